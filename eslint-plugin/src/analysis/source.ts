@@ -1,0 +1,24 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+
+/** A parsed file. The tree is ESTree with `range` on every node, from oxc or from ESLint's parser. */
+export interface SourceFile {
+  readonly path: string;
+  /** Without a byte-order mark. Offsets count its UTF-16 code units. */
+  readonly text: string;
+  readonly ast: TSESTree.Program;
+}
+
+/** What the analysis may ask about the world outside one file. */
+export interface Project {
+  /**
+   * The user's own file that `specifier` names from `importer`, or undefined for a package, a missing file or one that
+   * does not parse. Return the same object while the file is unchanged: its syntax index is cached by identity.
+   */
+  importFile(importer: string, specifier: string): SourceFile | undefined;
+}
+
+export interface Place {
+  readonly file: SourceFile;
+  readonly start: number;
+  readonly end: number;
+}

@@ -1,0 +1,29 @@
+import type { Facts } from "../analysis/facts.ts";
+import type { Place } from "../analysis/source.ts";
+import type { Fix } from "../fixes/fix.ts";
+
+export interface RelatedPlace extends Place {
+  readonly message: string;
+}
+
+export interface Finding {
+  readonly messageId: string;
+  /** Fills the `{{name}}` placeholders of the rule's message. Holds the user's own text. */
+  readonly data: Readonly<Record<string, string>>;
+  /** Always in the checked file. */
+  readonly place: Place;
+  /** The chain from the entry point to the fault, in order. It may lead into other files. */
+  readonly related: readonly RelatedPlace[];
+  /** The preferred fix first. Computed on demand. */
+  fixes(): readonly Fix[];
+}
+
+export interface Rule {
+  /** Without the `surefoot/` prefix. */
+  readonly name: string;
+  /** Its level in the `recommended` preset. */
+  readonly level: "error" | "warn";
+  readonly description: string;
+  readonly messages: Readonly<Record<string, string>>;
+  check(facts: Facts): Finding[];
+}

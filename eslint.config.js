@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+export default defineConfig(globalIgnores(["**/dist/", "release/"]), js.configs.recommended, tseslint.configs.strict, {
+  files: ["{eslint-plugin,runtime,extension}/src/**/*.ts"],
+  rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+});
