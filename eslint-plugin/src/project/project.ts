@@ -1,0 +1,93 @@
+import type { Project, SourceFile } from "../analysis/source.ts";
+import { parseSource, refusal, type ParseResult } from "./parse.ts";
+import { readSource } from "./read.ts";
+import { createResolver, type Resolver } from "./resolve.ts";
+
+export interface ProjectOptions {
+  /** Text that stands in for the file on disk, such as an editor's unsaved document. Asked by real path. */
+  readonly unsavedText?: (path: string) => string | undefined;
+  readonly resolver?: Resolver;
+  /** How much source text, in characters, stays parsed between checks. */
+  readonly cacheSize?: number;
+}
+
+/** The project as one check sees it: each file is read once and stays the same object. */
+export interface ProjectView extends Project {
+  /** The real paths of the files that the check has asked for so far, also of those that do not parse. */
+  importedPaths(): string[];
+}
+
+export interface ProjectFiles extends Project {
+  /** The file at an absolute path, parsed. The same result comes back while the text is unchanged and still cached. */
+  load(path: string): ParseResult;
+  /** For checking `file`. An import cycle leads back to `file` itself, not to its copy on disk. */
+  viewFrom(file: SourceFile): ProjectView;
+  /** Call when files may have changed. Nothing is parsed again unless its text differs. */
+  refresh(): void;
+}
+
+interface CachedFile {
+  readonly text: string;
+  readonly result: ParseResult;
+  seenIn: number;
+}
+
+// A tree takes some 30 bytes per character of source.
+const DEFAULT_CACHE_SIZE = 1_000_000;
+
+export function createProject(options: ProjectOptions = {}): ProjectFiles {
+  const { unsavedText, resolver = createResolver(), cacheSize = DEFAULT_CACHE_SIZE } = options;
+  const cache = new Map<string, CachedFile>(); // Least recently used first.
+  let cachedSize = 0;
+  let generation = 0;
+
+  function forget(path: string): void {
+    cachedSize -= cache.get(path)?.text.length ?? 0;
+    cache.delete(path);
+  }
+
+  function load(path: string): ParseResult {
+    let entry = cache.get(path);
+    forget(path);
+    if (entry?.seenIn !== generation) {
+      // Text is compared, not times: two saves can share a timestamp.
+      const unsaved = unsavedText?.(path);
+      const { text, refused } = unsaved === undefined ? readSource(path) : { text: unsaved, refused: undefined };
+      if (text === undefined) return refusal(refused);
+      entry = { text, result: entry?.text === text ? entry.result : parseSource(path, text), seenIn: generation };
+    }
+    for (const oldest of cache.keys()) {
+      if (cachedSize + entry.text.length <= cacheSize) break;
+      forget(oldest);
+    }
+    cache.set(path, entry);
+    cachedSize += entry.text.length;
+    return entry.result;
+  }
+
+  function viewFrom(checked: SourceFile): ProjectView {
+    const files = new Map<string, SourceFile | undefined>([[checked.path, checked]]);
+    return {
+      importFile(importer, specifier) {
+        const path = resolver.resolve(importer, specifier);
+        if (path === undefined) return undefined;
+        if (!files.has(path)) files.set(path, load(path).file);
+        return files.get(path);
+      },
+      importedPaths: () => [...files.keys()].slice(1),
+    };
+  }
+
+  return {
+    load,
+    viewFrom,
+    importFile(importer, specifier) {
+      const path = resolver.resolve(importer, specifier);
+      return path === undefined ? undefined : load(path).file;
+    },
+    refresh() {
+      generation++;
+      resolver.refresh();
+    },
+  };
+}

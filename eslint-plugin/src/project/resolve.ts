@@ -1,0 +1,43 @@
+import { dirname } from "node:path";
+import { ResolverFactory, type NapiResolveOptions } from "oxc-resolver";
+import { isDeclarationFile, isInNodeModules, isSourceFile, SOURCE_EXTENSIONS } from "./file-kinds.ts";
+
+export interface Resolver {
+  /** The real path of the user's own source file that `specifier` names from the file `importer`. */
+  resolve(importer: string, specifier: string): string | undefined;
+  /** Forgets what it has seen of the disk. */
+  refresh(): void;
+}
+
+const OPTIONS: NapiResolveOptions = {
+  extensions: SOURCE_EXTENSIONS,
+  // The source comes before what was compiled from it.
+  extensionAlias: {
+    ".js": [".ts", ".tsx", ".js", ".jsx"],
+    ".jsx": [".tsx", ".jsx"],
+    ".mjs": [".mts", ".mjs"],
+    ".cjs": [".cts", ".cjs"],
+  },
+  conditionNames: ["source", "node", "import", "require"],
+  mainFields: ["source", "module", "main"],
+  builtinModules: true,
+  nodePath: false,
+};
+
+export function createResolver(): Resolver {
+  const withTsconfig = new ResolverFactory({ ...OPTIONS, tsconfig: "auto" });
+  const plain = new ResolverFactory(OPTIONS);
+  return {
+    resolve(importer, specifier) {
+      let result = withTsconfig.resolveFileSync(importer, specifier);
+      // A broken tsconfig fails every import under it, even a relative one.
+      if (result.error && /tsconfig/i.test(result.error)) result = plain.sync(dirname(importer), specifier);
+      const { path } = result;
+      return path && isSourceFile(path) && !isDeclarationFile(path) && !isInNodeModules(path) ? path : undefined;
+    },
+    refresh() {
+      withTsconfig.clearCache();
+      plain.clearCache();
+    },
+  };
+}
