@@ -1,0 +1,36 @@
+/** Names a wrong argument without quoting text, which may be personal data. */
+export function describeKind(value: unknown): string {
+  if (value === null || ["undefined", "number", "boolean"].includes(typeof value)) return String(value);
+  if (value === "") return "an empty string";
+  if (Array.isArray(value)) return "an array";
+  return typeof value === "object" ? "an object" : `a ${typeof value}`;
+}
+
+export function check(valid: boolean, name: string, expected: string, value: unknown): asserts valid {
+  if (!valid) throw new TypeError(`${name} must be ${expected}, but it is ${describeKind(value)}.`);
+}
+
+export function checkText(name: string, value: unknown): asserts value is string {
+  check(typeof value === "string" && value !== "", name, "a non-empty string", value);
+}
+
+export function checkFunction(name: string, value: unknown): void {
+  check(typeof value === "function", name, "a function", value);
+}
+
+export function checkOptionalFunctions(functions: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(functions)) if (value !== undefined) checkFunction(name, value);
+}
+
+export function checkObject(name: string, value: unknown): void {
+  check(isObject(value), name, "an object", value);
+}
+
+export function checkDuration(name: string, value: unknown, least = 1): void {
+  const valid = Number.isSafeInteger(value) && (value as number) >= least;
+  check(valid, name, `a whole number of milliseconds, ${least} or more`, value);
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}

@@ -1,0 +1,34 @@
+import type { AuditRecord } from "../decisions/audit.ts";
+import { checkStore, type Store } from "../stores/store.ts";
+import { checkDuration, checkObject, checkOptionalFunctions } from "./arguments.ts";
+import { processWide } from "./process-wide.ts";
+
+export interface Settings {
+  /** Where the guards keep records and locks. Default: this process's memory. */
+  store?: Store | undefined;
+  /** Receives one record for each `guardDecision`. */
+  audit?: ((record: AuditRecord) => unknown) | undefined;
+  /** Receives the runtime's warnings. Default: `console.warn`. */
+  warn?: ((message: string) => void) | undefined;
+  /** How long a guard waits for its store before it gives an error. Default: 10 seconds. */
+  storeTimeoutMs?: number | undefined;
+}
+
+const NAMES = ["store", "audit", "warn", "storeTimeoutMs"];
+
+export function settings(): Settings {
+  return processWide<Settings>("settings.v1", () => ({}));
+}
+
+/** Sets defaults for the whole process. A setting left out keeps its value; `undefined` resets it. */
+export function configure(changes: Settings): void {
+  checkObject("The argument of configure", changes);
+  const stranger = Object.keys(changes).find((name) => !NAMES.includes(name));
+  if (stranger !== undefined) {
+    throw new TypeError(`configure has no setting "${stranger}". Its settings are ${NAMES.join(", ")}.`);
+  }
+  if (changes.store !== undefined) checkStore(changes.store);
+  if (changes.storeTimeoutMs !== undefined) checkDuration("storeTimeoutMs", changes.storeTimeoutMs);
+  checkOptionalFunctions({ audit: changes.audit, warn: changes.warn });
+  Object.assign(settings(), changes);
+}

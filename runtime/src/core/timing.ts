@@ -1,0 +1,47 @@
+/** Timers fire at once when asked for more than this. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+type Cancel = () => void;
+
+/** A background timer does not keep the process alive. */
+export function after(ms: number, run: () => void, { background = false } = {}): Cancel {
+  const timer = setTimeout(run, Math.min(ms, LONGEST_TIMER_MS));
+  if (background) timer.unref?.();
+  return () => clearTimeout(timer);
+}
+
+export function everyInBackground(ms: number, run: () => void): Cancel {
+  const timer = setInterval(run, Math.min(ms, LONGEST_TIMER_MS));
+  timer.unref?.();
+  return () => clearInterval(timer);
+}
+
+/** Milliseconds since the call, on a clock that nobody can set. */
+export function stopwatch(): () => number {
+  const start = performance.now();
+  return () => performance.now() - start;
+}
+
+/** Pauses that grow from 5 ms to `longestMs`, with jitter so that rivals spread out. */
+export function backoff(longestMs: number, options?: { background: boolean }): () => Promise<void> {
+  let ms = 5;
+  return () =>
+    new Promise((resolve) => {
+      after(ms * (0.5 + Math.random() / 2), resolve, options);
+      ms = Math.min(ms * 1.5, longestMs);
+    });
+}
+
+/** Stops waiting after `ms`. The work itself goes on. */
+export function within<T>(ms: number, work: Promise<T>, timeoutError: () => unknown): Promise<T> {
+  return new Promise((resolve, reject) => {
+    let cancel = after(ms, () => {
+      // After a freeze, timers fire before the answers that came meanwhile are read: give those a turn.
+      cancel = after(1, () => reject(timeoutError()));
+    });
+    work.then(
+      (value) => (cancel(), resolve(value)),
+      (error: unknown) => (cancel(), reject(error)),
+    );
+  });
+}

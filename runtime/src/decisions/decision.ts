@@ -1,0 +1,89 @@
+import {
+  check,
+  checkDuration,
+  checkFunction,
+  checkObject,
+  checkOptionalFunctions,
+  checkText,
+} from "../core/arguments.ts";
+import type { Store } from "../stores/store.ts";
+import type { AuditRecord } from "./audit.ts";
+import { sourceOf, type Observation } from "./observe.ts";
+
+export type Inputs = readonly Observation[];
+
+/** The state just before the act. */
+export interface Now<I extends Inputs = Inputs> {
+  /** The inputs as they are now, in the order given. */
+  inputs: I;
+  /** Aborts when the lock is lost. Pass it on to the act. */
+  signal: AbortSignal;
+}
+
+export interface Change<I extends Inputs = Inputs> {
+  /** The inputs as they are now, in the order given. */
+  inputs: I;
+  /** The names of those that changed. */
+  changed: string[];
+}
+
+type Answer = boolean | PromiseLike<boolean>;
+
+export interface Decision<I extends Inputs = Inputs, T = unknown> {
+  action: string;
+  inputs: I;
+  /** For the audit record. Default: a random id. */
+  id?: string | undefined;
+  /** Decisions with the same lock check and act one at a time. */
+  lock?: string | undefined;
+  /** Is the act permitted now? Only `true` lets it happen. */
+  authorize?: ((now: Now<I>) => Answer) | undefined;
+  /** Conditions by name, which must all give `true` just before the act. */
+  invariants?: Readonly<Record<string, (now: Now<I>) => Answer>> | readonly ((now: Now<I>) => Answer)[] | undefined;
+  /** Did the act do what was meant? It runs under the lock. Anything but `true` is a VerificationError. */
+  verify?: ((value: T, now: Now<I>) => Answer) | undefined;
+  /** For `onChange: "replan"`: decide again from the new inputs, and update what the act uses. `false` gives up. */
+  replan?: ((change: Change<I>) => unknown) | undefined;
+  /** For `onChange: "approve"`: ask a person whether to go on with the new inputs. Only `true` does. */
+  approve?: ((change: Change<I>) => Answer) | undefined;
+  /** How often `replan` or `approve` may be asked before the decision counts as stale. Default: 3. */
+  maxReplans?: number | undefined;
+  store?: Store | undefined;
+  /** How long the lock outlives a dead holder. A live one renews it. Default: 30 seconds. */
+  leaseMs?: number | undefined;
+  /** How long to wait for the lock. Default: 5 minutes. */
+  waitMs?: number | undefined;
+  audit?: ((record: AuditRecord) => unknown) | undefined;
+  /** Puts the inputs' values in the audit record, which otherwise has only their versions. */
+  auditValues?: boolean | undefined;
+}
+
+export function checkDecision<I extends Inputs, T>(decision: Decision<I, T>): void {
+  checkObject("A decision", decision);
+  const { action, inputs, id, lock, authorize, invariants, verify, replan, approve, audit, maxReplans } = decision;
+  checkText("action", action);
+  check(Array.isArray(inputs), "inputs", "an array of observations", inputs);
+  if (id !== undefined) checkText("id", id);
+  if (lock !== undefined) checkText("lock", lock);
+  if (decision.leaseMs !== undefined) checkDuration("leaseMs", decision.leaseMs);
+  if (decision.waitMs !== undefined) checkDuration("waitMs", decision.waitMs, 0);
+  if (maxReplans !== undefined) {
+    check(Number.isInteger(maxReplans) && maxReplans >= 0, "maxReplans", "a whole number, 0 or more", maxReplans);
+  }
+  checkOptionalFunctions({ authorize, verify, replan, approve, audit });
+  if (invariants !== undefined) checkObject("invariants", invariants);
+  for (const [name, holds] of Object.entries(invariants ?? {})) checkFunction(`The invariant "${name}"`, holds);
+  for (const input of inputs) sourceOf(input);
+}
+
+/** Apart from `checkDecision`, since a saved decision gets its functions only where it is restored. */
+export function checkAnswers<I extends Inputs, T>(decision: Decision<I, T>): void {
+  for (const input of decision.inputs) {
+    const { onChange } = sourceOf(input);
+    if ((onChange === "replan" || onChange === "approve") && !decision[onChange]) {
+      throw new TypeError(
+        `The input "${input.name}" has onChange: "${onChange}", so the decision needs \`${onChange}\`.`,
+      );
+    }
+  }
+}

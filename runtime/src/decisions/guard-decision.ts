@@ -1,0 +1,135 @@
+import { checkFunction } from "../core/arguments.ts";
+import { settings } from "../core/settings.ts";
+import { warn } from "../core/warn.ts";
+import { DEFAULT_LEASE_MS, DEFAULT_WAIT_MS, resolveStore } from "../stores/access.ts";
+import { AuditTrail } from "./audit.ts";
+import { checkAnswers, checkDecision, type Change, type Decision, type Inputs, type Now } from "./decision.ts";
+import { DecisionRefusedError, StaleDecisionError, VerificationError } from "./errors.ts";
+import { withLock, type HeldLock } from "./lock.ts";
+import { readSource, sourceOf, type Observation, type OnChange } from "./observe.ts";
+
+const DEFAULT_MAX_REPLANS = 3;
+
+type Act = (now: Now) => unknown;
+
+/** A change that `replan` or `approve` must answer, outside the lock. */
+interface Question extends Change {
+  asks: Set<OnChange>;
+}
+
+/**
+ * Reads the decision's inputs again and acts only if it still holds. Without a `lock`, or a precondition on the write
+ * itself, this narrows the window for a change but does not close it.
+ */
+export async function guardDecision<const I extends Inputs, T>(
+  decision: Decision<I, NoInfer<Awaited<T>>>,
+  run: (now: Now<I>) => T,
+): Promise<Awaited<T>>;
+export async function guardDecision(decision: Decision, run: Act): Promise<unknown> {
+  checkDecision(decision);
+  checkAnswers(decision);
+  checkFunction("The second argument of guardDecision", run);
+  const trail = new AuditTrail(decision.inputs, decision.auditValues === true);
+  try {
+    return await decide(decision, run, trail);
+  } catch (error) {
+    trail.threw(error);
+    throw error;
+  } finally {
+    const audit = decision.audit ?? settings().audit;
+    if (audit) await trail.send(audit, decision.id ?? crypto.randomUUID(), decision.action);
+  }
+}
+
+async function decide(decision: Decision, run: Act, trail: AuditTrail): Promise<unknown> {
+  let basis = decision.inputs;
+  for (let asked = 0; ; asked++) {
+    const round = await underLock(decision, trail, (lock) => checkAndAct(decision, basis, run, lock, trail));
+    if ("value" in round) return round.value;
+    if (asked >= (decision.maxReplans ?? DEFAULT_MAX_REPLANS)) {
+      throw new StaleDecisionError(decision.action, round.changed);
+    }
+    await answer(decision, round, trail);
+    // The answer took time, so the inputs that it was given are checked in their turn.
+    basis = round.inputs;
+  }
+}
+
+async function underLock<T>(decision: Decision, trail: AuditTrail, run: (lock?: HeldLock) => Promise<T>): Promise<T> {
+  const { action, lock: name, leaseMs = DEFAULT_LEASE_MS, waitMs = DEFAULT_WAIT_MS } = decision;
+  if (name === undefined) return run();
+  let signal: AbortSignal | undefined;
+  try {
+    return await withLock({ action, name, store: resolveStore(decision.store), leaseMs, waitMs }, (lock) => {
+      signal = lock.signal;
+      return run(lock);
+    });
+  } finally {
+    if (signal?.aborted) {
+      trail.note("the lock was lost");
+      warn(`"${action}" lost its lock before it finished, so another holder may have acted at the same time.`);
+    }
+  }
+}
+
+async function checkAndAct(
+  decision: Decision,
+  basis: Inputs,
+  run: Act,
+  lock: HeldLock | undefined,
+  trail: AuditTrail,
+): Promise<{ value: unknown } | Question> {
+  const inputs = await Promise.all(
+    basis.map((input) => (!lock && isFresh(input) ? input : readSource(input.name, sourceOf(input)))),
+  );
+  trail.checked(inputs);
+  const moved = inputs.filter((input, index) => input.version !== basis[index]?.version);
+  const changed = moved.map((input) => input.name);
+  const asks = new Set(moved.map((input) => sourceOf(input).onChange ?? "refuse"));
+  if (asks.has("refuse")) throw new StaleDecisionError(decision.action, changed);
+  if (asks.has("replan") || asks.has("approve")) return { inputs, changed, asks };
+  if (asks.has("refresh")) trail.note(`refreshed: ${changed.join(", ")}`);
+
+  const now: Now = { inputs, signal: (lock ?? new AbortController()).signal };
+  await checkConditions(decision, now);
+  lock?.throwIfLost();
+  trail.acting();
+  const value = await run(now);
+  await verifyOutcome(decision, value, now);
+  return { value };
+}
+
+/** A restored input has no value, and one from the future has met a wrong clock: both are read again. */
+function isFresh(input: Observation): boolean {
+  const age = Date.now() - input.observedAt;
+  return "value" in input && age >= 0 && age < (sourceOf(input).maxAgeMs ?? 0);
+}
+
+async function checkConditions({ action, authorize, invariants = {} }: Decision, now: Now): Promise<void> {
+  if (authorize && (await authorize(now)) !== true) throw new DecisionRefusedError(action, "authorize");
+  for (const [name, holds] of Object.entries(invariants)) {
+    if ((await holds(now)) !== true) throw new DecisionRefusedError(action, "invariant", name);
+  }
+}
+
+async function verifyOutcome({ action, verify }: Decision, value: unknown, now: Now): Promise<void> {
+  try {
+    if (!verify || (await verify(value, now)) === true) return;
+  } catch (cause) {
+    throw new VerificationError(action, value, { cause });
+  }
+  throw new VerificationError(action, value);
+}
+
+/** When both are asked for, the person sees the new plan. */
+async function answer(decision: Decision, { inputs, changed, asks }: Question, trail: AuditTrail): Promise<void> {
+  const { action, replan, approve } = decision;
+  if (asks.has("replan")) {
+    if ((await replan?.({ inputs, changed })) === false) throw new StaleDecisionError(action, changed);
+    trail.note(`replanned: ${changed.join(", ")}`);
+  }
+  if (asks.has("approve")) {
+    if ((await approve?.({ inputs, changed })) !== true) throw new DecisionRefusedError(action, "approve");
+    trail.note(`approved: ${changed.join(", ")}`);
+  }
+}

@@ -1,0 +1,27 @@
+export { StoreError, WaitTimeoutError } from "./core/errors.ts";
+export { configure, type Settings } from "./core/settings.ts";
+export type { AuditRecord } from "./decisions/audit.ts";
+export type { Decision } from "./decisions/decision.ts";
+export { DecisionRefusedError, LockLostError, StaleDecisionError, VerificationError } from "./decisions/errors.ts";
+export { guardDecision } from "./decisions/guard-decision.ts";
+export { observe, type Observation, type ObserveOptions } from "./decisions/observe.ts";
+export {
+  restoreDecision,
+  saveDecision,
+  type RestoredDecision,
+  type SavedDecision,
+} from "./decisions/saved-decision.ts";
+export { intentKey, type IntentKeyOptions } from "./keys/intent-key.ts";
+export { withIntentScope } from "./keys/scope.ts";
+export { diff, type Delta } from "./results/delta.ts";
+export {
+  failed,
+  httpResult,
+  succeeded,
+  toMcp,
+  unknown,
+  type McpToolResult,
+  type ToolResult,
+} from "./results/result.ts";
+export { memoryStore } from "./stores/memory.ts";
+export type { Store, StoreEntry, StoreWrite } from "./stores/store.ts";

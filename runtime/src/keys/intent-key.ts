@@ -1,0 +1,51 @@
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { check, checkObject, checkText } from "../core/arguments.ts";
+import { warnOnce } from "../core/warn.ts";
+import { canonicalText } from "./canonical.ts";
+import { digest } from "./digest.ts";
+import { resolveScope } from "./scope.ts";
+
+export interface IntentKeyOptions {
+  /** An id that is the same on a retry and new for new work. `null`: once ever. Default: that of `withIntentScope`. */
+  scope?: string | number | null | undefined;
+  /** For slots too short for a UUID. At least 16. */
+  maxLength?: number | undefined;
+  /** Stops anyone who sees a key from testing guesses at its parameters. Changing it changes every key. */
+  secret?: string | undefined;
+}
+
+const UUID_LENGTH = 36;
+const SHORTEST_KEY = 16;
+const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
+
+/** An idempotency key that is the same for the same action, parameters and scope, shaped as a version 4 UUID. */
+export function intentKey(action: string, params: unknown, options: IntentKeyOptions = {}): string {
+  checkText("action", action);
+  checkObject("The options of intentKey", options);
+  const { maxLength = UUID_LENGTH, secret } = options;
+  const fits = Number.isInteger(maxLength) && maxLength >= SHORTEST_KEY;
+  check(fits, "maxLength", `a whole number, ${SHORTEST_KEY} or more`, maxLength);
+  if (secret !== undefined) checkText("secret", secret);
+
+  const scope = resolveScope(options.scope);
+  const intent = [JSON.stringify(action), JSON.stringify(scope ?? null), canonicalText(params, "params")];
+  if (scope === undefined) {
+    warnOnce(
+      `scope ${action}`,
+      `"${action}" has no scope, so two identical requests count as one, even when both are wanted. ` +
+        `Wrap each job or agent turn in withIntentScope(id, …), or pass { scope: null } if it should happen once ever.`,
+    );
+  }
+  const hash = digest(`["surefoot-key",1,${intent.join(",")}]`, secret);
+  return maxLength >= UUID_LENGTH ? asUuid(hash) : asShortKey(hash, maxLength);
+}
+
+function asUuid(hash: Uint8Array): string {
+  const hex = bytesToHex(hash.subarray(0, 16));
+  const variant = "89ab"[parseInt(hex.charAt(16), 16) & 3];
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
+}
+
+function asShortKey(hash: Uint8Array, length: number): string {
+  return Array.from(hash.subarray(0, length), (byte) => BASE32[byte & 31]).join("");
+}

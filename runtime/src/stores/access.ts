@@ -1,0 +1,84 @@
+// How the guards reach a store: which one, for how long, and what an outage looks like.
+import { errorMessage } from "../core/error-text.ts";
+import { StoreError } from "../core/errors.ts";
+import { processWide } from "../core/process-wide.ts";
+import { settings } from "../core/settings.ts";
+import { backoff, stopwatch, within } from "../core/timing.ts";
+import { warnOnce } from "../core/warn.ts";
+import { memoryStore } from "./memory.ts";
+import { checkStore, type Store, type StoreEntry, type StoreWrite } from "./store.ts";
+
+export const DEFAULT_LEASE_MS = 30_000;
+export const DEFAULT_WAIT_MS = 5 * 60_000;
+const DEFAULT_STORE_TIMEOUT_MS = 10_000;
+
+export function resolveStore(explicit: Store | undefined): Store {
+  if (explicit !== undefined) checkStore(explicit);
+  const store = explicit ?? settings().store;
+  if (store) return store;
+  warnOnce(
+    "memory store",
+    "No store is configured, so the guards protect this process only, and forget everything when it ends. " +
+      "Call configure({ store }) with fileStore, postgresStore or redisStore (or memoryStore, if that is enough).",
+  );
+  return processWide("memory-store.v1", memoryStore);
+}
+
+/** Waits for the store, but not for ever: clients queue commands silently while their server is away. */
+export function withinStoreTimeout<T>(work: Promise<T>, lastError?: () => unknown): Promise<T> {
+  const ms = settings().storeTimeoutMs ?? DEFAULT_STORE_TIMEOUT_MS;
+  return within(ms, work, () => lastError?.() ?? new Error(`no answer in ${ms} ms`));
+}
+
+/** For the steps before an effect, where a failure means that nothing runs. */
+export async function beforeActing<T>(action: string, work: Promise<T>): Promise<T> {
+  try {
+    return await withinStoreTimeout(work);
+  } catch (cause) {
+    throw new StoreError(
+      `"${action}" was not run by this call, because the store failed: ${errorMessage(cause)}. ` +
+        `Try again when the store works.`,
+      { cause },
+    );
+  }
+}
+
+/** Repeats `work` until it succeeds or `forMs` is over, without keeping the process alive. */
+export async function persist<T>(
+  forMs: number,
+  work: () => Promise<T>,
+  onError?: (error: unknown) => void,
+): Promise<T> {
+  const elapsed = stopwatch();
+  const pause = backoff(1000, { background: true });
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (elapsed() >= forMs) throw error;
+      onError?.(error);
+      await pause();
+    }
+  }
+}
+
+export function newWrite(data: string, ttlMs: number | null): StoreWrite {
+  return { revision: crypto.randomUUID(), data, ttlMs };
+}
+
+/**
+ * Writes what `change` makes of the entry, starting from the last one known, and asks again whenever the entry turns
+ * out to be newer. Returns the entry written, or undefined once `change` declines.
+ */
+export async function rewrite(
+  store: Store,
+  key: string,
+  known: StoreEntry | null,
+  change: (current: StoreEntry | null) => StoreWrite | undefined,
+): Promise<StoreEntry | undefined> {
+  for (let current = known, next = change(current); next; next = change(current)) {
+    current = await store.swap(key, current?.revision ?? null, next);
+    if (current?.revision === next.revision) return current;
+  }
+  return undefined;
+}

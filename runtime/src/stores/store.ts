@@ -1,0 +1,36 @@
+import { check, isObject } from "../core/arguments.ts";
+
+export interface StoreWrite {
+  /** A UUID that no other write has. */
+  revision: string;
+  /** JSON text, to be returned as it is. */
+  data: string;
+  /** How long until the entry counts as absent, by the store's clock. Null: never. */
+  ttlMs: number | null;
+}
+
+export interface StoreEntry {
+  revision: string;
+  data: string;
+  /** When it was written, in milliseconds since 1970 by the store's clock. */
+  writtenAt: number;
+  /** When it was read, by the same clock. */
+  readAt: number;
+}
+
+/** All that the guards need from a database. `surefoot-runtime/conformance` tests an implementation. */
+export interface Store {
+  get(key: string): Promise<StoreEntry | null>;
+  /**
+   * Atomically and durably: if the key's revision is `expected` (null: there is no entry), writes `next` (null:
+   * deletes). Either way it returns what the key then holds.
+   */
+  swap(key: string, expected: string | null, next: StoreWrite | null): Promise<StoreEntry | null>;
+  /** Every entry that has no expiry, in any order. One may come twice. */
+  listLasting(): AsyncIterable<StoreEntry & { key: string }>;
+}
+
+export function checkStore(store: unknown): void {
+  const valid = isObject(store) && ["get", "swap", "listLasting"].every((name) => typeof store[name] === "function");
+  check(valid, "store", "made by memoryStore, fileStore, postgresStore or redisStore, or be a Store", store);
+}
