@@ -1,8 +1,16 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
 import tseslint from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["**/dist/", "release/"]), js.configs.recommended, tseslint.configs.strict, {
-  files: ["{eslint-plugin,runtime,extension}/src/**/*.ts"],
-  rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
-});
+export default defineConfig(
+  globalIgnores(["**/dist/", "release/"]),
+  js.configs.recommended,
+  tseslint.configs.strict,
+  { languageOptions: { globals: globals.node } },
+  { files: ["test/**"], languageOptions: { globals: globals.mocha } },
+  {
+    files: ["{eslint-plugin,runtime,extension}/src/**/*.ts"],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+);

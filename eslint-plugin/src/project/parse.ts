@@ -3,6 +3,7 @@ import type { ParserOptions } from "oxc-parser";
 import type { SourceFile } from "../analysis/source.ts";
 import { positionAt, type Position } from "./lines.ts";
 import { parseWithOxc } from "./oxc.ts";
+import { withoutBom } from "./read.ts";
 
 export interface Comment {
   readonly type: "Line" | "Block";
@@ -17,6 +18,8 @@ export interface ParsedFile extends SourceFile {
 
 export interface ParseError extends Position {
   readonly message: string;
+  /** The text that holds the syntax error. Absent when the file was refused whole: too large, too deep, not text. */
+  readonly text?: string;
 }
 
 export type ParseResult =
@@ -29,7 +32,7 @@ export function refusal(message: string): ParseResult {
 
 /** Parses JavaScript or TypeScript, chosen by the file's extension. Never throws. */
 export function parseSource(path: string, text: string): ParseResult {
-  if (text.startsWith("\uFEFF")) text = text.slice(1);
+  text = withoutBom(text);
   try {
     // Whether a file is a module depends on who loads it, so it is enough that it parses one way.
     const [usual, other] = /\.c[jt]s$/i.test(path)
@@ -50,7 +53,7 @@ function parseAs(path: string, text: string, sourceType: ParserOptions["sourceTy
   const error = result.errors.find(({ severity }) => String(severity) === "Error");
   if (error) {
     const position = positionAt({ text }, error.labels[0]?.start ?? 0);
-    return { error: { message: `Parsing error: ${error.message}`, ...position } };
+    return { error: { message: `Parsing error: ${error.message}`, text, ...position } };
   }
   return { file: { path, text, ast: result.program as unknown as TSESTree.Program, comments: result.comments } };
 }

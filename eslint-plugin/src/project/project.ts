@@ -1,4 +1,5 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
+import { realPath } from "./paths.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { readSource } from "./read.ts";
 import { createResolver, type Resolver } from "./resolve.ts";
@@ -13,8 +14,8 @@ export interface ProjectOptions {
 
 /** The project as one check sees it: each file is read once and stays the same object. */
 export interface ProjectView extends Project {
-  /** The real paths of the files that the check has asked for so far, also of those that do not parse. */
-  importedPaths(): string[];
+  /** By real path, the files that the check has asked for so far, also those that do not parse. */
+  readonly imports: ReadonlyMap<string, ParseResult>;
 }
 
 export interface ProjectFiles extends Project {
@@ -66,15 +67,18 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   }
 
   function viewFrom(checked: SourceFile): ProjectView {
-    const files = new Map<string, SourceFile | undefined>([[checked.path, checked]]);
+    const imports = new Map<string, ParseResult>();
+    let checkedRealPath: string | undefined;
     return {
+      imports,
       importFile(importer, specifier) {
-        const path = resolver.resolve(importer, specifier);
+        checkedRealPath ??= realPath(checked.path);
+        const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
         if (path === undefined) return undefined;
-        if (!files.has(path)) files.set(path, load(path).file);
-        return files.get(path);
+        if (path === checkedRealPath) return checked;
+        if (!imports.has(path)) imports.set(path, load(path));
+        return imports.get(path)?.file;
       },
-      importedPaths: () => [...files.keys()].slice(1),
     };
   }
 

@@ -3,23 +3,41 @@ import { readFileSync, statSync } from "node:fs";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 
+export type Encoding = "UTF-8" | "UTF-16" | "a legacy encoding such as Latin-1";
+
 /** `text` keeps its byte-order mark. `refused` is a sentence that says why there is no text. */
 export type ReadResult =
-  { readonly text: string; readonly refused?: undefined } | { readonly text?: undefined; readonly refused: string };
+  | { readonly text: string; readonly encoding: Encoding; readonly refused?: undefined }
+  | { readonly text?: undefined; readonly encoding?: undefined; readonly refused: string };
 
-/** Reads a UTF-8 file. Never throws. */
+/** Never throws. */
 export function readSource(path: string): ReadResult {
-  let bytes: Buffer;
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return { refused: "This is not a regular file." };
     if (stats.size > MAX_FILE_BYTES) {
       return { refused: `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.` };
     }
-    bytes = readFileSync(path);
+    return decode(readFileSync(path));
   } catch (error) {
     return { refused: `The file cannot be read (${(error as NodeJS.ErrnoException).code}).` };
   }
-  if (isUtf8(bytes) && !bytes.includes(0)) return { text: bytes.toString("utf8") };
-  return { refused: "The file is not UTF-8 text." };
+}
+
+export function withoutBom(text: string): string {
+  return text.startsWith("\uFEFF") ? text.slice(1) : text;
+}
+
+function decode(bytes: Buffer): ReadResult {
+  const [first, second] = bytes;
+  if (bytes.length % 2 === 0) {
+    if (first === 0xff && second === 0xfe) return { text: bytes.toString("utf16le"), encoding: "UTF-16" };
+    if (first === 0xfe && second === 0xff) return { text: bytes.swap16().toString("utf16le"), encoding: "UTF-16" };
+  }
+  if (first !== 0 && second !== 0) {
+    if (isUtf8(bytes)) return { text: bytes.toString("utf8"), encoding: "UTF-8" };
+    // Only strings and comments can differ between the legacy encodings, which is close enough for reading.
+    if (!bytes.includes(0)) return { text: bytes.toString("latin1"), encoding: "a legacy encoding such as Latin-1" };
+  }
+  return { refused: "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8." };
 }

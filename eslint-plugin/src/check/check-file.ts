@@ -1,0 +1,77 @@
+import { analyse } from "../analysis/facts.ts";
+import { RULE_PREFIX, type Config } from "../project/config.ts";
+import type { ParsedFile, ParseResult } from "../project/parse.ts";
+import type { ProjectFiles } from "../project/project.ts";
+import { isTestFile } from "../project/test-files.ts";
+import type { Finding, Rule } from "../rules/rule.ts";
+import { inlineLevels, justificationsAt } from "./directives.ts";
+import { describeFailure } from "./failure.ts";
+import { presetLevel, type Preset } from "./presets.ts";
+
+export interface CheckOptions {
+  readonly rules: readonly Rule[];
+  readonly preset: Preset;
+  readonly config: Config;
+  /** See `isTestFile`. */
+  readonly looseRoot: string;
+}
+
+export interface Problem {
+  /** With the `surefoot/` prefix. */
+  readonly ruleId: string;
+  readonly level: "error" | "warn";
+  readonly message: string;
+  /** Its `fixes()` run rule code, and so may throw: see `describeFailure`. */
+  readonly finding: Finding;
+  /** One for each `eslint-disable` comment that silences it. */
+  readonly justifications: readonly string[];
+}
+
+export interface CheckResult {
+  /** In the order of the text. */
+  readonly problems: readonly Problem[];
+  /** The problems that comments silence. */
+  readonly suppressed: readonly Problem[];
+  /** Set when a rule threw: the problems are then those of the other rules. */
+  readonly failure?: string;
+  /** By real path, the files that the result depends on. */
+  readonly imports: ReadonlyMap<string, ParseResult>;
+}
+
+/** Checks one file as ESLint would with our plugin. Never throws. */
+export function checkFile(file: ParsedFile, project: ProjectFiles, options: CheckOptions): CheckResult {
+  const view = project.viewFrom(file);
+  const all: Problem[] = [];
+  let failure: string | undefined;
+  if (!isTestFile(file.path, options.looseRoot)) {
+    const inline = inlineLevels(file.comments);
+    let facts: ReturnType<typeof analyse> | undefined;
+    for (const rule of options.rules) {
+      const level = inline.get(rule.name) ?? options.config.levels.get(rule.name) ?? presetLevel(rule, options.preset);
+      if (level === "off") continue;
+      const ruleId = RULE_PREFIX + rule.name;
+      try {
+        facts ??= analyse(file, view);
+        for (const finding of rule.check(facts)) {
+          const justifications = justificationsAt(file, ruleId, finding.place.start);
+          all.push({ ruleId, level, message: messageOf(rule, finding), finding, justifications });
+        }
+      } catch (error) {
+        failure ??= describeFailure(error);
+      }
+    }
+  }
+  all.sort((a, b) => a.finding.place.start - b.finding.place.start);
+  return {
+    problems: all.filter(({ justifications }) => justifications.length === 0),
+    suppressed: all.filter(({ justifications }) => justifications.length > 0),
+    failure,
+    imports: view.imports,
+  };
+}
+
+function messageOf(rule: Rule, { messageId, data }: Finding): string {
+  const template = rule.messages[messageId];
+  if (template === undefined) throw new Error(`${rule.name} has no message "${messageId}"`);
+  return template.replace(/\{\{([^{}]+)\}\}/g, (placeholder, name: string) => data[name.trim()] ?? placeholder);
+}

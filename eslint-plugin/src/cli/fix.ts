@@ -1,0 +1,104 @@
+import { dirname } from "node:path";
+import type { Preset } from "../check/presets.ts";
+import { withoutPrefix } from "../project/config.ts";
+import { rules } from "../rules/index.ts";
+import type { Rule } from "../rules/rule.ts";
+import { formatDiff } from "./diff.ts";
+import { EXIT_CLEAN, EXIT_ERRORS_FOUND, UsageError } from "./exit.ts";
+import { planFixes, type FilePlan } from "./fix-plan.ts";
+import { isInstalled, RUNTIME } from "./installed.ts";
+import { formatCounts, formatFix, formatHeading } from "./pretty.ts";
+import { replaceFile } from "./replace-file.ts";
+import { countLevel } from "./report.ts";
+import { findTargets } from "./targets.ts";
+import { colors, count, paragraph, printable, shownPath } from "./terminal.ts";
+
+interface FixFlags {
+  readonly preset: Preset;
+  readonly rule?: readonly string[];
+  readonly unsafe?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export function fix(paths: readonly string[], { preset, rule, unsafe = false, dryRun = false }: FixFlags): number {
+  const chosen = rule ? rulesNamed(rule) : rules;
+  const plans = planFixes(findTargets(paths), { rules: chosen, preset, unsafe }).map(dryRun ? show : carryOut);
+  const changed = plans.filter(({ change }) => change);
+  const blocks = [
+    ...changed.map((plan) => formatApplied(plan, dryRun)),
+    ...plans.flatMap(formatRemaining),
+    formatTotals(plans, { unsafe, dryRun }),
+  ];
+  if (changed.some(lacksRuntime)) {
+    blocks.push(`The fixed code imports ${RUNTIME}, which is not installed. Run \`surefoot init\` to install it.`);
+  }
+  // In a dry run, standard output is the patch and nothing else.
+  (dryRun ? process.stderr : process.stdout).write(`${blocks.join("\n\n")}\n`);
+  const hasErrors = plans.some(({ failure, remaining }) => failure || countLevel([remaining], "error") > 0);
+  return hasErrors ? EXIT_ERRORS_FOUND : EXIT_CLEAN;
+}
+
+function rulesNamed(ids: readonly string[]): Rule[] {
+  const names = rules.map(({ name }) => name);
+  const stranger = ids.find((id) => !names.includes(withoutPrefix(id)));
+  if (stranger !== undefined) throw new UsageError(`Unknown rule "${stranger}". The rules are: ${names.join(", ")}.`);
+  return rules.filter(({ name }) => ids.map(withoutPrefix).includes(name));
+}
+
+function show(plan: FilePlan): FilePlan {
+  if (plan.change) process.stdout.write(formatDiff(plan.path, plan.change.before, plan.change.after));
+  return plan;
+}
+
+function carryOut(plan: FilePlan): FilePlan {
+  const failure = plan.change && replaceFile(plan.path, plan.change.before, plan.change.after);
+  if (!failure) return plan;
+  // What would have remained has the positions of a text that was never written.
+  return { ...plan, change: undefined, applied: [], remaining: { ...plan.remaining, messages: [] }, failure };
+}
+
+function lacksRuntime({ path, change }: FilePlan): boolean {
+  return !!change?.after.includes(RUNTIME) && !isInstalled(RUNTIME, dirname(path));
+}
+
+function formatApplied({ path, applied }: FilePlan, dryRun: boolean): string {
+  const times = new Map<string, number>();
+  for (const said of applied.map(formatFix)) times.set(said, (times.get(said) ?? 0) + 1);
+  const lines = Array.from(times, ([said, amount]) => (amount > 1 ? said.replace(/$/m, ` (${amount} times)`) : said));
+  return [`${colors.bold(shownPath(path))}  ${colors.green(dryRun ? "would be fixed" : "fixed")}`, ...lines].join("\n");
+}
+
+function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
+  const blocks = remaining.messages.map((message) => {
+    const [preferred] = message.fixes;
+    const body = paragraph(printable(message.message), "  ");
+    const offer = preferred?.unsafe ? `\n${formatFix(preferred)}` : "";
+    return `${formatHeading(path, message)}  not fixed\n${body}${offer}`;
+  });
+  if (!failure || remaining.messages.some(({ message }) => message === failure)) return blocks;
+  return [
+    `${colors.bold(shownPath(path))}  ${colors.red("cannot be fixed")}\n${paragraph(printable(failure), "  ")}`,
+    ...blocks,
+  ];
+}
+
+function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: boolean; dryRun: boolean }): string {
+  const applied = count(plans.flatMap((plan) => plan.applied).length, "fix", "fixes");
+  const changed = plans.filter(({ change }) => change).length;
+  const refused = plans.filter(({ failure }) => failure).length;
+  const reports = plans.map(({ remaining }) => remaining);
+  const held = unsafe ? 0 : reports.flatMap(({ messages }) => messages).filter(({ fixes }) => fixes[0]?.unsafe).length;
+  const left = formatCounts(reports);
+  return [
+    changed > 0
+      ? `${dryRun ? "Would apply" : "Applied"} ${applied} in ${count(changed, "file")}.`
+      : `Checked ${count(plans.length, "file")} and changed none.`,
+    ...(left ? [`Left: ${left}.`] : []),
+    ...(refused > 0 ? [`${count(refused, "file")} could not be fixed.`] : []),
+    ...(held > 0
+      ? [
+          `Held back: ${count(held, "unsafe fix", "unsafe fixes")}. Read why above; \`surefoot fix --unsafe\` goes ahead.`,
+        ]
+      : []),
+  ].join("\n");
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { PRESETS } from "../check/presets.ts";
+import { version } from "../package-info.ts";
+import { ConfigError } from "../project/config.ts";
+import { check } from "./check.ts";
+import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
+import { fix } from "./fix.ts";
+import { init } from "./init.ts";
+import { printable } from "./terminal.ts";
+
+const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
+
+function presetOption(): Option {
+  return new Option("--preset <name>", "the level of each rule").choices(PRESETS).default("recommended");
+}
+
+function parseLimit(value: string): number {
+  if (!/^(?:\d+|-1)$/.test(value)) throw new InvalidArgumentError("It must be a whole number.");
+  return value === "-1" ? Infinity : Number(value); // -1 as in ESLint.
+}
+
+const program = new Command("surefoot")
+  .description(
+    "Finds where an AI agent's code can act twice, act on stale facts or misreport what it did, and repairs it.",
+  )
+  .version(version)
+  .addHelpText("after", "\nExit status: 0 clean, 1 errors found, 2 wrong use or bad configuration.")
+  .exitOverride();
+
+program
+  .command("check")
+  .description("report the faults in files and folders")
+  .argument(...PATHS)
+  .addOption(presetOption())
+  .addOption(new Option("--format <name>", "the form of the report").choices(["pretty", "json"]).default("pretty"))
+  .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
+  .action((paths, options) => void (process.exitCode = check(paths, options)));
+
+program
+  .command("fix")
+  .description("apply the preferred fix of each finding")
+  .argument(...PATHS)
+  .addOption(presetOption())
+  .option("--rule <name>", "only this rule (may be repeated)", (name, names: string[] = []) => [...names, name])
+  .option("--unsafe", "also apply fixes that could swallow or block a wanted action")
+  .option("--dry-run", "print the diff and change nothing")
+  .action((paths, options) => void (process.exitCode = fix(paths, options)));
+
+program
+  .command("init")
+  .description("install the runtime that fixes import, and set up the ESLint config")
+  .option("--yes", "do not ask first")
+  .action(async (options) => void (process.exitCode = await init(options)));
+
+// A reader such as `head` may stop early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_WRONG_USE;
+  } else {
+    const isExpected = error instanceof UsageError || error instanceof ConfigError;
+    console.error(isExpected ? `error: ${printable(error.message)}` : error);
+    process.exitCode = EXIT_WRONG_USE;
+  }
+}

@@ -1,0 +1,87 @@
+import type { Place } from "../analysis/source.ts";
+import type { CheckResult, Problem } from "../check/check-file.ts";
+import { editsOf, joinEdits } from "../check/edits.ts";
+import { describeFailure } from "../check/failure.ts";
+import type { Fix, TextEdit } from "../fixes/fix.ts";
+import { positionAt, type Position } from "../project/lines.ts";
+import type { ParsedFile, ParseError } from "../project/parse.ts";
+
+// Reports are plain data, so that keeping them does not keep syntax trees alive.
+
+export interface RelatedLocation extends Position {
+  readonly filePath: string;
+  readonly message: string;
+}
+
+export interface OfferedFix extends Pick<Fix, "title" | "unsafe" | "note"> {
+  readonly edit: TextEdit;
+}
+
+export interface Message extends Position {
+  /** Null when the file could not be checked. */
+  readonly ruleId: string | null;
+  readonly level: "error" | "warn";
+  readonly message: string;
+  readonly messageId?: string;
+  readonly end?: Position;
+  readonly related: readonly RelatedLocation[];
+  readonly fixes: readonly OfferedFix[];
+  readonly justifications: readonly string[];
+}
+
+export interface FileReport {
+  readonly path: string;
+  readonly messages: readonly Message[];
+  readonly suppressed: readonly Message[];
+  /** Kept only when there is something to show in it. */
+  readonly text?: string;
+}
+
+export function reportOf(file: ParsedFile, result: CheckResult): FileReport {
+  let { failure } = result;
+
+  function offeredFixes({ finding }: Problem): OfferedFix[] {
+    try {
+      return finding.fixes().map((fix) => {
+        const { title, unsafe, note } = fix;
+        return { title, unsafe, note, edit: joinEdits(file.text, editsOf(fix)) };
+      });
+    } catch (error) {
+      failure ??= describeFailure(error);
+      return [];
+    }
+  }
+
+  function toMessage(problem: Problem): Message {
+    const { finding, ...said } = problem;
+    const { messageId, place } = finding;
+    const related = finding.related.map((step) => ({
+      filePath: step.file.path,
+      ...startOf(step),
+      message: step.message,
+    }));
+    const end = positionAt(file, place.end);
+    return { ...said, messageId, ...startOf(place), end, related, fixes: offeredFixes(problem) };
+  }
+
+  const messages = result.problems.map(toMessage);
+  const suppressed = result.suppressed.map(toMessage);
+  if (failure) messages.unshift(fatalMessage({ message: failure, line: 1, column: 1 }));
+  return { path: file.path, messages, suppressed, text: messages.length > 0 ? file.text : undefined };
+}
+
+export function reportOfUnparsed(path: string, error: ParseError): FileReport {
+  return { path, messages: [fatalMessage(error)], suppressed: [], text: error.text };
+}
+
+export function countLevel(reports: readonly FileReport[], level: Message["level"]): number {
+  return reports.flatMap(({ messages }) => messages).filter((message) => message.level === level).length;
+}
+
+function fatalMessage({ message, line, column }: Position & { message: string }): Message {
+  return { ruleId: null, level: "error", message, line, column, related: [], fixes: [], justifications: [] };
+}
+
+function startOf({ file, start }: Place): Position {
+  return positionAt(file, start);
+}

@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { createConfigFinder, type Config } from "../project/config.ts";
+import { pathBelow, realPath } from "../project/paths.ts";
+import { walk } from "../project/walk.ts";
+import { rules } from "../rules/index.ts";
+import { UsageError } from "./exit.ts";
+
+export interface Target {
+  /** Absolute, but with links as the user sees them. */
+  readonly path: string;
+  readonly config: Config;
+  readonly looseRoot: string;
+}
+
+/** The files that the arguments stand for, each once and in a fixed order. */
+export function findTargets(args: readonly string[]): Target[] {
+  const cwd = process.cwd();
+  const configIn = createConfigFinder(rules.map(({ name }) => name));
+  const targets = new Map<string, Target>();
+  for (const arg of args.length > 0 ? args : ["."]) {
+    const root = resolve(arg);
+    try {
+      const isFolder = statSync(arg).isDirectory();
+      const looseRoot = isFolder && pathBelow(cwd, root) === undefined ? root : cwd;
+      for (const path of isFolder ? walk(root, { looseRoot, configIn }) : [root]) {
+        const real = realPath(path);
+        // A file and a link to it are one file, which goes by its own name.
+        if (path === real || !targets.has(real))
+          targets.set(real, { path, config: configIn(dirname(path)), looseRoot });
+      }
+    } catch (error) {
+      const { code, path = arg } = error as NodeJS.ErrnoException;
+      if (code === undefined) throw error;
+      throw new UsageError(code === "ENOENT" ? `No such file or folder: ${path}` : `Cannot read ${path} (${code}).`);
+    }
+  }
+  return [...targets.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}

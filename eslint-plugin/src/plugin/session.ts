@@ -1,0 +1,51 @@
+import { dirname, resolve } from "node:path";
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { Rule as ESLintRule } from "eslint";
+import { analyse, type Facts } from "../analysis/facts.ts";
+import type { SourceFile } from "../analysis/source.ts";
+import { inlineLevels } from "../check/directives.ts";
+import { createConfigFinder } from "../project/config.ts";
+import { createProject, type ProjectFiles, type ProjectView } from "../project/project.ts";
+import { isTestFile } from "../project/test-files.ts";
+import { rules } from "../rules/index.ts";
+
+/** What all our rules share while ESLint lints one file. */
+export interface Session {
+  readonly file: SourceFile;
+  readonly view: ProjectView;
+  isSilent(ruleName: string): boolean;
+  facts(): Facts;
+  /** A failure of the shared analysis reaches every rule, and should be reported once. */
+  hasReportedFailure: boolean;
+}
+
+// By tree, because oxlint reuses one context and one SourceCode for all files.
+const sessions = new WeakMap<object, Session>();
+let project: ProjectFiles | undefined;
+
+export function sessionOf(context: ESLintRule.RuleContext): Session {
+  const { ast } = context.sourceCode;
+  let session = sessions.get(ast);
+  if (!session) sessions.set(ast, (session = startSession(context)));
+  return session;
+}
+
+function startSession({ cwd, physicalFilename, sourceCode }: ESLintRule.RuleContext): Session {
+  const path = resolve(cwd, physicalFilename);
+  const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
+  // ESLint may live for days in an editor, so nothing read for an earlier file is taken on trust.
+  project ??= createProject();
+  project.refresh();
+  const config = createConfigFinder(rules.map(({ name }) => name))(dirname(path));
+  const view = project.viewFrom(file);
+  const isSkipped = isTestFile(path, cwd) || config.ignores(path);
+  let facts: Facts | undefined;
+  return {
+    file,
+    view,
+    isSilent: (name) =>
+      isSkipped || (config.levels.get(name) === "off" && !inlineLevels(sourceCode.getAllComments()).has(name)),
+    facts: () => (facts ??= analyse(file, view)),
+    hasReportedFailure: false,
+  };
+}

@@ -1,0 +1,92 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import ignore from "ignore";
+import { pathBelow } from "./paths.ts";
+import { readSource, withoutBom } from "./read.ts";
+
+export const CONFIG_NAME = "surefoot.config.json";
+export const RULE_PREFIX = "surefoot/";
+export const LEVELS = ["off", "warn", "error"] as const;
+export type Level = (typeof LEVELS)[number];
+
+export interface Config {
+  /** By rule name, without the prefix. */
+  readonly levels: ReadonlyMap<string, Level>;
+  ignores(path: string, isFolder?: boolean): boolean;
+}
+
+/** Its message names the file and the cause. */
+export class ConfigError extends Error {}
+
+export const NO_CONFIG: Config = { levels: new Map(), ignores: () => false };
+
+export function withoutPrefix(ruleId: string): string {
+  return ruleId.startsWith(RULE_PREFIX) ? ruleId.slice(RULE_PREFIX.length) : ruleId;
+}
+
+/** The configuration that holds in a folder: the nearest file, alone. Throws a ConfigError. */
+export type ConfigFinder = (folder: string) => Config;
+
+/** A finder remembers what it has read: make a new one to see changes. */
+export function createConfigFinder(ruleNames: readonly string[]): ConfigFinder {
+  const known = new Map<string, Config>();
+  return function configIn(folder: string): Config {
+    let config = known.get(folder);
+    if (!config) {
+      const path = join(folder, CONFIG_NAME);
+      if (existsSync(path)) config = readConfig(path, ruleNames);
+      else config = dirname(folder) === folder ? NO_CONFIG : configIn(dirname(folder));
+      known.set(folder, config);
+    }
+    return config;
+  };
+}
+
+function readConfig(path: string, ruleNames: readonly string[]): Config {
+  function fail(cause: string): never {
+    throw new ConfigError(`${path}: ${cause}`);
+  }
+
+  const { text, refused } = readSource(path);
+  if (text === undefined) fail(refused);
+  let json: unknown;
+  try {
+    json = JSON.parse(withoutBom(text));
+  } catch (error) {
+    fail(`This is not valid JSON: ${(error as SyntaxError).message}`);
+  }
+  if (!isRecord(json)) fail('Expected an object, such as { "rules": {}, "ignores": [] }.');
+  const stranger = Object.keys(json).find((key) => !["$schema", "rules", "ignores"].includes(key));
+  if (stranger !== undefined) fail(`Unknown setting "${stranger}". The settings are "rules" and "ignores".`);
+
+  const { rules = {}, ignores = [] } = json;
+  if (!isRecord(rules)) fail('"rules" must be an object that gives rule names a level.');
+  const levels = new Map<string, Level>();
+  for (const [id, value] of Object.entries(rules)) {
+    if (!ruleNames.includes(withoutPrefix(id))) fail(`Unknown rule "${id}". The rules are: ${ruleNames.join(", ")}.`);
+    const level = LEVELS.find((level) => level === value);
+    if (!level) fail(`The level of "${id}" is ${JSON.stringify(value)}. Use "off", "warn" or "error".`);
+    levels.set(withoutPrefix(id), level);
+  }
+
+  if (!Array.isArray(ignores) || !ignores.every((pattern) => typeof pattern === "string")) {
+    fail('"ignores" must be a list of patterns, written as in .gitignore.');
+  }
+  // People write "./dist", which matches nothing in a .gitignore.
+  const patterns = ignorePatterns(ignores.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")));
+  return {
+    levels,
+    ignores(file, isFolder) {
+      const steps = pathBelow(dirname(path), file);
+      return !!steps && patterns.ignores(isFolder ? `${steps}/` : steps);
+    },
+  };
+}
+
+export function ignorePatterns(patterns: string | readonly string[]): ignore.Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

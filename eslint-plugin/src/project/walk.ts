@@ -1,0 +1,85 @@
+import { readdirSync, statSync, type Dirent } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Ignore } from "ignore";
+import { ignorePatterns, type ConfigFinder } from "./config.ts";
+import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
+import { findUp, foldersUpFrom, pathBelow } from "./paths.ts";
+import { readSource, withoutBom } from "./read.ts";
+import { isTestFile } from "./test-files.ts";
+
+export interface WalkOptions {
+  /** Stands in for the root of the project where nothing marks one: the working folder, or the folder itself. */
+  readonly looseRoot: string;
+  readonly configIn: ConfigFinder;
+}
+
+interface Gitignore {
+  readonly folder: string;
+  readonly patterns: Ignore;
+}
+
+const SKIPPED_FOLDERS = new Set(["node_modules", ".git", ".yarn"]);
+const MINIFIED = /\.min\.[cm]?js$/i;
+
+/**
+ * The files to check below an absolute folder. Links to files are listed; links to folders are not entered.
+ * Throws when a folder cannot be listed.
+ */
+export function walk(root: string, { looseRoot, configIn }: WalkOptions): string[] {
+  const files: string[] = [];
+  // A folder that was asked for is walked even if something above ignores it.
+  const overruled = configIn(root).ignores(root, true) ? configIn(root) : undefined;
+
+  function visit(folder: string, inherited: readonly Gitignore[]): void {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    const own = entries.some(({ name }) => name === ".gitignore") ? gitignoreIn(folder) : [];
+    const gitignores = [...own, ...inherited];
+    const config = configIn(folder);
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      const isFolder = entry.isDirectory();
+      if (isFolder ? SKIPPED_FOLDERS.has(entry.name) : !isWanted(entry, path)) continue;
+      if (isIgnored(gitignores, path, isFolder) || (config !== overruled && config.ignores(path, isFolder))) continue;
+      if (isFolder) visit(path, gitignores);
+      else if (!isTestFile(path, looseRoot)) files.push(path);
+    }
+  }
+
+  visit(
+    root,
+    gitignoresAbove(root, looseRoot).filter((gitignore) => !isIgnored([gitignore], root, true)),
+  );
+  return files;
+}
+
+function isWanted(entry: Dirent, path: string): boolean {
+  if (!isSourceFile(entry.name) || isDeclarationFile(entry.name) || MINIFIED.test(entry.name)) return false;
+  if (!entry.isSymbolicLink()) return entry.isFile();
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false; // A dangling link, or a loop.
+  }
+}
+
+function gitignoreIn(folder: string): Gitignore[] {
+  const { text } = readSource(join(folder, ".gitignore"));
+  return text === undefined ? [] : [{ folder, patterns: ignorePatterns(withoutBom(text)) }];
+}
+
+function gitignoresAbove(root: string, looseRoot: string): Gitignore[] {
+  const git = findUp(root, [".git"]);
+  const top = git ? dirname(git) : looseRoot;
+  return [...foldersUpFrom(root)]
+    .filter((folder) => folder !== root && pathBelow(top, folder) !== undefined)
+    .flatMap(gitignoreIn);
+}
+
+/** The nearest file that has an opinion decides. */
+function isIgnored(gitignores: readonly Gitignore[], path: string, isFolder: boolean): boolean {
+  for (const { folder, patterns } of gitignores) {
+    const { ignored, unignored } = patterns.test(`${pathBelow(folder, path)}${isFolder ? "/" : ""}`);
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

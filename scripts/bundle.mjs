@@ -1,0 +1,47 @@
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import writeFileAtomic from "write-file-atomic";
+import { root } from "./npm.mjs";
+
+export const dist = join(root, "dist");
+
+// What bundled CommonJS libraries expect to find.
+const COMMONJS_GLOBALS = `import { createRequire as __createRequire } from "node:module";
+const require = __createRequire(import.meta.url), __filename = import.meta.filename;`;
+
+/** Writes the plugin and the command to dist/, with every library but the package's own dependencies inside. */
+export async function bundle() {
+  const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: { index: "eslint-plugin/src/index.ts", cli: "eslint-plugin/src/cli/main.ts" },
+    outdir: dist,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node20.19",
+    external: Object.keys(dependencies),
+    banner: { js: COMMONJS_GLOBALS },
+    metafile: true,
+    write: false,
+  });
+  mkdirSync(dist, { recursive: true });
+  // Each file is replaced in one step, so the command can be run during a build.
+  for (const { path, text } of outputFiles)
+    writeFileAtomic.sync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  writeFileAtomic.sync(join(dist, "THIRD-PARTY-LICENSES.txt"), licencesOf(metafile));
+}
+
+/** The licences of the libraries that went into an esbuild bundle. */
+export function licencesOf({ inputs }) {
+  const folders = Object.keys(inputs).flatMap((path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+  return [...new Set(folders)]
+    .sort()
+    .map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
+      const file = readdirSync(join(root, folder)).find((name) => /^licen[cs]e/i.test(name));
+      return `${name} ${version} (${license})\n\n${file ? readFileSync(join(root, folder, file), "utf8").trim() : ""}\n`;
+    })
+    .join(`\n${"-".repeat(80)}\n\n`);
+}

@@ -1,0 +1,10 @@
+import { mkdirSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { pack, root } from "./npm.mjs";
+
+const release = resolve(process.argv[2] ?? join(root, "release"));
+
+await import("./build.mjs");
+mkdirSync(release, { recursive: true });
+for (const name of [pack(release), pack(release, "--workspace=runtime")])
+  console.log(relative(root, join(release, name)));
