@@ -11,6 +11,15 @@ export {
   type RestoredDecision,
   type SavedDecision,
 } from "./decisions/saved-decision.ts";
+export {
+  NotAppliedError,
+  OutcomeNotRecordedError,
+  OutcomeUnknownError,
+  ValueUnavailableError,
+} from "./effects/errors.ts";
+export { guardEffect } from "./effects/guard-effect.ts";
+export type { Finding, Intent } from "./effects/intent.ts";
+export { listUnknown, settleUnknown, type UnknownEffect } from "./effects/settle.ts";
 export { intentKey, type IntentKeyOptions } from "./keys/intent-key.ts";
 export { withIntentScope } from "./keys/scope.ts";
 export { diff, type Delta } from "./results/delta.ts";

@@ -5,7 +5,7 @@ type Cancel = () => void;
 
 /** A background timer does not keep the process alive. */
 export function after(ms: number, run: () => void, { background = false } = {}): Cancel {
-  const timer = setTimeout(run, Math.min(ms, LONGEST_TIMER_MS));
+  const timer = setTimeout(run, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
   if (background) timer.unref?.();
   return () => clearTimeout(timer);
 }
@@ -22,14 +22,18 @@ export function stopwatch(): () => number {
   return () => performance.now() - start;
 }
 
+export function sleep(ms: number, options?: { background: boolean }): Promise<void> {
+  return new Promise((resolve) => after(ms, resolve, options));
+}
+
 /** Pauses that grow from 5 ms to `longestMs`, with jitter so that rivals spread out. */
 export function backoff(longestMs: number, options?: { background: boolean }): () => Promise<void> {
   let ms = 5;
-  return () =>
-    new Promise((resolve) => {
-      after(ms * (0.5 + Math.random() / 2), resolve, options);
-      ms = Math.min(ms * 1.5, longestMs);
-    });
+  return () => {
+    const pause = ms * (0.5 + Math.random() / 2);
+    ms = Math.min(ms * 1.5, longestMs);
+    return sleep(pause, options);
+  };
 }
 
 /** Stops waiting after `ms`. The work itself goes on. */

@@ -12,7 +12,7 @@ export interface LockRequest {
   waitMs: number;
 }
 
-const LONGEST_POLL_MS = 100;
+export const LONGEST_POLL_MS = 100;
 
 /** A lock's entry in the store. It expires by the store's clock unless its holder keeps renewing it. */
 export class LockLease {

@@ -1,9 +1,9 @@
 import { callChainSlot } from "../core/call-chain.ts";
 import { WaitTimeoutError } from "../core/errors.ts";
 import { processWide } from "../core/process-wide.ts";
-import { stopwatch } from "../core/timing.ts";
+import { sleep, stopwatch } from "../core/timing.ts";
 import type { Store } from "../stores/store.ts";
-import { LockLease, type LockRequest } from "./lock-lease.ts";
+import { LockLease, LONGEST_POLL_MS, type LockRequest } from "./lock-lease.ts";
 import { Turnstile } from "./turnstile.ts";
 
 export interface HeldLock {
@@ -23,6 +23,14 @@ interface Turn {
   lease: LockLease;
   end(): Promise<void>;
 }
+
+/** This process's callers of one lock. */
+class Queue extends Turnstile {
+  streak = stopwatch();
+}
+
+/** After this long, a process that keeps handing a lock to itself leaves a gap for the others. */
+const LONGEST_STREAK_MS = 1000;
 
 export async function withLock<T>(request: LockRequest, run: (lock: HeldLock) => Promise<T>): Promise<T> {
   const slot = callChainSlot<Hold[]>("locks.v1");
@@ -52,7 +60,7 @@ async function takeInnerTurn(request: LockRequest, outerHolds: Hold[]): Promise<
 async function takeFromStore(request: LockRequest): Promise<Turn> {
   const { name, store, waitMs } = request;
   const queues = queuesOf(store);
-  const queue = queues.get(name) ?? new Turnstile();
+  const queue = queues.get(name) ?? new Queue();
   queues.set(name, queue);
   const leave = (): void => {
     queue.leave();
@@ -62,6 +70,10 @@ async function takeFromStore(request: LockRequest): Promise<Turn> {
   const waited = stopwatch();
   if (!(await queue.enter(waitMs))) throw timeout(request);
   try {
+    if (queue.streak() > LONGEST_STREAK_MS) {
+      await sleep(LONGEST_POLL_MS);
+      queue.streak = stopwatch();
+    }
     const lease = new LockLease(request);
     if (!(await lease.acquire(waitMs - waited()))) throw timeout(request);
     return { lease, end: () => lease.release().finally(leave) };
@@ -71,9 +83,9 @@ async function takeFromStore(request: LockRequest): Promise<Turn> {
   }
 }
 
-function queuesOf(store: Store): Map<string, Turnstile> {
-  const byStore = processWide("lock-queues.v1", () => new WeakMap<Store, Map<string, Turnstile>>());
-  const queues = byStore.get(store) ?? new Map<string, Turnstile>();
+function queuesOf(store: Store): Map<string, Queue> {
+  const byStore = processWide("lock-queues.v1", () => new WeakMap<Store, Map<string, Queue>>());
+  const queues = byStore.get(store) ?? new Map<string, Queue>();
   byStore.set(store, queues);
   return queues;
 }

@@ -1,0 +1,1 @@
+export { storeConformance, type ConformanceCheck } from "./stores/conformance.ts";

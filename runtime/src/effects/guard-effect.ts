@@ -1,0 +1,157 @@
+import { checkFunction } from "../core/arguments.ts";
+import { errorMessage } from "../core/error-text.ts";
+import { WaitTimeoutError } from "../core/errors.ts";
+import { backoff, stopwatch } from "../core/timing.ts";
+import { warn } from "../core/warn.ts";
+import { intentKey } from "../keys/intent-key.ts";
+import { resolveScope } from "../keys/scope.ts";
+import { toJsonValue } from "../results/json-value.ts";
+import { beforeActing, DEFAULT_LEASE_MS, DEFAULT_WAIT_MS, resolveStore } from "../stores/access.ts";
+import type { StoreEntry } from "../stores/store.ts";
+import { Attempt, type Effect, type Predecessor } from "./attempt.ts";
+import { OutcomeNotRecordedError, OutcomeUnknownError, ValueUnavailableError } from "./errors.ts";
+import { checkFinding, checkIntent, type Finding, type Intent } from "./intent.ts";
+import { doubtAbout, readRecord, RECORD_PREFIX, type ReadRecord } from "./record.ts";
+import { settlement } from "./settle.ts";
+import { decodeValue } from "./stored-value.ts";
+import { verdictOnError, verdictOnValue } from "./verdict.ts";
+
+const DAY_MS = 24 * 60 * 60_000;
+/** Long enough for work that waits on a person, or that a queue delivers again days later. */
+const KEEP_SCOPED_MS = 30 * DAY_MS;
+/** Short, since with no scope the record also swallows an identical request that is wanted. */
+const KEEP_UNSCOPED_MS = DAY_MS;
+const LONGEST_POLL_MS = 250;
+
+type Run = (key: string) => unknown;
+
+/**
+ * Runs an effect unless this intent has had it, or may have had it. Other callers wait and get its value.
+ *
+ * The caller that ran it gets the value itself; the others get a stored copy. Plain data, Date, BigInt, `undefined`,
+ * Map, Set, RegExp, URL, bytes and a fetch Response come back equal. Whatever `T` says, an instance of another class
+ * comes back as its `toJSON()` or as a plain object, without methods, and functions and streams as `undefined`.
+ */
+export async function guardEffect<T>(intent: Intent<NoInfer<Awaited<T>>>, run: (key: string) => T): Promise<Awaited<T>>;
+export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
+  checkIntent(intent);
+  checkFunction("The second argument of guardEffect", run);
+  const effect = describe(intent);
+  const { action, waitMs = DEFAULT_WAIT_MS } = intent;
+  const { key, store } = effect;
+  const waited = stopwatch();
+  const pause = backoff(LONGEST_POLL_MS);
+
+  // Assuming that there is no record makes a first call and a repeat each cost one round trip here.
+  let entry: StoreEntry | null = null;
+  for (;;) {
+    let predecessor: Predecessor | undefined;
+    if (entry) {
+      const record = readRecord(key, entry);
+      const doubt = doubtAbout(record, entry);
+      if (record.state === "done") return storedValue(key, record);
+      if (record.state === "running" && doubt === undefined) {
+        if (waited() >= waitMs) throw new WaitTimeoutError(`another caller to finish "${action}" (${key})`, waitMs);
+        await pause();
+        entry = await beforeActing(action, store.get(RECORD_PREFIX + key));
+        continue;
+      }
+      const finding = doubt === undefined ? undefined : await investigate(intent, key, doubt, record, entry);
+      if (finding?.applied) {
+        const write = await settlement(record, finding);
+        entry = await beforeActing(action, store.swap(RECORD_PREFIX + key, entry.revision, write));
+        if (entry?.revision === write.revision) return finding.value;
+        continue;
+      }
+      predecessor = { entry, record, inDoubt: doubt !== undefined && !finding };
+    }
+
+    const attempt: Attempt = new Attempt(effect, predecessor);
+    const claimed: true | StoreEntry | null = await attempt.claim();
+    if (claimed !== true) {
+      entry = claimed;
+      continue;
+    }
+    if (predecessor?.inDoubt && !isStillKeyed(intent, predecessor.record, attempt.storeTime)) {
+      await attempt.giveBack();
+      throw new OutcomeUnknownError({ action, key }, "the other side no longer removes duplicates by its key");
+    }
+    return perform(intent, key, attempt, run);
+  }
+}
+
+function describe(intent: Intent): Effect {
+  const { action, params, secret, leaseMs = DEFAULT_LEASE_MS } = intent;
+  const scope = resolveScope(intent.scope);
+  const key = intentKey(action, params, { scope, secret });
+  const keepMs = scope === null ? null : (intent.keepMs ?? (scope === undefined ? KEEP_UNSCOPED_MS : KEEP_SCOPED_MS));
+  const kept = intent.keepParams === true ? toJsonValue(params) : undefined;
+  const description = { action, scope: scope ?? null, leaseMs, keepMs, params: kept };
+  return { key, store: resolveStore(intent.store), description };
+}
+
+/** What `reconcile` found, or undefined when only `keyed` allows another attempt. Throws when nothing does. */
+async function investigate(
+  intent: Intent,
+  key: string,
+  doubt: string,
+  record: ReadRecord,
+  entry: StoreEntry,
+): Promise<Finding | undefined> {
+  let failure: { cause: unknown } | undefined;
+  try {
+    const finding = await intent.reconcile?.(key);
+    if (finding !== undefined) {
+      checkFinding("The answer of reconcile", finding);
+      return finding;
+    }
+  } catch (cause) {
+    failure = { cause };
+  }
+  if (isStillKeyed(intent, record, entry.readAt)) return undefined;
+  const reason = failure ? `${doubt}, and reconcile failed: ${errorMessage(failure.cause)}` : doubt;
+  throw new OutcomeUnknownError({ action: intent.action, key }, reason, failure);
+}
+
+/** A negative age means that the store's clock was set back, and then it proves nothing. */
+function isStillKeyed({ keyed }: Intent, { startedAt }: ReadRecord, storeTime: number): boolean {
+  const age = storeTime - startedAt;
+  return keyed !== undefined && age >= 0 && age < keyed.forMs;
+}
+
+async function perform(intent: Intent, key: string, attempt: Attempt, run: Run): Promise<unknown> {
+  const { action } = intent;
+  const stopRenewing = attempt.keepAlive();
+  const unrecorded = (cause: unknown): void =>
+    warn(`The store did not record that "${action}" failed, so ${key} may stay unknown: ${errorMessage(cause)}`);
+  let value: unknown;
+  let verdict;
+  try {
+    value = await run(key);
+    verdict = await verdictOnValue(intent, value);
+  } catch (error) {
+    stopRenewing();
+    await attempt.finish(verdictOnError(intent, error)).catch(unrecorded);
+    throw error;
+  }
+  stopRenewing();
+
+  if (verdict.state !== "done") {
+    await attempt.finish(verdict).catch(unrecorded);
+    return value;
+  }
+  const recorded = await attempt.finish(verdict).catch((cause: unknown) => {
+    throw new OutcomeNotRecordedError({ action, key }, value, { cause });
+  });
+  if (!recorded) throw new OutcomeNotRecordedError({ action, key }, value);
+  return value;
+}
+
+function storedValue(key: string, { action, value }: ReadRecord): unknown {
+  if (typeof value !== "string") throw new ValueUnavailableError({ action, key });
+  try {
+    return decodeValue(value);
+  } catch (cause) {
+    throw new ValueUnavailableError({ action, key }, { cause });
+  }
+}

@@ -1,0 +1,92 @@
+import { randomBytes } from "node:crypto";
+import { readlink, realpath, rename, rm, stat } from "node:fs/promises";
+import path from "node:path";
+import { check, isObject } from "../core/arguments.ts";
+import { backoff } from "../core/timing.ts";
+import { hasCode, syncFolder, toPath, writeNewFile } from "./durable.ts";
+import { inCallOrder } from "./in-call-order.ts";
+
+type Encoding =
+  | "utf8"
+  | "utf-8"
+  | "utf16le"
+  | "utf-16le"
+  | "ucs2"
+  | "ucs-2"
+  | "ascii"
+  | "latin1"
+  | "binary"
+  | "base64"
+  | "base64url"
+  | "hex";
+
+export interface WriteFileOptions {
+  encoding?: Encoding | null | undefined;
+  /** For a new file. One that exists keeps its permissions and, where allowed, its owner. */
+  mode?: number | undefined;
+}
+
+const WINDOWS_RENAME_TRIES = 15;
+
+/** Like `writeFile`, but a reader sees the old content or the new, even if the writer or the machine dies. */
+export async function writeFileAtomic(
+  file: string | URL,
+  data: string | Uint8Array,
+  options?: WriteFileOptions | Encoding | null,
+): Promise<void> {
+  const target = toPath("The file", file);
+  check(typeof data === "string" || ArrayBuffer.isView(data), "data", "a string or bytes", data);
+  const settings = typeof options === "string" ? { encoding: options } : (options ?? {});
+  if (isObject(settings) && "flag" in settings && settings.flag !== "w" && settings.flag !== undefined) {
+    throw new TypeError("writeFileAtomic always replaces the whole file, so it takes no flag.");
+  }
+  return inCallOrder(target, () => replaceFile(target, data, settings));
+}
+
+export async function replaceFile(
+  file: string,
+  data: string | Uint8Array,
+  options: WriteFileOptions = {},
+): Promise<void> {
+  const target = await followLinks(file);
+  const like = await stat(target).catch((error: unknown) => {
+    if (!hasCode(error, "ENOENT")) throw error;
+    return undefined;
+  });
+  if (like && !like.isFile()) throw new TypeError(`${file} is not a regular file, so it was not replaced.`);
+  const temporary = path.join(path.dirname(target), `.surefoot-${randomBytes(12).toString("hex")}.tmp`);
+  await writeNewFile(temporary, data, { encoding: options.encoding, mode: options.mode, like });
+  try {
+    await renamePatiently(temporary, target);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+  await syncFolder(path.dirname(target));
+}
+
+/** A rename would replace a symbolic link itself, and not the file that it names, which may not exist yet. */
+async function followLinks(file: string): Promise<string> {
+  try {
+    return await realpath(file);
+  } catch (error) {
+    if (!hasCode(error, "ENOENT")) throw error;
+    const folder = await realpath(path.dirname(file));
+    const link = await readlink(file).catch(() => undefined);
+    return link === undefined ? file : followLinks(path.resolve(folder, link));
+  }
+}
+
+/** Windows refuses to replace a file while a reader has it open. */
+async function renamePatiently(from: string, to: string): Promise<void> {
+  const pause = backoff(200);
+  for (let tries = 1; ; tries++) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      const busy = process.platform === "win32" && hasCode(error, "EPERM", "EACCES", "EBUSY");
+      if (!busy || tries === WINDOWS_RENAME_TRIES) throw error;
+      await pause();
+    }
+  }
+}
