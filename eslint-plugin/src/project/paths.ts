@@ -21,7 +21,8 @@ export function findUp(folder: string, names: readonly string[]): string | undef
 
 /** The way from `folder` down to `path` with forward slashes, or undefined if `path` lies outside. */
 export function pathBelow(folder: string, path: string): string | undefined {
-  const steps = relative(folder, path);
+  // `relative` is slow enough to show in the walk of a large tree.
+  const steps = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : relative(folder, path);
   if (isAbsolute(steps) || steps === ".." || steps.startsWith(`..${sep}`)) return undefined;
   return steps.replaceAll(sep, "/");
 }
