@@ -26,6 +26,14 @@ export function checkObject(name: string, value: unknown): void {
   check(isObject(value), name, "an object", value);
 }
 
+/** A misspelt option would switch a protection off without a word. */
+export function checkOptionNames<T extends object>(owner: string, options: T, names: readonly (keyof T)[]): void {
+  checkObject(owner, options);
+  const stranger = Object.keys(options).find((name) => !names.includes(name as keyof T));
+  if (stranger !== undefined)
+    throw new TypeError(`${owner} has no option "${stranger}". It takes ${names.join(", ")}.`);
+}
+
 export function checkDuration(name: string, value: unknown, least = 1): void {
   const valid = Number.isSafeInteger(value) && (value as number) >= least;
   check(valid, name, `a whole number of milliseconds, ${least} or more`, value);

@@ -1,6 +1,6 @@
 import type { AuditRecord } from "../decisions/audit.ts";
 import { checkStore, type Store } from "../stores/store.ts";
-import { checkDuration, checkObject, checkOptionalFunctions } from "./arguments.ts";
+import { checkDuration, checkOptionalFunctions, checkOptionNames } from "./arguments.ts";
 import { processWide } from "./process-wide.ts";
 
 export interface Settings {
@@ -14,19 +14,13 @@ export interface Settings {
   storeTimeoutMs?: number | undefined;
 }
 
-const NAMES = ["store", "audit", "warn", "storeTimeoutMs"];
-
 export function settings(): Settings {
   return processWide<Settings>("settings.v1", () => ({}));
 }
 
 /** Sets defaults for the whole process. A setting left out keeps its value; `undefined` resets it. */
 export function configure(changes: Settings): void {
-  checkObject("The argument of configure", changes);
-  const stranger = Object.keys(changes).find((name) => !NAMES.includes(name));
-  if (stranger !== undefined) {
-    throw new TypeError(`configure has no setting "${stranger}". Its settings are ${NAMES.join(", ")}.`);
-  }
+  checkOptionNames("The argument of configure", changes, ["store", "audit", "warn", "storeTimeoutMs"]);
   if (changes.store !== undefined) checkStore(changes.store);
   if (changes.storeTimeoutMs !== undefined) checkDuration("storeTimeoutMs", changes.storeTimeoutMs);
   checkOptionalFunctions({ audit: changes.audit, warn: changes.warn });

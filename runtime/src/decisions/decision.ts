@@ -2,10 +2,12 @@ import {
   check,
   checkDuration,
   checkFunction,
-  checkObject,
   checkOptionalFunctions,
+  checkOptionNames,
   checkText,
+  isObject,
 } from "../core/arguments.ts";
+import { isPlainObject } from "../core/kinds.ts";
 import type { Store } from "../stores/store.ts";
 import type { AuditRecord } from "./audit.ts";
 import { sourceOf, type Observation } from "./observe.ts";
@@ -58,8 +60,26 @@ export interface Decision<I extends Inputs = Inputs, T = unknown> {
   auditValues?: boolean | undefined;
 }
 
+const OPTIONS = [
+  "action",
+  "inputs",
+  "id",
+  "lock",
+  "authorize",
+  "invariants",
+  "verify",
+  "replan",
+  "approve",
+  "maxReplans",
+  "store",
+  "leaseMs",
+  "waitMs",
+  "audit",
+  "auditValues",
+] as const;
+
 export function checkDecision<I extends Inputs, T>(decision: Decision<I, T>): void {
-  checkObject("A decision", decision);
+  checkOptionNames("A decision", decision, OPTIONS);
   const { action, inputs, id, lock, authorize, invariants, verify, replan, approve, audit, maxReplans } = decision;
   checkText("action", action);
   check(Array.isArray(inputs), "inputs", "an array of observations", inputs);
@@ -71,7 +91,10 @@ export function checkDecision<I extends Inputs, T>(decision: Decision<I, T>): vo
     check(Number.isInteger(maxReplans) && maxReplans >= 0, "maxReplans", "a whole number, 0 or more", maxReplans);
   }
   checkOptionalFunctions({ authorize, verify, replan, approve, audit });
-  if (invariants !== undefined) checkObject("invariants", invariants);
+  if (invariants !== undefined) {
+    const listed = isObject(invariants) && (Array.isArray(invariants) || isPlainObject(invariants));
+    check(listed, "invariants", "an object literal or an array of functions", invariants);
+  }
   for (const [name, holds] of Object.entries(invariants ?? {})) checkFunction(`The invariant "${name}"`, holds);
   for (const input of inputs) sourceOf(input);
 }

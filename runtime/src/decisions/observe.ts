@@ -1,4 +1,4 @@
-import { check, checkDuration, checkFunction, checkObject, checkText, isObject } from "../core/arguments.ts";
+import { check, checkDuration, checkFunction, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
 import { kindOf } from "../core/kinds.ts";
 import { fingerprint } from "./fingerprint.ts";
 
@@ -38,7 +38,7 @@ export async function observe<T>(
   read: () => T,
   options: ObserveOptions<Awaited<T>> = {},
 ): Promise<Observation<Awaited<T>>> {
-  checkObject("The options of observe", options);
+  checkOptionNames("The third argument of observe", options, ["version", "fields", "maxAgeMs", "onChange"]);
   const source = { ...options, read } as Source;
   checkSource(name, source);
   return (await readSource(name, source)) as Observation<Awaited<T>>;

@@ -1,4 +1,4 @@
-import { check, checkDuration, checkObject, checkOptionalFunctions, isObject } from "../core/arguments.ts";
+import { check, checkDuration, checkOptionalFunctions, checkOptionNames, isObject } from "../core/arguments.ts";
 import type { Store } from "../stores/store.ts";
 
 /** What was found out about an attempt whose outcome was unknown. */
@@ -29,8 +29,23 @@ export interface Intent<T = unknown> {
   keepParams?: boolean | undefined;
 }
 
+const OPTIONS = [
+  "action",
+  "params",
+  "scope",
+  "secret",
+  "store",
+  "notApplied",
+  "reconcile",
+  "keyed",
+  "leaseMs",
+  "waitMs",
+  "keepMs",
+  "keepParams",
+] as const;
+
 export function checkIntent(intent: Intent): void {
-  checkObject("An intent", intent);
+  checkOptionNames("An intent", intent, OPTIONS);
   const { notApplied, reconcile, keyed, leaseMs, waitMs, keepMs } = intent;
   if (!("params" in intent)) {
     throw new TypeError(

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { check, checkDuration, checkObject, checkText } from "../core/arguments.ts";
+import { check, checkDuration, checkOptionNames, checkText } from "../core/arguments.ts";
 import { kindOf } from "../core/kinds.ts";
 import { hasCode, makeFolder, toPath } from "../files/durable.ts";
 import { inCallOrder } from "../files/in-call-order.ts";
@@ -38,7 +38,7 @@ export async function writeHandoff(
   options: { /** Default: the name of the running script. */ producer?: string | undefined } = {},
 ): Promise<Omit<Handoff, "value">> {
   const target = toPath("The file", file);
-  checkObject("The options of writeHandoff", options);
+  checkOptionNames("The third argument of writeHandoff", options, ["producer"]);
   const { producer = path.basename(process.argv[1] || "node") } = options;
   checkText("producer", producer);
   const json: string | undefined = JSON.stringify(value, refuseLoss);
@@ -60,7 +60,7 @@ export async function readHandoff<T = unknown>(
   const target = toPath("The file", file);
   // Taken for options, a bare schema would check nothing.
   if (isSchema(options)) throw new TypeError("Pass the schema as an option: readHandoff(file, { schema }).");
-  checkObject("The options of readHandoff", options);
+  checkOptionNames("The second argument of readHandoff", options, ["schema", "maxAgeMs"]);
   const { schema, maxAgeMs } = options;
   if (schema !== undefined)
     check(isSchema(schema), "schema", "a Standard Schema, such as one of zod or valibot", schema);

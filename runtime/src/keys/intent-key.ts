@@ -1,5 +1,5 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { check, checkObject, checkText } from "../core/arguments.ts";
+import { check, checkOptionNames, checkText } from "../core/arguments.ts";
 import { warnOnce } from "../core/warn.ts";
 import { canonicalText } from "./canonical.ts";
 import { digest } from "./digest.ts";
@@ -21,7 +21,7 @@ const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
 /** An idempotency key that is the same for the same action, parameters and scope, shaped as a version 4 UUID. */
 export function intentKey(action: string, params: unknown, options: IntentKeyOptions = {}): string {
   checkText("action", action);
-  checkObject("The options of intentKey", options);
+  checkOptionNames("The third argument of intentKey", options, ["scope", "maxLength", "secret"]);
   const { maxLength = UUID_LENGTH, secret } = options;
   const fits = Number.isInteger(maxLength) && maxLength >= SHORTEST_KEY;
   check(fits, "maxLength", `a whole number, ${SHORTEST_KEY} or more`, maxLength);

@@ -9,7 +9,8 @@ export function toJsonValue(value: unknown, ancestors: readonly object[] = []): 
     case "boolean":
       return value;
     case "number":
-      return Number.isFinite(value) ? value : String(value);
+      // Adding zero turns -0 into 0, as JSON would.
+      return Number.isFinite(value) ? value + 0 : String(value);
     case "bigint":
       return String(value);
     case "object":

@@ -1,4 +1,4 @@
-import { check, checkObject, checkText, isObject } from "../core/arguments.ts";
+import { check, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
 import { warnOnce } from "../core/warn.ts";
 import type { Store, StoreEntry } from "./store.ts";
 
@@ -35,7 +35,7 @@ const PAGE_SIZE = 500;
 /** A store for many machines, in one table. */
 export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions = {}): Store {
   check(isObject(pool) && typeof pool.query === "function", "The argument of postgresStore", "a pg Pool", pool);
-  checkObject("The options of postgresStore", options);
+  checkOptionNames("The second argument of postgresStore", options, ["table", "schema"]);
   const { table = "surefoot_records", schema } = options;
   const sql = statements((schema === undefined ? "" : `${quote("schema", schema)}.`) + quote("table", table));
 

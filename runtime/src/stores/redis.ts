@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { check, checkObject, checkText, isObject } from "../core/arguments.ts";
+import { check, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
 import { errorMessage } from "../core/error-text.ts";
 import { processWide } from "../core/process-wide.ts";
 import { warn } from "../core/warn.ts";
@@ -60,7 +60,7 @@ const SAFE_SETTINGS = { appendonly: "yes", appendfsync: "always", "maxmemory-pol
 /** A store for many machines. The server needs `appendonly yes`, `appendfsync always` and `noeviction`. */
 export function redisStore(client: RedisClient, options: RedisStoreOptions = {}): Store {
   const send = senderOf(client);
-  checkObject("The options of redisStore", options);
+  checkOptionNames("The second argument of redisStore", options, ["prefix"]);
   const { prefix = "surefoot:" } = options;
   checkText("prefix", prefix);
   const checkedClients = processWide("redis-checked.v1", () => new WeakSet<object>());
