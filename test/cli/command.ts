@@ -1,0 +1,65 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const checkout = fileURLToPath(new URL("../..", import.meta.url));
+
+/** Runs the built command. `npm test` builds it first. */
+export function surefoot(cwd: string, ...args: string[]) {
+  return spawnSync(process.execPath, [join(checkout, "dist/cli.js"), ...args], {
+    cwd,
+    encoding: "utf8",
+    maxBuffer: 2 ** 28,
+  });
+}
+
+export function checkJson(cwd: string, ...args: string[]) {
+  const { stdout, stderr, status } = surefoot(cwd, "check", "--format", "json", ...args);
+  assert.ok(status === 0 || status === 1, stderr);
+  return JSON.parse(stdout);
+}
+
+export const read = (folder: string, name: string) => readFileSync(join(folder, name), "utf8");
+
+// Plain JavaScript, so that each serves as a .js and as a .ts file.
+
+/** One error, at 11:67, whose fix is unsafe. */
+export const RANDOM_KEY = `import { tool } from "ai";
+import Stripe from "stripe";
+import { z } from "zod";
+
+const stripe = new Stripe("sk_test");
+
+export const refund = tool({
+  inputSchema: z.object({ charge: z.string(), amount: z.number() }),
+  execute: async ({ charge, amount }) => {
+    // The customer's money.
+    const made = await stripe.refunds.create({ charge, amount }, { idempotencyKey: crypto.randomUUID() });
+    return { ok: true, refundId: made.id, amount };
+  },
+});
+`;
+
+/** One warning, at 8:5, whose fix is safe. */
+export const PROSE_RESULT = `import { tool } from "ai";
+import { z } from "zod";
+
+export const rename = tool({
+  inputSchema: z.object({ id: z.string(), name: z.string() }),
+  execute: async ({ id, name }) => {
+    await prisma.user.update({ where: { id }, data: { name } });
+    return "Done!";
+  },
+});
+
+import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+`;
+
+/** The random key of RANDOM_KEY, made in another file. */
+export const KEY_FROM_HELPER = {
+  "tool.js": `import { newKey } from "./keys.js";\n${RANDOM_KEY.replace("crypto.randomUUID()", "newKey()")}`,
+  "keys.js": "export const newKey = () => crypto.randomUUID();\n",
+};

@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { applyPatch } from "diff";
+import { replaceFile } from "../../eslint-plugin/src/cli/replace-file.ts";
+import { folderWith } from "../project/folder.ts";
+import { PROSE_RESULT, RANDOM_KEY, read, surefoot } from "./command.ts";
+
+const BOTH = { "key.ts": RANDOM_KEY, "prose.ts": PROSE_RESULT };
+
+describe("surefoot fix", () => {
+  it("applies safe fixes, and lists unsafe ones with their reason", () => {
+    const folder = folderWith(BOTH);
+    const { stdout, status } = surefoot(folder, "fix");
+    assert.equal(status, 1);
+    assert.equal(read(folder, "key.ts"), RANDOM_KEY);
+    assert.match(read(folder, "prose.ts"), /succeeded\(/);
+    assert.match(stdout, /^key\.ts:11:\d+ .*not fixed\n.*\n {2}Fix: .*\n {2}Unsafe: \w+/m);
+    assert.match(stdout, /Applied 1 fix in 1 file\./);
+  });
+
+  it("settles with --unsafe, and leaves no other file behind", () => {
+    const folder = folderWith(BOTH);
+    assert.equal(surefoot(folder, "fix", "--unsafe").status, 0);
+    assert.equal(surefoot(folder, "check", "--max-warnings", "0").status, 0);
+    assert.equal(surefoot(folder, "fix", "--unsafe").stdout, "Checked 2 files and changed none.\n");
+    assert.deepEqual(readdirSync(folder), Object.keys(BOTH));
+  });
+
+  it("imports the runtime once for several fixes in a file", () => {
+    const second = RANDOM_KEY.slice(RANDOM_KEY.indexOf("export")).replace("refund =", "again =");
+    const folder = folderWith({ "a.ts": RANDOM_KEY + second + PROSE_RESULT.slice(PROSE_RESULT.indexOf("export")) });
+    assert.match(surefoot(folder, "fix", "--unsafe").stdout, /Applied 3 fixes in 1 file/);
+    assert.equal(read(folder, "a.ts").match(/surefoot-runtime/g).length, 1);
+  });
+
+  it("keeps to the rules that --rule names", () => {
+    const folder = folderWith(BOTH);
+    surefoot(folder, "fix", "--unsafe", "--rule", "no-random-idempotency-key");
+    assert.match(read(folder, "key.ts"), /intentKey\(/);
+    assert.equal(read(folder, "prose.ts"), PROSE_RESULT);
+  });
+
+  it("prints, in a dry run, the very patch that a real run applies", () => {
+    const text = `\uFEFF${RANDOM_KEY.replaceAll("\n", "\r\n")}`;
+    const folder = folderWith({ "a.ts": text });
+    const { stdout, stderr } = surefoot(folder, "fix", "--unsafe", "--dry-run");
+    assert.equal(read(folder, "a.ts"), text);
+    assert.match(stdout, /^--- a\/a\.ts\n\+\+\+ b\/a\.ts\n@@/);
+    assert.match(stderr, /Would apply 1 fix in 1 file/);
+    surefoot(folder, "fix", "--unsafe");
+    assert.equal(applyPatch(text, stdout), read(folder, "a.ts"));
+  });
+
+  it("ends by naming `surefoot init`, unless the runtime is installed", () => {
+    assert.match(surefoot(folderWith(BOTH), "fix").stdout, /not installed\. Run `surefoot init`[^\n]*\n$/);
+    const installed = folderWith({ ...BOTH, "node_modules/surefoot-runtime/package.json": "{}" });
+    assert.doesNotMatch(surefoot(installed, "fix").stdout, /surefoot init/);
+  });
+
+  it("keeps the byte-order mark, line ends, mode and links", () => {
+    const folder = folderWith({ "real.ts": `\uFEFF${PROSE_RESULT.replaceAll("\n", "\r\n")}`, "one.ts": PROSE_RESULT });
+    chmodSync(join(folder, "real.ts"), 0o764);
+    symlinkSync("real.ts", join(folder, "link.ts"));
+    linkSync(join(folder, "one.ts"), join(folder, "other.ts"));
+    surefoot(folder, "fix", "link.ts", "one.ts");
+    assert.match(read(folder, "real.ts"), /^\uFEFFimport[^\uFEFF]*succeeded\(/);
+    assert.doesNotMatch(read(folder, "real.ts"), /[^\r]\n/);
+    assert.equal(statSync(join(folder, "real.ts")).mode & 0o777, 0o764);
+    assert.ok(lstatSync(join(folder, "link.ts")).isSymbolicLink());
+    assert.match(read(folder, "other.ts"), /succeeded\(/);
+    assert.deepEqual(readdirSync(folder), ["link.ts", "one.ts", "other.ts", "real.ts"]);
+  });
+
+  it("refuses read-only, non-UTF-8 and broken files by name, leaves their bytes, and fixes the rest", () => {
+    const refused = {
+      "locked.ts": Buffer.from(PROSE_RESULT),
+      "latin.ts": Buffer.from(`${PROSE_RESULT}// café\n`, "latin1"),
+      "wide.ts": Buffer.from(`\uFEFF${PROSE_RESULT}`, "utf16le"),
+      "broken.ts": Buffer.from(`${PROSE_RESULT}const =`),
+    };
+    const folder = folderWith({ ...refused, "fine.ts": PROSE_RESULT });
+    chmodSync(join(folder, "locked.ts"), 0o444);
+    const { stdout, status } = surefoot(folder, "fix");
+    assert.equal(status, 1);
+    for (const said of [
+      /locked\.ts.*\n.*read-only/,
+      /latin\.ts.*\n.*Latin-1/,
+      /wide\.ts.*\n.*UTF-16/,
+      /broken\.ts:14:7.*\n.*Parsing error/,
+    ]) {
+      assert.match(stdout, said);
+    }
+    for (const [name, bytes] of Object.entries(refused)) assert.deepEqual(readFileSync(join(folder, name)), bytes);
+    assert.match(read(folder, "fine.ts"), /succeeded\(/);
+  });
+
+  it("does not overwrite a file that changed meanwhile", () => {
+    const folder = folderWith({ "a.ts": "the user's new text" });
+    assert.match(replaceFile(join(folder, "a.ts"), "the text that was checked", "its repair"), /changed meanwhile/);
+    assert.equal(read(folder, "a.ts"), "the user's new text");
+  });
+});

@@ -1,0 +1,159 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { checkout, PROSE_RESULT, RANDOM_KEY, read } from "../cli/command.ts";
+import { folderWith, writeFiles } from "../project/folder.ts";
+
+// As in a user's own shell: nothing of the `npm run` that started this suite.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|INIT_CWD)/.test(name)),
+);
+env.PATH = env.PATH.split(":")
+  .filter((folder) => !folder.includes("node_modules"))
+  .join(":");
+
+function run(cwd, command, expectedStatus = 0) {
+  const { status, stdout, stderr } = spawnSync(command, { cwd, env, shell: true, encoding: "utf8" });
+  assert.equal(status, expectedStatus, `${command}\n${stdout}\n${stderr}`);
+  return stdout;
+}
+
+function projectWith(packages, files) {
+  const folder = folderWith({ "package.json": '{ "name": "app", "private": true, "type": "module" }', ...files });
+  run(folder, `npm install --save-dev --no-audit --no-fund --prefer-offline ${packages}`);
+  return folder;
+}
+
+const ruleIds = (json) =>
+  JSON.parse(json)
+    .flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId))
+    .sort();
+
+function assertRuntimeLoads(folder) {
+  const use = 'console.log(runtime.intentKey("pay", 1, { scope: 1 }))';
+  const imported = run(folder, `node --input-type=module -e 'import * as runtime from "surefoot-runtime"; ${use}'`);
+  assert.match(imported, /^[0-9a-f-]{36}\n$/);
+  assert.equal(
+    run(folder, `node --input-type=commonjs -e 'const runtime = require("surefoot-runtime"); ${use}'`),
+    imported,
+  );
+}
+
+describe("installing", () => {
+  let release, plugin;
+  before(() => {
+    release = folderWith();
+    run(checkout, `npm run package -- "${release}"`);
+    plugin = join(
+      release,
+      readdirSync(release).find((name) => name.startsWith("eslint-plugin-surefoot-")),
+    );
+  });
+
+  it("the runtime's own tarball", () => {
+    assertRuntimeLoads(
+      projectWith(
+        join(
+          release,
+          readdirSync(release).find((name) => name.startsWith("surefoot-runtime-")),
+        ),
+      ),
+    );
+  });
+
+  it("from the tarball, beside ESLint 9 with a CommonJS config and no TypeScript", () => {
+    const config = '// Our rules.\nmodule.exports = [\n  { rules: { "no-debugger": "error" } },\n];\n';
+    const source = `${RANDOM_KEY}debugger;\n`;
+    const folder = projectWith(`eslint@9 "${plugin}"`, { "eslint.config.cjs": config, "tool.js": source });
+    assert.match(run(folder, "npx eslint --version"), /^v9\./);
+    assert.equal(existsSync(join(folder, "node_modules/typescript")), false);
+
+    run(folder, "npx surefoot init --yes");
+    assertRuntimeLoads(folder);
+    const edited = read(folder, "eslint.config.cjs");
+    assert.deepEqual(
+      edited.split("\n").filter((line) => line && !line.includes("surefoot")),
+      config.trim().split("\n"),
+    );
+    assert.deepEqual(ruleIds(run(folder, "npx eslint --fix --format json", 1)), [
+      "no-debugger",
+      "surefoot/no-random-idempotency-key",
+    ]);
+    assert.equal(read(folder, "tool.js"), source);
+
+    const manifest = read(folder, "package.json");
+    assert.match(run(folder, "npx surefoot init --yes"), /already installed.*already uses/s);
+    assert.deepEqual([read(folder, "eslint.config.cjs"), read(folder, "package.json")], [edited, manifest]);
+
+    const pages =
+      'Object.values(require("eslint-plugin-surefoot").rules).map((rule) => fs.existsSync(new URL(rule.meta.docs.url)))';
+    assert.equal(run(folder, `node -p 'String([...new Set(${pages})])'`), "true\n");
+  });
+
+  it("from a git URL, beside ESLint 10 with typescript-eslint and no config", () => {
+    // A repository of the files as they stand, so that work not yet committed is tested too.
+    const repository = folderWith();
+    const names = run(checkout, "git ls-files -z --cached --others --exclude-standard").split("\0");
+    for (const name of names.filter((name) => name && existsSync(join(checkout, name))))
+      cpSync(join(checkout, name), join(repository, name));
+    run(
+      repository,
+      "git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm Snapshot",
+    );
+
+    const packages = `eslint@10 typescript@6.0 typescript-eslint@8 "git+${pathToFileURL(repository)}"`;
+    const folder = projectWith(packages, { "key.ts": RANDOM_KEY, "prose.js": PROSE_RESULT });
+    assert.match(run(folder, "npx eslint --version"), /^v10\./);
+    run(folder, "npx surefoot init --yes");
+    assertRuntimeLoads(folder);
+    const expected = ["surefoot/no-random-idempotency-key", "surefoot/require-structured-result"];
+    assert.deepEqual(ruleIds(run(folder, "npx eslint --fix --format json", 1)), expected);
+    assert.deepEqual([read(folder, "key.ts"), read(folder, "prose.js")], [RANDOM_KEY, PROSE_RESULT]);
+    assert.deepEqual(ruleIds(run(folder, "npx surefoot check --format json", 1)), expected);
+
+    const use =
+      "defineConfig(surefoot.configs.strict, { plugins: { surefoot } });\n// @ts-expect-error\nsurefoot.configs.lax;";
+    writeFiles(folder, {
+      "typed.mts": `import { defineConfig } from "eslint/config";\nimport surefoot from "eslint-plugin-surefoot";\n${use}`,
+      "typed.cts": `import { defineConfig } from "eslint/config";\nimport surefoot = require("eslint-plugin-surefoot");\n${use}`,
+    });
+    run(folder, "npx tsc --noEmit --strict --module nodenext typed.mts typed.cts");
+  });
+
+  it("in a TypeScript 7 project with no ESLint", () => {
+    const source = `import { tool } from "ai";
+import { z } from "zod";
+
+export const charge = tool({
+  inputSchema: z.object({ customer: z.string(), amount: z.number() }),
+  execute: async ({ customer, amount }) => {
+    const response = await fetch("https://pay.example.com/charges", {
+      method: "POST",
+      headers: { "Idempotency-Key": crypto.randomUUID() },
+      body: JSON.stringify({ customer, amount }),
+    });
+    return { ok: response.ok, customer, amount };
+  },
+});
+`;
+    const folder = projectWith(`typescript@7 ai@6 zod@4 "${plugin}"`, {
+      "tool.ts": source,
+      ".gitignore": "node_modules\n*.tgz\n",
+    });
+    assert.match(run(folder, "npx tsc --version"), /Version 7\./);
+    assert.equal(existsSync(join(folder, "node_modules/eslint")), false);
+    assert.match(run(folder, "npx surefoot check", 1), /no-random-idempotency-key/);
+    assert.match(run(folder, "npx surefoot fix --unsafe"), /surefoot init/);
+    run(folder, "npx surefoot init --yes");
+    run(folder, "npx surefoot check --max-warnings 0");
+    run(folder, "npx tsc --noEmit --strict --skipLibCheck --module nodenext tool.ts");
+
+    // A colleague's clone, or production, gets the runtime without the plugin.
+    assert.match(run(folder, "git init -q && git ls-files --others --exclude-standard"), /^\.surefoot\/.*\.tgz$/m);
+    rmSync(join(folder, "node_modules"), { recursive: true });
+    run(folder, "npm ci --omit=dev --no-audit --no-fund");
+    assertRuntimeLoads(folder);
+  });
+});
