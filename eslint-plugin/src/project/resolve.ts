@@ -27,15 +27,25 @@ const OPTIONS: NapiResolveOptions = {
 export function createResolver(): Resolver {
   const withTsconfig = new ResolverFactory({ ...OPTIONS, tsconfig: "auto" });
   const plain = new ResolverFactory(OPTIONS);
+  const known = new Map<string, Map<string, string | undefined>>();
+
+  function ask(importer: string, specifier: string): string | undefined {
+    let result = withTsconfig.resolveFileSync(importer, specifier);
+    // A broken tsconfig fails every import under it, even a relative one.
+    if (result.error && /tsconfig/i.test(result.error)) result = plain.sync(dirname(importer), specifier);
+    const { path } = result;
+    return path && isSourceFile(path) && !isDeclarationFile(path) && !isInNodeModules(path) ? path : undefined;
+  }
+
   return {
     resolve(importer, specifier) {
-      let result = withTsconfig.resolveFileSync(importer, specifier);
-      // A broken tsconfig fails every import under it, even a relative one.
-      if (result.error && /tsconfig/i.test(result.error)) result = plain.sync(dirname(importer), specifier);
-      const { path } = result;
-      return path && isSourceFile(path) && !isDeclarationFile(path) && !isInNodeModules(path) ? path : undefined;
+      let answers = known.get(importer);
+      if (!answers) known.set(importer, (answers = new Map()));
+      if (!answers.has(specifier)) answers.set(specifier, ask(importer, specifier));
+      return answers.get(specifier);
     },
     refresh() {
+      known.clear();
       withTsconfig.clearCache();
       plain.clearCache();
     },
