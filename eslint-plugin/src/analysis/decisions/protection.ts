@@ -1,0 +1,157 @@
+import { ID_FIELD, RUNS_EXCLUSIVELY, STATE_FIELD, TAKES_LOCK, VERSION_FIELD } from "../../catalog/conventions.ts";
+import { valuesIn } from "../operations/api.ts";
+import { isRead, type KnownOperation } from "../operations/operation.ts";
+import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
+import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { canReach } from "../syntax/control.ts";
+import type { Binding } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  calleeOf,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  propertyNamed,
+  startOf,
+  stringOf,
+  variablesIn,
+} from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, variableHolding } from "../syntax/scope.ts";
+import { liftTo } from "../values/flow.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { sameResource, type Relation } from "./relation.ts";
+import { canChange, usesOf, type Read } from "./uses.ts";
+
+export interface Act {
+  readonly site: Site;
+  readonly operation: KnownOperation;
+}
+
+/** Whether the code makes sure, in any way, that what it read still holds when it acts. `since` is the last pause. */
+export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
+  return (
+    hasPrecondition(body, read, act, relation) ||
+    isReadAgain(body, read, act, since) ||
+    isGuarded(body, read, act, since) ||
+    isLocked(body, read, act)
+  );
+}
+
+function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relation: Relation): boolean {
+  const usesIn = (values: Ref[]) =>
+    usesOf(
+      body,
+      read,
+      values.flatMap((value) => liftTo(body, value)),
+      false,
+    );
+  const [conditions, filter] = [preconditionsOf(operation), filterOf(operation)];
+  if (
+    relation === "same" &&
+    (conditions.length > 0 || testsMoreThanIdentity(read.operation, operation) || setsIfAbsent(operation))
+  )
+    return true;
+  if (
+    usesIn([...conditions, ...filter]).some(
+      (use) => use.field !== undefined && canChange(use) && !columnsOf(read.operation).includes(use.field),
+    )
+  )
+    return true;
+  // Where there is no filter, a version that is sent along can only be meant as a condition.
+  return (
+    filter.length === 0 &&
+    usesIn(valuesIn(operation.known.api, ["*"])).some(({ field }) => VERSION_FIELD.test(field ?? ""))
+  );
+}
+
+function testsMoreThanIdentity(read: KnownOperation, write: KnownOperation): boolean {
+  const [columns, picking] = [columnsOf(write), columnsOf(read)];
+  return (
+    columns.length > 1 &&
+    columns.some((column) => !ID_FIELD.test(column) && (STATE_FIELD.test(column) || !picking.includes(column)))
+  );
+}
+
+const setsIfAbsent = ({ known }: KnownOperation): boolean =>
+  argumentsOf(known.api.call.node).some((value) => /^(NX|IFEQ)$/i.test(stringOf(value) ?? ""));
+
+function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
+  const isSameRead = (operation: Site["operations"][number]): boolean =>
+    isRead(operation) && sameResource(operation, read.operation);
+  if (act.site.operations.slice(0, act.site.operations.indexOf(act.operation)).some(isSameRead)) return true;
+  return sitesIn(body).some(
+    (site) =>
+      site !== read.site &&
+      site.operations.some(isSameRead) &&
+      canReach(since.end.node, site.call.node) &&
+      canReach(site.end.node, act.site.call.node),
+  );
+}
+
+/** The `observe(…)` call around a read, and the variable that holds it. */
+export function observationOf({ site }: Read): { call: CallNode; variable: Binding | undefined } | undefined {
+  const callback = functionAround(site.call.node);
+  const call = callback && callTaking(callback);
+  return call && calleeName(call) === "observe"
+    ? { call, variable: variableHolding(site.call.frame.file, call) }
+    : undefined;
+}
+
+function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
+  const observation = observationOf(read);
+  if (!observation) return false;
+  return callsIn(body).some((guard) => {
+    if (calleeName(guard) !== "guardDecision" || (since !== read.site && startOf(guard) < endOf(since.end.node)))
+      return false;
+    const inputs = propertyNamed(argumentsOf(guard)[0], "inputs")?.value;
+    const isListed =
+      inputs?.type !== "ArrayExpression" ||
+      contains(inputs, observation.call) ||
+      inputs.elements.some((input) => input?.type !== "Identifier") ||
+      variablesIn(inputs).some((input) => bindingOf(body.frame.file, input) === observation.variable);
+    return isListed && (contains(guard, act.site.call.node) || canReach(guard, act.site.call.node));
+  });
+}
+
+function isLocked(body: Ref<Body>, read: Read, act: Act): boolean {
+  const holdsBoth = (outer: Node): boolean => contains(outer, act.site.call.node) && isExclusiveCallback(outer);
+  if (
+    [...ancestorsOf(read.site.call.node)].some(holdsBoth) ||
+    /\bfor (no key )?(update|share)\b|forUpdate|\.for\(/i.test(readSource(read))
+  )
+    return true;
+  if (locksBefore(body.node, read.site.call, body)) return true;
+  return routeTo(body)
+    .slice(0, -1)
+    .some((caller) => {
+      const fn = functionAround(caller.node);
+      return (
+        [...ancestorsOf(caller.node)].some(isExclusiveCallback) || (fn !== undefined && locksBefore(fn, caller, caller))
+      );
+    });
+}
+
+const readSource = ({ operation }: Read): string => operation.known.statement?.text ?? sourceOf(operation.end);
+
+function locksBefore(fn: Body, { node }: Ref, owner: Ref): boolean {
+  return callsIn(refTo(fn, owner)).some((call) => {
+    const sql = stringOf(argumentsOf(call)[0]) ?? "";
+    return (
+      endOf(call) <= startOf(node) && (TAKES_LOCK.test(calleeName(call) ?? "") || /^\s*begin\b|advisory/i.test(sql))
+    );
+  });
+}
+
+function isExclusiveCallback(node: Node): boolean {
+  const taker = isFunction(node) ? callTaking(node) : undefined;
+  if (!taker) return false;
+  if (calleeName(taker) === "guardDecision") return propertyNamed(argumentsOf(taker)[0], "lock") !== undefined;
+  const name = accessPath(calleeOf(taker))?.names.join(".") ?? calleeName(taker) ?? "";
+  return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
+}

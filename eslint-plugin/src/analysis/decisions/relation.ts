@@ -1,0 +1,64 @@
+import { ID_FIELD } from "../../catalog/conventions.ts";
+import { routeOf } from "../operations/http.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { addressOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
+import type { Body } from "../syntax/nodes.ts";
+import { liftTo, trace } from "../values/flow.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { namesIn } from "../values/origin.ts";
+import { usesOf, type Read } from "./uses.ts";
+
+/** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
+export type Relation = "same" | "about" | "none";
+
+const ONLY_ADDS_REMARKS = /(comments?|messages?|repl(y|ies)|notes?|logs?|events?|reactions?|reviews?)\W*$/i;
+
+export function sameResource(a: KnownOperation, b: KnownOperation): boolean {
+  const resource = resourceOf(a);
+  const sameStore =
+    a.known.sdk === b.known.sdk || (a.known.request && b.known.request) || (a.known.statement && b.known.statement);
+  return Boolean(sameStore) && resource !== undefined && resource === resourceOf(b);
+}
+
+export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): Relation {
+  const isLinked = (values: Ref[]): boolean => sharesId(body, read, values);
+  if (sameResource(read.operation, write)) {
+    const picksRecords = filterOf(write).length > 0 && filterOf(read.operation).length > 0;
+    if (write.does !== "create" && (!picksRecords || isLinked(filterOf(write)) || hasNoIds(body, read))) return "same";
+  } else if (write.known.request && !ONLY_ADDS_REMARKS.test(routeOf(write.known.request))) {
+    // `POST /orders/7/cancel` changes what `GET /orders/7` gave.
+    const { request } = read.operation.known;
+    const isOneRecord = request !== undefined && /\w\/\*$/.test(routeOf(request));
+    if (isOneRecord && resourceOf(write)?.startsWith(`${resourceOf(read.operation)}/`)) return "same";
+  }
+  return isLinked([...addressOf(write), ...payloadOf(write)]) ? "about" : "none";
+}
+
+const NOT_AN_ID = /url|base|host|endpoint|token|config|env|headers|options|client|^(db|ctx|context)$/i;
+
+/** The inputs of the function that the values are made from. */
+function inputsIn(body: Ref<Body>, values: readonly Ref[]): Set<string> {
+  const inputs = new Set<string>();
+  for (const node of values.flatMap((value) => liftTo(body, value))) {
+    trace(refTo(node, body), (origin) => {
+      const names = origin.kind === "parameter" ? [origin.name, ...namesIn(origin.path)] : [];
+      if (origin.kind === "parameter" && !NOT_AN_ID.test(names.at(-1) ?? ""))
+        inputs.add(`${origin.fn.node.range[0]}.${origin.index}.${names.slice(1).join(".")}`);
+      // The arguments of an awaited call are not in its result.
+      return origin.kind === "global"
+        ? origin.name !== "fetch"
+        : origin.kind === "expression" ||
+            (origin.kind === "package" && origin.name === "drizzle-orm" && origin.path.length === 2);
+    });
+  }
+  return inputs;
+}
+
+const hasNoIds = (body: Ref<Body>, read: Read): boolean => inputsIn(body, addressOf(read.operation)).size === 0;
+
+function sharesId(body: Ref<Body>, read: Read, values: readonly Ref[]): boolean {
+  const ids = inputsIn(body, addressOf(read.operation));
+  if ([...inputsIn(body, values)].some((input) => ids.has(input))) return true;
+  const nodes = values.flatMap((value) => liftTo(body, value));
+  return usesOf(body, read, nodes, false).some(({ field }) => field !== undefined && ID_FIELD.test(field));
+}

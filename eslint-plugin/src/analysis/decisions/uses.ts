@@ -1,0 +1,139 @@
+import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
+import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
+import { functionsCalledBy, sitesIn, type Site } from "../operations/reach.ts";
+import { isDiscarded, isReturned } from "../syntax/control.ts";
+import { namesBoundBy } from "../syntax/file-index.ts";
+import { callTaking, contains, functionAround, isCall, memberOn, unwrap, withWrappers } from "../syntax/nodes.ts";
+import type { Body, Node } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
+import { trace } from "../values/flow.ts";
+import { refTo, sameRef, type Ref } from "../values/frame.ts";
+import { callsIn, isCallStep, type Origin, type Path } from "../values/origin.ts";
+
+/** A call whose value comes from a read. */
+export interface Read {
+  readonly site: Site;
+  readonly operation: KnownOperation;
+}
+
+export function readsIn(body: Ref<Body>): Read[] {
+  return sitesIn(body).flatMap((site) => {
+    const reads = isDiscarded(site.end.node) ? [] : site.operations.filter(isRead);
+    const [first] = reads;
+    if (!first || sameRef(first.call, site.call)) return first ? [{ site, operation: first }] : [];
+    const returned = new Set<KnownOperation>();
+    trace(site.call, (origin) => {
+      const found = reads.find(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
+      if (found) returned.add(found);
+      return !found && !callsIn(origin.path).some((step) => site.operations.some(({ call }) => sameRef(step, call)));
+    });
+    return [...returned].map((operation) => ({ site, operation }));
+  });
+}
+
+/** A part of what was read that some expression depends on. */
+export interface Use {
+  /** The members that lead to it from the read's result, as far as they are exact. */
+  readonly path: readonly string[];
+  /** The record's field, where it is one and not the whole record. */
+  readonly field: string | undefined;
+  /** The expression that takes it. */
+  readonly node: Node | undefined;
+}
+
+/** Members of the wrapping around a record. */
+const WRAPPING =
+  /^(\d+|\[\]|rows|data|value|Item|Body|body|result|length|size|rowCount|exists|ok|error|headers|statusText)$/;
+const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
+
+/** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
+export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], throughPauses: boolean): Use[] {
+  const sites = sitesIn(body);
+  const siteAt = (ref: Ref): Site | undefined =>
+    ref.frame === body.frame ? sites.find(({ end }) => end.node === unwrap(ref.node)) : undefined;
+  // A helper's result is taken to depend on all its arguments: its branches matter as much as its data.
+  const until = (ref: Ref): boolean => {
+    const node = unwrap(ref.node);
+    if (ref.frame !== body.frame || !contains(body.node, node)) return true;
+    if (node.type === "ConditionalExpression" || (node.type === "LogicalExpression" && node.operator === "&&"))
+      return true;
+    return isCall(node) && (siteAt(ref) !== undefined || functionsCalledBy(refTo(node, ref)).length > 0);
+  };
+  const uses: Use[] = [];
+  const visit = (origin: Origin): boolean => {
+    if (origin.kind !== "expression") return true;
+    if (origin.ref.frame !== body.frame || !contains(body.node, origin.ref.node)) return false;
+    const site = siteAt(origin.ref);
+    if (site === read.site) uses.push(useOf(read, origin));
+    return !site || (site !== read.site && throughPauses && site.operations.some(isPause));
+  };
+  for (const node of nodes) trace(refTo(node, body), visit, { until });
+  return uses;
+}
+
+function useOf({ site, operation }: Read, origin: Origin): Use {
+  const isResponse = operation.known.request !== undefined && sameRef(operation.call, site.call);
+  const isStatus = isResponse && origin.path[0] === "status";
+  const names = membersIn(origin.path);
+  const inexact = names.findIndex((name) => name === ELEMENT || name.includes("."));
+  let node = origin.trail;
+  while (node && !node.whole && node.previous) node = node.previous;
+  return {
+    path: isStatus ? ["ok"] : inexact < 0 ? names : names.slice(0, inexact),
+    field: isStatus ? undefined : names.findLast((name) => !WRAPPING.test(name)),
+    node: node?.ref.node,
+  };
+}
+
+/** The members of the data itself: a method's name is none, and what follows a search is any element's. */
+function membersIn(path: Path): string[] {
+  const names: string[] = [];
+  for (const step of path) {
+    if (!isCallStep(step)) {
+      names.push(String(step));
+      continue;
+    }
+    const method = names.pop() ?? "";
+    if (/^(find|at|findLast)$/.test(method)) names.push(ELEMENT);
+    else if (!DECODES.test(method)) break;
+  }
+  return names;
+}
+
+/** Whether the used part can change while the record stays the same record. */
+export const canChange = ({ field }: Use): boolean =>
+  field === undefined || !(ID_FIELD.test(field) || FIXED_FIELD.test(field));
+
+/** The simple tests that a condition is made of. */
+export function testsIn(condition: Node): Node[] {
+  const node = unwrap(condition);
+  if (node.type === "UnaryExpression" && node.operator === "!") return testsIn(node.argument);
+  return node.type === "LogicalExpression" ? [...testsIn(node.left), ...testsIn(node.right)] : [node];
+}
+
+/** Whether a test asks only if the record was found, or the read worked. */
+export function onlyTestsPresence(test: Node, { field, path }: Use): boolean {
+  if (field !== undefined) return false;
+  if (/^(length|size|rowCount|exists|ok|error)$/.test(path.at(-1) ?? "")) return true;
+  if (test.type !== "BinaryExpression") return !isCall(test);
+  const isNothing = (side: Node): boolean =>
+    (side.type === "Literal" && side.value === null) || (side.type === "Identifier" && side.name === "undefined");
+  return isNothing(test.left) || isNothing(test.right);
+}
+
+/** What the code calls the value that was read: `order` in `const order = …` and in `const [order] = …`. */
+export function variableNameOf({ site }: Read): string | undefined {
+  let value = withWrappers(site.end.node);
+  // Also from inside `step.run(() => …)`, `observe(…)` and `(await …).rows[0]`.
+  for (let outer = outerValue(value); outer; outer = outerValue(value)) value = withWrappers(outer);
+  const { parent } = value;
+  const pattern =
+    parent?.type === "VariableDeclarator" ? parent.id : parent?.type === "AssignmentExpression" ? parent.left : null;
+  const names = namesBoundBy(pattern).map(({ name }) => name);
+  return names.find((name) => !/^(res|response|error|err)$/.test(name));
+}
+
+function outerValue(node: Node): Node | undefined {
+  const callback = isReturned(node) ? functionAround(node) : undefined;
+  return memberOn(node) ?? (callback && callTaking(callback));
+}

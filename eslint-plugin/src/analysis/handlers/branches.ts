@@ -1,0 +1,47 @@
+import { conditionsOn } from "../syntax/control.ts";
+import { accessPath, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
+import type { Handler } from "./handler.ts";
+
+const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|method|mode)$/i;
+
+const picksBranch = (subject: Node): boolean => PICKS_BRANCH.test(accessPath(subject)?.names.at(-1) ?? "");
+
+export interface Branch {
+  readonly name: string;
+  /** The `case` label or the compared value. */
+  readonly label: Ref;
+}
+
+/** The innermost `case` or `if` on a tool's or an action's name that leads to `ref`. */
+export function branchAt(handler: Handler, ref: Ref): Branch | undefined {
+  for (const stop of routeTo(ref).slice(handler.fn.frame.depth).reverse()) {
+    for (const { test, outcome, encloses } of conditionsOn(stop.node, stop.frame.call?.fn ?? handler.fn.node)) {
+      const label = outcome === undefined ? caseLabel(stop.node, test) : comparedValue(test, outcome, encloses);
+      const name = label && (stringOf(label) ?? constantString(refTo(label, stop)) ?? accessPath(label)?.names.at(-1));
+      if (label && name) return { name, label: refTo(label, stop) };
+    }
+  }
+  return undefined;
+}
+
+function caseLabel(node: Node, subject: Node): Node | undefined {
+  const branch = picksBranch(subject) ? closest(node, (outer) => outer.parent === subject.parent) : undefined;
+  return branch?.type === "SwitchCase" ? (branch.test ?? undefined) : undefined;
+}
+
+function comparedValue(test: Node, outcome: boolean, encloses: boolean): Node | undefined {
+  const comparison = unwrap(test);
+  if (comparison.type !== "BinaryExpression" || !picksBranch(comparison.left)) return undefined;
+  const holds = /^===?$/.test(comparison.operator)
+    ? outcome && encloses
+    : /^!==?$/.test(comparison.operator) && !outcome;
+  const isName = stringOf(comparison.right) !== undefined || comparison.right.type === "MemberExpression";
+  return holds && isName ? comparison.right : undefined;
+}
+
+/** The name of the tool, or of its branch, that `ref` belongs to. */
+export function toolNameAt(handler: Handler, ref: Ref): string | undefined {
+  return [handler.name, branchAt(handler, ref)?.name].filter(Boolean).join(" ") || undefined;
+}

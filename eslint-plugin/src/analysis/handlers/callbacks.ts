@@ -1,0 +1,27 @@
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { argumentsOf, callOn, callTaking, calleeName, functionAround, receiverOf, stringOf } from "../syntax/nodes.ts";
+import type { FunctionNode } from "../syntax/nodes.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
+import { handlerRegisteredBy } from "./declared.ts";
+import { standsAlone } from "./handler.ts";
+import { toolOfFactory } from "./home-made.ts";
+
+const RUNS_LATER =
+  /^(on|once|add(Event)?Listener|subscribe|use[A-Z]\w*|use|set(Timeout|Interval)|action|command|mutation|query|createServer)$/;
+
+/** Whether a function runs as part of the one that it is written in, like the callback of `map` or of `step.run`. */
+export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
+  if (!functionAround(fn.node)) return false;
+  if (callOn(fn.node)) return true;
+  const taker = callTaking(fn.node);
+  if (!taker || RUNS_LATER.test(calleeName(taker) ?? "") || stringOf(argumentsOf(taker)[0])?.startsWith("/"))
+    return false;
+
+  for (let call: typeof taker | undefined = taker; call; call = callTaking(call)) {
+    const handler = handlerRegisteredBy(refTo(call, fn)) ?? toolOfFactory(refTo(call, fn));
+    if (handler?.fn.node === fn.node) return !standsAlone(handler);
+  }
+  // A plain call whose result is kept, and not waited for, wraps the function for later.
+  const runsNow = isAwaited(taker) || isReturned(taker) || isDiscarded(taker) || callTaking(taker) !== undefined;
+  return runsNow || taker.type === "NewExpression" || receiverOf(taker) !== undefined;
+});

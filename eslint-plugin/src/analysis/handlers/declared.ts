@@ -1,0 +1,154 @@
+import { SDKS } from "../../catalog/all.ts";
+import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
+import { apiCallsAt, dottedNames, namesOf, sdksOf, valuesIn, type ApiCall } from "../operations/api.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeOf,
+  declaredName,
+  functionAround,
+  isCall,
+  isFunction,
+  keyName,
+  propertyNamed,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { CallNode, ClassNode, FunctionNode } from "../syntax/nodes.ts";
+import { INSTANCE } from "../values/classes.ts";
+import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { constantString, resolve, soleExpression } from "../values/resolve.ts";
+import { annotationOf } from "../values/variables.ts";
+import type { Handler } from "./handler.ts";
+
+// Handlers that a catalogued SDK runs.
+
+const SPECS = SDKS.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
+const DISTINCTIVE = SPECS.filter(({ spec }) => spec.distinctive);
+const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
+
+/** The function that an expression stands for. Around a wrapper, as in `withErrors(async () => …)`, the inner one. */
+export function handlerFunction(ref: Ref): Ref<FunctionNode> | undefined {
+  const until = ({ node }: Ref, path: readonly unknown[]): boolean =>
+    path.length === 0 && wrappedFunction(refTo(node, ref)) !== undefined;
+  for (const origin of resolve(ref, [], { until })) {
+    if (origin.kind !== "expression" || origin.path.length > 0) continue;
+    const node = wrappedFunction(origin.ref) ?? origin.ref.node;
+    if (isFunction(node)) return refTo(node, origin.ref);
+  }
+  return undefined;
+}
+
+function wrappedFunction(ref: Ref): FunctionNode | undefined {
+  const call = unwrap(ref.node);
+  if (call.type !== "CallExpression") return undefined;
+  const inner = call.arguments.map((node) => (isFunction(node) ? node : wrappedFunction(refTo(node, ref))));
+  return inner.find(isFunction);
+}
+
+export const handlerRegisteredBy = remembered((call: Ref<CallNode>): Handler | undefined => {
+  if (!argumentsOf(call.node).some((node) => node.type !== "Literal" && node.type !== "TemplateLiteral"))
+    return undefined;
+  for (const api of apiCallsAt(call)) {
+    const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
+    for (const { sdk, spec } of [...own, ...DISTINCTIVE]) {
+      const handler = spec.call?.test(api.dotted) ? describe(api, sdk, spec) : undefined;
+      if (handler) return handler;
+    }
+  }
+  return undefined;
+});
+
+function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefined {
+  const [value] = valuesIn(api, [spec.at ?? "-1"]);
+  const [nameValue] = valuesIn(api, spec.name);
+  const spelled = constantString(nameValue);
+  if (spec.onlyNamed?.test(spelled ?? accessPath(nameValue?.node ?? api.call.node)?.names.at(-1) ?? "") === false)
+    return undefined;
+  const fn = value && handlerFunction(value);
+  if (!fn) return undefined;
+
+  const isData = (ref: Ref): boolean =>
+    ref.node !== value.node && !/^(Template)?Literal$|^Binary/.test(soleExpression(ref)?.node.type ?? "");
+  const isAnnotations = (ref: Ref): boolean => propertyNamed(soleExpression(ref)?.node, /Hint$/) !== undefined;
+  const definitions = valuesIn(api, spec.definition).filter(isData);
+  const isDispatcher = spec.kind === "tool" && spec.onlyNamed !== undefined;
+  return {
+    // On a client that could be anything, the answer's own shape tells more than the method's name.
+    spec: api.sdks.includes(sdk) ? spec : { ...spec, result: undefined },
+    framework: sdk.name,
+    fn,
+    declaration: refTo(calleeOf(api.call.node), api.call),
+    name: isDispatcher ? undefined : (spelled ?? declaredName(api.call.node) ?? factoryName(api.call)),
+    definitions,
+    inputSchema: valuesIn(api, spec.inputSchema).find((ref) => isData(ref) && !isAnnotations(ref)),
+  };
+}
+
+/** `refund` for `const refund = (db) => tool({ … })`. */
+function factoryName({ node }: Ref): string | undefined {
+  const factory = functionAround(node);
+  return factory && declaredName(factory);
+}
+
+const bare = (sdk: Sdk, spec: HandlerSpec, fn: Ref<FunctionNode>, name: string | undefined): Handler => ({
+  spec,
+  framework: sdk.name,
+  fn,
+  declaration: refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn),
+  name,
+  definitions: [],
+  inputSchema: undefined,
+});
+
+export function methodNamed(cls: Ref<ClassNode>, name: RegExp): Ref<FunctionNode> | undefined {
+  for (const member of cls.node.body.body) {
+    const isMethod = member.type === "MethodDefinition" || member.type === "PropertyDefinition";
+    if (isMethod && name.test(keyName(member) ?? "") && isFunction(member.value)) return refTo(member.value, cls);
+  }
+  return undefined;
+}
+
+export const nameOfClass = (cls: Ref<ClassNode>): string | undefined =>
+  constantString(cls, [INSTANCE, "name"]) ?? declaredName(cls.node);
+
+export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
+  for (const base of cls.node.superClass ? resolve(refTo(cls.node.superClass, cls)) : []) {
+    for (const sdk of sdksOf(base)) {
+      const spec = sdk.handlers?.find(({ subclass }) => subclass?.of.test(dottedNames(namesOf(base))));
+      const fn = spec && methodNamed(cls, new RegExp(`^${spec.subclass?.method}$`));
+      if (fn) return bare(sdk, spec, fn, nameOfClass(cls));
+    }
+  }
+  return undefined;
+}
+
+export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefined {
+  for (const [index, parameter] of fn.node.params.entries()) {
+    const type = annotationOf(parameter);
+    if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") continue;
+    const { name } = type.typeName;
+    const candidates = SPECS.filter(({ spec }) => spec.parameterType?.test(name));
+    const imported =
+      candidates.length > 0 ? indexOf(fn.frame.file).scopes.get(fn.frame.file.ast)?.get(name) : undefined;
+    const sdks = imported ? resolve(refTo(imported.id, fn)).flatMap(sdksOf) : [];
+    const found = candidates.find(({ sdk }) => sdks.includes(sdk));
+    // The catalog's slots count on the typed parameter coming first.
+    if (found) return bare(found.sdk, index === 0 ? found.spec : { kind: found.spec.kind }, fn, declaredName(fn.node));
+  }
+  return undefined;
+}
+
+export function handlersByPath(frame: Frame): Handler[] {
+  const found = BY_PATH.find(({ spec }) => spec.exportsOf?.test(frame.file.path));
+  if (!found) return [];
+  return frame.file.ast.body.flatMap((statement) => {
+    const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
+    const values =
+      declaration?.type === "VariableDeclaration" ? declaration.declarations.map(({ init }) => init) : [declaration];
+    return values.flatMap((node) => {
+      const fn = node && (isFunction(node) || isCall(node)) ? handlerFunction({ node, frame }) : undefined;
+      return fn && node ? bare(found.sdk, found.spec, fn, declaredName(node)) : [];
+    });
+  });
+}

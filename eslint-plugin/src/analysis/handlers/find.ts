@@ -1,0 +1,63 @@
+import { indexOf } from "../syntax/file-index.ts";
+import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
+import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { isCallback } from "./callbacks.ts";
+import { handlerByParameterType, handlerOfSubclass, handlerRegisteredBy, handlersByPath } from "./declared.ts";
+import { standsAlone, type Handler } from "./handler.ts";
+import {
+  compiledDecoratedTools,
+  decoratedTools,
+  toolOfClass,
+  toolOfFactory,
+  toolOfFunction,
+  toolOfObject,
+} from "./home-made.ts";
+
+const programOf = (frame: Frame): Ref<Body> => ({ node: frame.file.ast, frame });
+
+const functionsIn = (frame: Frame): Ref<FunctionNode>[] =>
+  [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame }));
+
+const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
+  const index = indexOf(frame.file);
+  const calls = index.calls.map((node) => ({ node, frame }));
+  const classes = index.classes.map((node) => ({ node, frame }));
+  const functions = functionsIn(frame);
+  // The surest evidence comes first, and wins.
+  const found = [
+    ...calls.map(handlerRegisteredBy),
+    ...classes.map(handlerOfSubclass),
+    ...calls.map(toolOfFactory),
+    ...index.objects.map((node) => toolOfObject({ node, frame })),
+    ...classes.flatMap(decoratedTools),
+    ...calls.flatMap(compiledDecoratedTools),
+    ...classes.map(toolOfClass),
+    ...functions.map(handlerByParameterType),
+    ...functions.map(toolOfFunction),
+    ...handlersByPath(frame),
+  ];
+  const byFunction = new Map<FunctionNode, Handler>();
+  for (const handler of found)
+    if (handler && !byFunction.has(handler.fn.node)) byFunction.set(handler.fn.node, handler);
+  return [...byFunction.values()];
+});
+
+/** The handlers that a file declares. */
+export const handlersIn = (frame: Frame): Handler[] => handlersOfProgram(programOf(frame));
+
+/** A piece of code that is read on its own. */
+export interface Entry {
+  readonly body: Ref<Body>;
+  readonly handler?: Handler;
+}
+
+/** The file's handlers, then its other functions that are not part of another, then its top level. */
+export function entriesIn(frame: Frame): Entry[] {
+  const handlers = handlersIn(frame).filter((handler) => standsAlone(handler) || !isCallback(handler.fn));
+  const taken = new Set(handlers.map(({ fn }) => fn.node));
+  return [
+    ...handlers.map((handler) => ({ body: handler.fn, handler })),
+    ...functionsIn(frame).flatMap((body) => (taken.has(body.node) || isCallback(body) ? [] : { body })),
+    { body: programOf(frame) },
+  ];
+}

@@ -1,0 +1,140 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { HandlerSpec } from "../../catalog/types.ts";
+import { returnedBy } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  declaredName,
+  findAll,
+  isCall,
+  isClass,
+  keyName,
+  propertyNamed,
+  stringOf,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { constantString, select, soleExpression } from "../values/resolve.ts";
+import { handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
+import type { Handler } from "./handler.ts";
+
+// Tools that no catalogued SDK declares, recognised by their structure.
+
+const RUNS_TOOL =
+  /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
+const SCHEMA = /^(input_?schema|parameters|schema|params|args|argsSchema|paramsSchema|input)$/i;
+const SPEC: HandlerSpec = { kind: "tool", changing: { "1.toolCallId": "callId", "1.requestId": "callId" } };
+
+function tool(
+  fn: Ref<FunctionNode>,
+  declaration: Ref,
+  name: string | undefined,
+  definition?: Ref,
+  schema?: Ref,
+): Handler {
+  const [first] = fn.node.params;
+  const takesCallIdFirst = first?.type === "Identifier" && /^_?(toolCallId|callId|toolUseId)$/.test(first.name);
+  return {
+    spec: takesCallIdFirst ? { kind: "tool", input: ["1"], changing: { "0": "callId" } } : SPEC,
+    framework: undefined,
+    fn,
+    declaration,
+    name: constantString(definition, ["name"]) ?? constantString(definition, ["id"]) ?? name,
+    definitions: definition ? [definition] : [],
+    inputSchema: schema ?? (definition && select(definition, [SCHEMA])[0]),
+  };
+}
+
+const describesTool = (object: Node | undefined): boolean =>
+  propertyNamed(object, /^input_?schema$/i) !== undefined ||
+  (propertyNamed(object, "description") !== undefined && propertyNamed(object, SCHEMA) !== undefined);
+
+/** `{ name, description, inputSchema, handler }`, also with the description one level down. */
+export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | undefined {
+  const run = propertyNamed(object.node, RUNS_TOOL);
+  if (!run) return undefined;
+  const nested = propertyNamed(object.node, /^(tool|definition|schema|spec|meta|metadata|config)$/);
+  const definition = [object, nested && soleExpression(refTo(nested.value, object))].find((one) =>
+    describesTool(one?.node),
+  );
+  const fn = definition && handlerFunction(refTo(run.value, object));
+  const wrapper = object.node.parent;
+  return fn && tool(fn, refTo(run.key, object), declaredName(isCall(wrapper) ? wrapper : object.node), definition);
+}
+
+/** `defineTool("name", "description", schema, handler)`. */
+export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
+  const values = argumentsOf(call.node).map((node) => refTo(node, call));
+  const [first, last] = [values[0], values.at(-1)];
+  if (!first || !last || values.length < 2 || !/tool$/i.test(calleeName(call.node) ?? "")) return undefined;
+  const definition = values.find((value) => describesTool(soleExpression(value)?.node));
+  const name = constantString(first);
+  const fn = definition || (name !== undefined && values.length > 2) ? handlerFunction(last) : undefined;
+  const schema = definition || values.length < 4 ? undefined : values[2];
+  return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
+}
+
+/** A subclass of a local base, or a class that calls itself a tool. */
+export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
+  const { superClass } = cls.node;
+  const names = [declaredName(cls.node), superClass && accessPath(superClass)?.names.at(-1)];
+  const fn = names.some((name) => name && /Tool(Base|Handler)?$/.test(name)) ? methodNamed(cls, RUNS_TOOL) : undefined;
+  return fn && tool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
+}
+
+function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name: string | undefined): Handler[] {
+  const call = unwrap(decorator.node);
+  if (!fn || !isCall(call) || !/(^tool|Tool|^CreateAction)$/.test(calleeName(call) ?? "")) return [];
+  const [definition] = argumentsOf(call);
+  const handler = tool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
+  // A client may come before the input, which is last.
+  return [
+    calleeName(call) === "CreateAction"
+      ? { ...handler, spec: { kind: "tool", input: [String(fn.node.params.length - 1)] } }
+      : handler,
+  ];
+}
+
+export function decoratedTools(cls: Ref<ClassNode>): Handler[] {
+  return cls.node.body.body.flatMap((member) => {
+    if (member.type !== "MethodDefinition" || member.value.type !== "FunctionExpression") return [];
+    const fn = refTo(member.value, cls);
+    return (member.decorators ?? []).flatMap(({ expression }) =>
+      toolOfDecorator(refTo(expression, cls), fn, keyName(member)),
+    );
+  });
+}
+
+/** What tsc makes of a decorator: `__decorate([Tool({ … })], Class.prototype, "method", null)`. */
+export function compiledDecoratedTools(call: Ref<CallNode>): Handler[] {
+  const [decorators, prototype, method] = argumentsOf(call.node);
+  const name = stringOf(method);
+  if (!calleeName(call.node)?.startsWith("__decorate") || decorators?.type !== "ArrayExpression") return [];
+  const cls = prototype?.type === "MemberExpression" ? soleExpression(refTo(prototype.object, call)) : undefined;
+  if (!cls || !isClass(cls.node) || !name || !/^\w+$/.test(name)) return [];
+  const fn = methodNamed(refTo(cls.node, cls), new RegExp(`^${name}$`));
+  return decorators.elements.flatMap((node) => (node ? toolOfDecorator(refTo(node, call), fn, name) : []));
+}
+
+/** A function that answers in MCP's shape, or picks a branch by a tool's name, wherever it is registered. */
+export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
+  const name = declaredName(fn.node);
+  if (!fn.node.async || name === undefined) return undefined;
+  const declaration = refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn);
+  if (/^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/.test(name) && fn.node.params.length > 0) {
+    const isSwitch = (node: Node): node is TSESTree.SwitchStatement => node.type === "SwitchStatement";
+    if (findAll(fn.node, isSwitch).length > 0)
+      return { ...tool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
+  }
+  const isMcpResult = (node: Node): boolean => {
+    const content = propertyNamed(unwrap(node), "content")?.value;
+    const block = content?.type === "ArrayExpression" ? content.elements[0] : undefined;
+    const isMessage = propertyNamed(unwrap(node), "role") !== undefined;
+    return !isMessage && !!block && stringOf(propertyNamed(block, "type")?.value) === "text";
+  };
+  const isTool = returnedBy(fn.frame.file, fn.node).some(isMcpResult);
+  return isTool ? { ...tool(fn, declaration, name), spec: { kind: "tool" } } : undefined;
+}

@@ -1,0 +1,51 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { argumentsOf, keyName, propertyNamed } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { callsIn, isCallStep } from "../values/origin.ts";
+import { constantString, resolve, soleExpression } from "../values/resolve.ts";
+import { piecesOf, sketch } from "../values/text.ts";
+import type { Handler } from "./handler.ts";
+
+export interface SchemaField {
+  readonly name: string;
+  readonly property: Ref<TSESTree.Property>;
+  readonly description: string;
+}
+
+/** The fields of a zod object, a bare zod shape or a JSON schema, as far as they are spelled out. */
+export function schemaFields(schema: Ref, depth = 0): SchemaField[] {
+  if (depth > 4) return [];
+  return resolve(schema).flatMap((origin) => {
+    if (origin.kind !== "expression") {
+      const shapes = callsIn(origin.path).flatMap((call) => argumentsOf(call.node).map((node) => refTo(node, call)));
+      return shapes.flatMap((shape) => schemaFields(shape, depth + 1));
+    }
+    const { node } = origin.ref;
+    if (node.type !== "ObjectExpression") return [];
+    const properties = propertyNamed(node, "properties");
+    if (properties && propertyNamed(node, "type")) return schemaFields(refTo(properties.value, origin.ref), depth + 1);
+    return node.properties.flatMap((property) => {
+      if (property.type === "SpreadElement") return schemaFields(refTo(property.argument, origin.ref), depth + 1);
+      const name = keyName(property);
+      return name === undefined
+        ? []
+        : {
+            name,
+            property: refTo(property, origin.ref),
+            description: descriptionOf(refTo(property.value, origin.ref)),
+          };
+    });
+  });
+}
+
+function descriptionOf(field: Ref): string {
+  if (soleExpression(field)) return constantString(field, ["description"]) ?? "";
+  const path = resolve(field)[0]?.path ?? [];
+  const call = path[path.lastIndexOf("describe") + 1];
+  const text = path.includes("describe") && isCallStep(call) ? argumentsOf(call.node)[0] : undefined;
+  return text && isCallStep(call) ? sketch(piecesOf(refTo(text, call))) : "";
+}
+
+export function schemaField({ inputSchema }: Handler, [name]: readonly string[]): SchemaField | undefined {
+  return inputSchema && schemaFields(inputSchema).find((field) => field.name === name);
+}

@@ -1,0 +1,140 @@
+import { ATTEMPT_NAME, RETRIES } from "../../catalog/conventions.ts";
+import { RUNTIME_PACKAGE, sdksOfPackage } from "../../catalog/index.ts";
+import type { Instability } from "../../catalog/types.ts";
+import { handlerRegisteredBy } from "../handlers/declared.ts";
+import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
+import { schemaField } from "../handlers/schema.ts";
+import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
+import { callTaking, calleeName, closest, isLoop, unwrap, type Node } from "../syntax/nodes.ts";
+import { bindingOf, isReassigned } from "../syntax/scope.ts";
+import { trace } from "../values/flow.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { packageName } from "../values/modules.ts";
+import { callsIn, namesIn, stopsOn, type Origin, type Trail } from "../values/origin.ts";
+
+/** A value that differs each time the code runs. `model` is an input that the model is told to make up. */
+export interface Unstable {
+  readonly is: Instability | "model";
+  /** The `randomUUID()`, the `Date.now()`, the `toolCallId`. */
+  readonly source: Ref;
+  /** From the value that was asked about to the source. */
+  readonly stops: readonly Trail[];
+}
+
+/** What is left of a time after these still changes at least each second. A date or an hour can be a wanted window. */
+const KEEPS_PRECISION =
+  /^(now|getTime|valueOf|toISOString|toJSON|toString|toFixed|replace|replaceAll|hrtime|bigint|join)$/;
+const PURE_GLOBAL =
+  /^(String|Number|BigInt|Math|JSON|Buffer|btoa|encodeURIComponent|Array|Date|TextEncoder|Uint8Array|crypto)$/;
+
+/** The unstable values that `value` is surely computed from. What passes through unknown code is left out. */
+export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[] {
+  const found: Unstable[] = [];
+  const until = (ref: Ref): boolean => isAttemptCounter(ref);
+  trace(
+    value,
+    (origin) => {
+      const stops = stopsOn(origin.trail);
+      const is = instabilityOf(origin, handler);
+      const source = (origin.kind === "parameter" ? undefined : callsIn(origin.path)[0]) ?? mentionOf(stops);
+      if (is && source && !(is === "clock" && isCoarse(origin, stops))) found.push({ is, source, stops });
+      return !is && passesArgumentsOn(origin);
+    },
+    { until },
+  );
+  return found;
+}
+
+/** The expression that names a parameter's member: `options.toolCallId`, and not just `options`. */
+function mentionOf(stops: readonly Trail[]): Ref | undefined {
+  let at = stops.length - 1;
+  while (at > 0 && unwrap(stops[at - 1]?.ref.node as Node) === stops[at]?.ref.node.parent && isMember(stops[at - 1]))
+    at--;
+  return stops[at]?.ref;
+}
+
+const isMember = (stop: Trail | undefined): boolean =>
+  stop !== undefined && unwrap(stop.ref.node).type === "MemberExpression";
+
+function instabilityOf(origin: Origin, handler: Handler | undefined): Unstable["is"] | undefined {
+  if (origin.kind === "expression") return isAttemptCounter(origin.ref) ? "attempt" : undefined;
+  if (origin.kind === "parameter") return instabilityOfParameter(origin, handler);
+
+  const [call, names] = [callsIn(origin.path)[0], namesOf(origin)];
+  if (!call) return undefined;
+  // `new Date(order.createdAt)` is no clock.
+  if (
+    dottedNames(names).startsWith("Date") &&
+    call.node.type !== "TaggedTemplateExpression" &&
+    call.node.arguments.length > 0
+  )
+    return undefined;
+  const spellings = [namesOf({ ...origin, path: origin.path.slice(0, origin.path.indexOf(call)) }), names].map(
+    dottedNames,
+  );
+  const known = sdksOf(origin).flatMap((sdk) => sdk.unstable ?? []);
+  const is = known.find(({ match }) => spellings.some((spelling) => match.test(spelling)))?.is;
+  return is && origin.kind === "global" && replaysRandomness(call.frame) ? undefined : is;
+}
+
+function instabilityOfParameter(
+  origin: Extract<Origin, { kind: "parameter" }>,
+  outer: Handler | undefined,
+): Unstable["is"] | undefined {
+  const taker = callTaking(origin.fn.node);
+  const inner = taker && handlerRegisteredBy(refTo(taker, origin.fn));
+  for (const handler of [outer, inner]) {
+    const slot = handler && parameterSlotOf(handler, origin);
+    if (!handler || slot === undefined) continue;
+    const changing = Object.entries(handler.spec.changing ?? {}).find(([known]) => `${slot}.`.startsWith(`${known}.`));
+    if (changing) return changing[1];
+    const input = inputPathOf(handler, origin);
+    if (input && handler.spec.kind === "tool" && asksForFreshValue(schemaField(handler, input)?.description ?? ""))
+      return "model";
+  }
+  const isRetryCallback = taker !== undefined && RETRIES.test(calleeName(taker) ?? "");
+  return isRetryCallback && ATTEMPT_NAME.test(origin.name) ? "attempt" : undefined;
+}
+
+function asksForFreshValue(description: string): boolean {
+  const asks =
+    /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time)/i;
+  const explainsReuse = /re-?use|\bsame\b|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;
+  return asks.test(description) && !explainsReuse.test(description);
+}
+
+function isAttemptCounter({ node, frame }: Ref): boolean {
+  const binding = node.type === "Identifier" && ATTEMPT_NAME.test(node.name) ? bindingOf(frame.file, node) : undefined;
+  return binding?.kind === "let" && isReassigned(frame.file, binding) && closest(node, isLoop) !== undefined;
+}
+
+function replaysRandomness({ file }: Frame): boolean {
+  return file.ast.body.some(
+    (statement) =>
+      statement.type === "ImportDeclaration" &&
+      sdksOfPackage(packageName(statement.source.value)).some((sdk) => sdk.replaysRandomness),
+  );
+}
+
+function isCoarse(origin: Origin, stops: readonly Trail[]): boolean {
+  if (!namesIn(origin.path).every((name) => KEEPS_PRECISION.test(name))) return true;
+  return stops.some(({ ref }) => {
+    const node = unwrap(ref.node);
+    if (node.type !== "BinaryExpression" || node.operator === "+" || node.operator === "*") return false;
+    return !(node.operator === "/" && node.right.type === "Literal" && Number(node.right.value) <= 1000);
+  });
+}
+
+function passesArgumentsOn(origin: Origin): boolean {
+  if (origin.kind === "expression")
+    return origin.ref.node.type !== "BinaryExpression" || /^[-+*/|]$/.test(origin.ref.node.operator);
+  if (origin.kind === "global")
+    return (
+      PURE_GLOBAL.test(origin.name) &&
+      (origin.name !== "Date" || namesIn(origin.path).every((name) => KEEPS_PRECISION.test(name)))
+    );
+  if (origin.kind !== "package") return false;
+  return origin.name === RUNTIME_PACKAGE
+    ? origin.path[0] === "intentKey"
+    : sdksOf(origin).some((sdk) => sdk.deterministic);
+}

@@ -1,0 +1,141 @@
+import { SDKS } from "../../catalog/all.ts";
+import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
+import type { Sdk, Slot } from "../../catalog/types.ts";
+import { accessPath, argumentsOf, callOn, calleeName, calleeOf, memberName, withoutCasts } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { INSTANCE } from "../values/classes.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
+import { isCallStep, namesIn, type Origin, type Path } from "../values/origin.ts";
+import { calleesOf, resolve, select } from "../values/resolve.ts";
+
+/** A call of something outside the user's code, as the catalog sees it. */
+export interface ApiCall {
+  /** The call whose arguments say what is done. For AWS's `send(new Command(…))`, the `new`. */
+  readonly call: Ref<CallNode>;
+  /** From the import to the method, calls included. */
+  readonly path: Path;
+  /** The names on that path, joined by dots. */
+  readonly dotted: string;
+  /** The SDKs that it was traced to, or else that its client is named after. */
+  readonly sdks: readonly Sdk[];
+  readonly isTraced: boolean;
+}
+
+export const dottedNames = (names: readonly string[]): string => names.filter((name) => name !== INSTANCE).join(".");
+
+export function sdksOf(origin: Origin): readonly Sdk[] {
+  return origin.kind === "package"
+    ? sdksOfPackage(origin.name)
+    : origin.kind === "global"
+      ? sdksOfGlobal(origin.name)
+      : [];
+}
+
+/** The names that the catalog's patterns are tested against. A package's own name is not among them. */
+export const namesOf = (origin: Origin): string[] =>
+  origin.kind === "package" || !("name" in origin) ? namesIn(origin.path) : [origin.name, ...namesIn(origin.path)];
+
+export const apiCallsAt = remembered((call: Ref<CallNode>): ApiCall[] => {
+  const command = commandSentBy(call);
+  if (command) return [command];
+  const origins = calleesOf(call);
+  const traced = origins.flatMap((origin): ApiCall[] => {
+    const sdks = sdksOf(origin);
+    return sdks.length > 0
+      ? [{ call, path: origin.path, dotted: dottedNames(namesOf(origin)), sdks, isTraced: true }]
+      : [];
+  });
+  if (traced.length > 0 || origins.some(({ kind }) => kind === "expression")) return traced;
+
+  const written = accessPath(calleeOf(call.node))?.names ?? [];
+  return origins.flatMap((origin): ApiCall[] => {
+    if (origin.kind === "absent" || (origin.kind === "global" && BUILT_IN.test(origin.name))) return [];
+    const names = namesOf(origin);
+    return [names, ...(written.length > 0 ? [written] : [])].map((spelling) => {
+      return { call, path: origin.path, dotted: dottedNames(spelling), sdks: sdksNamedIn(spelling), isTraced: false };
+    });
+  });
+});
+
+const BUILT_IN =
+  /^(console|JSON|Object|Array|String|Number|Promise|Reflect|Buffer|Error|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Record|document)$/;
+
+function commandSentBy(call: Ref<CallNode>): ApiCall | undefined {
+  const [argument] = argumentsOf(call.node);
+  if (!argument || calleeName(call.node) !== "send") return undefined;
+  for (const origin of resolve(refTo(argument, call))) {
+    const [dotted, construction] = [dottedNames(namesOf(origin)), origin.path.at(-1)];
+    if (!dotted.endsWith("Command") || !isCallStep(construction)) continue;
+    return { call: construction, path: origin.path.slice(0, -1), dotted, sdks: sdksOf(origin), isTraced: true };
+  }
+  return undefined;
+}
+
+const namedSdks = new Map<string, readonly Sdk[]>();
+const MAX_NAMES_KEPT = 5000;
+
+function sdksNamedIn(names: readonly string[]): readonly Sdk[] {
+  // A function such as `fetch` is its own client.
+  const clients = /^fetch/.test(names.at(-1) ?? "") ? names : names.slice(0, -1);
+  for (const name of [...clients, clients.slice(-2).join(".")]) {
+    let sdks = namedSdks.get(name);
+    if (!sdks) {
+      const plain = name.replace(/^([_#]|get|create)|(Client|Api|Sdk|Instance|Admin)$/g, "");
+      sdks = SDKS.filter(({ clientNames }) => clientNames?.test(name) || clientNames?.test(plain));
+      if (namedSdks.size > MAX_NAMES_KEPT) namedSdks.clear();
+      namedSdks.set(name, sdks);
+    }
+    if (sdks.length > 0) return sdks;
+  }
+  return [];
+}
+
+export interface Link {
+  readonly name: string;
+  readonly call: Ref<CallNode>;
+}
+
+/** The calls written after this one in a chain, like the `.set(…).where(…)` after `update(…)`. */
+export function linksAfter(call: Ref<CallNode>): Link[] {
+  let outer: Node = call.node;
+  while (outer.parent && withoutCasts(outer.parent) === call.node) outer = outer.parent;
+  const member = outer.parent;
+  const next = member?.type === "MemberExpression" && member.object === outer ? callOn(member) : undefined;
+  if (!next || member?.type !== "MemberExpression") return [];
+  const link = { name: memberName(member) ?? "", call: refTo(next, call) };
+  return /^(then|catch|finally)$/.test(link.name) ? [] : [link, ...linksAfter(link.call)];
+}
+
+/** Every call in the chain, from the client's construction to the last link. */
+export function linksOf({ path, call }: ApiCall): Link[] {
+  const steps = [...path, call];
+  const before = steps.flatMap((step, at): Link[] => {
+    const previous = steps[at - 1];
+    return isCallStep(step)
+      ? [{ name: typeof previous === "string" && previous !== INSTANCE ? previous : "", call: step }]
+      : [];
+  });
+  return [...before, ...linksAfter(call)];
+}
+
+/** The arguments that a slot starts from, and the members that lead on from them. */
+export function slotArguments(api: ApiCall, slot: Slot): { values: Ref[]; members: string[] } {
+  const [place = "", linkNames] = slot.split(":").reverse();
+  const [index = "", ...members] = place.split(".");
+  const wanted = linkNames?.split("|");
+  const calls = wanted ? linksOf(api).flatMap((link) => (wanted.includes(link.name) ? link.call : [])) : [api.call];
+  const values = calls.flatMap((call) => {
+    const all = argumentsOf(call.node);
+    return (index === "*" ? all : [all.at(Number(index))]).flatMap((node) => (node ? refTo(node, call) : []));
+  });
+  return { values, members };
+}
+
+/** The expressions that fill the slots. */
+export function valuesIn(api: ApiCall, slots: readonly Slot[] | undefined, ...members: Path): Ref[] {
+  return (slots ?? []).flatMap((slot) => {
+    if (slot === "^") return [];
+    const start = slotArguments(api, slot);
+    return start.values.flatMap((value) => select(value, [...start.members, ...members]));
+  });
+}

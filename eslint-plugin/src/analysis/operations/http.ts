@@ -1,0 +1,74 @@
+import { MODEL_URL, QUESTION_URL } from "../../catalog/http.ts";
+import type { Action, HttpShape } from "../../catalog/types.ts";
+import { stringOf } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import type { Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
+import { piecesOf, piecesOfOrigin, sketch } from "../values/text.ts";
+import { slotArguments, valuesIn, type ApiCall } from "./api.ts";
+
+export interface Request {
+  /** Undefined where the caller chooses it. */
+  readonly method: string | undefined;
+  readonly url: Ref | undefined;
+  /** The URL with `*` for each part that is not known. */
+  readonly address: string;
+}
+
+export function requestOf(api: ApiCall, shape: HttpShape): Request {
+  const [url] = valuesIn(api, shape.url);
+  return { method: methodOf(api, shape), url, address: url ? sketch(piecesOf(url)) : "*" };
+}
+
+function methodOf(api: ApiCall, shape: HttpShape): string | undefined {
+  if (!shape.method) return api.dotted.split(".").at(-1)?.toUpperCase();
+  const origins = shape.method.flatMap((slot) => {
+    const { values, members } = slotArguments(api, slot);
+    // A URL has no `method`.
+    return values.flatMap((value) =>
+      piecesOf(value).some((piece) => typeof piece === "string") ? [] : resolve(value, members),
+    );
+  });
+  const methods = origins.flatMap((origin) =>
+    origin.kind === "absent" ? [] : sketch(piecesOfOrigin(origin) ?? ["*"]).toUpperCase(),
+  );
+  const writes = methods.filter((method) => /^(POST|PUT|PATCH|DELETE)$/.test(method));
+  if (writes.length > 0) return writes.length === methods.length ? writes[0] : undefined;
+  return methods.every((method) => /^(GET|HEAD|OPTIONS)$/.test(method)) ? "GET" : undefined;
+}
+
+export function actionOf(api: ApiCall, shape: HttpShape, { method, address }: Request): Action | undefined {
+  switch (method) {
+    case "GET":
+      return "read";
+    case "PUT":
+      return "replace";
+    case "PATCH":
+      return "update";
+    case "DELETE":
+      return "delete";
+    case "POST":
+      if (MODEL_URL.test(address)) return "model";
+      return QUESTION_URL.test(address) || isQueryLanguage(api, shape, address) ? "work" : "create";
+    default:
+      return undefined;
+  }
+}
+
+/** GraphQL and JSON-RPC send their questions by POST too. */
+function isQueryLanguage(api: ApiCall, shape: HttpShape, address: string): boolean {
+  let text = "";
+  for (const body of valuesIn(api, shape.body)) {
+    trace(body, (origin) => {
+      const node = origin.kind === "expression" ? origin.ref.node : undefined;
+      text += `\n${node?.type === "TemplateLiteral" ? node.quasis[0]?.value.raw : (stringOf(node) ?? "")}`;
+      return origin.kind !== "package";
+    });
+  }
+  return !/^\s*mutation\b/m.test(text) && (/graphql|rpc/i.test(address) || /^\s*(query\b.*\{|2\.0$)/m.test(text));
+}
+
+/** `/orders/*` for `${base}/orders/${id}?x=1`. */
+export function routeOf({ address }: Request): string {
+  return address.replace(/[?#].*/, "").replace(/^(\w+:\/\/[^/]*|\*+)/, "");
+}

@@ -1,0 +1,104 @@
+import { SDKS } from "../../catalog/all.ts";
+import { MONEY } from "../../catalog/http.ts";
+import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
+import { accessPath, calleeName, calleeOf, type CallNode } from "../syntax/nodes.ts";
+import type { Ref } from "../values/frame.ts";
+import { isCallStep, namesIn } from "../values/origin.ts";
+import { apiCallsAt, dottedNames, linksAfter, valuesIn, type ApiCall } from "./api.ts";
+import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
+import { statementOf, type Statement } from "./sql.ts";
+
+/** One call by which the program reads, changes or waits for the world outside it. */
+export interface Operation {
+  readonly call: Ref<CallNode>;
+  /** The last call of its chain, whose value is the result. */
+  readonly end: Ref<CallNode>;
+  /** Undefined for a request whose method only the caller knows. */
+  readonly does: Action | undefined;
+  /** How a message names it: `POST /refunds`, `UPDATE orders`, `refunds.create`. */
+  readonly label: string;
+  readonly movesMoney: boolean;
+  /** Absent for a pause that is known only by its name. */
+  readonly known?: Known;
+}
+
+export interface Known {
+  readonly sdk: Sdk;
+  readonly spec: CallSpec;
+  readonly api: ApiCall;
+  readonly request?: Request;
+  readonly statement?: Statement;
+}
+
+export type KnownOperation = Operation & { readonly known: Known };
+
+export const isWrite = (operation: Operation): operation is KnownOperation =>
+  /^(create|update|replace|delete|send)$/.test(operation.does ?? "");
+export const isRead = (operation: Operation): operation is KnownOperation => operation.does === "read";
+export const isPause = ({ does }: Operation): boolean => /^(model|person|wait|work)$/.test(does ?? "");
+
+export const isSynchronous = ({ known }: Operation): boolean =>
+  known?.spec.synchronous === true || known?.statement?.isSynchronous === true;
+
+export const isOnFile = ({ known }: Operation): boolean => known?.sdk.packages.includes("fs") === true;
+
+const DISTINCTIVE = SDKS.flatMap((sdk) => (sdk.calls ?? []).flatMap((spec) => (spec.distinctive ? { sdk, spec } : [])));
+const ANY_DISTINCTIVE = new RegExp(DISTINCTIVE.map(({ spec }) => spec.match.source).join("|"));
+
+/** The operation that this very call is, if the catalog knows it. */
+export function operationOf(call: Ref<CallNode>): KnownOperation | undefined {
+  if (call.node.type === "NewExpression") return undefined;
+  const apis = apiCallsAt(call);
+  for (const api of apis) {
+    for (const sdk of api.sdks) {
+      const spec = sdk.calls?.find(({ match }) => match.test(api.dotted));
+      const operation = spec && (spec.onResult || !isOnResult(api, sdk)) && describe(call, { sdk, spec, api });
+      if (operation) return operation;
+    }
+  }
+  for (const api of apis) {
+    if (!ANY_DISTINCTIVE.test(api.dotted)) continue;
+    for (const { sdk, spec } of DISTINCTIVE) {
+      if ((api.isTraced && spec.does !== "sql") || !spec.match.test(api.dotted)) continue;
+      if (typeof spec.distinctive === "string" && valuesIn(api, [spec.distinctive]).length === 0) continue;
+      const operation = describe(call, { sdk, spec, api });
+      if (operation) return operation;
+    }
+  }
+  return undefined;
+}
+
+/** Whether this is a method of what an earlier operation gave, like an array's `find` on the rows. */
+function isOnResult({ path }: ApiCall, sdk: Sdk): boolean {
+  return path.some((step, at) => {
+    const before = isCallStep(step) ? dottedNames(namesIn(path.slice(0, at))) : "";
+    const isClient = before === "" || before === "default";
+    return !isClient && sdk.calls?.some(({ match }) => match.test(before));
+  });
+}
+
+const SQL_ACTIONS = { select: "read", insert: "create", update: "update", delete: "delete" } as const;
+
+function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined {
+  const { spec, api } = known;
+  const end = linksAfter(call).at(-1)?.call ?? call;
+  if (spec.does === "sql") {
+    const statement = statementOf(api);
+    if (!statement) return undefined;
+    const label = `${statement.verb.toUpperCase()} ${statement.table}`;
+    return { call, end, does: SQL_ACTIONS[statement.verb], label, movesMoney: false, known: { ...known, statement } };
+  }
+  if (spec.does === "http") {
+    if (!spec.http) return undefined;
+    const request = requestOf(api, spec.http);
+    const [does, route] = [actionOf(api, spec.http, request), routeOf(request)];
+    const label = [request.method, /\w/.test(route) ? route : "request"].filter(Boolean).join(" ");
+    return { call, end, does, label, movesMoney: does === "create" && MONEY.test(route), known: { ...known, request } };
+  }
+  return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.movesMoney === true, known };
+}
+
+function labelOf({ call }: ApiCall): string {
+  const written = accessPath(calleeOf(call.node))?.names.filter((name) => name !== "this");
+  return written?.slice(-2).join(".") ?? calleeName(call.node) ?? "call";
+}

@@ -1,0 +1,20 @@
+import { fileFrame, routeTo, type Frame, type Ref } from "./values/frame.ts";
+
+// One fault gives one finding: in the helper if it shows there alone, else at the call that brings it about.
+
+export const isInFile = (frame: Frame, ref: Ref): boolean => ref.frame.file === frame.file;
+
+/** Whether a check of another file on the way to `site` would report it. */
+export function showsInOtherFile(checked: Frame, site: Ref, faultsIn: (program: Ref) => readonly Ref[]): boolean {
+  const route = routeTo(site);
+  const beyond = route.slice(route.findLastIndex((stop) => isInFile(checked, stop)) + 1);
+  return beyond.some(({ frame: { file } }) =>
+    faultsIn({ node: file.ast, frame: fileFrame(checked.world, file) }).some(({ node }) => node === site.node),
+  );
+}
+
+/** The first of the faults that would be reported at each place. */
+export function oncePerPlace<T extends { readonly at: Ref }>(faults: readonly T[]): T[] {
+  const places = new Set<Ref["node"]>();
+  return faults.filter(({ at }) => places.size < places.add(at.node).size);
+}

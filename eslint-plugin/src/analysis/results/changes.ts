@@ -1,0 +1,25 @@
+import { READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import type { Ref } from "../values/frame.ts";
+
+/** What the tool's own declaration says that the code at `ref` does. */
+export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | undefined {
+  const hints = [...definedValues(handler, "annotations", "readOnlyHint"), ...definedValues(handler, "readOnlyHint")];
+  if (hints.some(({ node }) => node.type === "Literal" && node.value === true)) return "reads";
+  for (const name of [branchAt(handler, ref)?.name, handler.name]) {
+    const words = wordsIn(name ?? "");
+    const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
+    // "get or create" writes, but in "get post" the second word is a noun.
+    const alsoWrites = words.some((word, at) => WRITE_VERB.test(word) && /^(or|and)$/.test(words[at - 1] ?? ""));
+    if (verb) return WRITE_VERB.test(verb) || alsoWrites ? "writes" : "reads";
+  }
+  return undefined;
+}
+
+/** Whether an operation is a change that the tool exists to make. */
+export function isToolsChange(handler: Handler, operation: Operation): operation is KnownOperation {
+  return isWrite(operation) && statedPurpose(handler, operation.call) !== "reads" && !isBookkeeping(operation);
+}

@@ -1,0 +1,148 @@
+import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
+import { handlersIn } from "../handlers/find.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { sitesIn } from "../operations/reach.ts";
+import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { canReach, catchAround, conditionsOn, leaves } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { accessPath, contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
+import { isToolsChange, statedPurpose } from "./changes.ts";
+
+/** One way out of a tool after it has changed something. */
+export interface Exit {
+  readonly handler: Handler;
+  /** The handler, or the helper that it hands its work to. */
+  readonly fn: Ref<FunctionNode>;
+  /** The returned expression, a bare `return`, or the body whose end is reached. */
+  readonly exit: Ref;
+  readonly changes: readonly [KnownOperation, ...KnownOperation[]];
+  /** Undefined where the answer is not known to be vague. */
+  readonly answer: VagueAnswer | undefined;
+}
+
+export interface VagueResult extends Exit {
+  readonly answer: VagueAnswer;
+  /** Where to report it, in the checked file. */
+  readonly at: Ref;
+}
+
+export function vagueResultsIn(frame: Frame): VagueResult[] {
+  const exitsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ exit }) => exit);
+  return oncePerPlace(
+    foundIn({ node: frame.file.ast, frame }).filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile)),
+  );
+}
+
+const foundIn = remembered(({ frame }: Ref): VagueResult[] => {
+  const byExit = new Map<Node, VagueResult>();
+  for (const found of handlersIn(frame).flatMap(exitsOf)) {
+    const { handler, exit, answer } = found;
+    if (!answer || byExit.has(exit.node)) continue;
+    const stop = routeTo(exit).findLast((one) => isInFile(frame, one));
+    const at = !stop || stop.node.type === "BlockStatement" ? handler.declaration : stop;
+    byExit.set(exit.node, { ...found, answer, at });
+  }
+  return [...byExit.values()];
+});
+
+/** The ways in which a tool reports success after a change. */
+export function exitsOf(handler: Handler): Exit[] {
+  if (handler.spec.kind !== "tool" || handler.fn.node.generator) return [];
+  // What the model sees is then not the returned value.
+  if (definedValues(handler, "toModelOutput").length > 0) return [];
+  return exitsIn(handler, handler.fn, []);
+}
+
+function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly KnownOperation[]): Exit[] {
+  const sites = sitesIn(fn)
+    .map((site) => ({ ...site, changes: site.operations.filter((operation) => isToolsChange(handler, operation)) }))
+    .filter(({ changes, call }) => changes.length > 0 && !catchAround(call.node, fn.node));
+  if (sites.length === 0 && earlier.length === 0) return [];
+
+  return waysOut(fn).flatMap((node): Exit[] => {
+    const exit = refTo(node, fn);
+    const isEnd = node === fn.node.body && node.type === "BlockStatement";
+    const before = sites.filter(({ end }) => (isEnd ? reachesEnd(end.node, node) : canReach(end.node, node)));
+    if (catchAround(node, fn.node) || followsFailure(node, fn.node)) return [];
+
+    // `return handleRefund(args)`: the helper's answers are the tool's.
+    const handedOn = before.find(({ call }) => call.node === unwrap(node));
+    const helper =
+      handedOn &&
+      callersOf(handedOn.changes[0]?.call.frame ?? fn.frame).find(({ call }) => call?.site.node === handedOn.call.node);
+    const [first, ...others] = [...earlier, ...before.flatMap((site) => site.changes)];
+    if (helper?.call) {
+      const outside = before.flatMap((site) => (site === handedOn ? [] : site.changes));
+      return exitsIn(handler, { node: helper.call.fn, frame: helper }, [...earlier, ...outside]);
+    }
+    if (!first) return [];
+
+    const answer = isEnd || node.type === "ReturnStatement" ? NO_ANSWER : vagueAnswer(exit);
+    const found: Exit = { handler, fn, exit, changes: [first, ...others], answer };
+    if (!answer) return [found];
+    return answer.kind !== "nothing" && ADMITS_FAILURE.test(answer.words.slice(0, 80))
+      ? []
+      : [isReportable(found, answer) ? found : { ...found, answer: undefined }];
+  });
+}
+
+function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAnswer): boolean {
+  // A home-made tool may answer through a callback or a response object.
+  if (kind === "nothing" && (handler.spec.result === undefined || handler.spec.result === "mcp")) return false;
+  // A POST or a file may be a means to an answer, so there the tool's name or its own words must speak of a change.
+  const isSure = changes.some(({ known, does }) =>
+    known.request ? does !== "create" : !known.sdk.packages.includes("fs"),
+  );
+  return (
+    statedPurpose(handler, exit) === "writes" ||
+    CLAIMS_CHANGE.test(words) ||
+    (kind === "prose" ? isSure && words.length < 20 : isSure || kind === "bare")
+  );
+}
+
+function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
+  const alternatives = (value: Node): Node[] => {
+    const inner = unwrap(value);
+    return inner.type === "ConditionalExpression" ? [inner.consequent, inner.alternate].flatMap(alternatives) : [value];
+  };
+  if (node.body.type !== "BlockStatement") return alternatives(node.body);
+  const returns = indexOf(frame.file).bodies.get(node)?.returns ?? [];
+  return [
+    ...returns.flatMap((statement) => (statement.argument ? alternatives(statement.argument) : statement)),
+    ...(leaves(node.body) ? [] : [node.body]),
+  ];
+}
+
+function reachesEnd(node: Node, body: Node): boolean {
+  const end = { type: "EmptyStatement", range: [body.range[1] - 1, body.range[1] - 1], parent: body } as Node;
+  return contains(body, node) && canReach(node, end);
+}
+
+/** Whether the code runs only after a test found that something went wrong. */
+function followsFailure(node: Node, fn: FunctionNode): boolean {
+  return conditionsOn(node, fn).some(({ test, outcome }) => outcome !== undefined && meansFailure(test) === outcome);
+}
+
+/** True if the test holds on failure, false if it holds on success. */
+function meansFailure(test: Node): boolean | undefined {
+  const node = unwrap(test);
+  if (node.type === "UnaryExpression" && node.operator === "!") {
+    const inner = meansFailure(node.argument);
+    return inner === undefined ? undefined : !inner;
+  }
+  if (node.type === "LogicalExpression") return meansFailure(node.left) ?? meansFailure(node.right);
+  if (node.type === "BinaryExpression" && /^status(Code)?$/.test(accessPath(node.left)?.names.at(-1) ?? "")) {
+    const code = node.right.type === "Literal" ? Number(node.right.value) : NaN;
+    if (Number.isNaN(code) || (code >= 400 && /^!=/.test(node.operator))) return undefined;
+    return /^(>|!=)/.test(node.operator) || (code >= 400 && /^==/.test(node.operator));
+  }
+  const name = accessPath(node)?.names.at(-1) ?? "";
+  return /^(ok|success|succeeded)$/.test(name)
+    ? false
+    : /^(err|errors?|isError|failed)$|Error$/.test(name)
+      ? true
+      : undefined;
+}

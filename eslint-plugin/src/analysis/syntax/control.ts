@@ -1,0 +1,161 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { ancestorsOf, closest, contains, endOf, isFunction, isLoop, startOf, withWrappers } from "./nodes.ts";
+import type { Node } from "./nodes.ts";
+
+export function statementsOf(node: Node): readonly Node[] | undefined {
+  if (node.type === "BlockStatement" || node.type === "Program") return node.body;
+  return node.type === "SwitchCase" ? node.consequent : undefined;
+}
+
+/** Whether control never runs off the end of the statement. With `jumps`, `break` and `continue` count as leaving. */
+export function leaves(node: Node | null | undefined, jumps = false): boolean {
+  switch (node?.type) {
+    case "ReturnStatement":
+    case "ThrowStatement":
+      return true;
+    case "BreakStatement":
+    case "ContinueStatement":
+      return jumps;
+    case "BlockStatement":
+    case "SwitchCase":
+      return statementsOf(node)?.some((statement) => leaves(statement, jumps)) ?? false;
+    case "IfStatement":
+      return leaves(node.consequent, jumps) && leaves(node.alternate, jumps);
+    case "TryStatement":
+      return (
+        leaves(node.finalizer, jumps) ||
+        (leaves(node.block, jumps) && (!node.handler || leaves(node.handler.body, jumps)))
+      );
+    case "SwitchStatement":
+      return (
+        node.cases.some((branch) => !branch.test) &&
+        node.cases.every((branch) => branch.consequent.length === 0 || leaves(branch))
+      );
+    case "WhileStatement":
+    case "ForStatement":
+      return !node.test || (node.test.type === "Literal" && node.test.value === true);
+    default:
+      return false;
+  }
+}
+
+/** Whether one run, with no throw and no turn of a loop, can finish `first` and then come to `second`. */
+export function canReach(first: Node, second: Node): boolean {
+  if (contains(second, first)) return true;
+  if (endOf(first) > startOf(second)) return false;
+  // A `return` inside a callback ends only the callback.
+  const callback = [...ancestorsOf(first)].findLast((outer) => isFunction(outer) && !contains(outer, second));
+  let child = callback ?? first;
+  for (const parent of ancestorsOf(child)) {
+    if (contains(parent, second)) return !areAlternatives(parent, child, second);
+    if (parent.type === "ReturnStatement" || parent.type === "ThrowStatement") return false;
+    const later = statementsOf(parent)?.filter((statement) => startOf(statement) >= endOf(child));
+    if (later?.some((statement) => leaves(statement))) return false;
+    child = parent;
+  }
+  return false;
+}
+
+function areAlternatives(parent: Node, child: Node, second: Node): boolean {
+  if (parent.type === "IfStatement" || parent.type === "ConditionalExpression") return child === parent.consequent;
+  if (parent.type === "SwitchStatement") return child.type === "SwitchCase" && leaves(child, true);
+  const jumpsPast = (statement: Node): boolean => endOf(statement) <= startOf(second) && leaves(statement, true);
+  return (
+    statementsOf(parent)?.some((statement) => startOf(statement) >= startOf(child) && jumpsPast(statement)) ?? false
+  );
+}
+
+/** Whether every run that comes to `second` has finished `first` without a throw. */
+export function alwaysPrecedes(first: Node, second: Node): boolean {
+  if (!canReach(first, second)) return false;
+  let child = first;
+  for (const parent of ancestorsOf(first)) {
+    if (contains(parent, second)) return parent.type !== "TryStatement" && child.type !== "SwitchCase";
+    if (isOptionalPart(parent, child)) return false;
+    child = parent;
+  }
+  return false;
+}
+
+function isOptionalPart(parent: Node, child: Node): boolean {
+  switch (parent.type) {
+    case "IfStatement":
+      return child !== parent.test && !leaves(child === parent.consequent ? parent.alternate : parent.consequent);
+    case "ConditionalExpression":
+      return child !== parent.test;
+    case "LogicalExpression":
+      return child === parent.right;
+    case "TryStatement":
+      return child === parent.handler || (child === parent.block && !!parent.handler && !leaves(parent.handler.body));
+    default:
+      return parent.type === "SwitchCase" || isLoop(parent) || isFunction(parent);
+  }
+}
+
+export interface Condition {
+  readonly test: Node;
+  /** What the test gave, where control went on. Undefined for the subject of a `switch`. */
+  readonly outcome: boolean | undefined;
+  /** True when the node lies inside the branch, false when it follows an early exit. */
+  readonly encloses: boolean;
+}
+
+/** The tests inside `limit` that decide whether `node` runs, innermost first. */
+export function conditionsOn(node: Node, limit: Node): Condition[] {
+  const conditions: Condition[] = [];
+  let child = node;
+  for (const parent of ancestorsOf(node, limit.parent ?? undefined)) {
+    if ((parent.type === "IfStatement" || parent.type === "ConditionalExpression") && child !== parent.test) {
+      conditions.push({ test: parent.test, outcome: child === parent.consequent, encloses: true });
+    } else if (parent.type === "LogicalExpression" && child === parent.right) {
+      conditions.push({ test: parent.left, outcome: parent.operator === "&&", encloses: true });
+    } else if (parent.type === "SwitchStatement" && child !== parent.discriminant) {
+      conditions.push({ test: parent.discriminant, outcome: undefined, encloses: true });
+    }
+    const earlier = statementsOf(parent)?.filter((statement) => endOf(statement) <= startOf(child)) ?? [];
+    conditions.push(...earlier.reverse().flatMap(earlyExits));
+    child = parent;
+  }
+  return conditions;
+}
+
+function earlyExits(statement: Node | null): Condition[] {
+  if (statement?.type === "TryStatement") return earlyExits(statement.block);
+  if (statement?.type === "BlockStatement") return statement.body.flatMap(earlyExits);
+  if (statement?.type !== "IfStatement") return [];
+  const { test, consequent, alternate } = statement;
+  if (leaves(consequent, true)) return [{ test, outcome: false, encloses: false }, ...earlyExits(alternate)];
+  if (leaves(alternate, true)) return [{ test, outcome: true, encloses: false }, ...earlyExits(consequent)];
+  return [...earlyExits(consequent), ...earlyExits(alternate)];
+}
+
+/** The statement of a block that holds `node`. */
+export function statementAround(node: Node): Node {
+  return node.parent && !statementsOf(node.parent) ? statementAround(node.parent) : node;
+}
+
+export const catchAround = (node: Node, limit: Node): TSESTree.CatchClause | undefined =>
+  closest(node, (outer) => outer.type === "CatchClause", limit);
+
+/** The `catch` clauses inside `limit` that a throw from `node` meets, nearest first. */
+export function catchesFor(node: Node, limit: Node): TSESTree.CatchClause[] {
+  return [...ancestorsOf(node, limit)].flatMap((outer) =>
+    outer.type === "TryStatement" && outer.handler && contains(outer.block, node) ? outer.handler : [],
+  );
+}
+
+export function isAwaited(node: Node): boolean {
+  const outer = withWrappers(node);
+  return outer.type === "AwaitExpression" || [...ancestorsOf(node, outer)].some((at) => at.type === "AwaitExpression");
+}
+
+export function isReturned(node: Node): boolean {
+  const outer = withWrappers(node);
+  const { parent } = outer;
+  return parent?.type === "ReturnStatement" || (parent?.type === "ArrowFunctionExpression" && parent.body === outer);
+}
+
+export function isDiscarded(node: Node): boolean {
+  const { parent } = withWrappers(node);
+  return parent?.type === "ExpressionStatement" || (parent?.type === "UnaryExpression" && parent.operator === "void");
+}

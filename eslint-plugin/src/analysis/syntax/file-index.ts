@@ -1,0 +1,169 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { SourceFile } from "../source.ts";
+import { closest, forEachChild, isFunction, namesVariable } from "./nodes.ts";
+import type { Body, CallNode, ClassNode, FunctionNode, Identifier, Node } from "./nodes.ts";
+
+export interface Binding {
+  readonly id: Identifier;
+  readonly kind: "const" | "let" | "parameter" | "function" | "class" | "import" | "other";
+  /** The declarator, function, class or import specifier. For a parameter, its function. */
+  readonly declaration: Node;
+  readonly scope: Node;
+}
+
+/** What one function does itself, leaving out the functions inside it. */
+export interface BodyIndex {
+  readonly calls: CallNode[];
+  readonly returns: TSESTree.ReturnStatement[];
+  readonly functions: FunctionNode[];
+}
+
+export interface FileIndex {
+  readonly bodies: Map<Body, BodyIndex>;
+  readonly calls: CallNode[];
+  readonly objects: TSESTree.ObjectExpression[];
+  readonly classes: ClassNode[];
+  readonly assignments: TSESTree.AssignmentExpression[];
+  readonly identifiers: Map<string, Identifier[]>;
+  readonly scopes: Map<Node, Map<string, Binding>>;
+  readonly types: Map<string, TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration>;
+}
+
+const indexes = new WeakMap<SourceFile, FileIndex>();
+
+/** The one walk over a file's tree. It also links each node to its parent. */
+export function indexOf(file: SourceFile): FileIndex {
+  let index = indexes.get(file);
+  if (!index) indexes.set(file, (index = buildIndex(file.ast)));
+  return index;
+}
+
+const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|(Switch|For|ForIn|ForOf)Statement)$/;
+
+function buildIndex(program: TSESTree.Program): FileIndex {
+  let body: BodyIndex = { calls: [], returns: [], functions: [] };
+  const index: FileIndex = {
+    bodies: new Map([[program, body]]),
+    calls: [],
+    objects: [],
+    classes: [],
+    assignments: [],
+    identifiers: new Map(),
+    scopes: new Map(),
+    types: new Map(),
+  };
+
+  const blockAround = (node: Node): Node => closest(node, (outer) => BLOCKS.test(outer.type)) ?? program;
+
+  function declare(pattern: Node | null, kind: Binding["kind"], declaration: Node, scope: Node): void {
+    const bindings = index.scopes.get(scope) ?? new Map<string, Binding>();
+    index.scopes.set(scope, bindings);
+    for (const id of namesBoundBy(pattern)) {
+      if (!bindings.has(id.name)) bindings.set(id.name, { id, kind, declaration, scope });
+    }
+  }
+
+  function visitFunction(node: FunctionNode): void {
+    if (node.id) declare(node.id, "function", node, node.type === "FunctionDeclaration" ? blockAround(node) : node);
+    for (const parameter of node.params) declare(parameter, "parameter", node, node);
+    const outer = body;
+    outer.functions.push(node);
+    index.bodies.set(node, (body = { calls: [], returns: [], functions: [] }));
+    forEachChild(node, visit);
+    body = outer;
+  }
+
+  function visit(node: Node, parent: Node): void {
+    if (node.parent !== parent) node.parent = parent;
+    switch (node.type) {
+      case "Literal":
+        return;
+      case "Identifier":
+        if (namesVariable(node)) {
+          const sameName = index.identifiers.get(node.name);
+          if (sameName) sameName.push(node);
+          else index.identifiers.set(node.name, [node]);
+        }
+        return;
+      case "FunctionDeclaration":
+      case "FunctionExpression":
+      case "ArrowFunctionExpression":
+        return visitFunction(node);
+      case "CallExpression":
+      case "NewExpression":
+      case "TaggedTemplateExpression":
+        index.calls.push(node);
+        body.calls.push(node);
+        break;
+      case "ReturnStatement":
+        body.returns.push(node);
+        break;
+      case "ObjectExpression":
+        index.objects.push(node);
+        break;
+      case "AssignmentExpression":
+        index.assignments.push(node);
+        break;
+      case "VariableDeclaration": {
+        const scope = node.kind === "var" ? (closest(node, isFunction) ?? program) : blockAround(node);
+        const kind = node.kind === "let" || node.kind === "var" ? "let" : "const";
+        for (const declarator of node.declarations) declare(declarator.id, kind, declarator, scope);
+        break;
+      }
+      case "ClassDeclaration":
+      case "ClassExpression":
+        index.classes.push(node);
+        declare(node.id, "class", node, node.type === "ClassDeclaration" ? blockAround(node) : node);
+        break;
+      case "ImportSpecifier":
+      case "ImportDefaultSpecifier":
+      case "ImportNamespaceSpecifier":
+        declare(node.local, "import", node, program);
+        break;
+      case "TSImportEqualsDeclaration":
+        declare(node.id, "import", node, program);
+        break;
+      case "CatchClause":
+        declare(node.param, "other", node, node);
+        break;
+      case "TSEnumDeclaration":
+        declare(node.id, "other", node, blockAround(node));
+        break;
+      case "TSInterfaceDeclaration":
+      case "TSTypeAliasDeclaration":
+        index.types.set(node.id.name, node);
+        return;
+    }
+    forEachChild(node, visit);
+  }
+
+  forEachChild(program, visit);
+  return index;
+}
+
+export function namesBoundBy(pattern: Node | null): Identifier[] {
+  switch (pattern?.type) {
+    case "Identifier":
+      return [pattern];
+    case "ObjectPattern":
+      return pattern.properties.flatMap(namesBoundBy);
+    case "ArrayPattern":
+      return pattern.elements.flatMap(namesBoundBy);
+    case "Property":
+      return namesBoundBy(pattern.value);
+    case "AssignmentPattern":
+      return namesBoundBy(pattern.left);
+    case "RestElement":
+      return namesBoundBy(pattern.argument);
+    case "TSParameterProperty":
+      return namesBoundBy(pattern.parameter);
+    default:
+      return [];
+  }
+}
+
+/** The expressions that a function can give back. */
+export function returnedBy(file: SourceFile, fn: FunctionNode): Node[] {
+  if (fn.body.type !== "BlockStatement") return [fn.body];
+  return (indexOf(file).bodies.get(fn)?.returns ?? []).flatMap((statement) => statement.argument ?? []);
+}

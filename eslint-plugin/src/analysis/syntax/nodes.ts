@@ -1,0 +1,231 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+
+export type Node = TSESTree.Node;
+export type Identifier = TSESTree.Identifier;
+export type FunctionNode =
+  TSESTree.FunctionDeclaration | TSESTree.FunctionExpression | TSESTree.ArrowFunctionExpression;
+export type ClassNode = TSESTree.ClassDeclaration | TSESTree.ClassExpression;
+export type CallNode = TSESTree.CallExpression | TSESTree.NewExpression | TSESTree.TaggedTemplateExpression;
+/** Something that runs as a unit: a function, or the top level of a file. */
+export type Body = FunctionNode | TSESTree.Program;
+
+export const startOf = (node: Node): number => node.range[0];
+export const endOf = (node: Node): number => node.range[1];
+
+export const contains = (outer: Node, inner: Node): boolean =>
+  outer.type === "Program" || (startOf(outer) <= startOf(inner) && endOf(inner) <= endOf(outer));
+
+export const isFunction = (node: Node | null | undefined): node is FunctionNode =>
+  node?.type === "ArrowFunctionExpression" ||
+  node?.type === "FunctionExpression" ||
+  node?.type === "FunctionDeclaration";
+
+export const isClass = (node: Node): node is ClassNode =>
+  node.type === "ClassDeclaration" || node.type === "ClassExpression";
+
+export const isCall = (node: Node | undefined): node is CallNode =>
+  node?.type === "CallExpression" || node?.type === "NewExpression" || node?.type === "TaggedTemplateExpression";
+
+export const isLoop = (node: Node): boolean => /^(For|ForIn|ForOf|While|DoWhile)Statement$/.test(node.type);
+
+/** The operand of syntax that changes nothing at run time: casts, `!` and the marker around `?.` chains. */
+function wrapped(node: Node): Node | undefined {
+  switch (node.type) {
+    case "TSAsExpression":
+    case "TSSatisfiesExpression":
+    case "TSNonNullExpression":
+    case "TSTypeAssertion":
+    case "TSInstantiationExpression":
+    case "ChainExpression":
+      return node.expression;
+    default:
+      return undefined;
+  }
+}
+
+export function withoutCasts(node: Node): Node {
+  const inner = wrapped(node);
+  return inner ? withoutCasts(inner) : node;
+}
+
+/** Also looks through `await` and the `(0, f)` of compiled code. */
+export function unwrap(node: Node): Node {
+  const inner = withoutCasts(node);
+  if (inner.type === "AwaitExpression") return unwrap(inner.argument);
+  if (inner.type === "SequenceExpression") return unwrap(inner.expressions.at(-1) ?? inner);
+  return inner;
+}
+
+/** The outermost expression that has the same value as `node`: the reverse of `unwrap`. */
+export function withWrappers(node: Node): Node {
+  const { parent } = node;
+  return parent && (wrapped(parent) === node || parent.type === "AwaitExpression") ? withWrappers(parent) : node;
+}
+
+export const calleeOf = (call: CallNode): Node => (call.type === "TaggedTemplateExpression" ? call.tag : call.callee);
+
+export const argumentsOf = (call: CallNode): readonly Node[] =>
+  call.type === "TaggedTemplateExpression" ? [call.quasi] : call.arguments;
+
+/** `send` for `send(…)`, `client.send(…)` and `(0, client.send)(…)`. */
+export function calleeName(call: CallNode): string | undefined {
+  const callee = unwrap(calleeOf(call));
+  return callee.type === "Identifier"
+    ? callee.name
+    : callee.type === "MemberExpression"
+      ? memberName(callee)
+      : undefined;
+}
+
+export function receiverOf(call: CallNode): Node | undefined {
+  const callee = withoutCasts(calleeOf(call));
+  return callee.type === "MemberExpression" ? callee.object : undefined;
+}
+
+/** The call that `node` is the callee of. */
+export function callOn(node: Node): CallNode | undefined {
+  const outer = withWrappers(node);
+  return isCall(outer.parent) && calleeOf(outer.parent) === outer ? outer.parent : undefined;
+}
+
+/** The member access that `node` is the object of. */
+export function memberOn(node: Node): TSESTree.MemberExpression | undefined {
+  const outer = withWrappers(node);
+  return outer.parent?.type === "MemberExpression" && outer.parent.object === outer ? outer.parent : undefined;
+}
+
+/** The call that takes `node` as an argument. */
+export function callTaking(node: Node): CallNode | undefined {
+  const outer = withWrappers(node);
+  return isCall(outer.parent) && calleeOf(outer.parent) !== outer ? outer.parent : undefined;
+}
+
+export function stringOf(node: Node | null | undefined): string | undefined {
+  const inner = node && withoutCasts(node);
+  if (inner?.type === "Literal" && typeof inner.value === "string") return inner.value;
+  if (inner?.type === "TemplateLiteral" && inner.expressions.length === 0) return inner.quasis[0]?.value.cooked ?? "";
+  return undefined;
+}
+
+function nameOf(key: Node, computed: boolean): string | undefined {
+  if (key.type === "PrivateIdentifier") return `#${key.name}`;
+  if (key.type === "Identifier") return computed ? undefined : key.name;
+  return key.type === "Literal" ? String(key.value) : stringOf(key);
+}
+
+export const memberName = (member: TSESTree.MemberExpression): string | undefined =>
+  nameOf(member.property, member.computed);
+
+export const keyName = (property: { key: Node; computed: boolean }): string | undefined =>
+  nameOf(property.key, property.computed);
+
+export function propertyNamed(object: Node | undefined, name: string | RegExp): TSESTree.Property | undefined {
+  if (object?.type !== "ObjectExpression" && object?.type !== "ObjectPattern") return undefined;
+  const properties: readonly Node[] = object.properties;
+  return properties.findLast((property): property is TSESTree.Property => {
+    const key = property.type === "Property" ? keyName(property) : undefined;
+    return key !== undefined && (typeof name === "string" ? key === name : name.test(key));
+  });
+}
+
+export function* ancestorsOf(node: Node, limit?: Node): Generator<Node> {
+  for (let at = node.parent; at && at !== limit; at = at.parent) yield at;
+}
+
+export function closest<T extends Node>(node: Node, test: (node: Node) => node is T, limit?: Node): T | undefined;
+export function closest(node: Node, test: (node: Node) => boolean, limit?: Node): Node | undefined;
+export function closest(node: Node, test: (node: Node) => boolean, limit?: Node): Node | undefined {
+  for (let at = node.parent; at && at !== limit; at = at.parent) if (test(at)) return at;
+  return undefined;
+}
+
+export const functionAround = (node: Node): FunctionNode | undefined => closest(node, isFunction);
+
+/** The name that a reader would call this function, object or call result by. */
+export function declaredName(node: Node): string | undefined {
+  if ((isFunction(node) || isClass(node)) && node.id) return node.id.name;
+  const { parent } = withWrappers(node);
+  switch (parent?.type) {
+    case "VariableDeclarator":
+      return parent.id.type === "Identifier" ? parent.id.name : undefined;
+    case "Property":
+    case "MethodDefinition":
+    case "PropertyDefinition":
+      return keyName(parent);
+    case "AssignmentExpression":
+      return accessPath(parent.left)?.names.at(-1);
+    default:
+      return undefined;
+  }
+}
+
+export interface AccessPath {
+  readonly root: Identifier | TSESTree.ThisExpression;
+  /** The root's name, then each member's. */
+  readonly names: readonly string[];
+}
+
+/** Matches `a`, `a.b[0].c` and `this.d`: expressions that can be evaluated twice without harm. */
+export function accessPath(node: Node): AccessPath | undefined {
+  const inner = withoutCasts(node);
+  if (inner.type === "Identifier") return { root: inner, names: [inner.name] };
+  if (inner.type === "ThisExpression") return { root: inner, names: ["this"] };
+  if (inner.type !== "MemberExpression") return undefined;
+  const [object, name] = [accessPath(inner.object), memberName(inner)];
+  return object && name !== undefined ? { root: object.root, names: [...object.names, name] } : undefined;
+}
+
+const NOT_CODE = new Set([
+  ...["parent", "range", "loc", "tokens", "comments", "regex", "quasis", "hashbang"],
+  ...["typeAnnotation", "returnType", "typeParameters", "typeArguments", "superTypeArguments", "implements"],
+]);
+
+/** Visits the children that exist at run time. It asks the node, not a table, so any ESTree dialect works. */
+export function forEachChild(node: Node, visit: (child: Node, parent: Node) => void): void {
+  const fields = node as unknown as Record<string, Node | (Node | null)[] | null>;
+  for (const key in fields) {
+    if (NOT_CODE.has(key)) continue;
+    const value = fields[key];
+    if (typeof value !== "object" || value === null) continue;
+    if (!Array.isArray(value)) {
+      if (typeof value.type === "string") visit(value, node);
+    } else for (const item of value) if (item?.type) visit(item, node);
+  }
+}
+
+/** Visits `node` and all below it, except below a node for which `visit` returns false. */
+export function walk(node: Node, visit: (node: Node) => boolean | undefined): void {
+  if (visit(node) !== false) forEachChild(node, (child) => walk(child, visit));
+}
+
+export function findAll<T extends Node>(node: Node, test: (node: Node) => node is T): T[] {
+  const found: T[] = [];
+  walk(node, (inner) => void (test(inner) && found.push(inner)));
+  return found.sort((a, b) => startOf(a) - startOf(b));
+}
+
+/** False for the `b` of `a.b` and `{ b: 1 }`, and for labels. */
+export function namesVariable(id: Identifier): boolean {
+  const { parent } = id;
+  switch (parent.type) {
+    case "MemberExpression":
+      return parent.object === id || parent.computed;
+    case "Property":
+    case "MethodDefinition":
+    case "PropertyDefinition":
+      return parent.value === id || parent.computed;
+    case "ImportSpecifier":
+    case "ExportSpecifier":
+      return parent.local === id;
+    case "LabeledStatement":
+    case "BreakStatement":
+    case "ContinueStatement":
+    case "MetaProperty":
+      return false;
+    default:
+      return true;
+  }
+}
+
+export const variablesIn = (node: Node): Identifier[] =>
+  findAll(node, (inner): inner is Identifier => inner.type === "Identifier" && namesVariable(inner));

@@ -1,0 +1,147 @@
+import type { SourceFile } from "../source.ts";
+import { indexOf, type Binding } from "./file-index.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  endOf,
+  keyName,
+  memberName,
+  memberOn,
+  startOf,
+  stringOf,
+  withWrappers,
+} from "./nodes.ts";
+import type { Identifier, Node } from "./nodes.ts";
+
+/** The member name that stands for "any element" and for a name that is computed. */
+export const ELEMENT = "[]";
+
+export function lookup(file: SourceFile, name: string, from: Node): Binding | undefined {
+  const { scopes } = indexOf(file);
+  for (let at: Node | undefined = from; at; at = at.parent) {
+    const binding = scopes.get(at)?.get(name);
+    if (binding) return binding;
+  }
+  return undefined;
+}
+
+export const bindingOf = (file: SourceFile, id: Identifier): Binding | undefined => lookup(file, id.name, id);
+
+const references = new WeakMap<Binding, Identifier[]>();
+const sortedLists = new WeakSet<Identifier[]>();
+
+/** Every mention of the variable but its declaration, in source order. */
+export function referencesTo(file: SourceFile, binding: Binding): Identifier[] {
+  let found = references.get(binding);
+  if (found) return found;
+  const sameName = indexOf(file).identifiers.get(binding.id.name) ?? [];
+  if (!sortedLists.has(sameName)) sortedLists.add(sameName.sort((a, b) => startOf(a) - startOf(b)));
+  // A bundle reuses one short name thousands of times, so look only inside the scope.
+  const inScope = sameName.slice(
+    firstFrom(sameName, startOf(binding.scope)),
+    firstFrom(sameName, endOf(binding.scope)),
+  );
+  found = inScope.filter((id) => startOf(id) !== startOf(binding.id) && bindingOf(file, id) === binding);
+  references.set(binding, found);
+  return found;
+}
+
+function firstFrom(nodes: readonly Node[], offset: number): number {
+  let [low, high] = [0, nodes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (startOf(nodes[middle] as Node) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export interface PatternPlace {
+  /** The whole pattern, or the name itself where there is none. */
+  readonly pattern: Node;
+  /** The members that lead from the whole value to the name. */
+  readonly path: string[];
+  /** Default values on the way, innermost first, each with the members that are left. */
+  readonly defaults: { readonly value: Node; readonly path: string[] }[];
+}
+
+export function placeInPattern(id: Node): PatternPlace {
+  const defaults: PatternPlace["defaults"] = [];
+  let [pattern, path] = [id, [] as string[]];
+  for (let parent = id.parent; parent; pattern = parent, parent = parent.parent) {
+    if (parent.type === "AssignmentPattern" && parent.left === pattern) defaults.push({ value: parent.right, path });
+    else if (parent.type === "Property" && parent.parent.type === "ObjectPattern" && parent.value === pattern) {
+      path = [keyName(parent) ?? ELEMENT, ...path];
+    } else if (parent.type === "ArrayPattern") {
+      if (pattern.type !== "RestElement") path = [String(parent.elements.findIndex((at) => at === pattern)), ...path];
+    } else if (!/^(ObjectPattern|RestElement|TSParameterProperty)$/.test(parent.type)) break;
+  }
+  return { pattern, path, defaults };
+}
+
+/** A change to a variable after its declaration. */
+export interface Write {
+  /** The member that changes: empty for `x = value`, `["a"]` for `x.a = value` and `x.set("a", value)`. */
+  readonly target: readonly string[];
+  readonly value: Node;
+  /** The members of `value` that are taken, where the assignment destructures. */
+  readonly taken: readonly string[];
+  /** The assignment or call. */
+  readonly node: Node;
+}
+
+const ADDS_ELEMENTS = /^(push|unshift|add|splice)$/;
+const SETS_ENTRY = /^(set|append|setHeader)$/;
+const writes = new WeakMap<Binding, Write[]>();
+
+export function writesTo(file: SourceFile, binding: Binding): Write[] {
+  let found = writes.get(binding);
+  if (!found) writes.set(binding, (found = referencesTo(file, binding).flatMap(writesAt)));
+  return found;
+}
+
+function writesAt(reference: Identifier): Write[] {
+  const target: string[] = [];
+  let at: Node = reference;
+  for (let member = memberOn(at); member; member = memberOn((at = member))) target.push(memberName(member) ?? ELEMENT);
+
+  const { pattern, path: taken } = placeInPattern(withWrappers(at));
+  const node = pattern.parent;
+  if (node?.type === "AssignmentExpression" && node.left === pattern)
+    return [{ target, value: node.right, taken, node }];
+  if (node?.type === "UpdateExpression") return [{ target, value: node, taken, node }];
+
+  const call = callOn(at);
+  if (call) {
+    const [method = "", values] = [target.pop(), argumentsOf(call)];
+    const entry = (name: string, value: Node): Write => ({ target: [...target, name], value, taken: [], node: call });
+    if (ADDS_ELEMENTS.test(method)) return values.map((value) => entry(ELEMENT, value));
+    return SETS_ENTRY.test(method) && values[1] ? [entry(stringOf(values[0]) ?? ELEMENT, values[1])] : [];
+  }
+  const assign = callTaking(at);
+  if (!assign || calleeName(assign) !== "assign" || argumentsOf(assign)[0] !== at) return [];
+  return argumentsOf(assign)
+    .slice(1)
+    .map((value) => ({ target, value, taken: [], node: assign }));
+}
+
+export const isReassigned = (file: SourceFile, binding: Binding): boolean =>
+  binding.kind !== "const" && writesTo(file, binding).some((write) => write.target.length === 0);
+
+/** The expression that a variable was declared with, unless it is only one part of that value. */
+export function initialiserOf({ declaration, id }: Binding): Node | undefined {
+  return declaration.type === "VariableDeclarator" && declaration.id === id
+    ? (declaration.init ?? undefined)
+    : undefined;
+}
+
+/** The variable that takes the whole value of `node`, as in `const x = await node`. */
+export function variableHolding(file: SourceFile, node: Node): Binding | undefined {
+  const outer = withWrappers(node);
+  const { parent } = outer;
+  if (parent?.type === "VariableDeclarator" && parent.id.type === "Identifier") return bindingOf(file, parent.id);
+  const isAssigned = parent?.type === "AssignmentExpression" && parent.right === outer;
+  return isAssigned && parent.left.type === "Identifier" ? bindingOf(file, parent.left) : undefined;
+}

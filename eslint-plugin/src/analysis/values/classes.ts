@@ -1,0 +1,142 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { returnedBy } from "../syntax/file-index.ts";
+import {
+  ancestorsOf,
+  argumentsOf,
+  calleeName,
+  closest,
+  isCall,
+  isClass,
+  isFunction,
+  keyName,
+  memberName,
+  receiverOf,
+  walk,
+  withoutCasts,
+} from "../syntax/nodes.ts";
+import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
+import { isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { followType } from "./types.ts";
+
+/** The step that makes an instance of a class where the `new` is not in sight. */
+export const INSTANCE = "<instance>";
+
+interface Members {
+  readonly construct: FunctionNode | undefined;
+  /** Methods, fields, parameter properties, and the values assigned to `this.name`. Static names start with a dot. */
+  readonly byName: Map<string, Node[]>;
+}
+
+const tables = new WeakMap<ClassNode, Members>();
+
+function membersOf(cls: ClassNode): Members {
+  let members = tables.get(cls);
+  if (members) return members;
+  const byName = new Map<string, Node[]>();
+  const add = (name: string | undefined, isStatic: boolean, node: Node): void => {
+    const key = `${isStatic ? "." : ""}${name}`;
+    if (name !== undefined) byName.set(key, [...(byName.get(key) ?? []), node]);
+  };
+  let construct: FunctionNode | undefined;
+  for (const member of cls.body.body) {
+    if (member.type !== "MethodDefinition" && member.type !== "PropertyDefinition") continue;
+    if (member.type === "MethodDefinition" && member.kind === "constructor" && isFunction(member.value)) {
+      construct = member.value;
+      for (const parameter of construct.params) {
+        if (parameter.type !== "TSParameterProperty") continue;
+        const id = parameter.parameter.type === "AssignmentPattern" ? parameter.parameter.left : parameter.parameter;
+        if (id.type === "Identifier") add(id.name, false, id);
+      }
+    } else if (member.type === "PropertyDefinition" || member.kind !== "set")
+      add(keyName(member), member.static, member);
+
+    walk(member, (node) => {
+      if (node.type === "AssignmentExpression" && node.left.type === "MemberExpression") {
+        const object = withoutCasts(node.left.object);
+        const onClass = object.type === "Identifier" && object.name === cls.id?.name;
+        if (onClass || object.type === "ThisExpression")
+          add(memberName(node.left), onClass || member.static, node.right);
+      } else if (isCall(node) && calleeName(node) === "__classPrivateFieldSet") {
+        const [, field, value] = argumentsOf(node);
+        if (field?.type === "Identifier" && value) add(field.name, false, value);
+      }
+      return !isClass(node);
+    });
+  }
+  tables.set(cls, (members = { construct, byName }));
+  return members;
+}
+
+export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, trail: Trail): Origin[] {
+  const [first] = path;
+  const isInstance = first === INSTANCE || isCallStep(first);
+  const [name, ...rest] = isInstance ? path.slice(1) : path;
+  if (typeof name !== "string") return [{ kind: "expression", ref: cls, path, trail }];
+
+  const { construct, byName } = membersOf(cls.node);
+  const constructed = construct && isCallStep(first) ? enter(refTo(construct, cls), first) : undefined;
+  const origins = (byName.get(isInstance ? name : `.${name}`) ?? []).flatMap((node) => {
+    if (node.type === "MethodDefinition" || node.type === "PropertyDefinition") {
+      return followMember(search, refTo(node, cls), rest, trail);
+    }
+    // `this.run = this.run.bind(this)` adds nothing to the method.
+    if (isCall(node) && calleeName(node) === "bind") return [];
+    return search.follow({ node, frame: constructed ? frameOwning(node, constructed) : cls.frame }, rest, trail);
+  });
+  if (origins.length > 0) return origins;
+  if (!cls.node.superClass) return [{ kind: "opaque", name, path: rest, trail }];
+  const inherited = isInstance ? [superCall(construct, constructed) ?? (construct ? INSTANCE : first), name] : [name];
+  return search.follow(refTo(cls.node.superClass, cls), [...inherited, ...rest], trail);
+}
+
+function superCall(construct: FunctionNode | undefined, frame: Frame | undefined): Ref<CallNode> | undefined {
+  if (!frame || construct?.body.type !== "BlockStatement") return undefined;
+  for (const statement of construct.body.body) {
+    const node = statement.type === "ExpressionStatement" ? statement.expression : undefined;
+    if (node?.type === "CallExpression" && node.callee.type === "Super") return { node, frame };
+  }
+  return undefined;
+}
+
+type Member = TSESTree.Property | TSESTree.MethodDefinition | TSESTree.PropertyDefinition;
+
+export function followMember(search: Search, member: Ref<Member>, path: Path, trail: Trail): Origin[] {
+  const { node } = member;
+  if (node.type !== "PropertyDefinition" && node.kind === "get" && isFunction(node.value)) {
+    const values = returnedBy(member.frame.file, node.value);
+    return values.flatMap((value) => search.follow(refTo(value, member), path, trail));
+  }
+  const hasValue = node.value && node.value.type !== "TSEmptyBodyFunctionExpression";
+  const origins = node.value && hasValue ? search.follow(refTo(node.value, member), path, trail) : [];
+  if (!search.byType || node.type !== "PropertyDefinition") return origins;
+  return [...origins, ...followType(search, member, node.typeAnnotation?.typeAnnotation, path, trail)];
+}
+
+export function followThis(search: Search, ref: Ref, path: Path, trail: Trail): Origin[] {
+  const owner = [...ancestorsOf(ref.node)].find(
+    (node) => node.type === "PropertyDefinition" || (isFunction(node) && node.type !== "ArrowFunctionExpression"),
+  );
+  const member = owner?.type === "PropertyDefinition" ? owner : owner?.parent;
+  if (!owner || !member) return [{ kind: "opaque", name: "this", path, trail }];
+  const frame = frameOwning(owner, ref.frame);
+  const outside = frame.call?.fn === owner ? frame.call.closure : frame;
+
+  if (member.type === "Property") return search.follow({ node: member.parent, frame: outside }, path, trail);
+  const cls = closest(owner, isClass);
+  if (!cls || (member.type !== "MethodDefinition" && member.type !== "PropertyDefinition")) {
+    return [{ kind: "opaque", name: "this", path, trail }];
+  }
+  const onClass = member.static ? path : [INSTANCE, ...path];
+  if (ref.node.type === "Super")
+    return cls.superClass ? search.follow({ node: cls.superClass, frame: outside }, onClass, trail) : [];
+
+  // The caller knows more than the class: which subclass this is, and what its constructor was given.
+  const site = frame.call?.fn === owner ? frame.call.site : undefined;
+  const receiver = site?.node.type === "NewExpression" ? site.node : site && receiverOf(site.node);
+  if (site && receiver && receiver.type !== "Super") {
+    const origins = search.follow(refTo(receiver, site), path, trail);
+    if (origins.some(({ kind }) => kind !== "opaque" && kind !== "absent")) return origins;
+  }
+  return search.follow({ node: cls, frame: outside }, onClass, trail);
+}

@@ -1,0 +1,91 @@
+import { returnedBy } from "../syntax/file-index.ts";
+import { argumentsOf, contains, isCall, isFunction, receiverOf, unwrap, withoutCasts } from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
+import { bindingOf, writesTo } from "../syntax/scope.ts";
+import { frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
+import { callsIn, stopsOn, type Origin, type SearchOptions, type Trail } from "./origin.ts";
+import { resolve } from "./resolve.ts";
+
+const MAX_PARTS = 300;
+
+/**
+ * Visits the origins of a value and of all that it is computed from: the parts of templates, objects and operators,
+ * and the arguments of calls that cannot be entered. `visit` returns false to leave an origin's parts alone.
+ */
+export function trace(start: Ref, visit: (origin: Origin) => boolean, options: SearchOptions = {}): void {
+  const seen = new Map<Node, Frame[]>();
+  const explore = (ref: Ref, from: Trail | undefined): void => {
+    const frames = seen.get(ref.node) ?? [];
+    if (frames.includes(ref.frame) || seen.size >= MAX_PARTS) return;
+    seen.set(ref.node, [...frames, ref.frame]);
+    for (const origin of resolve(ref, [], options, from)) {
+      if (!visit(origin)) continue;
+      for (const part of [...partsOf(origin), ...additionsOn(origin, from)]) explore(part, origin.trail);
+    }
+  };
+  explore(start, undefined);
+}
+
+function partsOf(origin: Origin): Ref[] {
+  const own =
+    origin.kind === "expression"
+      ? operandsOf(refTo(unwrap(origin.ref.node), origin.ref)).map((node) => refTo(node, origin.ref))
+      : [];
+  const passed = callsIn(origin.path).flatMap((call) =>
+    argumentsOf(call.node).map((node) => refTo(spreadOf(node), call)),
+  );
+  return [...own, ...passed];
+}
+
+export const spreadOf = (node: Node): Node => (node.type === "SpreadElement" ? node.argument : node);
+
+function operandsOf({ node, frame }: Ref): readonly Node[] {
+  if (isFunction(node)) return returnedBy(frame.file, node);
+  if (isCall(node)) return [receiverOf(node) ?? [], argumentsOf(node).map(spreadOf)].flat();
+  switch (node.type) {
+    case "ConditionalExpression":
+      return [node.test, node.consequent, node.alternate];
+    case "LogicalExpression":
+      return [node.left, node.right];
+    case "TemplateLiteral":
+      return node.expressions;
+    case "BinaryExpression":
+      return [node.left, node.right];
+    case "UnaryExpression":
+      return [node.argument];
+    case "ArrayExpression":
+      return node.elements.flatMap((element) => (element ? spreadOf(element) : []));
+    case "ObjectExpression":
+      return node.properties.map((property) => (property.type === "Property" ? property.value : property.argument));
+    default:
+      return [];
+  }
+}
+
+/** What was put into the value later, through the variables that held it on the way. */
+function additionsOn(origin: Origin, from: Trail | undefined): Ref[] {
+  const stops = stopsOn(origin.trail).slice(from?.length ?? 0);
+  return stops.flatMap(({ ref, whole }, at) => {
+    const node = withoutCasts(ref.node);
+    const isUsedWhole = whole || (origin.kind === "expression" && origin.path.length > 0 && at === stops.length - 2);
+    const binding = isUsedWhole && node.type === "Identifier" ? bindingOf(ref.frame.file, node) : undefined;
+    if (!binding) return [];
+    const frame = frameOwning(binding.id, ref.frame);
+    return writesTo(frame.file, binding).flatMap(({ target, value }) =>
+      target.length > 0 ? { node: spreadOf(value), frame } : [],
+    );
+  });
+}
+
+/** The expressions inside `body` that a value is made from, when it is put together in a helper that `body` calls. */
+export function liftTo(body: Ref, value: Ref): Node[] {
+  const isInside = (ref: Ref): boolean => ref.frame === body.frame && contains(body.node, ref.node);
+  const found = new Set<Node>();
+  const collect = (origin: Origin): boolean => {
+    if (origin.kind !== "expression" || !isInside(origin.ref)) return true;
+    found.add(origin.ref.node);
+    return false;
+  };
+  trace(value, collect, { until: isInside });
+  return [...found];
+}

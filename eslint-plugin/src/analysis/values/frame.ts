@@ -1,0 +1,87 @@
+import type { Place, Project, SourceFile } from "../source.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { contains, endOf, startOf, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
+
+/** One check of one file, with all that it learns about that file's imports. */
+export interface World {
+  readonly project: Project;
+  readonly fileFrames: Map<SourceFile, Frame>;
+}
+
+/**
+ * What the parameters in sight are bound to. A file's own frame binds none, so code that is read in it stands for
+ * every call. The frame of a call binds one function's parameters to that call's arguments.
+ */
+export interface Frame {
+  readonly world: World;
+  readonly file: SourceFile;
+  readonly call?: {
+    readonly fn: FunctionNode;
+    readonly site: Ref<CallNode>;
+    /** The frame in which the function was written. */
+    readonly closure: Frame;
+  };
+  readonly depth: number;
+  readonly entered: Map<Node, Frame[]>;
+}
+
+/** An expression together with the frame that gives its names a meaning. */
+export interface Ref<T extends Node = Node> {
+  readonly node: T;
+  readonly frame: Frame;
+}
+
+export const refTo = <T extends Node>(node: T, { frame }: { frame: Frame }): Ref<T> => ({ node, frame });
+
+export const sameRef = (a: Ref, b: Ref): boolean => a.node === b.node && a.frame === b.frame;
+
+export const placeOf = ({ node, frame }: Ref): Place => ({ file: frame.file, start: startOf(node), end: endOf(node) });
+
+export const sourceOf = ({ node, frame }: Ref): string => frame.file.text.slice(startOf(node), endOf(node));
+
+export function fileFrame(world: World, file: SourceFile): Frame {
+  let frame = world.fileFrames.get(file);
+  if (!frame) {
+    indexOf(file);
+    world.fileFrames.set(file, (frame = { world, file, depth: 0, entered: new Map() }));
+  }
+  return frame;
+}
+
+const MAX_CALL_DEPTH = 8;
+
+/** The frame of `fn` when `site` calls it. Undefined for recursion, and past the depth that is followed. */
+export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undefined {
+  const caller = site.frame;
+  const siblings = caller.entered.get(site.node) ?? [];
+  const known = siblings.find((frame) => frame.call?.fn === fn.node);
+  if (known) return known;
+  if (caller.depth >= MAX_CALL_DEPTH || callersOf(caller).some((frame) => frame.call?.fn === fn.node)) return undefined;
+  const { world, file } = fn.frame;
+  const call = { fn: fn.node, site, closure: fn.frame };
+  const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: new Map() };
+  caller.entered.set(site.node, [...siblings, frame]);
+  return frame;
+}
+
+/** The frame itself, then its caller's, and so on. */
+export const callersOf = (frame: Frame): Frame[] => [frame, ...(frame.call ? callersOf(frame.call.site.frame) : [])];
+
+/** The calls that lead to `ref`, outermost first, ending with `ref` itself. */
+export const routeTo = (ref: Ref): Ref[] => [...(ref.frame.call ? routeTo(ref.frame.call.site) : []), ref];
+
+/** The frame that a declaration belongs to, as seen from a use in `frame`. */
+export function frameOwning(declaration: Node, frame: Frame): Frame {
+  return !frame.call || contains(frame.call.fn, declaration) ? frame : frameOwning(declaration, frame.call.closure);
+}
+
+/** Wraps a question about a node in a frame so that it is answered once. */
+export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref: Ref<N>) => T {
+  const answers = new WeakMap<Frame, Map<Node, T>>();
+  return (ref) => {
+    let inFrame = answers.get(ref.frame);
+    if (!inFrame) answers.set(ref.frame, (inFrame = new Map<Node, T>()));
+    if (!inFrame.has(ref.node)) inFrame.set(ref.node, compute(ref));
+    return inFrame.get(ref.node) as T;
+  };
+}

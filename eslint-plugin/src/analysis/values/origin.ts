@@ -1,0 +1,74 @@
+import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
+import type { Ref } from "./frame.ts";
+
+/** Something done to a value: taking a member (by name, or any whose name matches), or calling it. */
+export type Step = string | RegExp | Ref<CallNode>;
+export type Path = readonly Step[];
+
+/** The expressions that a search passed, newest first. */
+export interface Trail {
+  readonly ref: Ref;
+  /** Whether `ref` is the value that was asked about, and not an object or function that it comes out of. */
+  readonly whole: boolean;
+  readonly previous: Trail | undefined;
+  readonly length: number;
+}
+
+export type Root =
+  | { readonly kind: "expression"; readonly ref: Ref }
+  | { readonly kind: "package" | "global" | "opaque"; readonly name: string }
+  | { readonly kind: "parameter"; readonly name: string; readonly fn: Ref<FunctionNode>; readonly index: number }
+  | { readonly kind: "absent" };
+
+/** Where a value comes from: a root that cannot be followed further, and the steps that lead from it to the value. */
+export type Origin = Root & { readonly path: Path; readonly trail: Trail | undefined };
+
+export interface SearchOptions {
+  /** Also go by written types and by what callbacks are given. That tells what kind of thing a value is, not which. */
+  readonly byType?: boolean;
+  /** Ends the search at an expression, which becomes the origin. */
+  readonly until?: (ref: Ref, path: Path) => boolean;
+}
+
+/** A search in progress. The modules that handle one kind of syntax hand the rest back through `follow`. */
+export interface Search extends SearchOptions {
+  follow(ref: Ref, path: Path, trail: Trail | undefined): Origin[];
+}
+
+export const isCallStep = (step: Step | undefined): step is Ref<CallNode> =>
+  typeof step === "object" && !(step instanceof RegExp);
+
+export const stepMatches = (step: Step | undefined, name: string | undefined): boolean =>
+  name !== undefined && (step instanceof RegExp ? step.test(name) : step === name);
+
+export const namesIn = (path: Path): string[] => path.filter((step) => typeof step === "string");
+
+export const callsIn = (path: Path): Ref<CallNode>[] => path.filter(isCallStep);
+
+/** The trail in the order in which it was walked: from the question to the answer. */
+export function stopsOn(trail: Trail | undefined): Trail[] {
+  const stops: Trail[] = [];
+  for (let at = trail; at; at = at.previous) stops.push(at);
+  return stops.reverse();
+}
+
+/** Whether the value is surely there, so that a fallback after it is never used. */
+export function isDefined(origins: readonly Origin[]): boolean {
+  return origins.length > 0 && origins.every(isDefinedOrigin);
+}
+
+function isDefinedOrigin(origin: Origin): boolean {
+  if (origin.kind === "package") return /^(surefoot-runtime|crypto|uuid)$/.test(origin.name);
+  if (origin.kind !== "expression") return false;
+  const { node } = origin.ref;
+  if (node.type === "Literal") return Boolean(node.value);
+  if (origin.path.length > 0) return namesIn(origin.path).at(-1) === "join";
+  if (node.type === "BinaryExpression") return node.operator === "+";
+  return /^(TemplateLiteral|(Object|Array|Function|ArrowFunction)Expression)$/.test(node.type);
+}
+
+/** The value of `first ?? fallback`. */
+export function orElse(first: readonly Origin[], fallback: () => Origin[]): Origin[] {
+  const present = first.filter((origin) => origin.kind !== "absent");
+  return isDefined(first) ? present : [...present, ...fallback()];
+}

@@ -1,0 +1,195 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { returnedBy } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  isCall,
+  isFunction,
+  keyName,
+  memberName,
+  receiverOf,
+  stringOf,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { ELEMENT, bindingOf } from "../syntax/scope.ts";
+import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
+import { enter, refTo, remembered, type Ref } from "./frame.ts";
+import { followModule } from "./modules.ts";
+import { isCallStep, orElse, stepMatches } from "./origin.ts";
+import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
+import { followType } from "./types.ts";
+import { followVariable } from "./variables.ts";
+
+// Bounds that keep one question cheap in any code. A search that meets them says "unknown", and nothing is reported.
+const MAX_EXPRESSIONS = 600;
+const MAX_TRAIL = 80;
+
+/** Everything that `ref`, followed by the steps of `path`, can be. */
+export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, from?: Trail): Origin[] {
+  let remaining = MAX_EXPRESSIONS;
+  const longest = (from?.length ?? 0) + MAX_TRAIL;
+  const search: Search = {
+    ...options,
+    follow(next, steps, previous) {
+      const length = (previous?.length ?? 0) + 1;
+      if (remaining-- <= 0 || length > longest) return [{ kind: "opaque", name: "", path: [], trail: previous }];
+      const trail = { ref: next, whole: steps.length === 0, previous, length };
+      if (options.until?.(next, steps)) return [{ kind: "expression", ref: next, path: steps, trail }];
+      return followExpression(search, next, steps, trail);
+    },
+  };
+  return search.follow(ref, path, from);
+}
+
+/** What a call's callee can be. */
+export const calleesOf = remembered((call: Ref<CallNode>) =>
+  resolve(refTo(calleeOf(call.node), call), [], { byType: true }),
+);
+
+/** The expressions that are written as the member `path` of a value, wherever its object was put together. */
+export function select(ref: Ref, path: Path): Ref[] {
+  return resolve(ref, path, { until: (_, rest) => rest.length === 0 }).flatMap((origin) =>
+    origin.kind === "expression" && origin.path.length === 0 ? origin.ref : [],
+  );
+}
+
+/** The one expression that a value is, where there is no doubt. */
+export function soleExpression(ref: Ref, path: Path = []): Ref | undefined {
+  const [origin, ...others] = resolve(ref, path).filter(({ kind }) => kind !== "absent");
+  return origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 ? origin.ref : undefined;
+}
+
+export function constantString(ref: Ref | undefined, path: Path = []): string | undefined {
+  return ref && stringOf(soleExpression(ref, path)?.node);
+}
+
+function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): Origin[] {
+  const node = unwrap(ref.node);
+  const next = (inner: Node, steps = path): Origin[] => search.follow(refTo(inner, ref), steps, trail);
+  switch (node.type) {
+    case "Identifier":
+      return followVariable(search, refTo(node, ref), path, trail);
+    case "MemberExpression":
+      return next(node.object, [memberName(node) ?? computedName(search, refTo(node.property, ref), trail), ...path]);
+    case "ThisExpression":
+    case "Super":
+      return followThis(search, refTo(node, ref), path, trail);
+    case "CallExpression":
+    case "NewExpression":
+    case "TaggedTemplateExpression":
+      return followCall(search, refTo(node, ref), path, trail);
+    case "ImportExpression":
+      return followModule(search, ref.frame, stringOf(node.source) ?? "", path, trail);
+    case "LogicalExpression":
+      return node.operator === "&&" ? next(node.right) : orElse(next(node.left), () => next(node.right));
+    case "ConditionalExpression":
+      return [...next(node.consequent), ...next(node.alternate)];
+    case "AssignmentExpression":
+      return next(node.right);
+    case "ClassDeclaration":
+    case "ClassExpression":
+      return followClass(search, refTo(node, ref), path, trail);
+    case "ObjectExpression":
+      if (path.length > 0) return followObject(search, refTo(node, ref), path, trail);
+      break;
+    case "ArrayExpression":
+      if (typeof path[0] === "string" && /^(\d+|\[\])$/.test(path[0])) return followArray(node, path, next);
+      break;
+  }
+  if (isFunction(node) && path.length > 0) return followFunction(search, refTo(node, ref), path, trail);
+  return [{ kind: "expression", ref: refTo(node, ref), path, trail }];
+}
+
+function computedName(search: Search, key: Ref, trail: Trail): string {
+  const [origin, ...others] = search.follow(key, [], trail);
+  const isConstant = origin?.kind === "expression" && origin.path.length === 0 && others.length === 0;
+  return (isConstant ? stringOf(origin.ref.node) : undefined) ?? ELEMENT;
+}
+
+function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, path: Path, trail: Trail): Origin[] {
+  const [step, ...rest] = path;
+  const found: Origin[] = [];
+  for (const property of object.node.properties.toReversed()) {
+    if (property.type === "SpreadElement") {
+      const spread = search.follow(refTo(property.argument, object), path, trail);
+      const members = spread.filter((origin) => origin.kind !== "absent" && !isLiteral(origin, path));
+      found.push(...members);
+      // A member that the spread surely has hides those written before it.
+      const isSure = (origin: Origin): boolean => origin.kind === "expression" && origin.path.length === 0;
+      if (members.length > 0 && members.length === spread.length && members.every(isSure)) return found;
+      continue;
+    }
+    const name = keyName(property) ?? constantKey(refTo(property.key, object));
+    if (step !== ELEMENT && !stepMatches(step, name)) continue;
+    found.push(...followMember(search, refTo(property, object), rest, trail));
+    if (step !== ELEMENT) return found;
+  }
+  if (found.length > 0) return found;
+  // Not a member of the literal, so one that every object has, or none.
+  return [rest.some(isCallStep) ? { kind: "expression", ref: object, path, trail } : { kind: "absent", path, trail }];
+}
+
+const isLiteral = (origin: Origin, path: Path): boolean =>
+  origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.path.length === path.length;
+
+function constantKey({ node, frame }: Ref): string | undefined {
+  const declaration = node.type === "Identifier" ? bindingOf(frame.file, node)?.declaration : undefined;
+  return declaration?.type === "VariableDeclarator" ? stringOf(declaration.init) : undefined;
+}
+
+function followArray(
+  array: TSESTree.ArrayExpression,
+  path: Path,
+  next: (node: Node, steps: Path) => Origin[],
+): Origin[] {
+  const [step, ...rest] = path;
+  const isExact = step !== ELEMENT && !array.elements.some((element) => element?.type === "SpreadElement");
+  return (isExact ? [array.elements[Number(step)]] : array.elements).flatMap((element) => {
+    if (element?.type === "SpreadElement") return next(element.argument, [ELEMENT, ...rest]);
+    return element ? next(element, rest) : [];
+  });
+}
+
+function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail: Trail): Origin[] {
+  const [step, ...rest] = path;
+  // `ReturnType<typeof f>` stands for the result of any call.
+  const frame = isCallStep(step) ? enter(fn, step) : step === INSTANCE ? fn.frame : undefined;
+  if (!frame) return [{ kind: "opaque", name: "", path, trail }];
+  const origins = returnedBy(frame.file, fn.node).flatMap((node) => search.follow({ node, frame }, rest, trail));
+  const declared = search.byType ? followType(search, fn, fn.node.returnType?.typeAnnotation, rest, trail) : [];
+  return origins.length > 0 ? [...origins, ...declared] : [{ kind: "absent", path: rest, trail }];
+}
+
+/** Functions that give back their first argument, or a copy that holds the same. */
+const INTEROP = /^_*(importDefault|importStar|toESM|toCommonJS|interopRequire(Default|Wildcard))\d*$/;
+const IDENTITIES = /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify)$/;
+const RETURNS_CALLBACK_RESULT = /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect)|withIntentScope)$/;
+const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/;
+
+function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {
+  const next = (node: Node, steps = path): Origin[] => search.follow(refTo(node, call), steps, trail);
+  const [name = "", receiver, values] = [calleeName(call.node), receiverOf(call.node), argumentsOf(call.node)];
+  const dotted = accessPath(calleeOf(call.node))?.names.join(".") ?? "";
+  const [first, second] = values;
+  if (first) {
+    const specifier = /^_*require$/.test(dotted) ? stringOf(first) : undefined;
+    if (specifier !== undefined) return followModule(search, call.frame, specifier, path, trail);
+    if (INTEROP.test(name) || IDENTITIES.test(dotted)) return next(first);
+    if (dotted === "Object.assign") return values.flatMap((value) => next(value));
+    if (name === "__classPrivateFieldGet" && second?.type === "Identifier") return next(first, [second.name, ...path]);
+    const isSchemaCheck = receiver && !NOT_A_SCHEMA.test(accessPath(receiver)?.names.at(-1) ?? "");
+    if (isSchemaCheck && /^parse(Async)?$/.test(name)) return next(first);
+    if (isSchemaCheck && /^safeParse(Async)?$/.test(name) && path[0] === "data") return next(first, path.slice(1));
+    if (receiver && name === "bind" && values.length === 1 && !isCall(receiver)) return next(receiver);
+    const callback = values.find(isFunction);
+    if (callback && RETURNS_CALLBACK_RESULT.test(dotted))
+      return returnedBy(call.frame.file, callback).flatMap((node) => next(node));
+    if (callback && name === "observe" && path[0] === "value") {
+      return returnedBy(call.frame.file, callback).flatMap((node) => next(node, path.slice(1)));
+    }
+  }
+  return next(calleeOf(call.node), [call, ...path]);
+}

@@ -1,0 +1,156 @@
+import type { Binding } from "../syntax/file-index.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  calleeOf,
+  isFunction,
+  keyName,
+  receiverOf,
+  stringOf,
+  withWrappers,
+} from "../syntax/nodes.ts";
+import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
+import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
+import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
+import { followModule } from "./modules.ts";
+import { orElse, stepMatches, stopsOn, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { followType } from "./types.ts";
+
+export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
+  const { name } = ref.node;
+  const binding = bindingOf(ref.frame.file, ref.node);
+  if (binding) return followBinding(search, binding, frameOwning(binding.id, ref.frame), path, trail);
+  if (name === "undefined") return [{ kind: "absent", path, trail }];
+  const [member, ...rest] = path;
+  if (/^(globalThis|window|global|self)$/.test(name) && typeof member === "string") {
+    return [{ kind: "global", name: member, path: rest, trail }];
+  }
+  if (name === "exports") return followModule(search, ref.frame, ref.frame.file, path, trail);
+  return [{ kind: "global", name, path, trail }];
+}
+
+export function followBinding(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
+  const { declaration } = binding;
+  if (binding.kind === "function" || binding.kind === "class") {
+    // A function declaration's own name lies inside it, but it was written in the frame around it.
+    const outside = frame.call?.fn === declaration ? frame.call.closure : frame;
+    return search.follow({ node: declaration, frame: outside }, path, trail);
+  }
+  if (binding.kind === "import") return followImport(search, { node: declaration, frame }, path, trail);
+
+  const declared = followDeclaration(search, binding, frame, path, trail);
+  const written = writesTo(frame.file, binding).flatMap(({ target, value, taken }) => {
+    const applies = target.every((name, at) => stepMatches(path[at], name));
+    const isCircular = applies && stopsOn(trail).some(({ ref }) => ref.node === value && ref.frame === frame);
+    return applies && !isCircular
+      ? search.follow({ node: value, frame }, [...taken, ...path.slice(target.length)], trail)
+      : [];
+  });
+  const origins = [...declared, ...written];
+  return origins.length > 0 ? origins : [{ kind: "opaque", name: binding.id.name, path, trail }];
+}
+
+function followDeclaration(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
+  const { declaration, id } = binding;
+  const place = placeInPattern(id);
+  const full = [...place.path, ...path];
+  let origins: Origin[] = [];
+  if (isFunction(declaration)) {
+    const index = declaration.params.findIndex((parameter) => parameter === place.pattern);
+    origins = followParameter(search, { node: declaration, frame }, index, id.name, full, trail);
+  } else if (declaration.type === "VariableDeclarator") {
+    const loop = declaration.parent.parent;
+    if (declaration.init) origins = search.follow({ node: declaration.init, frame }, full, trail);
+    else if (loop.type === "ForOfStatement")
+      origins = search.follow({ node: loop.right, frame }, [ELEMENT, ...full], trail);
+  }
+  for (const fallback of place.defaults) {
+    origins = orElse(origins, () => search.follow({ node: fallback.value, frame }, [...fallback.path, ...path], trail));
+  }
+  if (!search.byType) return origins;
+  return [...origins, ...followType(search, { node: declaration, frame }, annotationOf(place.pattern), full, trail)];
+}
+
+/** The type written on a parameter or a declared name. */
+export function annotationOf(pattern: Node): Node | undefined {
+  if (pattern.type === "TSParameterProperty") return annotationOf(pattern.parameter);
+  if (pattern.type === "AssignmentPattern") return annotationOf(pattern.left);
+  const isTyped = pattern.type === "Identifier" || pattern.type === "ObjectPattern" || pattern.type === "ArrayPattern";
+  return isTyped ? pattern.typeAnnotation?.typeAnnotation : undefined;
+}
+
+export const TAKES_EACH_ELEMENT = /^(map|forEach|flatMap|filter|find|findLast|findIndex|some|every)$/;
+
+function followParameter(
+  search: Search,
+  fn: Ref<FunctionNode>,
+  index: number,
+  name: string,
+  path: Path,
+  trail: Trail,
+): Origin[] {
+  const { call } = fn.frame;
+  if (call?.fn === fn.node) {
+    const values = argumentsOf(call.site.node);
+    const isUnclear = fn.node.params[index]?.type === "RestElement";
+    if (isUnclear || values.slice(0, index + 1).some((value) => value.type === "SpreadElement")) {
+      return values.slice(Math.min(index, values.length - 1)).flatMap((value) => {
+        const inner = value.type === "SpreadElement" ? value.argument : value;
+        return search.follow(refTo(inner, call.site), [ELEMENT], trail);
+      });
+    }
+    const value = values[index];
+    return value ? search.follow(refTo(value, call.site), path, trail) : [{ kind: "absent", path, trail }];
+  }
+
+  const taker = callTaking(fn.node);
+  const [method = "", receiver] = taker ? [calleeName(taker), receiverOf(taker)] : [];
+  if (receiver && index === 0 && method === "then") return search.follow(refTo(receiver, fn), path, trail);
+  if (receiver && index === 0 && TAKES_EACH_ELEMENT.test(method)) {
+    return search.follow(refTo(receiver, fn), [ELEMENT, ...path], trail);
+  }
+  const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
+  return search.byType ? [unbound, ...followCallbackArgument(search, fn, index, path, trail)] : [unbound];
+}
+
+const LENDS_A_CLIENT = /^(\$?transaction|runTransaction|begin|tx|execute|withSession)$/;
+
+/** What a callback is given, such as the `tx` of `db.transaction((tx) => …)`. */
+function followCallbackArgument(
+  search: Search,
+  fn: Ref<FunctionNode>,
+  index: number,
+  path: Path,
+  trail: Trail,
+): Origin[] {
+  const taker = callTaking(fn.node);
+  if (!taker) return [];
+  const [site, receiver] = [refTo(taker, fn), receiverOf(taker)];
+  if (receiver && LENDS_A_CLIENT.test(calleeName(taker) ?? "")) return search.follow(refTo(receiver, fn), path, trail);
+  if (!/^(with|use|run)[A-Z]/.test(calleeName(taker) ?? "")) return [];
+
+  return search.follow(refTo(calleeOf(taker), fn), [], trail).flatMap((callee) => {
+    if (callee.kind !== "expression" || !isFunction(callee.ref.node)) return [];
+    const frame = enter(refTo(callee.ref.node, callee.ref), site);
+    const parameter = callee.ref.node.params[argumentsOf(taker).indexOf(withWrappers(fn.node))];
+    const binding = frame && parameter?.type === "Identifier" ? bindingOf(frame.file, parameter) : undefined;
+    if (!frame || !binding) return [];
+    return referencesTo(frame.file, binding).flatMap((reference) => {
+      const call = callOn(reference);
+      const node = call && argumentsOf(call)[index];
+      return node ? search.follow({ node, frame }, path, trail) : [];
+    });
+  });
+}
+
+function followImport(search: Search, { node, frame }: Ref, path: Path, trail: Trail): Origin[] {
+  if (node.type === "TSImportEqualsDeclaration" && node.moduleReference.type === "TSExternalModuleReference") {
+    return followModule(search, frame, stringOf(node.moduleReference.expression) ?? "", path, trail);
+  }
+  if (node.parent?.type !== "ImportDeclaration") return [];
+  const name = node.type === "ImportSpecifier" ? keyName({ key: node.imported, computed: false }) : "default";
+  const steps = node.type === "ImportNamespaceSpecifier" || name === undefined ? path : [name, ...path];
+  return followModule(search, frame, node.parent.source.value, steps, trail);
+}

@@ -1,0 +1,54 @@
+import type { PauseAction } from "./types.ts";
+
+// What people call things. These decide only where the code itself says no more.
+
+export const PAUSE_NAMES: readonly (readonly [RegExp, PauseAction])[] = [
+  [/^(sleep|delay)$/, "wait"],
+  [
+    /^(ask|request|waitFor|await)(For)?(Human|User|Manager)?(Approval|Confirmation|Review)$|^ask(Human|User)$/,
+    "person",
+  ],
+  [/^(call|ask|invoke|query)(LLM|Llm|Model|Claude|OpenAI|Gemini|GPT)$/, "model"],
+];
+
+/** A function that runs its callback alone, or in a transaction. */
+export const RUNS_EXCLUSIVELY =
+  /(^|[._])(un)?lock|Lock|mutex|Mutex|[eE]xclusive|[tT]ransaction|Tx$|[sS]eriali[sz]e|[eE]nqueue|[qQ]ueue(\.add)?$|[aA]tomically|synchroni[sz]ed|blockConcurrencyWhile/;
+/** A call after which the function has the record to itself. */
+export const TAKES_LOCK =
+  /^(acquire\w*|(try|take|obtain|get)?[lL]ock(Sync|File)?|watch|begin(Transaction)?|startTransaction)$/;
+export const RETRIES = /retr(y|ies)|backoff/i;
+export const ATTEMPT_NAME = /^(attempts?|retry|retries|tries)(Count|Num|Number|No|Index)?$/i;
+
+export const ID_FIELD = /(^|_)(id|ids|uuid|key|slug|pk|sk)$|(Id|ID|Ids|Uuid|Number|_number)$/;
+export const VERSION_FIELD =
+  /^_*(v|rev|revision(Id)?|etag|sha|generation|SyncToken|updated_?at|update_?time|\w*version)$/i;
+export const FIXED_FIELD = /^created_?(at|by)$/i;
+export const STATE_FIELD = /status|state|stage|phase/i;
+export const SECRET_FIELD =
+  /secret|passw|token|api_?key|private_?key|credential|authorization|card_?number|cv[vc]|ssn|signature|mnemonic|^pin$/i;
+export const LARGE_FIELD =
+  /(^|_)(body|content|contents|html|markdown|base64|buffer|bytes|blob|attachments?|embedding|payload|data)$|(Body|Content|Html|Markdown|Base64|Buffer|Data)$/;
+export const FREE_TEXT_FIELD =
+  /(^|_)(notes?|memo|reason|description|message|text|comment|subject|summary|body|html)$|(Note|Memo|Reason|Description|Message|Text|Comment)$/;
+
+/** Records about the program itself. Writing one is not what a tool is for. */
+export const BOOKKEEPING =
+  /(^|[^a-z])(logs?|audit|cache|tmp|temp|tmpdir|mkdtemp|tokens?|credentials|debug|metrics?|telemetry|analytics|usage|traces?|rate ?limit|lock|pid)($|[^a-z])/;
+
+export const READ_VERB =
+  /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|status|info|ping|whoami|think)$/;
+export const WRITE_VERB =
+  /^(create|add|insert|update|upsert|edit|modify|patch|put|set|change|rename|move|replace|append|write|save|store|remember|record|delete|remove|forget|clear|cancel|close|reopen|archive|restore|send|post|publish|reply|forward|notify|invite|assign|approve|reject|charge|pay|refund|transfer|book|schedule|submit|register|subscribe|unsubscribe|upload|merge|mark|enable|disable|grant|revoke|place|issue|apply|complete|deploy|push|commit)$/;
+export const CLAIMS_CHANGE =
+  /\b(done|success(ful(ly)?)?|created|added|inserted|updated|edited|modified|changed|renamed|moved|replaced|appended|written|wrote|saved|stored|recorded|deleted|removed|cleared|cancell?ed|closed|archived|restored|sent|posted|published|invited|assigned|approved|rejected|charged|paid|refunded|transferred|booked|scheduled|submitted|registered|uploaded|merged|marked|enabled|disabled|queued|placed|issued|is now|set to)\b/i;
+export const ADMITS_FAILURE =
+  /^\W*(no |nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not found|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
+
+/** `send_money`, `sendMoney` and `Send money` all give `["send", "money"]`. */
+export const wordsIn = (name: string): string[] =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^a-z\d]+/)
+    .filter(Boolean);

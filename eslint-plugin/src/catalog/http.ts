@@ -1,0 +1,20 @@
+/** Vendors spell it `Idempotency-Key`, `X-Idempotence-UUID`, `idempotency` and so on. */
+export const KEY_HEADER = /^((x-)?([a-z]+-)?idempoten(cy|ce|t)([-_]?(key|id|uuid|token))?|paypal-request-id)$/i;
+
+/** Spellings that can only be a header, so that they mark a key slot wherever they stand. */
+export const UNMISTAKABLE_KEY_HEADER = /^((x-)?([a-z]+-)?idempoten(cy|ce|t)-(key|id|uuid|token)|paypal-request-id)$/i;
+
+/** A key in a request's body. It may be the user's own server that receives it, and stores it with the work. */
+export const KEY_FIELD = /^idempotency_?key$/i;
+
+export const PRECONDITION_HEADER = /^if-(match|none-match|unmodified-since)$/i;
+
+export const MODEL_URL =
+  /\/chat\/completions|\/v1\/(completions|responses)\b|anthropic\.com|:(stream)?generateContent|:11434\b|openrouter\.ai/i;
+
+/** A POST to such a path asks a question or signs in. It changes nothing that the user cares about. */
+export const QUESTION_URL =
+  /(^|[/:._-])(search|query|find|list|lookup|read|get|filter|count|retrieve|batchGet|batch-get|validate|verify|check|preview|estimate|quotes?|simulate|calculate|score|analy[sz]e|classify|translate|scrape|extract|embeddings?|rerank|token|oauth2?|login|auth|authenticate)([/?]\W*|[?].*)?$/i;
+
+export const MONEY =
+  /refund|charge|payment|payout|transfer|transaction|withdraw|deposit|credit|purchase|\bpay\b|capture/i;

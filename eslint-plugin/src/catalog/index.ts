@@ -1,0 +1,21 @@
+import { SDKS } from "./all.ts";
+import type { Sdk } from "./types.ts";
+
+const byPackage = new Map<string, readonly Sdk[]>();
+
+export function sdksOfPackage(name: string): readonly Sdk[] {
+  let sdks = byPackage.get(name);
+  if (!sdks) {
+    const matches = (known: string): boolean =>
+      known.endsWith("*") ? name.startsWith(known.slice(0, -1)) : name === known;
+    byPackage.set(name, (sdks = SDKS.filter((sdk) => sdk.packages.some(matches))));
+  }
+  return sdks;
+}
+
+const byGlobal = new Map<string, Sdk[]>();
+for (const sdk of SDKS) for (const name of sdk.globals ?? []) byGlobal.set(name, [...(byGlobal.get(name) ?? []), sdk]);
+
+export const sdksOfGlobal = (name: string): readonly Sdk[] => byGlobal.get(name) ?? [];
+
+export const RUNTIME_PACKAGE = "surefoot-runtime";

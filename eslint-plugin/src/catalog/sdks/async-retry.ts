@@ -1,0 +1,7 @@
+import type { Sdk } from "../types.ts";
+
+export const asyncRetry: Sdk = {
+  name: "async-retry",
+  packages: ["async-retry"],
+  handlers: [{ kind: "retry", call: /^(default)?$/, at: "0", changing: { "1": "attempt" } }],
+};

@@ -1,0 +1,16 @@
+import type { Sdk } from "../types.ts";
+
+const object = {
+  resource: ["bucket:0", "file:0"],
+  precondition: ["1.preconditionOpts", "0.ifGenerationMatch", "file:1.generation"],
+};
+
+export const googleStorage: Sdk = {
+  name: "Cloud Storage",
+  packages: ["@google-cloud/storage"],
+  calls: [
+    { resource: object.resource, match: /\.file\.download$/, does: "read" },
+    { ...object, match: /\.file\.save$/, does: "replace", payload: ["0"] },
+    { ...object, match: /\.file\.delete$/, does: "delete", payload: [] },
+  ],
+};

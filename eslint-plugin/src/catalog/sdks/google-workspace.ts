@@ -1,0 +1,34 @@
+import type { Sdk } from "../types.ts";
+
+const document = { resource: ["0.documentId"], distinctive: true } as const;
+const body = ["0.requestBody", "0.resource"];
+
+export const googleWorkspace: Sdk = {
+  name: "Google Workspace",
+  packages: ["googleapis", "@googleapis/*"],
+  clientNames: /^(gmail|drive|sheets|calendar)$/,
+  calls: [
+    { match: /(^|\.)users\.(messages|drafts)\.send$/, does: "send", distinctive: true, payload: body },
+    { ...document, match: /(^|\.)documents\.get$/, does: "read", data: "data" },
+    // Its requests address text by offset, so they are right only for the revision that was read.
+    {
+      ...document,
+      match: /(^|\.)documents\.batchUpdate$/,
+      does: "replace",
+      payload: body,
+      precondition: ["0.requestBody.writeControl"],
+    },
+    {
+      match:
+        /\.(events|files|permissions|comments|replies|drafts|labels|spreadsheets|values|documents)\.(insert|create|copy|append)$/,
+      does: "create",
+      payload: body,
+    },
+    {
+      match:
+        /\.(events|files|comments|messages|drafts|spreadsheets|values)\.(update|patch|modify|batchUpdate|clear|trash|delete)$/,
+      does: "update",
+      payload: body,
+    },
+  ],
+};

@@ -1,0 +1,26 @@
+import type { Sdk } from "../types.ts";
+
+export const inngest: Sdk = {
+  name: "Inngest",
+  packages: ["inngest"],
+  clientNames: /^inngest$/i,
+  calls: [
+    { match: /(Inngest|inngest\w*)\.send$/, does: "send", key: { at: ["0.id", "0.[].id"], namesWork: true } },
+    { match: /(^|\.)step\.sendEvent$/, does: "send", distinctive: true, payload: ["1"] },
+    { match: /(^|\.)step\.waitFor(Event|Signal)$/, does: "person", distinctive: true, durable: true },
+    { match: /(^|\.)step\.(sleep|sleepUntil|invoke)$/, does: "wait", distinctive: true, durable: true },
+    { match: /(^|\.)step\.ai\.(infer|wrap)$/, does: "model", distinctive: true, durable: true },
+  ],
+  handlers: [
+    {
+      kind: "job",
+      call: /(^|\.)createFunction$/,
+      at: "-1",
+      name: ["0.id"],
+      input: ["0.event.data"],
+      scope: "0.runId",
+      changing: { "0.attempt": "attempt", "0.requestId": "callId" },
+    },
+    { kind: "step", call: /(^|\.)step\.run$/, distinctive: true, at: "1", name: ["0"] },
+  ],
+};

@@ -1,0 +1,27 @@
+import type { Sdk } from "../types.ts";
+
+const node = {
+  kind: "job",
+  scope: "1.executionInfo?.taskId",
+  changing: { "1.executionInfo.nodeAttempt": "attempt" },
+} as const;
+
+const item = ["0", "1"];
+
+export const langgraph: Sdk = {
+  name: "LangGraph",
+  packages: ["@langchain/langgraph", "@langchain/langgraph-checkpoint"],
+  clientNames: /^config\.store$/,
+  isSharedByRuns: true,
+  calls: [
+    { match: /^interrupt$/, does: "person", durable: true, synchronous: true },
+    { match: /[sS]tore\.get$/, does: "read", resource: item },
+    { match: /[sS]tore\.put$/, does: "replace", resource: item, payload: ["2"] },
+    { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [], count: null },
+  ],
+  handlers: [
+    { ...node, call: /(^|\.)addNode$/, at: "1", name: ["0"] },
+    { kind: "step", call: /^task$/, at: "1", name: ["0"] },
+    { kind: "job", parameterType: /^LangGraphRunnableConfig$/ },
+  ],
+};

@@ -1,0 +1,32 @@
+import type { Sdk } from "../types.ts";
+
+export const mastra: Sdk = {
+  name: "Mastra",
+  packages: ["@mastra/core"],
+  clientNames: /^agent$|[a-z]Agent$/,
+  calls: [{ match: /[aA]gent\.(generate|stream)(VNext|Legacy)?$/, does: "model" }],
+  handlers: [
+    {
+      kind: "tool",
+      call: /(^|\.)createTool$/,
+      at: "0.execute",
+      name: ["0.id"],
+      definition: ["0"],
+      inputSchema: ["0.inputSchema"],
+      result: "value",
+      // Version 0 passes the input as `context`, and has no `agent` in its second parameter.
+      input: ["0.context", "0"],
+      thread: "1?.agent?.threadId",
+      changing: { "1.agent.toolCallId": "callId", "1.toolCallId": "callId" },
+    },
+    {
+      kind: "job",
+      call: /(^|\.)createStep$/,
+      at: "0.execute",
+      name: ["0.id"],
+      input: ["0.inputData"],
+      scope: "0.runId",
+      changing: { "0.retryCount": "attempt" },
+    },
+  ],
+};

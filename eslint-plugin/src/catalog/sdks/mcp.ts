@@ -1,0 +1,41 @@
+import type { Sdk } from "../types.ts";
+
+const tool = {
+  kind: "tool",
+  distinctive: true,
+  at: "-1",
+  name: ["0"],
+  result: "mcp",
+  changing: { "1.requestId": "callId", "1.mcpReq.id": "callId" },
+} as const;
+
+export const mcp: Sdk = {
+  name: "MCP",
+  packages: ["@modelcontextprotocol/*", "mcp-handler", "@vercel/mcp-adapter"],
+  calls: [
+    { match: /(^|\.)elicitInput$/, does: "person", distinctive: true },
+    { match: /(Server|server)\.createMessage$/, does: "model", distinctive: true },
+  ],
+  handlers: [
+    {
+      ...tool,
+      call: /(^|\.)registerTool$/,
+      definition: ["1"],
+      inputSchema: ["1.inputSchema"],
+      dropsInputWithoutSchema: true,
+    },
+    {
+      ...tool,
+      call: /(Server|server|mcp)\.tool$/,
+      definition: ["2", "3"],
+      inputSchema: ["1", "2"],
+      dropsInputWithoutSchema: true,
+    },
+    {
+      ...tool,
+      call: /(^|\.)setRequestHandler$/,
+      onlyNamed: /^(CallToolRequestSchema|tools\/call)$/,
+      input: ["0.params.arguments"],
+    },
+  ],
+};

@@ -1,0 +1,26 @@
+import type { Sdk } from "../types.ts";
+
+const file = { resource: ["0"] };
+
+export const nodeFs: Sdk = {
+  name: "the file system",
+  packages: ["fs", "fs-extra", "graceful-fs"],
+  calls: [
+    { ...file, match: /(^|\.)read(File|Json|JSON)$/, does: "read" },
+    { ...file, match: /(^|\.)read(File|Json|JSON)Sync$/, does: "read", synchronous: true },
+    { ...file, match: /(^|\.)(write|output)(File|Json|JSON)$/, does: "replace", payload: ["1"] },
+    { ...file, match: /(^|\.)(write|output)(File|Json|JSON)Sync$/, does: "replace", payload: ["1"], synchronous: true },
+    { ...file, match: /(^|\.)appendFile$/, does: "create", payload: ["1"] },
+    { ...file, match: /(^|\.)appendFileSync$/, does: "create", payload: ["1"], synchronous: true },
+    { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)$/, does: "delete", payload: [] },
+    { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)Sync$/, does: "delete", payload: [], synchronous: true },
+    { match: /(^|\.)(rename|move)$/, does: "replace", resource: ["1"], movesFrom: ["0"] },
+    {
+      match: /(^|\.)(rename|move)Sync$/,
+      does: "replace",
+      resource: ["1"],
+      movesFrom: ["0"],
+      synchronous: true,
+    },
+  ],
+};

@@ -1,0 +1,24 @@
+import type { Sdk } from "../types.ts";
+
+const file = { resource: ["0.repo", "0.path"], distinctive: true } as const;
+const issue = { resource: ["^"], filter: ["0.issue_number", "0.pull_number"] };
+
+export const octokit: Sdk = {
+  name: "Octokit",
+  packages: ["octokit", "@octokit/*", "@actions/github"],
+  clientNames: /^octokit$/i,
+  calls: [
+    { ...file, match: /(^|\.)repos\.getContent$/, does: "read", data: "data" },
+    {
+      ...file,
+      match: /(^|\.)repos\.createOrUpdateFileContents$/,
+      does: "replace",
+      payload: ["0.content"],
+      precondition: ["0.sha"],
+    },
+    { ...issue, match: /\.(issues|pulls)\.get$/, does: "read", data: "data" },
+    { ...issue, match: /\.pulls\.merge$/, does: "update", precondition: ["0.sha"] },
+    { ...issue, match: /\.(issues|pulls)\.update$/, does: "update" },
+    { match: /\.(issues|pulls|repos|git|gists|reactions)\.(create|add)\w*$/, does: "create" },
+  ],
+};

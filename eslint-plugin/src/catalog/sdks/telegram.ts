@@ -1,0 +1,7 @@
+import type { Sdk } from "../types.ts";
+
+export const telegram: Sdk = {
+  name: "Telegram",
+  packages: ["grammy", "telegraf", "node-telegram-bot-api"],
+  calls: [{ match: /\.send(Message|Photo|Document|Video|Audio|Voice)$/, does: "send" }],
+};

@@ -1,0 +1,16 @@
+import type { Sdk } from "../types.ts";
+
+export const temporal: Sdk = {
+  name: "Temporal",
+  packages: ["@temporalio/client", "@temporalio/activity"],
+  calls: [
+    {
+      match: /(workflow|WorkflowClient)\.(start|execute|signalWithStart)$/,
+      does: "send",
+      payload: ["1.args"],
+      key: { at: ["1.workflowId"], namesWork: true },
+    },
+  ],
+  handlers: [{ kind: "job", exportsOf: /(^|[\\/.-])activities(\.\w+|[\\/][^\\/]+)$/ }],
+  unstable: [{ match: /^(activityInfo|Context\.current\.info)\.(attempt|taskToken|base64TaskToken)\b/, is: "attempt" }],
+};

@@ -1,0 +1,8 @@
+import type { Sdk } from "../types.ts";
+
+export const twilio: Sdk = {
+  name: "Twilio",
+  packages: ["twilio"],
+  clientNames: /^twilio$/i,
+  calls: [{ match: /\.(messages|calls)\.create$/, does: "send" }],
+};

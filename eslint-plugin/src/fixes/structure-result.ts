@@ -1,0 +1,2 @@
+import type { Fix } from "./fix.ts";
+export const structureResult = (_: unknown): Fix[] => [];

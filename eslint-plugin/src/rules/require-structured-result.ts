@@ -1,0 +1,39 @@
+import { toolNameAt } from "../analysis/handlers/branches.ts";
+import type { VagueResult } from "../analysis/results/vague-results.ts";
+import { placeOf } from "../analysis/values/frame.ts";
+import { structureResult } from "../fixes/structure-result.ts";
+import { callsDownTo, chain, link, quote } from "./chain.ts";
+import type { Finding, Rule } from "./rule.ts";
+
+const CURE = "Return whether it applied and what changed, as data.";
+
+export const requireStructuredResult: Rule = {
+  name: "require-structured-result",
+  level: "warn",
+  description: "Require a tool that changes state to say in data what changed",
+  messages: {
+    prose: `{{tool}} changes state through {{effect}} but answers in prose, so the model has to guess what changed. ${CURE}`,
+    bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,
+    nothing: `{{tool}} changes state through {{effect}} but answers with nothing, so the model cannot tell whether it worked. ${CURE}`,
+  },
+  check: (facts) => facts.vagueResults().map(findingFor),
+};
+
+function findingFor(result: VagueResult): Finding {
+  const { handler, exit, answer, changes } = result;
+  const place = placeOf(result.at);
+  const name = toolNameAt(handler, exit);
+  const change = changes.at(-1) ?? changes[0];
+  return {
+    messageId: answer.kind,
+    data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: quote(change.label) },
+    place,
+    related: chain(place, [
+      link(handler.declaration, "The model calls this tool."),
+      ...callsDownTo(change.call, handler.fn),
+      link(change.call, `${quote(change.label)} changes state.`),
+      exit.node.type !== "BlockStatement" && link(exit, "This is all that the model is told."),
+    ]),
+    fixes: () => (exit.frame.file === place.file ? structureResult(result) : []),
+  };
+}
