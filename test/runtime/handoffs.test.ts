@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import { z } from "zod";
+import {
+  HandoffCorruptError,
+  HandoffInvalidError,
+  HandoffMissingError,
+  HandoffTooOldError,
+  readHandoff,
+  writeFileAtomic,
+  writeHandoff,
+} from "../../runtime/src/file.ts";
+import { useClock } from "./support/clock.ts";
+import { rejection, useTemporaryFolder } from "./support/helpers.ts";
+
+describe("writeFileAtomic", () => {
+  const folder = useTemporaryFolder();
+  const at = (name) => path.join(folder.path, name);
+
+  it("takes the arguments of writeFile, and leaves no other file", async () => {
+    const longest = "n".repeat(255);
+    await writeFileAtomic(at(longest), "é");
+    await writeFileAtomic(pathToFileURL(at("bytes")), new Uint8Array([1, 2]));
+    await writeFileAtomic(at("hex"), "0102", "hex");
+    assert.equal(readFileSync(at(longest), "utf8"), "é");
+    assert.deepEqual([...readFileSync(at("bytes")), ...readFileSync(at("hex"))], [1, 2, 1, 2]);
+    assert.deepEqual(readdirSync(folder.path).sort(), ["bytes", "hex", longest]);
+  });
+
+  it("keeps a file's permissions and writes through links", async () => {
+    await writeFileAtomic(at("secret"), "1", { mode: 0o600 });
+    assert.equal(statSync(at("secret")).mode & 0o777, 0o600);
+    chmodSync(at("secret"), 0o660);
+    symlinkSync("secret", at("link"));
+    symlinkSync("later", at("dangling"));
+    await writeFileAtomic(at("link"), "2");
+    await writeFileAtomic(at("dangling"), "3");
+    assert.equal(statSync(at("secret")).mode & 0o777, 0o660);
+    assert.deepEqual([readFileSync(at("secret"), "utf8"), readFileSync(at("later"), "utf8")], ["2", "3"]);
+    assert.ok(lstatSync(at("link")).isSymbolicLink() && lstatSync(at("dangling")).isSymbolicLink());
+  });
+
+  it("lets the last call win", async () => {
+    await Promise.all([writeFileAtomic(at("a"), "x".repeat(5_000_000)), writeFileAtomic(at("a"), "last")]);
+    assert.equal(readFileSync(at("a"), "utf8"), "last");
+  });
+
+  it("leaves the old content when it fails", async () => {
+    await writeFileAtomic(at("a"), "old");
+    await assert.rejects(writeFileAtomic(at("a"), undefined), /data must be a string or bytes/);
+    await assert.rejects(writeFileAtomic(at("a"), "new", "klingon"), /encoding/);
+    await assert.rejects(writeFileAtomic(at("a"), "new", { flag: "a" }), /takes no flag/);
+    await assert.rejects(writeFileAtomic(folder.path, "new"), /is not a regular file/);
+    await assert.rejects(writeFileAtomic(at("no/such"), "new"), { code: "ENOENT" });
+    assert.deepEqual([readdirSync(folder.path), readFileSync(at("a"), "utf8")], [["a"], "old"]);
+  });
+});
+
+describe("handoffs", () => {
+  const folder = useTemporaryFolder();
+  const clock = useClock();
+  const file = () => path.join(folder.path, "out", "plan.json");
+
+  it("carry a value, its producer, its time and a rising sequence", async () => {
+    const value = { steps: ["é 🦶 \ud800"], n: null };
+    const headers = await Promise.all(
+      [0, false, value].map((each) => writeHandoff(file(), each, { producer: "planner" })),
+    );
+    assert.deepEqual(
+      headers.map((header) => header.sequence),
+      [1, 2, 3],
+    );
+    assert.deepEqual(await readHandoff(file()), {
+      value,
+      sequence: 3,
+      producer: "planner",
+      writtenAt: "2030-01-01T00:00:00.000Z",
+    });
+    assert.deepEqual(JSON.parse(readFileSync(file(), "utf8")).value, value);
+  });
+
+  it("tell missing, too old and invalid apart", async () => {
+    await assert.rejects(readHandoff(file()), HandoffMissingError);
+    await writeHandoff(file(), { steps: [{ at: new Date(5) }] });
+    clock.shift(1000);
+    const schema = z.object({ steps: z.array(z.object({ at: z.coerce.date() })) }).refine(async () => true);
+    assert.deepEqual((await readHandoff(file(), { schema, maxAgeMs: 1000 })).value, { steps: [{ at: new Date(5) }] });
+    await assert.rejects(readHandoff(file(), { maxAgeMs: 999 }), HandoffTooOldError);
+    const error = await rejection(readHandoff(file(), { schema: z.object({ steps: z.array(z.string()) }) }));
+    assert.ok(error instanceof HandoffInvalidError);
+    assert.match(error.message, /steps\.0: .*expected string/);
+  });
+
+  it("are corrupt with any one bit flipped or any end cut off", async () => {
+    await writeHandoff(file(), { n: 1e21, text: "é" }, { producer: "p" });
+    const bytes = readFileSync(file());
+    const damaged = ["{}", "null"];
+    for (let index = 0; index < bytes.length; index++) {
+      damaged.push(bytes.subarray(0, index));
+      for (let bit = 0; bit < 8; bit++)
+        damaged.push(bytes.map((byte, at) => (at === index ? byte ^ (1 << bit) : byte)));
+    }
+    for (const content of damaged) {
+      writeFileSync(file(), content);
+      await assert.rejects(readHandoff(file()), HandoffCorruptError);
+    }
+    assert.equal((await writeHandoff(file(), "repaired")).sequence, 1);
+  });
+
+  it("refuse what JSON would lose, and keep the old value", async () => {
+    await writeHandoff(file(), "old");
+    for (const value of [undefined, { a: new Map() }, [new Set()], { a: NaN }, 1n, Promise.resolve()]) {
+      await assert.rejects(writeHandoff(file(), value), /JSON/);
+    }
+    await assert.rejects(readHandoff(file(), z.string()), /Pass the schema as an option/);
+    await assert.rejects(readHandoff(file(), { schema: { parse() {} } }), /must be a Standard Schema/);
+    assert.equal((await readHandoff(file())).value, "old");
+  });
+});

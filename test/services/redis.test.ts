@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { Cluster } from "ioredis";
+import { createCluster, RESP_TYPES } from "redis";
+import { guardEffect, intentKey, listUnknown } from "surefoot-runtime";
+import { storeConformance } from "surefoot-runtime/conformance";
+import { redisStore } from "surefoot-runtime/redis";
+import { assertGoldenRecords } from "../runtime/support/golden.ts";
+import { fixture, mustNotRun, rejection, useFreshRuntime } from "../runtime/support/helpers.ts";
+import { connect } from "./support/connect.mjs";
+import { startRedis } from "./support/servers.ts";
+
+const VARIANTS = {
+  redis: [
+    { RESP: 2 },
+    { RESP: 3, commandOptions: { typeMapping: { [RESP_TYPES.BLOB_STRING]: Buffer, [RESP_TYPES.MAP]: Map } } },
+  ],
+  ioredis: [{ protocol: 2, stringNumbers: true }, { keyPrefix: "app[1]:" }],
+};
+
+for (const [kind, variants] of Object.entries(VARIANTS)) {
+  describe(`the Redis store with ${kind}`, () => {
+    const runtime = useFreshRuntime();
+    const charge = (store, run) => guardEffect({ action: "charge", params: {}, scope: "job", store }, run);
+    const opened = [];
+    let server, admin;
+    before(async () => (server = await startRedis()));
+    beforeEach(async () => {
+      opened.push(await connect.ioredis(server.address));
+      admin = opened[0].client;
+      await admin.flushall();
+    });
+    afterEach(() => Promise.all(opened.splice(0).map(({ close }) => close())));
+    after(() => server?.stop());
+
+    async function open(settings?, options?) {
+      opened.push(await connect[kind]({ ...server.address, ...settings }, options));
+      return opened.at(-1).store;
+    }
+
+    for (const { name, run } of storeConformance) it(name, async () => run(await open()));
+
+    it("opens keys of format 1", async () => {
+      await admin.mset(fixture("redis-store.v1.json"));
+      await assertGoldenRecords(await open());
+    });
+
+    it("takes two commands for a first call and one for a repeat", async () => {
+      const store = await open();
+      await store.swap("loads the script", null, null);
+      const commands = async () => Number(/cmdstat_evalsha:calls=(\d+)/.exec(await admin.info("commandstats"))[1]);
+      await admin.config("RESETSTAT");
+      await charge(store, () => 1);
+      assert.equal(await commands(), 2);
+      await charge(store, mustNotRun);
+      assert.equal(await commands(), 3);
+    });
+
+    it("works with other protocols and settings of the client, and takes its prefix as text", async () => {
+      for (const [index, settings] of variants.entries()) {
+        const [store, neighbour] = [
+          await open(settings, { prefix: `${index}*\\:` }),
+          await open(settings, { prefix: `${index}x\\:` }),
+        ];
+        for (const each of [store, neighbour]) await assert.rejects(charge(each, mustNotRun), /must not run/);
+        assert.equal((await listUnknown({ store })).length, 1);
+        await assert.rejects(charge(store, mustNotRun), { name: "OutcomeUnknownError" });
+      }
+      assert.deepEqual(runtime.warnings, []);
+    });
+
+    it("warns once about settings that can lose a record, or that it may not see", async () => {
+      await admin.config("SET", "appendfsync", "everysec", "maxmemory-policy", "allkeys-lru");
+      try {
+        const store = await open();
+        await charge(store, () => 1);
+        await charge(store, mustNotRun);
+      } finally {
+        await admin.config("SET", "appendfsync", "always", "maxmemory-policy", "noeviction");
+      }
+      await admin.acl("SETUSER", "app", "on", ">local", "~*", "+@all", "-config");
+      await charge(await open({ username: "app", password: "local" }), mustNotRun);
+      assert.equal(runtime.warnings.length, 2);
+      assert.match(runtime.warnings[0], /Redis has appendfsync everysec, maxmemory-policy allkeys-lru/);
+      assert.match(runtime.warnings[1], /Redis did not show its settings/);
+    });
+
+    it("runs nothing when Redis is full, or holds something else under the key", async () => {
+      const store = await open();
+      await admin.config("SET", "maxmemory", "1");
+      const error = await rejection(charge(store, mustNotRun));
+      await admin.config("SET", "maxmemory", "0");
+      assert.match(String(error), /StoreError.*OOM/);
+      for (const value of ["", "123", "2 later format"]) {
+        await admin.set(`surefoot:effect:${intentKey("charge", {}, { scope: "job" })}`, value);
+        await assert.rejects(charge(store, mustNotRun), /StoreError.*is damaged/);
+      }
+    });
+
+    it("refuses a cluster", () => {
+      const cluster =
+        kind === "redis"
+          ? createCluster({ rootNodes: [{ socket: server.address }] })
+          : new Cluster([server.address], { lazyConnect: true });
+      assert.throws(() => redisStore(cluster), /needs a client of one server/);
+    });
+  });
+}
