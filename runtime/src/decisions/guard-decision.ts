@@ -22,6 +22,11 @@ interface Question extends Change {
  * itself, this narrows the window for a change but does not close it.
  */
 export async function guardDecision<const I extends Inputs, T>(
+  decision: Decision<I, NoInfer<T>>,
+  run: (now: Now<I>) => Promise<T>,
+): Promise<T>;
+// The form above lets the caller's return type reach the callback. This one takes thenables and plain values.
+export async function guardDecision<const I extends Inputs, T>(
   decision: Decision<I, NoInfer<Awaited<T>>>,
   run: (now: Now<I>) => T,
 ): Promise<Awaited<T>>;
