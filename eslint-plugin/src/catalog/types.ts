@@ -16,6 +16,8 @@ export interface KeySlot {
   /** Where the key goes. Where the place varies by method or version, each of them. */
   readonly at: readonly Slot[];
   readonly maxLength?: number;
+  /** For how long, at least, the provider remembers a key. */
+  readonly keptMs?: number;
   /** The slot removes duplicates only if this one is filled too. */
   readonly needs?: Slot;
   /** The slot is first of all a name for the work, so a random one is a fault only in code that is run again. */
@@ -95,6 +97,13 @@ export interface HandlerSpec {
   readonly input?: readonly ParameterSlot[];
   /** An id that is the same on each retry of this work, and new for other work. */
   readonly scope?: ParameterSlot;
+  /** Or: a function of the SDK gives the scope, and a `part` that tells this work from the rest in that scope. */
+  readonly scopeImport?: {
+    readonly from: string;
+    readonly name: string;
+    readonly scope: string;
+    readonly part: string;
+  };
   /** The id of the conversation. */
   readonly thread?: ParameterSlot;
   /** What differs each time that the handler runs. */

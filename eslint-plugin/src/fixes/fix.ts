@@ -17,3 +17,6 @@ export interface Fix {
   /** Edits to import statements. Several fixes in one file often share these, so they are kept apart. */
   readonly importEdits: readonly TextEdit[];
 }
+
+/** What a fix says about itself. */
+export type Description = Pick<Fix, "title" | "unsafe" | "note">;

@@ -1,6 +1,6 @@
 import { isFallback, type KeyUse, type RandomKey } from "../analysis/keys/random-keys.ts";
 import { placeOf } from "../analysis/values/frame.ts";
-import { deriveKey } from "../fixes/derive-key.ts";
+import { deriveKey } from "../fixes/keys/derive-key.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote, quoteCode } from "./chain.ts";
 import type { Finding, Rule } from "./rule.ts";
 

@@ -4,7 +4,7 @@ import type { Operation } from "../analysis/operations/operation.ts";
 import type { Site } from "../analysis/operations/reach.ts";
 import { calleeName } from "../analysis/syntax/nodes.ts";
 import { placeOf, sameRef } from "../analysis/values/frame.ts";
-import { protectDecision } from "../fixes/protect-decision.ts";
+import { protectDecision } from "../fixes/decisions/protect-decision.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "./chain.ts";
 import type { Finding, RelatedPlace, Rule } from "./rule.ts";
 

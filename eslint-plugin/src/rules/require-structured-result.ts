@@ -1,7 +1,7 @@
 import { toolNameAt } from "../analysis/handlers/branches.ts";
 import type { VagueResult } from "../analysis/results/vague-results.ts";
 import { placeOf } from "../analysis/values/frame.ts";
-import { structureResult } from "../fixes/structure-result.ts";
+import { structureResult } from "../fixes/results/structure-result.ts";
 import { callsDownTo, chain, link, quote } from "./chain.ts";
 import type { Finding, Rule } from "./rule.ts";
 

@@ -3,9 +3,12 @@ import { RUNTIME_PACKAGE, sdksOfPackage } from "../../catalog/index.ts";
 import type { Instability } from "../../catalog/types.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
+import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
 import { schemaField } from "../handlers/schema.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
-import { callTaking, calleeName, closest, isLoop, unwrap, type Node } from "../syntax/nodes.ts";
+import { operationOf } from "../operations/operation.ts";
+import { callTaking, calleeName, closest, contains, isLoop, unwrap } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, isReassigned } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
@@ -30,7 +33,7 @@ const PURE_GLOBAL =
 /** The unstable values that `value` is surely computed from. What passes through unknown code is left out. */
 export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[] {
   const found: Unstable[] = [];
-  const until = (ref: Ref): boolean => isAttemptCounter(ref);
+
   trace(
     value,
     (origin) => {
@@ -40,9 +43,30 @@ export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[]
       if (is && source && !(is === "clock" && isCoarse(origin, stops))) found.push({ is, source, stops });
       return !is && passesArgumentsOn(origin);
     },
-    { until },
+    { until: isAttemptCounter },
   );
   return found;
+}
+
+/** Whether any part of a value may differ on a retry, by any route: a date and a model's answer count too. */
+export function changesOnRetry(value: Ref, handler: Handler | undefined): boolean {
+  let changes = false;
+  const isModelCall = (call: Ref<CallNode>): boolean => operationOf(call)?.does === "model";
+  const isKeptByStep = ({ trail }: Origin): boolean =>
+    stopsOn(trail).some(({ ref }) =>
+      repeatersAround(ref).some((outer) => repeaterKind(refTo(outer, ref)) === "step" && !contains(outer, value.node)),
+    );
+  trace(
+    value,
+    (origin) => {
+      const calls = callsIn(origin.path);
+      changes ||= (instabilityOf(origin, handler) !== undefined || calls.some(isModelCall)) && !isKeptByStep(origin);
+      // What a store or a server gives back does not hold the request's own ids and times.
+      return !changes && !calls.some((call) => operationOf(call));
+    },
+    { until: isAttemptCounter },
+  );
+  return changes;
 }
 
 /** The expression that names a parameter's member: `options.toolCallId`, and not just `options`. */

@@ -26,6 +26,7 @@ import {
 import type { Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import type { Trail } from "../values/origin.ts";
 import { unstableIn, type Unstable } from "./instability.ts";
 
 /** One way by which an unstable value arrives in a key slot. */
@@ -137,13 +138,14 @@ function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
 }
 
 /** Whether the unstable value is used only when no other key is given. */
-export function isFallback({ stops }: Unstable): boolean {
-  return stops.some(({ ref, whole }) => {
-    const { parent } = ref.node;
-    if (parent?.type === "LogicalExpression" || parent?.type === "AssignmentPattern") return parent.right === ref.node;
-    if (parent?.type === "ConditionalExpression") return whole;
-    return parent?.type === "AssignmentExpression" && parent.left.type === "Identifier";
-  });
+export const isFallback = ({ stops }: Unstable): boolean => stops.some(isFallbackStop);
+
+export function isFallbackStop({ ref: { node }, previous }: Trail): boolean {
+  const { parent } = node;
+  if (!previous) return false;
+  if (parent?.type === "LogicalExpression" || parent?.type === "AssignmentPattern") return parent.right === node;
+  if (parent?.type === "ConditionalExpression") return parent.test !== node;
+  return parent?.type === "AssignmentExpression" && parent.left.type === "Identifier" && parent.right === node;
 }
 
 const STORES = /^(set|save|store|persist|put|insert|upsert|update|write|record|remember|create|values|query|add)/i;

@@ -20,7 +20,7 @@ export const awsDynamodb: Sdk = {
       does: "update",
       payload: ["0.ExpressionAttributeValues"],
     },
-    { ...item, match: /(^|\.)(Delete(Item)?Command|deleteItem|delete)$/, does: "delete", payload: [], count: null },
+    { ...item, match: /(^|\.)(Delete(Item)?Command|deleteItem|delete)$/, does: "delete", payload: [] },
     {
       match: /(^|\.)([tT]ransactWrite(Items)?|[eE]xecuteTransaction)(Command)?$/,
       does: "create",

@@ -21,7 +21,6 @@ export const awsS3: Sdk = {
       does: "delete",
       payload: [],
       precondition: ["0.IfMatch"],
-      count: null,
     },
   ],
 };

@@ -10,7 +10,7 @@ export const cloudflare: Sdk = {
     { match: /Agent\.cancelSchedule$/, does: "delete", payload: [], filter: ["0"], count: "" },
     { match: /(kv|KV\w*)\.get$/, does: "read", resource: ["0"] },
     { match: /(kv|KV\w*)\.put$/, does: "replace", resource: ["0"], payload: ["1"] },
-    { match: /(kv|KV\w*)\.delete$/, does: "delete", resource: ["0"], payload: [], count: null },
+    { match: /(kv|KV\w*)\.delete$/, does: "delete", resource: ["0"], payload: [] },
     { match: /R2Bucket\.get$/, does: "read", resource: ["0"], data: null },
     { match: /R2Bucket\.put$/, does: "replace", resource: ["0"], payload: ["1"], precondition: ["2.onlyIf"] },
     { match: /(^|\.)(AI|Ai)\.run$/, does: "model" },

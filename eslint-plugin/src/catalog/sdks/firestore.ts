@@ -25,7 +25,6 @@ export const firestore: Sdk = {
       does: "delete",
       payload: [],
       precondition: ["0.lastUpdateTime"],
-      count: null,
     },
   ],
 };

@@ -2,7 +2,8 @@ import type { Sdk } from "../types.ts";
 
 const node = {
   kind: "job",
-  scope: "1.executionInfo?.taskId",
+  // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
+  scope: "1.configurable?.checkpoint_ns",
   changing: { "1.executionInfo.nodeAttempt": "attempt" },
 } as const;
 
@@ -17,7 +18,7 @@ export const langgraph: Sdk = {
     { match: /^interrupt$/, does: "person", durable: true, synchronous: true },
     { match: /[sS]tore\.get$/, does: "read", resource: item },
     { match: /[sS]tore\.put$/, does: "replace", resource: item, payload: ["2"] },
-    { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [], count: null },
+    { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [] },
   ],
   handlers: [
     { ...node, call: /(^|\.)addNode$/, at: "1", name: ["0"] },

@@ -10,7 +10,7 @@ export const resend: Sdk = {
       match: /(^|\.)(emails|batch)\.(send|create)$/,
       does: "send",
       payload: ["0"],
-      key: { at: ["1.idempotencyKey"], maxLength: 256 },
+      key: { at: ["1.idempotencyKey"], maxLength: 256, keptMs: 86_400_000 },
     },
     { match: /\.\w+\.(create|send|add)$/, does: "create" },
     { match: /\.\w+\.(update|cancel)$/, does: "update" },

@@ -2,7 +2,7 @@ import type { Sdk } from "../types.ts";
 
 const MONEY = "charges|paymentIntents|refunds|transfers|payouts|topups|invoices|invoiceItems|creditNotes|subscriptions";
 // The options come after the params, and after one or two ids.
-const key = { at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"], maxLength: 255 };
+const key = { at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"], maxLength: 255, keptMs: 86_400_000 };
 const record = { resource: ["^"], filter: ["0"] };
 
 export const stripe: Sdk = {

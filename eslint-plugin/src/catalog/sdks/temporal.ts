@@ -11,6 +11,17 @@ export const temporal: Sdk = {
       key: { at: ["1.workflowId"], namesWork: true },
     },
   ],
-  handlers: [{ kind: "job", exportsOf: /(^|[\\/.-])activities(\.\w+|[\\/][^\\/]+)$/ }],
+  handlers: [
+    {
+      kind: "job",
+      scopeImport: {
+        from: "@temporalio/activity",
+        name: "activityInfo",
+        scope: "workflowExecution?.runId",
+        part: "activityId",
+      },
+      exportsOf: /(^|[\\/.-])activities(\.\w+|[\\/][^\\/]+)$/,
+    },
+  ],
   unstable: [{ match: /^(activityInfo|Context\.current\.info)\.(attempt|taskToken|base64TaskToken)\b/, is: "attempt" }],
 };

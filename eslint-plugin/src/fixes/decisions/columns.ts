@@ -1,0 +1,141 @@
+import type { Input, StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { canChange, type Use } from "../../analysis/decisions/uses.ts";
+import { valuesIn } from "../../analysis/operations/api.ts";
+import { fieldsOf } from "../../analysis/operations/parts.ts";
+import { conditionsOn } from "../../analysis/syntax/control.ts";
+import { accessPath, argumentsOf, propertyNamed, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { writesTo } from "../../analysis/syntax/scope.ts";
+import { sourceOf } from "../../analysis/values/frame.ts";
+import { callsIn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { accessesIn } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { isIdentifierName } from "../edit/style.ts";
+import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+
+/** A column that must still hold what was read. */
+export interface Column {
+  readonly name: string;
+  /** Code for the value that was read, valid at the write. */
+  readonly old: string;
+  readonly nullness: "null" | "maybe" | "never";
+  /** A version that the write has to raise. */
+  readonly needsBump: boolean;
+}
+
+const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
+const ROW_WRAPPING = /^(rows|data|0)$/;
+/** A timestamp loses its microseconds on the way to a `Date`, and then never matches. */
+const TIME_LIKE = /(At|_at|On|_on)$|date|time|expir|deadline/i;
+
+/** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */
+export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, input: Input): Column[] {
+  const readText = input.operation.known.statement?.text ?? sourceOf(input.operation.end);
+  // With a join or an alias, a field of the result need not be a column of the table.
+  need(!/join| as /i.test(readText.replace(/ as (const|[A-Z]\w*)/g, "")));
+  const write = decision.act.site.call.node;
+  const uses = input.uses.filter(canChange);
+  const version = versionOf(rewrite, decision, input, readText);
+  if (version) return [version];
+
+  const columns = uses.map((use): Column => {
+    const { field, node } = use;
+    need(field && node && isIdentifierName(field) && isOwnField(use) && isReadable(rewrite, node, write));
+    const nullness = nullnessAt(node, decision);
+    need(
+      nullness !== undefined ||
+        (!TIME_LIKE.test(field) && uses.some((other) => other.field === field && isUsedAsScalar(other.node))),
+    );
+    return { name: field, old: rewrite.source(node), nullness: nullness ?? "maybe", needsBump: false };
+  });
+  return [...new Map(columns.map((column) => [column.name, column])).values()];
+}
+
+const isOwnField = ({ path, field }: Use): boolean =>
+  path.at(-1) === field && path.slice(0, -1).every((name) => ROW_WRAPPING.test(name));
+
+/** An `undefined` from `row?.version` would make some clients drop the condition. */
+function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
+  const binding = rootBinding(file, node);
+  const isSettled = binding !== undefined && isDeclaredAt(file, binding, write) && writesTo(file, binding).length === 0;
+  return isSettled && !file.text.slice(...node.range).includes("?.") && safePartAt(file, node, write) === node;
+}
+
+function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input, readText: string): Column | undefined {
+  const write = act.site.call.node;
+  const row = input.uses.map((use) => rowOf(use)).find((node) => node && isReadable(rewrite, node, write));
+  if (!row) return undefined;
+  const code = rewrite.source(row);
+  const mentioned = accessesIn(body.node).map((access) => rewrite.source(access));
+  const name = VERSIONS.find((candidate) => {
+    const kind = declaredKind(input, candidate);
+    const isSelected = new RegExp(`\\b${candidate}\\b`).test(readText) || mentioned.includes(`${code}.${candidate}`);
+    return kind === "integer" || (kind === undefined && isSelected);
+  });
+  if (!name) return undefined;
+  const written = fieldsOf(act.operation).find((field) => field.name === name);
+  const isInSql = act.operation.known.statement?.assignments.some(({ column }) => column === name) ?? false;
+  // A version that the write sets to anything but the next number is data, such as a release's name.
+  if (written && !/\+ ?1\b|increment/.test(sourceOf(written.value))) return undefined;
+  return {
+    name,
+    old: `${code}.${name}`,
+    nullness: "never",
+    needsBump: !written && !isInSql && !sourceOf(act.operation.end).includes("$inc"),
+  };
+}
+
+/** The expression for the whole record, in a use such as `order.status` or `JSON.stringify(order)`. */
+function rowOf(use: Use): Node | undefined {
+  const node = use.node && unwrap(use.node);
+  if (use.field !== undefined) return isOwnField(use) && node?.type === "MemberExpression" ? node.object : undefined;
+  const isRecord = use.path.at(-1) === "0" && use.path.every((name) => ROW_WRAPPING.test(name));
+  return isRecord && node && accessPath(node) ? node : undefined;
+}
+
+/** What a Drizzle table says about a column, where the read takes all its columns. */
+function declaredKind({ operation }: Input, name: string): "integer" | "other" | undefined {
+  if (operation.known.sdk.dialect !== "drizzle" || argumentsOf(operation.call.node).length > 0) return undefined;
+  const [table] = valuesIn(operation.known.api, ["from:0"]).flatMap((value) => resolve(value));
+  const [definition] = callsIn(table?.path ?? []);
+  const column = definition && propertyNamed(argumentsOf(definition.node)[1], name);
+  if (!definition || !column) return undefined;
+  return /^(integer|smallint|int)\(.*notNull\(/s.test(sourceOf({ node: column.value, frame: definition.frame }))
+    ? "integer"
+    : "other";
+}
+
+/** What the tests before the write prove about a field: that it is null, or some other empty value. */
+function nullnessAt(field: Node, { act, body }: StaleDecision): Column["nullness"] | undefined {
+  const same = (node: Node): boolean => accessPath(node)?.names.join(".") === accessPath(field)?.names.join(".");
+  for (const { test, outcome } of conditionsOn(act.site.call.node, body.node)) {
+    for (const { node, holds } of provenBy(test, outcome)) {
+      if (same(node) && !holds) return "maybe";
+      if (node.type !== "BinaryExpression" || !same(node.left) || node.right.type !== "Literal") continue;
+      if (/^[=!]==?$/.test(node.operator) && node.operator.startsWith("=") === holds)
+        return node.right.value === null ? "null" : "never";
+    }
+  }
+  return undefined;
+}
+
+/** The simple tests whose result follows from the result of the whole. */
+function provenBy(test: Node, outcome: boolean | undefined): { node: Node; holds: boolean }[] {
+  const node = unwrap(test);
+  if (outcome === undefined) return [];
+  if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome);
+  if (node.type !== "LogicalExpression") return [{ node, holds: outcome }];
+  return node.operator === (outcome ? "&&" : "||")
+    ? [node.left, node.right].flatMap((side) => provenBy(side, outcome))
+    : [];
+}
+
+function isUsedAsScalar(node: Node | undefined): boolean {
+  const parent = node && withWrappers(node).parent;
+  if (parent?.type !== "BinaryExpression") return parent?.type === "TemplateLiteral";
+  return (
+    !/^([=!]==?|in|instanceof)$/.test(parent.operator) ||
+    [parent.left, parent.right].some((side) => side.type === "Literal" && side.value !== null)
+  );
+}

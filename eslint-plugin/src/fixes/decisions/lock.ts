@@ -1,0 +1,93 @@
+import { sameResource } from "../../analysis/decisions/relation.ts";
+import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { routeOf } from "../../analysis/operations/http.ts";
+import { isOnFile, isPause, isRead, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { resourceOf } from "../../analysis/operations/parts.ts";
+import { sitesIn, type Site } from "../../analysis/operations/reach.ts";
+import { catchesFor, leaves, statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  ancestorsOf,
+  closest,
+  contains,
+  endOf,
+  findAll,
+  functionAround,
+  isLoop,
+  startOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { ownerName } from "../action-name.ts";
+import { fragileAccesses, holds } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { endOfQuietLine } from "../edit/style.ts";
+import type { Description } from "../fix.ts";
+
+export const LOCK_NOTE =
+  "The lock holds within one process until the runtime has a shared store: `configure({ store })`.";
+
+/** The same for all code that writes this table, route or file. */
+export function lockName(operation: KnownOperation): string {
+  const { request, sdk } = operation.known;
+  if (request) return routeOf(request).split("/*")[0] || "http";
+  const words = (resourceOf(operation) ?? "")
+    .replace(/⟦.*?⟧|\b(process|path|default|env|cwd|join|resolve)\b/g, "")
+    .match(/[\w-]+(\.[a-z]+\b)?/g);
+  return [isOnFile(operation) ? "file" : sdk.name, ...(words ?? []).slice(-2)].join(":");
+}
+
+/** Whether a helper reads and writes the resource itself. It may take the lock too, which would then wait for ever. */
+export function mayLockInside({ operations }: Site, write: KnownOperation): boolean {
+  const onResource = (is: typeof isRead): boolean => operations.some((one) => is(one) && sameResource(one, write));
+  return onResource(isRead) && onResource(isWrite);
+}
+
+/** With no pause between them, the read and the write can share a lock. Then no caller is refused: they take turns. */
+export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler }: StaleDecision): Description {
+  const write = act.site.call.node;
+  const fn = functionAround(write);
+  const [read] = inputs.map(({ site }) => site.call.node).sort((a, b) => startOf(a) - startOf(b));
+  need(read && fn?.async && !fn.generator && fn.body.type === "BlockStatement" && contains(fn, read));
+  need(inputs.every(({ pause, relation }) => !pause && relation === "same"));
+
+  const statements = statementsToLock(rewrite, read, write, fn.body);
+  const [first, last] = [statements[0], statements.at(-1)];
+  need(first && last);
+  const isInside = (node: Node): boolean => startOf(first) <= startOf(node) && endOf(node) <= endOf(last);
+  const sites = sitesIn(body).filter(({ call }) => isInside(call.node));
+  need(!sites.some((site) => site.operations.some(isPause) || mayLockInside(site, act.operation)));
+
+  const { newline, indent, semicolon } = rewrite.style;
+  const outer = rewrite.indentOf(first);
+  const options = `{ action: ${rewrite.string(ownerName(act.site.call, handler))}, inputs: [], lock: ${rewrite.string(lockName(act.operation))} }`;
+  const isInTry = catchesFor(first, fn).length > 0 || closest(first, ({ type }) => type === "TryStatement", fn);
+  rewrite.insert(
+    startOf(first),
+    `return ${isInTry ? "await " : ""}${rewrite.imported("guardDecision", first)}(${options}, async () => {${newline}${outer}${indent}`,
+  );
+
+  // A line that starts inside a string is part of that string.
+  const texts = statements.flatMap((statement) =>
+    findAll(statement, (node): node is Node => /^(Template)?Literal$|^JSXText$/.test(node.type)),
+  );
+  for (const { index } of rewrite.file.text.slice(startOf(first), endOf(last)).matchAll(/\n(?![ \t]*\r?\n)/g)) {
+    const at = startOf(first) + index + 1;
+    if (!texts.some((text) => startOf(text) < at && at < endOf(text))) rewrite.insert(at, indent);
+  }
+  rewrite.insert(endOfQuietLine(rewrite.file.text, endOf(last)) ?? endOf(last), `${newline}${outer}})${semicolon}`);
+  return { title: "Hold a lock from the read to the write", note: LOCK_NOTE };
+}
+
+/** From the read to the end of the smallest block whose end is the function's end. Failing that, the whole body. */
+function statementsToLock(rewrite: Rewrite, read: Node, write: Node, body: Node): readonly Node[] {
+  for (const block of ancestorsOf(read, body.parent)) {
+    const all = contains(block, write) ? statementsOf(block) : undefined;
+    const rest = all?.filter((statement) => endOf(statement) > startOf(read)) ?? [];
+    const endsFunction = block === body || (leaves(block) && !closest(block, isLoop, body));
+    const escapes = (statement: Node): boolean =>
+      statement.type === "FunctionDeclaration" ||
+      (statement.type === "VariableDeclaration" && statement.kind === "var") ||
+      (block !== body && holds(statement, /^BreakStatement$/));
+    if (all && endsFunction && !rest.some(escapes) && fragileAccesses(rewrite, rest).length === 0) return rest;
+  }
+  return statementsOf(body) ?? [];
+}

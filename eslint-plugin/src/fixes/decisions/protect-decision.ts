@@ -1,0 +1,12 @@
+import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { attempt } from "../edit/rewrite.ts";
+import type { Fix } from "../fix.ts";
+import { guardWrite } from "./guard.ts";
+import { lockBlock } from "./lock.ts";
+import { addPrecondition } from "./precondition.ts";
+
+/** The store's own precondition leaves no gap between the check and the write, so it comes first. */
+export function protectDecision(decision: StaleDecision): Fix[] {
+  const repairs = [addPrecondition, lockBlock, guardWrite];
+  return repairs.flatMap((repair) => attempt(decision.at.frame, (rewrite) => repair(rewrite, decision))).slice(0, 2);
+}

@@ -1,2 +1,0 @@
-import type { Fix } from "./fix.ts";
-export const deriveKey = (_: unknown): Fix[] => [];

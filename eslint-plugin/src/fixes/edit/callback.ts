@@ -1,0 +1,124 @@
+import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callOn,
+  calleeName,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  memberOn,
+  namesVariable,
+  startOf,
+  walk,
+  withoutCasts,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, isReassigned } from "../../analysis/syntax/scope.ts";
+import { need, type Rewrite } from "./rewrite.ts";
+
+// Moving code into a callback changes two things: TypeScript forgets what earlier tests proved about members and
+// reassigned variables, and a callback that runs later sees later values.
+
+/** The longest plain accesses in `node`, such as `order.customer.id`, leaving out a method's name. */
+export function accessesIn(node: Node): Node[] {
+  const found: Node[] = [];
+  walk(node, (inner) => {
+    const isWhole =
+      inner.type === "MemberExpression" ? !callOn(inner) : inner.type === "Identifier" && namesVariable(inner);
+    if (!isWhole || !accessPath(inner)) return true;
+    found.push(inner);
+    return false;
+  });
+  return found;
+}
+
+/** The accesses in `nodes` that would lose their narrowed type, or their value, inside a callback. */
+export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]): Node[] {
+  const [first] = nodes;
+  const fn = first && functionAround(first);
+  if (!first || !fn) return [];
+  const { calls, assignments } = indexOf(file);
+  const isEarlier = (node: Node): boolean => contains(fn, node) && endOf(node) <= startOf(first);
+  const tested = [
+    ...conditionsOn(first, fn)
+      .flatMap(({ test }) => accessesIn(test))
+      .filter(canNarrow),
+    ...calls
+      .filter((call) => isEarlier(call) && /assert|invariant/i.test(calleeName(call) ?? ""))
+      .flatMap((call) => argumentsOf(call).flatMap(accessesIn)),
+    ...assignments.filter(isEarlier).map(({ left }) => left),
+  ].flatMap((node) => accessPath(node)?.names.join(".") ?? []);
+  // A test of `a.b.kind` also narrows `a.b`.
+  const narrowed = tested.flatMap((path) => [path, path.replace(/\.[^.]*$/, "")]).filter((path) => path.includes("."));
+
+  return nodes.flatMap(accessesIn).filter((access) => {
+    const { root, names = [] } = accessPath(access) ?? {};
+    const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
+    if (binding && nodes.some((node) => contains(node, binding.id))) return false;
+    if (binding && contains(fn, binding.id) && isReassigned(file, binding)) return true;
+    return style.isTypeScript && narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
+  });
+}
+
+function canNarrow(access: Node): boolean {
+  const { parent } = access;
+  if (parent?.type !== "BinaryExpression") return true;
+  return /^([=!]==?|in|instanceof)$/.test(parent.operator) || access.type === "ChainExpression";
+}
+
+/** Puts the fragile accesses of `node` into constants before its statement, and gives what replaces each. */
+export function pinAccesses(rewrite: Rewrite, node: Node): { access: Node; code: string }[] {
+  const names = new Map<string, string>();
+  return fragileAccesses(rewrite, [node]).map((inner) => {
+    const access = inner.parent?.type === "ChainExpression" ? inner.parent : inner;
+    const [statement, source] = [rewrite.statementRunning(access), rewrite.source(access)];
+    need(!memberOn(access) || access.type !== "ChainExpression");
+    let name = names.get(source);
+    if (name === undefined) {
+      const last = accessPath(access)?.names.at(-1) ?? "";
+      names.set(
+        source,
+        (name = rewrite.freshName(withoutCasts(access).type === "Identifier" ? `${last}Now` : last, node)),
+      );
+      rewrite.addBefore(statement, `const ${name} = ${source}`);
+    }
+    return {
+      access,
+      code: access.parent?.type === "Property" && access.parent.shorthand ? `${source}: ${name}` : name,
+    };
+  });
+}
+
+/** Whether `node` itself, not a function inside it, holds syntax of this type. */
+export function holds(node: Node, type: RegExp): boolean {
+  let found = false;
+  walk(node, (inner) => {
+    found ||= type.test(inner.type);
+    return !isFunction(inner);
+  });
+  return found;
+}
+
+/** Turns `call` into `head(parameter) => call)`, and sees to it that the result is still waited for. */
+export function passAsCallback(rewrite: Rewrite, call: Node, head: string, parameter = ""): void {
+  need(functionAround(call)?.async && !holds(call, /^YieldExpression$/));
+  const needsAwait = !isAwaited(call) && !isReturned(call);
+  need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"));
+  const pinned = pinAccesses(rewrite, call);
+  rewrite.wrap(
+    call,
+    `${needsAwait ? "await " : ""}${head}${holds(call, /^AwaitExpression$/) ? "async " : ""}(${parameter}) => `,
+    ")",
+  );
+  for (const { access, code } of pinned) rewrite.moveOut(access, code);
+}
+
+/** The call with any `.then(…)` and `.catch(…)` after it. */
+export function withContinuations(call: Node): Node {
+  const member = call.parent?.type === "MemberExpression" ? call.parent : undefined;
+  const next = member && callOn(member);
+  return next && /^(then|catch|finally)$/.test(calleeName(next) ?? "") ? withContinuations(next) : call;
+}

@@ -1,0 +1,82 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { SourceFile } from "../../analysis/source.ts";
+import { endOf, keyName, startOf, stringOf, type Identifier, type Node } from "../../analysis/syntax/nodes.ts";
+import type { TextEdit } from "../fix.ts";
+import { endOfQuietLine, stringLiteral, styleOf } from "./style.ts";
+
+/** The named imports that a file already takes from a module, by `import` or by `require`. */
+export function importsFrom({ ast }: SourceFile, module: string): { name: string; local: Identifier; node: Node }[] {
+  return ast.body.flatMap((statement) => {
+    if (statement.type === "ImportDeclaration") {
+      if (statement.source.value !== module || statement.importKind === "type") return [];
+      return statement.specifiers.flatMap((node) =>
+        node.type === "ImportSpecifier" && node.importKind !== "type"
+          ? { name: keyName({ key: node.imported, computed: false }) ?? "", local: node.local, node: node as Node }
+          : [],
+      );
+    }
+    const declarators = statement.type === "VariableDeclaration" ? statement.declarations : [];
+    return declarators.flatMap(({ id, init }) =>
+      id.type === "ObjectPattern" && requiredModule(init) === module
+        ? id.properties.flatMap((node) =>
+            node.type === "Property" && node.value.type === "Identifier"
+              ? { name: keyName(node) ?? "", local: node.value, node: node as Node }
+              : [],
+          )
+        : [],
+    );
+  });
+}
+
+export function requiredModule(node: Node | null): string | undefined {
+  const isRequire =
+    node?.type === "CallExpression" && node.callee.type === "Identifier" && node.callee.name === "require";
+  return isRequire ? stringOf(node.arguments[0]) : undefined;
+}
+
+/** Adds names, given as imported name to local name, to the file's import of a module or as a new one. */
+export function addImports(file: SourceFile, module: string, names: ReadonlyMap<string, string>): TextEdit {
+  const style = styleOf(file);
+  const last = importsFrom(file, module).at(-1)?.node;
+  const isRequire = last ? last.type === "Property" : style.isCommonJs;
+  const list = [...names]
+    .map(([name, local]) => (name === local ? name : `${name}${isRequire ? ":" : " as"} ${local}`))
+    .join(", ");
+  if (last) return { start: endOf(last), end: endOf(last), text: `, ${list}` };
+
+  const source = stringLiteral(module, style);
+  const line =
+    (isRequire ? `const { ${list} } = require(${source})` : `import { ${list} } from ${source}`) + style.semicolon;
+  const { at, isFirst } = placeForImport(file);
+  const startsLine = at === 0 || file.text[at - 1] === "\n";
+  const text = startsLine
+    ? `${line}${style.newline.repeat(isFirst ? 2 : 1)}`
+    : `${style.newline}${line}${style.newline}`;
+  return { start: at, end: at, text };
+}
+
+const isImport = (statement: Node): boolean =>
+  statement.type === "ImportDeclaration" ||
+  (statement.type === "VariableDeclaration" &&
+    statement.declarations.every(({ init }) => requiredModule(init) !== undefined));
+
+const isDirective = (statement: Node): boolean =>
+  statement.type === "ExpressionStatement" && stringOf(statement.expression) !== undefined;
+
+function placeForImport({ ast, text }: SourceFile): { at: number; isFirst: boolean } {
+  const statements: readonly TSESTree.Node[] = ast.body;
+  const firstCode = statements.findIndex((statement) => !isImport(statement) && !isDirective(statement));
+  const previous = statements[(firstCode < 0 ? statements.length : firstCode) - 1];
+  if (previous) {
+    const lineEnd = endOfQuietLine(text, endOf(previous));
+    return {
+      at: lineEnd === undefined ? endOf(previous) : text.indexOf("\n", lineEnd) + 1 || text.length,
+      isFirst: false,
+    };
+  }
+  // A shebang, a pragma and a licence stay on top. The comment that describes the first statement stays with it.
+  const header =
+    /^(#!.*\r?\n)?(\s*(\/\/.*|\/\*[^]*?\*\/)[ \t]*\r?\n(?=\s*?\n)|\s*(\/\/\/.*|\/\/\s*@ts-(no)?check.*|\/\*+\s*(eslint|@jsx|@flow)[^]*?\*\/)[ \t]*\r?\n|(\/\/.*\r?\n)+(?=\s*?\n))*(\r?\n)*/;
+  const before = text.slice(0, statements[0] ? startOf(statements[0]) : 0);
+  return { at: header.exec(before)?.[0].length ?? 0, isFirst: true };
+}

@@ -1,0 +1,221 @@
+import { sdksOf } from "../../analysis/operations/api.ts";
+import type { SourceFile } from "../../analysis/source.ts";
+import { statementAround } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import {
+  ancestorsOf,
+  contains,
+  endOf,
+  functionAround,
+  isCall,
+  isFunction,
+  isLoop,
+  startOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { lookup } from "../../analysis/syntax/scope.ts";
+import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import type { Description, Fix, TextEdit } from "../fix.ts";
+import { addImports, importsFrom } from "./imports.ts";
+import { endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf, type Style } from "./style.ts";
+import { removeUnused } from "./unused.ts";
+
+/** Thrown where a step finds that no sound fix exists. `attempt` turns it into no fix. */
+export class NoSoundFix extends Error {}
+
+export function need(condition: unknown): asserts condition {
+  if (!condition) throw new NoSoundFix();
+}
+
+/** Runs `write` on a fresh rewrite of the frame's file, and gives its fix, if there is one. */
+export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description): Fix[] {
+  try {
+    const rewrite = new Rewrite(fileFrame(frame.world, frame.file));
+    return [{ ...write(rewrite), ...rewrite.finish() }];
+  } catch (error) {
+    if (error instanceof NoSoundFix) return [];
+    throw error;
+  }
+}
+
+const RESERVED =
+  /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/;
+const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`|\/\/[^\r\n]*|\/\*[^]*?\*\//g;
+
+/** The edits of one fix, as they are collected. It keeps comments, imports each name once and shadows nothing. */
+export class Rewrite {
+  readonly file: SourceFile;
+  readonly style: Style;
+  private readonly edits: TextEdit[] = [];
+  private readonly dropped: Node[] = [];
+  private readonly imports = new Map<string, Map<string, string>>();
+  private readonly takenNames = new Set<string>();
+
+  constructor(private readonly frame: Frame) {
+    this.file = frame.file;
+    this.style = styleOf(frame.file);
+  }
+
+  source(node: Node): string {
+    return this.file.text.slice(startOf(node), endOf(node));
+  }
+
+  string(value: string): string {
+    return stringLiteral(value, this.style);
+  }
+
+  indentOf(node: Node): string {
+    return indentAt(this.file.text, startOf(node));
+  }
+
+  insert(at: number, text: string): void {
+    this.edits.push({ start: at, end: at, text });
+  }
+
+  /** Replaces code that has been copied elsewhere, comments and all. */
+  moveOut(node: Node, text: string): void {
+    this.edits.push({ start: startOf(node), end: endOf(node), text });
+  }
+
+  /** Replaces a range. Its comments move to just after the new text's first opening bracket, or after the text. */
+  replaceRange(start: number, end: number, text: string): void {
+    this.edits.push(this.keepingComments({ start, end, text }));
+  }
+
+  /** Replaces an expression, and later removes the declarations that only it used. */
+  replace(node: Node, text: string): void {
+    const { parent } = node;
+    const isShorthand = parent?.type === "Property" && parent.shorthand && parent.value === node;
+    this.replaceRange(startOf(node), endOf(node), isShorthand ? `${this.source(node)}: ${text}` : text);
+    this.drop(node);
+  }
+
+  /** Notes that the code of `node` is gone. */
+  drop(node: Node): void {
+    this.dropped.push(node);
+  }
+
+  wrap(node: Node, before: string, after: string): void {
+    this.insert(startOf(node), before);
+    this.insert(endOf(node), after);
+  }
+
+  /** The statement that holds `node`, provided that running it always evaluates `node`, once. */
+  statementRunning(node: Node): Node {
+    const statement = statementAround(node);
+    let child = node;
+    for (const parent of node === statement ? [] : ancestorsOf(node, statement.parent)) {
+      const isBranch =
+        (parent.type === "IfStatement" || parent.type === "ConditionalExpression") && child !== parent.test;
+      need(
+        !isBranch &&
+          !isFunction(parent) &&
+          !isLoop(parent) &&
+          !(parent.type === "LogicalExpression" && child === parent.right),
+      );
+      child = parent;
+    }
+    return statement;
+  }
+
+  addBefore(statement: Node, code: string): void {
+    this.insert(startOf(statement), code + this.style.semicolon + this.style.newline + this.indentOf(statement));
+  }
+
+  addAfter(statement: Node, code: string): void {
+    const at = endOfQuietLine(this.file.text, endOf(statement)) ?? endOf(statement);
+    this.insert(at, `${this.style.newline}${this.indentOf(statement)}${code}${this.style.semicolon}`);
+  }
+
+  /** Adds an entry at the end of an object literal or pattern. */
+  addEntry(object: Node, entry: string): void {
+    need(object.type === "ObjectExpression" || object.type === "ObjectPattern");
+    const last = object.properties.at(-1);
+    need(last?.type !== "RestElement");
+    if (!last) return this.insert(startOf(object) + 1, ` ${entry} `);
+    const isOnOwnLine = this.file.text.slice(startOf(object), startOf(last)).includes("\n");
+    const comma = /^\s*,/.exec(this.file.text.slice(endOf(last), endOf(object)));
+    const lineEnd = isOnOwnLine && comma ? endOfQuietLine(this.file.text, endOf(last) + comma[0].length) : undefined;
+    if (lineEnd === undefined) this.insert(endOf(last), `, ${entry}`);
+    else this.insert(lineEnd, `${this.style.newline}${this.indentOf(last)}${entry},`);
+  }
+
+  /** A name for a new variable at `near`, which hides nothing and which nothing hides. */
+  freshName(wanted: string, near: Node): string {
+    const base = isIdentifierName(wanted) && !RESERVED.test(wanted) ? wanted : "value";
+    const region = functionAround(near) ?? this.file.ast;
+    const isTaken = (name: string): boolean =>
+      this.takenNames.has(name) ||
+      lookup(this.file, name, near) !== undefined ||
+      (indexOf(this.file).identifiers.get(name) ?? []).some((id) => contains(region, id));
+    let name = base;
+    for (let count = 2; isTaken(name); count++) name = `${base}${count}`;
+    this.takenNames.add(name);
+    return name;
+  }
+
+  /** The name by which code at `near` can use an export, which is imported if it is not yet. */
+  imported(name: string, near: Node, module = RUNTIME_PACKAGE): string {
+    const present = importsFrom(this.file, module).find(
+      (entry) => entry.name === name && lookup(this.file, entry.local.name, near)?.id === entry.local,
+    );
+    if (present) return present.local.name;
+    const names = this.imports.get(module) ?? new Map<string, string>();
+    const isFree =
+      !indexOf(this.file).identifiers.has(name) && !indexOf(this.file).types.has(name) && !this.takenNames.has(name);
+    const prefix = module === RUNTIME_PACKAGE ? "surefoot" : "imported";
+    const local =
+      names.get(name) ??
+      this.freshName(isFree ? name : prefix + name.charAt(0).toUpperCase() + name.slice(1), this.file.ast);
+    this.imports.set(module, names.set(name, local));
+    return local;
+  }
+
+  finish(): Pick<Fix, "edits" | "importEdits"> {
+    const inserted = this.edits
+      .map(({ text }) => text.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$]+:|(?<!\.)\.[\w$]+/g, " "))
+      .join(" ");
+    const words = new Set(inserted.match(/[\p{ID_Continue}$]+/gu));
+    const removals = removeUnused(
+      this.file,
+      this.dropped,
+      (name) => words.has(name),
+      (call) => this.isHarmless(call),
+    );
+    const additions = [...this.imports].map(([module, names]) => addImports(this.file, module, names));
+    const only = (isImport: boolean): TextEdit[] =>
+      removals.flatMap(({ start, end, text, isImport: is }) =>
+        is === isImport ? this.keepingComments({ start, end, text }) : [],
+      );
+    const [edits, importEdits] = [inOrder([...this.edits, ...only(false)]), inOrder([...additions, ...only(true)])];
+    need(
+      inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
+    );
+    return { edits, importEdits };
+  }
+
+  /** Whether leaving out a call changes nothing, as with one that only makes an id or reads the clock. */
+  private isHarmless(node: Node): boolean {
+    return (
+      isCall(node) &&
+      resolve({ node, frame: this.frame }).every((origin) => sdksOf(origin).some((sdk) => sdk.unstable && !sdk.calls))
+    );
+  }
+
+  private keepingComments({ start, end, text }: TextEdit): TextEdit {
+    const { newline } = this.style;
+    const comments = (this.file.text.slice(start, end).match(STRING_OR_COMMENT) ?? [])
+      .filter((token) => token.startsWith("/"))
+      .map((comment) =>
+        comment.startsWith("//") ? `${comment}${newline}${indentAt(this.file.text, start)}` : `${comment} `,
+      );
+    // Before the text, a line break after `return` would end the statement.
+    const at = text.indexOf("(") + 1 || text.length;
+    return { start, end, text: text.slice(0, at) + comments.join("") + text.slice(at) };
+  }
+}
+
+/** Insertions at one place keep the order in which they were made. */
+const inOrder = (edits: TextEdit[]): TextEdit[] => edits.sort((a, b) => a.start - b.start || a.end - b.end);

@@ -1,0 +1,84 @@
+import type { SourceFile } from "../../analysis/source.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { endOf, walk } from "../../analysis/syntax/nodes.ts";
+
+/** How a file is written, so that inserted code looks like its neighbours. */
+export interface Style {
+  readonly quote: '"' | "'";
+  readonly semicolon: ";" | "";
+  readonly newline: "\n" | "\r\n";
+  readonly indent: string;
+  readonly isTypeScript: boolean;
+  readonly isCommonJs: boolean;
+}
+
+const styles = new WeakMap<SourceFile, Style>();
+
+export function styleOf(file: SourceFile): Style {
+  let style = styles.get(file);
+  if (!style) styles.set(file, (style = detect(file)));
+  return style;
+}
+
+function detect(file: SourceFile): Style {
+  const { text, ast, path } = file;
+  let [singleQuotes, semicolons] = [0, 0];
+  walk(ast, (node) => {
+    if (node.type === "Literal" && typeof node.value === "string") singleQuotes += text[node.range[0]] === "'" ? 1 : -1;
+    const isStatement = /^(ExpressionStatement|ReturnStatement|ImportDeclaration)$/.test(node.type);
+    if (isStatement) semicolons += text[endOf(node) - 1] === ";" ? 1 : -1;
+    return node.type !== "JSXAttribute";
+  });
+  const isTypeScript = /\.[cm]?tsx?$/i.test(path);
+  const isModule = ast.body.some(({ type }) => /^(Import|Export)/.test(type)) || /\.mjs$/i.test(path);
+  const { identifiers } = indexOf(file);
+  const usesCommonJs = /\.cjs$/i.test(path) || ["require", "exports", "module"].some((name) => identifiers.has(name));
+  return {
+    quote: singleQuotes > 0 ? "'" : '"',
+    semicolon: semicolons < 0 ? "" : ";",
+    newline: /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n",
+    indent: /^[^\s/*].*[{([]\r?\n([ \t]+)\S/m.exec(text)?.[1] ?? "  ",
+    isTypeScript,
+    isCommonJs: !isModule && usesCommonJs,
+  };
+}
+
+export const lineStart = (text: string, offset: number): number =>
+  offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+
+export const indentAt = (text: string, offset: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
+
+/** Where the line ends, if only space and a comment follow `offset` on it. */
+export function endOfQuietLine(text: string, offset: number): number | undefined {
+  const rest = /[ \t]*(\/\/[^\r\n]*|\/\*[^\r\n]*?\*\/[ \t]*)?(?=\r?\n|$)/y;
+  rest.lastIndex = offset;
+  return rest.test(text) ? rest.lastIndex : undefined;
+}
+
+export const isIdentifierName = (name: string): boolean => /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name);
+
+export function stringLiteral(value: string, { quote }: Style): string {
+  const escaped = JSON.stringify(value)
+    .slice(1, -1)
+    .replace(/[\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`);
+  return quote === '"'
+    ? `"${escaped}"`
+    : `'${escaped.replace(/\\.|'/g, (match) => (match === '\\"' ? '"' : match === "'" ? "\\'" : match))}'`;
+}
+
+export function propertyCode(name: string, value: string, style: Style): string {
+  if (name === "__proto__") return `[${stringLiteral(name, style)}]: ${value}`;
+  return name === value ? name : `${isIdentifierName(name) ? name : stringLiteral(name, style)}: ${value}`;
+}
+
+const LINE_WIDTH = 100;
+
+/** An object literal: on one line if that fits after `used` columns, else one entry a line below `indent`. */
+export function objectCode(entries: readonly string[], style: Style, indent: string, used: number): string {
+  const flat = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+  if (entries.length === 0 || (used + flat.length <= LINE_WIDTH && !flat.includes("\n"))) return flat;
+  return ["{", ...entries.map((entry) => `${indent}${style.indent}${entry},`), `${indent}}`].join(style.newline);
+}
+
+export const columnAt = (text: string, offset: number): number => offset - lineStart(text, offset);

@@ -1,0 +1,178 @@
+import { inputPathOf } from "../../analysis/handlers/handler.ts";
+import { schemaField } from "../../analysis/handlers/schema.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { isFallback, type KeyUse, type RandomKey } from "../../analysis/keys/random-keys.ts";
+import { isAwaited } from "../../analysis/syntax/control.ts";
+import { calleeName, contains, declaredName, endOf, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { callersOf, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
+import { passAsCallback } from "../edit/callback.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { columnAt, objectCode } from "../edit/style.ts";
+import { removeItem } from "../edit/unused.ts";
+import type { Description, Fix } from "../fix.ts";
+import { intentAt, paramEntries, type Intent } from "./intent.ts";
+import { plansFor, type Placement } from "./placement.ts";
+
+const UNUSED_INPUT = "The tool no longer takes its key from the model.";
+
+export function deriveKey(key: RandomKey): Fix[] {
+  if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
+  for (const plan of plansFor(key.uses)) {
+    const [fix] = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
+    if (fix) return [fix, ...guardOnIds(key)];
+  }
+  return [];
+}
+
+function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
+  const risks = new Set<string>();
+  const helpers = new Set<Node>();
+  for (const { use, operation, target, throughCall, replacesDefault } of plan) {
+    const old = unwrap(target.node);
+    need(!isCall(old) || calleeName(old) !== "intentKey");
+    const place = throughCall ?? target;
+    const intent = intentAt(rewrite, place, use, operation);
+    need(uses.every((other) => staysStableFor(other, place, intent)));
+    intent.risks.forEach((risk) => risks.add(risk));
+    const code = keyCode(rewrite, intent, place.node);
+
+    if (throughCall) passKeyToHelper(rewrite, target, throughCall, code, plan, helpers);
+    else if (replacesDefault) moveDefault(rewrite, target.node, replacesDefault, code);
+    else rewrite.replace(target.node, code);
+    if (use.is === "model") removeInput(rewrite, use, intent);
+    if (use.is === "model") risks.add(UNUSED_INPUT);
+  }
+  return { title: "Derive the key from the intent", ...(risks.size > 0 && { unsafe: [...risks].join(" ") }) };
+}
+
+/** A shared helper's parameter may be stable for one caller and hold a timestamp for another. */
+function staysStableFor({ slot, entry }: KeyUse, place: Ref, { ingredients }: Intent): boolean {
+  const frame = callersOf(slot.frame).find(({ call }: Frame) => call && contains(call.fn, place.node));
+  return !frame || ingredients.every(({ node }) => !node || !changesOnRetry({ node, frame }, entry.handler));
+}
+
+function keyCode(rewrite: Rewrite, { action, ingredients, scope, maxLength }: Intent, place: Node): string {
+  const options = [scope && `scope: ${scope}`, maxLength && `maxLength: ${maxLength}`].filter(Boolean);
+  const head = `${rewrite.imported("intentKey", place)}(${rewrite.string(action)}, `;
+  const tail = options.length > 0 ? `, { ${options.join(", ")} })` : ")";
+  const used = columnAt(rewrite.file.text, startOf(place)) + head.length + tail.length;
+  return head + objectCode(paramEntries(rewrite, ingredients), rewrite.style, rewrite.indentOf(place), used) + tail;
+}
+
+/** A helper that builds headers or options does not know the intent, so each caller hands it the key. */
+function passKeyToHelper(
+  rewrite: Rewrite,
+  target: Ref,
+  call: Ref,
+  code: string,
+  plan: readonly Placement[],
+  done: Set<Node>,
+): void {
+  const fn = target.frame.call?.fn;
+  need(fn && call.node.type === "CallExpression" && call.node.arguments.length === fn.params.length);
+  need(fn.params.every((parameter) => parameter.type === "Identifier" && !parameter.optional));
+  const last = call.node.arguments.at(-1);
+  rewrite.insert(last ? endOf(last) : endOf(call.node) - 1, last ? `, ${code}` : code);
+  if (done.has(fn)) return;
+  done.add(fn);
+
+  const binding = lookup(rewrite.file, declaredName(fn) ?? "", fn.parent);
+  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
+  need(
+    binding &&
+      (binding.declaration === fn || binding.declaration === fn.parent) &&
+      !statement?.parent?.type.startsWith("Export"),
+  );
+  need(binding.id.typeAnnotation === undefined || binding.id.typeAnnotation === null);
+  need(
+    referencesTo(rewrite.file, binding).every((id) => plan.some(({ throughCall }) => throughCall?.node === id.parent)),
+  );
+  const name = rewrite.freshName("idempotencyKey", target.node);
+  const parameter = rewrite.style.isTypeScript ? `${name}: string` : name;
+  const previous = fn.params.at(-1);
+  const opening = rewrite.file.text.indexOf("(", startOf(fn));
+  need(opening >= 0 && opening < startOf(previous ?? fn.body));
+  rewrite.insert(previous ? endOf(previous) : opening + 1, previous ? `, ${parameter}` : parameter);
+  rewrite.replace(target.node, name);
+}
+
+/** A default value comes too early to see what is sent, so it becomes a fallback where the key is used. */
+function moveDefault(rewrite: Rewrite, mention: Node, pattern: Node, code: string): void {
+  need(mention.type === "Identifier" && pattern.type === "AssignmentPattern" && pattern.left.type === "Identifier");
+  const binding = bindingOf(rewrite.file, mention);
+  need(
+    binding &&
+      referencesTo(rewrite.file, binding).length === 1 &&
+      /^(Property|CallExpression)$/.test(mention.parent.type),
+  );
+  const { left, parent } = pattern;
+  if (rewrite.style.isTypeScript && "params" in parent) {
+    const later = (parent.params as readonly Node[]).filter((other) => startOf(other) > startOf(pattern));
+    need(later.every((other) => other.type === "AssignmentPattern" || (other.type === "Identifier" && other.optional)));
+    rewrite.replaceRange(
+      startOf(pattern),
+      endOf(pattern),
+      `${left.name}?${left.typeAnnotation ? rewrite.source(left.typeAnnotation) : ": string"}`,
+    );
+  } else rewrite.replaceRange(endOf(left), endOf(pattern), "");
+  rewrite.drop(pattern.right);
+  rewrite.replace(mention, `${mention.name} ?? ${code}`);
+}
+
+/** Takes the made-up key out of the tool's schema, where nothing else reads it. */
+function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: KeyUse, { ingredients }: Intent): void {
+  need(handler);
+  const pathOf = (node: Node): string[] | undefined =>
+    resolve(refTo(node, source))
+      .map((origin) => inputPathOf(handler, origin))
+      .find(Boolean);
+  // The whole input holds the made-up key too.
+  need(ingredients.every(({ node }) => !node || pathOf(node)?.length !== 0));
+  const field = schemaField(handler, pathOf(source.node) ?? []);
+  const mentions = field ? rewrite.source(handler.fn.node).split(field.name).length - 1 : 0;
+  const expected = new Set(
+    stops.map(({ ref }) => rewrite.source(ref.node.parent?.type === "Property" ? ref.node.parent : ref.node)),
+  );
+  const registration = handler.declaration.node.parent;
+  const isOwnSchema =
+    field &&
+    registration &&
+    field.property.frame.file === rewrite.file &&
+    contains(registration.type === "Property" ? registration.parent : registration, field.property.node);
+  if (!isOwnSchema || mentions > 2 || ![...expected].some((code) => code.includes(field.name))) return;
+  const { start, end } = removeItem(rewrite.file, field.property.node, field.property.node.parent.properties);
+  rewrite.replaceRange(start, end, "");
+}
+
+/** A model may reword its text when it tries again. A guard on the rest knows the retry all the same. */
+function guardOnIds({ uses: [use, ...others], at }: RandomKey): Fix[] {
+  const { operation, slot, entry } = use;
+  if (!operation || others.length > 0 || isFallback(use) || entry.handler?.spec.kind !== "tool") return [];
+  const call = operation.end.node;
+  if (slot.frame !== operation.call.frame || !contains(call, slot.node) || !isAwaited(call)) return [];
+  return attempt(at.frame, (rewrite) => {
+    const intent = intentAt(rewrite, slot, use, operation);
+    const kept = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
+    need(kept.length > 0 && kept.length < intent.ingredients.length && !intent.maxLength && use.is !== "model");
+    const { keptMs } = operation.known.spec.key ?? {};
+    const entries = [
+      `action: ${rewrite.string(intent.action)}`,
+      `params: { ${paramEntries(rewrite, kept).join(", ")} }`,
+      ...(keptMs ? [`keyed: { forMs: ${keptMs} }`] : []),
+    ];
+    const name = rewrite.freshName("key", call);
+    const head = `${rewrite.imported("guardEffect", call)}(`;
+    const used = columnAt(rewrite.file.text, startOf(call)) + head.length;
+    passAsCallback(rewrite, call, `${head}${objectCode(entries, rewrite.style, rewrite.indentOf(call), used)}, `, name);
+    rewrite.replace(slot.node, name);
+    return {
+      title: "Run it once for these ids and amounts, however the text is worded",
+      unsafe: `Two requests that differ only in their text count as one. ${intent.risks[0] ?? ""}`,
+      note: "To hold across processes, give the runtime a shared store with `configure({ store })`.",
+    };
+  });
+}

@@ -1,2 +1,0 @@
-import type { Fix } from "./fix.ts";
-export const protectDecision = (_: unknown): Fix[] => [];
