@@ -29,25 +29,33 @@ export class Attempt {
   private readonly record: EffectRecord;
   private entry: StoreEntry | null = null;
   private readonly sinceClaim = stopwatch();
+  private claimed: StoreEntry | undefined;
   private finishing = false;
 
   constructor({ key, store, description }: Effect, predecessor: Predecessor | undefined) {
     this.key = key;
     this.store = store;
     this.predecessor = predecessor;
+    const { action, scope, leaseMs, keepMs, params } = description;
+    const owner = crypto.randomUUID();
+    const { attempts = 0, startedAt } = predecessor?.record ?? {};
     this.record = {
       format: 1,
       state: "running",
-      owner: crypto.randomUUID(),
-      attempts: (predecessor?.record.attempts ?? 0) + 1,
-      startedAt: predecessor?.record.startedAt,
-      ...description,
+      action,
+      scope,
+      owner,
+      attempts: attempts + 1,
+      leaseMs,
+      keepMs,
+      startedAt,
+      params,
     };
   }
 
   /** The store's time now, or a little later. */
   get storeTime(): number {
-    return (this.entry?.writtenAt ?? Infinity) + this.sinceClaim();
+    return (this.claimed?.writtenAt ?? Infinity) + this.sinceClaim();
   }
 
   /** True when the record is now this attempt's; else what the store holds in its place. */
@@ -56,7 +64,7 @@ export class Attempt {
     const claiming = this.store.swap(RECORD_PREFIX + this.key, this.predecessor?.entry.revision ?? null, write);
     const entry = await this.orGiveBack(claiming);
     if (entry?.revision !== write.revision) return entry;
-    this.entry = entry;
+    this.entry = this.claimed = entry;
     this.record.startedAt ??= entry.writtenAt;
     // A claim that took this long may have been declared dead meanwhile.
     if (this.sinceClaim() > this.record.leaseMs / 2 && !(await this.orGiveBack(this.renew()))) return null;
@@ -101,9 +109,7 @@ export class Attempt {
 
   private renew(): Promise<boolean> {
     return this.change((current) =>
-      !this.finishing && current?.owner === this.record.owner && current.state === "running"
-        ? writeRecord(current)
-        : undefined,
+      !this.finishing && current?.owner === this.record.owner ? writeRecord(current) : undefined,
     );
   }
 
@@ -112,20 +118,20 @@ export class Attempt {
     return this.change((current) => {
       if (current?.owner === this.record.owner) {
         // A refusal says nothing about the earlier attempt that was in doubt.
-        const state = verdict.state === "failed" && this.predecessor?.inDoubt ? "unknown" : verdict.state;
-        return writeRecord({ ...current, ...verdict, state });
+        const stillInDoubt = verdict.state === "failed" && this.predecessor?.inDoubt;
+        return writeRecord(current, stillInDoubt ? { ...verdict, state: "unknown" } : verdict);
       }
       // A late owner overwrites no result and no other attempt. But a record that invites another run must learn
       // that this one happened, or may have.
       const invitesRun = !current || current.state === "failed";
       if (!invitesRun || verdict.state === "failed") return undefined;
-      return writeRecord({ ...this.record, attempts: (current?.attempts ?? this.record.attempts) + 1, ...verdict });
+      return writeRecord(this.record, { attempts: (current ?? this.record).attempts + 1, ...verdict });
     });
   }
 
-  private async change(next: (current: ReadRecord | null) => StoreWrite | undefined): Promise<boolean> {
+  private async change(next: (current: EffectRecord | null) => StoreWrite | undefined): Promise<boolean> {
     const written = await rewrite(this.store, RECORD_PREFIX + this.key, this.entry, (entry) =>
-      next(entry && readRecord(this.key, entry)),
+      next(entry === this.claimed ? this.record : entry && readRecord(this.key, entry)),
     );
     if (written) this.entry = written;
     return written !== undefined;

@@ -42,12 +42,20 @@ export function readRecord(key: string, entry: StoreEntry): ReadRecord {
     throw new StoreError(`The record ${key} has format ${json.format}, so nothing was run. Upgrade surefoot-runtime.`);
   }
   if (!isRecord(json)) throw damaged(key);
-  return { ...json, startedAt: json.startedAt ?? entry.writtenAt };
+  json.startedAt ??= entry.writtenAt;
+  return json as ReadRecord;
 }
 
-export function writeRecord(record: EffectRecord): StoreWrite {
-  if (record.state === "running" || record.state === "unknown") return newWrite(JSON.stringify(record), null);
-  return newWrite(JSON.stringify({ ...record, params: undefined }), record.keepMs);
+export type Update = Partial<Pick<EffectRecord, "state" | "owner" | "attempts" | "value" | "error">>;
+
+/** Spelt out, since spreading records took a fifth of a guarded call's own time. */
+export function writeRecord(record: EffectRecord, update: Update = {}): StoreWrite {
+  const { action, scope, leaseMs, keepMs, startedAt } = record;
+  const { state = record.state, owner = record.owner, attempts = record.attempts, value, error } = update;
+  const finished = state === "done" || state === "failed";
+  const params = finished ? undefined : record.params;
+  const json = { format: 1, state, action, scope, owner, attempts, leaseMs, keepMs, startedAt, value, error, params };
+  return newWrite(JSON.stringify(json), finished ? keepMs : null);
 }
 
 /** Why the outcome is unknown, or undefined if it is not. */

@@ -94,7 +94,7 @@ export async function settleUnknown(
 /** The new token shuts out the old owner, should it wake. */
 export async function settlement(record: EffectRecord, finding: Finding): Promise<StoreWrite> {
   const verdict = finding.applied ? await done(record, finding.value) : { state: "failed" as const };
-  return writeRecord({ ...record, owner: crypto.randomUUID(), error: undefined, ...verdict });
+  return writeRecord(record, { owner: crypto.randomUUID(), ...verdict });
 }
 
 function storeOption(options: Options): Store | undefined {

@@ -1,14 +1,19 @@
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { builtin } from "../core/builtin.ts";
 
-const utf8 = new TextEncoder();
-
-/** SHA-256 of the text, or its HMAC-SHA-256 under `secret`. */
-export function digest(text: string, secret?: string): Uint8Array {
-  return secret === undefined ? sha256(utf8.encode(text)) : hmac(sha256, utf8.encode(secret), utf8.encode(text));
+interface NodeCrypto {
+  hash?: (algorithm: string, text: string) => string;
 }
 
-export function hexDigest(text: string): string {
-  return bytesToHex(digest(text));
+let nodeCrypto: NodeCrypto | undefined;
+
+/** SHA-256 of the text, or its HMAC-SHA-256 under `secret`, in hex. Node's own is used where it exists, for speed. */
+export function hexDigest(text: string, secret?: string): string {
+  nodeCrypto ??= (builtin("node:crypto") as NodeCrypto | undefined) ?? {};
+  if (secret === undefined && nodeCrypto.hash) return nodeCrypto.hash("sha256", text);
+  const utf8 = new TextEncoder();
+  const bytes = utf8.encode(text);
+  return bytesToHex(secret === undefined ? sha256(bytes) : hmac(sha256, utf8.encode(secret), bytes));
 }

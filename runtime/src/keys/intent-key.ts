@@ -1,8 +1,8 @@
-import { bytesToHex } from "@noble/hashes/utils.js";
+import { hexToBytes } from "@noble/hashes/utils.js";
 import { check, checkOptionNames, checkText } from "../core/arguments.ts";
 import { warnOnce } from "../core/warn.ts";
 import { canonicalText } from "./canonical.ts";
-import { digest } from "./digest.ts";
+import { hexDigest } from "./digest.ts";
 import { resolveScope } from "./scope.ts";
 
 export interface IntentKeyOptions {
@@ -36,16 +36,15 @@ export function intentKey(action: string, params: unknown, options: IntentKeyOpt
         `Wrap each job or agent turn in withIntentScope(id, …), or pass { scope: null } if it should happen once ever.`,
     );
   }
-  const hash = digest(`["surefoot-key",1,${intent.join(",")}]`, secret);
+  const hash = hexDigest(`["surefoot-key",1,${intent.join(",")}]`, secret);
   return maxLength >= UUID_LENGTH ? asUuid(hash) : asShortKey(hash, maxLength);
 }
 
-function asUuid(hash: Uint8Array): string {
-  const hex = bytesToHex(hash.subarray(0, 16));
+function asUuid(hex: string): string {
   const variant = "89ab"[parseInt(hex.charAt(16), 16) & 3];
-  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }
 
-function asShortKey(hash: Uint8Array, length: number): string {
-  return Array.from(hash.subarray(0, length), (byte) => BASE32[byte & 31]).join("");
+function asShortKey(hex: string, length: number): string {
+  return Array.from(hexToBytes(hex).subarray(0, length), (byte) => BASE32[byte & 31]).join("");
 }

@@ -23,7 +23,7 @@ interface Script {
 
 // A value is "1 <revision> <written at> <data>", where 1 is its format. A reply puts the time of reading before that.
 const NOW = `local time = redis.call('TIME')
-local now = string.format('%.0f', time[1] * 1000 + math.floor(time[2] / 1000))`;
+local now = time[1] .. string.sub('00000' .. time[2], -6, -4)`;
 
 const GET = script(`${NOW}
 local value = redis.call('GET', KEYS[1])
@@ -39,7 +39,7 @@ if not ARGV[2] then
 end
 value = '1 ' .. ARGV[2] .. ' ' .. now .. ' ' .. ARGV[3]
 if ARGV[4] then redis.call('SET', KEYS[1], value, 'PX', ARGV[4]) else redis.call('SET', KEYS[1], value) end
-return tonumber(now)`);
+return now`);
 
 // The prefix comes as a key, so that a client's own key prefix is added to it.
 const LIST = script(`${NOW}
@@ -87,9 +87,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       const write = next ? [next.revision, next.data, ...(next.ttlMs === null ? [] : [String(next.ttlMs)])] : [];
       const reply = await run(SWAP, key, expected ?? "", ...write);
       if (!reply) return null;
-      // A write is answered with its time alone. Some clients turn integers into text.
-      const time = typeof reply === "number" || /^\d+$/.test(String(reply)) ? Number(reply) : undefined;
-      if (!next || time === undefined) return toEntry(key, reply);
+      // A write is answered with its time alone.
+      if (!next || String(reply).includes(" ")) return toEntry(key, reply);
+      const time = Number(String(reply));
       return { revision: next.revision, data: next.data, writtenAt: time, readAt: time };
     },
 
