@@ -23,7 +23,7 @@ export function check(paths: readonly string[], { preset, format, maxWarnings = 
   const project = createProject();
   const unparsedImports = new Map<string, ParseError>();
   const reports = targets.map(({ path, config, looseRoot }) => {
-    const { file, error } = project.load(path);
+    const { file, error } = project.loadOnce(path);
     if (!file) return reportOfUnparsed(path, error);
     const result = checkFile(file, project, { rules, preset, config, looseRoot });
     for (const [imported, { error }] of result.imports) if (error) unparsedImports.set(imported, error);

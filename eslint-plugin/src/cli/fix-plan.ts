@@ -40,7 +40,7 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   function planFile({ path, config, looseRoot }: Target, earlier: FilePlan | undefined): FilePlan {
     const options = { ...settings, config, looseRoot };
     const kept = { path, change: earlier?.change, applied: earlier?.applied ?? [] };
-    const { file, error } = project.load(path);
+    const { file, error } = project.loadOnce(path);
     if (!file) return { ...kept, remaining: reportOfUnparsed(path, error), imports: [] };
 
     const { file: fixed, applied, remaining, failure } = fixFile(file, project, options);

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { PRESETS } from "../check/presets.ts";
 import { version } from "../package-info.ts";
@@ -8,6 +9,9 @@ import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
 import { fix } from "./fix.ts";
 import { init } from "./init.ts";
 import { printable } from "./terminal.ts";
+
+// In a run of seconds, Node 20 spends more on inlining the analysis, again for each new kind of node, than it gains.
+if (process.versions.node.startsWith("20.")) setFlagsFromString("--no-turbo-inlining");
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
 

@@ -1,7 +1,7 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
 import { realPath } from "./paths.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
-import { readSource } from "./read.ts";
+import { readSource, type ReadResult } from "./read.ts";
 import { createResolver, type Resolver } from "./resolve.ts";
 
 export interface ProjectOptions {
@@ -21,6 +21,8 @@ export interface ProjectView extends Project {
 export interface ProjectFiles extends Project {
   /** The file at an absolute path, parsed. The same result comes back while the text is unchanged and still cached. */
   load(path: string): ParseResult;
+  /** The same, but not added to the cache. Most files are never imported, and a short-lived tree is cheap to collect. */
+  loadOnce(path: string): ParseResult;
   /** For checking `file`. An import cycle leads back to `file` itself, not to its copy on disk. */
   viewFrom(file: SourceFile): ProjectView;
   /** Call when files may have changed. Nothing is parsed again unless its text differs. */
@@ -47,13 +49,23 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     cache.delete(path);
   }
 
+  function read(path: string): ReadResult {
+    const text = unsavedText?.(path);
+    return text === undefined ? readSource(path) : { text, encoding: "UTF-8" };
+  }
+
+  function loadOnce(path: string): ParseResult {
+    if (cache.has(path)) return load(path);
+    const { text, refused } = read(path);
+    return text === undefined ? refusal(refused) : parseSource(path, text);
+  }
+
   function load(path: string): ParseResult {
     let entry = cache.get(path);
     forget(path);
     if (entry?.seenIn !== generation) {
       // Text is compared, not times: two saves can share a timestamp.
-      const unsaved = unsavedText?.(path);
-      const { text, refused } = unsaved === undefined ? readSource(path) : { text: unsaved, refused: undefined };
+      const { text, refused } = read(path);
       if (text === undefined) return refusal(refused);
       entry = { text, result: entry?.text === text ? entry.result : parseSource(path, text), seenIn: generation };
     }
@@ -84,6 +96,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
 
   return {
     load,
+    loadOnce,
     viewFrom,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);

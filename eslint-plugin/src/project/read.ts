@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync, statSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 
@@ -12,15 +12,19 @@ export type ReadResult =
 
 /** Never throws. */
 export function readSource(path: string): ReadResult {
+  let descriptor: number | undefined;
   try {
-    const stats = statSync(path);
+    descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK); // Opening a named pipe would wait for ever.
+    const stats = fstatSync(descriptor);
     if (!stats.isFile()) return { refused: "This is not a regular file." };
     if (stats.size > MAX_FILE_BYTES) {
       return { refused: `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.` };
     }
-    return decode(readFileSync(path));
+    return decode(readFileSync(descriptor));
   } catch (error) {
     return { refused: `The file cannot be read (${(error as NodeJS.ErrnoException).code}).` };
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

@@ -27,6 +27,7 @@ const OPTIONS: NapiResolveOptions = {
 export function createResolver(): Resolver {
   const withTsconfig = new ResolverFactory({ ...OPTIONS, tsconfig: "auto" });
   const plain = new ResolverFactory(OPTIONS);
+  // By folder: its files get the same answers.
   const known = new Map<string, Map<string, string | undefined>>();
 
   function ask(importer: string, specifier: string): string | undefined {
@@ -39,8 +40,9 @@ export function createResolver(): Resolver {
 
   return {
     resolve(importer, specifier) {
-      let answers = known.get(importer);
-      if (!answers) known.set(importer, (answers = new Map()));
+      const folder = dirname(importer);
+      let answers = known.get(folder);
+      if (!answers) known.set(folder, (answers = new Map()));
       if (!answers.has(specifier)) answers.set(specifier, ask(importer, specifier));
       return answers.get(specifier);
     },
