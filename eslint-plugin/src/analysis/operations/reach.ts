@@ -107,7 +107,7 @@ function summaryOf(fn: Ref<FunctionNode>, distance: number): CallNode[] {
 }
 
 /** Whether this caller's arguments choose another branch, as `request("GET", …)` does for `if (method === "POST")`. */
-function isRuledOut(call: Ref<CallNode>, fn: FunctionNode): boolean {
+export function isRuledOut(call: Ref<CallNode>, fn: FunctionNode): boolean {
   return conditionsOn(call.node, fn).some(({ test, outcome }) => {
     if (outcome === undefined) return skipsCase(call, test);
     const comparison = unwrap(test);
