@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -120,6 +121,13 @@ describe("the ESLint plugin", () => {
     assert.equal((await eslint.lintFiles("tool.js"))[0].errorCount, 1);
     writeFiles(folder, { "keys.js": "export const newKey = () => process.env.JOB_ID;" });
     assert.equal((await eslint.lintFiles("tool.js"))[0].errorCount, 0);
+  });
+
+  it("warns of an import that is nested too deeply, and lives on", async () => {
+    const folder = folderWith({ ...KEY_FROM_HELPER, "keys.js": `export const newKey = () => ${"[".repeat(50_000)}` });
+    const warned = once(process, "warning");
+    assert.deepEqual((await eslintIn(folder).lintFiles("tool.js"))[0].messages, []);
+    assert.match((await warned)[0].message, /keys\.js are not followed.*nested too deeply/);
   });
 
   it("gives all rules the same analysis of a file, and reports its failure once", async () => {
