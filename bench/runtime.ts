@@ -10,13 +10,15 @@ import { redisStore } from "surefoot-runtime/redis";
 import { startRedis } from "../test/services/support/servers.ts";
 
 const { values } = parseArgs({
-  options: { rounds: { type: "string", default: "31" }, calls: { type: "string", default: "200" } },
+  options: { rounds: { type: "string", default: "301" }, calls: { type: "string", default: "10" } },
 });
 const [rounds, calls] = [Number(values.rounds), Number(values.calls)];
 if (!(rounds >= 1 && calls >= 1)) {
   console.error("usage: npm run bench:runtime -- [--rounds N] [--calls N]");
   process.exit(2);
 }
+
+const WARM_UP_CALLS = 3000;
 
 type Order = { orderId: string; cents: number; currency: string };
 type Call = (order: Order) => Promise<unknown>;
@@ -60,7 +62,7 @@ async function measure(durable: boolean): Promise<object[]> {
   try {
     const pair = contenders(client);
     const samples = pair.map(() => ({ first: [] as number[], repeat: [] as number[] }));
-    for (const call of pair) await time(call, newOrders(5 * calls));
+    for (const call of pair) await time(call, newOrders(WARM_UP_CALLS));
     for (let round = 0; round < rounds; round++) {
       for (const side of round % 2 === 0 ? [0, 1] : [1, 0]) {
         const orders = newOrders(calls);

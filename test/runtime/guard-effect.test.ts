@@ -151,6 +151,15 @@ describe("guardEffect", () => {
       assert.equal(await charge(mustNotRun, { reconcile: mustNotRun }), key);
     });
 
+    it("is told how long the attempt has been quiet", async () => {
+      const reconcile = (_, { quietMs }) => (quietMs >= 5000 ? { applied: false } : undefined);
+      await timeOut();
+      clock.shift(4999);
+      await assert.rejects(charge(mustNotRun, { reconcile }), OutcomeUnknownError);
+      clock.shift(1);
+      assert.equal(await charge(() => "ran", { reconcile }), "ran");
+    });
+
     it("lets one of many callers run an effect that did not happen", async () => {
       await timeOut();
       let runs = 0;

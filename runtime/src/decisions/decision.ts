@@ -42,7 +42,10 @@ export interface Decision<I extends Inputs = Inputs, T = unknown> {
   authorize?: ((now: Now<I>) => Answer) | undefined;
   /** Conditions by name, which must all give `true` just before the act. */
   invariants?: Readonly<Record<string, (now: Now<I>) => Answer>> | readonly ((now: Now<I>) => Answer)[] | undefined;
-  /** Did the act do what was meant? It runs under the lock. Anything but `true` is a VerificationError. */
+  /**
+   * Did the act do what was meant? It runs under the lock. Anything but `true` is a VerificationError.
+   * TypeScript cannot infer `value` from an act that takes a parameter: give it a type then.
+   */
   verify?: ((value: T, now: Now<I>) => Answer) | undefined;
   /** For `onChange: "replan"`: decide again from the new inputs, and update what the act uses. `false` gives up. */
   replan?: ((change: Change<I>) => unknown) | undefined;

@@ -22,7 +22,7 @@ interface Question extends Change {
  * itself, this narrows the window for a change but does not close it.
  */
 export async function guardDecision<const I extends Inputs, T>(
-  decision: Decision<I, NoInfer<T>>,
+  decision: Decision<I, T>,
   run: (now: Now<I>) => Promise<T>,
 ): Promise<T>;
 // The form above lets the caller's return type reach the callback. This one takes thenables and plain values.

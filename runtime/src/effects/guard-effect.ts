@@ -32,6 +32,8 @@ type Run = (key: string) => unknown;
  * Map, Set, RegExp, URL, bytes and a fetch Response come back equal. Whatever `T` says, an instance of another class
  * comes back as its `toJSON()` or as a plain object, without methods, and functions and streams as `undefined`.
  */
+export async function guardEffect<T>(intent: Intent<NoInfer<T>>, run: (key: string) => Promise<T>): Promise<T>;
+// The form above lets the caller's return type reach the callback. This one takes thenables and plain values.
 export async function guardEffect<T>(intent: Intent<NoInfer<Awaited<T>>>, run: (key: string) => T): Promise<Awaited<T>>;
 export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
   checkIntent(intent);
@@ -100,7 +102,7 @@ async function investigate(
 ): Promise<Finding | undefined> {
   let failure: { cause: unknown } | undefined;
   try {
-    const finding = await intent.reconcile?.(key);
+    const finding = await intent.reconcile?.(key, { quietMs: entry.readAt - entry.writtenAt });
     if (finding !== undefined) {
       checkFinding("The answer of reconcile", finding);
       return finding;

@@ -15,8 +15,13 @@ export interface Intent<T = unknown> {
   store?: Store | undefined;
   /** Does this error, or this returned failure, prove that nothing happened? Only `true` lets the intent run again. */
   notApplied?: ((error: unknown) => boolean) | undefined;
-  /** Asks the other side about an unknown outcome. Return undefined when it cannot tell. */
-  reconcile?: ((key: string) => Finding<T> | undefined | PromiseLike<Finding<T> | undefined>) | undefined;
+  /**
+   * Asks the other side about an unknown outcome. Return undefined when it cannot tell. `quietMs` is the time since the
+   * attempt's last sign of life: while that is short, its request may still be on its way.
+   */
+  reconcile?:
+    | ((key: string, attempt: { quietMs: number }) => Finding<T> | undefined | PromiseLike<Finding<T> | undefined>)
+    | undefined;
   /** The effect sends its key, and the other side removes duplicates for this long after the first attempt. */
   keyed?: { forMs: number } | undefined;
   /** How long after its last sign of life an owner counts as dead. Default: 30 seconds. */
