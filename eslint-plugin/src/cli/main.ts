@@ -9,6 +9,7 @@ import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
 import { fix } from "./fix.ts";
 import { init } from "./init.ts";
 import { printable } from "./terminal.ts";
+import { tools } from "./tools.ts";
 
 // In a run of seconds, Node 20 spends more on inlining the analysis, again for each new kind of node, than it gains.
 if (process.versions.node.startsWith("20.")) setFlagsFromString("--no-turbo-inlining");
@@ -50,6 +51,13 @@ program
   .option("--unsafe", "also apply fixes that could swallow or block a wanted action")
   .option("--dry-run", "print the diff and change nothing")
   .action((paths, options) => void (process.exitCode = fix(paths, options)));
+
+program
+  .command("tools")
+  .description("list each tool's effects, and whether it is keyed, versioned and structured")
+  .argument(...PATHS)
+  .addOption(new Option("--format <name>", "the form of the list").choices(["pretty", "json"]).default("pretty"))
+  .action((paths, options) => void (process.exitCode = tools(paths, options)));
 
 program
   .command("init")

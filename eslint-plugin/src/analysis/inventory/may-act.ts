@@ -1,0 +1,69 @@
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { repeaterKind } from "../handlers/retries.ts";
+import { namesOf, sdksOf } from "../operations/api.ts";
+import { isAwaited as hasAwait, isDiscarded } from "../syntax/control.ts";
+import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import type { Origin } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
+
+const DATA_METHOD =
+  /^(map|flatMap|forEach|filter|reduce|some|every|includes|slice|splice|concat|join|split|sort|flat|trim|startsWith|endsWith|substring|toString|toFixed|to(Lower|Upper)Case|to(ISO|Locale\w*)String)$/;
+const UNPACKS = /^(then|catch|finally|json|text|arrayBuffer|blob|toArray|(safeP|p)arse(Async)?)$/;
+/** Methods of arrays, maps, dates and URLs. A client has some of these names too, but its calls are awaited. */
+const CONTAINER_METHOD =
+  /^(push|pop|reverse|shift|unshift|set|add|append|delete|clear|set(UTC)?(Date|Hours|Month|Minutes))$/;
+const LOGGER = /^_?(console|log|logger|debug|span)$|Logger$/i;
+const BUILT_IN =
+  /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
+const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
+const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
+const RUNTIME_WRITES = /^write/;
+const LENDS_TO_CALLBACK = /^(\$?transaction|runTransaction|runExclusive|startActiveSpan)$/;
+
+/**
+ * Whether a call that is no known operation may change something unseen. That is so when it leads out of the user's
+ * code and is awaited or made only for its effect. `isEntered` says that a function of the user's was found for it.
+ */
+export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boolean): boolean {
+  const name = calleeName(call.node) ?? "";
+  const isMethod = receiverOf(call.node) !== undefined;
+  if (worksOnData(call.node) || (isMethod && (UNPACKS.test(name) || (CONTAINER_METHOD.test(name) && !isAwaited))))
+    return false;
+  if (accessPath(calleeOf(call.node))?.names.some((part) => LOGGER.test(part))) return false;
+  if (onlyRunsCallback(call, name)) return false;
+
+  const origins = calleesOf(call).filter(({ kind }) => kind !== "absent");
+  const isSystem = (origin: Origin): boolean => origin.kind === "package" && /^(fs|child_process)$/.test(origin.name);
+  if (origins.some(isSystem)) return !LOOKS_AT_FILES.test(name) && !isEntered;
+  if (isEntered || (!isAwaited && !isDiscarded(call.node))) return false;
+  return origins.length === 0 || !origins.every((origin) => isHarmless(origin, isAwaited));
+}
+
+/** A method of strings and arrays. Nobody writes `await` before one, so `await team.join(id)` is something else. */
+export const worksOnData = (call: CallNode): boolean =>
+  receiverOf(call) !== undefined && DATA_METHOD.test(calleeName(call) ?? "") && !hasAwait(call);
+
+function onlyRunsCallback(call: Ref<CallNode>, name: string): boolean {
+  const callback = argumentsOf(call.node).find(isFunction);
+  return !!callback && (LENDS_TO_CALLBACK.test(name) || repeaterKind(refTo(callback, call)) !== undefined);
+}
+
+function isHarmless(origin: Origin, isAwaited: boolean): boolean {
+  switch (origin.kind) {
+    case "expression":
+      return !isFunction(origin.ref.node) && (!isAwaited || /Literal$|^Array/.test(origin.ref.node.type));
+    case "global":
+      if (origin.name === "process") return /^(cwd|stdout|stderr|hrtime|uptime)$/.test(namesOf(origin)[1] ?? "");
+      // What comes out of a map or an array is not the built-in's own.
+      return BUILT_IN.test(origin.name) && (origin.path.length <= 3 || !isAwaited);
+    case "package":
+      if (origin.name === RUNTIME_PACKAGE) return !RUNTIME_WRITES.test(namesOf(origin)[0] ?? "");
+      return HARMLESS_PACKAGE.test(origin.name) || sdksOf(origin).some(({ deterministic }) => deterministic);
+    case "parameter":
+      return /^_?(resolve|reject)$/.test(origin.name);
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,44 @@
+import stringWidth from "string-width";
+import type { Verdict } from "../analysis/inventory/verdict.ts";
+import { describeEffects, shortened, UNNAMED_TOOL, type ListedTool } from "../check/list-tools.ts";
+import type { Position } from "../project/lines.ts";
+import { colors, count, printable, shownPath } from "./terminal.ts";
+
+export interface FilePosition extends Position {
+  readonly filePath: string;
+}
+
+type Row = ListedTool<FilePosition>;
+
+const HEADINGS = ["Tool", "Place", "Keyed", "Versioned", "Structured", "Effects"];
+const MAX_CALLS_SHOWN = 3;
+const SHOWN: Record<Verdict, string> = {
+  yes: colors.green("yes"),
+  no: colors.red("no"),
+  unknown: colors.yellow("unknown"),
+  "n/a": colors.dim("n/a"),
+};
+
+export function formatTools(tools: readonly Row[], files: number): string {
+  if (tools.length === 0) return `No tools found in ${count(files, "file")}.`;
+  const rows = [HEADINGS.map(colors.bold), ...tools.map(cellsOf)];
+  const widths = HEADINGS.map((_, at) => rows.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? "")), 0));
+  const padded = (cell: string, at: number): string => cell + " ".repeat((widths[at] ?? 0) - stringWidth(cell));
+  return [...rows.map((row) => row.map(padded).join("  ").trimEnd()), "", formatTotals(tools)].join("\n");
+}
+
+function cellsOf(tool: Row): string[] {
+  return [
+    printable(shortened(tool.name ?? UNNAMED_TOOL)),
+    colors.dim(`${shownPath(tool.at.filePath)}:${tool.at.line}`),
+    ...[tool.keyed, tool.versioned, tool.structured].map((verdict) => SHOWN[verdict]),
+    printable(describeEffects(tool, MAX_CALLS_SHOWN)),
+  ];
+}
+
+function formatTotals(tools: readonly Row[]): string {
+  const acting = tools.filter(({ effects }) => effects.length > 0).length;
+  const untraced = tools.filter(({ untraced }) => untraced.length > 0).length;
+  const readOnly = tools.filter(({ effects, untraced }) => effects.length + untraced.length === 0).length;
+  return `${count(tools.length, "tool")}: ${acting} with effects, ${readOnly} read-only, ${untraced} not fully traced.`;
+}
