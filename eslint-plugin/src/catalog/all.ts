@@ -35,6 +35,7 @@ import { mcp } from "./sdks/mcp.ts";
 import { mercadopago } from "./sdks/mercadopago.ts";
 import { mongodb } from "./sdks/mongodb.ts";
 import { nodeFs } from "./sdks/node-fs.ts";
+import { nodeHttp } from "./sdks/node-http.ts";
 import { nodeWaits } from "./sdks/node-waits.ts";
 import { nodemailer } from "./sdks/nodemailer.ts";
 import { octokit } from "./sdks/octokit.ts";
@@ -104,6 +105,7 @@ export const SDKS: readonly Sdk[] = [
   mercadopago,
   mongodb,
   nodeFs,
+  nodeHttp,
   nodeWaits,
   nodemailer,
   octokit,

@@ -130,6 +130,8 @@ export interface Sdk {
   readonly dialect?: Dialect;
   /** Its store exists to be shared by concurrent runs, so any code that uses it can be raced. */
   readonly isSharedByRuns?: true;
+  /** People change its records by hand, so a lock in the code protects nothing. */
+  readonly isEditedByPeople?: true;
   readonly calls?: readonly CallSpec[];
   readonly handlers?: readonly HandlerSpec[];
   /** Values that differ each time, matched like a `CallSpec`, up to the first call or to the end. */

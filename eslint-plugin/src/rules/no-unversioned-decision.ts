@@ -1,4 +1,5 @@
-import type { Input, StaleDecision } from "../analysis/decisions/stale-decisions.ts";
+import type { Input } from "../analysis/decisions/input.ts";
+import type { StaleDecision } from "../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../analysis/decisions/uses.ts";
 import type { Operation } from "../analysis/operations/operation.ts";
 import type { Site } from "../analysis/operations/reach.ts";

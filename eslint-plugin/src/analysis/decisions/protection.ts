@@ -1,6 +1,6 @@
 import { ID_FIELD, RUNS_EXCLUSIVELY, STATE_FIELD, TAKES_LOCK, VERSION_FIELD } from "../../catalog/conventions.ts";
 import { valuesIn } from "../operations/api.ts";
-import { isRead, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach } from "../syntax/control.ts";
@@ -84,7 +84,10 @@ const setsIfAbsent = ({ known }: KnownOperation): boolean =>
 function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
   const isSameRead = (operation: Site["operations"][number]): boolean =>
     isRead(operation) && sameResource(operation, read.operation);
-  if (act.site.operations.slice(0, act.site.operations.indexOf(act.operation)).some(isSameRead)) return true;
+  const inHelper = act.site.operations.slice(0, act.site.operations.indexOf(act.operation));
+  // One file's path can be spelled in many ways, so any file that the helper reads may be this one.
+  if (inHelper.some((one) => isSameRead(one) || (isRead(one) && isOnFile(one) && isOnFile(read.operation))))
+    return true;
   return sitesIn(body).some(
     (site) =>
       site !== read.site &&

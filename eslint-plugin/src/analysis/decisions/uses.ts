@@ -1,7 +1,7 @@
 import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
 import { functionsCalledBy, sitesIn, type Site } from "../operations/reach.ts";
-import { isDiscarded, isReturned } from "../syntax/control.ts";
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { callTaking, contains, functionAround, isCall, memberOn, unwrap, withWrappers } from "../syntax/nodes.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
@@ -48,7 +48,7 @@ const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
 
 /** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
 export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], throughPauses: boolean): Use[] {
-  const sites = sitesIn(body);
+  const sites = [read.site, ...sitesIn(body)];
   const siteAt = (ref: Ref): Site | undefined =>
     ref.frame === body.frame ? sites.find(({ end }) => end.node === unwrap(ref.node)) : undefined;
   // A helper's result is taken to depend on all its arguments: its branches matter as much as its data.
@@ -61,11 +61,13 @@ export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], thro
   };
   const uses: Use[] = [];
   const visit = (origin: Origin): boolean => {
-    if (origin.kind !== "expression") return true;
+    // What another program answers is its own word, whatever it was asked.
+    if (origin.kind !== "expression") return throughPauses || !callsIn(origin.path).some(({ node }) => isAwaited(node));
     if (origin.ref.frame !== body.frame || !contains(body.node, origin.ref.node)) return false;
     const site = siteAt(origin.ref);
     if (site === read.site) uses.push(useOf(read, origin));
-    return !site || (site !== read.site && throughPauses && site.operations.some(isPause));
+    if (!site) return throughPauses || !isAwaited(unwrap(origin.ref.node));
+    return site !== read.site && throughPauses && site.operations.some(isPause);
   };
   for (const node of nodes) trace(refTo(node, body), visit, { until });
   return uses;

@@ -1,10 +1,12 @@
 import { SDKS } from "../../catalog/all.ts";
+import { sdksOfPackage } from "../../catalog/index.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { apiCallsAt, dottedNames, namesOf, sdksOf, valuesIn, type ApiCall } from "../operations/api.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
+  calleeName,
   calleeOf,
   declaredName,
   functionAround,
@@ -15,8 +17,10 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { INSTANCE } from "../values/classes.ts";
 import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { packageName } from "../values/modules.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import type { Handler } from "./handler.ts";
@@ -46,9 +50,24 @@ function wrappedFunction(ref: Ref): FunctionNode | undefined {
   return inner.find(isFunction);
 }
 
+/** The last words of the names that register a handler. */
+const REGISTERING_WORD = new RegExp(
+  `(${SPECS.flatMap(({ spec }) => spec.call?.source.match(/[A-Za-z]{2,}/g) ?? []).join("|")})$`,
+);
+
+/** A quick test, which spares following each call in a file to its origin. */
+function mayRegister({ node, frame }: Ref<CallNode>): boolean {
+  if (argumentsOf(node).every(({ type }) => type === "Literal" || type === "TemplateLiteral")) return false;
+  if (REGISTERING_WORD.test(calleeName(node) ?? "")) return true;
+  // An import can go by any name.
+  const callee = unwrap(calleeOf(node));
+  const declaration = callee.type === "Identifier" ? bindingOf(frame.file, callee)?.declaration : undefined;
+  if (declaration?.parent?.type !== "ImportDeclaration") return declaration?.type === "VariableDeclarator";
+  return sdksOfPackage(packageName(declaration.parent.source.value)).some((sdk) => sdk.handlers);
+}
+
 export const handlerRegisteredBy = remembered((call: Ref<CallNode>): Handler | undefined => {
-  if (!argumentsOf(call.node).some((node) => node.type !== "Literal" && node.type !== "TemplateLiteral"))
-    return undefined;
+  if (!mayRegister(call)) return undefined;
   for (const api of apiCallsAt(call)) {
     const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
     for (const { sdk, spec } of [...own, ...DISTINCTIVE]) {

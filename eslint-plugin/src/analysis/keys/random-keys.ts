@@ -1,3 +1,4 @@
+import { SDKS } from "../../catalog/all.ts";
 import { KEY_HEADER, UNMISTAKABLE_KEY_HEADER } from "../../catalog/http.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
@@ -61,7 +62,7 @@ export function randomKeysIn(frame: Frame): RandomKey[] {
 const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   const entries = entriesIn(frame);
   const reached = new Set<Node>();
-  const onOperations = entries.flatMap((entry) =>
+  const onOperations = entries.filter(mayMakeKey).flatMap((entry) =>
     operationsIn(entry.body).flatMap((operation) => {
       const keys = operation.known ? keysOf(operation as KnownOperation) : [];
       for (const { value } of keys) reached.add(value.node);
@@ -77,6 +78,19 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   });
   return [...onOperations, ...alone];
 });
+
+const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
+  ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
+);
+const HINTS_AT_KEY = new RegExp(
+  [...new Set(KEY_WORDS), "idempoten|request-id|uuid|random|nanoid|ulid|cuid|Date\\.now|(id|key)\\(\\)"].join("|"),
+  "i",
+);
+
+/** Whether the function could hold a key's slot or its source. Most cannot, and their calls are not followed. */
+function mayMakeKey({ body, handler }: Entry): boolean {
+  return handler !== undefined || (body.node.type !== "Program" && HINTS_AT_KEY.test(sourceOf(body)));
+}
 
 /** The values of idempotency headers, whatever client sends them. */
 function keyHeadersIn({ file }: Frame): Node[] {

@@ -54,7 +54,14 @@ export function addressOf(operation: KnownOperation): Ref[] {
 }
 
 /** Names the table, file, key or URL, so that equal names mean the same one. Undefined where it is not known. */
-export function resourceOf({ known: { api, spec, statement, request } }: KnownOperation): string | undefined {
+export function resourceOf(operation: KnownOperation): string | undefined {
+  if (!resources.has(operation)) resources.set(operation, nameResource(operation));
+  return resources.get(operation);
+}
+
+const resources = new WeakMap<KnownOperation, string | undefined>();
+
+function nameResource({ known: { api, spec, statement, request } }: KnownOperation): string | undefined {
   if (statement) return statement.table;
   if (request) return request.url && identityOf(request.url).replace(/\?.*/, "");
   const values = valuesIn(api, spec.resource);
@@ -142,10 +149,15 @@ export interface WrittenField {
 /** The named values in the payload, as far as its object literals or its SQL spell them out. */
 export function fieldsOf(operation: KnownOperation): WrittenField[] {
   const { statement } = operation.known;
-  if (!statement)
-    return payloadOf(operation)
+  if (!statement) {
+    const objects = payloadOf(operation)
       .flatMap(withoutEncoding)
-      .flatMap((value) => fieldsIn(value));
+      .map((value) => fieldsIn(value));
+    // Among all of a call's arguments, an object after the first holds options.
+    return operation.known.spec.payload || operation.known.request
+      ? objects.flat()
+      : (objects.find((fields) => fields.length > 0) ?? []);
+  }
   return statement.assignments.flatMap(({ column, value }) =>
     /^\$\d+(::\w+)?$/.test(value) ? statement.valuesIn(value).map((one) => ({ name: column, value: one })) : [],
   );

@@ -2,7 +2,17 @@ import { PAUSE_NAMES } from "../../catalog/conventions.ts";
 import { isCallback } from "../handlers/callbacks.ts";
 import { conditionsOn, isAwaited } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, calleeName, closest, endOf, isFunction, stringOf, unwrap } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  closest,
+  endOf,
+  isCall,
+  isFunction,
+  receiverOf,
+  stringOf,
+  unwrap,
+} from "../syntax/nodes.ts";
 import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
@@ -67,11 +77,15 @@ const NOTHING: Expansion = { operations: [], isOpen: false };
 const EVERYDAY_METHOD =
   /^(map|flatMap|forEach|filter|reduce|some|every|includes|indexOf|slice|splice|concat|join|split|sort|reverse|push|pop|shift|has|keys|values|entries|trim|replace|replaceAll|startsWith|endsWith|substring|match|test|toString|toFixed|to(Lower|Upper)Case|toISOString|getTime|stringify|then|catch|finally|log|warn|error|info|debug|describe|optional|string|number|object|json|text)$/;
 
+/** Later links of a query or a schema. The call that starts the chain speaks for them. */
+const CHAIN_LINK =
+  /^(where|andWhere|orderBy|groupBy|having|limit|offset|returning|values|(inner|left|right)Join|eq|in|is|order|single|maybeSingle|lean|exec|as|onConflict\w+|min|max|int|positive|nullable|nullish|default|array|enum|extend|refine|transform|url|email)$/;
+
 const ownOperation = remembered(operationOf);
 
 function expand(call: Ref<CallNode>, distance: number): Expansion {
   const name = calleeName(call.node) ?? "";
-  if (call.node.type === "NewExpression" || (EVERYDAY_METHOD.test(name) && isMethodCall(call.node))) return NOTHING;
+  if (isEveryday(call.node)) return NOTHING;
   const own = ownOperation(call);
   if (own) return { operations: [own], isOpen: false };
 
@@ -93,7 +107,13 @@ function expand(call: Ref<CallNode>, distance: number): Expansion {
   return { operations, isOpen };
 }
 
-const isMethodCall = (call: CallNode): boolean => call.type === "CallExpression" && call.callee.type !== "Identifier";
+export function isEveryday(call: CallNode): boolean {
+  const [name = "", receiver] = [calleeName(call), receiverOf(call)];
+  return (
+    call.type === "NewExpression" ||
+    (receiver !== undefined && (EVERYDAY_METHOD.test(name) || (isCall(receiver) && CHAIN_LINK.test(name))))
+  );
+}
 
 const summaries = remembered((): (CallNode[] | undefined)[] => []);
 

@@ -1,5 +1,16 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { ancestorsOf, closest, contains, endOf, isFunction, isLoop, startOf, withWrappers } from "./nodes.ts";
+import {
+  ancestorsOf,
+  closest,
+  contains,
+  endOf,
+  isFunction,
+  isLoop,
+  startOf,
+  unwrap,
+  withWrappers,
+  withoutCasts,
+} from "./nodes.ts";
 import type { Node } from "./nodes.ts";
 
 export function statementsOf(node: Node): readonly Node[] | undefined {
@@ -129,6 +140,17 @@ function earlyExits(statement: Node | null): Condition[] {
   return [...earlyExits(consequent), ...earlyExits(alternate)];
 }
 
+/** The simple tests whose result follows from the result of the whole. */
+export function provenBy(test: Node, outcome: boolean | undefined): { node: Node; holds: boolean }[] {
+  const node = unwrap(test);
+  if (outcome === undefined) return [];
+  if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome);
+  if (node.type !== "LogicalExpression") return [{ node, holds: outcome }];
+  return node.operator === (outcome ? "&&" : "||")
+    ? [node.left, node.right].flatMap((side) => provenBy(side, outcome))
+    : [];
+}
+
 /** The statement of a block that holds `node`. */
 export function statementAround(node: Node): Node {
   return node.parent && !statementsOf(node.parent) ? statementAround(node.parent) : node;
@@ -145,8 +167,12 @@ export function catchesFor(node: Node, limit: Node): TSESTree.CatchClause[] {
 }
 
 export function isAwaited(node: Node): boolean {
-  const outer = withWrappers(node);
-  return outer.type === "AwaitExpression" || [...ancestorsOf(node, outer)].some((at) => at.type === "AwaitExpression");
+  const { parent } = node;
+  return (
+    parent !== undefined &&
+    parent !== null &&
+    (parent.type === "AwaitExpression" || (withoutCasts(parent) !== parent && isAwaited(parent)))
+  );
 }
 
 export function isReturned(node: Node): boolean {

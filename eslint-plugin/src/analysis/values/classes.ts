@@ -17,7 +17,7 @@ import {
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
-import { followType } from "./types.ts";
+import { withType } from "./types.ts";
 
 /** The step that makes an instance of a class where the `new` is not in sight. */
 export const INSTANCE = "<instance>";
@@ -109,8 +109,8 @@ export function followMember(search: Search, member: Ref<Member>, path: Path, tr
   }
   const hasValue = node.value && node.value.type !== "TSEmptyBodyFunctionExpression";
   const origins = node.value && hasValue ? search.follow(refTo(node.value, member), path, trail) : [];
-  if (!search.byType || node.type !== "PropertyDefinition") return origins;
-  return [...origins, ...followType(search, member, node.typeAnnotation?.typeAnnotation, path, trail)];
+  const type = node.type === "PropertyDefinition" ? node.typeAnnotation?.typeAnnotation : undefined;
+  return withType(search, origins, member, type, path, trail);
 }
 
 export function followThis(search: Search, ref: Ref, path: Path, trail: Trail): Origin[] {
@@ -136,7 +136,8 @@ export function followThis(search: Search, ref: Ref, path: Path, trail: Trail): 
   const receiver = site?.node.type === "NewExpression" ? site.node : site && receiverOf(site.node);
   if (site && receiver && receiver.type !== "Super") {
     const origins = search.follow(refTo(receiver, site), path, trail);
-    if (origins.some(({ kind }) => kind !== "opaque" && kind !== "absent")) return origins;
+    if (origins.some((origin) => origin.kind !== "absent" && (origin.kind !== "opaque" || origin.name === "")))
+      return origins;
   }
   return search.follow({ node: cls, frame: outside }, onClass, trail);
 }

@@ -12,7 +12,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
-import { fileFrame, type Frame } from "./frame.ts";
+import { fileFrame, remembered, type Frame } from "./frame.ts";
 import type { Origin, Path, Search, Trail } from "./origin.ts";
 
 type Export = { readonly node: Node } | { readonly from: string; readonly name: string | undefined };
@@ -32,11 +32,31 @@ export function packageName(specifier: string): string {
   return name.replace(/(?<=.)@.*/, "");
 }
 
-/** The user's own file behind a specifier. An SDK stays an SDK even in its own repository. */
-export function importedFile(frame: Frame, specifier: string): SourceFile | undefined {
-  if (specifier.startsWith("node:") || sdksOfPackage(packageName(specifier)).length > 0) return undefined;
-  return frame.world.project.importFile(frame.file.path, specifier);
+interface Import {
+  readonly packageName: string;
+  readonly file: SourceFile | undefined;
 }
+
+const importsOf = remembered(() => new Map<string, Import>());
+
+function importOf({ world, file }: Frame, specifier: string): Import {
+  const imports = importsOf({ node: file.ast, frame: fileFrame(world, file) });
+  let found = imports.get(specifier);
+  if (!found) {
+    const name = packageName(specifier);
+    // An SDK stays an SDK even in its own repository.
+    const isPackage = specifier.startsWith("node:") || sdksOfPackage(name).length > 0;
+    imports.set(
+      specifier,
+      (found = { packageName: name, file: isPackage ? undefined : world.project.importFile(file.path, specifier) }),
+    );
+  }
+  return found;
+}
+
+/** The user's own file behind a specifier. */
+export const importedFile = (frame: Frame, specifier: string): SourceFile | undefined =>
+  importOf(frame, specifier).file;
 
 export function followModule(
   search: Search,
@@ -48,7 +68,7 @@ export function followModule(
 ): Origin[] {
   const file = typeof target === "string" ? importedFile(importer, target) : target;
   if (!file) {
-    const name = packageName(target as string);
+    const name = importOf(importer, target as string).packageName;
     return [{ kind: /^\.*$/.test(name) ? "opaque" : "package", name, path, trail }];
   }
   const [step, ...rest] = path;

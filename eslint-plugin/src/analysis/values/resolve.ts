@@ -20,12 +20,12 @@ import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
 import { isCallStep, orElse, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
-import { followType } from "./types.ts";
+import { withType } from "./types.ts";
 import { followVariable } from "./variables.ts";
 
 // Bounds that keep one question cheap in any code. A search that meets them says "unknown", and nothing is reported.
-const MAX_EXPRESSIONS = 600;
-const MAX_TRAIL = 80;
+const MAX_EXPRESSIONS = 200;
+const MAX_TRAIL = 60;
 
 /** Everything that `ref`, followed by the steps of `path`, can be. */
 export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, from?: Trail): Origin[] {
@@ -159,22 +159,25 @@ function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail
   const frame = isCallStep(step) ? enter(fn, step) : step === INSTANCE ? fn.frame : undefined;
   if (!frame) return [{ kind: "opaque", name: "", path, trail }];
   const origins = returnedBy(frame.file, fn.node).flatMap((node) => search.follow({ node, frame }, rest, trail));
-  const declared = search.byType ? followType(search, fn, fn.node.returnType?.typeAnnotation, rest, trail) : [];
-  return origins.length > 0 ? [...origins, ...declared] : [{ kind: "absent", path: rest, trail }];
+  if (origins.length === 0) return [{ kind: "absent", path: rest, trail }];
+  return withType(search, origins, fn, fn.node.returnType?.typeAnnotation, rest, trail);
 }
 
 /** Functions that give back their first argument, or a copy that holds the same. */
 const INTEROP = /^_*(importDefault|importStar|toESM|toCommonJS|interopRequire(Default|Wildcard))\d*$/;
 const IDENTITIES = /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify)$/;
 const RETURNS_CALLBACK_RESULT = /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect)|withIntentScope)$/;
+const MAY_PASS_THROUGH =
+  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|run|do|withIntentScope|observe)$/;
 const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/;
 
 function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {
   const next = (node: Node, steps = path): Origin[] => search.follow(refTo(node, call), steps, trail);
-  const [name = "", receiver, values] = [calleeName(call.node), receiverOf(call.node), argumentsOf(call.node)];
-  const dotted = accessPath(calleeOf(call.node))?.names.join(".") ?? "";
+  const [name = "", values] = [calleeName(call.node), argumentsOf(call.node)];
   const [first, second] = values;
-  if (first) {
+  if (first && MAY_PASS_THROUGH.test(name)) {
+    const receiver = receiverOf(call.node);
+    const dotted = accessPath(calleeOf(call.node))?.names.join(".") ?? "";
     const specifier = /^_*require$/.test(dotted) ? stringOf(first) : undefined;
     if (specifier !== undefined) return followModule(search, call.frame, specifier, path, trail);
     if (INTEROP.test(name) || IDENTITIES.test(dotted)) return next(first);

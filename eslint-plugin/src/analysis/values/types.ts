@@ -1,3 +1,4 @@
+import { sdksOfPackage } from "../../catalog/index.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { keyName, type Node } from "../syntax/nodes.ts";
 import { ELEMENT, lookup } from "../syntax/scope.ts";
@@ -9,15 +10,26 @@ import type { Origin, Path, Search, Trail } from "./origin.ts";
 const MAX_TYPE_DEPTH = 8;
 const SAME_MEMBERS = /^(Promise|Awaited|Readonly|Partial|Required|NonNullable|Pick|Omit|InstanceType)$/;
 
-/** What a written type says about a value. `at` is the code that the type was written on. */
-export function followType(
+/** Adds what the written type says, where following the value itself did not lead to anything known. */
+export function withType(
   search: Search,
+  origins: Origin[],
   at: Ref,
   type: Node | undefined,
   path: Path,
   trail: Trail,
-  depth = 0,
 ): Origin[] {
+  const isKnown = (origin: Origin): boolean =>
+    origin.kind === "expression"
+      ? origin.ref.node.type !== "Literal"
+      : origin.kind === "package" && sdksOfPackage(origin.name).length > 0;
+  return search.byType && type && !origins.some(isKnown)
+    ? [...origins, ...followType(search, at, type, path, trail)]
+    : origins;
+}
+
+/** What a written type says about a value. `at` is the code that the type was written on. */
+function followType(search: Search, at: Ref, type: Node | undefined, path: Path, trail: Trail, depth = 0): Origin[] {
   if (!type || depth > MAX_TYPE_DEPTH || path.length === 0) return [];
   const inner = (next: Node | undefined, steps = path): Origin[] =>
     followType(search, at, next, steps, trail, depth + 1);

@@ -16,7 +16,7 @@ import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../s
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
 import { orElse, stepMatches, stopsOn, type Origin, type Path, type Search, type Trail } from "./origin.ts";
-import { followType } from "./types.ts";
+import { withType } from "./types.ts";
 
 export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
   const { name } = ref.node;
@@ -69,8 +69,7 @@ function followDeclaration(search: Search, binding: Binding, frame: Frame, path:
   for (const fallback of place.defaults) {
     origins = orElse(origins, () => search.follow({ node: fallback.value, frame }, [...fallback.path, ...path], trail));
   }
-  if (!search.byType) return origins;
-  return [...origins, ...followType(search, { node: declaration, frame }, annotationOf(place.pattern), full, trail)];
+  return withType(search, origins, { node: declaration, frame }, annotationOf(place.pattern), full, trail);
 }
 
 /** The type written on a parameter or a declared name. */

@@ -4,6 +4,7 @@ export const azureDevops: Sdk = {
   name: "Azure DevOps",
   packages: ["azure-devops-node-api"],
   clientNames: /^(workItem\w*|wit)Api$/,
+  isEditedByPeople: true,
   calls: [
     { match: /(^|\.)getWorkItem$/, does: "read", resource: ["0"] },
     { match: /(^|\.)updateWorkItem$/, does: "update", resource: ["2"], payload: ["1"] },

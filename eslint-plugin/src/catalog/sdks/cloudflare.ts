@@ -6,7 +6,7 @@ export const cloudflare: Sdk = {
   globals: ["KVNamespace", "R2Bucket", "Ai"],
   clientNames: /^(kv|KV|\w+_KV|KV_\w+|AI)$/,
   calls: [
-    { match: /Agent\.(schedule|scheduleEvery|queue)$/, does: "create" },
+    { match: /Agent\.(schedule|scheduleEvery|queue)$/, does: "create", payload: ["0", "2"] },
     { match: /Agent\.cancelSchedule$/, does: "delete", payload: [], filter: ["0"], count: "" },
     { match: /(kv|KV\w*)\.get$/, does: "read", resource: ["0"] },
     { match: /(kv|KV\w*)\.put$/, does: "replace", resource: ["0"], payload: ["1"] },

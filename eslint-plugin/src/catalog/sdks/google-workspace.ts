@@ -7,6 +7,7 @@ export const googleWorkspace: Sdk = {
   name: "Google Workspace",
   packages: ["googleapis", "@googleapis/*"],
   clientNames: /^(gmail|drive|sheets|calendar)$/,
+  isEditedByPeople: true,
   calls: [
     { match: /(^|\.)users\.(messages|drafts)\.send$/, does: "send", distinctive: true, payload: body },
     { ...document, match: /(^|\.)documents\.get$/, does: "read", data: "data" },

@@ -1,8 +1,9 @@
-import type { Input, StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import type { Input } from "../../analysis/decisions/input.ts";
+import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { canChange, type Use } from "../../analysis/decisions/uses.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { fieldsOf } from "../../analysis/operations/parts.ts";
-import { conditionsOn } from "../../analysis/syntax/control.ts";
+import { conditionsOn, provenBy } from "../../analysis/syntax/control.ts";
 import { accessPath, argumentsOf, propertyNamed, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
@@ -118,17 +119,6 @@ function nullnessAt(field: Node, { act, body }: StaleDecision): Column["nullness
     }
   }
   return undefined;
-}
-
-/** The simple tests whose result follows from the result of the whole. */
-function provenBy(test: Node, outcome: boolean | undefined): { node: Node; holds: boolean }[] {
-  const node = unwrap(test);
-  if (outcome === undefined) return [];
-  if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome);
-  if (node.type !== "LogicalExpression") return [{ node, holds: outcome }];
-  return node.operator === (outcome ? "&&" : "||")
-    ? [node.left, node.right].flatMap((side) => provenBy(side, outcome))
-    : [];
 }
 
 function isUsedAsScalar(node: Node | undefined): boolean {

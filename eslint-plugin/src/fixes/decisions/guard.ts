@@ -1,6 +1,7 @@
+import type { Input } from "../../analysis/decisions/input.ts";
 import { observationOf } from "../../analysis/decisions/protection.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
-import type { Input, StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";

@@ -56,6 +56,12 @@ export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler }: Stal
   const sites = sitesIn(body).filter(({ call }) => isInside(call.node));
   need(!sites.some((site) => site.operations.some(isPause) || mayLockInside(site, act.operation)));
 
+  // One lock would hide a second resource's fault without curing it.
+  const operations = sites.flatMap((site) => site.operations);
+  const isRewritten = (one: KnownOperation): boolean =>
+    operations.some((other) => isRead(other) && sameResource(other, one));
+  need(operations.filter(isWrite).every((one) => sameResource(one, act.operation) || !isRewritten(one)));
+
   const { newline, indent, semicolon } = rewrite.style;
   const outer = rewrite.indentOf(first);
   const options = `{ action: ${rewrite.string(ownerName(act.site.call, handler))}, inputs: [], lock: ${rewrite.string(lockName(act.operation))} }`;

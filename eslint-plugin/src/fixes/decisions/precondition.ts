@@ -1,5 +1,6 @@
+import type { Input } from "../../analysis/decisions/input.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
-import type { Input, StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { filterOf } from "../../analysis/operations/parts.ts";

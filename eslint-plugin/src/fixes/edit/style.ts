@@ -73,11 +73,12 @@ export function propertyCode(name: string, value: string, style: Style): string 
 }
 
 const LINE_WIDTH = 100;
+const ALWAYS_FITS = 40;
 
 /** An object literal: on one line if that fits after `used` columns, else one entry a line below `indent`. */
 export function objectCode(entries: readonly string[], style: Style, indent: string, used: number): string {
   const flat = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
-  if (entries.length === 0 || (used + flat.length <= LINE_WIDTH && !flat.includes("\n"))) return flat;
+  if (flat.length <= ALWAYS_FITS || (used + flat.length <= LINE_WIDTH && !flat.includes("\n"))) return flat;
   return ["{", ...entries.map((entry) => `${indent}${style.indent}${entry},`), `${indent}}`].join(style.newline);
 }
 

@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../analysis/source.ts";
-import { conditionsOn } from "../../analysis/syntax/control.ts";
+import { conditionsOn, provenBy, type Condition } from "../../analysis/syntax/control.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
 import { accessPath, contains, endOf, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
@@ -23,8 +23,16 @@ export function rootBinding(file: SourceFile, access: Node): Binding | undefined
  */
 export function safePartAt(file: SourceFile, access: Node, place: Node): Node {
   const limit = functionAround(place) ?? file.ast;
-  const atPlace = conditionsOn(place, limit).map(({ test }) => test);
-  const guards = conditionsOn(access, limit).filter(({ test }) => !atPlace.includes(test) && !contains(test, access));
+  const atPlace = conditionsOn(place, limit);
+  const proven = atPlace.flatMap(({ test, outcome }) => provenBy(test, outcome));
+  const holdsAtPlace = ({ test, outcome }: Condition): boolean => {
+    const parts = provenBy(test, outcome);
+    const isProven =
+      parts.length > 0 &&
+      parts.every(({ node, holds }) => proven.some((other) => other.node === node && other.holds === holds));
+    return isProven || atPlace.some((other) => other.test === test && other.outcome === outcome);
+  };
+  const guards = conditionsOn(access, limit).filter((guard) => !holdsAtPlace(guard) && !contains(guard.test, access));
   const names = accessPath(access)?.names ?? [];
   let length = names.length;
   for (const tested of guards.flatMap(({ test }) => accessesIn(test))) {

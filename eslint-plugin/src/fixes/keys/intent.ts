@@ -7,8 +7,8 @@ import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
-import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import { piecesOf } from "../../analysis/values/text.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { soleExpression } from "../../analysis/values/resolve.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
@@ -24,6 +24,8 @@ export interface Intent {
   /** What could go wrong with this key, in sentences. */
   readonly risks: readonly string[];
 }
+
+const SERVER_NAME = /(base|origin|host|server|endpoint|api)_?(url|uri)?(\(\))?$|process\.env/i;
 
 const NO_SCOPE =
   "Two identical requests count as one, even if both are wanted, until the caller gives each its own scope with `withIntentScope`.";
@@ -76,13 +78,22 @@ function keyForms({ stops }: KeyUse, place: Ref): Set<Node> {
 }
 
 function sentBy(operation: KnownOperation): Ref[] {
-  const { api, spec, request } = operation.known;
+  const { api, spec } = operation.known;
   if (!spec.http) return [...valuesIn(api, ["*"]), ...payloadOf(operation)];
-  const [base, ...rest] = request?.url ? piecesOf(request.url) : [];
-  // A server's address may differ between two tries, as when there are several.
-  const isBase = typeof base === "object" && rest.length > 0;
-  const url = isBase ? rest.filter((piece) => typeof piece === "object") : addressOf(operation);
+  need(spec.http.body.length > 0);
+  const url = addressOf(operation).flatMap((address) => withoutServer(address));
   return [...valuesIn(api, spec.http.method), ...url, ...payloadOf(operation)];
+}
+
+/** The parts of a URL that vary, less the server's address: that may differ between two tries. */
+function withoutServer(url: Ref): Ref[] {
+  const template = soleExpression(url);
+  if (template?.node.type !== "TemplateLiteral") return [url];
+  const { quasis, expressions } = template.node;
+  const [first] = expressions;
+  const startsWithServer =
+    quasis[0]?.value.raw === "" && first !== undefined && SERVER_NAME.test(sourceOf(refTo(first, template)));
+  return expressions.slice(startsWithServer ? 1 : 0).map((node) => refTo(node, template));
 }
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {

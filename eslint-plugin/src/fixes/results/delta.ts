@@ -153,7 +153,7 @@ function inputFields(rewrite: Rewrite, { handler, fn }: VagueResult, value: Ref,
       .find(Boolean);
     if (code === undefined || !path || !handler.inputSchema) return [];
     const [name] = path;
-    if (name !== undefined) return [{ name, code }];
+    if (name !== undefined) return path.length === 1 ? [{ name, code }] : [];
     const holder = [...resolve(spread)]
       .map(({ trail }) => trail?.ref.node)
       .map((node) => node && rootBinding(rewrite.file, node)?.id.parent)

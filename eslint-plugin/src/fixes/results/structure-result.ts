@@ -28,6 +28,8 @@ export function structureResult(result: VagueResult): Fix[] {
   return mayHaveSchema ? [] : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
 }
 
+const TITLE = "Say in data what changed";
+
 /** Stands for the old sentence, which stays where it is while the code around it is replaced. */
 const SENTENCE = "\0";
 
@@ -38,7 +40,7 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
   const place = isEnd
     ? ({ type: "EmptyStatement", range: [endOf(exit.node) - 1, endOf(exit.node) - 1], parent: exit.node } as Node)
     : exit.node;
-  need(answer.sentences.length <= 1);
+  if (answer.sentences.length > 1) return addBesideBlocks(rewrite, result);
   const sentence = answer.sentences[0] && sentenceIn(exit, answer.sentences[0]);
 
   const delta = deltaEntries(rewrite, result, place);
@@ -89,7 +91,24 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
     rewrite.replaceRange(startOf(target), endOf(target), `return ${code}${rewrite.style.semicolon}`);
   else if (!sentence) rewrite.replace(target, code);
   else replaceAround(rewrite, target, sentence, code);
-  return { title: "Say in data what changed" };
+  return { title: TITLE };
+}
+
+/** An answer of several text blocks stays as it is, and gains the data beside them. */
+function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
+  const object = unwrap(result.exit.node);
+  need(
+    result.answer.isMcp &&
+      result.handler.spec.result !== "text" &&
+      object.type === "ObjectExpression" &&
+      !result.fn.node.returnType,
+  );
+  const delta = deltaEntries(rewrite, result, object);
+  const { response, count } = outcomeAt(rewrite, result, object);
+  need(!response && delta.length > 0);
+  const entries = [...(count ? [`changed: ${count}`] : []), `delta: { ${delta.join(", ")} }`];
+  rewrite.addEntry(object, `structuredContent: ${rewrite.imported("succeeded", object)}({ ${entries.join(", ")} })`);
+  return { title: TITLE };
 }
 
 /** The sentence as the exit writes it, also where it is the argument of a helper like `asText(…)`. */

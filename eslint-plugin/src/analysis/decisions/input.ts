@@ -1,0 +1,87 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { canReach, conditionsOn } from "../syntax/control.ts";
+import type { Body } from "../syntax/nodes.ts";
+import { liftTo, trace } from "../values/flow.ts";
+import type { Ref } from "../values/frame.ts";
+import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
+import { isProtected, type Act } from "./protection.ts";
+import { relationOf, type Relation } from "./relation.ts";
+import { canChange, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
+
+/** A read that a write depends on, and that nothing checks again. */
+export interface Input extends Read {
+  readonly relation: Relation;
+  /** Undefined for a plain read-modify-write. */
+  readonly pause: Pause | undefined;
+  /** All that the decision takes from it. */
+  readonly uses: readonly Use[];
+}
+
+/** The read as an input of the write, if the write depends on it in a way that a change would spoil. */
+export function inputOf(body: Ref<Body>, read: Read, act: Act): Input | undefined {
+  const { operation } = act;
+  if (read.site === act.site || !canReach(read.site.end.node, act.site.call.node)) return undefined;
+  const sent = payloadOf(operation).flatMap((value) => liftTo(body, value));
+  const tested = conditionsOn(act.site.call.node, body.node)
+    .flatMap(({ test }) => testsIn(test))
+    .flatMap((test) => {
+      const uses = usesOf(body, read, [test], true);
+      // `if (!approved)` tests an answer about the record, not whether the record is there.
+      const isAnswer = uses.length > 0 && usesOf(body, read, [test], false).length === 0;
+      return uses.filter((use) => isAnswer || !onlyTestsPresence(test, use));
+    });
+  const uses = [...usesOf(body, read, sent, true), ...tested];
+  if (!uses.some(canChange)) return undefined;
+
+  const relation = relationOf(body, read, operation);
+  const pause = pauseBetween(body, read, act);
+  const input: Input = { ...read, relation, pause, uses };
+  const isFault =
+    relation === "same"
+      ? (pause && (waitsLong(pause.operation) || !isOnFile(operation))) ||
+        isReadModifyWrite(body, input, act, usesOf(body, read, sent, false))
+      : pause &&
+        (waitsLong(pause.operation) || operation.movesMoney) &&
+        isActOn(input, operation, tested.some(canChange));
+  return isFault && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
+}
+
+function isReadModifyWrite(body: Ref<Body>, input: Input, { operation }: Act, sent: readonly Use[]): boolean {
+  // Nothing else in the process can come between two synchronous calls, and only a file is open to other processes.
+  if (isOnFile(operation) ? isChosenByCaller(operation) : isSynchronous(operation)) return false;
+
+  if (operation.does === "replace") return sent.some(canChange);
+  const written = fieldsOf(operation);
+  if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
+  return written.some(({ name, value }) => {
+    const isOwnOldValue = ({ field, path }: Use): boolean =>
+      [field, ...path].some((part) => part !== undefined && wordsIn(part).join() === wordsIn(name).join());
+    return usesOf(body, input, liftTo(body, value), false).some((use) => canChange(use) && isOwnOldValue(use));
+  });
+}
+
+/** A file whose whole path is an input is the user's document, not state that agents share. */
+function isChosenByCaller(operation: KnownOperation): boolean {
+  let [hasInput, hasName] = [false, false];
+  for (const path of addressOf(operation)) {
+    trace(path, (origin) => {
+      const node = origin.kind === "expression" ? origin.ref.node : undefined;
+      hasInput ||= origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition";
+      hasName ||=
+        (node?.type === "Literal" || node?.type === "TemplateLiteral") &&
+        /\.\w{2,5}\W*$/.test(node.type === "Literal" ? String(node.value) : (node.quasis.at(-1)?.value.raw ?? ""));
+      return true;
+    });
+  }
+  return hasInput && !hasName;
+}
+
+/** Whether a write to something else is an act that the read allowed or sized. */
+function isActOn({ relation, operation: read }: Input, write: KnownOperation, isBranchedOn: boolean): boolean {
+  if (isOnFile(read) || isOnFile(write)) return false;
+  if (write.movesMoney) return relation === "about" || isBranchedOn;
+  const isAct = write.does !== "create" || write.known.request !== undefined;
+  return isAct && relation === "about" && isBranchedOn;
+}

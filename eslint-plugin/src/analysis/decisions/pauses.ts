@@ -1,0 +1,74 @@
+import { isPause, isRead, isWrite, type Operation } from "../operations/operation.ts";
+import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { canReach, conditionsOn, isAwaited } from "../syntax/control.ts";
+import { argumentsOf, calleeName, closest, contains, isLoop, type Body } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { calleesOf } from "../values/resolve.ts";
+import type { Act } from "./protection.ts";
+import { canChange, onlyTestsPresence, testsIn, usesOf, type Read } from "./uses.ts";
+
+export interface Pause {
+  readonly site: Site;
+  readonly operation: Operation;
+}
+
+export const waitsLong = ({ does }: Operation): boolean => does === "model" || does === "person";
+
+/** The longest kind of pause between a read and a write, and of those the last. */
+export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | undefined {
+  const isBetween = ({ call, end }: Site): boolean => {
+    // A loop that polls reads again after each wait.
+    const loop = closest(call.node, isLoop, body.node);
+    const polls = loop && contains(loop, read.site.call.node) && !contains(loop, act.site.call.node);
+    return !polls && canReach(read.site.end.node, call.node) && canReach(end.node, act.site.call.node);
+  };
+  const pauses = sitesIn(body).flatMap((site): Pause[] => {
+    if (site === read.site || (site !== act.site && !isBetween(site))) return [];
+    const operations =
+      site === act.site ? site.operations.slice(0, site.operations.indexOf(act.operation)) : site.operations;
+    // A helper that also reads or writes waits only to try again.
+    const onlyWaits = site !== act.site && isAwaited(site.end.node) && operations.every(isPause);
+    const operation = operations.find((one) => waitsLong(one) || onlyWaits);
+    return operation ? [{ site, operation }] : [];
+  });
+  return (
+    pauses.findLast(({ operation }) => waitsLong(operation)) ??
+    pauses.at(-1) ??
+    consultationsIn(body)
+      .filter(({ site }) => isBetween(site))
+      .find(({ site }) => decides(body, read, site, act))
+  );
+}
+
+/** The awaited requests to other services, and the calls of functions that cannot be seen into. */
+function consultationsIn(body: Ref<Body>): Pause[] {
+  return callsIn(body).flatMap((node) => {
+    const call = refTo(node, body);
+    const site = sitesIn(body).find((one) => one.call.node === node) ?? { call, end: call, operations: [] };
+    const isRequest =
+      site.operations.length > 0 &&
+      site.operations.every((one) => one.known?.request && !one.movesMoney && /^(read|create)$/.test(one.does ?? ""));
+    const isUnseen = (): boolean =>
+      node.type === "CallExpression" &&
+      node.callee.type === "Identifier" &&
+      calleesOf(call).every(({ kind }) => kind === "opaque");
+    if (!isAwaited(node) || !(isRequest || (site.operations.length === 0 && isUnseen()))) return [];
+    const label = site.operations[0]?.label ?? calleeName(node) ?? "";
+    return [{ site, operation: { call, end: call, does: "work" as const, label, movesMoney: false } }];
+  });
+}
+
+/** Whether a call is asked about what was read, and its answer decides whether the write is made. */
+function decides(body: Ref<Body>, read: Read, site: Site, act: Act): boolean {
+  if (!usesOf(body, read, argumentsOf(site.call.node), false).some(canChange)) return false;
+  const tests = conditionsOn(act.site.call.node, body.node).flatMap(({ test }) => testsIn(test));
+  const answer: Read = {
+    site,
+    operation: site.operations.find(isRead) ?? site.operations.find(isWrite) ?? read.operation,
+  };
+  return tests.some((test) =>
+    usesOf(body, answer, [test], false).some(
+      (use) => !onlyTestsPresence(test, use) || (site.operations.length === 0 && use.path.length === 0),
+    ),
+  );
+}
