@@ -28,22 +28,3 @@ export function listTools<L>(
     untraced: untraced.map(({ place, ...call }) => ({ ...call, at: locate(place) })),
   }));
 }
-
-export const UNNAMED_TOOL = "(unnamed)";
-
-/** What a tool changes, in a few words. Only a tool whose every call was traced is called read-only. */
-export function describeEffects({ effects, untraced }: ListedTool<unknown>, limit: number): string {
-  const some = (calls: readonly { label: string }[]): string => {
-    const labels = [...new Set(calls.map(({ label }) => shortened(label)))];
-    return labels.slice(0, limit).join(", ") + (labels.length > limit ? ` and ${labels.length - limit} more` : "");
-  };
-  const parts = [some(effects), untraced.length > 0 && `not traced: ${some(untraced)}`];
-  return parts.filter(Boolean).join("; ") || "read-only";
-}
-
-const MAX_LABEL = 48;
-
-export function shortened(text: string): string {
-  const characters = [...text.slice(0, 4 * MAX_LABEL).replace(/\s+/g, " ")];
-  return characters.length > MAX_LABEL ? `${characters.slice(0, MAX_LABEL - 1).join("")}…` : characters.join("");
-}

@@ -65,6 +65,13 @@ program
   .option("--yes", "do not ask first")
   .action(async (options) => void (process.exitCode = await init(options)));
 
+program
+  .command("lsp")
+  .description("run the language server, for an editor")
+  .requiredOption("--stdio", "talk over standard input and output")
+  .addOption(new Option("--clientProcessId <pid>").hideHelp()) // Editors add it, and the server's library reads it.
+  .action(async () => (await import("../server/server.ts")).serve());
+
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;

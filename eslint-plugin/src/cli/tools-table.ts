@@ -1,6 +1,7 @@
 import stringWidth from "string-width";
 import type { Verdict } from "../analysis/inventory/verdict.ts";
-import { describeEffects, shortened, UNNAMED_TOOL, type ListedTool } from "../check/list-tools.ts";
+import type { ListedTool } from "../check/list-tools.ts";
+import { describeEffects, shortened, UNNAMED_TOOL } from "../check/tool-words.ts";
 import type { Position } from "../project/lines.ts";
 import { colors, count, printable, shownPath } from "./terminal.ts";
 

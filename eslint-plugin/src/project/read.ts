@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
+export const TOO_LARGE = `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.`;
 
 export type Encoding = "UTF-8" | "UTF-16" | "a legacy encoding such as Latin-1";
 
@@ -18,7 +19,7 @@ export function readSource(path: string): ReadResult {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return { refused: "This is not a regular file." };
     if (stats.size > MAX_FILE_BYTES) {
-      return { refused: `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.` };
+      return { refused: TOO_LARGE };
     }
     return decode(readFileSync(descriptor));
   } catch (error) {

@@ -1,0 +1,61 @@
+import { diffLines } from "diff";
+import type { Connection } from "vscode-languageserver";
+import { fixFile, type FixResult } from "../check/fix-file.ts";
+import type { TextEdit } from "../fixes/fix.ts";
+import { noticeOf, versionedEdit, type ActionContext } from "./code-actions.ts";
+import type { OpenDocument } from "./document.ts";
+import { withoutLinks } from "./markdown.ts";
+import type { FixNotice } from "./protocol.ts";
+
+const [ALL, SAFE_ONLY] = [{ title: "Apply All" }, { title: "Apply Only the Safe Fixes" }];
+const OUTDATED = "The file has changed since Surefoot worked out the fixes, so none was applied. Try again.";
+
+/** Applies each finding's preferred fix as one edit, the unsafe ones only if the user agrees. */
+export async function fixAll(
+  connection: Connection,
+  document: OpenDocument,
+  version: number,
+  { workspace, capabilities }: ActionContext,
+): Promise<FixNotice | undefined> {
+  const say = (message: string): undefined => void connection.window.showInformationMessage(withoutLinks(message));
+  if (document.version !== version) return say(OUTDATED);
+  if (!document.isSettled) return say("Surefoot cannot fix this file while it has a syntax error.");
+  const checked = document.inspection?.checked;
+  if (!checked) return say(document.inspection?.failure ?? "Surefoot is set to ignore this file.");
+
+  const plan = (unsafe: boolean): FixResult => fixFile(checked.file, workspace.project, { ...checked.options, unsafe });
+  let chosen = plan(true);
+  const risky = chosen.applied.filter(({ unsafe }) => unsafe);
+  if (risky.length > 0) {
+    const safe = plan(false);
+    const subject = risky.length === 1 ? "One fix" : `${risky.length} fixes`;
+    const question = `${subject} could swallow or block a wanted action. ${noticeOf(document.uri, risky).unsafe}`;
+    const choices = safe.applied.length > 0 ? [SAFE_ONLY, ALL] : [ALL];
+    const answer = await connection.window.showWarningMessage(withoutLinks(question), ...choices);
+    if (!answer) return undefined;
+    if (answer.title !== ALL.title) chosen = safe;
+    if (document.version !== version || workspace.document(document.uri) !== document) return say(OUTDATED);
+  }
+  if (chosen.applied.length === 0) return say(chosen.failure ?? "Surefoot has no fix for this file.");
+
+  const edit = versionedEdit(document, changedLines(checked.file.text, chosen.file.text), capabilities);
+  const { applied } = await connection.workspace.applyEdit({ label: "Fix all Surefoot findings", edit });
+  if (!applied) return say(OUTDATED);
+  if (chosen.failure) say(`Some fixes were left out. ${chosen.failure}`);
+  return { ...noticeOf(document.uri, chosen.applied), unsafe: undefined };
+}
+
+/** Small edits keep the cursor, the folds and the breakpoints in their places. */
+function changedLines(before: string, after: string): TextEdit[] {
+  const edits: TextEdit[] = [];
+  let at = 0;
+  for (const { added, removed, value } of diffLines(before, after)) {
+    const end = added ? at : at + value.length;
+    if (added || removed) {
+      const previous = edits.at(-1)?.end === at ? edits.pop() : undefined;
+      edits.push({ start: previous?.start ?? at, end, text: (previous?.text ?? "") + (added ? value : "") });
+    }
+    at = end;
+  }
+  return edits;
+}

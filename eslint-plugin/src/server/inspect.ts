@@ -1,0 +1,58 @@
+import { dirname } from "node:path";
+import { checkFile, type CheckOptions, type Problem } from "../check/check-file.ts";
+import type { Preset } from "../check/presets.ts";
+import { CONFIG_NAME, ConfigError, createConfigFinder, NO_CONFIG, type Config } from "../project/config.ts";
+import { isInNodeModules } from "../project/file-kinds.ts";
+import type { ParsedFile } from "../project/parse.ts";
+import { findUp } from "../project/paths.ts";
+import type { ProjectFiles } from "../project/project.ts";
+import { rules } from "../rules/index.ts";
+
+/** What the engine says about one text of one file. */
+export interface Inspection {
+  /** Absent when the file is ignored or was refused. */
+  readonly checked?: { readonly file: ParsedFile; readonly options: CheckOptions };
+  readonly problems: readonly Problem[];
+  /** Why the file was not checked, or not in full. */
+  readonly failure?: string;
+  /** The real paths of the files that the result depends on. */
+  readonly imports: ReadonlySet<string>;
+}
+
+export const refused = (failure?: string): Inspection => ({ problems: [], failure, imports: new Set() });
+
+export function inspect(file: ParsedFile, project: ProjectFiles, options: CheckOptions): Inspection {
+  const { problems, failure, imports } = checkFile(file, project, options);
+  return { checked: { file, options }, problems, failure, imports: new Set(imports.keys()) };
+}
+
+export interface BadConfig {
+  readonly path: string;
+  readonly message: string;
+}
+
+/** Like a ConfigFinder, but a bad file counts as none: an editor has to go on. */
+export function lenientConfigFinder(onBad: (bad: BadConfig) => void): (folder: string) => Config {
+  const configIn = createConfigFinder(rules.map(({ name }) => name));
+  return (folder) => {
+    try {
+      return configIn(folder);
+    } catch (error) {
+      const path = findUp(folder, [CONFIG_NAME]);
+      if (!(error instanceof ConfigError) || !path) throw error;
+      onBad({ path, message: error.message.replace(`${path}: `, "") });
+      return NO_CONFIG;
+    }
+  };
+}
+
+/** Undefined for a file that is left out. */
+export function optionsFor(
+  path: string,
+  configIn: (folder: string) => Config,
+  { preset, looseRoot }: { preset: Preset; looseRoot: string },
+): CheckOptions | undefined {
+  if (isInNodeModules(path)) return undefined;
+  const config = configIn(dirname(path));
+  return config.ignores(path) ? undefined : { rules, preset, config, looseRoot };
+}

@@ -1,0 +1,111 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { CancellationToken } from "vscode-languageserver";
+import type { ConfigFinder } from "../project/config.ts";
+import { realPath } from "../project/paths.ts";
+import { walk } from "../project/walk.ts";
+import type { Workspace } from "./workspace.ts";
+
+const WORK_BETWEEN_TURNS_MS = 15;
+
+interface Result<T> {
+  readonly items: readonly T[];
+  /** The real paths of the files that it was made from, its own included. */
+  readonly sources: ReadonlySet<string>;
+}
+
+export type Examine<T> = (path: string, configIn: ConfigFinder) => { items: readonly T[]; imports: Iterable<string> };
+
+export interface SurveyOptions {
+  readonly token?: CancellationToken;
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+/** One question, asked of every file in the workspace. It is asked again only of those that a change concerns. */
+export class Survey<T> {
+  /** By path as the user sees it. Plain data, which keeps no syntax tree alive. */
+  readonly results = new Map<string, Result<T>>();
+  readonly #due = new Set<string>();
+  #files: ReadonlySet<string> | undefined;
+  #isUsed = false;
+  #known: ReadonlySet<string> = new Set();
+  readonly #workspace: Workspace;
+  readonly #examine: Examine<T>;
+  readonly #onResult: (path: string, items: readonly T[]) => void;
+  readonly #onUnreadable: (error: unknown) => void;
+
+  constructor(
+    workspace: Workspace,
+    examine: Examine<T>,
+    listener: { result?(path: string, items: readonly T[]): void; unreadable(error: unknown): void },
+  ) {
+    this.#workspace = workspace;
+    this.#examine = examine;
+    this.#onResult = listener.result ?? (() => undefined);
+    this.#onUnreadable = listener.unreadable;
+  }
+
+  /** Whether it has been used, and a change has come since. */
+  get isStale(): boolean {
+    return this.#isUsed && (this.#due.size > 0 || !this.#files);
+  }
+
+  changed(path: string): void {
+    for (const [file, { sources }] of this.results) if (sources.has(path)) this.#due.add(file);
+  }
+
+  /** For when files may have come or gone. */
+  listAgain(): void {
+    this.#files = undefined;
+  }
+
+  startOver(): void {
+    this.listAgain();
+    this.#known = new Set();
+  }
+
+  /** Gives way to other messages as it goes, and may be called again before it ends. */
+  async update({ token, onProgress }: SurveyOptions = {}): Promise<void> {
+    this.#isUsed = true;
+    let [configIn, turnEnds] = [this.#workspace.configFinder(), 0];
+    while (!token?.isCancellationRequested) {
+      const files = (this.#files ??= this.#list(configIn));
+      const [path] = this.#due;
+      if (path === undefined) return;
+      if (performance.now() > turnEnds) {
+        onProgress?.(files.size - this.#due.size, files.size);
+        await nextTurn();
+        this.#workspace.project.refresh();
+        [configIn, turnEnds] = [this.#workspace.configFinder(), performance.now() + WORK_BETWEEN_TURNS_MS];
+        continue;
+      }
+      this.#due.delete(path);
+      const { items, imports } = this.#examine(path, configIn);
+      this.results.set(path, { items, sources: new Set([realPath(path), ...imports]) });
+      this.#onResult(path, items);
+    }
+  }
+
+  #list(configIn: ConfigFinder): ReadonlySet<string> {
+    const byRealPath = new Map<string, string>();
+    for (const { path: root } of this.#workspace.folders.all) {
+      try {
+        for (const path of walk(root, { looseRoot: root, configIn })) {
+          const real = realPath(path);
+          if (path === real || !byRealPath.has(real)) byRealPath.set(real, path);
+        }
+      } catch (error) {
+        this.#onUnreadable(error);
+      }
+    }
+    const files = new Set([...byRealPath.values()].sort());
+    for (const path of new Set([...this.results.keys(), ...this.#due])) {
+      if (files.has(path)) continue;
+      this.#due.delete(path);
+      if (this.results.delete(path)) this.#onResult(path, []);
+    }
+    // A new file may be what any import was looking for.
+    const isSame = files.size === this.#known.size && [...files].every((path) => this.#known.has(path));
+    if (!isSame) for (const path of files) this.#due.add(path);
+    return (this.#known = files);
+  }
+}

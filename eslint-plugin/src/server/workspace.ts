@@ -1,0 +1,119 @@
+import { tmpdir } from "node:os";
+import type { Diagnostic, Location, TextDocumentItem } from "vscode-languageserver";
+import type { Place } from "../analysis/source.ts";
+import type { ConfigFinder } from "../project/config.ts";
+import type { ParseResult } from "../project/parse.ts";
+import { createProject, type ProjectFiles } from "../project/project.ts";
+import { MAX_FILE_BYTES, TOO_LARGE } from "../project/read.ts";
+import { createResolver } from "../project/resolve.ts";
+import { diagnosticsOf } from "./diagnostics.ts";
+import { OpenDocument } from "./document.ts";
+import { Folders, settingsFrom } from "./folders.ts";
+import { inspect, lenientConfigFinder, optionsFor, refused, type BadConfig, type Inspection } from "./inspect.ts";
+import { rangeOf } from "./locations.ts";
+
+// An editor that watches no files never says that one was added, so resolved imports are kept only this long.
+const RESOLVED_FOR_MS = 2000;
+
+/** The files as the editor has them: open documents over the disk. */
+export class Workspace {
+  readonly project: ProjectFiles;
+  folders = new Folders([], settingsFrom(undefined));
+  readonly #documents = new Map<string, OpenDocument>();
+  readonly #resolver = createResolver();
+  readonly #onBadConfig: (bad: BadConfig) => void;
+  #resolvedAt = 0;
+  /** The document whose latest text is being tried. Otherwise importers see the last text that parsed. */
+  #trying: OpenDocument | undefined;
+
+  constructor(onBadConfig: (bad: BadConfig) => void) {
+    this.#onBadConfig = onBadConfig;
+    this.project = createProject({
+      unsavedText: (path) => {
+        const document = this.documentAt(path);
+        return document && document === this.#trying ? document.text : document?.settledText;
+      },
+      resolver: {
+        resolve: (importer, specifier) => this.#resolver.resolve(importer, specifier),
+        refresh: () => void (performance.now() - this.#resolvedAt > RESOLVED_FOR_MS && this.forgetResolved()),
+      },
+    });
+  }
+
+  get documents(): OpenDocument[] {
+    return [...this.#documents.values()];
+  }
+
+  document(uri: string): OpenDocument | undefined {
+    return this.#documents.get(uri);
+  }
+
+  documentAt(path: string): OpenDocument | undefined {
+    for (const one of this.#documents.values()) if (one.realPath === path || one.path === path) return one;
+    return undefined;
+  }
+
+  /** Gives nothing for a document in another language. */
+  open(item: TextDocumentItem): OpenDocument | undefined {
+    const document = new OpenDocument(item, this.folders.all[0]?.path ?? tmpdir());
+    if (document.isSource) this.#documents.set(item.uri, document);
+    return this.document(item.uri);
+  }
+
+  close(uri: string): void {
+    this.#documents.delete(uri);
+  }
+
+  forgetResolved(): void {
+    this.#resolver.refresh();
+    this.#resolvedAt = performance.now();
+  }
+
+  /** Reads each configuration file afresh, once. */
+  configFinder(): ConfigFinder {
+    return lenientConfigFinder(this.#onBadConfig);
+  }
+
+  /** Checks a document's latest text. If that is half-typed, the last text that parsed is checked in its place. */
+  recheck(document: OpenDocument): void {
+    const options = optionsFor(document.path, this.configFinder(), this.folders.settingsFor(document.path));
+    if (Buffer.byteLength(document.text) > MAX_FILE_BYTES) return document.refuse(refused(options && TOO_LARGE));
+    if (!options) return document.settle(refused());
+    const { file, error } = this.#parseLatest(document);
+    if (file) return document.settle(inspect(file, this.project, options));
+    if (error.text === undefined) return document.refuse(refused(error.message));
+
+    this.project.refresh();
+    const settled = document.inspection?.checked?.file;
+    document.inspection = settled && inspect(settled, this.project, options);
+  }
+
+  #parseLatest(document: OpenDocument): ParseResult {
+    this.#trying = document;
+    try {
+      this.project.refresh();
+      return this.project.load(document.path);
+    } finally {
+      this.#trying = undefined;
+    }
+  }
+
+  /** Where a place is in the text that the user sees now. Undefined if it has been deleted since. */
+  readonly locateNow = (place: Place): Location | undefined => {
+    const document = this.documentAt(place.file.path);
+    if (document?.settledText !== place.file.text) return this.#locateOnDisk(place);
+    const range = document.rangeNow(place);
+    return range && { uri: document.uri, range };
+  };
+
+  readonly locate = (place: Place): Location => this.locateNow(place) ?? this.#locateOnDisk(place);
+
+  #locateOnDisk(place: Place): Location {
+    const { path } = place.file;
+    return { uri: this.documentAt(path)?.uri ?? this.folders.uriOf(path), range: rangeOf(place) };
+  }
+
+  diagnosticsOf(inspection: Inspection | undefined): Diagnostic[] {
+    return inspection ? diagnosticsOf(inspection, this.locateNow) : [];
+  }
+}

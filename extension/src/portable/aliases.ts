@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { parse, type ParseError } from "jsonc-parser";
+import { findUp, pathBelow, realPath } from "../../../eslint-plugin/src/project/paths.ts";
+import { readSource, withoutBom } from "../../../eslint-plugin/src/project/read.ts";
+
+interface Options {
+  readonly baseUrl?: string;
+  readonly paths?: { readonly folder: string; readonly patterns: Readonly<Record<string, unknown>> };
+}
+
+interface Tsconfig {
+  readonly extends?: unknown;
+  readonly references?: unknown;
+  readonly compilerOptions?: { readonly baseUrl?: unknown; readonly paths?: unknown };
+}
+
+const isText = (value: unknown): value is string => typeof value === "string";
+
+/**
+ * The `paths` and `baseUrl` of tsconfig files. The libraries for this give up on a base that is not installed, which
+ * is usual in a fresh checkout.
+ */
+export class Aliases {
+  readonly #byFolder = new Map<string, { root: string; options: Options }[]>();
+
+  /** The absolute paths that a specifier may stand for, best first. */
+  targetsOf(importer: string, specifier: string): string[] {
+    if (specifier.startsWith(".") || isAbsolute(specifier)) return [];
+    const folder = dirname(importer);
+    let configs = this.#byFolder.get(folder);
+    if (!configs) this.#byFolder.set(folder, (configs = configsFor(folder)));
+    return configs.flatMap(({ root, options }) => targetsIn(options, root, specifier));
+  }
+}
+
+/** The nearest file, after those of its references that lie above the folder. */
+function configsFor(folder: string): { root: string; options: Options }[] {
+  const nearest = findUp(folder, ["tsconfig.json", "jsconfig.json"]);
+  if (!nearest) return [];
+  const referenced = [read(nearest)?.references ?? []].flat().flatMap((reference) => {
+    const { path } = (reference ?? {}) as { path?: unknown };
+    const file = isText(path) ? configAt(resolve(dirname(nearest), path)) : undefined;
+    return file && pathBelow(dirname(file), folder) !== undefined ? file : [];
+  });
+  return [...referenced, nearest].map((file) => ({ root: dirname(file), options: optionsOf(file, dirname(file), []) }));
+}
+
+function targetsIn({ baseUrl, paths }: Options, root: string, specifier: string): string[] {
+  const matches = Object.entries(paths?.patterns ?? {}).flatMap(([pattern, targets]) => {
+    const [head = "", tail] = pattern.split("*");
+    if (tail === undefined) return pattern === specifier ? { rank: Infinity, star: "", targets } : [];
+    const fits = specifier.startsWith(head) && specifier.slice(head.length).endsWith(tail);
+    return fits
+      ? { rank: head.length, star: specifier.slice(head.length, specifier.length - tail.length), targets }
+      : [];
+  });
+  const [best] = matches.sort((a, b) => b.rank - a.rank);
+  const aliased = [best?.targets]
+    .flat()
+    .filter(isText)
+    .map((target) => {
+      const filled = withConfigDir(target, root).replace("*", () => best?.star ?? "");
+      return resolve(baseUrl ?? paths?.folder ?? root, filled);
+    });
+  return baseUrl ? [...aliased, join(baseUrl, specifier)] : aliased;
+}
+
+const withConfigDir = (path: string, root: string): string => path.replace("${configDir}", () => root);
+
+function optionsOf(file: string, root: string, heirs: readonly string[]): Options {
+  const config = heirs.includes(file) ? undefined : read(file);
+  const folder = dirname(file);
+  const inherited = [config?.extends]
+    .flat()
+    .filter(isText)
+    .flatMap((name) => baseNamed(name, folder) ?? []);
+  const { baseUrl, paths } = config?.compilerOptions ?? {};
+  return {
+    ...inherited.reduce<Options>((all, base) => ({ ...all, ...optionsOf(base, root, [...heirs, file]) }), {}),
+    ...(isText(baseUrl) && { baseUrl: resolve(folder, withConfigDir(baseUrl, root)) }),
+    ...(typeof paths === "object" && paths !== null && { paths: { folder, patterns: { ...paths } } }),
+  };
+}
+
+function baseNamed(name: string, folder: string): string | undefined {
+  if (name.startsWith(".") || isAbsolute(name)) return configAt(resolve(folder, name));
+  const installed = findUp(folder, [join("node_modules", name), join("node_modules", `${name}.json`)]);
+  return installed && configAt(realPath(installed));
+}
+
+const configAt = (path: string): string | undefined =>
+  [join(path, "tsconfig.json"), path, `${path}.json`].find((candidate) => existsSync(candidate));
+
+function read(file: string): Tsconfig | undefined {
+  const errors: ParseError[] = [];
+  const json: unknown = parse(withoutBom(readSource(file).text ?? ""), errors, { allowTrailingComma: true });
+  return errors.length === 0 && typeof json === "object" && json !== null ? json : undefined;
+}

@@ -1,0 +1,51 @@
+// Stands in for oxc-resolver in the extension. That is a port of enhanced-resolve, which is JavaScript and so runs on
+// every platform. Its WebAssembly build would not do: it knows only POSIX paths.
+import fs from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname } from "node:path";
+import enhanced from "enhanced-resolve";
+import type { NapiResolveOptions, ResolveResult } from "oxc-resolver";
+import { realPath } from "../../../eslint-plugin/src/project/paths.ts";
+import { Aliases } from "./aliases.ts";
+
+export class ResolverFactory {
+  readonly #files = new enhanced.CachedInputFileSystem(fs, Infinity);
+  readonly #resolver: enhanced.Resolver;
+  #aliases: Aliases | undefined;
+
+  constructor({ extensions, extensionAlias, conditionNames, mainFields, tsconfig }: NapiResolveOptions) {
+    this.#aliases = tsconfig ? new Aliases() : undefined;
+    this.#resolver = enhanced.ResolverFactory.createResolver({
+      extensions,
+      extensionAlias,
+      conditionNames,
+      mainFields: [mainFields ?? []].flat(),
+      fileSystem: this.#files,
+      useSyncFileSystemCalls: true,
+      symlinks: false,
+    });
+  }
+
+  sync(folder: string, specifier: string): ResolveResult {
+    try {
+      const path = !isBuiltin(specifier) && this.#resolver.resolveSync({}, folder, specifier);
+      // It escapes a `#` in a path.
+      return path ? { path: realPath(path.replaceAll("\0#", "#")) } : { error: "Not a file" };
+    } catch {
+      return { error: "Not found" };
+    }
+  }
+
+  resolveFileSync(importer: string, specifier: string): ResolveResult {
+    for (const target of this.#aliases?.targetsOf(importer, specifier) ?? []) {
+      const result = this.sync(dirname(importer), target.replaceAll("#", "\0#"));
+      if (result.path) return result;
+    }
+    return this.sync(dirname(importer), specifier);
+  }
+
+  clearCache(): void {
+    this.#files.purge();
+    this.#aliases &&= new Aliases();
+  }
+}

@@ -1,0 +1,3 @@
+import { serve } from "../../eslint-plugin/src/server/server.ts";
+
+serve();
