@@ -1,12 +1,13 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import { namesOf, sdksOf } from "../operations/api.ts";
+import { functionOf } from "../operations/reach.ts";
 import { isAwaited as hasAwait, isDiscarded } from "../syntax/control.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
-import { calleesOf } from "../values/resolve.ts";
+import { calleesOf, resolve } from "../values/resolve.ts";
 
 const DATA_METHOD =
   /^(map|flatMap|forEach|filter|reduce|some|every|includes|slice|splice|concat|join|split|sort|flat|trim|startsWith|endsWith|substring|toString|toFixed|to(Lower|Upper)Case|to(ISO|Locale\w*)String)$/;
@@ -17,6 +18,7 @@ const CONTAINER_METHOD =
 const LOGGER = /^_?(console|log|logger|debug|span)$|Logger$/i;
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
+const HOLDS_VALUES = /^(Object|Array|Promise|(Weak)?(Map|Set))$/;
 const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
 const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
 const RUNTIME_WRITES = /^write/;
@@ -28,6 +30,7 @@ const LENDS_TO_CALLBACK = /^(\$?transaction|runTransaction|runExclusive|startAct
  */
 export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boolean): boolean {
   const name = calleeName(call.node) ?? "";
+  if (isAwaited && passesForeignFunction(call)) return true;
   const isMethod = receiverOf(call.node) !== undefined;
   if (worksOnData(call.node) || (isMethod && (UNPACKS.test(name) || (CONTAINER_METHOD.test(name) && !isAwaited))))
     return false;
@@ -37,13 +40,23 @@ export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boole
   const origins = calleesOf(call).filter(({ kind }) => kind !== "absent");
   const isSystem = (origin: Origin): boolean => origin.kind === "package" && /^(fs|child_process)$/.test(origin.name);
   if (origins.some(isSystem)) return !LOOKS_AT_FILES.test(name) && !isEntered;
-  if (isEntered || (!isAwaited && !isDiscarded(call.node))) return false;
+  if (!isAwaited && !isDiscarded(call.node)) return false;
+  if (isEntered) return origins.some((origin) => isForeign(origin) && !isHarmless(origin, isAwaited));
   return origins.length === 0 || !origins.every((origin) => isHarmless(origin, isAwaited));
 }
 
 /** A method of strings and arrays. Nobody writes `await` before one, so `await team.join(id)` is something else. */
 export const worksOnData = (call: CallNode): boolean =>
   receiverOf(call) !== undefined && DATA_METHOD.test(calleeName(call) ?? "") && !hasAwait(call);
+
+const isForeign = (origin: Origin): boolean => origin.kind === "package" && !functionOf(origin);
+
+/** `ids.map(sdk.remove)` calls what it is given. */
+export function passesForeignFunction(call: Ref<CallNode>): boolean {
+  const [first] = argumentsOf(call.node);
+  if (!first || !accessPath(first) || !/^(map|flatMap|then)$/.test(calleeName(call.node) ?? "")) return false;
+  return resolve(refTo(first, call)).some((origin) => !functionOf(origin) && !isHarmless(origin, true));
+}
 
 function onlyRunsCallback(call: Ref<CallNode>, name: string): boolean {
   const callback = argumentsOf(call.node).find(isFunction);
@@ -57,7 +70,9 @@ function isHarmless(origin: Origin, isAwaited: boolean): boolean {
     case "global":
       if (origin.name === "process") return /^(cwd|stdout|stderr|hrtime|uptime)$/.test(namesOf(origin)[1] ?? "");
       // What comes out of a map or an array is not the built-in's own.
-      return BUILT_IN.test(origin.name) && (origin.path.length <= 3 || !isAwaited);
+      if (isAwaited && HOLDS_VALUES.test(origin.name) && origin.path.length > 2)
+        return /^(find\w*|at)$/.test(namesOf(origin).at(-1) ?? "") && origin.path.length === 3;
+      return BUILT_IN.test(origin.name);
     case "package":
       if (origin.name === RUNTIME_PACKAGE) return !RUNTIME_WRITES.test(namesOf(origin)[0] ?? "");
       return HARMLESS_PACKAGE.test(origin.name) || sdksOf(origin).some(({ deterministic }) => deterministic);

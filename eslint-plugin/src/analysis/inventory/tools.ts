@@ -65,7 +65,10 @@ function toolsOf(handler: Handler): Tool[] {
   };
   const operationsOf = byVariant(conduct.operations, ({ call }) => call);
   const untracedOf = byVariant(conduct.untraced, (call) => call);
-  const exitsFor = byVariant(exits, ({ exit }) => exit);
+  const exitsAt = byVariant(exits, ({ exit }) => exit);
+  // The end of the function is every branch's, but counts only for those whose changes lead to it.
+  const exitsFor = (variant: Variant): Exit[] =>
+    exitsAt(variant).filter(({ changes }) => changes.some(({ call }) => variants.at(call).includes(variant)));
   const judgeOnly = (variant: Variant): ReturnType<typeof judge> =>
     judge(handler, { operations: operationsOf(variant), untraced: untracedOf(variant) }, exitsFor(variant));
 

@@ -1,0 +1,228 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { listTools } from "../../eslint-plugin/src/check/list-tools.ts";
+import { describeTool } from "../../eslint-plugin/src/check/tool-words.ts";
+import { createProject } from "../../eslint-plugin/src/project/project.ts";
+import { folderWith } from "../project/folder.ts";
+
+const HEAD = `import { generateText, tool } from "ai";
+import Stripe from "stripe";
+import { PrismaClient } from "@prisma/client";
+import { execSync } from "node:child_process";
+import fs from "node:fs";
+import * as sdk from "some-sdk";
+import { guardDecision, guardEffect, intentKey, observe, succeeded } from "surefoot-runtime";
+import { helper } from "./helper.ts";
+const stripe = new Stripe(""), prisma = new PrismaClient();
+`;
+
+function toolsIn(code, helper = "") {
+  const folder = folderWith({ "main.ts": HEAD + code, "helper.ts": helper });
+  const project = createProject();
+  const { file, error } = project.load(join(folder, "main.ts"));
+  assert.ifError(error);
+  return listTools(file, project.viewFrom(file), folder, ({ file, start, end }) => file.text.slice(start, end));
+}
+
+function toolWith(body, helper) {
+  const [only, ...others] = toolsIn(
+    `export const act = tool({ execute: async (input, extra) => { ${body} } });`,
+    helper,
+  );
+  assert.deepEqual(others, []);
+  return only;
+}
+
+const labels = (calls) => calls.map(({ label }) => label);
+const inHelper = (body) => `import Stripe from "stripe"; import * as sdk from "some-sdk"; const stripe = new Stripe("");
+export async function helper(input) { ${body} }`;
+
+describe("the inventory: what cannot be traced", () => {
+  const untraced = {
+    "an awaited call of a package": ["await sdk.wire(input);", "sdk.wire"],
+    "a returned one": ["return sdk.wire(input);", "sdk.wire"],
+    "one that is awaited later": ["const sent = sdk.wire(input); await sent;", "sdk.wire"],
+    "one that nobody awaits": ["sdk.wire(input);", "sdk.wire"],
+    "one with a then": ["const done = sdk.wire(input).then(String);", "sdk.wire"],
+    "those that are gathered": ["await Promise.all(input.ids.map((id) => sdk.wire(id)));", "sdk.wire"],
+    "those gathered in a list": ["const all = []; all.push(sdk.wire(1)); await Promise.all(all);", "sdk.wire"],
+    "a package's function that is passed by name": ["await Promise.all(input.ids.map(sdk.wire));", "ids.map"],
+    "a method of a parameter": ["await extra.bank.wire(input);", "bank.wire"],
+    "a method that is named like an array's": ["await extra.team.join(input.id);", "team.join"],
+    "a function out of a map": ["await new Map(extra.all).get(input.kind)(input);", "a computed call"],
+    "a known SDK's unknown method": ["await stripe.somethingNew.launch(input);", "somethingNew.launch"],
+    "a request whose method is an input": ["await fetch(input.url, { method: input.method });", "fetch"],
+    "a POST that only looks like a question": [
+      'await fetch("https://example.com/rpc", { method: "POST" });',
+      "POST /rpc",
+    ],
+    "another program": ["const out = execSync(input.command); return { out };", "execSync"],
+    "a file operation that the catalog lacks": [
+      "const stream = fs.createWriteStream(input.path);",
+      "fs.createWriteStream",
+    ],
+    "a call in a helper": ["await helper(input);", "sdk.wire", inHelper("return sdk.wire(input);")],
+    "a helper that is passed by name": [
+      "await Promise.all(input.ids.map(helper));",
+      "sdk.wire",
+      inHelper("await sdk.wire(input);"),
+    ],
+    "a helper that does not parse": ["await helper(input);", "helper", "export const ="],
+    "the branch of a choice that leaves the user's code": [
+      "await (input.a ? helper : sdk.wire)(input);",
+      "a computed call",
+      inHelper(""),
+    ],
+  };
+  for (const [kind, [body, label, helper]] of Object.entries(untraced)) {
+    it(`names ${kind}, and vouches for nothing`, () => {
+      const tool = toolWith(body, helper);
+      assert.deepEqual(labels(tool.untraced), [label]);
+      assert.deepEqual([tool.keyed, tool.versioned, tool.structured], ["unknown", "unknown", "unknown"]);
+      assert.match(describeTool(tool, false), /^not traced/);
+    });
+  }
+
+  it("says so at the end of a chain of helpers that is too long to follow", () => {
+    const chain = Array.from({ length: 12 }, (_, at) => `const f${at} = () => f${at + 1}();`).join("\n");
+    const [tool] = toolsIn(`${chain} const f12 = () => stripe.refunds.create({}); tool({ execute: () => f0() });`);
+    assert.equal(tool.untraced.length, 1);
+  });
+
+  it("does not vouch for a tool whose known effect is keyed, but keeps a known fault", () => {
+    const refund = (key) =>
+      `await stripe.refunds.create(input, { idempotencyKey: ${key} }); await sdk.wire(); return input;`;
+    assert.deepEqual([toolWith(refund("input.id")).keyed, toolWith(refund("Math.random()")).keyed], ["unknown", "no"]);
+  });
+
+  const readOnly = {
+    "a GET and its body": 'const response = await fetch("https://example.com"); return await response.json();',
+    "a query": "return prisma.user.findMany({ where: input });",
+    "a model call": "const { text } = await generateText(input); return text.trim();",
+    "work on data": 'const all = []; all.push(1); console.log(all); return JSON.stringify(all.map(String).join(""));',
+    "a wait": "await new Promise((resolve) => setTimeout(resolve, 1)); return 1;",
+    "a look at a file": 'return fs.existsSync("a") && fs.readFileSync("a");',
+    recursion: "const down = (n) => (n > 0 ? down(n - 1) : 0); return down(3);",
+  };
+  for (const [kind, body] of Object.entries(readOnly))
+    it(`calls ${kind} read-only`, () => assert.equal(describeTool(toolWith(body), false), "read-only"));
+});
+
+describe("the inventory: verdicts", () => {
+  const refund = (options = "") => `await stripe.refunds.create({ charge: input.charge }, ${options});`;
+  const update = (where, data = "name: input.name") =>
+    `await prisma.user.update({ where: { id: input.id, ${where} }, data: { ${data} } });`;
+  const read = "const user = await prisma.user.findUnique({ where: { id: input.id } }); await generateText(input);";
+  const cases = [
+    ["keyed", "no", "no key", refund()],
+    ["keyed", "no", "an undefined key", refund("{ idempotencyKey: undefined }")],
+    ["keyed", "no", "a random key", refund("{ idempotencyKey: crypto.randomUUID() }")],
+    [
+      "keyed",
+      "no",
+      "a random key that is reported in a helper",
+      "await helper(input);",
+      inHelper(refund("{ idempotencyKey: crypto.randomUUID() }")),
+    ],
+    ["keyed", "no", "one key for two effects", refund("{ idempotencyKey: input.id }") + refund()],
+    ["keyed", "no", "an increment", update("", "points: { increment: 1 }")],
+    ["keyed", "yes", "an intentKey", refund('{ idempotencyKey: intentKey("refund", input) }')],
+    ["keyed", "yes", "a key made of ids", refund("{ idempotencyKey: `refund-${input.charge}` }")],
+    ["keyed", "yes", "guardEffect", `await guardEffect({ action: "a", params: input }, async () => { ${refund()} });`],
+    ["keyed", "unknown", "a key that the model supplies", refund("{ idempotencyKey: input.idempotencyKey }")],
+    ["keyed", "unknown", "a key from an unknown package", refund("{ idempotencyKey: sdk.key() }")],
+    ["keyed", "n/a", "setting a field", update("")],
+    ["versioned", "no", "a blind update", update("")],
+    ["versioned", "no", "a stale decision", read + update("", "name: user.name + input.name")],
+    ["versioned", "yes", "a version in the filter", update("version: input.version")],
+    ["versioned", "yes", "a filter on what was read", read + update("name: user.name", "name: user.name + input.name")],
+    [
+      "versioned",
+      "yes",
+      "an If-Match",
+      'await fetch(input.url, { method: "PUT", headers: { "If-Match": input.etag } });',
+    ],
+    [
+      "versioned",
+      "yes",
+      "guardDecision",
+      `const seen = await observe("a", () => 1); await guardDecision({ inputs: [seen] }, async () => { ${update("")} });`,
+    ],
+    ["versioned", "n/a", "something new", refund()],
+    ["structured", "no", "prose", `${update("")} return "Done!";`],
+    ["structured", "no", "no answer", update("")],
+    ["structured", "yes", "data", `${update("")} return { name: input.name };`],
+    ["structured", "yes", "the runtime's result", `${update("")} return succeeded({ name: { to: input.name } });`],
+    [
+      "structured",
+      "yes",
+      "JSON in MCP's shape",
+      `${update("")} return { content: [{ type: "text", text: JSON.stringify(input) }] };`,
+    ],
+    ["structured", "unknown", "an answer that comes from elsewhere", `${update("")} return extra.answer;`],
+  ];
+  for (const [quality, verdict, kind, body, helper] of cases)
+    it(`${quality} is ${verdict} with ${kind}`, () => assert.equal(toolWith(body, helper)[quality], verdict));
+});
+
+describe("the inventory: one handler for several tools", () => {
+  const dispatcher = (body) =>
+    `server.setRequestHandler(CallToolRequestSchema, async (request) => { const { name, arguments: args } = request.params; ${body} });`;
+  const summary = (tools) =>
+    tools.map(({ name, effects, untraced }) => [name, ...labels(effects), ...labels(untraced)]);
+  const [REFUND, WIRE] = ["await stripe.refunds.create(args);", "await sdk.wire(args);"];
+
+  it("splits a switch, with its shared and falling cases, and puts each tool on its label", () => {
+    const tools = toolsIn(
+      dispatcher(`switch (name) {
+        case "refund": case "repay": ${REFUND} return { id: 1 };
+        case "both": ${REFUND}
+        case Names.WIRE: ${WIRE} break;
+        case "ping": return "pong";
+        default: throw new Error(name);
+      }
+      await sdk.after();`),
+    );
+    assert.deepEqual(summary(tools), [
+      ["refund", "refunds.create"],
+      ["repay", "refunds.create"],
+      ["both", "refunds.create", "sdk.wire", "sdk.after"],
+      ["WIRE", "sdk.wire", "sdk.after"],
+      ["ping"],
+    ]);
+    assert.deepEqual([tools[0].at, tools[0].structured, tools[4].keyed], ['"refund"', "yes", "n/a"]);
+  });
+
+  it("splits a chain of ifs, gives each what comes before, and lists what is left", () => {
+    const body = `await sdk.login();
+      if (name === "refund" || "repay" === name) { ${REFUND} return 1; }
+      if (name === "ping") { if (args.name === "x") return 2; return 3; }
+      ${WIRE}`;
+    assert.deepEqual(summary(toolsIn(dispatcher(body))), [
+      [undefined, "sdk.login", "sdk.wire"],
+      ["refund", "refunds.create", "sdk.login"],
+      ["repay", "refunds.create", "sdk.login"],
+      ["ping", "sdk.login"],
+    ]);
+  });
+
+  it("lists each tool once when the switch is in a function of its own", () => {
+    const code = `async function handleToolCall(name, args) { switch (name) { case "refund": return refund(args); case "ping": return 1; } }
+      async function refund(args) { ${REFUND} return { content: [{ type: "text", text: "Done" }] }; }
+      ${dispatcher("return handleToolCall(name, args);")}`;
+    assert.deepEqual(summary(toolsIn(code)), [["refund", "refunds.create"], ["ping"]]);
+  });
+
+  it("splits a tool by its action, but not by an input that is called name", () => {
+    const by = (field) => `const orders = tool({ execute: async (args) => {
+      switch (args.${field}) { case "refund": ${REFUND} return 1; case "list": return 2; } } });`;
+    assert.deepEqual(summary(toolsIn(by("action"))), [["orders refund", "refunds.create"], ["orders list"]]);
+    assert.deepEqual(summary(toolsIn(by("name"))), [["orders", "refunds.create"]]);
+  });
+
+  it("tells reads from writes through one request function", () => {
+    const code = `const api = async (method, path) => (await fetch("https://example.com" + path, { method })).json();
+      ${dispatcher('switch (name) { case "get_order": return api("GET", "/o"); case "pay": return api("POST", "/pay"); }')}`;
+    assert.deepEqual(summary(toolsIn(code)), [["get_order"], ["pay", "POST /pay"]]);
+  });
+});
