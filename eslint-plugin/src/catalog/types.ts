@@ -97,6 +97,8 @@ export interface HandlerSpec {
   readonly input?: readonly ParameterSlot[];
   /** An id that is the same on each retry of this work, and new for other work. */
   readonly scope?: ParameterSlot;
+  /** The type to assert, where the SDK leaves the scope `unknown`. */
+  readonly scopeType?: string;
   /** Or: a function of the SDK gives the scope, and a `part` that tells this work from the rest in that scope. */
   readonly scopeImport?: {
     readonly from: string;

@@ -20,7 +20,7 @@ export interface Input extends Read {
 }
 
 /** The read as an input of the write, if the write depends on it in a way that a change would spoil. */
-export function inputOf(body: Ref<Body>, read: Read, act: Act): Input | undefined {
+export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly Read[]): Input | undefined {
   const { operation } = act;
   if (read.site === act.site || !canReach(read.site.end.node, act.site.call.node)) return undefined;
   const sent = payloadOf(operation).flatMap((value) => liftTo(body, value));
@@ -38,13 +38,16 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act): Input | undefine
   const relation = relationOf(body, read, operation);
   const pause = pauseBetween(body, read, act);
   const input: Input = { ...read, relation, pause, uses };
+  // Where the write changes one record that was read, each other record that allowed it counts too.
+  const isSecondInput = (): boolean =>
+    reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
   const isFault =
     relation === "same"
       ? (pause && (waitsLong(pause.operation) || !isOnFile(operation))) ||
         isReadModifyWrite(body, input, act, usesOf(body, read, sent, false))
       : pause &&
         (waitsLong(pause.operation) || operation.movesMoney) &&
-        isActOn(input, operation, tested.some(canChange));
+        isActOn(input, operation, tested.some(canChange), isSecondInput);
   return isFault && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
 }
 
@@ -79,9 +82,14 @@ function isChosenByCaller(operation: KnownOperation): boolean {
 }
 
 /** Whether a write to something else is an act that the read allowed or sized. */
-function isActOn({ relation, operation: read }: Input, write: KnownOperation, isBranchedOn: boolean): boolean {
+function isActOn(
+  { relation, operation: read }: Input,
+  write: KnownOperation,
+  isBranchedOn: boolean,
+  isSecondInput: () => boolean,
+): boolean {
   if (isOnFile(read) || isOnFile(write)) return false;
   if (write.movesMoney) return relation === "about" || isBranchedOn;
   const isAct = write.does !== "create" || write.known.request !== undefined;
-  return isAct && relation === "about" && isBranchedOn;
+  return isAct && isBranchedOn && (relation === "about" || isSecondInput());
 }

@@ -76,7 +76,7 @@ function decisionsIn(body: Ref<Body>): Decision[] {
   const reads = acts.length > 0 && sites.length > 1 ? readsIn(body) : [];
   const candidates = acts.flatMap((act): Decision[] => {
     if (reads.length === 0 || catchAround(act.site.call.node, body.node)) return [];
-    const inputs = reads.flatMap((read) => inputOf(body, read, act) ?? []);
+    const inputs = reads.flatMap((read) => inputOf(body, read, act, reads) ?? []);
     const [first, ...others] = inputs.sort((a, b) => Number(b.relation === "same") - Number(a.relation === "same"));
     return first && !isBookkeeping(act.operation) ? [{ body, act, inputs: [first, ...others], laterActs: [] }] : [];
   });

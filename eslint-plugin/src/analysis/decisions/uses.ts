@@ -3,7 +3,16 @@ import { isPause, isRead, type KnownOperation } from "../operations/operation.ts
 import { functionsCalledBy, sitesIn, type Site } from "../operations/reach.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
-import { callTaking, contains, functionAround, isCall, memberOn, unwrap, withWrappers } from "../syntax/nodes.ts";
+import {
+  callOn,
+  callTaking,
+  contains,
+  functionAround,
+  isCall,
+  memberOn,
+  unwrap,
+  withWrappers,
+} from "../syntax/nodes.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
@@ -22,11 +31,15 @@ export function readsIn(body: Ref<Body>): Read[] {
     const [first] = reads;
     if (!first || sameRef(first.call, site.call)) return first ? [{ site, operation: first }] : [];
     const returned = new Set<KnownOperation>();
-    trace(site.call, (origin) => {
-      const found = reads.find(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
-      if (found) returned.add(found);
-      return !found && !callsIn(origin.path).some((step) => site.operations.some(({ call }) => sameRef(step, call)));
-    });
+    trace(
+      site.call,
+      (origin) => {
+        const found = reads.find(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
+        if (found) returned.add(found);
+        return !found && !callsIn(origin.path).some((step) => site.operations.some(({ call }) => sameRef(step, call)));
+      },
+      { byType: true },
+    );
     return [...returned].map((operation) => ({ site, operation }));
   });
 }
@@ -42,8 +55,8 @@ export interface Use {
 }
 
 /** Members of the wrapping around a record. */
-const WRAPPING =
-  /^(\d+|\[\]|rows|data|value|Item|Body|body|result|length|size|rowCount|exists|ok|error|headers|statusText)$/;
+const ENVELOPE = /^(rows|data|value|Item|Body|rowCount|exists|ok|error|headers|statusText)$/;
+const LIST_MEMBER = /^(\d+|\[\]|length|size)$/;
 const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
 
 /** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
@@ -82,7 +95,9 @@ function useOf({ site, operation }: Read, origin: Origin): Use {
   while (node && !node.whole && node.previous) node = node.previous;
   return {
     path: isStatus ? ["ok"] : inexact < 0 ? names : names.slice(0, inexact),
-    field: isStatus ? undefined : names.findLast((name) => !WRAPPING.test(name)),
+    field: isStatus
+      ? undefined
+      : names.findLast((name, at) => !LIST_MEMBER.test(name) && !(at === 0 && ENVELOPE.test(name))),
     node: node?.ref.node,
   };
 }
@@ -137,5 +152,5 @@ export function variableNameOf({ site }: Read): string | undefined {
 
 function outerValue(node: Node): Node | undefined {
   const callback = isReturned(node) ? functionAround(node) : undefined;
-  return memberOn(node) ?? (callback && callTaking(callback));
+  return memberOn(node) ?? callOn(node) ?? (callback && callTaking(callback));
 }

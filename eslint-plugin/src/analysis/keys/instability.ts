@@ -13,7 +13,7 @@ import { bindingOf, isReassigned } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
-import { callsIn, namesIn, stopsOn, type Origin, type Trail } from "../values/origin.ts";
+import { callsIn, isCallStep, namesIn, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 
 /** A value that differs each time the code runs. `model` is an input that the model is told to make up. */
 export interface Unstable {
@@ -39,13 +39,18 @@ export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[]
     (origin) => {
       const stops = stopsOn(origin.trail);
       const is = instabilityOf(origin, handler);
-      const source = (origin.kind === "parameter" ? undefined : callsIn(origin.path)[0]) ?? mentionOf(stops);
+      const source = (origin.kind === "parameter" ? undefined : makingCall(origin.path)) ?? mentionOf(stops);
       if (is && source && !(is === "clock" && isCoarse(origin, stops))) found.push({ is, source, stops });
       return !is && passesArgumentsOn(origin);
     },
     { until: isAttemptCounter },
   );
   return found;
+}
+
+/** The first call, or where that only gives a generator, as `customAlphabet(…)` does, the call of the generator. */
+function makingCall(path: Path): Ref<CallNode> | undefined {
+  return callsIn(path).find((call) => !isCallStep(path[path.indexOf(call) + 1]));
 }
 
 /** Whether any part of a value may differ on a retry, by any route: a date and a model's answer count too. */

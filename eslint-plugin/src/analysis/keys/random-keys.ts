@@ -2,7 +2,7 @@ import { SDKS } from "../../catalog/all.ts";
 import { KEY_HEADER, UNMISTAKABLE_KEY_HEADER } from "../../catalog/http.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
-import { isRead, type KnownOperation } from "../operations/operation.ts";
+import { isRead, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { keysOf, type KeyValue } from "../operations/parts.ts";
 import { callsIn, operationsIn } from "../operations/reach.ts";
 import { isInFile, showsInOtherFile } from "../ownership.ts";
@@ -24,7 +24,7 @@ import {
   stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
-import type { Node } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import type { Trail } from "../values/origin.ts";
@@ -62,7 +62,7 @@ export function randomKeysIn(frame: Frame): RandomKey[] {
 const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   const entries = entriesIn(frame);
   const reached = new Set<Node>();
-  const onOperations = entries.filter(mayMakeKey).flatMap((entry) =>
+  const onOperations = mayMakeKeys(entries, frame).flatMap((entry) =>
     operationsIn(entry.body).flatMap((operation) => {
       const keys = operation.known ? keysOf(operation as KnownOperation) : [];
       for (const { value } of keys) reached.add(value.node);
@@ -82,14 +82,16 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
 const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
   ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
 );
-const HINTS_AT_KEY = new RegExp(
-  [...new Set(KEY_WORDS), "idempoten|request-id|uuid|random|nanoid|ulid|cuid|Date\\.now|(id|key)\\(\\)"].join("|"),
-  "i",
-);
+const NAMES_SLOT = new RegExp([...new Set(KEY_WORDS), "idempoten|paypal-request-id"].join("|"), "i");
+const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
 
-/** Whether the function could hold a key's slot or its source. Most cannot, and their calls are not followed. */
-function mayMakeKey({ body, handler }: Entry): boolean {
-  return handler !== undefined || (body.node.type !== "Program" && HINTS_AT_KEY.test(sourceOf(body)));
+/** The functions that could hold a key's slot or its source. Most cannot, and their calls are not followed. */
+function mayMakeKeys(entries: readonly Entry[], { file }: Frame): Entry[] {
+  const namesSlot = NAMES_SLOT.test(file.text);
+  return entries.filter(
+    ({ body, handler }) =>
+      handler ?? (body.node.type !== "Program" && (namesSlot || NAMES_SOURCE.test(sourceOf(body)))),
+  );
 }
 
 /** The values of idempotency headers, whatever client sends them. */
@@ -170,8 +172,7 @@ function isStored({ stops, slot, operation }: KeyUse): boolean {
   const isKept = ({ node, frame }: Ref): boolean =>
     [...ancestorsOf(node, functionAround(node))].some((outer) => {
       if (contains(outer, slot.node) || sending.some((call) => contains(outer, call))) return false;
-      if (isCall(outer))
-        return STORES.test(calleeName(outer) ?? "") && !/^create(Hash|Hmac)/.test(sourceOf({ node: outer, frame }));
+      if (isCall(outer)) return storesArguments({ node: outer, frame });
       if (outer.type !== "AssignmentExpression" || !contains(outer.right, node)) return false;
       const root = accessPath(outer.left)?.root;
       const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;
@@ -181,11 +182,18 @@ function isStored({ stops, slot, operation }: KeyUse): boolean {
   return stops.some(({ ref }) => isKept(ref) || mentionsOf(ref).some(isKept));
 }
 
+function storesArguments(call: Ref<CallNode>): boolean {
+  const operation = operationOf(call);
+  const isKeyedRequest = operation !== undefined && keysOf(operation).length > 0;
+  return STORES.test(calleeName(call.node) ?? "") && !isKeyedRequest && !/create(Hash|Hmac)\(/.test(sourceOf(call));
+}
+
 /** The other places that use the variable which `ref` names. */
 function mentionsOf(ref: Ref): Ref[] {
   const node = unwrap(ref.node);
   const binding = node.type === "Identifier" ? bindingOf(ref.frame.file, node) : undefined;
-  return (binding ? referencesTo(ref.frame.file, binding) : []).flatMap((other) =>
+  const isLocal = binding !== undefined && binding.scope !== ref.frame.file.ast;
+  return (isLocal ? referencesTo(ref.frame.file, binding) : []).flatMap((other) =>
     other === node ? [] : refTo(other, ref),
   );
 }

@@ -43,6 +43,8 @@ export const isSynchronous = ({ known }: Operation): boolean =>
 export const isOnFile = ({ known }: Operation): boolean => known?.sdk.packages.includes("fs") === true;
 
 const DISTINCTIVE = SDKS.flatMap((sdk) => (sdk.calls ?? []).flatMap((spec) => (spec.distinctive ? { sdk, spec } : [])));
+// A match that a slot confirms is the better evidence.
+DISTINCTIVE.sort((a, b) => Number(a.spec.distinctive === true) - Number(b.spec.distinctive === true));
 const ANY_DISTINCTIVE = new RegExp(DISTINCTIVE.map(({ spec }) => spec.match.source).join("|"));
 
 /** The operation that this very call is, if the catalog knows it. */

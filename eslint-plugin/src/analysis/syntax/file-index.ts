@@ -126,6 +126,10 @@ function buildIndex(program: TSESTree.Program): FileIndex {
       case "CatchClause":
         declare(node.param, "other", node, node);
         break;
+      case "TSDeclareFunction":
+        // An overload leaves the name to the function itself.
+        if (node.declare) declare(node.id, "other", node, blockAround(node));
+        break;
       case "TSEnumDeclaration":
         declare(node.id, "other", node, blockAround(node));
         break;

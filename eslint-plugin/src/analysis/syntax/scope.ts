@@ -98,14 +98,16 @@ const writes = new WeakMap<Binding, Write[]>();
 
 export function writesTo(file: SourceFile, binding: Binding): Write[] {
   let found = writes.get(binding);
-  if (!found) writes.set(binding, (found = referencesTo(file, binding).flatMap(writesAt)));
+  if (!found)
+    writes.set(binding, (found = referencesTo(file, binding).flatMap((reference) => writesAt(file, reference))));
   return found;
 }
 
-function writesAt(reference: Identifier): Write[] {
+function writesAt(file: SourceFile, reference: Identifier): Write[] {
   const target: string[] = [];
   let at: Node = reference;
-  for (let member = memberOn(at); member; member = memberOn((at = member))) target.push(memberName(member) ?? ELEMENT);
+  for (let member = memberOn(at); member; member = memberOn((at = member)))
+    target.push(memberName(member) ?? spelledName(file, member.property) ?? ELEMENT);
 
   const { pattern, path: taken } = placeInPattern(withWrappers(at));
   const node = pattern.parent;
@@ -118,7 +120,7 @@ function writesAt(reference: Identifier): Write[] {
     const [method = "", values] = [target.pop(), argumentsOf(call)];
     const entry = (name: string, value: Node): Write => ({ target: [...target, name], value, taken: [], node: call });
     if (ADDS_ELEMENTS.test(method)) return values.map((value) => entry(ELEMENT, value));
-    return SETS_ENTRY.test(method) && values[1] ? [entry(stringOf(values[0]) ?? ELEMENT, values[1])] : [];
+    return SETS_ENTRY.test(method) && values[1] ? [entry(spelledName(file, values[0]) ?? ELEMENT, values[1])] : [];
   }
   const assign = callTaking(at);
   if (!assign || calleeName(assign) !== "assign" || argumentsOf(assign)[0] !== at) return [];
@@ -127,11 +129,17 @@ function writesAt(reference: Identifier): Write[] {
     .map((value) => ({ target, value, taken: [], node: assign }));
 }
 
+/** A string, or a constant that is declared as one. */
+export function spelledName(file: SourceFile, node: Node | undefined): string | undefined {
+  const binding = node?.type === "Identifier" ? bindingOf(file, node) : undefined;
+  return stringOf(binding?.kind === "const" ? initialiserOf(binding) : node);
+}
+
 export const isReassigned = (file: SourceFile, binding: Binding): boolean =>
   binding.kind !== "const" && writesTo(file, binding).some((write) => write.target.length === 0);
 
 /** The expression that a variable was declared with, unless it is only one part of that value. */
-export function initialiserOf({ declaration, id }: Binding): Node | undefined {
+function initialiserOf({ declaration, id }: Binding): Node | undefined {
   return declaration.type === "VariableDeclarator" && declaration.id === id
     ? (declaration.init ?? undefined)
     : undefined;

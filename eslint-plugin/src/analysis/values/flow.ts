@@ -1,5 +1,14 @@
 import { returnedBy } from "../syntax/file-index.ts";
-import { argumentsOf, contains, isCall, isFunction, receiverOf, unwrap, withoutCasts } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  contains,
+  isCall,
+  isFunction,
+  receiverOf,
+  unwrap,
+  withoutCasts,
+} from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
@@ -77,9 +86,17 @@ function additionsOn(origin: Origin, from: Trail | undefined): Ref[] {
   });
 }
 
+/** Whether `ref` is code of `body` itself, or one of its variables that an inner function uses. */
+export function isPartOf(body: Ref, { node, frame }: Ref): boolean {
+  if (frame.file !== body.frame.file || !contains(body.node, node)) return false;
+  const root = frame === body.frame ? undefined : accessPath(node)?.root;
+  const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;
+  return (binding ? frameOwning(binding.id, frame) : frame) === body.frame;
+}
+
 /** The expressions inside `body` that a value is made from, when it is put together in a helper that `body` calls. */
 export function liftTo(body: Ref, value: Ref): Node[] {
-  const isInside = (ref: Ref): boolean => ref.frame === body.frame && contains(body.node, ref.node);
+  const isInside = (ref: Ref): boolean => isPartOf(body, ref);
   const found = new Set<Node>();
   const collect = (origin: Origin): boolean => {
     if (origin.kind !== "expression" || !isInside(origin.ref)) return true;

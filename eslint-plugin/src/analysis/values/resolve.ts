@@ -14,7 +14,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { ELEMENT, bindingOf } from "../syntax/scope.ts";
+import { ELEMENT, spelledName } from "../syntax/scope.ts";
 import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
@@ -122,7 +122,7 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
       if (members.length > 0 && members.length === spread.length && members.every(isSure)) return found;
       continue;
     }
-    const name = keyName(property) ?? constantKey(refTo(property.key, object));
+    const name = keyName(property) ?? spelledName(object.frame.file, property.key);
     if (step !== ELEMENT && !stepMatches(step, name)) continue;
     found.push(...followMember(search, refTo(property, object), rest, trail));
     if (step !== ELEMENT) return found;
@@ -134,11 +134,6 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
 
 const isLiteral = (origin: Origin, path: Path): boolean =>
   origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.path.length === path.length;
-
-function constantKey({ node, frame }: Ref): string | undefined {
-  const declaration = node.type === "Identifier" ? bindingOf(frame.file, node)?.declaration : undefined;
-  return declaration?.type === "VariableDeclarator" ? stringOf(declaration.init) : undefined;
-}
 
 function followArray(
   array: TSESTree.ArrayExpression,

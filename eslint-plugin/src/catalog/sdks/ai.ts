@@ -4,6 +4,7 @@ export const aiSdk: Sdk = {
   name: "AI SDK",
   packages: ["ai", "@ai-sdk/provider-utils"],
   calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
+  unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
   handlers: [
     {
       kind: "tool",

@@ -4,7 +4,12 @@ export const discord: Sdk = {
   name: "Discord",
   packages: ["discord.js", "@discordjs/rest"],
   calls: [
-    { match: /\.(send|reply)$/, does: "send", key: { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25 } },
+    {
+      match: /\.(send|reply)$/,
+      does: "send",
+      distinctive: "0.enforceNonce",
+      key: { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25 },
+    },
     {
       match: /(REST|rest)\.post$/,
       does: "send",

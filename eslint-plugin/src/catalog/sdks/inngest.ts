@@ -6,7 +6,13 @@ export const inngest: Sdk = {
   clientNames: /^inngest$/i,
   calls: [
     { match: /(Inngest|inngest\w*)\.send$/, does: "send", key: { at: ["0.id", "0.[].id"], namesWork: true } },
-    { match: /(^|\.)step\.sendEvent$/, does: "send", distinctive: true, payload: ["1"] },
+    {
+      match: /(^|\.)step\.sendEvent$/,
+      does: "send",
+      distinctive: true,
+      payload: ["1"],
+      key: { at: ["1.id", "1.[].id"], namesWork: true },
+    },
     { match: /(^|\.)step\.waitFor(Event|Signal)$/, does: "person", distinctive: true, durable: true },
     { match: /(^|\.)step\.(sleep|sleepUntil|invoke)$/, does: "wait", distinctive: true, durable: true },
     { match: /(^|\.)step\.ai\.(infer|wrap)$/, does: "model", distinctive: true, durable: true },

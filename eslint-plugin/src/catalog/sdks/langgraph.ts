@@ -4,6 +4,7 @@ const node = {
   kind: "job",
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
   scope: "1.configurable?.checkpoint_ns",
+  scopeType: "string | undefined",
   changing: { "1.executionInfo.nodeAttempt": "attempt" },
 } as const;
 

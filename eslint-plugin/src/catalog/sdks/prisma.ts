@@ -9,7 +9,7 @@ export const prisma: Sdk = {
   dialect: "prisma",
   calls: [
     { ...rows, match: /\w\.findUnique(OrThrow)?$/, does: "read", distinctive: true },
-    { ...rows, match: /\.\w+\.(findFirst(OrThrow)?|findMany|count|aggregate)$/, does: "read" },
+    { ...rows, match: /(?<!\.query)\.\w+\.(findFirst(OrThrow)?|findMany|count|aggregate)$/, does: "read" },
     { ...rows, match: /\.\w+\.create(Many)?$/, does: "create", distinctive: "0.data", payload: ["0.data"] },
     { ...rows, match: /\.\w+\.update$/, does: "update", payload: ["0.data"] },
     { ...rows, match: /\.\w+\.updateMany$/, does: "update", payload: ["0.data"], count: "count" },

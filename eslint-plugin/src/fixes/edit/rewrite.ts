@@ -1,4 +1,5 @@
 import { sdksOf } from "../../analysis/operations/api.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
 import type { SourceFile } from "../../analysis/source.ts";
 import { statementAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
@@ -59,7 +60,8 @@ export class Rewrite {
   }
 
   source(node: Node): string {
-    return this.file.text.slice(startOf(node), endOf(node));
+    // A declared name's range takes in its type.
+    return node.type === "Identifier" ? node.name : this.file.text.slice(startOf(node), endOf(node));
   }
 
   string(value: string): string {
@@ -198,10 +200,8 @@ export class Rewrite {
 
   /** Whether leaving out a call changes nothing, as with one that only makes an id or reads the clock. */
   private isHarmless(node: Node): boolean {
-    return (
-      isCall(node) &&
-      resolve({ node, frame: this.frame }).every((origin) => sdksOf(origin).some((sdk) => sdk.unstable && !sdk.calls))
-    );
+    const call = isCall(node) ? { node, frame: this.frame } : undefined;
+    return !!call && !operationOf(call) && resolve(call).every((origin) => sdksOf(origin).some((sdk) => sdk.unstable));
   }
 
   private keepingComments({ start, end, text }: TextEdit): TextEdit {

@@ -84,7 +84,7 @@ function hasSdkType({ framework }: Handler, parameter: Node): boolean {
   );
 }
 
-const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)_?id$|^(api|secret)_?key$/i;
+const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)_?id$|^(api|secret|dedupe?)?_?key$/i;
 const namesIntent = (name: string): boolean => ID_FIELD.test(name) && !NOT_AN_INTENT.test(name);
 
 /** Adds the ids that the function was given, since they tell two requests apart even when they are not sent. */

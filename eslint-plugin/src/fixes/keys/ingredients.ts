@@ -42,6 +42,7 @@ const CLIENT_NAME =
  */
 export class Ingredients {
   private readonly found: Ingredient[] = [];
+  private readonly visited = new Set<Node>();
   private readonly expanded = new Set<Binding>();
   /** Whether something that is sent differs on each try, and was left out. */
   leavesOutChange = false;
@@ -69,7 +70,8 @@ export class Ingredients {
 
   add(expression: Node): void {
     const node = unwrap(expression);
-    if (this.keyNodes.has(expression) || this.keyNodes.has(node)) return;
+    if (this.keyNodes.has(expression) || this.keyNodes.has(node) || this.visited.has(node)) return;
+    this.visited.add(node);
     if (accessPath(node)) this.addAccess(node);
     else if (isCall(node)) this.addCall(node);
     else if (node.type === "Property")

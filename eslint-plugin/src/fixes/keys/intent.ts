@@ -6,8 +6,9 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
-import { liftTo } from "../../analysis/values/flow.ts";
+import { isPartOf, liftTo, trace } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import type { Origin } from "../../analysis/values/origin.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -45,6 +46,7 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
   const keyNodes = keyForms(use, place);
   const ingredients = new Ingredients(rewrite, place, use.entry.handler, keyNodes);
 
+  need(!payloadOf(operation).some((value) => dependsOnHiddenState(body, value)));
   for (const value of sentBy(operation)) for (const node of liftTo(body, value)) ingredients.add(node);
   need(!ingredients.list().some(({ node }) => node && contains(node, place.node)));
   const leavesOutChange = ingredients.leavesOutChange;
@@ -77,6 +79,19 @@ function keyForms({ stops }: KeyUse, place: Ref): Set<Node> {
   return new Set(stops.flatMap(({ ref, whole }, at) => (whole && (end < 0 || at <= end) ? ref.node : [])));
 }
 
+/** Whether a helper sends something that `body` neither gives it nor can name, such as a field of its object. */
+function dependsOnHiddenState(body: Ref<Body>, value: Ref): boolean {
+  let isHidden = false;
+  const visit = (origin: Origin): boolean => {
+    isHidden ||= origin.kind === "parameter";
+    return origin.kind === "expression"
+      ? !isPartOf(body, origin.ref)
+      : origin.kind === "global" && origin.name !== "fetch";
+  };
+  trace(value, visit, { until: (ref) => isPartOf(body, ref) });
+  return isHidden;
+}
+
 function sentBy(operation: KnownOperation): Ref[] {
   const { api, spec } = operation.known;
   if (!spec.http) return [...valuesIn(api, ["*"]), ...payloadOf(operation)];
@@ -97,7 +112,7 @@ function withoutServer(url: Ref): Ref[] {
 }
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {
-  const { scope, thread, input, scopeImport } = handler.spec;
+  const { scope, scopeType, thread, input, scopeImport } = handler.spec;
   if (scopeImport && rewrite.file.text.includes(scopeImport.from)) {
     const info = `${rewrite.imported(scopeImport.name, place, scopeImport.from)}()`;
     ingredients.addNamed({ names: [scopeImport.part], code: `${info}.${scopeImport.part}` });
@@ -107,7 +122,8 @@ function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, p
   const isNewestShape = inputSlotOf(handler) === (input?.at(-1) ?? "0");
   const threadId = thread && isNewestShape ? parameterCode(rewrite, handler, thread, place) : undefined;
   if (threadId) ingredients.addNamed({ names: ["threadId"], code: threadId });
-  return scope && parameterCode(rewrite, handler, scope, place);
+  const code = scope && parameterCode(rewrite, handler, scope, place);
+  return code && scopeType && rewrite.style.isTypeScript ? `${code} as ${scopeType}` : code;
 }
 
 /** Names the effect, and numbers it where its function has several of that name. */

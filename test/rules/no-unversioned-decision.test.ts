@@ -1,0 +1,371 @@
+import assert from "node:assert/strict";
+import { assertReports, findings, itReports, lineOf } from "./samples.ts";
+
+const RULE = "no-unversioned-decision";
+const AI = `import { generateText, tool } from "ai";`;
+const ORDERS = `${AI} const load = async (id) => (await fetch(\`\${base}/orders/\${id}\`)).json();`;
+const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
+const FILES = `${AI} import fs from "node:fs/promises"; const load = async () => JSON.parse(await fs.readFile("state.json", "utf8")); const save = (state) => fs.writeFile("state.json", JSON.stringify(state));`;
+
+describe(RULE, () => {
+  describe("stores", () => {
+    // The import, the read into `row`, the plain write, and the same write with a precondition.
+    const stores = {
+      Prisma: [
+        `import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`,
+        `const row = await db.doc.findUnique({ where: { id } })`,
+        `db.doc.update({ where: { id }, data: { text } })`,
+        `db.doc.update({ where: { id, version: row.version }, data: { text } })`,
+      ],
+      "Prisma, from a package of the user's": [
+        `import { db } from "@acme/db";`,
+        `const row = await db.doc.findFirst({ where: { id } })`,
+        `db.doc.updateMany({ where: { id }, data: { text } })`,
+        `db.doc.updateMany({ where: { id, status: "open" }, data: { text } })`,
+      ],
+      Drizzle: [
+        `import { and, eq } from "drizzle-orm"; import { db, docs } from "@acme/db";`,
+        `const row = await db.query.docs.findFirst({ where: eq(docs.id, id) })`,
+        `db.update(docs).set({ text }).where(eq(docs.id, id))`,
+        `db.update(docs).set({ text }).where(and(eq(docs.id, id), eq(docs.version, row.version)))`,
+      ],
+      Kysely: [
+        ``,
+        `const row = await db.selectFrom("docs").selectAll().where("id", "=", id).executeTakeFirst()`,
+        `db.updateTable("docs").set({ text }).where("id", "=", id).execute()`,
+        `db.updateTable("docs").set({ text }).where("id", "=", id).where("version", "=", row.version).execute()`,
+      ],
+      Knex: [
+        `import knex from "knex"; const db = knex({});`,
+        `const row = await db("docs").where({ id }).first()`,
+        `db("docs").where({ id }).update({ text })`,
+        `db("docs").where({ id }).where("version", row.version).update({ text })`,
+      ],
+      pg: [
+        `import pg from "pg"; const db = new pg.Pool();`,
+        `const { rows: [row] } = await db.query("SELECT * FROM docs WHERE id = $1", [id])`,
+        `db.query("UPDATE docs SET text = $2 WHERE id = $1", [id, text])`,
+        `db.query("UPDATE docs SET text = $2 WHERE id = $1 AND version = $3", [id, text, row.version])`,
+      ],
+      "tagged SQL": [
+        `import postgres from "postgres"; const sql = postgres();`,
+        "const [row] = await sql`select * from docs where id = ${id}`",
+        "sql`update docs set text = ${text} where id = ${id}`",
+        "sql`update docs set text = ${text} where id = ${id} and body = ${row.body}`",
+      ],
+      SQLite: [
+        ``,
+        `const row = db.prepare("SELECT * FROM docs WHERE id = ?").get(id)`,
+        `db.prepare("UPDATE docs SET text = ? WHERE id = ?").run(text, id)`,
+        `db.prepare("UPDATE docs SET text = ? WHERE id = ? AND rev = ?").run(text, id, row.rev)`,
+      ],
+      MongoDB: [
+        `import { MongoClient } from "mongodb"; const docs = new MongoClient(u).db().collection("docs");`,
+        `const row = await docs.findOne({ _id: id })`,
+        `docs.updateOne({ _id: id }, { $set: { text } })`,
+        `docs.updateOne({ _id: id, version: row.version }, { $set: { text } })`,
+      ],
+      Mongoose: [
+        `import mongoose from "mongoose"; const Doc = mongoose.model("Doc", s);`,
+        `const row = await Doc.findById(id)`,
+        `Doc.findByIdAndUpdate(id, { text })`,
+        `Doc.findOneAndUpdate({ _id: id, __v: row.__v }, { text })`,
+      ],
+      Supabase: [
+        ``,
+        `const { data: row } = await supabase.from("docs").select().eq("id", id).single()`,
+        `supabase.from("docs").update({ text }).eq("id", id)`,
+        `supabase.from("docs").update({ text }).eq("id", id).eq("version", row.version)`,
+      ],
+      DynamoDB: [
+        `import { GetCommand, PutCommand } from "@aws-sdk/lib-dynamodb";`,
+        `const { Item: row } = await db.send(new GetCommand({ TableName: "docs", Key: { id } }))`,
+        `db.send(new PutCommand({ TableName: "docs", Item: { id, text } }))`,
+        `db.send(new PutCommand({ TableName: "docs", Item: { id, text }, ConditionExpression: "v = :v" }))`,
+      ],
+      S3: [
+        `import { S3 } from "@aws-sdk/client-s3"; const s3 = new S3();`,
+        `const row = await s3.getObject({ Bucket: "b", Key: id })`,
+        `s3.putObject({ Bucket: "b", Key: id, Body: text })`,
+        `s3.putObject({ Bucket: "b", Key: id, Body: text, IfMatch: row.ETag })`,
+      ],
+      "Cloud Storage": [
+        `import { Storage } from "@google-cloud/storage"; const bucket = new Storage().bucket("b");`,
+        `const [row] = await bucket.file(id).download()`,
+        `bucket.file(id).save(text)`,
+        `bucket.file(id).save(text, { preconditionOpts: { ifGenerationMatch } })`,
+      ],
+      Firestore: [
+        `import { Firestore } from "@google-cloud/firestore"; const db = new Firestore();`,
+        `const snap = await db.collection("docs").doc(id).get(), row = snap.data()`,
+        `snap.ref.update({ text })`,
+        `snap.ref.update({ text }, { lastUpdateTime: snap.updateTime })`,
+      ],
+      Redis: [
+        `import Redis from "ioredis"; const cache = new Redis();`,
+        "const row = JSON.parse(await cache.get(`doc:${id}`))",
+        "cache.set(`doc:${id}`, text)",
+        'cache.set(`doc:${id}`, text, "IFEQ", old)',
+      ],
+      Octokit: [
+        ``,
+        `const { data: row } = await octokit.rest.repos.getContent({ repo: "r", path: id })`,
+        `octokit.rest.repos.createOrUpdateFileContents({ repo: "r", path: id, content: text })`,
+        `octokit.rest.repos.createOrUpdateFileContents({ repo: "r", path: id, content: text, sha: row.sha })`,
+      ],
+      fetch: [
+        ``,
+        "const res = await fetch(`/docs/${id}`), row = await res.json()",
+        'fetch(`/docs/${id}`, { method: "PUT", body: text })',
+        'fetch(`/docs/${id}`, { method: "PUT", body: text, headers: { "if-match": res.headers.get("etag") } })',
+      ],
+      axios: [
+        `import axios from "axios";`,
+        "const { data: row } = await axios.get(`/docs/${id}`)",
+        "axios.patch(`/docs/${id}`, { text })",
+        "axios.patch(`/docs/${id}`, { text, version: row.version })",
+      ],
+    };
+    for (const [name, [head, read, plain, conditional]] of Object.entries(stores)) {
+      const sample = (write) =>
+        `${AI} ${head}\nexport async function edit(id) {\n${read};\nconst { text } = await generateText({ prompt: row.body });\nawait ${write}\n}`;
+      it(name, () => {
+        assertReports(RULE, sample(`${plain}; // <- acrossPause`));
+        assertReports(RULE, sample(`${conditional};`));
+      });
+    }
+  });
+
+  describe("pauses", () => {
+    const pauses = {
+      OpenAI: [``, `await openai.chat.completions.create({ messages: [order] })`],
+      Anthropic: [
+        `import A from "@anthropic-ai/sdk"; const a = new A();`,
+        `await a.messages.create({ messages: [order] })`,
+      ],
+      LangChain: [
+        `import { ChatOpenAI } from "@langchain/openai"; const m = new ChatOpenAI();`,
+        `await m.withStructuredOutput(s).invoke(order.note)`,
+      ],
+      Gemini: [``, `await ai.models.generateContent({ contents: order.note })`],
+      "OpenAI Agents": [`import { run } from "@openai/agents";`, `await run(agent, order.note)`],
+      Mastra: [`import { Agent } from "@mastra/core/agent"; const a = new Agent({});`, `await a.generate(order.note)`],
+      "a model over HTTP": [
+        ``,
+        `await fetch("https://api.example.com/v1/chat/completions", { method: "POST", body: order.note })`,
+      ],
+      "a model in a helper": [
+        `const judge = async (o) => (await generateText({ prompt: o.note })).text;`,
+        `await judge(order)`,
+      ],
+      "an MCP user": [``, `await server.server.elicitInput({ message: order.note })`],
+      "an interrupt": [`import { interrupt } from "@langchain/langgraph";`, `interrupt(order)`],
+      "a person": [``, `await requestApproval(order)`],
+      "a timer": [`import { setTimeout } from "node:timers/promises";`, `await setTimeout(5000, order)`],
+      "another service": [``, `await (await fetch("/risk", { method: "POST", body: JSON.stringify(order) })).json()`],
+      "code that cannot be seen": [`declare function assess(order: unknown): Promise<any>;`, `await assess(order)`],
+    };
+    for (const [name, [head, pause]] of Object.entries(pauses)) {
+      it(name, () =>
+        assertReports(
+          RULE,
+          `${ORDERS} ${head}
+          tool({ execute: async ({ id }) => {
+            const order = await load(id);
+            if (order.status !== "paid") return;
+            const answer = ${pause};
+            if (answer.verdict === "no") return;
+            await fetch(\`\${base}/refunds\`, { method: "POST", body: JSON.stringify({ id }) }); // <- acrossPause
+          } });`,
+        ),
+      );
+    }
+  });
+
+  describe("dependence", () =>
+    itReports(RULE, {
+      "an amount that was read": `
+        ${ORDERS}
+        export async function refund(id) {
+          const { total } = await load(id);
+          const { text } = await generateText({ prompt: "Why?" });
+          await fetch("/refunds", { method: "POST", body: JSON.stringify({ id, total, text }) }); // <- acrossPause
+        }`,
+      "a model's verdict on what was read": `
+        ${ORDERS}
+        export async function cancel(id) {
+          const { text } = await generateText({ prompt: JSON.stringify(await load(id)) });
+          if (text === "yes") await fetch(\`\${base}/orders/\${id}/cancel\`, { method: "POST" }); // <- acrossPause
+        }`,
+      "a client wrapper whose one request function serves reads and writes": {
+        "main.ts": `
+          ${AI} import { Shop } from "./shop.js";
+          export async function refund(shop: Shop, id: string) {
+            const order = await shop.get(\`/orders/\${id}\`);
+            const { text } = await generateText({ prompt: order.note });
+            await shop.post("/refunds", { id, amount: order.total, text }); // <- acrossPause
+          }`,
+        "shop.ts": `
+          export class Shop {
+            get(path) { return this.#request("GET", path); }
+            post(path, body) { return this.#request("POST", path, body); }
+            async #request(method, path, body) { return (await fetch(this.base + path, { method, body: JSON.stringify(body) })).json(); }
+          }`,
+      },
+      "a second input that the precondition leaves out": `
+        ${PG}
+        export async function release(id, supplierId) {
+          const invoice = (await pool.query("SELECT * FROM invoices WHERE id = $1", [id])).rows[0];
+          const supplier = (await pool.query("SELECT * FROM suppliers WHERE id = $1", [supplierId])).rows[0];
+          if (supplier.on_hold || invoice.status !== "open") return;
+          await requestApproval(id);
+          await pool.query("UPDATE invoices SET status = 'paid' WHERE id = $1 AND version = $2", [id, invoice.version]); // <- acrossPause
+        }`,
+      "two writes after one read are one fault": `
+        ${FILES}
+        export async function step() {
+          const state = await load();
+          state.plan = (await generateText({ prompt: state.goal })).text;
+          await save(state); // <- acrossPause
+          await save(state);
+        }`,
+      "a write that does not depend on the read": `
+        ${ORDERS}
+        export async function note(id, text) {
+          const order = await load(id);
+          if (!order) return;
+          await generateText({ prompt: order.note });
+          await fetch(\`\${base}/orders/\${order.id}\`, { method: "PATCH", body: text });
+        }`,
+      "a summary that is posted, logged or mailed": `
+        ${PG} import { Resend } from "resend";
+        export async function answer(chatId, userId) {
+          const { rows } = await pool.query("SELECT * FROM messages WHERE chat_id = $1", [chatId]);
+          const user = (await pool.query("SELECT * FROM users WHERE id = $1", [userId])).rows[0];
+          const page = await (await fetch(url)).text();
+          if (rows.length === 0 || user.id !== rows[0].user_id) return;
+          const { text } = await generateText({ prompt: page + JSON.stringify(rows) });
+          await pool.query("INSERT INTO messages (chat_id, text) VALUES ($1, $2)", [chatId, text]);
+          await new Resend().emails.send({ to: user.email, text });
+          await fetch(hook, { method: "POST", body: text });
+        }`,
+      "a cache that is filled on a miss": `
+        ${AI} import Redis from "ioredis"; const redis = new Redis();
+        export async function summary(id) {
+          const known = await redis.get(id);
+          if (known) return known;
+          const { text } = await generateText({ prompt: id });
+          await redis.set(id, text);
+        }`,
+      "a read and a write on different branches": `
+        ${FILES}
+        tool({ execute: async ({ action }) => {
+          let state = {};
+          switch (action) {
+            case "show": state = await load(); break;
+            case "reset": await save(state); break;
+          }
+        } });`,
+    }));
+
+  describe("read-modify-write", () =>
+    itReports(RULE, {
+      "a load and save pair, changed in place": `
+        ${FILES}
+        async function add(item) {
+          const state = await load();
+          state.items.push(item);
+          await save(state); // <- readModifyWrite
+        }
+        tool({ execute: ({ item }) => add(item) });
+        tool({ execute: ({ other }) => add(other) });`,
+      "the same where nothing can race it": `
+        ${FILES}
+        export async function migrate() { await save({ ...(await load()), version: 2 }); }`,
+      "through a temporary file and a rename": `
+        ${AI} import { readFileSync, renameSync, writeFileSync } from "fs";
+        class Graph {
+          constructor(file) { this.file = file; }
+          save(graph) { const scratch = this.file + ".tmp"; writeFileSync(scratch, JSON.stringify(graph)); renameSync(scratch, this.file); }
+          add(node) { this.save([...JSON.parse(readFileSync(this.file)), node]); } // <- readModifyWrite
+        }
+        let graph;
+        tool({ execute: ({ node }) => graph.add(node) });
+        export function main() { graph = new Graph(process.env.GRAPH); }`,
+      "in another file, at the call that makes it a race": {
+        "main.ts": `
+          ${AI} import { add } from "./state.js";
+          tool({ execute: ({ item }) => add(item) }); // <- readModifyWrite`,
+        "state.ts": `${FILES} export async function add(item) { await save([...(await load()), item]); }`,
+      },
+      "a column that is made from its old value": `
+        ${PG}
+        tool({ execute: async ({ id, tag }) => {
+          const { rows } = await pool.query("SELECT tags FROM docs WHERE id = $1", [id]);
+          await pool.query("UPDATE docs SET tags = $2 WHERE id = $1", [id, [...rows[0].tags, tag]]); // <- readModifyWrite
+        } });`,
+      "LangGraph's store, which runs always share": `
+        import type { BaseStore } from "@langchain/langgraph";
+        export async function remember(store: BaseStore, url: string) {
+          const urls = new Set([url]);
+          (await store.get(["seen"], "urls"))?.value.list.forEach((old) => urls.add(old));
+          await store.put(["seen"], "urls", { list: [...urls] }); // <- readModifyWrite
+          await store.put(["seen"], "last", { list: [...urls] });
+        }`,
+      "not a user's document that the caller names": `
+        ${AI} import fs from "node:fs/promises";
+        tool({ execute: async ({ path, from, to }) => fs.writeFile(path, (await fs.readFile(path, "utf8")).replace(from, to)) });`,
+      "not a cursor that another service moved on": `
+        ${FILES} import { feed } from "some-package";
+        tool({ execute: async () => { const page = await feed.since(await load()); await save(page.cursor); } });`,
+    }));
+
+  describe("checks", () =>
+    itReports(RULE, {
+      "a second read after the pause": `
+        ${ORDERS}
+        export async function refund(id) {
+          const order = await load(id);
+          await generateText({ prompt: order.note });
+          if ((await load(id)).status !== order.status) return;
+          await fetch("/refunds", { method: "POST", body: JSON.stringify({ id, amount: order.total }) });
+        }`,
+      "a lock around both, or around the caller": `
+        ${FILES}
+        const add = async (item) => save([...(await load()), item]);
+        tool({ execute: ({ item }) => withFileLock(async () => save([...(await load()), item])) });
+        tool({ execute: ({ item }) => mutex.runExclusive(() => add(item)) });`,
+      "a row that is locked by the read": `
+        ${PG}
+        export async function edit(id) {
+          const { rows } = await pool.query("SELECT body FROM docs WHERE id = $1 FOR UPDATE", [id]);
+          const { text } = await generateText({ prompt: rows[0].body });
+          await pool.query("UPDATE docs SET body = $2 WHERE id = $1", [id, text]);
+        }`,
+      "a guard counts only for the inputs that it lists": `
+        ${ORDERS} import { guardDecision, observe } from "surefoot-runtime";
+        export async function refund(id, otherId) {
+          const order = await observe("order", () => load(id));
+          const other = await observe("other", () => fetch(\`/customers/\${otherId}\`).then((res) => res.json()));
+          await generateText({ prompt: "Why?" });
+          const post = { method: "POST", body: JSON.stringify({ id, amount: order.value.total }) };
+          if (otherId) await guardDecision({ action: "a", inputs: [other] }, () => fetch("/refunds", post)); // <- acrossPause
+          else await guardDecision({ action: "a", inputs: [order] }, () => fetch("/refunds", post));
+        }`,
+    }));
+
+  it("gives the chain: the read, the pause, the write", () => {
+    const [finding] = findings(
+      RULE,
+      `
+      ${ORDERS}
+      export async function refund(id) {
+        const order = await load(id);
+        await generateText({ prompt: order.note });
+        await fetch("/refunds", { method: "POST", body: JSON.stringify({ id, amount: order.total }) });
+      }`,
+    );
+    assert.deepEqual(finding.data, { write: "`POST /refunds`", input: "`order`", pause: "a model call" });
+    assert.deepEqual([...finding.related, finding.place].map(lineOf), [3, 1, 4, 5]);
+  });
+});

@@ -1,0 +1,146 @@
+import { assertReports, itReports } from "./samples.ts";
+
+const RULE = "require-structured-result";
+const PUT = `await fetch(url, { method: "PUT", body })`;
+const AI = `import { tool } from "ai";`;
+
+describe(RULE, () => {
+  describe("tools", () => {
+    const text = `async (input) => { ${PUT}; return "Saved."; }`;
+    const mcp = `async (input) => { ${PUT}; return { content: [{ type: "text", text: "Saved." }] }; }`;
+    const method = text.replace("async (input) =>", "(input)");
+    const tools = {
+      "AI SDK": `${AI} tool({ inputSchema, execute: ${text} });`,
+      "AI SDK, dynamic": `import * as ai from "ai"; ai.dynamicTool({ async execute${method} });`,
+      "AI SDK, a plain object": `generateText({ tools: { save: { inputSchema, execute: ${text} } } });`,
+      "MCP registerTool": `import { McpServer } from "@modelcontextprotocol/server"; new McpServer().registerTool("t", {}, ${mcp});`,
+      "MCP tool, on a bare parameter": `export function add(server) { server.tool("t", "About", shape, ${mcp}); }`,
+      "MCP low-level": `server.setRequestHandler(CallToolRequestSchema, ${mcp});`,
+      FastMCP: `import { FastMCP } from "fastmcp"; new FastMCP().addTool({ name: "t", execute: ${text} });`,
+      "OpenAI Agents": `import { tool } from "@openai/agents"; tool({ name: "t", execute: ${text} });`,
+      "LangChain tool": `import { tool } from "@langchain/core/tools"; tool(${text}, { name: "t" });`,
+      "LangChain func": `import { DynamicStructuredTool as T } from "@langchain/core/tools"; new T({ func: ${text} });`,
+      "LangChain subclass": `import { StructuredTool } from "@langchain/core/tools"; class Save extends StructuredTool { async _call${method} }`,
+      Mastra: `import { createTool } from "@mastra/core/tools"; createTool({ id: "t", execute: ${text} });`,
+      Anthropic: `import { betaZodTool } from "@anthropic-ai/sdk/helpers/beta/zod"; betaZodTool({ name: "t", run: ${text} });`,
+      "Claude Agent SDK": `import { tool } from "@anthropic-ai/claude-agent-sdk"; tool("t", "About", {}, ${mcp}, { annotations: {} });`,
+      Genkit: `import { genkit } from "genkit"; genkit({}).defineTool({ name: "t" }, ${text});`,
+      "a positional factory": `export default CreateShopTool("t", "About", { id: z.string() }, ${text});`,
+      "a factory's callback": `defineTool((z) => ({ name: "t", description: "", inputSchema: {}, handler: ${text} }));`,
+      "an object with the name one level down": `export const t = { tool: { name: "t", description: "", inputSchema: {} }, handler: ${text} };`,
+      "a subclass of a local base": `class Save extends BaseTool { async process${method} }`,
+      "a decorator": `class Actions { @Tool({ name: "t" }) async save${method} }`,
+      "a compiled decorator": `class A { async save${method} } __decorate([(0, d.CreateAction)({ name: "t" })], A.prototype, "save", null);`,
+      "a wrapped handler": `server.registerTool("t", {}, withErrors(${mcp}, "Could not save"));`,
+      "a handler passed by name": `const save = ${text}; ${AI} tool({ execute: save });`,
+      "a function that answers in MCP's shape": `export const save = ${mcp};`,
+      "CommonJS from tsc": `const ai_1 = require("ai"); exports.t = (0, ai_1.tool)({ execute: ${text} });`,
+    };
+    for (const [name, code] of Object.entries(tools)) it(name, () => assertReports(RULE, `${code} // <- prose`));
+
+    itReports(RULE, {
+      "not a function that no model calls": `export const save = ${text};`,
+      "not a command line's command": `yargs.command({ command: "save", describe: "", handler: ${text} });`,
+      "not a step with a tool's shape": `import { createStep } from "@mastra/core/workflows"; createStep({ description: "", inputSchema, execute: ${text} });`,
+      "not another MCP request": `server.setRequestHandler(ReadResourceRequestSchema, ${text});`,
+    });
+  });
+
+  describe("answers", () => {
+    const answering = (answer) =>
+      `${AI} const say = (text) => ({ content: [{ type: "text", text }] });\ntool({ execute: async ({ id }) => { const res = ${PUT}; return ${answer}; } });`;
+    const vague = {
+      "`Order ${id} updated`": "prose",
+      "'Updated ' + id": "prose",
+      "'Заказ обновлён'": "prose",
+      "['Updated:', `ID: ${id}`].filter(Boolean).join('\\n')": "prose",
+      "say('Done')": "prose",
+      "res.ok ? 'Done' : 'Failed'": "prose",
+      "{ success: true }": "bare",
+      "{ ok: true, message: 'Done' }": "bare",
+      "say(JSON.stringify({ ok: true }))": "bare",
+      true: "bare",
+      "": "nothing",
+    };
+    for (const [answer, id] of Object.entries(vague))
+      it(`reports return ${answer}`, () => assertReports(RULE, `${answering(answer)} // <- ${id}`));
+
+    const fine = [
+      "{ success: true, id }",
+      "await res.json()",
+      "say(JSON.stringify(await res.json()))",
+      "`Updated: ${JSON.stringify(id)}`",
+      "{ ...say('Done'), structuredContent: { id } }",
+      "{ ...say('Sorry'), isError: true }",
+      "{ ok: false }",
+      "'Could not save it'",
+      "format(res)",
+      "`${id}`",
+    ];
+    for (const answer of fine) it(`leaves return ${answer} alone`, () => assertReports(RULE, answering(answer)));
+  });
+
+  describe("paths", () =>
+    itReports(RULE, {
+      "each branch of one handler is judged alone": `
+        import { createClient } from "redis"; const redis = createClient();
+        const say = (text) => ({ content: [{ type: "text", text }] });
+        server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args } }) => {
+          switch (name) {
+            case "set":
+              if (!args.key) return say("A key is needed");
+              await redis.set(args.key, args.value);
+              return say("Set"); // <- prose
+            case "get":
+              return say(\`It is \${await redis.get(args.key)}\`);
+          }
+          return say("There is no such tool");
+        });`,
+      "failures are another rule's business": `
+        ${AI}
+        tool({ execute: async () => {
+          try {
+            const res = ${PUT};
+            if (!res.ok) return "The server said " + res.status;
+            return { id: 1 };
+          } catch (error) { return "Oops: " + error; }
+        } });`,
+      "a handler that runs off its end": `
+        ${AI}
+        tool({ execute: async () => { ${PUT}; } }); // <- nothing`,
+      "a helper that the handler hands its work to": `
+        ${AI}
+        async function save(input) {
+          ${PUT};
+          return "Saved."; // <- prose
+        }
+        tool({ execute: (input) => save(input) });`,
+      "an effect two files away, behind a path alias, a re-export and CommonJS": {
+        "src/main.ts": `
+          ${AI} import * as api from "@/api";
+          tool({ execute: async () => { await api.save(); return "Saved."; } }); // <- prose
+          tool({ execute: async () => { await api.load(); return "Loaded."; } });`,
+        "src/api/index.ts": `export * from "./orders.cjs";`,
+        "src/api/orders.cjs": `const { request } = require("./http.cjs"); exports.save = () => request("PUT"); exports.load = () => request("GET");`,
+        "src/api/http.cjs": `module.exports = { request: (method) => fetch(url, { method }) };`,
+        "tsconfig.json": `{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }`,
+      },
+      "import cycles and recursion end": {
+        "main.ts": `${AI} import { a } from "./a.js"; export const b = () => a(); tool({ execute: async () => { await b(); return "Done"; } });`,
+        "a.ts": `export * from "./a.js"; import { b } from "./main.js"; export const a = () => b();`,
+      },
+      "reads, questions sent by POST, logs and caches change nothing": `
+        ${AI} import fs from "node:fs";
+        tool({ execute: async () => { await fetch(url); return "Done"; } });
+        tool({ execute: async () => { await fetch("/v1/search", { method: "POST" }); return "Done"; } });
+        tool({ execute: async () => { await fetch("/graphql", { method: "POST", body: "{ me }" }); return "Done"; } });
+        tool({ execute: async () => { fs.appendFileSync("audit.log", "x"); fs.writeFileSync(cacheFile, "x"); return "Done"; } });
+        const weather = tool({ execute: async () => { await fetch(url, { method: "POST" }); return "It is sunny and warm all day"; } });
+        const getReport = tool({ execute: async () => { ${PUT}; return "Report created"; } });
+        server.registerTool("t", { annotations: { readOnlyHint: true } }, async () => { ${PUT}; return "Done"; });`,
+      "a result that the model never sees as it is": `
+        ${AI}
+        tool({ toModelOutput, execute: async () => { ${PUT}; return "Done"; } });
+        tool({ async *execute() { ${PUT}; return "Done"; } });`,
+    }));
+});

@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import { compiler } from "./compile.ts";
+import { assertHolds, assertNoFix, fixed } from "./samples.ts";
+
+const RULE = "require-structured-result";
+const AI = `import { tool } from "ai"; import { z } from "zod";`;
+const MCP = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { z } from "zod"; const server = new McpServer({ name: "n", version: "1" });`;
+const SHAPE = `{ id: z.string(), status: z.string(), password: z.string(), html: z.string() }`;
+const aiTool = (head, body, parameter = "{ id, status }") =>
+  `${AI} ${head}\nexport const update = tool({ inputSchema: z.object(${SHAPE}), execute: async (${parameter}) => {\n  ${body}\n} });`;
+const PUT = 'fetch(`/orders/${id}`, { method: "PUT", body: JSON.stringify({ status }) })';
+
+describe("the fix of require-structured-result", () => {
+  const programs = compiler(import.meta.dirname);
+  function fix(sample, ...parts) {
+    const result = fixed(sample, { rule: RULE });
+    assertHolds(result.text, ...parts);
+    programs.add(result.text);
+    return result;
+  }
+
+  it("states the values written and mentioned, and keeps the sentence", () => {
+    fix(
+      aiTool(
+        "",
+        `const res = await ${PUT};\n  if (!res.ok) throw new Error("no");\n  return \`Order \${id} updated\`;`,
+      ),
+      "return succeeded({ delta: { status: { to: status }, id: { to: id } }, message: `Order ${id} updated` });",
+    );
+  });
+
+  it("lets the status speak where nobody checks it", () => {
+    fix(
+      aiTool("", `await ${PUT};\n  return "Done";`),
+      `const response = await fetch(`,
+      `return httpResult(response, { delta: { status: { to: status } }, message: "Done" })`,
+    );
+  });
+
+  it("leaves out secrets and large bodies, and spells out a whole input", () => {
+    const { text } = fix(
+      aiTool(
+        "",
+        'await fetch(`/orders/${id}`, { method: "PUT", body: JSON.stringify(rest) });\n  return "Done";',
+        "{ id, ...rest }",
+      ),
+      `delta: { status: { to: rest.status } }`,
+    );
+    assert.doesNotMatch(text, /rest\.(password|html|id)/);
+  });
+
+  it("follows values into a helper that throws on failure", () => {
+    const helper = `async function put(path: string, body: unknown) { const res = await fetch(path, { method: "PUT", body: JSON.stringify(body) }); if (!res.ok) throw new Error("no"); }`;
+    fix(
+      aiTool(
+        helper,
+        'await put(`/orders/${input.id}`, { state: input.status, locked: true });\n  return "Done";',
+        "input",
+      ),
+      `delta: { state: { to: input.status }, locked: { to: true } }`,
+    );
+  });
+
+  it("says unchanged for a count of zero, and waits for a call that nobody awaited", () => {
+    const pg = `import { Pool } from "pg"; const pool = new Pool();`;
+    fix(
+      aiTool(pg, `pool.query("UPDATE orders SET state = $2 WHERE id = $1", [id, status]);\n  return "Done";`),
+      `const updated = await pool.query(`,
+      `changed: updated.rowCount, delta: { state: { to: status } }`,
+    );
+    fix(
+      aiTool(pg, `await pool.query("INSERT INTO orders (id, state) VALUES ($1, $2)", [id, status]);`),
+      `return succeeded({ delta: { id: { to: id }, state: { to: status } } })`,
+    );
+  });
+
+  it("takes what both branches write", () => {
+    const redis = `import { createClient } from "redis"; const redis = createClient();`;
+    fix(
+      aiTool(
+        redis,
+        `if (id) {\n await redis.setEx(id, 9, status);\n } else {\n await redis.set(id, status);\n }\n  return "Set";`,
+      ),
+      `delta: { status: { to: status } }`,
+    );
+  });
+
+  it("keeps a written return type, and a flag that other code may read", () => {
+    fix(
+      aiTool("", `await ${PUT};\n  return "Done";`).replace("status }) =>", "status }): Promise<string> =>"),
+      `return JSON.stringify(httpResult(`,
+    );
+    fix(
+      aiTool("", `await ${PUT};\n  return { success: true, message: "Done" };`),
+      `return { success: response.ok, ...httpResult(response, {`,
+    );
+  });
+
+  it("answers in MCP's shape, and drops a wrapper that nothing else uses", () => {
+    const { text } = fix(
+      `
+      ${MCP}
+      const say = (text: string) => ({ content: [{ type: "text" as const, text }] });
+      server.registerTool("a", { inputSchema: ${SHAPE} }, async ({ id, status }) => {
+        await ${PUT};
+        return say("Done");
+      });
+      server.registerTool("b", { inputSchema: ${SHAPE} }, async ({ id, status }) => {
+        const res = await ${PUT};
+        if (res.status >= 400) throw new Error("no");
+        return { content: [{ type: "text", text: "Done" }, { type: "text", text: \`ID: \${id}\` }] };
+      });`,
+      `return toMcp(httpResult(response, { delta: { status: { to: status } }, message: "Done" }));`,
+      `structuredContent: succeeded({ delta: { status: { to: status }, id: { to: id } } })`,
+    );
+    assert.doesNotMatch(text, /say/);
+  });
+
+  it("offers nothing where the code does not know the outcome, or a schema forbids new fields", () => {
+    const done = `return "Done";`;
+    assertNoFix(RULE, aiTool("", `await ${PUT}; ${done}`).replace("execute:", "outputSchema: z.string(), execute:"));
+    assertNoFix(RULE, aiTool("", `if (id) await ${PUT}; ${done}`));
+    assertNoFix(RULE, aiTool("", `try { await ${PUT}; } catch {} ${done}`));
+    assertNoFix(RULE, aiTool("", `await ${PUT}.catch(() => {}); ${done}`));
+    assertNoFix(RULE, aiTool(`const put = async (id, status) => { await ${PUT}; };`, `await put(id, status); ${done}`));
+    assertNoFix(
+      RULE,
+      aiTool(
+        `const drop = async (id) => { await pool.query("DELETE FROM a WHERE id = $1", [id]); };`,
+        `await drop(id); ${done}`,
+      ),
+    );
+    assertNoFix(
+      RULE,
+      aiTool(`import { Resend } from "resend";`, `await new Resend().emails.send({ to: id }); ${done}`),
+    );
+  });
+
+  it("leaves code that compiles under strict", () => programs.assertAllCompile());
+});

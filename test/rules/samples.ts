@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { parse } from "@typescript-eslint/parser";
+import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
+import { applyEdits, editsOf } from "../../eslint-plugin/src/check/edits.ts";
+import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
+import { createProject } from "../../eslint-plugin/src/project/project.ts";
+import { rules } from "../../eslint-plugin/src/rules/index.ts";
+import { folderWith } from "../project/folder.ts";
+
+// A sample is the text of `main.ts`, or several files of which the first is checked.
+// A line that ends in `// <- messageId` must be reported, and no other line may be.
+
+const MARKER = / *\/\/ <- (\w+)$/gm;
+
+export const lineOf = (place) => place.file.text.slice(0, place.start).split("\n").length;
+
+function dedent(text) {
+  const indent = /^\n( +)/.exec(text)?.[1];
+  return indent ? `${text.replaceAll(`\n${indent}`, "\n").trim()}\n` : text;
+}
+
+function open(sample) {
+  const entries = Object.entries(typeof sample === "string" ? { "main.ts": sample } : sample);
+  const files = Object.fromEntries(entries.map(([name, text]) => [name, dedent(text)]));
+  const folder = entries.length > 1 ? folderWith(files) : "/nowhere";
+  const [name] = entries[0];
+  return { path: join(folder, name), marked: files[name], text: files[name].replace(MARKER, "") };
+}
+
+function check(file, ruleName) {
+  const facts = analyse(file, createProject().viewFrom(file));
+  const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
+  return chosen.flatMap((rule) => rule.check(facts)).sort((a, b) => a.place.start - b.place.start);
+}
+
+function parsed(path, text) {
+  const { file, error } = parseSource(path, text);
+  assert.ok(file, `${error?.message} at line ${error?.line} of:\n${text}`);
+  return file;
+}
+
+const summary = (finding) => ({
+  line: lineOf(finding.place),
+  data: finding.data,
+  chain: finding.related.map(lineOf),
+  fixes: finding.fixes(),
+});
+
+/** The findings on oxc's tree, which must equal those on ESLint's. */
+function findingsIn(path, text, ruleName) {
+  const findings = check(parsed(path, text), ruleName);
+  const ast = parse(text, { filePath: path, range: true, sourceType: "module" });
+  assert.deepEqual(check({ path, text, ast }, ruleName).map(summary), findings.map(summary));
+  return findings;
+}
+
+export function findings(ruleName, sample) {
+  const { path, text } = open(sample);
+  return findingsIn(path, text, ruleName);
+}
+
+export function assertReports(ruleName, sample) {
+  const { path, text, marked } = open(sample);
+  const expected = [...marked.matchAll(MARKER)].map(
+    (match) => `${marked.slice(0, match.index).split("\n").length} ${match[1]}`,
+  );
+  assert.deepEqual(
+    findingsIn(path, text, ruleName).map(({ place, messageId }) => `${lineOf(place)} ${messageId}`),
+    expected,
+  );
+}
+
+/** One test for each sample. */
+export function itReports(ruleName, samples) {
+  for (const [title, sample] of Object.entries(samples)) it(title, () => assertReports(ruleName, sample));
+}
+
+/** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
+export function fixed(sample, { rule = undefined, choice = 0 } = {}) {
+  const { path, text: original } = open(sample);
+  const applied = [];
+  let text = original;
+  for (let left = findingsIn(path, text, rule); left.length > 0;) {
+    const fix = left[0].fixes()[choice];
+    assert.ok(fix, `no fix for line ${lineOf(left[0].place)} of:\n${text}`);
+    const before = findingsIn(path, text).length;
+    text = applyEdits(text, editsOf(fix));
+    assert.ok(findingsIn(path, text).length < before, `the fix does not settle:\n${text}`);
+    applied.push(fix);
+    left = findingsIn(path, text, rule);
+  }
+  assert.notEqual(applied.length, 0, "nothing was reported");
+  return { original, text, applied };
+}
+
+const squeezed = (code) => code.replace(/\s+/g, " ").replace(/,? ([})\]])/g, " $1");
+
+/** Compares without regard to line breaks and trailing commas. */
+export function assertHolds(text, ...parts) {
+  for (const part of parts) assert.ok(squeezed(text).includes(squeezed(part)), `expected ${part}\nin:\n${text}`);
+}
+
+export function assertNoFix(ruleName, sample) {
+  const found = findings(ruleName, sample);
+  assert.notEqual(found.length, 0, `nothing was reported in:\n${sample}`);
+  assert.deepEqual(
+    found.flatMap((finding) => finding.fixes()),
+    [],
+  );
+}

@@ -1,0 +1,139 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import pg from "pg";
+import { compiler } from "../rules/compile.ts";
+import { fixed } from "../rules/samples.ts";
+import { startPostgres } from "../services/support/servers.ts";
+
+// Inside this folder, so that the programs find the SDKs.
+const scratch = join(import.meta.dirname, "generated");
+
+const SCHEMA = `generator client {
+  provider = "prisma-client-js"
+}
+datasource db {
+  provider = "postgresql"
+}
+model docs {
+  id      String  @id
+  body    String
+  title   String?
+  version Int
+}`;
+
+const COLUMNS = "{ id: string; body: string; title: string | null; version: number }";
+
+// The set-up, the read with a version, the read without one, and the write.
+const CLIENTS = {
+  pg: [
+    `const db = pool;`,
+    `(await db.query("SELECT body, title, version FROM docs WHERE id = $1", [id])).rows[0]`,
+    `(await db.query("SELECT body, title FROM docs WHERE id = $1", [id])).rows[0]`,
+    `db.query("UPDATE docs SET title = $2 WHERE id = $1", [id, title])`,
+  ],
+  Drizzle: [
+    `import { eq } from "drizzle-orm"; import { drizzle } from "drizzle-orm/node-postgres"; import { integer, pgTable, text } from "drizzle-orm/pg-core";
+    const db = drizzle(pool); const docs = pgTable("docs", { id: text(), body: text().notNull(), title: text(), VERSION: integer("version").notNull() });`,
+    `(await db.select().from(docs).where(eq(docs.id, id)))[0]`,
+    undefined,
+    `db.update(docs).set({ title }).where(eq(docs.id, id))`,
+  ],
+  Kysely: [
+    `import { Kysely, PostgresDialect } from "kysely"; const db = new Kysely<{ docs: ${COLUMNS} }>({ dialect: new PostgresDialect({ pool }) });`,
+    `await db.selectFrom("docs").select(["body", "title", "version"]).where("id", "=", id).executeTakeFirst()`,
+    `await db.selectFrom("docs").selectAll().where("id", "=", id).executeTakeFirst()`,
+    `db.updateTable("docs").set({ title }).where("id", "=", id).execute()`,
+  ],
+  Knex: [
+    `import knex from "knex"; const db = knex({ client: "pg", connection: process.env.DOCS_URL, pool: { min: 0, idleTimeoutMillis: 50, reapIntervalMillis: 50 } });`,
+    `await db("docs").where({ id }).first("body", "title", "version")`,
+    `await db("docs").where({ id }).first()`,
+    `db("docs").where({ id }).update({ title })`,
+  ],
+  Prisma: [
+    `import { PrismaPg } from "@prisma/adapter-pg"; import { PrismaClient } from "@prisma/client"; const db = new PrismaClient({ adapter: new PrismaPg(pool) });`,
+    `await db.docs.findUnique({ where: { id }, select: { body: true, title: true, version: true } })`,
+    `await db.docs.findUnique({ where: { id } })`,
+    `db.docs.update({ where: { id }, data: { title } })`,
+  ],
+};
+
+const program = (setup, read, write) => `import pg from "pg";
+export const pool = new pg.Pool({ connectionString: process.env.DOCS_URL });
+${setup}
+export async function retitle(id: string, askModel: (prompt: string) => Promise<string>) {
+  const doc = ${read};
+  if (!doc || doc.title !== null) return;
+  const title = await askModel(\`Name this: \${doc.body}\`);
+  await ${write};
+}
+`;
+
+describe("an inserted precondition, on PostgreSQL", () => {
+  const programs = compiler(import.meta.dirname);
+  let server, admin;
+  before(async () => {
+    server = await startPostgres();
+    const { user, host, port, database } = server.address;
+    process.env.DOCS_URL = `postgresql://${user}@${host}:${port}/${database}`;
+    admin = new pg.Pool(server.address);
+    await admin.query("CREATE TABLE docs (id text PRIMARY KEY, body text NOT NULL, title text, version int NOT NULL)");
+    mkdirSync(scratch, { recursive: true });
+    writeFileSync(join(scratch, "schema.prisma"), SCHEMA);
+    const prisma = join(import.meta.dirname, "node_modules/prisma/build/index.js");
+    // Generating needs no schema engine, so any file will do in place of the download.
+    const env = { ...process.env, CHECKPOINT_DISABLE: "1", PRISMA_SCHEMA_ENGINE_BINARY: process.execPath };
+    execFileSync(process.execPath, [prisma, "generate", "--schema", "schema.prisma"], {
+      cwd: scratch,
+      env,
+      stdio: "pipe",
+    });
+  });
+  after(async () => {
+    await admin.end();
+    await server.stop();
+    rmSync(scratch, { recursive: true, force: true });
+  });
+
+  const row = async () => (await admin.query("SELECT title, version FROM docs WHERE id = 'a'")).rows[0];
+
+  for (const [name, [setup, versioned, plain = versioned, write]] of Object.entries(CLIENTS)) {
+    for (const hasVersion of [true, false]) {
+      it(`${name} refuses a stale write, by ${hasVersion ? "the version" : "the fields used"}`, async () => {
+        const { text } = fixed(
+          program(setup.replace("VERSION", hasVersion ? "version" : "edits"), hasVersion ? versioned : plain, write),
+        );
+        assert.doesNotMatch(text, /guardDecision/);
+        programs.add(text);
+        const path = join(scratch, `${name}-${hasVersion}.ts`);
+        writeFileSync(path, text);
+        const { retitle, pool } = await import(pathToFileURL(path).href);
+        const reset = () =>
+          admin.query("TRUNCATE docs; INSERT INTO docs VALUES ('a', 'Old', NULL, 1), ('b', 'Old', NULL, 1)");
+        try {
+          for (const change of ["title = 'By hand'", "body = 'New'"]) {
+            await reset();
+            const edit = () =>
+              admin.query(`UPDATE docs SET ${change}, version = 2 WHERE id = 'a'`).then(() => "By model");
+            await assert.rejects(
+              retitle("a", edit),
+              (error) => error.name === "StaleDecisionError" || error.code === "P2025",
+            );
+            assert.notEqual((await row()).title, "By model");
+          }
+          await reset();
+          await retitle("a", async () => "By model");
+          assert.deepEqual(await row(), { title: "By model", version: hasVersion ? 2 : 1 });
+          assert.equal((await admin.query("SELECT 1 FROM docs WHERE title IS NULL")).rowCount, 1);
+        } finally {
+          await pool.end();
+        }
+      });
+    }
+  }
+
+  it("compiles under strict", () => programs.assertAllCompile());
+});
