@@ -32,6 +32,7 @@ for (const [theme, name] of Object.entries(THEMES)) {
     await ui.runCommand(page, "Surefoot: Check the Workspace");
     await ui.notification(page, "Surefoot checked").waitFor();
     await quiet();
+    await page.mouse.move(0, 0);
     await shoot("problems");
     await ui.runCommand(page, "View: Toggle Panel Visibility");
     await ui.hover(page, "randomUUID", "What goes wrong");
@@ -42,7 +43,8 @@ for (const [theme, name] of Object.entries(THEMES)) {
     await ui.notification(page, "not installed").waitFor();
     await shoot("offer", others ?? null);
     await quiet();
-    await ui.hover(page, /^\s*intentKey$/, "This key covers");
+    await page.locator(".view-line", { hasText: "= intentKey" }).getByText("intentKey").hover();
+    await page.getByText("This key covers").waitFor();
     await shoot("key", others ?? null);
 
     const rows = await ui.showTools(page);

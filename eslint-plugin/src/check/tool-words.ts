@@ -21,15 +21,15 @@ export function shortened(text: string): string {
 
 export const QUALITIES = ["keyed", "versioned", "structured"] as const;
 
-/** "keyed, not versioned". What does not apply is left out. */
-export function describeVerdicts(tool: ListedTool<unknown>): string {
+/** "keyed · not versioned". What does not apply is left out. */
+function describeVerdicts(tool: ListedTool<unknown>): string {
   const unknown = QUALITIES.filter((quality) => tool[quality] === "unknown");
   return [
     ...QUALITIES.flatMap(
       (quality) => ({ yes: [quality], no: [`not ${quality}`], unknown: [], "n/a": [] })[tool[quality]],
     ),
-    ...(unknown.length > 0 ? [`unknown if ${unknown.join(" or ")}`] : []),
-  ].join(", ");
+    ...(unknown.length > 0 ? [`unknown if ${unknown.join(", ").replace(/, (?=\w+$)/, " or ")}`] : []),
+  ].join(" · ");
 }
 
 export function describeTool(tool: ListedTool<unknown>, withName: boolean): string {

@@ -23,6 +23,7 @@ const LARGE_EDIT_LINES = 12;
 export interface ActionContext {
   readonly workspace: Workspace;
   readonly capabilities: ClientCapabilities;
+  readonly isSurefootExtension: boolean;
   readonly fixesOf: (problem: Problem) => readonly Fix[];
 }
 

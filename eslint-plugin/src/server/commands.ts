@@ -19,7 +19,6 @@ import type { Session } from "./session.ts";
 export interface CommandContext extends ActionContext {
   readonly connection: Connection;
   readonly session: Session;
-  readonly isSurefootExtension: boolean;
 }
 
 export async function execute(
@@ -67,8 +66,11 @@ async function checkWorkspace(
 
 function tellOfFix(notice: FixNotice, folder: string, { connection, isSurefootExtension }: CommandContext): void {
   const { uri, unsafe, note, importsRuntime } = notice;
-  if (unsafe) void connection.window.showWarningMessage(withoutLinks([unsafe, note].filter(Boolean).join(" ")));
-  else if (note) void connection.window.showInformationMessage(withoutLinks(note));
+  const message = withoutLinks([unsafe, note].filter(Boolean).join(" "));
+  // VS Code cuts a message without a button to one line. Other editors would stop to ask.
+  const buttons = isSurefootExtension ? [{ title: "OK" }] : [];
+  if (unsafe) void connection.window.showWarningMessage(message, ...buttons);
+  else if (note) void connection.window.showInformationMessage(message, ...buttons);
 
   if (!importsRuntime || findUp(folder, [join("node_modules", RUNTIME_PACKAGE, "package.json")])) return;
   if (isSurefootExtension) return void connection.sendNotification(RUNTIME_MISSING, { uri });

@@ -29,18 +29,19 @@ export function hover(document: OpenDocument, position: Position, context: Actio
   };
 }
 
-function explainProblem(problem: Problem, { workspace, fixesOf }: ActionContext): string {
+function explainProblem(problem: Problem, { workspace, fixesOf, isSurefootExtension }: ActionContext): string {
   const name = withoutPrefix(problem.ruleId);
   const steps = problem.finding.related.map(
     (step, at) => `${at + 1}. ${prose(step.message)} ${linkTo(workspace.locate(step))}`,
   );
   const description = rules.find((rule) => rule.name === name)?.description ?? "";
-  return [
-    "**What goes wrong here**",
-    ...(steps.length > 0 ? [steps.join("\n")] : [prose(problem.message)]),
+  const fault = ["**What goes wrong here**", steps.join("\n") || prose(problem.message)];
+  const cure = [
     ...fixesOf(problem).slice(0, 1).flatMap(explainFix),
     `${link(name, rulePageUrl(name))}: ${prose(description)}.`,
-  ].join("\n\n");
+  ];
+  // VS Code shows the finding's own chain just above, and little of a hover fits without scrolling.
+  return (isSurefootExtension ? [...cure, ...fault] : [...fault, ...cure]).join("\n\n");
 }
 
 const explainFix = ({ title, unsafe, note }: Fix): string[] => [

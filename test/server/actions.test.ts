@@ -1,0 +1,166 @@
+import assert from "node:assert/strict";
+import { PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
+import { codes, editorWith, stopServers } from "./client.ts";
+import { LARGE_FIX, TWO_FAULTS } from "./sources.ts";
+
+const KEY = "no-random-idempotency-key";
+
+async function actionsOn(text, { name = "tool.ts", files = {}, ...options } = {}) {
+  const editor = await editorWith(files, options);
+  const [found] = await editor.open(name, text);
+  const actions = await editor.actions(name, found.range);
+  return { editor, found, actions, named: (title) => actions.find((action) => title.test(action.title)) };
+}
+
+const messages = (editor) => editor.sent("window/showMessageRequest").map(({ message }) => message);
+
+describe("quick fixes", () => {
+  afterEach(stopServers);
+
+  it("say what they do, with the preferred one first and marked", async () => {
+    const { actions, found } = await actionsOn(RANDOM_KEY);
+    assert.deepEqual(
+      actions.map(({ title, kind, isPreferred }) => [title, kind, isPreferred]),
+      [
+        ["Derive the key from the intent", "quickfix", true],
+        ["Fix all Surefoot findings in this file", "quickfix", undefined],
+        [`Disable ${KEY} for this line`, "quickfix", undefined],
+      ],
+    );
+    assert.deepEqual(actions[0].diagnostics, [found]);
+  });
+
+  it("are one edit, for one version of the document", async () => {
+    const { editor, actions } = await actionsOn(RANDOM_KEY);
+    assert.deepEqual(
+      actions[0].edit.documentChanges.map(({ textDocument }) => textDocument),
+      [{ uri: editor.uri("tool.ts"), version: 1 }],
+    );
+    const typed = editor.type("tool.ts", "import", "\n\nimport");
+    const [fresh] = await editor.actions("tool.ts", editor.rangeOf("tool.ts", "crypto.randomUUID()"));
+    await typed;
+    assert.equal(editor.apply(fresh.edit), true);
+    assert.deepEqual(await editor.diagnostics("tool.ts"), []);
+  });
+
+  it("ask for a preview when they are large, and only then", async () => {
+    const { edit } = (await actionsOn(LARGE_FIX)).actions[0];
+    assert.ok(edit.documentChanges[0].edits.every((one) => edit.changeAnnotations[one.annotationId].needsConfirmation));
+    assert.equal((await actionsOn(RANDOM_KEY)).actions[0].edit.changeAnnotations, undefined);
+    assert.equal((await actionsOn(LARGE_FIX, { capabilities: {} })).actions[0].edit.changeAnnotations, undefined);
+  });
+
+  it("are not given to an editor that is saving", async () => {
+    const { editor, found } = await actionsOn(PROSE_RESULT);
+    for (const kind of ["source", "source.fixAll", "source.fixAll.surefoot", "quickfix"])
+      assert.deepEqual(await editor.actions("tool.ts", found.range, { only: [kind], triggerKind: 2 }), []);
+    assert.equal((await editor.actions("tool.ts", found.range, { only: ["quickfix"], triggerKind: 1 })).length, 3);
+  });
+
+  it("tell of an unsafe fix, and of a runtime that is missing", async () => {
+    const { editor, actions } = await actionsOn(RANDOM_KEY);
+    await editor.execute(actions[0].command);
+    assert.match(messages(editor)[0], /withIntentScope/);
+    assert.match(messages(editor)[1], /not installed. Run `surefoot init`/);
+  });
+
+  it("leave the offer of the runtime to the extension, unless it is there", async () => {
+    const initializationOptions = { isSurefootExtension: true };
+    for (const [files, offers] of [
+      [{}, 1],
+      [{ "node_modules/surefoot-runtime/package.json": "{}" }, 0],
+    ]) {
+      const { editor, actions } = await actionsOn(RANDOM_KEY, { files, initializationOptions });
+      await editor.execute(actions[0].command);
+      assert.equal(editor.sent("surefoot/runtimeMissing").length, offers);
+    }
+  });
+});
+
+describe("fix all in this file", () => {
+  afterEach(stopServers);
+
+  async function fixAll(text, answer) {
+    const { editor, named } = await actionsOn(text);
+    editor.answer = (question) => answer(question, editor) ?? null;
+    await editor.execute(named(/Fix all/).command);
+    return editor;
+  }
+  const choose = (title) => (question) => question.actions.find((action) => action.title === title);
+
+  it("applies safe fixes without asking", async () => {
+    const editor = await fixAll(PROSE_RESULT, () => assert.fail("It asked"));
+    assert.deepEqual(await editor.diagnostics("tool.ts"), []);
+  });
+
+  it("applies unsafe fixes too after a yes, in one edit", async () => {
+    const editor = await fixAll(TWO_FAULTS, choose("Apply All"));
+    assert.deepEqual(await editor.diagnostics("tool.ts"), []);
+    assert.match(messages(editor)[0], /^One fix could swallow or block a wanted action\. .*withIntentScope/);
+    assert.equal(editor.sent("workspace/applyEdit").length, 1);
+    assert.equal(editor.text("tool.ts").match(/surefoot-runtime/g).length, 1);
+  });
+
+  it("applies only the safe ones if that is the answer", async () => {
+    const editor = await fixAll(TWO_FAULTS, choose("Apply Only the Safe Fixes"));
+    assert.deepEqual(codes(await editor.diagnostics("tool.ts")), [KEY]);
+  });
+
+  it("applies none when the question is dismissed", async () => {
+    assert.equal((await fixAll(TWO_FAULTS, () => null)).text("tool.ts"), TWO_FAULTS);
+  });
+
+  it("sends no edit when the text changes while it asks", async () => {
+    const editor = await fixAll(TWO_FAULTS, async (question, editor) => {
+      await editor.type("tool.ts", "import", "\nimport");
+      return choose("Apply All")(question);
+    });
+    assert.deepEqual(editor.sent("workspace/applyEdit"), []);
+    assert.match(messages(editor).at(-1), /has changed/);
+  });
+
+  it("sends no edit for an action that was offered for an earlier text", async () => {
+    const { editor, named } = await actionsOn(PROSE_RESULT);
+    await editor.type("tool.ts", "import", "\nimport");
+    await editor.execute(named(/Fix all/).command);
+    assert.deepEqual(editor.sent("workspace/applyEdit"), []);
+  });
+
+  it("says why it cannot, in half-typed code or with no document", async () => {
+    const { editor } = await actionsOn(PROSE_RESULT);
+    await editor.type("tool.ts", "import", "( import");
+    await editor.execute({ command: "surefoot.lsp.fixAll", arguments: [{ uri: editor.uri("tool.ts") }] });
+    assert.match(messages(editor).at(-1), /syntax error/);
+    await assert.rejects(editor.execute({ command: "surefoot.lsp.fixAll" }), /open document/);
+  });
+});
+
+describe("disable for this line", () => {
+  afterEach(stopServers);
+
+  const above = (comment) => RANDOM_KEY.replace("// The customer's money.", comment);
+  const before = (code) => RANDOM_KEY.replace("const made", `${code} const made`);
+  const inline = `/* eslint-disable-line surefoot/${KEY} */ `;
+  const cases = {
+    "adds a line with the file's indentation and line end": [
+      RANDOM_KEY.replaceAll("  ", "\t").replaceAll("\n", "\r\n"),
+      `\r\n\t\t// eslint-disable-next-line surefoot/${KEY}\r\n\t\tconst made`,
+    ],
+    "joins a directive that is there": [
+      above("// eslint-disable-next-line no-console -- on purpose"),
+      `// eslint-disable-next-line no-console, surefoot/${KEY} -- on purpose\n`,
+    ],
+    "does not part another tool's directive from its line": [above("// oxlint-disable-next-line eqeqeq"), inline],
+    "does not write into a template": [before("const note = `a\nb`;"), inline],
+    "does not write into JSX text": [before("const note = <p>a\n</p>;"), inline],
+    "does not write into a comment": [before("/* a\nb */"), inline],
+  };
+  for (const [behaviour, [text, expected]] of Object.entries(cases)) {
+    it(behaviour, async () => {
+      const { editor, named } = await actionsOn(text, { name: "tool.tsx" });
+      editor.apply(named(/^Disable/).edit);
+      assert.deepEqual(await editor.diagnostics("tool.tsx"), []);
+      assert.ok(editor.text("tool.tsx").includes(expected), editor.text("tool.tsx"));
+    });
+  }
+});
