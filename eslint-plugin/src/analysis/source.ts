@@ -15,6 +15,8 @@ export interface Project {
    * does not parse. Return the same object while the file is unchanged: its syntax index is cached by identity.
    */
   importFile(importer: string, specifier: string): SourceFile | undefined;
+  /** Checks that are given the same object see the same files, so they share the summaries of functions. */
+  readonly era?: object;
 }
 
 export interface Place {

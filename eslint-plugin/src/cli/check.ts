@@ -20,7 +20,7 @@ interface CheckFlags {
 
 export function check(paths: readonly string[], { preset, format, maxWarnings = Infinity }: CheckFlags): number {
   const targets = findTargets(paths);
-  const project = createProject();
+  const project = createProject({ sharesWork: true });
   const unparsedImports = new Map<string, ParseError>();
   const reports = targets.map(({ path, config, looseRoot }) => {
     const { file, error } = project.loadOnce(path);

@@ -10,6 +10,8 @@ export interface ProjectOptions {
   readonly resolver?: Resolver;
   /** How much source text, in characters, stays parsed between checks. */
   readonly cacheSize?: number;
+  /** Lets checks share their work until the next refresh. A view's `imports` then lacks files that others have read. */
+  readonly sharesWork?: boolean;
 }
 
 /** The project as one check sees it: each file is read once and stays the same object. */
@@ -43,6 +45,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   const cache = new Map<string, CachedFile>(); // Least recently used first.
   let cachedSize = 0;
   let generation = 0;
+  let era = {};
 
   function forget(path: string): void {
     cachedSize -= cache.get(path)?.text.length ?? 0;
@@ -83,6 +86,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     let checkedRealPath: string | undefined;
     return {
       imports,
+      era: options.sharesWork ? era : undefined,
       importFile(importer, specifier) {
         checkedRealPath ??= realPath(checked.path);
         const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
@@ -104,6 +108,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     },
     refresh() {
       generation++;
+      era = {};
       resolver.refresh();
     },
   };

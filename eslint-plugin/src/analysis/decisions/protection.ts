@@ -26,7 +26,7 @@ import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { sameResource, type Relation } from "./relation.ts";
-import { canChange, usesOf, type Read } from "./uses.ts";
+import { canChange, usesOf, type Read, type Use } from "./uses.ts";
 
 export interface Act {
   readonly site: Site;
@@ -44,7 +44,7 @@ export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Rel
 }
 
 function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relation: Relation): boolean {
-  const usesIn = (values: Ref[]) =>
+  const usesIn = (values: Ref[]): Use[] =>
     usesOf(
       body,
       read,

@@ -1,12 +1,12 @@
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
-import { isWrite } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsIn, sitesIn } from "../operations/reach.ts";
+import { isRead, isWrite } from "../operations/operation.ts";
+import { callsIn, isEveryday, operationsAt, operationsIn, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, isAwaited, isDiscarded } from "../syntax/control.ts";
+import { canReach, catchAround, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
-import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { inputOf, type Input } from "./input.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
@@ -51,10 +51,20 @@ const foundIn = remembered(({ frame }: Ref): StaleDecision[] => {
   return [...byAct.values()];
 });
 
-/** Whether a function waits at all, and keeps the result of one call for a later one. Others are not followed. */
+/** Whether a function reads something and then waits. In the others, no further call is followed. */
 function mayDecide(body: Ref<Body>): boolean {
   const calls = callsIn(body).filter((call) => !isEveryday(call));
-  return calls.slice(0, -1).some((call) => !isDiscarded(call)) && calls.some((call) => isAwaited(call));
+  const beforeLastWait = calls.slice(
+    0,
+    Math.max(
+      0,
+      calls.findLastIndex((call) => isAwaited(call) || isReturned(call)),
+    ),
+  );
+  return (
+    calls.some(isAwaited) &&
+    beforeLastWait.some((call) => !isDiscarded(call) && operationsAt(refTo(call, body)).some(isRead))
+  );
 }
 
 /** The function, and each one on the way to its writes. */

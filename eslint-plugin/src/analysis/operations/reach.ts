@@ -31,11 +31,15 @@ export interface Site {
   readonly operations: readonly Operation[];
 }
 
+export const operationsAt = remembered(
+  (call: Ref<CallNode>) => expand(call, MAX_DISTANCE - call.frame.depth).operations,
+);
+
 /** The calls in a function, its callbacks included, that lead to an operation. In the order in which they finish. */
 export const sitesIn = remembered((body: Ref<Body>): Site[] =>
   callsIn(body).flatMap((node) => {
     const call = refTo(node, body);
-    const { operations } = expand(call, MAX_DISTANCE - body.frame.depth);
+    const operations = operationsAt(call);
     const own = operations.find((operation) => operation.call.node === node);
     return operations.length > 0 ? [{ call, end: own?.end ?? call, operations }] : [];
   }),
@@ -115,7 +119,16 @@ export function isEveryday(call: CallNode): boolean {
   );
 }
 
-const summaries = remembered((): (CallNode[] | undefined)[] => []);
+const summariesByEra = new WeakMap<object, WeakMap<FunctionNode, (CallNode[] | undefined)[]>>();
+
+function summaries({ node, frame: { world } }: Ref<FunctionNode>): (CallNode[] | undefined)[] {
+  const era = world.project.era ?? world;
+  let byFunction = summariesByEra.get(era);
+  if (!byFunction) summariesByEra.set(era, (byFunction = new WeakMap()));
+  let byDistance = byFunction.get(node);
+  if (!byDistance) byFunction.set(node, (byDistance = []));
+  return byDistance;
+}
 
 /** The calls in a function that matter to any caller. Worked out once, so that each caller looks only at those. */
 function summaryOf(fn: Ref<FunctionNode>, distance: number): CallNode[] {
@@ -133,14 +146,16 @@ export function isRuledOut(call: Ref<CallNode>, fn: FunctionNode): boolean {
     const comparison = unwrap(test);
     if (comparison.type !== "BinaryExpression" || !/^[=!]==?$/.test(comparison.operator)) return false;
     const wanted = stringOf(comparison.right);
-    const actual = wanted === undefined ? undefined : constantString(refTo(comparison.left, call));
+    const actual = wanted === undefined ? undefined : valueTested(refTo(comparison.left, call));
     return actual !== undefined && ((actual === wanted) === comparison.operator.startsWith("=")) !== outcome;
   });
 }
 
+const valueTested = remembered((ref: Ref) => constantString(ref));
+
 function skipsCase(call: Ref<CallNode>, subject: Node): boolean {
   const choice = subject.parent;
-  const actual = constantString(refTo(subject, call));
+  const actual = valueTested(refTo(subject, call));
   if (actual === undefined || choice?.type !== "SwitchStatement") return false;
   const start = choice.cases.findIndex(({ test }) => stringOf(test) === actual);
   const taken = start < 0 ? undefined : choice.cases.slice(start).find(({ consequent }) => consequent.length > 0);

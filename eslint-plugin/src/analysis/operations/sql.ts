@@ -32,7 +32,9 @@ const unquoted = (name: string): string => name.trim().replace(/["`]/g, "").spli
 
 export function statementOf(api: ApiCall): Statement | undefined {
   const prepared = linksOf(api).find(({ name }) => name === "prepare");
-  const [source] = prepared ? valuesIn(api, ["prepare:0"]) : valuesIn(api, ["0.text", "0.sql", "0"]);
+  const [first] = valuesIn(api, [prepared ? "prepare:0" : "0"]);
+  const isConfig = first !== undefined && /^(ObjectExpression|Identifier)$/.test(first.node.type);
+  const source = (isConfig ? select(first, [/^(text|sql)$/])[0] : undefined) ?? first;
   if (!source) return undefined;
   const { node } = source;
   const pieces =

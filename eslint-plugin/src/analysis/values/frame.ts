@@ -23,6 +23,8 @@ export interface Frame {
   };
   readonly depth: number;
   readonly entered: Map<Node, Frame[]>;
+  /** See `remembered`. On the frame, because WeakMaps of short-lived keys are slow to collect. */
+  readonly answers: (Map<Node, unknown> | undefined)[];
 }
 
 /** An expression together with the frame that gives its names a meaning. */
@@ -43,7 +45,7 @@ export function fileFrame(world: World, file: SourceFile): Frame {
   let frame = world.fileFrames.get(file);
   if (!frame) {
     indexOf(file);
-    world.fileFrames.set(file, (frame = { world, file, depth: 0, entered: new Map() }));
+    world.fileFrames.set(file, (frame = { world, file, depth: 0, entered: new Map(), answers: [] }));
   }
   return frame;
 }
@@ -59,7 +61,7 @@ export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undef
   if (caller.depth >= MAX_CALL_DEPTH || callersOf(caller).some((frame) => frame.call?.fn === fn.node)) return undefined;
   const { world, file } = fn.frame;
   const call = { fn: fn.node, site, closure: fn.frame };
-  const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: new Map() };
+  const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: new Map(), answers: [] };
   caller.entered.set(site.node, [...siblings, frame]);
   return frame;
 }
@@ -75,13 +77,15 @@ export function frameOwning(declaration: Node, frame: Frame): Frame {
   return !frame.call || contains(frame.call.fn, declaration) ? frame : frameOwning(declaration, frame.call.closure);
 }
 
+let questionCount = 0;
+
 /** Wraps a question about a node in a frame so that it is answered once. */
 export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref: Ref<N>) => T {
-  const answers = new WeakMap<Frame, Map<Node, T>>();
+  const question = questionCount++;
   return (ref) => {
-    let inFrame = answers.get(ref.frame);
-    if (!inFrame) answers.set(ref.frame, (inFrame = new Map<Node, T>()));
-    if (!inFrame.has(ref.node)) inFrame.set(ref.node, compute(ref));
-    return inFrame.get(ref.node) as T;
+    const inFrame = (ref.frame.answers[question] ??= new Map());
+    let answer = inFrame.get(ref.node);
+    if (answer === undefined && !inFrame.has(ref.node)) inFrame.set(ref.node, (answer = compute(ref)));
+    return answer as T;
   };
 }

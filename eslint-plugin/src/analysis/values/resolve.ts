@@ -32,7 +32,8 @@ export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, 
   let remaining = MAX_EXPRESSIONS;
   const longest = (from?.length ?? 0) + MAX_TRAIL;
   const search: Search = {
-    ...options,
+    byType: options.byType,
+    until: options.until,
     follow(next, steps, previous) {
       const length = (previous?.length ?? 0) + 1;
       if (remaining-- <= 0 || length > longest) return [{ kind: "opaque", name: "", path: [], trail: previous }];

@@ -1,6 +1,6 @@
-import type { Sdk } from "../types.ts";
+import type { KeySlot, Sdk } from "../types.ts";
 
-const key = (at: string) => ({ at: [`${at}.idempotencyKey`] });
+const key = (at: string): KeySlot => ({ at: [`${at}.idempotencyKey`] });
 
 export const trigger: Sdk = {
   name: "Trigger.dev",

@@ -1,6 +1,6 @@
-import type { Sdk } from "../types.ts";
+import type { KeySlot, Sdk } from "../types.ts";
 
-const keyAt = (index: number) => ({ at: [String(index)], maxLength: 128 });
+const keyAt = (index: number): KeySlot => ({ at: [String(index)], maxLength: 128 });
 
 export const xero: Sdk = {
   name: "Xero",
