@@ -304,6 +304,16 @@ describe(RULE, () => {
           const { rows } = await pool.query("SELECT tags FROM docs WHERE id = $1", [id]);
           await pool.query("UPDATE docs SET tags = $2 WHERE id = $1", [id, [...rows[0].tags, tag]]); // <- readModifyWrite
         } });`,
+      "not a column that is only kept or filled in": `
+        ${PG}
+        tool({ execute: async ({ id, name }) => {
+          const { rows: [old] } = await pool.query("SELECT * FROM docs WHERE id = $1", [id]);
+          await pool.query("UPDATE docs SET name = $2, paid_at = $3 WHERE id = $1", [id, name ?? old.name, later(old.paid_at)]);
+        } });`,
+      "not deep in the plumbing that all tools share": {
+        "main.ts": `${AI} import { run } from "./state.js"; tool({ execute: () => run() });`,
+        "state.ts": `${FILES} const migrate = async () => save([...(await load()), 1]); const open = () => migrate(); export const run = () => open();`,
+      },
       "LangGraph's store, which runs always share": `
         import type { BaseStore } from "@langchain/langgraph";
         export async function remember(store: BaseStore, url: string) {

@@ -24,6 +24,7 @@ export const ID_FIELD = /(^|_)(id|ids|uuid|key|slug|pk|sk)$|(Id|ID|Ids|Uuid|Numb
 export const VERSION_FIELD =
   /^_*(v|rev|revision(Id)?|etag|sha|generation|SyncToken|updated_?at|update_?time|\w*version)$/i;
 export const FIXED_FIELD = /^created_?(at|by)$/i;
+export const TIME_FIELD = /(At|_at|On|_on)$|(^|_)(date|time)|Date|Time|expir|deadline/;
 export const STATE_FIELD = /status|state|stage|phase/i;
 export const SECRET_FIELD =
   /secret|passw|token|api_?key|private_?key|credential|authorization|card_?number|cv[vc]|ssn|signature|mnemonic|^pin$/i;

@@ -1,13 +1,13 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import type { Body } from "../syntax/nodes.ts";
+import { memberName, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isProtected, type Act } from "./protection.ts";
-import { relationOf, type Relation } from "./relation.ts";
+import { relationOf, sameResource, type Relation } from "./relation.ts";
 import { canChange, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
 
 /** A read that a write depends on, and that nothing checks again. */
@@ -23,6 +23,9 @@ export interface Input extends Read {
 export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly Read[]): Input | undefined {
   const { operation } = act;
   if (read.site === act.site || !canReach(read.site.end.node, act.site.call.node)) return undefined;
+  // With no pause, only a write to what was read can be at fault.
+  const pause = pauseBetween(body, read, act);
+  if (!pause && !sameResource(read.operation, operation)) return undefined;
   const sent = payloadOf(operation).flatMap((value) => liftTo(body, value));
   const tested = conditionsOn(act.site.call.node, body.node)
     .flatMap(({ test }) => testsIn(test))
@@ -36,7 +39,6 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   if (!uses.some(canChange)) return undefined;
 
   const relation = relationOf(body, read, operation);
-  const pause = pauseBetween(body, read, act);
   const input: Input = { ...read, relation, pause, uses };
   // Where the write changes one record that was read, each other record that allowed it counts too.
   const isSecondInput = (): boolean =>
@@ -59,10 +61,23 @@ function isReadModifyWrite(body: Ref<Body>, input: Input, { operation }: Act, se
   const written = fieldsOf(operation);
   if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
   return written.some(({ name, value }) => {
-    const isOwnOldValue = ({ field, path }: Use): boolean =>
-      [field, ...path].some((part) => part !== undefined && wordsIn(part).join() === wordsIn(name).join());
-    return usesOf(body, input, liftTo(body, value), false).some((use) => canChange(use) && isOwnOldValue(use));
+    const isThisField = (part: string | undefined): boolean =>
+      part !== undefined && wordsIn(part).join() === wordsIn(name).join();
+    // `old.name ?? given` keeps a value or fills it in. Only one that is worked out from the old can lose a change.
+    const made = liftTo(body, value)
+      .flatMap(alternativesOf)
+      .filter((node) => node.type !== "MemberExpression" || !isThisField(memberName(node)));
+    return (
+      !TIME_FIELD.test(name) &&
+      usesOf(body, input, made, false).some((use) => canChange(use) && [use.field, ...use.path].some(isThisField))
+    );
   });
+}
+
+function alternativesOf(value: Node): Node[] {
+  const node = unwrap(value);
+  if (node.type === "LogicalExpression") return [node.left, node.right].flatMap(alternativesOf);
+  return node.type === "ConditionalExpression" ? [node.consequent, node.alternate].flatMap(alternativesOf) : [node];
 }
 
 /** A file whose whole path is an input is the user's document, not state that agents share. */

@@ -1,11 +1,13 @@
-import { isPause, isRead, isWrite, type Operation } from "../operations/operation.ts";
+import { isRead, isWrite, type Operation } from "../operations/operation.ts";
+import { payloadOf } from "../operations/parts.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, isLoop, type Body } from "../syntax/nodes.ts";
-import { refTo, type Ref } from "../values/frame.ts";
-import { calleesOf } from "../values/resolve.ts";
+import { liftTo } from "../values/flow.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
 import type { Act } from "./protection.ts";
-import { canChange, onlyTestsPresence, testsIn, usesOf, type Read } from "./uses.ts";
+import { sameResource } from "./relation.ts";
+import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Read } from "./uses.ts";
 
 export interface Pause {
   readonly site: Site;
@@ -27,7 +29,7 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     const operations =
       site === act.site ? site.operations.slice(0, site.operations.indexOf(act.operation)) : site.operations;
     // A helper that also reads or writes waits only to try again.
-    const onlyWaits = site !== act.site && isAwaited(site.end.node) && operations.every(isPause);
+    const onlyWaits = site !== act.site && isAwaited(site.end.node) && operations.every(({ does }) => does === "wait");
     const operation = operations.find((one) => waitsLong(one) || onlyWaits);
     return operation ? [{ site, operation }] : [];
   });
@@ -41,24 +43,19 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
 }
 
 /** The awaited requests to other services, and the calls of functions that cannot be seen into. */
-function consultationsIn(body: Ref<Body>): Pause[] {
-  return callsIn(body).flatMap((node) => {
+const consultationsIn = remembered((body: Ref<Body>): Pause[] =>
+  callsIn(body).flatMap((node) => {
     const call = refTo(node, body);
     const site = sitesIn(body).find((one) => one.call.node === node) ?? { call, end: call, operations: [] };
-    const isRequest =
-      site.operations.length > 0 &&
-      site.operations.every((one) => one.known?.request && !one.movesMoney && /^(read|create)$/.test(one.does ?? ""));
-    const isUnseen = (): boolean =>
-      node.type === "CallExpression" &&
-      node.callee.type === "Identifier" &&
-      calleesOf(call).every(({ kind }) => kind === "opaque");
-    if (!isAwaited(node) || !(isRequest || (site.operations.length === 0 && isUnseen()))) return [];
+    const asks = ({ does, known, movesMoney }: Operation): boolean =>
+      does === "work" || (!!known?.request && !movesMoney && (does === "read" || does === "create"));
+    if (!isAwaited(node) || !(site.operations.length > 0 ? site.operations.every(asks) : isUnseen(call))) return [];
     const label = site.operations[0]?.label ?? calleeName(node) ?? "";
     return [{ site, operation: { call, end: call, does: "work" as const, label, movesMoney: false } }];
-  });
-}
+  }),
+);
 
-/** Whether a call is asked about what was read, and its answer decides whether the write is made. */
+/** Whether a call is asked about what was read, and its answer decides the write, or is what gets written back. */
 function decides(body: Ref<Body>, read: Read, site: Site, act: Act): boolean {
   if (!usesOf(body, read, argumentsOf(site.call.node), false).some(canChange)) return false;
   const tests = conditionsOn(act.site.call.node, body.node).flatMap(({ test }) => testsIn(test));
@@ -66,9 +63,15 @@ function decides(body: Ref<Body>, read: Read, site: Site, act: Act): boolean {
     site,
     operation: site.operations.find(isRead) ?? site.operations.find(isWrite) ?? read.operation,
   };
-  return tests.some((test) =>
-    usesOf(body, answer, [test], false).some(
-      (use) => !onlyTestsPresence(test, use) || (site.operations.length === 0 && use.path.length === 0),
-    ),
+  const sent = sameResource(read.operation, act.operation)
+    ? payloadOf(act.operation).flatMap((value) => liftTo(body, value))
+    : [];
+  return (
+    (site.operations.length > 0 && usesOf(body, answer, sent, false).length > 0) ||
+    tests.some((test) =>
+      usesOf(body, answer, [test], false).some(
+        (use) => !onlyTestsPresence(test, use) || (site.operations.length === 0 && use.path.length === 0),
+      ),
+    )
   );
 }

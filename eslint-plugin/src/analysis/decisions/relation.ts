@@ -2,10 +2,12 @@ import { ID_FIELD } from "../../catalog/conventions.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { addressOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
-import type { Body } from "../syntax/nodes.ts";
+import { functionsCalledBy } from "../operations/reach.ts";
+import { isAwaited } from "../syntax/control.ts";
+import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
-import { refTo, type Ref } from "../values/frame.ts";
-import { namesIn } from "../values/origin.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
+import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { usesOf, type Read } from "./uses.ts";
 
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
@@ -37,22 +39,32 @@ export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): 
 const NOT_AN_ID = /url|base|host|endpoint|token|config|env|headers|options|client|^(db|ctx|context)$/i;
 
 /** The inputs of the function that the values are made from. */
-function inputsIn(body: Ref<Body>, values: readonly Ref[]): Set<string> {
-  const inputs = new Set<string>();
-  for (const node of values.flatMap((value) => liftTo(body, value))) {
-    trace(refTo(node, body), (origin) => {
-      const names = origin.kind === "parameter" ? [origin.name, ...namesIn(origin.path)] : [];
-      if (origin.kind === "parameter" && !NOT_AN_ID.test(names.at(-1) ?? ""))
-        inputs.add(`${origin.fn.node.range[0]}.${origin.index}.${names.slice(1).join(".")}`);
-      // The arguments of an awaited call are not in its result.
-      return origin.kind === "global"
-        ? origin.name !== "fetch"
-        : origin.kind === "expression" ||
-            (origin.kind === "package" && origin.name === "drizzle-orm" && origin.path.length === 2);
-    });
-  }
+const inputsIn = (body: Ref<Body>, values: readonly Ref[]): Set<string> =>
+  new Set(values.flatMap((value) => liftTo(body, value)).flatMap((node) => inputsOf(refTo(node, body))));
+
+const inputsOf = remembered((value: Ref): string[] => {
+  const inputs: string[] = [];
+  const visit = (origin: Origin): boolean => {
+    if (origin.kind === "parameter") {
+      const members = namesIn(origin.path);
+      if (!NOT_AN_ID.test(members.at(-1) ?? origin.name))
+        inputs.push([startOf(origin.fn.node), origin.index, ...members].join("."));
+    }
+    // An operation's arguments are not in its result.
+    const calls =
+      origin.kind === "expression"
+        ? [refTo(unwrap(origin.ref.node), origin.ref), ...callsIn(origin.path)]
+        : callsIn(origin.path);
+    return !calls.some(({ node }) => isCall(node) && isAwaited(node));
+  };
+  // A helper's result is taken to hold its arguments.
+  const until = (ref: Ref): boolean => {
+    const node = unwrap(ref.node);
+    return ref.frame === value.frame && isCall(node) && functionsCalledBy(refTo(node, ref)).length > 0;
+  };
+  trace(value, visit, { until });
   return inputs;
-}
+});
 
 const hasNoIds = (body: Ref<Body>, read: Read): boolean => inputsIn(body, addressOf(read.operation)).size === 0;
 

@@ -67,17 +67,17 @@ function mayDecide(body: Ref<Body>): boolean {
   );
 }
 
+/** Deeper helpers are the plumbing that every tool shares, and one fault there would be reported at each of them. */
+const MAX_DISTANCE_IN_OTHER_FILE = 2;
+
 /** The function, and each one on the way to its writes. */
 function withHelpers(body: Ref<Body>): Ref<Body>[] {
   const frames = new Set(
     operationsIn(body).flatMap((operation) => (isWrite(operation) ? callersOf(operation.call.frame) : [])),
   );
-  return [
-    body,
-    ...[...frames].flatMap((frame) =>
-      frame.call && frame.depth > body.frame.depth ? { node: frame.call.fn, frame } : [],
-    ),
-  ];
+  const isNear = ({ file, depth }: Frame): boolean =>
+    depth > body.frame.depth && (file === body.frame.file || depth - body.frame.depth <= MAX_DISTANCE_IN_OTHER_FILE);
+  return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
 }
 
 function decisionsIn(body: Ref<Body>): Decision[] {

@@ -13,11 +13,12 @@ import {
   unwrap,
   withWrappers,
 } from "../syntax/nodes.ts";
-import type { Body, Node } from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, sameRef, type Ref } from "../values/frame.ts";
+import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, type Origin, type Path } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
 
 /** A call whose value comes from a read. */
 export interface Read {
@@ -61,29 +62,58 @@ const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
 
 /** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
 export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], throughPauses: boolean): Use[] {
-  const sites = [read.site, ...sitesIn(body)];
-  const siteAt = (ref: Ref): Site | undefined =>
-    ref.frame === body.frame ? sites.find(({ end }) => end.node === unwrap(ref.node)) : undefined;
+  const known = resultsUsed(body);
+  return nodes.flatMap((node) => {
+    const cache = throughPauses ? known.throughPauses : known.direct;
+    let origins = cache.get(node);
+    if (!origins) cache.set(node, (origins = resultsIn(body, node, throughPauses)));
+    return origins.flatMap((origin) => (unwrap(origin.ref.node) === read.site.end.node ? useOf(read, origin) : []));
+  });
+}
+
+type Result = Extract<Origin, { kind: "expression" }>;
+
+const resultsUsed = remembered(() => ({ direct: new Map<Node, Result[]>(), throughPauses: new Map<Node, Result[]>() }));
+
+/** The calls in the function whose results reach an expression. */
+function resultsIn(body: Ref<Body>, value: Node, throughPauses: boolean): Result[] {
+  const sites = new Map<Node, Site>(sitesIn(body).map((site) => [site.end.node, site]));
+  const isOutside = ({ node, frame }: Ref): boolean => frame !== body.frame || !contains(body.node, node);
   // A helper's result is taken to depend on all its arguments: its branches matter as much as its data.
   const until = (ref: Ref): boolean => {
     const node = unwrap(ref.node);
-    if (ref.frame !== body.frame || !contains(body.node, node)) return true;
-    if (node.type === "ConditionalExpression" || (node.type === "LogicalExpression" && node.operator === "&&"))
+    if (
+      isOutside(ref) ||
+      node.type === "ConditionalExpression" ||
+      (node.type === "LogicalExpression" && node.operator === "&&")
+    )
       return true;
-    return isCall(node) && (siteAt(ref) !== undefined || functionsCalledBy(refTo(node, ref)).length > 0);
+    return (
+      isCall(node) && (sites.has(node) || isUnseen(refTo(node, ref)) || functionsCalledBy(refTo(node, ref)).length > 0)
+    );
   };
-  const uses: Use[] = [];
+  const results: Result[] = [];
   const visit = (origin: Origin): boolean => {
     // What another program answers is its own word, whatever it was asked.
     if (origin.kind !== "expression") return throughPauses || !callsIn(origin.path).some(({ node }) => isAwaited(node));
-    if (origin.ref.frame !== body.frame || !contains(body.node, origin.ref.node)) return false;
-    const site = siteAt(origin.ref);
-    if (site === read.site) uses.push(useOf(read, origin));
-    if (!site) return throughPauses || !isAwaited(unwrap(origin.ref.node));
-    return site !== read.site && throughPauses && site.operations.some(isPause);
+    const node = unwrap(origin.ref.node);
+    if (isOutside(origin.ref) || !isCall(node)) return !isOutside(origin.ref);
+    results.push(origin);
+    const site = sites.get(node);
+    return site ? throughPauses && site.operations.some(isPause) : throughPauses || !isAwaited(node);
   };
-  for (const node of nodes) trace(refTo(node, body), visit, { until });
-  return uses;
+  trace(refTo(value, body), visit, { until });
+  return results;
+}
+
+/** Whether a call is of a function that is only declared, or whose file is missing. */
+export function isUnseen(call: Ref<CallNode>): boolean {
+  const { node } = call;
+  return (
+    node.type === "CallExpression" &&
+    node.callee.type === "Identifier" &&
+    calleesOf(call).every(({ kind }) => kind === "opaque")
+  );
 }
 
 function useOf({ site, operation }: Read, origin: Origin): Use {

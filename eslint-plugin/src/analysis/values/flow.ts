@@ -11,7 +11,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
-import { frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
+import { frameOwning, refTo, remembered, type Frame, type Ref } from "./frame.ts";
 import { callsIn, stopsOn, type Origin, type SearchOptions, type Trail } from "./origin.ts";
 import { resolve } from "./resolve.ts";
 
@@ -23,9 +23,10 @@ const MAX_PARTS = 300;
  */
 export function trace(start: Ref, visit: (origin: Origin) => boolean, options: SearchOptions = {}): void {
   const seen = new Map<Node, Frame[]>();
+  let remaining = MAX_PARTS;
   const explore = (ref: Ref, from: Trail | undefined): void => {
     const frames = seen.get(ref.node) ?? [];
-    if (frames.includes(ref.frame) || seen.size >= MAX_PARTS) return;
+    if (frames.includes(ref.frame) || remaining-- <= 0) return;
     seen.set(ref.node, [...frames, ref.frame]);
     for (const origin of resolve(ref, [], options, from)) {
       if (!visit(origin)) continue;
@@ -73,7 +74,7 @@ function operandsOf({ node, frame }: Ref): readonly Node[] {
 
 /** What was put into the value later, through the variables that held it on the way. */
 function additionsOn(origin: Origin, from: Trail | undefined): Ref[] {
-  const stops = stopsOn(origin.trail).slice(from?.length ?? 0);
+  const stops = stopsOn(origin.trail, from);
   return stops.flatMap(({ ref, whole }, at) => {
     const node = withoutCasts(ref.node);
     const isUsedWhole = whole || (origin.kind === "expression" && origin.path.length > 0 && at === stops.length - 2);
@@ -96,6 +97,16 @@ export function isPartOf(body: Ref, { node, frame }: Ref): boolean {
 
 /** The expressions inside `body` that a value is made from, when it is put together in a helper that `body` calls. */
 export function liftTo(body: Ref, value: Ref): Node[] {
+  if (isPartOf(body, value)) return [value.node];
+  const known = lifted(value);
+  let nodes = known.get(body.node);
+  if (!nodes) known.set(body.node, (nodes = partsInside(body, value)));
+  return nodes;
+}
+
+const lifted = remembered(() => new Map<Node, Node[]>());
+
+function partsInside(body: Ref, value: Ref): Node[] {
   const isInside = (ref: Ref): boolean => isPartOf(body, ref);
   const found = new Set<Node>();
   const collect = (origin: Origin): boolean => {

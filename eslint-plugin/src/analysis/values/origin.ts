@@ -46,9 +46,9 @@ export const namesIn = (path: Path): string[] => path.filter((step) => typeof st
 export const callsIn = (path: Path): Ref<CallNode>[] => path.filter(isCallStep);
 
 /** The trail in the order in which it was walked: from the question to the answer. */
-export function stopsOn(trail: Trail | undefined): Trail[] {
+export function stopsOn(trail: Trail | undefined, after?: Trail): Trail[] {
   const stops: Trail[] = [];
-  for (let at = trail; at; at = at.previous) stops.push(at);
+  for (let at = trail; at && at !== after; at = at.previous) stops.push(at);
   return stops.reverse();
 }
 

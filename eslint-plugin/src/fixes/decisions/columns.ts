@@ -10,6 +10,7 @@ import { writesTo } from "../../analysis/syntax/scope.ts";
 import { sourceOf } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -27,8 +28,6 @@ export interface Column {
 
 const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
 const ROW_WRAPPING = /^(rows|data|0)$/;
-/** A timestamp loses its microseconds on the way to a `Date`, and then never matches. */
-const TIME_LIKE = /(At|_at|On|_on)$|date|time|expir|deadline/i;
 
 /** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */
 export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, input: Input): Column[] {
@@ -44,9 +43,10 @@ export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, inpu
     const { field, node } = use;
     need(field && node && isIdentifierName(field) && isOwnField(use) && isReadable(rewrite, node, write));
     const nullness = nullnessAt(node, decision);
+    // A timestamp loses its microseconds on the way to a `Date`, and then never matches.
     need(
       nullness !== undefined ||
-        (!TIME_LIKE.test(field) && uses.some((other) => other.field === field && isUsedAsScalar(other.node))),
+        (!TIME_FIELD.test(field) && uses.some((other) => other.field === field && isUsedAsScalar(other.node))),
     );
     return { name: field, old: rewrite.source(node), nullness: nullness ?? "maybe", needsBump: false };
   });
