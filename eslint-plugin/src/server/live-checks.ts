@@ -2,7 +2,7 @@ import type { OpenDocument } from "./document.ts";
 import type { Workspace } from "./workspace.ts";
 
 // A check that is this quick runs on each keystroke. A slower one waits for a pause as long as itself.
-const QUICK_MS = 50;
+const QUICK_MS = 150;
 const LONGEST_PAUSE_MS = 1000;
 
 interface Listener {

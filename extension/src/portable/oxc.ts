@@ -5,13 +5,13 @@ import { asyncWork, tsfn } from "@emnapi/core/plugins";
 import { createContext } from "@emnapi/runtime";
 import { WASI } from "@tybys/wasm-util";
 import type { ParserOptions } from "oxc-parser";
-import { wrap } from "oxc-parser/src-js/wrap";
+import { jsonParseAst } from "oxc-parser/src-js/wrap";
 import { mayNestDeeply } from "../../../eslint-plugin/src/project/nesting.ts";
 import type { OxcResult } from "../../../eslint-plugin/src/project/oxc.ts";
 
 interface Parser {
   readonly memory: WebAssembly.Memory;
-  parseSync(path: string, text: string, options: ParserOptions): unknown;
+  parseSync(path: string, text: string, options: ParserOptions): Omit<OxcResult, "program"> & { program: string };
 }
 
 const PAGES = { initial: 1024, maximum: 32_768 };
@@ -26,7 +26,9 @@ let parser: Parser | undefined;
 export function parseWithOxc(path: string, text: string, options: ParserOptions): OxcResult {
   const running = parser ?? instantiate();
   parser = undefined; // After a trap, its state cannot be trusted.
-  const result = wrap(running.parseSync(path, text, options));
+  // The list of imports and exports is left unread: nothing needs it, and it takes a quarter of the time.
+  const { program, comments, errors } = running.parseSync(path, text, options);
+  const result = { program: jsonParseAst(program), comments, errors };
   if (running.memory.buffer.byteLength <= MAX_KEPT_BYTES) parser = running;
   if (mayNestDeeply(text) && isDeeperThan(MAX_TREE_DEPTH, result.program)) throw new RangeError("nested too deeply");
   return result;

@@ -1,3 +1,3 @@
 declare module "oxc-parser/src-js/wrap" {
-  export function wrap(result: unknown): import("oxc-parser").ParseResult;
+  export function jsonParseAst(json: string): import("oxc-parser").Program;
 }
