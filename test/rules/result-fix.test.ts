@@ -74,6 +74,34 @@ describe("the fix of require-structured-result", () => {
     );
   });
 
+  it("repeats a simple expression, and falls back on the record's id", () => {
+    const put = (body) =>
+      `await fetch(\`/orders/\${id}\`, { method: "PUT", body: ${body} });\n  return "No problem, it is done";`;
+    fix(
+      aiTool("", put("JSON.stringify({ state: status.trim(), at: Date.now() })")),
+      `delta: { state: { to: status.trim() } }`,
+    );
+    fix(aiTool("", put("status")), `delta: { status: { to: status } }`);
+    fix(aiTool("", put("html"), "{ id, html }"), `delta: { id: { to: id } }`);
+  });
+
+  it("works on top of a guard or a lock", () => {
+    const load =
+      "const load = async (id: string) => (await (await fetch(`/orders/${id}`)).json()) as { tags: string[] };";
+    const save =
+      'const res = await fetch(`/orders/${id}`, { method: "PUT", body: JSON.stringify({ status, tags: [...order.tags, status] }) });';
+    for (const pause of ["", 'await (await import("node:timers/promises")).setTimeout(9);']) {
+      const { text } = fixed(
+        aiTool(
+          load,
+          `const order = await load(id);\n  ${pause}\n  ${save}\n  if (!res.ok) throw new Error("no");\n  return "Done";`,
+        ),
+      );
+      assertHolds(text, "guardDecision(", "return succeeded({ delta: { status: { to: status } }");
+      programs.add(text);
+    }
+  });
+
   it("takes what both branches write", () => {
     const redis = `import { createClient } from "redis"; const redis = createClient();`;
     fix(
@@ -119,6 +147,7 @@ describe("the fix of require-structured-result", () => {
   it("offers nothing where the code does not know the outcome, or a schema forbids new fields", () => {
     const done = `return "Done";`;
     assertNoFix(RULE, aiTool("", `await ${PUT}; ${done}`).replace("execute:", "outputSchema: z.string(), execute:"));
+    assertNoFix(RULE, aiTool("", `return ${PUT}.then(() => "Done");`));
     assertNoFix(RULE, aiTool("", `if (id) await ${PUT}; ${done}`));
     assertNoFix(RULE, aiTool("", `try { await ${PUT}; } catch {} ${done}`));
     assertNoFix(RULE, aiTool("", `await ${PUT}.catch(() => {}); ${done}`));

@@ -44,7 +44,7 @@ export const WRITE_VERB =
 export const CLAIMS_CHANGE =
   /\b(done|success(ful(ly)?)?|created|added|inserted|updated|edited|modified|changed|renamed|moved|replaced|appended|written|wrote|saved|stored|recorded|deleted|removed|cleared|cancell?ed|closed|archived|restored|sent|posted|published|invited|assigned|approved|rejected|charged|paid|refunded|transferred|booked|scheduled|submitted|registered|uploaded|merged|marked|enabled|disabled|queued|placed|issued|is now|set to)\b/i;
 export const ADMITS_FAILURE =
-  /^\W*(no |nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not found|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
+  /^\W*(no (?!problem|worries)|nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not found|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
 
 /** `send_money`, `sendMoney` and `Send money` all give `["send", "money"]`. */
 export const wordsIn = (name: string): string[] =>

@@ -6,6 +6,7 @@ import { namesBoundBy } from "../syntax/file-index.ts";
 import {
   callOn,
   callTaking,
+  calleeName,
   contains,
   functionAround,
   isCall,
@@ -14,7 +15,7 @@ import {
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
-import { ELEMENT } from "../syntax/scope.ts";
+import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, type Origin, type Path } from "../values/origin.ts";
@@ -176,8 +177,18 @@ export function variableNameOf({ site }: Read): string | undefined {
   const { parent } = value;
   const pattern =
     parent?.type === "VariableDeclarator" ? parent.id : parent?.type === "AssignmentExpression" ? parent.left : null;
-  const names = namesBoundBy(pattern).map(({ name }) => name);
-  return names.find((name) => !/^(res|response|error|err)$/.test(name));
+  // In `const { status } = …` no name stands for the whole record.
+  const wholes = namesBoundBy(pattern).filter((id) =>
+    placeInPattern(id).path.every((name) => ENVELOPE.test(name) || LIST_MEMBER.test(name)),
+  );
+  const fromHelper = /^(?:get|load|fetch|read|find)([A-Z])(\w*)$/.exec(calleeName(site.call.node) ?? "");
+  const name = wholes.find((id) => !/^(res|response|error|err)$/.test(id.name))?.name;
+  return (
+    name ??
+    (fromHelper && site.operations[0]?.call.node !== site.call.node
+      ? `${fromHelper[1]?.toLowerCase()}${fromHelper[2]}`
+      : undefined)
+  );
 }
 
 function outerValue(node: Node): Node | undefined {

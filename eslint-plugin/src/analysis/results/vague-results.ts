@@ -5,8 +5,8 @@ import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { canReach, catchAround, conditionsOn, leaves } from "../syntax/control.ts";
-import { indexOf } from "../syntax/file-index.ts";
-import { accessPath, contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { indexOf, returnedBy } from "../syntax/file-index.ts";
+import { accessPath, calleeName, contains, isFunction, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange, statedPurpose } from "./changes.ts";
@@ -106,6 +106,10 @@ function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAn
 function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
   const alternatives = (value: Node): Node[] => {
     const inner = unwrap(value);
+    const locked =
+      inner.type === "CallExpression" && calleeName(inner) === "guardDecision" ? inner.arguments[1] : undefined;
+    if (isFunction(locked) && locked.body.type === "BlockStatement")
+      return returnedBy(frame.file, locked).flatMap(alternatives);
     return inner.type === "ConditionalExpression" ? [inner.consequent, inner.alternate].flatMap(alternatives) : [value];
   };
   if (node.body.type !== "BlockStatement") return alternatives(node.body);

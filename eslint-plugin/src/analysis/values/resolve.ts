@@ -164,7 +164,7 @@ const INTEROP = /^_*(importDefault|importStar|toESM|toCommonJS|interopRequire(De
 const IDENTITIES = /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify)$/;
 const RETURNS_CALLBACK_RESULT = /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect)|withIntentScope)$/;
 const MAY_PASS_THROUGH =
-  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|run|do|withIntentScope|observe)$/;
+  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|then|run|do|withIntentScope|observe)$/;
 const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/;
 
 function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {
@@ -184,7 +184,7 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
     if (isSchemaCheck && /^safeParse(Async)?$/.test(name) && path[0] === "data") return next(first, path.slice(1));
     if (receiver && name === "bind" && values.length === 1 && !isCall(receiver)) return next(receiver);
     const callback = values.find(isFunction);
-    if (callback && RETURNS_CALLBACK_RESULT.test(dotted))
+    if (callback && (RETURNS_CALLBACK_RESULT.test(dotted) || (name === "then" && values.length === 1)))
       return returnedBy(call.frame.file, callback).flatMap((node) => next(node));
     if (callback && name === "observe" && path[0] === "value") {
       return returnedBy(call.frame.file, callback).flatMap((node) => next(node, path.slice(1)));

@@ -51,8 +51,8 @@ export class Ingredients {
     private readonly rewrite: Rewrite,
     private readonly place: Ref,
     private readonly handler: Handler | undefined,
-    /** The key itself, in all the forms that it takes on the way to its slot. */
-    private readonly keyNodes: ReadonlySet<Node>,
+    /** What is no part of the intent, such as the key itself on its way to the slot. */
+    private readonly leftOut: ReadonlySet<Node>,
   ) {}
 
   /** Without those that another one holds. */
@@ -70,7 +70,7 @@ export class Ingredients {
 
   add(expression: Node): void {
     const node = unwrap(expression);
-    if (this.keyNodes.has(expression) || this.keyNodes.has(node) || this.visited.has(node)) return;
+    if (this.leftOut.has(expression) || this.leftOut.has(node) || this.visited.has(node)) return;
     this.visited.add(node);
     if (accessPath(node)) this.addAccess(node);
     else if (isCall(node)) this.addCall(node);

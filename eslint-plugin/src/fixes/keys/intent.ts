@@ -5,12 +5,14 @@ import { valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
-import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
+import { accessPath, ancestorsOf, contains, isFunction, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { isPartOf, liftTo, trace } from "../../analysis/values/flow.ts";
-import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import type { Origin } from "../../analysis/values/origin.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { ownerName } from "../action-name.ts";
+import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
 import { addIdInputs, addLoopTurns, parameterCode } from "./context.ts";
@@ -26,7 +28,7 @@ export interface Intent {
   readonly risks: readonly string[];
 }
 
-const SERVER_NAME = /(base|origin|host|server|endpoint|api)_?(url|uri)?(\(\))?$|process\.env/i;
+const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
 const NO_SCOPE =
   "Two identical requests count as one, even if both are wanted, until the caller gives each its own scope with `withIntentScope`.";
@@ -43,8 +45,8 @@ export function bodyAround(place: Ref): Ref<Body> {
 export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: KnownOperation): Intent {
   const body = bodyAround(place);
   const handler = use.entry.handler?.fn.node === body.node ? use.entry.handler : undefined;
-  const keyNodes = keyForms(use, place);
-  const ingredients = new Ingredients(rewrite, place, use.entry.handler, keyNodes);
+  const leftOut = new Set([...keyForms(use, place), ...serverNames(body, operation)]);
+  const ingredients = new Ingredients(rewrite, place, use.entry.handler, leftOut);
 
   need(!payloadOf(operation).some((value) => dependsOnHiddenState(body, value)));
   for (const value of sentBy(operation)) for (const node of liftTo(body, value)) ingredients.add(node);
@@ -53,8 +55,8 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
   // The stable parts of the old key, like the order in `${order.id}-${Date.now()}`, were chosen for a reason.
   const old = unwrap(place.node);
   if (old.type === "TemplateLiteral" || old.type === "BinaryExpression") {
-    keyNodes.delete(place.node);
-    keyNodes.delete(old);
+    leftOut.delete(place.node);
+    leftOut.delete(old);
     ingredients.add(old);
   }
   addIdInputs(rewrite, ingredients, place, body.node, handler);
@@ -96,19 +98,22 @@ function sentBy(operation: KnownOperation): Ref[] {
   const { api, spec } = operation.known;
   if (!spec.http) return [...valuesIn(api, ["*"]), ...payloadOf(operation)];
   need(spec.http.body.length > 0);
-  const url = addressOf(operation).flatMap((address) => withoutServer(address));
-  return [...valuesIn(api, spec.http.method), ...url, ...payloadOf(operation)];
+
+  return [...valuesIn(api, spec.http.method), ...urlOf(operation), ...payloadOf(operation)];
 }
 
-/** The parts of a URL that vary, less the server's address: that may differ between two tries. */
-function withoutServer(url: Ref): Ref[] {
-  const template = soleExpression(url);
-  if (template?.node.type !== "TemplateLiteral") return [url];
-  const { quasis, expressions } = template.node;
-  const [first] = expressions;
-  const startsWithServer =
-    quasis[0]?.value.raw === "" && first !== undefined && SERVER_NAME.test(sourceOf(refTo(first, template)));
-  return expressions.slice(startsWithServer ? 1 : 0).map((node) => refTo(node, template));
+/** The names of the server's address in a request's URL. It may differ between two tries, so it stays out of the key. */
+function serverNames(body: Ref<Body>, operation: KnownOperation): Node[] {
+  const urls = operation.known.request ? urlOf(operation).flatMap((url) => liftTo(body, url)) : [];
+  return urls.flatMap(accessesIn).filter((access) => SERVER_NAME.test(accessPath(access)?.names.at(-1) ?? ""));
+}
+
+/** The URL as it is put together, and not the variable that holds it. */
+function urlOf(operation: KnownOperation): Ref[] {
+  return addressOf(operation).map((url) => {
+    const template = soleExpression(url);
+    return template?.node.type === "TemplateLiteral" || template?.node.type === "BinaryExpression" ? template : url;
+  });
 }
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {

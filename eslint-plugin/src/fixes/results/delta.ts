@@ -4,17 +4,30 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
-import { accessPath, contains, keyName, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  calleeName,
+  contains,
+  keyName,
+  receiverOf,
+  startOf,
+  unwrap,
+  withoutCasts,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
+import { isPartOf } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, namesIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { piecesOf } from "../../analysis/values/text.ts";
 import { LARGE_FIELD, SECRET_FIELD } from "../../catalog/conventions.ts";
 import { KEY_FIELD } from "../../catalog/http.ts";
+import { accessesIn } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName, propertyCode } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+import { throughGuards } from "./outcome.ts";
 
 interface Entry {
   readonly name: string;
@@ -26,54 +39,59 @@ const MAX_ENTRIES = 12;
 /** The values that were written and those that the sentence mentions, as `name: { to: value }`. */
 export function deltaEntries(rewrite: Rewrite, result: VagueResult, place: Node): string[] {
   const { changes, answer, fn } = result;
-  const entryFor = (value: Ref, name?: string): Entry[] => {
+  const entryFor = (value: Ref, name = accessPath(value.node)?.names.at(-1)): Entry[] => {
     const code = codeAt(rewrite, value, fn, place);
-    const label = name ?? code?.match(/([\p{ID_Continue}$]+)\W*$/u)?.[1];
-    return code !== undefined && label !== undefined && (name !== undefined || accessPath(value.node))
-      ? [{ name: label, code }]
-      : [];
+    return code !== undefined && name !== undefined && isFit({ name, code }) ? [{ name, code }] : [];
   };
-  const holesIn = (text: Ref): Entry[] => mentionsIn(text).flatMap((hole) => entryFor(hole));
-
-  // What only one branch writes is not known to have been written.
-  const sure = changes.filter(
-    (change) => changes.length === 1 || alwaysPrecedes(routeTo(change.call)[fn.frame.depth]?.node ?? place, place),
-  );
-  const writtenBy = (change: KnownOperation): Entry[] => {
-    const fields = fieldsOf(change).flatMap(({ name, value }) => entryFor(value, name));
-    const wholes = payloadOf(change)
+  const namedIn = (text: Ref): Entry[] => mentionsIn(text).flatMap((hole) => entryFor(hole));
+  const writtenBy = (change: KnownOperation): Entry[] => [
+    ...fieldsOf(change).flatMap(({ name, value }) => entryFor(value, name)),
+    ...payloadOf(change)
       .flatMap(withoutEncoding)
       .flatMap(
-        (value) => inputFields(rewrite, result, value, place) ?? (isScalarPayload(change) ? entryFor(value) : []),
-      );
-    return [...fields, ...wholes];
-  };
+        (value) =>
+          inputFields(rewrite, result, value, place)?.filter(isFit) ??
+          (isOneValue(change, value) ? entryFor(value) : []),
+      ),
+  ];
+
+  // What only one branch writes is not known to have been written.
+  const isSure = (change: KnownOperation): boolean =>
+    changes.length === 1 || alwaysPrecedes(throughGuards(routeTo(change.call)[fn.frame.depth]?.node ?? place), place);
   const byAll = changes
     .map(writtenBy)
     .reduce((common, next) => common.filter(({ code }) => next.some((other) => other.code === code)));
-  const stated = [...sure.flatMap(writtenBy), ...byAll, ...answer.sentences.flatMap(holesIn)];
-  const entries =
-    stated.length > 0
-      ? stated
-      : changes
-          .flatMap(addressOf)
-          .flatMap((address) => (accessPath(address.node) ? entryFor(address) : holesIn(address)));
-
-  const isFit = ({ name, code }: Entry): boolean =>
-    ![name, code.split(".").at(-1) ?? ""].some((word) =>
-      [SECRET_FIELD, LARGE_FIELD, KEY_FIELD].some((kind) => kind.test(word)),
-    );
+  const stated = [...changes.filter(isSure).flatMap(writtenBy), ...byAll, ...answer.sentences.flatMap(namedIn)];
+  // With no value to show, at least say which record it was.
+  const addressed = (): Entry[] =>
+    changes
+      .flatMap(addressOf)
+      .flatMap((address) => [...namedIn(address), ...entryFor(address)])
+      .filter(({ name }) => !/url|base|host|^api$/i.test(name));
+  const entries = stated.length > 0 ? stated : addressed();
   return entries
     .filter(
       (entry, at) =>
-        isFit(entry) && entries.findIndex(({ name, code }) => name === entry.name || code === entry.code) === at,
+        entries.findIndex(({ name, code }) => name === entry.name || (code === entry.code && !isLiteralCode(code))) ===
+        at,
     )
     .slice(0, MAX_ENTRIES)
     .map(({ name, code }) => propertyCode(name, `{ to: ${code} }`, rewrite.style));
 }
 
-const isScalarPayload = ({ known: { spec, request, statement, sdk } }: KnownOperation): boolean =>
-  !request && !statement && spec.payload !== undefined && sdk.dialect === undefined && !sdk.packages.includes("fs");
+const isLiteralCode = (code: string): boolean => /^(["'\d]|true$|false$|null$)/.test(code);
+
+const isFit = ({ name, code }: Entry): boolean =>
+  // Of `input.data.title.trim()`, the word that names the value is `title`.
+  [name, ...(isLiteralCode(code) ? [] : (code.replace(/\.\w+\(/g, "(").match(/[\w$]+(?![\w$]|\??\.)/g) ?? []))].every(
+    (word) => [SECRET_FIELD, LARGE_FIELD, KEY_FIELD].every((kind) => !kind.test(word)),
+  );
+
+/** Whether the payload is a single value, like a Redis string, and not a record or a file. */
+function isOneValue({ known: { spec, request, statement, sdk } }: KnownOperation, value: Ref): boolean {
+  const takesValues = request ?? (!statement && spec.payload && !sdk.dialect && !sdk.packages.includes("fs"));
+  return Boolean(takesValues) && resolve(value).every((origin) => origin.kind === "parameter");
+}
 
 /** The values that stand in a text as they are: not a count of them, and not under a condition. */
 function mentionsIn(text: Ref): Ref[] {
@@ -103,29 +121,51 @@ function codeAt(rewrite: Rewrite, value: Ref, fn: Ref, place: Node): string | un
   if (literal?.type === "Literal" && !("regex" in literal && literal.regex))
     return typeof literal.value === "string" ? rewrite.string(literal.value) : literal.raw;
 
-  const isInside = (ref: Ref): boolean => ref.frame === fn.frame && contains(fn.node, ref.node);
-  const [origin, ...others] = resolve(value, [], {
-    until: (ref) => isInside(ref) && unwrap(ref.node).type !== "ObjectExpression",
-  });
+  const isInside = (ref: Ref): boolean => isPartOf(fn, ref);
+  const until = (ref: Ref): boolean => isInside(ref) && unwrap(ref.node).type !== "ObjectExpression";
+  const [origin, ...others] = resolve(value, [], { until });
   if (origin?.kind !== "expression" || others.length > 0 || !isInside(origin.ref) || callsIn(origin.path).length > 0)
     return undefined;
   const { node } = origin.ref;
   const members = namesIn(origin.path);
-  const binding = rootBinding(rewrite.file, node);
+  const isRepeatable = accessPath(node) ? members.every(isIdentifierName) : members.length === 0 && isPure(node);
   if (
-    !binding ||
-    !contains(fn.node, binding.id) ||
-    !isDeclaredAt(rewrite.file, binding, place) ||
-    !members.every(isIdentifierName)
+    !isRepeatable ||
+    isWholeResponse(origin.ref, members) ||
+    !accessesIn(node).every((access) => holdsSameAt(rewrite, access, fn, place))
   )
     return undefined;
-  const isChangedLater = writesTo(rewrite.file, binding).some(
-    (write) => write.node.range[0] > node.range[0] && write.node.range[0] < place.range[0],
+  return [rewrite.source(node), ...members].join(".");
+}
+
+const PURE_CALL = /^(trim|to(Lower|Upper)Case|toFixed|round|floor|ceil|abs|min|max|Number|String|Boolean)$/;
+
+/** Arithmetic, templates and the like, which give the same result each time. */
+function isPure(expression: Node): boolean {
+  const node = withoutCasts(expression);
+  if (node.type === "Literal" || accessPath(node)) return true;
+  if (node.type === "BinaryExpression" || node.type === "LogicalExpression")
+    return isPure(node.left) && isPure(node.right);
+  if (node.type === "UnaryExpression") return /^[-+!]$/.test(node.operator) && isPure(node.argument);
+  if (node.type === "TemplateLiteral") return node.expressions.every(isPure);
+  return (
+    node.type === "CallExpression" &&
+    PURE_CALL.test(calleeName(node) ?? "") &&
+    [receiverOf(node) ?? [], node.arguments].flat().every(isPure)
   );
-  if (isChangedLater || safePartAt(rewrite.file, node, place) !== node || isWholeResponse(origin.ref, members))
-    return undefined;
-  return [rewrite.source(members.length > 0 || node.type === "ChainExpression" ? node : unwrap(node)), ...members].join(
-    ".",
+}
+
+function holdsSameAt({ file }: Rewrite, access: Node, fn: Ref, place: Node): boolean {
+  const binding = rootBinding(file, access);
+  if (!binding) return access.type === "Identifier" && /^(Math|Number|String|Boolean)$/.test(access.name);
+  const isChangedLater = writesTo(file, binding).some(
+    ({ node }) => startOf(node) > startOf(access) && startOf(node) < startOf(place),
+  );
+  return (
+    contains(fn.node, binding.id) &&
+    isDeclaredAt(file, binding, place) &&
+    !isChangedLater &&
+    safePartAt(file, access, place) === access
   );
 }
 

@@ -61,7 +61,8 @@ export function outcomeAt(rewrite: Rewrite, { changes, exit, fn }: VagueResult, 
     const outcome = isDirect
       ? directOutcome(rewrite, change, place, changes.length === 1)
       : indirectOutcome(change, route, place, changes.length === 1);
-    if (isAwaited(site.node) || isSynchronous(change) || outcome.count || outcome.response) return outcome;
+    if (isAwaited(throughGuards(site.node)) || isSynchronous(change) || outcome.count || outcome.response)
+      return outcome;
     need(
       isDiscarded(site.node) &&
         site.node.parent?.type === "ExpressionStatement" &&
@@ -92,7 +93,7 @@ function alwaysRunsOne(calls: readonly Node[], place: Node): boolean {
 }
 
 /** The runtime's guards run their callback or throw, so a call in one counts as the guard's own. */
-function throughGuards(call: Node): Node {
+export function throughGuards(call: Node): Node {
   const callback = isReturned(call) ? functionAround(call) : undefined;
   const guard = callback && callTaking(callback);
   return guard && /^guard(Decision|Effect)$/.test(calleeName(guard) ?? "") ? guard : call;

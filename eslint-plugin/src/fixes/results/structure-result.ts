@@ -2,11 +2,14 @@ import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   callTaking,
+  calleeName,
   calleeOf,
   contains,
   endOf,
+  findAll,
   isCall,
   keyName,
+  receiverOf,
   startOf,
   unwrap,
   withWrappers,
@@ -42,6 +45,18 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
     : exit.node;
   if (answer.sentences.length > 1) return addBesideBlocks(rewrite, result);
   const sentence = answer.sentences[0] && sentenceIn(exit, answer.sentences[0]);
+
+  // Nothing but the sentence survives from the old answer.
+  const wrapper = unwrap(exit.node);
+  need(
+    isEnd ||
+      findAll(exit.node, isCall).every(
+        (call) =>
+          (sentence && contains(sentence, call)) ||
+          (call === wrapper && !receiverOf(call)) ||
+          calleeName(call) === "stringify",
+      ),
+  );
 
   const delta = deltaEntries(rewrite, result, place);
   const { response, count } = outcomeAt(rewrite, result, place);
