@@ -12,7 +12,8 @@ async function actionsOn(text, { name = "tool.ts", files = {}, ...options } = {}
   return { editor, found, actions, named: (title) => actions.find((action) => title.test(action.title)) };
 }
 
-const messages = (editor) => editor.sent("window/showMessageRequest").map(({ message }) => message);
+const messages = (editor) =>
+  editor.received.flatMap(({ method, params }) => (method.startsWith("window/showMessage") ? params.message : []));
 
 describe("quick fixes", () => {
   afterEach(stopServers);

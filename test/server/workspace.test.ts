@@ -46,6 +46,11 @@ describe("checking the workspace", () => {
     cancel.cancel();
     const { files, isCancelled } = await checking;
     assert.ok(isCancelled && files < total, `${files} files were checked`);
+
+    writeFiles(editor.folder, { "0.ts": "" });
+    editor.changedOnDisk("0.ts");
+    await editor.diagnostics("0.ts", none);
+    assert.deepEqual(editor.published("999.ts"), []);
   });
 
   it("keeps the findings of closed files up to date afterwards", async () => {

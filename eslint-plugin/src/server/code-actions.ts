@@ -30,7 +30,8 @@ export interface ActionContext {
 export function codeActions(document: OpenDocument, params: CodeActionParams, context: ActionContext): CodeAction[] {
   const { only, triggerKind } = params.context;
   // An editor that asks by itself for one kind of action is saving the file.
-  if (only && (triggerKind === CodeActionTriggerKind.Automatic || !only.includes(CodeActionKind.QuickFix))) return [];
+  if (only?.length && (triggerKind === CodeActionTriggerKind.Automatic || !only.includes(CodeActionKind.QuickFix)))
+    return [];
   const file = document.isSettled ? document.inspection?.checked?.file : undefined;
   if (!file) return [];
 

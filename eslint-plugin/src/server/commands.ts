@@ -12,9 +12,9 @@ import { RUNTIME_PACKAGE } from "../catalog/index.ts";
 import { findUp } from "../project/paths.ts";
 import type { ActionContext } from "./code-actions.ts";
 import { fixAll } from "./fix-all.ts";
-import { withoutLinks } from "./markdown.ts";
 import { COMMANDS, RUNTIME_MISSING, type DocumentVersion, type FixNotice, type WorkspaceSummary } from "./protocol.ts";
 import type { Session } from "./session.ts";
+import { tell } from "./tell.ts";
 
 export interface CommandContext extends ActionContext {
   readonly connection: Connection;
@@ -66,15 +66,15 @@ async function checkWorkspace(
 
 function tellOfFix(notice: FixNotice, folder: string, { connection, isSurefootExtension }: CommandContext): void {
   const { uri, unsafe, note, importsRuntime } = notice;
-  const message = withoutLinks([unsafe, note].filter(Boolean).join(" "));
-  // VS Code cuts a message without a button to one line. Other editors would stop to ask.
-  const buttons = isSurefootExtension ? [{ title: "OK" }] : [];
-  if (unsafe) void connection.window.showWarningMessage(message, ...buttons);
-  else if (note) void connection.window.showInformationMessage(message, ...buttons);
+  const message = [unsafe, note].filter(Boolean).join(" ");
+  // Other editors would stop to ask for the button.
+  if (message) tell(connection, unsafe ? "Warning" : "Info", message, isSurefootExtension ? "OK" : undefined);
 
   if (!importsRuntime || findUp(folder, [join("node_modules", RUNTIME_PACKAGE, "package.json")])) return;
   if (isSurefootExtension) return void connection.sendNotification(RUNTIME_MISSING, { uri });
-  void connection.window.showInformationMessage(
+  tell(
+    connection,
+    "Info",
     `The fixed code imports ${RUNTIME_PACKAGE}, which is not installed. Run \`surefoot init\` to install it.`,
   );
 }

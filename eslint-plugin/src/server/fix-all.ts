@@ -6,6 +6,7 @@ import { noticeOf, versionedEdit, type ActionContext } from "./code-actions.ts";
 import type { OpenDocument } from "./document.ts";
 import { withoutLinks } from "./markdown.ts";
 import type { FixNotice } from "./protocol.ts";
+import { tell } from "./tell.ts";
 
 const [ALL, SAFE_ONLY] = [{ title: "Apply All" }, { title: "Apply Only the Safe Fixes" }];
 const OUTDATED = "The file has changed since Surefoot worked out the fixes, so none was applied. Try again.";
@@ -17,7 +18,7 @@ export async function fixAll(
   version: number,
   { workspace, capabilities }: ActionContext,
 ): Promise<FixNotice | undefined> {
-  const say = (message: string): undefined => void connection.window.showInformationMessage(withoutLinks(message));
+  const say = (message: string): undefined => void tell(connection, "Info", message);
   if (document.version !== version) return say(OUTDATED);
   if (!document.isSettled) return say("Surefoot cannot fix this file while it has a syntax error.");
   const checked = document.inspection?.checked;

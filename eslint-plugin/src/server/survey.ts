@@ -63,6 +63,11 @@ export class Survey<T> {
     this.#known = new Set();
   }
 
+  /** Leaves the outstanding files alone. Those with a result still follow changes. */
+  giveUp(): void {
+    this.#due.clear();
+  }
+
   /** Gives way to other messages as it goes, and may be called again before it ends. */
   async update({ token, onProgress }: SurveyOptions = {}): Promise<void> {
     this.#isUsed = true;

@@ -3,6 +3,7 @@ import { TOOLS_CHANGED, type ToolEntry, type WorkspaceSummary } from "./protocol
 import { findingsOfFile, toolsOfFile } from "./examine.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
 import { withoutHelpers } from "../analysis/inventory/tools.ts";
+import { tell } from "./tell.ts";
 import type { Workspace } from "./workspace.ts";
 
 const QUIET_MS = 500;
@@ -12,14 +13,14 @@ export class Surveys {
   readonly #connection: Connection;
   readonly #findings: Survey<Diagnostic>;
   readonly #tools: Survey<ToolEntry>;
-  /** Not after a check that was cancelled: the user asked for that work to stop. */
+  /** Off during a check, which has the survey to itself so that cancelling stops it. */
   #keepsFindings = false;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(connection: Connection, workspace: Workspace, publish: (path: string, all: Diagnostic[]) => void) {
     const warn = (message: string): void => connection.console.warn(message);
     const unreadable = (error: unknown): void =>
-      void connection.window.showWarningMessage(`Surefoot left out a folder that it cannot read. ${String(error)}`);
+      tell(connection, "Warning", `Surefoot left out a folder that it cannot read. ${String(error)}`);
     this.#connection = connection;
     this.#tools = new Survey(workspace, toolsOfFile(workspace, warn), { unreadable });
     this.#findings = new Survey(workspace, findingsOfFile(workspace), {
@@ -33,7 +34,8 @@ export class Surveys {
     this.#findings.startOver();
     await this.#findings.update(options);
     const isCancelled = options.token.isCancellationRequested;
-    this.#keepsFindings = !isCancelled;
+    if (isCancelled) this.#findings.giveUp();
+    this.#keepsFindings = true;
     const all = [...this.#findings.results.values()].flatMap(({ items }) => items);
     const errors = all.filter(({ severity }) => severity === DiagnosticSeverity.Error).length;
     return { files: this.#findings.results.size, errors, warnings: all.length - errors, isCancelled };
@@ -46,13 +48,13 @@ export class Surveys {
   }
 
   findingsAt(path: string): Diagnostic[] {
-    return this.#keepsFindings ? [...(this.#findings.results.get(path)?.items ?? [])] : [];
+    return [...(this.#findings.results.get(path)?.items ?? [])];
   }
 
   /** Tells both surveys of a change, and brings them up to date once things are quiet. */
-  notify(tell: (survey: Survey<unknown>) => void): void {
-    tell(this.#findings as Survey<unknown>);
-    tell(this.#tools as Survey<unknown>);
+  notify(inform: (survey: Survey<unknown>) => void): void {
+    inform(this.#findings as Survey<unknown>);
+    inform(this.#tools as Survey<unknown>);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       if (this.#tools.isStale) void this.#connection.sendNotification(TOOLS_CHANGED);

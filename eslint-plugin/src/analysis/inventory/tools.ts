@@ -105,14 +105,19 @@ function judge(
     ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
   ];
   const doubt: Verdict[] = untraced.length > 0 ? ["unknown"] : [];
+  const overAll = (verdictOn: typeof keyedVerdict): Verdict =>
+    changes.reduce(
+      (worst, write) => (worst === "no" ? worst : worstOf([worst, verdictOn(handler, write)])),
+      worstOf(doubt),
+    );
   const answers: Verdict[] = changes.length > 0 && exits.length === 0 ? ["unknown"] : exits.map(structuredVerdict);
   return {
     effects: distinct(
       writes.map(({ call, label, does }) => ({ label, does: does as WriteAction, place: placeOf(call) })),
     ),
     untraced: distinct(untraced),
-    keyed: worstOf([...doubt, ...changes.map((write) => keyedVerdict(handler, write))]),
-    versioned: worstOf([...doubt, ...changes.map((write) => versionedVerdict(handler, write))]),
+    keyed: overAll(keyedVerdict),
+    versioned: overAll(versionedVerdict),
     structured: worstOf([...doubt, ...answers]),
   };
 }

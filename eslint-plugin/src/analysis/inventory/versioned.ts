@@ -16,6 +16,8 @@ const staleActsIn = remembered(({ frame }: Ref) =>
   staleDecisionsIn(frame).flatMap(({ act, laterActs }) => [act, ...laterActs]),
 );
 
+const readsOf = remembered(readsIn);
+
 /** Whether the write is refused when what it rests on has changed. */
 export function versionedVerdict(handler: Handler, write: KnownOperation): Verdict {
   const isStale = routeTo(write.call).some(({ frame: { world, file } }) =>
@@ -37,7 +39,7 @@ function checksItsRead(body: Ref<Body>, write: KnownOperation): boolean {
   const site = sitesIn(body).find(({ operations }) => operations.some(isWrite));
   const operation = site?.operations.find(isWrite) as KnownOperation | undefined;
   if (!site || !operation) return false;
-  return readsIn(body).some(
+  return readsOf(body).some(
     (read) =>
       read.site !== site &&
       canReach(read.site.end.node, site.call.node) &&
