@@ -249,6 +249,20 @@ describe(RULE, () => {
           await new Resend().emails.send({ to: user.email, text });
           await fetch(hook, { method: "POST", body: text });
         }`,
+      "a record that is only context for the model": `
+        ${PG}
+        const ask = async (account) => {
+          const { text, usage } = await generateText({ prompt: account.about });
+          await pool.query("UPDATE accounts SET spent = $2 WHERE id = $1", [account.id, usage]);
+          return text;
+        };
+        export async function classify(accountId, sender) {
+          const account = (await pool.query("SELECT * FROM accounts WHERE id = $1", [accountId])).rows[0];
+          const { rows: others } = await pool.query("SELECT * FROM senders WHERE account_id = $1", [accountId]);
+          const kind = await ask({ ...account, others });
+          if (kind === "none") return;
+          await pool.query("UPDATE senders SET kind = $3 WHERE account_id = $1 AND sender_id = $2", [accountId, sender, kind]);
+        }`,
       "a cache that is filled on a miss": `
         ${AI} import Redis from "ioredis"; const redis = new Redis();
         export async function summary(id) {
@@ -345,6 +359,15 @@ describe(RULE, () => {
         const add = async (item) => save([...(await load()), item]);
         tool({ execute: ({ item }) => withFileLock(async () => save([...(await load()), item])) });
         tool({ execute: ({ item }) => mutex.runExclusive(() => add(item)) });`,
+      "a row that this run has claimed": `
+        ${PG}
+        export async function run(id) {
+          const { rows } = await pool.query("SELECT * FROM runs WHERE id = $1", [id]);
+          const { rowCount } = await pool.query("UPDATE runs SET status = 'running' WHERE id = $1 AND status = 'queued'", [id]);
+          if (rowCount === 0) return;
+          const { text } = await generateText({ prompt: rows[0].task });
+          await pool.query("UPDATE runs SET answer = $2 WHERE id = $1", [id, text]);
+        }`,
       "a row that is locked by the read": `
         ${PG}
         export async function edit(id) {

@@ -1,10 +1,10 @@
-import { TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { FLAG_FIELD, STATE_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import { memberName, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { memberName, unwrap, withWrappers, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
-import type { Ref } from "../values/frame.ts";
+import { sameRef, type Ref } from "../values/frame.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isProtected, type Act } from "./protection.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
@@ -26,31 +26,52 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   // With no pause, only a write to what was read can be at fault.
   const pause = pauseBetween(body, read, act);
   if (!pause && !sameResource(read.operation, operation)) return undefined;
+
   const sent = payloadOf(operation).flatMap((value) => liftTo(body, value));
-  const tested = conditionsOn(act.site.call.node, body.node)
-    .flatMap(({ test }) => testsIn(test))
-    .flatMap((test) => {
-      const uses = usesOf(body, read, [test], true);
-      // `if (!approved)` tests an answer about the record, not whether the record is there.
-      const isAnswer = uses.length > 0 && usesOf(body, read, [test], false).length === 0;
-      return uses.filter((use) => isAnswer || !onlyTestsPresence(test, use));
-    });
-  const uses = [...usesOf(body, read, sent, true), ...tested];
+  const tests = conditionsOn(act.site.call.node, body.node).flatMap(({ test }) => testsIn(test));
+  const testedDirectly = tests.flatMap((test) =>
+    usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use)),
+  );
+  // `if (!approved)` tests an answer about the record.
+  const judged = tests.flatMap((test) =>
+    usesOf(body, read, [test], false).length === 0 ? usesOf(body, read, [test], true) : [],
+  );
+  const uses = [...usesOf(body, read, sent, true), ...testedDirectly, ...judged];
   if (!uses.some(canChange)) return undefined;
 
   const relation = relationOf(body, read, operation);
   const input: Input = { ...read, relation, pause, uses };
-  // Where the write changes one record that was read, each other record that allowed it counts too.
-  const isSecondInput = (): boolean =>
-    reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
-  const isFault =
-    relation === "same"
-      ? (pause && (waitsLong(pause.operation) || !isOnFile(operation))) ||
+  const waitedLong = pause !== undefined && waitsLong(pause.operation);
+  const isFault = (): boolean => {
+    if (relation === "same") {
+      return (
+        waitedLong ||
+        (pause !== undefined && !isOnFile(operation)) ||
         isReadModifyWrite(body, input, act, usesOf(body, read, sent, false))
-      : pause &&
-        (waitsLong(pause.operation) || operation.movesMoney) &&
-        isActOn(input, operation, tested.some(canChange), isSecondInput);
-  return isFault && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
+      );
+    }
+    if (!pause || isOnFile(read.operation) || isOnFile(operation)) return false;
+    if (operation.movesMoney) return relation === "about" || [...testedDirectly, ...judged].some(canChange);
+
+    // Most of what a model is shown is mere context, so for other acts the code must test the record's state itself.
+    const testsState = testedDirectly.some(isState);
+    if (operation.known.request) return waitedLong && relation === "about" && (testsState || judged.some(canChange));
+    // Where the write changes one record that was read, each other record that allowed it counts too.
+    const isSecondInput = reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
+    return (
+      waitedLong &&
+      testsState &&
+      (operation.does === "send" ? relation === "about" : isSecondInput && sameRef(operation.call, act.site.call))
+    );
+  };
+  return isFault() && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
+}
+
+/** A status, a flag or a compared value. A test that some other field is filled in only checks the set-up. */
+function isState(use: Use): boolean {
+  const { field, node } = use;
+  const isCompared = node !== undefined && withWrappers(node).parent?.type === "BinaryExpression";
+  return field !== undefined && canChange(use) && (isCompared || STATE_FIELD.test(field) || FLAG_FIELD.test(field));
 }
 
 function isReadModifyWrite(body: Ref<Body>, input: Input, { operation }: Act, sent: readonly Use[]): boolean {
@@ -94,17 +115,4 @@ function isChosenByCaller(operation: KnownOperation): boolean {
     });
   }
   return hasInput && !hasName;
-}
-
-/** Whether a write to something else is an act that the read allowed or sized. */
-function isActOn(
-  { relation, operation: read }: Input,
-  write: KnownOperation,
-  isBranchedOn: boolean,
-  isSecondInput: () => boolean,
-): boolean {
-  if (isOnFile(read) || isOnFile(write)) return false;
-  if (write.movesMoney) return relation === "about" || isBranchedOn;
-  const isAct = write.does !== "create" || write.known.request !== undefined;
-  return isAct && isBranchedOn && (relation === "about" || isSecondInput());
 }

@@ -7,7 +7,7 @@ import { liftTo } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Read } from "./uses.ts";
+import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
 
 export interface Pause {
   readonly site: Site;
@@ -25,12 +25,10 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     return !polls && canReach(read.site.end.node, call.node) && canReach(end.node, act.site.call.node);
   };
   const pauses = sitesIn(body).flatMap((site): Pause[] => {
-    if (site === read.site || (site !== act.site && !isBetween(site))) return [];
-    const operations =
-      site === act.site ? site.operations.slice(0, site.operations.indexOf(act.operation)) : site.operations;
+    if (site === read.site || site === act.site || !isBetween(site)) return [];
     // A helper that also reads or writes waits only to try again.
-    const onlyWaits = site !== act.site && isAwaited(site.end.node) && operations.every(({ does }) => does === "wait");
-    const operation = operations.find((one) => waitsLong(one) || onlyWaits);
+    const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
+    const operation = site.operations.find((one) => waitsLong(one) || onlyWaits);
     return operation ? [{ site, operation }] : [];
   });
   return (
@@ -57,7 +55,9 @@ const consultationsIn = remembered((body: Ref<Body>): Pause[] =>
 
 /** Whether a call is asked about what was read, and its answer decides the write, or is what gets written back. */
 function decides(body: Ref<Body>, read: Read, site: Site, act: Act): boolean {
-  if (!usesOf(body, read, argumentsOf(site.call.node), false).some(canChange)) return false;
+  const isShown = (use: Use): boolean =>
+    canChange(use) && (use.field !== undefined || (!!use.node && contains(site.call.node, use.node)));
+  if (!usesOf(body, read, argumentsOf(site.call.node), false).some(isShown)) return false;
   const tests = conditionsOn(act.site.call.node, body.node).flatMap(({ test }) => testsIn(test));
   const answer: Read = {
     site,

@@ -1,6 +1,6 @@
 import { ID_FIELD, RUNS_EXCLUSIVELY, STATE_FIELD, TAKES_LOCK, VERSION_FIELD } from "../../catalog/conventions.ts";
 import { valuesIn } from "../operations/api.ts";
-import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach } from "../syntax/control.ts";
@@ -39,7 +39,8 @@ export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Rel
     hasPrecondition(body, read, act, relation) ||
     isReadAgain(body, read, act, since) ||
     isGuarded(body, read, act, since) ||
-    isLocked(body, read, act)
+    isLocked(body, read, act) ||
+    isClaimed(body, read, since)
   );
 }
 
@@ -94,6 +95,15 @@ function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
       site.operations.some(isSameRead) &&
       canReach(since.end.node, site.call.node) &&
       canReach(site.end.node, act.site.call.node),
+  );
+}
+
+/** Whether a conditional write took the record for this run before the pause, as a job takes a queued row. */
+function isClaimed(body: Ref<Body>, read: Read, since: Site): boolean {
+  const claims = (one: Operation): boolean =>
+    isWrite(one) && sameResource(one, read.operation) && testsMoreThanIdentity(read.operation, one);
+  return sitesIn(body).some(
+    ({ operations, end }) => endOf(end.node) <= startOf(since.call.node) && operations.some(claims),
   );
 }
 

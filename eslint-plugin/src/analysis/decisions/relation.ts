@@ -1,14 +1,14 @@
 import { ID_FIELD } from "../../catalog/conventions.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { addressOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
+import { addressOf, columnsOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
 import { functionsCalledBy } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
-import { usesOf, type Read } from "./uses.ts";
+import { usesOf, type Read, type Use } from "./uses.ts";
 
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
 export type Relation = "same" | "about" | "none";
@@ -23,17 +23,16 @@ export function sameResource(a: KnownOperation, b: KnownOperation): boolean {
 }
 
 export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): Relation {
-  const isLinked = (values: Ref[]): boolean => sharesId(body, read, values);
   if (sameResource(read.operation, write)) {
     const picksRecords = filterOf(write).length > 0 && filterOf(read.operation).length > 0;
-    if (write.does !== "create" && (!picksRecords || isLinked(filterOf(write)) || hasNoIds(body, read))) return "same";
+    if (write.does !== "create" && (!picksRecords || picksSameRecord(body, read, write))) return "same";
   } else if (write.known.request && !ONLY_ADDS_REMARKS.test(routeOf(write.known.request))) {
     // `POST /orders/7/cancel` changes what `GET /orders/7` gave.
     const { request } = read.operation.known;
     const isOneRecord = request !== undefined && /\w\/\*$/.test(routeOf(request));
     if (isOneRecord && resourceOf(write)?.startsWith(`${resourceOf(read.operation)}/`)) return "same";
   }
-  return isLinked([...addressOf(write), ...payloadOf(write)]) ? "about" : "none";
+  return sharesId(body, read, [...addressOf(write), ...payloadOf(write)]) ? "about" : "none";
 }
 
 const NOT_AN_ID = /url|base|host|endpoint|token|config|env|headers|options|client|^(db|ctx|context)$/i;
@@ -66,7 +65,16 @@ const inputsOf = remembered((value: Ref): string[] => {
   return inputs;
 });
 
-const hasNoIds = (body: Ref<Body>, read: Read): boolean => inputsIn(body, addressOf(read.operation)).size === 0;
+/** By ids that the read was given, or by the id of a record that it gave. A further id means another record. */
+function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): boolean {
+  const [before, now] = [inputsIn(body, filterOf(read.operation)), inputsIn(body, filterOf(write))];
+  const nodes = filterOf(write).flatMap((value) => liftTo(body, value));
+  const isOwnId = ({ field = "" }: Use): boolean => /^_?id$/.test(field) || columnsOf(write).includes(field);
+  return (
+    ((before.size === 0 || now.size > 0) && [...now].every((input) => before.has(input))) ||
+    usesOf(body, read, nodes, false).some(isOwnId)
+  );
+}
 
 function sharesId(body: Ref<Body>, read: Read, values: readonly Ref[]): boolean {
   const ids = inputsIn(body, addressOf(read.operation));

@@ -10,7 +10,7 @@ import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../
 import { inputOf, type Input } from "./input.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
-import { readsIn } from "./uses.ts";
+import { readsIn, variableNameOf, type Read } from "./uses.ts";
 
 export interface Decision {
   readonly body: Ref<Body>;
@@ -80,10 +80,23 @@ function withHelpers(body: Ref<Body>): Ref<Body>[] {
   return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
 }
 
+/** A cached copy is known to be old, and a count is a limit and not a record. */
+function isRecord(read: Read): boolean {
+  const { label, known } = read.operation;
+  return (
+    !/cache/i.test(variableNameOf(read) ?? "") &&
+    !/\.(count\w*|aggregate)$/.test(label) &&
+    !/^select count\(/i.test(known.statement?.text ?? "")
+  );
+}
+
 function decisionsIn(body: Ref<Body>): Decision[] {
   const sites = sitesIn(body);
-  const acts = sites.flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })));
-  const reads = acts.length > 0 && sites.length > 1 ? readsIn(body) : [];
+  // What a helper writes around its own model call is that helper's business: usage, errors, history.
+  const acts = sites
+    .filter(({ operations }) => !operations.some(waitsLong))
+    .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })));
+  const reads = acts.length > 0 && sites.length > 1 ? readsIn(body).filter(isRecord) : [];
   const candidates = acts.flatMap((act): Decision[] => {
     if (reads.length === 0 || catchAround(act.site.call.node, body.node)) return [];
     const inputs = reads.flatMap((read) => inputOf(body, read, act, reads) ?? []);

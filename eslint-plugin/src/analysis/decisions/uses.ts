@@ -18,7 +18,7 @@ import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
-import { callsIn, isCallStep, type Origin, type Path } from "../values/origin.ts";
+import { callsIn, isCallStep, stopsOn, type Origin, type Path } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 
 /** A call whose value comes from a read. */
@@ -122,14 +122,13 @@ function useOf({ site, operation }: Read, origin: Origin): Use {
   const isStatus = isResponse && origin.path[0] === "status";
   const names = membersIn(origin.path);
   const inexact = names.findIndex((name) => name === ELEMENT || name.includes("."));
-  let node = origin.trail;
-  while (node && !node.whole && node.previous) node = node.previous;
+  const taking = stopsOn(origin.trail).findLast(({ ref, whole }) => whole && !isCall(unwrap(ref.node)));
   return {
     path: isStatus ? ["ok"] : inexact < 0 ? names : names.slice(0, inexact),
     field: isStatus
       ? undefined
       : names.findLast((name, at) => !LIST_MEMBER.test(name) && !(at === 0 && ENVELOPE.test(name))),
-    node: node?.ref.node,
+    node: taking?.ref.node,
   };
 }
 

@@ -27,6 +27,7 @@ export interface Column {
 }
 
 const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
+const GIVES_ONE_ROW = /\.(find(Unique|First|One|ById)\w*|executeTakeFirst\w*|first)\(/;
 const ROW_WRAPPING = /^(rows|data|0)$/;
 
 /** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */
@@ -65,7 +66,9 @@ function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
 
 function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input, readText: string): Column | undefined {
   const write = act.site.call.node;
-  const row = input.uses.map((use) => rowOf(use)).find((node) => node && isReadable(rewrite, node, write));
+  const row = input.uses
+    .map((use) => rowOf(use, GIVES_ONE_ROW.test(readText)))
+    .find((node) => node && isReadable(rewrite, node, write));
   if (!row) return undefined;
   const code = rewrite.source(row);
   const mentioned = accessesIn(body.node).map((access) => rewrite.source(access));
@@ -88,10 +91,10 @@ function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input,
 }
 
 /** The expression for the whole record, in a use such as `order.status` or `JSON.stringify(order)`. */
-function rowOf(use: Use): Node | undefined {
+function rowOf(use: Use, givesOneRow: boolean): Node | undefined {
   const node = use.node && unwrap(use.node);
   if (use.field !== undefined) return isOwnField(use) && node?.type === "MemberExpression" ? node.object : undefined;
-  const isRecord = use.path.at(-1) === "0" && use.path.every((name) => ROW_WRAPPING.test(name));
+  const isRecord = (use.path.at(-1) === "0" || givesOneRow) && use.path.every((name) => ROW_WRAPPING.test(name));
   return isRecord && node && accessPath(node) ? node : undefined;
 }
 

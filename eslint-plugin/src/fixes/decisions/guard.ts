@@ -33,8 +33,7 @@ import { LOCK_NOTE, lockName, mayLockInside } from "./lock.ts";
 export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Description {
   const { act, inputs, handler } = decision;
   const write = withContinuations(act.site.end.node);
-  // The check would come before the helper's own pause.
-  need(inputs.every(({ pause }) => pause?.site !== act.site));
+
   const observed = [...new Map(inputs.map((input) => [input.site, input])).values()].map((input) =>
     observe(rewrite, decision, input, write),
   );
