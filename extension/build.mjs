@@ -18,6 +18,9 @@ const portable = {
   },
 };
 
+/** VS Code's page about an extension loads images only from the web. With no text, one that fails takes no room. */
+const withoutImageTexts = (markdown) => markdown.replace(/!\[.*?\]/g, "![]");
+
 /** Writes the whole extension to a folder, as VS Code installs it. `npm run build` must have packed the runtime. */
 export async function buildExtension(folder) {
   const { metafile } = await build({
@@ -45,7 +48,8 @@ export async function buildExtension(folder) {
   cpSync(join(dist, "surefoot-runtime.tgz"), join(folder, "dist/surefoot-runtime.tgz"));
   for (const name of ["docs", "surefoot.schema.json"])
     cpSync(join(root, name), join(folder, name), { recursive: true });
-  for (const name of ["media", "README.md"]) cpSync(join(here, name), join(folder, name), { recursive: true });
+  cpSync(join(here, "media"), join(folder, "media"), { recursive: true });
+  writeFileSync(join(folder, "README.md"), withoutImageTexts(readFileSync(join(here, "README.md"), "utf8")));
   const manifest = { ...manifestIn(here), version: manifestIn(root).version };
   writeFileSync(join(folder, "package.json"), JSON.stringify(manifest, null, 2));
 }

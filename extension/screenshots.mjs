@@ -50,11 +50,12 @@ for (const [theme, name] of Object.entries(THEMES)) {
     const rows = await ui.showTools(page);
     for (const tool of ["refunds.create", "reviewComplaint"])
       await rows.filter({ hasText: tool }).first().locator(".monaco-tl-twistie").click();
-    await rows.filter({ hasText: "Not versioned" }).waitFor();
-    await page.mouse.move(700, 700);
+    await rows.filter({ hasText: "a change made meanwhile" }).waitFor();
+    await page.mouse.move(0, 0);
     await shoot("tools");
     if (!others) continue;
 
+    await rows.filter({ hasText: "reviewComplaint" }).click();
     await ui.applyQuickFix(page, "/refunds", "Check what was read");
     await shoot("preview", others);
     await page.keyboard.press("Escape");
@@ -63,14 +64,15 @@ for (const [theme, name] of Object.entries(THEMES)) {
     )
       .locator("p a", { hasText: "no-unversioned-decision" })
       .click();
-    await setTimeout(3000);
+    await ui.runCommand(page, "View: Toggle Primary Side Bar Visibility");
+    await setTimeout(10_000);
     await shoot("page", others);
     await ui.runCommand(page, "Welcome: Open Walkthrough");
     await page.locator(".quick-input-list .monaco-list-row", { hasText: "Surefoot" }).click();
     await shoot("walkthrough", others);
-    await ui.runCommand(page, "Extensions: Focus on Installed View");
+    await ui.runCommand(page, "Extensions: Show Installed Extensions");
     await page.locator(".extension-list-item", { hasText: "Surefoot" }).first().click();
-    await setTimeout(3000);
+    await setTimeout(6000);
     await shoot("listing", others);
   } catch (error) {
     await shoot("failed", others ?? null);
