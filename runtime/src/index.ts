@@ -33,4 +33,4 @@ export {
   type ToolResult,
 } from "./results/result.ts";
 export { memoryStore } from "./stores/memory.ts";
-export type { Store, StoreEntry, StoreWrite } from "./stores/store.ts";
+export type { Store, StoreContent, StoreEntry, StoreWrite } from "./stores/store.ts";

@@ -4,7 +4,14 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileStore, readHandoff, writeHandoff } from "../../runtime/src/file.ts";
-import { guardDecision, observe, restoreDecision, saveDecision } from "../../runtime/src/index.ts";
+import {
+  guardDecision,
+  guardEffect,
+  intentKey,
+  observe,
+  restoreDecision,
+  saveDecision,
+} from "../../runtime/src/index.ts";
 import { useClock } from "./support/clock.ts";
 import { assertGoldenRecords } from "./support/golden.ts";
 import { fixture, fixturePath, mustNotRun, useFreshRuntime, useTemporaryFolder } from "./support/helpers.ts";
@@ -18,6 +25,21 @@ describe("the format of stores", () => {
       writeFileSync(path.join(folder.path, name), content);
     }
     await assertGoldenRecords(fileStore(folder.path));
+  });
+});
+
+describe("the format of a record", () => {
+  const runtime = useFreshRuntime();
+
+  it("holds a plain value as JSON in format 1", async () => {
+    const golden = fixture("record.v1.json");
+    const intent = { action: "charge", params: {}, scope: "job" };
+    const key = `effect:${intentKey("charge", {}, { scope: "job" })}`;
+    await guardEffect(intent, () => golden.json);
+    const { revision, data } = await runtime.store.get(key);
+    assert.deepEqual({ ...JSON.parse(data), owner: golden.owner }, golden);
+    await runtime.store.swap(key, revision, { revision: "golden", data: JSON.stringify(golden), ttlMs: null });
+    assert.deepEqual(await guardEffect(intent, mustNotRun), golden.json);
   });
 });
 

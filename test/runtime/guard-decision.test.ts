@@ -8,7 +8,7 @@ import {
   StaleDecisionError,
 } from "../../runtime/src/index.ts";
 import { useClock, wait } from "./support/clock.ts";
-import { mustNotRun, rejection, useFreshRuntime } from "./support/helpers.ts";
+import { mustNotRun, never, rejection, useFreshRuntime } from "./support/helpers.ts";
 
 describe("guardDecision", () => {
   const runtime = useFreshRuntime();
@@ -32,6 +32,16 @@ describe("guardDecision", () => {
     assert.ok(error instanceof StaleDecisionError);
     assert.deepEqual([error.action, error.changed], [action, ["order", "address"]]);
     assert.deepEqual(outcomes(), ["acted: every check passed", "stale: changed: order, address"]);
+  });
+
+  it("takes a version by its field's name, and compares the value where there is no such field", async () => {
+    world.order = { rev: 1, note: "a" };
+    const [versioned, misspelt] = [await see("order", { version: "rev" }), await see("order", { version: "ver" })];
+    world.order.note = "b";
+    assert.equal(await guardDecision({ action, inputs: [versioned] }, (now) => now.inputs[0].version), 1);
+    await assert.rejects(guardDecision({ action, inputs: [misspelt] }, mustNotRun), StaleDecisionError);
+    world.order.rev = 2;
+    await assert.rejects(guardDecision({ action, inputs: [versioned] }, mustNotRun), StaleDecisionError);
   });
 
   it("does not act when an input cannot be read again", async () => {
@@ -67,12 +77,21 @@ describe("guardDecision", () => {
         by: "invariant",
       });
     }
+    assert.match(runtime.warnings[0], /authorize of "refund" returned undefined, which counts as no/);
     world.price = 21;
     await assert.rejects(guardDecision({ action, inputs, invariants }, mustNotRun), {
       name: "DecisionRefusedError",
       invariant: "affordable",
     });
     assert.equal(outcomes().at(-1), "refused: refreshed: price; refused by invariant affordable");
+  });
+
+  it("takes one invariant alone, and names those in a list after their functions", async () => {
+    const withinLimit = () => false;
+    for (const invariants of [withinLimit, [() => true, withinLimit]]) {
+      await assert.rejects(guardDecision({ action, inputs: [], invariants }, mustNotRun), { invariant: "withinLimit" });
+    }
+    assert.equal(await guardDecision({ action, inputs: [], invariants: () => true }, () => "acted"), "acted");
   });
 
   it("checks the outcome, and keeps the value when that fails", async () => {
@@ -108,6 +127,17 @@ describe("guardDecision", () => {
       [12, ["price"]],
     ]);
     assert.deepEqual(outcomes(), ["acted: replanned: price; replanned: price"]);
+  });
+
+  it("gives what replan returned to the person, the invariants and the act", async () => {
+    const inputs = [await see("price", { onChange: "replan" }), await see("order", { onChange: "approve" })];
+    world.price = 11;
+    const decision = {
+      replan: ({ inputs: [price] }) => ((world.order = "shipped"), price.value * 2),
+      approve: ({ plan }) => plan === 22,
+      invariants: ({ plan }) => plan === 22,
+    };
+    assert.equal(await guardDecision({ action, inputs, ...decision }, ({ plan }) => plan), 22);
   });
 
   it("stops replanning at the bound, or when replan gives up", async () => {
@@ -174,6 +204,13 @@ describe("guardDecision", () => {
     assert.match(runtime.warnings.join(), /audit record .* was not written: disk full/);
   });
 
+  it("does not let an audit that hangs hold back the act's value", async () => {
+    const acting = guardDecision({ action, inputs: [], audit: never }, () => "acted");
+    await clock.pass(10_001);
+    assert.equal(await acting, "acted");
+    assert.match(runtime.warnings.join(), /audit record .* was not written: no answer/);
+  });
+
   it("refuses bad arguments before it acts", async () => {
     const seen = await see("price", { onChange: "replan" });
     const refused = (decision, message) =>
@@ -183,7 +220,7 @@ describe("guardDecision", () => {
     await refused({ inputs: undefined }, /inputs must be an array/);
     await refused({ lock: "" }, /lock must be a non-empty string/);
     await refused({ invariants: { cap: true } }, /The invariant "cap" must be a function/);
-    await refused({ invariants: () => false }, /invariants must be an object/);
+    await refused({ invariants: new Map() }, /invariants must be a function, or/);
     await refused({ lock: "l", store: {} }, /store must be made by/);
     await refused({ invariant: () => false }, /A decision has no option "invariant"/);
   });
@@ -219,12 +256,25 @@ describe("guardDecision", () => {
       );
     });
 
+    it("does not act without the checks that it had", async () => {
+      const checks = { authorize: () => true, invariants: [() => true], verify: () => true };
+      const restored = restoreDecision(saveDecision({ action, inputs: [], ...checks }), {});
+      assert.deepEqual(saveDecision(restored).needs, Object.keys(checks));
+      for (const name of Object.keys(checks)) {
+        const lacking = guardDecision({ ...restored, ...checks, [name]: undefined }, mustNotRun);
+        await assert.rejects(lacking, {
+          message: `"refund" was saved with \`${name}\`. Add that to the restored decision.`,
+        });
+      }
+      assert.equal(await guardDecision({ ...restored, ...checks }, () => "acted"), "acted");
+    });
+
     it("is refused when it cannot be checked as it was made", async () => {
       assert.throws(
         () => restoreDecision(text, { order: readers.order }),
         /input "price". Give restoreDecision a reader/,
       );
-      assert.throws(() => restoreDecision(text, { ...readers, price: () => 10 }), /observed with a `version` function/);
+      assert.throws(() => restoreDecision(text, { ...readers, price: () => 10 }), /observed with a `version`/);
       assert.throws(() => restoreDecision({ ...JSON.parse(text), format: 2 }, readers), /Upgrade surefoot-runtime/);
       for (const junk of [text.slice(0, -5), null, {}, { ...JSON.parse(text), inputs: [{}] }]) {
         assert.throws(() => restoreDecision(junk, readers), /not a saved decision/);

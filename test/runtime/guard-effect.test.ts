@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { inspect } from "node:util";
 import {
   configure,
   failed,
@@ -201,6 +202,36 @@ describe("guardEffect", () => {
       await assert.rejects(charge(mustNotRun), OutcomeUnknownError);
     });
 
+    it("shows a person the error that raised the doubt, and not a later refusal", async () => {
+      await timeOut(keyed);
+      await fail(new NotAppliedError(), keyed);
+      assert.equal((await listUnknown())[0].reason, "an attempt ended with Error ETIMEDOUT");
+    });
+
+    it("counts from the claim, however long the attempt ran", async () => {
+      for (const workMs of [50, 5000]) {
+        const options = { ...keyed, scope: workMs };
+        const slow = rejection(charge(() => wait(workMs).then(mustNotRun), options));
+        await clock.pass(10_000);
+        await slow;
+        await assert.rejects(charge(mustNotRun, options), OutcomeUnknownError);
+      }
+    });
+
+    it("counts from the claim of a late owner that corrects a finding", async () => {
+      const owner = await frozenOwner();
+      await settleUnknown(key, { applied: false });
+      await clock.pass(10_000);
+      await rejection(owner.wake(mustNotRun));
+      await assert.rejects(charge(mustNotRun, keyed), OutcomeUnknownError);
+    });
+
+    it("can last for ever", async () => {
+      await timeOut();
+      clock.shift(3650 * DAY);
+      assert.equal(await charge(() => "ran", { keyed: { forMs: Infinity }, waitMs: Infinity }), "ran");
+    });
+
     it("does not run when the window closed during reconcile, or the clock was set back", async () => {
       await timeOut(keyed);
       await assert.rejects(
@@ -354,6 +385,22 @@ describe("guardEffect", () => {
         assert.match(runtime.warnings.at(-1), message);
       }
     });
+  });
+
+  it("does not quote a damaged record in its error", async () => {
+    await runtime.store.swap(`effect:${key}`, null, { revision: "1", data: params.email, ttlMs: null });
+    assert.doesNotMatch(inspect(await rejection(charge(mustNotRun))), /private/);
+  });
+
+  it("survives a logger that rejects", async () => {
+    const unhandled = [];
+    const note = (error) => unhandled.push(error);
+    process.prependListener("unhandledRejection", note);
+    configure({ warn: async () => assert.fail("the log is down") });
+    await fail({}, { notApplied: mustNotRun });
+    await new Promise(setImmediate);
+    process.off("unhandledRejection", note);
+    assert.deepEqual(unhandled, []);
   });
 
   it("refuses bad arguments before it claims anything", async () => {

@@ -114,7 +114,7 @@ describe("handoffs", () => {
     for (const value of [undefined, { a: new Map() }, [new Set()], { a: NaN }, 1n, Promise.resolve()]) {
       await assert.rejects(writeHandoff(file(), value), /JSON/);
     }
-    await assert.rejects(readHandoff(file(), z.string()), /Pass the schema as an option/);
+    await assert.rejects(readHandoff(file(), z.number()), { name: "HandoffInvalidError" });
     await assert.rejects(readHandoff(file(), { schema: { parse() {} } }), /must be a Standard Schema/);
     assert.equal((await readHandoff(file())).value, "old");
   });

@@ -80,6 +80,19 @@ describe("intentKey", () => {
     );
   });
 
+  it("sorts and quotes any names as the format says", () => {
+    const name = fc.oneof(fc.string(), fc.string({ unit: "binary" }));
+    const property = fc.property(fc.uniqueArray(name, { maxLength: 12 }), (names) => {
+      const params = ["object", ...names.toSorted().flatMap((each) => [each, each])];
+      const hash = createHash("sha256").update(JSON.stringify(["surefoot-key", 1, "charge", "job", params]));
+      assert.equal(
+        key(Object.fromEntries(names.map((each) => [each, each]))).slice(0, 8),
+        hash.digest("hex").slice(0, 8),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
   it("keeps look-alikes apart", () => {
     const values = [
       ...[1, "1", 1n, [1], { 0: 1 }, new Set([1]), new Date(1), Buffer.from([1]), ["bigint", "1"], "01"],

@@ -67,6 +67,18 @@ describe("the runtime's tarball", () => {
     assert.ok(!(new other.StaleDecisionError("a") instanceof imported.NotAppliedError));
   });
 
+  it("lets a process end when its calls have, and warns of the memory store after many other warnings", () => {
+    const script = `const { configure, guardDecision, guardEffect, intentKey } = require("surefoot-runtime");
+      let last;
+      configure({ warn: (message) => (last = message), audit() {}, storeTimeoutMs: 600_000 });
+      for (let count = 0; count < 2000; count++) intentKey("action " + count, {});
+      const charge = () => guardEffect({ action: "a", params: {}, scope: 1 }, async () => 1);
+      const decide = () => guardDecision({ action: "a", inputs: [], lock: "l" }, charge);
+      Promise.all([decide(), decide(), charge()]).then(() => console.log(last));`;
+    const output = execFileSync(process.execPath, [write("ends.cjs", script)], { encoding: "utf8", timeout: 25_000 });
+    assert.match(output, /No store is configured/);
+  });
+
   it("has types for import and require that need nothing from Node", () => {
     const code = 'import { intentKey } from "surefoot-runtime";\nexport const key: string = intentKey("a", {});';
     const browser = { lib: ["es2022", "dom"], types: [], skipLibCheck: false, skipDefaultLibCheck: true };

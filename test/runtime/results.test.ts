@@ -21,6 +21,17 @@ describe("results", () => {
     assert.deepEqual(succeeded(), { ok: true, outcome: "applied" });
   });
 
+  it("takes a message, a delta or an error alone", () => {
+    const applied = { ok: true, outcome: "applied" };
+    assert.deepEqual([succeeded("m"), succeeded(null)], [{ ...applied, message: "m" }, applied]);
+    assert.deepEqual(succeeded(diff({}, { message: "hi" })), { ...applied, delta: { message: { to: "hi" } } });
+    assert.deepEqual(succeeded({ delta: { to: { to: "a" } } }), { ...applied, delta: { to: { to: "a" } } });
+    for (const error of ["declined", new Error("declined")]) {
+      assert.deepEqual(failed(error), { ok: false, outcome: "failed", error: "declined" });
+      assert.deepEqual(unknown(error), { ok: false, outcome: "unknown", error: "declined", safeToRetry: false });
+    }
+  });
+
   it("turns a delta into JSON", () => {
     const cycle = { name: "a" };
     cycle.self = cycle;

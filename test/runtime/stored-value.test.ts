@@ -33,6 +33,18 @@ describe("the value that a repeat gets", () => {
     assert.equal((await repeated(new URL("https://a.test/b"))).href, "https://a.test/b");
   });
 
+  it("is equal for JSON, with any text in it or in the action and scope", async () => {
+    const text = fc.oneof(fc.string({ minLength: 1 }), fc.string({ unit: "binary", minLength: 1 }));
+    const json = fc.jsonValue({ stringUnit: "binary" }).filter((value) => !JSON.stringify(value).includes("__proto__"));
+    const property = fc.asyncProperty(text, text, json, async (action, scope, value) => {
+      const intent = { action, scope, params: crypto.randomUUID() };
+      await guardEffect(intent, () => value);
+      assert.deepEqual(await guardEffect(intent, mustNotRun), value);
+    });
+    const examples = [null, "", 0, [[], {}], 1e21, '"\\'].map((value) => ['"\\', "\ud800\n", value]);
+    await fc.assert(property, { seed: 1, numRuns: 300, examples });
+  });
+
   it("is plain data for instances, without what only lives in one process", async () => {
     class Receipt {
       id = 1;

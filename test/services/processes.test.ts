@@ -10,6 +10,8 @@ import { connect } from "./support/connect.mjs";
 import { limitDisk, startPostgres, startRedis } from "./support/servers.ts";
 
 const leaseMs = 1000;
+/** For an owner that must stay alive, also when a busy machine stalls it for a second or two. */
+const ROOMY_LEASE_MS = 3000;
 const HOUR = 60 * 60_000;
 
 function makeFolder() {
@@ -61,8 +63,9 @@ for (const [client, start] of Object.entries({
       (await listUnknown({ store })).find((effect) => effect.scope === intent.scope);
 
     it("12 race on one intent: one effect and one answer, also when the work takes three leases", async () => {
+      intent.leaseMs = ROOMY_LEASE_MS;
       const agents = await startAgents(12);
-      for (const [round, workMs] of [0, 0, 0, 20, 20, 3 * leaseMs].entries()) {
+      for (const [round, workMs] of [0, 0, 0, 20, 20, 3 * ROOMY_LEASE_MS].entries()) {
         const ends = await Promise.all(
           agents.map((agent) => charge(agent, () => sleep(workMs), { params: { round } })),
         );
@@ -189,8 +192,9 @@ for (const [client, start] of Object.entries({
 
       it("leases follow the server's clock, not those of the machines", async () => {
         const agents = await startAgents(2, (index) => ({ clockErrorMs: index === 0 ? -HOUR : HOUR }));
+        intent.leaseMs = ROOMY_LEASE_MS;
         let waiting;
-        const end = await charge(agents[0], () => ((waiting = charge(agents[1])), sleep(1.5 * leaseMs)));
+        const end = await charge(agents[0], () => ((waiting = charge(agents[1])), sleep(1.2 * ROOMY_LEASE_MS)));
         assert.deepEqual([end, await waiting], [{ value: receipt(1) }, { value: receipt(1) }]);
       });
     }

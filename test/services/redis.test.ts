@@ -46,13 +46,31 @@ for (const [kind, variants] of Object.entries(VARIANTS)) {
 
     it("takes two commands for a first call and one for a repeat", async () => {
       const store = await open();
-      await store.swap("loads the script", null, null);
-      const commands = async () => Number(/cmdstat_evalsha:calls=(\d+)/.exec(await admin.info("commandstats"))[1]);
-      await admin.config("RESETSTAT");
+      await guardEffect({ action: "loads the script", params: {}, scope: "job", store }, () => 1);
+      // The server counts each time that it reads from a client, and so also this question.
+      let asked = 0;
+      const reads = async () => Number(/total_reads_processed:(\d+)/.exec(await admin.info("stats"))[1]) - ++asked;
+      const before = await reads();
       await charge(store, () => 1);
-      assert.equal(await commands(), 2);
+      assert.equal((await reads()) - before, 2);
       await charge(store, mustNotRun);
-      assert.equal(await commands(), 3);
+      assert.equal((await reads()) - before, 3);
+    });
+
+    it("reads the time of a key of format 1 from its expiry", async () => {
+      const { key, value, expiresAt, writtenAt } = fixture("redis-timed-by-expiry.v1.json");
+      await admin.set(key, value, "PXAT", expiresAt);
+      const [{ startedAt, lastSeenAt }] = await listUnknown({ store: await open() });
+      assert.deepEqual([startedAt, lastSeenAt], [writtenAt, writtenAt]);
+    });
+
+    it("conforms on a server that refuses the commands of Redis 7", async () => {
+      await admin.acl("SETUSER", "old", "on", ">local", "~*", "+@all", "-pexpiretime");
+      await open({ username: "old", password: "local" });
+      const { client } = opened.at(-1);
+      const send = (command) => (kind === "redis" ? client.sendCommand(command) : client.call(...command));
+      const store = redisStore({ sendCommand: (command) => send(command[0] === "set" ? [...command, "XX"] : command) });
+      await Promise.all(storeConformance.map(({ run }) => run(store)));
     });
 
     it("works with other protocols and settings of the client, and takes its prefix as text", async () => {

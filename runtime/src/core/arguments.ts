@@ -19,7 +19,7 @@ export function checkFunction(name: string, value: unknown): void {
 }
 
 export function checkOptionalFunctions(functions: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(functions)) if (value !== undefined) checkFunction(name, value);
+  for (const name in functions) if (functions[name] !== undefined) checkFunction(name, functions[name]);
 }
 
 export function checkObject(name: string, value: unknown): void {
@@ -29,14 +29,21 @@ export function checkObject(name: string, value: unknown): void {
 /** A misspelt option would switch a protection off without a word. */
 export function checkOptionNames<T extends object>(owner: string, options: T, names: readonly (keyof T)[]): void {
   checkObject(owner, options);
-  const stranger = Object.keys(options).find((name) => !names.includes(name as keyof T));
-  if (stranger !== undefined)
-    throw new TypeError(`${owner} has no option "${stranger}". It takes ${names.join(", ")}.`);
+  for (const name in options) {
+    if (!names.includes(name) && Object.hasOwn(options, name)) {
+      throw new TypeError(`${owner} has no option "${name}". It takes ${names.join(", ")}.`);
+    }
+  }
 }
 
-export function checkDuration(name: string, value: unknown, least = 1): void {
-  const valid = Number.isSafeInteger(value) && (value as number) >= least;
-  check(valid, name, `a whole number of milliseconds, ${least} or more`, value);
+export function checkDuration(name: string, value: unknown): void {
+  const valid = Number.isSafeInteger(value) && (value as number) >= 1;
+  check(valid, name, "a whole number of milliseconds, 1 or more", value);
+}
+
+/** A duration that is only compared, and never stored, may also be a fraction or Infinity. */
+export function checkLimit(name: string, value: unknown): void {
+  check(typeof value === "number" && value >= 0, name, "a number of milliseconds, 0 or more", value);
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

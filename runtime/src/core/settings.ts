@@ -14,8 +14,10 @@ export interface Settings {
   storeTimeoutMs?: number | undefined;
 }
 
+let shared: Settings | undefined;
+
 export function settings(): Settings {
-  return processWide<Settings>("settings.v1", () => ({}));
+  return (shared ??= processWide<Settings>("settings.v1", () => ({})));
 }
 
 /** Sets defaults for the whole process. A setting left out keeps its value; `undefined` resets it. */

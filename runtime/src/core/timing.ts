@@ -7,7 +7,11 @@ type Cancel = () => void;
 export function after(ms: number, run: () => void, { background = false } = {}): Cancel {
   const timer = setTimeout(run, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
   if (background) timer.unref?.();
-  return () => clearTimeout(timer);
+  return () => {
+    // Node then keeps its list of timers of this length, which it would otherwise build anew for each call.
+    timer.unref?.();
+    clearTimeout(timer);
+  };
 }
 
 export function everyInBackground(ms: number, run: () => void): Cancel {

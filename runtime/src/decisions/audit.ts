@@ -1,6 +1,7 @@
 import { errorLabel, errorMessage } from "../core/error-text.ts";
 import { warn } from "../core/warn.ts";
 import { toJsonValue, type JsonValue } from "../results/json-value.ts";
+import { withinStoreTimeout } from "../stores/access.ts";
 import type { Inputs } from "./decision.ts";
 import { DecisionRefusedError, StaleDecisionError, VerificationError } from "./errors.ts";
 import type { Observation, Version } from "./observe.ts";
@@ -76,13 +77,25 @@ export class AuditTrail {
     }
   }
 
-  /** A failing audit must not make a finished act look failed. */
+  /** An audit that fails or hangs must not make a finished act look failed. */
   async send(audit: (record: AuditRecord) => unknown, id: string, action: string): Promise<void> {
     const { outcome, observed, atExecution, decidedAt, executedAt } = this;
     const reason = this.notes.join("; ") || "every check passed";
     const finishedAt = iso(Date.now());
     try {
-      await audit({ format: 1, id, action, outcome, reason, observed, atExecution, decidedAt, executedAt, finishedAt });
+      const record: AuditRecord = {
+        format: 1,
+        id,
+        action,
+        outcome,
+        reason,
+        observed,
+        atExecution,
+        decidedAt,
+        executedAt,
+        finishedAt,
+      };
+      await withinStoreTimeout(Promise.resolve(audit(record)));
     } catch (error) {
       warn(`The audit record ${id} of "${action}" (${outcome}) was not written: ${errorMessage(error)}`);
     }

@@ -1,6 +1,6 @@
 import { isResponse } from "../core/kinds.ts";
 import { canonicalText } from "../keys/canonical.ts";
-import { hexDigest } from "../keys/digest.ts";
+import { hexDigest } from "../core/crypto.ts";
 
 /** A hash of the value, or of its `fields`. Anything but a Response is read before this returns. */
 export async function fingerprint(

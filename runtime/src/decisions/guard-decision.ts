@@ -1,9 +1,18 @@
-import { checkFunction } from "../core/arguments.ts";
+import { checkFunction, describeKind } from "../core/arguments.ts";
+import { randomId } from "../core/crypto.ts";
 import { settings } from "../core/settings.ts";
 import { warn } from "../core/warn.ts";
 import { DEFAULT_LEASE_MS, DEFAULT_WAIT_MS, resolveStore } from "../stores/access.ts";
 import { AuditTrail } from "./audit.ts";
-import { checkAnswers, checkDecision, type Change, type Decision, type Inputs, type Now } from "./decision.ts";
+import {
+  checkAnswers,
+  checkDecision,
+  invariantsOf,
+  type Change,
+  type Decision,
+  type Inputs,
+  type Now,
+} from "./decision.ts";
 import { DecisionRefusedError, StaleDecisionError, VerificationError } from "./errors.ts";
 import { withLock, type HeldLock } from "./lock.ts";
 import { readSource, sourceOf, type Observation, type OnChange } from "./observe.ts";
@@ -11,6 +20,9 @@ import { readSource, sourceOf, type Observation, type OnChange } from "./observe
 const DEFAULT_MAX_REPLANS = 3;
 
 type Act = (now: Now) => unknown;
+
+/** What the decision now rests on. */
+type Basis = Omit<Change, "changed">;
 
 /** A change that `replan` or `approve` must answer, outside the lock. */
 interface Question extends Change {
@@ -42,21 +54,20 @@ export async function guardDecision(decision: Decision, run: Act): Promise<unkno
     throw error;
   } finally {
     const audit = decision.audit ?? settings().audit;
-    if (audit) await trail.send(audit, decision.id ?? crypto.randomUUID(), decision.action);
+    if (audit) await trail.send(audit, decision.id ?? randomId(), decision.action);
   }
 }
 
 async function decide(decision: Decision, run: Act, trail: AuditTrail): Promise<unknown> {
-  let basis = decision.inputs;
+  let basis: Basis = { inputs: decision.inputs };
   for (let asked = 0; ; asked++) {
     const round = await underLock(decision, trail, (lock) => checkAndAct(decision, basis, run, lock, trail));
     if ("value" in round) return round.value;
     if (asked >= (decision.maxReplans ?? DEFAULT_MAX_REPLANS)) {
       throw new StaleDecisionError(decision.action, round.changed);
     }
-    await answer(decision, round, trail);
-    // The answer took time, so the inputs that it was given are checked in their turn.
-    basis = round.inputs;
+    // The answer takes time, so the inputs that it was given are checked in their turn.
+    basis = await answer(decision, round, trail);
   }
 }
 
@@ -79,23 +90,23 @@ async function underLock<T>(decision: Decision, trail: AuditTrail, run: (lock?: 
 
 async function checkAndAct(
   decision: Decision,
-  basis: Inputs,
+  basis: Basis,
   run: Act,
   lock: HeldLock | undefined,
   trail: AuditTrail,
 ): Promise<{ value: unknown } | Question> {
   const inputs = await Promise.all(
-    basis.map((input) => (!lock && isFresh(input) ? input : readSource(input.name, sourceOf(input)))),
+    basis.inputs.map((input) => (!lock && isFresh(input) ? input : readSource(input.name, sourceOf(input)))),
   );
   trail.checked(inputs);
-  const moved = inputs.filter((input, index) => input.version !== basis[index]?.version);
+  const moved = inputs.filter((input, index) => input.version !== basis.inputs[index]?.version);
   const changed = moved.map((input) => input.name);
   const asks = new Set(moved.map((input) => sourceOf(input).onChange ?? "refuse"));
   if (asks.has("refuse")) throw new StaleDecisionError(decision.action, changed);
-  if (asks.has("replan") || asks.has("approve")) return { inputs, changed, asks };
+  if (asks.has("replan") || asks.has("approve")) return { ...basis, inputs, changed, asks };
   if (asks.has("refresh")) trail.note(`refreshed: ${changed.join(", ")}`);
 
-  const now: Now = { inputs, signal: (lock ?? new AbortController()).signal };
+  const now: Now = { ...basis, inputs, signal: (lock ?? new AbortController()).signal };
   await checkConditions(decision, now);
   lock?.throwIfLost();
   trail.acting();
@@ -110,31 +121,43 @@ function isFresh(input: Observation): boolean {
   return "value" in input && age >= 0 && age < (sourceOf(input).maxAgeMs ?? 0);
 }
 
-async function checkConditions({ action, authorize, invariants = {} }: Decision, now: Now): Promise<void> {
-  if (authorize && (await authorize(now)) !== true) throw new DecisionRefusedError(action, "authorize");
-  for (const [name, holds] of Object.entries(invariants)) {
-    if ((await holds(now)) !== true) throw new DecisionRefusedError(action, "invariant", name);
+async function checkConditions(decision: Decision, now: Now): Promise<void> {
+  const { action, authorize } = decision;
+  if (authorize && !isYes(await authorize(now), "authorize", action))
+    throw new DecisionRefusedError(action, "authorize");
+  for (const [name, holds] of invariantsOf(decision)) {
+    if (!isYes(await holds(now), "An invariant", action)) throw new DecisionRefusedError(action, "invariant", name);
   }
 }
 
 async function verifyOutcome({ action, verify }: Decision, value: unknown, now: Now): Promise<void> {
   try {
-    if (!verify || (await verify(value, now)) === true) return;
+    if (!verify || isYes(await verify(value, now), "verify", action)) return;
   } catch (cause) {
     throw new VerificationError(action, value, { cause });
   }
   throw new VerificationError(action, value);
 }
 
+/** A forgotten `return` must be neither a yes nor a refusal that nobody can explain. */
+function isYes(answer: unknown, check: string, action: string): boolean {
+  if (typeof answer === "boolean") return answer;
+  warn(`${check} of "${action}" returned ${describeKind(answer)}, which counts as no. Return true or false.`);
+  return false;
+}
+
 /** When both are asked for, the person sees the new plan. */
-async function answer(decision: Decision, { inputs, changed, asks }: Question, trail: AuditTrail): Promise<void> {
+async function answer(decision: Decision, { changed, asks, ...basis }: Question, trail: AuditTrail): Promise<Basis> {
   const { action, replan, approve } = decision;
   if (asks.has("replan")) {
-    if ((await replan?.({ inputs, changed })) === false) throw new StaleDecisionError(action, changed);
+    basis.plan = await replan?.({ ...basis, changed });
+    if (basis.plan === false) throw new StaleDecisionError(action, changed);
     trail.note(`replanned: ${changed.join(", ")}`);
   }
   if (asks.has("approve")) {
-    if ((await approve?.({ inputs, changed })) !== true) throw new DecisionRefusedError(action, "approve");
+    if (!isYes(await approve?.({ ...basis, changed }), "approve", action))
+      throw new DecisionRefusedError(action, "approve");
     trail.note(`approved: ${changed.join(", ")}`);
   }
+  return basis;
 }

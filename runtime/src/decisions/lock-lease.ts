@@ -1,7 +1,7 @@
+import { hexDigest, randomId } from "../core/crypto.ts";
 import { after, backoff, everyInBackground, stopwatch } from "../core/timing.ts";
-import { hexDigest } from "../keys/digest.ts";
 import { beforeActing, newWrite, persist, rewrite, withinStoreTimeout } from "../stores/access.ts";
-import type { Store, StoreEntry } from "../stores/store.ts";
+import type { Store, StoreContent } from "../stores/store.ts";
 import { LockLostError } from "./errors.ts";
 
 export interface LockRequest {
@@ -18,9 +18,9 @@ export const LONGEST_POLL_MS = 100;
 export class LockLease {
   private readonly request: LockRequest;
   private readonly key: string;
-  private readonly data = JSON.stringify({ format: 1, owner: crypto.randomUUID() });
+  private readonly data = JSON.stringify({ format: 1, owner: randomId() });
   private readonly lost = new AbortController();
-  private entry: StoreEntry | null = null;
+  private entry: StoreContent | null = null;
   /** Counts from when the last confirmed write was sent, so it runs out before the store's own lease does. */
   private age = stopwatch();
   private released = false;
@@ -94,7 +94,7 @@ export class LockLease {
     else this.lose();
   }
 
-  private confirm(entry: StoreEntry, sent: () => number): void {
+  private confirm(entry: StoreContent, sent: () => number): void {
     this.entry = entry;
     this.age = sent;
     this.cancelExpiry?.();

@@ -1,13 +1,15 @@
-import { check, checkDuration, checkFunction, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
+import { check, checkFunction, checkLimit, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
 import { kindOf } from "../core/kinds.ts";
 import { fingerprint } from "./fingerprint.ts";
 
 export type OnChange = "refuse" | "refresh" | "replan" | "approve";
 export type Version = string | number;
 
+type FieldOf<T> = unknown extends T ? string : keyof NonNullable<T> & string;
+
 export interface ObserveOptions<T> {
-  /** Picks the record's own version, such as a counter or an ETag. Where it gives none, a fingerprint is used. */
-  version?: ((value: NonNullable<T>) => Version | bigint | Date | null | undefined) | undefined;
+  /** Picks or names the record's own version, such as a counter or an ETag. Where it gives none, a fingerprint is used. */
+  version?: ((value: NonNullable<T>) => Version | bigint | Date | null | undefined) | FieldOf<T> | undefined;
   /** Dotted paths such as "rows.0.total". Only they, and whether the value is there at all, are compared. */
   fields?: readonly string[] | undefined;
   /** For this long the input counts as fresh and is not read again, except under a lock. */
@@ -47,8 +49,13 @@ export async function observe<T>(
 export function checkSource(name: string, { read, version, fields, maxAgeMs, onChange }: Source): void {
   checkText("The name of an input", name);
   checkFunction(`The read of "${name}"`, read);
-  if (version !== undefined) checkFunction("version", version);
-  if (maxAgeMs !== undefined) checkDuration("maxAgeMs", maxAgeMs, 0);
+  check(
+    ["undefined", "function", "string"].includes(typeof version),
+    "version",
+    "a function or a field's name",
+    version,
+  );
+  if (maxAgeMs !== undefined) checkLimit("maxAgeMs", maxAgeMs);
   if (onChange !== undefined)
     check(ON_CHANGE.includes(onChange), "onChange", `one of ${ON_CHANGE.join(", ")}`, onChange);
   if (fields !== undefined) {
@@ -78,8 +85,9 @@ export function sourceOf(observation: unknown): Source {
   );
 }
 
-function ownVersion(name: string, value: unknown, source: Source): Version | undefined {
-  const version = value === null || value === undefined ? undefined : source.version?.(value);
+function ownVersion(name: string, value: unknown, { version: pick }: Source): Version | undefined {
+  if (value === null || value === undefined) return undefined;
+  const version = typeof pick === "string" ? (value as Record<string, unknown>)[pick] : pick?.(value);
   if (version === null || version === undefined) return undefined;
   if (typeof version === "bigint") return String(version);
   if (kindOf(version) === "Date") return (version as Date).toISOString();

@@ -1,5 +1,6 @@
 import { checkObject, isObject } from "../core/arguments.ts";
-import { checkDecision, type Decision, type Inputs } from "./decision.ts";
+import { randomId } from "../core/crypto.ts";
+import { checkDecision, CHECKS, type Check, type Decision, type Inputs } from "./decision.ts";
 import {
   checkSource,
   sourceOf,
@@ -17,6 +18,8 @@ export type SavedDecision = {
   id: string;
   action: string;
   lock?: string;
+  /** The checks that it had. They cannot be saved, and must be given again. */
+  needs?: Check[];
   inputs: SavedInput[];
 };
 
@@ -24,7 +27,7 @@ type SavedInput = {
   name: string;
   version: Version;
   observedAt: number;
-  /** Whether `observe` was given a `version` function. */
+  /** Whether `observe` was given a `version`. */
   ownVersion: boolean;
   fields?: string[];
   onChange?: OnChange;
@@ -37,20 +40,27 @@ export interface RestoredDecision<T = unknown> {
   id: string;
   action: string;
   lock?: string;
+  needs?: Check[];
   /** In the saved order. They have values only once `guardDecision` has read them again. */
   inputs: Observation<T>[];
 }
 
 /** The JSON form of a decision, to wait in a queue or for a person. Functions are not saved. */
-export function saveDecision<I extends Inputs>(
-  decision: Pick<Decision<I>, "action" | "inputs" | "id" | "lock">,
-): SavedDecision {
+export function saveDecision<const I extends Inputs, T>(decision: Decision<I, T>): SavedDecision {
   checkDecision(decision);
-  const { id = crypto.randomUUID(), action, lock, inputs } = decision;
+  const { id = randomId(), action, lock, inputs } = decision;
   if (new Set(inputs.map((input) => input.name)).size < inputs.length) {
     throw new TypeError(`Two inputs of "${action}" have the same name. A saved decision finds its inputs by name.`);
   }
-  return { format: 1, id, action, ...(lock !== undefined && { lock }), inputs: inputs.map(saveInput) };
+  const needs = CHECKS.filter((name) => decision[name] !== undefined || decision.needs?.includes(name));
+  return {
+    format: 1,
+    id,
+    action,
+    ...(lock !== undefined && { lock }),
+    ...(needs.length > 0 && { needs }),
+    inputs: inputs.map(saveInput),
+  };
 }
 
 function saveInput(input: Observation): SavedInput {
@@ -73,11 +83,12 @@ export function restoreDecision<Reads extends Record<string, unknown>>(
 ): RestoredDecision<Awaited<Reads[keyof Reads]>>;
 export function restoreDecision(saved: unknown, readers: Record<string, Reader<unknown>>): RestoredDecision {
   checkObject("The readers of restoreDecision", readers);
-  const { id, action, lock, inputs } = parseSaved(saved);
+  const { id, action, lock, needs, inputs } = parseSaved(saved);
   const decision = {
     id,
     action,
     ...(lock !== undefined && { lock }),
+    ...(needs !== undefined && { needs }),
     inputs: inputs.map((input) => restoreInput(input, readers)),
   };
   checkDecision(decision);
@@ -92,7 +103,7 @@ function restoreInput(input: SavedInput, readers: Record<string, Reader<unknown>
   checkSource(name, source);
   if (ownVersion !== (source.version !== undefined)) {
     const how = ownVersion ? "with" : "without";
-    throw new TypeError(`The input "${name}" was observed ${how} a \`version\` function. Restore it ${how} one too.`);
+    throw new TypeError(`The input "${name}" was observed ${how} a \`version\`. Restore it ${how} one too.`);
   }
   return withSource({ name, version, observedAt }, source) as Observation;
 }

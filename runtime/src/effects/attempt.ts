@@ -1,7 +1,16 @@
+import { randomId } from "../core/crypto.ts";
 import { everyInBackground, stopwatch } from "../core/timing.ts";
-import { beforeActing, persist, rewrite, withinStoreTimeout } from "../stores/access.ts";
-import type { Store, StoreEntry, StoreWrite } from "../stores/store.ts";
-import { readRecord, RECORD_PREFIX, writeRecord, type EffectRecord, type ReadRecord } from "./record.ts";
+import { notRun, persist, rewrite, withinStoreTimeout } from "../stores/access.ts";
+import type { Store, StoreContent, StoreEntry, StoreWrite } from "../stores/store.ts";
+import {
+  parseRecord,
+  readRecord,
+  RECORD_PREFIX,
+  writeRecord,
+  type EffectRecord,
+  type ReadRecord,
+  type Update,
+} from "./record.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** How long an outcome that the store refused is offered to it again, after the caller has been told. */
@@ -24,20 +33,25 @@ export interface Predecessor {
 /** One try at an effect, and the only writer of its record for as long as the record bears its token. */
 export class Attempt {
   private readonly key: string;
+  private readonly storeKey: string;
   private readonly store: Store;
   private readonly predecessor: Predecessor | undefined;
   private readonly record: EffectRecord;
-  private entry: StoreEntry | null = null;
+  private entry: StoreContent | null = null;
   private readonly sinceClaim = stopwatch();
-  private claimed: StoreEntry | undefined;
+  private claimed: StoreContent | undefined;
   private finishing = false;
+  private writes = 0;
+  /** The store's time now, or a little later. Known only once a record in doubt has been claimed. */
+  storeTime = (): number => Infinity;
 
   constructor({ key, store, description }: Effect, predecessor: Predecessor | undefined) {
     this.key = key;
+    this.storeKey = RECORD_PREFIX + key;
     this.store = store;
     this.predecessor = predecessor;
     const { action, scope, leaseMs, keepMs, params } = description;
-    const owner = crypto.randomUUID();
+    const owner = randomId();
     const { attempts = 0, startedAt } = predecessor?.record ?? {};
     this.record = {
       format: 1,
@@ -53,19 +67,19 @@ export class Attempt {
     };
   }
 
-  /** The store's time now, or a little later. */
-  get storeTime(): number {
-    return (this.claimed?.writtenAt ?? Infinity) + this.sinceClaim();
-  }
-
   /** True when the record is now this attempt's; else what the store holds in its place. */
-  async claim(): Promise<true | StoreEntry | null> {
-    const write = writeRecord(this.record);
-    const claiming = this.store.swap(RECORD_PREFIX + this.key, this.predecessor?.entry.revision ?? null, write);
-    const entry = await this.orGiveBack(claiming);
+  async claim(): Promise<true | StoreContent | null> {
+    const write = this.toWrite(this.record);
+    const entry = await this.orGiveBack(
+      this.store.swap(this.storeKey, this.predecessor?.entry.revision ?? null, write),
+    );
     if (entry?.revision !== write.revision) return entry;
     this.entry = this.claimed = entry;
-    this.record.startedAt ??= entry.writtenAt;
+    if (this.predecessor?.inDoubt) {
+      const asked = stopwatch();
+      const readAt = (await this.orGiveBack(this.store.get(this.storeKey)))?.readAt ?? Infinity;
+      this.storeTime = () => readAt + asked();
+    }
     // A claim that took this long may have been declared dead meanwhile.
     if (this.sinceClaim() > this.record.leaseMs / 2 && !(await this.orGiveBack(this.renew()))) return null;
     return true;
@@ -93,45 +107,61 @@ export class Attempt {
   }
 
   /** A claim whose answer was lost may have landed, and would turn unknown although nothing ran. */
-  private async orGiveBack<T>(work: Promise<T>): Promise<T> {
-    try {
-      return await beforeActing(this.record.action, work);
-    } catch (error) {
+  private orGiveBack<T>(work: Promise<T>): Promise<T> {
+    return withinStoreTimeout(work).catch((error: unknown) => {
       const undo = (): Promise<boolean> =>
         persist(this.record.leaseMs, async () => {
-          this.entry = await this.store.get(RECORD_PREFIX + this.key);
+          this.entry = await this.store.get(this.storeKey);
           return this.write(NEVER_STARTED);
         });
       work.then(undo, undo).catch(() => {});
-      throw error;
-    }
+      throw notRun(this.record.action, error);
+    });
   }
 
-  private renew(): Promise<boolean> {
+  private async renew(): Promise<boolean> {
+    await this.learnStart();
     return this.change((current) =>
-      !this.finishing && current?.owner === this.record.owner ? writeRecord(current) : undefined,
+      !this.finishing && current?.owner === this.record.owner ? this.toWrite(this.record) : undefined,
     );
   }
 
   private write(verdict: Verdict): Promise<boolean> {
     this.finishing = true;
-    return this.change((current) => {
-      if (current?.owner === this.record.owner) {
-        // A refusal says nothing about the earlier attempt that was in doubt.
-        const stillInDoubt = verdict.state === "failed" && this.predecessor?.inDoubt;
-        return writeRecord(current, stillInDoubt ? { ...verdict, state: "unknown" } : verdict);
-      }
-      // A late owner overwrites no result and no other attempt. But a record that invites another run must learn
-      // that this one happened, or may have.
-      const invitesRun = !current || current.state === "failed";
-      if (!invitesRun || verdict.state === "failed") return undefined;
-      return writeRecord(this.record, { attempts: (current ?? this.record).attempts + 1, ...verdict });
-    });
+    const next = (current: EffectRecord | null): StoreWrite | undefined => this.outcomeOver(current, verdict);
+    return verdict.state === "done" ? this.change(next) : this.learnStart().then(() => this.change(next));
+  }
+
+  private outcomeOver(current: EffectRecord | null, verdict: Verdict): StoreWrite | undefined {
+    if (current?.owner === this.record.owner) {
+      // A refusal says nothing about the attempt that was in doubt, and must not be given as the reason for that.
+      const earlier = verdict.state === "failed" && this.predecessor?.inDoubt && this.predecessor.record;
+      current.startedAt ??= this.record.startedAt;
+      return this.toWrite(current, earlier ? { state: "unknown", error: earlier.error ?? "no result" } : verdict);
+    }
+    // A late owner overwrites no result and no other attempt. But a record that invites another run must learn
+    // that this one happened, or may have.
+    const invitesRun = !current || current.state === "failed";
+    if (!invitesRun || verdict.state === "failed") return undefined;
+    return this.toWrite(this.record, { attempts: (current ?? this.record).attempts + 1, ...verdict });
+  }
+
+  /** The time of a first claim is read before the claim is written over. Too early is safe: `keyed` then ends sooner. */
+  private async learnStart(): Promise<void> {
+    if (this.record.startedAt !== undefined) return;
+    const entry = await this.store.get(this.storeKey);
+    const current = entry && readRecord(this.key, entry);
+    if (current?.owner === this.record.owner) this.record.startedAt ??= current.startedAt;
+    else this.record.startedAt ??= entry ? Math.floor(entry.readAt - this.sinceClaim()) : 0;
+  }
+
+  private toWrite(record: EffectRecord, update?: Update): StoreWrite {
+    return writeRecord(record, `${this.record.owner}.${++this.writes}`, update);
   }
 
   private async change(next: (current: EffectRecord | null) => StoreWrite | undefined): Promise<boolean> {
-    const written = await rewrite(this.store, RECORD_PREFIX + this.key, this.entry, (entry) =>
-      next(entry === this.claimed ? this.record : entry && readRecord(this.key, entry)),
+    const written = await rewrite(this.store, this.storeKey, this.entry, (entry) =>
+      next(entry === this.claimed ? this.record : entry && parseRecord(this.key, entry)),
     );
     if (written) this.entry = written;
     return written !== undefined;

@@ -3,7 +3,7 @@ import { errorMessage } from "../core/error-text.ts";
 import { WaitTimeoutError } from "../core/errors.ts";
 import { backoff, stopwatch } from "../core/timing.ts";
 import { warn } from "../core/warn.ts";
-import { intentKey } from "../keys/intent-key.ts";
+import { asUuid, intentHash } from "../keys/intent-key.ts";
 import { resolveScope } from "../keys/scope.ts";
 import { toJsonValue } from "../results/json-value.ts";
 import { beforeActing, DEFAULT_LEASE_MS, DEFAULT_WAIT_MS, resolveStore } from "../stores/access.ts";
@@ -11,7 +11,7 @@ import type { StoreEntry } from "../stores/store.ts";
 import { Attempt, type Effect, type Predecessor } from "./attempt.ts";
 import { OutcomeNotRecordedError, OutcomeUnknownError, ValueUnavailableError } from "./errors.ts";
 import { checkFinding, checkIntent, type Finding, type Intent } from "./intent.ts";
-import { doubtAbout, readRecord, RECORD_PREFIX, type ReadRecord } from "./record.ts";
+import { doubtAbout, parseRecord, readRecord, RECORD_PREFIX, type EffectRecord, type ReadRecord } from "./record.ts";
 import { settlement } from "./settle.ts";
 import { decodeValue } from "./stored-value.ts";
 import { verdictOnError, verdictOnValue } from "./verdict.ts";
@@ -41,51 +41,53 @@ export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
   const effect = describe(intent);
   const { action, waitMs = DEFAULT_WAIT_MS } = intent;
   const { key, store } = effect;
-  const waited = stopwatch();
-  const pause = backoff(LONGEST_POLL_MS);
+  let waited: (() => number) | undefined;
+  let pause: (() => Promise<void>) | undefined;
+  const read = (): Promise<StoreEntry | null> => beforeActing(action, store.get(RECORD_PREFIX + key));
 
   // Assuming that there is no record makes a first call and a repeat each cost one round trip here.
-  let entry: StoreEntry | null = null;
-  for (;;) {
+  for (let entry: StoreEntry | null = null; ; entry = await read()) {
     let predecessor: Predecessor | undefined;
     if (entry) {
       const record = readRecord(key, entry);
       const doubt = doubtAbout(record, entry);
       if (record.state === "done") return storedValue(key, record);
       if (record.state === "running" && doubt === undefined) {
+        waited ??= stopwatch();
+        pause ??= backoff(LONGEST_POLL_MS);
         if (waited() >= waitMs) throw new WaitTimeoutError(`another caller to finish "${action}" (${key})`, waitMs);
         await pause();
-        entry = await beforeActing(action, store.get(RECORD_PREFIX + key));
         continue;
       }
       const finding = doubt === undefined ? undefined : await investigate(intent, key, doubt, record, entry);
       if (finding?.applied) {
         const write = await settlement(record, finding);
-        entry = await beforeActing(action, store.swap(RECORD_PREFIX + key, entry.revision, write));
-        if (entry?.revision === write.revision) return finding.value;
+        const written = await beforeActing(action, store.swap(RECORD_PREFIX + key, entry.revision, write));
+        if (written?.revision === write.revision) return finding.value;
         continue;
       }
       predecessor = { entry, record, inDoubt: doubt !== undefined && !finding };
     }
 
-    const attempt: Attempt = new Attempt(effect, predecessor);
-    const claimed: true | StoreEntry | null = await attempt.claim();
+    const attempt = new Attempt(effect, predecessor);
+    const claimed = await attempt.claim();
     if (claimed !== true) {
-      entry = claimed;
+      const record = claimed && parseRecord(key, claimed);
+      if (record?.state === "done") return storedValue(key, record);
       continue;
     }
-    if (predecessor?.inDoubt && !isStillKeyed(intent, predecessor.record, attempt.storeTime)) {
+    if (predecessor?.inDoubt && !isStillKeyed(intent, predecessor.record, attempt.storeTime())) {
       await attempt.giveBack();
       throw new OutcomeUnknownError({ action, key }, "the other side no longer removes duplicates by its key");
     }
-    return perform(intent, key, attempt, run);
+    return await perform(intent, key, attempt, run);
   }
 }
 
 function describe(intent: Intent): Effect {
   const { action, params, secret, leaseMs = DEFAULT_LEASE_MS } = intent;
   const scope = resolveScope(intent.scope);
-  const key = intentKey(action, params, { scope, secret });
+  const key = asUuid(intentHash(action, params, scope, secret));
   const keepMs = scope === null ? null : (intent.keepMs ?? (scope === undefined ? KEEP_UNSCOPED_MS : KEEP_SCOPED_MS));
   const kept = intent.keepParams === true ? toJsonValue(params) : undefined;
   const description = { action, scope: scope ?? null, leaseMs, keepMs, params: kept };
@@ -130,7 +132,8 @@ async function perform(intent: Intent, key: string, attempt: Attempt, run: Run):
   let verdict;
   try {
     value = await run(key);
-    verdict = await verdictOnValue(intent, value);
+    verdict = verdictOnValue(intent, value);
+    if (verdict instanceof Promise) verdict = await verdict;
   } catch (error) {
     stopRenewing();
     await attempt.finish(verdictOnError(intent, error)).catch(unrecorded);
@@ -142,14 +145,16 @@ async function perform(intent: Intent, key: string, attempt: Attempt, run: Run):
     await attempt.finish(verdict).catch(unrecorded);
     return value;
   }
-  const recorded = await attempt.finish(verdict).catch((cause: unknown) => {
+  try {
+    if (await attempt.finish(verdict)) return value;
+  } catch (cause) {
     throw new OutcomeNotRecordedError({ action, key }, value, { cause });
-  });
-  if (!recorded) throw new OutcomeNotRecordedError({ action, key }, value);
-  return value;
+  }
+  throw new OutcomeNotRecordedError({ action, key }, value);
 }
 
-function storedValue(key: string, { action, value }: ReadRecord): unknown {
+function storedValue(key: string, { action, json, value }: EffectRecord): unknown {
+  if (json !== undefined) return json;
   if (typeof value !== "string") throw new ValueUnavailableError({ action, key });
   try {
     return decodeValue(value);

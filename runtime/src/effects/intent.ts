@@ -1,4 +1,11 @@
-import { check, checkDuration, checkOptionalFunctions, checkOptionNames, isObject } from "../core/arguments.ts";
+import {
+  check,
+  checkDuration,
+  checkLimit,
+  checkOptionalFunctions,
+  checkOptionNames,
+  isObject,
+} from "../core/arguments.ts";
 import type { Store } from "../stores/store.ts";
 
 /** What was found out about an attempt whose outcome was unknown. */
@@ -60,10 +67,10 @@ export function checkIntent(intent: Intent): void {
   checkOptionalFunctions({ notApplied, reconcile });
   if (keyed !== undefined) {
     check(isObject(keyed), "keyed", "{ forMs }", keyed);
-    checkDuration("keyed.forMs", keyed.forMs);
+    checkLimit("keyed.forMs", keyed.forMs);
   }
   if (leaseMs !== undefined) checkDuration("leaseMs", leaseMs);
-  if (waitMs !== undefined) checkDuration("waitMs", waitMs, 0);
+  if (waitMs !== undefined) checkLimit("waitMs", waitMs);
   if (keepMs !== undefined) checkDuration("keepMs", keepMs);
   if (keepMs !== undefined && intent.scope === null) {
     throw new TypeError("An intent with scope: null happens once ever, so its record cannot have keepMs.");

@@ -1,9 +1,9 @@
 // A stored format (docs/formats.md).
 import { isObject } from "../core/arguments.ts";
 import { StoreError } from "../core/errors.ts";
+import { quoted } from "../core/json-text.ts";
 import type { JsonValue } from "../results/json-value.ts";
-import { newWrite } from "../stores/access.ts";
-import type { StoreEntry, StoreWrite } from "../stores/store.ts";
+import type { StoreContent, StoreEntry, StoreWrite } from "../stores/store.ts";
 
 export const RECORD_PREFIX = "effect:";
 const STATES: unknown[] = ["running", "done", "failed", "unknown"];
@@ -21,7 +21,9 @@ export interface EffectRecord {
   keepMs: number | null;
   /** When the first attempt began, by the store's clock. The first claim cannot know that, and leaves it out. */
   startedAt?: number | undefined;
-  /** When done: the encoded value, or null if it could not be kept. */
+  /** When done: the value, if it is plain JSON. */
+  json?: JsonValue | undefined;
+  /** Else the encoded value, or null if it could not be kept. */
   value?: string | null | undefined;
   /** The class, code and status of the last error. */
   error?: string | undefined;
@@ -30,32 +32,45 @@ export interface EffectRecord {
 
 export type ReadRecord = EffectRecord & { startedAt: number };
 
-/** A record that cannot be read is never taken for a missing one: that would run its effect again. */
 export function readRecord(key: string, entry: StoreEntry): ReadRecord {
+  const record = parseRecord(key, entry);
+  return { ...record, startedAt: record.startedAt ?? entry.writtenAt };
+}
+
+/** A record that cannot be read is never taken for a missing one: that would run its effect again. */
+export function parseRecord(key: string, { data }: StoreContent): EffectRecord {
   let json: unknown;
   try {
-    json = JSON.parse(entry.data);
-  } catch (cause) {
-    throw damaged(key, { cause });
+    json = JSON.parse(data);
+  } catch {
+    // The parser's message quotes the record, which may hold personal data.
+    throw damaged(key);
   }
   if (isObject(json) && typeof json.format === "number" && json.format > 1) {
     throw new StoreError(`The record ${key} has format ${json.format}, so nothing was run. Upgrade surefoot-runtime.`);
   }
   if (!isRecord(json)) throw damaged(key);
-  json.startedAt ??= entry.writtenAt;
-  return json as ReadRecord;
+  return json;
 }
 
-export type Update = Partial<Pick<EffectRecord, "state" | "owner" | "attempts" | "value" | "error">>;
+export type Update = Partial<Pick<EffectRecord, "state" | "owner" | "attempts" | "value" | "error">> & {
+  jsonText?: string;
+};
 
-/** Spelt out, since spreading records took a fifth of a guarded call's own time. */
-export function writeRecord(record: EffectRecord, update: Update = {}): StoreWrite {
-  const { action, scope, leaseMs, keepMs, startedAt } = record;
-  const { state = record.state, owner = record.owner, attempts = record.attempts, value, error } = update;
+/** Spelt out, since spreading and stringifying records took much of a guarded call's own time. */
+export function writeRecord(record: EffectRecord, revision: string, update: Update = {}): StoreWrite {
+  const { action, scope, leaseMs, keepMs, startedAt, params } = record;
+  const { state = record.state, owner = record.owner, attempts = record.attempts, jsonText, value, error } = update;
   const finished = state === "done" || state === "failed";
-  const params = finished ? undefined : record.params;
-  const json = { format: 1, state, action, scope, owner, attempts, leaseMs, keepMs, startedAt, value, error, params };
-  return newWrite(JSON.stringify(json), finished ? keepMs : null);
+  let json =
+    `{"format":1,"state":"${state}","action":${quoted(action)},"scope":${scope === null ? null : quoted(scope)},` +
+    `"owner":"${owner}","attempts":${attempts},"leaseMs":${leaseMs},"keepMs":${keepMs}`;
+  if (startedAt !== undefined) json += `,"startedAt":${startedAt}`;
+  if (jsonText !== undefined) json += `,"json":${jsonText}`;
+  if (value !== undefined) json += `,"value":${JSON.stringify(value)}`;
+  if (error !== undefined) json += `,"error":${quoted(error)}`;
+  if (params !== undefined && !finished) json += `,"params":${JSON.stringify(params)}`;
+  return { revision, data: `${json}}`, ttlMs: finished ? keepMs : null };
 }
 
 /** Why the outcome is unknown, or undefined if it is not. */
@@ -73,13 +88,15 @@ function isRecord(json: unknown): json is EffectRecord {
     typeof json.action === "string" &&
     typeof json.owner === "string" &&
     typeof json.attempts === "number" &&
-    typeof json.leaseMs === "number"
+    typeof json.leaseMs === "number" &&
+    (json.scope === null || typeof json.scope === "string") &&
+    (json.keepMs === null || typeof json.keepMs === "number") &&
+    (json.startedAt === undefined || typeof json.startedAt === "number")
   );
 }
 
-function damaged(key: string, options?: { cause: unknown }): StoreError {
+function damaged(key: string): StoreError {
   return new StoreError(
     `The record ${key} is damaged, so nothing was run. Restore it, or delete it once you know that its effect did not happen.`,
-    options,
   );
 }

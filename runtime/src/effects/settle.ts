@@ -1,4 +1,5 @@
 import { checkObject, checkText } from "../core/arguments.ts";
+import { randomId } from "../core/crypto.ts";
 import { errorMessage } from "../core/error-text.ts";
 import { StoreError } from "../core/errors.ts";
 import { warn } from "../core/warn.ts";
@@ -94,7 +95,8 @@ export async function settleUnknown(
 /** The new token shuts out the old owner, should it wake. */
 export async function settlement(record: EffectRecord, finding: Finding): Promise<StoreWrite> {
   const verdict = finding.applied ? await done(record, finding.value) : { state: "failed" as const };
-  return writeRecord(record, { owner: crypto.randomUUID(), ...verdict });
+  const owner = randomId();
+  return writeRecord(record, owner, { owner, ...verdict });
 }
 
 function storeOption(options: Options): Store | undefined {

@@ -1,11 +1,14 @@
 // A stored format (docs/formats.md): devalue's, with three kinds of our own.
 import { parse, stringify } from "devalue";
 import { isObject } from "../core/arguments.ts";
+import { quoted } from "../core/json-text.ts";
 import { hasToJson, isResponse, kindOf } from "../core/kinds.ts";
 
 const KEPT_AS_THEY_ARE = new Set(["Date", "RegExp", "URL", "URLSearchParams", "ArrayBuffer"]);
 /** Cookies are credentials, and the others describe the body as it was sent, not as it is kept. */
 const HEADERS_LEFT_OUT = new Set(["set-cookie", "content-encoding", "content-length", "transfer-encoding"]);
+/** Anything deeper may be a cycle. */
+const DEEPEST_JSON = 12;
 
 interface ResponseParts {
   status: number;
@@ -50,6 +53,26 @@ export function decodeValue(text: string): unknown {
   return parse(text, REVIVERS);
 }
 
+/**
+ * The value as JSON, or undefined if JSON would change it. Most results go into their record this way, which is faster
+ * and which a person can read.
+ */
+export function plainJsonText(value: unknown, depth = 0): string | undefined {
+  if (typeof value === "string") return quoted(value);
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0) ? `${value}` : undefined;
+  if (typeof value === "boolean" || value === null) return `${value}`;
+  if (!isObject(value) || depth > DEEPEST_JSON) return undefined;
+  const isArray = Array.isArray(value);
+  if (!isArray && Object.getPrototypeOf(value) !== Object.prototype) return undefined;
+  let text = "";
+  for (const name of isArray ? value.keys() : Object.keys(value)) {
+    const part = isKept(value, name) ? plainJsonText(value[name], depth + 1) : undefined;
+    if (part === undefined) return undefined;
+    text += `${text && ","}${typeof name === "string" ? `${quoted(name)}:` : ""}${part}`;
+  }
+  return isArray ? `[${text}]` : `{${text}}`;
+}
+
 /** A copy that devalue accepts. The effect is over by now, so odd parts are simplified and not refused. */
 function storable(value: unknown, copies: Map<object, unknown>): unknown {
   if (typeof value === "function" || typeof value === "symbol") return undefined;
@@ -88,7 +111,7 @@ function storable(value: unknown, copies: Map<object, unknown>): unknown {
   const object = remember<Record<string, unknown>>({});
   if (value instanceof Error) Object.assign(object, { name: value.name, message: value.message });
   for (const [name, field] of Object.entries(value)) {
-    if (name !== "__proto__" && !isRequestEcho(value, name)) object[name] = copyOf(field);
+    if (isKept(value, name)) object[name] = copyOf(field);
   }
   return object;
 }
@@ -112,7 +135,11 @@ function isLive(value: Record<string, unknown>): boolean {
   return ["then", "emit", "getReader"].some((method) => typeof value[method] === "function");
 }
 
+function isKept(owner: Record<string, unknown>, name: string | number): boolean {
+  return name !== "__proto__" && !isRequestEcho(owner, name);
+}
+
 /** Responses of axios and its kin carry the request, with its credentials and parameters. */
-function isRequestEcho(value: Record<string, unknown>, name: string): boolean {
+function isRequestEcho(value: Record<string, unknown>, name: string | number): boolean {
   return (name === "config" || name === "request") && typeof value.status === "number" && isObject(value.headers);
 }

@@ -6,16 +6,19 @@ import { isResponse } from "../core/kinds.ts";
 import { warn } from "../core/warn.ts";
 import { NotAppliedError } from "./errors.ts";
 import type { Intent } from "./intent.ts";
-import { encodeValue } from "./stored-value.ts";
+import { encodeValue, plainJsonText } from "./stored-value.ts";
 
-export type Verdict = { state: "done"; value: string | null } | { state: "failed" | "unknown"; error: string };
+export type Verdict =
+  | { state: "done"; jsonText: string }
+  | { state: "done"; value: string | null }
+  | { state: "failed" | "unknown"; error: string };
 
 export function verdictOnError(intent: Intent, error: unknown): Verdict {
   return notDone(error instanceof NotAppliedError || isRefusal(intent, error), errorLabel(error));
 }
 
 /** Some clients report a failure by returning it, and that must not be recorded as done. */
-export async function verdictOnValue(intent: Intent, value: unknown): Promise<Verdict> {
+export function verdictOnValue(intent: Intent, value: unknown): Verdict | Promise<Verdict> {
   if (isResponse(value)) {
     const outcome = httpOutcome(value.status);
     if (outcome === "applied") return done(intent, value);
@@ -36,15 +39,20 @@ export async function verdictOnValue(intent: Intent, value: unknown): Promise<Ve
 }
 
 /** Whatever is wrong with its value, an effect that happened is recorded as done. */
-export async function done({ action }: { action: string }, value: unknown): Promise<Verdict> {
-  try {
-    return { state: "done", value: await encodeValue(value) };
-  } catch (error) {
+export function done({ action }: { action: string }, value: unknown): Verdict | Promise<Verdict> {
+  const withoutValue = (error: unknown): Verdict => {
     warn(
       `The result of "${action}" cannot be kept, so a repeat will get an error in its place: ${errorMessage(error)}`,
     );
     return { state: "done", value: null };
+  };
+  try {
+    const jsonText = plainJsonText(value);
+    if (jsonText !== undefined) return { state: "done", jsonText };
+  } catch (error) {
+    return withoutValue(error);
   }
+  return encodeValue(value).then((text) => ({ state: "done", value: text }), withoutValue);
 }
 
 function notDone(refused: boolean, error: string): Verdict {

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { check, checkDuration, checkOptionNames, checkText } from "../core/arguments.ts";
+import { check, checkLimit, checkOptionNames, checkText } from "../core/arguments.ts";
 import { kindOf } from "../core/kinds.ts";
 import { hasCode, makeFolder, toPath } from "../files/durable.ts";
 import { inCallOrder } from "../files/in-call-order.ts";
@@ -55,16 +55,15 @@ export async function writeHandoff(
 /** Checks the envelope, the age and the schema. Each way to fail has its own error, and none gives a default. */
 export async function readHandoff<T = unknown>(
   file: string | URL,
-  options: ReadHandoffOptions<T> = {},
+  checks: ReadHandoffOptions<T> | Schema<T> = {},
 ): Promise<Handoff<T>> {
   const target = toPath("The file", file);
-  // Taken for options, a bare schema would check nothing.
-  if (isSchema(options)) throw new TypeError("Pass the schema as an option: readHandoff(file, { schema }).");
+  const options = (isSchema(checks) ? { schema: checks } : checks) as ReadHandoffOptions<T>;
   checkOptionNames("The second argument of readHandoff", options, ["schema", "maxAgeMs"]);
   const { schema, maxAgeMs } = options;
   if (schema !== undefined)
     check(isSchema(schema), "schema", "a Standard Schema, such as one of zod or valibot", schema);
-  if (maxAgeMs !== undefined) checkDuration("maxAgeMs", maxAgeMs, 0);
+  if (maxAgeMs !== undefined) checkLimit("maxAgeMs", maxAgeMs);
 
   const bytes = await readFile(target).catch((error: unknown) => {
     throw hasCode(error, "ENOENT") ? new HandoffMissingError(target) : error;

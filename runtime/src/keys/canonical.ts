@@ -1,5 +1,6 @@
 // A stored format (docs/formats.md): any change here changes keys, and a retry across that deploy would act twice.
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { quoted } from "../core/json-text.ts";
 import { hasToJson, isPlainObject, isResponse, kindOf } from "../core/kinds.ts";
 
 const UNREADABLE = new Set(["WeakMap", "WeakSet", "WeakRef", "Blob", "File", "Request", "ReadableStream"]);
@@ -32,10 +33,11 @@ class Encoder {
   encode(value: unknown): string {
     switch (typeof value) {
       case "string":
+        return quoted(value);
       case "boolean":
-        return JSON.stringify(value);
+        return String(value);
       case "number":
-        return Number.isFinite(value) ? JSON.stringify(value) : `["number","${value}"]`;
+        return Number.isFinite(value) ? String(value) : `["number","${value}"]`;
       case "bigint":
         return `["bigint","${value}"]`;
       case "undefined":
@@ -58,11 +60,12 @@ class Encoder {
     this.inCycle.set(value, this.inCycle.size);
     const text = this.encodeObject(value);
     // Members of a cycle stay known, or a densely linked graph would be walked once for each path through it.
-    if (this.cyclesMet === cyclesBefore) this.inCycle.delete(value);
+    if (this.cyclesMet === cyclesBefore && this.path.length > 0) this.inCycle.delete(value);
     return text;
   }
 
   private encodeObject(value: object): string {
+    if (isBareRecord(value)) return this.encodeFields(value, "Object");
     const items = (list: Iterable<unknown>): string[] => Array.from(list, (item, index) => this.child(index, item));
     if (Array.isArray(value)) return tagged("array", items(value));
     const kind = kindOf(value);
@@ -102,18 +105,22 @@ class Encoder {
   }
 
   private encodeFields(value: object, kind: string): string {
-    let fields: [string, unknown][] = Object.entries(value);
-    if (kind === "Error") fields = Object.entries({ ...value, message: (value as Error).message });
-    if (fields.length === 0 && !isPlainObject(value)) {
+    const fields = (kind === "Error" ? { ...value, message: (value as Error).message } : value) as Record<
+      string,
+      unknown
+    >;
+    let names = Object.keys(fields);
+    if (names.length === 0 && !isPlainObject(value)) {
       // Its state is private. Reading it as {} would give two different requests the same key.
-      fields = getterNames(value).map((name) => [name, (value as Record<string, unknown>)[name]]);
-      if (fields.length === 0) return this.unreadable("an object with no public fields, getters or toJSON");
+      names = getterNames(value);
+      if (names.length === 0) return this.unreadable("an object with no public fields, getters or toJSON");
     }
-    const present = fields.filter(([, field]) => field !== undefined).sort(byName);
-    return tagged(
-      "object",
-      present.map(([name, field]) => `${JSON.stringify(name)},${this.child(name, field)}`),
-    );
+    let text = '["object"';
+    for (const name of sorted(names)) {
+      const field = fields[name];
+      if (field !== undefined) text += `,${quoted(name)},${this.child(name, field)}`;
+    }
+    return `${text}]`;
   }
 
   private child(step: string | number, value: unknown): string {
@@ -136,6 +143,25 @@ class Encoder {
 
 function tagged(kind: string, parts: string[]): string {
   return `[${[`"${kind}"`, ...parts].join(",")}]`;
+}
+
+/** An object literal that none of the special cases fits: nearly all parameters are. */
+function isBareRecord(value: object): boolean {
+  const special = "then" in value || "toJSON" in value || "clone" in value;
+  const tagged = Symbol.toStringTag in value || Symbol.asyncIterator in value;
+  return !special && !tagged && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+/** In place. For a few names, this is several times faster than `sort`. */
+function sorted(names: string[]): string[] {
+  if (names.length > 8) return names.sort();
+  for (let end = 1; end < names.length; end++) {
+    const name = names[end] as string;
+    let index = end;
+    for (; index > 0 && (names[index - 1] as string) > name; index--) names[index] = names[index - 1] as string;
+    names[index] = name;
+  }
+  return names;
 }
 
 function byName([a]: [string, unknown], [b]: [string, unknown]): number {

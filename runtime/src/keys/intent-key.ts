@@ -1,8 +1,9 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { check, checkOptionNames, checkText } from "../core/arguments.ts";
+import { quoted } from "../core/json-text.ts";
 import { warnOnce } from "../core/warn.ts";
 import { canonicalText } from "./canonical.ts";
-import { hexDigest } from "./digest.ts";
+import { hexDigest } from "../core/crypto.ts";
 import { resolveScope } from "./scope.ts";
 
 export interface IntentKeyOptions {
@@ -20,27 +21,30 @@ const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
 
 /** An idempotency key that is the same for the same action, parameters and scope, shaped as a version 4 UUID. */
 export function intentKey(action: string, params: unknown, options: IntentKeyOptions = {}): string {
-  checkText("action", action);
   checkOptionNames("The third argument of intentKey", options, ["scope", "maxLength", "secret"]);
   const { maxLength = UUID_LENGTH, secret } = options;
   const fits = Number.isInteger(maxLength) && maxLength >= SHORTEST_KEY;
   check(fits, "maxLength", `a whole number, ${SHORTEST_KEY} or more`, maxLength);
-  if (secret !== undefined) checkText("secret", secret);
-
-  const scope = resolveScope(options.scope);
-  const intent = [JSON.stringify(action), JSON.stringify(scope ?? null), canonicalText(params, "params")];
-  if (scope === undefined) {
-    warnOnce(
-      `scope ${action}`,
-      `"${action}" has no scope, so two identical requests count as one, even when both are wanted. ` +
-        `Wrap each job or agent turn in withIntentScope(id, …), or pass { scope: null } if it should happen once ever.`,
-    );
-  }
-  const hash = hexDigest(`["surefoot-key",1,${intent.join(",")}]`, secret);
+  const hash = intentHash(action, params, resolveScope(options.scope), secret);
   return maxLength >= UUID_LENGTH ? asUuid(hash) : asShortKey(hash, maxLength);
 }
 
-function asUuid(hex: string): string {
+export function intentHash(action: string, params: unknown, scope: string | null | undefined, secret?: string): string {
+  checkText("action", action);
+  if (secret !== undefined) checkText("secret", secret);
+  const intent = `${quoted(action)},${scope ? quoted(scope) : "null"},${canonicalText(params, "params")}`;
+  if (scope === undefined) {
+    warnOnce(
+      "scope",
+      `"${action}" has no scope, so two identical requests count as one, even when both are wanted. ` +
+        `Wrap each job or agent turn in withIntentScope(id, …), or pass { scope: null } if it should happen once ever.`,
+      action,
+    );
+  }
+  return hexDigest(`["surefoot-key",1,${intent}]`, secret);
+}
+
+export function asUuid(hex: string): string {
   const variant = "89ab"[parseInt(hex.charAt(16), 16) & 3];
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
 }

@@ -1,6 +1,7 @@
 import { isObject } from "../core/arguments.ts";
 import { errorMessage } from "../core/error-text.ts";
 import { httpOutcome } from "../core/http-outcome.ts";
+import { isPlainObject } from "../core/kinds.ts";
 import { toDelta, type Delta, type DeltaInput } from "./delta.ts";
 import { toJsonValue } from "./json-value.ts";
 
@@ -31,11 +32,14 @@ interface Trouble {
   safeToRetry?: boolean | undefined;
 }
 
-/** The action worked. When `changed` is false or zero, the outcome is "unchanged" and the delta is dropped. */
+/**
+ * The action worked. When `changed` is false or zero, the outcome is "unchanged" and the delta is dropped.
+ * A message or a delta may also be given alone.
+ */
 export function succeeded(
-  details: Success & { changed?: boolean | number | bigint | null | undefined } = {},
+  details: string | Delta | (Success & { changed?: boolean | number | bigint | null | undefined }) = {},
 ): ToolResult {
-  const { delta, message, changed } = details;
+  const { delta, message, changed } = successOf(details);
   const unchanged = changed === false || changed === 0 || changed === 0n;
   return {
     ok: true,
@@ -46,13 +50,14 @@ export function succeeded(
 }
 
 /** The action is known not to have happened. After a timeout, use `unknown`. */
-export function failed(details: Trouble & { error: unknown }): ToolResult {
-  return notOk("failed", details);
+export function failed(details: string | Error | (Trouble & { error: unknown })): ToolResult {
+  return notOk("failed", troubleOf(details));
 }
 
 /** The action may or may not have happened. It is not safe to retry unless you say so. */
-export function unknown(details: Trouble = {}): ToolResult {
-  return notOk("unknown", { ...details, safeToRetry: details.safeToRetry ?? false });
+export function unknown(details: string | Error | Trouble = {}): ToolResult {
+  const trouble = troubleOf(details);
+  return notOk("unknown", { ...trouble, safeToRetry: trouble.safeToRetry ?? false });
 }
 
 /** The result that an HTTP status proves. `details` describe success, so they are used for a 2xx status only. */
@@ -78,6 +83,19 @@ export function toMcp(result: ToolResult): McpToolResult {
     structuredContent: json,
     ...(!result.ok && { isError: true }),
   };
+}
+
+/** The effect is over, so another shape is understood, and neither refused nor dropped. */
+function successOf(details: unknown): Success & { changed?: unknown } {
+  if (!isObject(details)) return { message: details === null ? undefined : asText(details) };
+  const fields = Object.entries(details);
+  const isDelta =
+    fields.length > 0 && fields.every(([name, change]) => name !== "delta" && isObject(change) && "to" in change);
+  return isDelta ? { delta: details as Delta } : details;
+}
+
+function troubleOf(details: unknown): Trouble {
+  return isObject(details) && isPlainObject(details) ? details : { error: details };
 }
 
 function notOk(outcome: ToolResult["outcome"], { error, message, safeToRetry }: Trouble): ToolResult {

@@ -1,4 +1,5 @@
 // How the guards reach a store: which one, for how long, and what an outage looks like.
+import { randomId } from "../core/crypto.ts";
 import { errorMessage } from "../core/error-text.ts";
 import { StoreError } from "../core/errors.ts";
 import { processWide } from "../core/process-wide.ts";
@@ -6,7 +7,7 @@ import { settings } from "../core/settings.ts";
 import { backoff, stopwatch, within } from "../core/timing.ts";
 import { warnOnce } from "../core/warn.ts";
 import { memoryStore } from "./memory.ts";
-import { checkStore, type Store, type StoreEntry, type StoreWrite } from "./store.ts";
+import { checkStore, type Store, type StoreContent, type StoreWrite } from "./store.ts";
 
 export const DEFAULT_LEASE_MS = 30_000;
 export const DEFAULT_WAIT_MS = 5 * 60_000;
@@ -31,31 +32,35 @@ export function withinStoreTimeout<T>(work: Promise<T>, lastError?: () => unknow
 }
 
 /** For the steps before an effect, where a failure means that nothing runs. */
-export async function beforeActing<T>(action: string, work: Promise<T>): Promise<T> {
-  try {
-    return await withinStoreTimeout(work);
-  } catch (cause) {
-    throw new StoreError(
-      `"${action}" was not run by this call, because the store failed: ${errorMessage(cause)}. ` +
-        `Try again when the store works.`,
-      { cause },
-    );
-  }
+export function beforeActing<T>(action: string, work: Promise<T>): Promise<T> {
+  return withinStoreTimeout(work).catch((cause: unknown) => {
+    throw notRun(action, cause);
+  });
 }
 
-/** Repeats `work` until it succeeds or `forMs` is over, without keeping the process alive. */
+export function notRun(action: string, cause: unknown): StoreError {
+  return new StoreError(
+    `"${action}" was not run by this call, because the store failed: ${errorMessage(cause)}. ` +
+      `Try again when the store works.`,
+    { cause },
+  );
+}
+
+/** Repeats `work` until it succeeds or has failed for `forMs`, without keeping the process alive. */
 export async function persist<T>(
   forMs: number,
   work: () => Promise<T>,
   onError?: (error: unknown) => void,
 ): Promise<T> {
-  const elapsed = stopwatch();
-  const pause = backoff(1000, { background: true });
+  let failing: (() => number) | undefined;
+  let pause: (() => Promise<void>) | undefined;
   for (;;) {
     try {
       return await work();
     } catch (error) {
-      if (elapsed() >= forMs) throw error;
+      failing ??= stopwatch();
+      pause ??= backoff(1000, { background: true });
+      if (failing() >= forMs) throw error;
       onError?.(error);
       await pause();
     }
@@ -63,7 +68,7 @@ export async function persist<T>(
 }
 
 export function newWrite(data: string, ttlMs: number | null): StoreWrite {
-  return { revision: crypto.randomUUID(), data, ttlMs };
+  return { revision: randomId(), data, ttlMs };
 }
 
 /**
@@ -73,9 +78,9 @@ export function newWrite(data: string, ttlMs: number | null): StoreWrite {
 export async function rewrite(
   store: Store,
   key: string,
-  known: StoreEntry | null,
-  change: (current: StoreEntry | null) => StoreWrite | undefined,
-): Promise<StoreEntry | undefined> {
+  known: StoreContent | null,
+  change: (current: StoreContent | null) => StoreWrite | undefined,
+): Promise<StoreContent | undefined> {
   for (let current = known, next = change(current); next; next = change(current)) {
     current = await store.swap(key, current?.revision ?? null, next);
     if (current?.revision === next.revision) return current;

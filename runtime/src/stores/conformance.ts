@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { randomId } from "../core/crypto.ts";
 import { guardDecision } from "../decisions/guard-decision.ts";
 import { guardEffect } from "../effects/guard-effect.ts";
 import { listUnknown, settleUnknown } from "../effects/settle.ts";
 import { newWrite } from "./access.ts";
-import { checkStore, type Store, type StoreEntry, type StoreWrite } from "./store.ts";
+import { checkStore, type Store, type StoreContent, type StoreEntry, type StoreWrite } from "./store.ts";
 
 export interface ConformanceCheck {
   name: string;
@@ -20,7 +21,7 @@ const lasting = (data = "{}"): StoreWrite => newWrite(data, null);
 const times = <T>(count: number, make: (index: number) => T): T[] =>
   Array.from({ length: count }, (_, index) => make(index));
 
-function assertHolds(entry: StoreEntry | null | undefined, write: StoreWrite): asserts entry is StoreEntry {
+function assertHolds(entry: StoreContent | null | undefined, write: StoreWrite): asserts entry {
   assert.deepEqual({ revision: entry?.revision, data: entry?.data }, { revision: write.revision, data: write.data });
 }
 
@@ -90,17 +91,22 @@ const CHECKS: Record<string, (store: Store, key: string) => Promise<void>> = {
   },
 
   async "tells the time of writing and of reading in milliseconds"(store, key) {
-    const write = lasting();
-    const written = await store.swap(key, null, write);
-    await sleep(120);
-    const read = await store.swap(key, null, lasting());
-    assertHolds(written, write);
-    assertHolds(read, write);
-    assert.equal(read.writtenAt, written.writtenAt);
-    assert.ok(Math.abs(written.writtenAt - Date.now()) < 24 * HOUR_MS, "writtenAt must count from 1970");
-    assert.ok(read.readAt - read.writtenAt >= 100, "readAt must move on with the clock");
-    const replaced = await store.swap(key, write.revision, lasting());
-    assert.ok(replaced && replaced.writtenAt >= read.readAt, "each write must set writtenAt anew");
+    let earlier: StoreEntry | null = null;
+    for (const ttlMs of [null, 90 * 24 * HOUR_MS, null]) {
+      const write = newWrite("{}", ttlMs);
+      await store.swap(key, earlier?.revision ?? null, write);
+      const written = await store.get(key);
+      await sleep(120);
+      await store.swap(key, null, lasting());
+      const read = await store.get(key);
+      assertHolds(written, write);
+      assertHolds(read, write);
+      assert.equal(read.writtenAt, written.writtenAt);
+      assert.ok(Math.abs(read.writtenAt - Date.now()) < 24 * HOUR_MS, "writtenAt must count from 1970");
+      assert.ok(read.readAt - read.writtenAt >= 100, "readAt must move on with the clock");
+      assert.ok(read.writtenAt >= (earlier?.readAt ?? 0), "each write must set writtenAt anew");
+      earlier = read;
+    }
   },
 
   async "treats an expired entry as absent"(store, key) {
@@ -114,12 +120,16 @@ const CHECKS: Record<string, (store: Store, key: string) => Promise<void>> = {
   },
 
   async "takes the expiry from the latest write"(store, key) {
-    const brief = await put(store, key, newWrite("{}", 2 * SHORT_TTL_MS));
     const kept = lasting();
-    assertHolds(await store.swap(key, brief.revision, kept), kept);
+    let ttlMs = SHORT_TTL_MS;
+    // On a busy machine the entry can expire before it is replaced.
+    for (; ttlMs < 32 * SHORT_TTL_MS; ttlMs *= 2) {
+      const brief = await put(store, key, newWrite("{}", ttlMs));
+      if (await store.swap(key, brief.revision, kept)) break;
+    }
     const other = await put(store, `${key}-other`, lasting());
     await store.swap(`${key}-other`, other.revision, newWrite("{}", SHORT_TTL_MS));
-    await sleep(2 * SHORT_TTL_MS + 50);
+    await sleep(ttlMs + 50);
     assertHolds(await store.get(key), kept);
     assert.equal(await store.get(`${key}-other`), null);
   },
@@ -180,6 +190,6 @@ export const storeConformance: readonly ConformanceCheck[] = Object.entries(CHEC
   name,
   async run(store) {
     checkStore(store);
-    await check(store, `conformance:${crypto.randomUUID()}`);
+    await check(store, `conformance:${randomId()}`);
   },
 }));

@@ -49,7 +49,7 @@ export function fileStore(folder: string | URL): Store {
         const entry: FileEntry = { format: 1, key, revision, data, writtenAt, expiresAt };
         if (await (current ? files.replace(current.head, entry) : files.create(entry))) {
           sweepSometimes(hash);
-          return { revision, data, writtenAt, readAt: Date.now() };
+          return next;
         }
       }
     },

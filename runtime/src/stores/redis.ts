@@ -3,7 +3,7 @@ import { check, checkOptionNames, checkText, isObject } from "../core/arguments.
 import { errorMessage } from "../core/error-text.ts";
 import { processWide } from "../core/process-wide.ts";
 import { warn } from "../core/warn.ts";
-import type { Store, StoreEntry } from "./store.ts";
+import type { Store, StoreContent, StoreEntry, StoreWrite } from "./store.ts";
 
 /** A client of `ioredis` or of `redis`, for one server. */
 export type RedisClient =
@@ -14,47 +14,58 @@ export interface RedisStoreOptions {
   prefix?: string | undefined;
 }
 
-type Send = (...command: [string, ...string[]]) => Promise<unknown>;
+type Send = (command: [string, ...string[]]) => Promise<unknown>;
 
 interface Script {
   source: string;
   sha: string;
 }
 
-// A value is "1 <revision> <written at> <data>", where 1 is its format. A reply puts the time of reading before that.
+// A value is "1 <revision> <time> <data>", where 1 is its format. <time> is when it was written or, if negative, how
+// long before its expiry that was. So a plain SET, which cannot read the server's clock, is still timed by it.
+const VALUE = /^1 (\S+) (-?\d+) /;
+/** 10,000 years: the expiry that times a new entry which is to have none. */
+const FOR_EVER_MS = 315_576_000_000_000;
+
 const NOW = `local time = redis.call('TIME')
 local now = time[1] .. string.sub('00000' .. time[2], -6, -4)`;
 
-const GET = script(`${NOW}
-local value = redis.call('GET', KEYS[1])
-return value and now .. ' ' .. value`);
+const READ = `${NOW}
+local function read(key)
+  local value = redis.call('GET', key)
+  return value and { key, value, now, string.find(value, '^1 %S+ %-') and redis.call('PEXPIRETIME', key) or 0 }
+end`;
 
-const SWAP = script(`${NOW}
-local value = redis.call('GET', KEYS[1])
-local revision = value and (string.match(value, '^1 (%S+) ') or 'unreadable') or ''
-if revision ~= ARGV[1] then return value and now .. ' ' .. value end
-if not ARGV[2] then
-  redis.call('DEL', KEYS[1])
-  return false
-end
-value = '1 ' .. ARGV[2] .. ' ' .. now .. ' ' .. ARGV[3]
-if ARGV[4] then redis.call('SET', KEYS[1], value, 'PX', ARGV[4]) else redis.call('SET', KEYS[1], value) end
-return now`);
+const GET = script(`${READ}
+return read(KEYS[1])`);
 
 // The prefix comes as a key, so that a client's own key prefix is added to it.
-const LIST = script(`${NOW}
+const LIST = script(`${READ}
 local pattern = string.gsub(KEYS[1], '%p', '\\\\%0') .. '*'
 local page = redis.call('SCAN', ARGV[1], 'MATCH', pattern, 'COUNT', 500, 'TYPE', 'string')
 local reply = { page[1] }
 for _, key in ipairs(page[2]) do
-  if redis.call('PTTL', key) == -1 then
-    table.insert(reply, string.sub(key, #KEYS[1] + 1))
-    table.insert(reply, now .. ' ' .. redis.call('GET', key))
+  local ttl = redis.call('PTTL', key)
+  if ttl == -1 or ttl > ${FOR_EVER_MS / 2} then
+    local entry = read(key)
+    entry[1] = string.sub(key, #KEYS[1] + 1)
+    table.insert(reply, entry)
   end
 end
 return reply`);
 
-const REPLY = /^(\d+) 1 (\S+) (\d+) /;
+// Each of these two answers with the value that stood in its way, or nothing once it has written.
+const swapScript = (write: string): Script =>
+  script(`local value = redis.call('GET', KEYS[1])
+if (value and (string.match(value, '^1 (%S+) ') or 'unreadable') or '') ~= ARGV[1] then return { value } end
+${write}`);
+
+const SWAP_EXPIRING = swapScript(`redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])`);
+
+const SWAP = swapScript(`if not ARGV[2] then redis.call('DEL', KEYS[1]) return end
+${NOW}
+redis.call('SET', KEYS[1], '1 ' .. ARGV[2] .. ' ' .. now .. ' ' .. ARGV[3], unpack(ARGV, 4))`);
+
 const SAFE_SETTINGS = { appendonly: "yes", appendfsync: "always", "maxmemory-policy": "noeviction" };
 
 /** A store for many machines. The server needs `appendonly yes`, `appendfsync always` and `noeviction`. */
@@ -63,46 +74,78 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   checkOptionNames("The second argument of redisStore", options, ["prefix"]);
   const { prefix = "surefoot:" } = options;
   checkText("prefix", prefix);
-  const checkedClients = processWide("redis-checked.v1", () => new WeakSet<object>());
+  let checked = false;
+  /** Before version 7, Redis can neither create and read in one command, nor tell a key's exact expiry. */
+  let hasVersion7: boolean | undefined;
 
-  async function run({ source, sha }: Script, key: string, ...args: string[]): Promise<unknown> {
-    const reply = await send("evalsha", sha, "1", prefix + key, ...args).catch((error: unknown) => {
+  function run({ source, sha }: Script, key: string, ...args: string[]): Promise<unknown> {
+    return send(["evalsha", sha, "1", prefix + key, ...args]).catch((error: unknown) => {
       if (!errorMessage(error).startsWith("NOSCRIPT")) throw error;
-      return send("eval", source, "1", prefix + key, ...args);
+      return send(["eval", source, "1", prefix + key, ...args]);
     });
-    if (!checkedClients.has(client)) {
-      checkedClients.add(client);
-      await warnIfForgetful(send);
+  }
+
+  async function create(key: string, next: StoreWrite): Promise<StoreContent | null> {
+    const ttlMs = next.ttlMs ?? FOR_EVER_MS;
+    let found: unknown;
+    try {
+      found = await send(["set", prefix + key, timedByExpiry(next, ttlMs), "NX", "GET", "PX", String(ttlMs)]);
+      hasVersion7 = true;
+    } catch (error) {
+      if (!errorMessage(error).startsWith("ERR syntax")) throw error;
+      hasVersion7 = false;
+      return replace(key, "", next);
     }
-    return reply;
+    return found === null ? next : parseValue(key, found);
+  }
+
+  async function replace(key: string, expected: string, next: StoreWrite | null): Promise<StoreContent | null> {
+    const ttlMs = next?.ttlMs ?? null;
+    const reply = await (next && ttlMs !== null && hasVersion7
+      ? run(SWAP_EXPIRING, key, expected, timedByExpiry(next, ttlMs), String(ttlMs))
+      : run(
+          SWAP,
+          key,
+          expected,
+          ...(next ? [next.revision, next.data] : []),
+          ...(ttlMs === null ? [] : ["PX", String(ttlMs)]),
+        ));
+    if (reply === null) return next;
+    const [found = null] = reply as unknown[];
+    return found === null ? null : parseValue(key, found);
+  }
+
+  async function checkSettings<T>(answer: T): Promise<T> {
+    const clients = processWide("redis-checked.v1", () => new WeakSet<object>());
+    checked = true;
+    if (clients.has(client)) return answer;
+    clients.add(client);
+    await warnIfForgetful(send);
+    return answer;
   }
 
   return {
     async get(key) {
       const reply = await run(GET, key);
-      return reply ? toEntry(key, reply) : null;
+      return reply ? toEntry(key, reply as unknown[]) : null;
     },
 
-    async swap(key, expected, next) {
-      const write = next ? [next.revision, next.data, ...(next.ttlMs === null ? [] : [String(next.ttlMs)])] : [];
-      const reply = await run(SWAP, key, expected ?? "", ...write);
-      if (!reply) return null;
-      // A write is answered with its time alone.
-      if (!next || String(reply).includes(" ")) return toEntry(key, reply);
-      const time = Number(String(reply));
-      return { revision: next.revision, data: next.data, writtenAt: time, readAt: time };
+    swap(key, expected, next) {
+      const creates = expected === null && next && hasVersion7 !== false;
+      const swapping = creates ? create(key, next) : replace(key, expected ?? "", next);
+      return checked ? swapping : swapping.then(checkSettings);
     },
 
     async *listLasting() {
       let cursor = "0";
       do {
-        const [next, ...found] = ((await run(LIST, "", cursor)) as unknown[]).map(String);
-        for (let index = 0; index < found.length; index += 2) {
-          const [key = "", reply = ""] = found.slice(index, index + 2);
-          if (REPLY.test(reply)) yield { key, ...toEntry(key, reply) };
+        const [next, ...found] = (await run(LIST, "", cursor)) as [unknown, ...unknown[][]];
+        for (const reply of found) {
+          const key = String(reply[0]);
+          if (VALUE.test(String(reply[1]))) yield { key, ...toEntry(key, reply) };
           else warn(unreadable(key).message);
         }
-        cursor = next ?? "0";
+        cursor = String(next);
       } while (cursor !== "0");
     },
   };
@@ -122,14 +165,24 @@ function senderOf(client: RedisClient): Send {
         "their effects would run again. Use one durable Redis server, or postgresStore.",
     );
   }
-  return "call" in client ? (...command) => client.call(...command) : (...command) => client.sendCommand(command);
+  return "call" in client ? (command) => client.call(...command) : (command) => client.sendCommand(command);
 }
 
-function toEntry(key: string, reply: unknown): StoreEntry {
-  const text = String(reply);
-  const [head, readAt, revision, writtenAt] = REPLY.exec(text) ?? [];
+function timedByExpiry({ revision, data }: StoreWrite, ttlMs: number): string {
+  return `1 ${revision} -${ttlMs} ${data}`;
+}
+
+function parseValue(key: string, value: unknown): StoreContent & { time: number } {
+  const text = String(value);
+  const [head, revision, time] = VALUE.exec(text) ?? [];
   if (head === undefined || revision === undefined) throw unreadable(key);
-  return { revision, data: text.slice(head.length), writtenAt: Number(writtenAt), readAt: Number(readAt) };
+  return { revision, data: text.slice(head.length), time: Number(time) };
+}
+
+/** An entry whose expiry somebody removed has lost its time, and counts as written in 1970. */
+function toEntry(key: string, [, value, now, expiresAt]: unknown[]): StoreEntry {
+  const { revision, data, time } = parseValue(key, value);
+  return { revision, data, writtenAt: Math.max(Number(String(expiresAt)) + time, 0), readAt: Number(String(now)) };
 }
 
 function unreadable(key: string): Error {
@@ -150,7 +203,7 @@ async function warnIfForgetful(send: Send): Promise<void> {
 
 /** "name value", from a reply that is a list, a Map or an object, depending on the client and its protocol. */
 async function readSetting(send: Send, name: string): Promise<string> {
-  const reply = await send("config", "get", name);
+  const reply = await send(["config", "get", name]);
   const parts = Array.isArray(reply) || reply instanceof Map ? [...reply] : Object.entries(reply as object);
   return parts.flat().join(" ");
 }

@@ -1,7 +1,7 @@
 import { check, isObject } from "../core/arguments.ts";
 
 export interface StoreWrite {
-  /** A UUID that no other write has. */
+  /** Text with no spaces, which no other write has. */
   revision: string;
   /** JSON text, to be returned as it is. */
   data: string;
@@ -9,9 +9,12 @@ export interface StoreWrite {
   ttlMs: number | null;
 }
 
-export interface StoreEntry {
+export interface StoreContent {
   revision: string;
   data: string;
+}
+
+export interface StoreEntry extends StoreContent {
   /** When it was written, in milliseconds since 1970 by the store's clock. */
   writtenAt: number;
   /** When it was read, by the same clock. */
@@ -23,14 +26,18 @@ export interface Store {
   get(key: string): Promise<StoreEntry | null>;
   /**
    * Atomically and durably: if the key's revision is `expected` (null: there is no entry), writes `next` (null:
-   * deletes). Either way it returns what the key then holds.
+   * deletes). Either way it returns what the key then holds. It need not tell the time, which can be costly.
    */
-  swap(key: string, expected: string | null, next: StoreWrite | null): Promise<StoreEntry | null>;
+  swap(key: string, expected: string | null, next: StoreWrite | null): Promise<StoreContent | null>;
   /** Every entry that has no expiry, in any order. One may come twice. */
   listLasting(): AsyncIterable<StoreEntry & { key: string }>;
 }
 
 export function checkStore(store: unknown): void {
-  const valid = isObject(store) && ["get", "swap", "listLasting"].every((name) => typeof store[name] === "function");
+  const valid =
+    isObject(store) &&
+    typeof store.get === "function" &&
+    typeof store.swap === "function" &&
+    typeof store.listLasting === "function";
   check(valid, "store", "made by memoryStore, fileStore, postgresStore or redisStore, or be a Store", store);
 }

@@ -1,18 +1,23 @@
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { builtin } from "../core/builtin.ts";
+import { builtin } from "./builtin.ts";
 
 interface NodeCrypto {
+  randomUUID(): string;
   hash?: (algorithm: string, text: string) => string;
 }
 
-let nodeCrypto: NodeCrypto | undefined;
+/** Node's own functions are used where they exist, for speed. */
+const nodeCrypto = /* @__PURE__ */ builtin("node:crypto") as NodeCrypto | undefined;
 
-/** SHA-256 of the text, or its HMAC-SHA-256 under `secret`, in hex. Node's own is used where it exists, for speed. */
+export function randomId(): string {
+  return (nodeCrypto ?? crypto).randomUUID();
+}
+
+/** SHA-256 of the text, or its HMAC-SHA-256 under `secret`, in hex. */
 export function hexDigest(text: string, secret?: string): string {
-  nodeCrypto ??= (builtin("node:crypto") as NodeCrypto | undefined) ?? {};
-  if (secret === undefined && nodeCrypto.hash) return nodeCrypto.hash("sha256", text);
+  if (secret === undefined && nodeCrypto?.hash) return nodeCrypto.hash("sha256", text);
   const utf8 = new TextEncoder();
   const bytes = utf8.encode(text);
   return bytesToHex(secret === undefined ? sha256(bytes) : hmac(sha256, utf8.encode(secret), bytes));
