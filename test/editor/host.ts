@@ -26,6 +26,7 @@ export const QUIET = {
   "security.workspace.trust.startupPrompt": "never",
   "files.autoSave": "off",
   "git.enabled": false,
+  "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
 };
 

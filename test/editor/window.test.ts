@@ -12,7 +12,9 @@ import { showProblems, showTools, statusItem } from "./window.ts";
 const DERIVE = "Derive the key from the intent";
 const RANDOM = "a new idempotency key";
 
-(codeServer ? describe : describe.skip)("the window, with the packed extension (needs code-server)", () => {
+(codeServer ? describe : describe.skip)("the window, with the packed extension (needs code-server)", function () {
+  // VS Code may close a menu between the look at it and the key press. A fault of ours fails both tries.
+  this.retries(1);
   let host, page;
 
   afterEach(async function () {

@@ -27,6 +27,8 @@ export class Survey<T> {
   readonly #due = new Set<string>();
   #files: ReadonlySet<string> | undefined;
   #isUsed = false;
+  /** Whether what was read for earlier files may be out of date. */
+  #hasNews = false;
   #known: ReadonlySet<string> = new Set();
   readonly #workspace: Workspace;
   readonly #examine: Examine<T>;
@@ -50,11 +52,13 @@ export class Survey<T> {
   }
 
   changed(path: string): void {
+    this.#hasNews = true;
     for (const [file, { sources }] of this.results) if (sources.has(path)) this.#due.add(file);
   }
 
   /** For when files may have come or gone. */
   listAgain(): void {
+    this.#hasNews = true;
     this.#files = undefined;
   }
 
@@ -70,17 +74,21 @@ export class Survey<T> {
 
   /** Gives way to other messages as it goes, and may be called again before it ends. */
   async update({ token, onProgress }: SurveyOptions = {}): Promise<void> {
-    this.#isUsed = true;
+    this.#isUsed = this.#hasNews = true;
     let [configIn, turnEnds] = [this.#workspace.configFinder(), 0];
     while (!token?.isCancellationRequested) {
+      if (this.#hasNews) {
+        this.#hasNews = false;
+        this.#workspace.project.refresh();
+        configIn = this.#workspace.configFinder();
+      }
       const files = (this.#files ??= this.#list(configIn));
       const [path] = this.#due;
       if (path === undefined) return;
       if (performance.now() > turnEnds) {
         onProgress?.(files.size - this.#due.size, files.size);
         await nextTurn();
-        this.#workspace.project.refresh();
-        [configIn, turnEnds] = [this.#workspace.configFinder(), performance.now() + WORK_BETWEEN_TURNS_MS];
+        turnEnds = performance.now() + WORK_BETWEEN_TURNS_MS;
         continue;
       }
       this.#due.delete(path);
