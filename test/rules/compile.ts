@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import ts from "typescript";
+import { assertHolds, fixed } from "./samples.ts";
 
 const STRICTEST = {
   strict: true,
@@ -38,4 +39,16 @@ export function compiler(folder) {
       assert.ok(errors.length === 0, errors.join("\n"));
     },
   };
+}
+
+/** A `fix` that checks the result for the given parts, and keeps it for compiling. */
+export function fixer(folder, rule) {
+  const programs = compiler(folder);
+  function fix(sample, ...parts) {
+    const result = fixed(sample, { rule });
+    assertHolds(result.text, ...parts);
+    programs.add(result.text);
+    return result;
+  }
+  return { fix, programs };
 }

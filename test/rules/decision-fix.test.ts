@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { compiler } from "./compile.ts";
-import { assertHolds, assertNoFix, fixed } from "./samples.ts";
+import { fixer } from "./compile.ts";
+import { assertNoFix, fixed } from "./samples.ts";
 
 const RULE = "no-unversioned-decision";
 const AI = `import { generateText, type LanguageModel } from "ai"; declare const model: LanguageModel;`;
@@ -10,13 +10,7 @@ const ORDERS = `${AI}
 const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
 
 describe("the fix of no-unversioned-decision", () => {
-  const programs = compiler(import.meta.dirname);
-  function fix(sample, ...parts) {
-    const result = fixed(sample, { rule: RULE });
-    assertHolds(result.text, ...parts);
-    programs.add(result.text);
-    return result;
-  }
+  const { fix, programs } = fixer(import.meta.dirname, RULE);
 
   it("compares only the fields that the decision uses", () => {
     const { applied } = fix(
@@ -51,6 +45,22 @@ describe("the fix of no-unversioned-decision", () => {
       `const id = input.id;`,
       `const id2 = order.payment.id;`,
       `async () => stripe.refunds.create({ charge: id2, amount: amountNow + 1`,
+    );
+  });
+
+  it("keeps what a test has proved about a variable of the module", () => {
+    fix(
+      `
+      import Stripe from "stripe"; ${ORDERS}
+      let stripe: Stripe | undefined;
+      export const connect = () => (stripe = new Stripe("k"));
+      export async function refund(id: string) {
+        if (!stripe) return;
+        const order = await load(id);
+        await generateText({ model, prompt: "Why?" });
+        await stripe.refunds.create({ charge: id, amount: order.total });
+      }`,
+      "guardDecision(",
     );
   });
 

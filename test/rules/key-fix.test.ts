@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compiler } from "./compile.ts";
+import { fixer } from "./compile.ts";
 import { assertHolds, assertNoFix, fixed } from "./samples.ts";
 
 const RULE = "no-random-idempotency-key";
@@ -8,13 +8,7 @@ const TOOL = `import { tool } from "ai"; import { z } from "zod"; ${HEAD}`;
 const SCHEMA = `inputSchema: z.object({ orderId: z.string(), charge: z.string(), cents: z.number(), key: z.string().optional() })`;
 
 describe("the fix of no-random-idempotency-key", () => {
-  const programs = compiler(import.meta.dirname);
-  function fix(sample, ...parts) {
-    const result = fixed(sample, { rule: RULE });
-    assertHolds(result.text, ...parts);
-    programs.add(result.text);
-    return result;
-  }
+  const { fix, programs } = fixer(import.meta.dirname, RULE);
 
   it("covers what is sent and the ids that are not, and says why it is unsafe", () => {
     const { text, applied } = fix(
@@ -135,6 +129,45 @@ describe("the fix of no-random-idempotency-key", () => {
         await send();
       }`,
       `intentKey("pay: refunds.create", { charge, amount })`,
+    );
+  });
+
+  it("covers what steers a value, here or in a helper", () => {
+    fix(
+      `
+      ${HEAD}
+      export async function pay(tier: string) {
+        const idempotencyKey = randomUUID();
+        let amount = 50;
+        if (tier === "gold") amount = 100;
+        await stripe.refunds.create({ amount }, { idempotencyKey });
+        return idempotencyKey;
+      }
+      const PRICES: Record<string, number> = { gold: 100 };
+      const send = (tier: string, idempotencyKey: string) => stripe.refunds.create({ amount: PRICES[tier] }, { idempotencyKey });
+      export const payToo = (tier: string) => send(tier, randomUUID());`,
+      `intentKey("pay: refunds.create", { tier })`,
+      `intentKey("payToo: refunds.create", { tier })`,
+    );
+  });
+
+  it("covers the method and the body that come in a parameter", () => {
+    fix(
+      `
+      export const request = (path: string, init?: RequestInit) => fetch(path, { ...init, headers: { "Idempotency-Key": crypto.randomUUID() } });`,
+      `{ path, method: init?.method, body: init?.body }`,
+    );
+  });
+
+  it("covers a card's token, but no credential", () => {
+    fix(
+      `
+      declare const vault: { card(): string; login(): string };
+      export async function pay() {
+        const [cardToken, accessToken] = [vault.card(), vault.login()];
+        await fetch("/pay", { method: "POST", body: JSON.stringify({ cardToken, accessToken }), headers: { "Idempotency-Key": crypto.randomUUID() } });
+      }`,
+      `{ cardToken })`,
     );
   });
 
@@ -266,6 +299,13 @@ describe("the fix of no-random-idempotency-key", () => {
   });
 
   it("offers nothing where it cannot see what is sent, or the key is shared", () => {
+    const send = (body) =>
+      `fetch("/pay", { method: "POST", body: ${body}, headers: { "Idempotency-Key": crypto.randomUUID() } })`;
+    assertNoFix(RULE, `export const upload = (form: FormData) => ${send("form")};`);
+    assertNoFix(
+      RULE,
+      `const stamp = (cart) => JSON.stringify({ cart, at: Date.now() }); export const pay = (cart) => ${send("stamp(cart)")};`,
+    );
     assertNoFix(RULE, `export const headers = () => ({ "Idempotency-Key": crypto.randomUUID() });`);
     assertNoFix(
       RULE,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compiler } from "./compile.ts";
+import { fixer } from "./compile.ts";
 import { assertHolds, assertNoFix, fixed } from "./samples.ts";
 
 const RULE = "require-structured-result";
@@ -11,13 +11,7 @@ const aiTool = (head, body, parameter = "{ id, status }") =>
 const PUT = 'fetch(`/orders/${id}`, { method: "PUT", body: JSON.stringify({ status }) })';
 
 describe("the fix of require-structured-result", () => {
-  const programs = compiler(import.meta.dirname);
-  function fix(sample, ...parts) {
-    const result = fixed(sample, { rule: RULE });
-    assertHolds(result.text, ...parts);
-    programs.add(result.text);
-    return result;
-  }
+  const { fix, programs } = fixer(import.meta.dirname, RULE);
 
   it("states the values written and mentioned, and keeps the sentence", () => {
     fix(
@@ -34,6 +28,14 @@ describe("the fix of require-structured-result", () => {
       aiTool("", `await ${PUT};\n  return "Done";`),
       `const response = await fetch(`,
       `return httpResult(response, { delta: { status: { to: status } }, message: "Done" })`,
+    );
+  });
+
+  it("also where a helper hands the response on", () => {
+    fix(
+      aiTool(`const put = (id: string, status: string) => ${PUT};`, `await put(id, status);\n  return "Done";`),
+      `const response = await put(`,
+      `httpResult(response, { delta: { status: { to: status } }`,
     );
   });
 

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { compiler } from "../rules/compile.ts";
-import { assertHolds, fixed } from "../rules/samples.ts";
+import { fixer } from "../rules/compile.ts";
 
 // Each SDK whose code a fix rewrites, against its real types.
 
@@ -9,14 +8,7 @@ const PAY = (body) =>
 const ASK = `import { generateText, type LanguageModel } from "ai"; declare const model: LanguageModel;`;
 
 describe("fixed code, with the real SDK types", () => {
-  const programs = compiler(import.meta.dirname);
-  function fix(sample, ...parts) {
-    const result = fixed(sample);
-    assertHolds(result.text, ...parts);
-    programs.add(result.original);
-    programs.add(result.text);
-    return result;
-  }
+  const { fix, programs } = fixer(import.meta.dirname);
 
   describe("tools", () => {
     const body = `{ const res = await ${PAY("JSON.stringify({ id })")}; if (!res.ok) throw new Error("no"); return ANSWER; }`;
@@ -172,5 +164,5 @@ describe("fixed code, with the real SDK types", () => {
       ));
   });
 
-  describe("before and after the fix", () => it("compiles under strict", () => programs.assertAllCompile()));
+  describe("all of it", () => it("compiles under strict", () => programs.assertAllCompile()));
 });

@@ -30,7 +30,7 @@ export const STATE_FIELD = /status|state|stage|phase/i;
 export const SECRET_FIELD =
   /secret|passw|token|api_?key|private_?key|credential|authorization|card_?number|cv[vc]|ssn|signature|mnemonic|^pin$/i;
 export const LARGE_FIELD =
-  /(^|_)(body|content|contents|html|markdown|base64|buffer|bytes|blob|attachments?|embedding|payload|data)$|(Body|Content|Html|Markdown|Base64|Buffer|Data)$/;
+  /(^|_)(body|content|contents|html|markdown|base64|buffer|bytes|blob|attachments?|embedding|payload|data|raw)$|^encoded|(Body|Content|Html|Markdown|Base64|Buffer|Data)$/;
 export const FREE_TEXT_FIELD =
   /(^|_)(notes?|memo|reason|description|message|text|comment|subject|summary|body|html)$|(Note|Memo|Reason|Description|Message|Text|Comment)$/;
 

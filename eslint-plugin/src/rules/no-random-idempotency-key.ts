@@ -1,4 +1,5 @@
-import { isFallback, type KeyUse, type RandomKey } from "../analysis/keys/random-keys.ts";
+import { isFallback } from "../analysis/keys/instability.ts";
+import type { KeyUse, RandomKey } from "../analysis/keys/random-keys.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { deriveKey } from "../fixes/keys/derive-key.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote, quoteCode } from "./chain.ts";

@@ -167,3 +167,14 @@ function passesArgumentsOn(origin: Origin): boolean {
     ? origin.path[0] === "intentKey"
     : sdksOf(origin).some((sdk) => sdk.deterministic);
 }
+
+/** Whether the unstable value is used only when no other key is given. */
+export const isFallback = ({ stops }: Unstable): boolean => stops.some(isFallbackStop);
+
+export function isFallbackStop({ ref: { node }, previous }: Trail): boolean {
+  const { parent } = node;
+  if (!previous) return false;
+  if (parent?.type === "LogicalExpression" || parent?.type === "AssignmentPattern") return parent.right === node;
+  if (parent?.type === "ConditionalExpression") return parent.test !== node;
+  return parent?.type === "AssignmentExpression" && parent.left.type === "Identifier" && parent.right === node;
+}

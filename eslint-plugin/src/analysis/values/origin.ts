@@ -53,7 +53,7 @@ export function stopsOn(trail: Trail | undefined, after?: Trail): Trail[] {
 }
 
 /** Whether the value is surely there, so that a fallback after it is never used. */
-export function isDefined(origins: readonly Origin[]): boolean {
+function isDefined(origins: readonly Origin[]): boolean {
   return origins.length > 0 && origins.every(isDefinedOrigin);
 }
 

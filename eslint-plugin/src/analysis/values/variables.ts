@@ -31,7 +31,7 @@ export function followVariable(search: Search, ref: Ref<Identifier>, path: Path,
   return [{ kind: "global", name, path, trail }];
 }
 
-export function followBinding(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
+function followBinding(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
   const { declaration } = binding;
   if (binding.kind === "function" || binding.kind === "class") {
     // A function declaration's own name lies inside it, but it was written in the frame around it.

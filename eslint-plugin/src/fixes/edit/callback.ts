@@ -58,7 +58,8 @@ export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]
     const { root, names = [] } = accessPath(access) ?? {};
     const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
     if (binding && nodes.some((node) => contains(node, binding.id))) return false;
-    if (binding && contains(fn, binding.id) && isReassigned(file, binding)) return true;
+    const isTested = style.isTypeScript && tested.some((path) => path.split(".")[0] === names[0]);
+    if (binding && (contains(fn, binding.id) || isTested) && isReassigned(file, binding)) return true;
     return style.isTypeScript && narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
   });
 }

@@ -1,7 +1,7 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
-import { changesOnRetry } from "../../analysis/keys/instability.ts";
-import { isFallback, type KeyUse, type RandomKey } from "../../analysis/keys/random-keys.ts";
+import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
+import type { KeyUse, RandomKey } from "../../analysis/keys/random-keys.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
 import { calleeName, contains, declaredName, endOf, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";

@@ -1,11 +1,14 @@
-import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
-import { sdksOf } from "../../analysis/operations/api.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
+import { conditionsOn } from "../../analysis/syntax/control.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
   contains,
+  declaredName,
+  endOf,
   forEachChild,
   functionAround,
   isCall,
@@ -16,14 +19,12 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { writesTo } from "../../analysis/syntax/scope.ts";
+import { writesTo, type Write } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { callsIn } from "../../analysis/values/origin.ts";
-import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
-import { annotationOf } from "../../analysis/values/variables.ts";
-import { ID_FIELD, SECRET_FIELD } from "../../catalog/conventions.ts";
+import { soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+import { isClient, isCredential, isOpaqueObject, isPlainData, isTransparent } from "./value-kinds.ts";
 
 /** A value that goes into a key, as code that is valid where the key is made. */
 export interface Ingredient {
@@ -32,9 +33,6 @@ export interface Ingredient {
   /** Where it comes from, unless the fix introduces it. */
   readonly node?: Node;
 }
-
-const CLIENT_NAME =
-  /^(db|tx|ctx|context|env|logger|log|signal|client|deps|config|options)$|(Client|Service|Db|Store|Repo\w*)$/;
 
 /**
  * Works out what a key made at `place` must cover: each value that is sent, or where that cannot be named at `place`
@@ -81,26 +79,30 @@ export class Ingredients {
     else forEachChild(node, (child) => this.add(child));
   }
 
+  /** Adds what a helper is given, which may steer what it sends in ways that no data flow shows. */
+  addArguments(call: CallNode): void {
+    for (const value of argumentsOf(call)) {
+      const ref = refTo(value, this.place);
+      const isSeen = (node: Node): boolean => contains(value, node) || contains(node, value);
+      if (isClient(ref, this.handler) || isFunction(value)) continue;
+      if (isPlainData(ref, this.handler)) this.add(value);
+      else need([...this.visited, ...this.leftOut].some(isSeen) || isCredential(ref, this.handler));
+    }
+  }
+
   private addAccess(access: Node): void {
     const { file } = this.rewrite;
+    const ref = refTo(access, this.place);
     const binding = rootBinding(file, access);
     const { root, names = [] } = accessPath(access) ?? {};
     // What is the same for every call tells none apart.
-    const isConstant = binding ? binding.scope === file.ast && binding.kind !== "let" : root?.type !== "ThisExpression";
-    if (isConstant || binding?.kind === "function" || binding?.kind === "other" || (!binding && names.length === 1))
-      return;
+    const varies = binding
+      ? /^(let|parameter)$/.test(binding.kind) || (binding.kind === "const" && binding.scope !== file.ast)
+      : root?.type === "ThisExpression" && names.length > 1;
+    if (!varies || isCredential(ref, this.handler)) return;
 
-    const ref = refTo(access, this.place);
-    // A credential may be renewed between two tries.
-    if (
-      SECRET_FIELD.test(names.at(-1) ?? "") &&
-      !this.isInput(ref) &&
-      !ID_FIELD.test(names.at(-1) ?? "") &&
-      binding?.kind !== "parameter"
-    )
-      return;
     const changes = changesOnRetry(ref, this.handler);
-    if (!changes && (!binding || this.isSettled(binding)) && !this.isOpaqueObject(ref)) {
+    if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {
       const part = safePartAt(file, access, this.place.node);
       need(!changesOnRetry(refTo(part, this.place), this.handler));
       this.found.push({ names: accessPath(part)?.names ?? names, code: this.rewrite.source(part), node: part });
@@ -113,117 +115,56 @@ export class Ingredients {
   /** Whether the variable already has, at the place, the value that will be sent. */
   private isSettled(binding: Binding): boolean {
     const { file } = this.rewrite;
-    const isLater = (node: Node): boolean =>
-      startOf(node) > startOf(this.place.node) || contains(node, this.place.node);
-    return (
-      isDeclaredAt(file, binding, this.place.node) &&
-      !writesTo(file, binding).some(
-        ({ node }) => isLater(node) && contains(functionAround(this.place.node) ?? file.ast, node),
-      )
-    );
+    const { node: place } = this.place;
+    const isLater = ({ node }: Write): boolean =>
+      endOf(node) > startOf(place) && contains(functionAround(place) ?? file.ast, node);
+    return isDeclaredAt(file, binding, place) && !writesTo(file, binding).some(isLater);
   }
 
   private expand(binding: Binding, changes: boolean): void {
     if (this.expanded.has(binding)) return;
     this.expanded.add(binding);
-    const { declaration } = binding;
+    const { file } = this.rewrite;
+    const { declaration, id } = binding;
     if (declaration.type === "VariableDeclarator") {
       const loop = declaration.parent.parent;
       if (declaration.init) this.add(declaration.init);
       else if (loop.type === "ForOfStatement" || loop.type === "ForInStatement") this.add(loop.right);
-    } else if (isDeclaredAt(this.rewrite.file, binding, this.place.node)) {
-      // A parameter that changes only in part cannot be taken apart here.
-      if (changes)
-        need(
-          !this.isOpaqueObject(refTo(binding.id, this.place)) &&
-            resolve(refTo(binding.id, this.place)).every(
-              (origin) => origin.kind !== "expression" || origin.ref.node.type !== "ObjectExpression",
-            ),
-        );
-      else this.found.push({ names: [binding.id.name], code: binding.id.name, node: binding.id });
+    } else if (isDeclaredAt(file, binding, this.place.node)) {
+      // A parameter cannot be taken apart here, so it must be usable whole, or be nothing but the part that changes.
+      const ref = refTo(id, this.place);
+      need(!isOpaqueObject(ref) && (!changes || soleExpression(ref)?.node.type !== "ObjectExpression"));
+      if (!changes) this.found.push({ names: [id.name], code: id.name, node: id });
     }
-    for (const { value } of writesTo(this.rewrite.file, binding)) this.add(value);
+    for (const { value, node } of writesTo(file, binding)) {
+      this.add(value);
+      // In `if (tier === "gold") amount = 100`, the test is what tells two amounts apart.
+      for (const { test, encloses } of conditionsOn(node, binding.scope))
+        if (encloses && !contains(test.parent ?? test, id)) this.add(test);
+    }
   }
 
   private addCall(call: CallNode): void {
     const ref = refTo(call, this.place);
-    const receiver = receiverOf(call);
-    const callees = calleesOf(ref);
-    const isBuiltIn =
-      callees.length > 0 &&
-      callees.every((origin) => origin.kind === "global" || sdksOf(origin).some((sdk) => sdk.deterministic));
     const changes = changesOnRetry(ref, this.handler);
-    const parts = [...(receiver ? [receiver] : []), ...argumentsOf(call)];
-    if (
-      isBuiltIn ||
-      (receiver && PURE_METHOD.test(this.rewrite.source(call).slice(receiver.range[1] - startOf(call))))
-    ) {
+    const parts = [receiverOf(call) ?? [], argumentsOf(call)].flat().map((node) => refTo(node, ref));
+    if (isTransparent(ref)) {
       this.leavesOutChange ||= changes && argumentsOf(call).length === 0;
-      return parts.forEach((part) => this.add(part));
+      return parts.forEach(({ node }) => this.add(node));
     }
 
     // Unknown code is not run a second time. Its plain arguments stand in for it, or else it moves into a constant.
-    const inputs = parts.filter((part) => !this.isClient(part));
-    const isCovered = inputs.every((part) => this.isPlainData(part));
-    if (changes || (isCovered && inputs.length > 0))
-      return inputs.filter((part) => this.isPlainData(part)).forEach((part) => this.add(part));
+    const inputs = parts.filter((part) => !isClient(part, this.handler));
+    const plain = inputs.filter((part) => isPlainData(part, this.handler));
+    const isCovered = plain.length === inputs.length || operationOf(ref)?.does === "model";
+    if (isCovered && (changes || plain.length > 0)) return plain.forEach(({ node }) => this.add(node));
+    need(!changes);
     const whole = withWrappers(call);
     const statement = this.rewrite.statementRunning(whole);
     need(contains(statement, this.place.node) && !contains(whole, this.place.node));
-    const name = this.rewrite.freshName(
-      whole.parent?.type === "Property" ? this.rewrite.source(whole.parent.key) : "value",
-      call,
-    );
+    const name = this.rewrite.freshName(declaredName(call) ?? "value", call);
     this.rewrite.addBefore(statement, `const ${name} = ${this.rewrite.source(whole)}`);
     this.rewrite.moveOut(whole, name);
     this.found.push({ names: [name], code: name });
   }
-
-  private isInput(ref: Ref): boolean {
-    const { handler } = this;
-    return handler !== undefined && resolve(ref).some((origin) => inputPathOf(handler, origin) !== undefined);
-  }
-
-  private isClient(node: Node): boolean {
-    const names = accessPath(node)?.names;
-    const binding = rootBinding(this.rewrite.file, node);
-    return (
-      names !== undefined &&
-      (CLIENT_NAME.test(names.at(-1) ?? "") || names.join() === "this" || binding?.scope === this.rewrite.file.ast)
-    );
-  }
-
-  /** Whether the value is surely data, which can be hashed, and not an object with functions or cycles. */
-  private isPlainData(node: Node): boolean {
-    const ref = refTo(node, this.place);
-    const type = annotationOf(rootBinding(this.rewrite.file, node)?.id ?? node)?.type ?? "";
-    if (
-      /^TS(String|Number|Boolean|BigInt)Keyword$/.test(type) ||
-      ID_FIELD.test(accessPath(node)?.names.at(-1) ?? "") ||
-      this.isInput(ref)
-    )
-      return true;
-    const inner = unwrap(node);
-    if (inner.type === "ObjectExpression") {
-      return inner.properties.every(
-        (entry) => entry.type === "Property" && (this.isClient(entry.value) || this.isPlainData(entry.value)),
-      );
-    }
-    return resolve(ref).every(
-      (origin) => origin.kind === "expression" && /Literal$|^Binary/.test(origin.ref.node.type),
-    );
-  }
-
-  /** A form, a stream or the like, whose content a hash cannot see. */
-  private isOpaqueObject(ref: Ref): boolean {
-    return resolve(ref).some(
-      (origin) =>
-        callsIn(origin.path).at(-1) === origin.path.at(-1) &&
-        callsIn(origin.path).at(-1)?.node.type === "NewExpression" &&
-        !("name" in origin && /^(Date|URL|URLSearchParams|Map|Set)$/.test(origin.name)),
-    );
-  }
 }
-
-const PURE_METHOD =
-  /^[\s)!?]*\.(to[A-Z]\w*|trim\w*|slice|map|flatMap|filter|reduce|join|concat|replace\w*|split|substring|pad\w+|normalize|at|find|get|sort|includes)\b/;

@@ -1,22 +1,16 @@
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import type { KeyUse } from "../../analysis/keys/random-keys.ts";
-import { valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
-import { accessPath, ancestorsOf, contains, isFunction, unwrap } from "../../analysis/syntax/nodes.ts";
-import type { Body, Node } from "../../analysis/syntax/nodes.ts";
-import { isPartOf, liftTo, trace } from "../../analysis/values/flow.ts";
+import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import type { Origin } from "../../analysis/values/origin.ts";
-import { soleExpression } from "../../analysis/values/resolve.ts";
 import { ownerName } from "../action-name.ts";
-import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
 import { addIdInputs, addLoopTurns, parameterCode } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
+import { addSent, serverNames } from "./sent.ts";
 
 /** All that goes into `intentKey` or `guardEffect` at one place. */
 export interface Intent {
@@ -27,8 +21,6 @@ export interface Intent {
   /** What could go wrong with this key, in sentences. */
   readonly risks: readonly string[];
 }
-
-const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
 const NO_SCOPE =
   "Two identical requests count as one, even if both are wanted, until the caller gives each its own scope with `withIntentScope`.";
@@ -48,8 +40,7 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
   const leftOut = new Set([...keyForms(use, place), ...serverNames(body, operation)]);
   const ingredients = new Ingredients(rewrite, place, use.entry.handler, leftOut);
 
-  need(!payloadOf(operation).some((value) => dependsOnHiddenState(body, value)));
-  for (const value of sentBy(operation)) for (const node of liftTo(body, value)) ingredients.add(node);
+  addSent(ingredients, body, operation);
   need(!ingredients.list().some(({ node }) => node && contains(node, place.node)));
   const leavesOutChange = ingredients.leavesOutChange;
   // The stable parts of the old key, like the order in `${order.id}-${Date.now()}`, were chosen for a reason.
@@ -79,41 +70,6 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
 function keyForms({ stops }: KeyUse, place: Ref): Set<Node> {
   const end = stops.findIndex(({ ref }) => ref.node === place.node);
   return new Set(stops.flatMap(({ ref, whole }, at) => (whole && (end < 0 || at <= end) ? ref.node : [])));
-}
-
-/** Whether a helper sends something that `body` neither gives it nor can name, such as a field of its object. */
-function dependsOnHiddenState(body: Ref<Body>, value: Ref): boolean {
-  let isHidden = false;
-  const visit = (origin: Origin): boolean => {
-    isHidden ||= origin.kind === "parameter";
-    return origin.kind === "expression"
-      ? !isPartOf(body, origin.ref)
-      : origin.kind === "global" && origin.name !== "fetch";
-  };
-  trace(value, visit, { until: (ref) => isPartOf(body, ref) });
-  return isHidden;
-}
-
-function sentBy(operation: KnownOperation): Ref[] {
-  const { api, spec } = operation.known;
-  if (!spec.http) return [...valuesIn(api, ["*"]), ...payloadOf(operation)];
-  need(spec.http.body.length > 0);
-
-  return [...valuesIn(api, spec.http.method), ...urlOf(operation), ...payloadOf(operation)];
-}
-
-/** The names of the server's address in a request's URL. It may differ between two tries, so it stays out of the key. */
-function serverNames(body: Ref<Body>, operation: KnownOperation): Node[] {
-  const urls = operation.known.request ? urlOf(operation).flatMap((url) => liftTo(body, url)) : [];
-  return urls.flatMap(accessesIn).filter((access) => SERVER_NAME.test(accessPath(access)?.names.at(-1) ?? ""));
-}
-
-/** The URL as it is put together, and not the variable that holds it. */
-function urlOf(operation: KnownOperation): Ref[] {
-  return addressOf(operation).map((url) => {
-    const template = soleExpression(url);
-    return template?.node.type === "TemplateLiteral" || template?.node.type === "BinaryExpression" ? template : url;
-  });
 }
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {

@@ -1,5 +1,6 @@
 import { isRetryLoop } from "../../analysis/handlers/retries.ts";
-import { isFallbackStop, type KeyUse } from "../../analysis/keys/random-keys.ts";
+import { isFallbackStop } from "../../analysis/keys/instability.ts";
+import type { KeyUse } from "../../analysis/keys/random-keys.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import {
   ancestorsOf,

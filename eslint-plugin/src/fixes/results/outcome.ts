@@ -60,7 +60,7 @@ export function outcomeAt(rewrite: Rewrite, { changes, exit, fn }: VagueResult, 
 
     const outcome = isDirect
       ? directOutcome(rewrite, change, place, changes.length === 1)
-      : indirectOutcome(change, route, place, changes.length === 1);
+      : indirectOutcome(rewrite, change, route, place, changes.length === 1);
     if (isAwaited(throughGuards(site.node)) || isSynchronous(change) || outcome.count || outcome.response)
       return outcome;
     need(
@@ -135,7 +135,13 @@ function directOutcome(rewrite: Rewrite, change: KnownOperation, place: Node, is
 
 const SHOWS_FAILURE = { status: /\bok\b|status\s*(>=?|<|!==?|===?\s*2)/, errorField: /error|resultCode/ } as const;
 
-function indirectOutcome(change: KnownOperation, route: readonly Ref[], place: Node, isOnlyChange: boolean): Outcome {
+function indirectOutcome(
+  rewrite: Rewrite,
+  change: KnownOperation,
+  route: readonly Ref[],
+  place: Node,
+  isOnlyChange: boolean,
+): Outcome {
   const { failure } = change.known.sdk;
   // A helper checks a result by throwing. Where it hands the result on instead, its caller may check it.
   const checks = route.flatMap(({ node, frame }, at) => {
@@ -150,7 +156,11 @@ function indirectOutcome(change: KnownOperation, route: readonly Ref[], place: N
     const holdsResult = route.slice(at + 1).every((inner) => isReturned(inner.node));
     return holdsResult ? testsOfResult(node, tests).map((test) => sourceOf({ node: test, frame })) : [];
   });
-  need(!failure || checks.some((check) => SHOWS_FAILURE[failure].test(check)));
+  if (failure && !checks.some((check) => SHOWS_FAILURE[failure].test(check))) {
+    const [site, ...inner] = route;
+    need(failure === "status" && isOnlyChange && site && inner.every(({ node }) => isReturned(node)));
+    return { response: resultOf(rewrite, throughGuards(site.node), "response", place) };
+  }
   need(!canMatchNothing(change) || !isOnlyChange || checks.some((check) => !/error/.test(check)));
   return {};
 }

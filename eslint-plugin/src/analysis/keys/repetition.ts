@@ -1,0 +1,81 @@
+import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
+import { operationOf } from "../operations/operation.ts";
+import { keysOf } from "../operations/parts.ts";
+import { callsIn } from "../operations/reach.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  calleeName,
+  closest,
+  contains,
+  declaredName,
+  functionAround,
+  isCall,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { isFallback } from "./instability.ts";
+import type { KeyUse } from "./random-keys.ts";
+
+/** Random is not always wrong: it depends on where the value is made, relative to what runs again. */
+export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
+  const { entry, source, operation, slot } = use;
+  const route = routeTo(source).slice(entry.body.frame.depth);
+  const [outermost] = route;
+  // Made at the top of a file, in a constructor or in an enclosing function, it is made once.
+  if (entry.body.node.type === "Program" && !functionAround(source.node)) return false;
+  if (outermost?.frame !== entry.body.frame || !contains(entry.body.node, outermost.node)) return false;
+
+  const aroundSource = route.flatMap((stop) => repeatersAround(stop).map((node) => refTo(node, stop)));
+  const aroundEffect = routeTo(operation?.call ?? slot).flatMap(repeatersAround);
+  if (aroundSource.some((outer) => repeaterKind(outer) === "step" && !aroundEffect.includes(outer.node))) return false;
+
+  const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
+  if (isStored(use) && (!isRepeated || isFallback(use))) return false;
+  return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !retriesByRecursion(use));
+}
+
+const STORES = /^(set|save|store|persist|put|insert|upsert|update|write|record|remember|create|values|query|add)/i;
+
+/** Whether the key is kept somewhere, so that a later attempt can use it again. */
+function isStored({ stops, slot, operation }: KeyUse): boolean {
+  const sending = routeTo(operation?.call ?? slot).map(({ node }) => node);
+  const isKept = ({ node, frame }: Ref): boolean =>
+    [...ancestorsOf(node, functionAround(node))].some((outer) => {
+      if (contains(outer, slot.node) || sending.some((call) => contains(outer, call))) return false;
+      if (isCall(outer)) return storesArguments({ node: outer, frame });
+      if (outer.type !== "AssignmentExpression" || !contains(outer.right, node)) return false;
+      const root = accessPath(outer.left)?.root;
+      const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;
+      const isLocal = binding !== undefined && functionAround(binding.id) === functionAround(node);
+      return !isLocal || (binding.kind === "parameter" && outer.left.type !== "Identifier");
+    });
+  return stops.some(({ ref }) => isKept(ref) || mentionsOf(ref).some(isKept));
+}
+
+function storesArguments(call: Ref<CallNode>): boolean {
+  const operation = operationOf(call);
+  const isKeyedRequest = operation !== undefined && keysOf(operation).length > 0;
+  return STORES.test(calleeName(call.node) ?? "") && !isKeyedRequest && !/create(Hash|Hmac)\(/.test(sourceOf(call));
+}
+
+/** The other places that use the variable which `ref` names. */
+function mentionsOf(ref: Ref): Ref[] {
+  const node = unwrap(ref.node);
+  const binding = node.type === "Identifier" ? bindingOf(ref.frame.file, node) : undefined;
+  const isLocal = binding !== undefined && binding.scope !== ref.frame.file.ast;
+  return (isLocal ? referencesTo(ref.frame.file, binding) : []).flatMap((other) =>
+    other === node ? [] : refTo(other, ref),
+  );
+}
+
+/** `function send(body, key = uuid()) { … return send(body, key); }` keeps its key when it tries again. */
+function retriesByRecursion({ entry, stops }: KeyUse): boolean {
+  const name = declaredName(entry.body.node);
+  const selfCalls = callsIn(entry.body).filter((call) => name !== undefined && calleeName(call) === name);
+  return stops.some(({ ref }) =>
+    mentionsOf(ref).some(({ node }) => closest(node, (outer) => selfCalls.some((call) => call === outer))),
+  );
+}

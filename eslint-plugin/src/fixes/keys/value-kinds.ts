@@ -1,0 +1,78 @@
+import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { sdksOf } from "../../analysis/operations/api.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
+import { isAwaited } from "../../analysis/syntax/control.ts";
+import { accessPath, calleeName, receiverOf, unwrap, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn, type Origin } from "../../analysis/values/origin.ts";
+import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { ID_FIELD } from "../../catalog/conventions.ts";
+import { rootBinding } from "../edit/visible.ts";
+
+// What a value is, as far as a key cares: data that can be hashed, a client, or something that a hash cannot see into.
+
+const CLIENT_NAME =
+  /^(db|tx|ctx|context|env|logger|log|(abort)?[sS]ignal|client|deps|config|options|model|headers)$|(Client|Service|Db|Store|Repo\w*)$/;
+const CREDENTIAL_NAME = /^(access|auth|bearer|api|session|refresh|id)?_?token$|api_?key|secret|signature/i;
+const PURE_METHOD =
+  /^(to[A-Z]\w*|trim\w*|slice|map|flatMap|filter|reduce|join|concat|replace\w*|split|substring|pad\w+|normalize|at|find|get|sort|includes)$/;
+
+const lastName = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";
+
+const isInput = (ref: Ref, handler: Handler | undefined): boolean =>
+  handler !== undefined && resolve(ref).some((origin) => inputPathOf(handler, origin) !== undefined);
+
+/** What a call is given so that it can work at all. It is the same for every call. */
+export function isClient(ref: Ref, handler: Handler | undefined): boolean {
+  const { file } = ref.frame;
+  if (!accessPath(ref.node) || isInput(ref, handler)) return false;
+  return CLIENT_NAME.test(lastName(ref)) || lastName(ref) === "this" || rootBinding(file, ref.node)?.scope === file.ast;
+}
+
+/** A credential may be renewed between two tries. A token that the caller passes in may stand for a card. */
+export function isCredential(ref: Ref, handler: Handler | undefined): boolean {
+  const isPassedIn =
+    isInput(ref, handler) || (lastName(ref) === "token" && rootBinding(ref.frame.file, ref.node)?.kind === "parameter");
+  return CREDENTIAL_NAME.test(lastName(ref)) && !isPassedIn;
+}
+
+/** Whether the value is surely data, and not an object with functions or cycles. */
+export function isPlainData(ref: Ref, handler: Handler | undefined): boolean {
+  const node = unwrap(ref.node);
+  const type = annotationOf(rootBinding(ref.frame.file, node)?.id ?? node)?.type ?? "";
+  if (/^TS(String|Number|Boolean|BigInt)Keyword$/.test(type) || ID_FIELD.test(lastName(ref)) || isInput(ref, handler))
+    return true;
+  if (node.type === "ObjectExpression") {
+    const values = node.properties.map((entry) => refTo(entry.type === "Property" ? entry.value : entry.argument, ref));
+    return values.every((value) => isClient(value, handler) || isPlainData(value, handler));
+  }
+  const isData = (origin: Origin): boolean =>
+    origin.kind === "expression"
+      ? /Literal$|^Binary/.test(origin.ref.node.type)
+      : callsIn(origin.path).some((call) => operationOf(call));
+  return resolve(ref).every(isData);
+}
+
+/** A form, a stream or the like. */
+export function isOpaqueObject(ref: Ref): boolean {
+  const type =
+    ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
+  if (type && /\b(FormData|Blob|File|\w*Stream|Readable|BodyInit)\b/.test(sourceOf(refTo(type, ref)))) return true;
+  return resolve(ref).some((origin) => {
+    const last = callsIn(origin.path).at(-1);
+    const isHashable = "name" in origin && /^(Date|URL|URLSearchParams|Map|Set)$/.test(origin.name);
+    return last?.node.type === "NewExpression" && last === origin.path.at(-1) && !isHashable;
+  });
+}
+
+/** Whether a call's result follows from its receiver and arguments alone, as with the language's own functions. */
+export function isTransparent(call: Ref<CallNode>): boolean {
+  const callees = calleesOf(call);
+  const isBuiltIn = (origin: Origin): boolean =>
+    origin.kind === "global" || sdksOf(origin).some((sdk) => sdk.deterministic);
+  return (
+    (callees.length > 0 && callees.every(isBuiltIn)) ||
+    (!!receiverOf(call.node) && !isAwaited(call.node) && PURE_METHOD.test(calleeName(call.node) ?? ""))
+  );
+}
