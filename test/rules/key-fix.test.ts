@@ -247,10 +247,10 @@ describe("the fix of no-random-idempotency-key", () => {
     const { text, applied } = fix(`
       import { tool } from "ai"; import { z } from "zod"; import Stripe from "stripe"; const stripe = new Stripe("k");
       export const a = tool({ inputSchema: z.object({ charge: z.string() }),
-        execute: ({ charge }, { toolCallId }) => stripe.refunds.create({ charge }, { idempotencyKey: toolCallId }) });
+        execute: ({ charge }, { toolCallId }) => stripe.refunds.create({ charge }, { idempotencyKey: toolCallId ?? crypto.randomUUID() }) });
       export const b = tool({ inputSchema: z.object({ charge: z.string(), nonce: z.string().describe("A fresh UUID") }),
         execute: (input) => stripe.refunds.create({ charge: input.charge }, { idempotencyKey: input.nonce }) });`);
-    assert.doesNotMatch(text, /toolCallId|nonce/);
+    assert.doesNotMatch(text, /toolCallId|randomUUID|nonce/);
     assert.match(applied[1].unsafe, /no longer takes its key/);
   });
 

@@ -145,6 +145,7 @@ describe(RULE, () => {
       ],
       fetch: [``, `fetch(url, { method: "post", headers: { "IDEMPOTENCY-Key": KEY }, body: id })`],
       Headers: [``, `fetch(url, { method: "POST", headers: new Headers({ "X-Idempotency-Key": KEY }), body: id })`],
+      Request: [``, `fetch(new Request(url, { method: "POST", headers: { idempotency: KEY }, body: id }))`],
       "a request's body": [``, `fetch(url, { method: "POST", body: JSON.stringify({ id, idempotency_key: KEY }) })`],
       axios: [
         `import axios from "axios"; const c = axios.create();`,

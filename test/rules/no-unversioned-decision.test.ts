@@ -162,6 +162,7 @@ describe(RULE, () => {
       "an interrupt": [`import { interrupt } from "@langchain/langgraph";`, `interrupt(order)`],
       "a person": [``, `await requestApproval(order)`],
       "a timer": [`import { setTimeout } from "node:timers/promises";`, `await setTimeout(5000, order)`],
+      "a timer made by hand": [``, `await new Promise((resolve) => setTimeout(resolve, 5000))`],
       "another service": [``, `await (await fetch("/risk", { method: "POST", body: JSON.stringify(order) })).json()`],
       "code that cannot be seen": [`declare function assess(order: unknown): Promise<any>;`, `await assess(order)`],
     };

@@ -60,12 +60,13 @@ export const apiCallsAt = remembered((call: Ref<CallNode>): ApiCall[] => {
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Promise|Reflect|Buffer|Error|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Record|document)$/;
 
+/** The request object in `client.send(new PutObjectCommand(…))` and `fetch(new Request(…))`. */
 function commandSentBy(call: Ref<CallNode>): ApiCall | undefined {
-  const [argument] = argumentsOf(call.node);
-  if (!argument || calleeName(call.node) !== "send") return undefined;
+  const [name, [argument, options]] = [calleeName(call.node), argumentsOf(call.node)];
+  if (!argument || (name !== "send" && (name !== "fetch" || options))) return undefined;
   for (const origin of resolve(refTo(argument, call))) {
     const [dotted, construction] = [dottedNames(namesOf(origin)), origin.path.at(-1)];
-    if (!dotted.endsWith("Command") || !isCallStep(construction)) continue;
+    if (!/Command$|^Request$/.test(dotted) || !isCallStep(construction)) continue;
     return { call: construction, path: origin.path.slice(0, -1), dotted, sdks: sdksOf(origin), isTraced: true };
   }
   return undefined;

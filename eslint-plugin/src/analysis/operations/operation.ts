@@ -1,7 +1,7 @@
 import { SDKS } from "../../catalog/all.ts";
 import { MONEY } from "../../catalog/http.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
-import { accessPath, calleeName, calleeOf, type CallNode } from "../syntax/nodes.ts";
+import { accessPath, calleeOf, type CallNode } from "../syntax/nodes.ts";
 import type { Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
 import { apiCallsAt, dottedNames, linksAfter, valuesIn, type ApiCall } from "./api.ts";
@@ -100,7 +100,7 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
   return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.movesMoney === true, known };
 }
 
-function labelOf({ call }: ApiCall): string {
+function labelOf({ call, dotted }: ApiCall): string {
   const written = accessPath(calleeOf(call.node))?.names.filter((name) => name !== "this");
-  return written?.slice(-2).join(".") ?? calleeName(call.node) ?? "call";
+  return (written ?? dotted.split(".")).slice(-2).join(".");
 }

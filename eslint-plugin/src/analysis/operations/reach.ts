@@ -89,6 +89,8 @@ const ownOperation = remembered(operationOf);
 
 function expand(call: Ref<CallNode>, distance: number): Expansion {
   const name = calleeName(call.node) ?? "";
+  if (isTimer(call.node))
+    return { operations: [{ call, end: call, does: "wait", label: "setTimeout", movesMoney: false }], isOpen: false };
   if (isEveryday(call.node)) return NOTHING;
   const own = ownOperation(call);
   if (own) return { operations: [own], isOpen: false };
@@ -109,6 +111,13 @@ function expand(call: Ref<CallNode>, distance: number): Expansion {
   const does = operations.length === 0 ? PAUSE_NAMES.find(([pattern]) => pattern.test(name))?.[1] : undefined;
   if (does && isAwaited(call.node)) operations.push({ call, end: call, does, label: name, movesMoney: false });
   return { operations, isOpen };
+}
+
+/** `new Promise((resolve) => setTimeout(resolve, ms))` */
+function isTimer(call: CallNode): boolean {
+  const [executor] = call.type === "NewExpression" && calleeName(call) === "Promise" ? call.arguments : [];
+  const timer = isFunction(executor) && executor.params.length === 1 ? executor.body : undefined;
+  return isCall(timer) && calleeName(timer) === "setTimeout";
 }
 
 export function isEveryday(call: CallNode): boolean {

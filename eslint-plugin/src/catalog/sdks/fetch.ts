@@ -3,12 +3,12 @@ import type { Sdk } from "../types.ts";
 export const fetchApi: Sdk = {
   name: "fetch",
   packages: ["node-fetch", "cross-fetch", "undici"],
-  globals: ["fetch"],
+  globals: ["fetch", "Request"],
   clientNames: /^fetch(Impl|Fn)?$/,
   failure: "status",
   calls: [
     {
-      match: /^(default|fetch(Impl|Fn)?)?$|\.fetch(Impl|Fn)?$/,
+      match: /^(default|Request|fetch(Impl|Fn)?)?$|\.fetch(Impl|Fn)?$/,
       does: "http",
       http: { url: ["0"], method: ["1.method"], headers: ["1.headers"], body: ["1.body"] },
     },

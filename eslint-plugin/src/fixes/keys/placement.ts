@@ -52,7 +52,7 @@ const effectCallOf = (placement: Placement): Ref | undefined =>
 const sharesKey = (a: Placement, b: Placement): boolean =>
   placeOf(a).node === placeOf(b).node && effectCallOf(a)?.node !== effectCallOf(b)?.node;
 
-const PASSES_VALUE_ON = /^(Identifier|MemberExpression|LogicalExpression|ConditionalExpression)$/;
+const PASSES_VALUE_ON = /^(Identifier|MemberExpression)$/;
 
 function placementsOf(use: KeyUse): Placement[] {
   const { operation, stops, slot } = use;
@@ -69,6 +69,7 @@ function placementsOf(use: KeyUse): Placement[] {
     if (!whole) continue;
     if (!callersOf(slot.frame).includes(ref.frame)) break;
     candidates.unshift(ref);
+    // In `toolCallId ?? uuid()`, neither side is worth keeping.
     if (!PASSES_VALUE_ON.test(unwrap(ref.node).type)) break;
   }
   // The new key is a string, so it cannot stand in for a number that is also used for other things.
