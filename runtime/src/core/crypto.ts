@@ -12,7 +12,10 @@ interface NodeCrypto {
 const nodeCrypto = /* @__PURE__ */ builtin("node:crypto") as NodeCrypto | undefined;
 
 export function randomId(): string {
-  return (nodeCrypto ?? crypto).randomUUID();
+  const id = (nodeCrypto ?? crypto).randomUUID();
+  // Node's is a chain of twenty strings, walked each time it is sent. Reading a character joins them for good.
+  id.charCodeAt(0);
+  return id;
 }
 
 /** SHA-256 of the text, or its HMAC-SHA-256 under `secret`, in hex. */

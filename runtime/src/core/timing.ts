@@ -4,9 +4,9 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 type Cancel = () => void;
 
 /** A background timer does not keep the process alive. */
-export function after(ms: number, run: () => void, { background = false } = {}): Cancel {
+export function after(ms: number, run: () => void, options?: { background: boolean }): Cancel {
   const timer = setTimeout(run, Math.min(Math.max(ms, 0), LONGEST_TIMER_MS));
-  if (background) timer.unref?.();
+  if (options?.background) timer.unref?.();
   return () => {
     // Node then keeps its list of timers of this length, which it would otherwise build anew for each call.
     timer.unref?.();
@@ -40,16 +40,16 @@ export function backoff(longestMs: number, options?: { background: boolean }): (
   };
 }
 
-/** Stops waiting after `ms`. The work itself goes on. */
-export function within<T>(ms: number, work: Promise<T>, timeoutError: () => unknown): Promise<T> {
+/** Stops waiting after `ms`. The work itself goes on. `explain` makes the error of a failure. */
+export function within<T>(ms: number, work: Promise<T>, explain: (failure: unknown) => unknown): Promise<T> {
   return new Promise((resolve, reject) => {
     let cancel = after(ms, () => {
       // After a freeze, timers fire before the answers that came meanwhile are read: give those a turn.
-      cancel = after(1, () => reject(timeoutError()));
+      cancel = after(1, () => reject(explain(new Error(`no answer in ${ms} ms`))));
     });
     work.then(
       (value) => (cancel(), resolve(value)),
-      (error: unknown) => (cancel(), reject(error)),
+      (error: unknown) => (cancel(), reject(explain(error))),
     );
   });
 }

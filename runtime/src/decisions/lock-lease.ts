@@ -1,6 +1,6 @@
 import { hexDigest, randomId } from "../core/crypto.ts";
 import { after, backoff, everyInBackground, stopwatch } from "../core/timing.ts";
-import { beforeActing, newWrite, persist, rewrite, withinStoreTimeout } from "../stores/access.ts";
+import { beforeActing, newWrite, persist, withinStoreTimeout } from "../stores/access.ts";
 import type { Store, StoreContent } from "../stores/store.ts";
 import { LockLostError } from "./errors.ts";
 
@@ -86,11 +86,14 @@ export class LockLease {
   private async renew(): Promise<void> {
     const { store, leaseMs } = this.request;
     const sent = stopwatch();
-    const entry = await rewrite(store, this.key, this.entry, (current) =>
-      current?.data === this.data && !this.released ? newWrite(this.data, leaseMs) : undefined,
-    );
+    const write = newWrite(this.data, leaseMs);
+    let entry = this.entry;
+    // An earlier renewal may have landed unseen, and then the entry has another revision.
+    while (entry?.data === this.data && entry.revision !== write.revision && !this.released) {
+      entry = await store.swap(this.key, entry.revision, write);
+    }
     if (this.released || this.signal.aborted) return;
-    if (entry) this.confirm(entry, sent);
+    if (entry?.revision === write.revision) this.confirm(entry, sent);
     else this.lose();
   }
 

@@ -1,6 +1,6 @@
 import { randomId } from "../core/crypto.ts";
 import { everyInBackground, stopwatch } from "../core/timing.ts";
-import { notRun, persist, rewrite, withinStoreTimeout } from "../stores/access.ts";
+import { notRun, persist, withinStoreTimeout } from "../stores/access.ts";
 import type { Store, StoreContent, StoreEntry, StoreWrite } from "../stores/store.ts";
 import {
   parseRecord,
@@ -98,7 +98,7 @@ export class Attempt {
       () => this.write(verdict),
       (error) => (lastError = error),
     );
-    return withinStoreTimeout(writing, () => lastError);
+    return withinStoreTimeout(writing, (timeout) => lastError ?? timeout);
   }
 
   /** Returns a claim under which nothing has run. */
@@ -108,14 +108,14 @@ export class Attempt {
 
   /** A claim whose answer was lost may have landed, and would turn unknown although nothing ran. */
   private orGiveBack<T>(work: Promise<T>): Promise<T> {
-    return withinStoreTimeout(work).catch((error: unknown) => {
+    return withinStoreTimeout(work, (error) => {
       const undo = (): Promise<boolean> =>
         persist(this.record.leaseMs, async () => {
           this.entry = await this.store.get(this.storeKey);
           return this.write(NEVER_STARTED);
         });
       work.then(undo, undo).catch(() => {});
-      throw notRun(this.record.action, error);
+      return notRun(this.record.action, error);
     });
   }
 
@@ -159,11 +159,15 @@ export class Attempt {
     return writeRecord(record, `${this.record.owner}.${++this.writes}`, update);
   }
 
+  /** Writes what `next` makes of the record, and asks again if that turns out to be newer. False once it declines. */
   private async change(next: (current: EffectRecord | null) => StoreWrite | undefined): Promise<boolean> {
-    const written = await rewrite(this.store, this.storeKey, this.entry, (entry) =>
-      next(entry === this.claimed ? this.record : entry && parseRecord(this.key, entry)),
-    );
-    if (written) this.entry = written;
-    return written !== undefined;
+    for (let entry = this.entry; ;) {
+      const write = next(entry === this.claimed ? this.record : entry && parseRecord(this.key, entry));
+      if (!write) return false;
+      entry = await this.store.swap(this.storeKey, entry?.revision ?? null, write);
+      if (entry?.revision !== write.revision) continue;
+      this.entry = entry;
+      return true;
+    }
   }
 }

@@ -37,7 +37,7 @@ class Encoder {
       case "boolean":
         return String(value);
       case "number":
-        return Number.isFinite(value) ? String(value) : `["number","${value}"]`;
+        return Number.isFinite(value) ? `${value}` : `["number","${value}"]`;
       case "bigint":
         return `["bigint","${value}"]`;
       case "undefined":

@@ -29,5 +29,5 @@ export function resolveScope(explicit: string | number | null | undefined): stri
 function scopeText(scope: unknown): string {
   const valid = typeof scope === "string" ? scope !== "" : Number.isFinite(scope);
   check(valid, "A scope", "a non-empty string or a finite number", scope);
-  return String(scope);
+  return `${scope as string | number}`;
 }

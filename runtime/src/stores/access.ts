@@ -7,7 +7,7 @@ import { settings } from "../core/settings.ts";
 import { backoff, stopwatch, within } from "../core/timing.ts";
 import { warnOnce } from "../core/warn.ts";
 import { memoryStore } from "./memory.ts";
-import { checkStore, type Store, type StoreContent, type StoreWrite } from "./store.ts";
+import { checkStore, type Store, type StoreWrite } from "./store.ts";
 
 export const DEFAULT_LEASE_MS = 30_000;
 export const DEFAULT_WAIT_MS = 5 * 60_000;
@@ -26,16 +26,13 @@ export function resolveStore(explicit: Store | undefined): Store {
 }
 
 /** Waits for the store, but not for ever: clients queue commands silently while their server is away. */
-export function withinStoreTimeout<T>(work: Promise<T>, lastError?: () => unknown): Promise<T> {
-  const ms = settings().storeTimeoutMs ?? DEFAULT_STORE_TIMEOUT_MS;
-  return within(ms, work, () => lastError?.() ?? new Error(`no answer in ${ms} ms`));
+export function withinStoreTimeout<T>(work: Promise<T>, explain = (failure: unknown) => failure): Promise<T> {
+  return within(settings().storeTimeoutMs ?? DEFAULT_STORE_TIMEOUT_MS, work, explain);
 }
 
 /** For the steps before an effect, where a failure means that nothing runs. */
 export function beforeActing<T>(action: string, work: Promise<T>): Promise<T> {
-  return withinStoreTimeout(work).catch((cause: unknown) => {
-    throw notRun(action, cause);
-  });
+  return withinStoreTimeout(work, (cause) => notRun(action, cause));
 }
 
 export function notRun(action: string, cause: unknown): StoreError {
@@ -69,21 +66,4 @@ export async function persist<T>(
 
 export function newWrite(data: string, ttlMs: number | null): StoreWrite {
   return { revision: randomId(), data, ttlMs };
-}
-
-/**
- * Writes what `change` makes of the entry, starting from the last one known, and asks again whenever the entry turns
- * out to be newer. Returns the entry written, or undefined once `change` declines.
- */
-export async function rewrite(
-  store: Store,
-  key: string,
-  known: StoreContent | null,
-  change: (current: StoreContent | null) => StoreWrite | undefined,
-): Promise<StoreContent | undefined> {
-  for (let current = known, next = change(current); next; next = change(current)) {
-    current = await store.swap(key, current?.revision ?? null, next);
-    if (current?.revision === next.revision) return current;
-  }
-  return undefined;
 }

@@ -57,7 +57,7 @@ return reply`);
 // Each of these two answers with the value that stood in its way, or nothing once it has written.
 const swapScript = (write: string): Script =>
   script(`local value = redis.call('GET', KEYS[1])
-if (value and (string.match(value, '^1 (%S+) ') or 'unreadable') or '') ~= ARGV[1] then return { value } end
+if (value and (value:match('^1 (%S+) ') or 'unreadable') or '') ~= ARGV[1] then return { value } end
 ${write}`);
 
 const SWAP_EXPIRING = swapScript(`redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])`);
@@ -78,7 +78,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   /** Before version 7, Redis can neither create and read in one command, nor tell a key's exact expiry. */
   let hasVersion7: boolean | undefined;
 
-  function run({ source, sha }: Script, key: string, ...args: string[]): Promise<unknown> {
+  function run({ source, sha }: Script, key: string, args: string[] = []): Promise<unknown> {
     return send(["evalsha", sha, "1", prefix + key, ...args]).catch((error: unknown) => {
       if (!errorMessage(error).startsWith("NOSCRIPT")) throw error;
       return send(["eval", source, "1", prefix + key, ...args]);
@@ -89,7 +89,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     const ttlMs = next.ttlMs ?? FOR_EVER_MS;
     let found: unknown;
     try {
-      found = await send(["set", prefix + key, timedByExpiry(next, ttlMs), "NX", "GET", "PX", String(ttlMs)]);
+      found = await send(["set", prefix + key, timedByExpiry(next, ttlMs), "NX", "GET", "PX", `${ttlMs}`]);
       hasVersion7 = true;
     } catch (error) {
       if (!errorMessage(error).startsWith("ERR syntax")) throw error;
@@ -100,16 +100,15 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   }
 
   async function replace(key: string, expected: string, next: StoreWrite | null): Promise<StoreContent | null> {
-    const ttlMs = next?.ttlMs ?? null;
-    const reply = await (next && ttlMs !== null && hasVersion7
-      ? run(SWAP_EXPIRING, key, expected, timedByExpiry(next, ttlMs), String(ttlMs))
-      : run(
-          SWAP,
-          key,
-          expected,
-          ...(next ? [next.revision, next.data] : []),
-          ...(ttlMs === null ? [] : ["PX", String(ttlMs)]),
-        ));
+    let reply: unknown;
+    if (!next) {
+      reply = await run(SWAP, key, [expected]);
+    } else if (next.ttlMs !== null && hasVersion7) {
+      reply = await run(SWAP_EXPIRING, key, [expected, timedByExpiry(next, next.ttlMs), `${next.ttlMs}`]);
+    } else {
+      const expiry = next.ttlMs === null ? [] : ["PX", `${next.ttlMs}`];
+      reply = await run(SWAP, key, [expected, next.revision, next.data, ...expiry]);
+    }
     if (reply === null) return next;
     const [found = null] = reply as unknown[];
     return found === null ? null : parseValue(key, found);
@@ -139,7 +138,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     async *listLasting() {
       let cursor = "0";
       do {
-        const [next, ...found] = (await run(LIST, "", cursor)) as [unknown, ...unknown[][]];
+        const [next, ...found] = (await run(LIST, "", [cursor])) as [unknown, ...unknown[][]];
         for (const reply of found) {
           const key = String(reply[0]);
           if (VALUE.test(String(reply[1]))) yield { key, ...toEntry(key, reply) };
