@@ -16,7 +16,7 @@ const THEMES = { light: "Light Modern", dark: "Dark Modern" };
 for (const [theme, name] of Object.entries(THEMES)) {
   const folder = join(folderWith(), "refund-agent");
   cpSync(join(root, "samples/refund-agent"), folder, { recursive: true });
-  const settings = { "workbench.colorTheme": name, "editor.minimap.enabled": false, "editor.hover.above": false };
+  const settings = { "workbench.colorTheme": name, "editor.hover.above": false };
   const host = await startHost({ settings: { ...settings, "breadcrumbs.enabled": false, "editor.fontSize": 13 } });
   const page = await host.open({ folder }, {}, VIEWPORT);
   async function shoot(subject, into = media) {

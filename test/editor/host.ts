@@ -25,6 +25,9 @@ export const QUIET = {
   "javascript.validate.enable": false,
   "security.workspace.trust.startupPrompt": "never",
   "files.autoSave": "off",
+  // These would lie over code that a test clicks.
+  "editor.minimap.enabled": false,
+  "editor.stickyScroll.enabled": false,
   "git.enabled": false,
   "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
@@ -91,7 +94,7 @@ export async function startHost({ settings = {}, asksForTrust = false } = {}) {
   return {
     home,
     /** A window on a `folder` or a `workspace` file. `payload` holds VS Code's own options, whose values are paths. */
-    async open(target, payload = {}, viewport = { width: 1280, height: 800 }) {
+    async open(target, payload = {}, viewport = { width: 1600, height: 1000 }) {
       const context = await browser.newContext({ viewport });
       await context.route(
         (url) => /^https?:$/.test(url.protocol) && url.hostname !== "127.0.0.1",
