@@ -264,6 +264,13 @@ describe(RULE, () => {
           if (kind === "none") return;
           await pool.query("UPDATE senders SET kind = $3 WHERE account_id = $1 AND sender_id = $2", [accountId, sender, kind]);
         }`,
+      "a job's note of how it ended": `
+        ${PG}
+        export async function index(id) {
+          const doc = await prisma.doc.findUnique({ where: { id } });
+          const { text } = await generateText({ prompt: doc.body });
+          if (!text) await prisma.doc.update({ where: { id }, data: { status: "failed" } });
+        }`,
       "a cache that is filled on a miss": `
         ${AI} import Redis from "ioredis"; const redis = new Redis();
         export async function summary(id) {
@@ -323,7 +330,9 @@ describe(RULE, () => {
         ${PG}
         tool({ execute: async ({ id, name }) => {
           const { rows: [old] } = await pool.query("SELECT * FROM docs WHERE id = $1", [id]);
-          await pool.query("UPDATE docs SET name = $2, paid_at = $3 WHERE id = $1", [id, name ?? old.name, later(old.paid_at)]);
+          let { pages } = old;
+          if (!pages) pages = await countPages(id);
+          await pool.query("UPDATE docs SET name = $2, paid_at = $3, pages = $4 WHERE id = $1", [id, name ?? old.name, later(old.paid_at), pages]);
         } });`,
       "not deep in the plumbing that all tools share": {
         "main.ts": `${AI} import { run } from "./state.js"; tool({ execute: () => run() });`,

@@ -129,6 +129,11 @@ describe(RULE, () => {
         "main.ts": `${AI} import { a } from "./a.js"; export const b = () => a(); tool({ execute: async () => { await b(); return "Done"; } });`,
         "a.ts": `export * from "./a.js"; import { b } from "./main.js"; export const a = () => b();`,
       },
+      "a name that is built from itself ends": `
+        ${AI} import fs from "node:fs";
+        let name = "a";
+        export const rename = () => (name = name.length > 9 ? "a" : \`\${name}.bak\`);
+        tool({ execute: async () => { fs.unlinkSync(name); return "Deleted"; } }); // <- prose`,
       "reads, questions sent by POST, logs and caches change nothing": `
         ${AI} import fs from "node:fs";
         tool({ execute: async () => { await fetch(url); return "Done"; } });

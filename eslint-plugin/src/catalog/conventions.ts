@@ -26,6 +26,7 @@ export const VERSION_FIELD =
 export const FIXED_FIELD = /^created_?(at|by)$/i;
 export const TIME_FIELD = /(At|_at|On|_on)$|(^|_)(date|time)|Date|Time|expir|deadline/;
 export const FLAG_FIELD = /^(is|has|on|do|can)[A-Z_]|(ed|[aA]ctive|[hH]old|[oO]ut|At|_at|[pP]aid|[oO]pen)$/;
+export const PROGRESS_VALUE = /^(failed|error|errored|completed|processing|processed|skipped)$/i;
 export const STATE_FIELD = /status|state|stage|phase/i;
 export const SECRET_FIELD =
   /secret|passw|token|api_?key|private_?key|credential|authorization|card_?number|cv[vc]|ssn|signature|mnemonic|^pin$/i;

@@ -1,12 +1,14 @@
-import { FLAG_FIELD, STATE_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
-import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
-import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventions.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { fieldsOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import { memberName, unwrap, withWrappers, type Body, type Node } from "../syntax/nodes.ts";
-import { liftTo, trace } from "../values/flow.ts";
+import { withWrappers, type Body } from "../syntax/nodes.ts";
+import { liftTo } from "../values/flow.ts";
 import { sameRef, type Ref } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isProtected, type Act } from "./protection.ts";
+import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
 import { canChange, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
 
@@ -18,6 +20,9 @@ export interface Input extends Read {
   /** All that the decision takes from it. */
   readonly uses: readonly Use[];
 }
+
+/** A write that lies deeper in helpers is their own step, and not the act that was decided. */
+const MAX_DISTANCE_OF_ACT = 2;
 
 /** The read as an input of the write, if the write depends on it in a way that a change would spoil. */
 export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly Read[]): Input | undefined {
@@ -33,10 +38,11 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
     usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use)),
   );
   // `if (!approved)` tests an answer about the record.
-  const judged = tests.flatMap((test) =>
+  const judged = (pause?.operation.does === "wait" ? [] : tests).flatMap((test) =>
     usesOf(body, read, [test], false).length === 0 ? usesOf(body, read, [test], true) : [],
   );
-  const uses = [...usesOf(body, read, sent, true), ...testedDirectly, ...judged];
+  const written = usesOf(body, read, sent, true);
+  const uses = [...written, ...testedDirectly, ...judged];
   if (!uses.some(canChange)) return undefined;
 
   const relation = relationOf(body, read, operation);
@@ -44,6 +50,12 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   const waitedLong = pause !== undefined && waitsLong(pause.operation);
   const isFault = (): boolean => {
     if (relation === "same") {
+      // A job's note of how it ended, or a file that is replaced outright, takes nothing from what was read.
+      if (
+        !written.some(canChange) &&
+        (isOnFile(operation) || (!testedDirectly.some(isState) && marksProgress(operation)))
+      )
+        return false;
       return (
         waitedLong ||
         (pause !== undefined && !isOnFile(operation)) ||
@@ -55,6 +67,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
 
     // Most of what a model is shown is mere context, so for other acts the code must test the record's state itself.
     const testsState = testedDirectly.some(isState);
+    if (operation.call.frame.depth - body.frame.depth > MAX_DISTANCE_OF_ACT) return false;
     if (operation.known.request) return waitedLong && relation === "about" && (testsState || judged.some(canChange));
     // Where the write changes one record that was read, each other record that allowed it counts too.
     const isSecondInput = reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
@@ -67,52 +80,12 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   return isFault() && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
 }
 
+const marksProgress = (write: KnownOperation): boolean =>
+  fieldsOf(write).some(({ name, value }) => STATE_FIELD.test(name) && PROGRESS_VALUE.test(constantString(value) ?? ""));
+
 /** A status, a flag or a compared value. A test that some other field is filled in only checks the set-up. */
 function isState(use: Use): boolean {
   const { field, node } = use;
   const isCompared = node !== undefined && withWrappers(node).parent?.type === "BinaryExpression";
   return field !== undefined && canChange(use) && (isCompared || STATE_FIELD.test(field) || FLAG_FIELD.test(field));
-}
-
-function isReadModifyWrite(body: Ref<Body>, input: Input, { operation }: Act, sent: readonly Use[]): boolean {
-  // Nothing else in the process can come between two synchronous calls, and only a file is open to other processes.
-  if (isOnFile(operation) ? isChosenByCaller(operation) : isSynchronous(operation)) return false;
-
-  if (operation.does === "replace") return sent.some(canChange);
-  const written = fieldsOf(operation);
-  if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
-  return written.some(({ name, value }) => {
-    const isThisField = (part: string | undefined): boolean =>
-      part !== undefined && wordsIn(part).join() === wordsIn(name).join();
-    // `old.name ?? given` keeps a value or fills it in. Only one that is worked out from the old can lose a change.
-    const made = liftTo(body, value)
-      .flatMap(alternativesOf)
-      .filter((node) => node.type !== "MemberExpression" || !isThisField(memberName(node)));
-    return (
-      !TIME_FIELD.test(name) &&
-      usesOf(body, input, made, false).some((use) => canChange(use) && [use.field, ...use.path].some(isThisField))
-    );
-  });
-}
-
-function alternativesOf(value: Node): Node[] {
-  const node = unwrap(value);
-  if (node.type === "LogicalExpression") return [node.left, node.right].flatMap(alternativesOf);
-  return node.type === "ConditionalExpression" ? [node.consequent, node.alternate].flatMap(alternativesOf) : [node];
-}
-
-/** A file whose whole path is an input is the user's document, not state that agents share. */
-function isChosenByCaller(operation: KnownOperation): boolean {
-  let [hasInput, hasName] = [false, false];
-  for (const path of addressOf(operation)) {
-    trace(path, (origin) => {
-      const node = origin.kind === "expression" ? origin.ref.node : undefined;
-      hasInput ||= origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition";
-      hasName ||=
-        (node?.type === "Literal" || node?.type === "TemplateLiteral") &&
-        /\.\w{2,5}\W*$/.test(node.type === "Literal" ? String(node.value) : (node.quasis.at(-1)?.value.raw ?? ""));
-      return true;
-    });
-  }
-  return hasInput && !hasName;
 }

@@ -22,6 +22,8 @@ import { operationOf, type Operation } from "./operation.ts";
 /** How many calls away from a function its operations are looked for. */
 const MAX_DISTANCE = 4;
 const MAX_OPERATIONS_PER_CALL = 24;
+/** A call on a parameter is followed for this many calls only: in code made of classes, nearly every call is one. */
+const MAX_DISTANCE_BY_PARAMETER = 2;
 
 /** A call in a function, with all that happens because of it, in order. */
 export interface Site {
@@ -144,7 +146,7 @@ function summaryOf(fn: Ref<FunctionNode>, distance: number): CallNode[] {
   const alone = { node: fn.node, frame: fileFrame(fn.frame.world, fn.frame.file) };
   return (summaries(alone)[distance] ??= callsIn(alone).filter((node) => {
     const { operations, isOpen } = expand(refTo(node, alone), distance);
-    return isOpen || operations.length > 0;
+    return operations.length > 0 || (isOpen && MAX_DISTANCE - distance <= MAX_DISTANCE_BY_PARAMETER);
   }));
 }
 

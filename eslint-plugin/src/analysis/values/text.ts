@@ -75,6 +75,8 @@ function rootIdentity(origin: Origin, list: (nodes: readonly (Node | null)[], ow
   if (origin.kind !== "expression") return origin.name;
   const { node, frame } = origin.ref;
   if (node.type === "ArrayExpression") return `[${list(node.elements, origin.ref)}]`;
-  if (node.type === "TemplateLiteral" && node.expressions.length > 0) return identityOf(origin.ref, 3);
+  if (node.type === "TemplateLiteral" && node.expressions.length > 0) {
+    return `${node.quasis.map(({ value }) => value.raw).join("*")}(${list(node.expressions, origin.ref)})`;
+  }
   return stringOf(node) ?? `⟦${frame.file.path}@${startOf(node)}⟧`;
 }

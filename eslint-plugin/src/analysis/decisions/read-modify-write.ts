@@ -1,0 +1,75 @@
+import { TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { addressOf, fieldsOf } from "../operations/parts.ts";
+import { accessPath, calleeName, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { bindingOf, writesTo, type Write } from "../syntax/scope.ts";
+import { liftTo, trace } from "../values/flow.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { callsIn, type Origin } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+import type { Act } from "./protection.ts";
+import { canChange, usesOf, type Read, type Use } from "./uses.ts";
+
+/** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */
+export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: Act, sent: readonly Use[]): boolean {
+  // Nothing else in the process can come between two synchronous calls, and only a file is open to other processes.
+  if (isOnFile(operation) ? isChosenByCaller(operation) : isSynchronous(operation)) return false;
+
+  if (operation.does === "replace") return sent.some(canChange);
+  const written = fieldsOf(operation);
+  if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
+  return written.some(({ name, value }) => {
+    const isThisField = (part: string | undefined): boolean =>
+      part !== undefined && wordsIn(part).join() === wordsIn(name).join();
+    // `old.name ?? given` keeps a value or fills it in. Only one that is worked out from the old can lose a change.
+    const made = liftTo(body, value)
+      .flatMap(alternativesOf)
+      .filter((node) => !isKeptAsRead(refTo(node, body), input));
+    return (
+      !TIME_FIELD.test(name) &&
+      usesOf(body, input, made, false).some((use) => canChange(use) && [use.field, ...use.path].some(isThisField))
+    );
+  });
+}
+
+function isKeptAsRead(value: Ref, { site }: Read): boolean {
+  const root = accessPath(value.node)?.root;
+  const binding = root?.type === "Identifier" ? bindingOf(value.frame.file, root) : undefined;
+  const isChanged = ({ target, node }: Write): boolean =>
+    target.length > 0 || node.type !== "AssignmentExpression" || node.operator !== "=";
+  if (!binding || writesTo(value.frame.file, binding).some(isChanged)) return false;
+  const isRead = ({ node }: Ref): boolean => unwrap(node) === site.end.node;
+  const origins = resolve(value, [], { until: isRead });
+  const isPlainCopy = (origin: Origin): boolean =>
+    origin.kind === "expression" &&
+    isRead(origin.ref) &&
+    callsIn(origin.path).every((call) => calleeName(call.node) === "json");
+  return (
+    origins.some(isPlainCopy) &&
+    origins.every(
+      (origin) => origin.kind !== "expression" || !/^(Binary|Array|Object)Expression$/.test(origin.ref.node.type),
+    )
+  );
+}
+
+function alternativesOf(value: Node): Node[] {
+  const node = unwrap(value);
+  if (node.type === "LogicalExpression") return [node.left, node.right].flatMap(alternativesOf);
+  return node.type === "ConditionalExpression" ? [node.consequent, node.alternate].flatMap(alternativesOf) : [node];
+}
+
+/** A file whose whole path is an input is the user's document, not state that agents share. */
+function isChosenByCaller(operation: KnownOperation): boolean {
+  let [hasInput, hasName] = [false, false];
+  for (const path of addressOf(operation)) {
+    trace(path, (origin) => {
+      const node = origin.kind === "expression" ? origin.ref.node : undefined;
+      hasInput ||= origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition";
+      hasName ||=
+        (node?.type === "Literal" || node?.type === "TemplateLiteral") &&
+        /\.\w{2,5}\W*$/.test(node.type === "Literal" ? String(node.value) : (node.quasis.at(-1)?.value.raw ?? ""));
+      return true;
+    });
+  }
+  return hasInput && !hasName;
+}
