@@ -246,6 +246,11 @@ describe(RULE, () => {
             await stripe.refunds.create(params, { idempotencyKey: params.id + attempt }); // <- attempt
           }
         }`,
+      "the same holds for a client that is not known": `
+        export async function start(model) {
+          const options = { headers: { "idempotency-key": crypto.randomUUID() } };
+          await retry(() => model.start(options));
+        }`,
       "a function that retries by calling itself keeps its key": `
         ${STRIPE}
         export async function pay(params, key = crypto.randomUUID()) {

@@ -29,12 +29,18 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   if (outermost?.frame !== entry.body.frame || !contains(entry.body.node, outermost.node)) return false;
 
   const aroundSource = route.flatMap((stop) => repeatersAround(stop).map((node) => refTo(node, stop)));
-  const aroundEffect = routeTo(operation?.call ?? slot).flatMap(repeatersAround);
+  const aroundEffect = (operation ? routeTo(operation.call) : [slot, ...laterUsesOf(slot)]).flatMap(repeatersAround);
   if (aroundSource.some((outer) => repeaterKind(outer) === "step" && !aroundEffect.includes(outer.node))) return false;
 
   const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
   if (isStored(use) && (!isRepeated || isFallback(use))) return false;
   return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !retriesByRecursion(use));
+}
+
+/** Where the request is not in sight, it is sent from one of the places that use the options which hold the key. */
+function laterUsesOf(slot: Ref): Ref[] {
+  const holder = closest(slot.node, ({ type }) => type === "VariableDeclarator", functionAround(slot.node));
+  return holder?.type === "VariableDeclarator" ? mentionsOf(refTo(holder.id, slot)) : [];
 }
 
 const STORES = /^(set|save|store|persist|put|insert|upsert|update|write|record|remember|create|values|query|add)/i;
