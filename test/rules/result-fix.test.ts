@@ -115,10 +115,26 @@ describe("the fix of require-structured-result", () => {
     );
   });
 
-  it("keeps a written return type, and a flag that other code may read", () => {
+  it("gives text where other code calls the handler too", () => {
+    const named = (keyword) =>
+      `${AI}\n${keyword} async function run({ id, status }: { id: string; status: string }) { await ${PUT}; return "Done"; }\ntool({ inputSchema: z.object(${SHAPE}), execute: run });`;
+    fix(named("export"), "return JSON.stringify(httpResult(");
+    fix(named(""), "return httpResult(");
+  });
+
+  it("keeps a wrapper that does more than wrap", () => {
+    const say = `function say(text: string) { console.log(text); return { content: [{ type: "text" as const, text }] }; }`;
+    fix(
+      `${MCP} ${say}\nserver.registerTool("a", { inputSchema: ${SHAPE} }, async ({ id, status }) => { await ${PUT}; return say("Done"); });`,
+      "return say(JSON.stringify(httpResult(",
+    );
+  });
+
+  it("widens a written return type, and keeps a flag that other code may read", () => {
     fix(
       aiTool("", `await ${PUT};\n  return "Done";`).replace("status }) =>", "status }): Promise<string> =>"),
-      `return JSON.stringify(httpResult(`,
+      `Promise<string | ToolResult>`,
+      `return httpResult(`,
     );
     fix(
       aiTool("", `await ${PUT};\n  return { success: true, message: "Done" };`),

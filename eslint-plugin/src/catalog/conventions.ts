@@ -40,7 +40,7 @@ export const BOOKKEEPING =
   /(^|[^a-z])(logs?|audit|cache|tmp|temp|tmpdir|mkdtemp|tokens?|credentials|debug|metrics?|telemetry|analytics|usage|traces?|rate ?limit|lock|pid)($|[^a-z])/;
 
 export const READ_VERB =
-  /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|status|info|ping|whoami|think)$/;
+  /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|ping|whoami|think)$/;
 export const WRITE_VERB =
   /^(create|add|insert|update|upsert|edit|modify|patch|put|set|change|rename|move|replace|append|write|save|store|remember|record|delete|remove|forget|clear|cancel|close|reopen|archive|restore|send|post|publish|reply|forward|notify|invite|assign|approve|reject|charge|pay|refund|transfer|book|schedule|submit|register|subscribe|unsubscribe|upload|merge|mark|enable|disable|grant|revoke|place|issue|apply|complete|deploy|push|commit)$/;
 export const CLAIMS_CHANGE =

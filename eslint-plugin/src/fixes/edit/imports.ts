@@ -10,7 +10,7 @@ export function importsFrom({ ast }: SourceFile, module: string): { name: string
     if (statement.type === "ImportDeclaration") {
       if (statement.source.value !== module || statement.importKind === "type") return [];
       return statement.specifiers.flatMap((node) =>
-        node.type === "ImportSpecifier" && node.importKind !== "type"
+        node.type === "ImportSpecifier"
           ? { name: keyName({ key: node.imported, computed: false }) ?? "", local: node.local, node: node as Node }
           : [],
       );
@@ -35,12 +35,20 @@ export function requiredModule(node: Node | null): string | undefined {
 }
 
 /** Adds names, given as imported name to local name, to the file's import of a module or as a new one. */
-export function addImports(file: SourceFile, module: string, names: ReadonlyMap<string, string>): TextEdit {
+export function addImports(
+  file: SourceFile,
+  module: string,
+  names: ReadonlyMap<string, string>,
+  typeNames: ReadonlySet<string>,
+): TextEdit {
   const style = styleOf(file);
   const last = importsFrom(file, module).at(-1)?.node;
   const isRequire = last ? last.type === "Property" : style.isCommonJs;
   const list = [...names]
-    .map(([name, local]) => (name === local ? name : `${name}${isRequire ? ":" : " as"} ${local}`))
+    .map(
+      ([name, local]) =>
+        (typeNames.has(name) ? "type " : "") + (name === local ? name : `${name}${isRequire ? ":" : " as"} ${local}`),
+    )
     .join(", ");
   if (last) return { start: endOf(last), end: endOf(last), text: `, ${list}` };
 

@@ -52,6 +52,7 @@ export class Rewrite {
   private readonly edits: TextEdit[] = [];
   private readonly dropped: Node[] = [];
   private readonly imports = new Map<string, Map<string, string>>();
+  private readonly typeNames = new Set<string>();
   private readonly takenNames = new Set<string>();
 
   constructor(private readonly frame: Frame) {
@@ -175,6 +176,12 @@ export class Rewrite {
     return local;
   }
 
+  importedType(name: string, near: Node): string {
+    const local = this.imported(name, near);
+    this.typeNames.add(name);
+    return local;
+  }
+
   finish(): Pick<Fix, "edits" | "importEdits"> {
     const inserted = this.edits
       .map(({ text }) => text.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$]+:|(?<!\.)\.[\w$]+/g, " "))
@@ -186,7 +193,7 @@ export class Rewrite {
       (name) => words.has(name),
       (call) => this.isHarmless(call),
     );
-    const additions = [...this.imports].map(([module, names]) => addImports(this.file, module, names));
+    const additions = [...this.imports].map(([module, names]) => addImports(this.file, module, names, this.typeNames));
     const only = (isImport: boolean): TextEdit[] =>
       removals.flatMap(({ start, end, text, isImport: is }) =>
         is === isImport ? this.keepingComments({ start, end, text }) : [],

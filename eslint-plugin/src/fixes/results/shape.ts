@@ -1,0 +1,108 @@
+import { functionsCalledBy } from "../../analysis/operations/reach.ts";
+import type { VagueResult } from "../../analysis/results/vague-results.ts";
+import {
+  callTaking,
+  calleeName,
+  contains,
+  declaredName,
+  endOf,
+  findAll,
+  isCall,
+  keyName,
+  unwrap,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+
+/** The form that the tool's framework and its written types accept. */
+export interface Shape {
+  /** What is replaced: the whole answer, or only its sentence. */
+  readonly target: Node;
+  /** The code around the runtime's result. */
+  readonly open: string;
+  readonly close: string;
+}
+
+export function shapeOf(
+  rewrite: Rewrite,
+  result: VagueResult,
+  sentence: Node | undefined,
+  response: string | undefined,
+): Shape {
+  const { exit, answer, handler, fn } = result;
+  const whole = (open: string, close: string): Shape => {
+    // Nothing but the sentence survives from the old answer.
+    const calls = exit.node.type === "BlockStatement" ? [] : findAll(exit.node, isCall);
+    need(
+      calls.every(
+        (call) =>
+          (sentence && contains(sentence, call)) || calleeName(call) === "stringify" || onlyWraps(refTo(call, exit)),
+      ),
+    );
+    return { target: exit.node, open, close };
+  };
+  const value = unwrap(exit.node);
+  if (answer.isMcp) {
+    const isPlain =
+      value.type === "ObjectExpression" ? value.properties.every(isContentEntry) : onlyWraps(refTo(value, exit));
+    if (handler.spec.result !== "text" && isPlain) return whole(`${rewrite.imported("toMcp", value)}(`, ")");
+  } else if (value.type === "ObjectExpression") {
+    need(!fn.node.returnType);
+    return whole(...keptFlags(rewrite, value, response));
+  } else if (acceptsObject(rewrite, result)) return whole("", "");
+
+  if (answer.kind === "prose" && sentence) return { target: sentence, open: "JSON.stringify(", close: ")" };
+  need(!answer.isMcp && handler.spec.result === "text" && !fn.node.returnType);
+  return whole("JSON.stringify(", ")");
+}
+
+const isContentEntry = (entry: Node): boolean =>
+  entry.type === "Property" && /^(content|isError)$/.test(keyName(entry) ?? "");
+
+/** Whether a call is of a helper like `asText(sentence)`, which does nothing but build the answer. */
+function onlyWraps(call: Ref): boolean {
+  if (call.node.type !== "CallExpression" || call.node.arguments.length !== 1) return false;
+  const helpers = functionsCalledBy(refTo(call.node, call));
+  return (
+    helpers.length > 0 &&
+    helpers.every(({ node: { body } }) => body.type !== "BlockStatement" || body.body.length === 1)
+  );
+}
+
+/** Whether only the framework sees the result. A handler that is declared to give text is widened to give both. */
+function acceptsObject(rewrite: Rewrite, { handler, fn }: VagueResult): boolean {
+  if (handler.spec.result !== "value" || fn.node !== handler.fn.node) return false;
+  const isInline = callTaking(fn.node) !== undefined || withWrappers(fn.node).parent?.type === "Property";
+  const binding = isInline ? undefined : lookup(rewrite.file, declaredName(fn.node) ?? "", fn.node.parent);
+  const statement = fn.node.type === "FunctionDeclaration" ? fn.node : fn.node.parent.parent;
+  const isPrivate =
+    binding &&
+    !binding.id.typeAnnotation &&
+    !statement?.parent?.type.startsWith("Export") &&
+    referencesTo(rewrite.file, binding).length === 1;
+  if (!isInline && !isPrivate) return false;
+
+  const type = fn.node.returnType?.typeAnnotation;
+  if (!type || /^Promise<string \| \w*ToolResult>$/.test(rewrite.source(type))) return true;
+  if (rewrite.source(type) !== "Promise<string>" || rewrite.style.isCommonJs) return false;
+  rewrite.insert(endOf(type) - 1, ` | ${rewrite.importedType("ToolResult", type)}`);
+  return true;
+}
+
+/** A `success: true` that other code may read stays beside the new fields. */
+function keptFlags(rewrite: Rewrite, object: Node, response: string | undefined): [string, string] {
+  const entries = object.type === "ObjectExpression" ? object.properties : [];
+  const flags = entries.filter((entry) => entry.type === "Property" && !/^(ok|message)$/.test(keyName(entry) ?? ""));
+  need(
+    flags.every(
+      (flag) => flag.type === "Property" && flag.value.type === "Literal" && (!response || flag.value.value === true),
+    ),
+  );
+  const kept = flags.map((flag) =>
+    response && flag.type === "Property" ? `${rewrite.source(flag.key)}: ${response}.ok` : rewrite.source(flag),
+  );
+  return kept.length > 0 ? [`{ ${kept.join(", ")}, ...`, " }"] : ["", ""];
+}
