@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
@@ -20,6 +20,8 @@ export async function bundle() {
     bundle: true,
     platform: "node",
     format: "esm",
+    // The language server is most of the code, and only `surefoot lsp` should have to load it.
+    splitting: true,
     target: "node20.19",
     external: Object.keys(dependencies),
     banner: { js: COMMONJS_GLOBALS },
@@ -30,6 +32,8 @@ export async function bundle() {
   // Each file is replaced in one step, so the command can be run during a build.
   for (const { path, text } of outputFiles)
     writeFileAtomic.sync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  const isStale = (name) => name.endsWith(".js") && !outputFiles.some(({ path }) => path === join(dist, name));
+  for (const name of readdirSync(dist).filter(isStale)) rmSync(join(dist, name));
   writeFileAtomic.sync(join(dist, "THIRD-PARTY-LICENSES.txt"), licencesOf(metafile));
 }
 

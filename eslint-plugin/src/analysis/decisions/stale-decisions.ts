@@ -5,7 +5,7 @@ import { isRead, isWrite } from "../operations/operation.ts";
 import { callsIn, isEveryday, operationsAt, operationsIn, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
-import type { Body, Node } from "../syntax/nodes.ts";
+import { argumentsOf, contains, endOf, functionAround, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { inputOf, type Input } from "./input.ts";
 import { waitsLong } from "./pauses.ts";
@@ -54,16 +54,22 @@ const foundIn = remembered(({ frame }: Ref): StaleDecision[] => {
 /** Whether a function reads something and then waits. In the others, no further call is followed. */
 function mayDecide(body: Ref<Body>): boolean {
   const calls = callsIn(body).filter((call) => !isEveryday(call));
-  const beforeLastWait = calls.slice(
-    0,
-    Math.max(
-      0,
-      calls.findLastIndex((call) => isAwaited(call) || isReturned(call)),
-    ),
-  );
-  return (
-    calls.some(isAwaited) &&
-    beforeLastWait.some((call) => !isDiscarded(call) && operationsAt(refTo(call, body)).some(isRead))
+  const awaited = calls.filter(isAwaited);
+  const last = calls.findLast((call) => isAwaited(call) || isReturned(call));
+  if (awaited.length === 0 || !last) return false;
+  // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
+  const isSetting = (call: CallNode): boolean =>
+    !isAwaited(call) &&
+    call.parent.type !== "ArrayExpression" &&
+    awaited.some(
+      (outer) =>
+        functionAround(outer) === functionAround(call) && argumentsOf(outer).some((value) => contains(value, call)),
+    );
+  const steps = calls.filter((call) => !isSetting(call));
+  // A pause and a write must follow the read. On a shared store, the write alone is enough.
+  const reads = steps.slice(0, /store/i.test(body.frame.file.text) ? -1 : -2);
+  return reads.some(
+    (call) => endOf(call) < endOf(last) && !isDiscarded(call) && operationsAt(refTo(call, body)).some(isRead),
   );
 }
 

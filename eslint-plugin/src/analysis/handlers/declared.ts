@@ -16,7 +16,7 @@ import {
   propertyNamed,
   unwrap,
 } from "../syntax/nodes.ts";
-import type { CallNode, ClassNode, FunctionNode } from "../syntax/nodes.ts";
+import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { INSTANCE } from "../values/classes.ts";
 import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
@@ -55,19 +55,32 @@ const REGISTERING_WORD = new RegExp(
   `(${SPECS.flatMap(({ spec }) => spec.call?.source.match(/[A-Za-z]{2,}/g) ?? []).join("|")})$`,
 );
 
+const REGISTERING_NAME = new RegExp(SPECS.flatMap(({ spec }) => spec.call?.source ?? []).join("|"));
+const HANDLER_KEY = new RegExp(
+  `^(${SPECS.flatMap(({ spec }) => /\.(\w+)$/.exec(spec.at ?? "")?.[1] ?? []).join("|")})$`,
+);
+
+function mayHoldFunction(value: Node): boolean {
+  if (value.type !== "ObjectExpression") return value.type !== "Literal" && value.type !== "TemplateLiteral";
+  return value.properties.some((entry) => entry.type === "SpreadElement" || HANDLER_KEY.test(keyName(entry) ?? ""));
+}
+
 /** A quick test, which spares following each call in a file to its origin. */
 function mayRegister({ node, frame }: Ref<CallNode>): boolean {
-  if (argumentsOf(node).every(({ type }) => type === "Literal" || type === "TemplateLiteral")) return false;
-  if (REGISTERING_WORD.test(calleeName(node) ?? "")) return true;
-  // An import can go by any name.
+  if (!argumentsOf(node).some(mayHoldFunction)) return false;
   const callee = unwrap(calleeOf(node));
-  const declaration = callee.type === "Identifier" ? bindingOf(frame.file, callee)?.declaration : undefined;
+  if (callee.type !== "Identifier") return REGISTERING_WORD.test(calleeName(node) ?? "");
+  if (REGISTERING_NAME.test(callee.name)) return true;
+  // An import can go by any name.
+  const declaration = bindingOf(frame.file, callee)?.declaration;
   if (declaration?.parent?.type !== "ImportDeclaration") return declaration?.type === "VariableDeclarator";
   return sdksOfPackage(packageName(declaration.parent.source.value)).some((sdk) => sdk.handlers);
 }
 
-export const handlerRegisteredBy = remembered((call: Ref<CallNode>): Handler | undefined => {
-  if (!mayRegister(call)) return undefined;
+export const handlerRegisteredBy = (call: Ref<CallNode>): Handler | undefined =>
+  mayRegister(call) ? registrationAt(call) : undefined;
+
+const registrationAt = remembered((call: Ref<CallNode>): Handler | undefined => {
   for (const api of apiCallsAt(call)) {
     const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
     for (const { sdk, spec } of [...own, ...DISTINCTIVE]) {

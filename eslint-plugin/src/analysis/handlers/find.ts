@@ -20,6 +20,7 @@ const functionsIn = (frame: Frame): Ref<FunctionNode>[] =>
 
 const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   const index = indexOf(frame.file);
+  const { text } = frame.file;
   const calls = index.calls.map((node) => ({ node, frame }));
   const classes = index.classes.map((node) => ({ node, frame }));
   const functions = functionsIn(frame);
@@ -28,9 +29,11 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...calls.map(handlerRegisteredBy),
     ...classes.map(handlerOfSubclass),
     ...calls.map(toolOfFactory),
-    ...index.objects.map((node) => toolOfObject({ node, frame })),
+    ...(/description|schema|definition|tool/i.test(text)
+      ? index.objects.map((node) => toolOfObject({ node, frame }))
+      : []),
     ...classes.flatMap(decoratedTools),
-    ...calls.flatMap(compiledDecoratedTools),
+    ...(text.includes("__decorate") ? calls.flatMap(compiledDecoratedTools) : []),
     ...classes.map(toolOfClass),
     ...functions.map(handlerByParameterType),
     ...functions.map(toolOfFunction),
@@ -52,7 +55,9 @@ export interface Entry {
 }
 
 /** The file's handlers, then its other functions that are not part of another, then its top level. */
-export function entriesIn(frame: Frame): Entry[] {
+export const entriesIn = (frame: Frame): Entry[] => entriesOfProgram(programOf(frame));
+
+const entriesOfProgram = remembered(({ frame }: Ref): Entry[] => {
   const handlers = handlersIn(frame).filter((handler) => standsAlone(handler) || !isCallback(handler.fn));
   const taken = new Set(handlers.map(({ fn }) => fn.node));
   return [
@@ -60,4 +65,4 @@ export function entriesIn(frame: Frame): Entry[] {
     ...functionsIn(frame).flatMap((body) => (taken.has(body.node) || isCallback(body) ? [] : { body })),
     { body: programOf(frame) },
   ];
-}
+});

@@ -67,9 +67,10 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
 
 /** `defineTool("name", "description", schema, handler)`. */
 export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
+  if (argumentsOf(call.node).length < 2 || !/tool$/i.test(calleeName(call.node) ?? "")) return undefined;
   const values = argumentsOf(call.node).map((node) => refTo(node, call));
   const [first, last] = [values[0], values.at(-1)];
-  if (!first || !last || values.length < 2 || !/tool$/i.test(calleeName(call.node) ?? "")) return undefined;
+  if (!first || !last) return undefined;
   const definition = values.find((value) => describesTool(soleExpression(value)?.node));
   const name = constantString(first);
   const fn = definition || (name !== undefined && values.length > 2) ? handlerFunction(last) : undefined;

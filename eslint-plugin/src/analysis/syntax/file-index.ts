@@ -1,6 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { SourceFile } from "../source.ts";
-import { closest, forEachChild, isFunction, namesVariable } from "./nodes.ts";
+import { forEachChild } from "./children.ts";
+import { closest, isFunction, namesVariable } from "./nodes.ts";
 import type { Body, CallNode, ClassNode, FunctionNode, Identifier, Node } from "./nodes.ts";
 
 export interface Binding {

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { forEachChild } from "./children.ts";
 
 export type Node = TSESTree.Node;
 export type Identifier = TSESTree.Identifier;
@@ -173,24 +174,6 @@ export function accessPath(node: Node): AccessPath | undefined {
   if (inner.type !== "MemberExpression") return undefined;
   const [object, name] = [accessPath(inner.object), memberName(inner)];
   return object && name !== undefined ? { root: object.root, names: [...object.names, name] } : undefined;
-}
-
-const NOT_CODE = new Set([
-  ...["parent", "range", "loc", "tokens", "comments", "regex", "quasis", "hashbang"],
-  ...["typeAnnotation", "returnType", "typeParameters", "typeArguments", "superTypeArguments", "implements"],
-]);
-
-/** Visits the children that exist at run time. It asks the node, not a table, so any ESTree dialect works. */
-export function forEachChild(node: Node, visit: (child: Node, parent: Node) => void): void {
-  const fields = node as unknown as Record<string, Node | (Node | null)[] | null>;
-  for (const key in fields) {
-    if (NOT_CODE.has(key)) continue;
-    const value = fields[key];
-    if (typeof value !== "object" || value === null) continue;
-    if (!Array.isArray(value)) {
-      if (typeof value.type === "string") visit(value, node);
-    } else for (const item of value) if (item?.type) visit(item, node);
-  }
 }
 
 /** Visits `node` and all below it, except below a node for which `visit` returns false. */

@@ -27,9 +27,7 @@ interface Exports {
 
 /** `stripe` for `stripe/lib/x`, `fs` for `node:fs/promises`. */
 export function packageName(specifier: string): string {
-  const bare = specifier.replace(/^(node|npm|jsr):/, "");
-  const name = bare.split("/", bare.startsWith("@") ? 2 : 1).join("/");
-  return name.replace(/(?<=.)@.*/, "");
+  return /^(?:(?:node|npm|jsr):)?(@[^/]*\/[^/@]*|[^/@]*)/.exec(specifier)?.[1] ?? "";
 }
 
 interface Import {

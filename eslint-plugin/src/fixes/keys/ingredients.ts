@@ -1,6 +1,7 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
+import { forEachChild } from "../../analysis/syntax/children.ts";
 import { conditionsOn } from "../../analysis/syntax/control.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
 import {
@@ -9,7 +10,6 @@ import {
   contains,
   declaredName,
   endOf,
-  forEachChild,
   functionAround,
   isCall,
   isFunction,
