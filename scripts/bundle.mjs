@@ -20,7 +20,7 @@ export async function bundle() {
     bundle: true,
     platform: "node",
     format: "esm",
-    // The language server is most of the code, and only `surefoot lsp` should have to load it.
+    // Each command loads only its own code: the language server alone is larger than all the rest.
     splitting: true,
     target: "node20.19",
     external: Object.keys(dependencies),

@@ -6,10 +6,7 @@ import { version } from "../package-info.ts";
 import { ConfigError } from "../project/config.ts";
 import { check } from "./check.ts";
 import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
-import { fix } from "./fix.ts";
-import { init } from "./init.ts";
 import { printable } from "./terminal.ts";
-import { tools } from "./tools.ts";
 
 // In a run of seconds, Node 20 spends more on inlining the analysis, again for each new kind of node, than it gains.
 if (process.versions.node.startsWith("20.")) setFlagsFromString("--no-turbo-inlining");
@@ -50,20 +47,20 @@ program
   .option("--rule <name>", "only this rule (may be repeated)", (name, names: string[] = []) => [...names, name])
   .option("--unsafe", "also apply fixes that could swallow or block a wanted action")
   .option("--dry-run", "print the diff and change nothing")
-  .action((paths, options) => void (process.exitCode = fix(paths, options)));
+  .action(async (paths, options) => void (process.exitCode = (await import("./fix.ts")).fix(paths, options)));
 
 program
   .command("tools")
   .description("list each tool's effects, and whether it is keyed, versioned and structured")
   .argument(...PATHS)
   .addOption(new Option("--format <name>", "the form of the list").choices(["pretty", "json"]).default("pretty"))
-  .action((paths, options) => void (process.exitCode = tools(paths, options)));
+  .action(async (paths, options) => void (process.exitCode = (await import("./tools.ts")).tools(paths, options)));
 
 program
   .command("init")
   .description("install the runtime that fixes import, and set up the ESLint config")
   .option("--yes", "do not ask first")
-  .action(async (options) => void (process.exitCode = await init(options)));
+  .action(async (options) => void (process.exitCode = await (await import("./init.ts")).init(options)));
 
 program
   .command("lsp")

@@ -1,12 +1,13 @@
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
-import { isRead, isWrite } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsAt, operationsIn, sitesIn } from "../operations/reach.ts";
+import { isWrite } from "../operations/operation.ts";
+import { operationsIn, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
-import { argumentsOf, contains, endOf, functionAround, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
-import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { canReach, catchAround } from "../syntax/control.ts";
+import type { Body, Node } from "../syntax/nodes.ts";
+import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { mayDecide } from "./candidates.ts";
 import { inputOf, type Input } from "./input.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
@@ -50,28 +51,6 @@ const foundIn = remembered(({ frame }: Ref): StaleDecision[] => {
   }
   return [...byAct.values()];
 });
-
-/** Whether a function reads something and then waits. In the others, no further call is followed. */
-function mayDecide(body: Ref<Body>): boolean {
-  const calls = callsIn(body).filter((call) => !isEveryday(call));
-  const awaited = calls.filter(isAwaited);
-  const last = calls.findLast((call) => isAwaited(call) || isReturned(call));
-  if (awaited.length === 0 || !last) return false;
-  // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
-  const isSetting = (call: CallNode): boolean =>
-    !isAwaited(call) &&
-    call.parent.type !== "ArrayExpression" &&
-    awaited.some(
-      (outer) =>
-        functionAround(outer) === functionAround(call) && argumentsOf(outer).some((value) => contains(value, call)),
-    );
-  const steps = calls.filter((call) => !isSetting(call));
-  // A pause and a write must follow the read. On a shared store, the write alone is enough.
-  const reads = steps.slice(0, /store/i.test(body.frame.file.text) ? -1 : -2);
-  return reads.some(
-    (call) => endOf(call) < endOf(last) && !isDiscarded(call) && operationsAt(refTo(call, body)).some(isRead),
-  );
-}
 
 /** Deeper helpers are the plumbing that every tool shares, and one fault there would be reported at each of them. */
 const MAX_DISTANCE_IN_OTHER_FILE = 2;

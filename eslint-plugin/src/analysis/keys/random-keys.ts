@@ -1,11 +1,10 @@
-import { SDKS } from "../../catalog/all.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { isRead, type KnownOperation } from "../operations/operation.ts";
 import { keysOf, type KeyValue } from "../operations/parts.ts";
-import { operationsIn } from "../operations/reach.ts";
 import { isInFile, showsInOtherFile } from "../ownership.ts";
 import { contains, startOf, type Node } from "../syntax/nodes.ts";
-import { callersOf, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { operationsToCheck } from "./candidates.ts";
 import { keyHeadersIn } from "./headers.ts";
 import { unstableIn, type Unstable } from "./instability.ts";
 import { differsOnRetry } from "./repetition.ts";
@@ -42,8 +41,8 @@ export function randomKeysIn(frame: Frame): RandomKey[] {
 const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   const entries = entriesIn(frame);
   const reached = new Set<Node>();
-  const onOperations = mayMakeKeys(entries, frame).flatMap((entry) =>
-    operationsIn(entry.body).flatMap((operation) => {
+  const onOperations = entries.flatMap((entry) =>
+    operationsToCheck(entry).flatMap((operation) => {
       const keys = operation.known ? keysOf(operation as KnownOperation) : [];
       for (const { value } of keys) reached.add(value.node);
       return isRead(operation) ? [] : keys.flatMap((key) => usesOf(entry, key, operation as KnownOperation));
@@ -58,21 +57,6 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   });
   return [...onOperations, ...alone];
 });
-
-const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
-  ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
-);
-const NAMES_SLOT = new RegExp([...new Set(KEY_WORDS), "idempoten|paypal-request-id"].join("|"), "i");
-const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
-
-/** The functions that could hold a key's slot or its source. Most cannot, and their calls are not followed. */
-function mayMakeKeys(entries: readonly Entry[], { file }: Frame): Entry[] {
-  const namesSlot = NAMES_SLOT.test(file.text);
-  return entries.filter(
-    ({ body, handler }) =>
-      handler ?? (body.node.type !== "Program" && (namesSlot || NAMES_SOURCE.test(sourceOf(body)))),
-  );
-}
 
 function usesOf(entry: Entry, { value: slot, needsRepeat }: KeyValue, operation: KnownOperation | undefined): KeyUse[] {
   const inSight = callersOf(slot.frame);

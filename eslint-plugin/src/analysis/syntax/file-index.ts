@@ -3,6 +3,7 @@ import type { SourceFile } from "../source.ts";
 import { forEachChild } from "./children.ts";
 import { closest, isFunction, namesVariable } from "./nodes.ts";
 import type { Body, CallNode, ClassNode, FunctionNode, Identifier, Node } from "./nodes.ts";
+import type { Write } from "./scope.ts";
 
 export interface Binding {
   readonly id: Identifier;
@@ -10,6 +11,9 @@ export interface Binding {
   /** The declarator, function, class or import specifier. For a parameter, its function. */
   readonly declaration: Node;
   readonly scope: Node;
+  /** Filled in by `referencesTo` and `writesTo`. */
+  references?: Identifier[];
+  writes?: Write[];
 }
 
 /** What one function does itself, leaving out the functions inside it. */
@@ -26,17 +30,18 @@ export interface FileIndex {
   readonly classes: ClassNode[];
   readonly assignments: TSESTree.AssignmentExpression[];
   readonly identifiers: Map<string, Identifier[]>;
+  /** The names whose identifiers have been put in source order. */
+  readonly sortedNames: Set<string>;
   readonly scopes: Map<Node, Map<string, Binding>>;
   readonly types: Map<string, TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration>;
 }
 
-const indexes = new WeakMap<SourceFile, FileIndex>();
+// Kept on the file: as the value of a WeakMap, a whole tree outlives the collections that should free it.
+const INDEX = Symbol("index");
 
 /** The one walk over a file's tree. It also links each node to its parent. */
-export function indexOf(file: SourceFile): FileIndex {
-  let index = indexes.get(file);
-  if (!index) indexes.set(file, (index = buildIndex(file.ast)));
-  return index;
+export function indexOf(file: SourceFile & { [INDEX]?: FileIndex }): FileIndex {
+  return (file[INDEX] ??= buildIndex(file.ast));
 }
 
 const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|(Switch|For|ForIn|ForOf)Statement)$/;
@@ -50,6 +55,7 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     classes: [],
     assignments: [],
     identifiers: new Map(),
+    sortedNames: new Set(),
     scopes: new Map(),
     types: new Map(),
   };
@@ -60,7 +66,8 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     const bindings = index.scopes.get(scope) ?? new Map<string, Binding>();
     index.scopes.set(scope, bindings);
     for (const id of namesBoundBy(pattern)) {
-      if (!bindings.has(id.name)) bindings.set(id.name, { id, kind, declaration, scope });
+      if (!bindings.has(id.name))
+        bindings.set(id.name, { id, kind, declaration, scope, references: undefined, writes: undefined });
     }
   }
 

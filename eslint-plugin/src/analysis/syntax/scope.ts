@@ -29,23 +29,20 @@ export function lookup(file: SourceFile, name: string, from: Node): Binding | un
 
 export const bindingOf = (file: SourceFile, id: Identifier): Binding | undefined => lookup(file, id.name, id);
 
-const references = new WeakMap<Binding, Identifier[]>();
-const sortedLists = new WeakSet<Identifier[]>();
-
 /** Every mention of the variable but its declaration, in source order. */
 export function referencesTo(file: SourceFile, binding: Binding): Identifier[] {
-  let found = references.get(binding);
-  if (found) return found;
-  const sameName = indexOf(file).identifiers.get(binding.id.name) ?? [];
-  if (!sortedLists.has(sameName)) sortedLists.add(sameName.sort((a, b) => startOf(a) - startOf(b)));
+  if (binding.references) return binding.references;
+  const { identifiers, sortedNames } = indexOf(file);
+  const sameName = identifiers.get(binding.id.name) ?? [];
+  if (sortedNames.size < sortedNames.add(binding.id.name).size) sameName.sort((a, b) => startOf(a) - startOf(b));
   // A bundle reuses one short name thousands of times, so look only inside the scope.
   const inScope = sameName.slice(
     firstFrom(sameName, startOf(binding.scope)),
     firstFrom(sameName, endOf(binding.scope)),
   );
-  found = inScope.filter((id) => startOf(id) !== startOf(binding.id) && bindingOf(file, id) === binding);
-  references.set(binding, found);
-  return found;
+  return (binding.references = inScope.filter(
+    (id) => startOf(id) !== startOf(binding.id) && bindingOf(file, id) === binding,
+  ));
 }
 
 function firstFrom(nodes: readonly Node[], offset: number): number {
@@ -94,13 +91,9 @@ export interface Write {
 
 const ADDS_ELEMENTS = /^(push|unshift|add|splice)$/;
 const SETS_ENTRY = /^(set|append|setHeader)$/;
-const writes = new WeakMap<Binding, Write[]>();
 
 export function writesTo(file: SourceFile, binding: Binding): Write[] {
-  let found = writes.get(binding);
-  if (!found)
-    writes.set(binding, (found = referencesTo(file, binding).flatMap((reference) => writesAt(file, reference))));
-  return found;
+  return (binding.writes ??= referencesTo(file, binding).flatMap((reference) => writesAt(file, reference)));
 }
 
 function writesAt(file: SourceFile, reference: Identifier): Write[] {

@@ -1,0 +1,35 @@
+import { isRead } from "../operations/operation.ts";
+import { callsIn, isEveryday, operationsAt } from "../operations/reach.ts";
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { argumentsOf, calleeName, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
+import type { Body, CallNode } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+
+/** Whether a function reads something and then waits. In the others, no further call is followed. */
+export function mayDecide(body: Ref<Body>): boolean {
+  const calls = callsIn(body).filter((call) => !isEveryday(call));
+  const awaited = calls.filter(isAwaited);
+  const last = calls.findLast((call) => isAwaited(call) || isReturned(call));
+  if (awaited.length === 0 || !last) return false;
+  // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
+  const isSetting = (call: CallNode): boolean =>
+    !isAwaited(call) &&
+    call.parent.type !== "ArrayExpression" &&
+    awaited.some(
+      (outer) =>
+        functionAround(outer) === functionAround(call) && argumentsOf(outer).some((value) => contains(value, call)),
+    );
+  const steps = calls.filter((call) => !isSetting(call));
+  // A pause and a write must follow the read. On a shared store, the write alone is enough.
+  const reads = steps.slice(0, /store/i.test(body.frame.file.text) ? -1 : -2);
+  return reads.some(
+    (call) =>
+      endOf(call) < endOf(last) && !isDiscarded(call) && mayRead(call) && operationsAt(refTo(call, body)).some(isRead),
+  );
+}
+
+const mayRead = (call: CallNode): boolean =>
+  isAwaited(call) ||
+  isReturned(call) ||
+  memberOn(call) !== undefined ||
+  /load|read|get|fetch|find|select|query|list/i.test(calleeName(call) ?? "");

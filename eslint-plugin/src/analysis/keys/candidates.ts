@@ -1,0 +1,52 @@
+import { SDKS } from "../../catalog/all.ts";
+import type { Entry } from "../handlers/find.ts";
+import type { Operation } from "../operations/operation.ts";
+import { callsIn, isEveryday, operationsAt, operationsIn } from "../operations/reach.ts";
+import { argumentsOf, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
+import { bindingOf, writesTo } from "../syntax/scope.ts";
+import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
+
+const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
+  ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
+);
+const NAMES_SLOT = new RegExp([...new Set(KEY_WORDS), "idempoten|paypal-request-id"].join("|"), "i");
+const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
+
+const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(frame.file.text));
+
+/** The operations whose key could be unstable. Most calls in most files cannot have one, and are not followed. */
+export function operationsToCheck({ body, handler }: Entry): readonly Operation[] {
+  if (body.node.type === "Program") return [];
+  if (handler ?? namesSlot(refTo(body.frame.file.ast, body))) return operationsIn(body);
+  if (!NAMES_SOURCE.test(sourceOf(body))) return [];
+  // The slot is then in another file, so the value has to be passed there.
+  const passesSource = (call: CallNode): boolean =>
+    !isEveryday(call) && argumentsOf(call).some((value) => holdsSource(refTo(value, body), 0));
+  return callsIn(body)
+    .filter(passesSource)
+    .flatMap((call) => operationsAt(refTo(call, body)));
+}
+
+const MAX_VARIABLES_BETWEEN = 3;
+
+function holdsSource(value: Ref, depth: number): boolean {
+  if (isFunction(value.node)) return false;
+  if (NAMES_SOURCE.test(sourceOf(value))) return true;
+  const { file } = value.frame;
+  return (
+    depth < MAX_VARIABLES_BETWEEN &&
+    variablesIn(value.node).some((id) => {
+      const binding = bindingOf(file, id);
+      if (!binding || binding.scope === file.ast) return false;
+      const declared =
+        binding.declaration.type === "VariableDeclarator"
+          ? binding.declaration.init
+          : binding.id.parent.type === "AssignmentPattern"
+            ? binding.id.parent.right
+            : null;
+      return [declared ?? [], writesTo(file, binding).map((write) => write.value)]
+        .flat()
+        .some((node) => holdsSource(refTo(node, value), depth + 1));
+    })
+  );
+}
