@@ -226,3 +226,20 @@ describe("the inventory: one handler for several tools", () => {
     assert.deepEqual(summary(toolsIn(code)), [["get_order"], ["pay", "POST /pay"]]);
   });
 });
+
+describe("a table of tools that a loop registers", () => {
+  it("lists each tool, and not the loop as one that only reads", () => {
+    const tools = toolsIn(`
+      const table = [
+        { name: "look", inputSchema: {}, handler: async () => fetch("/a") },
+        { name: "pay", inputSchema: {}, handler: async () => stripe.charges.create({}) },
+      ];
+      table.forEach((one) => server.tool(one.name, one.inputSchema, one.handler));
+      const define = (one) => ({ bound: () => ({ go: (input) => one.handler(input) }) });
+      [define(table[0]), define(table[1])].forEach((one) => server.tool("t", {}, one.bound().go));`);
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ["look", "pay"],
+    );
+  });
+});

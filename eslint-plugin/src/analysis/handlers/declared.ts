@@ -19,7 +19,7 @@ import {
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { INSTANCE } from "../values/classes.ts";
-import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, sameRef, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
@@ -35,12 +35,13 @@ const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 export function handlerFunction(ref: Ref): Ref<FunctionNode> | undefined {
   const until = ({ node }: Ref, path: readonly unknown[]): boolean =>
     path.length === 0 && wrappedFunction(refTo(node, ref)) !== undefined;
-  for (const origin of resolve(ref, [], { until })) {
-    if (origin.kind !== "expression" || origin.path.length > 0) continue;
+  const [first, ...others] = resolve(ref, [], { until }).flatMap((origin) => {
+    if (origin.kind !== "expression" || origin.path.length > 0) return [];
     const node = wrappedFunction(origin.ref) ?? origin.ref.node;
-    if (isFunction(node)) return refTo(node, origin.ref);
-  }
-  return undefined;
+    return isFunction(node) ? refTo(node, origin.ref) : [];
+  });
+  // A loop that registers a table of tools is none of them. Each is recognised where it is declared.
+  return first && others.every((other) => sameRef(other, first)) ? first : undefined;
 }
 
 function wrappedFunction(ref: Ref): FunctionNode | undefined {

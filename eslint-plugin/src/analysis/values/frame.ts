@@ -56,7 +56,7 @@ const MAX_CALL_DEPTH = 8;
 export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undefined {
   const caller = site.frame;
   const siblings = caller.entered.get(site.node) ?? [];
-  const known = siblings.find((frame) => frame.call?.fn === fn.node);
+  const known = siblings.find(({ call }) => call?.fn === fn.node && call.closure === fn.frame);
   if (known) return known;
   if (caller.depth >= MAX_CALL_DEPTH || callersOf(caller).some((frame) => frame.call?.fn === fn.node)) return undefined;
   const { world, file } = fn.frame;
