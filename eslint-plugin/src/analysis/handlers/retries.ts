@@ -1,6 +1,8 @@
 import { RETRIES } from "../../catalog/conventions.ts";
-import { ancestorsOf, callTaking, calleeName, findAll, isFunction, variablesIn, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, callTaking, calleeName, findAll, isFunction, isLoop, variablesIn } from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
+import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 
 /** The retry loops, retry callbacks and workflow steps around `ref` in its own file, innermost first. */
@@ -17,6 +19,12 @@ export function repeaterKind(fn: Ref): "step" | "retry" | undefined {
   const kind = handlerRegisteredBy(refTo(taker, fn))?.spec.kind;
   if (kind === "step" || kind === "retry") return kind;
   return RETRIES.test(calleeName(taker) ?? "") ? "retry" : undefined;
+}
+
+/** A loop, or a callback like `map`'s, each of whose turns is a new piece of work and not a retry. */
+export function runsPerItem(node: Node): boolean {
+  const taker = isFunction(node) ? callTaking(node) : undefined;
+  return taker ? TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") : isLoop(node) && !isRetryLoop(node);
 }
 
 export function isRetryLoop(node: Node): boolean {

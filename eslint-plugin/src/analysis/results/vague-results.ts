@@ -1,10 +1,10 @@
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, conditionsOn, leaves } from "../syntax/control.ts";
+import { canReach, catchAround, conditionsOn, endOfBlock, leaves } from "../syntax/control.ts";
 import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import { accessPath, calleeName, contains, isFunction, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
@@ -65,7 +65,9 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
   return waysOut(fn).flatMap((node): Exit[] => {
     const exit = refTo(node, fn);
     const isEnd = node === fn.node.body && node.type === "BlockStatement";
-    const before = sites.filter(({ end }) => (isEnd ? reachesEnd(end.node, node) : canReach(end.node, node)));
+    const before = sites.filter(({ end }) =>
+      isEnd ? contains(node, end.node) && canReach(end.node, endOfBlock(node)) : canReach(end.node, node),
+    );
     if (catchAround(node, fn.node) || followsFailure(node, fn.node)) return [];
 
     // `return handleRefund(args)`: the helper's answers are the tool's.
@@ -93,9 +95,7 @@ function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAn
   // A home-made tool may answer through a callback or a response object.
   if (kind === "nothing" && (handler.spec.result === undefined || handler.spec.result === "mcp")) return false;
   // A POST or a file may be a means to an answer, so there the tool's name or its own words must speak of a change.
-  const isSure = changes.some(({ known, does }) =>
-    known.request ? does !== "create" : !known.sdk.packages.includes("fs"),
-  );
+  const isSure = changes.some((change) => (change.known.request ? change.does !== "create" : !isOnFile(change)));
   return (
     statedPurpose(handler, exit) === "writes" ||
     CLAIMS_CHANGE.test(words) ||
@@ -118,11 +118,6 @@ function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
     ...returns.flatMap((statement) => (statement.argument ? alternatives(statement.argument) : statement)),
     ...(leaves(node.body) ? [] : [node.body]),
   ];
-}
-
-function reachesEnd(node: Node, body: Node): boolean {
-  const end = { type: "EmptyStatement", range: [body.range[1] - 1, body.range[1] - 1], parent: body } as Node;
-  return contains(body, node) && canReach(node, end);
 }
 
 /** Whether the code runs only after a test found that something went wrong. */

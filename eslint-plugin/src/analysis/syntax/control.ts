@@ -18,6 +18,10 @@ export function statementsOf(node: Node): readonly Node[] | undefined {
   return node.type === "SwitchCase" ? node.consequent : undefined;
 }
 
+/** A stand-in for the place just before a block's closing brace, where no node is. */
+export const endOfBlock = (block: Node): Node =>
+  ({ type: "EmptyStatement", range: [endOf(block) - 1, endOf(block) - 1], parent: block }) as Node;
+
 /** Whether control never runs off the end of the statement. With `jumps`, `break` and `continue` count as leaving. */
 export function leaves(node: Node | null | undefined, jumps = false): boolean {
   switch (node?.type) {

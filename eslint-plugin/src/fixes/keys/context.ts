@@ -1,5 +1,5 @@
 import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
-import { isRetryLoop } from "../../analysis/handlers/retries.ts";
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
 import { canReach } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
@@ -7,11 +7,9 @@ import {
   accessPath,
   ancestorsOf,
   callTaking,
-  calleeName,
   endOf,
   functionAround,
   isFunction,
-  isLoop,
   propertyNamed,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
@@ -20,7 +18,7 @@ import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import type { Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
 import { SDKS } from "../../catalog/all.ts";
 import { ID_FIELD } from "../../catalog/conventions.ts";
 import type { ParameterSlot } from "../../catalog/types.ts";
@@ -133,9 +131,8 @@ const isRest = ({ file }: Rewrite, node: Node): boolean =>
 export function addLoopTurns(rewrite: Rewrite, ingredients: Ingredients, place: Node, fn: Node): boolean {
   let isAmbiguous = false;
   for (const outer of ancestorsOf(place, fn)) {
-    const taker = isFunction(outer) ? callTaking(outer) : undefined;
-    const isEach = isFunction(outer) && taker !== undefined && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "");
-    if (!isEach && (!isLoop(outer) || isRetryLoop(outer))) continue;
+    if (!runsPerItem(outer)) continue;
+    const isEach = isFunction(outer);
     const head =
       outer.type === "ForStatement"
         ? outer.init

@@ -1,19 +1,9 @@
-import { isRetryLoop } from "../../analysis/handlers/retries.ts";
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { isFallbackStop } from "../../analysis/keys/instability.ts";
 import type { KeyUse } from "../../analysis/keys/random-keys.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import {
-  ancestorsOf,
-  callTaking,
-  calleeName,
-  contains,
-  isFunction,
-  isLoop,
-  unwrap,
-} from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
+import { ancestorsOf, calleeName, contains, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import { bodyAround } from "./intent.ts";
 
 /** Where the new key is written for one effect. */
@@ -97,12 +87,8 @@ function located(placement: Placement): Placement[] {
   const [place, call] = [placeOf(found), effectCallOf(found)];
   if (!call || place.frame.file !== use.site.frame.file || target.frame.file !== place.frame.file) return [];
   // Made outside the effect's function or loop, the key would be shared by several calls.
-  const repeats = (outer: Node): boolean => {
-    const taker = isFunction(outer) ? callTaking(outer) : undefined;
-    return taker ? TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") : isLoop(outer) && !isRetryLoop(outer);
-  };
   const isShared =
     bodyAround(place).node !== bodyAround(call).node ||
-    [...ancestorsOf(call.node)].some((outer) => repeats(outer) && !contains(outer, place.node));
+    [...ancestorsOf(call.node)].some((outer) => runsPerItem(outer) && !contains(outer, place.node));
   return isShared ? [] : [found];
 }

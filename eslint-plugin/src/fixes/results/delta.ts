@@ -1,6 +1,6 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
@@ -75,8 +75,9 @@ const isFit = ({ name, code }: Entry): boolean =>
   );
 
 /** Whether the payload is a single value, like a Redis string, and not a record or a file. */
-function isOneValue({ known: { spec, request, statement, sdk } }: KnownOperation, value: Ref): boolean {
-  const takesValues = request ?? (!statement && spec.payload && !sdk.dialect && !sdk.packages.includes("fs"));
+function isOneValue(change: KnownOperation, value: Ref): boolean {
+  const { spec, request, statement, sdk } = change.known;
+  const takesValues = request ?? (!statement && spec.payload && !sdk.dialect && !isOnFile(change));
   return Boolean(takesValues) && resolve(value).every((origin) => origin.kind === "parameter");
 }
 

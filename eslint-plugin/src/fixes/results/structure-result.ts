@@ -1,5 +1,5 @@
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
-import { catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
+import { catchesFor, endOfBlock, statementsOf } from "../../analysis/syntax/control.ts";
 import { calleeOf, contains, endOf, isCall, startOf, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
@@ -27,9 +27,7 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
   const { exit, answer, fn } = result;
   const isEnd = exit.node.type === "BlockStatement";
   const last = statementsOf(exit.node)?.at(-1);
-  const place = isEnd
-    ? ({ type: "EmptyStatement", range: [endOf(exit.node) - 1, endOf(exit.node) - 1], parent: exit.node } as Node)
-    : exit.node;
+  const place = isEnd ? endOfBlock(exit.node) : exit.node;
   if (answer.sentences.length > 1) return addBesideBlocks(rewrite, result);
   const sentence = answer.sentences[0] && sentenceIn(exit, answer.sentences[0]);
 
