@@ -1,14 +1,16 @@
 import type { Linter } from "eslint";
 import type Declared from "../types/index.d.cts";
-import { presetLevel, type Preset } from "./check/presets.ts";
+import { presetLevel } from "./check/presets.ts";
 import { packageName, version } from "./package-info.ts";
 import { toEslintRule } from "./plugin/eslint-rule.ts";
 import { RULE_PREFIX } from "./project/config.ts";
 import { rules } from "./rules/index.ts";
+import type { Preset } from "./rules/rule.ts";
 
 function configOf(preset: Preset): Linter.Config {
   return {
     name: RULE_PREFIX + preset,
+    settings: { surefoot: { preset } },
     rules: Object.fromEntries(rules.map((rule) => [RULE_PREFIX + rule.name, presetLevel(rule, preset)])),
   };
 }

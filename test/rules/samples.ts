@@ -28,10 +28,10 @@ function open(sample) {
   return { path: join(folder, name), marked: files[name], text: files[name].replace(MARKER, "") };
 }
 
-function check(file, ruleName) {
+function check(file, ruleName, preset) {
   const facts = analyse(file, createProject().viewFrom(file));
   const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
-  return chosen.flatMap((rule) => rule.check(facts)).sort((a, b) => a.place.start - b.place.start);
+  return chosen.flatMap((rule) => rule.check(facts, preset)).sort((a, b) => a.place.start - b.place.start);
 }
 
 function parsed(path, text) {
@@ -48,47 +48,47 @@ const summary = (finding) => ({
 });
 
 /** The findings on oxc's tree, which must equal those on ESLint's. */
-function findingsIn(path, text, ruleName) {
-  const findings = check(parsed(path, text), ruleName);
+function findingsIn(path, text, ruleName, preset = "recommended") {
+  const findings = check(parsed(path, text), ruleName, preset);
   const ast = parse(text, { filePath: path, range: true, sourceType: "module" });
-  assert.deepEqual(check({ path, text, ast }, ruleName).map(summary), findings.map(summary));
+  assert.deepEqual(check({ path, text, ast }, ruleName, preset).map(summary), findings.map(summary));
   return findings;
 }
 
-export function findings(ruleName, sample) {
+export function findings(ruleName, sample, preset = undefined) {
   const { path, text } = open(sample);
-  return findingsIn(path, text, ruleName);
+  return findingsIn(path, text, ruleName, preset);
 }
 
-export function assertReports(ruleName, sample) {
+export function assertReports(ruleName, sample, preset = undefined) {
   const { path, text, marked } = open(sample);
   const expected = [...marked.matchAll(MARKER)].map(
     (match) => `${marked.slice(0, match.index).split("\n").length} ${match[1]}`,
   );
   assert.deepEqual(
-    findingsIn(path, text, ruleName).map(({ place, messageId }) => `${lineOf(place)} ${messageId}`),
+    findingsIn(path, text, ruleName, preset).map(({ place, messageId }) => `${lineOf(place)} ${messageId}`),
     expected,
   );
 }
 
 /** One test for each sample. */
-export function itReports(ruleName, samples) {
-  for (const [title, sample] of Object.entries(samples)) it(title, () => assertReports(ruleName, sample));
+export function itReports(ruleName, samples, preset = undefined) {
+  for (const [title, sample] of Object.entries(samples)) it(title, () => assertReports(ruleName, sample, preset));
 }
 
 /** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
-export function fixed(sample, { rule = undefined, choice = 0 } = {}) {
+export function fixed(sample, { rule = undefined, choice = 0, preset = undefined } = {}) {
   const { path, text: original } = open(sample);
   const applied = [];
   let text = original;
-  for (let left = findingsIn(path, text, rule); left.length > 0;) {
+  for (let left = findingsIn(path, text, rule, preset); left.length > 0;) {
     const fix = left[0].fixes()[choice];
     assert.ok(fix, `no fix for line ${lineOf(left[0].place)} of:\n${text}`);
-    const before = findingsIn(path, text).length;
+    const before = findingsIn(path, text, undefined, preset).length;
     text = applyEdits(text, editsOf(fix));
-    assert.ok(findingsIn(path, text).length < before, `the fix does not settle:\n${text}`);
+    assert.ok(findingsIn(path, text, undefined, preset).length < before, `the fix does not settle:\n${text}`);
     applied.push(fix);
-    left = findingsIn(path, text, rule);
+    left = findingsIn(path, text, rule, preset);
   }
   assert.notEqual(applied.length, 0, "nothing was reported");
   return { original, text, applied };
@@ -101,8 +101,8 @@ export function assertHolds(text, ...parts) {
   for (const part of parts) assert.ok(squeezed(text).includes(squeezed(part)), `expected ${part}\nin:\n${text}`);
 }
 
-export function assertNoFix(ruleName, sample) {
-  const found = findings(ruleName, sample);
+export function assertNoFix(ruleName, sample, preset = undefined) {
+  const found = findings(ruleName, sample, preset);
   assert.notEqual(found.length, 0, `nothing was reported in:\n${sample}`);
   assert.deepEqual(
     found.flatMap((finding) => finding.fixes()),

@@ -1,3 +1,7 @@
+import type { CallKeyFacts, HandlerKeyFacts, SdkKeyFacts } from "./key-facts.ts";
+import type { CallOutcomeFacts, HandlerOutcomeFacts, SdkOutcomeFacts } from "./outcome-facts.ts";
+import type { CallStoreFacts, SdkStoreFacts } from "./store-facts.ts";
+
 /**
  * A place in a call: an argument's index, then members, as in `1.idempotencyKey`. `-1` is the last argument and `*`
  * is each one. A prefix names another call in the same chain: `where:0`, or `eq|match:*` for either name.
@@ -12,18 +16,6 @@ export type WriteAction = "create" | "update" | "replace" | "delete" | "send";
 export type PauseAction = "model" | "person" | "wait" | "work";
 export type Action = "read" | WriteAction | PauseAction;
 
-export interface KeySlot {
-  /** Where the key goes. Where the place varies by method or version, each of them. */
-  readonly at: readonly Slot[];
-  readonly maxLength?: number;
-  /** For how long, at least, the provider remembers a key. */
-  readonly keptMs?: number;
-  /** The slot removes duplicates only if this one is filled too. */
-  readonly needs?: Slot;
-  /** The slot is first of all a name for the work, so a random one is a fault only in code that is run again. */
-  readonly namesWork?: true;
-}
-
 export interface HttpShape {
   readonly url: readonly Slot[];
   /** Where the method is given. Without it, the function's name is the method. */
@@ -32,7 +24,7 @@ export interface HttpShape {
   readonly body: readonly Slot[];
 }
 
-export interface CallSpec {
+export interface CallSpec extends CallKeyFacts, CallStoreFacts, CallOutcomeFacts {
   /** Tested against the members that lead from the import to the method, joined by dots. */
   readonly match: RegExp;
   /** With `http` and `sql`, the method or the statement decides. */
@@ -50,27 +42,12 @@ export interface CallSpec {
   readonly payload?: readonly Slot[];
   /** For a rename: the file whose content is what gets written. */
   readonly movesFrom?: readonly Slot[];
-  /** Filling one of these makes the write conditional. */
-  readonly precondition?: readonly Slot[];
-  readonly key?: KeySlot;
   readonly http?: HttpShape;
-  /**
-   * For a write that can match nothing: the member of its result that counts the matches (empty for the result
-   * itself), or null where the result does not say.
-   */
-  readonly count?: string | null;
-  /** A read's data is this member of its result. Null where the result is not plain data. */
-  readonly data?: string | null;
-  /** It returns at once, so there is nothing to await. */
-  readonly synchronous?: true;
   /** The process may end here, and the code go on in another. */
   readonly durable?: true;
 }
 
-/** How a tool's answer must look: any JSON value, a string, or MCP's `{ content }`. */
-export type ResultShape = "value" | "text" | "mcp";
-
-export interface HandlerSpec {
+export interface HandlerSpec extends HandlerKeyFacts, HandlerOutcomeFacts {
   /** A `step` is part of a job and keeps its result. A `retry` callback is part of the function around it. */
   readonly kind: "tool" | "job" | "route" | "step" | "retry";
   /** The call that registers the handler, matched like a `CallSpec`. */
@@ -92,32 +69,11 @@ export interface HandlerSpec {
   readonly inputSchema?: readonly Slot[];
   /** With no input schema, the other parameters move up by one. */
   readonly dropsInputWithoutSchema?: true;
-  readonly result?: ResultShape;
   /** The first of these that the handler's own parameters allow is its input. By default, the first parameter. */
   readonly input?: readonly ParameterSlot[];
-  /** An id that is the same on each retry of this work, and new for other work. */
-  readonly scope?: ParameterSlot;
-  /** The type to assert, where the SDK leaves the scope `unknown`. */
-  readonly scopeType?: string;
-  /** Or: a function of the SDK gives the scope, and a `part` that tells this work from the rest in that scope. */
-  readonly scopeImport?: {
-    readonly from: string;
-    readonly name: string;
-    readonly scope: string;
-    readonly part: string;
-  };
-  /** The id of the conversation. */
-  readonly thread?: ParameterSlot;
-  /** What differs each time that the handler runs. */
-  readonly changing?: Readonly<Record<ParameterSlot, Instability>>;
 }
 
-export type Instability = "random" | "clock" | "attempt" | "callId";
-
-/** The writers of native preconditions in `fixes/`. */
-export type Dialect = "prisma" | "drizzle" | "kysely" | "knex" | "pg" | "mongodb" | "supabase" | "s3" | "firestore";
-
-export interface Sdk {
+export interface Sdk extends SdkKeyFacts, SdkStoreFacts, SdkOutcomeFacts {
   readonly name: string;
   /** A name that ends in `*` stands for all that start so. */
   readonly packages: readonly string[];
@@ -127,19 +83,6 @@ export interface Sdk {
    * `getStripeClient` and `_stripeApi` are tested as `Stripe` and `stripe`.
    */
   readonly clientNames?: RegExp;
-  /** How a refused write shows. By default it throws. */
-  readonly failure?: "status" | "errorField";
-  readonly dialect?: Dialect;
-  /** Its store exists to be shared by concurrent runs, so any code that uses it can be raced. */
-  readonly isSharedByRuns?: true;
-  /** People change its records by hand, so a lock in the code protects nothing. */
-  readonly isEditedByPeople?: true;
   readonly calls?: readonly CallSpec[];
   readonly handlers?: readonly HandlerSpec[];
-  /** Values that differ each time, matched like a `CallSpec`, up to the first call or to the end. */
-  readonly unstable?: readonly { readonly match: RegExp; readonly is: Instability }[];
-  /** Its functions give the same result for the same arguments, as a hash does. */
-  readonly deterministic?: true;
-  /** In a file that imports it, clocks and random numbers give the same values when the code is replayed. */
-  readonly replaysRandomness?: true;
 }

@@ -1,12 +1,12 @@
 import { analyse } from "../analysis/facts.ts";
 import { RULE_PREFIX, type Config } from "../project/config.ts";
-import type { ParsedFile, ParseResult } from "../project/parse.ts";
+import type { ParseResult, ParsedFile } from "../project/parse.ts";
 import type { ProjectFiles } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
-import type { Finding, Rule } from "../rules/rule.ts";
+import type { Finding, Preset, Rule } from "../rules/rule.ts";
 import { inlineLevels, justificationsAt } from "./directives.ts";
 import { describeFailure } from "./failure.ts";
-import { presetLevel, type Preset } from "./presets.ts";
+import { presetLevel } from "./presets.ts";
 
 export interface CheckOptions {
   readonly rules: readonly Rule[];
@@ -52,7 +52,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
       const ruleId = RULE_PREFIX + rule.name;
       try {
         facts ??= analyse(file, view);
-        for (const finding of rule.check(facts)) {
+        for (const finding of rule.check(facts, options.preset)) {
           const justifications = justificationsAt(file, ruleId, finding.place.start);
           all.push({ ruleId, level, message: messageOf(rule, finding), finding, justifications });
         }

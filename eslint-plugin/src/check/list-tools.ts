@@ -1,9 +1,9 @@
 import { analyse } from "../analysis/facts.ts";
 import { toolsIn, type Call, type Tool } from "../analysis/inventory/tools.ts";
+import type { Place } from "../analysis/source.ts";
 import type { ParsedFile } from "../project/parse.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
-import type { Place } from "../analysis/source.ts";
 
 type Located<T extends Call | Tool, L> = Omit<T, "place"> & { readonly at: L };
 
@@ -21,10 +21,12 @@ export function listTools<L>(
   locate: (place: Place) => L,
 ): ListedTool<L>[] {
   if (isTestFile(file.path, looseRoot)) return [];
-  return toolsIn(analyse(file, view).frame()).map(({ place, effects, untraced, ...tool }) => ({
-    ...tool,
-    at: locate(place),
-    effects: effects.map(({ place, ...effect }) => ({ ...effect, at: locate(place) })),
-    untraced: untraced.map(({ place, ...call }) => ({ ...call, at: locate(place) })),
-  }));
+  return analyse(file, view)
+    .answer(toolsIn)
+    .map(({ place, effects, untraced, ...tool }) => ({
+      ...tool,
+      at: locate(place),
+      effects: effects.map(({ place, ...effect }) => ({ ...effect, at: locate(place) })),
+      untraced: untraced.map(({ place, ...call }) => ({ ...call, at: locate(place) })),
+    }));
 }

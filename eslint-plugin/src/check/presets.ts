@@ -1,7 +1,6 @@
-import type { Rule } from "../rules/rule.ts";
+import type { Preset, Rule } from "../rules/rule.ts";
 
-export const PRESETS = ["recommended", "strict"] as const;
-export type Preset = (typeof PRESETS)[number];
+export const PRESETS: readonly Preset[] = ["recommended", "strict"];
 
 export function presetLevel(rule: Rule, preset: Preset): Rule["level"] {
   return preset === "strict" ? "error" : rule.level;

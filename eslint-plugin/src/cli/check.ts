@@ -1,10 +1,10 @@
 import { checkFile } from "../check/check-file.ts";
-import type { Preset } from "../check/presets.ts";
 import type { ParseError } from "../project/parse.ts";
 import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
 import { rules } from "../rules/index.ts";
+import type { Preset } from "../rules/rule.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
 import { formatJson } from "./json.ts";
 import { formatPretty } from "./pretty.ts";

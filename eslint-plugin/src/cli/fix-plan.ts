@@ -1,11 +1,10 @@
-import type { Preset } from "../check/presets.ts";
+import { checkFile } from "../check/check-file.ts";
 import { fixFile } from "../check/fix-file.ts";
 import type { Fix } from "../fixes/fix.ts";
 import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
 import { readSource, withoutBom } from "../project/read.ts";
-import { checkFile } from "../check/check-file.ts";
-import type { Rule } from "../rules/rule.ts";
+import type { Preset, Rule } from "../rules/rule.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";

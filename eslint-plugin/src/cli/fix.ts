@@ -1,12 +1,11 @@
 import { dirname } from "node:path";
-import type { Preset } from "../check/presets.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
-import type { Rule } from "../rules/rule.ts";
+import type { Preset, Rule } from "../rules/rule.ts";
 import { formatDiff } from "./diff.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND, UsageError } from "./exit.ts";
 import { planFixes, type FilePlan } from "./fix-plan.ts";
-import { isInstalled, RUNTIME } from "./installed.ts";
+import { RUNTIME, isInstalled } from "./installed.ts";
 import { formatCounts, formatFix, formatHeading } from "./pretty.ts";
 import { replaceFile } from "./replace-file.ts";
 import { countLevel } from "./report.ts";

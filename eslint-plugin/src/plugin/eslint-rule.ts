@@ -23,7 +23,7 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
         const session = sessionOf(context);
         if (session.isSilent(rule.name)) return;
         try {
-          for (const finding of rule.check(session.facts())) context.report(toReport(finding));
+          for (const finding of rule.check(session.facts(), session.preset)) context.report(toReport(finding));
         } catch (error) {
           if (!session.hasReportedFailure) {
             context.report({

@@ -8,11 +8,13 @@ import { createConfigFinder } from "../project/config.ts";
 import { createProject, type ProjectFiles, type ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
 import { rules } from "../rules/index.ts";
+import type { Preset } from "../rules/rule.ts";
 
 /** What all our rules share while ESLint lints one file. */
 export interface Session {
   readonly file: SourceFile;
   readonly view: ProjectView;
+  readonly preset: Preset;
   isSilent(ruleName: string): boolean;
   facts(): Facts;
   /** A failure of the shared analysis reaches every rule, and should be reported once. */
@@ -30,7 +32,7 @@ export function sessionOf(context: ESLintRule.RuleContext): Session {
   return session;
 }
 
-function startSession({ cwd, physicalFilename, sourceCode }: ESLintRule.RuleContext): Session {
+function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
   const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
   // ESLint may live for days in an editor, so nothing read for an earlier file is taken on trust.
@@ -43,6 +45,7 @@ function startSession({ cwd, physicalFilename, sourceCode }: ESLintRule.RuleCont
   return {
     file,
     view,
+    preset: (settings.surefoot as { preset?: unknown } | undefined)?.preset === "strict" ? "strict" : "recommended",
     isSilent: (name) =>
       isSkipped || (config.levels.get(name) === "off" && !inlineLevels(sourceCode.getAllComments()).has(name)),
     facts: () => (facts ??= analyse(file, view)),

@@ -1,6 +1,6 @@
-import { noRandomIdempotencyKey } from "./no-random-idempotency-key.ts";
-import { noUnversionedDecision } from "./no-unversioned-decision.ts";
-import { requireStructuredResult } from "./require-structured-result.ts";
+import { decisionRules } from "./decision-rules.ts";
+import { keyRules } from "./key-rules.ts";
+import { outcomeRules } from "./outcome-rules.ts";
 import type { Rule } from "./rule.ts";
 
-export const rules: readonly Rule[] = [noRandomIdempotencyKey, noUnversionedDecision, requireStructuredResult];
+export const rules: readonly Rule[] = [...keyRules, ...decisionRules, ...outcomeRules];

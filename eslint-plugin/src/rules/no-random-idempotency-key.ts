@@ -1,5 +1,5 @@
 import { isFallback } from "../analysis/keys/instability.ts";
-import type { KeyUse, RandomKey } from "../analysis/keys/random-keys.ts";
+import { randomKeysIn, type KeyUse, type RandomKey } from "../analysis/keys/random-keys.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { deriveKey } from "../fixes/keys/derive-key.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote, quoteCode } from "./chain.ts";
@@ -19,7 +19,7 @@ export const noRandomIdempotencyKey: Rule = {
     callId: `{{source}} is new each time the model repeats the call, so {{effect}} gets a new idempotency key and acts twice. ${CURE}`,
     model: `The model is asked to make up {{source}}, so when it repeats the call, {{effect}} gets a new idempotency key and acts twice. ${CURE}`,
   },
-  check: (facts) => facts.randomKeys().map(findingFor),
+  check: (facts) => facts.answer(randomKeysIn).map(findingFor),
 };
 
 function findingFor(key: RandomKey): Finding {

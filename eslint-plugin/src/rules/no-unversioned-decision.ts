@@ -1,5 +1,5 @@
 import type { Input } from "../analysis/decisions/input.ts";
-import type { StaleDecision } from "../analysis/decisions/stale-decisions.ts";
+import { staleDecisionsIn, type StaleDecision } from "../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../analysis/decisions/uses.ts";
 import type { Operation } from "../analysis/operations/operation.ts";
 import type { Site } from "../analysis/operations/reach.ts";
@@ -19,7 +19,7 @@ export const noUnversionedDecision: Rule = {
     readModifyWrite:
       "{{write}} stores a value made from {{input}}, so a change that another run makes after that read is lost. Make the write conditional on what was read, or hold a lock from the read to the write.",
   },
-  check: (facts) => facts.staleDecisions().map(findingFor),
+  check: (facts) => facts.answer(staleDecisionsIn).map(findingFor),
 };
 
 const PAUSES: Readonly<Record<string, string>> = {

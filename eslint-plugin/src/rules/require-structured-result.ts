@@ -1,5 +1,5 @@
 import { toolNameAt } from "../analysis/handlers/branches.ts";
-import type { VagueResult } from "../analysis/results/vague-results.ts";
+import { vagueResultsIn, type VagueResult } from "../analysis/results/vague-results.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { structureResult } from "../fixes/results/structure-result.ts";
 import { callsDownTo, chain, link, quote } from "./chain.ts";
@@ -16,7 +16,7 @@ export const requireStructuredResult: Rule = {
     bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,
     nothing: `{{tool}} changes state through {{effect}} but answers with nothing, so the model cannot tell whether it worked. ${CURE}`,
   },
-  check: (facts) => facts.vagueResults().map(findingFor),
+  check: (facts) => facts.answer(vagueResultsIn).map(findingFor),
 };
 
 function findingFor(result: VagueResult): Finding {

@@ -2,6 +2,8 @@ import type { Facts } from "../analysis/facts.ts";
 import type { Place } from "../analysis/source.ts";
 import type { Fix } from "../fixes/fix.ts";
 
+export type Preset = "recommended" | "strict";
+
 export interface RelatedPlace extends Place {
   readonly message: string;
 }
@@ -25,5 +27,6 @@ export interface Rule {
   readonly level: "error" | "warn";
   readonly description: string;
   readonly messages: Readonly<Record<string, string>>;
-  check(facts: Facts): Finding[];
+  /** `strict` adds the reports that are right less often, or that ask for more than most code needs. */
+  check(facts: Facts, preset: Preset): Finding[];
 }

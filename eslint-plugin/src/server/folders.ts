@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import type { WorkspaceFolder } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { PRESETS, type Preset } from "../check/presets.ts";
+import { PRESETS } from "../check/presets.ts";
 import { pathBelow, realPath } from "../project/paths.ts";
+import type { Preset } from "../rules/rule.ts";
 
 export interface Settings {
   readonly preset: Preset;

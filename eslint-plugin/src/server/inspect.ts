@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { checkFile, type CheckOptions, type Problem } from "../check/check-file.ts";
-import type { Preset } from "../check/presets.ts";
-import { CONFIG_NAME, ConfigError, createConfigFinder, NO_CONFIG, type Config } from "../project/config.ts";
+import { CONFIG_NAME, ConfigError, NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
 import type { ParsedFile } from "../project/parse.ts";
 import { findUp } from "../project/paths.ts";
 import type { ProjectFiles } from "../project/project.ts";
 import { rules } from "../rules/index.ts";
+import type { Preset } from "../rules/rule.ts";
 
 /** What the engine says about one text of one file. */
 export interface Inspection {

@@ -1,6 +1,6 @@
 import { ATTEMPT_NAME, RETRIES } from "../../catalog/conventions.ts";
 import { RUNTIME_PACKAGE, sdksOfPackage } from "../../catalog/index.ts";
-import type { Instability } from "../../catalog/types.ts";
+import type { Instability } from "../../catalog/key-facts.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";

@@ -1,4 +1,5 @@
-import type { KeySlot, Sdk } from "../types.ts";
+import type { KeySlot } from "../key-facts.ts";
+import type { Sdk } from "../types.ts";
 
 const key = (at: string): KeySlot => ({ at: [`${at}.idempotencyKey`] });
 

@@ -27,7 +27,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { isReassigned, variableHolding } from "../../analysis/syntax/scope.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
-import type { Dialect } from "../../catalog/types.ts";
+import type { Dialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { countOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";

@@ -12,7 +12,7 @@ import {
   stringOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import type { Dialect } from "../../catalog/types.ts";
+import type { Dialect } from "../../catalog/store-facts.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import type { Column } from "./columns.ts";
 

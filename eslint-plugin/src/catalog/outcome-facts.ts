@@ -1,0 +1,20 @@
+// What the catalog says about how calls end and how handlers answer.
+
+/** How a tool's answer must look: any JSON value, a string, or MCP's `{ content }`. */
+export type ResultShape = "value" | "text" | "mcp";
+
+export interface CallOutcomeFacts {
+  /** It returns at once, so there is nothing to await. */
+  readonly synchronous?: true;
+  /** The call resolves although it failed, in whole or in part. These members of its result tell. */
+  readonly failsIn?: readonly string[];
+}
+
+export interface HandlerOutcomeFacts {
+  readonly result?: ResultShape;
+}
+
+export interface SdkOutcomeFacts {
+  /** How a refused write shows. By default it throws. */
+  readonly failure?: "status" | "errorField";
+}

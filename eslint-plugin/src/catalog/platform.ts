@@ -1,0 +1,11 @@
+import { axios } from "./sdks/axios.ts";
+import { fetchApi } from "./sdks/fetch.ts";
+import { got } from "./sdks/got.ts";
+import { javascript } from "./sdks/javascript.ts";
+import { nodeFs } from "./sdks/node-fs.ts";
+import { nodeHttp } from "./sdks/node-http.ts";
+import { nodeWaits } from "./sdks/node-waits.ts";
+import type { Sdk } from "./types.ts";
+
+/** The language, Node's own modules and HTTP clients. */
+export const PLATFORM: readonly Sdk[] = [axios, fetchApi, got, javascript, nodeFs, nodeHttp, nodeWaits];

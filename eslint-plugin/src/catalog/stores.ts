@@ -1,0 +1,37 @@
+import { awsDynamodb } from "./sdks/aws-dynamodb.ts";
+import { awsS3 } from "./sdks/aws-s3.ts";
+import { azureDevops } from "./sdks/azure-devops.ts";
+import { drizzle } from "./sdks/drizzle.ts";
+import { firestore } from "./sdks/firestore.ts";
+import { googleStorage } from "./sdks/google-storage.ts";
+import { googleWorkspace } from "./sdks/google-workspace.ts";
+import { knex } from "./sdks/knex.ts";
+import { kysely } from "./sdks/kysely.ts";
+import { mongodb } from "./sdks/mongodb.ts";
+import { octokit } from "./sdks/octokit.ts";
+import { pg } from "./sdks/pg.ts";
+import { prisma } from "./sdks/prisma.ts";
+import { redis } from "./sdks/redis.ts";
+import { sql } from "./sdks/sql.ts";
+import { supabase } from "./sdks/supabase.ts";
+import type { Sdk } from "./types.ts";
+
+/** Databases, object stores and document services. Plain SQL is last, as it fits any client. */
+export const STORES: readonly Sdk[] = [
+  awsDynamodb,
+  awsS3,
+  azureDevops,
+  drizzle,
+  firestore,
+  googleStorage,
+  googleWorkspace,
+  knex,
+  kysely,
+  mongodb,
+  octokit,
+  pg,
+  prisma,
+  redis,
+  supabase,
+  sql,
+];
