@@ -2,19 +2,30 @@ import type { Slot } from "./types.ts";
 
 // What the catalog says about stores and their conditional writes.
 
+/** The stores whose condition is a token that the read gave. */
+export type TokenDialect = "s3" | "firestore";
+/** The drivers that take the text of a statement. */
+export type SqlDialect = "pg" | "postgres.js" | "mysql" | "sqlite" | "d1";
 /** The writers of native preconditions in `fixes/`. */
-export type Dialect = "prisma" | "drizzle" | "kysely" | "knex" | "pg" | "mongodb" | "supabase" | "s3" | "firestore";
+export type Dialect =
+  TokenDialect | SqlDialect | "prisma" | "drizzle" | "kysely" | "knex" | "mongodb" | "supabase" | "dynamodb";
 
 export interface CallStoreFacts {
   /** Filling one of these makes the write conditional. */
   readonly precondition?: readonly Slot[];
   /**
    * For a write that can match nothing: the member of its result that counts the matches (empty for the result
-   * itself), or null where the result does not say.
+   * itself), or null where the result does not say. Without it, and without `refuses`, a conflict throws.
    */
   readonly count?: string | null;
+  /** When its condition does not hold, it resolves to null, 0 or false. `always`: it needs no option to have one. */
+  readonly refuses?: "always" | "ifAsked";
   /** A read's data is this member of its result. Null where the result is not plain data. */
   readonly data?: string | null;
+  /** A read that counts or sums records. */
+  readonly tallies?: true;
+  /** A write that adds to what is stored in one step, so that it overwrites nothing. */
+  readonly adds?: true;
 }
 
 export interface SdkStoreFacts {
@@ -23,4 +34,6 @@ export interface SdkStoreFacts {
   readonly isSharedByRuns?: true;
   /** People change its records by hand, so a lock in the code protects nothing. */
   readonly isEditedByPeople?: true;
+  /** Each function that uses it runs as one serialisable transaction. */
+  readonly isSerialised?: true;
 }

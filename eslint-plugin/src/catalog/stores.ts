@@ -1,6 +1,7 @@
 import { awsDynamodb } from "./sdks/aws-dynamodb.ts";
 import { awsS3 } from "./sdks/aws-s3.ts";
 import { azureDevops } from "./sdks/azure-devops.ts";
+import { convex } from "./sdks/convex.ts";
 import { drizzle } from "./sdks/drizzle.ts";
 import { firestore } from "./sdks/firestore.ts";
 import { googleStorage } from "./sdks/google-storage.ts";
@@ -11,9 +12,11 @@ import { mongodb } from "./sdks/mongodb.ts";
 import { octokit } from "./sdks/octokit.ts";
 import { pg } from "./sdks/pg.ts";
 import { prisma } from "./sdks/prisma.ts";
-import { redis } from "./sdks/redis.ts";
-import { sql } from "./sdks/sql.ts";
+import { ioredis, redis } from "./sdks/redis.ts";
+import { sequelize } from "./sdks/sequelize.ts";
+import { d1, mysql, postgresJs, sql, sqlite } from "./sdks/sql.ts";
 import { supabase } from "./sdks/supabase.ts";
+import { typeorm } from "./sdks/typeorm.ts";
 import type { Sdk } from "./types.ts";
 
 /** Databases, object stores and document services. Plain SQL is last, as it fits any client. */
@@ -21,6 +24,8 @@ export const STORES: readonly Sdk[] = [
   awsDynamodb,
   awsS3,
   azureDevops,
+  convex,
+  d1,
   drizzle,
   firestore,
   googleStorage,
@@ -28,10 +33,16 @@ export const STORES: readonly Sdk[] = [
   knex,
   kysely,
   mongodb,
+  mysql,
   octokit,
   pg,
+  postgresJs,
   prisma,
   redis,
+  ioredis,
+  sequelize,
+  sqlite,
   supabase,
+  typeorm,
   sql,
 ];

@@ -1,17 +1,20 @@
 import type { Sdk } from "../types.ts";
 
-const item = { resource: ["0.TableName"], filter: ["0.Key"], precondition: ["0.ConditionExpression"] };
+const table = { resource: ["0.TableName"], filter: ["0.Key"] };
+const item = { ...table, precondition: ["0.ConditionExpression"] };
 
 export const awsDynamodb: Sdk = {
   name: "DynamoDB",
   packages: ["@aws-sdk/client-dynamodb", "@aws-sdk/lib-dynamodb"],
+  dialect: "dynamodb",
   calls: [
+    { ...table, match: /(^|\.)(Get(Item)?Command|getItem|get)$/, does: "read", data: "Item" },
     {
-      resource: item.resource,
-      filter: item.filter,
-      match: /(^|\.)(Get(Item)?Command|getItem|get)$/,
+      ...table,
+      match: /(^|\.)((Query|Scan)Command|query|scan)$/,
       does: "read",
-      data: "Item",
+      filter: ["0.ExpressionAttributeValues"],
+      data: "Items",
     },
     { ...item, match: /(^|\.)(Put(Item)?Command|putItem|put)$/, does: "replace", payload: ["0.Item"] },
     {
@@ -21,6 +24,12 @@ export const awsDynamodb: Sdk = {
       payload: ["0.ExpressionAttributeValues"],
     },
     { ...item, match: /(^|\.)(Delete(Item)?Command|deleteItem|delete)$/, does: "delete", payload: [] },
+    {
+      match: /(^|\.)[bB]atchWrite(Item)?(Command)?$/,
+      does: "replace",
+      payload: ["0.RequestItems"],
+      failsIn: ["UnprocessedItems"],
+    },
     {
       match: /(^|\.)([tT]ransactWrite(Items)?|[eE]xecuteTransaction)(Command)?$/,
       does: "create",

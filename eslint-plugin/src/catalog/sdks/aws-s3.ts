@@ -22,5 +22,6 @@ export const awsS3: Sdk = {
       payload: [],
       precondition: ["0.IfMatch"],
     },
+    { match: /(^|\.)(DeleteObjectsCommand|deleteObjects)$/, does: "delete", payload: [], failsIn: ["Errors"] },
   ],
 };

@@ -9,7 +9,7 @@ export const googleStorage: Sdk = {
   name: "Cloud Storage",
   packages: ["@google-cloud/storage"],
   calls: [
-    { resource: object.resource, match: /\.file\.download$/, does: "read" },
+    { resource: object.resource, match: /\.file\.(download|exists)$/, does: "read" },
     { ...object, match: /\.file\.save$/, does: "replace", payload: ["0"] },
     { ...object, match: /\.file\.delete$/, does: "delete", payload: [] },
   ],

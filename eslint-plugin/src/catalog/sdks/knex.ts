@@ -10,6 +10,8 @@ export const knex: Sdk = {
   dialect: "knex",
   calls: [
     { ...rows, match: /\.(select|first|pluck)$/, does: "read" },
+    { ...rows, match: /\.(count|sum)$/, does: "read", tallies: true },
+    { ...rows, match: /\.(in|de)crement$/, does: "update", payload: ["*"], count: "", adds: true },
     { ...rows, match: /\.insert$/, does: "create", payload: ["0"] },
     { ...rows, match: /\.update$/, does: "update", payload: ["*"], count: "" },
     { ...rows, match: /\.(del|delete)$/, does: "delete", payload: [], count: "" },

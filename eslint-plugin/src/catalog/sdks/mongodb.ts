@@ -7,7 +7,9 @@ export const mongodb: Sdk = {
   packages: ["mongodb", "mongoose"],
   dialect: "mongodb",
   calls: [
-    { ...documents, match: /\.(findOne|findById|find|countDocuments)$/, does: "read", distinctive: "0._id" },
+    { ...documents, match: /\.(findOne|findById|find|exists)$/, does: "read", distinctive: "0._id" },
+    { ...documents, match: /\.countDocuments$/, does: "read", distinctive: true, tallies: true },
+    { ...documents, match: /\.aggregate$/, does: "read", tallies: true },
     { ...documents, match: /\.insert(One|Many)$|[mM]odel\.create$/, does: "create", filter: [] },
     {
       ...documents,
@@ -18,7 +20,14 @@ export const mongodb: Sdk = {
       count: "matchedCount",
     },
     { ...documents, match: /\.replaceOne$/, does: "replace", payload: ["1"], count: "matchedCount" },
-    { ...documents, match: /\.find(One|ById)AndUpdate$/, does: "update", payload: ["1"], count: null },
+    {
+      ...documents,
+      match: /\.find(One|ById)AndUpdate$/,
+      does: "update",
+      distinctive: true,
+      payload: ["1"],
+      count: null,
+    },
     { ...documents, match: /\.delete(One|Many)$/, does: "delete", payload: [], count: "deletedCount" },
     { ...documents, match: /\.find(One|ById)AndDelete$/, does: "delete", payload: [], count: null },
     { match: /\.save$/, does: "update", onResult: true, resource: ["model:0"], filter: ["findOne|findById:0"] },

@@ -1,23 +1,53 @@
-import type { Sdk } from "../types.ts";
+import type { CallSpec, Sdk } from "../types.ts";
 
 const key = { resource: ["0"] };
 const onlyIf = ["2.NX", "2.nx", "2.condition"];
+
+const writes: readonly CallSpec[] = [
+  { ...key, match: /\.set$/, does: "replace", payload: ["1"], precondition: onlyIf, refuses: "ifAsked" },
+  { ...key, match: /\.h?setnx$/i, does: "create", payload: ["1", "2"], precondition: ["0"], refuses: "always" },
+  { ...key, match: /\.p?setex$/i, does: "replace", payload: ["2"] },
+  { ...key, match: /\.hm?set$/i, does: "update", payload: ["1", "2"] },
+  {
+    ...key,
+    match: /\.([hz]?incr(by(float)?)?|decr(by)?|[lr]push|sadd|zadd|xadd|publish)$/i,
+    does: "create",
+    payload: ["1", "2"],
+    adds: true,
+  },
+  { ...key, match: /\.(del|unlink|hdel|srem|zrem)$/i, does: "delete", payload: [], count: "" },
+];
+
+/** In a batch a command is only noted. `exec` sends them all. */
+const queued = writes.map(({ match, does, payload, adds }): CallSpec => {
+  const inBatch = new RegExp(String.raw`\.(multi|pipeline)(\.\w+)*${match.source}`, match.flags);
+  return { ...key, match: inBatch, does, payload, adds, onResult: true, synchronous: true };
+});
 
 export const redis: Sdk = {
   name: "Redis",
   packages: ["redis", "@redis/client", "ioredis", "@upstash/redis", "@vercel/kv"],
   clientNames: /^redis$/i,
   calls: [
-    { ...key, match: /\.(get|hget|hgetall|lrange|smembers)$/i, does: "read" },
-    { ...key, match: /\.set$/, does: "replace", payload: ["1"], precondition: onlyIf },
-    { ...key, match: /\.p?setex$/i, does: "replace", payload: ["2"] },
-    { ...key, match: /\.hm?set$/i, does: "update", payload: ["1", "2"] },
+    ...queued,
+    { ...key, match: /\.(get|hget|hmget|hgetall|lrange|smembers|sismember|h?exists|zscore)$/i, does: "read" },
+    { ...key, match: /\.(llen|hlen|[sz]card|zcount)$/i, does: "read", tallies: true },
+    ...writes,
+  ],
+};
+
+/** The other clients throw where this one resolves: to an `[error, result]` pair for each command, or to null after `WATCH`. */
+export const ioredis: Sdk = {
+  name: "ioredis",
+  packages: ["ioredis"],
+  calls: [
     {
-      ...key,
-      match: /\.(incr|decr|incrby|decrby|hincrby|[lr]push|sadd|zadd|xadd|publish)$/i,
-      does: "create",
-      payload: ["1", "2"],
+      match: /\.(multi|pipeline)(\.\w+)*\.exec$/,
+      does: "update",
+      payload: [],
+      adds: true,
+      refuses: "ifAsked",
+      failsIn: ["[]"],
     },
-    { ...key, match: /\.(del|unlink|hdel|srem|zrem)$/i, does: "delete", payload: [], count: "" },
   ],
 };

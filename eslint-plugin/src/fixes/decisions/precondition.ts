@@ -65,7 +65,9 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
 
   if (sdk.dialect === "s3" || sdk.dialect === "firestore") return addToken(rewrite, decision, input, sdk.dialect);
   need(act.operation.does === "update" && filterOf(act.operation).length > 0);
-  WHERE_WRITERS[sdk.dialect](rewrite, act.operation, columnsToCompare(rewrite, decision, input));
+  const addConditions = WHERE_WRITERS[sdk.dialect];
+  need(addConditions);
+  addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input));
   if (sdk.dialect === "prisma" && calleeName(api.call.node) === "update") {
     return { title: TITLE, note: "If it has changed, Prisma throws an error with the code P2025." };
   }

@@ -182,7 +182,7 @@ const pg: WhereWriter = (rewrite, write, columns) => {
 
 const SQL_KEYWORD = /^(limit|order|user|group|end|from|to|default|desc|offset|check|table|column|primary)$/;
 
-export const WHERE_WRITERS: Readonly<Record<Exclude<Dialect, "s3" | "firestore">, WhereWriter>> = {
+export const WHERE_WRITERS: Readonly<Partial<Record<Dialect, WhereWriter>>> = {
   prisma,
   mongodb,
   drizzle,
