@@ -56,6 +56,19 @@ const LAYOUTS = {
   ],
   "a broken tsconfig": ["./a", "src/a.ts", { "tsconfig.json": "{ nonsense" }],
   "a tsconfig that extends itself": ["./a", "src/a.ts", { "tsconfig.json": { extends: "./tsconfig.json" } }],
+  "a workspace package that is not installed": [
+    "@shop/db/keys",
+    "packages/db/lib/keys.ts",
+    {
+      "package.json": { workspaces: ["packages/*"] },
+      "packages/db/package.json": { name: "@shop/db", exports: { "./*": "./lib/*.ts" } },
+    },
+  ],
+  "a workspace package that is not built": [
+    "db",
+    "packages/db/src/index.ts",
+    { "pnpm-workspace.yaml": "", "packages/db/package.json": { name: "db", main: "dist/index.js" } },
+  ],
   "a linked workspace package": [
     "db",
     "packages/db/src/index.ts",

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import type { Vocabulary } from "../catalog/vocabulary.ts";
 
 /** A parsed file. The tree is ESTree with `range` on every node, from oxc or from ESLint's parser. */
 export interface SourceFile {
@@ -17,6 +18,8 @@ export interface Project {
   importFile(importer: string, specifier: string): SourceFile | undefined;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
   readonly era?: object;
+  /** From the configuration of the checked file. */
+  readonly vocabulary?: Vocabulary;
 }
 
 export interface Place {

@@ -36,6 +36,8 @@ export interface CallSpec extends CallKeyFacts, CallStoreFacts, CallOutcomeFacts
   readonly movesMoney?: true;
   /** The table, file or key. `^` is the member before the method, as in `prisma.order.update`. */
   readonly resource?: readonly Slot[];
+  /** Or: the resource is always this one. */
+  readonly resourceName?: string;
   /** What picks the records within the resource. */
   readonly filter?: readonly Slot[];
   /** What is written or sent. By default, every argument. */

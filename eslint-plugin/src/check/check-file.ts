@@ -40,7 +40,7 @@ export interface CheckResult {
 
 /** Checks one file as ESLint would with our plugin. Never throws. */
 export function checkFile(file: ParsedFile, project: ProjectFiles, options: CheckOptions): CheckResult {
-  const view = project.viewFrom(file);
+  const view = project.viewFrom(file, options.config.vocabulary);
   const all: Problem[] = [];
   let failure: string | undefined;
   if (!isTestFile(file.path, options.looseRoot)) {

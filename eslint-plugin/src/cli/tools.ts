@@ -20,11 +20,11 @@ export function tools(paths: readonly string[], { format }: { readonly format: "
     return [];
   }
 
-  const found = targets.flatMap(({ path, looseRoot }) => {
+  const found = targets.flatMap(({ path, config, looseRoot }) => {
     const { file, error } = project.loadOnce(path);
     if (!file) return skip(path, error);
     try {
-      return listTools(file, project.viewFrom(file), looseRoot, locate);
+      return listTools(file, project.viewFrom(file, config.vocabulary), looseRoot, locate);
     } catch (error) {
       return skip(path, { line: 1, column: 1, message: describeFailure(error) });
     }

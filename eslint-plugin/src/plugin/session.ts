@@ -39,7 +39,7 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
   project ??= createProject();
   project.refresh();
   const config = createConfigFinder(rules.map(({ name }) => name))(dirname(path));
-  const view = project.viewFrom(file);
+  const view = project.viewFrom(file, config.vocabulary);
   const isSkipped = isTestFile(path, cwd) || config.ignores(path);
   let facts: Facts | undefined;
   return {

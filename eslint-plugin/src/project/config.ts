@@ -1,17 +1,23 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ignore from "ignore";
+import type { Vocabulary } from "../catalog/vocabulary.ts";
+import { isRecord } from "./json.ts";
 import { pathBelow } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
+import { VOCABULARY_SETTINGS, vocabularyOf } from "./vocabulary.ts";
 
 export const CONFIG_NAME = "surefoot.config.json";
 export const RULE_PREFIX = "surefoot/";
 export const LEVELS = ["off", "warn", "error"] as const;
 export type Level = (typeof LEVELS)[number];
 
+const SETTINGS = ["rules", "ignores", ...VOCABULARY_SETTINGS];
+
 export interface Config {
   /** By rule name, without the prefix. */
   readonly levels: ReadonlyMap<string, Level>;
+  readonly vocabulary?: Vocabulary;
   ignores(path: string, isFolder?: boolean): boolean;
 }
 
@@ -56,8 +62,8 @@ function readConfig(path: string, ruleNames: readonly string[]): Config {
     fail(`This is not valid JSON: ${(error as SyntaxError).message}`);
   }
   if (!isRecord(json)) fail('Expected an object, such as { "rules": {}, "ignores": [] }.');
-  const stranger = Object.keys(json).find((key) => !["$schema", "rules", "ignores"].includes(key));
-  if (stranger !== undefined) fail(`Unknown setting "${stranger}". The settings are "rules" and "ignores".`);
+  const stranger = Object.keys(json).find((key) => key !== "$schema" && !SETTINGS.includes(key));
+  if (stranger !== undefined) fail(`Unknown setting "${stranger}". The settings are: ${SETTINGS.join(", ")}.`);
 
   const { rules = {}, ignores = [] } = json;
   if (!isRecord(rules)) fail('"rules" must be an object that gives rule names a level.');
@@ -76,6 +82,7 @@ function readConfig(path: string, ruleNames: readonly string[]): Config {
   const patterns = ignorePatterns(ignores.map((pattern) => pattern.replace(/^(!?)\.\//, "$1/")));
   return {
     levels,
+    vocabulary: vocabularyOf(json, fail),
     ignores(file, isFolder) {
       const steps = pathBelow(dirname(path), file);
       return !!steps && patterns.ignores(isFolder ? `${steps}/` : steps);
@@ -85,8 +92,4 @@ function readConfig(path: string, ruleNames: readonly string[]): Config {
 
 export function ignorePatterns(patterns: string | readonly string[]): ignore.Ignore {
   return ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,7 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
-import { realPath } from "./paths.ts";
+import type { Vocabulary } from "../catalog/vocabulary.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
+import { realPath } from "./paths.ts";
 import { readSource, type ReadResult } from "./read.ts";
 import { createResolver, type Resolver } from "./resolve.ts";
 
@@ -26,7 +27,7 @@ export interface ProjectFiles extends Project {
   /** The same, but not added to the cache. Most files are never imported, and a short-lived tree is cheap to collect. */
   loadOnce(path: string): ParseResult;
   /** For checking `file`. An import cycle leads back to `file` itself, not to its copy on disk. */
-  viewFrom(file: SourceFile): ProjectView;
+  viewFrom(file: SourceFile, vocabulary?: Vocabulary): ProjectView;
   /** Call when files may have changed. Nothing is parsed again unless its text differs. */
   refresh(): void;
 }
@@ -45,7 +46,8 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   const cache = new Map<string, CachedFile>(); // Least recently used first.
   let cachedSize = 0;
   let generation = 0;
-  let era = {};
+  // What a function does depends on what the configuration calls an effect.
+  const eras = new Map<Vocabulary | undefined, object>();
 
   function forget(path: string): void {
     cachedSize -= cache.get(path)?.text.length ?? 0;
@@ -81,12 +83,14 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     return entry.result;
   }
 
-  function viewFrom(checked: SourceFile): ProjectView {
+  function viewFrom(checked: SourceFile, vocabulary?: Vocabulary): ProjectView {
+    if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
     const imports = new Map<string, ParseResult>();
     let checkedRealPath: string | undefined;
     return {
       imports,
-      era: options.sharesWork ? era : undefined,
+      vocabulary,
+      era: eras.get(vocabulary),
       importFile(importer, specifier) {
         checkedRealPath ??= realPath(checked.path);
         const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
@@ -108,7 +112,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     },
     refresh() {
       generation++;
-      era = {};
+      eras.clear();
       resolver.refresh();
     },
   };

@@ -1,6 +1,8 @@
+import { isBuiltin } from "node:module";
 import { dirname } from "node:path";
 import { ResolverFactory, type NapiResolveOptions } from "oxc-resolver";
-import { isDeclarationFile, isInNodeModules, isSourceFile, SOURCE_EXTENSIONS } from "./file-kinds.ts";
+import { SOURCE_EXTENSIONS, isDeclarationFile, isInNodeModules, isSourceFile } from "./file-kinds.ts";
+import { createWorkspaces } from "./workspaces.ts";
 
 export interface Resolver {
   /** The real path of the user's own source file that `specifier` names from the file `importer`. */
@@ -24,17 +26,41 @@ const OPTIONS: NapiResolveOptions = {
   nodePath: false,
 };
 
+const PACKAGE_SPECIFIER = /^((?:@[^/]+\/)?[\w-][^/]*)(\/.*)?$/;
+
 export function createResolver(): Resolver {
   const withTsconfig = new ResolverFactory({ ...OPTIONS, tsconfig: "auto" });
   const plain = new ResolverFactory(OPTIONS);
   // By folder: its files get the same answers.
   const known = new Map<string, Map<string, string | undefined>>();
+  const workspaces = createWorkspaces();
 
-  function ask(importer: string, specifier: string): string | undefined {
+  function lookUp(importer: string, specifier: string): string | undefined {
     let result = withTsconfig.resolveFileSync(importer, specifier);
     // A broken tsconfig fails every import under it, even a relative one.
     if (result.error && /tsconfig/i.test(result.error)) result = plain.sync(dirname(importer), specifier);
-    const { path } = result;
+    return result.path;
+  }
+
+  /** A package of the same monorepo that is not installed, or whose entry points are not built. */
+  function lookUpSibling(importer: string, specifier: string): string | undefined {
+    const [, name, subpath = ""] = PACKAGE_SPECIFIER.exec(specifier) ?? [];
+    const folder = name && !isBuiltin(specifier) ? workspaces.packageFolder(dirname(importer), name) : undefined;
+    if (!folder) return undefined;
+    const guesses = [
+      specifier,
+      `.${subpath || "/"}`,
+      `./src${subpath.replace(/^\/(dist|build|lib)(?=\/|$)/, "") || "/"}`,
+    ];
+    for (const guess of guesses) {
+      const { path } = plain.sync(folder, guess);
+      if (path) return path;
+    }
+    return undefined;
+  }
+
+  function ask(importer: string, specifier: string): string | undefined {
+    const path = lookUp(importer, specifier) ?? lookUpSibling(importer, specifier);
     return path && isSourceFile(path) && !isDeclarationFile(path) && !isInNodeModules(path) ? path : undefined;
   }
 
@@ -48,6 +74,7 @@ export function createResolver(): Resolver {
     },
     refresh() {
       known.clear();
+      workspaces.refresh();
       withTsconfig.clearCache();
       plain.clearCache();
     },

@@ -11,7 +11,7 @@ import type { Workspace } from "./workspace.ts";
 export function codeLenses(document: OpenDocument, workspace: Workspace, isClickable: boolean): CodeLens[] {
   const checked = document.inspection?.checked;
   if (!checked || !workspace.folders.settingsFor(document.path).codeLens) return [];
-  const view = workspace.project.viewFrom(checked.file);
+  const view = workspace.project.viewFrom(checked.file, checked.options.config.vocabulary);
   const deleted = new Set<ToolEntry["at"]>();
   const locate = (place: Place): ToolEntry["at"] => {
     const location = workspace.locate(place);

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Diagnostic } from "vscode-languageserver";
 import { describeFailure } from "../check/failure.ts";
 import { listTools } from "../check/list-tools.ts";
@@ -23,10 +24,10 @@ export const findingsOfFile =
 
 export const toolsOfFile =
   (workspace: Workspace, warn: (message: string) => void): Examine<ToolEntry> =>
-  (path) => {
+  (path, configIn) => {
     const { file } = workspace.project.loadOnce(path);
     if (!file) return { items: [], imports: [] };
-    const view = workspace.project.viewFrom(file);
+    const view = workspace.project.viewFrom(file, configIn(dirname(path)).vocabulary);
     try {
       const items = listTools(file, view, workspace.folders.settingsFor(path).looseRoot, workspace.locate);
       return { items, imports: view.imports.keys() };

@@ -19,7 +19,8 @@ export function hover(document: OpenDocument, position: Position, context: Actio
   const problems = (document.inspection?.problems ?? []).filter(
     ({ finding: { place } }) => place.start <= offset && offset <= place.end,
   );
-  const key = analyse(file, context.workspace.project.viewFrom(file)).answer((frame) => keyCoverageAt(frame, offset));
+  const view = context.workspace.project.viewFrom(file, document.inspection?.checked?.options.config.vocabulary);
+  const key = analyse(file, view).answer((frame) => keyCoverageAt(frame, offset));
   const place = key?.place ?? problems[0]?.finding.place;
   if (!place) return null;
   const sections = [...(key ? [explainKey(key)] : []), ...problems.map((one) => explainProblem(one, context))];

@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import { isNamed, vocabularyAt } from "../operations/own-names.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -16,6 +17,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString, select, soleExpression } from "../values/resolve.ts";
 import { handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
@@ -67,6 +69,8 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
 
 /** `defineTool("name", "description", schema, handler)`. */
 export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
+  const configured = configuredToolSpec(call);
+  if (configured) return toolOfConfiguredFactory(call, configured);
   if (argumentsOf(call.node).length < 2 || !/tool$/i.test(calleeName(call.node) ?? "")) return undefined;
   const values = argumentsOf(call.node).map((node) => refTo(node, call));
   const [first, last] = [values[0], values.at(-1)];
@@ -76,6 +80,22 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   const fn = definition || (name !== undefined && values.length > 2) ? handlerFunction(last) : undefined;
   const schema = definition || values.length < 4 ? undefined : values[2];
   return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
+}
+
+const configuredToolSpec = (call: Ref<CallNode>): HandlerSpec | undefined =>
+  vocabularyAt(call)?.handlers.find((spec) => isNamed(call, spec.call));
+
+/** Unless the configuration says where, the handler is the last function among the arguments and their members. */
+function toolOfConfiguredFactory(call: Ref<CallNode>, { at }: HandlerSpec): Handler | undefined {
+  const values = argumentsOf(call.node).map((node) => refTo(node, call));
+  const definition = values.find((value) => soleExpression(value)?.node.type === "ObjectExpression");
+  const [index, ...members] = at?.split(".") ?? [];
+  const places = at
+    ? values.slice(Number(index), Number(index) + 1).flatMap((value) => select(value, members))
+    : [[ELEMENT], [RUNS_TOOL], []].flatMap((path) => values.flatMap((value) => select(value, path)));
+  const fn = places.map(handlerFunction).findLast((one) => one !== undefined);
+  const name = constantString(values[0]) ?? declaredName(call.node);
+  return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition);
 }
 
 /** A subclass of a local base, or a class that calls itself a tool. */
@@ -88,7 +108,9 @@ export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
 
 function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name: string | undefined): Handler[] {
   const call = unwrap(decorator.node);
-  if (!fn || !isCall(call) || !/(^tool|Tool|^CreateAction)$/.test(calleeName(call) ?? "")) return [];
+  if (!fn || !isCall(call)) return [];
+  if (!/(^tool|Tool|^CreateAction)$/.test(calleeName(call) ?? "") && !configuredToolSpec(refTo(call, decorator)))
+    return [];
   const [definition] = argumentsOf(call);
   const handler = tool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
   // A client may come before the input, which is last.

@@ -6,6 +6,7 @@ import type { Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
 import { apiCallsAt, dottedNames, linksAfter, valuesIn, type ApiCall } from "./api.ts";
 import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
+import { isNamed, ownApiCall, vocabularyAt } from "./own-names.ts";
 import { statementOf, type Statement } from "./sql.ts";
 
 /** One call by which the program reads, changes or waits for the world outside it. */
@@ -50,6 +51,8 @@ const ANY_DISTINCTIVE = new RegExp(DISTINCTIVE.map(({ spec }) => spec.match.sour
 /** The operation that this very call is, if the catalog knows it. */
 export function operationOf(call: Ref<CallNode>): KnownOperation | undefined {
   if (call.node.type === "NewExpression") return undefined;
+  const configured = configuredOperation(call);
+  if (configured) return configured;
   const apis = apiCallsAt(call);
   for (const api of apis) {
     for (const sdk of api.sdks) {
@@ -68,6 +71,13 @@ export function operationOf(call: Ref<CallNode>): KnownOperation | undefined {
     }
   }
   return undefined;
+}
+
+/** The operation that the user's configuration says this call is. */
+export function configuredOperation(call: Ref<CallNode>): KnownOperation | undefined {
+  const sdk = vocabularyAt(call);
+  const spec = sdk?.calls.find(({ match }) => isNamed(call, match));
+  return sdk && spec && describe(call, { sdk, spec, api: ownApiCall(call, sdk) });
 }
 
 /** Whether this is a method of what an earlier operation gave, like an array's `find` on the rows. */

@@ -62,6 +62,7 @@ export function resourceOf(operation: KnownOperation): string | undefined {
 const resources = new WeakMap<KnownOperation, string | undefined>();
 
 function nameResource({ known: { api, spec, statement, request } }: KnownOperation): string | undefined {
+  if (spec.resourceName) return spec.resourceName;
   if (statement) return statement.table;
   if (request) return request.url && identityOf(request.url).replace(/\?.*/, "");
   const values = valuesIn(api, spec.resource);

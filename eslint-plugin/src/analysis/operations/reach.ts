@@ -17,7 +17,7 @@ import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
 import { calleesOf, constantString } from "../values/resolve.ts";
-import { operationOf, type Operation } from "./operation.ts";
+import { configuredOperation, operationOf, type Operation } from "./operation.ts";
 
 /** How many calls away from a function its operations are looked for. */
 const MAX_DISTANCE = 4;
@@ -93,7 +93,7 @@ function expand(call: Ref<CallNode>, distance: number): Expansion {
   const name = calleeName(call.node) ?? "";
   if (isTimer(call.node))
     return { operations: [{ call, end: call, does: "wait", label: "setTimeout", movesMoney: false }], isOpen: false };
-  if (isEveryday(call.node)) return NOTHING;
+  if (isEveryday(call.node) && !configuredOperation(call)) return NOTHING;
   const own = ownOperation(call);
   if (own) return { operations: [own], isOpen: false };
 

@@ -1,0 +1,42 @@
+import type { Hazard, Vocabulary } from "../../catalog/vocabulary.ts";
+import { accessPath, ancestorsOf, callTaking, calleeOf, declaredName, isFunction } from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
+import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
+import { calleesOf } from "../values/resolve.ts";
+import { dottedNames, namesOf, type ApiCall } from "./api.ts";
+
+// Calls that the user's configuration names.
+
+export const vocabularyAt = ({ frame }: Pick<Ref, "frame">): Vocabulary | undefined => frame.world.project.vocabulary;
+
+/** As it is written, and as it was declared or exported, so that a renamed import is still found. */
+const namesOfCallee = remembered((call: Ref<CallNode>): string[] => {
+  const declared = calleesOf(call).map((origin) =>
+    origin.kind === "expression" && origin.path.length === 0
+      ? declaredName(origin.ref.node)
+      : dottedNames(namesOf(origin)),
+  );
+  return [accessPath(calleeOf(call.node))?.names.join("."), ...declared].flatMap((name) => name ?? []);
+});
+
+export const isNamed = (call: Ref<CallNode>, pattern: RegExp | undefined): boolean =>
+  namesOfCallee(call).some((name) => pattern?.test(name));
+
+export function ownApiCall(call: Ref<CallNode>, vocabulary: Vocabulary): ApiCall {
+  return { call, path: [], dotted: namesOfCallee(call)[0] ?? "", sdks: [vocabulary], isTraced: true };
+}
+
+/** Whether a call is one of the user's own guards. */
+export const isOwnGuard = (call: Ref<CallNode>, hazard: Hazard): boolean =>
+  vocabularyAt(call)?.guards.some(({ match, against }) => against.includes(hazard) && isNamed(call, match)) ?? false;
+
+/** Whether `ref`, or a call that leads to it, lies in the callback of one of the user's own guards. */
+export function isInOwnGuard(ref: Ref, hazard: Hazard): boolean {
+  if (!vocabularyAt(ref)?.guards.length) return false;
+  return routeTo(ref).some((stop) =>
+    [...ancestorsOf(stop.node)].some((outer) => {
+      const taker = isFunction(outer) ? callTaking(outer) : undefined;
+      return taker !== undefined && isOwnGuard(refTo(taker, stop), hazard);
+    }),
+  );
+}
