@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parse } from "@typescript-eslint/parser";
 import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
 import { applyEdits, editsOf } from "../../eslint-plugin/src/check/edits.ts";
+import { createConfigFinder } from "../../eslint-plugin/src/project/config.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
@@ -29,7 +30,8 @@ function open(sample) {
 }
 
 function check(file, ruleName, preset) {
-  const facts = analyse(file, createProject().viewFrom(file));
+  const { vocabulary } = createConfigFinder([])(dirname(file.path));
+  const facts = analyse(file, createProject().viewFrom(file, vocabulary));
   const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
   return chosen.flatMap((rule) => rule.check(facts, preset)).sort((a, b) => a.place.start - b.place.start);
 }
