@@ -1,3 +1,4 @@
+export { writeFileAtomicSync } from "./files/write-file-atomic-sync.ts";
 export { writeFileAtomic, type WriteFileOptions } from "./files/write-file-atomic.ts";
 export type { Handoff } from "./handoffs/envelope.ts";
 export {

@@ -10,53 +10,57 @@ import {
   HandoffTooOldError,
   readHandoff,
   writeFileAtomic,
+  writeFileAtomicSync,
   writeHandoff,
 } from "../../runtime/src/file.ts";
 import { useClock } from "./support/clock.ts";
 import { rejection, useTemporaryFolder } from "./support/helpers.ts";
 
-describe("writeFileAtomic", () => {
-  const folder = useTemporaryFolder();
-  const at = (name) => path.join(folder.path, name);
+for (const write of [writeFileAtomic, writeFileAtomicSync]) {
+  describe(write.name, () => {
+    const folder = useTemporaryFolder();
+    const replace = async (...args) => write(...args);
+    const at = (name) => path.join(folder.path, name);
 
-  it("takes the arguments of writeFile, and leaves no other file", async () => {
-    const longest = "n".repeat(255);
-    await writeFileAtomic(at(longest), "é");
-    await writeFileAtomic(pathToFileURL(at("bytes")), new Uint8Array([1, 2]));
-    await writeFileAtomic(at("hex"), "0102", "hex");
-    assert.equal(readFileSync(at(longest), "utf8"), "é");
-    assert.deepEqual([...readFileSync(at("bytes")), ...readFileSync(at("hex"))], [1, 2, 1, 2]);
-    assert.deepEqual(readdirSync(folder.path).sort(), ["bytes", "hex", longest]);
-  });
+    it("takes the arguments of writeFile, and leaves no other file", async () => {
+      const longest = "n".repeat(255);
+      await replace(at(longest), "é");
+      await replace(pathToFileURL(at("bytes")), new Uint8Array([1, 2]));
+      await replace(at("hex"), "0102", "hex");
+      assert.equal(readFileSync(at(longest), "utf8"), "é");
+      assert.deepEqual([...readFileSync(at("bytes")), ...readFileSync(at("hex"))], [1, 2, 1, 2]);
+      assert.deepEqual(readdirSync(folder.path).sort(), ["bytes", "hex", longest]);
+    });
 
-  it("keeps a file's permissions and writes through links", async () => {
-    await writeFileAtomic(at("secret"), "1", { mode: 0o600 });
-    assert.equal(statSync(at("secret")).mode & 0o777, 0o600);
-    chmodSync(at("secret"), 0o660);
-    symlinkSync("secret", at("link"));
-    symlinkSync("later", at("dangling"));
-    await writeFileAtomic(at("link"), "2");
-    await writeFileAtomic(at("dangling"), "3");
-    assert.equal(statSync(at("secret")).mode & 0o777, 0o660);
-    assert.deepEqual([readFileSync(at("secret"), "utf8"), readFileSync(at("later"), "utf8")], ["2", "3"]);
-    assert.ok(lstatSync(at("link")).isSymbolicLink() && lstatSync(at("dangling")).isSymbolicLink());
-  });
+    it("keeps a file's permissions and writes through links", async () => {
+      await replace(at("secret"), "1", { mode: 0o600 });
+      assert.equal(statSync(at("secret")).mode & 0o777, 0o600);
+      chmodSync(at("secret"), 0o660);
+      symlinkSync("secret", at("link"));
+      symlinkSync("later", at("dangling"));
+      await replace(at("link"), "2");
+      await replace(at("dangling"), "3");
+      assert.equal(statSync(at("secret")).mode & 0o777, 0o660);
+      assert.deepEqual([readFileSync(at("secret"), "utf8"), readFileSync(at("later"), "utf8")], ["2", "3"]);
+      assert.ok(lstatSync(at("link")).isSymbolicLink() && lstatSync(at("dangling")).isSymbolicLink());
+    });
 
-  it("lets the last call win", async () => {
-    await Promise.all([writeFileAtomic(at("a"), "x".repeat(5_000_000)), writeFileAtomic(at("a"), "last")]);
-    assert.equal(readFileSync(at("a"), "utf8"), "last");
-  });
+    it("lets the last call win", async () => {
+      await Promise.all([replace(at("a"), "x".repeat(5_000_000)), replace(at("a"), "last")]);
+      assert.equal(readFileSync(at("a"), "utf8"), "last");
+    });
 
-  it("leaves the old content when it fails", async () => {
-    await writeFileAtomic(at("a"), "old");
-    await assert.rejects(writeFileAtomic(at("a"), undefined), /data must be a string or bytes/);
-    await assert.rejects(writeFileAtomic(at("a"), "new", "klingon"), /encoding/);
-    await assert.rejects(writeFileAtomic(at("a"), "new", { flag: "a" }), /takes no flag/);
-    await assert.rejects(writeFileAtomic(folder.path, "new"), /is not a regular file/);
-    await assert.rejects(writeFileAtomic(at("no/such"), "new"), { code: "ENOENT" });
-    assert.deepEqual([readdirSync(folder.path), readFileSync(at("a"), "utf8")], [["a"], "old"]);
+    it("leaves the old content when it fails", async () => {
+      await replace(at("a"), "old");
+      await assert.rejects(replace(at("a"), undefined), /data must be a string or bytes/);
+      await assert.rejects(replace(at("a"), "new", "klingon"), /encoding/);
+      await assert.rejects(replace(at("a"), "new", { flag: "a" }), /takes no flag/);
+      await assert.rejects(replace(folder.path, "new"), /is not a regular file/);
+      await assert.rejects(replace(at("no/such"), "new"), { code: "ENOENT" });
+      assert.deepEqual([readdirSync(folder.path), readFileSync(at("a"), "utf8")], [["a"], "old"]);
+    });
   });
-});
+}
 
 describe("handoffs", () => {
   const folder = useTemporaryFolder();

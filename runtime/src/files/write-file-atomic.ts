@@ -6,7 +6,7 @@ import { backoff } from "../core/timing.ts";
 import { hasCode, syncFolder, toPath, writeNewFile } from "./durable.ts";
 import { inCallOrder } from "./in-call-order.ts";
 
-type Encoding =
+export type Encoding =
   | "utf8"
   | "utf-8"
   | "utf16le"
@@ -35,12 +35,29 @@ export async function writeFileAtomic(
   options?: WriteFileOptions | Encoding | null,
 ): Promise<void> {
   const target = toPath("The file", file);
+  const settings = writeSettings(data, options);
+  return inCallOrder(target, () => replaceFile(target, data, settings));
+}
+
+export function writeSettings(
+  data: unknown,
+  options: WriteFileOptions | Encoding | null | undefined,
+): WriteFileOptions {
   check(typeof data === "string" || ArrayBuffer.isView(data), "data", "a string or bytes", data);
   const settings = typeof options === "string" ? { encoding: options } : (options ?? {});
   if (isObject(settings) && "flag" in settings && settings.flag !== "w" && settings.flag !== undefined) {
     throw new TypeError("writeFileAtomic always replaces the whole file, so it takes no flag.");
   }
-  return inCallOrder(target, () => replaceFile(target, data, settings));
+  return settings;
+}
+
+export function temporaryBeside(target: string): string {
+  return path.join(path.dirname(target), `.surefoot-${randomBytes(12).toString("hex")}.tmp`);
+}
+
+/** Windows refuses to replace a file while a reader has it open. */
+export function mayRenameAgain(error: unknown, tries: number): boolean {
+  return process.platform === "win32" && hasCode(error, "EPERM", "EACCES", "EBUSY") && tries < WINDOWS_RENAME_TRIES;
 }
 
 export async function replaceFile(
@@ -54,7 +71,7 @@ export async function replaceFile(
     return undefined;
   });
   if (like && !like.isFile()) throw new TypeError(`${file} is not a regular file, so it was not replaced.`);
-  const temporary = path.join(path.dirname(target), `.surefoot-${randomBytes(12).toString("hex")}.tmp`);
+  const temporary = temporaryBeside(target);
   await writeNewFile(temporary, data, { encoding: options.encoding, mode: options.mode, like });
   try {
     await renamePatiently(temporary, target);
@@ -77,15 +94,13 @@ async function followLinks(file: string): Promise<string> {
   }
 }
 
-/** Windows refuses to replace a file while a reader has it open. */
 async function renamePatiently(from: string, to: string): Promise<void> {
   const pause = backoff(200);
   for (let tries = 1; ; tries++) {
     try {
       return await rename(from, to);
     } catch (error) {
-      const busy = process.platform === "win32" && hasCode(error, "EPERM", "EACCES", "EBUSY");
-      if (!busy || tries === WINDOWS_RENAME_TRIES) throw error;
+      if (!mayRenameAgain(error, tries)) throw error;
       await pause();
     }
   }
