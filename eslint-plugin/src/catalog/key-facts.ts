@@ -7,7 +7,25 @@ export type Instability = "random" | "clock" | "attempt" | "callId";
 export interface KeySlot {
   /** Where the key goes. Where the place varies by method or version, each of them. */
   readonly at: readonly Slot[];
+  /** Where a fix writes the key, if not in the first of those. Null where a key on one call is not sound. */
+  readonly put?: Slot | null;
+  /** The code for an argument that is left out before the key's. By default, `undefined`. */
+  readonly padding?: string;
+  /** Places where people put a key, and where the SDK does not take it for one. */
+  readonly ignoredAt?: readonly Slot[];
+  /** A missing key is reported only in `strict`, because a repeat is often harmless, or not at all. */
+  readonly wanted?: "strict" | "never";
+  /** The slot exists only where this one is filled. */
+  readonly onlyWith?: Slot;
+  /** Unless this is filled the call uses up its subject, so a repeat is refused and not applied. */
+  readonly repeatsWith?: Slot;
   readonly maxLength?: number;
+  /** The provider takes only UUIDs. */
+  readonly isUuid?: true;
+  /** Matches a key in the first slot that is refused. Each unknown part of the key is tested as `*`. */
+  readonly refuses?: { readonly match: RegExp; readonly what: string };
+  /** The provider refuses a known key that comes with other parameters. */
+  readonly comparesBody?: true;
   /** For how long, at least, the provider remembers a key. */
   readonly keptMs?: number;
   /** The slot removes duplicates only if this one is filled too. */
@@ -18,6 +36,12 @@ export interface KeySlot {
 
 export interface CallKeyFacts {
   readonly key?: KeySlot;
+  /** Doing it twice does no harm: it makes something that expires unused, or the provider refuses the second. */
+  readonly isRepeatable?: true;
+  /** The workflow engine records the call, and does not make it again on a replay. */
+  readonly isStep?: true;
+  /** When the work goes on after this pause, its function runs again from the top. */
+  readonly restarts?: true;
 }
 
 export interface HandlerKeyFacts {
@@ -30,8 +54,20 @@ export interface HandlerKeyFacts {
     readonly from: string;
     readonly name: string;
     readonly scope: string;
-    readonly part: string;
+    readonly part?: string;
   };
+  /** The scope may cover several runs of this handler, as when a workflow loops over a step. */
+  readonly sharesScope?: true;
+  /** A member of its definition, and the value by which that turns retries off. */
+  readonly runsOnceWith?: readonly [path: string, value: number];
+  /** It is run on a schedule inside the process, so nothing repeats a run that failed. */
+  readonly isTimer?: true;
+  /** Its code outside steps runs again whenever the workflow wakes. This is the function that makes a step. */
+  readonly replaysAround?: ParameterSlot;
+  /** For a retry helper: the members of its definition that decide which errors are retried. */
+  readonly retryFilter?: readonly string[];
+  /** The handler is any function that starts with this directive. */
+  readonly directive?: string;
   /** The id of the conversation. */
   readonly thread?: ParameterSlot;
   /** What differs each time that the handler runs. */
@@ -41,6 +77,10 @@ export interface HandlerKeyFacts {
 export interface SdkKeyFacts {
   /** Values that differ each time, matched like a `CallSpec`, up to the first call or to the end. */
   readonly unstable?: readonly { readonly match: RegExp; readonly is: Instability }[];
+  /** The client repeats a failed request by itself, so its last error says nothing of the earlier tries. */
+  readonly retriesItself?: true;
+  /** Its API has no key at all, so one in a request's options is an invention. */
+  readonly takesNoKey?: true;
   /** Its functions give the same result for the same arguments, as a hash does. */
   readonly deterministic?: true;
   /** In a file that imports it, clocks and random numbers give the same values when the code is replayed. */

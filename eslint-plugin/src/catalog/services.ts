@@ -1,6 +1,8 @@
 import { adyen } from "./sdks/adyen.ts";
 import { asyncRetry } from "./sdks/async-retry.ts";
 import { awsEc2 } from "./sdks/aws-ec2.ts";
+import { awsLambda } from "./sdks/aws-lambda.ts";
+import { awsMessages } from "./sdks/aws-messages.ts";
 import { awsSqs } from "./sdks/aws-sqs.ts";
 import { bullmq } from "./sdks/bullmq.ts";
 import { circle } from "./sdks/circle.ts";
@@ -8,14 +10,23 @@ import { cloudflare } from "./sdks/cloudflare.ts";
 import { coinbase } from "./sdks/coinbase.ts";
 import { cron } from "./sdks/cron.ts";
 import { discord } from "./sdks/discord.ts";
+import { exponentialBackoff } from "./sdks/exponential-backoff.ts";
+import { graphileWorker } from "./sdks/graphile-worker.ts";
+import { hatchet } from "./sdks/hatchet.ts";
 import { inngest } from "./sdks/inngest.ts";
+import { jira } from "./sdks/jira.ts";
 import { langgraph } from "./sdks/langgraph.ts";
+import { linear } from "./sdks/linear.ts";
+import { mailgun } from "./sdks/mailgun.ts";
 import { mastra } from "./sdks/mastra.ts";
 import { mercadopago } from "./sdks/mercadopago.ts";
 import { nodemailer } from "./sdks/nodemailer.ts";
+import { notion } from "./sdks/notion.ts";
 import { pRetry } from "./sdks/p-retry.ts";
 import { paypal } from "./sdks/paypal.ts";
+import { pgBoss } from "./sdks/pg-boss.ts";
 import { plaid } from "./sdks/plaid.ts";
+import { postmark } from "./sdks/postmark.ts";
 import { qstash } from "./sdks/qstash.ts";
 import { random } from "./sdks/random.ts";
 import { resend } from "./sdks/resend.ts";
@@ -28,6 +39,9 @@ import { temporalWorkflow } from "./sdks/temporal-workflow.ts";
 import { temporal } from "./sdks/temporal.ts";
 import { trigger } from "./sdks/trigger.ts";
 import { twilio } from "./sdks/twilio.ts";
+import { twitter } from "./sdks/twitter.ts";
+import { upstashWorkflow } from "./sdks/upstash-workflow.ts";
+import { vercelWorkflow } from "./sdks/vercel-workflow.ts";
 import { wallets } from "./sdks/wallets.ts";
 import { xero } from "./sdks/xero.ts";
 import type { Sdk } from "./types.ts";
@@ -37,6 +51,8 @@ export const SERVICES: readonly Sdk[] = [
   adyen,
   asyncRetry,
   awsEc2,
+  awsLambda,
+  awsMessages,
   awsSqs,
   bullmq,
   circle,
@@ -44,14 +60,23 @@ export const SERVICES: readonly Sdk[] = [
   coinbase,
   cron,
   discord,
+  exponentialBackoff,
+  graphileWorker,
+  hatchet,
   inngest,
+  jira,
   langgraph,
+  linear,
+  mailgun,
   mastra,
   mercadopago,
   nodemailer,
+  notion,
   pRetry,
   paypal,
+  pgBoss,
   plaid,
+  postmark,
   qstash,
   random,
   resend,
@@ -64,6 +89,9 @@ export const SERVICES: readonly Sdk[] = [
   temporal,
   trigger,
   twilio,
+  twitter,
+  upstashWorkflow,
+  vercelWorkflow,
   wallets,
   xero,
 ];

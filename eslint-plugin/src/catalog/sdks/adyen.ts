@@ -1,15 +1,20 @@
+import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
+
+const keyAt = (index: number): KeySlot => ({
+  at: [`${index}.idempotencyKey`],
+  ignoredAt: [`${index - 1}.idempotencyKey`],
+  maxLength: 64,
+  keptMs: 7 * 86_400_000,
+});
+const payment = { does: "create", movesMoney: true } as const;
 
 export const adyen: Sdk = {
   name: "Adyen",
   packages: ["@adyen/api-library"],
-  failure: "errorField",
   calls: [
-    {
-      match: /\.(payments|paymentsDetails|sessions|paymentLinks|(refund|capture|cancel)\w+Payment\w*)$/,
-      does: "create",
-      movesMoney: true,
-      key: { at: ["1.idempotencyKey", "2.idempotencyKey"], maxLength: 64 },
-    },
+    { ...payment, match: /\.(payments|paymentsDetails)$/, key: keyAt(1), failsIn: ["resultCode", "refusalReason"] },
+    { ...payment, match: /\.(sessions|paymentLinks|cancelAuthorisedPayment)$/, key: keyAt(1), isRepeatable: true },
+    { ...payment, match: /\.(refund|capture|cancel)\w+Payment\w*$/, key: keyAt(2) },
   ],
 };

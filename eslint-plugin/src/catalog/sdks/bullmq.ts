@@ -12,15 +12,33 @@ const job = {
   },
 } as const;
 
+const key = {
+  at: ["2.jobId", "2.deduplication.id"],
+  ignoredAt: ["2.idempotencyKey"],
+  namesWork: true,
+  wanted: "strict",
+} as const;
+
 export const bullmq: Sdk = {
   name: "BullMQ",
   packages: ["bullmq", "bull"],
   calls: [
     {
-      match: /(Queue|^default)\.add$/,
+      match: /Queue\.add$/,
       does: "send",
       payload: ["0", "1"],
-      key: { at: ["2.jobId", "2.deduplication.id"], namesWork: true },
+      key: {
+        ...key,
+        // Exactly two colons are let through, for the ids of older versions.
+        refuses: { match: /^(?!([^:]*:){2}[^:]*$).*:|^0:|^[1-9]\d*$/, what: "a colon, or digits alone" },
+      },
+    },
+    // Bull, where the job's name may be left out.
+    {
+      match: /^default\.add$/,
+      does: "send",
+      payload: ["0", "1"],
+      key: { at: ["2.jobId", "1.jobId"], put: null, namesWork: true, wanted: "strict" },
     },
   ],
   handlers: [

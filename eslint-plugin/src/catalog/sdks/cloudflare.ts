@@ -21,6 +21,7 @@ export const cloudflare: Sdk = {
       subclass: { of: /^WorkflowEntrypoint$/, method: "run" },
       input: ["0.payload"],
       scope: "0.instanceId",
+      replaysAround: "1.do",
     },
     {
       kind: "step",
@@ -28,8 +29,18 @@ export const cloudflare: Sdk = {
       distinctive: true,
       at: "-1",
       name: ["0"],
+      definition: ["1"],
+      runsOnceWith: ["retries.limit", 0],
       changing: { "0.attempt": "attempt" },
     },
-    { kind: "retry", call: /Agent\.retry$/, at: "0", changing: { "0": "attempt" } },
+    {
+      kind: "retry",
+      call: /Agent\.retry$/,
+      at: "0",
+      definition: ["1"],
+      runsOnceWith: ["maxAttempts", 1],
+      retryFilter: ["shouldRetry"],
+      changing: { "0": "attempt" },
+    },
   ],
 };

@@ -1,19 +1,20 @@
 import type { Sdk } from "../types.ts";
 
+const key = { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25 };
+
 export const discord: Sdk = {
   name: "Discord",
   packages: ["discord.js", "@discordjs/rest"],
+  retriesItself: true,
   calls: [
-    {
-      match: /\.(send|reply)$/,
-      does: "send",
-      distinctive: "0.enforceNonce",
-      key: { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25 },
-    },
+    // Webhooks and interactions take no nonce.
+    { match: /(Webhook\w*|Interaction)\.(send|reply|followUp)$/, does: "send" },
+    { match: /\.send$/, does: "send", distinctive: "0.enforceNonce", key },
+    { match: /\.reply$/, does: "send", distinctive: "0.enforceNonce", key: { ...key, put: null, wanted: "strict" } },
     {
       match: /(REST|rest)\.post$/,
       does: "send",
-      key: { at: ["1.body.nonce"], needs: "1.body.enforce_nonce", maxLength: 25 },
+      key: { at: ["1.body.nonce"], needs: "1.body.enforce_nonce", maxLength: 25, wanted: "never" },
     },
   ],
 };

@@ -5,12 +5,17 @@ export const inngest: Sdk = {
   packages: ["inngest"],
   clientNames: /^inngest$/i,
   calls: [
-    { match: /(Inngest|inngest\w*)\.send$/, does: "send", key: { at: ["0.id", "0.[].id"], namesWork: true } },
+    {
+      match: /(Inngest|inngest\w*)\.send$/,
+      does: "send",
+      key: { at: ["0.id", "0.[].id"], ignoredAt: ["0.idempotencyKey"], namesWork: true, wanted: "strict" },
+    },
     {
       match: /(^|\.)step\.sendEvent$/,
       does: "send",
       distinctive: true,
       payload: ["1"],
+      isStep: true,
       key: { at: ["1.id", "1.[].id"], namesWork: true },
     },
     { match: /(^|\.)step\.waitFor(Event|Signal)$/, does: "person", distinctive: true, durable: true },
@@ -25,6 +30,9 @@ export const inngest: Sdk = {
       name: ["0.id"],
       input: ["0.event.data"],
       scope: "0.runId",
+      definition: ["0"],
+      runsOnceWith: ["retries", 0],
+      replaysAround: "0.step.run",
       changing: { "0.attempt": "attempt", "0.requestId": "callId" },
     },
     { kind: "step", call: /(^|\.)step\.run$/, distinctive: true, at: "1", name: ["0"] },

@@ -5,6 +5,7 @@ const node = {
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
   scope: "1.configurable?.checkpoint_ns",
   scopeType: "string | undefined",
+  scopeImport: { from: "@langchain/langgraph", name: "getConfig", scope: "configurable?.checkpoint_ns" },
   changing: { "1.executionInfo.nodeAttempt": "attempt" },
 } as const;
 
@@ -16,7 +17,7 @@ export const langgraph: Sdk = {
   clientNames: /^config\.store$/,
   isSharedByRuns: true,
   calls: [
-    { match: /^interrupt$/, does: "person", durable: true, synchronous: true },
+    { match: /^interrupt$/, does: "person", durable: true, restarts: true, synchronous: true },
     { match: /[sS]tore\.get$/, does: "read", resource: item },
     { match: /[sS]tore\.put$/, does: "replace", resource: item, payload: ["2"] },
     { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [] },

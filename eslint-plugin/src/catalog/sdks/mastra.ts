@@ -26,6 +26,7 @@ export const mastra: Sdk = {
       name: ["0.id"],
       input: ["0.inputData"],
       scope: "0.runId",
+      sharesScope: true,
       changing: { "0.retryCount": "attempt" },
     },
   ],

@@ -1,14 +1,23 @@
 import type { Sdk } from "../types.ts";
 
+// The SDK keeps a call's options on the shared config, so later calls with no key would send this one.
+const key = {
+  at: ["0.requestOptions.idempotencyKey"],
+  ignoredAt: ["0.idempotencyKey", "0.body.idempotencyKey"],
+  put: null,
+};
+
 export const mercadopago: Sdk = {
   name: "Mercado Pago",
   packages: ["mercadopago"],
+  retriesItself: true,
   calls: [
+    { match: /(Payment|PaymentRefund|Order)\.(create|refund)$/, does: "create", movesMoney: true, key },
     {
       match: /\.(create|capture|total|refund|process)$/,
       does: "create",
       movesMoney: true,
-      key: { at: ["0.requestOptions.idempotencyKey"] },
+      key: { ...key, wanted: "strict" },
     },
   ],
 };

@@ -3,5 +3,15 @@ import type { Sdk } from "../types.ts";
 export const pRetry: Sdk = {
   name: "p-retry",
   packages: ["p-retry"],
-  handlers: [{ kind: "retry", call: /^(default)?$/, at: "0", changing: { "0": "attempt" } }],
+  handlers: [
+    {
+      kind: "retry",
+      call: /^(default)?$/,
+      at: "0",
+      definition: ["1"],
+      runsOnceWith: ["retries", 0],
+      retryFilter: ["shouldRetry", "onFailedAttempt"],
+      changing: { "0": "attempt" },
+    },
+  ],
 };

@@ -1,14 +1,27 @@
 import type { Sdk } from "../types.ts";
 
+const key = {
+  at: ["0.paypalRequestId"],
+  ignoredAt: ["0.idempotencyKey", "0.body.paypalRequestId"],
+  maxLength: 38,
+  keptMs: 6 * 3_600_000,
+};
+const payment = { does: "create", movesMoney: true } as const;
+
 export const paypal: Sdk = {
   name: "PayPal",
   packages: ["@paypal/paypal-server-sdk"],
   calls: [
     {
+      ...payment,
+      match: /Controller\.(createOrder|captureAuthorizedPayment|createSubscription|captureSubscription)$/,
+      key,
+    },
+    { ...payment, match: /Controller\.refundCapturedPayment$/, key: { ...key, repeatsWith: "0.body" } },
+    {
+      ...payment,
       match: /Controller\.(create|capture|authorize|reauthorize|refund|void)\w+$/,
-      does: "create",
-      movesMoney: true,
-      key: { at: ["0.paypalRequestId"], maxLength: 38 },
+      key: { ...key, wanted: "never" },
     },
   ],
 };

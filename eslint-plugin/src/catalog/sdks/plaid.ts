@@ -1,15 +1,14 @@
 import type { Sdk } from "../types.ts";
 
+const key = { at: ["0.idempotency_key"], ignoredAt: ["0.idempotencyKey"], maxLength: 50 };
+const transfer = { does: "create", distinctive: true, movesMoney: true } as const;
+
 export const plaid: Sdk = {
   name: "Plaid",
   packages: ["plaid"],
   calls: [
-    {
-      match: /(^|\.)transfer(Authorization|Refund)?Create$/,
-      does: "create",
-      distinctive: true,
-      movesMoney: true,
-      key: { at: ["0.idempotency_key"], maxLength: 50 },
-    },
+    { ...transfer, match: /(^|\.)transfer(Authorization|Refund)Create$/, key },
+    // One authorization gives one transfer.
+    { ...transfer, match: /(^|\.)transferCreate$/, isRepeatable: true, key },
   ],
 };

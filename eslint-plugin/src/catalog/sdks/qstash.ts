@@ -4,5 +4,17 @@ export const qstash: Sdk = {
   name: "QStash",
   packages: ["@upstash/qstash"],
   clientNames: /^qstash$/i,
-  calls: [{ match: /\.(publish|enqueue)(JSON)?$/, does: "send", key: { at: ["0.deduplicationId"] } }],
+  retriesItself: true,
+  calls: [
+    {
+      match: /\.(publish|enqueue)(JSON)?$/,
+      does: "send",
+      key: {
+        at: ["0.deduplicationId", "0.contentBasedDeduplication"],
+        ignoredAt: ["0.idempotencyKey"],
+        refuses: { match: /:/, what: "a colon" },
+        wanted: "strict",
+      },
+    },
+  ],
 };

@@ -3,12 +3,12 @@ import type { Sdk } from "../types.ts";
 export const slack: Sdk = {
   name: "Slack",
   packages: ["@slack/web-api", "@slack/bolt", "@slack/webhook"],
+  takesNoKey: true,
+  retriesItself: true,
   calls: [
     { match: /(^|\.)chat\.(postMessage|postEphemeral|scheduleMessage)$/, does: "send", distinctive: true },
-    {
-      match: /IncomingWebhook\.send$|\.(reactions\.add|files\.upload\w*|conversations\.(create|invite))$/,
-      does: "send",
-    },
+    { match: /IncomingWebhook\.send$|\.files\.upload\w*$/, does: "send" },
+    { match: /\.(reactions\.add|conversations\.(create|invite))$/, does: "send", isRepeatable: true },
     { match: /\.chat\.(update|delete)$/, does: "update" },
   ],
 };

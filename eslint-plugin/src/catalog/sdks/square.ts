@@ -1,18 +1,28 @@
+import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const key = { at: ["0.idempotencyKey", "1.idempotencyKey"], maxLength: 45 };
+const key: KeySlot = {
+  at: ["0.idempotencyKey"],
+  ignoredAt: ["0.idempotency_key", "1.idempotencyKey"],
+  maxLength: 45,
+  comparesBody: true,
+};
+// Their limits vary, and older versions take an id before the request.
+const other: KeySlot = { at: ["0.idempotencyKey", "1.idempotencyKey"], wanted: "never", comparesBody: true };
 
 export const square: Sdk = {
   name: "Square",
   packages: ["square"],
   clientNames: /^square$/i,
+  retriesItself: true,
   calls: [
+    { match: /\.(payments\.create|createPayment|refundPayment)$/, does: "create", movesMoney: true, key },
+    { match: /\.(orders\.pay|payOrder)$/, does: "create", movesMoney: true, key: other },
     {
-      match: /\.(payments\.create|createPayment|refundPayment|orders\.pay|payOrder)$/,
+      match: /\.(orders|bookings|invoices|customers|subscriptions)\.create$/,
       does: "create",
-      movesMoney: true,
-      key,
+      key: { ...other, wanted: undefined },
     },
-    { match: /\.(create|upsert|batchUpsert|batchCreate|publish)\w*$/, does: "create", key },
+    { match: /\.(create|upsert|batchUpsert|batchCreate|publish)\w*$/, does: "create", key: other },
   ],
 };

@@ -1,39 +1,62 @@
+import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const MONEY = "charges|paymentIntents|refunds|transfers|payouts|topups|invoices|invoiceItems|creditNotes|subscriptions";
+const MONEY = "charges|transfers|payouts|topups|invoices|creditNotes|outboundPayments|outboundTransfers|subscriptions";
 // The options come after the params, and after one or two ids.
-const key = { at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"], maxLength: 255, keptMs: 86_400_000 };
+const keyAfter = (ids: number): KeySlot => ({
+  at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"],
+  put: `${ids + 1}.idempotencyKey`,
+  ignoredAt: [
+    `${ids}.idempotencyKey`,
+    `${ids}.idempotency_key`,
+    `${ids + 1}.idempotency_key`,
+    `${ids}.metadata.idempotencyKey`,
+    `${ids}.metadata.idempotency_key`,
+  ],
+  // With the params left out, versions differ on which argument holds the options.
+  padding: "{}",
+  maxLength: 255,
+  keptMs: 86_400_000,
+  comparesBody: true,
+});
+const [key, keyAfterId] = [keyAfter(0), keyAfter(1)];
+const create = { does: "create", resource: ["^"], key } as const;
+const payment = { ...create, movesMoney: true } as const;
 const record = { resource: ["^"], filter: ["0"] };
 
 export const stripe: Sdk = {
   name: "Stripe",
   packages: ["stripe"],
   clientNames: /^stripe$/i,
+  retriesItself: true,
   calls: [
+    { ...payment, match: /(^|\.)(paymentIntents|invoiceItems)\.create$/, distinctive: true },
+    { ...payment, match: /(^|\.)(setupIntents|checkout\.sessions)\.create$/, distinctive: true, isRepeatable: true },
+    { ...payment, match: /\.refunds\.create$/, key: { ...key, repeatsWith: "0.amount" } },
+    { ...payment, match: new RegExp(`\\.(${MONEY})\\.create$`) },
+    { ...payment, match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund)$/, key: keyAfterId },
     {
-      match: /(^|\.)(paymentIntents|setupIntents|invoiceItems|checkout\.sessions)\.create$/,
-      does: "create",
-      distinctive: true,
-      movesMoney: true,
-      resource: ["^"],
-      key,
+      ...create,
+      match: /\.(\w*[sS]essions|\w*[tT]okens|accountLinks|ephemeralKeys|calculations)\.create$/,
+      isRepeatable: true,
     },
+    // An event's `identifier` does the same job.
     {
-      match: new RegExp(`\\.((${MONEY})\\.create|createBalanceTransaction|createReversal|createRefund)$`),
-      does: "create",
-      movesMoney: true,
-      resource: ["^"],
-      key,
+      ...create,
+      match: /\.meterEvents\.create$/,
+      key: { ...key, at: [...key.at, "0.identifier"], maxLength: undefined },
     },
-    { match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w*$/, does: "create", resource: ["^"], key },
-    { ...record, match: /\.(capture|confirm|pay)$/, does: "update", movesMoney: true, payload: ["1"], key },
+    { ...create, match: /\.create$/ },
+    { ...create, match: /\.create(ExternalAccount|Person|Source|TaxId|UsageRecord)$/, key: keyAfterId },
+    { ...create, match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w+$/, isRepeatable: true },
+    { ...record, match: /\.(capture|confirm|pay)$/, does: "update", movesMoney: true, payload: ["1"], key: keyAfterId },
     {
       ...record,
       match:
         /\.(update\w*|cancel|finalizeInvoice|sendInvoice|voidInvoice|markUncollectible|resume|attach|detach|expire|close|reverse)$/,
       does: "update",
       payload: ["1"],
-      key,
+      key: keyAfterId,
     },
     { ...record, match: /\.(del|delete\w+)$/, does: "delete", payload: [] },
     { ...record, match: /\.(retrieve\w*|list\w*|search)$/, does: "read" },

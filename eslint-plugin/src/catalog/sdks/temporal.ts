@@ -8,7 +8,7 @@ export const temporal: Sdk = {
       match: /(workflow|WorkflowClient)\.(start|execute|signalWithStart)$/,
       does: "send",
       payload: ["1.args"],
-      key: { at: ["1.workflowId"], namesWork: true },
+      key: { at: ["1.workflowId"], namesWork: true, wanted: "never" },
     },
   ],
   handlers: [

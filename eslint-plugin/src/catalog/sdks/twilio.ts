@@ -4,5 +4,6 @@ export const twilio: Sdk = {
   name: "Twilio",
   packages: ["twilio"],
   clientNames: /^twilio$/i,
+  takesNoKey: true,
   calls: [{ match: /\.(messages|calls)\.create$/, does: "send" }],
 };

@@ -5,6 +5,7 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import type { HandlerKeyFacts } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
@@ -74,17 +75,26 @@ function keyForms({ stops }: KeyUse, place: Ref): Set<Node> {
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {
   const { scope, scopeType, thread, input, scopeImport } = handler.spec;
-  if (scopeImport && rewrite.file.text.includes(scopeImport.from)) {
-    const info = `${rewrite.imported(scopeImport.name, place, scopeImport.from)}()`;
-    ingredients.addNamed({ names: [scopeImport.part], code: `${info}.${scopeImport.part}` });
-    return `${info}.${scopeImport.scope}`;
-  }
   // A conversation is too wide to be a scope: it only keeps two conversations apart.
   const isNewestShape = inputSlotOf(handler) === (input?.at(-1) ?? "0");
   const threadId = thread && isNewestShape ? parameterCode(rewrite, handler, thread, place) : undefined;
   if (threadId) ingredients.addNamed({ names: ["threadId"], code: threadId });
-  const code = scope && parameterCode(rewrite, handler, scope, place);
+  const code =
+    (scope && parameterCode(rewrite, handler, scope, place)) ??
+    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place));
   return code && scopeType && rewrite.style.isTypeScript ? `${code} as ${scopeType}` : code;
+}
+
+function importedScope(
+  rewrite: Rewrite,
+  { from, name, scope, part }: NonNullable<HandlerKeyFacts["scopeImport"]>,
+  ingredients: Ingredients,
+  place: Node,
+): string | undefined {
+  if (!rewrite.file.text.includes(from)) return undefined;
+  const info = `${rewrite.imported(name, place, from)}()`;
+  if (part) ingredients.addNamed({ names: [part], code: `${info}.${part}` });
+  return `${info}.${scope}`;
 }
 
 /** Names the effect, and numbers it where its function has several of that name. */

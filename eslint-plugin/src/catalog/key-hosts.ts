@@ -1,0 +1,61 @@
+import type { KeySlot } from "./key-facts.ts";
+
+/** An HTTP API that removes duplicates by a header. */
+export interface KeyHost extends Pick<KeySlot, "maxLength" | "keptMs" | "comparesBody"> {
+  readonly host: RegExp;
+  /** The paths on which a POST honours the header, and does harm when it is repeated. */
+  readonly paths: RegExp;
+  readonly header: string;
+}
+
+const DAY_MS = 86_400_000;
+const header = "Idempotency-Key";
+
+export const KEY_HOSTS: readonly KeyHost[] = [
+  {
+    host: /^api\.stripe\.com$/,
+    paths:
+      /\/(charges|payment_intents|refunds|transfers|reversals|payouts|topups|invoices|invoiceitems|credit_notes|subscriptions|customers|balance_transactions)$/,
+    header,
+    maxLength: 255,
+    keptMs: DAY_MS,
+    comparesBody: true,
+  },
+  {
+    host: /^api\.resend\.com$/,
+    paths: /\/emails(\/batch)?$/,
+    header,
+    maxLength: 256,
+    keptMs: DAY_MS,
+    comparesBody: true,
+  },
+  {
+    host: /^api\.mercadopago\.com$/,
+    paths: /\/v1\/(payments|advanced_payments|orders)$|\/refunds?$/,
+    header: "X-Idempotency-Key",
+  },
+  {
+    host: /^api(-m)?(\.sandbox)?\.paypal\.com$/,
+    paths: /\/(checkout\/orders|refund|billing\/subscriptions|authorizations\/[^/]+\/capture)$/,
+    header: "PayPal-Request-Id",
+  },
+  {
+    host: /(^|[.-])checkout-(test|live)\.adyen(payments)?\.com$/,
+    paths: /\/(payments|refunds|captures)$/,
+    header,
+    maxLength: 64,
+  },
+  {
+    host: /^api\.xero\.com$/,
+    paths: /\/(Invoices|Payments|CreditNotes|BankTransactions|ManualJournals)$/,
+    header,
+    maxLength: 128,
+  },
+  { host: /^api(-sandbox)?\.gocardless\.com$/, paths: /\/(payments|refunds|subscriptions|mandates)$/, header },
+  { host: /^api\.mollie\.com$/, paths: /\/(payments|refunds|subscriptions)$/, header },
+  {
+    host: /(^|\.)api(\.sandbox)?\.checkout\.com$/,
+    paths: /\/(payments|refunds|captures)$/,
+    header: "Cko-Idempotency-Key",
+  },
+];

@@ -1,0 +1,53 @@
+import type { ParameterSlot } from "./types.ts";
+
+// What repeats an effect, and what people call the things that stop a repeat.
+
+/** A handler's own way to pause, after which it is run again from the top. */
+export interface Suspension {
+  readonly by: readonly ParameterSlot[];
+  /** What is set only in the run after the pause. */
+  readonly resumed: RegExp;
+  /** The call returns, so the lines after it run too. */
+  readonly returns?: true;
+}
+
+/** By the SDK's name. */
+export const SUSPENSIONS: Readonly<Record<string, Suspension>> = {
+  Mastra: {
+    by: ["0.suspend", "1.suspend", "1.agent.suspend", "1.workflow.suspend"],
+    resumed: /^(resumeData|suspendData)$/,
+    returns: true,
+  },
+  Genkit: { by: ["1.interrupt"], resumed: /^resumed$/ },
+};
+
+/** The methods of a workflow's `step` or `context` at which it may go to sleep. */
+export const STEP_METHOD = /^(run|do|sleep|sleepUntil|waitFor\w+|invoke|sendEvent|call|notify|infer|wrap)$/;
+
+/** A helper that is out of sight and says that it retries, and not on what. */
+export const PLAIN_RETRY_HELPER = /^(with)?(retry|retries|backoff)(With(Exponential)?Backoff|Async)?$/i;
+
+/** Words in a test for work that has been done before. */
+export const DONE_BEFORE =
+  /\b(already|exists?|existing|sent|processed|seen|done|dupe?|duplicate|notified|handled|delivered|emailed|charged|refunded|previous|prior)\b/;
+/** Words in a test that this run is the one which may do the work. */
+export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new|should send)\b/;
+
+/** Words, in a path or a function's name, by which a POST is known to add something each time. */
+export const ADDS_SOMETHING =
+  /\b(create|add|send|notify|announce|publish|reply|invite|charges?|pay|payments?|payouts?|refunds?|transfers?|orders?|book|bookings?|tickets?|issues?|comments?|messages?|emails?|mail|sms|notifications?|alerts?|slack|discord|telegram|shipments?|invoices?)\b/;
+/** A POST with these words asks, signs in or reports on the program, or its receiver expects repeats. */
+export const ADDS_NOTHING =
+  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload)\b/;
+
+/** Ids that many actions share, because they name who the action is for. */
+export const OWNER_ID =
+  /\b(customer|user|account|tenant|org|organi[sz]ation|team|workspace|company|merchant|vendor|seller|member|recipient|thread|conversation|chat|channel|agent|wallet)( id)?$|^(to|email)$|\bemail$/;
+/** Ids of things that have parts, or that can be paid back in parts. */
+export const PARENT_ID =
+  /\b(order|payment|payment intent|charge|invoice|subscription|cart|booking|transaction|capture)( id)?$/;
+export const PART_ID = /\b(line|item|installment|shipment|milestone|refund|return|seat) id$/;
+/** Ids that say how an action is done, and not which one it is. */
+export const SETTING_ID =
+  /\b(method|source|card|price|plan|template|audience|location|trace|request|correlation|session|call|client|app|project) id$/;
+export const AMOUNT = /\b(amount|cents|total|quantity)\b/;

@@ -1,0 +1,15 @@
+import type { Sdk } from "../types.ts";
+
+export const awsMessages: Sdk = {
+  name: "SES and SNS",
+  packages: ["@aws-sdk/client-ses", "@aws-sdk/client-sesv2", "@aws-sdk/client-sns"],
+  retriesItself: true,
+  calls: [
+    { match: /(^|\.)[sS]end(Raw|Templated|Bulk)?Email(Command)?$/, does: "send" },
+    {
+      match: /(^|\.)[pP]ublish(Command)?$/,
+      does: "send",
+      key: { at: ["0.MessageDeduplicationId"], onlyWith: "0.MessageGroupId", wanted: "never", maxLength: 128 },
+    },
+  ],
+};

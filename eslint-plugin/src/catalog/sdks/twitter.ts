@@ -1,0 +1,8 @@
+import type { Sdk } from "../types.ts";
+
+export const twitter: Sdk = {
+  name: "X",
+  packages: ["twitter-api-v2"],
+  takesNoKey: true,
+  calls: [{ match: /\.v[12]\.(tweet|tweetThread|reply|quote|sendDm\w*)$/, does: "send" }],
+};

@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { isRefusal } from "../../runtime/src/effects/refusal.ts";
+
+describe("isRefusal", () => {
+  it("tells a request that never left from one whose reply was lost", async () => {
+    const server = createServer((request) => request.socket.destroy()).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const url = `http://127.0.0.1:${server.address().port}`;
+    const post = () => fetch(url, { method: "POST" }).then(assert.fail, isRefusal);
+    assert.equal(await post(), false);
+    await once(server.close(), "close");
+    assert.equal(await post(), true);
+  });
+
+  it("reads the status where clients keep it", () => {
+    const shapes = (status) => [
+      { status },
+      { statusCode: status },
+      { code: status },
+      { response: { status } },
+      { error: { error_code: status } },
+      new Response(null, { status }),
+    ];
+    for (const error of [400, 429].flatMap(shapes)) assert.equal(isRefusal(error), true);
+    for (const error of [408, 409, 500, 503].flatMap(shapes)) assert.equal(isRefusal(error), false);
+  });
+
+  it("goes by the outer status, and takes anything else for unknown", () => {
+    const cycle = { cause: {} };
+    cycle.cause = cycle;
+    const others = [
+      { status: 502, error: { code: "ECONNREFUSED" } },
+      { code: "ETIMEDOUT" },
+      new Error("429"),
+      null,
+      cycle,
+    ];
+    for (const error of others) assert.equal(isRefusal(error), false);
+  });
+});
