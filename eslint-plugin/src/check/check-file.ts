@@ -6,6 +6,7 @@ import { isTestFile } from "../project/test-files.ts";
 import type { Finding, Preset, Rule } from "../rules/rule.ts";
 import { inlineLevels, justificationsAt } from "./directives.ts";
 import { describeFailure } from "./failure.ts";
+import { fingerprintsOf } from "./fingerprint.ts";
 import { presetLevel } from "./presets.ts";
 
 export interface CheckOptions {
@@ -25,12 +26,15 @@ export interface Problem {
   readonly finding: Finding;
   /** One for each `eslint-disable` comment that silences it. */
   readonly justifications: readonly string[];
+  /** See `fingerprintsOf`. */
+  readonly id: string;
+  readonly isInBaseline: boolean;
 }
 
 export interface CheckResult {
   /** In the order of the text. */
   readonly problems: readonly Problem[];
-  /** The problems that comments silence. */
+  /** The problems that comments or the baseline silence. */
   readonly suppressed: readonly Problem[];
   /** Set when a rule threw: the problems are then those of the other rules. */
   readonly failure?: string;
@@ -52,9 +56,9 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
       const ruleId = RULE_PREFIX + rule.name;
       try {
         facts ??= analyse(file, view);
-        for (const finding of rule.check(facts, options.preset)) {
+        for (const { finding, ...identity } of identified(rule, rule.check(facts, options.preset), options.config)) {
           const justifications = justificationsAt(file, ruleId, finding.place.start);
-          all.push({ ruleId, level, message: messageOf(rule, finding), finding, justifications });
+          all.push({ ruleId, level, message: messageOf(rule, finding), finding, justifications, ...identity });
         }
       } catch (error) {
         failure ??= describeFailure(error);
@@ -63,11 +67,29 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
   }
   all.sort((a, b) => a.finding.place.start - b.finding.place.start);
   return {
-    problems: all.filter(({ justifications }) => justifications.length === 0),
-    suppressed: all.filter(({ justifications }) => justifications.length > 0),
+    problems: all.filter((problem) => !isSilenced(problem)),
+    suppressed: all.filter(isSilenced),
     failure,
     imports: view.imports,
   };
+}
+
+const isSilenced = ({ justifications, isInBaseline }: Problem): boolean => isInBaseline || justifications.length > 0;
+
+/** One rule's findings in one file, each with its id, and with whether the baseline holds that. */
+export function identified(
+  rule: Rule,
+  findings: readonly Finding[],
+  { baseline }: Config,
+): Pick<Problem, "finding" | "id" | "isInBaseline">[] {
+  const ids = fingerprintsOf(
+    rule.name,
+    findings.map(({ place }) => place),
+  );
+  return findings.map((finding, at) => {
+    const id = ids[at] ?? "";
+    return { finding, id, isInBaseline: baseline?.idsFor(finding.place.file.path)?.has(id) ?? false };
+  });
 }
 
 function messageOf(rule: Rule, { messageId, data }: Finding): string {

@@ -30,20 +30,48 @@ export function inlineLevels(comments: readonly { type: string; value: string }[
 }
 
 /** The reasons given by the `eslint-disable` comments that silence a rule at an offset; none if it is not silenced. */
-export function justificationsAt(file: ParsedFile, ruleId: string, offset: number): string[] {
+export const justificationsAt = (file: ParsedFile, ruleId: string, offset: number): string[] =>
+  directivesSilencing(file, ruleId, offset).map(({ justification }) => justification);
+
+export interface UnusedDirective {
+  readonly comment: Comment;
+  readonly ruleId: string;
+}
+
+/** Each of our rules that a comment disables by name, although it has no finding there. */
+export function unusedDirectives(
+  file: ParsedFile,
+  found: readonly { ruleId: string; offset: number }[],
+): UnusedDirective[] {
+  const used = new Set(
+    found.flatMap(({ ruleId, offset }) =>
+      directivesSilencing(file, ruleId, offset).map(({ comment }) => `${comment.start} ${ruleId}`),
+    ),
+  );
+  return directivesOf(file).flatMap(({ comment, label, value }) => {
+    const disables =
+      /^eslint-disable-(next-)?line$/.test(label) || (label === "eslint-disable" && comment.type === "Block");
+    return Object.keys(disables ? parser.parseListConfig(value) : {})
+      .filter((ruleId) => ruleId.startsWith(RULE_PREFIX) && !used.has(`${comment.start} ${ruleId}`))
+      .map((ruleId) => ({ comment, ruleId }));
+  });
+}
+
+function directivesSilencing(file: ParsedFile, ruleId: string, offset: number): Directive[] {
   const lineOf = (offset: number): number => positionAt(file, offset).line;
   const line = lineOf(offset);
-  let inForce: string[] = [];
-  const onLine: string[] = [];
-  for (const { comment, label, value, justification } of directivesOf(file)) {
+  let inForce: Directive[] = [];
+  const onLine: Directive[] = [];
+  for (const directive of directivesOf(file)) {
+    const { comment, label, value } = directive;
     const named = Object.keys(parser.parseListConfig(value));
     if (named.length > 0 && !named.includes(ruleId)) continue;
     if (label === "eslint-disable-line") {
-      if (lineOf(comment.start) === line && lineOf(comment.end) === line) onLine.push(justification);
+      if (lineOf(comment.start) === line && lineOf(comment.end) === line) onLine.push(directive);
     } else if (label === "eslint-disable-next-line") {
-      if (lineOf(comment.end) + 1 === line) onLine.push(justification);
+      if (lineOf(comment.end) + 1 === line) onLine.push(directive);
     } else if (comment.type === "Block" && comment.start <= offset) {
-      if (label === "eslint-disable") inForce.push(justification);
+      if (label === "eslint-disable") inForce.push(directive);
       if (label === "eslint-enable") inForce = [];
     }
   }

@@ -1,7 +1,7 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { FILE_HEADERS_ONLY, createTwoFilesPatch } from "diff";
 import { colors, printable, shownPath } from "./terminal.ts";
 
-/** A unified diff that `git apply` takes, unless the code holds control characters. */
+/** A unified diff that `git apply` takes, unless the code holds something that `printable` replaces. */
 export function formatDiff(path: string, before: string, after: string): string {
   const name = shownPath(path).replace(/^\//, "");
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };

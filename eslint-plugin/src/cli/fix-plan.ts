@@ -5,6 +5,7 @@ import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
 import { readSource, withoutBom } from "../project/read.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
+import { startProgress } from "./progress.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";
@@ -68,12 +69,15 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   let pending = targets;
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
     const changed = new Set<string>();
+    const progress = startProgress("Fixing", pending.length);
     for (const target of pending) {
+      progress.step();
       const earlier = plans.get(target);
       const plan = planFile(target, earlier);
       if (plan.change !== earlier?.change) changed.add(realPath(target.path));
       plans.set(target, plan);
     }
+    progress.end();
     pending = targets.filter((target) => plans.get(target)?.imports.some((path) => changed.has(path)));
   }
   return [...plans.values()];

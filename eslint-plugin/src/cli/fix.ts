@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
-import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
-import type { Preset, Rule } from "../rules/rule.ts";
+import type { Preset } from "../rules/rule.ts";
 import { formatDiff } from "./diff.ts";
-import { EXIT_CLEAN, EXIT_ERRORS_FOUND, UsageError } from "./exit.ts";
+import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
 import { planFixes, type FilePlan } from "./fix-plan.ts";
+import { formatCounts, formatFix, formatHeading } from "./formats/pretty.ts";
 import { RUNTIME, isInstalled } from "./installed.ts";
-import { formatCounts, formatFix, formatHeading } from "./pretty.ts";
 import { replaceFile } from "./replace-file.ts";
 import { countLevel } from "./report.ts";
+import { ruleNamed } from "./rule-names.ts";
 import { findTargets } from "./targets.ts";
 import { colors, count, paragraph, printable, shownPath } from "./terminal.ts";
 
@@ -17,11 +17,18 @@ interface FixFlags {
   readonly rule?: readonly string[];
   readonly unsafe?: boolean;
   readonly dryRun?: boolean;
+  readonly baseline: boolean;
 }
 
-export function fix(paths: readonly string[], { preset, rule, unsafe = false, dryRun = false }: FixFlags): number {
-  const chosen = rule ? rulesNamed(rule) : rules;
-  const plans = planFixes(findTargets(paths), { rules: chosen, preset, unsafe }).map(dryRun ? show : carryOut);
+export function fix(
+  paths: readonly string[],
+  { preset, rule, unsafe = false, dryRun = false, baseline }: FixFlags,
+): number {
+  const named = rule?.map(ruleNamed);
+  const chosen = rules.filter((one) => named?.includes(one) ?? true);
+  const plans = planFixes(findTargets(paths, { baseline }), { rules: chosen, preset, unsafe }).map(
+    dryRun ? show : carryOut,
+  );
   const changed = plans.filter(({ change }) => change);
   const blocks = [
     ...changed.map((plan) => formatApplied(plan, dryRun)),
@@ -35,13 +42,6 @@ export function fix(paths: readonly string[], { preset, rule, unsafe = false, dr
   (dryRun ? process.stderr : process.stdout).write(`${blocks.join("\n\n")}\n`);
   const hasErrors = plans.some(({ failure, remaining }) => failure || countLevel([remaining], "error") > 0);
   return hasErrors ? EXIT_ERRORS_FOUND : EXIT_CLEAN;
-}
-
-function rulesNamed(ids: readonly string[]): Rule[] {
-  const names = rules.map(({ name }) => name);
-  const stranger = ids.find((id) => !names.includes(withoutPrefix(id)));
-  if (stranger !== undefined) throw new UsageError(`Unknown rule "${stranger}". The rules are: ${names.join(", ")}.`);
-  return rules.filter(({ name }) => ids.map(withoutPrefix).includes(name));
 }
 
 function show(plan: FilePlan): FilePlan {

@@ -1,10 +1,10 @@
-#!/usr/bin/env node
+import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { PRESETS } from "../check/presets.ts";
-import { version } from "../package-info.ts";
-import { ConfigError } from "../project/config.ts";
-import { check } from "./check.ts";
+import { packageRoot, version } from "../package-info.ts";
+import { ConfigError } from "../project/config-error.ts";
+import { FORMATS, check } from "./check.ts";
 import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
 import { printable } from "./terminal.ts";
 
@@ -13,8 +13,28 @@ if (process.versions.node.startsWith("20.")) setFlagsFromString("--no-turbo-inli
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
 
+const HELP = `
+Examples:
+  surefoot check                    report the faults below the current folder
+  surefoot check src --format sarif write a report for code scanning
+  surefoot fix --unsafe --dry-run   show every repair as a diff
+  surefoot baseline                 start on an old codebase: from now on, only new findings fail
+  surefoot check --help             list a command's options
+
+Files:
+  surefoot.config.json              levels, ignores, and the names of your own tools, effects, reads and guards
+  surefoot.baseline.jsonl           the accepted findings
+
+Environment:
+  NO_COLOR, FORCE_COLOR             turn colour off or on
+
+Exit status: 0 clean, 1 errors found, 2 wrong use or bad configuration.
+The manual is in ${join(packageRoot, "docs")}.`;
+
 function presetOption(): Option {
-  return new Option("--preset <name>", "the level of each rule").choices(PRESETS).default("recommended");
+  return new Option("--preset <name>", "strict makes every rule an error, and reports more")
+    .choices(PRESETS)
+    .default("recommended");
 }
 
 function parseLimit(value: string): number {
@@ -27,7 +47,8 @@ const program = new Command("surefoot")
     "Finds where an AI agent's code can act twice, act on stale facts or misreport what it did, and repairs it.",
   )
   .version(version)
-  .addHelpText("after", "\nExit status: 0 clean, 1 errors found, 2 wrong use or bad configuration.")
+  .addHelpText("after", HELP)
+  .showHelpAfterError("`surefoot --help` lists the commands and `surefoot COMMAND --help` their options.")
   .exitOverride();
 
 program
@@ -35,8 +56,10 @@ program
   .description("report the faults in files and folders")
   .argument(...PATHS)
   .addOption(presetOption())
-  .addOption(new Option("--format <name>", "the form of the report").choices(["pretty", "json"]).default("pretty"))
+  .addOption(new Option("--format <name>", "the form of the report").choices(Object.keys(FORMATS)).default("pretty"))
   .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
+  .option("--no-baseline", "also report the findings that the baseline holds")
+  .option("--report-unused-disable-directives", "report comments that disable one of our rules for nothing")
   .action((paths, options) => void (process.exitCode = check(paths, options)));
 
 program
@@ -47,7 +70,22 @@ program
   .option("--rule <name>", "only this rule (may be repeated)", (name, names: string[] = []) => [...names, name])
   .option("--unsafe", "also apply fixes that could swallow or block a wanted action")
   .option("--dry-run", "print the diff and change nothing")
+  .option("--no-baseline", "also fix the findings that the baseline holds")
   .action(async (paths, options) => void (process.exitCode = (await import("./fix.ts")).fix(paths, options)));
+
+program
+  .command("baseline")
+  .description("accept today's findings, so that only new ones are reported")
+  .argument(...PATHS)
+  .addOption(presetOption())
+  .option("--prune", "add nothing: only forget the findings that are gone, and resolve a merge conflict")
+  .action(async (paths, options) => void (process.exitCode = (await import("./baseline.ts")).baseline(paths, options)));
+
+program
+  .command("explain")
+  .description("say what a rule reports, why, and how it is repaired")
+  .argument("[rule]", "its name (default: list the rules)")
+  .action(async (rule) => void (process.exitCode = (await import("./explain.ts")).explain(rule)));
 
 program
   .command("tools")

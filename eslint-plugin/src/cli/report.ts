@@ -1,10 +1,11 @@
 import type { Place } from "../analysis/source.ts";
 import type { CheckResult, Problem } from "../check/check-file.ts";
-import { editsOf, joinEdits } from "../check/edits.ts";
+import { unusedDirectives } from "../check/directives.ts";
+import { editsOf } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
 import type { Fix, TextEdit } from "../fixes/fix.ts";
 import { positionAt, type Position } from "../project/lines.ts";
-import type { ParsedFile, ParseError } from "../project/parse.ts";
+import type { ParseError, ParsedFile } from "../project/parse.ts";
 
 // Reports are plain data, so that keeping them does not keep syntax trees alive.
 
@@ -14,12 +15,18 @@ export interface RelatedLocation extends Position {
 }
 
 export interface OfferedFix extends Pick<Fix, "title" | "unsafe" | "note"> {
-  readonly edit: TextEdit;
+  /** In the order of the text. */
+  readonly edits: readonly TextEdit[];
 }
 
 export interface Message extends Position {
-  /** Null when the file could not be checked. */
+  /** Null when the file could not be checked, and for an unused comment. */
   readonly ruleId: string | null;
+  /** The file could not be checked. */
+  readonly isFatal?: true;
+  /** A finding's fingerprint. */
+  readonly id?: string;
+  readonly isInBaseline?: boolean;
   readonly level: "error" | "warn";
   readonly message: string;
   readonly messageId?: string;
@@ -37,14 +44,14 @@ export interface FileReport {
   readonly text?: string;
 }
 
-export function reportOf(file: ParsedFile, result: CheckResult): FileReport {
+export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirectives = false): FileReport {
   let { failure } = result;
 
   function offeredFixes({ finding }: Problem): OfferedFix[] {
     try {
       return finding.fixes().map((fix) => {
         const { title, unsafe, note } = fix;
-        return { title, unsafe, note, edit: joinEdits(file.text, editsOf(fix)) };
+        return { title, unsafe, note, edits: editsOf(fix) };
       });
     } catch (error) {
       failure ??= describeFailure(error);
@@ -52,7 +59,7 @@ export function reportOf(file: ParsedFile, result: CheckResult): FileReport {
     }
   }
 
-  function toMessage(problem: Problem): Message {
+  function toMessage(problem: Problem, fixes: OfferedFix[]): Message {
     const { finding, ...said } = problem;
     const { messageId, place } = finding;
     const related = finding.related.map((step) => ({
@@ -61,11 +68,15 @@ export function reportOf(file: ParsedFile, result: CheckResult): FileReport {
       message: step.message,
     }));
     const end = positionAt(file, place.end);
-    return { ...said, messageId, ...startOf(place), end, related, fixes: offeredFixes(problem) };
+    return { ...said, messageId, ...startOf(place), end, related, fixes };
   }
 
-  const messages = result.problems.map(toMessage);
-  const suppressed = result.suppressed.map(toMessage);
+  const messages = result.problems.map((problem) => toMessage(problem, offeredFixes(problem)));
+  const suppressed = result.suppressed.map((problem) => toMessage(problem, []));
+  if (withUnusedDirectives && !failure) {
+    messages.push(...unusedDirectiveMessages(file, result));
+    messages.sort((a, b) => a.line - b.line || a.column - b.column);
+  }
   if (failure) messages.unshift(fatalMessage({ message: failure, line: 1, column: 1 }));
   return { path: file.path, messages, suppressed, text: messages.length > 0 ? file.text : undefined };
 }
@@ -78,8 +89,20 @@ export function countLevel(reports: readonly FileReport[], level: Message["level
   return reports.flatMap(({ messages }) => messages).filter((message) => message.level === level).length;
 }
 
+const OF_NO_RULE = { ruleId: null, level: "error", related: [], fixes: [], justifications: [] } as const;
+
 function fatalMessage({ message, line, column }: Position & { message: string }): Message {
-  return { ruleId: null, level: "error", message, line, column, related: [], fixes: [], justifications: [] };
+  return { ...OF_NO_RULE, isFatal: true, message, line, column };
+}
+
+function unusedDirectiveMessages(file: ParsedFile, { suppressed }: CheckResult): Message[] {
+  const found = suppressed.map(({ ruleId, finding }) => ({ ruleId, offset: finding.place.start }));
+  return unusedDirectives(file, found).map(({ comment, ruleId }) => ({
+    ...OF_NO_RULE,
+    message: `Unused eslint-disable directive (no problems were reported from '${ruleId}').`,
+    ...positionAt(file, comment.start),
+    end: positionAt(file, comment.end),
+  }));
 }
 
 function startOf({ file, start }: Place): Position {

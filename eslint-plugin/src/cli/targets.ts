@@ -14,9 +14,12 @@ export interface Target {
 }
 
 /** The files that the arguments stand for, each once and in a fixed order. */
-export function findTargets(args: readonly string[]): Target[] {
+export function findTargets(args: readonly string[], { baseline }: { readonly baseline: boolean }): Target[] {
   const cwd = process.cwd();
-  const configIn = createConfigFinder(rules.map(({ name }) => name));
+  const configIn = createConfigFinder(
+    rules.map(({ name }) => name),
+    { baseline },
+  );
   const targets = new Map<string, Target>();
   for (const arg of args.length > 0 ? args : ["."]) {
     const root = resolve(arg);

@@ -5,22 +5,26 @@ import { listTools, type ListedTool } from "../check/list-tools.ts";
 import { positionAt, type Position } from "../project/lines.ts";
 import { createProject } from "../project/project.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
+import { startProgress } from "./progress.ts";
 import { findTargets } from "./targets.ts";
 import { printable, printableJson, shownPath } from "./terminal.ts";
 import { formatTools, type FilePosition } from "./tools-table.ts";
 
 export function tools(paths: readonly string[], { format }: { readonly format: "pretty" | "json" }): number {
   const project = createProject();
-  const targets = findTargets(paths);
+  const targets = findTargets(paths, { baseline: false });
   let status = EXIT_CLEAN;
 
   function skip(path: string, { line, column, message }: Position & { message: string }): [] {
-    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed. ${printable(message)}`);
+    progress.end();
+    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed.   ${printable(message)}`);
     status = EXIT_ERRORS_FOUND;
     return [];
   }
 
+  const progress = startProgress("Reading", targets.length);
   const found = targets.flatMap(({ path, config, looseRoot }) => {
+    progress.step();
     const { file, error } = project.loadOnce(path);
     if (!file) return skip(path, error);
     try {
@@ -29,6 +33,7 @@ export function tools(paths: readonly string[], { format }: { readonly format: "
       return skip(path, { line: 1, column: 1, message: describeFailure(error) });
     }
   });
+  progress.end();
   const listed = withoutHelpers(found);
   console.log(format === "json" ? printableJson(listed.map(toJson)) : formatTools(listed, targets.length));
   return status;

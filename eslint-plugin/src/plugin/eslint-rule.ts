@@ -1,5 +1,6 @@
 import type { AST, Rule as ESLintRule } from "eslint";
 import type { Place } from "../analysis/source.ts";
+import { identified } from "../check/check-file.ts";
 import { describeFix, editsOf, joinEdits } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
 import { rulePageUrl } from "../package-info.ts";
@@ -23,7 +24,9 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
         const session = sessionOf(context);
         if (session.isSilent(rule.name)) return;
         try {
-          for (const finding of rule.check(session.facts(), session.preset)) context.report(toReport(finding));
+          const findings = rule.check(session.facts(), session.preset);
+          for (const { finding, isInBaseline } of identified(rule, findings, session.config))
+            if (!isInBaseline) context.report(toReport(finding));
         } catch (error) {
           if (!session.hasReportedFailure) {
             context.report({

@@ -4,7 +4,7 @@ import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
-import { createConfigFinder } from "../project/config.ts";
+import { createConfigFinder, type Config } from "../project/config.ts";
 import { createProject, type ProjectFiles, type ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
 import { rules } from "../rules/index.ts";
@@ -14,6 +14,7 @@ import type { Preset } from "../rules/rule.ts";
 export interface Session {
   readonly file: SourceFile;
   readonly view: ProjectView;
+  readonly config: Config;
   readonly preset: Preset;
   isSilent(ruleName: string): boolean;
   facts(): Facts;
@@ -45,6 +46,7 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
   return {
     file,
     view,
+    config,
     preset: (settings.surefoot as { preset?: unknown } | undefined)?.preset === "strict" ? "strict" : "recommended",
     isSilent: (name) =>
       isSkipped || (config.levels.get(name) === "off" && !inlineLevels(sourceCode.getAllComments()).has(name)),

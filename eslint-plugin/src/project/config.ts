@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ignore from "ignore";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
+import { BASELINE_NAME, readBaseline, type Baseline } from "./baseline.ts";
+import { ConfigError } from "./config-error.ts";
 import { isRecord } from "./json.ts";
-import { pathBelow } from "./paths.ts";
+import { findUp, pathBelow } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
 import { VOCABULARY_SETTINGS, vocabularyOf } from "./vocabulary.ts";
 
@@ -18,11 +20,9 @@ export interface Config {
   /** By rule name, without the prefix. */
   readonly levels: ReadonlyMap<string, Level>;
   readonly vocabulary?: Vocabulary;
-  ignores(path: string, isFolder?: boolean): boolean;
+  readonly baseline?: Baseline;
+  readonly ignores: (path: string, isFolder?: boolean) => boolean;
 }
-
-/** Its message names the file and the cause. */
-export class ConfigError extends Error {}
 
 export const NO_CONFIG: Config = { levels: new Map(), ignores: () => false };
 
@@ -30,18 +30,23 @@ export function withoutPrefix(ruleId: string): string {
   return ruleId.startsWith(RULE_PREFIX) ? ruleId.slice(RULE_PREFIX.length) : ruleId;
 }
 
-/** The configuration that holds in a folder: the nearest file, alone. Throws a ConfigError. */
+/** The configuration that holds in a folder: the nearest file, alone, and the nearest baseline. Throws a ConfigError. */
 export type ConfigFinder = (folder: string) => Config;
 
 /** A finder remembers what it has read: make a new one to see changes. */
-export function createConfigFinder(ruleNames: readonly string[]): ConfigFinder {
+export function createConfigFinder(ruleNames: readonly string[], { baseline = true } = {}): ConfigFinder {
   const known = new Map<string, Config>();
+  function baselineAbove(folder: string): Baseline | undefined {
+    const path = baseline ? findUp(folder, [BASELINE_NAME]) : undefined;
+    return path === undefined ? undefined : readBaseline(path);
+  }
   return function configIn(folder: string): Config {
     let config = known.get(folder);
     if (!config) {
-      const path = join(folder, CONFIG_NAME);
-      if (existsSync(path)) config = readConfig(path, ruleNames);
+      const [path, baselinePath] = [join(folder, CONFIG_NAME), join(folder, BASELINE_NAME)];
+      if (existsSync(path)) config = { ...readConfig(path, ruleNames), baseline: baselineAbove(folder) };
       else config = dirname(folder) === folder ? NO_CONFIG : configIn(dirname(folder));
+      if (baseline && existsSync(baselinePath)) config = { ...config, baseline: readBaseline(baselinePath) };
       known.set(folder, config);
     }
     return config;
@@ -50,7 +55,7 @@ export function createConfigFinder(ruleNames: readonly string[]): ConfigFinder {
 
 function readConfig(path: string, ruleNames: readonly string[]): Config {
   function fail(cause: string): never {
-    throw new ConfigError(`${path}: ${cause}`);
+    throw new ConfigError(path, cause);
   }
 
   const { text, refused } = readSource(path);

@@ -11,16 +11,16 @@ export type ReadResult =
   | { readonly text: string; readonly encoding: Encoding; readonly refused?: undefined }
   | { readonly text?: undefined; readonly encoding?: undefined; readonly refused: string };
 
+export const readSource = (path: string): ReadResult => readText(path, MAX_FILE_BYTES);
+
 /** Never throws. */
-export function readSource(path: string): ReadResult {
+export function readText(path: string, maxBytes: number): ReadResult {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK); // Opening a named pipe would wait for ever.
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return { refused: "This is not a regular file." };
-    if (stats.size > MAX_FILE_BYTES) {
-      return { refused: TOO_LARGE };
-    }
+    if (stats.size > maxBytes) return { refused: TOO_LARGE };
     return decode(readFileSync(descriptor));
   } catch (error) {
     return { refused: `The file cannot be read (${(error as NodeJS.ErrnoException).code}).` };

@@ -28,7 +28,7 @@ const MINIFIED = /\.min\.[cm]?js$/i;
 export function walk(root: string, { looseRoot, configIn }: WalkOptions): string[] {
   const files: string[] = [];
   // A folder that was asked for is walked even if something above ignores it.
-  const overruled = configIn(root).ignores(root, true) ? configIn(root) : undefined;
+  const overruled = configIn(root).ignores(root, true) ? configIn(root).ignores : undefined;
 
   function visit(folder: string, inherited: readonly Gitignore[]): void {
     const entries = readdirSync(folder, { withFileTypes: true });
@@ -39,7 +39,8 @@ export function walk(root: string, { looseRoot, configIn }: WalkOptions): string
       const path = join(folder, entry.name);
       const isFolder = entry.isDirectory();
       if (isFolder ? SKIPPED_FOLDERS.has(entry.name) : !isWanted(entry, path)) continue;
-      if (isIgnored(gitignores, path, isFolder) || (config !== overruled && config.ignores(path, isFolder))) continue;
+      if (isIgnored(gitignores, path, isFolder) || (config.ignores !== overruled && config.ignores(path, isFolder)))
+        continue;
       if (isFolder) visit(path, gitignores);
       else if (!isTestFile(path, looseRoot)) files.push(path);
     }

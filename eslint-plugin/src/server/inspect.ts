@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
 import { checkFile, type CheckOptions, type Problem } from "../check/check-file.ts";
-import { CONFIG_NAME, ConfigError, NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
+import { ConfigError } from "../project/config-error.ts";
+import { NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
 import type { ParsedFile } from "../project/parse.ts";
-import { findUp } from "../project/paths.ts";
 import type { ProjectFiles } from "../project/project.ts";
 import { rules } from "../rules/index.ts";
 import type { Preset } from "../rules/rule.ts";
@@ -38,9 +38,8 @@ export function lenientConfigFinder(onBad: (bad: BadConfig) => void): (folder: s
     try {
       return configIn(folder);
     } catch (error) {
-      const path = findUp(folder, [CONFIG_NAME]);
-      if (!(error instanceof ConfigError) || !path) throw error;
-      onBad({ path, message: error.message.replace(`${path}: `, "") });
+      if (!(error instanceof ConfigError)) throw error;
+      onBad({ path: error.path, message: error.reason });
       return NO_CONFIG;
     }
   };

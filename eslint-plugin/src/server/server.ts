@@ -1,20 +1,19 @@
 import {
   CodeActionKind,
-  createConnection,
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
   ExecuteCommandRequest,
   FileChangeType,
   TextDocumentSyncKind,
   WatchKind,
-  type Connection,
-  type InitializeParams,
-  type ServerCapabilities,
+  createConnection,
 } from "vscode-languageserver/node";
+import type { Connection, InitializeParams, ServerCapabilities } from "vscode-languageserver/node";
 import type { Problem } from "../check/check-file.ts";
 import { describeFailure } from "../check/failure.ts";
 import type { Fix } from "../fixes/fix.ts";
 import { version } from "../package-info.ts";
+import { BASELINE_NAME } from "../project/baseline.ts";
 import { CONFIG_NAME } from "../project/config.ts";
 import { SOURCE_EXTENSIONS } from "../project/file-kinds.ts";
 import { codeActions } from "./code-actions.ts";
@@ -36,7 +35,7 @@ const CAPABILITIES: ServerCapabilities = {
 
 const WATCHERS = [
   { globPattern: `**/*.{${SOURCE_EXTENSIONS.map((extension) => extension.slice(1)).join()}}` },
-  { globPattern: `**/{${CONFIG_NAME},package.json,tsconfig*.json,jsconfig*.json,.gitignore}` },
+  { globPattern: `**/{${CONFIG_NAME},${BASELINE_NAME},package.json,tsconfig*.json,jsconfig*.json,.gitignore}` },
   // A folder that is moved or deleted gives one event, and none for its files.
   { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
 ];

@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { FileChangeType, type Connection, type FileEvent, type InitializeParams } from "vscode-languageserver";
 import { URI } from "vscode-uri";
+import { BASELINE_NAME } from "../project/baseline.ts";
 import { CONFIG_NAME } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
 import { realPath } from "../project/paths.ts";
@@ -78,7 +79,9 @@ export class Session {
     const changes = events
       .map(({ uri, type }) => ({ path: URI.parse(uri).fsPath, type }))
       .filter(({ path }) => !isInNodeModules(path) && !/[/\\]\.git([/\\]|$)/.test(path));
-    const configs = changes.filter(({ path }) => basename(path) === CONFIG_NAME).map(({ path }) => path);
+    const configs = changes
+      .filter(({ path }) => [CONFIG_NAME, BASELINE_NAME].includes(basename(path)))
+      .map(({ path }) => path);
     if (configs.length > 0) {
       const configIn = this.workspace.configFinder();
       for (const path of [...this.#publisher.forgetBadConfigs(), ...configs]) configIn(dirname(path));

@@ -1,7 +1,8 @@
-import type { Position } from "../project/lines.ts";
+import { withoutPrefix } from "../../project/config.ts";
+import type { Position } from "../../project/lines.ts";
+import { countLevel, type FileReport, type Message, type OfferedFix } from "../report.ts";
+import { colors, count, paragraph, printable, shownPath } from "../terminal.ts";
 import { codeFrame } from "./code-frame.ts";
-import { countLevel, type FileReport, type Message, type OfferedFix } from "./report.ts";
-import { colors, count, paragraph, printable, shownPath } from "./terminal.ts";
 
 /** Each finding with its code, its chain and its fix, then the totals. */
 export function formatPretty(reports: readonly FileReport[]): string {
@@ -9,7 +10,7 @@ export function formatPretty(reports: readonly FileReport[]): string {
     const file = text === undefined ? undefined : { text };
     return messages.map((message) => formatMessage(path, message, file));
   });
-  return [...blocks, [formatTotals(reports), ...fixAdvice(reports)].join("\n")].join("\n\n");
+  return [...blocks, ...formatByRule(reports), [formatTotals(reports), ...fixAdvice(reports)].join("\n")].join("\n\n");
 }
 
 export function formatHeading(path: string, message: Message): string {
@@ -18,7 +19,7 @@ export function formatHeading(path: string, message: Message): string {
   return `${colors.bold(formatPlace(path, message))}  ${level}${rule}`;
 }
 
-export function formatFix({ title, unsafe, note }: Omit<OfferedFix, "edit">): string {
+export function formatFix({ title, unsafe, note }: Omit<OfferedFix, "edits">): string {
   const lines = [paragraph(`${colors.green("Fix:")} ${printable(title)}`, "  ")];
   if (unsafe) lines.push(paragraph(`${colors.yellow("Unsafe:")} ${printable(unsafe)}`, "  "));
   if (note) lines.push(paragraph(`${colors.cyan("Note:")} ${printable(note)}`, "  "));
@@ -46,9 +47,36 @@ function formatPlace(path: string, { line, column }: Position): string {
   return `${shownPath(path)}:${line}:${column}`;
 }
 
-function formatTotals(reports: readonly FileReport[]): string {
+export function formatTotals(reports: readonly FileReport[]): string {
   if (reports.length === 0) return "No files to check. Ignored files, tests and node_modules are left out.";
-  return colors.bold(`Checked ${count(reports.length, "file")}: ${formatCounts(reports) || "no problems"}.`);
+  const accepted = reports.flatMap(({ suppressed }) => suppressed).filter(({ isInBaseline }) => isInBaseline).length;
+  const found = formatCounts(reports) || (accepted > 0 ? "no new problems" : "no problems");
+  return (
+    colors.bold(`Checked ${count(reports.length, "file")}: ${found}.`) +
+    (accepted > 0 ? ` The baseline hides ${accepted}.` : "")
+  );
+}
+
+/** A table of the findings by rule, where there are enough to need one. */
+function formatByRule(reports: readonly FileReport[]): string[] {
+  const findings = reports.flatMap(({ messages }) => messages).filter(({ ruleId }) => ruleId !== null);
+  if (findings.length < 2) return [];
+  const ruleIds = [...new Set(findings.map(({ ruleId }) => ruleId ?? ""))].sort();
+  const rows = ruleIds.map((ruleId) => {
+    const own = findings.filter((finding) => finding.ruleId === ruleId);
+    const fixes = own.flatMap((finding) => finding.fixes.slice(0, 1));
+    const unsafe = fixes.filter((fix) => fix.unsafe).length;
+    return { name: withoutPrefix(ruleId), counts: [own.length, fixes.length - unsafe, unsafe] };
+  });
+  rows.sort((a, b) => (b.counts[0] ?? 0) - (a.counts[0] ?? 0));
+  const headings = ["Found", "Safe fix", "Unsafe fix"];
+  const width = Math.max(...rows.map(({ name }) => name.length));
+  const line = (name: string, cells: readonly (string | number)[]): string =>
+    [name.padEnd(width), ...cells.map((cell, at) => String(cell).padStart(headings[at]?.length ?? 0))].join("  ");
+  const advice = colors.dim("`surefoot explain RULE` says why, and how to repair it.");
+  return [
+    [colors.bold(line("Rule", headings)), ...rows.map(({ name, counts }) => line(name, counts)), advice].join("\n"),
+  ];
 }
 
 function fixAdvice(reports: readonly FileReport[]): string[] {

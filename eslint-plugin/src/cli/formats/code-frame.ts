@@ -1,6 +1,6 @@
 import { codeFrameColumns } from "@babel/code-frame";
-import { lineStarts, type Position } from "../project/lines.ts";
-import { printable } from "./terminal.ts";
+import { lineStarts, type Position } from "../../project/lines.ts";
+import { printable } from "../terminal.ts";
 
 const LINES_AROUND = 1;
 const MAX_WIDTH = 120;

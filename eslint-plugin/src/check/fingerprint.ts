@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import type { Place } from "../analysis/source.ts";
+import { forEachChild } from "../analysis/syntax/children.ts";
+import { endOf, isClass, isFunction, keyName, startOf, stringOf, type Node } from "../analysis/syntax/nodes.ts";
+
+// Baselines store these, so what goes into one must never change.
+
+const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`|\/\/[^\r\n]*|\/\*[^]*?\*\//g;
+const WORD = /[\p{L}\p{N}_$]+/gu;
+const NUMBER = /(?<![\p{L}\p{N}_$])(\d+\.\d*|\d*\.\d+)/gu;
+
+/**
+ * An id for each of one rule's findings in one file, which moving or reformatting code does not change. It is made of
+ * the rule, the names of the declarations around the place, and the words there. Twins are numbered in text order.
+ */
+export function fingerprintsOf(ruleName: string, places: readonly Place[]): string[] {
+  const ids = new Map<number, string>();
+  const counts = new Map<string, number>();
+  for (const [at, place] of [...places.entries()].sort(([, a], [, b]) => a.start - b.start)) {
+    const identity = JSON.stringify([ruleName, namesAround(place), wordsAt(place)]);
+    const earlier = counts.get(identity) ?? 0;
+    counts.set(identity, earlier + 1);
+    ids.set(at, createHash("sha256").update(`${identity}${earlier}`).digest("hex").slice(0, 16));
+  }
+  return places.map((_, at) => ids.get(at) ?? "");
+}
+
+function wordsAt({ file, start, end }: Place): string[] {
+  const code = file.text.slice(start, end).replace(STRING_OR_COMMENT, (token) => (token.startsWith("/") ? " " : token));
+  // Formatters respell numbers: `1.50`, `.5`, `0XAB`.
+  return (
+    code
+      .replace(NUMBER, (digits) => String(Number(digits)))
+      .toLowerCase()
+      .match(WORD) ?? []
+  );
+}
+
+function namesAround({ file, start, end }: Place): string[] {
+  const around: Node[] = [];
+  const descend = (node: Node): void => {
+    if (startOf(node) > start || endOf(node) < end) return;
+    around.push(node);
+    forEachChild(node, descend);
+  };
+  forEachChild(file.ast, descend);
+  // Inside the innermost function, a name is only that of a result.
+  const innermost = around.findLastIndex(isFunction);
+  return around.flatMap((node, at) => (at <= innermost || node.type === "SwitchCase" ? (nameOf(node) ?? []) : []));
+}
+
+function nameOf(node: Node): string | undefined {
+  if (isFunction(node) || isClass(node)) return node.id?.name;
+  switch (node.type) {
+    case "VariableDeclarator":
+      return node.id.type === "Identifier" ? node.id.name : undefined;
+    case "Property":
+    case "MethodDefinition":
+    case "PropertyDefinition":
+      return keyName(node);
+    case "CallExpression":
+      return stringOf(node.arguments[0]);
+    case "SwitchCase":
+      return stringOf(node.test);
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,48 @@
+import { describeFix, joinEdits } from "../../check/edits.ts";
+import { countLevel, type FileReport, type Message } from "../report.ts";
+import { printableJson } from "../terminal.ts";
+
+/** ESLint's array of results, with `related` on each message. */
+export function formatJson(reports: readonly FileReport[]): string {
+  const results = reports.map((report) => ({
+    filePath: report.path,
+    messages: report.messages.map((message) => toLintMessage(message, report)),
+    suppressedMessages: report.suppressed.map((message) => ({
+      ...toLintMessage(message, report),
+      suppressions: [
+        ...message.justifications.map((justification) => ({ kind: "directive", justification })),
+        ...(message.isInBaseline ? [{ kind: "file", justification: "" }] : []),
+      ],
+    })),
+    errorCount: countLevel([report], "error"),
+    fatalErrorCount: report.messages.filter(({ isFatal }) => isFatal).length,
+    warningCount: countLevel([report], "warn"),
+    // These count what `eslint --fix` would change, and our fixes are suggestions.
+    fixableErrorCount: 0,
+    fixableWarningCount: 0,
+    source: report.text,
+    usedDeprecatedRules: [],
+  }));
+  return printableJson(results);
+}
+
+function toLintMessage(said: Message, { text = "" }: FileReport): object {
+  const { ruleId, isFatal, level, message, line, column, messageId, end, fixes, related } = said;
+  const suggestions = fixes.map((fix) => {
+    const edit = joinEdits(text, fix.edits);
+    return { desc: describeFix(fix), fix: { range: [edit.start, edit.end], text: edit.text } };
+  });
+  return {
+    ruleId,
+    fatal: isFatal,
+    severity: level === "error" ? 2 : 1,
+    message,
+    line,
+    column,
+    messageId,
+    endLine: end?.line,
+    endColumn: end?.column,
+    suggestions: suggestions.length > 0 ? suggestions : undefined,
+    related,
+  };
+}

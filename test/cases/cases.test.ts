@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import parser from "@typescript-eslint/parser";
+import { ESLint } from "eslint";
+import fc from "fast-check";
+import { format } from "prettier";
+import plugin from "../../eslint-plugin/src/index.ts";
+import { rules } from "../../eslint-plugin/src/rules/index.ts";
+import { checkJson, read, surefoot } from "../cli/command.ts";
+import { folderWith } from "../project/folder.ts";
+import { findings, lineOf } from "../rules/samples.ts";
+import { editorWith, stopServers } from "../server/client.ts";
+import { CASES, filesOf } from "./cases.ts";
+import { renamed, reordered } from "./disguises.ts";
+
+describe("the cases", () => {
+  for (const { name, rule, line, bad, good } of CASES) {
+    it(`${name}: one finding, and none once it is repaired`, () => {
+      const [finding] = findings(rule, bad);
+      assert.ok(finding && [finding.place, ...finding.related].map(lineOf).includes(line));
+      assert.equal(findings(undefined, bad).length, 1);
+      assert.deepEqual(
+        findings(undefined, good).map(({ messageId }) => messageId),
+        [],
+      );
+    });
+  }
+
+  it("cover every rule", () => {
+    assert.deepEqual(new Set(CASES.map(({ rule }) => rule)), new Set(rules.map(({ name }) => name)));
+  });
+
+  after(stopServers);
+  for (const preset of ["recommended", "strict"]) {
+    it(`give the same findings in the command, under ESLint and in the editor, with ${preset}`, async () => {
+      const cwd = folderWith(filesOf("bad"));
+      const listed = (results) =>
+        results
+          .flatMap(({ filePath, messages }) => messages.map(({ line, message }) => `${filePath}:${line} ${message}`))
+          .sort();
+      const expected = listed(checkJson(cwd, "--preset", preset));
+      const overrideConfig = [{ files: ["**/*.ts"], languageOptions: { parser } }, plugin.configs[preset]];
+      assert.deepEqual(
+        listed(await new ESLint({ cwd, overrideConfigFile: true, overrideConfig }).lintFiles(".")),
+        expected,
+      );
+
+      const editor = await editorWith({}, { folder: cwd, settings: { preset } });
+      const shown = [];
+      for (const name of Object.keys(filesOf("bad"))) {
+        const messages = (await editor.open(name)).map(({ range, message }) => ({
+          line: range.start.line + 1,
+          message,
+        }));
+        shown.push({ filePath: join(cwd, name), messages });
+      }
+      assert.deepEqual(listed(shown), expected);
+    });
+  }
+
+  it("give the same findings however they are laid out, named and ordered", async () => {
+    const layouts = fc.record({
+      printWidth: fc.integer({ min: 20, max: 200 }),
+      useTabs: fc.boolean(),
+      semi: fc.boolean(),
+      singleQuote: fc.boolean(),
+      quoteProps: fc.constantFrom("as-needed", "consistent"),
+      arrowParens: fc.constantFrom("always", "avoid"),
+      endOfLine: fc.constantFrom("lf", "crlf"),
+    });
+    const reported = (code) =>
+      rules.flatMap(({ name }) => findings(name, code).map(({ messageId }) => `${name} ${messageId}`));
+    for (const program of CASES.flatMap(({ bad, good }) => [bad, good])) {
+      const expected = reported(program);
+      const property = fc.asyncProperty(layouts, fc.infiniteStream(fc.nat()), async (layout, numbers) => {
+        const next = (below) => numbers.next().value % below;
+        const variant = await format(reordered(renamed(program, next), next), { parser: "typescript", ...layout });
+        assert.deepEqual(reported(variant), expected, variant);
+      });
+      await fc.assert(property, { seed: program.length, numRuns: 2, endOnFailure: true, includeErrorInReport: true });
+    }
+  });
+
+  it("are found and fixed alike in files as people save them, which keep their form", () => {
+    const saved = (text) =>
+      `\uFEFF#!/usr/bin/env node\n"use server";\n// 注文 🧾 заказ\n${text.replaceAll("  ", "\t")}`.replaceAll(
+        "\n",
+        "\r\n",
+      );
+    const plain = folderWith(filesOf("bad"));
+    const awkward = folderWith(Object.fromEntries(CASES.map(({ name, bad }) => [`${name}.ts`, saved(bad)])));
+    const said = (folder) => checkJson(folder).map(({ messages }) => messages.map(({ message }) => message));
+    assert.deepEqual(said(awkward), said(plain));
+    for (const folder of [plain, awkward]) surefoot(folder, "fix", "--unsafe");
+    for (const name of Object.keys(filesOf("bad"))) assert.equal(read(awkward, name), saved(read(plain, name)));
+  });
+});
