@@ -122,6 +122,28 @@ describe("installing", () => {
     run(folder, "npx tsc --noEmit --strict --module nodenext typed.mts typed.cts");
   });
 
+  it("with the manual's recipes for CI, a commit hook and oxlint", () => {
+    const folder = projectWith(`oxlint "${plugin}"`, { "old.ts": RANDOM_KEY, ".gitignore": "node_modules" });
+    const [ci, eslint] = ["ci", "eslint"].map((page) =>
+      read(folder, `node_modules/eslint-plugin-surefoot/docs/${page}.md`),
+    );
+    const commit = "git add . && git -c user.name=test -c user.email=test@example.com commit -qm Change";
+    writeFiles(folder, { ".oxlintrc.json": /## oxlint[^]*?```json\n([^]*?)```/.exec(eslint)[1] });
+    run(folder, "git init -q");
+    writeFiles(folder, { ".git/hooks/pre-commit": /```sh\n(#![^]*?)```/.exec(ci)[1] });
+    run(folder, `chmod +x .git/hooks/pre-commit && npx surefoot baseline && ${commit} && npx oxlint`);
+
+    writeFiles(folder, { "new.ts": RANDOM_KEY });
+    run(folder, commit, 1);
+    assert.deepEqual(
+      run(folder, "npx oxlint --format unix", 1).match(/^\w+\.ts(?=:11:.*no-random-idempotency-key)/gm),
+      ["new.ts"],
+    );
+    for (const [, step] of ci.matchAll(/(?:run:|-) (npx --no .*)/g)) run(folder, step, step.includes("||") ? 0 : 1);
+    assert.equal(JSON.parse(read(folder, "surefoot.sarif")).runs[0].results.length, 1);
+    assert.equal(JSON.parse(read(folder, "surefoot.json"))[0].location.path, "new.ts");
+  });
+
   it("in a TypeScript 7 project with no ESLint", () => {
     const source = `import { tool } from "ai";
 import { z } from "zod";

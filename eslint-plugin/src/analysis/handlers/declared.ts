@@ -14,6 +14,7 @@ import {
   isFunction,
   keyName,
   propertyNamed,
+  stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
@@ -29,6 +30,7 @@ import type { Handler } from "./handler.ts";
 
 const SPECS = SDKS.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
 const DISTINCTIVE = SPECS.filter(({ spec }) => spec.distinctive);
+const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
 const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 
 /** The function that an expression stands for. Around a wrapper, as in `withErrors(async () => …)`, the inner one. */
@@ -170,6 +172,18 @@ export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefin
     if (found) return bare(found.sdk, index === 0 ? found.spec : { kind: found.spec.kind }, fn, declaredName(fn.node));
   }
   return undefined;
+}
+
+/** Functions that start with a directive such as `"use step"`. */
+export function handlersByDirective(frame: Frame): Handler[] {
+  return BY_DIRECTIVE.flatMap(({ sdk, spec }) => {
+    if (!frame.file.text.includes(spec.directive ?? "")) return [];
+    return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((node) => {
+      const [first] = node.body.type === "BlockStatement" ? node.body.body : [];
+      const directive = first?.type === "ExpressionStatement" ? stringOf(first.expression) : undefined;
+      return directive === spec.directive ? bare(sdk, spec, { node, frame }, declaredName(node)) : [];
+    });
+  });
 }
 
 export function handlersByPath(frame: Frame): Handler[] {

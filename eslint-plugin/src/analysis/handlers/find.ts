@@ -2,7 +2,13 @@ import { indexOf } from "../syntax/file-index.ts";
 import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isCallback } from "./callbacks.ts";
-import { handlerByParameterType, handlerOfSubclass, handlerRegisteredBy, handlersByPath } from "./declared.ts";
+import {
+  handlerByParameterType,
+  handlerOfSubclass,
+  handlerRegisteredBy,
+  handlersByDirective,
+  handlersByPath,
+} from "./declared.ts";
 import { standsAlone, type Handler } from "./handler.ts";
 import {
   compiledDecoratedTools,
@@ -37,6 +43,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...classes.map(toolOfClass),
     ...functions.map(handlerByParameterType),
     ...functions.map(toolOfFunction),
+    ...handlersByDirective(frame),
     ...handlersByPath(frame),
   ];
   const byFunction = new Map<FunctionNode, Handler>();
