@@ -34,14 +34,23 @@ export interface KeySlot {
   readonly namesWork?: true;
 }
 
+/** A function of the SDK that gives the scope, and a `part` that tells this work from the rest in that scope. */
+export interface ScopeImport {
+  readonly from: string;
+  readonly name: string;
+  /** Members of its result, each with its `.` or `?.`. */
+  readonly scope: string;
+  readonly part?: string;
+}
+
 export interface CallKeyFacts {
   readonly key?: KeySlot;
   /** Doing it twice does no harm: it makes something that expires unused, or the provider refuses the second. */
   readonly isRepeatable?: true;
   /** The workflow engine records the call, and does not make it again on a replay. */
   readonly isStep?: true;
-  /** When the work goes on after this pause, its function runs again from the top. */
-  readonly restarts?: true;
+  /** When the work goes on after this pause, its function runs again from the top, in this scope. */
+  readonly restarts?: ScopeImport;
 }
 
 export interface HandlerKeyFacts {
@@ -49,13 +58,8 @@ export interface HandlerKeyFacts {
   readonly scope?: ParameterSlot;
   /** The type to assert, where the SDK leaves the scope `unknown`. */
   readonly scopeType?: string;
-  /** Or: a function of the SDK gives the scope, and a `part` that tells this work from the rest in that scope. */
-  readonly scopeImport?: {
-    readonly from: string;
-    readonly name: string;
-    readonly scope: string;
-    readonly part?: string;
-  };
+  /** Where that is not in reach, or there is none. */
+  readonly scopeImport?: ScopeImport;
   /** The scope may cover several runs of this handler, as when a workflow loops over a step. */
   readonly sharesScope?: true;
   /** A member of its definition, and the value by which that turns retries off. */

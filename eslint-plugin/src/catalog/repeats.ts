@@ -51,3 +51,11 @@ export const PART_ID = /\b(line|item|installment|shipment|milestone|refund|retur
 export const SETTING_ID =
   /\b(method|source|card|price|plan|template|audience|location|trace|request|correlation|session|call|client|app|project) id$/;
 export const AMOUNT = /\b(amount|cents|total|quantity)\b/;
+
+/** A function that runs its callback once for a key. */
+export const RUNS_ONCE = /^(guardEffect|(run|do|send|execute)?[oO]nce(Only|Per\w+)?)$|[iI]dempoten|[dD]edup/;
+
+/** An error that tells a retry helper to stop. */
+export const STOPS_RETRIES = /Abort|NonRetr|NoRetr|Unrecoverable|Permanent|Fatal|Terminal/;
+/** What a test for a timeout or a broken connection names. A timeout while connecting is not among them. */
+export const LOST_REPLY = /(?<!connect_?)time ?d?_?out|ECONNRESET|ECONNABORTED|EPIPE|socket hang|network|fetch failed/i;

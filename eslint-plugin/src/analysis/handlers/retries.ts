@@ -39,5 +39,5 @@ export function isRetryLoop(node: Node): boolean {
   );
 }
 
-const countsAttempts = (node: Node): boolean =>
+export const countsAttempts = (node: Node): boolean =>
   variablesIn(node).some(({ name }) => /attempt|retr[yi]|tries|backoff|delay/i.test(name));

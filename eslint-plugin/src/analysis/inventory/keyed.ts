@@ -1,18 +1,16 @@
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { addsUp } from "../keys/effects.ts";
 import { unstableIn } from "../keys/instability.ts";
+import { isGuarded } from "../keys/once.ts";
+import { randomKeysIn } from "../keys/random-keys.ts";
+import { sentKeysOf } from "../keys/slots.ts";
 import { sdksOf } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { keysOf, payloadOf } from "../operations/parts.ts";
-import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import { randomKeysIn } from "../keys/random-keys.ts";
 import { trace } from "../values/flow.ts";
-import { fileFrame, remembered, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { fileFrame, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
-import { resolve } from "../values/resolve.ts";
-import { endsIn, isGuardedBy, worstOf, type Verdict } from "./verdict.ts";
-
-const ACCUMULATES = /\b(increment|decrement|multiply|push)\b|\$(inc|push|mul)\b/;
-const SQL_ACCUMULATES = /\b(\w+)"?\s*=\s*"?\1"?\s*[-+*|]/i;
+import { endsIn, worstOf, type Verdict } from "./verdict.ts";
 
 const keyUsesIn = remembered(({ frame }: Ref) => randomKeysIn(frame).flatMap(({ uses }) => uses));
 
@@ -24,18 +22,10 @@ export function keyedVerdict(handler: Handler, write: KnownOperation): Verdict {
     ),
   );
   if (isFaulty) return "no";
-  if (isGuardedBy("guardEffect", write.call)) return "yes";
-  const keys = keysOf(write).filter(({ value }) => resolve(value).some(({ kind }) => kind !== "absent"));
-  if (keys.length > 0) return worstOf(keys.map(({ value }) => (isSurelyStable(value, handler) ? "yes" : "unknown")));
+  if (isGuarded(write.call)) return "yes";
+  const keys = sentKeysOf(write);
+  if (keys.length > 0) return worstOf(keys.map((value) => (isSurelyStable(value, handler) ? "yes" : "unknown")));
   return addsUp(write) ? "no" : "n/a";
-}
-
-/** Setting or deleting a record twice leaves the same state. The others do not. */
-function addsUp(write: KnownOperation): boolean {
-  if (write.does === "create" || write.does === "send" || write.movesMoney) return true;
-  const { statement } = write.known;
-  if (statement) return SQL_ACCUMULATES.test(statement.text);
-  return write.does === "update" && [write.end, ...payloadOf(write)].some((part) => ACCUMULATES.test(sourceOf(part)));
 }
 
 function isSurelyStable(key: Ref, handler: Handler): boolean {

@@ -1,11 +1,13 @@
 import type { Sdk } from "../types.ts";
 
+const task = { from: "@langchain/langgraph", name: "getConfig", scope: "?.configurable?.checkpoint_ns" };
+
 const node = {
   kind: "job",
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
   scope: "1.configurable?.checkpoint_ns",
   scopeType: "string | undefined",
-  scopeImport: { from: "@langchain/langgraph", name: "getConfig", scope: "configurable?.checkpoint_ns" },
+  scopeImport: task,
   changing: { "1.executionInfo.nodeAttempt": "attempt" },
 } as const;
 
@@ -17,7 +19,7 @@ export const langgraph: Sdk = {
   clientNames: /^config\.store$/,
   isSharedByRuns: true,
   calls: [
-    { match: /^interrupt$/, does: "person", durable: true, restarts: true, synchronous: true },
+    { match: /^interrupt$/, does: "person", durable: true, restarts: task, synchronous: true },
     { match: /[sS]tore\.get$/, does: "read", resource: item },
     { match: /[sS]tore\.put$/, does: "replace", resource: item, payload: ["2"] },
     { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [] },

@@ -17,7 +17,7 @@ export const temporal: Sdk = {
       scopeImport: {
         from: "@temporalio/activity",
         name: "activityInfo",
-        scope: "workflowExecution?.runId",
+        scope: ".workflowExecution?.runId",
         part: "activityId",
       },
       exportsOf: /(^|[\\/.-])activities(\.\w+|[\\/][^\\/]+)$/,

@@ -5,6 +5,10 @@ export const vercelWorkflow: Sdk = {
   packages: ["workflow"],
   unstable: [{ match: /^getStepMetadata\.attempt$/, is: "attempt" }],
   handlers: [
-    { kind: "job", directive: "use step", scopeImport: { from: "workflow", name: "getStepMetadata", scope: "stepId" } },
+    {
+      kind: "job",
+      directive: "use step",
+      scopeImport: { from: "workflow", name: "getStepMetadata", scope: ".stepId" },
+    },
   ],
 };

@@ -8,13 +8,11 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { callersOf, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
-import { passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { columnAt, objectCode } from "../edit/style.ts";
 import { removeItem } from "../edit/unused.ts";
 import type { Description, Fix } from "../fix.ts";
-import { intentAt, paramEntries, type Intent } from "./intent.ts";
+import { guardOnIds } from "./guard-effect.ts";
+import { intentAt, keyCode, type Intent } from "./intent.ts";
 import { plansFor, type Placement } from "./placement.ts";
 
 const UNUSED_INPUT = "The tool no longer takes its key from the model.";
@@ -23,7 +21,7 @@ export function deriveKey(key: RandomKey): Fix[] {
   if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
   for (const plan of plansFor(key.uses)) {
     const [fix] = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
-    if (fix) return [fix, ...guardOnIds(key)];
+    if (fix) return [fix, ...guardInstead(key)];
   }
   return [];
 }
@@ -35,7 +33,7 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
     const old = unwrap(target.node);
     need(!isCall(old) || calleeName(old) !== "intentKey");
     const place = throughCall ?? target;
-    const intent = intentAt(rewrite, place, use, operation);
+    const intent = intentAt(rewrite, place, { entry: use.entry, operation }, { keyForms: keyForms(use, place) });
     need(uses.every((other) => staysStableFor(other, place, intent)));
     intent.risks.forEach((risk) => risks.add(risk));
     const code = keyCode(rewrite, intent, place.node);
@@ -55,12 +53,10 @@ function staysStableFor({ slot, entry }: KeyUse, place: Ref, { ingredients }: In
   return !frame || ingredients.every(({ node }) => !node || !changesOnRetry({ node, frame }, entry.handler));
 }
 
-function keyCode(rewrite: Rewrite, { action, ingredients, scope, maxLength }: Intent, place: Node): string {
-  const options = [scope && `scope: ${scope}`, maxLength && `maxLength: ${maxLength}`].filter(Boolean);
-  const head = `${rewrite.imported("intentKey", place)}(${rewrite.string(action)}, `;
-  const tail = options.length > 0 ? `, { ${options.join(", ")} })` : ")";
-  const used = columnAt(rewrite.file.text, startOf(place)) + head.length + tail.length;
-  return head + objectCode(paramEntries(rewrite, ingredients), rewrite.style, rewrite.indentOf(place), used) + tail;
+/** The expressions on the way from the slot to the place, all of which will hold the new key. */
+function keyForms({ stops }: KeyUse, place: Ref): Node[] {
+  const end = stops.findIndex(({ ref }) => ref.node === place.node);
+  return stops.flatMap(({ ref, whole }, at) => (whole && (end < 0 || at <= end) ? ref.node : []));
 }
 
 /** A helper that builds headers or options does not know the intent, so each caller hands it the key. */
@@ -148,31 +144,10 @@ function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: Ke
   rewrite.replaceRange(start, end, "");
 }
 
-/** A model may reword its text when it tries again. A guard on the rest knows the retry all the same. */
-function guardOnIds({ uses: [use, ...others], at }: RandomKey): Fix[] {
+function guardInstead({ uses: [use, ...others], at }: RandomKey): Fix[] {
   const { operation, slot, entry } = use;
-  if (!operation || others.length > 0 || isFallback(use) || entry.handler?.spec.kind !== "tool") return [];
-  const call = operation.end.node;
-  if (slot.frame !== operation.call.frame || !contains(call, slot.node) || !isAwaited(call)) return [];
-  return attempt(at.frame, (rewrite) => {
-    const intent = intentAt(rewrite, slot, use, operation);
-    const kept = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
-    need(kept.length > 0 && kept.length < intent.ingredients.length && !intent.maxLength && use.is !== "model");
-    const { keptMs } = operation.known.spec.key ?? {};
-    const entries = [
-      `action: ${rewrite.string(intent.action)}`,
-      `params: { ${paramEntries(rewrite, kept).join(", ")} }`,
-      ...(keptMs ? [`keyed: { forMs: ${keptMs} }`] : []),
-    ];
-    const name = rewrite.freshName("key", call);
-    const head = `${rewrite.imported("guardEffect", call)}(`;
-    const used = columnAt(rewrite.file.text, startOf(call)) + head.length;
-    passAsCallback(rewrite, call, `${head}${objectCode(entries, rewrite.style, rewrite.indentOf(call), used)}, `, name);
-    rewrite.replace(slot.node, name);
-    return {
-      title: "Run it once for these ids and amounts, however the text is worded",
-      unsafe: `Two requests that differ only in their text count as one. ${intent.risks[0] ?? ""}`,
-      note: "To hold across processes, give the runtime a shared store with `configure({ store })`.",
-    };
-  });
+  if (!operation || others.length > 0 || isFallback(use) || use.is === "model") return [];
+  const call = operation.end;
+  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node) || !isAwaited(call.node)) return [];
+  return guardOnIds({ entry, operation, at }, slot.node, keyForms(use, slot));
 }

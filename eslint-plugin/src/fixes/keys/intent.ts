@@ -1,14 +1,17 @@
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
+import type { Entry } from "../../analysis/handlers/find.ts";
 import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
-import type { KeyUse } from "../../analysis/keys/random-keys.ts";
+import type { Effect } from "../../analysis/keys/repeatable.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
-import { ancestorsOf, contains, isFunction, unwrap, type Body, type Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import type { HandlerKeyFacts } from "../../catalog/key-facts.ts";
+import { ancestorsOf, contains, isFunction, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
-import { need, type Rewrite } from "../edit/rewrite.ts";
-import { propertyCode } from "../edit/style.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
+import type { Description, Fix } from "../fix.ts";
 import { addIdInputs, addLoopTurns, parameterCode } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
 import { addSent, serverNames } from "./sent.ts";
@@ -35,15 +38,31 @@ export function bodyAround(place: Ref): Ref<Body> {
   return refTo(fn ?? place.frame.file.ast, place);
 }
 
-export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: KnownOperation): Intent {
-  const body = bodyAround(place);
-  const handler = use.entry.handler?.fn.node === body.node ? use.entry.handler : undefined;
-  const leftOut = new Set([...keyForms(use, place), ...serverNames(body, operation)]);
-  const ingredients = new Ingredients(rewrite, place, use.entry.handler, leftOut);
+export interface IntentOptions {
+  /** The expressions that will hold the new key, and so are no part of it. */
+  readonly keyForms?: readonly Node[];
+  /** Gives a scope where the handler has none. */
+  readonly scopeImport?: ScopeImport;
+  /** For when what is sent cannot be named: in a scope of its own, the action alone tells the effect apart. */
+  readonly byScopeAlone?: boolean;
+  /** A guard answers a repeat itself, so the provider sees no second body. */
+  readonly isGuarded?: boolean;
+}
 
-  addSent(ingredients, body, operation);
+export function intentAt(
+  rewrite: Rewrite,
+  place: Ref,
+  { entry, operation }: Pick<Effect, "entry" | "operation">,
+  { keyForms = [], scopeImport, byScopeAlone = false, isGuarded = false }: IntentOptions = {},
+): Intent {
+  const body = bodyAround(place);
+  const handler = entry.handler?.fn.node === body.node ? entry.handler : undefined;
+  const leftOut = new Set([...keyForms, ...serverNames(body, operation)]);
+  const ingredients = new Ingredients(rewrite, place, entry.handler, leftOut);
+
+  if (!byScopeAlone) addSent(ingredients, body, operation);
   need(!ingredients.list().some(({ node }) => node && contains(node, place.node)));
-  const leavesOutChange = ingredients.leavesOutChange;
+  const leavesOutChange = ingredients.leavesOutChange && !isGuarded;
   // The stable parts of the old key, like the order in `${order.id}-${Date.now()}`, were chosen for a reason.
   const old = unwrap(place.node);
   if (old.type === "TemplateLiteral" || old.type === "BinaryExpression") {
@@ -53,11 +72,16 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
   }
   addIdInputs(rewrite, ingredients, place, body.node, handler);
   const turnsLookAlike = addLoopTurns(rewrite, ingredients, place.node, body.node);
-  const scope = handler && scopeOf(rewrite, handler, ingredients, place.node);
+  const scope =
+    (handler && (handler.spec.scope ?? !scopeImport)
+      ? scopeOf(rewrite, handler, ingredients, place.node)
+      : undefined) ??
+    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place.node));
+  need(!byScopeAlone || (scope !== undefined && handler && !handler.spec.sharesScope && !turnsLookAlike));
 
   const limit = operation.known.spec.key?.maxLength;
   return {
-    action: actionOf(place, body, use, operation),
+    action: actionOf(place, body, entry, operation),
     ingredients: ingredients.list(),
     scope,
     maxLength: limit !== undefined && limit < 36 ? limit : undefined,
@@ -65,12 +89,6 @@ export function intentAt(rewrite: Rewrite, place: Ref, use: KeyUse, operation: K
       (risk) => risk !== false,
     ),
   };
-}
-
-/** The expressions on the way from the slot to the place, all of which will hold the new key. */
-function keyForms({ stops }: KeyUse, place: Ref): Set<Node> {
-  const end = stops.findIndex(({ ref }) => ref.node === place.node);
-  return new Set(stops.flatMap(({ ref, whole }, at) => (whole && (end < 0 || at <= end) ? ref.node : [])));
 }
 
 function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {
@@ -87,18 +105,18 @@ function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, p
 
 function importedScope(
   rewrite: Rewrite,
-  { from, name, scope, part }: NonNullable<HandlerKeyFacts["scopeImport"]>,
+  { from, name, scope, part }: ScopeImport,
   ingredients: Ingredients,
   place: Node,
 ): string | undefined {
   if (!rewrite.file.text.includes(from)) return undefined;
   const info = `${rewrite.imported(name, place, from)}()`;
   if (part) ingredients.addNamed({ names: [part], code: `${info}.${part}` });
-  return `${info}.${scope}`;
+  return `${info}${scope}`;
 }
 
 /** Names the effect, and numbers it where its function has several of that name. */
-function actionOf(place: Ref, body: Ref<Body>, { entry }: KeyUse, operation: KnownOperation): string {
+function actionOf(place: Ref, body: Ref<Body>, entry: Entry, operation: KnownOperation): string {
   const call = routeTo(operation.call).find(({ frame }) => frame === body.frame);
   const alike = sitesIn(body).filter(({ operations }) => operations.some(({ label }) => label === operation.label));
   const number = alike.findIndex((site) => site.call.node === call?.node) + 1;
@@ -119,3 +137,20 @@ export function paramEntries(rewrite: Rewrite, ingredients: readonly Ingredient[
     return propertyCode(name, code, rewrite.style);
   });
 }
+
+export function keyCode(rewrite: Rewrite, { action, ingredients, scope, maxLength }: Intent, place: Node): string {
+  const options = [scope && `scope: ${scope}`, maxLength && `maxLength: ${maxLength}`].filter(Boolean);
+  const head = `${rewrite.imported("intentKey", place)}(${rewrite.string(action)}, `;
+  const tail = options.length > 0 ? `, { ${options.join(", ")} })` : ")";
+  const used = columnAt(rewrite.file.text, startOf(place)) + head.length + tail.length;
+  return head + objectCode(paramEntries(rewrite, ingredients), rewrite.style, rewrite.indentOf(place), used) + tail;
+}
+
+/** The first of the ways to work out the intent that gives a fix. */
+export function attemptIntent(frame: Frame, write: (rewrite: Rewrite, options: IntentOptions) => Description): Fix[] {
+  const [fix] = attempt(frame, (rewrite) => write(rewrite, {}));
+  return fix ? [fix] : attempt(frame, (rewrite) => write(rewrite, { byScopeAlone: true }));
+}
+
+export const unsafeBecause = (risks: readonly string[]): Pick<Description, "unsafe"> =>
+  risks.length > 0 ? { unsafe: risks.join(" ") } : {};

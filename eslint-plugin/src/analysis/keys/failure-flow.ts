@@ -1,0 +1,106 @@
+import { STOPS_RETRIES } from "../../catalog/repeats.ts";
+import { catchesFor, statementsOf } from "../syntax/control.ts";
+import {
+  accessPath,
+  calleeName,
+  calleeOf,
+  closest,
+  declaredName,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  isLoop,
+  unwrap,
+  variablesIn,
+} from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { truthOf, type Ending } from "./failure-tests.ts";
+
+/** Where control goes within one function: round a loop or into a call of itself, out by a throw, or elsewhere. */
+export type Course = Node | "throws" | "ends";
+
+/** Follows one function from a call that has ended in a given way. */
+export class FailureFlow {
+  private readonly known = new Map<Node, Course>();
+  private readonly limit: Node;
+
+  constructor(
+    private readonly start: Ref,
+    private readonly ending: Ending,
+  ) {
+    this.limit = functionAround(start.node) ?? start.frame.file.ast;
+  }
+
+  thrownAt(node: Node): Course {
+    const [clause] = catchesFor(node, this.limit);
+    return clause ? this.run(clause.body) : "throws";
+  }
+
+  after(node: Node): Course {
+    const { parent } = node;
+    if (!parent || node === this.limit || parent === this.limit) return "ends";
+    if (isLoop(parent)) return parent;
+    if (parent.type === "ReturnStatement") return "ends";
+    const siblings = statementsOf(parent);
+    const next = siblings?.[siblings.indexOf(node) + 1];
+    return next ? this.run(next) : this.after(parent);
+  }
+
+  run(statement: Node): Course {
+    let course = this.known.get(statement);
+    if (!course) this.known.set(statement, (course = this.step(statement)));
+    return course;
+  }
+
+  private step(statement: Node): Course {
+    switch (statement.type) {
+      case "BlockStatement":
+        return statement.body[0] ? this.run(statement.body[0]) : this.after(statement);
+      case "TryStatement":
+        return this.run(statement.block);
+      case "IfStatement": {
+        const truth = truthOf(refTo(statement.test, this.start), this.ending);
+        const otherwise = (): Course => (statement.alternate ? this.run(statement.alternate) : this.after(statement));
+        if (typeof truth === "boolean") return truth ? this.run(statement.consequent) : otherwise();
+        const courses = [this.run(statement.consequent), otherwise()];
+        if (courses[0] === courses[1]) return courses[0] ?? "ends";
+        // After a success, the question is whether the code can go round. After a failure, whether it surely does.
+        if (truth === "unknown" && this.ending !== 200) return "ends";
+        return courses.find((course) => typeof course === "object") ?? "throws";
+      }
+      case "ThrowStatement":
+        return STOPS_RETRIES.test(sourceOf(refTo(statement.argument, this.start)).replace(/\([^]*/, ""))
+          ? "ends"
+          : this.thrownAt(statement);
+      case "ContinueStatement":
+        return closest(statement, isLoop, this.limit) ?? "ends";
+      case "BreakStatement":
+      case "SwitchStatement":
+        return "ends";
+      default:
+        if (this.stopsRetries(statement)) return "ends";
+        return this.selfCallIn(statement) ?? (statement.type === "ReturnStatement" ? "ends" : this.after(statement));
+    }
+  }
+
+  /** `bail(error)`, or setting the flag that the loop tests. */
+  private stopsRetries(statement: Node): boolean {
+    const node = statement.type === "ExpressionStatement" ? unwrap(statement.expression) : undefined;
+    if (isCall(node)) return /^(bail|exit|abort)$/.test(calleeName(node) ?? "");
+    if (node?.type !== "AssignmentExpression" || node.left.type !== "Identifier" || node.operator !== "=") return false;
+    const [{ name }, loop] = [node.left, closest(statement, isLoop, this.limit)];
+    return !!loop && "test" in loop && !!loop.test && variablesIn(loop.test).some((id) => id.name === name);
+  }
+
+  /** A call of a function that the start lies in. */
+  private selfCallIn(statement: Node): Node | undefined {
+    const owner = [this.limit, functionAround(this.limit)].find((fn) => fn && isFunction(fn) && declaredName(fn));
+    const name = owner && declaredName(owner);
+    if (!name || !sourceOf(refTo(statement, this.start)).includes(name)) return undefined;
+    const isOwn = (node: Node): node is CallNode =>
+      isCall(node) && [name, `this.${name}`].includes(accessPath(calleeOf(node))?.names.join(".") ?? "");
+    return findAll(statement, isOwn)[0];
+  }
+}

@@ -1,0 +1,111 @@
+import { LOST_REPLY, STOPS_RETRIES } from "../../catalog/repeats.ts";
+import { functionsCalledBy } from "../operations/reach.ts";
+import { accessPath, calleeName, isCall, isFunction, unwrap } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { resolve, soleExpression } from "../values/resolve.ts";
+
+// What the tests in retry code give for one way in which a request can end.
+
+/** An HTTP status, or a reply that never came. */
+export type Ending = number | "lost";
+
+/** `either` is a test that is not about the error, such as one of the attempt's number. */
+export type Truth = boolean | "either" | "unknown";
+
+const ABOUT_ATTEMPTS =
+  /attempt|retr(y|ies)(?!able)|tries|count|max|limit|left|remaining|deadline|elapsed|delay|aborted|^[a-z]\b(?![.?])/i;
+const MAX_DEPTH = 12;
+
+const not = (truth: Truth): Truth => (typeof truth === "boolean" ? !truth : truth);
+
+function or(a: Truth, b: Truth): Truth {
+  return ([true, "unknown", "either"] as const).find((truth) => a === truth || b === truth) ?? false;
+}
+
+export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
+  const node = unwrap(test.node);
+  const of = (inner: Node): Truth => truthOf(refTo(inner, test), ending, depth + 1);
+  if (depth > MAX_DEPTH) return "unknown";
+  if (node.type === "Literal") return Boolean(node.value);
+  if (isFunction(node)) return true;
+  if (node.type === "UnaryExpression" && node.operator === "!") return not(of(node.argument));
+  if (node.type === "LogicalExpression")
+    return node.operator === "&&"
+      ? not(or(not(of(node.left)), not(of(node.right))))
+      : or(of(node.left), of(node.right));
+  if (node.type === "BinaryExpression") return truthOfComparison(refTo(node, test), ending);
+  if (isCall(node)) return truthOfCall(refTo(node, test), ending, depth);
+
+  const name = accessPath(node)?.names.at(-1) ?? "";
+  if (name === "ok") return ending === 200;
+  if (/^(status(Code)?|response)$/.test(name)) return ending !== "lost";
+  if (/^(e|err|error)$/.test(name)) return ending !== 200;
+  const isComputed = ({ node: inner }: Ref, path: readonly unknown[]): boolean =>
+    path.length === 0 && /^(Logical|Binary|Unary|Call)Expression$/.test(unwrap(inner).type);
+  const [origin, ...others] = resolve(test, [], { until: isComputed });
+  if (origin?.kind === "absent" && others.length === 0) return false;
+  if (origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && origin.ref.node !== node)
+    return truthOf(origin.ref, ending, depth + 1);
+  return ABOUT_ATTEMPTS.test(name) ? "either" : "unknown";
+}
+
+function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>>, ending: Ending): Truth {
+  const { left, right, operator } = test.node;
+  const subject = sourceOf(refTo(left, test));
+  if (operator === "in" || subject.startsWith("typeof")) return "either";
+  if (operator === "instanceof") {
+    const type = accessPath(right)?.names.at(-1) ?? "";
+    if (type === "Error") return true;
+    if (LOST_REPLY.test(type)) return ending === "lost";
+    return STOPS_RETRIES.test(type) || /RateLimit|Validation|Auth/.test(type) ? false : "unknown";
+  }
+  const literal = soleExpression(refTo(right, test))?.node;
+  const value = literal?.type === "Literal" ? literal.value : undefined;
+  const isEquality = /^[=!]==?$/.test(operator);
+  const given = (isEqual: boolean): boolean => isEqual === operator.startsWith("=");
+  if (typeof value === "string" && isEquality) return given(names(value, ending));
+  if (typeof value === "number" && /status|code/i.test(subject)) {
+    if (isEquality) return given(value === ending);
+    if (ending === "lost") return false;
+    return ending === value ? operator.endsWith("=") : ending > value === operator.startsWith(">");
+  }
+  return ABOUT_ATTEMPTS.test(sourceOf(test)) ? "either" : "unknown";
+}
+
+const names = (text: string, ending: Ending): boolean =>
+  ending === "lost" ? LOST_REPLY.test(text) : text.includes(String(ending));
+
+function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth {
+  const [fn, ...others] = functionsCalledBy(call);
+  const frame = fn && others.length === 0 ? enter(fn, call) : undefined;
+  if (fn) return frame ? truthOfFunction({ node: fn.node, frame }, ending, depth + 1) : "unknown";
+  if (!/^(includes|has|test|some|match|startsWith)$/.test(calleeName(call.node) ?? "")) return "unknown";
+  const listed: string[] = [];
+  trace(call, (origin) => {
+    const node = origin.kind === "expression" ? origin.ref.node : undefined;
+    if (node?.type === "Literal") listed.push(node.raw);
+    return true;
+  });
+  return listed.length > 0 ? listed.some((text) => names(text, ending)) : "unknown";
+}
+
+/** What a predicate gives back. */
+export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0): Truth {
+  const run = ([first, ...rest]: readonly Node[], forks: number): Truth => {
+    if (!first) return false;
+    if (first.type === "ReturnStatement")
+      return first.argument ? truthOf(refTo(first.argument, fn), ending, depth) : false;
+    if (first.type === "BlockStatement") return run([...first.body, ...rest], forks);
+    if (first.type !== "IfStatement") return /^(Variable|Expression)/.test(first.type) ? run(rest, forks) : "unknown";
+    const truth = truthOf(refTo(first.test, fn), ending, depth);
+    const branch = (node: Node | null, more: number): Truth => run(node ? [node, ...rest] : rest, forks + more);
+    if (typeof truth === "boolean") return branch(truth ? first.consequent : first.alternate, 0);
+    if (forks > 4) return "unknown";
+    const [a, b] = [branch(first.consequent, 1), branch(first.alternate, 1)];
+    return a === b ? a : truth === "either" && a !== "unknown" && b !== "unknown" ? "either" : "unknown";
+  };
+  const { body } = fn.node;
+  return body.type === "BlockStatement" ? run(body.body, 0) : truthOf(refTo(body, fn), ending, depth);
+}

@@ -1,0 +1,45 @@
+import { oncePerPlace } from "../ownership.ts";
+import type { Frame } from "../values/frame.ts";
+import { misplacedKeyOf } from "./misplaced.ts";
+import { isLookedUpFirst } from "./once.ts";
+import { ownedBy, repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
+import { replayedEffectsIn } from "./replayed-effects.ts";
+import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
+
+export interface UnkeyedEffect extends RepeatableEffect {
+  readonly slot: OperationSlot | undefined;
+}
+
+function unkeyedIn(frame: Frame): UnkeyedEffect[] {
+  return repeatableEffectsIn(frame).flatMap((effect) => {
+    const { operation, retry } = effect;
+    const slot = keySlotOf(operation);
+    if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
+    if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
+    // "Find or create" cures a repeat of the whole, for all but what cannot be taken back.
+    const isFoundAgain = !retry && operation.does === "create" && !operation.movesMoney && isLookedUpFirst(operation);
+    return isFoundAgain ? [] : { ...effect, slot };
+  });
+}
+
+const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slot.wanted === undefined;
+
+/** Effects that can be repeated and get no key, although their API takes one. */
+export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>
+  oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey));
+
+/** Effects in a handler whose API takes no key, or whose repeat is often harmless. A retry around one is another fault. */
+export const unguardedEffectsIn = (frame: Frame): UnkeyedEffect[] =>
+  oncePerPlace(
+    ownedBy(frame, unkeyedIn).filter((effect) => !wantsKey(effect) && !isUnsafeRetry(effect) && effect.repeatedBy),
+  );
+
+const isUnsafeRetry = ({ slot, retry }: UnkeyedEffect): boolean => retry !== undefined && slot === undefined;
+
+/** One for each piece of retry code, however many callers reach it. */
+export function unsafeRetriesIn(frame: Frame): UnkeyedEffect[] {
+  const retries = ownedBy(frame, (one) => unkeyedIn(one).filter(isUnsafeRetry));
+  return oncePerPlace(
+    retries.filter(({ retry }, at) => retries.findIndex((other) => other.retry?.by.node === retry?.by.node) === at),
+  );
+}

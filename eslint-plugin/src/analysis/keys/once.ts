@@ -1,0 +1,94 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { CLAIMED, DONE_BEFORE, RUNS_ONCE } from "../../catalog/repeats.ts";
+import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { isInOwnGuard } from "../operations/own-names.ts";
+import { conditionsOn, provenBy } from "../syntax/control.ts";
+import { ancestorsOf, callTaking, calleeName, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { callsIn } from "../values/origin.ts";
+
+// What code does, other than send a key, so that an effect happens once.
+
+export const isGuarded = (call: Ref): boolean =>
+  isInOwnGuard(call, "repeats") ||
+  routeTo(call).some(({ node }) =>
+    [...ancestorsOf(node)].some((outer) => {
+      const taker = isFunction(outer) ? callTaking(outer) : undefined;
+      return taker !== undefined && RUNS_ONCE.test(calleeName(taker) ?? "");
+    }),
+  );
+
+export interface Proof {
+  readonly test: Ref;
+  readonly holds: boolean;
+}
+
+/** The simple tests whose result is known wherever `ref` runs, in its function and in those that call it. */
+export function proofsOn(ref: Ref): Proof[] {
+  return routeTo(ref).flatMap((stop) => {
+    const limit = stop.frame.call?.fn ?? [...ancestorsOf(stop.node)].findLast(isFunction) ?? stop.frame.file.ast;
+    return conditionsOn(stop.node, limit)
+      .flatMap(({ test, outcome }) => provenBy(test, outcome))
+      .map(({ node, holds }) => ({ test: refTo(node, stop), holds }));
+  });
+}
+
+const wordsOf = (ref: Ref): string => wordsIn(sourceOf(ref)).join(" ");
+
+/** Whether the test's subject was there, or was more than nothing. */
+function isAffirmed({ test: { node }, holds }: Proof): boolean {
+  if (node.type !== "BinaryExpression") return holds;
+  const isNothing = (side: Node): boolean =>
+    side.type === "Literal" ? !side.value : side.type === "Identifier" && side.name === "undefined";
+  const denies = /^===?$/.test(node.operator)
+    ? isNothing(node.right)
+    : /^!/.test(node.operator)
+      ? !isNothing(node.right)
+      : node.operator.startsWith("<");
+  return holds !== denies;
+}
+
+function operationsBehind(test: Ref): KnownOperation[] {
+  const found: KnownOperation[] = [];
+  trace(test, (origin) => {
+    const operations = callsIn(origin.path).flatMap((call) => operationOf(call) ?? []);
+    found.push(...operations);
+    return operations.length === 0;
+  });
+  return found;
+}
+
+/** Whether the effect runs only for the one caller that won a claim: a conditional write, a unique row, `SET NX`. */
+export function isClaimed({ call }: KnownOperation): boolean {
+  return proofsOn(call).some((proof) => {
+    const words = wordsOf(proof.test);
+    if (/\b23505|p2002\b/.test(words) && !isAffirmed(proof)) return true;
+    if (!isAffirmed(proof) || /\b(error|err|status)\b/.test(words)) return false;
+    return CLAIMED.test(words) || operationsBehind(proof.test).some(isConditionalWrite);
+  });
+}
+
+function isConditionalWrite(write: KnownOperation): boolean {
+  if (!isWrite(write) || write.known.request || write.known.spec.key || write.does === "send") return false;
+  const code = write.known.statement?.text ?? sourceOf(write.end);
+  return write.does === "update" || write.does === "delete" || /conflict|ignore|duplicate|nx\b|\bincr/i.test(code);
+}
+
+/** Whether the effect runs only if a look at something outside the run did not find it done. */
+export function isLookedUpFirst({ call }: KnownOperation): boolean {
+  return proofsOn(call).some((proof) => {
+    if (isAffirmed(proof)) return false;
+    const { node } = proof.test;
+    const compared = node.type === "BinaryExpression" ? stringOf(node.right) : undefined;
+    const saysDone = DONE_BEFORE.test(wordsOf(proof.test));
+    if (saysDone && /\(|\b(already|exist)/i.test(sourceOf(proof.test))) return true;
+    return (
+      (saysDone ||
+        (compared === undefined &&
+          !/error/i.test(sourceOf(proof.test)) &&
+          /\bid\b|\blength\b|^\w+$/.test(wordsOf(proof.test)))) &&
+      operationsBehind(proof.test).some(isRead)
+    );
+  });
+}

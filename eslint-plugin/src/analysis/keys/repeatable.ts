@@ -1,0 +1,137 @@
+import { RETRIES } from "../../catalog/conventions.ts";
+import { handlerRegisteredBy } from "../handlers/declared.ts";
+import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
+import { standsAlone, type Handler } from "../handlers/handler.ts";
+import { countsAttempts } from "../handlers/retries.ts";
+import type { KnownOperation, Operation } from "../operations/operation.ts";
+import { callsIn, isEveryday, operationsAt, operationsIn } from "../operations/reach.ts";
+import { isInFile, showsInOtherFile } from "../ownership.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  declaredName,
+  functionAround,
+  isFunction,
+  isLoop,
+} from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { isOutwardEffect } from "./effects.ts";
+import { isClaimed, isGuarded } from "./once.ts";
+import { mentionsOf, retryOf, runsOnce, type Retry } from "./retrying.ts";
+import { textsIn } from "./slots.ts";
+
+/** An effect, as one entry reaches it. */
+export interface Effect {
+  readonly entry: Entry;
+  readonly operation: KnownOperation;
+  /** Where to report it, in the checked file. */
+  readonly at: Ref;
+}
+
+export interface RepeatableEffect extends Effect {
+  /** The tool, job, route or step that can be run again. */
+  readonly repeatedBy: Handler | undefined;
+  readonly retry: Retry | undefined;
+}
+
+/** The unguarded effects that this file can make twice, with or without a key. */
+export const repeatableEffectsIn = (frame: Frame): RepeatableEffect[] =>
+  effectsOfProgram({ node: frame.file.ast, frame });
+
+const effectsOfProgram = remembered(({ frame }: Ref): RepeatableEffect[] => {
+  const callbacks = new Set(handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : handler.fn.node)));
+  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
+  return entriesIn(frame).flatMap((entry) => {
+    const operations = entry.handler ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
+    return operations.filter(isOutwardEffect).flatMap((operation) => {
+      const at = placeFor(frame, entry, operation);
+      if (!at || operation.known.spec.isStep || isGuarded(operation.call) || isClaimed(operation)) return [];
+      const [repeatedBy, retry] = [repeaterOf(entry, operation), retryOf(operation)];
+      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry } : [];
+    });
+  });
+});
+
+/** Leaves out what a check of a helper's own file reports. */
+export function ownedBy<T extends Effect>(frame: Frame, faultsIn: (frame: Frame) => T[]): T[] {
+  return faultsIn(frame).filter(
+    ({ operation }) =>
+      !showsInOtherFile(frame, operation.call, (other) => faultsIn(other.frame).map((fault) => fault.operation.call)),
+  );
+}
+
+function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | undefined {
+  if (handler && runsOnce(handler)) return undefined;
+  const step = stepAround(call);
+  if (step) return runsOnce(step) ? undefined : step;
+  return handler && handler.spec.kind !== "retry" && !handler.spec.isTimer ? handler : undefined;
+}
+
+export function stepAround(ref: Ref): Handler | undefined {
+  for (const stop of routeTo(ref).reverse()) {
+    for (const outer of ancestorsOf(stop.node)) {
+      const taker = isFunction(outer) ? callTaking(outer) : undefined;
+      const handler = taker && handlerRegisteredBy(refTo(taker, stop));
+      if (handler?.spec.kind === "step") return handler;
+    }
+  }
+  return undefined;
+}
+
+/** The last call in this file on the way to the effect. A function that serves many URLs is not at fault for one. */
+export function placeFor(frame: Frame, { handler }: Entry, { call, known }: KnownOperation): Ref | undefined {
+  const route = routeTo(call);
+  const texts = known.request?.url && route.length > 1 ? textsIn(known.request.url) : [];
+  const naming = route.findIndex((stop) =>
+    texts.some(({ ref, text }) => ref.frame === stop.frame && /^\/?\w/.test(text) && functionAround(ref.node)),
+  );
+  return (
+    route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
+    handler?.declaration
+  );
+}
+
+/** A function that is no handler is followed only where its shape could be that of a retry. */
+function operationsInRetries({ body }: Entry, callbacks: ReadonlySet<Node>): readonly Operation[] {
+  if (!isFunction(body.node)) return [];
+  const isRetried = (node: Node): boolean => {
+    const taker = callTaking(node);
+    return taker !== undefined && RETRIES.test(calleeName(taker) ?? "");
+  };
+  const name = declaredName(body.node);
+  const calls = callsIn(body);
+  const isRecursive =
+    name !== undefined && calls.some((call) => calleeName(call) === name) && sourceOf(body).includes("catch");
+  const isWhole =
+    isRecursive ||
+    callbacks.has(body.node) ||
+    (RETRIES.test(body.frame.file.text) && mentionsOf(refTo(body.node, body)).some(isRetried));
+  const mayBeRepeated = (call: CallNode): boolean => {
+    if (isWhole || RETRIES.test(calleeName(call) ?? "")) return true;
+    let isTried = false;
+    for (const outer of ancestorsOf(call, body.node)) {
+      isTried ||= outer.type === "TryStatement";
+      if (isFunction(outer) && (callbacks.has(outer) || isRetried(outer) || takesTries(outer))) return true;
+      if (isLoop(outer) && mayCountAttempts(outer, isTried)) return true;
+    }
+    return false;
+  };
+  return calls.flatMap((call) => (!isEveryday(call) && mayBeRepeated(call) ? operationsAt(refTo(call, body)) : []));
+}
+
+/** A home-made helper may go by any name, but it is a plain function. */
+function takesTries(callback: Node): boolean {
+  const taker = callTaking(callback);
+  return (
+    taker?.type === "CallExpression" &&
+    taker.callee.type === "Identifier" &&
+    /^with|attempt|^try|resilien|persist|reliabl/i.test(taker.callee.name)
+  );
+}
+
+function mayCountAttempts(loop: Node, isTried: boolean): boolean {
+  if (loop.type === "ForOfStatement") return [loop.left, loop.right].some(countsAttempts);
+  return isTried || ("test" in loop && !!loop.test && countsAttempts(loop.test));
+}

@@ -1,0 +1,136 @@
+import type { ScopeImport } from "../../catalog/key-facts.ts";
+import { STEP_METHOD, SUSPENSIONS, type Suspension } from "../../catalog/repeats.ts";
+import { entriesIn, type Entry } from "../handlers/find.ts";
+import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { isInFile, oncePerPlace } from "../ownership.ts";
+import { canReach, conditionsOn, isDiscarded } from "../syntax/control.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  calleeOf,
+  contains,
+  isFunction,
+  isLoop,
+  receiverOf,
+} from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { namesIn } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
+import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
+import { isClaimed, isGuarded, isLookedUpFirst } from "./once.ts";
+import { stepAround, type Effect } from "./repeatable.ts";
+import { keySlotOf, lacksKey } from "./slots.ts";
+
+/** An effect that is made again when its function goes on after a pause. */
+export interface ReplayedEffect extends Effect {
+  /** `before` a pause that restarts the function, `outside` any step, or `after` a pause that does not stop it. */
+  readonly lies: "before" | "outside" | "after";
+  readonly pause: Ref<CallNode>;
+  /** The call in the entry that leads to the effect. */
+  readonly site: Site;
+  readonly scopeImport?: ScopeImport;
+}
+
+type Pause = Pick<ReplayedEffect, "pause" | "lies" | "scopeImport">;
+
+export const replayedEffectsIn = (frame: Frame): ReplayedEffect[] => effectsOfProgram({ node: frame.file.ast, frame });
+
+const effectsOfProgram = remembered(({ frame }: Ref): ReplayedEffect[] => {
+  const mayInterrupt = /interrupt|langgraph/i.test(frame.file.text);
+  return oncePerPlace(
+    entriesIn(frame).flatMap((entry) => {
+      const { handler, body } = entry;
+      const own = handler ? pausesOf(handler) : [];
+      // A function that interrupts shows the fault in its own file, whoever makes it a node.
+      const isCandidate = isInFile(frame, body) && isFunction(body.node) && (handler !== undefined || mayInterrupt);
+      const pauses = [...own, ...(isCandidate ? interruptsIn(entry) : [])];
+      return pauses.length > 0 ? effectsAround(frame, entry, pauses) : [];
+    }),
+  );
+});
+
+function effectsAround(frame: Frame, entry: Entry, pauses: readonly Pause[]): ReplayedEffect[] {
+  const suspension = SUSPENSIONS[entry.handler?.framework ?? ""];
+  return sitesIn(entry.body).flatMap((site) => {
+    const { node } = site.call;
+    const pause = pauses.find(({ pause, lies }) =>
+      lies === "after" ? canReach(pause.node, node) : node !== pause.node && leadsTo(site.end, pause, entry),
+    );
+    if (!pause || (suspension && dependsOnResume(site.call, entry, suspension))) return [];
+    const operation = site.operations.filter(isHarmfulTwice).find((one) => isUnprotected(one, entry));
+    const at = isInFile(frame, site.call) ? site.call : entry.handler?.declaration;
+    return operation && at ? { entry, operation, at, site, ...pause } : [];
+  });
+}
+
+function leadsTo({ node }: Ref, pause: Ref, { body }: Entry): boolean {
+  return (
+    canReach(node, pause.node) ||
+    [...ancestorsOf(node, body.node)].some((outer) => isLoop(outer) && contains(outer, pause.node))
+  );
+}
+
+function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
+  const { call, known } = operation;
+  // A callback may be a step under a name of the user's own.
+  const isHandedOver = routeTo(call).some((stop) =>
+    [...ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node)].some((outer) => {
+      const name =
+        isFunction(outer) && callTaking(outer) ? (calleeName(callTaking(outer) as CallNode) ?? "") : undefined;
+      return name !== undefined && !TAKES_EACH_ELEMENT.test(name) && !/^(then|\$?transaction)$|retry/i.test(name);
+    }),
+  );
+  if (isHandedOver || known.spec.isStep || stepAround(call) || isGuarded(call) || isHarmlessRequest(operation))
+    return false;
+  return (
+    lacksKey(operation) &&
+    keySlotOf(operation)?.wanted !== "never" &&
+    !isClaimed(operation) &&
+    !isLookedUpFirst(operation)
+  );
+}
+
+function interruptsIn({ body }: Entry): Pause[] {
+  return sitesIn(body).flatMap(({ call, operations }) => {
+    const scopeImport = operations.find(({ known }) => known?.spec.restarts)?.known?.spec.restarts;
+    return scopeImport ? { pause: call, lies: "before", scopeImport } : [];
+  });
+}
+
+/** The pauses that a handler makes through what it is given: `suspend()`, `step.sleep()`. */
+function pausesOf(handler: Handler): Pause[] {
+  const suspension = SUSPENSIONS[handler.framework ?? ""];
+  const steps = handler.spec.replaysAround?.replace(/\.\w+$/, ".");
+  if (!suspension && !steps) return [];
+  const slotsOf = (value: Ref): string[] => resolve(value).flatMap((origin) => parameterSlotOf(handler, origin) ?? []);
+  return callsIn(handler.fn).flatMap((node): Pause[] => {
+    const [pause, name] = [refTo(node, handler.fn), calleeName(node) ?? ""];
+    const callee = refTo(calleeOf(node), pause);
+    if (steps) {
+      const isStep =
+        receiverOf(node) && STEP_METHOD.test(name) && slotsOf(callee).some((slot) => slot.startsWith(steps));
+      return isStep ? [{ pause, lies: "outside" }] : [];
+    }
+    if (!/suspend|interrupt/i.test(name) || !slotsOf(callee).some((slot) => suspension?.by.includes(slot))) return [];
+    const goesOn = suspension?.returns && isDiscarded(node);
+    return [{ pause, lies: "before" }, ...(goesOn ? [{ pause, lies: "after" } as const] : [])];
+  });
+}
+
+/** Whether the call is made only before the pause, or only after it. */
+function dependsOnResume(call: Ref, { body }: Entry, { resumed }: Suspension): boolean {
+  let depends = false;
+  for (const { test } of conditionsOn(call.node, body.node)) {
+    trace(refTo(test, call), (origin) => {
+      depends ||= origin.kind === "parameter" && namesIn(origin.path).some((name) => resumed.test(name));
+      return !depends;
+    });
+  }
+  return depends;
+}

@@ -1,0 +1,181 @@
+import { RETRIES } from "../../catalog/conventions.ts";
+import { PLAIN_RETRY_HELPER } from "../../catalog/repeats.ts";
+import { handlerRegisteredBy } from "../handlers/declared.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import { countsAttempts } from "../handlers/retries.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { functionOf, functionsCalledBy } from "../operations/reach.ts";
+import { isReturned, statementAround } from "../syntax/control.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  closest,
+  declaredName,
+  functionAround,
+  isFunction,
+  isLoop,
+  memberName,
+  memberOn,
+  withWrappers,
+} from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
+import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { resolve, soleExpression } from "../values/resolve.ts";
+import { FailureFlow, type Course } from "./failure-flow.ts";
+import { truthOfFunction, type Ending } from "./failure-tests.ts";
+
+/** Code that makes a request again after a failure which does not show whether the request had its effect. */
+export interface Retry {
+  /** The loop, the call of a function by itself, or the call of the library or the helper. */
+  readonly by: Ref;
+  /** The call whose failure it sees. */
+  readonly around: Ref;
+  readonly after: Ending;
+  /** Set for a library. */
+  readonly handler?: Handler;
+}
+
+const MAX_HOPS = 10;
+
+export function retryOf(operation: KnownOperation): Retry | undefined {
+  const { end } = operation;
+  const thrown = (["lost", 500, 504] as const).map((ending) => retryOfThrow(end, ending, 0)).find(Boolean);
+  return thrown ?? retryOfAnswer(operation);
+}
+
+/** Where the client hands a server error back, and the code goes round again on seeing it. */
+export function retryOfAnswer({ end, known }: KnownOperation): Retry | undefined {
+  if (known.sdk.failure !== "status") return undefined;
+  return onward(end, new FailureFlow(end, 500).after(statementAround(end.node)), 500, 0);
+}
+
+function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefined {
+  const member = memberOn(call.node);
+  const next = member && callOn(member);
+  const link = next && member.object === call.node ? memberName(member) : undefined;
+  if (next && link === "catch") {
+    const [callback] = argumentsOf(next);
+    const course = isFunction(callback) && new FailureFlow(refTo(callback.body, call), ending).run(callback.body);
+    if (typeof course === "object") return { by: refTo(course, call), around: call, after: ending };
+    return course === "throws" ? retryOfThrow(refTo(next, call), ending, hops) : undefined;
+  }
+  if (next && link) return retryOfThrow(refTo(next, call), ending, hops);
+  // A promise that is handed back unawaited passes by the `catch`.
+  if (closest(call.node, ({ type }) => type === "AwaitExpression", functionAround(call.node)))
+    return onward(call, new FailureFlow(call, ending).thrownAt(call.node), ending, hops);
+  return isReturned(call.node) ? onward(call, "throws", ending, hops) : undefined;
+}
+
+function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry | undefined {
+  if (course === "ends" || hops > MAX_HOPS) return undefined;
+  if (course !== "throws")
+    return !isLoop(course) || endsOnSuccess(course, call)
+      ? { by: refTo(course, call), around: call, after: ending }
+      : undefined;
+  const fn = functionAround(call.node);
+  if (!fn) return undefined;
+  if (call.frame.call?.fn === fn && !callTaking(fn)) return retryOfThrow(call.frame.call.site, ending, hops + 1);
+  for (const mention of [fn, ...mentionsOf(refTo(fn, call))]) {
+    const retry = retryOfCallback(refTo(mention, call), ending, hops + 1);
+    if (retry) return retry;
+  }
+  return call.frame.call?.fn === fn ? retryOfThrow(call.frame.call.site, ending, hops + 1) : undefined;
+}
+
+/** The places where a function is named. */
+export function mentionsOf({ node, frame: { file } }: Ref<FunctionNode>): Node[] {
+  const binding = lookup(file, declaredName(node) ?? "", node.parent);
+  return binding && (binding.declaration === node || binding.declaration === node.parent)
+    ? referencesTo(file, binding)
+    : [];
+}
+
+/** Tells a loop of attempts from one over pieces of work, which goes on after a success too. */
+function endsOnSuccess(loop: Node, call: Ref): boolean {
+  const isOverItems = loop.type === "ForOfStatement" || loop.type === "ForInStatement";
+  if (!isOverItems && "test" in loop && loop.test && countsAttempts(loop.test)) return true;
+  if (isOverItems && ![loop.left, loop.right].some(countsAttempts)) return false;
+  const statement = statementAround(call.node);
+  const flow = new FailureFlow(call, 200);
+  return (
+    (statement.type === "ExpressionStatement" || statement.type === "ReturnStatement"
+      ? flow.run(statement)
+      : flow.after(statement)) !== loop
+  );
+}
+
+/** What the function that is given `callback` does when that throws. */
+function retryOfCallback(callback: Ref, ending: Ending, hops: number): Retry | undefined {
+  const node = callTaking(callback.node);
+  if (!node || hops > MAX_HOPS) return undefined;
+  const taker = refTo(node, callback);
+  const handler = handlerRegisteredBy(taker);
+  if (handler) {
+    if (handler.spec.kind !== "retry") return undefined;
+    return letsThrough(handler, ending) ? { by: taker, around: callback, after: ending, handler } : undefined;
+  }
+  const [helper] = functionsCalledBy(taker);
+  if (helper) {
+    const retry = retryInHelper(helper, taker, argumentsOf(node).indexOf(withWrappers(callback.node)), ending, hops);
+    return retry && retry.by.frame.depth > taker.frame.depth ? { by: taker, around: callback, after: ending } : retry;
+  }
+  const name = calleeName(node) ?? "";
+  if (!RETRIES.test(name)) return isFunction(callback.node) ? retryOfThrow(taker, ending, hops) : undefined;
+  const options = argumentsOf(node).filter((other) => other !== callback.node);
+  const isPlain = (option: Node): boolean => {
+    const value = soleExpression(refTo(option, taker));
+    return value !== undefined && !/=>|function|should|retry(If|On|able)|\.\.\./i.test(sourceOf(value));
+  };
+  return PLAIN_RETRY_HELPER.test(name) && options.every(isPlain)
+    ? { by: taker, around: callback, after: ending }
+    : undefined;
+}
+
+function retryInHelper(
+  helper: Ref<FunctionNode>,
+  site: Ref<CallNode>,
+  index: number,
+  ending: Ending,
+  hops: number,
+): Retry | undefined {
+  const [frame, parameter] = [enter(helper, site), helper.node.params[index]];
+  const binding = frame && parameter?.type === "Identifier" ? bindingOf(frame.file, parameter) : undefined;
+  if (!frame || !binding) return undefined;
+  for (const node of referencesTo(frame.file, binding)) {
+    const call = callOn(node);
+    const retry = call
+      ? retryOfThrow({ node: call, frame }, ending, hops + 1)
+      : retryOfCallback({ node, frame }, ending, hops + 1);
+    if (retry) return retry;
+  }
+  return undefined;
+}
+
+/** Whether the handler's own definition turns its retries off. */
+export function runsOnce(handler: Handler): boolean {
+  const [path = "", once] = handler.spec.runsOnceWith ?? [];
+  return (path ? definedValues(handler, ...path.split(".")) : []).some((value) => {
+    const node = soleExpression(value)?.node;
+    return node?.type === "Literal" && node.value === once;
+  });
+}
+
+function letsThrough(handler: Handler, ending: Ending): boolean {
+  const filters = (handler.spec.retryFilter ?? []).flatMap((name) =>
+    handler.definitions.flatMap((options) => resolve(options, [name]).map((origin) => ({ name, origin }))),
+  );
+  return (
+    !runsOnce(handler) &&
+    filters.every(({ name, origin }) => {
+      const fn = functionOf(origin);
+      if (!fn) return origin.kind === "absent";
+      // A listener stops the retries by throwing.
+      if (name.startsWith("on")) return !/\bthrow\b/.test(sourceOf(fn));
+      const truth = truthOfFunction(fn, ending);
+      return truth === true || truth === "either";
+    })
+  );
+}

@@ -1,0 +1,112 @@
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
+import type { Effect } from "../../analysis/keys/repeatable.ts";
+import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
+import { keysOf } from "../../analysis/operations/parts.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
+import { ancestorsOf, argumentsOf, contains, endOf, isCall, isFunction, startOf } from "../../analysis/syntax/nodes.ts";
+import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import { bindingOf } from "../../analysis/syntax/scope.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { propertyCode } from "../edit/style.ts";
+import type { Fix } from "../fix.ts";
+import { guardEffect, guardOnIds } from "./guard-effect.ts";
+import { attemptIntent, bodyAround, intentAt, keyCode, unsafeBecause } from "./intent.ts";
+import { callForKey, putKey, setArgument } from "./put-key.ts";
+
+/** A key in the effect's slot, or where that cannot be had, a guard around it. */
+export function addKey(effect: Effect): Fix[] {
+  const slot = keySlotOf(effect.operation);
+  const keys = slot && !hasChangingBody(effect) ? keyFixes(effect, slot) : [];
+  const fixes = keys.length > 0 ? keys : guardEffect(effect);
+  return fixes.length > 0 ? [...fixes, ...guardOnIds(effect)] : [];
+}
+
+type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => void;
+
+function keyFixes(effect: Effect, slot: OperationSlot): Fix[] {
+  const { operation } = effect;
+  const inCall: Placing = (rewrite, key) => putKey(rewrite, operation, slot, key(callForKey(operation)));
+  const byOwnParameter: Placing = (rewrite, key) => fillParameter(rewrite, effect, key);
+  const byNewParameter: Placing = (rewrite, key) => addParameter(rewrite, effect, slot, key);
+  const isInEntry = operation.call.frame === effect.entry.body.frame;
+  for (const placing of isInEntry ? [inCall] : [byOwnParameter, byNewParameter]) {
+    const fixes = attemptIntent(effect.at.frame, (rewrite, options) => {
+      const risks: string[] = [];
+      placing(rewrite, (place) => {
+        need(place.frame.file === rewrite.file);
+        const intent = intentAt(rewrite, place, effect, options);
+        need(intent.ingredients.length > 0 || intent.scope !== undefined);
+        risks.push(...intent.risks);
+        return keyCode(rewrite, intent, place.node);
+      });
+      return { title: "Send a key that is derived from the intent", ...unsafeBecause(risks) };
+    });
+    if (fixes.length > 0) return fixes;
+  }
+  return [];
+}
+
+/** The call of a helper that makes the effect once, and nothing else that would share its key. */
+function soleCallAt({ operation }: Effect, depth: number): Ref<CallNode> {
+  const route = routeTo(operation.call);
+  const site = route[depth];
+  need(site && isCall(site.node) && argumentsOf(site.node).every(({ type }) => type !== "SpreadElement"));
+  const call = refTo(site.node, site);
+  need(operationsAt(call).filter((other) => other.call.node === operation.call.node).length === 1);
+  need(route.slice(depth + 1).every(({ node, frame }) => ![...ancestorsOf(node, frame.call?.fn)].some(runsPerItem)));
+  return call;
+}
+
+/** The helper already takes a key, as a parameter or an option, and this caller leaves it out. */
+function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => string): void {
+  const [origin, ...others] = keysOf(effect.operation).flatMap(({ value }) => resolve(value));
+  const last = origin?.trail?.ref;
+  need(origin && last && others.length === 0);
+  if (last.node.type === "ObjectExpression") {
+    const [name, ...rest] = origin.path;
+    const call = soleCallAt(effect, last.frame.depth - effect.entry.body.frame.depth);
+    need(
+      typeof name === "string" &&
+        rest.length === 0 &&
+        call.frame === last.frame &&
+        argumentsOf(call.node).includes(last.node),
+    );
+    return rewrite.addEntry(last.node, propertyCode(name, key(call), rewrite.style));
+  }
+  const { call: entered, file } = last.frame;
+  const binding = last.node.type === "Identifier" ? bindingOf(file, last.node) : undefined;
+  const index = entered?.fn.params.findIndex((parameter) => parameter === binding?.id) ?? -1;
+  need(entered && index >= 0 && origin.path.length === 0);
+  const call = soleCallAt(effect, entered.site.frame.depth - effect.entry.body.frame.depth);
+  setArgument(rewrite, call.node, index, key(call));
+}
+
+/** Only the caller knows the intent and its scope, so the helper gains a parameter for the key. */
+function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key: (place: Ref) => string): void {
+  const { call: sending } = effect.operation;
+  const entered = sending.frame.call;
+  need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn);
+  const { fn, site } = entered;
+  const last = fn.params.at(-1);
+  // A type or an overload that is written elsewhere would not have the new parameter.
+  const isTypedElsewhere =
+    fn.parent.type === "Property" || (fn.parent.type === "VariableDeclarator" && !!fn.parent.id.typeAnnotation);
+  need(!isTypedElsewhere && last?.type !== "RestElement" && argumentsOf(site.node).length <= fn.params.length);
+  need(
+    site.frame === effect.entry.body.frame &&
+      isFunction(effect.entry.body.node) &&
+      contains(effect.entry.body.node, site.node),
+  );
+  const call = soleCallAt(effect, 0);
+
+  const name = rewrite.freshName("idempotencyKey", sending.node);
+  const parameter = rewrite.style.isTypeScript ? `${name}?: string` : name;
+  const opening = rewrite.file.text.indexOf("(", startOf(fn));
+  need(sending.frame.file === rewrite.file && opening >= 0 && opening < startOf(fn.params[0] ?? fn.body));
+  rewrite.insert(last ? endOf(last) : opening + 1, last ? `, ${parameter}` : parameter);
+  putKey(rewrite, effect.operation, slot, name, true);
+  setArgument(rewrite, call.node, fn.params.length, key(call));
+}

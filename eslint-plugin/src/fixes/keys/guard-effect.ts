@@ -1,0 +1,125 @@
+import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import type { Effect } from "../../analysis/keys/repeatable.ts";
+import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
+import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
+import { catchesFor, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
+import { returnedBy } from "../../analysis/syntax/file-index.ts";
+import { callOn, findAll, functionAround, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
+import { passAsCallback } from "../edit/callback.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { columnAt, objectCode } from "../edit/style.ts";
+import type { Description, Fix } from "../fix.ts";
+import { attemptIntent, intentAt, paramEntries, unsafeBecause, type Intent, type IntentOptions } from "./intent.ts";
+import { putKey } from "./put-key.ts";
+
+export const NEEDS_STORE = "To hold across processes, give the runtime a shared store with `configure({ store })`.";
+
+/** The call in the entry's own code that leads to the effect. */
+function siteOf({ entry, operation }: Effect): Ref<CallNode> {
+  const site = routeTo(operation.call).find(({ frame }) => frame === entry.body.frame);
+  need(site && isCall(site.node));
+  return site.node === operation.call.node ? operation.end : refTo(site.node, site);
+}
+
+export function guardEffect(effect: Effect, options: IntentOptions = {}): Fix[] {
+  return attemptIntent(effect.at.frame, (rewrite, fallback) => {
+    const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, ...fallback, isGuarded: true });
+    writeGuard(rewrite, effect, intent);
+    return { title: "Run it once, with `guardEffect`", ...unsafeBecause(intent.risks), note: NEEDS_STORE };
+  });
+}
+
+/** A model may reword its text when it tries again. A guard on the rest knows the retry all the same. */
+export function guardOnIds(effect: Effect, oldKey?: Node, keyForms: readonly Node[] = []): Fix[] {
+  if (effect.entry.handler?.spec.kind !== "tool") return [];
+  return attempt(effect.at.frame, (rewrite): Description => {
+    const intent = intentAt(rewrite, siteOf(effect), effect, { keyForms, isGuarded: true });
+    const ingredients = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
+    need(ingredients.length > 0 && ingredients.length < intent.ingredients.length);
+    writeGuard(rewrite, effect, { ...intent, ingredients }, oldKey);
+    return {
+      title: "Run it once for these ids and amounts, however the text is worded",
+      unsafe: ["Two requests that differ only in their text count as one.", ...intent.risks].join(" "),
+      note: NEEDS_STORE,
+    };
+  });
+}
+
+/** Wraps the effect's site. Where the call has a slot, the guard's key goes there, in place of `oldKey` if one is given. */
+export function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: Node): void {
+  const { operation } = effect;
+  const site = siteOf(effect);
+  const { node } = site;
+  need(site.frame.file === rewrite.file && (intent.ingredients.length > 0 || intent.scope !== undefined));
+  need(showsFailure(operation, site));
+  const isDirect = site.node === operation.end.node;
+  const slot = isDirect && !intent.maxLength ? keySlotOf(operation) : undefined;
+  const takesKey =
+    oldKey !== undefined ||
+    (slot !== undefined && slot.put !== null && lacksKey(operation) && canPutKey(rewrite, effect));
+  need(!oldKey || slot !== undefined || operation.known.request);
+  const keptMs = takesKey && !hasChangingBody(effect) ? slot?.keptMs : undefined;
+  // The refusal of a helper's second write says nothing of its first.
+  const isAlone = isDirect || operationsAt(site).filter((one) => isWrite(one) && isHarmfulTwice(one)).length === 1;
+  const provesRefusal =
+    isAlone &&
+    !operation.known.sdk.retriesItself &&
+    (isDirect || operationsAt(site).at(-1)?.call.node === operation.call.node);
+  const entries = [
+    `action: ${rewrite.string(intent.action)}`,
+    `params: ${objectCode(paramEntries(rewrite, intent.ingredients), rewrite.style, rewrite.indentOf(node) + rewrite.style.indent, rewrite.indentOf(node).length + 12)}`,
+    intent.scope && `scope: ${intent.scope}`,
+    keptMs && `keyed: { forMs: ${keptMs} }`,
+    provesRefusal && `notApplied: ${rewrite.imported("isRefusal", node)}`,
+  ].filter((entry) => typeof entry === "string");
+
+  const name = takesKey ? rewrite.freshName("key", node) : "";
+  const head = `${rewrite.imported("guardEffect", node)}(`;
+  const used = columnAt(rewrite.file.text, startOf(node)) + head.length;
+  if (oldKey) rewrite.replace(oldKey, name);
+  else if (takesKey && slot) putKey(rewrite, operation, slot, name);
+  if (isDirect) keepStorable(rewrite, operation);
+  passAsCallback(rewrite, node, `${head}${objectCode(entries, rewrite.style, rewrite.indentOf(node), used)}, `, name);
+}
+
+function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
+  const slot = keySlotOf(operation);
+  const write = (rewrite: Rewrite): Description => {
+    need(slot && rewrite.file === file);
+    putKey(rewrite, operation, slot, "key");
+    return { title: "" };
+  };
+  return attempt(at.frame, write).length > 0;
+}
+
+/** A guard takes a call that returns for done, so a helper must not turn a failure into a value. */
+function showsFailure(operation: KnownOperation, site: Ref): boolean {
+  const inHelpers = routeTo(operation.end).slice(site.frame.depth + 1);
+  return inHelpers.every(({ node, frame }) => {
+    const fn = frame.call?.fn;
+    if (!fn) return true;
+    const isReturn = (inner: Node): inner is Node => inner.type === "ReturnStatement";
+    const rethrows = catchesFor(node, fn).every(({ body }) => leaves(body) && findAll(body, isReturn).length === 0);
+    const returned = returnedBy(frame.file, fn);
+    const passesOn = returned.every((value) => value === node) || /\bthrow\b/.test(sourceOf({ node: fn, frame }));
+    return rethrows && (node !== operation.end.node || !operation.known.sdk.failure || passesOn);
+  });
+}
+
+/** A repeat gets a stored copy of the result, which has no methods, and which must not hold the request's credentials. */
+function keepStorable(rewrite: Rewrite, { end: { node }, known: { sdk, spec, request } }: KnownOperation): void {
+  if (sdk.globals?.includes("fetch")) return;
+  if (request) {
+    need(isDiscarded(node) && spec.http?.body.length !== 0);
+    return rewrite.insert(node.range[1], ".then(() => {})");
+  }
+  const binding = variableHolding(rewrite.file, node);
+  const uses = binding ? referencesTo(rewrite.file, binding) : [node];
+  need(functionAround(node) && uses.every((use) => !memberOn(use) || !callOn(memberOn(use) as Node)));
+}
