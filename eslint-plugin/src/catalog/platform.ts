@@ -5,7 +5,8 @@ import { javascript } from "./sdks/javascript.ts";
 import { nodeFs } from "./sdks/node-fs.ts";
 import { nodeHttp } from "./sdks/node-http.ts";
 import { nodeWaits } from "./sdks/node-waits.ts";
+import { openapiFetch } from "./sdks/openapi-fetch.ts";
 import type { Sdk } from "./types.ts";
 
 /** The language, Node's own modules and HTTP clients. */
-export const PLATFORM: readonly Sdk[] = [axios, fetchApi, got, javascript, nodeFs, nodeHttp, nodeWaits];
+export const PLATFORM: readonly Sdk[] = [axios, fetchApi, got, javascript, nodeFs, nodeHttp, nodeWaits, openapiFetch];

@@ -4,12 +4,12 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, conditionsOn, endOfBlock, leaves } from "../syntax/control.ts";
-import { indexOf, returnedBy } from "../syntax/file-index.ts";
-import { accessPath, calleeName, contains, isFunction, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { canReach, catchAround, endOfBlock } from "../syntax/control.ts";
+import { contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange, statedPurpose } from "./changes.ts";
+import { followsFailure, waysOut } from "./ways-out.ts";
 
 /** One way out of a tool after it has changed something. */
 export interface Exit {
@@ -101,47 +101,4 @@ function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAn
     CLAIMS_CHANGE.test(words) ||
     (kind === "prose" ? isSure && words.length < 20 : isSure || kind === "bare")
   );
-}
-
-function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
-  const alternatives = (value: Node): Node[] => {
-    const inner = unwrap(value);
-    const locked =
-      inner.type === "CallExpression" && calleeName(inner) === "guardDecision" ? inner.arguments[1] : undefined;
-    if (isFunction(locked) && locked.body.type === "BlockStatement")
-      return returnedBy(frame.file, locked).flatMap(alternatives);
-    return inner.type === "ConditionalExpression" ? [inner.consequent, inner.alternate].flatMap(alternatives) : [value];
-  };
-  if (node.body.type !== "BlockStatement") return alternatives(node.body);
-  const returns = indexOf(frame.file).bodies.get(node)?.returns ?? [];
-  return [
-    ...returns.flatMap((statement) => (statement.argument ? alternatives(statement.argument) : statement)),
-    ...(leaves(node.body) ? [] : [node.body]),
-  ];
-}
-
-/** Whether the code runs only after a test found that something went wrong. */
-function followsFailure(node: Node, fn: FunctionNode): boolean {
-  return conditionsOn(node, fn).some(({ test, outcome }) => outcome !== undefined && meansFailure(test) === outcome);
-}
-
-/** True if the test holds on failure, false if it holds on success. */
-function meansFailure(test: Node): boolean | undefined {
-  const node = unwrap(test);
-  if (node.type === "UnaryExpression" && node.operator === "!") {
-    const inner = meansFailure(node.argument);
-    return inner === undefined ? undefined : !inner;
-  }
-  if (node.type === "LogicalExpression") return meansFailure(node.left) ?? meansFailure(node.right);
-  if (node.type === "BinaryExpression" && /^status(Code)?$/.test(accessPath(node.left)?.names.at(-1) ?? "")) {
-    const code = node.right.type === "Literal" ? Number(node.right.value) : NaN;
-    if (Number.isNaN(code) || (code >= 400 && /^!=/.test(node.operator))) return undefined;
-    return /^(>|!=)/.test(node.operator) || (code >= 400 && /^==/.test(node.operator));
-  }
-  const name = accessPath(node)?.names.at(-1) ?? "";
-  return /^(ok|success|succeeded)$/.test(name)
-    ? false
-    : /^(err|errors?|isError|failed)$|Error$/.test(name)
-      ? true
-      : undefined;
 }

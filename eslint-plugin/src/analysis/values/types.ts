@@ -86,7 +86,7 @@ function followReturnType(search: Search, at: Ref, query: Node | undefined, path
 }
 
 /** The interface or alias of that name, in this file or in the one that it is imported from. */
-function declaredType(at: Ref, name: string): Ref | undefined {
+export function declaredType(at: Ref, name: string): Ref | undefined {
   const { world, file } = at.frame;
   const local = indexOf(file).types.get(name);
   if (local) return { node: local, frame: fileFrame(world, file) };

@@ -1,4 +1,11 @@
+import type { CallOutcomeFacts } from "../outcome-facts.ts";
 import type { Sdk } from "../types.ts";
+
+/** A `validateStatus` that accepts every status switches the throw off. */
+const lenientWith = (...at: string[]): CallOutcomeFacts => ({
+  failsIn: ["status", "statusText"],
+  resolvesIf: { at: at.map((options) => `${options}.validateStatus`), is: /^(null|.*=>\s*true)$/ },
+});
 
 export const axios: Sdk = {
   name: "axios",
@@ -8,17 +15,22 @@ export const axios: Sdk = {
     {
       match: /(^|\.)(post|put|patch)$/,
       does: "http",
+      ...lenientWith("2", "create:0"),
+      signalIn: 2,
       http: { url: ["0"], headers: ["2.headers"], body: ["1", "2.params"] },
     },
     {
       match: /(^|\.)(get|delete)$/,
       does: "http",
+      ...lenientWith("1", "create:0"),
+      signalIn: 1,
       data: "data",
       http: { url: ["0"], headers: ["1.headers"], body: ["1.data", "1.params"] },
     },
     {
       match: /^(default)?$|(^|\.)request$/,
       does: "http",
+      ...lenientWith("0", "1", "create:0"),
       data: "data",
       http: {
         url: ["0.url", "0"],

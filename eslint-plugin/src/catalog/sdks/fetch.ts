@@ -10,6 +10,7 @@ export const fetchApi: Sdk = {
     {
       match: /^(default|Request|fetch(Impl|Fn)?)?$|\.fetch(Impl|Fn)?$/,
       does: "http",
+      signalIn: 1,
       http: { url: ["0"], method: ["1.method"], headers: ["1.headers"], body: ["1.body"] },
     },
   ],

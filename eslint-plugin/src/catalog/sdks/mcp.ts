@@ -13,6 +13,7 @@ export const mcp: Sdk = {
   name: "MCP",
   packages: ["@modelcontextprotocol/*", "mcp-handler", "@vercel/mcp-adapter"],
   calls: [
+    { match: /(^|\.)callTool$/, does: "work", failsIn: ["isError"] },
     { match: /(^|\.)elicitInput$/, does: "person", distinctive: true },
     { match: /(Server|server)\.createMessage$/, does: "model", distinctive: true },
   ],

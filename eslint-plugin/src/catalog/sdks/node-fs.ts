@@ -1,11 +1,14 @@
 import type { Sdk } from "../types.ts";
 
 const file = { resource: ["0"] };
+const atomic = { ...file, does: "replace", payload: ["1"], atomic: true } as const;
 
 export const nodeFs: Sdk = {
   name: "the file system",
-  packages: ["fs", "fs-extra", "graceful-fs"],
+  packages: ["fs", "fs-extra", "graceful-fs", "write-file-atomic", "surefoot-runtime"],
   calls: [
+    { ...atomic, match: /^(writeFileAtomic|writeHandoff|default|)$/ },
+    { ...atomic, match: /^(writeFileAtomicSync|(default\.)?sync)$/, synchronous: true },
     { ...file, match: /(^|\.)read(File|Json|JSON)$/, does: "read" },
     { ...file, match: /(^|\.)read(File|Json|JSON)Sync$/, does: "read", synchronous: true },
     { ...file, match: /(^|\.)(write|output)(File|Json|JSON)$/, does: "replace", payload: ["1"] },

@@ -1,3 +1,4 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import { functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import {
@@ -15,6 +16,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 
 /** The form that the tool's framework and its written types accept. */
@@ -59,11 +61,15 @@ export function shapeOf(
   return whole("JSON.stringify(", ")");
 }
 
+/** With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened. */
+export const mayHaveOutputSchema = ({ definitions }: Handler): boolean =>
+  definitions.some((definition) => resolve(definition, ["outputSchema"]).some(({ kind }) => kind !== "absent"));
+
 const isContentEntry = (entry: Node): boolean =>
   entry.type === "Property" && /^(content|isError)$/.test(keyName(entry) ?? "");
 
 /** Whether a call is of a helper like `asText(sentence)`, which does nothing but build the answer. */
-function onlyWraps(call: Ref): boolean {
+export function onlyWraps(call: Ref): boolean {
   if (call.node.type !== "CallExpression" || call.node.arguments.length !== 1) return false;
   const helpers = functionsCalledBy(refTo(call.node, call));
   return (
@@ -73,7 +79,7 @@ function onlyWraps(call: Ref): boolean {
 }
 
 /** Whether only the framework sees the result. A handler that is declared to give text is widened to give both. */
-function acceptsObject(rewrite: Rewrite, { handler, fn }: VagueResult): boolean {
+export function acceptsObject(rewrite: Rewrite, { handler, fn }: Pick<VagueResult, "handler" | "fn">): boolean {
   if (handler.spec.result !== "value" || fn.node !== handler.fn.node) return false;
   const isInline = callTaking(fn.node) !== undefined || withWrappers(fn.node).parent?.type === "Property";
   const binding = isInline ? undefined : lookup(rewrite.file, declaredName(fn.node) ?? "", fn.node.parent);

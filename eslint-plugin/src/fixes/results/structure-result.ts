@@ -8,14 +8,10 @@ import { columnAt, objectCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { deltaEntries } from "./delta.ts";
 import { outcomeAt } from "./outcome.ts";
-import { shapeOf } from "./shape.ts";
+import { mayHaveOutputSchema, shapeOf } from "./shape.ts";
 
 export function structureResult(result: VagueResult): Fix[] {
-  // With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened.
-  const mayHaveSchema = result.handler.definitions.some((definition) =>
-    resolve(definition, ["outputSchema"]).some(({ kind }) => kind !== "absent"),
-  );
-  return mayHaveSchema ? [] : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
+  return mayHaveOutputSchema(result.handler) ? [] : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
 }
 
 const TITLE = "Say in data what changed";
@@ -79,7 +75,7 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
 }
 
 /** The sentence as the exit writes it, also where it is the argument of a helper like `asText(…)`. */
-function sentenceIn(exit: Ref, sentence: Ref): Node {
+export function sentenceIn(exit: Ref, sentence: Ref): Node {
   const until = (ref: Ref): boolean => ref.frame === exit.frame && contains(exit.node, ref.node);
   const [origin, ...others] = resolve(sentence, [], { until });
   need(origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && until(origin.ref));

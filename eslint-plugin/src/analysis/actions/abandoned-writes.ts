@@ -1,0 +1,103 @@
+import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { STATES_DOUBT } from "../../catalog/outcome-words.ts";
+import { isCallback } from "../handlers/callbacks.ts";
+import { entriesIn, type Entry } from "../handlers/find.ts";
+import { valuesIn } from "../operations/api.ts";
+import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { keysOf } from "../operations/parts.ts";
+import { isInFile, oncePerPlace } from "../ownership.ts";
+import { statedPurpose } from "../results/changes.ts";
+import { answeringHandlersIn, effectSitesIn, stopsTo } from "../results/effects.ts";
+import { isDiscarded } from "../syntax/control.ts";
+import { ancestorsOf, calleeName, findAll, functionAround, isCall, isFunction, stringOf } from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
+import { routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
+import { deadlineOn, type Deadline } from "./deadlines.ts";
+
+/** A write that goes on after its caller has stopped waiting and has called it failed. */
+export interface AbandonedWrite {
+  readonly entry: Entry;
+  readonly effect: KnownOperation;
+  readonly deadline: Deadline;
+  /** The calls from the one under the deadline down to the write. */
+  readonly work: readonly Ref[];
+  readonly at: Ref;
+}
+
+const MAY_HOLD_DEADLINE = /Promise\.race|\w(Timeout|Deadline)\(|setTimeout\([^]{0,80}reject/;
+
+export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
+  const handlers = answeringHandlersIn(frame).map((handler): Entry => ({ body: handler.fn, handler }));
+  const others = /Promise\.race|(?<!set|clear)(Timeout|Deadline)\(/.test(frame.file.text)
+    ? entriesIn(frame).filter(
+        ({ body, handler }) => !handler && body.node.type !== "Program" && MAY_HOLD_DEADLINE.test(sourceOf(body)),
+      )
+    : [];
+  return oncePerPlace(
+    [...handlers, ...others].flatMap((entry) =>
+      effectSitesIn(entry.handler, entry.body)
+        .flatMap(({ effects }) => effects.filter((effect) => isHarmedByDoubt(entry, effect)))
+        .flatMap((effect) => abandonment(frame, entry, effect) ?? []),
+    ),
+  );
+}
+
+/** A model tells the user that it failed. A queue only tries again, which does no harm to a keyed write. */
+function isHarmedByDoubt({ handler }: Entry, effect: KnownOperation): boolean {
+  if (isSynchronous(effect) || isOnFile(effect)) return false;
+  const isMerePost = effect.known.request !== undefined && effect.does === "create" && !effect.movesMoney;
+  if (handler?.spec.kind === "tool")
+    return (
+      !isMerePost ||
+      statedPurpose(handler, effect.call) === "writes" ||
+      keysOf(effect).length > 0 ||
+      isNamedForChange(effect)
+    );
+  const repeats = /^(create|send)$/.test(effect.does ?? "") && keysOf(effect).length === 0;
+  return repeats && (handler !== undefined || effect.movesMoney || effect.does === "send");
+}
+
+/** Whether a helper on the way is called `sendInvoice`, `bookRoom` or the like. */
+const isNamedForChange = ({ call }: KnownOperation): boolean =>
+  routeTo(call)
+    .slice(0, -1)
+    .some(({ node }) => isCall(node) && WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? ""));
+
+function abandonment(checked: Frame, entry: Entry, effect: KnownOperation): AbandonedWrite | undefined {
+  const stops = stopsTo(effect, entry.body);
+  for (const [index, stop] of stops.entries()) {
+    const deadline = deadlineOn(stop);
+    if (!deadline) continue;
+    // A wait that ends quietly, and whose result nobody uses, calls nothing failed.
+    if (!deadline.rejects && (isDiscarded(deadline.call.node) || !entry.handler)) return undefined;
+    const witnesses = [...stops.slice(0, index + 1), ...routeTo(deadline.timer).slice(stop.frame.depth)];
+    if (isCancelled(entry, effect) || witnesses.some(admitsDoubt)) return undefined;
+    const at = [deadline.call, ...stops.slice(0, index).reverse()].find((one) => isInFile(checked, one));
+    return at && { entry, effect, deadline, work: stops.slice(index), at };
+  }
+  return undefined;
+}
+
+/** The signal that a framework gives to a handler knows nothing of the handler's own timer. */
+function isCancelled({ body }: Entry, { known: { api } }: KnownOperation): boolean {
+  return valuesIn(api, ["*.signal", "*.abortSignal"])
+    .flatMap((signal) => resolve(signal))
+    .some((origin) => origin.kind !== "absent" && !(origin.kind === "parameter" && origin.fn.node === body.node));
+}
+
+/** Whether the function around a node speaks of an unknown outcome, in its strings or by the names that it calls. */
+function admitsDoubt({ node, frame }: Ref): boolean {
+  const outer =
+    frame.call?.fn ??
+    [...ancestorsOf(node)].find((one) => isFunction(one) && !isCallback({ node: one, frame })) ??
+    functionAround(node);
+  const isWording = (inner: Node): inner is Node =>
+    inner.type === "TemplateElement" || stringOf(inner) !== undefined || inner.type === "Identifier";
+  return (
+    !!outer &&
+    findAll(outer, isWording).some((word) =>
+      STATES_DOUBT.test(word.type === "Identifier" ? word.name : sourceOf({ node: word, frame })),
+    )
+  );
+}

@@ -1,0 +1,150 @@
+import { entriesIn, type Entry } from "../handlers/find.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { linksOf } from "../operations/api.ts";
+import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { isInFile, oncePerPlace } from "../ownership.ts";
+import { statedPurpose } from "../results/changes.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, onlyLogs, stopsTo } from "../results/effects.ts";
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  contains,
+  declaredName,
+  functionAround,
+  isCall,
+  isFunction,
+  memberOn,
+  withWrappers,
+} from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { referencesTo, variableHolding } from "../syntax/scope.ts";
+import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+
+export interface DroppedAction {
+  /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away. */
+  readonly kind: "floating" | "each" | "muted";
+  readonly entry: Entry;
+  readonly effect: KnownOperation;
+  /** The expression whose promise is dropped. */
+  readonly at: Ref<CallNode>;
+  /** Whether the code says, by `void` or `catch`, that it means not to wait. */
+  readonly isDeliberate: boolean;
+}
+
+/** Serverless entry points: the platform may freeze the process as soon as they return. */
+const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE)$/;
+
+export function droppedActionsIn(frame: Frame): DroppedAction[] {
+  const handlers = answeringHandlersIn(frame);
+  const { identifiers, calls } = indexOf(frame.file);
+  const loops = /\.(forEach|map)\(\s*async\b/.test(frame.file.text) ? calls.filter(isUnawaitedLoop) : [];
+  const hasRoute = ["GET", "POST", "PUT", "PATCH", "DELETE"].some((name) => identifiers.has(name));
+  const others = (loops.length > 0 || hasRoute ? entriesIn(frame) : []).filter(
+    ({ body: { node }, handler }) =>
+      !handler &&
+      isFunction(node) &&
+      node.async &&
+      (isRoute(node) || loops.some((loop) => functionAround(loop) === node)),
+  );
+  const found = [...handlers.map((handler) => ({ body: handler.fn, handler })), ...others].flatMap((entry) =>
+    effectSitesIn(entry.handler, entry.body)
+      .flatMap(({ effects }) => effects.filter(givesPromise))
+      .flatMap((effect) => dropOf(entry, effect) ?? []),
+  );
+  return oncePerPlace(
+    found.filter(
+      (drop) =>
+        isInFile(frame, drop.at) && (drop.entry.handler ?? (drop.kind === "each" || isRoute(drop.entry.body.node))),
+    ),
+  );
+}
+
+const isRoute = (fn: Node): boolean => ANSWERS_REQUEST.test(declaredName(fn) ?? "");
+
+const isUnawaitedLoop = (call: CallNode): boolean =>
+  calleeName(call) === "forEach" || (calleeName(call) === "map" && isDiscarded(call));
+
+/** Links after which a client collects commands or runs them at once, and gives no promise. */
+const NO_PROMISE = /^(multi|pipeline|batch|bulkWriter|run|all|prepare)$/;
+
+function givesPromise(effect: KnownOperation): boolean {
+  const { api, spec, statement } = effect.known;
+  const takesCallback = isFunction(argumentsOf(effect.call.node).at(-1));
+  // The same SQL goes to drivers that wait and to drivers that do not.
+  const mayBeSynchronous = statement !== undefined && !/(^|\.)(query|\$\w+)$/.test(api.dotted);
+  return (
+    !isSynchronous(effect) &&
+    !takesCallback &&
+    spec.http?.body.length !== 0 &&
+    (isAwaited(effect.end.node) ||
+      (!mayBeSynchronous &&
+        ![...linksOf(api).map(({ name }) => name), ...api.dotted.split(".")].some((name) => NO_PROMISE.test(name))))
+  );
+}
+
+/** The first place, from the effect outwards, where its promise is let go. */
+function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined {
+  for (const stop of stopsTo(effect, entry.body).reverse()) {
+    const limit = stop.frame.call?.fn ?? entry.body.node;
+    for (let node: Node | undefined = stop.node; isCall(node);) {
+      const chain = continuationsOf(node);
+      const last = chain.at(-1) ?? node;
+      const mutes = chain.some((link) => calleeName(link) === "catch" && argumentsOf(link).every(onlyLogs));
+      const drop = { entry, effect, at: refTo(last, stop) };
+      if (isLetGo(drop.at)) {
+        const isDeliberate = chain.length > 0 || withWrappers(last).parent?.type === "UnaryExpression";
+        if (isDeliberate && !isWhatItIsFor(entry, effect, stop)) return undefined;
+        const isLoop = node !== stop.node && /^(forEach|map)$/.test(calleeName(node) ?? "");
+        return { ...drop, kind: isLoop ? "each" : "floating", isDeliberate };
+      }
+      if (mutes && isDiscarded(last))
+        return isWhatItIsFor(entry, effect, stop) ? { ...drop, kind: "muted", isDeliberate: true } : undefined;
+      if (!isAwaited(last) && !isReturned(last) && !isGathered(last)) return undefined;
+
+      const callback = functionAround(node);
+      if (!callback || callback === limit || !contains(limit, callback)) break;
+      node = callOn(callback) ?? callTaking(callback);
+      // What an unknown function does with its callback's promise, and what it gives back, is not known.
+      if (isCall(node) && !callOn(callback) && !isAwaited(node) && !KEEPS_PROMISE.test(calleeName(node) ?? ""))
+        return undefined;
+      if (isCall(node) && calleeName(node) === "forEach" && isAwaited(node))
+        return { ...drop, at: refTo(node, stop), kind: "each", isDeliberate: false };
+    }
+  }
+  return undefined;
+}
+
+const KEEPS_PROMISE = /^(forEach|map|run|do|\$?transaction|guard(Effect|Decision))$/;
+
+function continuationsOf(call: CallNode): CallNode[] {
+  const member = isAwaited(call) ? undefined : memberOn(call);
+  const next = member && callOn(member);
+  return next && /^(then|catch|finally)$/.test(calleeName(next) ?? "") ? [next, ...continuationsOf(next)] : [];
+}
+
+function isLetGo({ node, frame }: Ref): boolean {
+  if (isAwaited(node)) return false;
+  const holder = variableHolding(frame.file, node);
+  return isDiscarded(node) || (holder?.kind === "const" && referencesTo(frame.file, holder).length === 0);
+}
+
+/** Whether the promise goes straight into an awaited `Promise.all`. */
+function isGathered(node: Node): boolean {
+  const { parent } = withWrappers(node);
+  const taker = callTaking(parent?.type === "ArrayExpression" ? parent : node);
+  return taker !== undefined && calleeName(taker) === "all" && (isAwaited(taker) || isReturned(taker));
+}
+
+/** Not to wait for a notice is a fair choice. Not to wait for the one change that a handler is for is none. */
+function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): boolean {
+  if (!handler || stop.frame !== handler.fn.frame || !isForChange(handler, effect)) return false;
+  // A tool may start long work, and say so.
+  return holdsAllWork(handler, stop.node) && !/background|\bstarted\b|queued|in progress/i.test(sourceOf(handler.fn));
+}
+
+const isForChange = (handler: Handler, effect: KnownOperation): boolean =>
+  handler.spec.kind === "tool" ? statedPurpose(handler, effect.call) === "writes" : handler.spec.kind !== "route";

@@ -1,0 +1,147 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { AGENT_PROCESS } from "../../catalog/handoff-words.ts";
+import { TEXT, fateOf, type Use } from "../results/fate.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  calleeOf,
+  declaredName,
+  isFunction,
+  memberOn,
+  receiverOf,
+  stringOf,
+} from "../syntax/nodes.ts";
+import type { CallNode, Identifier, Node } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callsIn, namesIn, type Origin } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+
+/** Code that takes a stream's bytes as they come. */
+export interface ChunkReader {
+  readonly stream: Ref;
+  readonly chunk: Identifier;
+  /** The call of `on`, or the `for await` loop. */
+  readonly listener: Node;
+  /** The call that started the child, if the stream is a child's output. */
+  readonly child: Ref<CallNode> | undefined;
+  readonly isDecoded: boolean;
+}
+
+/** The calls of `JSON.parse` that a value ends up in. */
+export function parsesAmong(uses: readonly Use[]): Ref<CallNode>[] {
+  return uses.flatMap(({ kind, ref }) => {
+    const call = kind === "argument" ? callTaking(ref.node) : undefined;
+    return call && accessPath(calleeOf(call))?.names.join(".") === "JSON.parse" ? refTo(call, ref) : [];
+  });
+}
+
+export const chunkReadersIn = (frame: Frame): ChunkReader[] => readersOf({ node: frame.file.ast, frame });
+
+const readersOf = remembered(({ frame }: Ref): ChunkReader[] => {
+  const { text } = frame.file;
+  if (!/\.on\(\s*["'`]data|for await/.test(text) || !/stdout|stdin|createReadStream|\bnet\b/.test(text)) return [];
+  const { calls, scopes } = indexOf(frame.file);
+  const listeners = calls.flatMap((call) => {
+    const [event, callback] = argumentsOf(call);
+    const isListener = calleeName(call) === "on" && stringOf(event) === "data" && isFunction(callback);
+    return isListener
+      ? { listener: call as Node, stream: receiverOf(call), chunk: callback.params[0] as Node | undefined }
+      : [];
+  });
+  const loops = [...scopes.keys()].flatMap((loop) =>
+    loop.type === "ForOfStatement" && loop.await && loop.left.type === "VariableDeclaration"
+      ? { listener: loop, stream: loop.right, chunk: loop.left.declarations[0].id }
+      : [],
+  );
+  return [...listeners, ...loops].flatMap(({ listener, stream: node, chunk }): ChunkReader[] => {
+    if (!node || chunk?.type !== "Identifier") return [];
+    const stream = { node, frame };
+    const origin = resolve(stream, [], { byType: true }).find(givesBytes);
+    if (!origin) return [];
+    const [source] = callsIn(origin.path);
+    const name = accessPath(node)?.names.at(-1);
+    const isDecoded =
+      calls.some(
+        (call) => calleeName(call) === "setEncoding" && accessPath(receiverOf(call) ?? call)?.names.at(-1) === name,
+      ) ||
+      (source !== undefined && /encoding|utf-?8/i.test(sourceOf(source)));
+    return [
+      { stream, chunk, listener, child: namesIn(origin.path).includes("stdout") ? source : undefined, isDecoded },
+    ];
+  });
+});
+
+function givesBytes(origin: Origin): boolean {
+  const last = namesIn(origin.path).at(-1) ?? "";
+  if (origin.kind !== "package" && origin.kind !== "global") return false;
+  if (origin.name === "process") return last === "stdin";
+  if (origin.name === "fs") return last === "createReadStream";
+  if (origin.name === "net")
+    return /^(connect|createConnection)$/.test(last) || namesIn(origin.path).includes("Socket");
+  return (
+    /^(child_process|cross-spawn)$/.test(origin.name) &&
+    last === "stdout" &&
+    !/^exec/.test(namesIn(origin.path)[0] ?? "")
+  );
+}
+
+/** Whether the command, or the function that runs it, speaks of an agent or a worker. */
+export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
+  const names = byFunction ? [...ancestorsOf(child.node)].filter(isFunction).map(declaredName) : [];
+  const command = argumentsOf(child.node)
+    .slice(0, 2)
+    .map((node) => sourceOf(refTo(node, child)));
+  return AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "));
+}
+
+/** Text that is decoded one chunk at a time, which spoils a character whose bytes arrive in two. */
+export interface SplitText extends ChunkReader {
+  /** The expression that turns a chunk into text. */
+  readonly at: Ref;
+  readonly parse: Ref | undefined;
+}
+
+export function splitTextsIn(frame: Frame): SplitText[] {
+  return chunkReadersIn(frame).flatMap((reader): SplitText[] => {
+    const binding = reader.isDecoded ? undefined : bindingOf(frame.file, reader.chunk);
+    for (const node of (binding ? referencesTo(frame.file, binding) : []).flatMap((one) => decodingOf(one) ?? [])) {
+      const at = { node, frame };
+      const uses = fateOf(node.type === "AssignmentExpression" ? refTo(node.right, at) : at);
+      const [parse] = parsesAmong(uses);
+      // Output that is only shown or searched comes to no harm that matters.
+      const isKept = uses.some(({ members }) => members.includes(TEXT)) && uses.some(isHandedOn);
+      if (parse ?? (reader.child && runsAgent(reader.child) && isKept)) return [{ ...reader, at, parse }];
+    }
+    return [];
+  });
+}
+
+function isHandedOn({ kind, ref }: Use): boolean {
+  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
+  return kind === "return" || (taker !== undefined && calleeName(taker) === "resolve");
+}
+
+/** The expression that decodes a chunk as UTF-8 at this mention of it. */
+export function decodingOf(chunk: Node): Node | undefined {
+  const { parent } = chunk;
+  const member = memberOn(chunk);
+  const call = member ? callOn(member) : callTaking(chunk);
+  if (member) {
+    const [encoding] = call ? argumentsOf(call) : [];
+    return call && calleeName(call) === "toString" && (!encoding || /^utf-?8$/i.test(stringOf(encoding) ?? ""))
+      ? call
+      : undefined;
+  }
+  if (call) return calleeName(call) === "String" ? call : undefined;
+  const isJoined =
+    parent?.type === "TemplateLiteral" ||
+    (parent?.type === "BinaryExpression" && parent.operator === "+") ||
+    (parent?.type === "AssignmentExpression" && parent.operator === "+=");
+  return isJoined ? parent : undefined;
+}

@@ -1,0 +1,78 @@
+import { TAKES_TURNS } from "../../catalog/handoff-words.ts";
+import { handlersIn } from "../handlers/find.ts";
+import { valuesIn } from "../operations/api.ts";
+import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { payloadOf } from "../operations/parts.ts";
+import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { lastStopIn } from "../results/effects.ts";
+import { calleeName } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callsIn } from "../values/origin.ts";
+import { identityOf } from "../values/text.ts";
+import { counterpartOf, fileAccessesIn, holdsState, isShared, type FileAccess } from "./state-files.ts";
+
+/** State that a reader, or the next run after a crash, can find half written. */
+export interface TornWrite {
+  readonly write: KnownOperation;
+  /** The file that is meant: the one written, or the one that the temporary file becomes. */
+  readonly target: FileAccess;
+  /** Set where the write goes to a temporary file whose name every writer shares. */
+  readonly rename: KnownOperation | undefined;
+  /** False where only a second process could do harm, and nothing speaks of one. */
+  readonly isLikely: boolean;
+  readonly reader: FileAccess | undefined;
+  readonly at: Ref;
+}
+
+export function tornWritesIn(frame: Frame): TornWrite[] {
+  const writesOfFile = (program: Ref): Ref[] => foundIn(program).map(({ write }) => write.call);
+  return foundIn({ node: frame.file.ast, frame }).filter(
+    ({ write }) => !showsInOtherFile(frame, write.call, writesOfFile),
+  );
+}
+
+const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
+  const writes = fileAccessesIn(frame).filter(({ operation }) => operation.does === "replace");
+  const renames = writes.filter(({ operation }) => operation.known.spec.movesFrom);
+  const found = writes.flatMap((access): TornWrite[] => {
+    const { operation: write } = access;
+    if (write.known.spec.movesFrom || write.known.spec.atomic || keepsOldContent(write)) return [];
+    const rename = renames.find(
+      ({ operation: { call, known } }) =>
+        call.frame === write.call.frame &&
+        valuesIn(known.api, known.spec.movesFrom).some((from) => identityOf(from) === access.identity),
+    );
+    const target = rename ?? access;
+    if (!holdsState(frame, target) || !writesJson(write)) return [];
+    if (
+      rename ? !sharesTemporaryName(access, target) : /(^| )(tmp|temp|staging|scratch)( |$)/.test(access.path.nameWords)
+    )
+      return [];
+    const isLikely = !rename || !isSynchronous(write) || isShared(target.path) || handlersIn(frame).length > 0;
+    const at = lastStopIn(frame, write.call, undefined);
+    return [{ write, target, rename: rename?.operation, isLikely, reader: counterpartOf(frame, target), at }];
+  });
+  return oncePerPlace(found);
+});
+
+/** An exclusive create and an append never cut a file short. */
+const keepsOldContent = ({ known: { api } }: KnownOperation): boolean =>
+  valuesIn(api, ["2.flag"]).some((flag) => !/^.w\+?.$/.test(sourceOf(flag)));
+
+function writesJson(write: KnownOperation): boolean {
+  let found = /Json|JSON/.test(write.known.api.dotted);
+  for (const payload of found ? [] : payloadOf(write)) {
+    trace(payload, (origin) => {
+      found ||= callsIn(origin.path).some(({ node }) => calleeName(node) === "stringify");
+      return !found && origin.kind === "expression";
+    });
+  }
+  return found;
+}
+
+function sharesTemporaryName({ path, operation }: FileAccess, target: FileAccess): boolean {
+  const unknowns = (text: string): number => text.split("*").length;
+  const takesTurns = TAKES_TURNS.test(operation.call.frame.file.text);
+  return !path.text.includes("?") && unknowns(path.text) <= unknowns(target.path.text) && !takesTurns;
+}

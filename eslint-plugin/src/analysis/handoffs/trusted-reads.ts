@@ -1,0 +1,164 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
+import { runsPerItem } from "../handlers/retries.ts";
+import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { lastStopIn, onlyLogs } from "../results/effects.ts";
+import { TEXT, fateOf, type Use } from "../results/fate.ts";
+import { catchesFor, leaves } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  closest,
+  declaredName,
+  functionAround,
+  withWrappers,
+} from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { calleesOf } from "../values/resolve.ts";
+import { annotationOf } from "../values/variables.ts";
+import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
+import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "./state-files.ts";
+
+/** JSON from another run or process that is used as it is, or taken for empty when it does not parse. */
+export interface TrustedRead {
+  readonly parse: Ref<CallNode>;
+  /** The read of the file, or the start of the child. */
+  readonly source: Ref<CallNode>;
+  /** Undefined for a child's output. */
+  readonly file: FileAccess | undefined;
+  readonly isChecked: boolean;
+  /** The `catch` that turns a file that does not parse into a fresh start. */
+  readonly forgiving: TSESTree.CatchClause | undefined;
+  /** The write that then replaces what could have been rescued. */
+  readonly writer: FileAccess | undefined;
+  readonly at: Ref;
+}
+
+export function trustedReadsIn(frame: Frame): TrustedRead[] {
+  const parsesOfFile = (program: Ref): Ref[] => foundIn(program).map(({ parse }) => parse);
+  return foundIn({ node: frame.file.ast, frame }).filter(({ parse }) => !showsInOtherFile(frame, parse, parsesOfFile));
+}
+
+const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
+  const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess): TrustedRead[] => {
+    const writer = file && counterpartOf(frame, file);
+    const [isChecked, forgiving] = [isLookedAt(parse), writer && forgivingCatch(parse)];
+    const at = lastStopIn(frame, parse, undefined);
+    return (isChecked && !forgiving) || !isInFile(frame, at)
+      ? []
+      : [{ parse, source, file, isChecked, forgiving, writer, at }];
+  };
+  const fromFiles = fileAccessesIn(frame)
+    .filter((access) => access.operation.does === "read" && holdsState(frame, access))
+    .flatMap((access) => {
+      const { call, known } = access.operation;
+      const parses = /Json|JSON/.test(known.api.dotted) ? [call] : parsesAmong(fateOf(call));
+      return parses.flatMap((parse) => judge(parse, call, access));
+    });
+  const fromChildren = [
+    ...chunkReadersIn(frame).flatMap(({ child, chunk, stream }) =>
+      child && runsAgent(child) ? { child, uses: fateOf(refTo(chunk, stream), true) } : [],
+    ),
+    ...finishedChildrenIn(frame).map((child) => ({ child, uses: fateOf(child) })),
+  ].flatMap(({ child, uses }) => parsesAmong(uses).flatMap((parse) => judge(parse, child)));
+  return oncePerPlace([...fromFiles, ...fromChildren]);
+});
+
+/** The calls that run an agent to its end and give its output. */
+function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
+  const { text } = frame.file;
+  if (!/child_process|execa/.test(text) || !text.includes("JSON.parse")) return [];
+  return indexOf(frame.file)
+    .calls.filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
+    .map((node) => ({ node, frame }))
+    .filter((call) => calleesOf(call).some((one) => one.kind === "package" && /^(child_process|execa)$/.test(one.name)))
+    .filter((call) => runsAgent(call, false));
+}
+
+/** Whether anything tests the parsed value's shape, or nothing relies on it. */
+function isLookedAt(parse: Ref<CallNode>): boolean {
+  const own = fateOf(parse);
+  const uses = [...own, ...own.filter(({ kind }) => kind === "return").flatMap(({ ref }) => usesByCallers(ref))];
+  const relies = ({ kind, ref, members }: Use): boolean =>
+    !members.includes(TEXT) && !(kind === "argument" && onlyLogs(callTaking(ref.node) ?? ref.node));
+  return isTypedUnknown(parse.node) || !uses.some(relies) || uses.some(checksShape);
+}
+
+const MAX_CALLERS = 4;
+
+function usesByCallers(returned: Ref): Use[] {
+  const name = declaredName(functionAround(returned.node) ?? returned.node);
+  const calls = indexOf(returned.frame.file).calls.filter((call) => name !== undefined && calleeName(call) === name);
+  // A test far from the read is about one field's meaning, not about the file's shape.
+  return calls
+    .slice(0, MAX_CALLERS)
+    .flatMap((call) => fateOf(refTo(call, returned)))
+    .filter(({ members }) => members.length === 0);
+}
+
+/** With `unknown`, the compiler asks for the checks. */
+function isTypedUnknown(parse: Node): boolean {
+  const outer = withWrappers(parse);
+  const { parent } = outer;
+  const isReturned = parent?.type === "ReturnStatement" || parent?.type === "ArrowFunctionExpression";
+  const type =
+    outer.type === "TSAsExpression"
+      ? outer.typeAnnotation
+      : parent?.type === "VariableDeclarator"
+        ? annotationOf(parent.id)
+        : isReturned
+          ? functionAround(parse)?.returnType?.typeAnnotation
+          : undefined;
+  const awaited = type?.type === "TSTypeReference" ? type.typeArguments?.params[0] : undefined;
+  const isPromise =
+    type?.type === "TSTypeReference" && type.typeName.type === "Identifier" && type.typeName.name === "Promise";
+  return (isPromise ? awaited : type)?.type === "TSUnknownKeyword";
+}
+
+function checksShape({ kind, ref, members }: Use): boolean {
+  if (members.length > 2 || members.includes(TEXT)) return false;
+  const { parent } = ref.node;
+  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
+  if (taker)
+    return (
+      CHECKS_VALUE.test(calleeName(taker) ?? "") &&
+      (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(taker) ?? ""))
+    );
+  if (kind !== "test" || !parent) return false;
+  if (parent.type === "UnaryExpression" && parent.operator === "typeof") return true;
+  if (parent.type === "BinaryExpression" && /^(in|instanceof)$/.test(parent.operator)) return true;
+  if (members.length !== 1 || members[0] === "length") return false;
+  if (/version/i.test(members[0] ?? "")) return true;
+  // `if (!data.id) return` and `if (data.id && data.text)` ask for the fields that must be there.
+  const statement = closest(ref.node, (outer) => outer.type.endsWith("Statement"));
+  const isRefused =
+    parent.type === "UnaryExpression" && statement?.type === "IfStatement" && leaves(statement.consequent, true);
+  return (
+    isRefused ||
+    (parent.type === "LogicalExpression" &&
+      statement?.type === "IfStatement" &&
+      parent.parent.type === "LogicalExpression") ||
+    (parent.type === "IfStatement" && ref.node.type === "LogicalExpression")
+  );
+}
+
+/** A `catch` that does no more than log, and then goes on with a default. */
+function forgivingCatch({ node, frame }: Ref): TSESTree.CatchClause | undefined {
+  const [clause] = catchesFor(node, functionAround(node) ?? frame.file.ast);
+  const startsAfresh = (statement: Node): boolean => {
+    if (statement.type === "IfStatement")
+      return [statement.consequent, statement.alternate ?? []].flat().every(startsAfresh);
+    if (statement.type === "BlockStatement") return statement.body.every(startsAfresh);
+    return (
+      onlyLogs(statement) ||
+      (statement.type === "ReturnStatement" && !/error/i.test(frame.file.text.slice(...statement.range))) ||
+      (statement.type === "ExpressionStatement" && statement.expression.type === "AssignmentExpression")
+    );
+  };
+  // In a loop over many files, one that does not parse is skipped and stays as it is.
+  const isSkipped = clause && closest(clause, runsPerItem, functionAround(functionAround(node) ?? node));
+  return clause && !isSkipped && startsAfresh(clause.body) ? clause : undefined;
+}

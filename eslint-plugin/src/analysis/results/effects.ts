@@ -1,0 +1,90 @@
+import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { LOGGER, MONITORING_URL } from "../../catalog/outcome-words.ts";
+import { isCallback } from "../handlers/callbacks.ts";
+import { handlersIn } from "../handlers/find.ts";
+import { standsAlone, type Handler } from "../handlers/handler.ts";
+import { runsPerItem } from "../handlers/retries.ts";
+import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { isInFile } from "../ownership.ts";
+import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
+import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap, type Node } from "../syntax/nodes.ts";
+import { routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { isToolsChange } from "./changes.ts";
+
+/** The handlers whose outcome somebody is told: a model, a queue or the sender of a webhook. */
+export const answeringHandlersIn = (frame: Frame): Handler[] =>
+  handlersIn(frame).filter(
+    (handler) => standsAlone(handler) || (handler.spec.kind === "step" && !isCallback(handler.fn)),
+  );
+
+/** Whether an operation changes something that users care about, unlike a log line or a heartbeat. */
+export function isEffect(handler: Handler | undefined, operation: Operation): operation is KnownOperation {
+  if (!isWrite(operation)) return false;
+  const { request } = operation.known;
+  if (request?.url && MONITORING_URL.test(`${request.address} ${wordsIn(sourceOf(request.url)).join(" ")}`))
+    return false;
+  return handler?.spec.kind === "tool" ? isToolsChange(handler, operation) : !isBookkeeping(operation);
+}
+
+export interface EffectSite extends Site {
+  readonly effects: readonly [KnownOperation, ...KnownOperation[]];
+}
+
+export const effectSitesIn = (handler: Handler | undefined, body: Parameters<typeof sitesIn>[0]): EffectSite[] =>
+  sitesIn(body).flatMap((site) => {
+    const [first, ...others] = site.operations.filter((operation) => isEffect(handler, operation));
+    return first ? { ...site, effects: [first, ...others] as const } : [];
+  });
+
+/** The calls from a function down to an operation, ending with the expression that gives its result. */
+export const stopsTo = (operation: Operation, from: Ref): Ref[] =>
+  [...routeTo(operation.call).slice(0, -1), operation.end].slice(from.frame.depth);
+
+/** The last call on the way to `ref` that lies in the checked file. */
+export const lastStopIn = (frame: Frame, ref: Ref, handler: Handler | undefined): Ref =>
+  routeTo(ref).findLast((stop) => isInFile(frame, stop)) ?? handler?.declaration ?? ref;
+
+/**
+ * Whether a run through `part` changes nothing elsewhere, so that `part` is what the handler is for.
+ * A notice that follows the real work is often left to chance on purpose, and so is one item of many.
+ */
+export function holdsAllWork(handler: Handler, part: Node): boolean {
+  const { fn } = handler;
+  const runsToo = (call: Node): boolean =>
+    !contains(part, call) &&
+    !contains(call, part) &&
+    !catchAround(call, fn.node) &&
+    (canReach(call, part) || canReach(part, call));
+  const soundsLikeWork = (call: Node): boolean =>
+    isCall(call) && isAwaited(call) && wordsIn(calleeName(call) ?? "").some((word) => WRITE_VERB.test(word));
+  return (
+    !closest(part, runsPerItem, fn.node) &&
+    !effectSitesIn(handler, fn).some(({ call }) => runsToo(call.node)) &&
+    !callsIn(fn).some((call) => soundsLikeWork(call) && runsToo(call))
+  );
+}
+
+const isLogger = (node: Node): boolean => LOGGER.test(accessPath(node)?.names.join(".") ?? "");
+
+/** Whether a block or a callback does nothing but log. */
+export function onlyLogs(node: Node): boolean {
+  switch (node.type) {
+    case "BlockStatement":
+      return node.body.every(onlyLogs);
+    case "ExpressionStatement":
+      return onlyLogs(node.expression);
+    case "ArrowFunctionExpression":
+    case "FunctionExpression":
+      return onlyLogs(node.body);
+    case "VariableDeclaration":
+      return node.declarations.every(({ init }) => init?.type !== "AwaitExpression");
+    case "Literal":
+      return node.value === null;
+    default: {
+      const inner = unwrap(node);
+      return isCall(inner) ? isLogger(calleeOf(inner)) : isLogger(inner) || accessPath(inner)?.names[0] === "undefined";
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { Handler } from "../handlers/handler.ts";
+import { isRetryLoop } from "../handlers/retries.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { isInFile, oncePerPlace } from "../ownership.ts";
+import { canReach, catchesFor } from "../syntax/control.ts";
+import { closest, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { vagueAnswer } from "./answer.ts";
+import { statedPurpose } from "./changes.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, onlyLogs, stopsTo } from "./effects.ts";
+import { waysOut } from "./ways-out.ts";
+
+/** A `catch` around all of a handler's work, after which the handler ends as if that work had been done. */
+export interface SilencedFailure {
+  readonly handler: Handler;
+  readonly effect: KnownOperation;
+  readonly clause: Ref<TSESTree.CatchClause>;
+  /** The `return` that ends the clause, if one does. */
+  readonly exit: TSESTree.ReturnStatement | undefined;
+  /** Whether a job returns data that tells of the failure, which its queue does not read but a caller may. */
+  readonly tellsInData: boolean;
+  readonly at: Ref;
+}
+
+export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
+  return oncePerPlace(
+    answeringHandlersIn(frame)
+      .filter(isJudgedByThrow)
+      .flatMap((handler) =>
+        effectSitesIn(handler, handler.fn).flatMap(({ effects }) => effects.flatMap((one) => silencing(handler, one))),
+      )
+      .filter(({ clause }) => isInFile(frame, clause)),
+  );
+}
+
+/** A graph's node and a route report a failure in what they return. */
+const isJudgedByThrow = ({ spec, framework }: Handler): boolean =>
+  spec.kind !== "route" && !/^(LangGraph|Mastra)$/.test(spec.kind === "tool" ? "" : (framework ?? ""));
+
+function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] {
+  const stops = stopsTo(effect, handler.fn);
+  const [site] = stops;
+  // The error meets the `catch` that is nearest to the effect.
+  const stop = stops.findLast(({ node, frame }) => catchesFor(node, frame.call?.fn ?? handler.fn.node).length > 0);
+  const [clause] = stop ? catchesFor(stop.node, stop.frame.call?.fn ?? handler.fn.node) : [];
+  if (!site || !clause || stop !== site || closest(clause, isRetryLoop, handler.fn.node)) return [];
+
+  const last = clause.body.body.at(-1);
+  const exit = last?.type === "ReturnStatement" ? last : undefined;
+  if (!clause.body.body.every((statement) => statement === exit || onlyLogs(statement))) return [];
+  if (!holdsAllWork(handler, clause.parent)) return [];
+
+  const found = { handler, effect, clause: refTo(clause, site), exit, tellsInData: false, at: refTo(clause, site) };
+  if (handler.spec.kind === "tool") {
+    const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(clause, node);
+    const answers = waysOut(handler.fn).filter(isAfter);
+    const claimsSuccess =
+      answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
+    return !exit && claimsSuccess && statedPurpose(handler, effect.call) === "writes" ? [found] : [];
+  }
+  // With work left to do after the `catch`, the job may find another way.
+  const fn = functionAround(clause);
+  const statements = fn?.body.type === "BlockStatement" ? fn.body.body : [];
+  const rest = statements.slice(statements.indexOf(clause.parent) + 1);
+  const ending = exit ?? rest.find((statement) => !onlyLogs(statement));
+  if (!statements.includes(clause.parent) || (ending && ending.type !== "ReturnStatement")) return [];
+  const value = ending?.argument;
+  return [
+    { ...found, tellsInData: !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value) },
+  ];
+}
+
+function saysYes(node: Node): boolean {
+  const flag = propertyNamed(unwrap(node), /^(ok|success)$/)?.value;
+  return flag?.type === "Literal" && flag.value === true;
+}

@@ -1,0 +1,167 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { ADMITS_FAILURE } from "../../catalog/conventions.ts";
+import { STATES_DOUBT, STATES_FAILURE } from "../../catalog/outcome-words.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { withoutEncoding } from "../operations/parts.ts";
+import { functionsCalledBy } from "../operations/reach.ts";
+import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { canReach, catchAround, conditionsOn } from "../syntax/control.ts";
+import { contains, findAll, isCall, propertyNamed, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
+import { enter, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { resolve, select, soleExpression } from "../values/resolve.ts";
+import { piecesOf, sketch } from "../values/text.ts";
+import { vagueAnswer, type VagueAnswer } from "./answer.ts";
+import { statedPurpose } from "./changes.ts";
+import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
+import { followsFailure, waysOut } from "./ways-out.ts";
+
+/** A way out of a tool that follows a failure, and that has the form of a success. */
+export interface UnflaggedFailure {
+  readonly handler: Handler;
+  /** The handler, or the helper that it hands its work to. */
+  readonly fn: Ref<FunctionNode>;
+  readonly exit: Ref;
+  readonly answer: VagueAnswer;
+  readonly clause: TSESTree.CatchClause | undefined;
+  /** Whether it claims that all went well. Otherwise only its words tell of the failure. */
+  readonly claimsSuccess: boolean;
+  /** Whether a change may have been under way when it failed. */
+  readonly mayHaveActed: boolean;
+  /** The change that the tool exists to make, where it can be traced. */
+  readonly effect: KnownOperation | undefined;
+  readonly at: Ref;
+}
+
+export function unflaggedFailuresIn(frame: Frame): UnflaggedFailure[] {
+  const exitsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ exit }) => exit);
+  return oncePerPlace(
+    foundIn({ node: frame.file.ast, frame }).filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile)),
+  );
+}
+
+const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
+  answeringHandlersIn(frame)
+    .filter((handler) => handler.spec.kind === "tool" && !handler.fn.node.generator)
+    .filter((handler) => definedValues(handler, "toModelOutput").length === 0)
+    .flatMap((handler) => failuresIn(handler, handler.fn, frame)),
+);
+
+const MAX_HANDINGS_ON = 2;
+
+function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
+  const sites = effectSitesIn(handler, fn);
+  return waysOut(fn).flatMap((node): UnflaggedFailure[] => {
+    if (node.type === "BlockStatement" || node.type === "ReturnStatement") return [];
+    const exit = refTo(node, fn);
+    const clause = catchAround(node, fn.node);
+    const purpose = statedPurpose(handler, exit);
+    if (purpose === "reads" || (purpose === undefined && sites.length === 0)) return [];
+
+    const helper = clause ? undefined : helperHandedTo(exit);
+    if (helper)
+      return helper.frame.depth - handler.fn.frame.depth > MAX_HANDINGS_ON ? [] : failuresIn(handler, helper, checked);
+    if (!clause && !conditionsOn(node, fn.node).some(({ encloses }) => encloses)) return [];
+
+    const effect = effectBeside(handler, exit, clause, sites);
+    const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
+    if (!answer || STATES_DOUBT.test(answer.words)) return [];
+    const words = answer.sentences[0] ? sketch(piecesOf(answer.sentences[0])) : "";
+    const admits = STATES_FAILURE.test(words) || STATES_FAILURE.test(answer.words);
+    const isReported = clause
+      ? admits || endsInFailure(exit, clause, answer, effect)
+      : admits ||
+        (followsFailure(node, fn.node) && ADMITS_FAILURE.test(answer.words) && !/already/i.test(answer.words));
+    if (!isReported) return [];
+
+    const risky = clause ? clause.parent.block : node;
+    const mayHaveActed = clause
+      ? sites.length === 0
+        ? holdsAwait(risky)
+        : sites.some(({ end }) => contains(risky, end.node) || canReach(end.node, risky))
+      : sites.length === 0
+        ? followsFailure(node, fn.node)
+        : sites.some(({ end }) => canReach(end.node, node));
+    const claimsSuccess = !admits && answer.kind === "bare";
+    const at = lastStopIn(checked, exit, handler);
+    return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, at }];
+  });
+}
+
+/** `return handleRefund(args)`: the helper's answers are the tool's. */
+function helperHandedTo(exit: Ref): Ref<FunctionNode> | undefined {
+  const call = unwrap(exit.node);
+  const [helper, ...others] = isCall(call) ? functionsCalledBy(refTo(call, exit)) : [];
+  const frame =
+    helper?.node.async && others.length === 0 && isCall(call) ? enter(helper, refTo(call, exit)) : undefined;
+  return helper && frame && { node: helper.node, frame };
+}
+
+/** The change that this way out stands in place of. */
+function effectBeside(
+  handler: Handler,
+  exit: Ref,
+  clause: TSESTree.CatchClause | undefined,
+  sites: readonly EffectSite[],
+): KnownOperation | undefined {
+  const branch = branchAt(handler, exit)?.name;
+  const isSure = (effect: KnownOperation): boolean =>
+    // A file may be a means to an answer.
+    !isOnFile(effect) || statedPurpose(handler, effect.call) === "writes";
+  return sites
+    .filter(
+      ({ call }) => (clause && contains(clause.parent.block, call.node)) || branchAt(handler, call)?.name === branch,
+    )
+    .flatMap(({ effects }) => effects)
+    .find(isSure);
+}
+
+const holdsAwait = (node: Node): boolean =>
+  findAll(node, (inner): inner is Node => inner.type === "AwaitExpression").length > 0;
+
+/** Whether a `catch` gives this answer whatever the error was, with no second try. */
+function endsInFailure(
+  exit: Ref,
+  clause: TSESTree.CatchClause,
+  answer: VagueAnswer,
+  effect: KnownOperation | undefined,
+): boolean {
+  const isForAnyError = conditionsOn(exit.node, clause).every(
+    ({ encloses, test }) => !encloses || !contains(clause, test),
+  );
+  const quotesError =
+    clause.param?.type === "Identifier" &&
+    new RegExp(`\\b${clause.param.name.replaceAll("$", "\\$")}\\b`).test(sourceOf(exit));
+  const isAboutEffect = effect !== undefined && contains(clause.parent.block, routeStart(effect, exit));
+  return isForAnyError && !holdsAwait(clause) && (isAboutEffect || (quotesError && answer.kind === "prose"));
+}
+
+const routeStart = (effect: KnownOperation, from: Ref): Node => stopsTo(effect, from)[0]?.node ?? effect.call.node;
+
+/** Prose, a bare success, or an MCP result with no error flag, whatever its text. */
+function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
+  const vague = vagueAnswer(exit);
+  if (vague) return vague.kind === "nothing" ? undefined : vague;
+  const texts = select(exit, ["content", ELEMENT, "text"]);
+  const object = soleExpression(exit)?.node;
+  const isFlagged = resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent");
+  if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || propertyNamed(object, "details"))
+    return undefined;
+  return { kind: "prose", isMcp: true, sentences: texts, words: texts.map(wordsOf).join(" ") };
+}
+
+/** What a text says. For JSON that tells of a failure, a word for that. */
+function wordsOf(text: Ref): string {
+  const isFalse = ({ node }: Ref): boolean => node.type === "Literal" && node.value === false;
+  const tellsOfFailure = withoutEncoding(text).some((data) => {
+    const object = data === text ? undefined : soleExpression(data)?.node;
+    const error = propertyNamed(object, "error")?.value;
+    return (
+      select(data, [/^(ok|success)$/]).some(isFalse) ||
+      (error !== undefined && !propertyNamed(object, /^(ok|success)$/))
+    );
+  });
+  return tellsOfFailure ? "Error" : sketch(piecesOf(text));
+}

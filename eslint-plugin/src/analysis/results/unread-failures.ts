@@ -1,0 +1,121 @@
+import { FAILURE_MEMBER, REFUSES_IN_BODY, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { linksOf, valuesIn } from "../operations/api.ts";
+import type { KnownOperation, Operation } from "../operations/operation.ts";
+import { preconditionsOf } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
+import { oncePerPlace } from "../ownership.ts";
+import { isAwaited, isDiscarded } from "../syntax/control.ts";
+import { callTaking, functionAround } from "../syntax/nodes.ts";
+import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
+import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
+import { TEXT, fateOf, type Use } from "./fate.ts";
+
+/** How a call that resolves shows that it failed. */
+export interface FailureSign {
+  readonly kind: "status" | "field" | "body";
+  /** The members that tell, the surest first. */
+  readonly members: readonly string[];
+}
+
+export interface UnreadFailure {
+  readonly handler: Handler;
+  readonly operation: KnownOperation;
+  readonly sign: FailureSign;
+  /** Where to report it, in the checked file. */
+  readonly at: Ref;
+  /** The test of the failure, where there is one and all that it does is to log. */
+  readonly logged?: Ref | undefined;
+}
+
+export function failureSignOf({ known: { sdk, spec, api, request } }: KnownOperation): FailureSign | undefined {
+  if (linksOf(api).some(({ name }) => THROWS_INSTEAD.test(name))) return undefined;
+  const { failsIn, resolvesIf } = spec;
+  if (resolvesIf && !valuesIn(api, resolvesIf.at).some((value) => resolvesIf.is.test(sourceOf(value))))
+    return undefined;
+  if (failsIn?.[0] === "rejected" && !hasSeveralRecipients(valuesIn(api, ["0.to"]), valuesIn(api, ["0.cc", "0.bcc"])))
+    return undefined;
+  // Xero throws unless it is told not to sum up the errors.
+  if (failsIn?.[0] === "hasErrors" && !valuesIn(api, ["2"]).some((value) => sourceOf(value) === "false"))
+    return undefined;
+  if (failsIn)
+    return { kind: STATUS_MEMBERS.includes(failsIn[0] ?? "") && request ? "status" : "field", members: failsIn };
+  if (sdk.failure === "errorField") return { kind: "field", members: ["error", "status"] };
+  // A request of `node:http` gives its status to a callback.
+  if (sdk.failure !== "status" || spec.http?.body.length === 0) return undefined;
+  return REFUSES_IN_BODY.test(request?.address ?? "")
+    ? { kind: "body", members: ["ok"] }
+    : { kind: "status", members: STATUS_MEMBERS };
+}
+
+/** A mailer throws when every recipient is refused, so with one recipient nothing is hidden. */
+const hasSeveralRecipients = (to: readonly Ref[], copies: readonly Ref[]): boolean =>
+  copies.length > 0 ||
+  to
+    .flatMap((value) => resolve(value))
+    .some((one) => one.kind === "expression" && one.ref.node.type === "ArrayExpression");
+
+export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
+  const found = answeringHandlersIn(frame).flatMap((handler) =>
+    operationsIn(handler.fn).flatMap((operation): UnreadFailure[] => {
+      // A refused precondition is the business of `no-ignored-conflict`.
+      if (!matters(handler, operation) || preconditionsOf(operation).length > 0) return [];
+      const sign = failureSignOf(operation);
+      // A call that nobody waits for is the business of `no-dropped-action`.
+      if (!sign || (isDiscarded(operation.end.node) && !isAwaited(operation.end.node))) return [];
+      const noticed = fateOf(operation.end).filter((use) => notices(handler, sign, use));
+      const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
+      if (noticed.length > 0 && !logged) return [];
+      return [{ handler, operation, sign, logged, at: lastStopIn(frame, operation.call, handler) }];
+    }),
+  );
+  // A request function that many tools share has one fault.
+  const calls = new Set<Ref["node"]>();
+  return oncePerPlace(found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size));
+}
+
+const matters = (handler: Handler, operation: Operation): operation is KnownOperation =>
+  (operation.known?.spec.failsIn !== undefined && /^(work|wait)$/.test(operation.does ?? "")) ||
+  isEffect(handler, operation);
+
+/** Whether this use could bring the failure to light. In doubt, it could. */
+function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
+  const [first] = members;
+  const isWhole = first === undefined || (first === TEXT && sign.kind === "field");
+  if (sign.kind === "body" && members.length === 1 && STATUS_MEMBERS.includes(first ?? "")) return false;
+  if (first !== undefined && (sign.members.includes(first) || THROWS_INSTEAD.test(first) || first === "[]"))
+    return true;
+  switch (kind) {
+    case "member":
+      // The `data` of a failed call is null, so taking a member of it throws.
+      return sign.kind === "field"
+        ? sign.members.includes(members.at(-1) ?? "") ||
+            (members.length > 1 && first === "data" && !(ref.node.type === "MemberExpression" && ref.node.optional))
+        : members.slice(1).some((name) => FAILURE_MEMBER.test(name));
+    case "argument": {
+      const call = callTaking(ref.node);
+      return !isFollowed && !(call && onlyLogs(call));
+    }
+    case "return":
+      // A model sees the `error` of a result that a tool hands on. A queue does not.
+      return functionAround(ref.node) !== handler.fn.node || (isWhole && handler.spec.kind !== "job");
+    default:
+      return true;
+  }
+}
+
+/** `if (error) console.error(error)`, after which a handler with no other work goes on as if all were well. */
+function onlyLoggedTest(handler: Handler, operation: KnownOperation, noticed: readonly Use[]): Ref | undefined {
+  const [test, ...others] = noticed.filter(({ kind }) => kind !== "member");
+  const [site, ...inner] = stopsTo(operation, handler.fn);
+  if (test?.kind !== "test" || others.length > 0 || !site || inner.length > 0) return undefined;
+  const outer = test.ref.node.parent;
+  const isNegated = outer?.type === "UnaryExpression";
+  const statement = isNegated ? outer.parent : outer;
+  const isLoggedOnly = statement?.type === "IfStatement" && !statement.alternate && onlyLogs(statement.consequent);
+  const holdsOnFailure = isNegated === (test.members[0] === "ok");
+  return isLoggedOnly && holdsOnFailure && holdsAllWork(handler, site.node)
+    ? { node: statement, frame: test.ref.frame }
+    : undefined;
+}

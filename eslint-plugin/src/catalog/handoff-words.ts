@@ -1,0 +1,36 @@
+// What people call files. These are tested against a path's words, as `wordsIn` gives them, joined by spaces.
+
+const anyOf = (words: string): RegExp => new RegExp(`(^| )(${words.replaceAll(" ", "|")})( |$)`);
+
+/** Files that are written by people or by a build, that can be made again, or that nobody reads back. */
+export const NOT_STATE_FILE = anyOf(
+  "\\w*config\\w* conf cfg \\w*settings prefs preferences options package manifest lock lockfile \\w+rc env mcp schemas? " +
+    "openapi swagger credentials? tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
+    "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
+    "versions? meta metadata stats metrics telemetry usage update",
+);
+export const NOT_STATE_FOLDER = anyOf(
+  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports?",
+);
+/** Programs that run once, by hand or in a build. */
+export const ONE_OFF_SOURCE =
+  /[\\/](scripts?|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)[\\/](.*[\\/])?[^\\/]*$|\.config\.\w+$/;
+
+/** Files that are there to be read by another process. */
+export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox spool shared");
+/** Files that carry work from one run to the next. */
+export const STATE_FILE = anyOf(
+  "states? checkpoints? queues? tasks? todos? jobs? sessions? progress plans? schedules? cursors? offsets? watermarks? " +
+    "memory memories ledger claims pending processed seen store db database journal reminders approvals",
+);
+
+/** A child process that is another agent or a part of the same system, not a tool with a settled format. */
+export const AGENT_PROCESS = anyOf("\\w*agents? claude codex gemini llm workers? container sandbox planner executor");
+
+/** Functions that look at a value before it is used. */
+export const CHECKS_VALUE =
+  /^(safeParse|parse|validate|assert|check|verify|ensure|decode|normali[sz]e|saniti[sz]e|coerce|migrate|revive|hydrate|is|as|to|from)([A-Z_]\w*)?$|[vV]alid|[sS]chema|^(Check|Parse|Decode|Assert)$/;
+
+/** Signs, in a program's text, that its writers wait for one another. */
+export const TAKES_TURNS =
+  /\block(file|Sync)?\s*[.(]|[a-z]Lock\b|[mM]utex|[eE]xclusive|(write|save|persist)(Queue|Chain|Promise)/;

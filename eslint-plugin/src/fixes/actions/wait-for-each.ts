@@ -1,0 +1,126 @@
+import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { schemaField } from "../../analysis/handlers/schema.ts";
+import { isAwaited } from "../../analysis/syntax/control.ts";
+import { indexOf, namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  closest,
+  endOf,
+  findAll,
+  isCall,
+  isLoop,
+  memberName,
+  memberOn,
+  receiverOf,
+  startOf,
+  unwrap,
+  variablesIn,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { isReassigned, referencesTo } from "../../analysis/syntax/scope.ts";
+import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { namesIn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { rootBinding } from "../edit/visible.ts";
+import type { Description } from "../fix.ts";
+
+const unsafe = "A failure that went unseen now ends the function, and the items after it are left undone.";
+
+/** Turns `items.forEach(async (item) => …)` into a loop that waits. */
+export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Handler | undefined): Description {
+  const { node: call } = loop;
+  const [items, [callback, thisValue]] = [receiverOf(call), argumentsOf(call)];
+  const statement = withWrappers(call).parent;
+  need(items && callback && !thisValue && statement?.type === "ExpressionStatement" && call.type === "CallExpression");
+  const isOptional =
+    findAll(call.callee, (node): node is Node => "optional" in node && node.optional === true).length > 0;
+  if (calleeName(call) === "map") {
+    rewrite.wrap(withWrappers(call), "await Promise.all(", isOptional ? " ?? [])" : ")");
+    return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
+  }
+
+  need(
+    callback.type === "ArrowFunctionExpression" ||
+      (callback.type === "FunctionExpression" &&
+        !callback.generator &&
+        !/\b(this|arguments)\b/.test(rewrite.source(callback))),
+  );
+  const [item, index, ...others] = callback.params;
+  const names = callback.params.flatMap(namesBoundBy).map(({ name }) => name);
+  need(item && others.length === 0 && !variablesIn(items).some(({ name }) => names.includes(name)));
+  const isArray = isKnownArray(refTo(items, loop), handler);
+  // The second parameter is an index, or a Map's key: `entries()` gives either first.
+  const method = index ? ".entries()" : isArray ? "" : ".values()";
+  const source = rewrite.file.text
+    .slice(startOf(statement), endOf(call.callee))
+    .replace(/^await\s+/, "")
+    .replace(/\s*\??\.\s*forEach$/, "");
+  const list = isOptional ? `${source}${method && `?${method}`} ?? []` : source + method;
+  const binding = index ? `[${patternOf(rewrite, index)}, ${patternOf(rewrite, item)}]` : patternOf(rewrite, item);
+  const { body } = callback;
+  const head = `for (${isReassignedIn(rewrite, callback, names) ? "let" : "const"} ${binding} of ${list}) `;
+  const rest = rewrite.file.text.slice(endOf(body), endOf(statement));
+  need(
+    !/\/[/*]/.test(rest + rewrite.file.text.slice(startOf(callback), startOf(body))) && rest.split(")").length === 2,
+  );
+
+  rewrite.moveOut(
+    { ...statement, range: [startOf(statement), startOf(body)] },
+    head + (body.type === "BlockStatement" || isAwaited(unwrap(body)) ? "" : "await "),
+  );
+  rewrite.moveOut(
+    { ...statement, range: [endOf(body), endOf(statement)] },
+    body.type === "BlockStatement" ? "" : rewrite.style.semicolon,
+  );
+  for (const exit of indexOf(rewrite.file).bodies.get(callback)?.returns ?? []) {
+    const isLast = body.type === "BlockStatement" && body.body.at(-1) === exit;
+    need(!closest(exit, isLoop, callback) && (!exit.argument || isLast));
+    const word = !exit.argument ? "continue" : exit.argument.type === "AwaitExpression" ? "" : "await";
+    rewrite.replaceRange(startOf(exit), startOf(exit) + "return".length + (word === "" ? 1 : 0), word);
+  }
+  return { title: "Use a loop that waits for each", unsafe };
+}
+
+function patternOf(rewrite: Rewrite, parameter: Node): string {
+  need(/^(Identifier|ObjectPattern|ArrayPattern)$/.test(parameter.type));
+  const type = annotationOf(parameter);
+  return rewrite.file.text
+    .slice(startOf(parameter), type ? startOf(type) : endOf(parameter))
+    .replace(/\??\s*:\s*$/, "");
+}
+
+const isReassignedIn = ({ file }: Rewrite, callback: Node, names: readonly string[]): boolean =>
+  names.some((name) => {
+    const binding = indexOf(file).scopes.get(callback)?.get(name);
+    return binding !== undefined && isReassigned(file, binding);
+  });
+
+const GIVES_ARRAY = /^(map|filter|flatMap|slice|split|concat|sort|keys|values|entries|findMany|rows)$/;
+
+/** A Map gives its values to `forEach`, but pairs to `for…of`. */
+function isKnownArray(items: Ref, handler: Handler | undefined): boolean {
+  const { file } = items.frame;
+  const node = unwrap(items.node);
+  if (isCall(node) && GIVES_ARRAY.test(calleeName(node) ?? "")) return true;
+  const binding = accessPath(node)?.names.length === 1 ? rootBinding(file, node) : undefined;
+  const type = binding && annotationOf(binding.id);
+  const members = (binding ? referencesTo(file, binding) : []).flatMap((reference) => memberOn(reference) ?? []);
+  if (
+    type?.type === "TSArrayType" ||
+    members.some((member) => /^(length|map|filter|push)$/.test(memberName(member) ?? ""))
+  )
+    return true;
+  return resolve(items).every((origin) => {
+    const path = handler && inputPathOf(handler, origin);
+    const field = handler && path?.length === 1 ? schemaField(handler, path) : undefined;
+    return field
+      ? /array/.test(sourceOf(field.property))
+      : GIVES_ARRAY.test(namesIn(origin.path).at(-1) ?? "") ||
+          (origin.kind === "expression" && origin.ref.node.type === "ArrayExpression");
+  });
+}

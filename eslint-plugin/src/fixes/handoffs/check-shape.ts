@@ -1,0 +1,162 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { TrustedRead } from "../../analysis/handoffs/trusted-reads.ts";
+import { isReturned } from "../../analysis/syntax/control.ts";
+import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
+import { ancestorsOf, calleeName, contains, endOf, functionAround, withWrappers } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { lookup, variableHolding, writesTo } from "../../analysis/syntax/scope.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { soleExpression } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { endOfQuietLine, stringLiteral } from "../edit/style.ts";
+import type { Fix } from "../fix.ts";
+import { addToBlock, errorNameOf } from "../results/flag-failure.ts";
+import { ShapeTests } from "./shape-tests.ts";
+
+export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead): Fix[] {
+  return attempt(parse.frame, (rewrite) => {
+    if (forgiving) stopForgiving(rewrite, forgiving, source.node);
+    if (!isChecked) addShapeCheck(rewrite, parse);
+    return {
+      title: [
+        !isChecked && "Check the shape that the code states",
+        forgiving && "start afresh only when the file is missing",
+      ]
+        .filter(Boolean)
+        .join(", and ")
+        .replace(/^./, (first) => first.toUpperCase()),
+      unsafe: "Data that was let through before, such as a damaged file or one from an older version, is now refused.",
+    };
+  });
+}
+
+function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Node): void {
+  // The `catch` must be about this file alone.
+  const statements = clause.parent.block.body;
+  need(
+    statements.every(
+      (statement) =>
+        !/\bawait\b/.test(rewrite.source(statement)) ||
+        contains(statement, read) ||
+        /read|mkdir|ensure|access/i.test(rewrite.source(statement)),
+    ),
+  );
+  const error = errorNameOf(rewrite, clause);
+  const code = rewrite.style.isTypeScript ? `(${error} as { code?: string }).code` : `${error}.code`;
+  addToBlock(rewrite, clause.body, `if (${code} !== ${rewrite.string("ENOENT")}) throw ${error}`, "first");
+}
+
+const MAX_TEST_LENGTH = 2500;
+
+function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
+  const { isTypeScript, newline, indent, semicolon } = rewrite.style;
+  const type = statedType(parse.node);
+  const typeName =
+    type &&
+    (/^\w+$/.exec(rewrite.source(type).replace(/ \| (null|undefined)$/, ""))?.[0] ??
+      /^(\w+)\[\]$/.exec(rewrite.source(type))?.[1]?.concat("List"));
+  const helper = recordHelperOf(rewrite);
+  const shape = new ShapeTests(rewrite, helper.name);
+  const example = type || isTypeScript ? undefined : defaultOf(parse);
+  const tests = type ? shape.ofType(refTo(type, parse), "value") : example ? shape.ofDefault(example, "value") : [];
+  need(
+    tests.length > 0 && tests.join().length < MAX_TEST_LENGTH && (!type || isVisibleAtTop(rewrite, type, parse.node)),
+  );
+
+  const name = rewrite.freshName(
+    `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`,
+    rewrite.file.ast,
+  );
+  const condition =
+    tests.length > 2
+      ? tests.map((test) => `${newline}${indent}${indent}${test}`).join(" &&")
+      : ` ${tests.join(" && ")}`;
+  const written = type && rewrite.source(type);
+  const lines = [
+    ...(shape.usedHelper && helper.isNew ? [...recordHelperCode(rewrite, helper.name), ""] : []),
+    `function ${name}(value${written ? `: unknown): ${written}` : ")"} {`,
+    `${indent}const isValid${written ? ": boolean" : ""} =${condition}${semicolon}`,
+    `${indent}if (!isValid) throw new TypeError(${rewrite.string(`The data that was read does not have the shape of ${written && written.length < 40 ? written : "the state"}.`)})${semicolon}`,
+    `${indent}return value${written ? ` as ${written}` : ""}${semicolon}`,
+    "}",
+  ];
+  const top = [parse.node, ...ancestorsOf(parse.node)].at(-2);
+  need(top);
+  rewrite.insert(endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top), newline + newline + lines.join(newline));
+
+  const value = parse.node.parent?.type === "AwaitExpression" ? parse.node.parent : parse.node;
+  need(
+    value !== parse.node || !/read/.test(calleeName(parse.node) ?? "") || /Sync$/.test(calleeName(parse.node) ?? ""),
+  );
+  rewrite.wrap(value, `${name}(`, ")");
+  const cast = value.parent;
+  if (cast?.type === "TSAsExpression" && !rewrite.file.text.slice(endOf(value), endOf(cast)).includes(")"))
+    rewrite.replaceRange(endOf(value), endOf(cast), "");
+}
+
+/** The type that the code gives to the parsed value: by a cast, on its variable or as its function's result. */
+function statedType(parse: Node): Node | undefined {
+  const value = withWrappers(parse);
+  const { parent } = value;
+  if (value.type === "TSAsExpression") return value.typeAnnotation;
+  if (parent?.type === "VariableDeclarator") return annotationOf(parent.id);
+  const result = isReturned(parse) ? functionAround(parse)?.returnType?.typeAnnotation : undefined;
+  return result?.type === "TSTypeReference" && functionAround(parse)?.async ? result.typeArguments?.params[0] : result;
+}
+
+/** Whether the type means the same outside the function, which it does not with a type parameter or a local type. */
+function isVisibleAtTop(rewrite: Rewrite, type: Node, near: Node): boolean {
+  const { types } = indexOf(rewrite.file);
+  const generics = [...ancestorsOf(near)].flatMap((outer) =>
+    "typeParameters" in outer ? (outer.typeParameters?.params ?? []) : [],
+  );
+  return (rewrite.source(type).match(/[\w$]+/g) ?? []).every((word) => {
+    const declaration = types.get(word);
+    return (
+      !/^(typeof|this|any)$/.test(word) &&
+      !generics.some(({ name }) => name.name === word) &&
+      (!declaration || !functionAround(declaration))
+    );
+  });
+}
+
+/** The literal that the code uses in place of the parsed value when there is none. */
+function defaultOf(parse: Ref): Node | undefined {
+  const { file } = parse.frame;
+  const holder = variableHolding(file, parse.node);
+  const fn = functionAround(parse.node);
+  const others = holder
+    ? [
+        holder.declaration.type === "VariableDeclarator" ? holder.declaration.init : null,
+        ...writesTo(file, holder).flatMap(({ target, value }) => (target.length === 0 ? value : [])),
+      ]
+    : fn && isReturned(parse.node)
+      ? returnedBy(file, fn)
+      : [];
+  return others
+    .flatMap((other) =>
+      other && !contains(other, parse.node) ? (soleExpression(refTo(other, parse))?.node ?? []) : [],
+    )
+    .find(({ type }) => type === "ObjectExpression" || type === "ArrayExpression");
+}
+
+function recordHelperCode({ style }: Rewrite, name: string): string[] {
+  const { isTypeScript, indent, semicolon } = style;
+  return [
+    `function ${name}(value${isTypeScript ? ": unknown): value is Record<string, unknown>" : ")"} {`,
+    `${indent}return typeof value === ${stringLiteral("object", style)} && value !== null && !Array.isArray(value)${semicolon}`,
+    "}",
+  ];
+}
+
+/** An earlier fix in the same file has left the helper there. */
+function recordHelperOf(rewrite: Rewrite): { name: string; isNew: boolean } {
+  const bare = (code: string): string => code.replace(/[\s;]/g, "");
+  for (const name of ["isRecord", "isRecord2"]) {
+    const declaration = lookup(rewrite.file, name, rewrite.file.ast)?.declaration;
+    if (declaration && bare(rewrite.source(declaration)) === bare(recordHelperCode(rewrite, name).join("")))
+      return { name, isNew: false };
+  }
+  return { name: rewrite.freshName("isRecord", rewrite.file.ast), isNew: true };
+}

@@ -1,0 +1,34 @@
+import { abandonedWritesIn, type AbandonedWrite } from "../analysis/actions/abandoned-writes.ts";
+import { placeOf } from "../analysis/values/frame.ts";
+import { admitDoubt } from "../fixes/actions/admit-doubt.ts";
+import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "./chain.ts";
+import type { Finding, Rule } from "./rule.ts";
+
+export const noAbandonedWrite: Rule = {
+  name: "no-abandoned-write",
+  level: "error",
+  description: "Disallow a timeout that calls a write failed while it may still land",
+  messages: {
+    abandoned:
+      "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so a second try acts twice. Pass it an abort signal, and report the outcome as unknown.",
+  },
+  check: (facts) => facts.answer(abandonedWritesIn).map(findingFor),
+};
+
+function findingFor(write: AbandonedWrite): Finding {
+  const { entry, effect, deadline } = write;
+  const place = placeOf(write.at);
+  const handler = entry.handler ? describeHandler(entry.handler) : "this function";
+  return {
+    messageId: "abandoned",
+    data: { effect: quote(effect.label), handler },
+    place,
+    related: chain(place, [
+      entry.handler && link(entry.handler.declaration, `${capitalised(handler)} starts here.`),
+      link(deadline.timer, "This timer ends the wait."),
+      ...callsDownTo(effect.call, entry.body),
+      link(effect.call, `Nothing stops ${quote(effect.label)}.`),
+    ]),
+    fixes: () => (write.at === deadline.call ? admitDoubt(write) : []),
+  };
+}

@@ -1,0 +1,57 @@
+import { splitTextsIn, type SplitText } from "../analysis/handoffs/child-output.ts";
+import { trustedReadsIn, type TrustedRead } from "../analysis/handoffs/trusted-reads.ts";
+import { placeOf, refTo } from "../analysis/values/frame.ts";
+import { checkShape } from "../fixes/handoffs/check-shape.ts";
+import { decodeStream } from "../fixes/handoffs/decode-stream.ts";
+import { chain, link, quoteCode } from "./chain.ts";
+import { describeFile } from "./require-atomic-handoff.ts";
+import type { Finding, Rule } from "./rule.ts";
+
+export const requireValidatedHandoff: Rule = {
+  name: "require-validated-handoff",
+  level: "warn",
+  description: "Require state from another run or process to be decoded whole and checked before use",
+  messages: {
+    trusted:
+      "The JSON of {{source}} is used with no check of its shape, so a wrong or missing field fails far from here, or not at all. Check it where it is parsed.",
+    emptied:
+      "When {{source}} does not parse, this goes on as if it were empty, and the next write replaces all that it held. Start afresh only when the file is missing{{more}}.",
+    split:
+      'Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. Call `setEncoding("utf8")` on the stream.',
+  },
+  check: (facts) => [...facts.answer(trustedReadsIn).map(trusted), ...facts.answer(splitTextsIn).map(split)],
+};
+
+function trusted(read: TrustedRead): Finding {
+  const { parse, source, file, forgiving, writer } = read;
+  const place = placeOf(read.at);
+  return {
+    messageId: forgiving ? "emptied" : "trusted",
+    data: {
+      source: file ? describeFile(file) : "another process",
+      more: read.isChecked ? "" : ", and check its shape",
+    },
+    place,
+    related: chain(place, [
+      link(source, file ? "The file is read here." : "The process is started here."),
+      link(parse, "It is parsed here."),
+      forgiving && link(refTo(forgiving, parse), "A damaged file ends up here, like a missing one."),
+      writer && link(writer.operation.call, "It is written here."),
+    ]),
+    fixes: () => (parse.frame.file === place.file ? checkShape(read) : []),
+  };
+}
+
+function split(text: SplitText): Finding {
+  const place = placeOf(text.at);
+  return {
+    messageId: "split",
+    data: { source: quoteCode(text.stream) },
+    place,
+    related: chain(place, [
+      link(text.stream, "This stream gives bytes, cut at any point."),
+      text.parse && link(text.parse, "The spoilt text still parses."),
+    ]),
+    fixes: () => decodeStream(text),
+  };
+}
