@@ -38,12 +38,15 @@ describe("the runtime's tarball", () => {
   });
 
   it("gives import and require the same names, which the reference lists", async () => {
-    const reference = readFileSync(path.join(import.meta.dirname, "..", "..", "docs", "runtime.md"), "utf8");
-    for (const entry of ["", "/file", "/postgres", "/redis", "/conformance"].map((end) => `surefoot-runtime${end}`)) {
+    const page = (name) => readFileSync(path.join(import.meta.dirname, "..", "..", "docs", name), "utf8");
+    for (const entry of ["", "/file", "/postgres", "/redis", "/conformance", "/testing"].map(
+      (end) => `surefoot-runtime${end}`,
+    )) {
       const exported = await load(entry);
+      const reference = entry.endsWith("/testing") ? "testing.md" : "runtime.md";
       assert.deepEqual(Object.keys(required(entry)).sort(), Object.keys(exported));
       for (const [name, value] of Object.entries(exported)) {
-        assert.ok(reference.includes(`\`${name}`), `docs/runtime.md lacks ${name}`);
+        assert.ok(page(reference).includes(`\`${name}`), `docs/${reference} lacks ${name}`);
         if (name.endsWith("Error")) assert.equal(value.prototype.name, name);
       }
     }

@@ -2,7 +2,7 @@
 import { randomId } from "../core/crypto.ts";
 import { errorMessage } from "../core/error-text.ts";
 import { StoreError } from "../core/errors.ts";
-import { processWide } from "../core/process-wide.ts";
+import { processWide, setAside } from "../core/process-wide.ts";
 import { settings } from "../core/settings.ts";
 import { backoff, stopwatch, within } from "../core/timing.ts";
 import { warnOnce } from "../core/warn.ts";
@@ -12,6 +12,7 @@ import { checkStore, type Store, type StoreWrite } from "./store.ts";
 export const DEFAULT_LEASE_MS = 30_000;
 export const DEFAULT_WAIT_MS = 5 * 60_000;
 const DEFAULT_STORE_TIMEOUT_MS = 10_000;
+const DEFAULT_STORE = "memory-store.v1";
 
 export function resolveStore(explicit: Store | undefined): Store {
   if (explicit !== undefined) checkStore(explicit);
@@ -22,7 +23,12 @@ export function resolveStore(explicit: Store | undefined): Store {
     "No store is configured, so the guards protect this process only, and forget everything when it ends. " +
       "Call configure({ store }) with fileStore, postgresStore or redisStore (or memoryStore, if that is enough).",
   );
-  return processWide("memory-store.v1", memoryStore);
+  return processWide(DEFAULT_STORE, memoryStore);
+}
+
+/** Empties the default store, as the end of the process would. The function that it returns brings the records back. */
+export function forgetDefaultStore(): () => void {
+  return setAside(DEFAULT_STORE);
 }
 
 /** Waits for the store, but not for ever: clients queue commands silently while their server is away. */
