@@ -31,7 +31,7 @@ export const PLAIN_RETRY_HELPER = /^(with)?(retry|retries|backoff)(With(Exponent
 export const DONE_BEFORE =
   /\b(already|exists?|existing|sent|processed|seen|done|dupe?|duplicate|notified|handled|delivered|emailed|charged|refunded|previous|prior)\b/;
 /** Words in a test that this run is the one which may do the work. */
-export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new|should send)\b/;
+export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new)\b/;
 
 /** Words, in a path or a function's name, by which a POST is known to add something each time. */
 export const ADDS_SOMETHING =

@@ -13,9 +13,9 @@ export const linksToEffect = ({ entry, operation }: Effect, does: string): Relat
   link(operation.call, `${quote(operation.label)} ${does}`),
 ];
 
-export function describeRetry({ by, around }: Retry): string {
+export function describeRetry({ by }: Retry): string {
   if (isLoop(by.node)) return "a retry loop";
-  return isCall(by.node) && around.node !== by.node ? quoteCode(refTo(calleeOf(by.node), by)) : "a retry";
+  return quoteCode(isCall(by.node) ? refTo(calleeOf(by.node), by) : by);
 }
 
 export function linkToRetry({ by }: Retry): RelatedPlace {

@@ -1,3 +1,4 @@
+import { toolNameAt } from "../analysis/handlers/branches.ts";
 import { missingKeysIn, unguardedEffectsIn, type UnkeyedEffect } from "../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../analysis/keys/slots.ts";
 import { placeOf } from "../analysis/values/frame.ts";
@@ -13,10 +14,9 @@ export const requireIdempotencyKey: Rule = {
   level: "error",
   description: "Require an idempotency key on an effect that can be repeated",
   messages: {
-    missing: `{{effect}} has no idempotency key, so it acts twice when {{repeater}} runs it again. ${CURE}`,
-    refused: `{{effect}} has no idempotency key, so when {{repeater}} runs it again after a lost reply, it fails although the money has moved. ${CURE}`,
-    noSlot:
-      "{{effect}} takes no idempotency key, so it acts twice when {{repeater}} runs it again. Wrap it in `guardEffect`.",
+    missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
+    refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,
+    noSlot: "{{effect}} takes no idempotency key, so it acts twice when {{repeat}}. Wrap it in `guardEffect`.",
   },
   check: (facts, preset) =>
     [...facts.answer(missingKeysIn), ...(preset === "strict" ? facts.answer(unguardedEffectsIn) : [])].map(findingFor),
@@ -26,10 +26,13 @@ function findingFor(effect: UnkeyedEffect): Finding {
   const { at, operation, slot, retry, repeatedBy } = effect;
   const place = placeOf(at);
   const isRefused = slot?.repeatsWith !== undefined && isSurelyEmpty(operation, slot.repeatsWith);
-  const repeater = retry ? describeRetry(retry) : repeatedBy ? `a retry of ${describeHandler(repeatedBy)}` : "a retry";
+  const named = repeatedBy && { ...repeatedBy, name: toolNameAt(repeatedBy, operation.call) };
+  const repeat = retry
+    ? `${describeRetry(retry)} tries again`
+    : `${named ? describeHandler(named) : "the code"} is run again`;
   return {
     messageId: !slot ? "noSlot" : isRefused ? "refused" : "missing",
-    data: { effect: quote(operation.label), repeater, slot: nameOfSlot(slot) },
+    data: { effect: quote(operation.label), repeat, slot: nameOfSlot(slot) },
     place,
     related: chain(place, [
       repeatedBy && link(repeatedBy.declaration, `${capitalised(describeHandler(repeatedBy))} can be run again.`),

@@ -14,10 +14,12 @@ const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
 
 const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(frame.file.text));
 
+export const mayNameKey = (body: Ref): boolean => namesSlot(refTo(body.frame.file.ast, body));
+
 /** The operations whose key could be unstable. Most calls in most files cannot have one, and are not followed. */
 export function operationsToCheck({ body, handler }: Entry): readonly Operation[] {
   if (body.node.type === "Program") return [];
-  if (handler ?? namesSlot(refTo(body.frame.file.ast, body))) return operationsIn(body);
+  if (handler ?? mayNameKey(body)) return operationsIn(body);
   if (!NAMES_SOURCE.test(sourceOf(body))) return [];
   // The slot is then in another file, so the value has to be passed there.
   const passesSource = (call: CallNode): boolean =>

@@ -1,6 +1,8 @@
+import { wordsIn } from "../../catalog/conventions.ts";
 import { KEY_HEADER } from "../../catalog/http.ts";
 import type { KeySlot } from "../../catalog/key-facts.ts";
 import { KEY_HOSTS } from "../../catalog/key-hosts.ts";
+import { ADDS_SOMETHING } from "../../catalog/repeats.ts";
 import type { Slot } from "../../catalog/types.ts";
 import { slotArguments, valuesIn } from "../operations/api.ts";
 import { routeOf } from "../operations/http.ts";
@@ -33,7 +35,8 @@ export function keySlotOf(operation: KnownOperation): OperationSlot | undefined 
     : KEY_HOSTS.find(({ host, paths }) => paths.test(route) && hosts.some((name) => host.test(name)));
   if (facts) return { ...facts, at: spec.http.headers.map((slot) => `${slot}.${facts.header}`) };
   // The code sends the header for other callers, so the server takes it.
-  return valuesIn(api, spec.http.headers, KEY_HEADER).length > 0 ? { at: [], put: null } : undefined;
+  const adds = ADDS_SOMETHING.test(wordsIn(route.replace(/.*\//, "")).join(" "));
+  return adds && valuesIn(api, spec.http.headers, KEY_HEADER).length > 0 ? { at: [], put: null } : undefined;
 }
 
 /** The pieces of written text that a value may be made of, each alternative included. */

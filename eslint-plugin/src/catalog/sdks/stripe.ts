@@ -46,6 +46,12 @@ export const stripe: Sdk = {
       match: /\.meterEvents\.create$/,
       key: { ...key, at: [...key.at, "0.identifier"], maxLength: undefined },
     },
+    // The caller often names these, and a second one of that name is refused.
+    {
+      ...create,
+      match: /\.(promotionCodes|coupons|features|meters|\w*Domains)\.create$/,
+      key: { ...key, wanted: "strict" },
+    },
     { ...create, match: /\.create$/ },
     { ...create, match: /\.create(ExternalAccount|Person|Source|TaxId|UsageRecord)$/, key: keyAfterId },
     { ...create, match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w+$/, isRepeatable: true },

@@ -15,11 +15,12 @@ export const xero: Sdk = {
       match: /accountingApi\.create(Account|ContactGroup|ExpenseClaims|LinkedTransaction|TrackingCategory)$/,
       key: { ...keyAt(2), wanted: "strict" },
     },
+    // A second contact of one name is refused.
+    { ...batch, match: /accountingApi\.createContacts$/, key: { ...keyAt(3), wanted: "strict" } },
     { ...create, match: /accountingApi\.emailInvoice$/, key: keyAt(3) },
     {
       ...batch,
-      match:
-        /accountingApi\.create(Payments|BatchPayment|Contacts|ManualJournals|PurchaseOrders|Quotes|RepeatingInvoices)$/,
+      match: /accountingApi\.create(Payments|BatchPayment|ManualJournals|PurchaseOrders|Quotes|RepeatingInvoices)$/,
       key: keyAt(3),
     },
     {

@@ -1,0 +1,69 @@
+import { valuesIn } from "../operations/api.ts";
+import { oncePerPlace } from "../ownership.ts";
+import { sameRef, type Frame, type Ref } from "../values/frame.ts";
+import { changeInBody } from "./changing-body.ts";
+import { unstableIn } from "./instability.ts";
+import { UNKNOWN_PART, specimenOf } from "./key-text.ts";
+import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
+import { misplacedKeyOf } from "./misplaced.ts";
+import { isGuarded } from "./once.ts";
+import { ownedBy, type Effect } from "./repeatable.ts";
+import { keySlotOf, sentKeysOf, type OperationSlot } from "./slots.ts";
+
+type Flaw =
+  | { readonly is: "elsewhere" | "nowhere" | "off" | "notUuid" }
+  | { readonly is: "tooLong"; readonly length: number }
+  | { readonly is: "refused"; readonly what: string }
+  | { readonly is: "changingBody"; readonly source: Ref };
+
+export interface InvalidKey extends Effect {
+  readonly key: Ref;
+  readonly slot: OperationSlot | undefined;
+  readonly flaw: Flaw;
+}
+
+export const invalidKeysIn = (frame: Frame): InvalidKey[] => oncePerPlace(ownedBy(frame, flawedIn));
+
+function flawedIn(frame: Frame): InvalidKey[] {
+  return keyedEffectsIn(frame).flatMap((effect) => {
+    const { operation, entry } = effect;
+    const slot = keySlotOf(operation);
+    const invalid = (key: Ref, flaw: Flaw): InvalidKey => ({
+      ...effect,
+      at: placeOfValue(key, effect),
+      key,
+      slot,
+      flaw,
+    });
+    const misplaced = misplacedKeyOf(operation);
+    if (misplaced) return isGuarded(operation.call) ? [] : invalid(misplaced.value, { is: misplaced.belongs });
+    // A key that differs on a retry is another rule's, whatever else is wrong with it.
+    const keys = slot ? sentKeysOf(operation) : [];
+    const [key] = keys;
+    if (!slot || !key || keys.some((one) => unstableIn(one, entry.handler).length > 0)) return [];
+    const isInFirstSlot = valuesIn(operation.known.api, slot.at.slice(0, 1)).some((value) => sameRef(value, key));
+    const flaw = flawOfText(specimenOf(key), isInFirstSlot ? slot : { ...slot, refuses: undefined });
+    if (flaw) return invalid(key, flaw);
+    const change = isGuarded(operation.call) ? undefined : changeInBody(effect);
+    return change ? invalid(key, { is: "changingBody", source: change.source }) : [];
+  });
+}
+
+export function flawOfText(
+  specimen: string,
+  { maxLength = Infinity, isUuid, refuses, header }: OperationSlot,
+): Flaw | undefined {
+  const known = specimen.replaceAll(UNKNOWN_PART, "");
+  const isWhole = known === specimen;
+  if (
+    isUuid &&
+    (isWhole ? !/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(known) : /[^\da-f-]/i.test(known) || known.length > 36)
+  )
+    return { is: "notUuid" };
+  // An unknown part has one character at least.
+  if (specimen.length > maxLength) return { is: "tooLong", length: specimen.length };
+  if (refuses?.match.test(specimen)) return { is: "refused", what: refuses.what };
+  return header && /[^ -\xff]/.test(known)
+    ? { is: "refused", what: "a character that a header cannot hold" }
+    : undefined;
+}

@@ -1,0 +1,65 @@
+import type { IncompleteKey } from "../../analysis/keys/incomplete-keys.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  closest,
+  contains,
+  functionAround,
+  isCall,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import type { Fix } from "../fix.ts";
+import { intentAt, keyCode, paramEntries } from "./intent.ts";
+
+const NEW_KEY = "The key changes, so a request that was first sent with the old key acts again when it is retried.";
+
+export function completeKey(fault: IncompleteKey): Fix[] {
+  const { key, operation, parts, at } = fault;
+  return attempt(at.frame, (rewrite) => {
+    need(
+      key.frame === operation.call.frame &&
+        at === key &&
+        functionAround(key.node) === functionAround(operation.call.node),
+    );
+    // A key in options that other calls share cannot cover one call's parameters.
+    const holder = closest(key.node, ({ type }) => type === "VariableDeclarator", functionAround(key.node));
+    need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)));
+    const intent = intentAt(rewrite, key, fault, { keyForms: [key.node] });
+    const old = unwrap(key.node);
+    const isTakenApart = /^(Literal|TemplateLiteral|BinaryExpression)$/.test(old.type);
+    const own = isTakenApart
+      ? []
+      : [{ names: [accessPath(old)?.names.at(-1) ?? "key"], code: rewrite.source(key.node) }];
+    const [, params] = isCall(old) && calleeName(old) === "intentKey" ? argumentsOf(old) : [];
+    if (params?.type === "ObjectExpression") {
+      const added = intent.ingredients.filter(
+        ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
+      );
+      need(added.length > 0);
+      rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
+      return { title: "Add the missing parameters to the key", unsafe: NEW_KEY };
+    }
+    // The old key held for good, and a scope would let the same action through again.
+    const scope = parts.length > 0 ? "null" : intent.scope;
+    rewrite.replace(
+      key.node,
+      keyCode(rewrite, { ...intent, ingredients: [...own, ...intent.ingredients], scope }, key.node),
+    );
+    return {
+      title: "Add the missing parameters to the key",
+      unsafe: [NEW_KEY, ...(parts.length > 0 ? [] : intent.risks)].join(" "),
+    };
+  });
+}
+
+function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {
+  const binding =
+    declarator.type === "VariableDeclarator" && declarator.id.type === "Identifier"
+      ? bindingOf(file, declarator.id)
+      : undefined;
+  return binding !== undefined && referencesTo(file, binding).length === 1;
+}

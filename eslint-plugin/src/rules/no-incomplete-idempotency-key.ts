@@ -1,0 +1,38 @@
+import { incompleteKeysIn, type IncompleteKey, type Part } from "../analysis/keys/incomplete-keys.ts";
+import { placeOf } from "../analysis/values/frame.ts";
+import { completeKey } from "../fixes/keys/complete-key.ts";
+import { chain, link, quote, quoteCode } from "./chain.ts";
+import { linksToEffect } from "./effect-chain.ts";
+import type { Finding, Rule } from "./rule.ts";
+
+const HARM = "so a second action with another {{missing}} is dropped or refused as a repeat. Put that in the key.";
+
+export const noIncompleteIdempotencyKey: Rule = {
+  name: "no-incomplete-idempotency-key",
+  level: "warn",
+  description: "Disallow an idempotency key that different actions share",
+  messages: {
+    constant: `The idempotency key of {{effect}} is always the same, ${HARM}`,
+    coarse: `The idempotency key of {{effect}} holds only {{parts}}, ${HARM}`,
+  },
+  check: (facts) => facts.answer(incompleteKeysIn).map(findingFor),
+};
+
+const listed = (parts: readonly Part[], word: string): string =>
+  [...new Set(parts.map(({ mention }) => quoteCode(mention)))].slice(0, 3).join(` ${word} `);
+
+function findingFor(fault: IncompleteKey): Finding {
+  const { at, operation, parts, missing } = fault;
+  const place = placeOf(at);
+  return {
+    messageId: parts.length > 0 ? "coarse" : "constant",
+    data: { effect: quote(operation.label), parts: listed(parts, "and"), missing: listed(missing, "or") },
+    place,
+    related: chain(place, [
+      ...parts.map(({ mention }) => link(mention, "The key is made from this.")),
+      ...missing.slice(0, 3).map(({ mention }) => link(mention, "This is sent, and is not in the key.")),
+      ...linksToEffect(fault, "takes the second action for a retry."),
+    ]),
+    fixes: () => completeKey(fault),
+  };
+}
