@@ -153,11 +153,12 @@ describe("the fix of no-unversioned-decision", () => {
       `
       ${PG}
       export async function remind(id: string) {
-        const { rows } = await pool.query("SELECT due_at FROM tasks WHERE id = $1", [id]);
+        const { rows } = await pool.query("SELECT due_at, reminder FROM tasks WHERE id = $1", [id]);
+        if (rows[0].reminder) return;
         const { text } = await generateText({ model, prompt: \`Due \${rows[0].due_at}\` });
         await pool.query("UPDATE tasks SET reminder = $2 WHERE id = $1", [id, text]);
       }`,
-      `{ fields: ["rows.0.due_at"] }`,
+      `{ fields: ["rows.0.due_at", "rows.0.reminder"] }`,
       `lock: "PostgreSQL:tasks"`,
     );
   });

@@ -128,7 +128,7 @@ describe(RULE, () => {
     };
     for (const [name, [head, read, plain, conditional]] of Object.entries(stores)) {
       const sample = (write) =>
-        `${AI} ${head}\nexport async function edit(id) {\n${read};\nconst { text } = await generateText({ prompt: row.body });\nawait ${write}\n}`;
+        `${AI} ${head}\nexport async function edit(id) {\n${read};\nconst { text } = await generateText({ prompt: row.body + row.text });\nawait ${write}\n}`;
       it(name, () => {
         assertReports(RULE, sample(`${plain}; // <- acrossPause`));
         assertReports(RULE, sample(`${conditional};`));

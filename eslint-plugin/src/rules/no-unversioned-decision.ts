@@ -1,13 +1,13 @@
-import type { Input } from "../analysis/decisions/input.ts";
 import { staleDecisionsIn, type StaleDecision } from "../analysis/decisions/stale-decisions.ts";
-import { variableNameOf } from "../analysis/decisions/uses.ts";
-import type { Operation } from "../analysis/operations/operation.ts";
-import type { Site } from "../analysis/operations/reach.ts";
-import { calleeName } from "../analysis/syntax/nodes.ts";
-import { placeOf, sameRef } from "../analysis/values/frame.ts";
+import { nounOf } from "../analysis/decisions/tool-loop.ts";
+import { blindWritesIn, type BlindWrite } from "../analysis/decisions/tool-sets.ts";
+import { toolNameAt } from "../analysis/handlers/branches.ts";
+import { placeOf } from "../analysis/values/frame.ts";
+import { passVersion } from "../fixes/decisions/pass-version.ts";
 import { protectDecision } from "../fixes/decisions/protect-decision.ts";
-import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "./chain.ts";
-import type { Finding, RelatedPlace, Rule } from "./rule.ts";
+import { capitalised, chain, link, quote } from "./chain.ts";
+import { describeInput, linksFrom, linksTo, nameOf } from "./decision-words.ts";
+import type { Finding, Rule } from "./rule.ts";
 
 export const noUnversionedDecision: Rule = {
   name: "no-unversioned-decision",
@@ -18,8 +18,15 @@ export const noUnversionedDecision: Rule = {
       "{{write}} acts on {{input}}, which was read before {{pause}} and may have changed since. Make the write conditional on what was read, or check it again just before.",
     readModifyWrite:
       "{{write}} stores a value made from {{input}}, so a change that another run makes after that read is lost. Make the write conditional on what was read, or hold a lock from the read to the write.",
+    acrossTools:
+      "{{write}} acts on the {{record}} as the model last saw it in {{reader}}, and it may have changed since. Pass its version from that tool's result to this write, or read and check it again here.",
   },
-  check: (facts) => facts.answer(staleDecisionsIn).map(findingFor),
+  check(facts, preset) {
+    const decisions = facts.answer(staleDecisionsIn);
+    if (preset !== "strict") return decisions.filter(({ isDoubtful }) => !isDoubtful).map(findingFor);
+    const blind = facts.answer(blindWritesIn).filter(({ at }) => decisions.every((other) => other.at.node !== at.node));
+    return [...decisions.map(findingFor), ...blind.map(findingAcrossTools)];
+  },
 };
 
 const PAUSES: Readonly<Record<string, string>> = {
@@ -29,22 +36,10 @@ const PAUSES: Readonly<Record<string, string>> = {
   work: "other work",
 };
 
-const nameOf = ({ site, operation }: { site: Site; operation: Operation }): string =>
-  quote(sameRef(site.call, operation.call) ? operation.label : (calleeName(site.call.node) ?? operation.label));
-
-function describeInput(input: Input): string {
-  const name = variableNameOf(input);
-  return name ? quote(name) : `the result of ${nameOf(input)}`;
-}
-
 function findingFor(decision: StaleDecision): Finding {
   const { handler, body, act, inputs, laterActs } = decision;
   const place = placeOf(decision.at);
   const pause = inputs.find((input) => input.pause)?.pause;
-  const steps = ({ site, operation }: { site: Site; operation: Operation }, what: string): RelatedPlace[] => [
-    link(site.call, what),
-    link(operation.call, `That is ${quote(operation.label)}, here.`),
-  ];
   return {
     messageId: pause ? "acrossPause" : "readModifyWrite",
     data: {
@@ -54,14 +49,31 @@ function findingFor(decision: StaleDecision): Finding {
     },
     place,
     related: chain(place, [
-      handler &&
-        link(handler.declaration, `${capitalised(describeHandler(handler))} can run while other work goes on.`),
-      ...(handler ? callsDownTo(act.site.call, handler.fn) : []),
-      ...inputs.flatMap((input) => steps(input, `${capitalised(describeInput(input))} is read here.`)),
+      ...linksFrom(handler, act),
+      ...inputs.flatMap((input) => linksTo(input, `${capitalised(describeInput(input))} is read here.`)),
       pause && link(pause.site.call, `Time passes in ${nameOf(pause)}.`),
-      ...steps(act, "The write does not check it again."),
+      ...linksTo(act, "The write does not check it again."),
       ...laterActs.map(({ site }) => link(site.call, "This write rests on the same read.")),
     ]),
     fixes: () => (decision.at === act.site.call && body.frame.file === place.file ? protectDecision(decision) : []),
+  };
+}
+
+function findingAcrossTools(write: BlindWrite): Finding {
+  const { act, lookup, at } = write;
+  const [place, reader] = [placeOf(at), toolNameAt(lookup.tool, lookup.site.call)];
+  return {
+    messageId: "acrossTools",
+    data: {
+      write: nameOf(act),
+      record: quote(nounOf(lookup.operation)),
+      reader: reader ? quote(reader) : "another tool",
+    },
+    place,
+    related: chain(place, [
+      ...linksTo(lookup, "The model reads it here, and decides in a later turn."),
+      ...linksTo(act, "The write takes no version, and does not check again."),
+    ]),
+    fixes: () => passVersion(write),
   };
 }

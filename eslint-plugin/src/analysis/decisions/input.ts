@@ -84,7 +84,7 @@ const marksProgress = (write: KnownOperation): boolean =>
   fieldsOf(write).some(({ name, value }) => STATE_FIELD.test(name) && PROGRESS_VALUE.test(constantString(value) ?? ""));
 
 /** A status, a flag or a compared value. A test that some other field is filled in only checks the set-up. */
-function isState(use: Use): boolean {
+export function isState(use: Use): boolean {
   const { field, node } = use;
   const isCompared = node !== undefined && withWrappers(node).parent?.type === "BinaryExpression";
   return field !== undefined && canChange(use) && (isCompared || STATE_FIELD.test(field) || FLAG_FIELD.test(field));

@@ -1,4 +1,4 @@
-import { ID_FIELD, RUNS_EXCLUSIVELY, STATE_FIELD, TAKES_LOCK, VERSION_FIELD } from "../../catalog/conventions.ts";
+import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../../catalog/conventions.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
@@ -6,27 +6,24 @@ import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach } from "../syntax/control.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
-  accessPath,
-  ancestorsOf,
   argumentsOf,
   callTaking,
   calleeName,
-  calleeOf,
   contains,
   endOf,
   functionAround,
-  isFunction,
   propertyNamed,
   startOf,
-  stringOf,
   variablesIn,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
-import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import type { Ref } from "../values/frame.ts";
+import { isLocked } from "./locks.ts";
 import { sameResource, type Relation } from "./relation.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
+import { guardedChanges, setsIfAbsent } from "./written.ts";
 
 export interface Act {
   readonly site: Site;
@@ -55,7 +52,17 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
   const [conditions, filter] = [preconditionsOf(operation), filterOf(operation)];
   if (
     relation === "same" &&
-    (conditions.length > 0 || testsMoreThanIdentity(read.operation, operation) || setsIfAbsent(operation))
+    (conditions.length > 0 ||
+      testsMoreThanIdentity(read.operation, operation) ||
+      setsIfAbsent(operation) ||
+      guardedChanges(operation).some(({ name }) => !ID_FIELD.test(name)))
+  )
+    return true;
+  // `AND EXISTS (SELECT … FROM suppliers …)` tests a second input in the same statement.
+  const table = relation === "same" ? undefined : read.operation.known.statement?.table.replace(/\W/g, "");
+  if (
+    table &&
+    new RegExp(String.raw`\b(from|join) ["\w.]*\b${table}\b`, "i").test(operation.known.statement?.text ?? "")
   )
     return true;
   if (
@@ -71,16 +78,13 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
   );
 }
 
-function testsMoreThanIdentity(read: KnownOperation, write: KnownOperation): boolean {
+export function testsMoreThanIdentity(read: KnownOperation, write: KnownOperation): boolean {
   const [columns, picking] = [columnsOf(write), columnsOf(read)];
   return (
     columns.length > 1 &&
     columns.some((column) => !ID_FIELD.test(column) && (STATE_FIELD.test(column) || !picking.includes(column)))
   );
 }
-
-const setsIfAbsent = ({ known }: KnownOperation): boolean =>
-  argumentsOf(known.api.call.node).some((value) => /^(NX|IFEQ)$/i.test(stringOf(value) ?? ""));
 
 function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
   const isSameRead = (operation: Site["operations"][number]): boolean =>
@@ -116,7 +120,7 @@ export function observationOf({ site }: Read): { call: CallNode; variable: Bindi
     : undefined;
 }
 
-function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
+export function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
   const observation = observationOf(read);
   if (!observation) return false;
   return callsIn(body).some((guard) => {
@@ -130,41 +134,4 @@ function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean 
       variablesIn(inputs).some((input) => bindingOf(body.frame.file, input) === observation.variable);
     return isListed && (contains(guard, act.site.call.node) || canReach(guard, act.site.call.node));
   });
-}
-
-function isLocked(body: Ref<Body>, read: Read, act: Act): boolean {
-  const holdsBoth = (outer: Node): boolean => contains(outer, act.site.call.node) && isExclusiveCallback(outer);
-  if (
-    [...ancestorsOf(read.site.call.node)].some(holdsBoth) ||
-    /\bfor (no key )?(update|share)\b|forUpdate|\.for\(/i.test(readSource(read))
-  )
-    return true;
-  if (locksBefore(body.node, read.site.call, body)) return true;
-  return routeTo(body)
-    .slice(0, -1)
-    .some((caller) => {
-      const fn = functionAround(caller.node);
-      return (
-        [...ancestorsOf(caller.node)].some(isExclusiveCallback) || (fn !== undefined && locksBefore(fn, caller, caller))
-      );
-    });
-}
-
-const readSource = ({ operation }: Read): string => operation.known.statement?.text ?? sourceOf(operation.end);
-
-function locksBefore(fn: Body, { node }: Ref, owner: Ref): boolean {
-  return callsIn(refTo(fn, owner)).some((call) => {
-    const sql = stringOf(argumentsOf(call)[0]) ?? "";
-    return (
-      endOf(call) <= startOf(node) && (TAKES_LOCK.test(calleeName(call) ?? "") || /^\s*begin\b|advisory/i.test(sql))
-    );
-  });
-}
-
-function isExclusiveCallback(node: Node): boolean {
-  const taker = isFunction(node) ? callTaking(node) : undefined;
-  if (!taker) return false;
-  if (calleeName(taker) === "guardDecision") return propertyNamed(argumentsOf(taker)[0], "lock") !== undefined;
-  const name = accessPath(calleeOf(taker))?.names.join(".") ?? calleeName(taker) ?? "";
-  return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
 }

@@ -13,13 +13,18 @@ import { usesOf, type Read, type Use } from "./uses.ts";
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
 export type Relation = "same" | "about" | "none";
 
-const ONLY_ADDS_REMARKS = /(comments?|messages?|repl(y|ies)|notes?|logs?|events?|reactions?|reviews?)\W*$/i;
+export const ONLY_ADDS_REMARKS = /(comments?|messages?|repl(y|ies)|notes?|logs?|events?|reactions?|reviews?)\W*$/i;
 
-export function sameResource(a: KnownOperation, b: KnownOperation): boolean {
-  const resource = resourceOf(a);
-  const sameStore =
-    a.known.sdk === b.known.sdk || (a.known.request && b.known.request) || (a.known.statement && b.known.statement);
-  return Boolean(sameStore) && resource !== undefined && resource === resourceOf(b);
+export const sameStore = ({ known: a }: KnownOperation, { known: b }: KnownOperation): boolean =>
+  a.sdk === b.sdk || Boolean((a.request && b.request) || (a.statement && b.statement));
+
+export const sameResource = (a: KnownOperation, b: KnownOperation): boolean =>
+  sameStore(a, b) && resourceOf(a) !== undefined && resourceOf(a) === resourceOf(b);
+
+/** The table, route or key, with `*` for what varies. It is the same in each function that uses that kind of record. */
+export function subjectOf(operation: KnownOperation): string {
+  const { request } = operation.known;
+  return request ? routeOf(request) : (resourceOf(operation) ?? "").replace(/‹.*›/s, "*");
 }
 
 export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): Relation {

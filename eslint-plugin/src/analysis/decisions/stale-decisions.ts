@@ -1,17 +1,19 @@
-import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
-import { isWrite } from "../operations/operation.ts";
-import { operationsIn, sitesIn } from "../operations/reach.ts";
-import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { isOnFile } from "../operations/operation.ts";
+import { sitesIn } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
-import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import { mayDecide } from "./candidates.ts";
+import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { canBeRaced, checksIn, isLimit, type Check } from "./check-then-act.ts";
+import { doesHarm } from "./harm.ts";
 import { inputOf, type Input } from "./input.ts";
+import { isTally } from "./limits.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
-import { readsIn, variableNameOf, type Read } from "./uses.ts";
+import { sameResource } from "./relation.ts";
+import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
+import { canChange, readsIn, variableNameOf, type Read } from "./uses.ts";
 
 export interface Decision {
   readonly body: Ref<Body>;
@@ -25,66 +27,52 @@ export interface StaleDecision extends Decision {
   /** Where to report it, in the checked file. */
   readonly at: Ref;
   readonly handler: Handler | undefined;
+  /** A change meanwhile would often do no harm. */
+  readonly isDoubtful: boolean;
 }
 
-export function staleDecisionsIn(frame: Frame): StaleDecision[] {
-  const actsIn = (program: Ref): Ref[] => foundIn(program).map(({ act }) => act.site.call);
-  return oncePerPlace(
-    foundIn({ node: frame.file.ast, frame }).filter(({ act }) => !showsInOtherFile(frame, act.site.call, actsIn)),
-  );
-}
+export const staleDecisionsIn = (frame: Frame): StaleDecision[] =>
+  ownFaults(frame, foundIn, ({ act }) => act.site.call);
 
-const foundIn = remembered(({ frame }: Ref): StaleDecision[] => {
+const foundIn = remembered((program: Ref): StaleDecision[] => {
   const byAct = new Map<Node, StaleDecision>();
-  for (const { body, handler } of entriesIn(frame)) {
-    if (!handler && !mayDecide(body)) continue;
-    for (const decision of (handler ? withHelpers(body) : [body]).flatMap(decisionsIn)) {
+  for (const { body, handler } of scenesIn(program)) {
+    for (const decision of decisionsIn(body, handler)) {
       // Any function that waits on a model or a person can be raced. The others need a handler to show it.
-      const canBeRaced =
+      const isRaced =
         handler !== undefined ||
         decision.act.operation.known.sdk.isSharedByRuns ||
         decision.inputs.some(({ pause }) => pause && waitsLong(pause.operation));
       const { call } = decision.act.site;
-      const at = routeTo(call).findLast((stop) => isInFile(frame, stop)) ?? handler?.declaration;
-      if (canBeRaced && at && !byAct.has(call.node)) byAct.set(call.node, { ...decision, at, handler });
+      const at = placeFor(program.frame, call, handler);
+      if (!isRaced || !at || byAct.has(call.node)) continue;
+      const isDoubtful = !decision.inputs.some((input) => doesHarm(body, input, decision.act, handler));
+      byAct.set(call.node, { ...decision, at, handler, isDoubtful });
     }
   }
   return [...byAct.values()];
 });
 
-/** Deeper helpers are the plumbing that every tool shares, and one fault there would be reported at each of them. */
-const MAX_DISTANCE_IN_OTHER_FILE = 2;
-
-/** The function, and each one on the way to its writes. */
-function withHelpers(body: Ref<Body>): Ref<Body>[] {
-  const frames = new Set(
-    operationsIn(body).flatMap((operation) => (isWrite(operation) ? callersOf(operation.call.frame) : [])),
-  );
-  const isNear = ({ file, depth }: Frame): boolean =>
-    depth > body.frame.depth && (file === body.frame.file || depth - body.frame.depth <= MAX_DISTANCE_IN_OTHER_FILE);
-  return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
+/** Limits and "already done?" tests have a rule of their own. What else the act takes from that read is left for this. */
+function isSelfCheck(check: Check, input: Input, act: Act): boolean {
+  if (check.read.site !== input.site) return false;
+  if (isLimit(check) || check.mark.site === act.site || !act.operation.movesMoney) return true;
+  return input.uses.filter(canChange).every(({ field }) => check.gate?.uses.some((use) => use.field === field));
 }
 
 /** A cached copy is known to be old, and a count is a limit and not a record. */
-function isRecord(read: Read): boolean {
-  const { label, known } = read.operation;
-  return (
-    !/cache/i.test(variableNameOf(read) ?? "") &&
-    !/\.(count\w*|aggregate)$/.test(label) &&
-    !/^select count\(/i.test(known.statement?.text ?? "")
-  );
-}
+const isRecord = (read: Read): boolean => !/cache/i.test(variableNameOf(read) ?? "") && !isTally(read.operation);
 
-function decisionsIn(body: Ref<Body>): Decision[] {
-  const sites = sitesIn(body);
-  // What a helper writes around its own model call is that helper's business: usage, errors, history.
-  const acts = sites
-    .filter(({ operations }) => !operations.some(waitsLong))
-    .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })));
-  const reads = acts.length > 0 && sites.length > 1 ? readsIn(body).filter(isRecord) : [];
+function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] {
+  const acts = actsIn(body);
+  const reads = acts.length > 0 && sitesIn(body).length > 1 ? readsIn(body).filter(isRecord) : [];
+  const isOwnFault = (input: Input, act: Act): boolean =>
+    !checksIn(body).some((check) => canBeRaced(check, handler) && isSelfCheck(check, input, act));
   const candidates = acts.flatMap((act): Decision[] => {
     if (reads.length === 0 || catchAround(act.site.call.node, body.node)) return [];
-    const inputs = reads.flatMap((read) => inputOf(body, read, act, reads) ?? []);
+    const inputs = reads
+      .flatMap((read) => inputOf(body, read, act, reads) ?? [])
+      .filter((input) => isOwnFault(input, act));
     const [first, ...others] = inputs.sort((a, b) => Number(b.relation === "same") - Number(a.relation === "same"));
     return first && !isBookkeeping(act.operation) ? [{ body, act, inputs: [first, ...others], laterActs: [] }] : [];
   });
@@ -97,7 +85,14 @@ function decisionsIn(body: Ref<Body>): Decision[] {
     const twin = kept.find(({ inputs, act }) => {
       const onOnePath =
         act.site === candidate.act.site || canReach(act.site.end.node, node) || canReach(node, act.site.call.node);
-      return onOnePath && candidate.inputs.every((input) => inputs.some(({ site }) => site === input.site));
+      // One lock cures every branch of a load and save.
+      const sharesLock =
+        isOnFile(act.operation) &&
+        sameResource(act.operation, candidate.act.operation) &&
+        hasPause(candidate) === Number(inputs.some(({ pause }) => pause));
+      return (
+        (onOnePath || sharesLock) && candidate.inputs.every((input) => inputs.some(({ site }) => site === input.site))
+      );
     });
     if (!twin) kept.push(candidate);
     else if (twin.act.site !== candidate.act.site) twin.laterActs.push(candidate.act);

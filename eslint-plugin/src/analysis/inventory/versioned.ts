@@ -2,6 +2,7 @@ import { VERSION_FIELD } from "../../catalog/conventions.ts";
 import { isProtected } from "../decisions/protection.ts";
 import { relationOf } from "../decisions/relation.ts";
 import { staleDecisionsIn } from "../decisions/stale-decisions.ts";
+import { loopWritesIn } from "../decisions/tool-loop.ts";
 import { readsIn } from "../decisions/uses.ts";
 import type { Handler } from "../handlers/handler.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -27,6 +28,10 @@ export function versionedVerdict(handler: Handler, write: KnownOperation): Verdi
   );
   if (isStale) return "no";
   if (isGuardedBy("guardDecision", write.call) || preconditionsOf(write).length > 0) return "yes";
+  const inLoop = loopWritesIn(fileFrame(handler.fn.frame.world, handler.declaration.frame.file)).find(
+    ({ tool, act }) => tool === handler && sameRef(act.operation.call, write.call),
+  );
+  if (inLoop) return inLoop.isChecked ? "yes" : "no";
   // Something new overwrites nothing.
   if (write.does === "create" || write.does === "send") return "n/a";
   if (columnsOf(write).some((column) => VERSION_FIELD.test(column))) return "yes";

@@ -33,7 +33,7 @@ export const awsDynamodb: Sdk = {
     {
       match: /(^|\.)([tT]ransactWrite(Items)?|[eE]xecuteTransaction)(Command)?$/,
       does: "create",
-      key: { at: ["0.ClientRequestToken"], maxLength: 36 },
+      key: { at: ["0.ClientRequestToken"], maxLength: 36, wanted: "strict", comparesBody: true },
     },
   ],
 };

@@ -7,6 +7,7 @@ export const octokit: Sdk = {
   name: "Octokit",
   packages: ["octokit", "@octokit/*", "@actions/github"],
   clientNames: /^octokit$/i,
+  takesNoKey: true,
   isEditedByPeople: true,
   calls: [
     { ...file, match: /(^|\.)repos\.getContent$/, does: "read", data: "data" },

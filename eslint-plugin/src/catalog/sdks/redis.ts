@@ -47,7 +47,7 @@ export const ioredis: Sdk = {
       payload: [],
       adds: true,
       refuses: "ifAsked",
-      failsIn: ["[]"],
+      failsIn: ["0"],
     },
   ],
 };

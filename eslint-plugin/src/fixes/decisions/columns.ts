@@ -1,8 +1,8 @@
 import type { Input } from "../../analysis/decisions/input.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
-import { canChange, type Use } from "../../analysis/decisions/uses.ts";
+import { canChange, type Read, type Use } from "../../analysis/decisions/uses.ts";
+import { changesOf } from "../../analysis/decisions/written.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
-import { fieldsOf } from "../../analysis/operations/parts.ts";
 import { conditionsOn, provenBy } from "../../analysis/syntax/control.ts";
 import { accessPath, argumentsOf, propertyNamed, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -26,9 +26,9 @@ export interface Column {
   readonly needsBump: boolean;
 }
 
-const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
+export const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
 const GIVES_ONE_ROW = /\.(find(Unique|First|One|ById)\w*|executeTakeFirst\w*|first)\(/;
-const ROW_WRAPPING = /^(rows|data|0)$/;
+const ROW_WRAPPING = /^(rows|data|Item|0)$/;
 
 /** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */
 export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, input: Input): Column[] {
@@ -58,7 +58,7 @@ const isOwnField = ({ path, field }: Use): boolean =>
   path.at(-1) === field && path.slice(0, -1).every((name) => ROW_WRAPPING.test(name));
 
 /** An `undefined` from `row?.version` would make some clients drop the condition. */
-function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
+export function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
   const binding = rootBinding(file, node);
   const isSettled = binding !== undefined && isDeclaredAt(file, binding, write) && writesTo(file, binding).length === 0;
   return isSettled && !file.text.slice(...node.range).includes("?.") && safePartAt(file, node, write) === node;
@@ -78,16 +78,10 @@ function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input,
     return kind === "integer" || (kind === undefined && isSelected);
   });
   if (!name) return undefined;
-  const written = fieldsOf(act.operation).find((field) => field.name === name);
-  const isInSql = act.operation.known.statement?.assignments.some(({ column }) => column === name) ?? false;
+  const change = changesOf(act.operation).find((one) => one.name === name);
   // A version that the write sets to anything but the next number is data, such as a release's name.
-  if (written && !/\+ ?1\b|increment/.test(sourceOf(written.value))) return undefined;
-  return {
-    name,
-    old: `${code}.${name}`,
-    nullness: "never",
-    needsBump: !written && !isInSql && !sourceOf(act.operation.end).includes("$inc"),
-  };
+  if (change && !change.isRelative && !(change.value && /\+ ?1\b/.test(sourceOf(change.value)))) return undefined;
+  return { name, old: `${code}.${name}`, nullness: "never", needsBump: !change };
 }
 
 /** The expression for the whole record, in a use such as `order.status` or `JSON.stringify(order)`. */
@@ -99,7 +93,7 @@ function rowOf(use: Use, givesOneRow: boolean): Node | undefined {
 }
 
 /** What a Drizzle table says about a column, where the read takes all its columns. */
-function declaredKind({ operation }: Input, name: string): "integer" | "other" | undefined {
+export function declaredKind({ operation }: Read, name: string): "integer" | "other" | undefined {
   if (operation.known.sdk.dialect !== "drizzle" || argumentsOf(operation.call.node).length > 0) return undefined;
   const [table] = valuesIn(operation.known.api, ["from:0"]).flatMap((value) => resolve(value));
   const [definition] = callsIn(table?.path ?? []);

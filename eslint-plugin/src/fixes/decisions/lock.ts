@@ -1,21 +1,29 @@
+import { beginsTransaction } from "../../analysis/decisions/locks.ts";
+import type { Act } from "../../analysis/decisions/protection.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
+import type { Scene } from "../../analysis/decisions/scenes.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { repeatersAround } from "../../analysis/handlers/retries.ts";
 import { routeOf } from "../../analysis/operations/http.ts";
-import { isOnFile, isPause, isRead, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { isOnFile, isPause, isRead, isWrite } from "../../analysis/operations/operation.ts";
+import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
 import { resourceOf } from "../../analysis/operations/parts.ts";
-import { sitesIn, type Site } from "../../analysis/operations/reach.ts";
+import { callsIn, sitesIn, type Site } from "../../analysis/operations/reach.ts";
 import { catchesFor, leaves, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
+  callTaking,
+  calleeName,
   closest,
   contains,
   endOf,
   findAll,
   functionAround,
+  isFunction,
   isLoop,
   startOf,
 } from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { ownerName } from "../action-name.ts";
 import { fragileAccesses, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -42,19 +50,49 @@ export function mayLockInside({ operations }: Site, write: KnownOperation): bool
 }
 
 /** With no pause between them, the read and the write can share a lock. Then no caller is refused: they take turns. */
-export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler }: StaleDecision): Description {
-  const write = act.site.call.node;
-  const fn = functionAround(write);
-  const [read] = inputs.map(({ site }) => site.call.node).sort((a, b) => startOf(a) - startOf(b));
-  need(read && fn?.async && !fn.generator && fn.body.type === "BlockStatement" && contains(fn, read));
-  need(inputs.every(({ pause, relation }) => !pause && relation === "same"));
+export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler, laterActs }: StaleDecision): Description {
+  const [read] = inputs.map(({ site }) => site).sort((a, b) => startOf(a.call.node) - startOf(b.call.node));
+  need(read && inputs.every(({ pause, relation }) => !pause && relation === "same"));
+  need(holdLock(rewrite, { body, handler, read, act }, laterActs).length === 0);
+  return { title: "Hold a lock from the read to the write", note: LOCK_NOTE };
+}
+
+/** A lock that is taken inside a transaction is released before the commit, and one inside a lock may wait for ever. */
+export function needOwnLock(place: Node, fn: Body): void {
+  const takers = [...ancestorsOf(place, fn.parent)].flatMap((outer) =>
+    isFunction(outer) ? (callTaking(outer) ?? []) : [],
+  );
+  need(!takers.some((taker) => /transaction|^begin$|^guardDecision$/i.test(calleeName(taker) ?? "")));
+}
+
+interface Span extends Scene {
+  readonly read: Site;
+  readonly act: Act;
+}
+
+/** Puts the rest of the function, from the read on, under a lock. Gives the pauses that the lock is held through. */
+export function holdLock(
+  rewrite: Rewrite,
+  { body, handler, read: from, act }: Span,
+  laterActs: readonly Act[] = [],
+): Operation[] {
+  const [read, write] = [from.call.node, act.site.call.node];
+  const fn = functionAround(read);
+  need(fn?.async && !fn.generator && fn.body.type === "BlockStatement" && contains(fn, write));
+  needOwnLock(write, body.node);
+  need(!callsIn(body).some((call) => beginsTransaction(call) && endOf(call) <= startOf(write)));
 
   const statements = statementsToLock(rewrite, read, write, fn.body);
   const [first, last] = [statements[0], statements.at(-1)];
   need(first && last);
   const isInside = (node: Node): boolean => startOf(first) <= startOf(node) && endOf(node) <= endOf(last);
   const sites = sitesIn(body).filter(({ call }) => isInside(call.node));
-  need(!sites.some((site) => site.operations.some(isPause) || mayLockInside(site, act.operation)));
+  need(
+    laterActs.every(({ site }) => isInside(site.call.node)) &&
+      !sites.some((site) => mayLockInside(site, act.operation)),
+  );
+  // A workflow leaves its function at a step, and would never release the lock.
+  need(!sites.some(({ call }) => repeatersAround(call).some((outer) => isInside(outer) && isFunction(outer))));
 
   // One lock would hide a second resource's fault without curing it.
   const operations = sites.flatMap((site) => site.operations);
@@ -80,7 +118,7 @@ export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler }: Stal
     if (!texts.some((text) => startOf(text) < at && at < endOf(text))) rewrite.insert(at, indent);
   }
   rewrite.insert(endOfQuietLine(rewrite.file.text, endOf(last)) ?? endOf(last), `${newline}${outer}})${semicolon}`);
-  return { title: "Hold a lock from the read to the write", note: LOCK_NOTE };
+  return operations.filter((one) => isPause(one));
 }
 
 /** From the read to the end of the smallest block whose end is the function's end. Failing that, the whole body. */

@@ -2,7 +2,7 @@ import type { Input } from "../../analysis/decisions/input.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
-import { isWrite } from "../../analysis/operations/operation.ts";
+import { isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { filterOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import {
@@ -15,6 +15,7 @@ import {
 } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {
+  accessPath,
   ancestorsOf,
   argumentsOf,
   calleeName,
@@ -29,11 +30,12 @@ import { isReassigned, variableHolding } from "../../analysis/syntax/scope.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
 import type { Dialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
-import { countOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
-import { columnsToCompare } from "./columns.ts";
+import { columnsToCompare, isReadable, type Column } from "./columns.ts";
+import { dialectOf, throwIfMissed } from "./conflict-check.ts";
+import { SqlText } from "./sql-text.ts";
 import { WHERE_WRITERS } from "./where.ts";
 
 const TITLE = "Write only if the record is still as it was read";
@@ -42,53 +44,82 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
   const { act, inputs, body } = decision;
   const [input] = inputs;
   const { sdk, api } = act.operation.known;
-  const write = act.operation.end.node;
+  const [write, dialect] = [act.operation.end.node, dialectOf(act.operation)];
   need(
-    inputs.length === 1 &&
-      input.relation === "same" &&
-      sdk.dialect &&
-      input.operation.known.sdk === sdk &&
-      api.sdks.includes(sdk),
+    dialect && inputs.every(({ operation }) => operation.known.sdk === sdk) && (api.sdks.includes(sdk) || !sdk.dialect),
   );
-  need(
-    sameRef(act.operation.call, act.site.call) &&
-      sameRef(input.operation.call, input.site.call) &&
-      (isAwaited(write) || isReturned(write)),
-  );
-  // The function's own earlier write, or an earlier turn of a loop, would already have changed the record.
-  need(![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, input.site.call.node)));
-  const earlier = sitesIn(body).filter(
-    ({ call, end }) =>
-      canReach(input.site.end.node, call.node) && call.node !== act.site.call.node && canReach(end.node, write),
-  );
-  need(!earlier.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, act.operation))));
+  need([act, ...inputs].every(({ site, operation }) => sameRef(operation.call, site.call)));
+  need(isAwaited(write) || isReturned(write) || isSynchronous(act.operation));
+  for (const { site, operation } of inputs) {
+    // The function's own earlier write, or an earlier turn of a loop, would already have changed the record.
+    need(![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, site.call.node)));
+    const earlier = sitesIn(body).filter(
+      ({ call, end }) =>
+        canReach(site.end.node, call.node) && call.node !== act.site.call.node && canReach(end.node, write),
+    );
+    need(!earlier.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))));
+  }
 
-  if (sdk.dialect === "s3" || sdk.dialect === "firestore") return addToken(rewrite, decision, input, sdk.dialect);
-  need(act.operation.does === "update" && filterOf(act.operation).length > 0);
-  const addConditions = WHERE_WRITERS[sdk.dialect];
-  need(addConditions);
-  addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input));
-  if (sdk.dialect === "prisma" && calleeName(api.call.node) === "update") {
-    return { title: TITLE, note: "If it has changed, Prisma throws an error with the code P2025." };
+  if (inputs.length > 1 || input.relation !== "same") requireInputs(rewrite, decision, dialect);
+  else if (dialect === "s3" || dialect === "firestore") return addToken(rewrite, decision, input, dialect);
+  else if (addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input)) === "throws") {
+    const error = dialect === "prisma" ? "an error with the code P2025" : "a `ConditionalCheckFailedException`";
+    return { title: TITLE, note: `If it has changed, ${sdk.name} throws ${error}.` };
   }
-  if (sdk.dialect === "supabase" || !isCheckedNext(write)) {
-    const statement = rewrite.statementRunning(write);
-    const names = [ownerName(act.site.call, decision.handler), variableNameOf(input) ?? input.operation.label].map(
-      (name) => rewrite.string(name),
-    );
-    const count = countOf(rewrite, act.operation, statement).replace(/^\((\w+) \? 1 : 0\)$/, "!$1");
-    const test = count.startsWith("!") ? count : `${count} === 0`;
-    rewrite.addAfter(
-      statement,
-      `if (${test}) throw new ${rewrite.imported("StaleDecisionError", write)}(${names[0]}, [${names[1]}])`,
-    );
-    return { title: TITLE, note: "If it has changed, a `StaleDecisionError` is thrown." };
-  }
-  return { title: TITLE, note: "If it has changed, no row matches, which the test after the write already handles." };
+  if (dialect !== "supabase" && exitOnMiss(write))
+    return { title: TITLE, note: "If it has changed, no row matches, which the test after the write already handles." };
+  throwIfMissed(
+    rewrite,
+    act.operation,
+    ownerName(act.site.call, decision.handler),
+    variableNameOf(input) ?? input.operation.label,
+  );
+  return { title: TITLE, note: "If it has changed, a `StaleDecisionError` is thrown." };
 }
 
-/** Whether the next statement leaves when the write matched nothing. */
-function isCheckedNext(write: Node): boolean {
+/** Adds the columns to an update's filter, and says how the store then shows a conflict. */
+export function addConditions(
+  rewrite: Rewrite,
+  write: KnownOperation,
+  columns: readonly Column[],
+): "throws" | "counts" {
+  const dialect = dialectOf(write);
+  need(dialect && dialect !== "s3" && dialect !== "firestore" && write.does === "update" && filterOf(write).length > 0);
+  WHERE_WRITERS[dialect](rewrite, write, columns);
+  return write.known.spec.count === undefined ? "throws" : "counts";
+}
+
+/** In PostgreSQL, one statement can test other rows too, and hold them until it commits. */
+function requireInputs(rewrite: Rewrite, decision: StaleDecision, dialect: Dialect): void {
+  const { operation: write } = decision.act;
+  need((dialect === "pg" || dialect === "postgres.js") && write.does === "update");
+  const text = new SqlText(rewrite, write, dialect);
+  for (const input of decision.inputs) {
+    const columns = columnsToCompare(rewrite, decision, input);
+    if (input.relation === "same") {
+      for (const { name } of columns.filter(({ needsBump }) => needsBump)) text.raise(name);
+      for (const column of columns) text.require(text.test(column));
+      continue;
+    }
+    const { statement } = input.operation.known;
+    const [, table, where] =
+      /^select [^()]* from ([\w."]+) where ((?:\w+ = \$\d+(?: and )?)+)(?: limit 1)?;?$/i.exec(statement?.text ?? "") ??
+      [];
+    need(statement && table && where);
+    const picks = where.replace(/\$\d+/g, (mark) => {
+      const [value] = statement.valuesIn(mark);
+      need(
+        value?.frame === write.call.frame && accessPath(value.node) && isReadable(rewrite, value.node, write.call.node),
+      );
+      return text.parameter(rewrite.source(value.node));
+    });
+    const tests = [picks, ...columns.map((column) => text.test(column))];
+    text.require(`EXISTS (SELECT 1 FROM ${text.escaped(table)} WHERE ${tests.join(" AND ")} FOR SHARE)`);
+  }
+}
+
+/** The branch of the next statement by which the code leaves when the write matched nothing. */
+export function exitOnMiss(write: Node): Node | undefined {
   const statement = statementAround(write);
   const siblings = (statement.parent && statementsOf(statement.parent)) ?? [];
   const next = siblings[siblings.indexOf(statement) + 1];
@@ -99,14 +130,14 @@ function isCheckedNext(write: Node): boolean {
     !leaves(next.consequent) ||
     !variablesIn(next.test).some(({ name }) => names.includes(name))
   )
-    return false;
+    return undefined;
   const { test } = next;
-  return (
-    test.type === "UnaryExpression" ||
+  const isMiss =
+    (test.type === "UnaryExpression" && !/^(error|err)$/.test(accessPath(test.argument)?.names.at(-1) ?? "")) ||
     (test.type === "BinaryExpression" &&
       test.right.type === "Literal" &&
-      /^(===?0|!==?1|<1)$/.test(test.operator + String(test.right.value)))
-  );
+      /^(===?0|!==?1|<1)$/.test(test.operator + String(test.right.value)));
+  return isMiss ? next.consequent : undefined;
 }
 
 /** For the stores whose read gives a token, and whose write throws if it no longer fits. */

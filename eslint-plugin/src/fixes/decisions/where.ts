@@ -1,4 +1,4 @@
-import { linksOf, valuesIn } from "../../analysis/operations/api.ts";
+import { linksOf } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import {
   accessPath,
@@ -8,13 +8,13 @@ import {
   endOf,
   propertyNamed,
   receiverOf,
-  startOf,
   stringOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import type { Dialect } from "../../catalog/store-facts.ts";
+import type { Dialect, SqlDialect, TokenDialect } from "../../catalog/store-facts.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import type { Column } from "./columns.ts";
+import { SqlText } from "./sql-text.ts";
 
 /** Adds the columns to a write's filter, and raises the version if there is one. */
 type WhereWriter = (rewrite: Rewrite, write: KnownOperation, columns: readonly Column[]) => void;
@@ -61,12 +61,18 @@ const prisma: WhereWriter = (rewrite, write, columns) => {
 const mongodb: WhereWriter = (rewrite, write, columns) => {
   const [filter, update, options] = argumentsOf(write.call.node);
   // With `upsert`, a filter that misses inserts a second document.
-  need(calleeName(write.call.node) === "updateOne" && !options);
+  need(/^(updateOne|findOneAndUpdate)$/.test(calleeName(write.call.node) ?? ""));
+  need(
+    !options ||
+      (options.type === "ObjectExpression" && !/upsert|Metadata|rawResult|\.\.\./.test(rewrite.source(options))),
+  );
   extend(rewrite, write, filter, asEntries(columns));
   const version = bumped(columns);
   if (!version) return;
-  need(propertyNamed(update, /^\$/));
-  extend(rewrite, write, update, [`$inc: { ${version.name}: 1 }`]);
+  const counters = propertyNamed(update, "$inc")?.value;
+  // Mongoose takes plain fields beside an operator. The driver refuses them with or without one.
+  need(update?.type === "ObjectExpression");
+  extend(rewrite, write, counters ?? update, [counters ? `${version.name}: 1` : `$inc: { ${version.name}: 1 }`]);
 };
 
 const drizzle: WhereWriter = (rewrite, write, columns) => {
@@ -131,63 +137,57 @@ const supabase = chained(/^(eq|match)$/, /^update$/, (rewrite, column) =>
     : `filter(${rewrite.string(column.name)}, ${operator(rewrite, column, "eq")}, ${valueOf(column)})`,
 );
 
-const pg: WhereWriter = (rewrite, write, columns) => {
-  const { statement, api } = write.known;
-  const [text, values] = argumentsOf(api.call.node);
-  const last =
-    values?.type === "ArrayExpression" && values.elements.every((value) => value?.type !== "SpreadElement")
-      ? values.elements.at(-1)
-      : undefined;
-  need(
-    statement &&
-      text &&
-      stringOf(text) !== undefined &&
-      values?.type === "ArrayExpression" &&
-      last &&
-      valuesIn(api, ["2"]).length === 0,
-  );
-  const source = rewrite.source(text);
-  need(
-    !/\b(or|from|select|with)\b|--/i.test(statement.text) &&
-      source.match(/\bwhere\b/gi)?.length === 1 &&
-      !source.includes("--"),
-  );
+const inSql =
+  (dialect: SqlDialect): WhereWriter =>
+  (rewrite, write, columns) => {
+    const text = new SqlText(rewrite, write, dialect);
+    const version = bumped(columns);
+    if (version) text.raise(version.name);
+    for (const column of columns) text.require(text.test(column));
+  };
 
-  const quoted = (name: string): string =>
-    /^[a-z_][a-z\d_]*$/.test(name) && !SQL_KEYWORD.test(name)
-      ? name
-      : source.startsWith('"')
-        ? `\\"${name}\\"`
-        : `"${name}"`;
-  const sent = columns.filter(({ nullness }) => nullness !== "null");
-  const tests = columns.map((column) => {
-    const parameter = `$${values.elements.length + sent.indexOf(column) + 1}`;
-    const test =
-      column.nullness === "null"
-        ? "IS NULL"
-        : column.nullness === "never"
-          ? `= ${parameter}`
-          : `IS NOT DISTINCT FROM ${parameter}`;
-    return ` AND ${quoted(column.name)} ${test}`;
-  });
+/** For the document client, whose values are plain. An attribute that may be absent equals nothing. */
+const dynamodb: WhereWriter = (rewrite, write, columns) => {
+  const [input] = argumentsOf(write.known.api.call.node);
+  need(calleeName(write.known.api.call.node) === "UpdateCommand" && input?.type === "ObjectExpression");
+  need(
+    columns.every(({ name, nullness }) => nullness === "never" && /^\w+$/.test(name)) &&
+      !/[#:]seen_|\.\.\./.test(rewrite.source(input)),
+  );
   const version = bumped(columns);
-  if (version)
-    rewrite.insert(
-      startOf(text) + source.search(/\s+where\b/i),
-      `, ${quoted(version.name)} = ${quoted(version.name)} + 1`,
-    );
-  rewrite.insert(startOf(text) + source.search(/\s+returning\b|\s*;?\s*.$/is), tests.join(""));
-  if (sent.length > 0) rewrite.insert(endOf(last), sent.map(({ old }) => `, ${old}`).join(""));
+  const addTo = (key: string, entries: string[]): void => {
+    const object = propertyNamed(input, key)?.value;
+    if (object) extend(rewrite, write, object, entries);
+    else rewrite.addEntry(input, `${key}: { ${entries.join(", ")} }`);
+  };
+  if (version) {
+    const update = propertyNamed(input, "UpdateExpression")?.value;
+    need(update && /Literal$/.test(update.type) && /^(?!.*\bADD\b)\s*SET /is.test(stringOf(update) ?? ""));
+    rewrite.insert(endOf(update) - 1, ` ADD #seen_${version.name} :seen_step`);
+  }
+  addTo(
+    "ExpressionAttributeNames",
+    columns.map(({ name }) => `${rewrite.string(`#seen_${name}`)}: ${rewrite.string(name)}`),
+  );
+  addTo("ExpressionAttributeValues", [
+    ...columns.map(({ name, old }) => `${rewrite.string(`:seen_${name}`)}: ${old}`),
+    ...(version ? [`${rewrite.string(":seen_step")}: 1`] : []),
+  ]);
+  const tests = columns.map(({ name }) => `#seen_${name} = :seen_${name}`);
+  rewrite.addEntry(input, `ConditionExpression: ${rewrite.string(tests.join(" AND "))}`);
 };
 
-const SQL_KEYWORD = /^(limit|order|user|group|end|from|to|default|desc|offset|check|table|column|primary)$/;
-
-export const WHERE_WRITERS: Readonly<Partial<Record<Dialect, WhereWriter>>> = {
+export const WHERE_WRITERS: Readonly<Record<Exclude<Dialect, TokenDialect>, WhereWriter>> = {
   prisma,
   mongodb,
   drizzle,
   kysely,
   knex,
   supabase,
-  pg,
+  dynamodb,
+  pg: inSql("pg"),
+  "postgres.js": inSql("postgres.js"),
+  mysql: inSql("mysql"),
+  sqlite: inSql("sqlite"),
+  d1: inSql("d1"),
 };

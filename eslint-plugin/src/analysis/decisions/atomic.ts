@@ -1,0 +1,112 @@
+import { CLAIM, ONE_AT_A_TIME } from "../../catalog/decision-names.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { isGuardedBy } from "../inventory/verdict.ts";
+import { isOnFile, isRead, isSynchronous, isWrite } from "../operations/operation.ts";
+import { isInOwnGuard } from "../operations/own-names.ts";
+import { keysOf } from "../operations/parts.ts";
+import { callsIn, sitesIn } from "../operations/reach.ts";
+import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
+import { argumentsOf, calleeName, closest, contains, endOf, isCall, propertyNamed, startOf } from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import type { Check } from "./check-then-act.ts";
+import { isLocked } from "./locks.ts";
+import { isGuarded, testsMoreThanIdentity, type Act } from "./protection.ts";
+import { sameResource, subjectOf } from "./relation.ts";
+import { actsIn } from "./scenes.ts";
+import { testsIn, usesOf } from "./uses.ts";
+import { isConditional } from "./written.ts";
+
+/** Whether something keeps two runs from both passing the test and both acting. */
+export function isAtomic(check: Check, handler: Handler | undefined): boolean {
+  const { body, read, mark, effect, asks } = check;
+  const first = effect && canReach(effect.site.end.node, mark.site.call.node) ? effect : mark;
+  const isLimit = asks === "record" || asks === "records";
+  return (
+    runsInOneGo(check) ||
+    (handler !== undefined && runsAlone(handler)) ||
+    isLocked(body, read, first, (transaction) => isolates(check, transaction)) ||
+    isRechecked(check, first) ||
+    actsIn(body).some((act) => isClaim(check, act, first)) ||
+    (!isLimit && effect !== undefined && isDeduplicated(effect)) ||
+    (asks === "absent" && isDeduplicated(mark)) ||
+    (asks === "waiting" && isSecondLook(check))
+  );
+}
+
+const isDeduplicated = ({ operation }: Act): boolean =>
+  keysOf(operation).length > 0 || isGuardedBy("guardEffect", operation.call) || isInOwnGuard(operation.call, "repeats");
+
+/** Nothing else in the process can come between two synchronous calls. Only a file is open to other processes. */
+function runsInOneGo({ body, read, mark }: Check): boolean {
+  const [from, to] = [endOf(read.site.end.node), startOf(mark.site.call.node)];
+  const isAtOnce = ({ site, operation }: Act): boolean =>
+    isSynchronous(operation) || (operation.known.statement !== undefined && !isAwaited(site.end.node));
+  return (
+    !isOnFile(mark.operation) &&
+    [read, mark].every(isAtOnce) &&
+    !callsIn(body).some((call) => isAwaited(call) && from <= startOf(call) && endOf(call) <= to)
+  );
+}
+
+function runsAlone({ spec, declaration, fn }: Handler): boolean {
+  const call = isCall(declaration.node) ? declaration.node : closest(declaration.node, isCall);
+  const options = call ? sourceOf(refTo(call, declaration)).replace(sourceOf(fn), "") : "";
+  return spec.kind === "job" && ONE_AT_A_TIME.test(options);
+}
+
+/** At the default level of PostgreSQL and MySQL, two transactions can both read before either writes. */
+function isolates({ body, read }: Check, transaction: Ref): boolean {
+  const { sdk } = read.operation.known;
+  if (!/^(pg|postgres\.js|mysql|prisma|drizzle|kysely|knex)$/.test(sdk.dialect ?? "")) return true;
+  const texts = [transaction, ...routeTo(read.operation.call)].map(({ frame }) => frame.file.text);
+  // An earlier write takes its row's lock until the commit.
+  const writesFirst = sitesIn(body).some(
+    ({ end, operations }) => operations.some(isWrite) && canReach(end.node, read.site.call.node),
+  );
+  return writesFirst || texts.some((text) => /isolation|seriali[sz]able|sqlite|libsql|\bd1\b|\block/i.test(text));
+}
+
+/** `guardDecision` reads again. Only under a lock does that hold for a limit across records. */
+function isRechecked({ body, read, asks }: Check, first: Act): boolean {
+  const guards = callsIn(body).filter(
+    (call) => calleeName(call) === "guardDecision" && contains(call, first.site.call.node),
+  );
+  const has = (option: string): boolean => guards.some((guard) => propertyNamed(argumentsOf(guard)[0], option));
+  if (has("lock") && has("invariants")) return true;
+  return isGuarded(body, read, first, read.site) && (has("lock") || (asks !== "records" && asks !== "absent"));
+}
+
+/** Whether a write, no later than the first act, lets only one run through. */
+function isClaim({ body, read, mark, effect, asks, pause }: Check, act: Act, first: Act): boolean {
+  const { site, operation } = act;
+  if (site !== first.site && !canReach(site.end.node, first.site.call.node)) return false;
+  if (isConditional(operation)) return true;
+  const isSame = sameResource(read.operation, operation);
+  if (isSame && operation.does !== "create" && asks !== "records" && testsMoreThanIdentity(read.operation, operation))
+    return true;
+  // A unique index refuses the second insert.
+  const isInsert = operation.does === "create" && !operation.known.spec.adds && !operation.known.request;
+  if (isInsert && effect && act !== effect && asks !== "record" && asks !== "records")
+    return isSame || CLAIM.test(subjectOf(operation));
+  // `INCR` gives the new total, and a test of that is atomic.
+  const after = (effect ?? (pause ? undefined : mark)) && act === mark && !isDiscarded(site.end.node);
+  const tests = after ? testsAfter(body, site.end) : [];
+  return tests.some((test) => /[<>]/.test(sourceOf(refTo(test, body))) && usesOf(body, act, [test], false).length > 0);
+}
+
+function testsAfter(body: Check["body"], write: Ref): Node[] {
+  const { node } = body;
+  const last = node.type !== "Program" && node.body.type === "BlockStatement" ? node.body.body.at(-1) : undefined;
+  const conditions = last ? conditionsOn(last, node) : [];
+  return conditions.flatMap(({ test }) => (endOf(test) >= endOf(write.node) ? testsIn(test) : []));
+}
+
+/** A second read just before the act is how a stale decision is cured. */
+const isSecondLook = ({ body, read }: Check): boolean =>
+  sitesIn(body).some(
+    ({ end, operations }) =>
+      canReach(end.node, read.site.call.node) &&
+      end !== read.site.end &&
+      operations.some((one) => isRead(one) && sameResource(one, read.operation)),
+  );

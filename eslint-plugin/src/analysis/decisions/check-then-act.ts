@@ -1,0 +1,121 @@
+import { TROUBLE_COUNT } from "../../catalog/decision-names.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { isOnFile, isRead } from "../operations/operation.ts";
+import { addressOf, payloadOf } from "../operations/parts.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
+import { canReach, catchAround } from "../syntax/control.ts";
+import { startOf, type Body, type Node } from "../syntax/nodes.ts";
+import { liftTo } from "../values/flow.ts";
+import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { isAtomic } from "./atomic.ts";
+import { gatesOn, type Gate } from "./gates.ts";
+import { limitIn, type Extent } from "./limits.ts";
+import { isOutward, looksForClash, picksUnmarked, questionIn, type Question } from "./marks.ts";
+import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
+import type { Act } from "./protection.ts";
+import { sameResource } from "./relation.ts";
+import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
+import { usesOf, type Read } from "./uses.ts";
+
+/** A test of some stored state, and the write by which the same function changes that state. */
+export interface Check {
+  readonly body: Ref<Body>;
+  readonly read: Read;
+  /** Undefined where the read's own filter is the test. */
+  readonly gate: Gate | undefined;
+  readonly mark: Act;
+  readonly asks: Extent | Question | "picked";
+  /** The outward act that the test allows, where there is one beside the mark. */
+  readonly effect: Act | undefined;
+  readonly pause: Pause | undefined;
+}
+
+export interface Race extends Check {
+  /** Where to report it, in the checked file. */
+  readonly at: Ref;
+  readonly handler: Handler | undefined;
+  /** Often harmless, or stopped by something that the code does not show, such as a unique index. */
+  readonly isDoubtful: boolean;
+}
+
+export const isLimit = ({ asks }: Check): boolean => asks === "record" || asks === "records";
+
+export const racesIn = (frame: Frame): Race[] => ownFaults(frame, foundIn, ({ mark }) => mark.site.call);
+
+const foundIn = remembered((program: Ref): Race[] => {
+  const races = new Map<Node, Race>();
+  for (const { body, handler } of scenesIn(program)) {
+    for (const check of checksIn(body)) {
+      const at = placeFor(program.frame, check.mark.site.call, handler);
+      const key = check.read.site.call.node;
+      const isKnown = races.has(key) || [...races.values()].some(({ mark }) => mark.site === check.mark.site);
+      if (!at || isKnown || !canBeRaced(check, handler) || isAtomic(check, handler)) continue;
+      races.set(key, { ...check, at, handler, isDoubtful: isDoubtful(check) });
+    }
+  }
+  return [...races.values()];
+});
+
+export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undefined): boolean {
+  if (handler || mark.operation.known.sdk.isSharedByRuns) return true;
+  return asks !== "picked" && sitesIn(body).some(({ operations }) => operations.some(waitsLong));
+}
+
+function isDoubtful(check: Check): boolean {
+  const { gate, effect, read } = check;
+  if (isLimit(check)) return gate !== undefined && TROUBLE_COUNT.test(sourceOf(gate.test));
+  return !effect && !looksForClash(read.operation);
+}
+
+/** The latest read comes first: it is the one that the act rests on. */
+export const checksIn = remembered((body: Ref<Body>): Check[] => {
+  const acts = actsIn(body).filter(({ site }) => !catchAround(site.call.node, body.node));
+  const reads = acts.length === 0 ? [] : sitesIn(body).toReversed().flatMap(readsAt);
+  return reads.flatMap((read) =>
+    acts.flatMap((mark) => {
+      const follows = mark.site !== read.site && canReach(read.site.end.node, mark.site.call.node);
+      return follows && sameResource(read.operation, mark.operation) ? (checkOf(body, read, mark, acts) ?? []) : [];
+    }),
+  );
+});
+
+const readsAt = (site: Site): Read[] => site.operations.filter(isRead).map((operation) => ({ site, operation }));
+
+function checkOf(body: Ref<Body>, read: Read, mark: Act, acts: readonly Act[]): Check | undefined {
+  const gates = gatesOn(body, read, mark.site.call.node);
+  const check = (gate: Gate | undefined, asks: Check["asks"]): Check => {
+    const effect = acts.find((act) => isAllowedBy(body, read, gate, act, mark));
+    return { body, read, gate, mark, asks, effect, pause: pauseBetween(body, read, mark) };
+  };
+  for (const gate of gates) {
+    const extent = limitIn(body, read, gate, mark);
+    if (extent) return check(gate, extent);
+  }
+  // A whole file that is loaded and saved is a read-modify-write, whatever is tested on the way.
+  if (isOnFile(mark.operation)) return undefined;
+  for (const gate of gates) {
+    const question = questionIn(body, read, gate, mark);
+    const found = question && check(gate, question);
+    if (found && isRepeatable(found)) return found;
+  }
+  const found = picksUnmarked(body, read, mark) ? check(undefined, "picked") : undefined;
+  return found && isRepeatable(found) ? found : undefined;
+}
+
+function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
+  if (!effect) return asks === "absent" && mark.operation.does === "create" && !mark.operation.known.spec.adds;
+  if (asks !== "waiting" && asks !== "picked") return true;
+  // Across a model or a person, the state may have changed for any reason. That is a stale decision.
+  const pause = pauseBetween(body, read, effect);
+  return !pause || !waitsLong(pause.operation) || (asks === "picked" && !effect.operation.movesMoney);
+}
+
+function isAllowedBy(body: Ref<Body>, read: Read, gate: Gate | undefined, act: Act, mark: Act): boolean {
+  const [{ node }, { operation }] = [act.site.call, act];
+  if (act.site === mark.site || act.site === read.site || !isOutward(operation) || isOnFile(operation)) return false;
+  const onOnePath = canReach(act.site.end.node, mark.site.call.node) || canReach(mark.site.end.node, node);
+  if (!onOnePath || startOf(node) < startOf(read.site.call.node)) return false;
+  if (gate) return gatesOn(body, read, node).some(({ test }) => test.node === gate.test.node);
+  const sent = [...addressOf(operation), ...payloadOf(operation)].flatMap((value) => liftTo(body, value));
+  return usesOf(body, read, sent, true).length > 0;
+}

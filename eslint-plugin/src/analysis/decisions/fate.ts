@@ -1,0 +1,66 @@
+import { isCallback } from "../handlers/callbacks.ts";
+import { isDiscarded, isReturned } from "../syntax/control.ts";
+import { namesBoundBy } from "../syntax/file-index.ts";
+import {
+  callOn,
+  callTaking,
+  calleeName,
+  functionAround,
+  isCall,
+  memberName,
+  memberOn,
+  withWrappers,
+} from "../syntax/nodes.ts";
+import type { Identifier, Node } from "../syntax/nodes.ts";
+import { bindingOf, placeInPattern, referencesTo, variableHolding } from "../syntax/scope.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+
+/** What becomes of a value in its function. */
+export type Fate = "ignored" | "returned" | "seen";
+
+/** The parts of a result that are the same whether or not the write matched. */
+export interface Silence {
+  readonly members: RegExp;
+  /** The result is an object in both cases, so `if (!result)` never holds. */
+  readonly isAlwaysTruthy: boolean;
+}
+
+export const ALL_TELLS: Silence = { members: /^$/, isAlwaysTruthy: false };
+
+const GATHERS = /^(all|allSettled|\$transaction|batch)$/;
+const MAX_STEPS = 8;
+
+export function fateOf(value: Ref, silence: Silence, steps = 0): Fate {
+  const outer = withWrappers(value.node);
+  const { parent } = outer;
+  const next = (node: Node, rest = silence): Fate => fateOf(refTo(node, value), rest, steps + 1);
+  if (isDiscarded(outer)) return "ignored";
+  if (!parent || steps > MAX_STEPS) return "seen";
+
+  if (isReturned(outer)) {
+    const fn = functionAround(outer);
+    const taker = fn && isCallback(refTo(fn, value)) ? callTaking(fn) : undefined;
+    return taker ? next(taker) : "returned";
+  }
+  const member = memberOn(outer);
+  if (member) {
+    const [name = "", call] = [memberName(member), callOn(member)];
+    if (call && /^(catch|finally)$/.test(name)) return next(call);
+    return silence.members.test(name) ? "ignored" : call ? "seen" : next(member, ALL_TELLS);
+  }
+  const gatherer = callTaking(parent.type === "ArrayExpression" ? parent : outer);
+  if (isCall(gatherer)) return GATHERS.test(calleeName(gatherer) ?? "") ? next(gatherer, ALL_TELLS) : "seen";
+  if (parent.type === "UnaryExpression" && silence.isAlwaysTruthy) return "ignored";
+  if (parent.type === "BinaryExpression" || parent.type === "UnaryExpression") return next(parent, ALL_TELLS);
+
+  const { file } = value.frame;
+  const whole = variableHolding(file, outer);
+  const names = whole ? [whole.id] : parent.type === "VariableDeclarator" ? namesBoundBy(parent.id) : undefined;
+  const fatesOf = (id: Identifier): Fate[] => {
+    const binding = bindingOf(file, id);
+    if (!whole && silence.members.test(placeInPattern(id).path[0] ?? "*")) return [];
+    return binding ? referencesTo(file, binding).map((use) => next(use, whole ? silence : ALL_TELLS)) : ["seen"];
+  };
+  const fates = names?.flatMap(fatesOf) ?? ["seen"];
+  return fates.includes("seen") ? "seen" : fates.includes("returned") ? "returned" : "ignored";
+}

@@ -1,0 +1,97 @@
+import { STILL_TO_DO } from "../../catalog/decision-names.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { sitesIn } from "../operations/reach.ts";
+import { conditionsOn, leaves, provenBy, type Condition } from "../syntax/control.ts";
+import { returnedBy } from "../syntax/file-index.ts";
+import { calleeName, endOf, findAll, isCall, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
+import { refTo, routeTo, sameRef, type Ref } from "../values/frame.ts";
+import { testsIn, usesOf, type Read, type Use } from "./uses.ts";
+
+/** A simple test of what was read, which decides whether some later code runs. */
+export interface Gate {
+  readonly test: Ref;
+  /** What it gave, where the code went on. Undefined where that depends on other tests. */
+  readonly holds: boolean | undefined;
+  readonly uses: readonly Use[];
+  /** The `if` that it is part of. Undefined for a test inside the helper that reads. */
+  readonly condition: Condition | undefined;
+}
+
+/** The tests of a read on the way to `node`, those inside a helper such as `assertWithinBudget` included. */
+export function gatesOn(body: Ref<Body>, read: Read, node: Node): Gate[] {
+  const own = conditionsOn(node, body.node)
+    .filter(({ test }) => endOf(test) >= endOf(read.site.end.node))
+    .flatMap((condition) => gatesIn(body, read, condition.test, condition.outcome, condition));
+  if (sameRef(read.operation.call, read.site.call)) return own;
+  // `isNew(id)` says the opposite of the read inside it.
+  const isFlipped = STILL_TO_DO.test(calleeName(read.site.call.node) ?? "");
+  const outer = own.map((gate) => (isFlipped && gate.holds !== undefined ? { ...gate, holds: !gate.holds } : gate));
+  const isVerdictTested = own.some(({ test }) => test.node.type !== "BinaryExpression");
+  return [...gatesInHelpers(body, read.operation, isVerdictTested), ...outer];
+}
+
+function gatesIn(body: Ref<Body>, read: Read, whole: Node, outcome?: boolean, condition?: Condition): Gate[] {
+  const proven = provenBy(whole, outcome);
+  return testsIn(whole).flatMap((test): Gate[] => {
+    const holds = proven.find(({ node }) => node === test)?.holds;
+    const named = namedTest(refTo(test, body));
+    if (named) return gatesIn(body, read, named, holds, condition);
+    const uses = usesOf(body, read, [test], false);
+    return uses.length > 0 ? [{ test: refTo(test, body), holds, uses, condition }] : [];
+  });
+}
+
+/** The test behind the `isFull` of `const isFull = used >= limit`. */
+function namedTest({ node, frame }: Ref): Node | undefined {
+  const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
+  const { declaration, id } = binding?.kind === "const" ? binding : {};
+  const value = declaration?.type === "VariableDeclarator" && declaration.id === id && declaration.init;
+  const test = value ? unwrap(value) : undefined;
+  const isBoolean = test && "operator" in test && /^([<>]=?|[=!]==?|!|&&)$/.test(test.operator);
+  return isBoolean && endOf(test) <= endOf(node) ? test : undefined;
+}
+
+function gatesInHelpers(body: Ref<Body>, operation: KnownOperation, isVerdictTested: boolean): Gate[] {
+  return routeTo(operation.call).flatMap(({ node, frame }) => {
+    if (frame.depth <= body.frame.depth || !frame.call) return [];
+    const helper = { node: frame.call.fn, frame };
+    const site = sitesIn(helper).find(({ call }) => call.node === node);
+    if (!site) return [];
+    const read = { site, operation };
+    const exits = findAll(helper.node, (inner) => inner.type === "IfStatement").flatMap(({ test, consequent }) => {
+      const throws = findAll(consequent, (inner) => inner.type === "ThrowStatement").length > 0;
+      if (!leaves(consequent) || !(throws || isVerdictTested)) return [];
+      return gatesIn(helper, read, test, throws ? false : undefined);
+    });
+    const verdicts = isVerdictTested ? returnedBy(frame.file, helper.node).map(unwrap).flatMap(verdictsIn) : [];
+    return [...exits, ...verdicts.flatMap((verdict) => gatesIn(helper, read, verdict))];
+  });
+}
+
+function verdictsIn(value: Node): Node[] {
+  if (value.type !== "ObjectExpression") return isCall(value) ? [] : [value];
+  return value.properties.flatMap((entry) => (entry.type === "Property" ? entry.value : []));
+}
+
+const COUNT = /^(length|size|rowCount|count)$/;
+
+/** Whether the code goes on only if the read found nothing, or only if it found something. */
+export function foundBy({ test: { node }, holds, uses }: Gate, isTally: boolean): boolean | undefined {
+  const isCount = isTally || uses.some(({ path }) => COUNT.test(path.at(-1) ?? ""));
+  const isAboutRecord = uses.every(({ field, path }) => (field === undefined || isCount) && !path.includes("error"));
+  return holds === undefined || !isAboutRecord ? undefined : isFilled(node, holds, isCount);
+}
+
+/** Whether a test proves that its subject is set, or that it is empty. */
+export function isFilled(test: Node, holds: boolean, isCount = false): boolean | undefined {
+  if (test.type !== "BinaryExpression") return holds;
+  const { operator, right } = test;
+  const other = right.type === "Literal" ? String(right.value) : right.type === "Identifier" ? right.name : "";
+  const comparison = `${operator.replace(/^(.=)=$/, "$1")}${other}`;
+  if (/^(!=(null|undefined|false)|==true)$/.test(comparison) || (isCount && /^(>0|>=1|!=0|==1)$/.test(comparison)))
+    return holds;
+  if (/^(==(null|undefined|false)|!=true)$/.test(comparison) || (isCount && /^(<=0|<1|==0)$/.test(comparison)))
+    return !holds;
+  return undefined;
+}

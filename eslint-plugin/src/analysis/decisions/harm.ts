@@ -1,0 +1,67 @@
+import { STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { isOnFile } from "../operations/operation.ts";
+import { payloadOf } from "../operations/parts.ts";
+import { findAll, memberName, type Body } from "../syntax/nodes.ts";
+import { liftTo } from "../values/flow.ts";
+import { sourceOf, type Ref } from "../values/frame.ts";
+import { gatesOn, type Gate } from "./gates.ts";
+import { isState, type Input } from "./input.ts";
+import { textOf } from "./limits.ts";
+import type { Act } from "./protection.ts";
+import { usesOf } from "./uses.ts";
+import { changesOf, sameName } from "./written.ts";
+
+/** A version column in a select list, a table or a type. */
+const HAS_VERSION = /[,{.]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
+
+/**
+ * Whether the code shows that acting on an outdated input does harm. Much code has a model fill in one column from
+ * others, such as a score from a description. An edit meanwhile is not lost then: the score is only a little old.
+ */
+export function doesHarm(
+  body: Ref<Body>,
+  input: Input,
+  { site, operation: write }: Act,
+  handler: Handler | undefined,
+): boolean {
+  const { pause, relation } = input;
+  if (!pause || relation !== "same" || write.movesMoney) return true;
+  // One person at a terminal races nobody.
+  if (pause.operation.does === "person") return handler !== undefined || !isOnFile(write);
+  const changes = changesOf(write);
+  const gates = gatesOn(body, input, site.call.node);
+  if (gates.some((gate) => givesKeptValue(body, input, gate))) return false;
+  if (write.does !== "update" || write.known.request || gates.some(({ uses }) => uses.some(isState))) return true;
+
+  const replaced = changes
+    .filter(({ name, isRelative }) => !isRelative && !/^updated/i.test(name))
+    .map(({ name }) => name);
+  if (changes.length > 0 && replaced.length === 0) return false;
+  const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
+  const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
+  const mentioned = findAll(body.node, (node) => node.type === "MemberExpression").filter((member) =>
+    replaced.some((name) => sameName(name, memberName(member))),
+  );
+  const looksAtOld = [...input.uses, ...usesOf(body, input, mentioned, false)].some(({ field }) =>
+    replaced.some((name) => sameName(name, field)),
+  );
+  return (
+    isRewrittenWhole ||
+    looksAtOld ||
+    handler?.spec.kind === "tool" ||
+    replaced.some((name) => STATE_FIELD.test(name) && !TIME_FIELD.test(name)) ||
+    [textOf(input.operation), body.frame.file.text].some((text) => HAS_VERSION.test(text))
+  );
+}
+
+/** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
+function givesKeptValue(body: Ref<Body>, input: Input, { condition, uses, holds }: Gate): boolean {
+  const exit = condition?.test.parent;
+  if (exit?.type !== "IfStatement" || condition?.encloses || holds !== false) return false;
+  const answers = findAll(exit.consequent, (node) => node.type === "ReturnStatement").flatMap(
+    ({ argument }) => argument ?? [],
+  );
+  const isPlain = answers.every((node) => !/^\{/.test(sourceOf({ ...body, node })));
+  return isPlain && usesOf(body, input, answers, false).some(({ field }) => uses.some((use) => use.field === field));
+}

@@ -1,0 +1,116 @@
+import { entriesIn } from "../handlers/find.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { isRead, isSynchronous, isWrite } from "../operations/operation.ts";
+import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { canReach, catchAround, isAwaited, isDiscarded } from "../syntax/control.ts";
+import { returnedBy } from "../syntax/file-index.ts";
+import { calleeName, isFunction, propertyNamed, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
+import { ALL_TELLS, fateOf } from "./fate.ts";
+import { isOutward } from "./marks.ts";
+import type { Act } from "./protection.ts";
+import { sameResource } from "./relation.ts";
+import { ownFaults, placeFor, scenesIn, type Scene } from "./scenes.ts";
+
+/** A conditional write after which the code goes on alike whether or not it took effect. */
+export interface IgnoredConflict {
+  readonly body: Ref<Body>;
+  readonly act: Act;
+  readonly condition: Condition;
+  /** What follows, and takes the write for done. */
+  readonly sequel: Ref | undefined;
+  /** Where to report it, in the checked file. */
+  readonly at: Ref;
+  readonly handler: Handler | undefined;
+}
+
+export const ignoredConflictsIn = (frame: Frame): IgnoredConflict[] =>
+  ownFaults(frame, foundIn, ({ act }) => act.site.call);
+
+const foundIn = remembered((program: Ref): IgnoredConflict[] => {
+  const found = new Map<Node, IgnoredConflict>();
+  for (const { body, handler } of [...scenesIn(program), ...versionedWriters(program.frame)]) {
+    for (const site of sitesIn(body)) {
+      const fault = found.has(site.call.node) ? undefined : faultAt(body, site, handler);
+      const at = fault && placeFor(program.frame, site.call, handler);
+      if (fault && at) found.set(site.call.node, { ...fault, body, at, handler });
+    }
+  }
+  return [...found.values()];
+});
+
+const MAY_WRITE =
+  /^(update\w*|delete\w*|destroy|replaceOne|findOneAnd\w+|query|execute|run|exec|fetch|\$executeRaw|sql)$/;
+const MAY_BE_CONDITIONAL = /version\b|revision|__v\b|if-match|\.watch\(|\bexpected[A-Z]/i;
+
+/** A version test is itself the evidence that the code is raced, so any function may hold this fault. */
+function versionedWriters(frame: Frame): Scene[] {
+  if (!MAY_BE_CONDITIONAL.test(frame.file.text)) return [];
+  return entriesIn(frame).flatMap(({ body, handler }) => {
+    const mayWrite =
+      !handler && isFunction(body.node) && callsIn(body).some((call) => MAY_WRITE.test(calleeName(call) ?? ""));
+    return mayWrite && MAY_BE_CONDITIONAL.test(sourceOf(body)) ? { body, handler } : [];
+  });
+}
+
+function faultAt(
+  body: Ref<Body>,
+  site: Site,
+  handler: Handler | undefined,
+): Pick<IgnoredConflict, "act" | "condition" | "sequel"> | undefined {
+  for (const operation of site.operations.filter(isWrite)) {
+    const act = { site, operation };
+    const condition = isIgnored(body, act) && quietConditionOf(body, operation);
+    if (!condition || isReadBack(body, act)) continue;
+    const sequel = sequelOf(body, act, handler);
+    // Losing a claim is often fine: the other run does the work. It is a fault if this run goes on as the winner.
+    if (condition.kind === "version" || (sequel && !catchAround(site.call.node, body.node)))
+      return { act, condition, sequel };
+  }
+  return undefined;
+}
+
+/** Whether each helper hands the result on, and this function then drops it. */
+function isIgnored(body: Ref<Body>, { site, operation }: Act): boolean {
+  const { spec, sdk } = operation.known;
+  if (spec.count === undefined && !spec.refuses && sdk.failure !== "status") return false;
+  const [own, ...inner] = [...routeTo(operation.call).slice(body.frame.depth, -1), operation.end];
+  // A promise that nobody awaits is another rule's fault.
+  const isDropped = isDiscarded(site.end.node) && !isAwaited(site.end.node) && !isSynchronous(operation);
+  return (
+    own !== undefined &&
+    !isDropped &&
+    fateOf(own, inner.length > 0 ? ALL_TELLS : silenceOf(operation)) === "ignored" &&
+    inner.every((stop) => fateOf(stop, ALL_TELLS) === "returned")
+  );
+}
+
+const isReadBack = (body: Ref<Body>, { site, operation }: Act): boolean =>
+  sitesIn(body).some(
+    ({ call, operations }) =>
+      call !== site.call &&
+      canReach(site.end.node, call.node) &&
+      operations.some((one) => isRead(one) && sameResource(one, operation)),
+  );
+
+function sequelOf(body: Ref<Body>, { site }: Act, handler: Handler | undefined): Ref | undefined {
+  const follows = (node: Node): boolean => canReach(site.end.node, node);
+  const act = sitesIn(body).find(
+    (other) =>
+      other !== site &&
+      follows(other.call.node) &&
+      other.operations.some((one) => one.does === "model" || (isWrite(one) && isOutward(one))),
+  );
+  if (act || !isFunction(body.node)) return act?.call;
+  const isTool = handler?.spec.kind === "tool" && handler.fn.node === body.node;
+  const saysDone = (value: Node): boolean => {
+    const flag = propertyNamed(unwrap(value), /^(ok|success)$/)?.value;
+    return flag ? flag.type === "Literal" && flag.value === true : isTool;
+  };
+  const mayAnswer = isTool || sitesIn(body).some(({ operations }) => operations.some(({ does }) => does === "model"));
+  const answer = mayAnswer
+    ? returnedBy(body.frame.file, body.node).find((value) => follows(value) && saysDone(value))
+    : undefined;
+  return answer && refTo(answer, body);
+}

@@ -1,0 +1,90 @@
+import { RUNS_EXCLUSIVELY, TAKES_LOCK } from "../../catalog/conventions.ts";
+import { isWrite } from "../operations/operation.ts";
+import { isOwnGuard } from "../operations/own-names.ts";
+import { callsIn, operationsAt } from "../operations/reach.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  calleeOf,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  propertyNamed,
+  startOf,
+  stringOf,
+} from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import type { Act } from "./protection.ts";
+import type { Read } from "./uses.ts";
+import { setsIfAbsent } from "./written.ts";
+
+const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|\.for\(|advisory|\block table\b/i;
+const STARTS_TRANSACTION = /transaction|Tx$|(^|\.)begin$/i;
+
+/** Whether a lock is held from the read to the act. `isolates` says whether a transaction counts as one. */
+export function isLocked(
+  body: Ref<Body>,
+  read: Read,
+  act: Act,
+  isolates: (transaction: Ref) => boolean = () => true,
+): boolean {
+  const { operation } = read;
+  if (LOCKS_ROWS.test(operation.known.statement?.text ?? sourceOf(operation.end))) return true;
+  const isExclusive = (callback: Ref): boolean => {
+    const taker = takerOf(callback.node);
+    if (!taker) return false;
+    if (calleeName(taker) === "guardDecision") return propertyNamed(argumentsOf(taker)[0], "lock") !== undefined;
+    if (isOwnGuard(refTo(taker, callback), "races")) return true;
+    const name = nameOf(taker);
+    if (STARTS_TRANSACTION.test(name)) return isolates(refTo(taker, callback));
+    return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
+  };
+  const locksBefore = (fn: Body, place: Ref): boolean =>
+    callsIn(refTo(fn, place)).some((node) => {
+      const call = refTo(node, place);
+      if (endOf(node) > startOf(place.node) || argumentsOf(node).some(isFunction)) return false;
+      return beginsTransaction(node) ? isolates(call) : takesLock(call);
+    });
+
+  const around = [...ancestorsOf(read.site.call.node)].filter((outer) => contains(outer, act.site.call.node));
+  if (around.some((outer) => isExclusive(refTo(outer, body))) || locksBefore(body.node, read.site.call)) return true;
+  return routeTo(body)
+    .slice(0, -1)
+    .some((caller) => {
+      const fn = functionAround(caller.node);
+      const isInside = [...ancestorsOf(caller.node)].some((outer) => isExclusive(refTo(outer, caller)));
+      return isInside || (fn !== undefined && locksBefore(fn, caller));
+    });
+}
+
+const nameOf = (call: CallNode): string => accessPath(calleeOf(call))?.names.join(".") ?? calleeName(call) ?? "";
+
+/** The call that runs a function: as its argument, or as the `run` of `withLock({ key, run })`. */
+function takerOf(node: Node): CallNode | undefined {
+  if (!isFunction(node)) return undefined;
+  const taker = callTaking(node.parent.type === "Property" ? node.parent.parent : node);
+  return node.parent.type === "Property" && taker && calleeName(taker) === "guardDecision" ? undefined : taker;
+}
+
+export const beginsTransaction = (call: CallNode): boolean =>
+  /^(begin(Transaction)?|startTransaction|transaction)$/.test(calleeName(call) ?? "") ||
+  /^\s*(begin|start transaction)\b/i.test(stringOf(argumentsOf(call)[0]) ?? "");
+
+function takesLock(call: Ref<CallNode>): boolean {
+  const name = calleeName(call.node) ?? "";
+  if (
+    isOwnGuard(call, "races") ||
+    TAKES_LOCK.test(name) ||
+    /^(try|mark|claim|lock)\w*(Lock|Processing|Claim)|^(claim|lock)[A-Z]/.test(name)
+  )
+    return true;
+  if (/^(query|execute|raw|sql|tx|\$\w+)$/.test(name) && LOCKS_ROWS.test(sourceOf(call))) return true;
+  return operationsAt(call).some((one) =>
+    isWrite(one) ? setsIfAbsent(one) : one.does === "read" && LOCKS_ROWS.test(sourceOf(one.end)),
+  );
+}

@@ -1,0 +1,63 @@
+import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
+import { BOOKING } from "../../catalog/decision-names.ts";
+import { STORES } from "../../catalog/stores.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { columnsOf } from "../operations/parts.ts";
+import { calleeName, type Body } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
+import { foundBy, isFilled, type Gate } from "./gates.ts";
+import { isTally, textOf } from "./limits.ts";
+import type { Act } from "./protection.ts";
+import { relationOf, subjectOf } from "./relation.ts";
+import type { Read } from "./uses.ts";
+import { changesOf, sameName } from "./written.ts";
+
+/**
+ * How a test asks "is it done already?". `absent`: by a record that the write adds. `unmarked`: by the very value that
+ * the write stores. `waiting`: by a state that the write ends, and that other things can end too.
+ */
+export type Question = "absent" | "unmarked" | "waiting";
+
+export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Question | undefined {
+  const { holds, test, uses } = gate;
+  const adds = write.does === "create" || write.does === "replace" || calleeName(write.call.node) === "upsert";
+  if (foundBy(gate, isTally(read.operation)) === false) return adds ? "absent" : undefined;
+  if (holds === undefined || write.does === "create") return undefined;
+
+  const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));
+  if (!change || change.isRelative || ID_FIELD.test(change.name) || relationOf(body, read, write) !== "same")
+    return undefined;
+  const { node } = test;
+  if (isFilled(node, holds) === false) return isMark(change.name) ? "unmarked" : undefined;
+  if (node.type !== "BinaryExpression") return undefined;
+  // A pause between two sends, such as one reminder a day.
+  if (/^[<>]/.test(node.operator)) return isMark(change.name) && TIME_FIELD.test(change.name) ? "unmarked" : undefined;
+  const compared = constantString(refTo(node.right, test));
+  if (compared === undefined || change.constant === undefined) return undefined;
+  const isEqual = node.operator.startsWith("=") === holds;
+  return compared === change.constant ? (isEqual ? undefined : "unmarked") : isEqual ? "waiting" : undefined;
+}
+
+const isMark = (name: string): boolean =>
+  !/^updated|expir/i.test(name) && (FLAG_FIELD.test(name) || /sent$|done$/i.test(name) || STATE_FIELD.test(name));
+
+/** Whether a read picks the records that are still to do, by a column that the write then marks. */
+export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }: Act): boolean {
+  if (write.does !== "update") return false;
+  const columns = columnsOf(read.operation).filter(isMark);
+  return (
+    changesOf(write).some(({ name }) => columns.some((column) => sameName(column, name))) &&
+    relationOf(body, read, write) === "same"
+  );
+}
+
+/** Whether a read looks for an overlap, which no unique index would refuse. */
+export const looksForClash = (read: KnownOperation): boolean =>
+  BOOKING.test(subjectOf(read)) ||
+  /\boverlaps\b|&&/i.test(read.known.statement?.where ?? "") ||
+  (/\blte?\b| <=? /.test(textOf(read)) && /\bgte?\b| >=? /.test(textOf(read)) && /start|begin/i.test(textOf(read)));
+
+/** An act that others see, and that doing twice does twice: money, a message, a record in another's system. */
+export const isOutward = ({ does, movesMoney, known }: KnownOperation): boolean =>
+  movesMoney || does === "send" || (does === "create" && (known.sdk.isEditedByPeople || !STORES.includes(known.sdk)));

@@ -1,0 +1,59 @@
+import { entriesIn } from "../handlers/find.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { isWrite } from "../operations/operation.ts";
+import { operationsIn, sitesIn } from "../operations/reach.ts";
+import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import type { Body } from "../syntax/nodes.ts";
+import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { mayDecide } from "./candidates.ts";
+import { waitsLong } from "./pauses.ts";
+import type { Act } from "./protection.ts";
+
+/** A function that may read and then act, with the handler that runs it. */
+export interface Scene {
+  readonly body: Ref<Body>;
+  readonly handler: Handler | undefined;
+}
+
+export const scenesIn = remembered(({ frame }: Ref): Scene[] =>
+  entriesIn(frame).flatMap(({ body, handler }): Scene[] => {
+    if (handler) return withHelpers(body).map((one) => ({ body: one, handler }));
+    return mayDecide(body) ? [{ body, handler }] : [];
+  }),
+);
+
+/** Deeper helpers are the plumbing that every tool shares, and one fault there would be reported at each of them. */
+const MAX_DISTANCE_IN_OTHER_FILE = 2;
+
+/** The function, and each one on the way to its writes. */
+function withHelpers(body: Ref<Body>): Ref<Body>[] {
+  const frames = new Set(
+    operationsIn(body).flatMap((operation) => (isWrite(operation) ? callersOf(operation.call.frame) : [])),
+  );
+  const isNear = ({ file, depth }: Frame): boolean =>
+    depth > body.frame.depth && (file === body.frame.file || depth - body.frame.depth <= MAX_DISTANCE_IN_OTHER_FILE);
+  return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
+}
+
+/** A function's writes. What a helper writes around its own model call is its own business: usage, errors, history. */
+export const actsIn = remembered((body: Ref<Body>): Act[] =>
+  sitesIn(body)
+    .filter(({ operations }) => !operations.some(waitsLong))
+    .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })))
+    .filter(({ operation }) => !operation.known.sdk.isSerialised),
+);
+
+/** Where to report a call: at itself, or at the last call in the checked file that leads to it. */
+export const placeFor = (checked: Frame, call: Ref, handler: Handler | undefined): Ref | undefined =>
+  routeTo(call).findLast((stop) => isInFile(checked, stop)) ?? handler?.declaration;
+
+/** The faults that this file answers for: those that no check of a helper's file would report, one for each place. */
+export function ownFaults<T extends { readonly at: Ref }>(
+  frame: Frame,
+  foundIn: (program: Ref) => T[],
+  callOf: (fault: T) => Ref,
+): T[] {
+  const callsIn = (program: Ref): Ref[] => foundIn(program).map(callOf);
+  const found = foundIn({ node: frame.file.ast, frame });
+  return oncePerPlace(found.filter((fault) => !showsInOtherFile(frame, callOf(fault), callsIn)));
+}

@@ -1,0 +1,16 @@
+// What people call the things that decisions rest on. These decide only where the code itself says no more.
+
+/** The SDKs whose `send` hands work to a job that runs later. */
+export const QUEUE_SDK = /^(BullMQ|Inngest|Trigger\.dev|QStash|SQS|Temporal.*)$/;
+/** A count of the program's own troubles. One too many does no harm. */
+export const TROUBLE_COUNT = /attempt|retr(y|ies)|fail|error|strike|bounce|iteration|depth/i;
+/** Records of which only one may cover a place or a time. */
+export const BOOKING = /book|reserv|appointment|slot|seat|shift|lease|allocation/i;
+/** Records that exist only to say that some work is taken or done. */
+export const CLAIM = /process|handled|dedup|idempot|claim|lock|sent|seen|deliver|receipt|event/i;
+/** A column or option that a store or an API checks on a write. `version` alone may also be a release's name. */
+export const REVISION = /^_*(v|rev|revision|etag|(lock|row|record|state|doc)?_?version|updated_?at)$/i;
+/** A helper whose `true` means that the work is still to do. */
+export const STILL_TO_DO = /^(is(New|First|Un|Not|Free|Available)|should|can|may|needs?)/;
+/** Options by which a job runner lets one run at a time, or one for each key. */
+export const ONE_AT_A_TIME = /\b(concurrency\w*|limit):\s*1\b|\b(singleton|idempotency):/;

@@ -1,0 +1,116 @@
+import type { Race } from "../../analysis/decisions/check-then-act.ts";
+import { gatesOn } from "../../analysis/decisions/gates.ts";
+import { usesOf, variableNameOf } from "../../analysis/decisions/uses.ts";
+import { payloadOf } from "../../analysis/operations/parts.ts";
+import { conditionsOn, isAwaited, isReturned, type Condition } from "../../analysis/syntax/control.ts";
+import { accessPath, argumentsOf, contains, findAll, variablesIn, withWrappers } from "../../analysis/syntax/nodes.ts";
+import type { Identifier, Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, isReassigned, placeInPattern } from "../../analysis/syntax/scope.ts";
+import { liftTo } from "../../analysis/values/flow.ts";
+import { ownerName } from "../action-name.ts";
+import { fragileAccesses, passAsCallback, withContinuations } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { isIdentifierName, objectCode } from "../edit/style.ts";
+import { isDeclaredAt } from "../edit/visible.ts";
+import type { Description } from "../fix.ts";
+import { LOCK_NOTE, lockName, mayLockInside, needOwnLock } from "./lock.ts";
+import { canReadAgain, observeRead, wholeDataOf, withReplacements } from "./observe.ts";
+
+/** Reads the quantity again under a lock, and writes only if the function's own test still passes. */
+export function guardLimit(rewrite: Rewrite, race: Race): Description {
+  const { body, read, mark, handler, pause } = race;
+  const write = withContinuations(mark.site.end.node);
+  need(pause && !race.effect && (isAwaited(write) || isReturned(write)) && !mayLockInside(mark.site, mark.operation));
+  // Where nothing waits for the pause's verdict, the pause may be the very work that the limit is for.
+  const verdicts = conditionsOn(write, body.node).map(({ test }) => test);
+  const answer = { site: pause.site, operation: read.operation };
+  need(pause.operation.does !== "model" || usesOf(body, answer, verdicts, false).length > 0);
+  // A value that is worked out from the old quantity would be wrong for the new.
+  const sent = payloadOf(mark.operation).flatMap((value) => liftTo(body, value));
+  need(!usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)));
+  need(canReadAgain(body, read, mark) && race.gate?.condition);
+  needOwnLock(write, body.node);
+
+  const now = rewrite.freshName("now", write);
+  const conditions = [...new Set(gatesOn(body, read, write).flatMap(({ condition }) => condition ?? []))].reverse();
+  const test = conditions.map((condition) =>
+    passes(condition, restate(rewrite, race, condition.test, `${now}.value`, write)),
+  );
+  const label = labelOf(race);
+  const seen = observeRead(rewrite, body, read, write, label, [
+    ...wholeDataOf(rewrite, read),
+    `onChange: ${rewrite.string("refresh")}`,
+  ]);
+  const entries = [
+    `action: ${rewrite.string(ownerName(mark.site.call, handler))}`,
+    `inputs: [${seen}]`,
+    `lock: ${rewrite.string(lockName(mark.operation))}`,
+    `invariants: { ${race.asks === "absent" ? "stillFree" : "withinLimit"}: ({ inputs: [${now}] }) => ${test.join(" && ")} }`,
+  ];
+  const options = objectCode(entries, rewrite.style, rewrite.indentOf(write), Infinity);
+  passAsCallback(rewrite, write, `${rewrite.imported("guardDecision", write)}(${options}, `);
+  return {
+    title: "Test again under a lock, just before the write",
+    note: `If the test then fails, the write is not made and a \`DecisionRefusedError\` is thrown. ${LOCK_NOTE}`,
+  };
+}
+
+function labelOf({ read, gate }: Race): string {
+  const name = variableNameOf(read);
+  const field = gate?.uses.find((use) => use.field)?.field;
+  return name && !/^(rows|data|result)$/.test(name) ? name : field && /^[a-z]\w*$/.test(field) ? field : "total";
+}
+
+function passes({ outcome, test }: Condition, code: string): string {
+  need(outcome !== undefined);
+  const isComparison = test.type === "BinaryExpression";
+  const operand = accessPath(test) || test.type === "UnaryExpression" ? code : `(${code})`;
+  return outcome ? (isComparison ? code : `!!${operand}`) : `!${operand}`;
+}
+
+/** The code of `node` for a new value of the read: each constant that comes from the read is spelled out. */
+function restate(rewrite: Rewrite, race: Race, node: Node, value: string, place: Node): string {
+  const { body, read } = race;
+  const call = withContinuations(read.site.end.node);
+  const result = call.parent?.type === "AwaitExpression" ? call.parent : call;
+  const waits = findAll(node, (inner): inner is Node => /^(Await|Yield)Expression$/.test(inner.type));
+  need(waits.every((wait) => wait === result));
+  const fragile = fragileAccesses(rewrite, [node]);
+
+  const parts = variablesIn(node).flatMap((id): [Node, string][] => {
+    const binding = bindingOf(rewrite.file, id);
+    if (!binding || contains(result, id) || contains(node, binding.id)) return [];
+    const { declaration } = binding;
+    const init = declaration.type === "VariableDeclarator" ? declaration.init : undefined;
+    if (!(init && contains(init, result)) && usesOf(body, read, [id], false).length === 0) {
+      need(isDeclaredAt(rewrite.file, binding, place) && !isReassigned(rewrite.file, binding));
+      need(!fragile.some((access) => contains(access, id)));
+      return [];
+    }
+    need(init && binding.kind === "const" && !(id.parent.type === "Property" && id.parent.shorthand));
+    const code = restate(rewrite, race, init, value, place);
+    const isTight =
+      accessPath(init) || init === result || (init.type === "CallExpression" && argumentsOf(init).length > 0);
+    return [[id, (isTight || /^[\w.[\]]+$/.test(code) ? code : `(${code})`) + membersTo(binding.id)]];
+  });
+  if (contains(node, result)) parts.push([result, value]);
+
+  const code = withReplacements(
+    rewrite,
+    node,
+    parts.map(([access, text]) => ({ access, code: text })),
+  );
+  // `(await read).rows` has become `(now.value).rows`.
+  return withWrappers(result) === result ? code.replace(new RegExp(String.raw`(?<![\w>])\(${value}\)`), value) : code;
+}
+
+function membersTo(id: Identifier): string {
+  const { path, defaults } = placeInPattern(id);
+  need(defaults.length === 0 && id.parent.type !== "RestElement");
+  return path
+    .map((name) => {
+      need(/^\d+$/.test(name) || isIdentifierName(name));
+      return /^\d/.test(name) ? `[${name}]` : `.${name}`;
+    })
+    .join("");
+}

@@ -1,0 +1,144 @@
+import type { Act } from "../../analysis/decisions/protection.ts";
+import { sameResource } from "../../analysis/decisions/relation.ts";
+import type { Read } from "../../analysis/decisions/uses.ts";
+import { repeatersAround } from "../../analysis/handlers/retries.ts";
+import { isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
+import { sitesIn } from "../../analysis/operations/reach.ts";
+import { canReach } from "../../analysis/syntax/control.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  isLoop,
+  startOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, sameRef, type Ref } from "../../analysis/values/frame.ts";
+import { isCallStep } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { accessesIn, holds, pinAccesses, withContinuations } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
+
+export const observeCode = (
+  rewrite: Rewrite,
+  near: Node,
+  label: string,
+  read: string,
+  options: readonly string[],
+): string =>
+  `${rewrite.imported("observe", near)}(${rewrite.string(label)}, () => ${read}${options.length > 0 ? `, { ${options.join(", ")} }` : ""})`;
+
+/** Turns a read into an observation that is in reach at `place`, and gives its name. */
+export function observeRead(
+  rewrite: Rewrite,
+  body: Ref<Body>,
+  { site }: Read,
+  place: Node,
+  label: string,
+  options: readonly string[],
+): string {
+  const read = withContinuations(site.end.node);
+  const value = read.parent?.type === "AwaitExpression" ? read.parent : read;
+  need(value !== read || site.operations.every(isSynchronous));
+  const statement = rewrite.statementRunning(value);
+  need(
+    functionAround(read)?.async &&
+      statement.parent &&
+      contains(statement.parent, place) &&
+      !holds(read, /^(Await|Yield)Expression$/),
+  );
+  // The read moves to the front of its statement, so nothing else there may come first.
+  need(!sitesIn(body).some(({ call }) => contains(statement, call.node) && endOf(call.node) <= startOf(read)));
+
+  const code = withReplacements(rewrite, read, pinAccesses(rewrite, read));
+  const name = rewrite.freshName(`${label}Seen`, read);
+  rewrite.addBefore(statement, `const ${name} = await ${observeCode(rewrite, read, label, code, options)}`);
+  rewrite.moveOut(value, `${name}.value`);
+  return name;
+}
+
+export function withReplacements(
+  rewrite: Rewrite,
+  node: Node,
+  parts: readonly { access: Node; code: string }[],
+): string {
+  return parts
+    .toSorted((a, b) => startOf(b.access) - startOf(a.access))
+    .reduce(
+      (text, { access, code }) =>
+        text.slice(0, startOf(access) - startOf(node)) + code + text.slice(endOf(access) - startOf(node)),
+      rewrite.source(node),
+    );
+}
+
+/** The code of one function's read, for use at a place in another. `translate` gives that function's own values. */
+export function readCodeAt(
+  rewrite: Rewrite,
+  owner: Ref<Body>,
+  read: Node,
+  place: Node,
+  translate: (value: Ref) => string,
+): string {
+  need(!holds(read, /^(Await|Yield|This)Expression$/));
+  const parts = accessesIn(read).flatMap((access) => {
+    const binding = rootBinding(rewrite.file, access);
+    if (!binding || contains(read, binding.id)) return [];
+    if (!contains(owner.node, binding.id)) {
+      need(isDeclaredAt(rewrite.file, binding, place));
+      return [];
+    }
+    const value = refTo(access, owner);
+    need(isGivenAsItIs(value));
+    const [code, isShorthand] = [translate(value), access.parent?.type === "Property" && access.parent.shorthand];
+    const [name] = accessPath(access)?.names ?? [];
+    return { access, code: isShorthand && code !== name ? `${name}: ${code}` : code };
+  });
+  return withReplacements(rewrite, read, parts);
+}
+
+const isGivenAsItIs = (value: Ref): boolean =>
+  resolve(value).every(({ kind, path }) => kind === "parameter" && !path.some(isCallStep));
+
+/** The option that leaves out what a driver wraps around the data. */
+export function wholeDataOf(rewrite: Rewrite, { site, operation }: Read): string[] {
+  const data = sameRef(operation.call, site.call) ? operation.known.spec.data : undefined;
+  return data ? [`fields: [${rewrite.string(data)}]`] : [];
+}
+
+/** A read that has effects is never repeated, and one that gives a stream cannot be compared. */
+export const isRepeatable = ({ site, operation }: Read): boolean =>
+  site.operations.every((one) => isRead(one) || one.does === "work" || one.does === "wait") &&
+  (operation.known.spec.data !== null || !sameRef(operation.call, site.call));
+
+export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
+  const { site, operation } = input;
+  const [read, write] = [site.call.node, act.site.call.node];
+  const between = sitesIn(body).filter(
+    (other) =>
+      other !== site &&
+      other !== act.site &&
+      canReach(site.end.node, other.call.node) &&
+      canReach(other.end.node, write),
+  );
+  const runsAgain = (outer: Node): boolean => (isLoop(outer) || isFunction(outer)) && !contains(outer, read);
+  return (
+    isRepeatable(input) &&
+    // After a durable pause, the process that holds the observation may be gone.
+    between.every(({ operations }) => operations.every((one) => !one.known?.spec.durable)) &&
+    repeatersAround(site.call).every((outer) => contains(outer, write)) &&
+    // The function's own writes would make each later check fail.
+    !between.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))) &&
+    ![...ancestorsOf(write, body.node)].some((outer) => runsAgain(outer) && !isGuardCallback(outer))
+  );
+}
+
+const isGuardCallback = (node: Node): boolean => {
+  const taker = isFunction(node) ? callTaking(node) : undefined;
+  return taker !== undefined && calleeName(taker) === "guardEffect";
+};

@@ -1,0 +1,35 @@
+import { variableNameOf, type Read } from "../analysis/decisions/uses.ts";
+import type { Handler } from "../analysis/handlers/handler.ts";
+import type { Operation } from "../analysis/operations/operation.ts";
+import type { Site } from "../analysis/operations/reach.ts";
+import { calleeName } from "../analysis/syntax/nodes.ts";
+import { sameRef } from "../analysis/values/frame.ts";
+import { callsDownTo, capitalised, describeHandler, link, quote } from "./chain.ts";
+import type { RelatedPlace } from "./rule.ts";
+
+interface Step {
+  readonly site: Site;
+  readonly operation: Operation;
+}
+
+/** A call as its function spells it: the helper's name, or the operation's own. */
+export const nameOf = ({ site, operation }: Step): string =>
+  quote(sameRef(site.call, operation.call) ? operation.label : (calleeName(site.call.node) ?? operation.label));
+
+export function describeInput(input: Read): string {
+  const name = variableNameOf(input);
+  return name ? quote(name) : `the result of ${nameOf(input)}`;
+}
+
+export const linksTo = ({ site, operation }: Step, what: string): RelatedPlace[] => [
+  link(site.call, what),
+  link(operation.call, `That is ${quote(operation.label)}, here.`),
+];
+
+export const linksFrom = (handler: Handler | undefined, { site }: Step): RelatedPlace[] =>
+  handler
+    ? [
+        link(handler.declaration, `${capitalised(describeHandler(handler))} can run while other work goes on.`),
+        ...callsDownTo(site.call, handler.fn),
+      ]
+    : [];
