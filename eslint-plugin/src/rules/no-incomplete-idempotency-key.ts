@@ -1,5 +1,5 @@
-import { incompleteKeysIn, type IncompleteKey, type Part } from "../analysis/keys/incomplete-keys.ts";
-import { placeOf } from "../analysis/values/frame.ts";
+import { incompleteKeysIn, type IncompleteKey } from "../analysis/keys/incomplete-keys.ts";
+import { placeOf, type Ref } from "../analysis/values/frame.ts";
 import { completeKey } from "../fixes/keys/complete-key.ts";
 import { chain, link, quote, quoteCode } from "./chain.ts";
 import { linksToEffect } from "./effect-chain.ts";
@@ -18,19 +18,26 @@ export const noIncompleteIdempotencyKey: Rule = {
   check: (facts) => facts.answer(incompleteKeysIn).map(findingFor),
 };
 
-const listed = (parts: readonly Part[], word: string): string =>
-  [...new Set(parts.map(({ mention }) => quoteCode(mention)))].slice(0, 3).join(` ${word} `);
+const listed = (values: readonly Ref[], word: string): string =>
+  [...new Set(values.map(quoteCode))].slice(0, 3).join(` ${word} `);
 
 function findingFor(fault: IncompleteKey): Finding {
   const { at, operation, parts, missing } = fault;
   const place = placeOf(at);
   return {
     messageId: parts.length > 0 ? "coarse" : "constant",
-    data: { effect: quote(operation.label), parts: listed(parts, "and"), missing: listed(missing, "or") },
+    data: {
+      effect: quote(operation.label),
+      parts: listed(
+        parts.map(({ mention }) => mention),
+        "and",
+      ),
+      missing: listed(missing, "or"),
+    },
     place,
     related: chain(place, [
       ...parts.map(({ mention }) => link(mention, "The key is made from this.")),
-      ...missing.slice(0, 3).map(({ mention }) => link(mention, "This is sent, and is not in the key.")),
+      ...missing.slice(0, 3).map((mention) => link(mention, "This is sent, and is not in the key.")),
       ...linksToEffect(fault, "takes the second action for a retry."),
     ]),
     fixes: () => completeKey(fault),

@@ -9,12 +9,24 @@ import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
   ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
 );
-const NAMES_SLOT = new RegExp([...new Set(KEY_WORDS), "idempoten|paypal-request-id"].join("|"), "i");
+// Stripe's `identifier` is too common a word to say anything.
+const NAMES_SLOT = new RegExp(
+  [...new Set(KEY_WORDS.filter((word) => word !== "identifier")), "idempoten|paypal-request-id"].join("|"),
+  "i",
+);
 const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
 
 const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(frame.file.text));
 
-export const mayNameKey = (body: Ref): boolean => namesSlot(refTo(body.frame.file.ast, body));
+const namesKey = remembered(({ frame }: Ref): boolean => /idempoten/i.test(frame.file.text));
+const MAX_FILE_READ_WHOLE = 100_000;
+
+/** A helper elsewhere in the file may fill the slot. A word such as `jobId`, or a bundle, is too weak a hint of that. */
+export function mayNameKey(body: Ref): boolean {
+  const { ast, text } = body.frame.file;
+  if (!namesSlot(refTo(ast, body))) return false;
+  return (text.length < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) || NAMES_SLOT.test(sourceOf(body));
+}
 
 /** The operations whose key could be unstable. Most calls in most files cannot have one, and are not followed. */
 export function operationsToCheck({ body, handler }: Entry): readonly Operation[] {

@@ -1,19 +1,17 @@
-import { wordsIn } from "../../catalog/conventions.ts";
-import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { AMOUNT, OWNER_ID, PARENT_ID, PART_ID, SETTING_ID } from "../../catalog/repeats.ts";
-import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
-import { sdksOf } from "../operations/api.ts";
-import { operationOf } from "../operations/operation.ts";
+import { runsPerItem } from "../handlers/retries.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
 import { oncePerPlace } from "../ownership.ts";
-import { accessPath, startOf } from "../syntax/nodes.ts";
-import { ELEMENT } from "../syntax/scope.ts";
+import { statementAround } from "../syntax/control.ts";
+import { closest, contains, isLoop } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import type { Frame, Ref } from "../values/frame.ts";
-import { callsIn, isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
+import { routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { isHarmfulTwice } from "./effects.ts";
+import { FailureFlow } from "./failure-flow.ts";
 import { changesOnRetry } from "./instability.ts";
 import { invalidKeysIn } from "./invalid-keys.ts";
+import { partsOf, type Part } from "./key-parts.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
 import { ownedBy, type Effect } from "./repeatable.ts";
 import { keySlotOf, sentKeysOf } from "./slots.ts";
@@ -24,24 +22,8 @@ export interface IncompleteKey extends Effect {
   /** What the key is made of. Empty for a constant. */
   readonly parts: readonly Part[];
   /** What is sent, tells the actions apart, and is not in the key. */
-  readonly missing: readonly [Part, ...Part[]];
+  readonly missing: readonly [Ref, ...Ref[]];
 }
-
-/** A value that comes from outside the function. */
-export interface Part {
-  /** The last expression that names it. */
-  readonly mention: Ref;
-  /** Its name in words, with its record's before a bare `id`. */
-  readonly words: string;
-  /** Equal for the same value. A member's starts with its object's. */
-  readonly path: readonly string[];
-  /** The caller chooses it, whereas what is looked up follows from the ids by which it was found. */
-  readonly isGiven: boolean;
-  /** It identifies the record that it is a member of. A bag of arguments is no record. */
-  readonly namesRecord: boolean;
-}
-
-const BAG = /^(input|args|params|data|payload|body|options|opts|request|req|props|context|state|inputData|arguments)?$/;
 
 export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
   const found = oncePerPlace(ownedBy(frame, coarseIn));
@@ -65,8 +47,9 @@ function coarseIn(frame: Frame): IncompleteKey[] {
       return [];
     const parts = partsOf([key], effect, true);
     if (!parts || changesOnRetry(key, entry.handler)) return [];
-    const sent = partsOf([...payloadOf(operation), ...addressOf(operation)], effect, false) ?? [];
-    const [first, ...rest] = missingFrom(parts, sent, effect);
+    const values = [...payloadOf(operation), ...addressOf(operation)];
+    const missing = missingFrom(parts, partsOf(values, effect, false) ?? [], effect).map(({ mention }) => mention);
+    const [first, ...rest] = missing.length > 0 ? missing : turnsMissingFrom(key, values, operation.call);
     return first ? { ...effect, at: placeOfValue(key, effect), key, parts, missing: [first, ...rest] } : [];
   });
 }
@@ -100,66 +83,27 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
   return given.filter((one) => PART_ID.test(one.words) || (paysBack && isAmount(one)));
 }
 
-/** With `mustBeKnown`, undefined if anything goes into the values that cannot be named. */
-function partsOf(values: readonly Ref[], effect: Effect, mustBeKnown: boolean): Part[] | undefined {
-  const parts: Part[] = [];
-  let isKnown = true;
-  for (const value of values) {
-    trace(value, (origin) => {
-      const part = partFor(origin, effect);
-      if (part) parts.push(part);
-      const passesOn = !part && isTransparent(origin);
-      isKnown &&= passesOn || part !== undefined;
-      return passesOn;
-    });
+/** In a loop over items, the mentions of the item that are sent, if the key has none. */
+function turnsMissingFrom(key: Ref, sent: readonly Ref[], call: Ref): Ref[] {
+  for (const stop of routeTo(call)) {
+    const loop = closest(stop.node, runsPerItem, stop.frame.call?.fn);
+    const body = loop && "body" in loop && !Array.isArray(loop.body) ? loop.body : undefined;
+    // A loop that is left after the effect only looks for one item.
+    if (!loop || !body || (isLoop(loop) && new FailureFlow(stop, 200).after(statementAround(stop.node)) !== loop))
+      continue;
+    const isItem = ({ node, frame }: Ref): boolean => {
+      const id =
+        node.type === "Identifier" && frame.file === stop.frame.file ? bindingOf(frame.file, node)?.id : undefined;
+      return id !== undefined && contains(loop, id) && !contains(body, id);
+    };
+    const itemsIn = (value: Ref): Ref[] => {
+      const found: Ref[] = [];
+      trace(value, (origin) => origin.kind !== "expression" || !isItem(origin.ref) || !found.push(origin.ref), {
+        until: isItem,
+      });
+      return found;
+    };
+    if (itemsIn(key).length === 0) return sent.flatMap(itemsIn);
   }
-  const isAmbient = parts.length === 0 && values.some((value) => usesRuntime(value));
-  return mustBeKnown && (!isKnown || isAmbient) ? undefined : parts;
-}
-
-/** A key of the runtime's has a scope that the code around it may give. */
-function usesRuntime(value: Ref): boolean {
-  let uses = false;
-  trace(value, (origin) => !(uses ||= origin.kind === "package" && origin.name === RUNTIME_PACKAGE));
-  return uses;
-}
-
-function isTransparent(origin: Origin): boolean {
-  if (origin.kind === "expression") return !/^(Update|This|Class|Yield)/.test(origin.ref.node.type);
-  if (origin.kind === "global")
-    return /^(String|Number|BigInt|JSON|Math|Buffer|btoa|encodeURIComponent|URLSearchParams)$/.test(origin.name);
-  if (origin.kind !== "package") return origin.kind === "absent";
-  return origin.name === RUNTIME_PACKAGE
-    ? origin.path[0] === "intentKey"
-    : sdksOf(origin).some((sdk) => sdk.deterministic);
-}
-
-function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefined {
-  const lookUp = callsIn(origin.path).findLast((call) => operationOf(call));
-  const parameter = !lookUp && origin.kind === "parameter" ? origin : undefined;
-  if (!parameter && !lookUp) return undefined;
-  const steps = origin.path.slice(lookUp ? origin.path.indexOf(lookUp) + 1 : 0);
-  // `id.toString()` is still the id, and so is `id` on its way through a rest parameter.
-  const firstCall = steps.findIndex(isCallStep);
-  const members = namesIn(firstCall < 0 ? steps : steps.slice(0, Math.max(0, firstCall - 1)));
-  while (members.at(-1) === ELEMENT) members.pop();
-
-  const name = members.at(-1) ?? parameter?.name ?? "";
-  const stops = stopsOn(origin.trail).map(({ ref }) => ref);
-  const mention = stops.findLast(({ node }) => accessPath(node)?.names.at(-1) === name) ?? stops.at(-1);
-  if (!mention) return undefined;
-  const holder = accessPath(mention.node)?.names.at(-2) ?? "";
-  const words = wordsIn(name === "id" ? `${holder} id` : name).join(" ");
-  const isInput =
-    !handler || parameterSlotOf(handler, origin) === undefined || inputPathOf(handler, origin) !== undefined;
-  return {
-    mention,
-    words,
-    path: [
-      parameter ? `${startOf(parameter.fn.node)} ${parameter.index}` : `call ${lookUp && startOf(lookUp.node)}`,
-      ...members,
-    ],
-    isGiven: parameter !== undefined && isInput,
-    namesRecord: !BAG.test(holder) && (name === "id" || !OWNER_ID.test(words)),
-  };
+  return [];
 }

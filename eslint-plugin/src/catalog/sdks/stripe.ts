@@ -49,7 +49,7 @@ export const stripe: Sdk = {
     // The caller often names these, and a second one of that name is refused.
     {
       ...create,
-      match: /\.(promotionCodes|coupons|features|meters|\w*Domains)\.create$/,
+      match: /\.(promotionCodes|coupons|features|meters|valueListItems|\w*Domains)\.create$/,
       key: { ...key, wanted: "strict" },
     },
     { ...create, match: /\.create$/ },

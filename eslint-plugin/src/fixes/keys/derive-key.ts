@@ -1,8 +1,8 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
+import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
 import type { KeyUse, RandomKey } from "../../analysis/keys/random-keys.ts";
-import { isAwaited } from "../../analysis/syntax/control.ts";
 import { calleeName, contains, declaredName, endOf, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
@@ -11,7 +11,7 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { removeItem } from "../edit/unused.ts";
 import type { Description, Fix } from "../fix.ts";
-import { guardOnIds } from "./guard-effect.ts";
+import { guardEffect, guardOnIds } from "./guard-effect.ts";
 import { intentAt, keyCode, type Intent } from "./intent.ts";
 import { plansFor, type Placement } from "./placement.ts";
 
@@ -19,9 +19,12 @@ const UNUSED_INPUT = "The tool no longer takes its key from the model.";
 
 export function deriveKey(key: RandomKey): Fix[] {
   if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
+  // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
+  if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
+    return guardInstead(key, guardEffect);
   for (const plan of plansFor(key.uses)) {
     const [fix] = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
-    if (fix) return [fix, ...guardInstead(key)];
+    if (fix) return [fix, ...guardInstead(key, guardOnIds)];
   }
   return [];
 }
@@ -144,10 +147,10 @@ function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: Ke
   rewrite.replaceRange(start, end, "");
 }
 
-function guardInstead({ uses: [use, ...others], at }: RandomKey): Fix[] {
+function guardInstead({ uses: [use, ...others], at }: RandomKey, guard: typeof guardOnIds): Fix[] {
   const { operation, slot, entry } = use;
   if (!operation || others.length > 0 || isFallback(use) || use.is === "model") return [];
   const call = operation.end;
-  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node) || !isAwaited(call.node)) return [];
-  return guardOnIds({ entry, operation, at }, slot.node, keyForms(use, slot));
+  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node)) return [];
+  return guard({ entry, operation, at }, { keyForms: keyForms(use, slot), oldKey: slot.node });
 }

@@ -18,7 +18,7 @@ import type { Description, Fix } from "../fix.ts";
 import { attemptIntent, intentAt, paramEntries, unsafeBecause, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
 
-export const NEEDS_STORE = "To hold across processes, give the runtime a shared store with `configure({ store })`.";
+const NEEDS_STORE = "To hold across processes, give the runtime a shared store with `configure({ store })`.";
 
 /** The call in the entry's own code that leads to the effect. */
 function siteOf({ entry, operation }: Effect): Ref<CallNode> {
@@ -27,22 +27,27 @@ function siteOf({ entry, operation }: Effect): Ref<CallNode> {
   return site.node === operation.call.node ? operation.end : refTo(site.node, site);
 }
 
-export function guardEffect(effect: Effect, options: IntentOptions = {}): Fix[] {
+interface GuardOptions extends IntentOptions {
+  /** The value in the key's slot, which the guard's key replaces. */
+  readonly oldKey?: Node;
+}
+
+export function guardEffect(effect: Effect, options: GuardOptions = {}): Fix[] {
   return attemptIntent(effect.at.frame, (rewrite, fallback) => {
     const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, ...fallback, isGuarded: true });
-    writeGuard(rewrite, effect, intent);
+    writeGuard(rewrite, effect, intent, options.oldKey);
     return { title: "Run it once, with `guardEffect`", ...unsafeBecause(intent.risks), note: NEEDS_STORE };
   });
 }
 
 /** A model may reword its text when it tries again. A guard on the rest knows the retry all the same. */
-export function guardOnIds(effect: Effect, oldKey?: Node, keyForms: readonly Node[] = []): Fix[] {
+export function guardOnIds(effect: Effect, options: GuardOptions = {}): Fix[] {
   if (effect.entry.handler?.spec.kind !== "tool") return [];
   return attempt(effect.at.frame, (rewrite): Description => {
-    const intent = intentAt(rewrite, siteOf(effect), effect, { keyForms, isGuarded: true });
+    const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, isGuarded: true });
     const ingredients = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
     need(ingredients.length > 0 && ingredients.length < intent.ingredients.length);
-    writeGuard(rewrite, effect, { ...intent, ingredients }, oldKey);
+    writeGuard(rewrite, effect, { ...intent, ingredients }, options.oldKey);
     return {
       title: "Run it once for these ids and amounts, however the text is worded",
       unsafe: ["Two requests that differ only in their text count as one.", ...intent.risks].join(" "),
@@ -52,7 +57,7 @@ export function guardOnIds(effect: Effect, oldKey?: Node, keyForms: readonly Nod
 }
 
 /** Wraps the effect's site. Where the call has a slot, the guard's key goes there, in place of `oldKey` if one is given. */
-export function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: Node): void {
+function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: Node): void {
   const { operation } = effect;
   const site = siteOf(effect);
   const { node } = site;

@@ -1,0 +1,92 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { OWNER_ID } from "../../catalog/repeats.ts";
+import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
+import { sdksOf } from "../operations/api.ts";
+import { operationOf } from "../operations/operation.ts";
+import { accessPath, startOf } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
+import { trace } from "../values/flow.ts";
+import type { Ref } from "../values/frame.ts";
+import { callsIn, isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
+import type { Effect } from "./repeatable.ts";
+
+/** A value that comes from outside the function. */
+export interface Part {
+  /** The last expression that names it. */
+  readonly mention: Ref;
+  /** Its name in words, with its record's before a bare `id`. */
+  readonly words: string;
+  /** Equal for the same value. A member's starts with its object's. */
+  readonly path: readonly string[];
+  /** The caller chooses it, whereas what is looked up follows from the ids by which it was found. */
+  readonly isGiven: boolean;
+  /** It identifies the record that it is a member of. A bag of arguments is no record. */
+  readonly namesRecord: boolean;
+}
+
+const BAG = /^(input|args|params|data|payload|body|options|opts|request|req|props|context|state|inputData|arguments)?$/;
+
+/** With `mustBeKnown`, undefined if anything goes into the values that cannot be named. */
+export function partsOf(values: readonly Ref[], effect: Effect, mustBeKnown: boolean): Part[] | undefined {
+  const parts: Part[] = [];
+  let isKnown = true;
+  for (const value of values) {
+    trace(value, (origin) => {
+      const part = partFor(origin, effect);
+      if (part) parts.push(part);
+      const passesOn = !part && isTransparent(origin);
+      isKnown &&= passesOn || part !== undefined;
+      return passesOn;
+    });
+  }
+  const isAmbient = parts.length === 0 && values.some((value) => usesRuntime(value));
+  return mustBeKnown && (!isKnown || isAmbient) ? undefined : parts;
+}
+
+/** A key of the runtime's has a scope that the code around it may give. */
+function usesRuntime(value: Ref): boolean {
+  let uses = false;
+  trace(value, (origin) => !(uses ||= origin.kind === "package" && origin.name === RUNTIME_PACKAGE));
+  return uses;
+}
+
+function isTransparent(origin: Origin): boolean {
+  if (origin.kind === "expression") return !/^(Update|This|Class|Yield)/.test(origin.ref.node.type);
+  if (origin.kind === "global")
+    return /^(String|Number|BigInt|JSON|Math|Buffer|btoa|encodeURIComponent|URLSearchParams)$/.test(origin.name);
+  if (origin.kind !== "package") return origin.kind === "absent";
+  return origin.name === RUNTIME_PACKAGE
+    ? origin.path[0] === "intentKey"
+    : sdksOf(origin).some((sdk) => sdk.deterministic);
+}
+
+function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefined {
+  const lookUp = callsIn(origin.path).findLast((call) => operationOf(call));
+  const parameter = !lookUp && origin.kind === "parameter" ? origin : undefined;
+  if (!parameter && !lookUp) return undefined;
+  const steps = origin.path.slice(lookUp ? origin.path.indexOf(lookUp) + 1 : 0);
+  // `id.toString()` is still the id, and so is `id` on its way through a rest parameter.
+  const firstCall = steps.findIndex(isCallStep);
+  const members = namesIn(firstCall < 0 ? steps : steps.slice(0, Math.max(0, firstCall - 1)));
+  while (members.at(-1) === ELEMENT) members.pop();
+
+  const name = members.at(-1) ?? parameter?.name ?? "";
+  const stops = stopsOn(origin.trail).map(({ ref }) => ref);
+  const mention = stops.findLast(({ node }) => accessPath(node)?.names.at(-1) === name) ?? stops.at(-1);
+  if (!mention) return undefined;
+  const holder = accessPath(mention.node)?.names.at(-2) ?? "";
+  const words = wordsIn(name === "id" ? `${holder} id` : name).join(" ");
+  const isInput =
+    !handler || parameterSlotOf(handler, origin) === undefined || inputPathOf(handler, origin) !== undefined;
+  return {
+    mention,
+    words,
+    path: [
+      parameter ? `${startOf(parameter.fn.node)} ${parameter.index}` : `call ${lookUp && startOf(lookUp.node)}`,
+      ...members,
+    ],
+    isGiven: parameter !== undefined && isInput,
+    namesRecord: !BAG.test(holder) && (name === "id" || !OWNER_ID.test(words)),
+  };
+}

@@ -1,0 +1,158 @@
+import assert from "node:assert/strict";
+import { CHARGE, inFunction, inTool, MESSAGE, STRIPE, TELEGRAM } from "./effects.ts";
+import { assertHolds, findings, fixed, itReports } from "./samples.ts";
+
+const RULE = "no-unsafe-retry";
+const sending = (body, head = "") => inFunction(`${TELEGRAM} ${head}`, body);
+const P_RETRY = `import pRetry, { AbortError } from "p-retry";`;
+const HELPER = `async function persist(task, { tries = 3, when } = {}) {
+  for (let n = 1; ; n++) {
+    try { return await task(); } catch (error) { if (n >= tries || (when && !when(error))) throw error; }
+  }
+}`;
+const loop = (onError, mark = "") =>
+  sending(`for (let attempt = 0; attempt < 3; attempt++) {
+    try {
+      return await ${MESSAGE};${mark}
+    } catch (error) {
+      ${onError}
+    }
+  }`);
+const MARK = " // <- unsafe";
+const TICKET = `fetch(base + "/tickets", { method: "POST", body: id })`;
+
+describe(RULE, () => {
+  describe("reports", () =>
+    itReports(RULE, {
+      "p-retry": sending(
+        `await pRetry(() => ${MESSAGE}, { retries: 3, onFailedAttempt: (e) => log(e) });${MARK}`,
+        P_RETRY,
+      ),
+      "p-retry given a function by name": sending(
+        `const send = () => ${MESSAGE};${MARK}\nawait pRetry(send);`,
+        P_RETRY,
+      ),
+      "async-retry": sending(
+        `await again(async (bail) => { await ${MESSAGE}; });${MARK}`,
+        `import again from "async-retry";`,
+      ),
+      "exponential-backoff": sending(
+        `await backOff(() => ${MESSAGE});${MARK}`,
+        `import { backOff } from "exponential-backoff";`,
+      ),
+      "a counted loop": loop(`if (attempt === 2) throw error;`, MARK),
+      "an endless loop": sending(
+        `while (true) {\ntry { await ${MESSAGE}; break; } catch { await sleep(1); }${MARK}\n}`,
+      ),
+      "a loop with a flag": sending(
+        `let sent = false;\nwhile (!sent) { try { await ${MESSAGE}; sent = true; } catch {} }${MARK}`,
+      ),
+      "a loop over delays": sending(
+        `for (const delay of [1, 2]) { try { return await ${MESSAGE}; } catch { await sleep(delay); } }${MARK}`,
+      ),
+      recursion: sending(
+        `try { await ${MESSAGE}; } catch (error) { if (cents > 3) throw error; return run(id, cents + 1); }${MARK}`.replace(
+          "cents > 3",
+          "retries > 3",
+        ),
+      ),
+      "recursion in a promise's catch": sending(`return ${MESSAGE}.catch(() => run(id, cents));${MARK}`),
+      "recursion in a method": `${TELEGRAM} export class A { async send(id, cents) { try { await ${MESSAGE}; } catch { await this.send(id, cents); } } }${MARK}`,
+      "a home-made helper": sending(`await persist(() => ${MESSAGE});${MARK}`, HELPER),
+      "a helper that wraps a library": {
+        "main.ts": sending(`await withRetry(() => ${MESSAGE});${MARK}`, `import { withRetry } from "./retry.ts";`),
+        "retry.ts": `${P_RETRY} export const withRetry = (fn) => pRetry(fn, { retries: 2 });`,
+      },
+      "a helper that is out of sight": sending(
+        `await withRetry(() => ${MESSAGE}, 3);${MARK}`,
+        `import { withRetry } from "lib";`,
+      ),
+      "a filter that lets timeouts through": loop(
+        `if (!["ETIMEDOUT", "ECONNREFUSED"].includes(error.code)) throw error;`,
+        MARK,
+      ),
+      "a filter that lets server errors through": sending(
+        `await pRetry(() => ${MESSAGE}, { shouldRetry: ({ error }) => isTransient(error) });${MARK}`,
+        `${P_RETRY} function isTransient(e) { if (e.status === 429) return true; return e.status >= 500; }`,
+      ),
+      "a loop on the status of a POST": inFunction(
+        "",
+        `for (let attempt = 0; attempt < 3; attempt++) { const res = await ${TICKET}; if (res.ok) return; }${MARK}`,
+      ),
+      "a retrying request function, once": inTool(
+        `async function call(method, path) { for (let attempt = 0; attempt < 3; attempt++) try { return await fetch(base + path, { method }); } catch {} }`,
+        `await call("GET", "/orders");\nawait call("POST", "/orders");${MARK}\nawait call("POST", "/refunds");`,
+      ),
+    }));
+
+  describe("is silent on", () =>
+    itReports(RULE, {
+      "a retry of refusals only": loop(`if (error.error_code !== 429) throw error;`),
+      "a retry of all but lost replies and server errors": loop(
+        `if (error.code === "ETIMEDOUT" || error.status >= 500) throw error;`,
+      ),
+      "a filter that cannot be read": loop(`if (!lib.mayRepeat(error)) throw error;`),
+      "a helper's filter": sending(
+        `await persist(() => ${MESSAGE}, { when: (e) => e.code === "ECONNREFUSED" });`,
+        HELPER,
+      ),
+      "an abort": sending(
+        `await pRetry(async () => { try { await ${MESSAGE}; } catch (e) { if (e.status === 429) throw e; throw new AbortError(e); } });`,
+        P_RETRY,
+      ),
+      "a bail": sending(
+        `await again(async (bail) => { try { await ${MESSAGE}; } catch (e) { bail(e); } });`,
+        `import again from "async-retry";`,
+      ),
+      "no retries": sending(`await pRetry(() => ${MESSAGE}, { retries: 0 });`, P_RETRY),
+      "a loop over recipients": sending(`for (const id of ids) { try { await ${MESSAGE}; } catch {} }`),
+      "a worker's loop": sending(
+        `while (true) { try { const id = await next(); if (!id) break; await ${MESSAGE}; } catch {} }`,
+      ),
+      "a promise that passes by the catch": sending(
+        `for (let attempt = 0; attempt < 3; attempt++) try { return ${MESSAGE}; } catch {}`,
+      ),
+      "a read, and a POST that asks": inFunction(
+        P_RETRY,
+        `await pRetry(() => fetch(base + "/tickets")); await pRetry(() => fetch(base + "/v2/rank", { method: "POST" }));`,
+      ),
+      "a key": inFunction(
+        P_RETRY,
+        `await pRetry(() => fetch(base + "/tickets", { method: "POST", headers: { "Idempotency-Key": id } }));`,
+      ),
+      "an effect that has a slot, which is another rule's": inFunction(
+        `${P_RETRY} ${STRIPE}`,
+        `await pRetry(() => ${CHARGE});`,
+      ),
+    }));
+
+  it("is the only finding for its effect in strict", () => {
+    const sample = inTool(`${P_RETRY} ${TELEGRAM}`, `return { id: (await pRetry(() => ${MESSAGE})).message_id };`);
+    assert.deepEqual(
+      findings(undefined, sample, "strict").map(({ messageId }) => messageId),
+      ["unsafe"],
+    );
+  });
+
+  describe("its fix", () => {
+    const fix = (sample) => fixed(sample, { rule: RULE }).text;
+    it("gives a library a filter", () =>
+      assertHolds(fix(sending(`await pRetry(() => ${MESSAGE});`, P_RETRY)), `, { shouldRetry: isRefusal })`));
+    it("makes a catch give up", () => {
+      assertHolds(
+        fix(loop("await sleep(1);")),
+        `catch (error) { if (!isRefusal(error)) throw error; await sleep(1); }`,
+      );
+      assertHolds(
+        fix(sending(`while (true) try { return await ${MESSAGE}; } catch {}`)),
+        `catch (error) { if (!isRefusal(error)) throw error; }`,
+      );
+    });
+    it("leaves a shared helper alone, and guards the effect", () =>
+      assertHolds(
+        fix(sending(`await persist(async () => ${MESSAGE});`, HELPER)),
+        HELPER,
+        `notApplied: isRefusal }, () => bot.api.sendMessage(`,
+      ));
+  });
+});

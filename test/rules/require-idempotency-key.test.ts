@@ -1,0 +1,247 @@
+import assert from "node:assert/strict";
+import { CHARGE, inFunction, inJob, inTool, MAIL, POST, RESEND, SLACK, STRIPE } from "./effects.ts";
+import { assertHolds, assertNoFix, assertReports, findings, fixed, itReports, lineOf } from "./samples.ts";
+
+const RULE = "require-idempotency-key";
+const REQUEST = `
+async function request(method: string, path: string, body?: object) {
+  const headers = { Accept: "application/json" };
+  const res = await fetch((process.env.BASE ?? "https://api.mercadopago.com") + path, { method, headers, body: JSON.stringify(body) });
+  if (!res.ok) throw new Error("refused");
+}`;
+
+describe(RULE, () => {
+  describe("reports an effect with an empty slot in", () =>
+    itReports(RULE, {
+      "a tool": inTool(STRIPE, `await ${CHARGE}; // <- missing`),
+      "a job": inJob(RESEND, `await ${MAIL}; // <- missing`),
+      "a step of a plain function": inFunction(STRIPE, `await step.run("pay", () => ${CHARGE}); // <- missing`),
+      "a retry callback": inFunction(
+        `import pRetry from "p-retry"; ${STRIPE}`,
+        `await pRetry(() => ${CHARGE}); // <- missing`,
+      ),
+      "a retry loop": inFunction(
+        STRIPE,
+        `for (let i = 0; i < 3; i++) try { return await ${CHARGE}; } catch {} // <- missing`,
+      ),
+      "a webhook": `import express from "express"; ${RESEND}\nexpress().post("/webhook", async ({ body: { id, cents } }) => { await ${MAIL}; }); // <- missing`,
+      "a pg-boss job": `import PgBoss from "pg-boss"; ${STRIPE}\nnew PgBoss("").work("pay", async ([{ data: { id, cents } }]) => { await ${CHARGE}; }); // <- missing`,
+      "a Graphile task": `import type { JobHelpers } from "graphile-worker"; ${STRIPE}\nexport default async ({ id, cents }, helpers: JobHelpers) => { await ${CHARGE}; }; // <- missing`,
+      "a Hatchet task": `import { hatchet } from "./client"; ${STRIPE}\nhatchet.task({ name: "pay", retries: 3, fn: async ({ id, cents }) => { await ${CHARGE}; } }); // <- missing`,
+      "an SQS consumer": `import type { SQSEvent } from "aws-lambda"; ${STRIPE}\nexport const handler = async (event: SQSEvent) => { await ${CHARGE}; }; // <- missing`,
+      "a Vercel step": inFunction(STRIPE, `"use step";\nawait ${CHARGE}; // <- missing`),
+      "an Upstash step": `import { serve } from "@upstash/workflow/nextjs"; ${STRIPE}\nserve(async (context) => { await context.run("pay", () => ${CHARGE}); }); // <- missing`,
+      CommonJS: {
+        "main.cjs": `const { Worker } = require("bullmq"); const stripe = require("stripe")("k");\nnew Worker("q", async ({ data: { id, cents } }) => { await ${CHARGE}; }); // <- missing`,
+      },
+    }));
+
+  describe("reports", () =>
+    itReports(RULE, {
+      "a helper once, however many tools call it": inTool(
+        `${STRIPE}\nconst pay = (id, cents) => ${CHARGE}; // <- missing\n`,
+        `await pay(id, 1); await pay(id, cents);`,
+      ),
+      "a helper of another file at its call": {
+        "main.ts": inTool(`import { pay } from "./pay.ts";`, `await pay(id, cents); // <- missing`),
+        "pay.ts": `${STRIPE} export const pay = (id, cents) => ${CHARGE};`,
+      },
+      "a caller that leaves out a helper's key": inTool(
+        `${STRIPE} const pay = (amount, idempotencyKey) => stripe.charges.create({ amount }, { idempotencyKey });`.replace(
+          /;$/,
+          "; // <- missing\n",
+        ),
+        `await pay(cents);`,
+      ),
+      "undefined in a positional slot": inTool(
+        "",
+        `await xero.accountingApi.createPayment(id, { amount: cents }, undefined, headers); // <- missing`,
+      ),
+      "a full refund, whose repeat fails": inTool(STRIPE, `await stripe.refunds.create({ charge: id }); // <- refused`),
+      "a catalogued host, where the path is given": inTool(
+        REQUEST,
+        `await request("GET", "/v1/payments");\nawait request("POST", "/v1/payments", { cents }); // <- missing`,
+      ),
+      "a host in a client's set-up": inTool(
+        `import axios from "axios"; const api = axios.create({ baseURL: "https://api.stripe.com/v1" });`,
+        `await api.post("/refunds", { charge: id, amount: cents }); // <- missing`,
+      ),
+      "a configured host": {
+        "main.ts": inTool("", `await fetch("https://pay.internal/x", { method: "POST", body: id }); // <- missing`),
+        "surefoot.config.json": JSON.stringify({ keyHeaders: { "pay.internal": "Request-Key" } }),
+      },
+      "money behind a look at the record": inTool(
+        STRIPE,
+        `const charge = await stripe.charges.retrieve(id);\nif (charge.refunded) return;\nawait ${CHARGE}; // <- missing`,
+      ),
+    }));
+
+  describe("is silent on", () =>
+    itReports(RULE, {
+      "a function that nothing repeats": inFunction(STRIPE, `await ${CHARGE};`),
+      "a loop over items": inFunction(STRIPE, `for (const id of ids) try { await ${CHARGE}; } catch {}`),
+      "a key": inTool(
+        STRIPE,
+        `await stripe.charges.create({ amount: cents }, id ? { idempotencyKey: id } : undefined);`,
+      ),
+      "options that cannot be seen into": inTool(
+        `import { options } from "lib"; ${STRIPE}`,
+        `await stripe.charges.create({ amount: cents }, options(id));`,
+      ),
+      "a guard": inTool(STRIPE, `await guardEffect({ action: "a", params: id }, () => ${CHARGE});`),
+      "a configured guard": {
+        "main.ts": inTool(STRIPE, `await ledger(id, () => ${CHARGE});`),
+        "surefoot.config.json": JSON.stringify({ guards: [{ call: "ledger", against: "repeats" }] }),
+      },
+      "a claim": inJob(
+        RESEND,
+        `const { count } = await prisma.mail.updateMany({ where: { id, sent: false }, data: { sent: true } });\nif (count === 0) return;\nawait ${MAIL};`,
+      ),
+      "find or create": inTool(
+        STRIPE,
+        `const found = await stripe.customers.list({ email: id });\nif (found.data.length > 0) return;\nawait stripe.customers.create({ email: id });`,
+      ),
+      "an update, a capture and a session": inTool(
+        STRIPE,
+        `await stripe.customers.update(id, {}); await stripe.paymentIntents.capture(id); await stripe.billingPortal.sessions.create({ customer: id });`,
+      ),
+      "a task with retries off": `import { task } from "@trigger.dev/sdk"; ${STRIPE} task({ id: "t", retry: { maxAttempts: 1 }, run: async ({ id, cents }) => ${CHARGE} });`,
+      "a timer": `import cron from "node-cron"; ${RESEND} cron.schedule("0 9 * * *", async () => ${MAIL});`,
+      "a host that is not known to take a key": inTool(
+        "",
+        `await fetch("https://shop.test/refunds", { method: "POST", body: id });`,
+      ),
+      "an API with no slot": inTool(SLACK, `await ${POST};`),
+      "a queue": inJob(
+        `import { Queue } from "bullmq"; const queue = new Queue("q");`,
+        `await queue.add("next", { id });`,
+      ),
+    }));
+
+  describe("in strict, also reports", () =>
+    itReports(
+      RULE,
+      {
+        "an API with no slot": inTool(SLACK, `await ${POST}; // <- noSlot`),
+        "a queue": inJob(
+          `import { Queue } from "bullmq"; const queue = new Queue("q");`,
+          `await queue.add("next", { id }); // <- missing`,
+        ),
+        "a POST that adds something, and none that asks": inTool(
+          "",
+          `await fetch(base + "/v1/rank", { method: "POST" });\nawait fetch(base + "/tickets", { method: "POST" }); // <- noSlot`,
+        ),
+      },
+      "strict",
+    ));
+
+  const services = {
+    Postmark: [`import { ServerClient } from "postmark";`, `new ServerClient("k").sendEmail({ To: id })`],
+    Mailgun: [`import Mailgun from "mailgun.js";`, `new Mailgun(FormData).client({}).messages.create("d", { to: id })`],
+    SES: [
+      `import { SESClient, SendEmailCommand } from "@aws-sdk/client-ses";`,
+      `new SESClient().send(new SendEmailCommand({ id }))`,
+    ],
+    "SQS, on a standard queue": [
+      `import { SQS } from "@aws-sdk/client-sqs";`,
+      `new SQS().sendMessage({ MessageBody: id })`,
+    ],
+    Notion: [`import { Client } from "@notionhq/client";`, `new Client().pages.create({ parent: id })`],
+    Jira: [`import { Version3Client } from "jira.js";`, `new Version3Client({}).issues.createIssue({ id })`],
+    X: [`import { TwitterApi } from "twitter-api-v2";`, `new TwitterApi("k").v2.tweet(id)`],
+  };
+  for (const [name, [head, call]] of Object.entries(services))
+    it(`knows that ${name} has no slot`, () =>
+      assertReports(RULE, inTool(head, `await ${call}; // <- noSlot`), "strict"));
+
+  it("names the slot, and leads from the handler to the effect", () => {
+    const [{ data, related }] = findings(
+      RULE,
+      inTool(`${STRIPE}\nconst pay = (id, cents) => ${CHARGE};`, `await pay(id, cents);`),
+    );
+    assert.deepEqual(data, {
+      effect: "`charges.create`",
+      repeat: "the tool `act` is run again",
+      slot: "`idempotencyKey` in argument 2",
+    });
+    assert.deepEqual(related.map(lineOf), [3, 4]);
+  });
+
+  describe("its fix", () => {
+    const fix = (sample, preset) => fixed(sample, { rule: RULE, preset });
+
+    it("is safe in a job and unsafe in a tool", () => {
+      const job = fix(inJob(STRIPE, `await ${CHARGE};`));
+      assertHolds(job.text, `{ idempotencyKey: intentKey("work: charges.create", { id, cents }, { scope: job.id }) }`);
+      assert.equal(job.applied[0].unsafe, undefined);
+      assert.match(fix(inTool(STRIPE, `await ${CHARGE};`)).applied[0].unsafe, /withIntentScope/);
+    });
+
+    it("copies options that other calls share", () => {
+      const { text } = fix(
+        inJob(
+          `${STRIPE} const options = { stripeAccount: "a" };`,
+          `await stripe.charges.create({ amount: cents }, options);`,
+        ),
+      );
+      assertHolds(text, `{ ...options, idempotencyKey: intentKey(`, `const options = { stripeAccount: "a" };`);
+    });
+
+    it("gives a shared request function one parameter, and each caller its own key", () => {
+      const { text } = fix(
+        inJob(
+          REQUEST,
+          `await request("POST", "/v1/payments", { cents });\nawait request("POST", \`/v1/payments/\${id}/refunds\`);`,
+        ),
+      );
+      assertHolds(
+        text,
+        `body?: object, idempotencyKey?: string)`,
+        `headers: { ...headers, ...(idempotencyKey ? { "X-Idempotency-Key": idempotencyKey } : {}) }`,
+        `{ cents }, intentKey("work: POST /v1/payments", `,
+        `refunds\`, undefined, intentKey("work: POST /v1/payments/*/refunds", `,
+      );
+    });
+
+    it("fills the option that a helper of another file has", () => {
+      const { text } = fix({
+        "main.ts": inJob(`import { mail } from "./mail.ts";`, `await mail({ to: id });`),
+        "mail.ts": `${RESEND} export const mail = ({ to, key }) => resend.emails.send({ to }, { idempotencyKey: key });`,
+      });
+      assertHolds(text, `mail({ to: id, key: intentKey("work: emails.send", { id }, { scope: job.id }) })`);
+    });
+
+    it("guards a helper of another file, unless that hides its failures", () => {
+      const calling = (helper) => ({
+        "main.ts": inJob(`import { pay } from "./pay.ts";`, `await pay(id, cents);`),
+        "pay.ts": `${STRIPE} export async function pay(id, cents) { ${helper} }`,
+      });
+      assertHolds(fix(calling(`await ${CHARGE};`)).text, `scope: job.id }, () => pay(id, cents))`);
+      assertNoFix(RULE, calling(`try { await ${CHARGE}; } catch { return false; }`));
+    });
+
+    it("says which errors prove nothing was applied, unless the client retries by itself", () => {
+      const twilio = inJob(`import twilio from "twilio";`, `await twilio().messages.create({ to: id });`);
+      assertHolds(fix(twilio, "strict").text, "notApplied: isRefusal");
+      assert.doesNotMatch(fix(inJob(SLACK, `await ${POST};`), "strict").text, /notApplied/);
+    });
+
+    it("offers a guard on the ids where the model may reword its text", () => {
+      const sample = inTool(STRIPE, `await stripe.charges.create({ amount: cents, description: note });`).replace(
+        "({ id, cents })",
+        "({ id, cents, note })",
+      );
+      assertHolds(
+        fixed(sample, { rule: RULE, choice: 1 }).text,
+        `params: { cents, id }, keyed: { forMs: 86400000 } }, (key) =>`,
+        `{ idempotencyKey: key }`,
+      );
+    });
+
+    it("is not offered where every request would get the same key", () =>
+      assertNoFix(
+        RULE,
+        `import pRetry from "p-retry"; ${STRIPE} export const open = async () => pRetry(() => stripe.customers.create({}));`,
+      ));
+  });
+});
