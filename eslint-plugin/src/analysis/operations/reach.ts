@@ -85,7 +85,7 @@ const EVERYDAY_METHOD =
 
 /** Later links of a query or a schema. The call that starts the chain speaks for them. */
 const CHAIN_LINK =
-  /^(where|andWhere|orderBy|groupBy|having|limit|offset|returning|values|(inner|left|right)Join|eq|in|is|order|single|maybeSingle|lean|exec|as|onConflict\w+|min|max|int|positive|nullable|nullish|default|array|enum|extend|refine|transform|url|email)$/;
+  /^(where|andWhere|orderBy|groupBy|having|limit|offset|returning|values|(inner|left|right)Join|eq|in|is|order|single|maybeSingle|lean|as|onConflict\w+|min|max|int|positive|nullable|nullish|default|array|enum|extend|refine|transform|url|email)$/;
 
 const ownOperation = remembered(operationOf);
 
