@@ -97,7 +97,8 @@ function explain(key: string, fact: Fact, steps: readonly Step[], interference: 
       if (times > 0) return { kind, key, fact, times, task: step.task };
     }
   }
-  if (fits(-amountOf(interference, key)) > 0) return { kind: "lostWrites", key, fact, times: 1 };
+  const isErased = fact.kind === "item" && fact.amount < 0;
+  if (isErased || fits(-amountOf(interference, key)) > 0) return { kind: "lostWrites", key, fact, times: 1 };
   return { kind: "phantomWrites", key, fact, times: fact.kind === "item" ? Math.abs(fact.amount) : 1 };
 }
 

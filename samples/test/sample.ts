@@ -1,0 +1,23 @@
+import type { IntegrityTest } from "surefoot-runtime/testing";
+
+/** Ends something that a sample has started. */
+export type Defer = (stop: () => unknown) => void;
+
+export interface Sample<State = unknown, Input = unknown> {
+  /** What goes wrong, in a few words. */
+  title: string;
+  preset?: "strict";
+  /** Set-up that the cure needs and a fix cannot choose. It is added only if the fix's message holds `askedFor`. */
+  setUp?: { askedFor: string; file: string; imports: string[]; line: string };
+  /** Starts the world, and loads the program from `source`: a copy of `src`, faulty or repaired. */
+  start(source: URL, defer: Defer): Promise<IntegrityTest<State, Input, unknown>>;
+}
+
+interface AiTool<Input> {
+  execute(input: Input, options: { toolCallId: string; messages: [] }): unknown;
+}
+
+/** Calls a tool as the AI SDK does, with a new call id each time. */
+export function callTool<Input>(tool: AiTool<Input>, input: Input): unknown {
+  return tool.execute(input, { toolCallId: crypto.randomUUID(), messages: [] });
+}
