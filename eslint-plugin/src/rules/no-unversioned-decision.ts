@@ -1,3 +1,4 @@
+import { queuedDecisionsIn, type QueuedDecision } from "../analysis/decisions/queued.ts";
 import { staleDecisionsIn, type StaleDecision } from "../analysis/decisions/stale-decisions.ts";
 import { nounOf } from "../analysis/decisions/tool-loop.ts";
 import { blindWritesIn, type BlindWrite } from "../analysis/decisions/tool-sets.ts";
@@ -5,6 +6,7 @@ import { toolNameAt } from "../analysis/handlers/branches.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { passVersion } from "../fixes/decisions/pass-version.ts";
 import { protectDecision } from "../fixes/decisions/protect-decision.ts";
+import { sendDecisionAlong } from "../fixes/decisions/save-decision.ts";
 import { capitalised, chain, link, quote } from "./chain.ts";
 import { describeInput, linksFrom, linksTo, nameOf } from "./decision-words.ts";
 import type { Finding, Rule } from "./rule.ts";
@@ -18,14 +20,20 @@ export const noUnversionedDecision: Rule = {
       "{{write}} acts on {{input}}, which was read before {{pause}} and may have changed since. Make the write conditional on what was read, or check it again just before.",
     readModifyWrite:
       "{{write}} stores a value made from {{input}}, so a change that another run makes after that read is lost. Make the write conditional on what was read, or hold a lock from the read to the write.",
+    queued:
+      "{{write}} queues work that was decided from {{input}} without its version, so the job acts even if it has changed by then. Send the version along, and have the job check it before it acts.",
     acrossTools:
       "{{write}} acts on the {{record}} as the model last saw it in {{reader}}, and it may have changed since. Pass its version from that tool's result to this write, or read and check it again here.",
   },
   check(facts, preset) {
-    const decisions = facts.answer(staleDecisionsIn);
-    if (preset !== "strict") return decisions.filter(({ isDoubtful }) => !isDoubtful).map(findingFor);
-    const blind = facts.answer(blindWritesIn).filter(({ at }) => decisions.every((other) => other.at.node !== at.node));
-    return [...decisions.map(findingFor), ...blind.map(findingAcrossTools)];
+    const isWanted = ({ isDoubtful }: { isDoubtful: boolean }): boolean => preset === "strict" || !isDoubtful;
+    const decisions = facts.answer(staleDecisionsIn).filter(isWanted);
+    const blind = preset === "strict" ? facts.answer(blindWritesIn) : [];
+    return [
+      ...decisions.map(findingFor),
+      ...facts.answer(queuedDecisionsIn).filter(isWanted).map(findingInQueue),
+      ...blind.filter(({ at }) => decisions.every((other) => other.at.node !== at.node)).map(findingAcrossTools),
+    ];
   },
 };
 
@@ -75,5 +83,22 @@ function findingAcrossTools(write: BlindWrite): Finding {
       ...linksTo(act, "The write takes no version, and does not check again."),
     ]),
     fixes: () => passVersion(write),
+  };
+}
+
+function findingInQueue(decision: QueuedDecision): Finding {
+  const { body, handler, input, send, job, at } = decision;
+  const place = placeOf(at);
+  return {
+    messageId: "queued",
+    data: { write: nameOf(send), input: describeInput(input) },
+    place,
+    related: chain(place, [
+      ...linksFrom(handler, send),
+      ...linksTo(input, `${capitalised(describeInput(input))} is read here.`),
+      ...linksTo(send, "The job's data holds no version."),
+      ...(job ? linksTo(job.act, "The job acts without reading it again.") : []),
+    ]),
+    fixes: () => (at === send.site.call && body.frame.file === place.file ? sendDecisionAlong(decision) : []),
   };
 }

@@ -11,6 +11,7 @@ import { inputOf, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
+import { isQueued } from "./queued.ts";
 import { sameResource } from "./relation.ts";
 import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
 import { canChange, readsIn, variableNameOf, type Read } from "./uses.ts";
@@ -64,7 +65,7 @@ function isSelfCheck(check: Check, input: Input, act: Act): boolean {
 const isRecord = (read: Read): boolean => !/cache/i.test(variableNameOf(read) ?? "") && !isTally(read.operation);
 
 function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] {
-  const acts = actsIn(body);
+  const acts = actsIn(body).filter(({ operation }) => !isQueued(operation));
   const reads = acts.length > 0 && sitesIn(body).length > 1 ? readsIn(body).filter(isRecord) : [];
   const isOwnFault = (input: Input, act: Act): boolean =>
     !checksIn(body).some((check) => canBeRaced(check, handler) && isSelfCheck(check, input, act));

@@ -16,7 +16,7 @@ export const drizzle: Sdk = {
       filter: ["0.where"],
     },
     { match: /\.\$count$/, does: "read", distinctive: true, resource: ["0"], filter: ["1"], tallies: true },
-    { match: /\.insert$/, does: "create", distinctive: "values:0", resource: ["0"], payload: ["values:0"] },
+    { match: /\.insert$/, does: "create", distinctive: "values:0", resource: ["0"], filter: [], payload: ["values:0"] },
     {
       match: /\.update$/,
       does: "update",

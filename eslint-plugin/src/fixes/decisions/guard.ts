@@ -13,7 +13,7 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
 import { LOCK_NOTE, lockName, mayLockInside } from "./lock.ts";
-import { canReadAgain, observeRead } from "./observe.ts";
+import { canReadAgain, fieldsOption, observeRead } from "./observe.ts";
 
 /** Observes each input, and reads it again just before the write. */
 export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Description {
@@ -39,7 +39,7 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
 
 /** Gives the name of the observation. */
 function observe(rewrite: Rewrite, decision: StaleDecision, input: Input, write: Node): string {
-  const fields = fieldsOf(input);
+  const fields = fieldsUsed(input);
   need(canReadAgain(decision.body, input, decision.act) && (fields || !changesOnRetry(input.site.end, undefined)));
   const existing = observationOf(input);
   if (existing) {
@@ -48,12 +48,18 @@ function observe(rewrite: Rewrite, decision: StaleDecision, input: Input, write:
     return existing.variable.id.name;
   }
 
-  const options = fields ? [`fields: [${fields.map((field) => rewrite.string(field)).join(", ")}]`] : [];
-  return observeRead(rewrite, decision.body, input, write, variableNameOf(input) ?? "input", options);
+  return observeRead(
+    rewrite,
+    decision.body,
+    input,
+    write,
+    variableNameOf(input) ?? "input",
+    fieldsOption(rewrite, fields),
+  );
 }
 
 /** The members that the decision uses, or undefined if it uses the whole value. */
-function fieldsOf({ uses, operation, site }: Input): string[] | undefined {
+export function fieldsUsed({ uses, operation, site }: Input): string[] | undefined {
   const isDirect = sameRef(operation.call, site.call);
   const data = isDirect ? operation.known.spec.data : undefined;
   const paths = uses.map(({ path }) => (path.length === 0 && data ? data : path.join(".")));

@@ -108,8 +108,11 @@ const isGivenAsItIs = (value: Ref): boolean =>
 /** The option that leaves out what a driver wraps around the data. */
 export function wholeDataOf(rewrite: Rewrite, { site, operation }: Read): string[] {
   const data = sameRef(operation.call, site.call) ? operation.known.spec.data : undefined;
-  return data ? [`fields: [${rewrite.string(data)}]`] : [];
+  return fieldsOption(rewrite, data ? [data] : undefined);
 }
+
+export const fieldsOption = (rewrite: Rewrite, fields: readonly string[] | undefined): string[] =>
+  fields ? [`fields: [${fields.map((field) => rewrite.string(field)).join(", ")}]`] : [];
 
 /** A read that has effects is never repeated, and one that gives a stream cannot be compared. */
 export const isRepeatable = ({ site, operation }: Read): boolean =>
