@@ -7,10 +7,11 @@ export const NOT_STATE_FILE = anyOf(
   "\\w*config\\w* conf cfg \\w*settings prefs preferences options package manifest lock lockfile \\w+rc env mcp schemas? " +
     "openapi swagger credentials? tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
-    "versions? meta metadata stats metrics telemetry usage update",
+    "versions? meta metadata stats metrics telemetry usage update tests? mock policy identity hooks plugins? " +
+    "marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
-  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports?",
+  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode",
 );
 /** Programs that run once, by hand or in a build. */
 export const ONE_OFF_SOURCE =
@@ -22,6 +23,16 @@ export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox sp
 export const STATE_FILE = anyOf(
   "states? checkpoints? queues? tasks? todos? jobs? sessions? progress plans? schedules? cursors? offsets? watermarks? " +
     "memory memories ledger claims pending processed seen store db database journal reminders approvals",
+);
+
+/** Where a program keeps its own data. */
+export const DATA_FOLDER = anyOf("data states? store storage db var");
+/** The two halves of a store. */
+export const LOADS = /^[_#]?(load|restore|read|get|init)/;
+export const SAVES = /^[_#]?(save|persist|flush|write|store)/;
+/** Code whose files are not state, whatever they are called. */
+export const NOT_STATE_CODE = anyOf(
+  "\\w*config\\w* settings preferences caches? cached credentials? tokens? auth oauth manifest",
 );
 
 /** A child process that is another agent or a part of the same system, not a tool with a settled format. */

@@ -25,3 +25,14 @@ export const LOGGER = /(^|\.|_)(console|log|logger|logging|Sentry|stderr|debug)(
 /** Packages whose function takes a promise and stops waiting for it after a time. */
 export const DEADLINE_PACKAGE = /^(p-timeout|promise-timeout|await-timeout|race-signal)$/;
 export const TIMER_NAME = /^(setTimeout|sleep|delay|wait)$/;
+
+/** A helper that only keeps a record of what the program does. */
+export const RECORDING_HELPER =
+  /^_?(log|track|capture|audit|trace|debug|revalidate)([A-Z]\w*)?$|Log$|[a-z](Metrics?|Telemetry|Analytics|Usage|Cache)$/;
+/** Calls that keep a process alive for work that is meant to follow the answer. */
+export const RUNS_AFTER_ANSWER = /^(after|waitUntil|setImmediate|nextTick|queueMicrotask)$/;
+/** An answer that tells of a success and of a lesser failure beside it. */
+export const STATES_PART = /^[^.\n]*\b(successfully|\w+ed|sent)\b[^.\n]*\bbut\b/i;
+/** Words by which code says that nothing has happened, or invites a second try. */
+export const DENIES_EFFECT =
+  /\b(was|were|has|have) ?n[o']t (been )?\w+(ed|ent|aid|ade)\b|\b(nothing|no \w+) (was|has been)\b|\bnot_\w+(ed|ent)\b|safe to (retry|try)|\b(safeToRetry|retryable): true|(timed out|timeout)[^\n]*(try again|retry)/i;

@@ -9,6 +9,8 @@ export const noAbandonedWrite: Rule = {
   level: "error",
   description: "Disallow a timeout that calls a write failed while it may still land",
   messages: {
+    aborted:
+      "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so a second try acts twice. Report the outcome as unknown.",
     abandoned:
       "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so a second try acts twice. Pass it an abort signal, and report the outcome as unknown.",
   },
@@ -20,14 +22,14 @@ function findingFor(write: AbandonedWrite): Finding {
   const place = placeOf(write.at);
   const handler = entry.handler ? describeHandler(entry.handler) : "this function";
   return {
-    messageId: "abandoned",
+    messageId: write.isAborted ? "aborted" : "abandoned",
     data: { effect: quote(effect.label), handler },
     place,
     related: chain(place, [
       entry.handler && link(entry.handler.declaration, `${capitalised(handler)} starts here.`),
       link(deadline.timer, "This timer ends the wait."),
       ...callsDownTo(effect.call, entry.body),
-      link(effect.call, `Nothing stops ${quote(effect.label)}.`),
+      link(effect.call, `${quote(effect.label)} may still land.`),
     ]),
     fixes: () => (write.at === deadline.call ? admitDoubt(write) : []),
   };

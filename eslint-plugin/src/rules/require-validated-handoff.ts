@@ -15,7 +15,7 @@ export const requireValidatedHandoff: Rule = {
     trusted:
       "The JSON of {{source}} is used with no check of its shape, so a wrong or missing field fails far from here, or not at all. Check it where it is parsed.",
     emptied:
-      "When {{source}} does not parse, this goes on as if it were empty, and the next write replaces all that it held. Start afresh only when the file is missing{{more}}.",
+      "When {{source}} does not parse, this goes on as if it were empty, so the work that it held is lost or done again. Start afresh only when the file is missing{{more}}.",
     split:
       'Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. Call `setEncoding("utf8")` on the stream.',
   },

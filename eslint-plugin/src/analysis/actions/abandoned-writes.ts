@@ -1,5 +1,5 @@
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
-import { STATES_DOUBT } from "../../catalog/outcome-words.ts";
+import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
 import { isCallback } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { valuesIn } from "../operations/api.ts";
@@ -8,10 +8,10 @@ import { keysOf } from "../operations/parts.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { statedPurpose } from "../results/changes.ts";
 import { answeringHandlersIn, effectSitesIn, stopsTo } from "../results/effects.ts";
-import { isDiscarded } from "../syntax/control.ts";
+import { catchesFor, isDiscarded } from "../syntax/control.ts";
 import { ancestorsOf, calleeName, findAll, functionAround, isCall, isFunction, stringOf } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
-import { routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { deadlineOn, type Deadline } from "./deadlines.ts";
 
@@ -20,6 +20,8 @@ export interface AbandonedWrite {
   readonly entry: Entry;
   readonly effect: KnownOperation;
   readonly deadline: Deadline;
+  /** Whether a signal does stop the request, which cannot recall one that has arrived. */
+  readonly isAborted: boolean;
   /** The calls from the one under the deadline down to the write. */
   readonly work: readonly Ref[];
   readonly at: Ref;
@@ -38,7 +40,7 @@ export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
     [...handlers, ...others].flatMap((entry) =>
       effectSitesIn(entry.handler, entry.body)
         .flatMap(({ effects }) => effects.filter((effect) => isHarmedByDoubt(entry, effect)))
-        .flatMap((effect) => abandonment(frame, entry, effect) ?? []),
+        .flatMap((effect) => abandonment(frame, entry, effect) ?? abortion(frame, entry, effect) ?? []),
     ),
   );
 }
@@ -74,9 +76,37 @@ function abandonment(checked: Frame, entry: Entry, effect: KnownOperation): Aban
     const witnesses = [...stops.slice(0, index + 1), ...routeTo(deadline.timer).slice(stop.frame.depth)];
     if (isCancelled(entry, effect) || witnesses.some(admitsDoubt)) return undefined;
     const at = [deadline.call, ...stops.slice(0, index).reverse()].find((one) => isInFile(checked, one));
-    return at && { entry, effect, deadline, work: stops.slice(index), at };
+    return at && { entry, effect, deadline, isAborted: false, work: stops.slice(index), at };
   }
   return undefined;
+}
+
+/** A tool that times its request out by a signal, and then tells the model that nothing has happened. */
+function abortion(checked: Frame, entry: Entry, effect: KnownOperation): AbandonedWrite | undefined {
+  if (entry.handler?.spec.kind !== "tool" || effect.does !== "create" || keysOf(effect).length > 0) return undefined;
+  const timer = valuesIn(effect.known.api, ["*.signal"]).find((signal) =>
+    resolve(signal).some(
+      (origin) =>
+        origin.kind === "global" &&
+        (origin.name === "AbortSignal"
+          ? origin.path[0] === "timeout"
+          : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(signal.frame.file.text)),
+    ),
+  );
+  const stops = stopsTo(effect, entry.body);
+  const [site] = stops;
+  const [clause] = timer && site ? catchesFor(site.node, entry.body.node) : [];
+  if (!timer || !site || !clause || !isInFile(checked, site) || !isCall(site.node)) return undefined;
+  if (!DENIES_EFFECT.test(sourceOf(refTo(clause, site))) || stops.some(admitsDoubt)) return undefined;
+  const call = refTo(site.node, site);
+  return {
+    entry,
+    effect,
+    deadline: { call, timer, milliseconds: undefined, rejects: true },
+    isAborted: true,
+    work: stops,
+    at: call,
+  };
 }
 
 /** The signal that a framework gives to a handler knows nothing of the handler's own timer. */

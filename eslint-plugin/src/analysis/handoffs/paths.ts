@@ -11,6 +11,8 @@ export interface FilePath {
   readonly text: string;
   /** The last part of `text`. */
   readonly name: string;
+  /** Whether the name is spelled out, or is a constant or a setting that every run shares. */
+  readonly isFixed: boolean;
   /** The words of the file's name, and of the variables and functions that stand for the whole path. */
   readonly nameWords: string;
   /** The words of its folders, and of the variables that stand for them. */
@@ -26,7 +28,14 @@ export function pathOf(ref: Ref): FilePath {
   const cut = text.lastIndexOf("/") + 1;
   const words = (parts: readonly string[]): string => wordsIn(parts.join(" ")).join(" ");
   const name = text.slice(cut);
-  return { text, name, nameWords: words([name, ...outer]), folderWords: words([text.slice(0, cut), ...inner]) };
+  const isFixed = /^[^*?]+$/.test(name) || (text === "*" && outer.some((one) => /^[A-Z][A-Z\d_]+$/.test(one)));
+  return {
+    text,
+    name,
+    isFixed,
+    nameWords: words([name, ...outer]),
+    folderWords: words([text.slice(0, cut), ...inner]),
+  };
 }
 
 function spell(ref: Ref, depth: number, names: string[], innerNames: string[]): string {

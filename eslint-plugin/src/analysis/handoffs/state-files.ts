@@ -1,17 +1,33 @@
+import { wordsIn } from "../../catalog/conventions.ts";
 import {
+  DATA_FOLDER,
+  LOADS,
+  NOT_STATE_CODE,
   NOT_STATE_FILE,
   NOT_STATE_FOLDER,
   ONE_OFF_SOURCE,
+  SAVES,
   SHARED_FILE,
   STATE_FILE,
 } from "../../catalog/handoff-words.ts";
+import { handlersIn } from "../handlers/find.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
 import { operationsAt } from "../operations/reach.ts";
+import { isInFile } from "../ownership.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, calleeName, declaredName, functionAround, type CallNode } from "../syntax/nodes.ts";
-import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import {
+  ancestorsOf,
+  argumentsOf,
+  calleeName,
+  declaredName,
+  functionAround,
+  isClass,
+  isFunction,
+} from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
+import { remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { pathOf, type FilePath } from "./paths.ts";
 
 /** A read, a write or a rename of a whole file. */
@@ -28,8 +44,8 @@ const MENTIONS_FILES = /(read|write|output)(File|Json|JSON)|\w\.json["'`]/;
 export const fileAccessesIn = (frame: Frame): FileAccess[] => accessesOf({ node: frame.file.ast, frame });
 
 const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
-  const { text, path } = frame.file;
-  if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(path)) return [];
+  const { text } = frame.file;
+  if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(frame.file.path)) return [];
   const { calls } = indexOf(frame.file);
   const direct = calls.filter((call) => TOUCHES_FILE.test(calleeName(call) ?? ""));
   // A helper that is given the path says nothing about the file. Its callers do.
@@ -43,7 +59,12 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
     .flatMap((node) => operationsAt({ node, frame }).filter(isWholeFileAccess))
     .flatMap((operation) => {
       const [file] = valuesIn(operation.known.api, operation.known.spec.resource);
-      return file ? { operation, path: pathOf(file), identity: resourceOf(operation) ?? "" } : [];
+      const path = file && pathOf(file);
+      // A fault in another file is this one's business only where this one names the file.
+      const isOwn =
+        isInFile(frame, operation.call) ||
+        (path && /\w/.test(path.name) && text.includes(path.name.split("*").at(-1) ?? ""));
+      return path && isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
     });
 });
 
@@ -65,15 +86,31 @@ export function counterpartOf(frame: Frame, { operation, path, identity }: FileA
   );
 }
 
+/** The names of the functions and classes that an access is made from. */
+export const namesAround = ({ operation }: FileAccess): string[] =>
+  routeTo(operation.call)
+    .flatMap(({ node }) => [...ancestorsOf(node)])
+    .flatMap((outer) => (isFunction(outer) || isClass(outer) ? (declaredName(outer) ?? []) : []));
+
 /** Whether the file holds state that a later run or another process goes on from. */
 export function holdsState(frame: Frame, access: FileAccess): boolean {
-  const { name, nameWords, folderWords } = access.path;
+  const { text, name, nameWords, folderWords, isFixed } = access.path;
   const extension = /\.(\w+)$/.exec(name)?.[1];
   if (extension && !/^(json|jsonl|ndjson|state|dat)$/.test(extension)) return false;
   if (NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords)) return false;
-  if (isShared(access.path)) return true;
-  if (access.path.text.includes("?")) return false;
-  const isNamedState = STATE_FILE.test(nameWords) || (name.includes("*") && STATE_FILE.test(folderWords));
-  const isSpelledOut = /^[^*]+\.\w+$/.test(name);
-  return counterpartOf(frame, access) ? isNamedState || isSpelledOut : isNamedState && isSpelledOut;
+  const codeWords = wordsIn(namesAround(access).join(" ")).join(" ");
+  const isSpelledAsState = STATE_FILE.test(wordsIn(name).join(" "));
+  if (!isSpelledAsState && NOT_STATE_CODE.test(codeWords)) return false;
+  if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
+  if (text.includes("?")) return false;
+
+  const isNamedState = STATE_FILE.test(nameWords);
+  if (isSpelledAsState || (isFixed && (isNamedState || /(^|\/)\.?states?\/[^/]*$/.test(text)))) return true;
+  const other = counterpartOf(frame, access);
+  if (!other) return false;
+  if (isNamedState || STATE_FILE.test(codeWords) || (name.includes("*") && STATE_FILE.test(folderWords))) return true;
+  // A tool that edits its user's settings also reads a file and writes it again, so that alone is not enough.
+  const [read, write] = access.operation.does === "read" ? [access, other] : [other, access];
+  const isStore = namesAround(read).some((one) => LOADS.test(one)) && namesAround(write).some((one) => SAVES.test(one));
+  return isFixed && (isStore || DATA_FOLDER.test(`${folderWords} ${nameWords}`) || handlersIn(frame).length > 0);
 }

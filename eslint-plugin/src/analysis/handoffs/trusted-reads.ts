@@ -1,26 +1,29 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
+import { CHECKS_VALUE, LOADS } from "../../catalog/handoff-words.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn, onlyLogs } from "../results/effects.ts";
 import { TEXT, fateOf, type Use } from "../results/fate.ts";
 import { catchesFor, leaves } from "../syntax/control.ts";
-import { indexOf } from "../syntax/file-index.ts";
+import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import {
   argumentsOf,
   callTaking,
   calleeName,
   closest,
+  contains,
   declaredName,
   functionAround,
+  startOf,
+  unwrap,
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
-import { calleesOf } from "../values/resolve.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { calleesOf, soleExpression } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
-import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "./state-files.ts";
+import { counterpartOf, fileAccessesIn, holdsState, namesAround, type FileAccess } from "./state-files.ts";
 
 /** JSON from another run or process that is used as it is, or taken for empty when it does not parse. */
 export interface TrustedRead {
@@ -45,7 +48,7 @@ export function trustedReadsIn(frame: Frame): TrustedRead[] {
 const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
   const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess): TrustedRead[] => {
     const writer = file && counterpartOf(frame, file);
-    const [isChecked, forgiving] = [isLookedAt(parse), writer && forgivingCatch(parse)];
+    const [isChecked, forgiving] = [isLookedAt(parse), file && forgivingCatch(parse, file, writer)];
     const at = lastStopIn(frame, parse, undefined);
     return (isChecked && !forgiving) || !isInFile(frame, at)
       ? []
@@ -83,7 +86,11 @@ function isLookedAt(parse: Ref<CallNode>): boolean {
   const own = fateOf(parse);
   const uses = [...own, ...own.filter(({ kind }) => kind === "return").flatMap(({ ref }) => usesByCallers(ref))];
   const relies = ({ kind, ref, members }: Use): boolean =>
-    !members.includes(TEXT) && !(kind === "argument" && onlyLogs(callTaking(ref.node) ?? ref.node));
+    kind === "member"
+      ? members.length > 1 && !members.includes(TEXT) && !(ref.node.type === "MemberExpression" && ref.node.optional)
+      : kind !== "test" &&
+        !members.includes(TEXT) &&
+        !(kind === "argument" && onlyLogs(callTaking(ref.node) ?? ref.node));
   return isTypedUnknown(parse.node) || !uses.some(relies) || uses.some(checksShape);
 }
 
@@ -146,7 +153,12 @@ function checksShape({ kind, ref, members }: Use): boolean {
 }
 
 /** A `catch` that does no more than log, and then goes on with a default. */
-function forgivingCatch({ node, frame }: Ref): TSESTree.CatchClause | undefined {
+function forgivingCatch(
+  parse: Ref,
+  file: FileAccess,
+  writer: FileAccess | undefined,
+): TSESTree.CatchClause | undefined {
+  const { node, frame } = parse;
   const [clause] = catchesFor(node, functionAround(node) ?? frame.file.ast);
   const startsAfresh = (statement: Node): boolean => {
     if (statement.type === "IfStatement")
@@ -160,5 +172,18 @@ function forgivingCatch({ node, frame }: Ref): TSESTree.CatchClause | undefined 
   };
   // In a loop over many files, one that does not parse is skipped and stays as it is.
   const isSkipped = clause && closest(clause, runsPerItem, functionAround(functionAround(node) ?? node));
-  return clause && !isSkipped && startsAfresh(clause.body) ? clause : undefined;
+  if (!clause || isSkipped || !startsAfresh(clause.body)) return undefined;
+
+  const fn = functionAround(node);
+  const writes = writer ? routeTo(writer.operation.call).filter((stop) => stop.frame.file === frame.file) : [];
+  // A write inside the `try` is skipped along with the rest.
+  if (writes.some((write) => contains(clause.parent, write.node))) return undefined;
+  const isLoader = namesAround(file).some((name) => LOADS.test(name));
+  if (writer)
+    return isLoader || writes.some((write) => contains(fn ?? frame.file.ast, write.node)) ? clause : undefined;
+  // With no write in sight, only a default that looks like real state misleads. A null says "not known".
+  const defaults = fn ? returnedBy(frame.file, fn).filter((value) => startOf(value) > startOf(clause)) : [];
+  const isEmptyState = (value: Node): boolean =>
+    /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);
+  return isLoader && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
 }

@@ -1,11 +1,11 @@
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
-import { LOGGER, MONITORING_URL } from "../../catalog/outcome-words.ts";
+import { LOGGER, MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
 import { isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
-import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
@@ -23,9 +23,13 @@ export const answeringHandlersIn = (frame: Frame): Handler[] =>
 export function isEffect(handler: Handler | undefined, operation: Operation): operation is KnownOperation {
   if (!isWrite(operation)) return false;
   const { request } = operation.known;
+  const helpers = routeTo(operation.call).slice(handler?.fn.frame.depth, -1);
+  if (helpers.some(({ node }) => isCall(node) && RECORDING_HELPER.test(calleeName(node) ?? ""))) return false;
   if (request?.url && MONITORING_URL.test(`${request.address} ${wordsIn(sourceOf(request.url)).join(" ")}`))
     return false;
-  return handler?.spec.kind === "tool" ? isToolsChange(handler, operation) : !isBookkeeping(operation);
+  return handler?.spec.kind === "tool"
+    ? isToolsChange(handler, operation)
+    : !isBookkeeping(operation) && !(isOnFile(operation) && operation.does === "delete");
 }
 
 export interface EffectSite extends Site {

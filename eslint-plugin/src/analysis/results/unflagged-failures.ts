@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { ADMITS_FAILURE } from "../../catalog/conventions.ts";
-import { STATES_DOUBT, STATES_FAILURE } from "../../catalog/outcome-words.ts";
+import { STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -67,7 +67,7 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
 
     const effect = effectBeside(handler, exit, clause, sites);
     const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
-    if (!answer || STATES_DOUBT.test(answer.words)) return [];
+    if (!answer || STATES_DOUBT.test(answer.words) || STATES_PART.test(answer.words)) return [];
     const words = answer.sentences[0] ? sketch(piecesOf(answer.sentences[0])) : "";
     const admits = STATES_FAILURE.test(words) || STATES_FAILURE.test(answer.words);
     const isReported = clause
@@ -149,19 +149,20 @@ function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
   const isFlagged = resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent");
   if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || propertyNamed(object, "details"))
     return undefined;
-  return { kind: "prose", isMcp: true, sentences: texts, words: texts.map(wordsOf).join(" ") };
+  const words = texts.map(wordsOf);
+  return words.includes(undefined)
+    ? undefined
+    : { kind: "prose", isMcp: true, sentences: texts, words: words.join(" ") };
 }
 
-/** What a text says. For JSON that tells of a failure, a word for that. */
-function wordsOf(text: Ref): string {
-  const isFalse = ({ node }: Ref): boolean => node.type === "Literal" && node.value === false;
-  const tellsOfFailure = withoutEncoding(text).some((data) => {
-    const object = data === text ? undefined : soleExpression(data)?.node;
-    const error = propertyNamed(object, "error")?.value;
-    return (
-      select(data, [/^(ok|success)$/]).some(isFalse) ||
-      (error !== undefined && !propertyNamed(object, /^(ok|success)$/))
-    );
-  });
-  return tellsOfFailure ? "Error" : sketch(piecesOf(text));
+/** What a text says. For JSON, a word if it tells of a failure, and otherwise nothing. */
+function wordsOf(text: Ref): string | undefined {
+  const encoded = withoutEncoding(text).filter((data) => data !== text);
+  const tellsOfFailure = (data: Ref): boolean => {
+    const flags = select(data, [/^(ok|success)$/]).map((flag) => soleExpression(flag)?.node);
+    return flags.length > 0
+      ? flags.every((flag) => flag?.type === "Literal" && flag.value === false)
+      : propertyNamed(soleExpression(data)?.node, "error") !== undefined;
+  };
+  return encoded.length === 0 ? sketch(piecesOf(text)) : encoded.every(tellsOfFailure) ? "Error" : undefined;
 }

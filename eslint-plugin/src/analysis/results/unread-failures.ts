@@ -1,12 +1,28 @@
-import { FAILURE_MEMBER, REFUSES_IN_BODY, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
+import {
+  FAILURE_MEMBER,
+  REFUSES_IN_BODY,
+  RUNS_AFTER_ANSWER,
+  STATUS_MEMBERS,
+  THROWS_INSTEAD,
+} from "../../catalog/outcome-words.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { linksOf, valuesIn } from "../operations/api.ts";
 import type { KnownOperation, Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace } from "../ownership.ts";
-import { isAwaited, isDiscarded } from "../syntax/control.ts";
-import { callTaking, functionAround } from "../syntax/nodes.ts";
+import { catchesFor, isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  closest,
+  functionAround,
+  isCall,
+  memberOn,
+} from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
@@ -64,6 +80,7 @@ export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
       const sign = failureSignOf(operation);
       // A call that nobody waits for is the business of `no-dropped-action`.
       if (!sign || (isDiscarded(operation.end.node) && !isAwaited(operation.end.node))) return [];
+      if (isLeftToChance(handler, operation)) return [];
       const noticed = fateOf(operation.end).filter((use) => notices(handler, sign, use));
       const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
       if (noticed.length > 0 && !logged) return [];
@@ -78,6 +95,34 @@ export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
 const matters = (handler: Handler, operation: Operation): operation is KnownOperation =>
   (operation.known?.spec.failsIn !== undefined && /^(work|wait)$/.test(operation.does ?? "")) ||
   isEffect(handler, operation);
+
+const MAX_CALLS_AWAY = 2;
+
+/** A clean-up, an afterthought, or a call under an empty `catch`: its author has chosen to go on whatever happens. */
+function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
+  const stops = stopsTo(operation, handler.fn);
+  const isAside = (outer: Node): boolean =>
+    (outer.parent?.type === "TryStatement" && outer === outer.parent.finalizer) ||
+    (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? ""));
+  const isIgnored = stops.some(({ node, frame }) => {
+    const fn = frame.call?.fn ?? handler.fn.node;
+    const [clause] = catchesFor(node, fn);
+    const isMuted = clause ? clause.body.body.length === 0 : isMutedByCatch(node);
+    return isMuted || closest(node, isAside, fn) !== undefined;
+  });
+  // So far from the handler, what a helper's callers expect of it cannot be told.
+  const isRemote = operation.call.frame.file !== handler.fn.frame.file && stops.length > MAX_CALLS_AWAY + 1;
+  return isRemote || (isIgnored && !isSoleCall(handler, stops));
+}
+
+const isSoleCall = (handler: Handler, [site, ...inner]: readonly Ref[]): boolean =>
+  site !== undefined && inner.length === 0 && holdsAllWork(handler, site.node);
+
+function isMutedByCatch(call: Node): boolean {
+  const member = memberOn(call);
+  const next = member && callOn(member);
+  return next !== undefined && calleeName(next) === "catch" && argumentsOf(next).every(onlyLogs);
+}
 
 /** Whether this use could bring the failure to light. In doubt, it could. */
 function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
@@ -113,9 +158,14 @@ function onlyLoggedTest(handler: Handler, operation: KnownOperation, noticed: re
   const outer = test.ref.node.parent;
   const isNegated = outer?.type === "UnaryExpression";
   const statement = isNegated ? outer.parent : outer;
-  const isLoggedOnly = statement?.type === "IfStatement" && !statement.alternate && onlyLogs(statement.consequent);
+  const isLoggedOnly =
+    statement?.type === "IfStatement" &&
+    !statement.alternate &&
+    (statementsOf(statement.consequent) ?? [statement.consequent]).every(
+      (one) => onlyLogs(one) || (handler.spec.kind === "job" && one.type === "ReturnStatement" && !one.argument),
+    );
   const holdsOnFailure = isNegated === (test.members[0] === "ok");
-  return isLoggedOnly && holdsOnFailure && holdsAllWork(handler, site.node)
+  return isLoggedOnly && holdsOnFailure && handler.spec.kind !== "route" && holdsAllWork(handler, site.node)
     ? { node: statement, frame: test.ref.frame }
     : undefined;
 }

@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { AbandonedWrite } from "../../analysis/actions/abandoned-writes.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import { catchesFor, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { catchesFor, conditionsOn, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
 import { endOf, findAll, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo } from "../../analysis/values/frame.ts";
@@ -55,12 +55,17 @@ function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call } }: A
   rewrite.insert(endOf(call.node), `.catch((${error}) => {${body}})`);
 }
 
-/** Replaces the last answer of a `catch`. A lost connection and a server's error prove no more than a timeout does. */
+/** Replaces the answer that a `catch` gives to a timeout. A lost connection and a server's error prove no more than a timeout does. */
 function answerUnknown(rewrite: Rewrite, handler: Handler, clause: TSESTree.CatchClause): void {
-  const last = clause.body.body.at(-1);
-  const returns = findAll(clause, (node): node is Node => node.type === "ReturnStatement");
-  const isAboutTime = /time|deadline|abort/i.test(rewrite.source(clause)) && returns.length > 1;
-  need(last?.type === "ReturnStatement" && last.argument && !isAboutTime);
+  const returns = findAll(clause, (node): node is TSESTree.ReturnStatement => node.type === "ReturnStatement");
+  const isForTimeout = (exit: Node): boolean =>
+    conditionsOn(exit, clause).some(
+      ({ test, outcome }) => outcome === true && /^[^!]*(time|deadline|abort)/i.test(rewrite.source(test)),
+    );
+  const isUndivided = returns.length === 1 || !/time|deadline|abort/i.test(rewrite.source(clause));
+  const last = returns.find(isForTimeout) ?? (isUndivided ? clause.body.body.at(-1) : undefined);
+
+  need(last?.type === "ReturnStatement" && last.argument);
   const old = refTo(last.argument, handler.fn);
   const error = errorNameOf(rewrite, clause);
   if (mayHaveOutputSchema(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {

@@ -40,7 +40,9 @@ function throwAfterLog(rewrite: Rewrite, operation: KnownOperation, test: Node):
   need(test.type === "IfStatement");
   const code = `throw new Error(${rewrite.string(`${operation.label} failed`)})`;
   const last = statementsOf(test.consequent)?.at(-1);
-  if (last) rewrite.addAfter(last, code);
+  const exit = last ?? test.consequent;
+  if (exit.type === "ReturnStatement") rewrite.replaceRange(...exit.range, code + rewrite.style.semicolon);
+  else if (last) rewrite.addAfter(last, code);
   else if (test.consequent.type === "BlockStatement") rewrite.insert(endOf(test.consequent) - 1, ` ${code} `);
   else
     rewrite.wrap(

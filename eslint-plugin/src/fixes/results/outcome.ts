@@ -29,6 +29,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { countOf, resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { flagsKnownAt, isRuledOutBy, type Flag } from "./flags.ts";
 
 /** How the code can know, at its exit, whether the change was made. Empty where getting there is proof. */
 export interface Outcome {
@@ -52,8 +53,9 @@ export function outcomeAt(rewrite: Rewrite, { changes, exit, fn }: VagueResult, 
   const outcomes = changes.map((change, at): Outcome => {
     const route = routes[at] ?? [];
     const isDirect = route.length === 1;
-    need(route.slice(1).every(passesFailureOn));
     const [site] = route;
+    const flags = site ? flagsKnownAt(site.node, place) : [];
+    need(route.slice(1).every((stop, depth) => passesFailureOn(stop, depth === 0 ? flags : [])));
     need(
       site && catchesFor(site.node, fn.node).every((clause) => leaves(clause.body) || contains(clause.parent, place)),
     );
@@ -99,21 +101,23 @@ export function throughGuards(call: Node): Node {
   return guard && /^guard(Decision|Effect)$/.test(calleeName(guard) ?? "") ? guard : call;
 }
 
-/** Whether a helper always makes this call, waits for it, and lets its failure reach the caller. */
-function passesFailureOn({ node: call, frame }: Ref): boolean {
+/** Whether a helper always makes this call, waits for it, and lets its failure reach the caller: as a throw or a flag. */
+function passesFailureOn({ node: call, frame }: Ref, flags: readonly Flag[]): boolean {
   const node = throughGuards(call);
   const fn = frame.call?.fn;
   if (!fn || functionAround(node) !== fn) return false;
   const returnsEarlier = indexOf(frame.file)
     .bodies.get(fn)
-    ?.returns.some((exit) => endOf(exit) <= startOf(node));
-  const rethrows = catchesFor(node, fn).every((clause) => leaves(clause.body) && !hasReturn(clause));
+    ?.returns.some((exit) => endOf(exit) <= startOf(node) && !isRuledOutBy(flags, { node: exit, frame }));
+  const rethrows = catchesFor(node, fn).every(
+    (clause) => leaves(clause.body) && returnsIn(clause).every((exit) => isRuledOutBy(flags, { node: exit, frame })),
+  );
   const isWaitedFor = isAwaited(node) || isReturned(node) || !fn.async;
   return !returnsEarlier && rethrows && isWaitedFor && !conditionsOn(node, fn).some(({ encloses }) => encloses);
 }
 
-const hasReturn = (node: Node): boolean =>
-  findAll(node, (inner): inner is Node => inner.type === "ReturnStatement").length > 0;
+const returnsIn = (node: Node): Node[] => findAll(node, (inner): inner is Node => inner.type === "ReturnStatement");
+const hasReturn = (node: Node): boolean => returnsIn(node).length > 0;
 
 function canMatchNothing({ known: { spec, statement }, does }: KnownOperation): boolean {
   return statement ? does !== "create" || /on conflict|ignore/i.test(statement.text) : spec.count !== undefined;
