@@ -1,10 +1,9 @@
-// Times `surefoot check` beside ESLint with the TypeScript parser and no rules, on the same files.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+// Times `surefoot check` and the plugin beside ESLint with the TypeScript parser and no rules, on the same files.
+import { cpSync, existsSync, writeFileSync } from "node:fs";
+import { dirname, join, parse, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { bundle, dist } from "../scripts/bundle.mjs";
+import { check, countFindings, machine, measure, median, scratch } from "./measure.mjs";
 
 const { values, positionals } = parseArgs({
   options: { runs: { type: "string", default: "3" } },
@@ -16,46 +15,52 @@ if (positionals.length === 0 || !(runs >= 1)) {
   process.exit(2);
 }
 const paths = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
-const scratch = mkdtempSync(join(tmpdir(), "surefoot-bench-"));
-process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-function measure(script, ...args) {
-  const memoryFile = join(scratch, "memory");
-  const started = performance.now();
-  const run = spawnSync(
-    process.execPath,
-    ["--require", join(import.meta.dirname, "check-memory.cjs"), script, ...args],
-    {
-      env: { ...process.env, PEAK_MEMORY_FILE: memoryFile },
-      encoding: "utf8",
-      maxBuffer: 2 ** 30,
-      stdio: ["ignore", "pipe", "inherit"],
-    },
-  );
-  const seconds = (performance.now() - started) / 1000;
-  if (run.status !== 0 && run.status !== 1) process.exit(2);
-  return { seconds, megabytes: Number(readFileSync(memoryFile, "utf8")) / 1024, results: JSON.parse(run.stdout) };
+/** The paths in each of ten copies of the project, so that their imports lead where they did. */
+function tenfold() {
+  let top = paths[0];
+  while (paths.some((path) => relative(top, path).startsWith(".."))) top = dirname(top);
+  if (top === parse(top).root) throw new Error("The paths must lie in one project");
+  const filter = (path) => !/(^|[/\\])(node_modules|\.git)$/.test(path) && existsSync(path);
+  return Array.from({ length: 10 }, (_, at) => {
+    const copy = join(scratch, `copy-${at}`);
+    cpSync(top, copy, { recursive: true, filter });
+    return paths.map((path) => join(copy, relative(top, path)));
+  }).flat();
 }
-
-const surefoot = () => measure(join(dist, "cli.js"), "check", ...paths, "--format", "json");
-const list = join(scratch, "files.json");
-const eslint = () => measure(join(import.meta.dirname, "check-eslint.mjs"), list);
 
 await bundle();
 // The first run fills the disk cache and tells which files there are.
-const { results } = surefoot();
-const files = results.map(({ filePath }) => filePath);
-writeFileSync(list, JSON.stringify(files));
+const { results } = check(...paths);
+const list = join(scratch, "files.json");
+writeFileSync(list, JSON.stringify(results.map(({ filePath }) => filePath)));
+const copies = tenfold();
 
-const rounds = Array.from({ length: runs }, () => ({ surefoot: surefoot(), eslint: eslint() }));
-if (rounds.some(({ eslint }) => eslint.results !== files.length)) throw new Error("ESLint did not read the same files");
+const eslint = (...plugin) => measure(join(import.meta.dirname, "check-eslint.mjs"), list, ...plugin);
+const CONTENDERS = {
+  "surefoot check": () => check(...paths),
+  "ESLint, no rules": () => eslint(),
+  "ESLint, our rules": () => eslint(join(dist, "index.js")),
+  "surefoot check, ten times the files": () => check(...copies),
+};
+const rounds = Array.from({ length: runs }, () => Object.values(CONTENDERS).map((run) => run()));
+for (const [, bare, withPlugin, large] of rounds) {
+  if (bare.results.files !== results.length || large.results.length !== 10 * results.length)
+    throw new Error("Not the same files");
+  const ours = results.flatMap(({ messages }) => messages).filter(({ ruleId }) => ruleId).length;
+  if (withPlugin.results.findings < ours) throw new Error("The plugin did not give the command's findings");
+}
 
-const median = (tool, figure) => rounds.map((round) => round[tool][figure]).sort((a, b) => a - b)[Math.floor(runs / 2)];
-const row = (name, tool) =>
-  `${name.padEnd(18)}${median(tool, "seconds").toFixed(2).padStart(7)} s${median(tool, "megabytes").toFixed(0).padStart(7)} MB`;
-const findings = results.flatMap(({ messages }) => messages).length;
-console.log(`${files.length} files, ${findings} findings; median of ${runs}; Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}
-${row("surefoot check", "surefoot")}
-${row("ESLint, no rules", "eslint")}
-speed:  ${(median("eslint", "seconds") / median("surefoot", "seconds")).toFixed(1)} times ESLint's
-memory: ${(median("surefoot", "megabytes") / median("eslint", "megabytes")).toFixed(2)} of ESLint's`);
+const figures = Object.keys(CONTENDERS).map((name, at) => {
+  const [seconds, megabytes] = ["seconds", "megabytes"].map((figure) =>
+    median(rounds.map((round) => round[at][figure])),
+  );
+  return { name, seconds, megabytes };
+});
+const [command, bare, withPlugin, large] = figures;
+console.log(`${results.length} files, ${countFindings(results)} findings; median of ${runs}; ${machine}
+${figures.map(({ name, seconds, megabytes }) => `${name.padEnd(36)}${seconds.toFixed(2).padStart(7)} s${megabytes.toFixed(0).padStart(7)} MB`).join("\n")}
+speed:  ${(bare.seconds / command.seconds).toFixed(1)} times ESLint's
+memory: ${(command.megabytes / bare.megabytes).toFixed(2)} of ESLint's
+plugin: adds ${(100 * (withPlugin.seconds / bare.seconds - 1)).toFixed(0)}% to ESLint's time
+growth: ${(large.seconds / command.seconds).toFixed(1)} times as long on ten times the files`);

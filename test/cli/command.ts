@@ -12,6 +12,7 @@ export function surefoot(cwd: string, ...args: string[]) {
     cwd,
     encoding: "utf8",
     maxBuffer: 2 ** 28,
+    timeout: 150_000,
   });
 }
 

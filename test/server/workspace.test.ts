@@ -104,6 +104,21 @@ describe("settings and configuration in the editor", () => {
     await editor.diagnostics("tool.ts", severity(1));
   });
 
+  it("include the baseline, which hides old findings as their lines move", async () => {
+    const editor = await editorWith({ "tool.ts": RANDOM_KEY });
+    assert.equal((await editor.open("tool.ts")).length, 1);
+    surefoot(editor.folder, "baseline");
+    editor.changedOnDisk("surefoot.baseline.jsonl");
+    await editor.diagnostics("tool.ts", none);
+    editor.close("tool.ts");
+    const copy = RANDOM_KEY.slice(RANDOM_KEY.indexOf("export")).replace("const refund", "const copy");
+    const found = await editor.open("tool.ts", `\n${RANDOM_KEY}${copy}`);
+    assert.deepEqual(
+      found.map(({ range }) => range.start.line),
+      [19],
+    );
+  });
+
   it("take effect when the file changes, and a bad file is reported on itself until it is mended", async () => {
     const editor = await editorWith({});
     await editor.open("tool.ts", RANDOM_KEY);

@@ -1,3 +1,4 @@
+import type { Binding } from "../syntax/file-index.ts";
 import { calleeName, functionAround, isCall, memberName, withoutCasts } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
@@ -9,10 +10,13 @@ const MAX_STEPS = 12;
 
 /** Whether the code treats a value as a promise. `fn` is the function being read, and its caller may await it. */
 export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
+  const followed = new Set<Binding>();
+
   function throughVariable(id: Node, from: Node, steps: number): boolean {
     const binding = id.type === "Identifier" ? bindingOf(file, id) : undefined;
+    if (!binding || followed.size === followed.add(binding).size) return false;
     // What is only returned later is most often data, so here it takes a real `await`.
-    const later = binding ? referencesTo(file, binding).filter(({ range }) => range[0] > from.range[1]) : [];
+    const later = referencesTo(file, binding).filter(({ range }) => range[0] > from.range[1]);
     return later.some((reference) => follow(reference, steps, false));
   }
 
