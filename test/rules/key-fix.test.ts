@@ -82,13 +82,25 @@ describe("the fix of no-random-idempotency-key", () => {
       import Stripe from "stripe"; const stripe = new Stripe("k");
       export async function pay(charge: string, tenant: string) {
         const now = Date.now();
-        const params = { charge, metadata: { at: now, day: new Date().toISOString().slice(0, 10) } };
+        const params = { charge, metadata: { day: new Date().toISOString().slice(0, 10) } };
         await stripe.refunds.create(params, { idempotencyKey: \`\${tenant}-\${now}\` });
       }`,
-      `const now = Date.now();`,
+
       `intentKey("pay: refunds.create", { charge, tenant })`,
     );
     assert.match(applied[0].unsafe, /changes on each try/);
+  });
+
+  it("guards a request whose body the provider would refuse under a stable key", () => {
+    fix(
+      `
+      ${HEAD}
+      export async function pay(charge: string) {
+        await stripe.refunds.create({ charge, metadata: { at: Date.now() } }, { idempotencyKey: randomUUID() });
+      }`,
+      `guardEffect({ action: "pay: refunds.create", params: { charge } }, (key) =>`,
+      `{ idempotencyKey: key }`,
+    );
   });
 
   it("leaves out a model's words", () => {

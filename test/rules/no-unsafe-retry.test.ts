@@ -100,6 +100,10 @@ describe(RULE, () => {
         `await pRetry(async () => { try { await ${MESSAGE}; } catch (e) { if (e.status === 429) throw e; throw new AbortError(e); } });`,
         P_RETRY,
       ),
+      "a listener that throws": sending(
+        `await pRetry(() => ${MESSAGE}, { onFailedAttempt({ error }) { if (error.status !== 429) throw error; } });`,
+        P_RETRY,
+      ),
       "a bail": sending(
         `await again(async (bail) => { try { await ${MESSAGE}; } catch (e) { bail(e); } });`,
         `import again from "async-retry";`,

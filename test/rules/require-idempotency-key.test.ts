@@ -106,6 +106,10 @@ describe(RULE, () => {
         `await stripe.customers.update(id, {}); await stripe.paymentIntents.capture(id); await stripe.billingPortal.sessions.create({ customer: id });`,
       ),
       "a task with retries off": `import { task } from "@trigger.dev/sdk"; ${STRIPE} task({ id: "t", retry: { maxAttempts: 1 }, run: async ({ id, cents }) => ${CHARGE} });`,
+      "a payout of the whole balance": inJob(
+        STRIPE,
+        `const { available } = await stripe.balance.retrieve(); await stripe.payouts.create({ amount: available[0].amount });`,
+      ),
       "a timer": `import cron from "node-cron"; ${RESEND} cron.schedule("0 9 * * *", async () => ${MAIL});`,
       "a host that is not known to take a key": inTool(
         "",
@@ -235,6 +239,18 @@ describe(RULE, () => {
         fixed(sample, { rule: RULE, choice: 1 }).text,
         `params: { cents, id }, keyed: { forMs: 86400000 } }, (key) =>`,
         `{ idempotencyKey: key }`,
+      );
+    });
+
+    it("never hashes a React element", () => {
+      const mail = (body) => fix(inJob(`import { Welcome } from "emails"; ${RESEND}`, body)).text;
+      assertHolds(
+        mail(`const mail = { to: id, react: Welcome({ cents }) }; await resend.emails.send(mail);`),
+        `emails.send", { id, cents }`,
+      );
+      assertHolds(
+        mail(`const page = Welcome({ cents }); await resend.emails.send({ to: id, react: page });`),
+        `emails.send", { id, cents }`,
       );
     });
 

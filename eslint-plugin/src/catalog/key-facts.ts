@@ -47,6 +47,8 @@ export interface CallKeyFacts {
   readonly key?: KeySlot;
   /** Doing it twice does no harm: it makes something that expires unused, or the provider refuses the second. */
   readonly isRepeatable?: true;
+  /** A read, by its label. Where the call pays out what that gave, a repeat finds nothing left. */
+  readonly drains?: string;
   /** The workflow engine records the call, and does not make it again on a replay. */
   readonly isStep?: true;
   /** When the work goes on after this pause, its function runs again from the top, in this scope. */

@@ -7,11 +7,11 @@ import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 
 const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
-  ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot) ?? []) ?? [],
+  ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot)?.[0] ?? []) ?? [],
 );
-// Stripe's `identifier` is too common a word to say anything.
+const TOO_COMMON = /^(identifier|workflowId)$/;
 const NAMES_SLOT = new RegExp(
-  [...new Set(KEY_WORDS.filter((word) => word !== "identifier")), "idempoten|paypal-request-id"].join("|"),
+  [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id"].join("|"),
   "i",
 );
 const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;

@@ -91,10 +91,11 @@ function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth 
   return listed.length > 0 ? listed.some((text) => names(text, ending)) : "unknown";
 }
 
-/** What a predicate gives back. */
-export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0): Truth {
+/** What a predicate gives back. For a listener, whether it ends without a throw. */
+export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0, isListener = false): Truth {
   const run = ([first, ...rest]: readonly Node[], forks: number): Truth => {
-    if (!first) return false;
+    if (!first || (isListener && first.type === "ReturnStatement")) return isListener;
+    if (first.type === "ThrowStatement") return false;
     if (first.type === "ReturnStatement")
       return first.argument ? truthOf(refTo(first.argument, fn), ending, depth) : false;
     if (first.type === "BlockStatement") return run([...first.body, ...rest], forks);
@@ -107,5 +108,6 @@ export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0
     return a === b ? a : truth === "either" && a !== "unknown" && b !== "unknown" ? "either" : "unknown";
   };
   const { body } = fn.node;
+  if (isListener && !/\bthrow\b/.test(sourceOf(fn))) return true;
   return body.type === "BlockStatement" ? run(body.body, 0) : truthOf(refTo(body, fn), ending, depth);
 }

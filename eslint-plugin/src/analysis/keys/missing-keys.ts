@@ -1,7 +1,7 @@
 import { oncePerPlace } from "../ownership.ts";
 import type { Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
-import { isLookedUpFirst } from "./once.ts";
+import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
 import { ownedBy, repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
@@ -18,7 +18,7 @@ function unkeyedIn(frame: Frame): UnkeyedEffect[] {
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
     // "Find or create" cures a repeat of the whole, for all but what cannot be taken back.
     const isFoundAgain = !retry && operation.does === "create" && !operation.movesMoney && isLookedUpFirst(operation);
-    return isFoundAgain ? [] : { ...effect, slot };
+    return isFoundAgain || (!retry && usesUpItsSource(operation)) ? [] : { ...effect, slot };
   });
 }
 

@@ -2,6 +2,7 @@ import { wordsIn } from "../../catalog/conventions.ts";
 import { CLAIMED, DONE_BEFORE, RUNS_ONCE } from "../../catalog/repeats.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
+import { payloadOf } from "../operations/parts.ts";
 import { conditionsOn, provenBy } from "../syntax/control.ts";
 import { ancestorsOf, callTaking, calleeName, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
@@ -91,4 +92,14 @@ export function isLookedUpFirst({ call }: KnownOperation): boolean {
       operationsBehind(proof.test).some(isRead)
     );
   });
+}
+
+export function usesUpItsSource(operation: KnownOperation): boolean {
+  const { drains } = operation.known.spec;
+  return (
+    drains !== undefined &&
+    payloadOf(operation)
+      .flatMap(operationsBehind)
+      .some(({ label }) => label === drains)
+  );
 }

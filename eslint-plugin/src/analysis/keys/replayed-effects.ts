@@ -18,7 +18,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
@@ -42,13 +42,17 @@ type Pause = Pick<ReplayedEffect, "pause" | "lies" | "scopeImport">;
 export const replayedEffectsIn = (frame: Frame): ReplayedEffect[] => effectsOfProgram({ node: frame.file.ast, frame });
 
 const effectsOfProgram = remembered(({ frame }: Ref): ReplayedEffect[] => {
-  const mayInterrupt = /interrupt|langgraph/i.test(frame.file.text);
+  const mayInterrupt = frame.file.text.includes("langgraph");
+  const namesInterrupt = /\binterrupt[<(]/.test(frame.file.text);
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
       const { handler, body } = entry;
       const own = handler ? pausesOf(handler) : [];
       // A function that interrupts shows the fault in its own file, whoever makes it a node.
-      const isCandidate = isInFile(frame, body) && isFunction(body.node) && (handler !== undefined || mayInterrupt);
+      const isCandidate =
+        isInFile(frame, body) &&
+        isFunction(body.node) &&
+        (handler !== undefined || mayInterrupt || (namesInterrupt && /\binterrupt\b/.test(sourceOf(body))));
       const pauses = [...own, ...(isCandidate ? interruptsIn(entry) : [])];
       return pauses.length > 0 ? effectsAround(frame, entry, pauses) : [];
     }),

@@ -173,8 +173,7 @@ function letsThrough(handler: Handler, ending: Ending): boolean {
       const fn = functionOf(origin);
       if (!fn) return origin.kind === "absent";
       // A listener stops the retries by throwing.
-      if (name.startsWith("on")) return !/\bthrow\b/.test(sourceOf(fn));
-      const truth = truthOfFunction(fn, ending);
+      const truth = truthOfFunction(fn, ending, 0, name.startsWith("on"));
       return truth === true || truth === "either";
     })
   );

@@ -1,7 +1,7 @@
 import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const MONEY = "charges|transfers|payouts|topups|invoices|creditNotes|outboundPayments|outboundTransfers|subscriptions";
+const MONEY = "charges|transfers|topups|invoices|creditNotes|outboundPayments|outboundTransfers|subscriptions";
 // The options come after the params, and after one or two ids.
 const keyAfter = (ids: number): KeySlot => ({
   at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"],
@@ -33,6 +33,7 @@ export const stripe: Sdk = {
     { ...payment, match: /(^|\.)(paymentIntents|invoiceItems)\.create$/, distinctive: true },
     { ...payment, match: /(^|\.)(setupIntents|checkout\.sessions)\.create$/, distinctive: true, isRepeatable: true },
     { ...payment, match: /\.refunds\.create$/, key: { ...key, repeatsWith: "0.amount" } },
+    { ...payment, match: /\.payouts\.create$/, drains: "balance.retrieve" },
     { ...payment, match: new RegExp(`\\.(${MONEY})\\.create$`) },
     { ...payment, match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund)$/, key: keyAfterId },
     {

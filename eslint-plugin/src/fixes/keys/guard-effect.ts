@@ -1,3 +1,4 @@
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
@@ -6,7 +7,7 @@ import { isWrite, type KnownOperation } from "../../analysis/operations/operatio
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { catchesFor, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { callOn, findAll, functionAround, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
+import { callOn, closest, findAll, functionAround, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
@@ -113,7 +114,9 @@ function showsFailure(operation: KnownOperation, site: Ref): boolean {
     const rethrows = catchesFor(node, fn).every(({ body }) => leaves(body) && findAll(body, isReturn).length === 0);
     const returned = returnedBy(frame.file, fn);
     const passesOn = returned.every((value) => value === node) || /\bthrow\b/.test(sourceOf({ node: fn, frame }));
-    return rethrows && (node !== operation.end.node || !operation.known.sdk.failure || passesOn);
+    // After one turn of a loop has failed, the guard would hold back the others for good.
+    const isInLoop = closest(node, runsPerItem, fn) !== undefined;
+    return rethrows && !isInLoop && (node !== operation.end.node || !operation.known.sdk.failure || passesOn);
   });
 }
 

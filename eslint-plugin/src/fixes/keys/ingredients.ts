@@ -158,7 +158,7 @@ export class Ingredients {
     const plain = inputs.filter((part) => isPlainData(part, this.handler));
     const isCovered = plain.length === inputs.length || operationOf(ref)?.does === "model";
     if (isCovered && (changes || plain.length > 0)) return plain.forEach(({ node }) => this.add(node));
-    need(!changes);
+    need(!changes && !isOpaqueObject(ref));
     const whole = withWrappers(call);
     const statement = this.rewrite.statementRunning(whole);
     need(contains(statement, this.place.node) && !contains(whole, this.place.node));

@@ -2,7 +2,9 @@ import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
-import { accessPath, calleeName, receiverOf, unwrap, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { accessPath, calleeName, declaredName, isFunction, receiverOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import { spreadOf } from "../../analysis/values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
@@ -54,12 +56,29 @@ export function isPlainData(ref: Ref, handler: Handler | undefined): boolean {
   return resolve(ref).every(isData);
 }
 
-/** A form, a stream or the like. */
-export function isOpaqueObject(ref: Ref): boolean {
+const MAX_NESTING = 3;
+
+/** A form, a stream, a React element or the like, or an object that holds one. */
+export function isOpaqueObject(ref: Ref, depth = 0): boolean {
+  if (declaredName(ref.node) === "react") return true;
   const type =
     ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
-  if (type && /\b(FormData|Blob|File|\w*Stream|Readable|BodyInit)\b/.test(sourceOf(refTo(type, ref)))) return true;
+  if (type && /\b(FormData|Blob|File|\w*Stream|Readable|BodyInit|React\w+|JSX)\b/.test(sourceOf(refTo(type, ref))))
+    return true;
   return resolve(ref).some((origin) => {
+    const node = origin.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined;
+    if (node && (isFunction(node) || node.type.startsWith("JSX"))) return true;
+    if (
+      origin.kind === "expression" &&
+      depth < MAX_NESTING &&
+      (node?.type === "ObjectExpression" || node?.type === "ArrayExpression")
+    ) {
+      const members =
+        node.type === "ArrayExpression"
+          ? node.elements
+          : node.properties.map((entry) => (entry.type === "Property" ? entry.value : entry));
+      return members.some((member) => member && isOpaqueObject(refTo(spreadOf(member), origin.ref), depth + 1));
+    }
     const last = callsIn(origin.path).at(-1);
     const isHashable = "name" in origin && /^(Date|URL|URLSearchParams|Map|Set)$/.test(origin.name);
     return last?.node.type === "NewExpression" && last === origin.path.at(-1) && !isHashable;
