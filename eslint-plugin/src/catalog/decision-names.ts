@@ -14,3 +14,9 @@ export const REVISION = /^_*(v|rev|revision|etag|(lock|row|record|state|doc)?_?v
 export const STILL_TO_DO = /^(is(New|First|Un|Not|Free|Available)|should|can|may|needs?)/;
 /** Options by which a job runner lets one run at a time, or one for each key. */
 export const ONE_AT_A_TIME = /\b(concurrency\w*|limit):\s*1\b|\b(singleton|idempotency):/;
+/** A column, or a state, that says that something has gone out. */
+export const DONE =
+  /sent|notif|remind|deliver|paid|charged|billed|refunded|posted|published|emailed|alerted|processed/i;
+export const MESSAGE_URL = /hooks?\b|slack|discord|telegram|mail|messages?\b|\bsms\b|notif|\bsend/i;
+/** A number that only names a state, and is no quantity. */
+export const SEQUENCE = /version|revision|generation|seq|cursor|offset|phase|step|index|position/i;

@@ -1,6 +1,6 @@
 import { TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isOnFile, isRead } from "../operations/operation.ts";
+import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
@@ -79,7 +79,12 @@ export const checksIn = remembered((body: Ref<Body>): Check[] => {
   );
 });
 
-const readsAt = (site: Site): Read[] => site.operations.filter(isRead).map((operation) => ({ site, operation }));
+/** A helper that also writes what it reads, such as `reserveSlot`, is judged on its own. */
+const readsAt = (site: Site): Read[] =>
+  site.operations
+    .filter(isRead)
+    .filter((read) => !site.operations.some((one) => isWrite(one) && sameResource(read, one)))
+    .map((operation) => ({ site, operation }));
 
 function checkOf(body: Ref<Body>, read: Read, mark: Act, acts: readonly Act[]): Check | undefined {
   const gates = gatesOn(body, read, mark.site.call.node);
@@ -112,7 +117,7 @@ function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
 
 function isAllowedBy(body: Ref<Body>, read: Read, gate: Gate | undefined, act: Act, mark: Act): boolean {
   const [{ node }, { operation }] = [act.site.call, act];
-  if (act.site === mark.site || act.site === read.site || !isOutward(operation) || isOnFile(operation)) return false;
+  if (act.site === mark.site || act.site === read.site || !isOutward(operation, body)) return false;
   const onOnePath = canReach(act.site.end.node, mark.site.call.node) || canReach(mark.site.end.node, node);
   if (!onOnePath || startOf(node) < startOf(read.site.call.node)) return false;
   if (gate) return gatesOn(body, read, node).some(({ test }) => test.node === gate.test.node);

@@ -8,9 +8,9 @@ import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node }
 import { sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { ALL_TELLS, type Silence } from "./fate.ts";
-import { textOf } from "./limits.ts";
+import { comparisonsOf, textOf } from "./filters.ts";
 import { subjectOf } from "./relation.ts";
-import { changesOf, guardedChanges, insertsIfAbsent, sameName, setsIfAbsent } from "./written.ts";
+import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "./written.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */
 export interface Condition {
@@ -36,12 +36,25 @@ export function quietConditionOf(body: Ref<Body>, write: KnownOperation): Condit
   if (insertsIfAbsent(write)) return isClaimed() ? { kind: "claim", name: "a unique key" } : undefined;
   if (write.does === "create" || spec.count === undefined || throwsOnMiss(write)) return undefined;
 
-  const columns = columnsOf(write);
-  const version = columns.find((column) => REVISION.test(column) && isVersionTest(write, column));
+  const tests = comparisonsOf(write);
+  const [version] =
+    [...tests].find(([column, how]) => how === "equal" && REVISION.test(column) && isVersionTest(write, column)) ?? [];
   if (version) return { kind: "version", name: version };
   // A write to all rows in some state is a sweep, and finding none is normal.
-  const isOneRecord = columns.some((column) => /^_?id$|^uuid$/.test(column) && !isRanged(write, column, "in"));
-  const guard = isOneRecord ? guardedChanges(write).find(({ name }) => !ID_FIELD.test(name)) : undefined;
+  const isOneRecord = [...tests].some(([column, how]) => how === "equal" && /^_?id$|^uuid$|^(sku|code)$/.test(column));
+  // "Unless it is done" only keeps a state from going back.
+  const isExclusive = ({ name, isRelative, constant }: Change): boolean =>
+    [...tests].some(
+      ([column, how]) =>
+        sameName(column, name) &&
+        (how === "equal" ||
+          (how === "order"
+            ? isRelative
+            : how === "unequal" && constant !== undefined && textOf(write).split(constant).length > 2)),
+    );
+  const guard = isOneRecord
+    ? changesOf(write).find((change) => !ID_FIELD.test(change.name) && isExclusive(change))
+    : undefined;
   return guard && { kind: "claim", name: guard.name };
 }
 
@@ -64,20 +77,8 @@ function throwsOnMiss(write: KnownOperation): boolean {
   );
 }
 
-const filterText = (write: KnownOperation): string =>
-  write.known.statement?.where ??
-  [textOf(write), ...filterOf(write).map((value) => sourceOf(soleExpression(value) ?? value))].join("\n");
-
-/** Whether the filter tests a column by order, or by a list, and not for one value. */
-function isRanged(write: KnownOperation, column: string, words = "[lg]te?"): boolean {
-  const name = column.replace(/\W/g, "");
-  const after = String.raw`\b${name}\W*?(${words === "in" ? "= ?any" : "[<>]"}|\b(${words})\b)`;
-  return new RegExp(String.raw`${after}|\b(${words})(Array)?\(["'\w.]*\b${name}\b`, "i").test(filterText(write));
-}
-
 /** A `version` may also be part of the key, as in a table of releases. Then it is neither raised nor expected. */
 function isVersionTest(write: KnownOperation, column: string): boolean {
-  if (isRanged(write, column)) return false;
   if (!TIME_FIELD.test(column) && changesOf(write).some(({ name }) => sameName(name, column))) return true;
   const values = filterOf(write).map((value) => soleExpression(value) ?? value);
   const paths = values.flatMap(({ node }) =>

@@ -5,9 +5,9 @@ import { payloadOf } from "../operations/parts.ts";
 import { findAll, memberName, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { sourceOf, type Ref } from "../values/frame.ts";
+import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { isState, type Input } from "./input.ts";
-import { textOf } from "./limits.ts";
 import type { Act } from "./protection.ts";
 import { usesOf } from "./uses.ts";
 import { changesOf, sameName } from "./written.ts";
@@ -19,7 +19,17 @@ const HAS_VERSION = /[,{.]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\
  * Whether the code shows that acting on an outdated input does harm. Much code has a model fill in one column from
  * others, such as a score from a description. An edit meanwhile is not lost then: the score is only a little old.
  */
-export function doesHarm(
+export function isHarmful(body: Ref<Body>, inputs: readonly Input[], act: Act, handler: Handler | undefined): boolean {
+  const fillsCache = (input: Input): boolean =>
+    input.relation === "same" &&
+    gatesOn(body, input, act.site.call.node).some((gate) => givesKeptValue(body, input, gate));
+  return (
+    (act.operation.movesMoney || !inputs.some(fillsCache)) &&
+    inputs.some((input) => doesHarm(body, input, act, handler))
+  );
+}
+
+function doesHarm(
   body: Ref<Body>,
   input: Input,
   { site, operation: write }: Act,
@@ -27,11 +37,16 @@ export function doesHarm(
 ): boolean {
   const { pause, relation } = input;
   if (!pause || relation !== "same" || write.movesMoney) return true;
-  // One person at a terminal races nobody.
-  if (pause.operation.does === "person") return handler !== undefined || !isOnFile(write);
   const changes = changesOf(write);
   const gates = gatesOn(body, input, site.call.node);
-  if (gates.some((gate) => givesKeptValue(body, input, gate))) return false;
+  if (pause.operation.does === "person") {
+    // One person at a terminal races nobody, unless the record has a state of its own.
+    const isAtTerminal =
+      !handler &&
+      /question|confirm|prompt|input|select/i.test(pause.operation.label) &&
+      !/approv/i.test(pause.operation.label);
+    return !isAtTerminal || (!isOnFile(write) && gates.some(({ uses }) => uses.some(isState)));
+  }
   if (write.does !== "update" || write.known.request || gates.some(({ uses }) => uses.some(isState))) return true;
 
   const replaced = changes

@@ -1,3 +1,4 @@
+import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRead, isSynchronous, isWrite } from "../operations/operation.ts";
@@ -65,8 +66,9 @@ function faultAt(
     if (!condition || isReadBack(body, act)) continue;
     const sequel = sequelOf(body, act, handler);
     // Losing a claim is often fine: the other run does the work. It is a fault if this run goes on as the winner.
-    if (condition.kind === "version" || (sequel && !catchAround(site.call.node, body.node)))
-      return { act, condition, sequel };
+    // A test of `updatedAt` often guards mere tidying up, which may as well be skipped.
+    const isSure = condition.kind === "version" && !TIME_FIELD.test(condition.name);
+    if (isSure || (sequel && !catchAround(site.call.node, body.node))) return { act, condition, sequel };
   }
   return undefined;
 }
@@ -100,7 +102,7 @@ function sequelOf(body: Ref<Body>, { site }: Act, handler: Handler | undefined):
     (other) =>
       other !== site &&
       follows(other.call.node) &&
-      other.operations.some((one) => one.does === "model" || (isWrite(one) && isOutward(one))),
+      other.operations.some((one) => one.does === "model" || (isWrite(one) && isOutward(one, body))),
   );
   if (act || !isFunction(body.node)) return act?.call;
   const isTool = handler?.spec.kind === "tool" && handler.fn.node === body.node;

@@ -1,18 +1,19 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { SEQUENCE } from "../../catalog/decision-names.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { accessPath, contains, type Body } from "../syntax/nodes.ts";
+import { accessPath, calleeName, contains, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { sourceOf, type Ref } from "../values/frame.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { stopsOn } from "../values/origin.ts";
 import { soleExpression } from "../values/resolve.ts";
+import { textOf } from "./filters.ts";
 import { foundBy, type Gate } from "./gates.ts";
 import type { Act } from "./protection.ts";
 import { relationOf } from "./relation.ts";
-import { usesOf, type Read } from "./uses.ts";
-import { changesOf, sameName } from "./written.ts";
-
-export const textOf = ({ known, end }: KnownOperation): string => known.statement?.text ?? sourceOf(end);
+import { usesOf, type Read, type Use } from "./uses.ts";
+import { changesOf, sameName, type Change } from "./written.ts";
 
 /** Whether a read counts or sums records. */
 export const isTally = (read: KnownOperation): boolean =>
@@ -25,35 +26,50 @@ const isSummed = (read: KnownOperation): boolean => /\b_?sum\b/i.test(textOf(rea
 export type Extent = "record" | "records";
 
 /** What a test puts a limit on, if the write moves that very quantity. */
-export function limitIn(body: Ref<Body>, read: Read, gate: Gate, mark: Act): Extent | undefined {
+export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Extent | undefined {
   const { node } = gate.test;
-  const tallies = isTally(read.operation);
   const isOrder = node.type === "BinaryExpression" && /^[<>]=?$/.test(node.operator);
-  const isEmptyTest = node.type === "BinaryExpression" && node.right.type === "Literal" && node.right.value === 0;
-  if (!(isOrder || isEmptyTest) || /\bDate\b|getTime|\bnow\b/.test(sourceOf(gate.test))) return undefined;
+  const isZeroTest = node.type === "BinaryExpression" && node.right.type === "Literal" && node.right.value === 0;
+  const text = sourceOf(gate.test);
+  if (!(isOrder || isZeroTest) || /\bDate\b|getTime|\bnow\b/.test(text) || SEQUENCE.test(text)) return undefined;
   const uses = gate.uses.filter(({ field }) => !TIME_FIELD.test(field ?? ""));
-  const write = mark.operation;
-  const isKey = write.known.sdk.name === "Redis" || !(write.known.spec.filter || write.known.statement);
+  const tallies = isTally(read.operation);
 
-  if (write.does !== "create" && uses.some(({ field }) => field !== undefined && !tallies)) {
+  if (write.does !== "create" && !tallies && uses.some(({ field }) => field !== undefined)) {
     const isMoved = uses.some(({ field }) => field !== undefined && moves(body, read, write, field));
     return isMoved && relationOf(body, read, write) === "same" ? "record" : undefined;
   }
-  if (!isOrder || (foundBy({ ...gate, holds: true }, tallies) !== undefined && !isSummed(read.operation)))
-    return undefined;
-  const isWhole = uses.some(({ field, path }) => field === undefined && !path.includes("length"));
-  if (isKey && write.does !== "create")
-    return isWhole && !write.known.request && takesFrom(body, read, payloadOf(write)) ? "record" : undefined;
-  if (write.known.spec.adds && write.does === "create") return uses.length > 0 ? "record" : undefined;
-  if (!tallies && !uses.some(({ field }) => field === undefined)) return undefined;
-  if (write.does === "create") return isThreshold(gate, read) ? undefined : "records";
+  const onlyAsksIfAny = foundBy({ ...gate, holds: true }, true) !== undefined;
+  const { spec, statement, request } = write.known;
+  if (!spec.filter && !statement && !request && !/^(Sequelize|TypeORM)$/.test(write.known.sdk.name)) {
+    // A key that holds a number.
+    const isMoved = spec.adds
+      ? !onlyAsksIfAny || /^decr/.test(calleeName(write.call.node) ?? "")
+      : !isOnFile(write) && payloadOf(write).some((value) => isSum(body, read, value));
+    return isMoved && uses.length > 0 && (isOrder || spec.adds) ? "record" : undefined;
+  }
+
+  const isCounted = tallies ? !isSummed(read.operation) : uses.some(isLength);
+  const isAddedUp = tallies ? !isCounted : uses.some((use) => isReduced(body, use));
+  if (!isOrder || !(isAddedUp || (isCounted && !onlyAsksIfAny))) return undefined;
+  if (write.does === "create") return isThreshold(body, gate, write) ? undefined : "records";
   // A refusal protects what is left. A branch that runs when there are too many only tidies up.
-  const isCounted = ({ name }: { name: string }): boolean =>
+  if (gate.condition?.encloses || !(isCounted || tallies)) return undefined;
+  const isTaken = ({ name }: Change): boolean =>
     columnsOf(read.operation).some((column) => sameName(column, name)) ||
     new RegExp(String.raw`sum\W+(\w+\.)?${name.replace(/\W/g, "")}\b`, "i").test(textOf(read.operation));
-  return !gate.condition?.encloses && (write.does === "delete" || changesOf(write).some(isCounted))
-    ? "records"
-    : undefined;
+  return write.does === "delete" || changesOf(write).some(isTaken) ? "records" : undefined;
+}
+
+const isLength = ({ path, field }: Use): boolean =>
+  field === undefined && /^(length|size|rowCount)$/.test(path.at(-1) ?? "");
+
+/** `rows.reduce(…)` */
+function isReduced(body: Ref<Body>, { field, trail }: Use): boolean {
+  return (
+    field === undefined &&
+    stopsOn(trail).some(({ ref }) => ref.frame === body.frame && /\.reduce(<\w+>)?\(/.test(sourceOf(ref)))
+  );
 }
 
 const takesFrom = (body: Ref<Body>, read: Read, values: readonly Ref[]): boolean =>
@@ -78,12 +94,25 @@ function moves(body: Ref<Body>, read: Read, write: KnownOperation, field: string
 const isSum = (body: Ref<Body>, read: Read, value: Ref): boolean =>
   /[-+] |\.(plus|minus|add|sub)\(/.test(sourceOf(soleExpression(value) ?? value)) && takesFrom(body, read, [value]);
 
-/** Whether the code adds a record when there are enough, as a summary is added to a long chat. */
-function isThreshold({ test, holds, uses }: Gate, read: Read): boolean {
+/**
+ * Whether the code adds a record once there is enough, as a summary is added to a long chat. A balance is also tested
+ * for being enough, but then for the very amount that is written.
+ */
+function isThreshold(body: Ref<Body>, { test, holds, uses }: Gate, write: KnownOperation): boolean {
   const { node } = test;
-  if (node.type !== "BinaryExpression" || isSummed(read.operation)) return false;
-  const side = [node.left, node.right].find((one) => uses.some((use) => use.node && contains(one, use.node)));
-  const isCount = isTally(read.operation) || uses.some(({ path }) => path.at(-1) === "length");
-  if (!side || !isCount || sourceOf({ ...test, node: side }).includes("-")) return false;
-  return holds !== undefined && holds === ((side === node.left) === node.operator.startsWith(">"));
+  if (node.type !== "BinaryExpression") return false;
+  const isLeft = uses.some((use) => stopsOn(use.trail).some(({ ref }) => contains(node.left, ref.node)));
+  const [side, bound] = isLeft ? [node.left, node.right] : [node.right, node.left];
+  const sent = payloadOf(write)
+    .flatMap((value) => liftTo(body, value))
+    .map((one) => sourceOf(refTo(one, body)));
+  const isSpent = bound.type !== "Literal" && sent.some((code) => code.includes(sourceOf(refTo(bound, test))));
+  const isRemainder = sourceOf(soleExpression(refTo(side, test)) ?? refTo(side, test)).includes("- ");
+  const needsEnough = holds !== undefined && holds === (isLeft === node.operator.startsWith(">"));
+  return (
+    needsEnough &&
+    !isSpent &&
+    !isRemainder &&
+    !/balance|credit|funds|available|left|remaining/i.test(sourceOf(refTo(side, test)))
+  );
 }

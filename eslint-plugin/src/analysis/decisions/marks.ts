@@ -1,17 +1,17 @@
 import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { BOOKING } from "../../catalog/decision-names.ts";
+import { BOOKING, DONE, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import { STORES } from "../../catalog/stores.ts";
-import type { KnownOperation } from "../operations/operation.ts";
-import { columnsOf } from "../operations/parts.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
+import { comparisonsOf, textOf } from "./filters.ts";
 import { foundBy, isFilled, type Gate } from "./gates.ts";
-import { isTally, textOf } from "./limits.ts";
+import { isTally } from "./limits.ts";
 import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
 import type { Read } from "./uses.ts";
-import { changesOf, sameName } from "./written.ts";
+import { changesOf, sameName, type Change } from "./written.ts";
 
 /**
  * How a test asks "is it done already?". `absent`: by a record that the write adds. `unmarked`: by the very value that
@@ -34,7 +34,7 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   // A pause between two sends, such as one reminder a day.
   if (/^[<>]/.test(node.operator)) return isMark(change.name) && TIME_FIELD.test(change.name) ? "unmarked" : undefined;
   const compared = constantString(refTo(node.right, test));
-  if (compared === undefined || change.constant === undefined) return undefined;
+  if (compared === undefined || change.constant === undefined || TROUBLE_COUNT.test(change.constant)) return undefined;
   const isEqual = node.operator.startsWith("=") === holds;
   return compared === change.constant ? (isEqual ? undefined : "unmarked") : isEqual ? "waiting" : undefined;
 }
@@ -45,11 +45,10 @@ const isMark = (name: string): boolean =>
 /** Whether a read picks the records that are still to do, by a column that the write then marks. */
 export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }: Act): boolean {
   if (write.does !== "update") return false;
-  const columns = columnsOf(read.operation).filter(isMark);
-  return (
-    changesOf(write).some(({ name }) => columns.some((column) => sameName(column, name))) &&
-    relationOf(body, read, write) === "same"
-  );
+  const columns = [...comparisonsOf(read.operation).keys()].filter(isMark);
+  const marksDone = ({ name, constant }: Change): boolean =>
+    columns.some((column) => sameName(column, name)) && DONE.test(constant ?? name);
+  return changesOf(write).some(marksDone) && relationOf(body, read, write) === "same";
 }
 
 /** Whether a read looks for an overlap, which no unique index would refuse. */
@@ -58,6 +57,19 @@ export const looksForClash = (read: KnownOperation): boolean =>
   /\boverlaps\b|&&/i.test(read.known.statement?.where ?? "") ||
   (/\blte?\b| <=? /.test(textOf(read)) && /\bgte?\b| >=? /.test(textOf(read)) && /start|begin/i.test(textOf(read)));
 
+/** A request that lies deeper in helpers is their own step, such as signing in. */
+const MAX_DISTANCE_OF_REQUEST = 1;
+
 /** An act that others see, and that doing twice does twice: money, a message, a record in another's system. */
-export const isOutward = ({ does, movesMoney, known }: KnownOperation): boolean =>
-  movesMoney || does === "send" || (does === "create" && (known.sdk.isEditedByPeople || !STORES.includes(known.sdk)));
+export function isOutward(write: KnownOperation, body: Ref<Body>): boolean {
+  const { does, movesMoney, known, call } = write;
+  if (movesMoney || does === "send") return !isQueued(write);
+  if (does !== "create" || isOnFile(write)) return false;
+  if (!known.request) return known.sdk.isEditedByPeople === true || !STORES.includes(known.sdk);
+  const isNear = call.frame.depth - body.frame.depth <= MAX_DISTANCE_OF_REQUEST;
+  return (
+    MESSAGE_URL.test(known.request.address) || (isNear && !/revalidate|cache|refresh/i.test(known.request.address))
+  );
+}
+
+export const isQueued = ({ does, known }: KnownOperation): boolean => does === "send" && QUEUE_SDK.test(known.sdk.name);

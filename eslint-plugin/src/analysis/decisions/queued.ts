@@ -1,5 +1,4 @@
 import { VERSION_FIELD } from "../../catalog/conventions.ts";
-import { QUEUE_SDK } from "../../catalog/decision-names.ts";
 import { MONEY } from "../../catalog/http.ts";
 import { handlersIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
@@ -15,6 +14,7 @@ import { constantString, soleExpression } from "../values/resolve.ts";
 import { gatesOn } from "./gates.ts";
 import { isState, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
+import { isQueued } from "./marks.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
@@ -31,8 +31,6 @@ export interface QueuedDecision extends Scene {
   readonly at: Ref;
   readonly isDoubtful: boolean;
 }
-
-export const isQueued = ({ does, known }: KnownOperation): boolean => does === "send" && QUEUE_SDK.test(known.sdk.name);
 
 export const queuedDecisionsIn = (frame: Frame): QueuedDecision[] =>
   ownFaults(frame, foundIn, ({ send }) => send.site.call);

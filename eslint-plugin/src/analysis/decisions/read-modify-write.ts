@@ -9,6 +9,7 @@ import { callsIn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import type { Act } from "./protection.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
+import { changesOf } from "./written.ts";
 
 /** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */
 export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: Act, sent: readonly Use[]): boolean {
@@ -17,6 +18,7 @@ export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: A
 
   if (operation.does === "replace") return sent.some(canChange);
   const written = fieldsOf(operation);
+  const relative = changesOf(operation).filter(({ isRelative }) => isRelative);
   if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
   return written.some(({ name, value }) => {
     const isThisField = (part: string | undefined): boolean =>
@@ -27,6 +29,7 @@ export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: A
       .filter((node) => !isKeptAsRead(refTo(node, body), input));
     return (
       !TIME_FIELD.test(name) &&
+      !relative.some((change) => change.name === name) &&
       usesOf(body, input, made, false).some((use) => canChange(use) && [use.field, ...use.path].some(isThisField))
     );
   });

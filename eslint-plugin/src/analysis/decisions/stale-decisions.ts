@@ -6,12 +6,12 @@ import { canReach, catchAround } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { canBeRaced, checksIn, isLimit, type Check } from "./check-then-act.ts";
-import { doesHarm } from "./harm.ts";
+import { isHarmful } from "./harm.ts";
 import { inputOf, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
+import { isQueued } from "./marks.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
-import { isQueued } from "./queued.ts";
 import { sameResource } from "./relation.ts";
 import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
 import { canChange, readsIn, variableNameOf, type Read } from "./uses.ts";
@@ -47,7 +47,7 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
       const { call } = decision.act.site;
       const at = placeFor(program.frame, call, handler);
       if (!isRaced || !at || byAct.has(call.node)) continue;
-      const isDoubtful = !decision.inputs.some((input) => doesHarm(body, input, decision.act, handler));
+      const isDoubtful = !isHarmful(body, decision.inputs, decision.act, handler);
       byAct.set(call.node, { ...decision, at, handler, isDoubtful });
     }
   }

@@ -18,7 +18,7 @@ import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
-import { callsIn, isCallStep, stopsOn, type Origin, type Path } from "../values/origin.ts";
+import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 
 /** A call whose value comes from a read. */
@@ -54,6 +54,8 @@ export interface Use {
   readonly field: string | undefined;
   /** The expression that takes it. */
   readonly node: Node | undefined;
+  /** The way from the expression that was asked about back to the read. */
+  readonly trail: Trail | undefined;
 }
 
 /** Members of the wrapping around a record. */
@@ -129,6 +131,7 @@ function useOf({ site, operation }: Read, origin: Origin): Use {
       ? undefined
       : names.findLast((name, at) => !LIST_MEMBER.test(name) && !(at === 0 && ENVELOPE.test(name))),
     node: taking?.ref.node,
+    trail: origin.trail,
   };
 }
 

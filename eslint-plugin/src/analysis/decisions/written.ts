@@ -1,10 +1,11 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { valuesIn } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { columnsOf, fieldsOf, payloadOf, preconditionsOf } from "../operations/parts.ts";
+import { fieldsOf, payloadOf, preconditionsOf } from "../operations/parts.ts";
 import { argumentsOf, keyName, stringOf } from "../syntax/nodes.ts";
 import { sourceOf, type Ref } from "../values/frame.ts";
 import { constantString, soleExpression } from "../values/resolve.ts";
+import { comparisonsOf } from "./filters.ts";
 
 /** A column that a write changes. */
 export interface Change {
@@ -21,7 +22,7 @@ export interface Change {
 export const sameName = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && wordsIn(a).join() === wordsIn(b).join();
 
-const RELATIVE_VALUE = /^\{\s*(increment|decrement)\b|^sql\b.*[-+]|\b(increment|raw|literal)\(|^\(?\w*\)? =>.*[-+]/s;
+const RELATIVE_VALUE = /^\{\s*(increment|decrement)\b|^sql\b.*[-+|]|\b(increment|raw|literal)\(|^\(?\w*\)? =>.*[-+]/s;
 
 export function changesOf(write: KnownOperation): Change[] {
   const { statement, spec, api, sdk } = write.known;
@@ -75,7 +76,7 @@ export const insertsIfAbsent = ({ does, known, end }: KnownOperation): boolean =
 
 /** The columns that a write both tests and changes, so that of two equal writes only the first matches. */
 export function guardedChanges(write: KnownOperation): Change[] {
-  const tested = write.does === "create" ? [] : columnsOf(write);
+  const tested = write.does === "create" ? [] : [...comparisonsOf(write).keys()];
   return tested.length === 0 ? [] : changesOf(write).filter(({ name }) => tested.some((one) => sameName(one, name)));
 }
 

@@ -1,4 +1,4 @@
-import { textOf } from "../../analysis/decisions/limits.ts";
+import { textOf } from "../../analysis/decisions/filters.ts";
 import { counterpartOf, inputsIn, nounOf, type Lookup } from "../../analysis/decisions/tool-loop.ts";
 import type { BlindWrite } from "../../analysis/decisions/tool-sets.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
