@@ -63,6 +63,16 @@ describe("the fix of require-structured-result", () => {
     );
   });
 
+  it("trusts a helper's error flag once the tool has tested it", () => {
+    const helper = (onError) =>
+      `async function put(id: string, status: string) { try { const res = await ${PUT}; if (!res.ok) throw new Error("no"); return { isError: false }; } catch { return { isError: ${onError} }; } }`;
+    const call = `const result = await put(id, status);`;
+    const tested = `${call}\n  if (result.isError) throw new Error("no");\n  return "Done";`;
+    fix(aiTool(helper("true"), tested), `return succeeded({ delta: { status: { to: status } }`);
+    assertNoFix(RULE, aiTool(helper("false"), tested));
+    assertNoFix(RULE, aiTool(helper("true"), `${call}\n  return "Done";`));
+  });
+
   it("says unchanged for a count of zero, and waits for a call that nobody awaited", () => {
     const pg = `import { Pool } from "pg"; const pool = new Pool();`;
     fix(

@@ -27,7 +27,7 @@ export const noSwallowedFailure: Rule = {
     status:
       "{{effect}} resolves even when the server refuses it, and nothing checks its status, so {{handler}} goes on as if it had worked. Check {{member}}.",
     unread:
-      "{{effect}} does not throw when it fails, and nothing reads its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
+      "{{effect}} does not throw when it fails, and nothing checks its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
     logged:
       "The failure of {{effect}} is only logged, so {{handler}} goes on as if it had worked. Throw, or return the failure.",
   },

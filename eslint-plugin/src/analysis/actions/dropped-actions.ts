@@ -23,6 +23,7 @@ import {
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { soleExpression } from "../values/resolve.ts";
 
 export interface DroppedAction {
   /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away. */
@@ -73,7 +74,11 @@ const NO_PROMISE = /^(multi|pipeline|batch|bulkWriter|run|all|prepare)$/;
 
 function givesPromise(effect: KnownOperation): boolean {
   const { api, spec, statement } = effect.known;
-  const takesCallback = isFunction(argumentsOf(effect.call.node).at(-1));
+  const last = argumentsOf(effect.call.node).at(-1);
+  const takesCallback =
+    last !== undefined &&
+    (isFunction(soleExpression(refTo(last, effect.call))?.node) ||
+      (last.type === "Identifier" && /^(cb|callback|done|next|resolve)$/.test(last.name)));
   // The same SQL goes to drivers that wait and to drivers that do not.
   const mayBeSynchronous = statement !== undefined && !/(^|\.)(query|\$\w+)$/.test(api.dotted);
   return (
@@ -111,7 +116,8 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
       // What an unknown function does with its callback's promise, and what it gives back, is not known.
       if (isCall(node) && !callOn(callback) && !isAwaited(node) && !KEEPS_PROMISE.test(calleeName(node) ?? ""))
         return undefined;
-      if (isCall(node) && calleeName(node) === "forEach" && isAwaited(node))
+      // To await an array, or nothing, waits for no callback.
+      if (isCall(node) && isUnawaitedLoop(node) && isAwaited(node))
         return { ...drop, at: refTo(node, stop), kind: "each", isDeliberate: false };
     }
   }

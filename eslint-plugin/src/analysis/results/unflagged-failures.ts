@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { ADMITS_FAILURE } from "../../catalog/conventions.ts";
+import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
 import { STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
@@ -16,7 +16,7 @@ import { piecesOf, sketch } from "../values/text.ts";
 import { vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { statedPurpose } from "./changes.ts";
 import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
-import { followsFailure, waysOut } from "./ways-out.ts";
+import { followsFailure, meansFailure, waysOut } from "./ways-out.ts";
 
 /** A way out of a tool that follows a failure, and that has the form of a success. */
 export interface UnflaggedFailure {
@@ -72,8 +72,7 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const admits = STATES_FAILURE.test(words) || STATES_FAILURE.test(answer.words);
     const isReported = clause
       ? admits || endsInFailure(exit, clause, answer, effect)
-      : admits ||
-        (followsFailure(node, fn.node) && ADMITS_FAILURE.test(answer.words) && !/already/i.test(answer.words));
+      : admits || answersFailure(exit, fn.node, answer);
     if (!isReported) return [];
 
     const risky = clause ? clause.parent.block : node;
@@ -88,6 +87,18 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const at = lastStopIn(checked, exit, handler);
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, at }];
   });
+}
+
+/** Whether this is what the tool says when a test has found a failure, and is no word of comfort. */
+function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueAnswer): boolean {
+  if (!followsFailure(node, fn) || kind !== "prose" || /already/i.test(words)) return false;
+  const nearest = conditionsOn(node, fn).find(({ encloses }) => encloses);
+  const isForAnyFailure =
+    nearest?.test.type !== "BinaryExpression" &&
+    nearest?.test.type !== "LogicalExpression" &&
+    nearest &&
+    meansFailure(nearest.test) === nearest.outcome;
+  return ADMITS_FAILURE.test(words) || (isForAnyFailure === true && !CLAIMS_CHANGE.test(words));
 }
 
 /** `return handleRefund(args)`: the helper's answers are the tool's. */

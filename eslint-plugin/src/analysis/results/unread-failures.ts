@@ -23,6 +23,7 @@ import {
   memberOn,
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
@@ -104,11 +105,11 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   const isAside = (outer: Node): boolean =>
     (outer.parent?.type === "TryStatement" && outer === outer.parent.finalizer) ||
     (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? ""));
-  const isIgnored = stops.some(({ node, frame }) => {
-    const fn = frame.call?.fn ?? handler.fn.node;
-    const [clause] = catchesFor(node, fn);
-    const isMuted = clause ? clause.body.body.length === 0 : isMutedByCatch(node);
-    return isMuted || closest(node, isAside, fn) !== undefined;
+  const limitOf = ({ frame }: Ref): Node => frame.call?.fn ?? handler.fn.node;
+  if (stops.some((stop) => closest(stop.node, isAside, limitOf(stop)))) return true;
+  const isIgnored = stops.some((stop) => {
+    const [clause] = catchesFor(stop.node, limitOf(stop));
+    return clause ? clause.body.body.length === 0 : isMutedByCatch(stop.node);
   });
   // So far from the handler, what a helper's callers expect of it cannot be told.
   const isRemote = operation.call.frame.file !== handler.fn.frame.file && stops.length > MAX_CALLS_AWAY + 1;
@@ -128,9 +129,10 @@ function isMutedByCatch(call: Node): boolean {
 function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
   const [first] = members;
   const isWhole = first === undefined || (first === TEXT && sign.kind === "field");
-  if (sign.kind === "body" && members.length === 1 && STATUS_MEMBERS.includes(first ?? "")) return false;
-  if (first !== undefined && (sign.members.includes(first) || THROWS_INSTEAD.test(first) || first === "[]"))
-    return true;
+  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
+  if ((taker && onlyLogs(taker)) || (sign.kind === "body" && STATUS_MEMBERS.includes(first ?? ""))) return false;
+  if (first !== undefined && (THROWS_INSTEAD.test(first) || first === ELEMENT)) return true;
+  if (first !== undefined && sign.members.includes(first)) return kind !== "member";
   switch (kind) {
     case "member":
       // The `data` of a failed call is null, so taking a member of it throws.
@@ -138,10 +140,8 @@ function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFo
         ? sign.members.includes(members.at(-1) ?? "") ||
             (members.length > 1 && first === "data" && !(ref.node.type === "MemberExpression" && ref.node.optional))
         : members.slice(1).some((name) => FAILURE_MEMBER.test(name));
-    case "argument": {
-      const call = callTaking(ref.node);
-      return !isFollowed && !(call && onlyLogs(call));
-    }
+    case "argument":
+      return !isFollowed;
     case "return":
       // A model sees the `error` of a result that a tool hands on. A queue does not.
       return functionAround(ref.node) !== handler.fn.node || (isWhole && handler.spec.kind !== "job");

@@ -27,7 +27,7 @@ export function followsFailure(node: Node, fn: FunctionNode): boolean {
 }
 
 /** True if the test holds on failure, false if it holds on success. */
-function meansFailure(test: Node): boolean | undefined {
+export function meansFailure(test: Node): boolean | undefined {
   const node = unwrap(test);
   if (node.type === "UnaryExpression" && node.operator === "!") {
     const inner = meansFailure(node.argument);

@@ -8,7 +8,7 @@ import { refTo, routeTo } from "../../analysis/values/frame.ts";
 import { select, soleExpression } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Description, Fix } from "../fix.ts";
-import { errorNameOf } from "../results/flag-failure.ts";
+import { errorNameOf, swallowsInterrupt } from "../results/flag-failure.ts";
 import { acceptsObject, mayHaveOutputSchema } from "../results/shape.ts";
 import { passSignal } from "./pass-signal.ts";
 
@@ -66,6 +66,7 @@ function answerUnknown(rewrite: Rewrite, handler: Handler, clause: TSESTree.Catc
   const last = returns.find(isForTimeout) ?? (isUndivided ? clause.body.body.at(-1) : undefined);
 
   need(last?.type === "ReturnStatement" && last.argument);
+  need(!swallowsInterrupt(rewrite, clause));
   const old = refTo(last.argument, handler.fn);
   const error = errorNameOf(rewrite, clause);
   if (mayHaveOutputSchema(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {

@@ -40,7 +40,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   const isOptional =
     findAll(call.callee, (node): node is Node => "optional" in node && node.optional === true).length > 0;
   if (calleeName(call) === "map") {
-    rewrite.wrap(withWrappers(call), "await Promise.all(", isOptional ? " ?? [])" : ")");
+    rewrite.wrap(call, `${isAwaited(call) ? "" : "await "}Promise.all(`, isOptional ? " ?? [])" : ")");
     return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
   }
 

@@ -10,6 +10,7 @@ import {
   findAll,
   functionAround,
   isCall,
+  memberOn,
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
@@ -99,7 +100,13 @@ export function addCheck(
     const awaited = call.parent?.type === "AwaitExpression" ? call.parent : call;
     for (const line of [`const ${name} = await ${rewrite.source(call)}`, ...check(name, true)])
       rewrite.addBefore(statement, line);
-    return rewrite.moveOut(awaited, name);
+    const { text } = rewrite.file;
+    const isInBrackets =
+      text[startOf(awaited) - 1] === "(" && text[endOf(awaited)] === ")" && memberOn(awaited) !== undefined;
+    return rewrite.moveOut(
+      isInBrackets ? { ...awaited, range: [startOf(awaited) - 1, endOf(awaited) + 1] } : awaited,
+      name,
+    );
   }
   const indent = indentAt(rewrite.file.text, endOf(call));
   const lines = [...check(name, false), `return ${name}`];
@@ -177,6 +184,8 @@ function statusCheck(rewrite: Rewrite, { handler, operation, sign, call }: Subje
       return `if (!${response}.ok) return ${rewrite.imported("toMcp", call)}(${result()})`;
     if (acceptsObject(rewrite, { handler, fn: handler.fn })) return `if (!${response}.ok) return ${result()}`;
   }
+  // In Genkit a throw fails the whole `generate` call.
+  need(handler?.framework !== "Genkit");
   const detail = `answered \${${response}.status}${usesBody ? `: \${await ${response}.text()}` : ""}`;
   return `if (!${response}.ok) ${throwing(operation, detail)}`;
 }

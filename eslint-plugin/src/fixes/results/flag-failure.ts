@@ -22,6 +22,7 @@ import { acceptsObject, mayHaveOutputSchema } from "./shape.ts";
 export function flagFailure(failure: UnflaggedFailure): Fix[] {
   return attempt(failure.exit.frame, (rewrite): Description => {
     const { handler, fn, exit, answer, clause } = failure;
+    need(!clause || !swallowsInterrupt(rewrite, clause));
     if (answer.isMcp && !failure.claimsSuccess) {
       setErrorFlag(rewrite, fn.node, exit.node);
       return { title: "Mark the result as an error" };
@@ -47,6 +48,11 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
     return { title: `Answer that the outcome is "${outcome}"` };
   });
 }
+
+/** An interrupt is thrown too. It has to be let through, and to call it a failure would hide that. */
+export const swallowsInterrupt = (rewrite: Rewrite, clause: TSESTree.CatchClause): boolean =>
+  findAll(clause.parent.block, isCall).some((call) => calleeName(call) === "interrupt") &&
+  !/\bthrow\b/.test(rewrite.source(clause));
 
 /** Adds `isError: true` to an MCP result. It is legal beside an output schema, unlike `structuredContent`. */
 export function setErrorFlag(rewrite: Rewrite, fn: FunctionNode, result: Node): void {

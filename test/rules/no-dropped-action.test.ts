@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { fixer } from "./compile.ts";
+import { PG, PUT, aiTool, job } from "./outcome-samples.ts";
+import { assertNoFix, itReports } from "./samples.ts";
+
+const RULE = "no-dropped-action";
+const DROP = `pool.query("DELETE FROM notes WHERE id = $1", [id])`;
+const HELPER = `${PG} async function drop(id: string) { await ${DROP}; }`;
+
+describe(RULE, () => {
+  itReports(RULE, {
+    "a write as a bare statement": job(`${DROP}; // <- floating`, PG),
+    "a helper that writes": aiTool(`drop(id); // <- floating\n return { id };`, HELPER),
+    "a write that a helper lets go": job(
+      "await drop(id);",
+      `${PG} async function drop(id) {\n ${DROP}; // <- floating\n}`,
+    ),
+    "a promise in a variable that nobody uses": job(`const done = drop(id); // <- floating`, HELPER),
+    "void, on all of a tool's work": aiTool(`void drop(id); // <- floating\n return { id };`, HELPER),
+    "a logged rejection, on all of a job's work": job(`drop(id).catch(console.error); // <- floating`, HELPER),
+    "an awaited write whose rejection is thrown away": job(`await drop(id).catch(() => {}); // <- muted`, HELPER),
+    "an async function that is called on the spot": job(`(async () => { await drop(id); })(); // <- floating`, HELPER),
+    "a step that nobody awaits": `import { Inngest } from "inngest"; ${HELPER}
+      new Inngest({ id: "a" }).createFunction({ id: "b" }, async ({ step, id }) => {
+        step.run("drop", () => drop(id)); // <- floating
+      });`,
+    "forEach with an async callback": job(`ids.forEach(async (id) => { await drop(id); }); // <- each`, HELPER),
+    "forEach that is awaited in vain": job(`await ids.forEach((id) => drop(id)); // <- each`, HELPER),
+    "map whose promises are not kept": job(`ids.map(async (id) => drop(id)); // <- each`, HELPER),
+    "map that is awaited with no Promise.all": job(`await ids.map(async (id) => drop(id)); // <- each`, HELPER),
+    "forEach in any async function": `${HELPER} export async function dropAll(ids) {\n ids.forEach(async (id) => { await drop(id); }); // <- each\n}`,
+    "a route handler": `${HELPER} export async function POST(id) {\n drop(id); // <- floating\n}`,
+  });
+
+  itReports(RULE, {
+    "not promises that are gathered": job(`await Promise.all(ids.map((id) => drop(id)));`, HELPER),
+    "not a promise that is kept": job(`const done = drop(id); await other(); await done;`, HELPER),
+    "not a promise that the platform is given": job(`ctx.waitUntil(drop(id));`, HELPER),
+    "not a notice left to chance on purpose": job(
+      `await saveOrder(id); void drop(id); drop(id).catch(console.error);`,
+      HELPER,
+    ),
+    "not work that is said to start": aiTool(`void drop(id); return { status: "started" };`, HELPER),
+    "not a synchronous driver": job(
+      `db.prepare("DELETE FROM notes WHERE id = ?").run(id); writeFileSync("a", id);`,
+      `import { writeFileSync } from "fs";`,
+    ),
+    "not a call with a callback": job(
+      `pool.query("DELETE FROM notes WHERE id = $1", [id], done); fs.writeFile("a", id, () => {});`,
+      `${PG} import fs from "fs";`,
+    ),
+    "not a command in a pipeline": job(
+      `const all = redis.multi(); all.set("a", id); await all.exec();`,
+      `import { createClient } from "redis"; const redis = createClient();`,
+    ),
+    "not a log line": job(`log(id);`, `const log = (id) => ${PUT};`),
+    "not outside a handler": `${HELPER} export function onClick(id) { drop(id); }`,
+  });
+
+  describe("its fix", () => {
+    const { fix, programs } = fixer(import.meta.dirname, RULE);
+    const each = (type, loop) => `${HELPER}\nexport async function GET(ids: ${type}) {\n  ${loop}\n}`;
+
+    it("waits, and is safe for a handler's one write", () => {
+      assert.equal(fix(job(`${DROP};`, PG), "await pool.query(").applied[0].unsafe, undefined);
+      assert.ok(fix(job(`void drop(id);`, HELPER), "await drop(id);").applied[0].unsafe);
+      fix(
+        aiTool(`drop(id);\n return { id };`, HELPER).replace("execute: async", "execute:"),
+        "execute: async ({ id }) => { await drop(id);",
+      );
+    });
+
+    it("also checks a result that would not throw", () => {
+      fix(job(`${PUT};`), "const response = await fetch(", "if (!response.ok) throw");
+    });
+
+    it("lets the error through", () => {
+      fix(job(`await drop(id).catch(() => {});`, HELPER), "await drop(id);");
+      fix(
+        job(`drop(id).catch((error) => {\n console.error(error);\n });`, HELPER),
+        "await drop(id).catch(",
+        "throw error;",
+      );
+    });
+
+    it("turns forEach into a loop that means the same", () => {
+      fix(
+        each("string[]", "ids.forEach(async (id: string) => { if (!id) return; /* go */ await drop(id); });"),
+        "for (const id of ids) { if (!id) continue; /* go */ await drop(id); }",
+      );
+      fix(
+        each("Map<number, string>", "ids.forEach(async (id) => drop(id));"),
+        "for (const id of ids.values()) await drop(id);",
+      );
+      fix(
+        each("string[]", "ids.forEach(async (id, at) => { return drop(id + at); });"),
+        "for (const [at, id] of ids.entries()) { await drop(id + at); }",
+      );
+      fix(
+        each("string[] | undefined", "ids?.forEach(async (id) => await drop(id));"),
+        "of ids?.values() ?? []) await drop(id);",
+      );
+      fix(each("string[]", "ids.map(async (id) => drop(id));"), "await Promise.all(ids.map(async (id) => drop(id)));");
+      fix(
+        each("string[]", "await ids.map(async (id) => drop(id));"),
+        "await Promise.all(ids.map(async (id) => drop(id)));",
+      );
+    });
+
+    it("offers nothing where callers or an inner loop would have to change", () => {
+      assertNoFix(RULE, job("send(id);", `${PG} function send(id) { ${DROP}; }`));
+      assertNoFix(
+        RULE,
+        each("string[]", "ids.forEach(async (id) => { for (const c of id) if (c) return; await drop(id); });"),
+      );
+    });
+
+    it("leaves code that compiles under strict", () => programs.assertAllCompile());
+  });
+});

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { fixer } from "./compile.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports } from "./samples.ts";
+
+const RULE = "require-atomic-handoff";
+const FS = `import fs from "node:fs"; import path from "node:path";`;
+const save = (file, mark = "") =>
+  `${FS}\nexport function put(dir: string, value: object) {\n  fs.writeFileSync(${file}, JSON.stringify(value));${mark}\n}`;
+const reported = (file) => save(file, " // <- inPlace");
+const pair = (file, mark = "", names = ["load", "save"]) => `${FS} const FILE = ${file};
+  export const ${names[0]} = () => JSON.parse(fs.readFileSync(FILE, "utf8"));
+  export const ${names[1]} = (value) => fs.writeFileSync(FILE, JSON.stringify(value));${mark}`;
+const staged = (temporary, mark = "") => `import { rename, writeFile } from "node:fs/promises";
+export async function put(value: object) {
+  const next = ${temporary};
+  await writeFile(next, JSON.stringify(value));${mark}
+  await rename(next, "state.json");
+}`;
+
+describe(RULE, () => {
+  itReports(RULE, {
+    "a file that is named as state": reported('path.join(dir, "checkpoint.json")'),
+    "a file for each of many": reported("`${dir}/${value.id}-state.json`"),
+    "a file in a folder for handing on": reported('path.join(dir, "outbox", `${Date.now()}.json`)'),
+    "a path from the environment": reported("process.env.STATE_FILE"),
+    "any name that a store loads and saves": pair('"peers.json"', " // <- inPlace"),
+    "a helper that is given the path": `${FS}
+      const dump = (file, value) => fs.writeFileSync(file, JSON.stringify(value)); // <- inPlace
+      dump("package.json", {}); dump("queue.json", []);`,
+    "such a helper in another file, at the call": {
+      "main.ts": `import { writeData } from "./files.ts";\nwriteData("queue.json", []); // <- inPlace\nwriteData("tsconfig.json", {});`,
+      "files.ts": `${FS} export const writeData = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
+    },
+    "CommonJS and fs-extra": {
+      "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", []); // <- inPlace`,
+    },
+    "one temporary name for every writer": staged('"state.json.tmp"', " // <- sharedName"),
+  });
+
+  itReports(RULE, {
+    "not a manifest": pair('"package.json"'),
+    "not configuration": pair('"app.config.json"'),
+    "not a cache": pair('".cache/state.json"'),
+    "not what is called a cache": pair('"models.json"', "", ["loadCache", "saveCache"]),
+    "not a file that some tool edits": pair('"site.json"', "", ["inspect", "patch"]),
+    "not build output": save('path.join("dist", "tasks.json")'),
+    "not a file that nobody is known to read": save('"people.json"'),
+    "not a file of the caller's choice": save("dir"),
+    "not a file with a new name each time": save("`sessions/${Date.now()}.json`"),
+    "not text": `${FS} fs.writeFileSync("state.json", "{}"); fs.writeFileSync("plan.md", JSON.stringify(1));`,
+    "not an exclusive create": `${FS} fs.writeFileSync("state.json", JSON.stringify({}), { flag: "wx" });`,
+    "not a one-off script": { "scripts/seed.ts": save('"state.json"') },
+    "not a temporary name of its own": staged("`state.json.${process.pid}.tmp`"),
+    "not an atomic library": `import write from "write-file-atomic"; import fs from "fs"; fs.readFileSync("state.json"); await write("state.json", JSON.stringify({}));`,
+  });
+
+  it("reports a shared name in synchronous code in strict only", () => {
+    const sample = `${FS} fs.writeFileSync("state.json.tmp", JSON.stringify({})); fs.renameSync("state.json.tmp", "state.json");`;
+    assert.deepEqual([findings(RULE, sample).length, findings(RULE, sample, "strict").length], [0, 1]);
+  });
+
+  describe("its fix", () => {
+    const { fix, programs } = fixer(import.meta.dirname, RULE);
+
+    it("keeps a synchronous call synchronous, and drops the import that it leaves unused", () => {
+      const { text } = fix(
+        save('path.join(dir, "state.json")'),
+        `writeFileAtomicSync(path.join(dir, "state.json"), JSON.stringify(value));`,
+      );
+      assert.doesNotMatch(text, /node:fs/);
+    });
+
+    it("takes the place of the temporary name and the rename", () => {
+      const { text } = fix(staged('"state.json.tmp"'), `await writeFileAtomic("state.json", JSON.stringify(value)); }`);
+      assert.doesNotMatch(text, /rename|next/);
+    });
+
+    it("writes what fs-extra wrote, in the file's module style", () => {
+      const { text } = fixed({
+        "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", [], { spaces: 2 });`,
+      });
+      assertHolds(
+        text,
+        `require("surefoot-runtime/file")`,
+        `writeFileAtomicSync("jobs.json", JSON.stringify([], null, 2) + "\\n")`,
+      );
+    });
+
+    it("offers nothing for a callback, or where the folder is made too", () => {
+      assertNoFix(RULE, `${FS} fs.writeFile("state.json", JSON.stringify({}), done);`);
+      assertNoFix(RULE, `import fs from "fs-extra"; await fs.outputJson("a/state.json", {});`);
+    });
+
+    it("leaves code that compiles under strict", () => programs.assertAllCompile());
+  });
+});

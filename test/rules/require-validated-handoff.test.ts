@@ -1,0 +1,134 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { folderWith } from "../project/folder.ts";
+import { fixer } from "./compile.ts";
+import { assertNoFix, fixed, itReports } from "./samples.ts";
+
+const RULE = "require-validated-handoff";
+const FS = `import fs from "node:fs";`;
+const PARSE = `JSON.parse(fs.readFileSync("state.json", "utf8"))`;
+const SAVE = `export const save = (value: object) => fs.writeFileSync("state.json", JSON.stringify(value));`;
+const load = (body, type = "") => `${FS}\nexport function load()${type} {\n  ${body}\n}\n`;
+const checked = (test) => load(`const state = ${PARSE}; ${test} return state;`);
+const child = (
+  listener,
+  use = "JSON.parse(text).id",
+  command = "lister",
+) => `import { spawn } from "node:child_process";
+export function run(done: (value: unknown) => void) {
+  const child = spawn("${command}");
+  let text = "";
+  ${listener}
+  child.on("close", () => done(${use}));
+}`;
+
+describe(RULE, () => {
+  describe("parsed and trusted", () => {
+    itReports(RULE, {
+      "a cast": load(`return ${PARSE} as State; // <- trusted`),
+      "a member of a member": load(`const state = ${PARSE}; // <- trusted\n state.jobs.push(1);`),
+      "each line of a file": load(
+        `return fs.readFileSync("queue.jsonl", "utf8").split("\\n").map((line) => JSON.parse(line)); // <- trusted`,
+      ),
+      "fs-extra": `import fs from "fs-extra";\nexport const load = () => fs.readJson("handoff/plan.json"); // <- trusted`,
+      "an agent's output": `import { execFileSync } from "child_process";\nexport const ask = () => JSON.parse(execFileSync("review-agent").toString()); // <- trusted`,
+      "not a schema": load(`return State.parse(${PARSE});`),
+      "not a type guard": checked("if (!isState(state)) throw new Error();"),
+      "not a test of types": checked(`if (typeof state.id !== "string") throw new Error();`),
+      "not a test of required fields": checked("if (!state.id) throw new Error();"),
+      "not a test of the version": checked("if (state.version !== 2) throw new Error();"),
+      "not a check by the caller": `${load(`return ${PARSE};`)} State.parse(load());`,
+      "not the type unknown": load(`return ${PARSE};`, ": unknown"),
+      "not a reader that relies on nothing": load(`if (${PARSE}?.flags?.on === true) console.log("on");`),
+      "not configuration": load(`return JSON.parse(fs.readFileSync("settings.json", "utf8"));`),
+      "not a tool with a settled format": `import { execSync } from "child_process"; export const list = () => JSON.parse(execSync("npm ls --json"));`,
+    });
+  });
+
+  describe("damage read as empty", () => {
+    const forgiving = (handling, mark = "") =>
+      load(`try {\n return State.parse(${PARSE});${mark}\n } catch (error) { ${handling} }`);
+    itReports(RULE, {
+      "a default for every error": forgiving("return {};", " // <- emptied"),
+      "a null before a save": forgiving("console.warn(error); return null;", " // <- emptied") + SAVE,
+      "not a null with no save in sight": forgiving("return null;"),
+      "not a default for a missing file alone":
+        forgiving(`if (error.code === "ENOENT") return {}; throw error;`) + SAVE,
+      "not a file that is set aside": forgiving(`fs.renameSync("state.json", "broken"); return {};`) + SAVE,
+      "not a write that is skipped too": load(
+        `try { fs.writeFileSync("state.json", JSON.stringify(State.parse(${PARSE}))); } catch {}`,
+      ),
+    });
+  });
+
+  describe("text decoded chunk by chunk", () => {
+    const listen = (body, mark = " // <- split") => `child.stdout.on("data", (chunk) => { ${body} });${mark}`;
+    itReports(RULE, {
+      toString: child(listen("text += chunk.toString();")),
+      "adding to a string": child(listen("text += chunk;")),
+      "a for await loop": child("for await (const chunk of child.stdout) text += String(chunk); // <- split").replace(
+        "function",
+        "async function",
+      ),
+      "standard input": `let text = "";\nprocess.stdin.on("data", (chunk) => (text += chunk)); // <- split\nprocess.stdin.on("end", () => JSON.parse(text));`,
+      "not after setEncoding": child(`child.stdout.setEncoding("utf8"); ${listen("text += chunk;", "")}`),
+      "not bytes that are joined first": child(
+        listen("chunks.push(chunk);", ""),
+        "JSON.parse(Buffer.concat(chunks).toString())",
+      ),
+      "not a decoder": child(listen("text += decoder.write(chunk);", "")),
+      "not output that is only shown": child(listen("text += chunk;", ""), "console.log(text)"),
+    });
+  });
+
+  describe("its fix", () => {
+    const { fix, programs } = fixer(import.meta.dirname, RULE);
+
+    it("tests the written type, as far as it can be read", () => {
+      const types = `type Kind = "a" | "b"; interface Step { kind: Kind; next?: Step[]; at: Date; "x-y": number | null }
+        interface Plan { steps: Step[]; byId: Record<string, { done: boolean }> }`;
+      fix(
+        load(`return ${PARSE} as Plan;`) + types,
+        `return checkPlan(${PARSE});`,
+        `(item.kind === "a" || item.kind === "b")`,
+        `(typeof item["x-y"] === "number" || item["x-y"] === null)`,
+        "Object.values(value.byId).every(",
+      );
+    });
+
+    it("adds one helper for two reads", () => {
+      const { text } = fix(
+        `${load(`const a: { id: string } = ${PARSE};\n return a;`)}export const other = (): { n: number } => ${PARSE};`,
+      );
+      assert.equal(text.match(/function isRecord/g).length, 1);
+    });
+
+    it("starts afresh only when the file is missing, and refuses a wrong shape", async () => {
+      const source = `${FS}\nexport function load(dir) {\n  try {\n    return JSON.parse(fs.readFileSync(dir + "/state.json", "utf8"));\n  } catch {\n    return { jobs: [] };\n  }\n}\n`;
+      const folder = folderWith({ "main.mjs": fixed({ "main.mjs": source }).text });
+      const repaired = await import(pathToFileURL(join(folder, "main.mjs")).href);
+      const holding = (text) => () => (writeFileSync(join(folder, "state.json"), text), repaired.load(folder));
+      assert.deepEqual(repaired.load(folder), { jobs: [] });
+      assert.deepEqual(holding('{"jobs":[1],"more":2}')(), { jobs: [1], more: 2 });
+      assert.throws(holding('{"jobs":['), SyntaxError);
+      assert.throws(holding('{"jobs":{}}'), TypeError);
+    });
+
+    it("has the stream decode its text", () => {
+      fix(
+        child(`child.stdout.on("data", (chunk: Buffer) => { text += chunk.toString("utf8"); });`),
+        `child.stdout.setEncoding("utf8"); child.stdout.on("data", (chunk: string) => { text += chunk; });`,
+      );
+    });
+
+    it("offers nothing where the code states no shape, or needs the bytes", () => {
+      assertNoFix(RULE, load(`return ${PARSE};`));
+      assertNoFix(RULE, load(`return ${PARSE} as T;`).replace("load()", "load<T>()"));
+      assertNoFix(RULE, child(`child.stdout.on("data", (chunk) => { size += chunk.length; text += chunk; });`));
+    });
+
+    it("leaves code that compiles under strict", () => programs.assertAllCompile());
+  });
+});
