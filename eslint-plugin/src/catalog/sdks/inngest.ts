@@ -8,7 +8,7 @@ export const inngest: Sdk = {
     {
       match: /(Inngest|inngest\w*)\.send$/,
       does: "send",
-      key: { at: ["0.id", "0.[].id"], ignoredAt: ["0.idempotencyKey"], namesWork: true, wanted: "strict" },
+      key: { at: ["0.id", "0.0.id"], ignoredAt: ["0.idempotencyKey"], namesWork: true, wanted: "strict" },
     },
     {
       match: /(^|\.)step\.sendEvent$/,
@@ -16,7 +16,7 @@ export const inngest: Sdk = {
       distinctive: true,
       payload: ["1"],
       isStep: true,
-      key: { at: ["1.id", "1.[].id"], namesWork: true },
+      key: { at: ["1.id", "1.0.id"], namesWork: true },
     },
     { match: /(^|\.)step\.waitFor(Event|Signal)$/, does: "person", distinctive: true, durable: true },
     { match: /(^|\.)step\.(sleep|sleepUntil|invoke)$/, does: "wait", distinctive: true, durable: true },

@@ -16,7 +16,7 @@ export const resend: Sdk = {
           "0.idempotencyKey",
           "0.idempotency_key",
           "0.headers.Idempotency-Key",
-          "0.[].idempotencyKey",
+          "0.0.idempotencyKey",
           "1.idempotency_key",
         ],
         comparesBody: true,
