@@ -122,10 +122,10 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
   for (const [name, [head, body, check]] of Object.entries(CLIENTS))
     it(name, () => void swallowed.fix(job(body, head), check));
 
-  it("axios under p-timeout", () => {
-    const head = `import axios from "axios"; import pTimeout from "p-timeout";`;
+  it("axios under a deadline", () => {
+    const head = `import axios from "axios";`;
     abandoned.fix(
-      job(`await pTimeout(axios.post("/notes", { id }), { milliseconds: 900 });`, head),
+      job(`await Promise.race([axios.post("/notes", { id }), ${TIMER}]);`, head),
       "{ id }, { signal: AbortSignal.timeout(900) })",
     );
   });

@@ -67,7 +67,7 @@ function unread(failure: UnreadFailure): Finding {
   const { handler, operation, sign, logged } = failure;
   const place = placeOf(failure.at);
   const member =
-    sign.kind === "body" ? "body's `ok`" : sign.members[0] === "[]" ? "list of errors" : quote(sign.members[0] ?? "");
+    sign.kind === "body" ? "body's `ok`" : sign.members[0] === "0" ? "list of errors" : quote(sign.members[0] ?? "");
   return {
     messageId: logged ? "logged" : sign.kind === "status" ? "status" : "unread",
     data: { effect: quote(operation.label), handler: describeHandler(handler), member },

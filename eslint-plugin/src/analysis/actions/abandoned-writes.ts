@@ -39,8 +39,9 @@ export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
   return oncePerPlace(
     [...handlers, ...others].flatMap((entry) =>
       effectSitesIn(entry.handler, entry.body)
-        .flatMap(({ effects }) => effects.filter((effect) => isHarmedByDoubt(entry, effect)))
-        .flatMap((effect) => abandonment(frame, entry, effect) ?? abortion(frame, entry, effect) ?? []),
+        .flatMap(({ effects }) => effects)
+        .flatMap((effect) => abandonment(frame, entry, effect) ?? abortion(frame, entry, effect) ?? [])
+        .filter(({ effect }) => isHarmedByDoubt(entry, effect)),
     ),
   );
 }
@@ -83,7 +84,7 @@ function abandonment(checked: Frame, entry: Entry, effect: KnownOperation): Aban
 
 /** A tool that times its request out by a signal, and then tells the model that nothing has happened. */
 function abortion(checked: Frame, entry: Entry, effect: KnownOperation): AbandonedWrite | undefined {
-  if (entry.handler?.spec.kind !== "tool" || effect.does !== "create" || keysOf(effect).length > 0) return undefined;
+  if (entry.handler?.spec.kind !== "tool" || effect.does !== "create" || !effect.known.request) return undefined;
   const timer = valuesIn(effect.known.api, ["*.signal"]).find((signal) =>
     resolve(signal).some(
       (origin) =>
@@ -97,7 +98,8 @@ function abortion(checked: Frame, entry: Entry, effect: KnownOperation): Abandon
   const [site] = stops;
   const [clause] = timer && site ? catchesFor(site.node, entry.body.node) : [];
   if (!timer || !site || !clause || !isInFile(checked, site) || !isCall(site.node)) return undefined;
-  if (!DENIES_EFFECT.test(sourceOf(refTo(clause, site))) || stops.some(admitsDoubt)) return undefined;
+  if (!DENIES_EFFECT.test(sourceOf(refTo(clause, site))) || keysOf(effect).length > 0 || stops.some(admitsDoubt))
+    return undefined;
   const call = refTo(site.node, site);
   return {
     entry,

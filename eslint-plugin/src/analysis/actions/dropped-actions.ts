@@ -53,8 +53,9 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
   );
   const found = [...handlers.map((handler) => ({ body: handler.fn, handler })), ...others].flatMap((entry) =>
     effectSitesIn(entry.handler, entry.body)
-      .flatMap(({ effects }) => effects.filter(givesPromise))
-      .flatMap((effect) => dropOf(entry, effect) ?? []),
+      .flatMap(({ effects }) => effects)
+      .flatMap((effect) => dropOf(entry, effect) ?? [])
+      .filter(({ effect }) => givesPromise(effect)),
   );
   return oncePerPlace(
     found.filter(

@@ -9,9 +9,11 @@ import { isOnFile, isWrite, type KnownOperation, type Operation } from "../opera
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
-import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap, type Node } from "../syntax/nodes.ts";
-import { routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap } from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isToolsChange } from "./changes.ts";
+import { earlierThan, finalBranchAround } from "./earlier.ts";
 
 /** The handlers whose outcome somebody is told: a model, a queue or the sender of a webhook. */
 export const answeringHandlersIn = (frame: Frame): Handler[] =>
@@ -36,11 +38,19 @@ export interface EffectSite extends Site {
   readonly effects: readonly [KnownOperation, ...KnownOperation[]];
 }
 
-export const effectSitesIn = (handler: Handler | undefined, body: Parameters<typeof sitesIn>[0]): EffectSite[] =>
-  sitesIn(body).flatMap((site) => {
-    const [first, ...others] = site.operations.filter((operation) => isEffect(handler, operation));
-    return first ? { ...site, effects: [first, ...others] as const } : [];
-  });
+const knownSites = remembered<Body, Map<Handler | undefined, EffectSite[]>>(() => new Map());
+
+export function effectSitesIn(handler: Handler | undefined, body: Ref<Body>): EffectSite[] {
+  const byHandler = knownSites(body);
+  const sites =
+    byHandler.get(handler) ??
+    sitesIn(body).flatMap((site) => {
+      const [first, ...others] = site.operations.filter((operation) => isEffect(handler, operation));
+      return first ? { ...site, effects: [first, ...others] as const } : [];
+    });
+  byHandler.set(handler, sites);
+  return sites;
+}
 
 /** The calls from a function down to an operation, ending with the expression that gives its result. */
 export const stopsTo = (operation: Operation, from: Ref): Ref[] =>
@@ -56,18 +66,32 @@ export const lastStopIn = (frame: Frame, ref: Ref, handler: Handler | undefined)
  */
 export function holdsAllWork(handler: Handler, part: Node): boolean {
   const { fn } = handler;
-  const runsToo = (call: Node): boolean =>
-    !contains(part, call) &&
-    !contains(call, part) &&
-    !catchAround(call, fn.node) &&
-    (canReach(call, part) || canReach(part, call));
-  const soundsLikeWork = (call: Node): boolean =>
-    isCall(call) && isAwaited(call) && wordsIn(calleeName(call) ?? "").some((word) => WRITE_VERB.test(word));
-  return (
-    !closest(part, runsPerItem, fn.node) &&
-    !effectSitesIn(handler, fn).some(({ call }) => runsToo(call.node)) &&
-    !callsIn(fn).some((call) => soundsLikeWork(call) && runsToo(call))
-  );
+  const branch = finalBranchAround(part, fn.node) ?? fn.node;
+  const { calls, before } = workOf(handler);
+  const isApart = (call: Node): boolean => !contains(part, call) && !contains(call, part);
+  const comesAfter = (call: Node): boolean => contains(branch, call) && isApart(call) && canReach(part, call);
+  return !closest(part, runsPerItem, fn.node) && !before(part).some(isApart) && !calls.some(comesAfter);
+}
+
+interface Work {
+  readonly calls: readonly Node[];
+  readonly before: (place: Node) => Node[];
+}
+
+const knownWork = remembered<Node, { work?: Work }>(() => ({}));
+
+/** A handler's effects, and the calls that it awaits whose names speak of one. */
+function workOf(handler: Handler): Work {
+  const { fn } = handler;
+  const known = knownWork(fn);
+  if (known.work) return known.work;
+  const soundsLikeWork = (call: CallNode): boolean =>
+    isAwaited(call) && wordsIn(calleeName(call) ?? "").some((word) => WRITE_VERB.test(word));
+  const calls = [
+    ...effectSitesIn(handler, fn).map(({ call }) => call.node),
+    ...callsIn(fn).filter(soundsLikeWork),
+  ].filter((call) => !catchAround(call, fn.node));
+  return (known.work = { calls, before: earlierThan<Node>(calls, (call) => call, fn.node) });
 }
 
 const isLogger = (node: Node): boolean => LOGGER.test(accessPath(node)?.names.join(".") ?? "");

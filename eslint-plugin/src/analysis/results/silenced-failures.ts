@@ -4,10 +4,11 @@ import { isRetryLoop } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { canReach, catchesFor } from "../syntax/control.ts";
-import { closest, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
+import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { vagueAnswer } from "./answer.ts";
 import { statedPurpose } from "./changes.ts";
+import { finalBranchAround } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, holdsAllWork, onlyLogs, stopsTo } from "./effects.ts";
 import { waysOut } from "./ways-out.ts";
 
@@ -54,7 +55,8 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const found = { handler, effect, clause: refTo(clause, site), exit, tellsInData: false, at: refTo(clause, site) };
   if (handler.spec.kind === "tool") {
     const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(clause, node);
-    const answers = waysOut(handler.fn).filter(isAfter);
+    const branch = finalBranchAround(clause, handler.fn.node) ?? handler.fn.node;
+    const answers = waysOut(handler.fn).filter((node) => contains(branch, node) && isAfter(node));
     const claimsSuccess =
       answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
     return !exit && claimsSuccess && statedPurpose(handler, effect.call) === "writes" ? [found] : [];

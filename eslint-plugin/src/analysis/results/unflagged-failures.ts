@@ -7,7 +7,7 @@ import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { withoutEncoding } from "../operations/parts.ts";
 import { functionsCalledBy } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, conditionsOn } from "../syntax/control.ts";
+import { catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
 import { contains, findAll, isCall, propertyNamed, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { enter, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
@@ -15,6 +15,7 @@ import { resolve, select, soleExpression } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
 import { vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { statedPurpose } from "./changes.ts";
+import { earlierThan } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
 import { followsFailure, meansFailure, waysOut } from "./ways-out.ts";
 
@@ -53,19 +54,21 @@ const MAX_HANDINGS_ON = 2;
 
 function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
   const sites = effectSitesIn(handler, fn);
+  const sitesBefore = earlierThan(sites, ({ end }) => end.node, fn.node);
+  const effectBeside = effectsByPlace(handler, sites);
   return waysOut(fn).flatMap((node): UnflaggedFailure[] => {
     if (node.type === "BlockStatement" || node.type === "ReturnStatement") return [];
     const exit = refTo(node, fn);
     const clause = catchAround(node, fn.node);
     const purpose = statedPurpose(handler, exit);
-    if (purpose === "reads" || (purpose === undefined && sites.length === 0)) return [];
+    if (purpose === "reads") return [];
 
-    const helper = clause ? undefined : helperHandedTo(exit);
+    const helper = clause || (!purpose && sites.length === 0) ? undefined : helperHandedTo(exit);
     if (helper)
       return helper.frame.depth - handler.fn.frame.depth > MAX_HANDINGS_ON ? [] : failuresIn(handler, helper, checked);
     if (!clause && !conditionsOn(node, fn.node).some(({ encloses }) => encloses)) return [];
 
-    const effect = effectBeside(handler, exit, clause, sites);
+    const effect = effectBeside(exit, clause);
     const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
     if (!answer || STATES_DOUBT.test(answer.words) || STATES_PART.test(answer.words)) return [];
     const words = answer.sentences[0] ? sketch(piecesOf(answer.sentences[0])) : "";
@@ -75,14 +78,13 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
       : admits || answersFailure(exit, fn.node, answer);
     if (!isReported) return [];
 
-    const risky = clause ? clause.parent.block : node;
-    const mayHaveActed = clause
-      ? sites.length === 0
-        ? holdsAwait(risky)
-        : sites.some(({ end }) => contains(risky, end.node) || canReach(end.node, risky))
-      : sites.length === 0
-        ? followsFailure(node, fn.node)
-        : sites.some(({ end }) => canReach(end.node, node));
+    // Where no write can be traced, any wait in the `try` may have been one.
+    const risky = clause?.parent.block;
+    const mayHaveActed =
+      sitesBefore(risky ?? node).length > 0 ||
+      (risky
+        ? holdsAwait(risky) || sites.some(({ call }) => contains(risky, call.node))
+        : sites.length === 0 && followsFailure(node, fn.node));
     const claimsSuccess = !admits && answer.kind === "bare";
     const at = lastStopIn(checked, exit, handler);
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, at }];
@@ -110,23 +112,19 @@ function helperHandedTo(exit: Ref): Ref<FunctionNode> | undefined {
   return helper && frame && { node: helper.node, frame };
 }
 
-/** The change that this way out stands in place of. */
-function effectBeside(
+/** Finds the change that a way out stands in place of: one in its `try`, or else in its branch of the handler. */
+function effectsByPlace(
   handler: Handler,
-  exit: Ref,
-  clause: TSESTree.CatchClause | undefined,
   sites: readonly EffectSite[],
-): KnownOperation | undefined {
-  const branch = branchAt(handler, exit)?.name;
-  const isSure = (effect: KnownOperation): boolean =>
+): (exit: Ref, clause: TSESTree.CatchClause | undefined) => KnownOperation | undefined {
+  const byPlace = new Map<Node | string | undefined, KnownOperation>();
+  for (const { call, effects } of sites) {
     // A file may be a means to an answer.
-    !isOnFile(effect) || statedPurpose(handler, effect.call) === "writes";
-  return sites
-    .filter(
-      ({ call }) => (clause && contains(clause.parent.block, call.node)) || branchAt(handler, call)?.name === branch,
-    )
-    .flatMap(({ effects }) => effects)
-    .find(isSure);
+    const effect = effects.find((one) => !isOnFile(one) || statedPurpose(handler, one.call) === "writes");
+    const places = effect ? [branchAt(handler, call)?.name, ...catchesFor(call.node, call.frame.file.ast)] : [];
+    for (const place of places) if (effect && !byPlace.has(place)) byPlace.set(place, effect);
+  }
+  return (exit, clause) => (clause && byPlace.get(clause)) ?? byPlace.get(branchAt(handler, exit)?.name);
 }
 
 const holdsAwait = (node: Node): boolean =>

@@ -77,10 +77,10 @@ export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
   const found = answeringHandlersIn(frame).flatMap((handler) =>
     operationsIn(handler.fn).flatMap((operation): UnreadFailure[] => {
       // A refused precondition is the business of `no-ignored-conflict`.
-      if (!matters(handler, operation) || preconditionsOf(operation).length > 0) return [];
-      const sign = failureSignOf(operation);
+      const sign = isKnown(operation) ? failureSignOf(operation) : undefined;
+      if (!sign || !matters(handler, operation) || preconditionsOf(operation).length > 0) return [];
       // A call that nobody waits for is the business of `no-dropped-action`.
-      if (!sign || (isDiscarded(operation.end.node) && !isAwaited(operation.end.node))) return [];
+      if (isDiscarded(operation.end.node) && !isAwaited(operation.end.node)) return [];
       if (isLeftToChance(handler, operation)) return [];
       const noticed = fateOf(operation.end).filter((use) => notices(handler, sign, use));
       const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
@@ -92,6 +92,8 @@ export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
   const calls = new Set<Ref["node"]>();
   return oncePerPlace(found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size));
 }
+
+const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
 
 const matters = (handler: Handler, operation: Operation): operation is KnownOperation =>
   (operation.known?.spec.failsIn !== undefined && /^(work|wait)$/.test(operation.does ?? "")) ||
@@ -132,6 +134,8 @@ function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFo
   const taker = kind === "argument" ? callTaking(ref.node) : undefined;
   if ((taker && onlyLogs(taker)) || (sign.kind === "body" && STATUS_MEMBERS.includes(first ?? ""))) return false;
   if (first !== undefined && (THROWS_INSTEAD.test(first) || first === ELEMENT)) return true;
+  // Each element is an `[error, result]` pair, which is usually taken apart by position.
+  if (sign.members[0] === "0" && (kind !== "member" || members.length > 0)) return !isFollowed;
   if (first !== undefined && sign.members.includes(first)) return kind !== "member";
   switch (kind) {
     case "member":

@@ -4,11 +4,12 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { canReach, catchAround, endOfBlock } from "../syntax/control.ts";
+import { catchAround, endOfBlock } from "../syntax/control.ts";
 import { contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange, statedPurpose } from "./changes.ts";
+import { earlierThan } from "./earlier.ts";
 import { followsFailure, waysOut } from "./ways-out.ts";
 
 /** One way out of a tool after it has changed something. */
@@ -62,12 +63,13 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     .filter(({ changes, call }) => changes.length > 0 && !catchAround(call.node, fn.node));
   if (sites.length === 0 && earlier.length === 0) return [];
 
+  const sitesBefore = earlierThan(sites, ({ end }) => end.node, fn.node);
   return waysOut(fn).flatMap((node): Exit[] => {
     const exit = refTo(node, fn);
     const isEnd = node === fn.node.body && node.type === "BlockStatement";
-    const before = sites.filter(({ end }) =>
-      isEnd ? contains(node, end.node) && canReach(end.node, endOfBlock(node)) : canReach(end.node, node),
-    );
+    const before = isEnd
+      ? sitesBefore(endOfBlock(node)).filter(({ end }) => contains(node, end.node))
+      : sitesBefore(node);
     if (catchAround(node, fn.node) || followsFailure(node, fn.node)) return [];
 
     // `return handleRefund(args)`: the helper's answers are the tool's.

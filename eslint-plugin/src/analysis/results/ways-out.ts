@@ -1,10 +1,10 @@
 import { conditionsOn, leaves } from "../syntax/control.ts";
 import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import { accessPath, calleeName, isFunction, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
-import type { Ref } from "../values/frame.ts";
+import { remembered, type Ref } from "../values/frame.ts";
 
 /** The returned expressions, each bare `return`, and the body if its end can be reached. */
-export function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
+export const waysOut = remembered(({ node, frame }: Ref<FunctionNode>): Node[] => {
   const alternatives = (value: Node): Node[] => {
     const inner = unwrap(value);
     const locked =
@@ -19,7 +19,7 @@ export function waysOut({ node, frame }: Ref<FunctionNode>): Node[] {
     ...returns.flatMap((statement) => (statement.argument ? alternatives(statement.argument) : statement)),
     ...(leaves(node.body) ? [] : [node.body]),
   ];
-}
+});
 
 /** Whether the code runs only after a test found that something went wrong. */
 export function followsFailure(node: Node, fn: FunctionNode): boolean {

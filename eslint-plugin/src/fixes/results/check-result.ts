@@ -157,7 +157,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
     rejected: `if (${field}.length > 0) ${shown(field)}`,
     UnprocessedItems: `if (Object.keys(${field} ?? {}).length > 0) ${throwing(operation, "left items unprocessed")}`,
     resultCode: `if (/^(Refused|Error|Cancelled)$/.test(String(${field}))) ${shown(`${name}.refusalReason`)}`,
-    "[]": `for (const [error] of ${name} ?? []) if (error) throw error`,
+    0: `for (const [error] of ${name} ?? []) if (error) throw error`,
   };
   const code = checks[member];
   need(code);
