@@ -16,7 +16,8 @@ export const requireIdempotencyKey: Rule = {
   messages: {
     missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
     refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,
-    noSlot: "{{effect}} takes no idempotency key, so it acts twice when {{repeat}}. Wrap it in `guardEffect`.",
+    noSlot:
+      "{{effect}} has no idempotency key, so it acts twice when {{repeat}}. If its API takes none, wrap it in `guardEffect`.",
   },
   check: (facts, preset) =>
     [...facts.answer(missingKeysIn), ...(preset === "strict" ? facts.answer(unguardedEffectsIn) : [])].map(findingFor),

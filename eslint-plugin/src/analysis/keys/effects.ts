@@ -44,6 +44,8 @@ const spelled = (name: string | undefined): string => wordsIn(name ?? "").join("
 
 /** Many a POST only asks. Its address, or else the name of a function on the way to it, has to say otherwise. */
 function isKnownToAdd({ call, known: { request } }: KnownOperation): boolean {
+  // A POST to one record, like `/invoices/*`, changes that record.
+  if (/[a-z]s\/\*+$/.test(request?.address ?? "")) return false;
   const last = /[^/*]+(?=[/*]*$)/.exec(request?.address.replace(/\?.*/, "") ?? "")?.[0];
   const address = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/.test(request?.address ?? "") ? "message" : last;
   const functions = routeTo(call).flatMap(({ node }) => [...ancestorsOf(node)].filter(isFunction).reverse());

@@ -13,7 +13,8 @@ import { changesOnRetry } from "./instability.ts";
 import { invalidKeysIn } from "./invalid-keys.ts";
 import { partsOf, type Part } from "./key-parts.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
-import { ownedBy, type Effect } from "./repeatable.ts";
+import { ownedBy, perFile } from "./per-file.ts";
+import type { Effect } from "./repeatable.ts";
 import { keySlotOf, sentKeysOf } from "./slots.ts";
 
 /** A key that two different actions share. */
@@ -26,15 +27,14 @@ export interface IncompleteKey extends Effect {
 }
 
 export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
-  const found = oncePerPlace(ownedBy(frame, coarseIn));
-  return found.filter(
-    ({ key }) =>
-      !invalidKeysIn(frame).some((invalid) => invalid.key.node === key.node && invalid.flaw.is !== "changingBody"),
+  const invalid = new Set(
+    invalidKeysIn(frame).flatMap(({ key, flaw }) => (flaw.is === "changingBody" ? [] : key.node)),
   );
+  return oncePerPlace(ownedBy(frame, coarseIn)).filter(({ key }) => !invalid.has(key.node));
 }
 
-function coarseIn(frame: Frame): IncompleteKey[] {
-  return keyedEffectsIn(frame).flatMap((effect) => {
+const coarseIn = perFile((frame): IncompleteKey[] =>
+  keyedEffectsIn(frame).flatMap((effect) => {
     const { operation, entry } = effect;
     const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
     // One job for each owner is a common way to merge work on purpose.
@@ -51,8 +51,8 @@ function coarseIn(frame: Frame): IncompleteKey[] {
     const missing = missingFrom(parts, partsOf(values, effect, false) ?? [], effect).map(({ mention }) => mention);
     const [first, ...rest] = missing.length > 0 ? missing : turnsMissingFrom(key, values, operation.call);
     return first ? { ...effect, at: placeOfValue(key, effect), key, parts, missing: [first, ...rest] } : [];
-  });
-}
+  }),
+);
 
 function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation }: Effect): Part[] {
   const startsWith = (path: readonly string[], start: readonly string[]): boolean =>

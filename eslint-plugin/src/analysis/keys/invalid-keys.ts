@@ -7,7 +7,8 @@ import { UNKNOWN_PART, specimenOf } from "./key-text.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isGuarded } from "./once.ts";
-import { ownedBy, type Effect } from "./repeatable.ts";
+import { ownedBy, perFile } from "./per-file.ts";
+import type { Effect } from "./repeatable.ts";
 import { keySlotOf, sentKeysOf, type OperationSlot } from "./slots.ts";
 
 type Flaw =
@@ -24,8 +25,8 @@ export interface InvalidKey extends Effect {
 
 export const invalidKeysIn = (frame: Frame): InvalidKey[] => oncePerPlace(ownedBy(frame, flawedIn));
 
-function flawedIn(frame: Frame): InvalidKey[] {
-  return keyedEffectsIn(frame).flatMap((effect) => {
+const flawedIn = perFile((frame): InvalidKey[] =>
+  keyedEffectsIn(frame).flatMap((effect) => {
     const { operation, entry } = effect;
     const slot = keySlotOf(operation);
     const invalid = (key: Ref, flaw: Flaw): InvalidKey => ({
@@ -46,8 +47,8 @@ function flawedIn(frame: Frame): InvalidKey[] {
     if (flaw) return invalid(key, flaw);
     const change = isGuarded(operation.call) ? undefined : changeInBody(effect);
     return change ? invalid(key, { is: "changingBody", source: change.source }) : [];
-  });
-}
+  }),
+);
 
 export function flawOfText(
   specimen: string,

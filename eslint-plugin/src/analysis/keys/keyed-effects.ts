@@ -3,14 +3,13 @@ import { isWrite } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { isFunction } from "../syntax/nodes.ts";
-import { remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { routeTo, type Ref } from "../values/frame.ts";
 import { mayNameKey } from "./candidates.ts";
+import { perFile } from "./per-file.ts";
 import type { Effect } from "./repeatable.ts";
 
 /** The writes that may carry a key. A bad key is a fault in any function, so this is not limited to handlers. */
-export const keyedEffectsIn = (frame: Frame): Effect[] => effectsOfProgram({ node: frame.file.ast, frame });
-
-const effectsOfProgram = remembered(({ frame }: Ref): Effect[] =>
+export const keyedEffectsIn = perFile((frame): Effect[] =>
   entriesIn(frame)
     // A function read alone stands for all its callers, so it comes first.
     .toSorted((a, b) => Number(a.handler !== undefined) - Number(b.handler !== undefined))

@@ -2,7 +2,8 @@ import { oncePerPlace } from "../ownership.ts";
 import type { Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
-import { ownedBy, repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
+import { ownedBy, perFile } from "./per-file.ts";
+import { repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
 
@@ -10,8 +11,8 @@ export interface UnkeyedEffect extends RepeatableEffect {
   readonly slot: OperationSlot | undefined;
 }
 
-function unkeyedIn(frame: Frame): UnkeyedEffect[] {
-  return repeatableEffectsIn(frame).flatMap((effect) => {
+const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
+  repeatableEffectsIn(frame).flatMap((effect) => {
     const { operation, retry } = effect;
     const slot = keySlotOf(operation);
     if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
@@ -19,8 +20,8 @@ function unkeyedIn(frame: Frame): UnkeyedEffect[] {
     // "Find or create" cures a repeat of the whole, for all but what cannot be taken back.
     const isFoundAgain = !retry && operation.does === "create" && !operation.movesMoney && isLookedUpFirst(operation);
     return isFoundAgain || (!retry && usesUpItsSource(operation)) ? [] : { ...effect, slot };
-  });
-}
+  }),
+);
 
 const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slot.wanted === undefined;
 

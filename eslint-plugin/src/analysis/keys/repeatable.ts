@@ -5,7 +5,7 @@ import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
 import type { KnownOperation, Operation } from "../operations/operation.ts";
 import { callsIn, isEveryday, operationsAt, operationsIn } from "../operations/reach.ts";
-import { isInFile, showsInOtherFile } from "../ownership.ts";
+import { isInFile } from "../ownership.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -16,9 +16,10 @@ import {
   isLoop,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
+import { perFile } from "./per-file.ts";
 import { mentionsOf, retryOf, runsOnce, type Retry } from "./retrying.ts";
 import { textsIn } from "./slots.ts";
 
@@ -37,10 +38,7 @@ export interface RepeatableEffect extends Effect {
 }
 
 /** The unguarded effects that this file can make twice, with or without a key. */
-export const repeatableEffectsIn = (frame: Frame): RepeatableEffect[] =>
-  effectsOfProgram({ node: frame.file.ast, frame });
-
-const effectsOfProgram = remembered(({ frame }: Ref): RepeatableEffect[] => {
+export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
   const callbacks = new Set(handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : handler.fn.node)));
   const mayRetry = callbacks.size > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
@@ -53,14 +51,6 @@ const effectsOfProgram = remembered(({ frame }: Ref): RepeatableEffect[] => {
     });
   });
 });
-
-/** Leaves out what a check of a helper's own file reports. */
-export function ownedBy<T extends Effect>(frame: Frame, faultsIn: (frame: Frame) => T[]): T[] {
-  return faultsIn(frame).filter(
-    ({ operation }) =>
-      !showsInOtherFile(frame, operation.call, (other) => faultsIn(other.frame).map((fault) => fault.operation.call)),
-  );
-}
 
 function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | undefined {
   if (handler && runsOnce(handler)) return undefined;

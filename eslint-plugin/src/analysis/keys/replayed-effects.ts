@@ -18,12 +18,13 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
 import { isClaimed, isGuarded, isLookedUpFirst } from "./once.ts";
+import { perFile } from "./per-file.ts";
 import { stepAround, type Effect } from "./repeatable.ts";
 import { keySlotOf, lacksKey } from "./slots.ts";
 
@@ -39,9 +40,7 @@ export interface ReplayedEffect extends Effect {
 
 type Pause = Pick<ReplayedEffect, "pause" | "lies" | "scopeImport">;
 
-export const replayedEffectsIn = (frame: Frame): ReplayedEffect[] => effectsOfProgram({ node: frame.file.ast, frame });
-
-const effectsOfProgram = remembered(({ frame }: Ref): ReplayedEffect[] => {
+export const replayedEffectsIn = perFile((frame): ReplayedEffect[] => {
   const mayInterrupt = frame.file.text.includes("langgraph");
   const namesInterrupt = /\binterrupt[<(]/.test(frame.file.text);
   return oncePerPlace(

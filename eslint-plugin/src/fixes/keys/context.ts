@@ -1,7 +1,7 @@
 import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
-import { canReach } from "../../analysis/syntax/control.ts";
+import { canReach, statementsOf } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
@@ -98,13 +98,14 @@ export function addIdInputs(
     resolve(refTo(node, place)).some((origin) =>
       handler ? inputPathOf(handler, origin) !== undefined : origin.kind === "parameter" && origin.fn.node === fn,
     );
-  for (const access of [...fn.params.flatMap(namesBoundBy), ...accessesIn(fn.body)]) {
+  for (const access of [...fn.params.flatMap(namesBoundBy), ...codeOnTheWay(place.node, fn.body).flatMap(accessesIn)]) {
+    if (!namesIntent(accessPath(access)?.names.at(-1) ?? "")) continue;
     const binding = rootBinding(rewrite.file, access);
     const isInReach =
       binding &&
       isDeclaredAt(rewrite.file, binding, place.node) &&
       (access.type === "Identifier" || canReach(access, place.node) || canReach(place.node, access));
-    if (isInReach && namesIntent(accessPath(access)?.names.at(-1) ?? "") && isGiven(access)) ingredients.add(access);
+    if (isInReach && isGiven(access)) ingredients.add(access);
   }
   if (!handler?.inputSchema || handler.spec.kind !== "tool") return;
 
@@ -122,6 +123,16 @@ export function addIdInputs(
         : undefined;
     if (code) ingredients.addNamed({ names: code.split("."), code });
   }
+}
+
+/** A function's body, less the other cases of a `switch` around `place`: one handler may hold a thousand tools. */
+function codeOnTheWay(place: Node, body: Node): Node[] {
+  const branch = [...ancestorsOf(place, body)].findLast(({ type }) => type === "SwitchCase");
+  if (!branch?.parent) return [body];
+  const around = [branch.parent, ...ancestorsOf(branch.parent, body)].flatMap(
+    (inner) => (inner.parent && statementsOf(inner.parent))?.filter((other) => other !== inner) ?? [],
+  );
+  return [...around, branch].sort((a, b) => endOf(a) - endOf(b));
 }
 
 const isRest = ({ file }: Rewrite, node: Node): boolean =>
