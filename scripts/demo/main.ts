@@ -1,10 +1,16 @@
 // Measures each sample, repairs a temporary copy with the real command, and measures that.
+import { fork, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { buildIfStale } from "./build.ts";
 import * as print from "./print.ts";
-import { copySample, makeWorkspace, repair } from "./repair.ts";
-import { loadSample, sampleNames } from "./samples.ts";
+import { makeWorkspace } from "./repair.ts";
+import { sampleNames } from "./samples.ts";
+import type { Order } from "./worker.ts";
+
+const MOST_LANES = 4;
 
 function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -28,22 +34,6 @@ if (options.json && (options.diff || options.timeline)) command.error("error: --
 
 const progress = (line: string): void => void (options.json || console.error(line));
 
-async function prove(name: string, workspace: string): Promise<print.Result> {
-  // Loaded late, since it needs the built runtime.
-  const { measure } = await import("./measure.ts");
-  const sample = await loadSample(name);
-  const choice = { seed: options.seed, replay: options.replay };
-  progress(`[${names.indexOf(name) + 1}/${names.length}] ${name}: ${sample.title}`);
-  const before = await measure(sample, copySample(name, workspace, "before"), choice);
-  const copy = copySample(name, workspace, "after");
-  const repaired = repair(name, sample, copy);
-  const after = await measure(sample, copy, choice);
-  progress(
-    `      violations in ${before.violations} of ${before.runs.length} runs; after ${repaired.command}, in ${after.violations}`,
-  );
-  return { name, title: sample.title, before, repair: repaired, after };
-}
-
 function report(results: readonly print.Result[]): string {
   if (options.json) {
     const counts = ({ violations, completed }: print.Result["before"]) => ({ violations, completed });
@@ -62,20 +52,37 @@ function report(results: readonly print.Result[]): string {
   return `\n${[...details, print.table(results), ...results.map(print.setUpNote), hint].filter(Boolean).join("\n\n")}`;
 }
 
+/** Proves waiting samples one after another in a process of its own. */
+async function lane(waiting: string[], results: print.Result[]): Promise<void> {
+  const worker = fork(new URL("worker.ts", import.meta.url), { stdio: ["ignore", 2, 2, "ipc"] });
+  workers.push(worker);
+  const died = once(worker, "exit").then(() => [{ error: "its process ended" }]);
+  await Promise.race([once(worker, "message"), died]);
+  for (let name; (name = waiting.shift());) {
+    worker.send({ name, workspace, seed: options.seed, replay: options.replay } satisfies Order, () => {});
+    const [reply] = (await Promise.race([once(worker, "message"), died])) as [print.Result | { error: string }];
+    if ("error" in reply) {
+      console.error(`${name} could not be run: ${reply.error}`);
+      process.exit(2);
+    }
+    progress(`[${results.push(reply)}/${names.length}] ${print.progressOf(reply)}`);
+  }
+  worker.disconnect();
+}
+
 buildIfStale(progress);
 const workspace = makeWorkspace();
-process.on("exit", () => rmSync(workspace, { recursive: true, force: true, maxRetries: 3 }));
+const workers: ChildProcess[] = [];
+process.on("exit", () => {
+  for (const worker of workers) worker.kill();
+  rmSync(workspace, { recursive: true, force: true, maxRetries: 3 });
+});
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 
-const results: print.Result[] = [];
-for (const name of names) {
-  try {
-    results.push(await prove(name, workspace));
-  } catch (error) {
-    console.error(`${name} could not be run: ${error instanceof Error ? error.message : String(error)}`);
-    process.exit(2);
-  }
-}
+progress("Running each sample under faults, then `surefoot fix --unsafe` on a copy, then the copy");
+const [waiting, results] = [[...names], [] as print.Result[]];
+await Promise.all(names.slice(0, Math.min(availableParallelism(), MOST_LANES)).map(() => lane(waiting, results)));
+results.sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name));
 console.log(report(results));
 
 for (const result of options.replay ? [] : results) {

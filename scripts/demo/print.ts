@@ -80,3 +80,7 @@ export function timelines({ name, before, after }: Result): string {
 export function heading({ name, title }: Result): string {
   return colors.bold(`${name}: ${title}`);
 }
+
+export function progressOf({ name, title, before, after }: Result): string {
+  return `${name}: ${title}. Runs with a violation: ${before.violations}, then ${after.violations}`;
+}

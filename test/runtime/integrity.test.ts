@@ -350,6 +350,12 @@ Run 1:lost-reply:1
       );
     });
 
+    it("if a write comes after the run has settled", async () => {
+      const delayed = (api) => (payment) => void sleep(60).then(() => api.pay(payment));
+      await assertBroken(measure(delayed), /raise settleMs/);
+      assert.deepEqual(kindsIn(await measure(delayed, { settleMs: 200, faults: [] })), ["falseClaims"]);
+    });
+
     it("if the wire or claim is used wrongly", async () => {
       await assertBroken(
         measure((api) => () => api.write(undefined, () => {})),

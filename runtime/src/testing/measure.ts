@@ -1,5 +1,6 @@
 import { check, checkOptionNames } from "../core/arguments.ts";
 import { processWide } from "../core/process-wide.ts";
+import { sleep } from "../core/timing.ts";
 import { forgetDefaultStore } from "../stores/access.ts";
 import { changeBetween } from "./changes.ts";
 import { CheckedWorld } from "./checked-world.ts";
@@ -14,6 +15,8 @@ import { Stage, type Operation } from "./stage.ts";
 import type { Fault, IntegrityReport, IntegrityRun, IntegrityTest } from "./types.ts";
 
 const MOST_RUNS_BY_DEFAULT = 20;
+/** How long to look out for a missing write, which would otherwise land in a later run and be blamed there. */
+const STRAGGLER_MS = 100;
 
 /** Runs a tool against its world under faults, and counts what went wrong with the state. */
 export async function measureIntegrity<State, Input, Answer>(
@@ -67,6 +70,8 @@ async function measure(test: CheckedTest): Promise<IntegrityReport> {
 
   const rehearsal = await run("none", 1, undisturbed);
   await assertTaskChangesState(world, rehearsal.history);
+  if (!rehearsal.result.completed) await sleep(STRAGGLER_MS);
+  assertNoneLate(stages, ["write"]);
   assertNothingOutlivesReset(rehearsal, await run("none", 1, undisturbed));
 
   const runs = !test.only || test.only.fault === "none" ? [rehearsal.result] : [];

@@ -182,7 +182,10 @@ export class Stage {
       });
       operation.changedState = change.size > 0;
       this.#writes.push({ by, change, after: this.#last });
-      const error = result.status === "rejected" ? `, and fails with ${show(errorMessage(result.reason))}` : "";
+      const error =
+        result.status === "rejected" && !(result.reason instanceof InjectedFaultError)
+          ? `, and fails with ${show(errorMessage(result.reason))}`
+          : "";
       this.timeline.add(by, `writes ${operation.name}: ${describeChange(change.values())}${error}`);
       if (result.status === "rejected") throw result.reason;
       return result.value;

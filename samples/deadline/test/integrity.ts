@@ -4,7 +4,7 @@ import { callTool, type Sample } from "../../test/sample.ts";
 
 type Booking = { guest: string; time: string };
 
-const DEADLINE_MS = 500;
+const DEADLINE_MS = 750;
 
 export const sample: Sample<{ bookings: unknown[] }, Booking> = {
   title: "A deadline walks away from a write",
@@ -16,6 +16,8 @@ export const sample: Sample<{ bookings: unknown[] }, Booking> = {
     process.env.BOOKINGS_API_URL = await serve(defer, ({ route, body }) =>
       wire.write(route, (): Reply => [201, { id: `booking_${bookings.push(body)}` }]),
     );
+    // The first fetch of a process loads the client, which on a busy machine could use up the deadline.
+    await fetch(await serve(defer, () => [200, {}]));
     const { bookTable } = await import(new URL("tools.ts", source).href);
     return {
       world: {

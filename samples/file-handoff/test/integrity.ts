@@ -63,7 +63,7 @@ export const sample: Sample<Noted, string> = {
         expected: ({ followUps }, subject) => ({ followUps: [...followUps, subject] }),
       },
       input: NEW_TICKET.subject,
-      // The other faults do nothing to a local file that a crash does not.
+      // A whole job is one write on the wire, so only a crash can strike inside it.
       faults: ["crash"],
       async tool(subject) {
         await wire.write("follow-ups.json", (midway) => runJob(new URL("collect.mjs", source), midway));
