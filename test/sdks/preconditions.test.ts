@@ -34,6 +34,12 @@ const CLIENTS = {
     `(await db.query("SELECT body, title FROM docs WHERE id = $1", [id])).rows[0]`,
     `db.query("UPDATE docs SET title = $2 WHERE id = $1", [id, title])`,
   ],
+  "Postgres.js": [
+    `import postgres from "postgres"; const sql = postgres(process.env.DOCS_URL!, { idle_timeout: 1 });`,
+    "(await sql`SELECT body, title, version FROM docs WHERE id = ${id}`)[0]",
+    "(await sql`SELECT body, title FROM docs WHERE id = ${id}`)[0]",
+    "sql`UPDATE docs SET title = ${title} WHERE id = ${id}`",
+  ],
   Drizzle: [
     `import { eq } from "drizzle-orm"; import { drizzle } from "drizzle-orm/node-postgres"; import { integer, pgTable, text } from "drizzle-orm/pg-core";
     const db = drizzle(pool); const docs = pgTable("docs", { id: text(), body: text().notNull(), title: text(), VERSION: integer("version").notNull() });`,
@@ -134,6 +140,33 @@ describe("an inserted precondition, on PostgreSQL", () => {
       });
     }
   }
+
+  it("refuses a write whose second input has changed", async () => {
+    const { text } = fixed(`import pg from "pg";
+      export const pool = new pg.Pool({ connectionString: process.env.DOCS_URL });
+      export async function publish(id: string, owner: string, askHuman: () => Promise<unknown>) {
+        const doc = (await pool.query("SELECT title, version FROM docs WHERE id = $1", [id])).rows[0];
+        const author = (await pool.query("SELECT banned FROM authors WHERE id = $1", [owner])).rows[0];
+        if (doc.title !== null || author.banned) return;
+        await askHuman();
+        await pool.query("UPDATE docs SET title = 'Published' WHERE id = $1", [id]);
+      }`);
+    programs.add(text);
+    const path = join(scratch, "second-input.ts");
+    writeFileSync(path, text);
+    const { publish, pool } = await import(pathToFileURL(path).href);
+    await admin.query(`TRUNCATE docs; INSERT INTO docs VALUES ('a', 'Old', NULL, 1);
+      CREATE TABLE authors (id text, banned bool); INSERT INTO authors VALUES ('x', false), ('y', false)`);
+    const ban = (id) => () => admin.query("UPDATE authors SET banned = true WHERE id = $1", [id]);
+    try {
+      await assert.rejects(publish("a", "x", ban("x")), { name: "StaleDecisionError" });
+      assert.deepEqual(await row(), { title: null, version: 1 });
+      await publish("a", "y", ban("x"));
+      assert.deepEqual(await row(), { title: "Published", version: 2 });
+    } finally {
+      await pool.end();
+    }
+  });
 
   it("compiles under strict", () => programs.assertAllCompile());
 });

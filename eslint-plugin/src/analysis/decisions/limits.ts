@@ -39,7 +39,8 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
     const isMoved = uses.some(({ field }) => field !== undefined && moves(body, read, write, field));
     return isMoved && relationOf(body, read, write) === "same" ? "record" : undefined;
   }
-  const onlyAsksIfAny = foundBy({ ...gate, holds: true }, true) !== undefined;
+  const isComputed = node.type === "BinaryExpression" && isRemainder(refTo(node.left, gate.test));
+  const onlyAsksIfAny = !isComputed && foundBy({ ...gate, holds: true }, true) !== undefined;
   const { spec, statement, request } = write.known;
   if (!spec.filter && !statement && !request && !/^(Sequelize|TypeORM)$/.test(write.known.sdk.name)) {
     // A key that holds a number.
@@ -60,6 +61,8 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
     new RegExp(String.raw`sum\W+(\w+\.)?${name.replace(/\W/g, "")}\b`, "i").test(textOf(read.operation));
   return write.does === "delete" || changesOf(write).some(isTaken) ? "records" : undefined;
 }
+
+const isRemainder = (value: Ref): boolean => sourceOf(soleExpression(value) ?? value).includes("- ");
 
 const isLength = ({ path, field }: Use): boolean =>
   field === undefined && /^(length|size|rowCount)$/.test(path.at(-1) ?? "");
@@ -107,12 +110,11 @@ function isThreshold(body: Ref<Body>, { test, holds, uses }: Gate, write: KnownO
     .flatMap((value) => liftTo(body, value))
     .map((one) => sourceOf(refTo(one, body)));
   const isSpent = bound.type !== "Literal" && sent.some((code) => code.includes(sourceOf(refTo(bound, test))));
-  const isRemainder = sourceOf(soleExpression(refTo(side, test)) ?? refTo(side, test)).includes("- ");
   const needsEnough = holds !== undefined && holds === (isLeft === node.operator.startsWith(">"));
   return (
     needsEnough &&
     !isSpent &&
-    !isRemainder &&
+    !isRemainder(refTo(side, test)) &&
     !/balance|credit|funds|available|left|remaining/i.test(sourceOf(refTo(side, test)))
   );
 }

@@ -28,11 +28,13 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
   // A value that is worked out from the old quantity would be wrong for the new.
   const sent = payloadOf(mark.operation).flatMap((value) => liftTo(body, value));
   need(!usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)));
-  need(canReadAgain(body, read, mark) && race.gate?.condition);
-  needOwnLock(write, body.node);
+  need(canReadAgain(body, read, mark));
+  needOwnLock(write, body);
 
   const now = rewrite.freshName("now", write);
   const conditions = [...new Set(gatesOn(body, read, write).flatMap(({ condition }) => condition ?? []))].reverse();
+  // A helper that throws makes its test again when it is called again, and leaves nothing to restate.
+  need(conditions.length > 0);
   const test = conditions.map((condition) =>
     passes(condition, restate(rewrite, race, condition.test, `${now}.value`, write)),
   );
@@ -57,7 +59,7 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
 
 function labelOf({ read, gate }: Race): string {
   const name = variableNameOf(read);
-  const field = gate?.uses.find((use) => use.field)?.field;
+  const field = gate?.condition && gate.uses.find((use) => use.field)?.field;
   return name && !/^(rows|data|result)$/.test(name) ? name : field && /^[a-z]\w*$/.test(field) ? field : "total";
 }
 

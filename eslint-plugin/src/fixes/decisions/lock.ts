@@ -24,6 +24,7 @@ import {
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
 import { ownerName } from "../action-name.ts";
 import { fragileAccesses, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -58,11 +59,12 @@ export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler, laterA
 }
 
 /** A lock that is taken inside a transaction is released before the commit, and one inside a lock may wait for ever. */
-export function needOwnLock(place: Node, fn: Body): void {
-  const takers = [...ancestorsOf(place, fn.parent)].flatMap((outer) =>
+export function needOwnLock(place: Node, body: Ref<Body>): void {
+  const takers = [...ancestorsOf(place, body.node.parent)].flatMap((outer) =>
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
   );
   need(!takers.some((taker) => /transaction|^begin$|^guardDecision$/i.test(calleeName(taker) ?? "")));
+  need(!callsIn(body).some((call) => beginsTransaction(call) && endOf(call) <= startOf(place)));
 }
 
 interface Span extends Scene {
@@ -79,8 +81,7 @@ export function holdLock(
   const [read, write] = [from.call.node, act.site.call.node];
   const fn = functionAround(read);
   need(fn?.async && !fn.generator && fn.body.type === "BlockStatement" && contains(fn, write));
-  needOwnLock(write, body.node);
-  need(!callsIn(body).some((call) => beginsTransaction(call) && endOf(call) <= startOf(write)));
+  needOwnLock(write, body);
 
   const statements = statementsToLock(rewrite, read, write, fn.body);
   const [first, last] = [statements[0], statements.at(-1)];

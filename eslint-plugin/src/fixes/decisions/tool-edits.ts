@@ -10,15 +10,17 @@ import {
   calleeName,
   closest,
   endOf,
+  functionAround,
   isCall,
   memberOn,
   propertyNamed,
+  startOf,
   unwrap,
   variablesIn,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, lookup as bindingNamed, referencesTo } from "../../analysis/syntax/scope.ts";
+import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { withContinuations } from "../edit/callback.ts";
@@ -91,20 +93,43 @@ export function showVersion(rewrite: Rewrite, lookup: Lookup, noun: string, name
       ["outputSchema", "toModelOutput", "responseFormat"].every((key) => definedValues(tool, key).length === 0),
   );
 
-  if (isReturned(read)) {
-    need(
-      tool.spec.result === "value" &&
-        !bindingNamed(rewrite.file, "value", read) &&
-        !bindingNamed(rewrite.file, "version", read),
-    );
-    const observed = observeCode(rewrite, read, noun, rewrite.source(read), options);
-    return rewrite.moveOut(read, `${observed}.then(({ value, version }) => ({ ${noun}: value, ${name}: version }))`);
-  }
+  if (isReturned(read)) return returnObserved(rewrite, tool, read, noun, name, options);
   const answers = returnedBy(rewrite.file, fn).filter((answer) => usesOf(tool.fn, lookup, [answer], false).length > 0);
   const last = answers.at(-1);
   need(last);
   const version = `${observeRead(rewrite, tool.fn, lookup, last, noun, options)}.version`;
   for (const answer of answers) addToAnswer(rewrite, tool, answer, noun, name, version);
+}
+
+/** For a tool whose whole answer is the read. */
+function returnObserved(
+  rewrite: Rewrite,
+  tool: Handler,
+  read: Node,
+  noun: string,
+  name: string,
+  options: string[],
+): void {
+  const [{ node: fn }, answer] = [tool.fn, withWrappers(read)];
+  need(tool.spec.result === "value" && functionAround(read) === fn && (answer === read || answer === read.parent));
+  const seen = rewrite.freshName(`${noun}Seen`, read);
+  const observation = `const ${seen} = await ${observeCode(rewrite, read, noun, rewrite.source(read), options)}`;
+  const shown = `{ ${noun}: ${seen}.value, ${name}: ${seen}.version }`;
+  if (!fn.async) {
+    need(fn.type === "ArrowFunctionExpression");
+    rewrite.insert(startOf(fn), "async ");
+  }
+  if (fn.body !== answer) {
+    rewrite.addBefore(rewrite.statementRunning(answer), observation);
+    return rewrite.moveOut(answer, shown);
+  }
+  need(/=>\s*$/.test(rewrite.file.text.slice(startOf(fn), startOf(answer))));
+  const { newline, indent, semicolon } = rewrite.style;
+  const line = newline + rewrite.indentOf(fn);
+  rewrite.moveOut(
+    answer,
+    `{${line}${indent}${observation}${semicolon}${line}${indent}return ${shown}${semicolon}${line}}`,
+  );
 }
 
 function addToAnswer(rewrite: Rewrite, tool: Handler, answer: Node, noun: string, name: string, version: string): void {
