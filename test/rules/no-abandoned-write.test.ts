@@ -95,7 +95,15 @@ describe(RULE, () => {
       fix(aiTool(body), `"TimeoutError") return unknown(`, `return { error: "Bad" }`);
     });
 
-    it("offers nothing for a timer that resolves", () => {
+    it("changes the answer to a timer's stand-in value", () => {
+      const race = `const done = await Promise.race([book(id), sleep(900, "timeout")]);`;
+      fix(
+        aiTool(`${race}\n if (done === "timeout") return { ok: false };\n return { id };`, SLEEP),
+        `"timeout") return unknown({`,
+      );
+    });
+
+    it("offers nothing where the answer to a stand-in value is not plain", () => {
       assertNoFix(RULE, aiTool(`return { done: await Promise.race([book(id), sleep(900)]) };`, SLEEP));
     });
 

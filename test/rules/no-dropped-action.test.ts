@@ -29,6 +29,11 @@ describe(RULE, () => {
     "map whose promises are not kept": job(`ids.map(async (id) => drop(id)); // <- each`, HELPER),
     "map that is awaited with no Promise.all": job(`await ids.map(async (id) => drop(id)); // <- each`, HELPER),
     "forEach in any async function": `${HELPER} export async function dropAll(ids) {\n ids.forEach(async (id) => { await drop(id); }); // <- each\n}`,
+    "results that are settled and not read": job(
+      `await Promise.allSettled(ids.map((id) => drop(id))); // <- settled`,
+      HELPER,
+    ),
+    "a worker's scheduled run": `${HELPER} export default { async scheduled({ id }) {\n drop(id); // <- floating\n} };`,
     "a route handler": `${HELPER} export async function POST(id) {\n drop(id); // <- floating\n}`,
   });
 
@@ -75,6 +80,7 @@ describe(RULE, () => {
     });
 
     it("lets the error through", () => {
+      fix(job(`await Promise.allSettled([id].map((one) => drop(one)));`, HELPER), "await Promise.all([id]");
       fix(job(`await drop(id).catch(() => {});`, HELPER), "await drop(id);");
       fix(
         job(`drop(id).catch((error) => {\n console.error(error);\n });`, HELPER),

@@ -32,6 +32,7 @@ describe(RULE, () => {
       "each line of a file": load(
         `return fs.readFileSync("queue.jsonl", "utf8").split("\\n").map((line) => JSON.parse(line)); // <- trusted`,
       ),
+      "a parse in then": load(`return fs.promises.readFile("state.json", "utf8").then(JSON.parse); // <- trusted`),
       "fs-extra": `import fs from "fs-extra";\nexport const load = () => fs.readJson("handoff/plan.json"); // <- trusted`,
       "an agent's output": `import { execFileSync } from "child_process";\nexport const ask = () => JSON.parse(execFileSync("review-agent").toString()); // <- trusted`,
       "not a schema": load(`return State.parse(${PARSE});`),

@@ -45,3 +45,10 @@ export const CHECKS_VALUE =
 /** Signs, in a program's text, that its writers wait for one another. */
 export const TAKES_TURNS =
   /\block(file|Sync)?\s*[.(]|[a-z]Lock\b|[mM]utex|[eE]xclusive|(write|save|persist)(Queue|Chain|Promise)/;
+
+/** A function whose name says that it keeps state, in whatever file it is given. */
+export const KEEPS_STATE =
+  /^[_#]?(save|persist|write|load|restore|read)\w*(State|Checkpoint|Progress|Queue|Ledger)(File)?$/;
+/** A comment that says who else uses a file. */
+export const SPEAKS_OF_READER =
+  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker) (reads|writes|polls|picks))\b/i;

@@ -11,7 +11,7 @@ export const STATES_DOUBT =
 /** The members of a fetch `Response` that show a refusal. */
 export const STATUS_MEMBERS = ["ok", "status", "statusText", "statusCode"];
 /** The members by which a response's body says that the request failed. */
-export const FAILURE_MEMBER = /^(ok|success|errors?|err|error_?(code|message)|err(code|msg)|code|status)$/i;
+export const FAILURE_MEMBER = /^(ok|success|errors?|err|error_?(code|message)|err(code|msg))$/i;
 /** Calls that turn a returned failure into a throw. */
 export const THROWS_INSTEAD = /^(throwOnError|unwrap)$/;
 /** APIs that answer 200 to a refusal, with `ok: false` in the body. */

@@ -12,6 +12,8 @@ export const noDroppedAction: Rule = {
     floating:
       "Nothing waits for {{effect}}, so {{handler}} can end before it has happened and never learns if it fails. Await it.",
     each: "Nothing waits for the callbacks of this loop, so {{handler}} can end before {{effect}} has happened and never learns if it fails. Use `for…of` with `await`.",
+    settled:
+      "Nothing reads what `allSettled` gives, so {{handler}} ends as a success even if every {{effect}} failed. Look at the results, or use `Promise.all`.",
     muted:
       "This `catch` throws the failure of {{effect}} away, so {{handler}} ends as a success with its work not done. Let the error through.",
   },

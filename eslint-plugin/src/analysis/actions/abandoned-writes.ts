@@ -46,10 +46,17 @@ export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
   );
 }
 
+/** A POST to `/bookings` makes a booking. One to `/render` may only ask a question. */
+const NAMES_COLLECTION = /\/[a-z-]+[^su]s$/;
+
 /** A model tells the user that it failed. A queue only tries again, which does no harm to a keyed write. */
 function isHarmedByDoubt({ handler }: Entry, effect: KnownOperation): boolean {
   if (isSynchronous(effect) || isOnFile(effect)) return false;
-  const isMerePost = effect.known.request !== undefined && effect.does === "create" && !effect.movesMoney;
+  const isMerePost =
+    effect.known.request !== undefined &&
+    effect.does === "create" &&
+    !effect.movesMoney &&
+    !NAMES_COLLECTION.test(effect.label);
   if (handler?.spec.kind === "tool")
     return (
       !isMerePost ||
@@ -124,8 +131,14 @@ function admitsDoubt({ node, frame }: Ref): boolean {
     frame.call?.fn ??
     [...ancestorsOf(node)].find((one) => isFunction(one) && !isCallback({ node: one, frame })) ??
     functionAround(node);
+  // `error.message ?? "unknown"` speaks of the error, not of the outcome.
+  const isFallback = ({ parent }: Node): boolean =>
+    parent?.type === "LogicalExpression" ||
+    (parent?.type === "ConditionalExpression" && /instanceof Error|message/.test(sourceOf({ node: parent, frame })));
   const isWording = (inner: Node): inner is Node =>
-    inner.type === "TemplateElement" || stringOf(inner) !== undefined || inner.type === "Identifier";
+    inner.type === "TemplateElement" ||
+    (stringOf(inner) !== undefined && !isFallback(inner)) ||
+    inner.type === "Identifier";
   return (
     !!outer &&
     findAll(outer, isWording).some((word) =>

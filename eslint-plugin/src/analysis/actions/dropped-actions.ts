@@ -1,10 +1,15 @@
 import { entriesIn, type Entry } from "../handlers/find.ts";
-import type { Handler } from "../handlers/handler.ts";
 import { linksOf } from "../operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
-import { statedPurpose } from "../results/changes.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, onlyLogs, stopsTo } from "../results/effects.ts";
+import {
+  answeringHandlersIn,
+  effectSitesIn,
+  holdsAllWork,
+  isPurposeOf,
+  onlyLogs,
+  stopsTo,
+} from "../results/effects.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -26,8 +31,9 @@ import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
 
 export interface DroppedAction {
-  /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away. */
-  readonly kind: "floating" | "each" | "muted";
+  /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away.
+   * `settled`: the same, by `allSettled`. */
+  readonly kind: "floating" | "each" | "muted" | "settled";
   readonly entry: Entry;
   readonly effect: KnownOperation;
   /** The expression whose promise is dropped. */
@@ -37,13 +43,14 @@ export interface DroppedAction {
 }
 
 /** Serverless entry points: the platform may freeze the process as soon as they return. */
-const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE)$/;
+const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
+const DECLARES_ENTRY = /(function|const|exports\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\b|async scheduled\b/;
 
 export function droppedActionsIn(frame: Frame): DroppedAction[] {
   const handlers = answeringHandlersIn(frame);
-  const { identifiers, calls } = indexOf(frame.file);
+  const { calls } = indexOf(frame.file);
   const loops = /\.(forEach|map)\(\s*async\b/.test(frame.file.text) ? calls.filter(isUnawaitedLoop) : [];
-  const hasRoute = ["GET", "POST", "PUT", "PATCH", "DELETE"].some((name) => identifiers.has(name));
+  const hasRoute = DECLARES_ENTRY.test(frame.file.text);
   const others = (loops.length > 0 || hasRoute ? entriesIn(frame) : []).filter(
     ({ body: { node }, handler }) =>
       !handler &&
@@ -65,7 +72,7 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
   );
 }
 
-const isRoute = (fn: Node): boolean => ANSWERS_REQUEST.test(declaredName(fn) ?? "");
+const isRoute = (fn: Node): boolean => !functionAround(fn) && ANSWERS_REQUEST.test(declaredName(fn) ?? "");
 
 const isUnawaitedLoop = (call: CallNode): boolean =>
   calleeName(call) === "forEach" || (calleeName(call) === "map" && isDiscarded(call));
@@ -109,7 +116,15 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
       }
       if (mutes && isDiscarded(last))
         return isWhatItIsFor(entry, effect, stop) ? { ...drop, kind: "muted", isDeliberate: true } : undefined;
-      if (!isAwaited(last) && !isReturned(last) && !isGathered(last)) return undefined;
+      const gatherer = gathererOf(last);
+      if (gatherer && calleeName(gatherer) === "allSettled" && isDiscarded(gatherer)) {
+        const at = refTo(gatherer, stop);
+        return isWhatItIsFor(entry, effect, at)
+          ? { entry, effect, at, kind: "settled", isDeliberate: true }
+          : undefined;
+      }
+      const isKept = isAwaited(gatherer ?? last) || isReturned(gatherer ?? last);
+      if (!isKept) return undefined;
 
       const callback = functionAround(node);
       if (!callback || callback === limit || !contains(limit, callback)) break;
@@ -139,19 +154,16 @@ function isLetGo({ node, frame }: Ref): boolean {
   return isDiscarded(node) || (holder?.kind === "const" && referencesTo(frame.file, holder).length === 0);
 }
 
-/** Whether the promise goes straight into an awaited `Promise.all`. */
-function isGathered(node: Node): boolean {
+/** The `Promise.all` or `allSettled` that the promise goes straight into. */
+function gathererOf(node: Node): CallNode | undefined {
   const { parent } = withWrappers(node);
-  const taker = callTaking(parent?.type === "ArrayExpression" ? parent : node);
-  return taker !== undefined && calleeName(taker) === "all" && (isAwaited(taker) || isReturned(taker));
+  const taker = isAwaited(node) ? undefined : callTaking(parent?.type === "ArrayExpression" ? parent : node);
+  return taker && /^all(Settled)?$/.test(calleeName(taker) ?? "") ? taker : undefined;
 }
 
 /** Not to wait for a notice is a fair choice. Not to wait for the one change that a handler is for is none. */
 function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): boolean {
-  if (!handler || stop.frame !== handler.fn.frame || !isForChange(handler, effect)) return false;
+  if (!handler || stop.frame !== handler.fn.frame || !isPurposeOf(handler, effect)) return false;
   // A tool may start long work, and say so.
   return holdsAllWork(handler, stop.node) && !/background|\bstarted\b|queued|in progress/i.test(sourceOf(handler.fn));
 }
-
-const isForChange = (handler: Handler, effect: KnownOperation): boolean =>
-  handler.spec.kind === "tool" ? statedPurpose(handler, effect.call) === "writes" : handler.spec.kind !== "route";

@@ -35,9 +35,11 @@ export interface ChunkReader {
 
 /** The calls of `JSON.parse` that a value ends up in. */
 export function parsesAmong(uses: readonly Use[]): Ref<CallNode>[] {
+  const isParser = (node: Node | undefined): boolean => !!node && accessPath(node)?.names.join(".") === "JSON.parse";
   return uses.flatMap(({ kind, ref }) => {
-    const call = kind === "argument" ? callTaking(ref.node) : undefined;
-    return call && accessPath(calleeOf(call))?.names.join(".") === "JSON.parse" ? refTo(call, ref) : [];
+    const call = kind === "argument" ? callTaking(ref.node) : kind === "lost" ? callOn(ref.node) : undefined;
+    // The second is `.then(JSON.parse)`.
+    return call && isParser(kind === "argument" ? calleeOf(call) : argumentsOf(call)[0]) ? refTo(call, ref) : [];
   });
 }
 

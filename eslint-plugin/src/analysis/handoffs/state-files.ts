@@ -1,6 +1,7 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import {
   DATA_FOLDER,
+  KEEPS_STATE,
   LOADS,
   NOT_STATE_CODE,
   NOT_STATE_FILE,
@@ -8,6 +9,7 @@ import {
   ONE_OFF_SOURCE,
   SAVES,
   SHARED_FILE,
+  SPEAKS_OF_READER,
   STATE_FILE,
 } from "../../catalog/handoff-words.ts";
 import { handlersIn } from "../handlers/find.ts";
@@ -21,13 +23,15 @@ import {
   ancestorsOf,
   argumentsOf,
   calleeName,
+  contains,
   declaredName,
   functionAround,
   isClass,
   isFunction,
+  startOf,
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
-import { remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { pathOf, type FilePath } from "./paths.ts";
 
 /** A read, a write or a rename of a whole file. */
@@ -61,9 +65,13 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
       const [file] = valuesIn(operation.known.api, operation.known.spec.resource);
       const path = file && pathOf(file);
       // A fault in another file is this one's business only where this one names the file.
+      const alone = (ref: Ref): FilePath => pathOf({ node: ref.node, frame: fileFrame(frame.world, ref.frame.file) });
       const isOwn =
         isInFile(frame, operation.call) ||
-        (path && /\w/.test(path.name) && text.includes(path.name.split("*").at(-1) ?? ""));
+        (path &&
+          /\w/.test(path.name) &&
+          text.includes(path.name.split("*").at(-1) ?? "") &&
+          alone(file).name !== path.name);
       return path && isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
     });
 });
@@ -92,6 +100,26 @@ export const namesAround = ({ operation }: FileAccess): string[] =>
     .flatMap(({ node }) => [...ancestorsOf(node)])
     .flatMap((outer) => (isFunction(outer) || isClass(outer) ? (declaredName(outer) ?? []) : []));
 
+/** Whether a job uses the file, or the comments around its use speak of another process. */
+function isUsedByOthers(frame: Frame, { operation }: FileAccess): boolean {
+  const [site] = routeTo(operation.call);
+  const top = site && [...ancestorsOf(site.node)].at(-2);
+  if (!site || !top) return false;
+  const { text } = frame.file;
+
+  const comments = text.slice(
+    Math.max(0, startOf(top) - COMMENT_LENGTH),
+    Math.min(startOf(site.node), startOf(top) + NEARBY),
+  );
+  return (
+    SPEAKS_OF_READER.test(comments) ||
+    handlersIn(frame).some(({ spec, fn }) => spec.kind === "job" && fn.frame === frame && contains(fn.node, site.node))
+  );
+}
+
+const COMMENT_LENGTH = 300;
+const NEARBY = 1000;
+
 /** Whether the file holds state that a later run or another process goes on from. */
 export function holdsState(frame: Frame, access: FileAccess): boolean {
   const { text, name, nameWords, folderWords, isFixed } = access.path;
@@ -106,6 +134,10 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
 
   const isNamedState = STATE_FILE.test(nameWords);
   if (isSpelledAsState || (isFixed && (isNamedState || /(^|\/)\.?states?\/[^/]*$/.test(text)))) return true;
+  if (
+    isFixed ? isUsedByOthers(frame, access) : text === "*" && namesAround(access).some((one) => KEEPS_STATE.test(one))
+  )
+    return true;
   const other = counterpartOf(frame, access);
   if (!other) return false;
   if (isNamedState || STATE_FILE.test(codeWords) || (name.includes("*") && STATE_FILE.test(folderWords))) return true;

@@ -48,7 +48,10 @@ export function trustedReadsIn(frame: Frame): TrustedRead[] {
 const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
   const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess): TrustedRead[] => {
     const writer = file && counterpartOf(frame, file);
-    const [isChecked, forgiving] = [isLookedAt(parse), file && forgivingCatch(parse, file, writer)];
+    const [isChecked, forgiving] = [
+      isLookedAt(parse),
+      file && isInFile(frame, parse) ? forgivingCatch(parse, file, writer) : undefined,
+    ];
     const at = lastStopIn(frame, parse, undefined);
     return (isChecked && !forgiving) || !isInFile(frame, at)
       ? []
@@ -185,5 +188,6 @@ function forgivingCatch(
   const defaults = fn ? returnedBy(frame.file, fn).filter((value) => startOf(value) > startOf(clause)) : [];
   const isEmptyState = (value: Node): boolean =>
     /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);
-  return isLoader && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
+  const givesState = namesAround(file).some((name) => /^[_#]?(load|restore|read)/.test(name));
+  return givesState && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
 }

@@ -12,7 +12,7 @@ import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
 import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { isToolsChange } from "./changes.ts";
+import { isToolsChange, statedPurpose } from "./changes.ts";
 import { earlierThan, finalBranchAround } from "./earlier.ts";
 
 /** The handlers whose outcome somebody is told: a model, a queue or the sender of a webhook. */
@@ -52,6 +52,21 @@ export function effectSitesIn(handler: Handler | undefined, body: Ref<Body>): Ef
   return sites;
 }
 
+/** Whether a handler is there to make this change, and does not just make it on the way to an answer. */
+export function isPurposeOf(handler: Handler, effect: KnownOperation): boolean {
+  if (handler.spec.kind !== "tool") return handler.spec.kind !== "route";
+  const purpose = statedPurpose(handler, effect.call);
+  const isNear = effect.call.frame.depth - handler.fn.frame.depth <= 1;
+  // A tool that gets data some other way, and has no verb in its name, may be a reader that keeps a record.
+
+  return purpose ? purpose === "writes" : isNear && !isOnFile(effect) && awaitsOnly(handler, effect);
+}
+
+function awaitsOnly({ fn }: Handler, effect: KnownOperation): boolean {
+  const [site] = stopsTo(effect, fn);
+  return callsIn(fn).every((call) => !isAwaited(call) || (site !== undefined && contains(call, site.node)));
+}
+
 /** The calls from a function down to an operation, ending with the expression that gives its result. */
 export const stopsTo = (operation: Operation, from: Ref): Ref[] =>
   [...routeTo(operation.call).slice(0, -1), operation.end].slice(from.frame.depth);
@@ -64,13 +79,13 @@ export const lastStopIn = (frame: Frame, ref: Ref, handler: Handler | undefined)
  * Whether a run through `part` changes nothing elsewhere, so that `part` is what the handler is for.
  * A notice that follows the real work is often left to chance on purpose, and so is one item of many.
  */
-export function holdsAllWork(handler: Handler, part: Node): boolean {
+export function holdsAllWork(handler: Handler, part: Node, within: Node = handler.fn.node): boolean {
   const { fn } = handler;
   const branch = finalBranchAround(part, fn.node) ?? fn.node;
   const { calls, before } = workOf(handler);
-  const isApart = (call: Node): boolean => !contains(part, call) && !contains(call, part);
+  const isApart = (call: Node): boolean => contains(within, call) && !contains(part, call) && !contains(call, part);
   const comesAfter = (call: Node): boolean => contains(branch, call) && isApart(call) && canReach(part, call);
-  return !closest(part, runsPerItem, fn.node) && !before(part).some(isApart) && !calls.some(comesAfter);
+  return !closest(part, runsPerItem, within) && !before(part).some(isApart) && !calls.some(comesAfter);
 }
 
 interface Work {

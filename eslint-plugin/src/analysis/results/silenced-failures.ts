@@ -1,15 +1,14 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Handler } from "../handlers/handler.ts";
-import { isRetryLoop } from "../handlers/retries.ts";
+import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { canReach, catchesFor } from "../syntax/control.ts";
 import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { vagueAnswer } from "./answer.ts";
-import { statedPurpose } from "./changes.ts";
 import { finalBranchAround } from "./earlier.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, onlyLogs, stopsTo } from "./effects.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, onlyLogs, stopsTo } from "./effects.ts";
 import { waysOut } from "./ways-out.ts";
 
 /** A `catch` around all of a handler's work, after which the handler ends as if that work had been done. */
@@ -50,7 +49,9 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const last = clause.body.body.at(-1);
   const exit = last?.type === "ReturnStatement" ? last : undefined;
   if (!clause.body.body.every((statement) => statement === exit || onlyLogs(statement))) return [];
-  if (!holdsAllWork(handler, clause.parent)) return [];
+  // A step that returns after a failure is stored as done, whatever the other steps do.
+  const step = exit && closest(clause, (outer) => repeaterKind(refTo(outer, site)) === "step", handler.fn.node);
+  if (!holdsAllWork(handler, clause.parent, step)) return [];
 
   const found = { handler, effect, clause: refTo(clause, site), exit, tellsInData: false, at: refTo(clause, site) };
   if (handler.spec.kind === "tool") {
@@ -59,7 +60,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     const answers = waysOut(handler.fn).filter((node) => contains(branch, node) && isAfter(node));
     const claimsSuccess =
       answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
-    return !exit && claimsSuccess && statedPurpose(handler, effect.call) === "writes" ? [found] : [];
+    return !exit && claimsSuccess && isPurposeOf(handler, effect) ? [found] : [];
   }
   // With work left to do after the `catch`, the job may find another way.
   const fn = functionAround(clause);

@@ -6,6 +6,7 @@ import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   calleeName,
+  calleeOf,
   endOf,
   functionAround,
   isFunction,
@@ -30,6 +31,15 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
     need(fn && parent && /^(ExpressionStatement|UnaryExpression)$/.test(parent.type));
+    if (kind === "settled") {
+      const callee = calleeOf(at.node);
+      need(isAwaited(at.node) && rewrite.source(callee).endsWith(".allSettled"));
+      rewrite.replaceRange(endOf(callee) - "Settled".length, endOf(callee), "");
+      return {
+        title: "Fail when one of them fails",
+        unsafe: "A retry then repeats the ones that worked, unless they have keys.",
+      };
+    }
     const wasAsync = fn.async;
     if (!wasAsync) makeAsync(rewrite, drop, fn);
     if (kind === "each") return waitForEach(rewrite, at, entry.handler);

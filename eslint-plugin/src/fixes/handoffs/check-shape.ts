@@ -2,7 +2,16 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import type { TrustedRead } from "../../analysis/handoffs/trusted-reads.ts";
 import { isReturned } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
-import { ancestorsOf, calleeName, contains, endOf, functionAround, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  ancestorsOf,
+  calleeName,
+  contains,
+  endOf,
+  findAll,
+  functionAround,
+  isCall,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, variableHolding, writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
@@ -31,9 +40,12 @@ export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead)
   });
 }
 
+const MAX_CALLS_IN_LOADER = 10;
+
 function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Node): void {
   // The `catch` must be about this file alone.
   const statements = clause.parent.block.body;
+  need(findAll(clause.parent.block, isCall).length <= MAX_CALLS_IN_LOADER);
   need(
     statements.every(
       (statement) =>
@@ -86,8 +98,9 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
   rewrite.insert(endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top), newline + newline + lines.join(newline));
 
   const value = parse.node.parent?.type === "AwaitExpression" ? parse.node.parent : parse.node;
+  // Any other call gives a promise or a list.
   need(
-    value !== parse.node || !/read/.test(calleeName(parse.node) ?? "") || /Sync$/.test(calleeName(parse.node) ?? ""),
+    /^parse$|Sync$/.test(calleeName(parse.node) ?? "") || (value !== parse.node && calleeName(parse.node) !== "map"),
   );
   rewrite.wrap(value, `${name}(`, ")");
   const cast = value.parent;
