@@ -21,7 +21,7 @@ describe("npm run demo", function () {
     return spawnSync("npm", ["run", "--silent", "demo", "--", ...args], { cwd, env, encoding: "utf8" });
   }
 
-  it("cures all eight samples with the counts that the docs give, and leaves nothing behind", () => {
+  it("cures all eight samples in as many runs as the docs give, and leaves nothing behind", () => {
     const contents = () => filesIn(path.join(root, "samples")).map((file) => [file, readFileSync(file, "utf8")]);
     const untouched = contents();
     const { status, stdout, stderr } = demo(["--json"]);
