@@ -15,7 +15,11 @@ export async function bundle() {
   const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: { index: "eslint-plugin/src/index.ts", cli: "eslint-plugin/src/cli/main.ts" },
+    entryPoints: {
+      index: "eslint-plugin/src/index.ts",
+      cli: "eslint-plugin/src/cli/main.ts",
+      thread: "eslint-plugin/src/cli/thread.ts",
+    },
     outdir: dist,
     bundle: true,
     platform: "node",

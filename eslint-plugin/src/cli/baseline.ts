@@ -19,10 +19,10 @@ interface BaselineFlags {
 }
 
 /** Records today's findings, or with `prune` only forgets those that are gone. */
-export function baseline(paths: readonly string[], { preset, prune = false }: BaselineFlags): number {
+export async function baseline(paths: readonly string[], { preset, prune = false }: BaselineFlags): Promise<number> {
   const targets = findTargets(paths, { baseline: false });
   // Whichever preset recorded a finding, `strict` still sees it.
-  const { reports } = checkFiles(targets, { preset: prune ? "strict" : preset });
+  const { reports } = await checkFiles(targets, { baseline: false, preset: prune ? "strict" : preset });
   const byBaseline = new Map<string, FileReport[]>();
   const nearest = findUp(process.cwd(), [BASELINE_NAME]);
   if (nearest && paths.length === 0) byBaseline.set(nearest, []);

@@ -1,16 +1,16 @@
-import { checkFile } from "../check/check-file.ts";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { packageRoot } from "../package-info.ts";
 import type { ParseError } from "../project/parse.ts";
-import { createProject } from "../project/project.ts";
-import { rules } from "../rules/index.ts";
-import type { Preset } from "../rules/rule.ts";
+import { BATCH_SIZE, batchChecker, takeBatches, type Batch, type Job, type RunOptions } from "./batches.ts";
 import { startProgress } from "./progress.ts";
-import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
+import type { FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";
 
-export interface RunOptions {
-  readonly preset: Preset;
-  readonly reportUnusedDisableDirectives?: boolean;
-}
+// A thread compiles the analysis and parses the shared imports anew, which fewer files do not repay.
+const FILES_PER_THREAD = 1000;
+const MAX_THREADS = 6;
 
 export interface Run {
   /** One for each target, in their order. */
@@ -19,18 +19,31 @@ export interface Run {
   readonly unparsedImports: Map<string, ParseError>;
 }
 
-export function checkFiles(targets: readonly Target[], options: RunOptions): Run {
-  const project = createProject({ sharesWork: true });
-  const unparsedImports = new Map<string, ParseError>();
-  const progress = startProgress("Checking", targets.length);
-  const reports = targets.map(({ path, config, looseRoot }) => {
-    progress.step();
-    const { file, error } = project.loadOnce(path);
-    if (!file) return reportOfUnparsed(path, error);
-    const result = checkFile(file, project, { rules, preset: options.preset, config, looseRoot });
-    for (const [imported, { error }] of result.imports) if (error) unparsedImports.set(imported, error);
-    return reportOf(file, result, options.reportUnusedDisableDirectives);
-  });
+export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
+  const files = targets.map(({ path, looseRoot }) => ({ path, looseRoot }));
+  const job: Job = { files, options, taken: new Int32Array(new SharedArrayBuffer(4)) };
+  const worthwhile = Math.min(availableParallelism(), MAX_THREADS, Math.floor(files.length / FILES_PER_THREAD));
+  const helpers = Array.from({ length: Math.max(0, (options.threads ?? worthwhile) - 1) }, () => inThread(job));
+
+  const check = batchChecker(job, (at) => (targets[at] as Target).config);
+  const progress = startProgress("Checking", files.length);
+  const own = takeBatches(job, (index) => (progress.reach(index * BATCH_SIZE), check(index)));
+  const done = new Map([own, ...(await Promise.all(helpers))].flat().map((batch) => [batch.index, batch]));
+  // What a thread took and did not finish is done here.
+  const batches = Array.from({ length: Math.ceil(files.length / BATCH_SIZE) }, (_, at) => done.get(at) ?? check(at));
   progress.end();
-  return { reports, unparsedImports };
+  return {
+    reports: batches.flatMap(({ reports }) => reports),
+    unparsedImports: new Map(batches.flatMap(({ unparsedImports }) => unparsedImports)),
+  };
+}
+
+function inThread(job: Job): Promise<Batch[]> {
+  return new Promise((resolve) => {
+    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: job });
+    thread
+      .once("message", resolve)
+      .on("error", () => resolve([]))
+      .once("exit", () => resolve([]));
+  });
 }

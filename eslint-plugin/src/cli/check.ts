@@ -1,6 +1,7 @@
 import { realPath } from "../project/paths.ts";
 import { isTestFile } from "../project/test-files.ts";
-import { checkFiles, type RunOptions } from "./check-files.ts";
+import type { RunOptions } from "./batches.ts";
+import { checkFiles } from "./check-files.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
 import { formatGithub } from "./formats/github.ts";
 import { formatGitlab } from "./formats/gitlab.ts";
@@ -22,12 +23,14 @@ export const FORMATS = {
 interface CheckFlags extends RunOptions {
   readonly format: keyof typeof FORMATS;
   readonly maxWarnings?: number;
-  readonly baseline: boolean;
 }
 
-export function check(paths: readonly string[], { format, maxWarnings = Infinity, ...flags }: CheckFlags): number {
+export async function check(
+  paths: readonly string[],
+  { format, maxWarnings = Infinity, ...flags }: CheckFlags,
+): Promise<number> {
   const targets = findTargets(paths, flags);
-  const { reports, unparsedImports } = checkFiles(targets, flags);
+  const { reports, unparsedImports } = await checkFiles(targets, flags);
   process.stdout.write(`${FORMATS[format](reports)}\n`);
 
   for (const { path, messages } of reports) if (messages.length > 0) unparsedImports.delete(realPath(path));

@@ -70,8 +70,8 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
     const changed = new Set<string>();
     const progress = startProgress("Fixing", pending.length);
-    for (const target of pending) {
-      progress.step();
+    for (const [at, target] of pending.entries()) {
+      progress.reach(at);
       const earlier = plans.get(target);
       const plan = planFile(target, earlier);
       if (plan.change !== earlier?.change) changed.add(realPath(target.path));

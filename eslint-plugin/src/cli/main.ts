@@ -42,6 +42,11 @@ function parseLimit(value: string): number {
   return value === "-1" ? Infinity : Number(value); // -1 as in ESLint.
 }
 
+function parseThreads(value: string): number {
+  if (!/^\d\d?$/.test(value) || Number(value) === 0) throw new InvalidArgumentError("It must be from 1 to 99.");
+  return Number(value);
+}
+
 const program = new Command("surefoot")
   .description(
     "Finds where an AI agent's code can act twice, act on stale facts or misreport what it did, and repairs it.",
@@ -60,7 +65,8 @@ program
   .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
   .option("--no-baseline", "also report the findings that the baseline holds")
   .option("--report-unused-disable-directives", "report comments that disable one of our rules for nothing")
-  .action((paths, options) => void (process.exitCode = check(paths, options)));
+  .option("--threads <n>", "how many cores to use (default: more than one from 2,000 files on)", parseThreads)
+  .action(async (paths, options) => void (process.exitCode = await check(paths, options)));
 
 program
   .command("fix")
@@ -79,7 +85,9 @@ program
   .argument(...PATHS)
   .addOption(presetOption())
   .option("--prune", "add nothing: only forget the findings that are gone, and resolve a merge conflict")
-  .action(async (paths, options) => void (process.exitCode = (await import("./baseline.ts")).baseline(paths, options)));
+  .action(
+    async (paths, options) => void (process.exitCode = await (await import("./baseline.ts")).baseline(paths, options)),
+  );
 
 program
   .command("explain")

@@ -3,17 +3,16 @@ const REDRAWN_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
 export interface Progress {
-  step(files?: number): void;
+  reach(done: number): void;
   end(): void;
 }
 
 /** A counter on standard error, shown only to a person, and only once the wait is long enough to notice. */
 export function startProgress(doing: string, total: number): Progress {
   const isWatched = process.stderr.isTTY && process.env.TERM !== "dumb";
-  let [done, isShown, due] = [0, false, performance.now() + FIRST_SHOWN_MS];
+  let [isShown, due] = [false, performance.now() + FIRST_SHOWN_MS];
   return {
-    step(files = 1) {
-      done += files;
+    reach(done) {
       if (!isWatched || performance.now() < due) return;
       process.stderr.write(`${CLEAR_LINE}${doing} ${done} of ${total} files`);
       [isShown, due] = [true, performance.now() + REDRAWN_MS];

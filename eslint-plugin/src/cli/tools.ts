@@ -23,8 +23,8 @@ export function tools(paths: readonly string[], { format }: { readonly format: "
   }
 
   const progress = startProgress("Reading", targets.length);
-  const found = targets.flatMap(({ path, config, looseRoot }) => {
-    progress.step();
+  const found = targets.flatMap(({ path, config, looseRoot }, at) => {
+    progress.reach(at);
     const { file, error } = project.loadOnce(path);
     if (!file) return skip(path, error);
     try {

@@ -4,6 +4,8 @@ import { findUp, pathBelow } from "./paths.ts";
 const TEST_NAME = /\.(?:tests?|spec|test-d|e2e|e2e-spec|cy)\.(?:[cm]?[jt]s|[jt]sx)$/i;
 const TEST_FOLDER = /(?:^|[/\\])(?:tests?|e2e|__(?:tests?|mocks|fixtures)__)[/\\]/i;
 
+export const isTestFolder = (name: string): boolean => TEST_FOLDER.test(`${name}/`);
+
 /**
  * Folder names count only inside the file's own package or repository, so a project kept in `~/tests/` is still
  * checked. For a file in neither, they count below `looseRoot`.

@@ -5,7 +5,7 @@ import { ignorePatterns, type ConfigFinder } from "./config.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
 import { findUp, foldersUpFrom, pathBelow } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
-import { isTestFile } from "./test-files.ts";
+import { isTestFile, isTestFolder } from "./test-files.ts";
 
 export interface WalkOptions {
   /** Stands in for the root of the project where nothing marks one: the working folder, or the folder itself. */
@@ -35,10 +35,14 @@ export function walk(root: string, { looseRoot, configIn }: WalkOptions): string
     const own = entries.some(({ name }) => name === ".gitignore") ? gitignoreIn(folder) : [];
     const gitignores = [...own, ...inherited];
     const config = configIn(folder);
+    const isPackage = entries.some(({ name }) => name === "package.json");
     for (const entry of entries) {
       const path = join(folder, entry.name);
       const isFolder = entry.isDirectory();
-      if (isFolder ? SKIPPED_FOLDERS.has(entry.name) : !isWanted(entry, path)) continue;
+      if (
+        isFolder ? SKIPPED_FOLDERS.has(entry.name) || (isPackage && isTestFolder(entry.name)) : !isWanted(entry, path)
+      )
+        continue;
       if (isIgnored(gitignores, path, isFolder) || (config.ignores !== overruled && config.ignores(path, isFolder)))
         continue;
       if (isFolder) visit(path, gitignores);

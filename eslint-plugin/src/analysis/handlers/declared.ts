@@ -2,6 +2,7 @@ import { SDKS } from "../../catalog/all.ts";
 import { sdksOfPackage } from "../../catalog/index.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { apiCallsAt, dottedNames, namesOf, sdksOf, valuesIn, type ApiCall } from "../operations/api.ts";
+import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -16,6 +17,7 @@ import {
   propertyNamed,
   stringOf,
   unwrap,
+  withoutCasts,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
@@ -63,14 +65,38 @@ const HANDLER_KEY = new RegExp(
   `^(${SPECS.flatMap(({ spec }) => /\.(\w+)$/.exec(spec.at ?? "")?.[1] ?? []).join("|")})$`,
 );
 
-function mayHoldFunction(value: Node): boolean {
-  if (value.type !== "ObjectExpression") return value.type !== "Literal" && value.type !== "TemplateLiteral";
-  return value.properties.some((entry) => entry.type === "SpreadElement" || HANDLER_KEY.test(keyName(entry) ?? ""));
+/** Whether an argument could be, or hold, a function that the analysis can find. Most are plainly data. */
+function mayHoldFunction(value: Ref, depth = 0): boolean {
+  const node = withoutCasts(value.node);
+  const inner = (next: Node): boolean => depth > MAX_LOOK_AHEAD || mayHoldFunction(refTo(next, value), depth + 1);
+  if (node.type === "ObjectExpression") {
+    return node.properties.some((entry) =>
+      entry.type === "SpreadElement"
+        ? inner(entry.argument)
+        : HANDLER_KEY.test(keyName(entry) ?? "") && inner(entry.value),
+    );
+  }
+  if (PLAIN_DATA.test(node.type)) return false;
+  const root = accessPath(node)?.root;
+  if (root?.type !== "Identifier") return true;
+  const binding = bindingOf(value.frame.file, root);
+  if (!binding || binding.kind === "parameter") return binding !== undefined && value.frame.call !== undefined;
+  const { declaration } = binding;
+  const init = binding.kind === "const" && declaration.type === "VariableDeclarator" ? declaration.init : null;
+  // A member of an object can have any name.
+  return (
+    !init || (init.type === "ObjectExpression" && (root !== node || binding.id.parent !== declaration)) || inner(init)
+  );
 }
 
+const MAX_LOOK_AHEAD = 3;
+const PLAIN_DATA = /^((Template)?Literal|(Binary|Unary)Expression|JSX\w+)$/;
+
 /** A quick test, which spares following each call in a file to its origin. */
-function mayRegister({ node, frame }: Ref<CallNode>): boolean {
-  if (!argumentsOf(node).some(mayHoldFunction)) return false;
+const mayRegister = (call: Ref<CallNode>): boolean =>
+  hasRegisteringName(call) && argumentsOf(call.node).some((value) => mayHoldFunction(refTo(value, call)));
+
+function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
   if (callee.type !== "Identifier") return REGISTERING_WORD.test(calleeName(node) ?? "");
   if (REGISTERING_NAME.test(callee.name)) return true;
@@ -123,7 +149,7 @@ function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefine
 /** `refund` for `const refund = (db) => tool({ … })`. */
 function factoryName({ node }: Ref): string | undefined {
   const factory = functionAround(node);
-  return factory && declaredName(factory);
+  return factory && isReturned(node) ? declaredName(factory) : undefined;
 }
 
 const bare = (sdk: Sdk, spec: HandlerSpec, fn: Ref<FunctionNode>, name: string | undefined): Handler => ({

@@ -22,6 +22,8 @@ import { configuredOperation, operationOf, type Operation } from "./operation.ts
 /** How many calls away from a function its operations are looked for. */
 const MAX_DISTANCE = 4;
 const MAX_OPERATIONS_PER_CALL = 24;
+/** A callee that can be more functions than this is picked from a table at run time, and is none of them. */
+const MAX_ALTERNATIVES = 3;
 /** A call on a parameter is followed for this many calls only: in code made of classes, nearly every call is one. */
 const MAX_DISTANCE_BY_PARAMETER = 2;
 
@@ -49,16 +51,17 @@ export const sitesIn = remembered((body: Ref<Body>): Site[] =>
 
 export const operationsIn = (body: Ref<Body>): Operation[] => sitesIn(body).flatMap((site) => site.operations);
 
-export function callsIn(body: Ref<Body>): CallNode[] {
+export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {
   const index = indexOf(body.frame.file).bodies.get(body.node);
   const inCallbacks = index?.functions.flatMap((fn) => (isCallback(refTo(fn, body)) ? callsIn(refTo(fn, body)) : []));
   return [...(index?.calls ?? []), ...(inCallbacks ?? [])].sort((a, b) => endOf(a) - endOf(b));
-}
+});
 
 /** The user's own functions that a call can run. */
 export function functionsCalledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
   const functions = calleesOf(call).flatMap((origin) => functionOf(origin) ?? []);
-  return functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
+  const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
+  return distinct.length > MAX_ALTERNATIVES ? [] : distinct;
 }
 
 /** The function that a value is, also when a library wraps it, as in `traceable(async () => …)`. */

@@ -9,6 +9,8 @@ const CHILD_KEYS = new Map<string, readonly string[]>([
     ([type, keys]) => [type, DECORATED.includes(type) ? ["decorators", ...keys] : keys] as const,
   ),
   ["TemplateLiteral", ["expressions"]],
+  ["TSInterfaceDeclaration", []],
+  ["TSTypeAliasDeclaration", []],
 ]);
 
 const NOT_CODE = new Set(["parent", "range", "loc", "typeAnnotation", "returnType", "typeParameters", "typeArguments"]);

@@ -28,6 +28,7 @@ export interface FileIndex {
   readonly calls: CallNode[];
   readonly objects: TSESTree.ObjectExpression[];
   readonly classes: ClassNode[];
+  readonly imports: TSESTree.ImportDeclaration[];
   readonly assignments: TSESTree.AssignmentExpression[];
   readonly identifiers: Map<string, Identifier[]>;
   /** The names whose identifiers have been put in source order. */
@@ -53,6 +54,7 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     calls: [],
     objects: [],
     classes: [],
+    imports: program.body.filter((statement) => statement.type === "ImportDeclaration"),
     assignments: [],
     identifiers: new Map(),
     sortedNames: new Set(),

@@ -31,18 +31,17 @@ export const bindingOf = (file: SourceFile, id: Identifier): Binding | undefined
 
 /** Every mention of the variable but its declaration, in source order. */
 export function referencesTo(file: SourceFile, binding: Binding): Identifier[] {
-  if (binding.references) return binding.references;
-  const { identifiers, sortedNames } = indexOf(file);
-  const sameName = identifiers.get(binding.id.name) ?? [];
-  if (sortedNames.size < sortedNames.add(binding.id.name).size) sameName.sort((a, b) => startOf(a) - startOf(b));
-  // A bundle reuses one short name thousands of times, so look only inside the scope.
-  const inScope = sameName.slice(
-    firstFrom(sameName, startOf(binding.scope)),
-    firstFrom(sameName, endOf(binding.scope)),
-  );
-  return (binding.references = inScope.filter(
+  return (binding.references ??= mentionsIn(file, binding.id.name, binding.scope).filter(
     (id) => startOf(id) !== startOf(binding.id) && bindingOf(file, id) === binding,
   ));
+}
+
+/** The variables with this name inside `region`, in source order. A bundle reuses one short name thousands of times. */
+export function mentionsIn(file: SourceFile, name: string, region: Node): Identifier[] {
+  const { identifiers, sortedNames } = indexOf(file);
+  const sameName = identifiers.get(name) ?? [];
+  if (sortedNames.size < sortedNames.add(name).size) sameName.sort((a, b) => startOf(a) - startOf(b));
+  return sameName.slice(firstFrom(sameName, startOf(region)), firstFrom(sameName, endOf(region)));
 }
 
 function firstFrom(nodes: readonly Node[], offset: number): number {

@@ -56,45 +56,53 @@ function importOf({ world, file }: Frame, specifier: string): Import {
 export const importedFile = (frame: Frame, specifier: string): SourceFile | undefined =>
   importOf(frame, specifier).file;
 
-export function followModule(
-  search: Search,
-  importer: Frame,
-  target: string | SourceFile,
-  path: Path,
-  trail: Trail,
-  visited = new Set<string>(),
-): Origin[] {
-  const file = typeof target === "string" ? importedFile(importer, target) : target;
-  if (!file) {
-    const name = importOf(importer, target as string).packageName;
-    return [{ kind: /^\.*$/.test(name) ? "opaque" : "package", name, path, trail }];
-  }
-  const [step, ...rest] = path;
-  const name = typeof step === "string" ? step : "";
-  if (visited.size === visited.add(`${name} ${file.path}`).size) return [];
+/** A step in the search for an export: a module, and the path that is wanted from it. */
+interface Lead {
+  readonly importer: Frame;
+  readonly target: string | SourceFile;
+  readonly path: Path;
+  /** It was reached by `export *`, so another module may be the one. */
+  readonly isGuess: boolean;
+}
 
-  const frame = fileFrame(importer.world, file);
-  const { named, stars, whole } = exportsOf(file);
-  const onward = (from: string | SourceFile, steps: Path): Origin[] =>
-    followModule(search, frame, from, steps, trail, visited);
-  const entries = named.get(name);
-  if (entries) {
-    return entries.flatMap((entry) => {
-      if ("node" in entry) return search.follow({ node: entry.node, frame }, rest, trail);
-      return onward(entry.from, entry.name === undefined ? rest : [entry.name, ...rest]);
-    });
-  }
-  // To an importer, the default export of a CommonJS file is the whole of it.
-  if (name === "default") return onward(file, rest);
-  if (whole.length > 0) return whole.flatMap((node) => search.follow({ node, frame }, path, trail));
+/** A loop and not a recursion, as re-exports can be chained without end. */
+export function followModule(search: Search, from: Frame, specifier: string, wanted: Path, trail: Trail): Origin[] {
+  const leads: Lead[] = [{ importer: from, target: specifier, path: wanted, isGuess: false }];
+  const visited = new Set<string>();
+  const [found, fromPackages]: [Origin[], Origin[]] = [[], []];
+  for (let lead; (lead = leads.pop());) {
+    const { importer, target, path, isGuess } = lead;
+    if (isGuess && found.length > 0) continue;
+    const file = typeof target === "string" ? importedFile(importer, target) : target;
+    if (!file) {
+      const name = importOf(importer, target as string).packageName;
+      const kind = /^\.*$/.test(name) ? "opaque" : "package";
+      if (!isGuess || kind === "package") (isGuess ? fromPackages : found).push({ kind, name, path, trail });
+      continue;
+    }
+    const [step, ...rest] = path;
+    const name = typeof step === "string" ? step : "";
+    if (visited.size === visited.add(`${name} ${file.path}`).size) continue;
 
-  const fromPackages: Origin[] = [];
-  for (const star of stars) {
-    const origins = onward(star, path);
-    if (!importedFile(frame, star)) fromPackages.push(...origins.filter(({ kind }) => kind === "package"));
-    else if (origins.length > 0) return origins;
+    const frame = fileFrame(importer.world, file);
+    const { named, stars, whole } = exportsOf(file);
+    const onward = (target: Lead["target"], path: Path, isGuess = false): void =>
+      void leads.push({ importer: frame, target, path, isGuess });
+    const entries = named.get(name);
+    if (entries) {
+      for (const entry of entries) {
+        if ("node" in entry) found.push(...search.follow({ node: entry.node, frame }, rest, trail));
+        else onward(entry.from, entry.name === undefined ? rest : [entry.name, ...rest]);
+      }
+    } else if (name === "default") {
+      onward(file, rest); // To an importer, the default export of a CommonJS file is the whole of it.
+    } else if (whole.length > 0) {
+      found.push(...whole.flatMap((node) => search.follow({ node, frame }, path, trail)));
+    } else {
+      for (const star of stars.toReversed()) onward(star, path, true);
+    }
   }
-  return fromPackages;
+  return found.length > 0 ? found : fromPackages;
 }
 
 const tables = new WeakMap<SourceFile, Exports>();

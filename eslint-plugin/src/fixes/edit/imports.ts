@@ -1,12 +1,13 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { SourceFile } from "../../analysis/source.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { endOf, keyName, startOf, stringOf, type Identifier, type Node } from "../../analysis/syntax/nodes.ts";
 import type { TextEdit } from "../fix.ts";
 import { endOfQuietLine, stringLiteral, styleOf } from "./style.ts";
 
 /** The named imports that a file already takes from a module, by `import` or by `require`. */
-export function importsFrom({ ast }: SourceFile, module: string): { name: string; local: Identifier; node: Node }[] {
-  return ast.body.flatMap((statement) => {
+export function importsFrom(file: SourceFile, module: string): { name: string; local: Identifier; node: Node }[] {
+  return importingStatements(file).flatMap((statement) => {
     if (statement.type === "ImportDeclaration") {
       if (statement.source.value !== module || statement.importKind === "type") return [];
       return statement.specifiers.flatMap((node) =>
@@ -26,6 +27,16 @@ export function importsFrom({ ast }: SourceFile, module: string): { name: string
         : [],
     );
   });
+}
+
+/** In the order of the text. A bundle has thousands of other statements, and each fix asks. */
+function importingStatements(file: SourceFile): Node[] {
+  const { imports, identifiers } = indexOf(file);
+  const requires = (identifiers.get("require") ?? []).flatMap(({ parent }) => {
+    const statement = parent.parent?.parent;
+    return statement?.parent === file.ast ? statement : [];
+  });
+  return [...new Set([...imports, ...requires])].sort((a, b) => startOf(a) - startOf(b));
 }
 
 export function requiredModule(node: Node | null): string | undefined {

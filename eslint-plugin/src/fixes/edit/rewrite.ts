@@ -5,7 +5,6 @@ import { statementAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
-  contains,
   endOf,
   functionAround,
   isCall,
@@ -14,7 +13,7 @@ import {
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { lookup } from "../../analysis/syntax/scope.ts";
+import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
@@ -152,7 +151,7 @@ export class Rewrite {
     const isTaken = (name: string): boolean =>
       this.takenNames.has(name) ||
       lookup(this.file, name, near) !== undefined ||
-      (indexOf(this.file).identifiers.get(name) ?? []).some((id) => contains(region, id));
+      mentionsIn(this.file, name, region).length > 0;
     let name = base;
     for (let count = 2; isTaken(name); count++) name = `${base}${count}`;
     this.takenNames.add(name);

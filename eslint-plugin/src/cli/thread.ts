@@ -1,0 +1,13 @@
+import { dirname } from "node:path";
+import { parentPort, workerData } from "node:worker_threads";
+import { createConfigFinder } from "../project/config.ts";
+import { rules } from "../rules/index.ts";
+import { batchChecker, takeBatches, type Job } from "./batches.ts";
+
+const job = workerData as Job;
+const configIn = createConfigFinder(
+  rules.map(({ name }) => name),
+  job.options,
+);
+const check = batchChecker(job, (at) => configIn(dirname(job.files[at]?.path ?? "")));
+parentPort?.postMessage(takeBatches(job, check));
