@@ -79,6 +79,36 @@ describe("the fix of no-check-then-act", () => {
     assert.match(applied[0].unsafe, /wait/);
   });
 
+  it("makes a write conditional where it stores a value made from the old, even across a durable pause", () => {
+    fix(
+      `
+      import { Pool } from "pg"; const pool = new Pool(); declare const step: { waitForEvent(name: string): Promise<void> };
+      export async function debit(id: string, cents: number) {
+        const { rows: [wallet] } = await pool.query("SELECT balance FROM wallets WHERE id = $1", [id]);
+        if (wallet.balance < cents) return;
+        await step.waitForEvent("approved");
+        await pool.query("UPDATE wallets SET balance = $2 WHERE id = $1", [id, wallet.balance - cents]);
+      }`,
+      `WHERE id = $1 AND balance IS NOT DISTINCT FROM $3", [id, wallet.balance - cents, wallet.balance]`,
+      `if (updated.rowCount === 0) throw`,
+    );
+  });
+
+  it("lets the calls of a tool take turns at a variable", () => {
+    fix(
+      `
+      import { tool } from "ai"; import type Stripe from "stripe"; import { z } from "zod"; declare const stripe: Stripe;
+      let spent = 0;
+      export const pay = tool({ inputSchema: z.object({ amount: z.number() }), execute: async ({ amount }) => {
+        if (spent + amount > 100) return { ok: false, spent };
+        await stripe.payouts.create({ amount, currency: "usd" });
+        spent += amount;
+        return { ok: true, spent };
+      } });`,
+      `return guardDecision({ action: "pay", inputs: [], lock: "spent" }, async () => { if (spent`,
+    );
+  });
+
   const reminder = `
       ${PG}
       export async function remind(id: string) {

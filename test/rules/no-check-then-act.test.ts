@@ -155,6 +155,11 @@ describe(RULE, () => {
         limits["a sum in SQL"][1],
         `await ${limits["a sum in SQL"][2]};`,
       ),
+      "not a quick look before the real one": inTool(
+        PRISMA,
+        `if ((await db.seat.count({ where: { teamId: id } })) >= 5) return;`,
+        `await db.$transaction(async (tx: PrismaClient) => { ${seats} }, { isolationLevel: "Serializable" });`,
+      ),
       "not where the write tests it too": inTool(
         PG,
         limits["a balance that SQL lowers"][1],
@@ -210,6 +215,12 @@ describe(RULE, () => {
         `if (invoice.status !== "open") return;`,
         `${mark(`{ status: "paid" }`)} // <- markThenSend`,
         `await stripe.transfers.create({ amount: n });`,
+      ),
+      "one a month": inTool(
+        PRISMA,
+        invoice,
+        `if (!invoice.lastSent || isNewMonth(invoice.lastSent)) { ${SLACK}`,
+        `${mark("{ lastSent: new Date() }")} } // <- sendThenMark`,
       ),
       "a Redis key": inTool(
         REDIS,
@@ -283,6 +294,44 @@ describe(RULE, () => {
         [RULE, "no-unversioned-decision"].map((rule) => findings(rule, sample).length),
         [0, 1],
       );
+    });
+  });
+
+  describe("in a variable of the module", () => {
+    const pay = `await stripe.transfers.create({ amount: n, destination: id });`;
+    itReports(RULE, {
+      "a sum": inTool(`let spent = 0;`, `if (spent + n > CAP) return;`, pay, `spent += n; // <- inMemory`),
+      "a sum for each owner": inTool(
+        `const spent = new Map();`,
+        `const old = spent.get(id) ?? 0; if (old + n > CAP) return;`,
+        pay,
+        `spent.set(id, old + n); // <- inMemory`,
+      ),
+      "a set of what is done": inTool(
+        `const done = new Set();`,
+        `if (done.has(id)) return;`,
+        SLACK,
+        `done.add(id); // <- inMemory`,
+      ),
+      "not one that is reserved first": inTool(
+        `let spent = 0;`,
+        `if (spent + n > CAP) return;`,
+        `spent += n;`,
+        `const { reversed } = ${pay}`,
+        `if (reversed) spent -= n;`,
+      ),
+      "not another member": inTool(
+        `const stats = { max: 5, sent: 0 };`,
+        `if (n > stats.max) return;`,
+        SLACK,
+        `stats.sent++;`,
+      ),
+      "not a cache": inTool(
+        `const known = new Map();`,
+        `if (known.has(id)) return;`,
+        `const { text } = await generateText({ prompt: id });`,
+        `known.set(id, text);`,
+      ),
     });
   });
 

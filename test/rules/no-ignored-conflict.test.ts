@@ -167,6 +167,17 @@ describe(RULE, () => {
         `await db.query("INSERT INTO processed (id) VALUES ($1) ON CONFLICT DO NOTHING", [id]); // <- claim`,
         SLACK,
       ),
+      "in a plain function": saving(PG, `${claim} // <- claim`, SLACK),
+      "not a state that must only not go back": inTool(
+        PG,
+        claim.replace("status = 'new'", "status <> 'closed'"),
+        SLACK,
+      ),
+      "a state that is not yet the new one": inTool(
+        PG,
+        `${claim.replace("status = 'new'", "status <> 'sent'")} // <- claim`,
+        SLACK,
+      ),
       "not where nothing follows": inTool(PG, SLACK, claim),
       "not a sweep": inTool(PG, `await db.query("UPDATE orders SET status = 'old' WHERE status = 'new'");`, SLACK),
       "not a default value": inTool(IOREDIS, 'await db.set(`count:${id}`, 0, "NX");', SLACK),

@@ -264,6 +264,13 @@ describe(RULE, () => {
           if (kind === "none") return;
           await pool.query("UPDATE senders SET kind = $3 WHERE account_id = $1 AND sender_id = $2", [accountId, sender, kind]);
         }`,
+      "a quote from one service that is paid to another": `
+        ${ORDERS}
+        tool({ execute: async ({ id }) => {
+          const order = await load(id);
+          const quote = await (await fetch(\`/quotes?for=\${order.total}\`)).json();
+          if (quote.price > 5) await fetch("/payments", { method: "POST", body: JSON.stringify({ id, amount: order.total }) });
+        } });`,
       "a job's note of how it ended": `
         ${PG}
         export async function index(id) {
@@ -290,6 +297,38 @@ describe(RULE, () => {
         } });`,
     }));
 
+  describe("harm", () => {
+    const score = (test, data) => `${AI}
+      export async function score(id) {
+        const vendor = await prisma.vendor.findUnique({ where: { id } });
+        ${test}
+        const { text } = await generateText({ prompt: vendor.about });
+        await prisma.vendor.update({ where: { id }, data: ${data} });
+      }`;
+    const counts = (sample) => ["recommended", "strict"].map((preset) => findings(RULE, sample, preset).length);
+
+    it("is shown by a tested state, an old value that is looked at, a state that is set, or a version", () => {
+      for (const sample of [
+        score(`if (vendor.archived) return;`, `{ risk: text }`),
+        score(`console.log(vendor.risk);`, `{ risk: text }`),
+        score(``, `{ status: text }`),
+        `${score(``, `{ risk: text }`)}\ninterface Vendor { about: string; version: number }`,
+      ])
+        assert.deepEqual(counts(sample), [1, 1], sample);
+    });
+
+    it("is doubtful for a column that is filled in from others, a cache, a count, and a prompt at a terminal", () => {
+      for (const sample of [
+        score(``, `{ risk: text }`),
+        score(`if (vendor.summary) return vendor.summary;`, `{ summary: text }`),
+        score(`if (!vendor.name) return;`, `{ scored: { increment: text.length } }`),
+        `${FILES} import { createInterface } from "node:readline/promises";
+        export async function init() { const old = await load(); await save({ ...old, key: await createInterface().question("Key?") }); }`,
+      ])
+        assert.deepEqual(counts(sample), [0, 1], sample);
+    });
+  });
+
   describe("read-modify-write", () =>
     itReports(RULE, {
       "a load and save pair, changed in place": `
@@ -301,6 +340,13 @@ describe(RULE, () => {
         }
         tool({ execute: ({ item }) => add(item) });
         tool({ execute: ({ other }) => add(other) });`,
+      "one finding for the branches that save one load": `
+        ${FILES}
+        tool({ execute: async ({ item }) => {
+          const items = await load();
+          if (item) return save([...items, item]); // <- readModifyWrite
+          return save(items.slice(1));
+        } });`,
       "the same where nothing can race it": `
         ${FILES}
         export async function migrate() { await save({ ...(await load()), version: 2 }); }`,
@@ -320,6 +366,11 @@ describe(RULE, () => {
           tool({ execute: ({ item }) => add(item) }); // <- readModifyWrite`,
         "state.ts": `${FILES} export async function add(item) { await save([...(await load()), item]); }`,
       },
+      "in a store of three such functions, once and with no caller in sight": `
+        ${FILES}
+        export async function add(item) { const all = await load(); await save([...all, item]); } // <- readModifyWrite
+        export async function drop() { const all = await load(); await save(all.slice(1)); } // <- readModifyWrite
+        export async function sort() { const all = await load(); await save(all.sort()); } // <- readModifyWrite`,
       "a column that is made from its old value": `
         ${PG}
         tool({ execute: async ({ id, tag }) => {
@@ -369,6 +420,10 @@ describe(RULE, () => {
         const add = async (item) => save([...(await load()), item]);
         tool({ execute: ({ item }) => withFileLock(async () => save([...(await load()), item])) });
         tool({ execute: ({ item }) => mutex.runExclusive(() => add(item)) });`,
+      "a lock that takes its work as an option, or is a Redis key": `
+        ${FILES}
+        tool({ execute: ({ item }) => withLock({ key: "a", run: async () => save([...(await load()), item]) }) });
+        tool({ execute: async ({ item }) => { if (await redis.set("busy", 1, "NX")) await save([...(await load()), item]); } });`,
       "a row that this run has claimed": `
         ${PG}
         export async function run(id) {

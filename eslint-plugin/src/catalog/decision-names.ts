@@ -20,3 +20,6 @@ export const DONE =
 export const MESSAGE_URL = /hooks?\b|slack|discord|telegram|mail|messages?\b|\bsms\b|notif|\bsend/i;
 /** A number that only names a state, and is no quantity. */
 export const SEQUENCE = /version|revision|generation|seq|cursor|offset|phase|step|index|position/i;
+/** A call by which one of several runs wins. */
+export const SETTLES_RACE =
+  /^(try)?(claim|reserve|acquire)|^(rpc|eval(sha)?|\$transaction|run(In)?Transaction|withTransaction)$/i;

@@ -26,7 +26,7 @@ export const linksTo = ({ site, operation }: Step, what: string): RelatedPlace[]
   link(operation.call, `That is ${quote(operation.label)}, here.`),
 ];
 
-export const linksFrom = (handler: Handler | undefined, { site }: Step): RelatedPlace[] =>
+export const linksFrom = (handler: Handler | undefined, { site }: Pick<Step, "site">): RelatedPlace[] =>
   handler
     ? [
         link(handler.declaration, `${capitalised(describeHandler(handler))} can run while other work goes on.`),

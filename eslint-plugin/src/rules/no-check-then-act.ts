@@ -1,8 +1,9 @@
 import { isLimit, racesIn, type Race } from "../analysis/decisions/check-then-act.ts";
-import { startOf } from "../analysis/syntax/nodes.ts";
+import { memoryRacesIn, type MemoryRace } from "../analysis/decisions/in-memory.ts";
+import { calleeName, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf } from "../analysis/values/frame.ts";
-import { protectCheck } from "../fixes/decisions/protect-check.ts";
-import { chain, link, quoteCode } from "./chain.ts";
+import { protectCheck, protectVariable } from "../fixes/decisions/protect-check.ts";
+import { chain, link, quote, quoteCode } from "./chain.ts";
 import { linksFrom, linksTo, nameOf } from "./decision-words.ts";
 import type { Finding, Rule } from "./rule.ts";
 
@@ -17,14 +18,18 @@ export const noCheckThenAct: Rule = {
       "{{effect}} runs before {{write}} marks it as done, so a second run, or a retry after a crash between the two, does it again. Claim the work with a conditional write first, or give the act a key.",
     markThenSend:
       "Two runs can both pass {{test}} before either gets to {{write}}, so {{effect}} happens twice. Make that write conditional, and go on only if it matched.",
+    inMemory:
+      "{{variable}} changes only after {{effect}} has finished, so calls that run at once all pass the test {{test}} and all act. Change it before the `await`, or hold a lock over both.",
     absent:
       "Two runs can both find nothing in {{read}} before either gets to {{write}}, and both add a record. Let a constraint refuse the second, or hold a lock over both.",
   },
-  check: (facts, preset) =>
-    facts
+  check: (facts, preset) => [
+    ...facts
       .answer(racesIn)
       .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
       .map(findingFor),
+    ...facts.answer(memoryRacesIn).map(findingInMemory),
+  ],
 };
 
 function messageFor(race: Race): string {
@@ -55,5 +60,25 @@ function findingFor(race: Race): Finding {
       ...linksTo(mark, "Only this write changes what the test sees."),
     ]),
     fixes: () => (race.at === mark.site.call && body.frame.file === place.file ? protectCheck(race) : []),
+  };
+}
+
+function findingInMemory(race: MemoryRace): Finding {
+  const { handler, variable, test, effect, at } = race;
+  const place = placeOf(at);
+  return {
+    messageId: "inMemory",
+    data: {
+      variable: quote(variable.id.name),
+      test: quoteCode(test),
+      effect: quote(calleeName(effect.call.node) ?? ""),
+    },
+    place,
+    related: chain(place, [
+      ...linksFrom(handler, { site: effect }),
+      link(test, "Each call passes this test."),
+      link(effect.call, "Other calls run while this one waits."),
+    ]),
+    fixes: () => protectVariable(race),
   };
 }

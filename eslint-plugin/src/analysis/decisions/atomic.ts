@@ -1,19 +1,20 @@
-import { CLAIM, ONE_AT_A_TIME } from "../../catalog/decision-names.ts";
+import { CLAIM, ONE_AT_A_TIME, SETTLES_RACE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isGuardedBy } from "../inventory/verdict.ts";
-import { isOnFile, isRead, isSynchronous, isWrite } from "../operations/operation.ts";
+import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
-import { callsIn, sitesIn } from "../operations/reach.ts";
+import type { Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, endOf, isCall, propertyNamed, startOf } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import type { Check } from "./check-then-act.ts";
 import { isLocked } from "./locks.ts";
+import { callsNear, sitesNear } from "./nearby.ts";
 import { isGuarded, testsMoreThanIdentity, type Act } from "./protection.ts";
 import { sameResource, subjectOf } from "./relation.ts";
-import { actsIn } from "./scenes.ts";
+import { actsNear } from "./scenes.ts";
 import { testsIn, usesOf } from "./uses.ts";
 import { isConditional } from "./written.ts";
 
@@ -27,14 +28,15 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
     (handler !== undefined && runsAlone(handler)) ||
     isLocked(body, read, first, (transaction) => isolates(check, transaction)) ||
     isRechecked(check, first) ||
-    actsIn(body).some((act) => isClaim(check, act, first)) ||
+    isOnlyFirstLook(check, first) ||
+    actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
     (!isLimit && effect !== undefined && isDeduplicated(effect)) ||
     (asks === "absent" && isDeduplicated(mark)) ||
     (asks === "waiting" && isSecondLook(check))
   );
 }
 
-const isDeduplicated = ({ operation }: Act): boolean =>
+export const isDeduplicated = ({ operation }: Act): boolean =>
   keysOf(operation).length > 0 || isGuardedBy("guardEffect", operation.call) || isInOwnGuard(operation.call, "repeats");
 
 /** Nothing else in the process can come between two synchronous calls. Only a file is open to other processes. */
@@ -45,11 +47,11 @@ function runsInOneGo({ body, read, mark }: Check): boolean {
   return (
     !isOnFile(mark.operation) &&
     [read, mark].every(isAtOnce) &&
-    !callsIn(body).some((call) => isAwaited(call) && from <= startOf(call) && endOf(call) <= to)
+    !callsNear(body, read.site.call.node).some((call) => isAwaited(call) && from <= startOf(call) && endOf(call) <= to)
   );
 }
 
-function runsAlone({ spec, declaration, fn }: Handler): boolean {
+export function runsAlone({ spec, declaration, fn }: Handler): boolean {
   const call = isCall(declaration.node) ? declaration.node : closest(declaration.node, isCall);
   const options = call ? sourceOf(refTo(call, declaration)).replace(sourceOf(fn), "") : "";
   return spec.kind === "job" && ONE_AT_A_TIME.test(options);
@@ -61,7 +63,7 @@ function isolates({ body, read }: Check, transaction: Ref): boolean {
   if (!/^(pg|postgres\.js|mysql|prisma|drizzle|kysely|knex)$/.test(sdk.dialect ?? "")) return true;
   const texts = [transaction, ...routeTo(read.operation.call)].map(({ frame }) => frame.file.text);
   // An earlier write takes its row's lock until the commit.
-  const writesFirst = sitesIn(body).some(
+  const writesFirst = sitesNear(body, read.site.call.node).some(
     ({ end, operations }) => operations.some(isWrite) && canReach(end.node, read.site.call.node),
   );
   return writesFirst || texts.some((text) => /isolation|seriali[sz]able|sqlite|libsql|\bd1\b|\block/i.test(text));
@@ -69,7 +71,7 @@ function isolates({ body, read }: Check, transaction: Ref): boolean {
 
 /** `guardDecision` reads again. Only under a lock does that hold for a limit across records. */
 function isRechecked({ body, read, asks }: Check, first: Act): boolean {
-  const guards = callsIn(body).filter(
+  const guards = callsNear(body, read.site.call.node).filter(
     (call) => calleeName(call) === "guardDecision" && contains(call, first.site.call.node),
   );
   const has = (option: string): boolean => guards.some((guard) => propertyNamed(argumentsOf(guard)[0], option));
@@ -102,9 +104,29 @@ function testsAfter(body: Check["body"], write: Ref): Node[] {
   return conditions.flatMap(({ test }) => (endOf(test) >= endOf(write.node) ? testsIn(test) : []));
 }
 
+/** A quick test is harmless where the real one follows: a claim, a transaction, or a second read under a lock. */
+function isOnlyFirstLook(check: Check, first: Act): boolean {
+  const { body, read } = check;
+  const isBetween = (node: Node): boolean =>
+    startOf(node) >= endOf(read.site.end.node) && endOf(node) <= startOf(first.site.call.node);
+  const isLockedRead = (site: Site, operation: Operation): boolean =>
+    isRead(operation) &&
+    isLocked(body, { site, operation }, first, (transaction) =>
+      isolates({ ...check, read: { site, operation } }, transaction),
+    );
+  return (
+    callsNear(body, read.site.call.node).some(
+      (call) => isBetween(call) && SETTLES_RACE.test(calleeName(call) ?? "") && isAwaited(call),
+    ) ||
+    sitesNear(body, read.site.call.node).some(
+      (site) => isBetween(site.call.node) && site.operations.some((one) => isLockedRead(site, one)),
+    )
+  );
+}
+
 /** A second read just before the act is how a stale decision is cured. */
 const isSecondLook = ({ body, read }: Check): boolean =>
-  sitesIn(body).some(
+  sitesNear(body, read.site.call.node).some(
     ({ end, operations }) =>
       canReach(end.node, read.site.call.node) &&
       end !== read.site.end &&

@@ -11,10 +11,11 @@ import { isAtomic } from "./atomic.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { limitIn, type Extent } from "./limits.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn, type Question } from "./marks.ts";
+import { nearby, sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
+import { actsIn, actsNear, ownFaults, placeFor, scenesIn } from "./scenes.ts";
 import { usesOf, type Read } from "./uses.ts";
 
 /** A test of some stored state, and the write by which the same function changes that state. */
@@ -43,17 +44,19 @@ export const isLimit = ({ asks }: Check): boolean => asks === "record" || asks =
 export const racesIn = (frame: Frame): Race[] => ownFaults(frame, foundIn, ({ mark }) => mark.site.call);
 
 const foundIn = remembered((program: Ref): Race[] => {
-  const races = new Map<Node, Race>();
+  const races: Race[] = [];
+  const reported = new Set<Node>();
   for (const { body, handler } of scenesIn(program)) {
     for (const check of checksIn(body)) {
       const at = placeFor(program.frame, check.mark.site.call, handler);
-      const key = check.read.site.call.node;
-      const isKnown = races.has(key) || [...races.values()].some(({ mark }) => mark.site === check.mark.site);
-      if (!at || isKnown || !canBeRaced(check, handler) || isAtomic(check, handler)) continue;
-      races.set(key, { ...check, at, handler, isDoubtful: isDoubtful(check) });
+      const calls = [check.read, check.mark].map(({ site }) => site.call.node);
+      if (!at || calls.some((call) => reported.has(call)) || !canBeRaced(check, handler) || isAtomic(check, handler))
+        continue;
+      for (const call of calls) reported.add(call);
+      races.push({ ...check, at, handler, isDoubtful: isDoubtful(check) });
     }
   }
-  return [...races.values()];
+  return races;
 });
 
 export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undefined): boolean {
@@ -67,17 +70,19 @@ function isDoubtful(check: Check): boolean {
   return !effect && !looksForClash(read.operation);
 }
 
-/** The latest read comes first: it is the one that the act rests on. */
-export const checksIn = remembered((body: Ref<Body>): Check[] => {
-  const acts = actsIn(body).filter(({ site }) => !catchAround(site.call.node, body.node));
-  const reads = acts.length === 0 ? [] : sitesIn(body).toReversed().flatMap(readsAt);
-  return reads.flatMap((read) =>
-    acts.flatMap((mark) => {
-      const follows = mark.site !== read.site && canReach(read.site.end.node, mark.site.call.node);
-      return follows && sameResource(read.operation, mark.operation) ? (checkOf(body, read, mark, acts) ?? []) : [];
-    }),
-  );
-});
+/** For each write, the latest read comes first: it is the one that the act rests on. */
+const checksIn = remembered((body: Ref<Body>): Check[] =>
+  actsIn(body).flatMap((mark) => {
+    const { node } = mark.site.call;
+    const reads = catchAround(node, body.node) ? [] : sitesNear(body, node).toReversed().flatMap(readsAt);
+    return reads.flatMap((read) => {
+      const follows = mark.site !== read.site && canReach(read.site.end.node, node);
+      return follows && sameResource(read.operation, mark.operation) ? (checkOf(body, read, mark) ?? []) : [];
+    });
+  }),
+);
+
+export const checksNear = nearby(checksIn, ({ mark }) => mark.site.call.node);
 
 /** A helper that also writes what it reads, such as `reserveSlot`, is judged on its own. */
 const readsAt = (site: Site): Read[] =>
@@ -86,10 +91,12 @@ const readsAt = (site: Site): Read[] =>
     .filter((read) => !site.operations.some((one) => isWrite(one) && sameResource(read, one)))
     .map((operation) => ({ site, operation }));
 
-function checkOf(body: Ref<Body>, read: Read, mark: Act, acts: readonly Act[]): Check | undefined {
+function checkOf(body: Ref<Body>, read: Read, mark: Act): Check | undefined {
   const gates = gatesOn(body, read, mark.site.call.node);
   const check = (gate: Gate | undefined, asks: Check["asks"]): Check => {
-    const effect = acts.find((act) => isAllowedBy(body, read, gate, act, mark));
+    const effect = actsNear(body, mark.site.call.node).find(
+      (act) => !catchAround(act.site.call.node, body.node) && isAllowedBy(body, read, gate, act, mark),
+    );
     return { body, read, gate, mark, asks, effect, pause: pauseBetween(body, read, mark) };
   };
   for (const gate of gates) {

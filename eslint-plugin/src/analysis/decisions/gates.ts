@@ -28,7 +28,11 @@ export function gatesOn(body: Ref<Body>, read: Read, node: Node): Gate[] {
   const isFlipped = STILL_TO_DO.test(calleeName(read.site.call.node) ?? "");
   const outer = own.map((gate) => (isFlipped && gate.holds !== undefined ? { ...gate, holds: !gate.holds } : gate));
   const isVerdictTested = own.some(({ test }) => test.node.type !== "BinaryExpression");
-  return [...gatesInHelpers(body, read.operation, isVerdictTested), ...outer];
+  // What a request function tests is whether the request worked.
+  const inner = gatesInHelpers(body, read.operation, isVerdictTested).filter(
+    ({ uses }) => !read.operation.known.request || uses.every(({ field }) => field !== undefined),
+  );
+  return [...inner, ...outer];
 }
 
 function gatesIn(body: Ref<Body>, read: Read, whole: Node, outcome?: boolean, condition?: Condition): Gate[] {

@@ -1,10 +1,11 @@
 import { STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isOnFile } from "../operations/operation.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
-import { findAll, memberName, type Body } from "../syntax/nodes.ts";
+import { canReach, statementsOf } from "../syntax/control.ts";
+import { closest, contains, findAll, memberName, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { sourceOf, type Ref } from "../values/frame.ts";
+import { callersOf, sourceOf, type Ref } from "../values/frame.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { isState, type Input } from "./input.ts";
@@ -13,7 +14,7 @@ import { usesOf } from "./uses.ts";
 import { changesOf, sameName } from "./written.ts";
 
 /** A version column in a select list, a table or a type. */
-const HAS_VERSION = /[,{.]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
+const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
 
 /**
  * Whether the code shows that acting on an outdated input does harm. Much code has a model fill in one column from
@@ -36,7 +37,8 @@ function doesHarm(
   handler: Handler | undefined,
 ): boolean {
   const { pause, relation } = input;
-  if (!pause || relation !== "same" || write.movesMoney) return true;
+  if (!pause) return isWithinSight(body, write, handler);
+  if (relation !== "same" || write.movesMoney) return true;
   const changes = changesOf(write);
   const gates = gatesOn(body, input, site.call.node);
   if (pause.operation.does === "person") {
@@ -55,10 +57,15 @@ function doesHarm(
   if (changes.length > 0 && replaced.length === 0) return false;
   const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
   const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
-  const mentioned = findAll(body.node, (node) => node.type === "MemberExpression").filter((member) =>
+  const scopeOfRead = closest(
+    input.site.call.node,
+    (outer) => statementsOf(outer) !== undefined && contains(outer, site.call.node),
+  );
+  const mentioned = findAll(scopeOfRead ?? body.node, (node) => node.type === "MemberExpression").filter((member) =>
     replaced.some((name) => sameName(name, memberName(member))),
   );
-  const looksAtOld = [...input.uses, ...usesOf(body, input, mentioned, false)].some(({ field }) =>
+  const isOnPath = (node: Node): boolean => canReach(node, site.call.node) || canReach(site.end.node, node);
+  const looksAtOld = [...input.uses, ...usesOf(body, input, mentioned.filter(isOnPath), false)].some(({ field }) =>
     replaced.some((name) => sameName(name, field)),
   );
   return (
@@ -67,6 +74,21 @@ function doesHarm(
     handler?.spec.kind === "tool" ||
     replaced.some((name) => STATE_FIELD.test(name) && !TIME_FIELD.test(name)) ||
     [textOf(input.operation), body.frame.file.text].some((text) => HAS_VERSION.test(text))
+  );
+}
+
+/**
+ * A merge of settings or of a job's progress, in another file than its handler, mostly has one writer, and its report
+ * would be far from it. A sum is always worth it, and so is a file that the handler itself asks to be changed.
+ */
+function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler | undefined): boolean {
+  const away = callersOf(body.frame).filter(
+    ({ file }) => handler && file !== handler.fn.frame.file && file !== handler.declaration.frame.file,
+  );
+  if (away.length === 0 || write.known.sdk.isSharedByRuns || write.known.sdk.isEditedByPeople) return true;
+  if (isOnFile(write)) return away.length === 1;
+  return changesOf(write).some(
+    ({ value }) => value?.node.type === "BinaryExpression" && /^[-+]$/.test(value.node.operator),
   );
 }
 

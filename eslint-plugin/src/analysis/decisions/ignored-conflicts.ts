@@ -1,18 +1,21 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isRead, isSynchronous, isWrite } from "../operations/operation.ts";
+import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { isRead, isSynchronous, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
-import { calleeName, isFunction, propertyNamed, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { calleeName, isFunction, propertyNamed, unwrap, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
 import { ALL_TELLS, fateOf } from "./fate.ts";
 import { isOutward } from "./marks.ts";
+import { sitesNear } from "./nearby.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
 import { ownFaults, placeFor, scenesIn, type Scene } from "./scenes.ts";
+import { guardedChanges } from "./written.ts";
 
 /** A conditional write after which the code goes on alike whether or not it took effect. */
 export interface IgnoredConflict {
@@ -31,7 +34,7 @@ export const ignoredConflictsIn = (frame: Frame): IgnoredConflict[] =>
 
 const foundIn = remembered((program: Ref): IgnoredConflict[] => {
   const found = new Map<Node, IgnoredConflict>();
-  for (const { body, handler } of [...scenesIn(program), ...versionedWriters(program.frame)]) {
+  for (const { body, handler } of [...scenesIn(program), ...conditionalWriters(program.frame)]) {
     for (const site of sitesIn(body)) {
       const fault = found.has(site.call.node) ? undefined : faultAt(body, site, handler);
       const at = fault && placeFor(program.frame, site.call, handler);
@@ -42,18 +45,27 @@ const foundIn = remembered((program: Ref): IgnoredConflict[] => {
 });
 
 const MAY_WRITE =
-  /^(update\w*|delete\w*|destroy|replaceOne|findOneAnd\w+|query|execute|run|exec|fetch|\$executeRaw|sql)$/;
-const MAY_BE_CONDITIONAL = /version\b|revision|__v\b|if-match|\.watch\(|\bexpected[A-Z]/i;
+  /^(update\w*|delete\w*|destroy|replaceOne|findOneAnd\w+|query|execute|run|exec|fetch|\$executeRaw|sql|set(nx|NX))$/;
+const MAY_BE_CONDITIONAL =
+  /version\b|revision|__v\b|if-match|\.watch\(|\bexpected[A-Z]|\bwhere\b|\.eq\(|updateOne|\bNX\b/i;
 
-/** A version test is itself the evidence that the code is raced, so any function may hold this fault. */
-function versionedWriters(frame: Frame): Scene[] {
-  if (!MAY_BE_CONDITIONAL.test(frame.file.text)) return [];
+/** A condition is itself the evidence that the code is raced, so any function may hold this fault. */
+function conditionalWriters(frame: Frame): Scene[] {
+  const { text } = frame.file;
+  if (!MAY_BE_CONDITIONAL.test(text)) return [];
+  const mayWrite = (call: CallNode): boolean => {
+    const name = calleeName(call) ?? "";
+    return MAY_WRITE.test(name) || (name === "set" && /\bNX\b/i.test(text.slice(...call.range)));
+  };
   return entriesIn(frame).flatMap(({ body, handler }) => {
-    const mayWrite =
-      !handler && isFunction(body.node) && callsIn(body).some((call) => MAY_WRITE.test(calleeName(call) ?? ""));
-    return mayWrite && MAY_BE_CONDITIONAL.test(sourceOf(body)) ? { body, handler } : [];
+    const calls = handler || !isFunction(body.node) ? [] : callsIn(body).filter(mayWrite);
+    if (calls.length === 0 || !MAY_BE_CONDITIONAL.test(sourceOf(body))) return [];
+    const writes = calls.flatMap((call) => operationOf(refTo(call, body)) ?? []).filter(isWrite);
+    return writes.some((write) => isIgnoredAt(write) && quietConditionOf(body, write)) ? { body, handler } : [];
   });
 }
+
+const isIgnoredAt = (write: KnownOperation): boolean => fateOf(write.end, silenceOf(write)) === "ignored";
 
 function faultAt(
   body: Ref<Body>,
@@ -89,20 +101,24 @@ function isIgnored(body: Ref<Body>, { site, operation }: Act): boolean {
 }
 
 const isReadBack = (body: Ref<Body>, { site, operation }: Act): boolean =>
-  sitesIn(body).some(
+  sitesNear(body, site.call.node).some(
     ({ call, operations }) =>
       call !== site.call &&
       canReach(site.end.node, call.node) &&
       operations.some((one) => isRead(one) && sameResource(one, operation)),
   );
 
-function sequelOf(body: Ref<Body>, { site }: Act, handler: Handler | undefined): Ref | undefined {
+function sequelOf(body: Ref<Body>, { site, operation }: Act, handler: Handler | undefined): Ref | undefined {
+  // After a debit that was refused, even a row in the ledger is wrong.
+  const isDebit = guardedChanges(operation).some(({ isRelative }) => isRelative);
   const follows = (node: Node): boolean => canReach(site.end.node, node);
-  const act = sitesIn(body).find(
+  const act = sitesNear(body, site.call.node).find(
     (other) =>
       other !== site &&
       follows(other.call.node) &&
-      other.operations.some((one) => one.does === "model" || (isWrite(one) && isOutward(one, body))),
+      other.operations.some(
+        (one) => one.does === "model" || (isWrite(one) && (isOutward(one, body) || (isDebit && !isBookkeeping(one)))),
+      ),
   );
   if (act || !isFunction(body.node)) return act?.call;
   const isTool = handler?.spec.kind === "tool" && handler.fn.node === body.node;
@@ -110,7 +126,8 @@ function sequelOf(body: Ref<Body>, { site }: Act, handler: Handler | undefined):
     const flag = propertyNamed(unwrap(value), /^(ok|success)$/)?.value;
     return flag ? flag.type === "Literal" && flag.value === true : isTool;
   };
-  const mayAnswer = isTool || sitesIn(body).some(({ operations }) => operations.some(({ does }) => does === "model"));
+  const mayAnswer =
+    handler !== undefined || sitesIn(body).some(({ operations }) => operations.some(({ does }) => does === "model"));
   const answer = mayAnswer
     ? returnedBy(body.frame.file, body.node).find((value) => follows(value) && saysDone(value))
     : undefined;

@@ -63,6 +63,8 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
       );
     }
     if (!pause || isOnFile(read.operation) || isOnFile(operation)) return false;
+    // A request to another service takes a moment. Only a state that the code itself tests is worth checking across it.
+    if (pause.operation.does === "work" && !testedDirectly.some(isState)) return false;
     if (operation.movesMoney) return relation === "about" || [...testedDirectly, ...judged].some(canChange);
 
     // Most of what a model is shown is mere context, so for other acts the code must test the record's state itself.

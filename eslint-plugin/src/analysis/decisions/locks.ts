@@ -1,7 +1,7 @@
 import { RUNS_EXCLUSIVELY, TAKES_LOCK } from "../../catalog/conventions.ts";
 import { isWrite } from "../operations/operation.ts";
 import { isOwnGuard } from "../operations/own-names.ts";
-import { callsIn, operationsAt } from "../operations/reach.ts";
+import { operationsAt } from "../operations/reach.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -19,6 +19,8 @@ import {
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { textOf } from "./filters.ts";
+import { callsNear } from "./nearby.ts";
 import type { Act } from "./protection.ts";
 import type { Read } from "./uses.ts";
 import { setsIfAbsent } from "./written.ts";
@@ -27,14 +29,13 @@ const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|\.for\(|advisory|
 const STARTS_TRANSACTION = /transaction|Tx$|(^|\.)begin$/i;
 
 /** Whether a lock is held from the read to the act. `isolates` says whether a transaction counts as one. */
-export function isLocked(
-  body: Ref<Body>,
-  read: Read,
-  act: Act,
-  isolates: (transaction: Ref) => boolean = () => true,
-): boolean {
-  const { operation } = read;
-  if (LOCKS_ROWS.test(operation.known.statement?.text ?? sourceOf(operation.end))) return true;
+export function isLocked(body: Ref<Body>, { site, operation }: Read, act: Act, isolates?: Isolates): boolean {
+  return LOCKS_ROWS.test(textOf(operation)) || isUnderLock(body, site.call, act.site.call.node, isolates);
+}
+
+type Isolates = (transaction: Ref) => boolean;
+
+export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isolates = () => true): boolean {
   const isExclusive = (callback: Ref): boolean => {
     const taker = takerOf(callback.node);
     if (!taker) return false;
@@ -45,14 +46,14 @@ export function isLocked(
     return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
   };
   const locksBefore = (fn: Body, place: Ref): boolean =>
-    callsIn(refTo(fn, place)).some((node) => {
+    callsNear(refTo(fn, place), place.node).some((node) => {
       const call = refTo(node, place);
       if (endOf(node) > startOf(place.node) || argumentsOf(node).some(isFunction)) return false;
       return beginsTransaction(node) ? isolates(call) : takesLock(call);
     });
 
-  const around = [...ancestorsOf(read.site.call.node)].filter((outer) => contains(outer, act.site.call.node));
-  if (around.some((outer) => isExclusive(refTo(outer, body))) || locksBefore(body.node, read.site.call)) return true;
+  const around = [...ancestorsOf(from.node)].filter((outer) => contains(outer, to));
+  if (around.some((outer) => isExclusive(refTo(outer, body))) || locksBefore(body.node, from)) return true;
   return routeTo(body)
     .slice(0, -1)
     .some((caller) => {

@@ -23,12 +23,14 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const { holds, test, uses } = gate;
   const adds = write.does === "create" || write.does === "replace" || calleeName(write.call.node) === "upsert";
   if (foundBy(gate, isTally(read.operation)) === false) return adds ? "absent" : undefined;
-  if (holds === undefined || write.does === "create") return undefined;
+  if (write.does === "create") return undefined;
 
   const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));
   if (!change || change.isRelative || ID_FIELD.test(change.name) || relationOf(body, read, write) !== "same")
     return undefined;
   const { node } = test;
+  // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
+  if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
   if (isFilled(node, holds) === false) return isMark(change.name) ? "unmarked" : undefined;
   if (node.type !== "BinaryExpression") return undefined;
   // A pause between two sends, such as one reminder a day.
@@ -40,7 +42,8 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
 }
 
 const isMark = (name: string): boolean =>
-  !/^updated|expir/i.test(name) && (FLAG_FIELD.test(name) || /sent$|done$/i.test(name) || STATE_FIELD.test(name));
+  !/^(updated|next)|expir|schedul|due/i.test(name) &&
+  (FLAG_FIELD.test(name) || /sent$|done$/i.test(name) || STATE_FIELD.test(name));
 
 /** Whether a read picks the records that are still to do, by a column that the write then marks. */
 export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }: Act): boolean {

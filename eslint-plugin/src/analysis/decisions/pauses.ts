@@ -4,7 +4,8 @@ import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, isLoop, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { refTo, remembered, type Ref } from "../values/frame.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { callOfSite, nearby, sitesNear } from "./nearby.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
 import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
@@ -24,7 +25,7 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     const polls = loop && contains(loop, read.site.call.node) && !contains(loop, act.site.call.node);
     return !polls && canReach(read.site.end.node, call.node) && canReach(end.node, act.site.call.node);
   };
-  const pauses = sitesIn(body).flatMap((site): Pause[] => {
+  const pauses = sitesNear(body, act.site.call.node).flatMap((site): Pause[] => {
     if (site === read.site || site === act.site || !isBetween(site)) return [];
     // A helper that also reads or writes waits only to try again.
     const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
@@ -34,24 +35,27 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
   return (
     pauses.findLast(({ operation }) => waitsLong(operation)) ??
     pauses.at(-1) ??
-    consultationsIn(body)
+    consultationsNear(body, act.site.call.node)
       .filter(({ site }) => isBetween(site))
       .find(({ site }) => decides(body, read, site, act))
   );
 }
 
 /** The awaited requests to other services, and the calls of functions that cannot be seen into. */
-const consultationsIn = remembered((body: Ref<Body>): Pause[] =>
-  callsIn(body).flatMap((node) => {
+const consultationsNear = nearby(consultationsIn, callOfSite);
+
+function consultationsIn(body: Ref<Body>): Pause[] {
+  const sites = new Map(sitesIn(body).map((site) => [site.call.node, site]));
+  return callsIn(body).flatMap((node) => {
     const call = refTo(node, body);
-    const site = sitesIn(body).find((one) => one.call.node === node) ?? { call, end: call, operations: [] };
+    const site = sites.get(node) ?? { call, end: call, operations: [] };
     const asks = ({ does, known, movesMoney }: Operation): boolean =>
       does === "work" || (!!known?.request && !movesMoney && (does === "read" || does === "create"));
     if (!isAwaited(node) || !(site.operations.length > 0 ? site.operations.every(asks) : isUnseen(call))) return [];
     const label = site.operations[0]?.label ?? calleeName(node) ?? "";
     return [{ site, operation: { call, end: call, does: "work" as const, label, movesMoney: false } }];
-  }),
-);
+  });
+}
 
 /** Whether a call is asked about what was read, and its answer decides the write, or is what gets written back. */
 function decides(body: Ref<Body>, read: Read, site: Site, act: Act): boolean {

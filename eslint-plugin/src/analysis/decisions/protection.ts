@@ -2,7 +2,7 @@ import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../../catalog/conventions.
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import type { Site } from "../operations/reach.ts";
 import { canReach } from "../syntax/control.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
@@ -21,6 +21,7 @@ import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
 import { isLocked } from "./locks.ts";
+import { callsNear, sitesNear } from "./nearby.ts";
 import { sameResource, type Relation } from "./relation.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
 import { guardedChanges, setsIfAbsent } from "./written.ts";
@@ -93,7 +94,7 @@ function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
   // One file's path can be spelled in many ways, so any file that the helper reads may be this one.
   if (inHelper.some((one) => isSameRead(one) || (isRead(one) && isOnFile(one) && isOnFile(read.operation))))
     return true;
-  return sitesIn(body).some(
+  return sitesNear(body, act.site.call.node).some(
     (site) =>
       site !== read.site &&
       site.operations.some(isSameRead) &&
@@ -106,7 +107,7 @@ function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
 function isClaimed(body: Ref<Body>, read: Read, since: Site): boolean {
   const claims = (one: Operation): boolean =>
     isWrite(one) && sameResource(one, read.operation) && testsMoreThanIdentity(read.operation, one);
-  return sitesIn(body).some(
+  return sitesNear(body, since.call.node).some(
     ({ operations, end }) => endOf(end.node) <= startOf(since.call.node) && operations.some(claims),
   );
 }
@@ -123,7 +124,7 @@ export function observationOf({ site }: Read): { call: CallNode; variable: Bindi
 export function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
   const observation = observationOf(read);
   if (!observation) return false;
-  return callsIn(body).some((guard) => {
+  return callsNear(body, act.site.call.node).some((guard) => {
     if (calleeName(guard) !== "guardDecision" || (since !== read.site && startOf(guard) < endOf(since.end.node)))
       return false;
     const inputs = propertyNamed(argumentsOf(guard)[0], "inputs")?.value;

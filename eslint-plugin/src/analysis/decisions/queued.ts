@@ -19,7 +19,7 @@ import { pauseBetween, waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
 import { actsIn, ownFaults, placeFor, scenesIn, type Scene } from "./scenes.ts";
-import { canChange, readsIn, usesOf, type Read } from "./uses.ts";
+import { canChange, readsNear, usesOf, type Read } from "./uses.ts";
 import { isConditional } from "./written.ts";
 
 /** A decision that waits in a queue, with nothing by which its job could tell that it is outdated. */
@@ -38,7 +38,7 @@ export const queuedDecisionsIn = (frame: Frame): QueuedDecision[] =>
 const foundIn = remembered((program: Ref): QueuedDecision[] =>
   scenesIn(program).flatMap(({ body, handler }) =>
     actsIn(body).flatMap((send) => {
-      const reads = isQueued(send.operation) ? readsIn(body).toReversed() : [];
+      const reads = isQueued(send.operation) ? readsNear(body, send.site.call.node).toReversed() : [];
       const at = reads.length > 0 ? placeFor(program.frame, send.site.call, handler) : undefined;
       const [fault] = reads.flatMap((read) => faultOf({ body, handler }, read, send) ?? []);
       return at && fault ? { ...fault, body, handler, send, at } : [];

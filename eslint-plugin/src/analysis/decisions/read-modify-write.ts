@@ -1,11 +1,11 @@
 import { TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
-import { addressOf, fieldsOf } from "../operations/parts.ts";
-import { accessPath, calleeName, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { accessPath, calleeName, stringOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo, type Write } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { callsIn, type Origin } from "../values/origin.ts";
+import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import type { Act } from "./protection.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
@@ -14,7 +14,7 @@ import { changesOf } from "./written.ts";
 /** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */
 export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: Act, sent: readonly Use[]): boolean {
   // Nothing else in the process can come between two synchronous calls, and only a file is open to other processes.
-  if (isOnFile(operation) ? isChosenByCaller(operation) : isSynchronous(operation)) return false;
+  if (isOnFile(operation) ? !isSharedFile(operation) : isSynchronous(operation)) return false;
 
   if (operation.does === "replace") return sent.some(canChange);
   const written = fieldsOf(operation);
@@ -61,18 +61,30 @@ function alternativesOf(value: Node): Node[] {
   return node.type === "ConditionalExpression" ? [node.consequent, node.alternate].flatMap(alternativesOf) : [node];
 }
 
-/** A file whose whole path is an input is the user's document, not state that agents share. */
-function isChosenByCaller(operation: KnownOperation): boolean {
-  let [hasInput, hasName] = [false, false];
+const NAMES_DATA_FILE = /\.(jsonl?|ndjson|ya?ml|toml|txt|md|csv)\W*$/;
+const NAMES_WHOLE_PATH = /^(file_?path|path|file|(output|input|source|target)_?(path|file))$/i;
+
+/** Whether a file holds state that runs share. One whose whole path is an input is the user's document. */
+function isSharedFile(operation: KnownOperation): boolean {
+  let [hasInput, isGivenWhole, hasName] = [false, false, false];
   for (const path of addressOf(operation)) {
     trace(path, (origin) => {
       const node = origin.kind === "expression" ? origin.ref.node : undefined;
-      hasInput ||= origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition";
-      hasName ||=
-        (node?.type === "Literal" || node?.type === "TemplateLiteral") &&
-        /\.\w{2,5}\W*$/.test(node.type === "Literal" ? String(node.value) : (node.quasis.at(-1)?.value.raw ?? ""));
+      if (origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition") {
+        hasInput = true;
+        isGivenWhole ||= NAMES_WHOLE_PATH.test(namesIn(origin.path).at(-1) ?? origin.name);
+      }
+      const text = node?.type === "TemplateLiteral" ? node.quasis.at(-1)?.value.raw : stringOf(node);
+      hasName ||= NAMES_DATA_FILE.test(text ?? "");
       return true;
     });
   }
-  return hasInput && !hasName;
+  return !isGivenWhole && (hasName || (!hasInput && holdsJson(operation)));
+}
+
+export function holdsJson(operation: KnownOperation): boolean {
+  let isJson = false;
+  for (const value of payloadOf(operation))
+    trace(value, (origin) => !(isJson ||= origin.kind === "global" && origin.name === "JSON"));
+  return isJson;
 }

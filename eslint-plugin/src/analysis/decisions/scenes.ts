@@ -6,6 +6,7 @@ import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import type { Body } from "../syntax/nodes.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { mayDecide } from "./candidates.ts";
+import { callOfSite, nearby } from "./nearby.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 
@@ -42,6 +43,8 @@ export const actsIn = remembered((body: Ref<Body>): Act[] =>
     .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })))
     .filter(({ operation }) => !operation.known.sdk.isSerialised),
 );
+
+export const actsNear = nearby(actsIn, callOfSite);
 
 /** Where to report a call: at itself, or at the last call in the checked file that leads to it. */
 export const placeFor = (checked: Frame, call: Ref, handler: Handler | undefined): Ref | undefined =>

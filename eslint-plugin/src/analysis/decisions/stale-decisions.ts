@@ -1,11 +1,12 @@
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile } from "../operations/operation.ts";
-import { sitesIn } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
-import { canBeRaced, checksIn, isLimit, type Check } from "./check-then-act.ts";
+import { canBeRaced, checksNear, isLimit, type Check } from "./check-then-act.ts";
+import { inFileStore } from "./file-stores.ts";
 import { isHarmful } from "./harm.ts";
 import { inputOf, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
@@ -14,7 +15,7 @@ import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
 import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
-import { canChange, readsIn, variableNameOf, type Read } from "./uses.ts";
+import { canChange, readsNear, variableNameOf, type Read } from "./uses.ts";
 
 export interface Decision {
   readonly body: Ref<Body>;
@@ -51,6 +52,10 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
       byAct.set(call.node, { ...decision, at, handler, isDoubtful });
     }
   }
+  for (const decision of inFileStore(program.frame, (body) => decisionsIn(body, undefined))) {
+    const { call } = decision.act.site;
+    if (!byAct.has(call.node)) byAct.set(call.node, { ...decision, at: call, handler: undefined, isDoubtful: false });
+  }
   return [...byAct.values()];
 });
 
@@ -66,10 +71,13 @@ const isRecord = (read: Read): boolean => !/cache/i.test(variableNameOf(read) ??
 
 function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] {
   const acts = actsIn(body).filter(({ operation }) => !isQueued(operation));
-  const reads = acts.length > 0 && sitesIn(body).length > 1 ? readsIn(body).filter(isRecord) : [];
+  if (sitesIn(body).length < 2) return [];
   const isOwnFault = (input: Input, act: Act): boolean =>
-    !checksIn(body).some((check) => canBeRaced(check, handler) && isSelfCheck(check, input, act));
+    !checksNear(body, input.site.call.node).some(
+      (check) => canBeRaced(check, handler) && isSelfCheck(check, input, act),
+    );
   const candidates = acts.flatMap((act): Decision[] => {
+    const reads = readsNear(body, act.site.call.node).filter(isRecord);
     if (reads.length === 0 || catchAround(act.site.call.node, body.node)) return [];
     const inputs = reads
       .flatMap((read) => inputOf(body, read, act, reads) ?? [])
@@ -80,10 +88,11 @@ function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] 
 
   // One stale read is one fault, however many writes follow it. The write after the pause tells most.
   const kept: Decision[] = [];
+  const byRead = new Map<Site, Decision[]>();
   const hasPause = ({ inputs }: Decision): number => Number(inputs.some(({ pause }) => pause));
   for (const candidate of candidates.sort((a, b) => hasPause(b) - hasPause(a))) {
     const { node } = candidate.act.site.call;
-    const twin = kept.find(({ inputs, act }) => {
+    const twin = byRead.get(candidate.inputs[0].site)?.find(({ inputs, act }) => {
       const onOnePath =
         act.site === candidate.act.site || canReach(act.site.end.node, node) || canReach(node, act.site.call.node);
       // One lock cures every branch of a load and save.
@@ -95,8 +104,12 @@ function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] 
         (onOnePath || sharesLock) && candidate.inputs.every((input) => inputs.some(({ site }) => site === input.site))
       );
     });
-    if (!twin) kept.push(candidate);
-    else if (twin.act.site !== candidate.act.site) twin.laterActs.push(candidate.act);
+    if (twin) {
+      if (twin.act.site !== candidate.act.site) twin.laterActs.push(candidate.act);
+      continue;
+    }
+    kept.push(candidate);
+    for (const { site } of candidate.inputs) byRead.set(site, [...(byRead.get(site) ?? []), candidate]);
   }
   return kept;
 }

@@ -5,13 +5,13 @@ import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, columnsOf, payloadOf } from "../operations/parts.ts";
-import { sitesIn } from "../operations/reach.ts";
 import { canReach } from "../syntax/control.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { sitesNear } from "./nearby.ts";
 import { testsMoreThanIdentity, type Act } from "./protection.ts";
 import { ONLY_ADDS_REMARKS, sameStore, subjectOf } from "./relation.ts";
-import { actsIn } from "./scenes.ts";
+import { actsIn, actsNear } from "./scenes.ts";
 import { readsIn, type Read } from "./uses.ts";
 import { changesOf, isConditional } from "./written.ts";
 
@@ -42,7 +42,9 @@ const loopWritesOfFile = remembered(({ frame }: Ref) =>
 );
 
 export function loopWritesAmong(tools: readonly Handler[]): LoopWrite[] {
-  const lookups = tools.flatMap(lookupsOf);
+  // One lookup stands for all that show the same kind of record by the same ids.
+  const all = tools.flatMap(lookupsOf).reverse();
+  const lookups = [...new Map(all.map((one) => [`${subjectOf(one.operation)} ${one.ids.join()}`, one])).values()];
   if (lookups.length === 0) return [];
   return tools.flatMap((tool) =>
     actsIn(tool.fn).flatMap((act): LoopWrite[] => {
@@ -58,9 +60,9 @@ export function loopWritesAmong(tools: readonly Handler[]): LoopWrite[] {
 }
 
 function lookupsOf(tool: Handler): Lookup[] {
-  const changes = actsIn(tool.fn).filter(({ operation }) => !isBookkeeping(operation));
   return readsIn(tool.fn).flatMap((read) => {
     // Where one handler serves many tools, each branch is one.
+    const changes = actsNear(tool.fn, read.site.call.node).filter(({ operation }) => !isBookkeeping(operation));
     const isOwnStep = changes.some(
       ({ site }) => canReach(read.site.end.node, site.call.node) || canReach(site.end.node, read.site.call.node),
     );
@@ -127,7 +129,7 @@ const isAbout = (inputs: readonly string[], lookup: Lookup): boolean =>
   lookup.ids.every((id) => (counterpartOf(id, lookup, inputs) ?? "id") !== "id");
 
 function isChecked(tool: Handler, { site, operation }: Act, lookup: Lookup): boolean {
-  const readsAgain = sitesIn(tool.fn).some(
+  const readsAgain = sitesNear(tool.fn, site.call.node).some(
     ({ end, operations }) =>
       canReach(end.node, site.call.node) &&
       operations.some((one) => isRead(one) && subjectOf(one) === subjectOf(lookup.operation)),

@@ -20,6 +20,7 @@ import { trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
+import { callOfSite, nearby } from "./nearby.ts";
 
 /** A call whose value comes from a read. */
 export interface Read {
@@ -45,6 +46,8 @@ export function readsIn(body: Ref<Body>): Read[] {
     return [...returned].map((operation) => ({ site, operation }));
   });
 }
+
+export const readsNear = nearby(readsIn, callOfSite);
 
 /** A part of what was read that some expression depends on. */
 export interface Use {
@@ -78,9 +81,13 @@ type Result = Extract<Origin, { kind: "expression" }>;
 
 const resultsUsed = remembered(() => ({ direct: new Map<Node, Result[]>(), throughPauses: new Map<Node, Result[]>() }));
 
+const sitesByEnd = remembered(
+  (body: Ref<Body>) => new Map<Node, Site>(sitesIn(body).map((site) => [site.end.node, site])),
+);
+
 /** The calls in the function whose results reach an expression. */
 function resultsIn(body: Ref<Body>, value: Node, throughPauses: boolean): Result[] {
-  const sites = new Map<Node, Site>(sitesIn(body).map((site) => [site.end.node, site]));
+  const sites = sitesByEnd(body);
   const isOutside = ({ node, frame }: Ref): boolean => frame !== body.frame || !contains(body.node, node);
   // A helper's result is taken to depend on all its arguments: its branches matter as much as its data.
   const until = (ref: Ref): boolean => {

@@ -21,7 +21,9 @@ export function actOnce(rewrite: Rewrite, race: Race): Description {
   const { effect, mark, handler, gate, asks } = race;
   // A state that comes round again, or a wait between two sends, is meant to allow a second act.
   const isCooldown =
-    gate?.test.node.type === "BinaryExpression" && /^[<>]/.test(gate.test.node.operator) && asks === "unmarked";
+    gate !== undefined &&
+    asks === "unmarked" &&
+    (gate.holds === undefined || (gate.test.node.type === "BinaryExpression" && /^[<>]/.test(gate.test.node.operator)));
   need(effect && asks !== "waiting" && !isCooldown && effect.site.operations.filter(isWrite).length === 1);
   const call = withContinuations(effect.site.end.node);
   need(isAwaited(call) || isReturned(call));

@@ -71,7 +71,9 @@ function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input,
     .find((node) => node && isReadable(rewrite, node, write));
   if (!row) return undefined;
   const code = rewrite.source(row);
-  const mentioned = accessesIn(body.node).map((access) => rewrite.source(access));
+  const mentioned = accessesIn(rootBinding(rewrite.file, row)?.scope ?? body.node).map((access) =>
+    rewrite.source(access),
+  );
   const name = VERSIONS.find((candidate) => {
     const kind = declaredKind(input, candidate);
     const isSelected = new RegExp(`\\b${candidate}\\b`).test(readText) || mentioned.includes(`${code}.${candidate}`);

@@ -21,10 +21,7 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
   const { body, read, mark, handler, pause } = race;
   const write = withContinuations(mark.site.end.node);
   need(pause && !race.effect && (isAwaited(write) || isReturned(write)) && !mayLockInside(mark.site, mark.operation));
-  // Where nothing waits for the pause's verdict, the pause may be the very work that the limit is for.
-  const verdicts = conditionsOn(write, body.node).map(({ test }) => test);
-  const answer = { site: pause.site, operation: read.operation };
-  need(pause.operation.does !== "model" || usesOf(body, answer, verdicts, false).length > 0);
+  need(onlyDecides(race));
   // A value that is worked out from the old quantity would be wrong for the new.
   const sent = payloadOf(mark.operation).flatMap((value) => liftTo(body, value));
   need(!usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)));
@@ -55,6 +52,13 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
     title: "Test again under a lock, just before the write",
     note: `If the test then fails, the write is not made and a \`DecisionRefusedError\` is thrown. ${LOCK_NOTE}`,
   };
+}
+
+/** Where nothing waits for a model's verdict, the model call may be the very work that the limit is for. */
+export function onlyDecides({ body, read, mark, pause }: Race): boolean {
+  if (pause?.operation.does !== "model") return true;
+  const verdicts = conditionsOn(mark.site.call.node, body.node).map(({ test }) => test);
+  return usesOf(body, { site: pause.site, operation: read.operation }, verdicts, false).length > 0;
 }
 
 function labelOf({ read, gate }: Race): string {

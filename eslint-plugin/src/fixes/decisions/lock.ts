@@ -1,5 +1,5 @@
 import { beginsTransaction } from "../../analysis/decisions/locks.ts";
-import type { Act } from "../../analysis/decisions/protection.ts";
+import { callsNear, sitesNear } from "../../analysis/decisions/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { Scene } from "../../analysis/decisions/scenes.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
@@ -8,7 +8,7 @@ import { routeOf } from "../../analysis/operations/http.ts";
 import { isOnFile, isPause, isRead, isWrite } from "../../analysis/operations/operation.ts";
 import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
 import { resourceOf } from "../../analysis/operations/parts.ts";
-import { callsIn, sitesIn, type Site } from "../../analysis/operations/reach.ts";
+import type { Site } from "../../analysis/operations/reach.ts";
 import { catchesFor, leaves, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
@@ -54,7 +54,8 @@ export function mayLockInside({ operations }: Site, write: KnownOperation): bool
 export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler, laterActs }: StaleDecision): Description {
   const [read] = inputs.map(({ site }) => site).sort((a, b) => startOf(a.call.node) - startOf(b.call.node));
   need(read && inputs.every(({ pause, relation }) => !pause && relation === "same"));
-  need(holdLock(rewrite, { body, handler, read, act }, laterActs).length === 0);
+  const writes = [act.site.call, ...laterActs.map(({ site }) => site.call)] as const;
+  need(holdLock(rewrite, { body, handler, read: read.call.node, writes, target: act.operation }).length === 0);
   return { title: "Hold a lock from the read to the write", note: LOCK_NOTE };
 }
 
@@ -64,21 +65,20 @@ export function needOwnLock(place: Node, body: Ref<Body>): void {
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
   );
   need(!takers.some((taker) => /transaction|^begin$|^guardDecision$/i.test(calleeName(taker) ?? "")));
-  need(!callsIn(body).some((call) => beginsTransaction(call) && endOf(call) <= startOf(place)));
+  need(!callsNear(body, place).some((call) => beginsTransaction(call) && endOf(call) <= startOf(place)));
 }
 
 interface Span extends Scene {
-  readonly read: Site;
-  readonly act: Act;
+  readonly read: Node;
+  /** The writes that must be inside. The first gives the action its name. */
+  readonly writes: readonly [Ref, ...Ref[]];
+  /** What is locked: a stored resource, or the name of a variable. */
+  readonly target: KnownOperation | string;
 }
 
 /** Puts the rest of the function, from the read on, under a lock. Gives the pauses that the lock is held through. */
-export function holdLock(
-  rewrite: Rewrite,
-  { body, handler, read: from, act }: Span,
-  laterActs: readonly Act[] = [],
-): Operation[] {
-  const [read, write] = [from.call.node, act.site.call.node];
+export function holdLock(rewrite: Rewrite, { body, handler, read, writes, target }: Span): Operation[] {
+  const [{ node: write }] = writes;
   const fn = functionAround(read);
   need(fn?.async && !fn.generator && fn.body.type === "BlockStatement" && contains(fn, write));
   needOwnLock(write, body);
@@ -87,11 +87,9 @@ export function holdLock(
   const [first, last] = [statements[0], statements.at(-1)];
   need(first && last);
   const isInside = (node: Node): boolean => startOf(first) <= startOf(node) && endOf(node) <= endOf(last);
-  const sites = sitesIn(body).filter(({ call }) => isInside(call.node));
-  need(
-    laterActs.every(({ site }) => isInside(site.call.node)) &&
-      !sites.some((site) => mayLockInside(site, act.operation)),
-  );
+  const sites = sitesNear(body, first).filter(({ call }) => isInside(call.node));
+  const stored = typeof target === "string" ? undefined : target;
+  need(writes.every(({ node }) => isInside(node)) && !sites.some((site) => stored && mayLockInside(site, stored)));
   // A workflow leaves its function at a step, and would never release the lock.
   need(!sites.some(({ call }) => repeatersAround(call).some((outer) => isInside(outer) && isFunction(outer))));
 
@@ -99,11 +97,11 @@ export function holdLock(
   const operations = sites.flatMap((site) => site.operations);
   const isRewritten = (one: KnownOperation): boolean =>
     operations.some((other) => isRead(other) && sameResource(other, one));
-  need(operations.filter(isWrite).every((one) => sameResource(one, act.operation) || !isRewritten(one)));
+  need(operations.filter(isWrite).every((one) => (stored && sameResource(one, stored)) || !isRewritten(one)));
 
   const { newline, indent, semicolon } = rewrite.style;
   const outer = rewrite.indentOf(first);
-  const options = `{ action: ${rewrite.string(ownerName(act.site.call, handler))}, inputs: [], lock: ${rewrite.string(lockName(act.operation))} }`;
+  const options = `{ action: ${rewrite.string(ownerName(writes[0], handler))}, inputs: [], lock: ${rewrite.string(typeof target === "string" ? target : lockName(target))} }`;
   const isInTry = catchesFor(first, fn).length > 0 || closest(first, ({ type }) => type === "TryStatement", fn);
   rewrite.insert(
     startOf(first),

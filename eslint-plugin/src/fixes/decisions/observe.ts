@@ -1,9 +1,9 @@
+import { sitesNear } from "../../analysis/decisions/nearby.ts";
 import type { Act } from "../../analysis/decisions/protection.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { Read } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";
 import { isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
-import { sitesIn } from "../../analysis/operations/reach.ts";
 import { canReach } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
@@ -54,7 +54,7 @@ export function observeRead(
       !holds(read, /^(Await|Yield)Expression$/),
   );
   // The read moves to the front of its statement, so nothing else there may come first.
-  need(!sitesIn(body).some(({ call }) => contains(statement, call.node) && endOf(call.node) <= startOf(read)));
+  need(!sitesNear(body, read).some(({ call }) => contains(statement, call.node) && endOf(call.node) <= startOf(read)));
 
   const code = withReplacements(rewrite, read, pinAccesses(rewrite, read));
   const name = rewrite.freshName(`${label}Seen`, read);
@@ -122,7 +122,7 @@ export const isRepeatable = ({ site, operation }: Read): boolean =>
 export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
   const { site, operation } = input;
   const [read, write] = [site.call.node, act.site.call.node];
-  const between = sitesIn(body).filter(
+  const between = sitesNear(body, read).filter(
     (other) =>
       other !== site &&
       other !== act.site &&

@@ -56,13 +56,18 @@ function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): 
   const old = addInput(rewrite, tool, name, "number().int()", sourceNote(lookup, name), write.call.node);
   const [action, noun] = [ownerName(site.call, tool), nounOf(lookup.operation)];
   const exit = write.known.sdk.dialect === "supabase" ? undefined : exitOnMiss(write.end.node);
-  if (addConditions(rewrite, write, [{ name, old, nullness: "never", needsBump: !change }]) === "counts") {
-    // "No such order" would now be untrue: the model has its version, so the record was there.
-    if (exit && exit.type !== "BlockStatement")
-      rewrite.replace(exit, `throw ${staleError(rewrite, exit, action, noun)}${rewrite.style.semicolon}`);
-    else throwIfMissed(rewrite, write, action, noun);
+  const isCounted = addConditions(rewrite, write, [{ name, old, nullness: "never", needsBump: !change }]) === "counts";
+  const unsafe = `${NEW_INPUT} Every other writer must raise \`${name}\` too.`;
+  if (!isCounted || !exit || exit.type === "BlockStatement") {
+    if (isCounted) throwIfMissed(rewrite, write, action, noun);
+    return { title: TITLE, unsafe };
   }
-  return { title: TITLE, unsafe: `${NEW_INPUT} Every other writer must raise \`${name}\` too.` };
+  // "No such order" would now be untrue: the model has its version, so the record was there.
+  rewrite.replace(exit, `throw ${staleError(rewrite, exit, action, noun)}${rewrite.style.semicolon}`);
+  return {
+    title: TITLE,
+    unsafe: `${unsafe} A \`StaleDecisionError\` replaces the answer for "no row matched", which now mostly means "changed".`,
+  };
 }
 
 /** The read tool also shows a fingerprint of what it read, and the write tool reads again to compare. */

@@ -1,10 +1,10 @@
 import type { Input } from "../../analysis/decisions/input.ts";
+import { sitesNear } from "../../analysis/decisions/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
 import { isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { filterOf } from "../../analysis/operations/parts.ts";
-import { sitesIn } from "../../analysis/operations/reach.ts";
 import {
   canReach,
   isAwaited,
@@ -53,7 +53,7 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
   for (const { site, operation } of inputs) {
     // The function's own earlier write, or an earlier turn of a loop, would already have changed the record.
     need(![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, site.call.node)));
-    const earlier = sitesIn(body).filter(
+    const earlier = sitesNear(body, write).filter(
       ({ call, end }) =>
         canReach(site.end.node, call.node) && call.node !== act.site.call.node && canReach(end.node, write),
     );
