@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import parser from "@typescript-eslint/parser";
+import * as parser from "@typescript-eslint/parser";
 import { ESLint } from "eslint";
 import fc from "fast-check";
 import { format } from "prettier";

@@ -66,8 +66,14 @@ interface Lead {
 }
 
 /** A loop and not a recursion, as re-exports can be chained without end. */
-export function followModule(search: Search, from: Frame, specifier: string, wanted: Path, trail: Trail): Origin[] {
-  const leads: Lead[] = [{ importer: from, target: specifier, path: wanted, isGuess: false }];
+export function followModule(
+  search: Search,
+  from: Frame,
+  module: Lead["target"],
+  wanted: Path,
+  trail: Trail,
+): Origin[] {
+  const leads: Lead[] = [{ importer: from, target: module, path: wanted, isGuess: false }];
   const visited = new Set<string>();
   const [found, fromPackages]: [Origin[], Origin[]] = [[], []];
   for (let lead; (lead = leads.pop());) {

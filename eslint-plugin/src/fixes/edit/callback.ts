@@ -105,7 +105,7 @@ export function holds(node: Node, type: RegExp): boolean {
 
 /** Turns `call` into `head(parameter) => call)`, and sees to it that the result is still waited for. */
 export function passAsCallback(rewrite: Rewrite, call: Node, head: string, parameter = ""): void {
-  need(functionAround(call)?.async && !holds(call, /^YieldExpression$/));
+  need((functionAround(call)?.async || isReturned(call)) && !holds(call, /^YieldExpression$/));
   const needsAwait = !isAwaited(call) && !isReturned(call);
   need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"));
   const pinned = pinAccesses(rewrite, call);
