@@ -57,6 +57,7 @@ describe(RULE, () => {
         "input.userId",
       ),
       "an amount that is looked up": `${STRIPE} export async function refund(chargeId) { const { amount } = await stripe.charges.retrieve(chargeId); await stripe.refunds.create({ amount }, { idempotencyKey: chargeId }); }`,
+      "a key that is kept for a span of time": `import { tasks } from "@trigger.dev/sdk"; export const sync = (userId, orderId) => tasks.trigger("sync", { orderId }, { idempotencyKey: userId, idempotencyKeyTTL: "10m" });`,
       "a job's id": inJob(STRIPE, `await stripe.charges.create({ amount: cents }, { idempotencyKey: job.id });`),
       "a queue's one job for each owner": inFunction(
         `import { Queue } from "bullmq";`,

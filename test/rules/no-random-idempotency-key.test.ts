@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { inFunction, inTool, STRIPE } from "./effects.ts";
 import { assertReports, findings, itReports, lineOf } from "./samples.ts";
 
 const RULE = "no-random-idempotency-key";
@@ -337,3 +338,19 @@ describe(RULE, () => {
     assert.deepEqual(finding.related.map(lineOf), [4, 2, 3, 6, 3]);
   });
 });
+
+describe("no-random-idempotency-key is also silent on", () =>
+  itReports("no-random-idempotency-key", {
+    "a helper that gives each job a name of its own": inTool(
+      'import { Queue } from "bullmq"; const add = (id) => new Queue("q").add("n", {}, { jobId: `${id}-${Date.now()}` });',
+      "await add(id);",
+    ),
+    "a time that asks a queue for a run of its own": inFunction(
+      `import { tasks } from "@trigger.dev/sdk";`,
+      'await tasks.trigger("t", {}, { idempotencyKey: `${id}-${Date.now()}` });',
+    ),
+    "a key that is made before a loop which sends until it is done": inFunction(
+      STRIPE,
+      "const idempotencyKey = crypto.randomUUID(); while (!(await stripe.charges.create({}, { idempotencyKey })).paid) await sleep(1);",
+    ),
+  }));

@@ -110,6 +110,12 @@ describe(RULE, () => {
       ),
       "no retries": sending(`await pRetry(() => ${MESSAGE}, { retries: 0 });`, P_RETRY),
       "a loop over recipients": sending(`for (const id of ids) { try { await ${MESSAGE}; } catch {} }`),
+      "a loop over batches of recipients": sending(
+        `for (let i = 0; i < n; i += 9) try { for (const id of batch(i)) { await ${MESSAGE}; } } catch {}`,
+      ),
+      "a loop that a switch does not leave": sending(
+        `for (;;) try { switch (await next()) { case 1: await ${MESSAGE}; break; } } catch {}`,
+      ),
       "a worker's loop": sending(
         `while (true) { try { const id = await next(); if (!id) break; await ${MESSAGE}; } catch {} }`,
       ),

@@ -158,6 +158,15 @@ describe(RULE, () => {
     it(`knows that ${name} has no slot`, () =>
       assertReports(RULE, inTool(head, `await ${call}; // <- noSlot`), "strict"));
 
+  it("leaves a send that is marked afterwards to the rule about races", () => {
+    const sample = inJob(
+      RESEND,
+      `const mail = await prisma.mail.findUnique({ where: { id } }); if (mail.sentAt) return;
+    const { error } = await ${MAIL}; if (error) throw error; await prisma.mail.update({ where: { id }, data: { sentAt: new Date() } });`,
+    );
+    assert.deepEqual([findings(RULE, sample).length, findings("no-check-then-act", sample).length], [0, 1]);
+  });
+
   it("names the slot, and leads from the handler to the effect", () => {
     const [{ data, related }] = findings(
       RULE,

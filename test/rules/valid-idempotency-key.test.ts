@@ -113,8 +113,16 @@ describe(RULE, () => {
       ));
     it("hashes a key, and gives it no scope that it did not have", () =>
       assertHolds(fix(square("hash(id)")), `intentKey("main: payments.create", hash(id), { scope: null })`));
+    it("hashes a key where it is written, and not in a slot that other callers share", () => {
+      const sample = `import { Queue } from "bullmq"; const add = (jobId?: string) => new Queue("q").add("n", {}, { jobId });
+    export const sync = (id: string) => Promise.all([add(), add(\`sync:\${id}\`)]); // idempotent`;
+      assertHolds(fix(sample), "{ jobId })", 'add(intentKey("sync: Queue.add", `sync:${id}`, { scope: null }))');
+    });
     it("enforces a nonce, at a length that fits", () =>
-      assertHolds(fix(discord("nonce: id")), `{ scope: null, maxLength: 25 }), enforceNonce: true`));
+      assertHolds(
+        fix(discord("nonce: `a-nonce-that-is-far-too-long-${id}`")),
+        `{ scope: null, maxLength: 25 }), enforceNonce: true`,
+      ));
     it("guards a request whose body changes", () =>
       assertHolds(
         fix(inJob(STRIPE, `await ${stamped("Date.now()")};`)),

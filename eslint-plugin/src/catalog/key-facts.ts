@@ -17,6 +17,8 @@ export interface KeySlot {
   readonly wanted?: "strict" | "never";
   /** The slot exists only where this one is filled. */
   readonly onlyWith?: Slot;
+  /** Where this is filled, the key merges the requests of a span of time on purpose. */
+  readonly window?: Slot;
   /** Unless this is filled the call uses up its subject, so a repeat is refused and not applied. */
   readonly repeatsWith?: Slot;
   readonly maxLength?: number;

@@ -17,7 +17,7 @@ export const validIdempotencyKey: Rule = {
     tooLong:
       "This key has at least {{detail}} characters, and {{effect}} takes {{limit}} at most, so the request is refused. Hash it with `intentKey`.",
     notUuid: "{{effect}} takes only a UUID as its key, so the request is refused. Hash it with `intentKey`.",
-    refused: "This key holds {{detail}}, which {{effect}} refuses. Hash it with `intentKey`.",
+    refused: "This key holds {{detail}}, for which {{effect}} can be refused. Hash it with `intentKey`.",
     changingBody:
       "The key of {{effect}} stays the same, but {{detail}} changes the request on each try, so a retry is refused as a mismatch. Make that value once, outside what is retried.",
   },

@@ -42,7 +42,8 @@ export class FailureFlow {
     const { parent } = node;
     if (!parent || node === this.limit || parent === this.limit) return "ends";
     if (isLoop(parent)) return parent;
-    if (parent.type === "ReturnStatement") return "ends";
+    if (parent.type === "ReturnStatement" || this.stopsRetries(parent)) return "ends";
+    if (parent.type === "IfStatement" && parent.test === node) return this.run(parent);
     const siblings = statementsOf(parent);
     const next = siblings?.[siblings.indexOf(node) + 1];
     return next ? this.run(next) : this.after(parent);
@@ -76,9 +77,12 @@ export class FailureFlow {
           : this.thrownAt(statement);
       case "ContinueStatement":
         return closest(statement, isLoop, this.limit) ?? "ends";
-      case "BreakStatement":
+      case "BreakStatement": {
+        const left = closest(statement, (outer) => isLoop(outer) || outer.type === "SwitchStatement", this.limit);
+        return left && !statement.label ? this.after(left) : "ends";
+      }
       case "SwitchStatement":
-        return "ends";
+        return this.ending === 200 ? this.after(statement) : "ends";
       default:
         if (this.stopsRetries(statement)) return "ends";
         return this.selfCallIn(statement) ?? (statement.type === "ReturnStatement" ? "ends" : this.after(statement));

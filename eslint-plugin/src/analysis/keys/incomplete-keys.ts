@@ -1,8 +1,8 @@
 import { AMOUNT, OWNER_ID, PARENT_ID, PART_ID, SETTING_ID } from "../../catalog/repeats.ts";
 import { runsPerItem } from "../handlers/retries.ts";
+import type { KnownOperation } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
 import { oncePerPlace } from "../ownership.ts";
-import { statementAround } from "../syntax/control.ts";
 import { closest, contains, isLoop } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
@@ -15,7 +15,7 @@ import { partsOf, type Part } from "./key-parts.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
 import { ownedBy, perFile } from "./per-file.ts";
 import type { Effect } from "./repeatable.ts";
-import { keySlotOf, sentKeysOf } from "./slots.ts";
+import { isFilled, keySlotOf, sentKeysOf } from "./slots.ts";
 
 /** A key that two different actions share. */
 export interface IncompleteKey extends Effect {
@@ -37,13 +37,8 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
   keyedEffectsIn(frame).flatMap((effect) => {
     const { operation, entry } = effect;
     const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
-    // One job for each owner is a common way to merge work on purpose.
-    if (
-      !key ||
-      others.length > 0 ||
-      keySlotOf(operation)?.namesWork ||
-      (key.node.type === "Literal" && key.node.value === true)
-    )
+
+    if (!key || others.length > 0 || mergesWork(operation) || (key.node.type === "Literal" && key.node.value === true))
       return [];
     const parts = partsOf([key], effect, true);
     if (!parts || changesOnRetry(key, entry.handler)) return [];
@@ -53,6 +48,12 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
     return first ? { ...effect, at: placeOfValue(key, effect), key, parts, missing: [first, ...rest] } : [];
   }),
 );
+
+/** One job for each owner, or for each span of time, is a common way to merge work on purpose. */
+function mergesWork(operation: KnownOperation): boolean {
+  const slot = keySlotOf(operation);
+  return slot?.namesWork === true || (slot?.window !== undefined && isFilled(operation, slot.window));
+}
 
 function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation }: Effect): Part[] {
   const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
@@ -89,8 +90,7 @@ function turnsMissingFrom(key: Ref, sent: readonly Ref[], call: Ref): Ref[] {
     const loop = closest(stop.node, runsPerItem, stop.frame.call?.fn);
     const body = loop && "body" in loop && !Array.isArray(loop.body) ? loop.body : undefined;
     // A loop that is left after the effect only looks for one item.
-    if (!loop || !body || (isLoop(loop) && new FailureFlow(stop, 200).after(statementAround(stop.node)) !== loop))
-      continue;
+    if (!loop || !body || (isLoop(loop) && new FailureFlow(stop, 200).after(stop.node) !== loop)) continue;
     const isItem = ({ node, frame }: Ref): boolean => {
       const id =
         node.type === "Identifier" && frame.file === stop.frame.file ? bindingOf(frame.file, node)?.id : undefined;

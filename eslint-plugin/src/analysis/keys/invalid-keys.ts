@@ -1,6 +1,8 @@
 import { valuesIn } from "../operations/api.ts";
 import { oncePerPlace } from "../ownership.ts";
-import { sameRef, type Frame, type Ref } from "../values/frame.ts";
+import { callersOf, sameRef, type Frame, type Ref } from "../values/frame.ts";
+import { stopsOn } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
 import { changeInBody } from "./changing-body.ts";
 import { unstableIn } from "./instability.ts";
 import { UNKNOWN_PART, specimenOf } from "./key-text.ts";
@@ -44,11 +46,18 @@ const flawedIn = perFile((frame): InvalidKey[] =>
     if (!slot || !key || keys.some((one) => unstableIn(one, entry.handler).length > 0)) return [];
     const isInFirstSlot = valuesIn(operation.known.api, slot.at.slice(0, 1)).some((value) => sameRef(value, key));
     const flaw = flawOfText(specimenOf(key), isInFirstSlot ? slot : { ...slot, refuses: undefined });
-    if (flaw) return invalid(key, flaw);
+    if (flaw) return invalid(writtenAs(key, operation.call), flaw);
     const change = isGuarded(operation.call) ? undefined : changeInBody(effect);
     return change ? invalid(key, { is: "changingBody", source: change.source }) : [];
   }),
 );
+
+/** Where the key is put together. The slot itself may serve other callers, whose keys are sound or absent. */
+function writtenAs(key: Ref, call: Ref): Ref {
+  const inSight = callersOf(call.frame);
+  const stops = stopsOn(resolve(key).find(({ kind }) => kind !== "absent")?.trail).filter(({ whole }) => whole);
+  return stops.findLast(({ ref }) => inSight.includes(ref.frame))?.ref ?? key;
+}
 
 export function flawOfText(
   specimen: string,

@@ -1,3 +1,6 @@
+import { isLimit, racesIn } from "../decisions/check-then-act.ts";
+import { endsIn } from "../inventory/verdict.ts";
+import type { KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace } from "../ownership.ts";
 import type { Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
@@ -17,11 +20,18 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     const slot = keySlotOf(operation);
     if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
+    if (!retry && isSentThenMarked(frame, operation)) return [];
     // "Find or create" cures a repeat of the whole, for all but what cannot be taken back.
     const isFoundAgain = !retry && operation.does === "create" && !operation.movesMoney && isLookedUpFirst(operation);
     return isFoundAgain || (!retry && usesUpItsSource(operation)) ? [] : { ...effect, slot };
   }),
 );
+
+/** "Not yet sent? Send, and mark it" is one fault, which is reported as a race. */
+const isSentThenMarked = (frame: Frame, { call }: KnownOperation): boolean =>
+  racesIn(frame).some(
+    (race) => !race.isDoubtful && !isLimit(race) && race.effect && endsIn(call, race.effect.operation.call),
+  );
 
 const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slot.wanted === undefined;
 

@@ -1,26 +1,16 @@
-import { RETRIES } from "../../catalog/conventions.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
-import { countsAttempts } from "../handlers/retries.ts";
-import type { KnownOperation, Operation } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsAt, operationsIn } from "../operations/reach.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
-import {
-  ancestorsOf,
-  callTaking,
-  calleeName,
-  declaredName,
-  functionAround,
-  isFunction,
-  isLoop,
-} from "../syntax/nodes.ts";
-import type { CallNode, Node } from "../syntax/nodes.ts";
-import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { ancestorsOf, callTaking, functionAround, isFunction } from "../syntax/nodes.ts";
+import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
 import { perFile } from "./per-file.ts";
-import { mentionsOf, retryOf, runsOnce, type Retry } from "./retrying.ts";
+import { operationsInRetries } from "./retry-candidates.ts";
+import { retryOf, runsOnce, type Retry } from "./retrying.ts";
 import { textsIn } from "./slots.ts";
 
 /** An effect, as one entry reaches it. */
@@ -39,8 +29,8 @@ export interface RepeatableEffect extends Effect {
 
 /** The unguarded effects that this file can make twice, with or without a key. */
 export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
-  const callbacks = new Set(handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : handler.fn.node)));
-  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
+  const callbacks = handlersIn(frame).filter((handler) => !standsAlone(handler));
+  const mayRetry = callbacks.length > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
     const operations = entry.handler ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
     return operations.filter(isOutwardEffect).flatMap((operation) => {
@@ -81,47 +71,4 @@ export function placeFor(frame: Frame, { handler }: Entry, { call, known }: Know
     route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
     handler?.declaration
   );
-}
-
-/** A function that is no handler is followed only where its shape could be that of a retry. */
-function operationsInRetries({ body }: Entry, callbacks: ReadonlySet<Node>): readonly Operation[] {
-  if (!isFunction(body.node)) return [];
-  const isRetried = (node: Node): boolean => {
-    const taker = callTaking(node);
-    return taker !== undefined && RETRIES.test(calleeName(taker) ?? "");
-  };
-  const name = declaredName(body.node);
-  const calls = callsIn(body);
-  const isRecursive =
-    name !== undefined && calls.some((call) => calleeName(call) === name) && sourceOf(body).includes("catch");
-  const isWhole =
-    isRecursive ||
-    callbacks.has(body.node) ||
-    (RETRIES.test(body.frame.file.text) && mentionsOf(refTo(body.node, body)).some(isRetried));
-  const mayBeRepeated = (call: CallNode): boolean => {
-    if (isWhole || RETRIES.test(calleeName(call) ?? "")) return true;
-    let isTried = false;
-    for (const outer of ancestorsOf(call, body.node)) {
-      isTried ||= outer.type === "TryStatement";
-      if (isFunction(outer) && (callbacks.has(outer) || isRetried(outer) || takesTries(outer))) return true;
-      if (isLoop(outer) && mayCountAttempts(outer, isTried)) return true;
-    }
-    return false;
-  };
-  return calls.flatMap((call) => (!isEveryday(call) && mayBeRepeated(call) ? operationsAt(refTo(call, body)) : []));
-}
-
-/** A home-made helper may go by any name, but it is a plain function. */
-function takesTries(callback: Node): boolean {
-  const taker = callTaking(callback);
-  return (
-    taker?.type === "CallExpression" &&
-    taker.callee.type === "Identifier" &&
-    /^with|attempt|^try|resilien|persist|reliabl/i.test(taker.callee.name)
-  );
-}
-
-function mayCountAttempts(loop: Node, isTried: boolean): boolean {
-  if (loop.type === "ForOfStatement") return [loop.left, loop.right].some(countsAttempts);
-  return isTried || ("test" in loop && !!loop.test && countsAttempts(loop.test));
 }

@@ -13,7 +13,7 @@ import {
   isCall,
   unwrap,
 } from "../syntax/nodes.ts";
-import type { CallNode } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { isFallback } from "./instability.ts";
@@ -33,8 +33,25 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   if (aroundSource.some((outer) => repeaterKind(outer) === "step" && !aroundEffect.includes(outer.node))) return false;
 
   const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
+  const key = operation?.known.spec.key;
+  // A helper that gives each piece of work a name of its own does no worse than one that gives none.
+  const distance = slot.frame.depth - entry.body.frame.depth;
+  if (key?.namesWork && (distance > 1 || (distance === 1 && route.length > 1 && aroundSource.length === 0)))
+    return false;
+  // In a queue's key, a time is how people ask for a run of its own.
+  if (!isRepeated && use.is === "clock" && key?.wanted === "strict") return false;
   if (isStored(use) && (!isRepeated || isFallback(use))) return false;
-  return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !retriesByRecursion(use));
+  return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !isReusedInLoop(use) && !retriesByRecursion(use));
+}
+
+/** Made before a loop that sends until it is done, the key is the same on each turn. */
+function isReusedInLoop({ operation, source }: KeyUse): boolean {
+  const isOpenEnded = ({ type }: Node): boolean => type === "WhileStatement" || type === "DoWhileStatement";
+  const making = routeTo(source).map(({ node }) => node);
+  return (operation ? routeTo(operation.call) : []).some(({ node }) => {
+    const loop = closest(node, isOpenEnded, functionAround(node));
+    return loop !== undefined && !making.some((one) => [...ancestorsOf(one)].includes(loop));
+  });
 }
 
 /** Where the request is not in sight, it is sent from one of the places that use the options which hold the key. */

@@ -5,13 +5,14 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { functionOf, functionsCalledBy } from "../operations/reach.ts";
-import { isReturned, statementAround } from "../syntax/control.ts";
+import { isReturned } from "../syntax/control.ts";
 import {
   argumentsOf,
   callOn,
   callTaking,
   calleeName,
   closest,
+  contains,
   declaredName,
   functionAround,
   isFunction,
@@ -40,16 +41,22 @@ export interface Retry {
 
 const MAX_HOPS = 10;
 
-export function retryOf(operation: KnownOperation): Retry | undefined {
-  const { end } = operation;
-  const thrown = (["lost", 500, 504] as const).map((ending) => retryOfThrow(end, ending, 0)).find(Boolean);
-  return thrown ?? retryOfAnswer(operation);
+export const retryOf = (operation: KnownOperation): Retry | undefined =>
+  retryOfFailed(operation.end) ?? retryOfAnswer(operation);
+
+/** The retry that a call meets when it throws. */
+export function retryOfFailed(call: Ref): Retry | undefined {
+  for (const ending of ["lost", 500, 504] as const) {
+    const retry = retryOfThrow(call, ending, 0);
+    if (retry) return retry;
+  }
+  return undefined;
 }
 
 /** Where the client hands a server error back, and the code goes round again on seeing it. */
 export function retryOfAnswer({ end, known }: KnownOperation): Retry | undefined {
   if (known.sdk.failure !== "status") return undefined;
-  return onward(end, new FailureFlow(end, 500).after(statementAround(end.node)), 500, 0);
+  return onward(end, new FailureFlow(end, 500).after(end.node), 500, 0);
 }
 
 function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefined {
@@ -98,13 +105,12 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
   const isOverItems = loop.type === "ForOfStatement" || loop.type === "ForInStatement";
   if (!isOverItems && "test" in loop && loop.test && countsAttempts(loop.test)) return true;
   if (isOverItems && ![loop.left, loop.right].some(countsAttempts)) return false;
-  const statement = statementAround(call.node);
   const flow = new FailureFlow(call, 200);
-  return (
-    (statement.type === "ExpressionStatement" || statement.type === "ReturnStatement"
-      ? flow.run(statement)
-      : flow.after(statement)) !== loop
-  );
+  let course = flow.after(call.node);
+  // A loop inside it comes to an end too.
+  while (typeof course === "object" && course !== loop && isLoop(course) && contains(loop, course))
+    course = flow.after(course);
+  return course !== loop;
 }
 
 /** What the function that is given `callback` does when that throws. */

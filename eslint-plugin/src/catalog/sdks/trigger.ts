@@ -1,7 +1,11 @@
 import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const key = (at: string): KeySlot => ({ at: [`${at}.idempotencyKey`], wanted: "strict" });
+const key = (at: string): KeySlot => ({
+  at: [`${at}.idempotencyKey`],
+  window: `${at}.idempotencyKeyTTL`,
+  wanted: "strict",
+});
 const failsIn = ["ok", "error"];
 
 export const trigger: Sdk = {
@@ -9,10 +13,10 @@ export const trigger: Sdk = {
   packages: ["@trigger.dev/sdk"],
   retriesItself: true,
   calls: [
-    { match: /^tasks\.trigger$/, does: "send", key: key("2") },
-    { match: /^tasks\.triggerAndWait$/, does: "send", key: key("2"), failsIn },
-    { match: /^(task|schemaTask)\.trigger$/, does: "send", key: key("1") },
-    { match: /^(task|schemaTask)\.triggerAndWait$/, does: "send", key: key("1"), failsIn },
+    { match: /^tasks\.trigger$/, does: "send", payload: ["0", "1"], key: key("2") },
+    { match: /^tasks\.triggerAndWait$/, does: "send", payload: ["0", "1"], key: key("2"), failsIn },
+    { match: /^(task|schemaTask)\.trigger$/, does: "send", payload: ["0"], key: key("1") },
+    { match: /^(task|schemaTask)\.triggerAndWait$/, does: "send", payload: ["0"], key: key("1"), failsIn },
     { match: /^wait\.(for|until)$/, does: "wait", durable: true },
     { match: /^wait\.forToken$/, does: "person", durable: true },
   ],

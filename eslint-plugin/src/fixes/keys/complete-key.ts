@@ -15,13 +15,16 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Fix } from "../fix.ts";
 import { intentAt, keyCode, paramEntries } from "./intent.ts";
 
-const NEW_KEY = "The key changes, so a request that was first sent with the old key acts again when it is retried.";
+export const NEW_KEY =
+  "The key changes, so a request that was first sent with the old key acts again when it is retried.";
 
 export function completeKey(fault: IncompleteKey): Fix[] {
   const { key, operation, parts, at } = fault;
   return attempt(at.frame, (rewrite) => {
+    // Another caller may hand the same helper a key that is complete.
     need(
-      key.frame === operation.call.frame &&
+      key.frame === fault.entry.body.frame &&
+        key.frame === operation.call.frame &&
         at === key &&
         functionAround(key.node) === functionAround(operation.call.node),
     );

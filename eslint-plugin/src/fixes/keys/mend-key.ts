@@ -1,7 +1,7 @@
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { unstableIn } from "../../analysis/keys/instability.ts";
 import { flawOfText, type InvalidKey } from "../../analysis/keys/invalid-keys.ts";
-import { UNKNOWN_PART, specimenOf } from "../../analysis/keys/key-text.ts";
+import { specimenOf } from "../../analysis/keys/key-text.ts";
 import {
   accessPath,
   argumentsOf,
@@ -23,6 +23,7 @@ import { propertyCode } from "../edit/style.ts";
 import { removeItem } from "../edit/unused.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description, Fix } from "../fix.ts";
+import { NEW_KEY } from "./complete-key.ts";
 import { guardEffect } from "./guard-effect.ts";
 import { callForKey, putKey } from "./put-key.ts";
 
@@ -34,8 +35,7 @@ export function mendKey(fault: InvalidKey): Fix[] {
     if (flaw.is === "elsewhere") return moveKey(rewrite, fault);
     if (flaw.is === "off") return switchOn(rewrite, fault);
     rewrite.replace(key.node, hashed(rewrite, fault));
-    // The provider refused the old key, so no request under it can be in flight.
-    return { title: "Hash the key into a form that the provider takes" };
+    return { title: "Hash the key into a form that the provider takes", unsafe: NEW_KEY };
   });
 }
 
@@ -56,8 +56,7 @@ function switchOn(rewrite: Rewrite, fault: InvalidKey): Description {
   const [object, name] = [key.node.parent?.parent, slot?.needs?.split(".").at(-1)];
   need(object && name && isSound(fault) && !propertyNamed(object, name));
   const specimen = specimenOf(key);
-  if (specimen.includes(UNKNOWN_PART) || specimen.length > (slot?.maxLength ?? Infinity))
-    rewrite.replace(key.node, hashed(rewrite, fault));
+  if (specimen.length > (slot?.maxLength ?? Infinity)) rewrite.replace(key.node, hashed(rewrite, fault));
   rewrite.addEntry(object, `${name}: true`);
   return { title: `Set \`${name}\``, unsafe: SWALLOWS };
 }

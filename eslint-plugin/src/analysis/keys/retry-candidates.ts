@@ -1,0 +1,54 @@
+import { RETRIES } from "../../catalog/conventions.ts";
+import type { Entry } from "../handlers/find.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { countsAttempts } from "../handlers/retries.ts";
+import type { Operation } from "../operations/operation.ts";
+import { callsIn, isEveryday, operationsAt } from "../operations/reach.ts";
+import { isAwaited, isReturned } from "../syntax/control.ts";
+import { ancestorsOf, callTaking, calleeName, declaredName, isFunction, isLoop, memberOn } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { refTo, sourceOf } from "../values/frame.ts";
+import { mentionsOf, retryOfFailed } from "./retrying.ts";
+
+/** A home-made helper may go by many a name, but it is a plain function. */
+const MAY_TAKE_TRIES = /^with|attempt|^try|resilien|persist|reliabl|robust|again|repeat/i;
+
+/** In a function that is no handler, only the calls that are seen to be made again are followed. */
+export function operationsInRetries({ body }: Entry, callbacks: readonly Handler[]): readonly Operation[] {
+  const { node: fn } = body;
+  if (!isFunction(fn)) return [];
+  const kindOf = (node: Node): string | undefined => callbacks.find((handler) => handler.fn.node === node)?.spec.kind;
+  const [name, calls] = [declaredName(fn), callsIn(body).filter(mayBeWaitedFor)];
+  if (calls.length === 0) return [];
+  const isWhole =
+    kindOf(fn) !== undefined ||
+    (calls.some((call) => name !== undefined && calleeName(call) === name) && sourceOf(body).includes("catch")) ||
+    mentionsOf(refTo(fn, body)).some(isHandedToRetry);
+
+  const isRepeated = (call: CallNode): boolean => {
+    if (RETRIES.test(calleeName(call) ?? "") && calleeName(call) !== name) return true;
+    let [isTried, isCandidate] = [false, isWhole];
+    for (const outer of ancestorsOf(call, fn)) {
+      const kind = isFunction(outer) ? kindOf(outer) : undefined;
+      // A counted loop may go round on a status, with no throw.
+      if (kind === "step" || (isLoop(outer) && "test" in outer && outer.test && countsAttempts(outer.test)))
+        return true;
+      isTried ||= outer.type === "TryStatement";
+      isCandidate ||= kind !== undefined || (isTried && isLoop(outer)) || (isFunction(outer) && isHandedToRetry(outer));
+    }
+    return isCandidate && retryOfFailed(refTo(call, body)) !== undefined;
+  };
+  return calls.flatMap((call) => (isRepeated(call) ? operationsAt(refTo(call, body)) : []));
+}
+
+const mayBeWaitedFor = (call: CallNode): boolean =>
+  (isAwaited(call) || isReturned(call) || memberOn(call) !== undefined) && !isEveryday(call);
+
+function isHandedToRetry(callback: Node): boolean {
+  const taker = callTaking(callback);
+  const name = (taker && calleeName(taker)) ?? "";
+  return (
+    RETRIES.test(name) ||
+    (taker?.type === "CallExpression" && taker.callee.type === "Identifier" && MAY_TAKE_TRIES.test(name))
+  );
+}
