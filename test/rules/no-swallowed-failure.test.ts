@@ -56,6 +56,10 @@ describe(RULE, () => {
       ),
       "not a read-only tool": aiTool(caught("`Error: ${error}`"), PG).replace("saveNote", "findNote"),
       "not a factory whose name only sounds like a write": `${AI} export const createSearchTool = () => tool({ inputSchema, execute: async () => { try { return await search(); } catch { return "Search failed"; } } });`,
+      "not a tool whose description says that it reads": aiTool(caught("`Error: ${error}`"), PG).replace(
+        "saveNote = tool({",
+        'prices = tool({ description: "This tool will fetch prices",',
+      ),
       "not a duplicate that counts as done": aiTool(
         `try { ${INSERT} return { id }; } catch (error) { if (error.code === "23505") return "It is there already"; throw error; }`,
         PG,
@@ -84,13 +88,11 @@ describe(RULE, () => {
       "not when it records the failure": job(`try { ${INSERT} } catch { await markFailed(id); }`, PG),
       "not when it throws again": job(`try { ${INSERT} } catch (error) { console.error(error); throw error; }`, PG),
     });
-    it("reports a job that returns its failure as data in strict only", () => {
-      const sample = job(caught("{ ok: false }"), PG);
-      assert.deepEqual(findings(RULE, sample), []);
-      assert.deepEqual(
-        findings(RULE, sample, "strict").map(({ messageId }) => messageId),
-        ["returned"],
-      );
+    itReports(RULE, {
+      "and returns the failure as data, which a queue does not read": job(
+        `try { ${INSERT}\n} catch (error) { // <- returned\n return { ok: false }; }`,
+        PG,
+      ),
     });
   });
 
@@ -154,6 +156,10 @@ describe(RULE, () => {
       "not a status checked in then": job(`await ${PUT}.then((res) => { if (!res.ok) throw new Error(); });`),
       "not a body that is tested": job(`const body = await (await ${PUT}).json(); if (!body.id) throw new Error();`),
       "not a body that a schema checks": job(`Order.parse(await (await ${PUT}).json());`),
+      "not a flag that is passed on beside the content": mcpTool(
+        `const result = await client.callTool({ name: id }); return { content: result.content, isError: result.isError };`,
+        `import { Client } from "@modelcontextprotocol/sdk/client/index.js"; const client = new Client({});`,
+      ),
       "not a result in unknown hands": job(`unwrap(await ${ROW});`, SUPABASE),
       "not a client that is told to throw": job(`await ${ROW}.throwOnError();`, SUPABASE),
       "not a result that the model is shown": aiTool(`return ${ROW};`, SUPABASE),
@@ -239,6 +245,13 @@ describe(RULE, () => {
 
     it("keeps a path with a backtick as text", () => {
       fix(job('await fetch("/a`${b}", { method: "PUT", body: id });'), "PUT /a\\`\\${b} answered");
+    });
+
+    it("offers nothing for an answer that is still a promise", () => {
+      assertNoFix(
+        RULE,
+        mcpTool(tried("say(id)", "say(`Error: ${error}`)"), PG + SAY.replace("= (text", "= async (text")),
+      );
     });
 
     it("offers nothing where a written type has no flag", () => {

@@ -26,6 +26,12 @@ describe("no one result is legal in every framework", () => {
     assertNoFix("require-structured-result", withSchema(`${INSERT} return "Done";`));
   });
 
+  it("throws where LangChain expects a pair of content and artifact", () => {
+    const sample = `import { tool } from "@langchain/core/tools";
+      tool(async ({ id }) => { await ${PUT}; return [id, {}]; }, { name: "save_note", schema, responseFormat: "content_and_artifact" });`;
+    assertHolds(repaired(sample), "if (!response.ok) throw new Error(");
+  });
+
   it("leaves alone generators, and tools whose output the model never sees", () => {
     assert.deepEqual(
       findings(SWALLOWED, aiTool(forgiving(SENTENCE), PG).replace("inputSchema", "toModelOutput, inputSchema")),

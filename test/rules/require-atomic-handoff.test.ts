@@ -54,6 +54,7 @@ describe(RULE, () => {
     "not a file with a new name each time": save("`sessions/${Date.now()}.json`"),
     "not text": `${FS} fs.writeFileSync("state.json", "{}"); fs.writeFileSync("plan.md", JSON.stringify(1));`,
     "not an exclusive create": `${FS} fs.writeFileSync("state.json", JSON.stringify({}), { flag: "wx" });`,
+    "not an empty start for a missing file": `${FS} if (!fs.existsSync("state.json")) fs.writeFileSync("state.json", JSON.stringify({ jobs: [] }));`,
     "not a one-off script": { "scripts/seed.ts": save('"state.json"') },
     "not a temporary name of its own": staged("`state.json.${process.pid}.tmp`"),
     "not an atomic library": `import write from "write-file-atomic"; import fs from "fs"; fs.readFileSync("state.json"); await write("state.json", JSON.stringify({}));`,

@@ -43,6 +43,7 @@ describe(RULE, () => {
       "not a check by the caller": `${load(`return ${PARSE};`)} State.parse(load());`,
       "not the type unknown": load(`return ${PARSE};`, ": unknown"),
       "not a reader that relies on nothing": load(`if (${PARSE}?.flags?.on === true) console.log("on");`),
+      "not data that is only sent on": load(`res.json(${PARSE});`),
       "not configuration": load(`return JSON.parse(fs.readFileSync("settings.json", "utf8"));`),
       "not a tool with a settled format": `import { execSync } from "child_process"; export const list = () => JSON.parse(execSync("npm ls --json"));`,
     });

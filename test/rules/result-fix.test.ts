@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
-import { assertHolds, assertNoFix, fixed } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
 
 const RULE = "require-structured-result";
 const AI = `import { tool } from "ai"; import { z } from "zod";`;
@@ -71,6 +71,16 @@ describe("the fix of require-structured-result", () => {
     fix(aiTool(helper("true"), tested), `return succeeded({ delta: { status: { to: status } }`);
     assertNoFix(RULE, aiTool(helper("false"), tested));
     assertNoFix(RULE, aiTool(helper("true"), `${call}\n  return "Done";`));
+  });
+
+  it("reports a change that only its name tells of, with no fix, as how it fails is not known", () => {
+    assertNoFix(RULE, aiTool("", `await client.updateOrder(id, status);\n  return "Done";`));
+    assert.deepEqual(findings(RULE, aiTool("", `await client.getOrder(id);\n  return "Done";`)), []);
+  });
+
+  it("takes no write behind a getter for the tool's change", () => {
+    const getter = `const getConfig = async (id, status) => { await ${PUT}; };`;
+    assert.deepEqual(findings(RULE, aiTool(getter, `await getConfig(id, status);\n  return "Done";`)), []);
   });
 
   it("says unchanged for a count of zero, and waits for a call that nobody awaited", () => {

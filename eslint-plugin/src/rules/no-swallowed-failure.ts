@@ -31,12 +31,12 @@ export const noSwallowedFailure: Rule = {
     logged:
       "The failure of {{effect}} is only logged, so {{handler}} goes on as if it had worked. Throw, or return the failure.",
   },
-  check: (facts, preset) => [
+  check: (facts) => [
     ...facts.answer(unflaggedFailuresIn).map(unflagged),
     ...facts.answer(unreadFailuresIn).map(unread),
     ...facts
       .answer(silencedFailuresIn)
-      .filter(({ tellsInData }) => preset === "strict" || !tellsInData)
+
       .map(silenced),
   ],
 };

@@ -1,6 +1,8 @@
 import { toolNameAt } from "../analysis/handlers/branches.ts";
+import type { KnownOperation } from "../analysis/operations/operation.ts";
 import { vagueResultsIn, type VagueResult } from "../analysis/results/vague-results.ts";
-import { placeOf } from "../analysis/values/frame.ts";
+import { alwaysPrecedes } from "../analysis/syntax/control.ts";
+import { placeOf, routeTo } from "../analysis/values/frame.ts";
 import { structureResult } from "../fixes/results/structure-result.ts";
 import { callsDownTo, chain, link, quote } from "./chain.ts";
 import type { Finding, Rule } from "./rule.ts";
@@ -23,7 +25,10 @@ function findingFor(result: VagueResult): Finding {
   const { handler, exit, answer, changes } = result;
   const place = placeOf(result.at);
   const name = toolNameAt(handler, exit);
-  const change = changes.at(-1) ?? changes[0];
+  const isSure = ({ call }: KnownOperation): boolean =>
+    alwaysPrecedes(routeTo(call)[result.fn.frame.depth]?.node ?? exit.node, exit.node);
+  const candidates = changes.some(isSure) ? changes.filter(isSure) : changes;
+  const change = candidates.reduce((best, next) => (next.call.frame.depth < best.call.frame.depth ? next : best));
   return {
     messageId: answer.kind,
     data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: quote(change.label) },

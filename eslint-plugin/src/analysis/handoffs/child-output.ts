@@ -21,6 +21,7 @@ import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
+import { isOneOff } from "./state-files.ts";
 
 /** Code that takes a stream's bytes as they come. */
 export interface ChunkReader {
@@ -48,6 +49,7 @@ export const chunkReadersIn = (frame: Frame): ChunkReader[] => readersOf({ node:
 const readersOf = remembered(({ frame }: Ref): ChunkReader[] => {
   const { text } = frame.file;
   if (!/\.on\(\s*["'`]data|for await/.test(text) || !/stdout|stdin|createReadStream|\bnet\b/.test(text)) return [];
+  if (isOneOff(frame.file.path)) return [];
   const { calls, scopes } = indexOf(frame.file);
   const listeners = calls.flatMap((call) => {
     const [event, callback] = argumentsOf(call);

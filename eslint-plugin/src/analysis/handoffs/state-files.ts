@@ -31,7 +31,7 @@ import {
   startOf,
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
-import { fileFrame, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { pathOf, type FilePath } from "./paths.ts";
 
 /** A read, a write or a rename of a whole file. */
@@ -77,7 +77,7 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
 });
 
 /** Only the nearest folders count: a whole project may lie in one that is called `scripts`. */
-const isOneOff = (path: string): boolean => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`);
+export const isOneOff = (path: string): boolean => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`);
 
 const isWholeFileAccess = (operation: Operation): operation is KnownOperation =>
   isOnFile(operation) && (operation.does === "read" || operation.does === "replace");
@@ -129,6 +129,8 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   const codeWords = wordsIn(namesAround(access).join(" ")).join(" ");
   const isSpelledAsState = STATE_FILE.test(wordsIn(name).join(" "));
   if (!isSpelledAsState && NOT_STATE_CODE.test(codeWords)) return false;
+  const fn = functionAround(access.operation.call.node);
+  if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
   if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
   if (text.includes("?")) return false;
 
@@ -144,5 +146,9 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   // A tool that edits its user's settings also reads a file and writes it again, so that alone is not enough.
   const [read, write] = access.operation.does === "read" ? [access, other] : [other, access];
   const isStore = namesAround(read).some((one) => LOADS.test(one)) && namesAround(write).some((one) => SAVES.test(one));
-  return isFixed && (isStore || DATA_FOLDER.test(`${folderWords} ${nameWords}`) || handlersIn(frame).length > 0);
+  return (
+    isFixed &&
+    fn !== undefined &&
+    (isStore || DATA_FOLDER.test(`${folderWords} ${nameWords}`) || handlersIn(frame).length > 0)
+  );
 }

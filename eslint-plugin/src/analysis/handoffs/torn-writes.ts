@@ -2,10 +2,11 @@ import { TAKES_TURNS } from "../../catalog/handoff-words.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf } from "../operations/parts.ts";
+import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn } from "../results/effects.ts";
-import { calleeName } from "../syntax/nodes.ts";
+import { catchAround, conditionsOn, type Condition } from "../syntax/control.ts";
+import { calleeName, functionAround, variablesIn } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
@@ -37,7 +38,8 @@ const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
   const renames = writes.filter(({ operation }) => operation.known.spec.movesFrom);
   const found = writes.flatMap((access): TornWrite[] => {
     const { operation: write } = access;
-    if (write.known.spec.movesFrom || write.known.spec.atomic || keepsOldContent(write)) return [];
+    if (write.known.spec.movesFrom || write.known.spec.atomic || keepsOldContent(write) || startsMissingFile(write))
+      return [];
     const rename = renames.find(
       ({ operation: { call, known } }) =>
         call.frame === write.call.frame &&
@@ -59,6 +61,18 @@ const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
 /** An exclusive create and an append never cut a file short. */
 const keepsOldContent = ({ known: { api } }: KnownOperation): boolean =>
   valuesIn(api, ["2.flag"]).some((flag) => !/^.w\+?.$/.test(sourceOf(flag)));
+
+/** A constant that is written when the file is not there replaces nothing. */
+function startsMissingFile(write: KnownOperation): boolean {
+  const { node, frame } = write.call;
+  const fn = functionAround(node) ?? frame.file.ast;
+  const isConstant = payloadOf(write)
+    .flatMap(withoutEncoding)
+    .every((value) => variablesIn(value.node).length === 0);
+  const asksIfThere = ({ test, encloses }: Condition): boolean =>
+    encloses && /exists|ENOENT/i.test(sourceOf({ node: test, frame }));
+  return isConstant && (catchAround(node, fn) !== undefined || conditionsOn(node, fn).some(asksIfThere));
+}
 
 function writesJson(write: KnownOperation): boolean {
   let found = /Json|JSON/.test(write.known.api.dotted);

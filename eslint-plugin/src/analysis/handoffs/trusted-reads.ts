@@ -14,6 +14,7 @@ import {
   contains,
   declaredName,
   functionAround,
+  receiverOf,
   startOf,
   unwrap,
   withWrappers,
@@ -91,11 +92,12 @@ function isLookedAt(parse: Ref<CallNode>): boolean {
   const relies = ({ kind, ref, members }: Use): boolean =>
     kind === "member"
       ? members.length > 1 && !members.includes(TEXT) && !(ref.node.type === "MemberExpression" && ref.node.optional)
-      : kind !== "test" &&
-        !members.includes(TEXT) &&
-        !(kind === "argument" && onlyLogs(callTaking(ref.node) ?? ref.node));
+      : kind !== "test" && !members.includes(TEXT) && !(kind === "argument" && onlyShows(callTaking(ref.node)));
   return isTypedUnknown(parse.node) || !uses.some(relies) || uses.some(checksShape);
 }
+
+const onlyShows = (call: CallNode | undefined): boolean =>
+  call !== undefined && (onlyLogs(call) || (calleeName(call) === "json" && receiverOf(call) !== undefined));
 
 const MAX_CALLERS = 4;
 

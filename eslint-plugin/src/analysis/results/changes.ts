@@ -1,10 +1,15 @@
-import { READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { BOOKKEEPING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import type { Sdk } from "../../catalog/types.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { declaredName, functionAround } from "../syntax/nodes.ts";
-import type { Ref } from "../values/frame.ts";
+import { callsIn, operationsAt } from "../operations/reach.ts";
+import { isAwaited } from "../syntax/control.ts";
+import { accessPath, calleeName, calleeOf, declaredName, functionAround, isCall } from "../syntax/nodes.ts";
+import type { FunctionNode } from "../syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
+import { piecesOf } from "../values/text.ts";
 
 /** What the tool's own declaration says that the code at `ref` does. */
 export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | undefined {
@@ -17,7 +22,22 @@ export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | 
     const alsoWrites = words.some((word, at) => WRITE_VERB.test(word) && /^(or|and)$/.test(words[at - 1] ?? ""));
     if (verb) return WRITE_VERB.test(verb) || alsoWrites ? "writes" : "reads";
   }
-  return undefined;
+  return purposeByDescription(handler);
+}
+
+const OPENING = /^\W*((use )?this (tool|action|function) |tool )?(will |can be used |is used |allows you )?(to )?/i;
+
+/** "Fetches the latest prices": a description that starts with a verb. */
+function purposeByDescription(handler: Handler): "reads" | "writes" | undefined {
+  const [description] = definedValues(handler, "description");
+  const [start] = description ? piecesOf(description) : [];
+  const [word = "", ...rest] = typeof start === "string" ? wordsIn(start.slice(0, 120).replace(OPENING, "")) : [];
+  const isOneOf = (verbs: RegExp): boolean =>
+    [word, word.replace(/s$/, ""), word.replace(/es$/, "")].some((form) => verbs.test(form));
+  const alsoWrites = rest.some(
+    (next, at) => /^(and|or|then)$/.test(rest[at - 1] ?? "") && WRITE_VERB.test(next.replace(/s$/, "")),
+  );
+  return isOneOf(WRITE_VERB) ? "writes" : isOneOf(READ_VERB) && !alsoWrites ? "reads" : undefined;
 }
 
 /** A tool that is named after its factory, such as `createSearchTool`, creates nothing by that. */
@@ -33,5 +53,49 @@ function ownName({ name, declaration }: Handler): string | undefined {
 
 /** Whether an operation is a change that the tool exists to make. */
 export function isToolsChange(handler: Handler, operation: Operation): operation is KnownOperation {
-  return isWrite(operation) && statedPurpose(handler, operation.call) !== "reads" && !isBookkeeping(operation);
+  return (
+    isWrite(operation) &&
+    statedPurpose(handler, operation.call) !== "reads" &&
+    !isBookkeeping(operation) &&
+    !isSetUp(handler, operation)
+  );
+}
+
+/** A write behind `getConfig()` or `ensureFolder()` is made once, on the way to the real work. */
+const isSetUp = ({ fn }: Handler, { call }: Operation): boolean =>
+  routeTo(call)
+    .slice(fn.frame.depth, -1)
+    .some(
+      ({ node }) =>
+        isCall(node) && /^[_#]?(get(?!Or|And)|init|ensure|load)([A-Z]|ialize|$)/.test(calleeName(node) ?? ""),
+    );
+
+const UNKNOWN_CLIENT: Sdk = { name: "an unknown client", packages: [] };
+
+/** Whether a change is known only by its name, so that how it fails is not. */
+export const isAssumed = ({ known }: KnownOperation): boolean => known.sdk === UNKNOWN_CLIENT;
+
+/** The awaited calls like `client.addTask(…)` that cannot be traced, in a tool that is named for a change too. */
+export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): KnownOperation[] {
+  return callsIn(fn).flatMap((node) => {
+    const dotted = isAwaited(node) ? accessPath(calleeOf(node))?.names.slice(-2).join(".") : undefined;
+    if (!dotted || !WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? "")) return [];
+    const call = refTo(node, fn);
+    if (
+      BOOKKEEPING.test(wordsIn(dotted).join(" ")) ||
+      operationsAt(call).length > 0 ||
+      statedPurpose(handler, call) !== "writes"
+    )
+      return [];
+    const api = { call, path: [], dotted, sdks: [], isTraced: false };
+    const spec = { match: /^/, does: "update" } as const;
+    return {
+      call,
+      end: call,
+      does: spec.does,
+      label: dotted,
+      movesMoney: false,
+      known: { sdk: UNKNOWN_CLIENT, spec, api },
+    };
+  });
 }

@@ -42,14 +42,14 @@ interface Held {
   readonly keys: readonly string[];
 }
 
-const MAX_STEPS = 400;
+const MAX_STEPS = 600;
 const PASSES_ON = /^(Promise\.(all|allSettled|race|any|resolve)|structuredClone|Object\.(freeze|assign))$/;
 const MAKES_TEXT = /^(JSON\.stringify|String)$/;
 
 /** What becomes of the value of an expression, or of a declared name: through variables, helpers and callers. */
 export function fateOf(start: Ref, isDeclaration = false): Use[] {
   const uses: Use[] = [];
-  const seen = new Map<Node, Frame[]>();
+  const seen = new Map<Node, { frame: Frame; part: string }[]>();
   let remaining = MAX_STEPS;
   const note = (kind: Use["kind"], ref: Ref, { members }: Held): void => void uses.push({ kind, ref, members });
 
@@ -120,9 +120,10 @@ export function fateOf(start: Ref, isDeclaration = false): Use[] {
 
   function follow(from: Ref, held: Held): void {
     const value = refTo(withWrappers(from.node), from);
-    const frames = seen.get(value.node) ?? [];
-    if (frames.includes(value.frame)) return;
-    seen.set(value.node, [...frames, value.frame]);
+    // Two members of the value may meet in one object, and each goes on from there.
+    const [visits, part] = [seen.get(value.node) ?? [], [held.members[0], held.keys[0]].join()];
+    if (visits.some((visit) => visit.frame === value.frame && visit.part === part)) return;
+    seen.set(value.node, [...visits, { frame: value.frame, part }]);
     const { node } = value;
     const { parent } = node;
     if (!parent || remaining-- <= 0) return note("lost", value, held);

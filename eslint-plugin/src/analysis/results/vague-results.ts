@@ -8,7 +8,7 @@ import { catchAround, endOfBlock } from "../syntax/control.ts";
 import { contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
-import { isToolsChange, statedPurpose } from "./changes.ts";
+import { assumedChangesIn, isAssumed, isToolsChange, statedPurpose } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
 import { followsFailure, waysOut } from "./ways-out.ts";
 
@@ -58,7 +58,12 @@ export function exitsOf(handler: Handler): Exit[] {
 }
 
 function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly KnownOperation[]): Exit[] {
-  const sites = sitesIn(fn)
+  const assumed = assumedChangesIn(handler, fn).map((change) => ({
+    call: change.call,
+    end: change.end,
+    operations: [change],
+  }));
+  const sites = [...sitesIn(fn), ...assumed]
     .map((site) => ({ ...site, changes: site.operations.filter((operation) => isToolsChange(handler, operation)) }))
     .filter(({ changes, call }) => changes.length > 0 && !catchAround(call.node, fn.node));
   if (sites.length === 0 && earlier.length === 0) return [];
@@ -77,7 +82,8 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     const helper =
       handedOn &&
       callersOf(handedOn.changes[0]?.call.frame ?? fn.frame).find(({ call }) => call?.site.node === handedOn.call.node);
-    const [first, ...others] = [...earlier, ...before.flatMap((site) => site.changes)];
+    const all = [...earlier, ...before.flatMap((site) => site.changes)];
+    const [first, ...others] = all.every(isAssumed) ? all : all.filter((change) => !isAssumed(change));
     if (helper?.call) {
       const outside = before.flatMap((site) => (site === handedOn ? [] : site.changes));
       return exitsIn(handler, { node: helper.call.fn, frame: helper }, [...earlier, ...outside]);

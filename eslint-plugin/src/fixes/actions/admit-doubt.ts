@@ -17,7 +17,7 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { errorNameOf, swallowsInterrupt } from "../results/flag-failure.ts";
-import { acceptsObject, mayHaveOutputSchema } from "../results/shape.ts";
+import { acceptsObject, mayHaveFixedForm } from "../results/shape.ts";
 import { passSignal } from "./pass-signal.ts";
 
 const DOUBT = "The outcome is unknown: the change may still be made. Check before trying again.";
@@ -107,7 +107,7 @@ function answerToStandIn(rewrite: Rewrite, handler: Handler, race: Ref): Node | 
 function answerUnknown(rewrite: Rewrite, handler: Handler, exit: Node | undefined, error: string | undefined): void {
   need(exit?.type === "ReturnStatement" && exit.argument);
   const old = refTo(exit.argument, handler.fn);
-  if (mayHaveOutputSchema(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
+  if (mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
     need(handler.framework !== "Genkit");
     const text = error ? `\`${DOUBT} (\${String(${error})})\`` : rewrite.string(DOUBT);
     rewrite.replaceRange(startOf(exit), endOf(exit), `throw new Error(${text})${rewrite.style.semicolon}`);

@@ -13,14 +13,15 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { lookup, variableHolding, writesTo } from "../../analysis/syntax/scope.ts";
+import { variableHolding, writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { endOfQuietLine, stringLiteral } from "../edit/style.ts";
+import { endOfQuietLine } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
 import { addToBlock, errorNameOf } from "../results/flag-failure.ts";
+import { checkCode, recordHelperCode, topLevelFunction } from "./check-code.ts";
 import { ShapeTests } from "./shape-tests.ts";
 
 export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead): Fix[] {
@@ -62,13 +63,13 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Nod
 const MAX_TEST_LENGTH = 2500;
 
 function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
-  const { isTypeScript, newline, indent, semicolon } = rewrite.style;
+  const { isTypeScript } = rewrite.style;
   const type = statedType(parse.node);
   const typeName =
     type &&
     (/^\w+$/.exec(rewrite.source(type).replace(/ \| (null|undefined)$/, ""))?.[0] ??
       /^(\w+)\[\]$/.exec(rewrite.source(type))?.[1]?.concat("List"));
-  const helper = recordHelperOf(rewrite);
+  const helper = topLevelFunction(rewrite, "isRecord", (name) => recordHelperCode(rewrite, name));
   const shape = new ShapeTests(rewrite, helper.name);
   const example = type || isTypeScript ? undefined : defaultOf(parse);
   const tests = type ? shape.ofType(refTo(type, parse), "value") : example ? shape.ofDefault(example, "value") : [];
@@ -76,26 +77,20 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
     tests.length > 0 && tests.join().length < MAX_TEST_LENGTH && (!type || isVisibleAtTop(rewrite, type, parse.node)),
   );
 
-  const name = rewrite.freshName(
-    `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`,
-    rewrite.file.ast,
+  const base = `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`;
+  const check = topLevelFunction(rewrite, base, (name) =>
+    checkCode(rewrite, name, tests, type && rewrite.source(type)),
   );
-  const condition =
-    tests.length > 2
-      ? tests.map((test) => `${newline}${indent}${indent}${test}`).join(" &&")
-      : ` ${tests.join(" && ")}`;
-  const written = type && rewrite.source(type);
-  const lines = [
-    ...(shape.usedHelper && helper.isNew ? [...recordHelperCode(rewrite, helper.name), ""] : []),
-    `function ${name}(value${written ? `: unknown): ${written}` : ")"} {`,
-    `${indent}const isValid${written ? ": boolean" : ""} =${condition}${semicolon}`,
-    `${indent}if (!isValid) throw new TypeError(${rewrite.string(`The data that was read does not have the shape of ${written && written.length < 40 ? written : "the state"}.`)})${semicolon}`,
-    `${indent}return value${written ? ` as ${written}` : ""}${semicolon}`,
-    "}",
-  ];
+  const { name } = check;
+  const added = [shape.usedHelper ? helper.code : [], check.code].filter((lines) => lines.length > 0);
   const top = [parse.node, ...ancestorsOf(parse.node)].at(-2);
   need(top);
-  rewrite.insert(endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top), newline + newline + lines.join(newline));
+  const { newline } = rewrite.style;
+  for (const lines of added)
+    rewrite.insert(
+      endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top),
+      newline + newline + lines.join(newline),
+    );
 
   const value = parse.node.parent?.type === "AwaitExpression" ? parse.node.parent : parse.node;
   // Any other call gives a promise or a list.
@@ -152,24 +147,4 @@ function defaultOf(parse: Ref): Node | undefined {
       other && !contains(other, parse.node) ? (soleExpression(refTo(other, parse))?.node ?? []) : [],
     )
     .find(({ type }) => type === "ObjectExpression" || type === "ArrayExpression");
-}
-
-function recordHelperCode({ style }: Rewrite, name: string): string[] {
-  const { isTypeScript, indent, semicolon } = style;
-  return [
-    `function ${name}(value${isTypeScript ? ": unknown): value is Record<string, unknown>" : ")"} {`,
-    `${indent}return typeof value === ${stringLiteral("object", style)} && value !== null && !Array.isArray(value)${semicolon}`,
-    "}",
-  ];
-}
-
-/** An earlier fix in the same file has left the helper there. */
-function recordHelperOf(rewrite: Rewrite): { name: string; isNew: boolean } {
-  const bare = (code: string): string => code.replace(/[\s;]/g, "");
-  for (const name of ["isRecord", "isRecord2"]) {
-    const declaration = lookup(rewrite.file, name, rewrite.file.ast)?.declaration;
-    if (declaration && bare(rewrite.source(declaration)) === bare(recordHelperCode(rewrite, name).join("")))
-      return { name, isNew: false };
-  }
-  return { name: rewrite.freshName("isRecord", rewrite.file.ast), isNew: true };
 }

@@ -5,6 +5,7 @@ import { argumentsOf, calleeOf, endOf, keyName, startOf, stringOf } from "../../
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { endOfQuietLine } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
 
 export function writeAtomically({ write, rename }: TornWrite): Fix[] {
@@ -21,7 +22,10 @@ export function writeAtomically({ write, rename }: TornWrite): Fix[] {
     if (/Json|JSON/.test(write.known.api.dotted)) serialise(rewrite, data, options);
     else need(!options || keepsMeaning(options));
     if (rename) dropRename(rewrite, call, path, rename.call.node);
-    return { title: "Replace the file in one step" };
+    return {
+      title: "Replace the file in one step",
+      note: "The file is now replaced by a rename, so watch or mount its folder, not the file itself.",
+    };
   });
 }
 
@@ -52,6 +56,6 @@ function dropRename(rewrite: Rewrite, write: Node, temporary: Node, rename: Call
       isAwaited(write) === isAwaited(rename),
   );
   rewrite.replace(temporary, rewrite.source(target));
-  rewrite.replaceRange(endOf(first), endOf(second), "");
+  rewrite.replaceRange(endOfQuietLine(rewrite.file.text, endOf(first)) ?? endOf(first), endOf(second), "");
   rewrite.drop(second);
 }

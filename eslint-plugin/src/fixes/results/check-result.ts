@@ -20,7 +20,7 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
 import { throughGuards } from "./outcome.ts";
-import { acceptsObject, mayHaveOutputSchema } from "./shape.ts";
+import { acceptsObject, mayHaveFixedForm } from "./shape.ts";
 
 export function checkResult(failure: UnreadFailure): Fix[] {
   const { handler, operation, sign, logged } = failure;
@@ -177,7 +177,7 @@ function statusCheck(rewrite: Rewrite, { handler, operation, sign, call }: Subje
     !usesBody &&
     !handler.fn.node.returnType &&
     !handler.fn.node.generator &&
-    !mayHaveOutputSchema(handler)
+    !mayHaveFixedForm(handler)
   ) {
     const result = (): string => `${rewrite.imported("httpResult", call)}(${response})`;
     if (handler.spec.result === "mcp")

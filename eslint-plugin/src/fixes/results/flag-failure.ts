@@ -1,7 +1,8 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import type { UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
-import { catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
+import { catchesFor, isAwaited, statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   calleeName,
@@ -14,15 +15,17 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
-import { acceptsObject, mayHaveOutputSchema } from "./shape.ts";
+import { acceptsObject, mayHaveFixedForm } from "./shape.ts";
 
 export function flagFailure(failure: UnflaggedFailure): Fix[] {
   return attempt(failure.exit.frame, (rewrite): Description => {
     const { handler, fn, exit, answer, clause } = failure;
     need(!clause || !swallowsInterrupt(rewrite, clause));
+    need(!isPromise(exit));
     if (answer.isMcp && !failure.claimsSuccess) {
       setErrorFlag(rewrite, fn.node, exit.node);
       return { title: "Mark the result as an error" };
@@ -36,7 +39,7 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
       };
     }
     // Anthropic's runner and FastMCP mark only a throw as an error, and a schema has no room for new fields.
-    if (handler.spec.result === "text" || mayHaveOutputSchema(handler)) {
+    if (handler.spec.result === "text" || mayHaveFixedForm(handler)) {
       need(catchesFor(exit.node, fn.node).length === 0 || handler.spec.result === "text");
       need(handler.framework !== "Genkit");
       throwInstead(rewrite, exit.node, undefined);
@@ -48,6 +51,11 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
     return { title: `Answer that the outcome is "${outcome}"` };
   });
 }
+
+const isPromise = (value: Ref): boolean => {
+  const call = unwrap(value.node);
+  return isCall(call) && !isAwaited(call) && functionsCalledBy(refTo(call, value)).some(({ node }) => node.async);
+};
 
 /** An interrupt is thrown too. It has to be let through, and to call it a failure would hide that. */
 export const swallowsInterrupt = (rewrite: Rewrite, clause: TSESTree.CatchClause): boolean =>

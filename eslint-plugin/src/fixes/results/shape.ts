@@ -61,9 +61,15 @@ export function shapeOf(
   return whole("JSON.stringify(", ")");
 }
 
-/** With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened. */
-export const mayHaveOutputSchema = ({ definitions }: Handler): boolean =>
-  definitions.some((definition) => resolve(definition, ["outputSchema"]).some(({ kind }) => kind !== "absent"));
+/** With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened.
+ * `toModelOutput` and LangChain's `responseFormat` also count on the old form.
+ */
+export const mayHaveFixedForm = ({ definitions }: Handler): boolean =>
+  definitions.some((definition) =>
+    ["outputSchema", "toModelOutput", "responseFormat"].some((name) =>
+      resolve(definition, [name]).some(({ kind }) => kind !== "absent"),
+    ),
+  );
 
 const isContentEntry = (entry: Node): boolean =>
   entry.type === "Property" && /^(content|isError)$/.test(keyName(entry) ?? "");

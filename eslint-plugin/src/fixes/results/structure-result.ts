@@ -1,3 +1,4 @@
+import { isAssumed } from "../../analysis/results/changes.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { catchesFor, endOfBlock, statementsOf } from "../../analysis/syntax/control.ts";
 import { calleeOf, contains, endOf, isCall, startOf, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
@@ -8,10 +9,12 @@ import { columnAt, objectCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { deltaEntries } from "./delta.ts";
 import { outcomeAt } from "./outcome.ts";
-import { mayHaveOutputSchema, shapeOf } from "./shape.ts";
+import { mayHaveFixedForm, shapeOf } from "./shape.ts";
 
 export function structureResult(result: VagueResult): Fix[] {
-  return mayHaveOutputSchema(result.handler) ? [] : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
+  return mayHaveFixedForm(result.handler) || result.changes.some(isAssumed)
+    ? []
+    : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
 }
 
 const TITLE = "Say in data what changed";
