@@ -25,7 +25,7 @@ export const VERSION_FIELD =
   /^_*(v|rev|revision(Id)?|etag|sha|generation|SyncToken|updated_?at|update_?time|\w*version)$/i;
 export const FIXED_FIELD = /^created_?(at|by)$/i;
 export const TIME_FIELD = /(At|_at|On|_on)$|(^|_)(date|time)|Date|Time|expir|deadline/;
-export const FLAG_FIELD = /^(is|has|on|do|can)[A-Z_]|(ed|[aA]ctive|[hH]old|[oO]ut|At|_at|[pP]aid|[oO]pen)$/;
+export const FLAG_FIELD = /^(is|has|on|do|can)[A-Z_]|([^e]ed|[aA]ctive|[hH]old|Out|_out|At|_at|[pP]aid|[oO]pen)$/;
 export const PROGRESS_VALUE = /^(failed|error|errored|completed|processing|processed|skipped)$/i;
 export const STATE_FIELD = /status|state|stage|phase/i;
 export const SECRET_FIELD =

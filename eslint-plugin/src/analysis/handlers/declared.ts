@@ -20,7 +20,7 @@ import {
   withoutCasts,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scope.ts";
+import { bindingOf, originalNames } from "../syntax/scope.ts";
 import { INSTANCE } from "../values/classes.ts";
 import { refTo, remembered, sameRef, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
@@ -124,7 +124,10 @@ function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefine
   const [value] = valuesIn(api, [spec.at ?? "-1"]);
   const [nameValue] = valuesIn(api, spec.name);
   const spelled = constantString(nameValue);
-  if (spec.onlyNamed?.test(spelled ?? accessPath(nameValue?.node ?? api.call.node)?.names.at(-1) ?? "") === false)
+  if (
+    spec.onlyNamed?.test(spelled ?? (nameValue && originalNames(nameValue.frame.file, nameValue.node).at(-1)) ?? "") ===
+    false
+  )
     return undefined;
   const fn = value && handlerFunction(value);
   if (!fn) return undefined;

@@ -4,6 +4,7 @@ import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
 import { accessPath, calleeOf, type CallNode } from "../syntax/nodes.ts";
 import type { Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
+import { constantString } from "../values/resolve.ts";
 import { apiCallsAt, dottedNames, linksAfter, valuesIn, type ApiCall } from "./api.ts";
 import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
 import { isNamed, ownApiCall, vocabularyAt } from "./own-names.ts";
@@ -110,7 +111,14 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
   return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.movesMoney === true, known };
 }
 
-function labelOf({ call, dotted }: ApiCall): string {
+function labelOf(api: ApiCall): string {
+  const { call, dotted } = api;
+  // In `from("orders").update(…)`, the table says more than `from`.
+  const table = /\.(from|collection|table)\.\w+$/.test(dotted)
+    ? constantString(valuesIn(api, ["from|collection|table:0"])[0])
+    : undefined;
+  if (table) return `${table}.${dotted.split(".").at(-1)}`;
+
   const written = accessPath(calleeOf(call.node))?.names.filter((name) => name !== "this");
   return (written ?? dotted.split(".")).slice(-2).join(".");
 }

@@ -1,6 +1,7 @@
 import type { SourceFile } from "../source.ts";
 import { indexOf, type Binding } from "./file-index.ts";
 import {
+  accessPath,
   argumentsOf,
   callOn,
   callTaking,
@@ -75,6 +76,21 @@ export function placeInPattern(id: Node): PatternPlace {
     } else if (!/^(ObjectPattern|RestElement|TSParameterProperty)$/.test(parent.type)) break;
   }
   return { pattern, path, defaults };
+}
+
+/** The names of a member access, with a renamed import or a destructured member under its own name. */
+export function originalNames(file: SourceFile, node: Node): readonly string[] {
+  const { root, names = [] } = accessPath(node) ?? {};
+  const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
+  if (!binding) return names;
+  const { declaration, id } = binding;
+  const original =
+    declaration.type === "ImportSpecifier"
+      ? keyName({ key: declaration.imported, computed: false })
+      : id.parent.type === "Property"
+        ? keyName(id.parent)
+        : undefined;
+  return original === undefined ? names : [original, ...names.slice(1)];
 }
 
 /** A change to a variable after its declaration. */

@@ -14,7 +14,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { ELEMENT, spelledName } from "../syntax/scope.ts";
+import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
 import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
@@ -173,7 +173,7 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
   const [first, second] = values;
   if (first && MAY_PASS_THROUGH.test(name)) {
     const receiver = receiverOf(call.node);
-    const dotted = accessPath(calleeOf(call.node))?.names.join(".") ?? "";
+    const dotted = originalNames(call.frame.file, calleeOf(call.node)).join(".");
     const specifier = /^_*require$/.test(dotted) ? stringOf(first) : undefined;
     if (specifier !== undefined) return followModule(search, call.frame, specifier, path, trail);
     if (INTEROP.test(name) || IDENTITIES.test(dotted)) return next(first);

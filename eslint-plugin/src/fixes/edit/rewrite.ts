@@ -139,9 +139,10 @@ export class Rewrite {
     if (!last) return this.insert(startOf(object) + 1, ` ${entry} `);
     const isOnOwnLine = this.file.text.slice(startOf(object), startOf(last)).includes("\n");
     const comma = /^\s*,/.exec(this.file.text.slice(endOf(last), endOf(object)));
-    const lineEnd = isOnOwnLine && comma ? endOfQuietLine(this.file.text, endOf(last) + comma[0].length) : undefined;
-    if (lineEnd === undefined) this.insert(endOf(last), `, ${entry}`);
-    else this.insert(lineEnd, `${this.style.newline}${this.indentOf(last)}${entry},`);
+    const lineEnd = isOnOwnLine ? endOfQuietLine(this.file.text, endOf(last) + (comma?.[0].length ?? 0)) : undefined;
+    if (lineEnd === undefined) return this.insert(endOf(last), `, ${entry}`);
+    if (!comma) this.insert(endOf(last), ",");
+    this.insert(lineEnd, `${this.style.newline}${this.indentOf(last)}${entry}${comma ? "," : ""}`);
   }
 
   /** A name for a new variable at `near`, which hides nothing and which nothing hides. */
