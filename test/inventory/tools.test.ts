@@ -243,3 +243,16 @@ describe("a table of tools that a loop registers", () => {
     );
   });
 });
+
+describe("the inventory: the agent loop", () => {
+  const show = `export const show = tool({ execute: ({ id }) => stripe.charges.retrieve(id) });`;
+  const refund = (first) =>
+    `export const refund = tool({ execute: async ({ charge }) => { ${first} return stripe.refunds.create({ charge }); } });`;
+  const versioned = (code) => toolsIn(code).at(-1).versioned;
+
+  it("shows a refund as unversioned once another tool shows its charge", () => {
+    assert.equal(versioned(refund("")), "n/a");
+    assert.equal(versioned(show + refund("")), "no");
+    assert.equal(versioned(show + refund("if ((await stripe.charges.retrieve(charge)).disputed) return;")), "yes");
+  });
+});

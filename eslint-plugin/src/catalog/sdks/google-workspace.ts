@@ -9,7 +9,10 @@ export const googleWorkspace: Sdk = {
   clientNames: /^(gmail|drive|sheets|calendar)$/,
   isEditedByPeople: true,
   calls: [
-    { match: /(^|\.)users\.(messages|drafts)\.send$/, does: "send", distinctive: true, payload: body },
+    // A repeat of these is refused, or merges with the first.
+    { match: /(^|\.)users\.drafts\.send$/, does: "send", distinctive: true, payload: body, isRepeatable: true },
+    { match: /\.(labels|permissions)\.create$/, does: "create", payload: body, isRepeatable: true },
+    { match: /(^|\.)users\.messages\.send$/, does: "send", distinctive: true, payload: body },
     { ...document, match: /(^|\.)documents\.get$/, does: "read", data: "data" },
     // Its requests address text by offset, so they are right only for the revision that was read.
     {
