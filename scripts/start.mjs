@@ -9,7 +9,7 @@ const args = process.argv.slice(2);
 const isSample = args.length === 0;
 const { status } = spawnSync(
   process.execPath,
-  [join(dist, "cli.js"), "check", ...(isSample ? [join(root, "samples")] : args)],
+  [join(dist, "cli.js"), "check", ...(isSample ? [join(root, "samples/refund-agent")] : args)],
   {
     cwd: process.env.INIT_CWD,
     stdio: "inherit",

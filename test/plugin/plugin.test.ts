@@ -8,6 +8,7 @@ import parser from "@typescript-eslint/parser";
 import { ESLint } from "eslint";
 import plugin from "../../eslint-plugin/src/index.ts";
 import { toEslintRule } from "../../eslint-plugin/src/plugin/eslint-rule.ts";
+import { CASES, filesOf } from "../cases/cases.ts";
 import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
 
@@ -55,9 +56,9 @@ describe("ESLint and the command", () => {
         "quiet/off.js": RANDOM_KEY,
         "quiet/on-again.js": `/* eslint surefoot/no-random-idempotency-key: warn */\n${RANDOM_KEY}`,
       });
-      cpSync(join(checkout, "samples"), join(folder, "samples"), { recursive: true });
+      writeFiles(folder, filesOf("bad"));
       const shown = Object.values(await assertSameFindings(folder, preset)).flatMap(({ shown }) => shown);
-      assert.equal(shown.length, 8);
+      assert.equal(shown.length, 5 + CASES.length);
       assert.deepEqual(
         [...new Set(shown.map(({ ruleId }) => ruleId.slice("surefoot/".length)))].sort(),
         Object.keys(plugin.rules).sort(),
@@ -168,7 +169,7 @@ describe("the ESLint plugin", () => {
       "prose.ts": PROSE_RESULT,
       ".oxlintrc.json": JSON.stringify(config),
     });
-    cpSync(join(checkout, "samples"), join(folder, "samples"), { recursive: true });
+    writeFiles(folder, filesOf("bad"));
     const oxlint = join(checkout, "node_modules/oxlint/bin/oxlint");
     const { stdout } = spawnSync(process.execPath, [oxlint, "--format", "json"], { cwd: folder, encoding: "utf8" });
     const found = JSON.parse(stdout).diagnostics.map(
@@ -177,7 +178,7 @@ describe("the ESLint plugin", () => {
     const expected = checkJson(folder).flatMap(({ filePath, messages }) =>
       messages.map(({ line, message }) => `${filePath}:${line} ${message}`),
     );
-    assert.equal(expected.length, 5);
+    assert.equal(expected.length, 2 + CASES.length);
     assert.deepEqual(found.sort(), expected.sort());
   });
 });
