@@ -31,6 +31,10 @@ describe(RULE, () => {
       ),
       "an order's id beside a line's": call("charges", "{ metadata: { lineId } }", "orderId", "coarse"),
       "a key of the runtime's": `import { intentKey } from "surefoot-runtime"; ${call("charges", CHARGE, `intentKey("a", { customerId })`, "coarse")}`,
+      "one key on two requests": inJob(
+        STRIPE,
+        `await stripe.charges.create({ amount: cents }, { idempotencyKey: job.id });\nawait stripe.transfers.create({ amount: cents }, { idempotencyKey: job.id }); // <- shared`,
+      ),
       "a header": inFunction(
         "",
         `await fetch("/pay", { method: "POST", body: JSON.stringify({ cents }), headers: { "Idempotency-Key": "pay" } }); // <- constant`,

@@ -40,6 +40,14 @@ describe(RULE, () => {
         `await backOff(() => ${MESSAGE});${MARK}`,
         `import { backOff } from "exponential-backoff";`,
       ),
+      cockatiel: sending(
+        `await retry(handleAll, {}).execute(() => ${MESSAGE});${MARK}`,
+        `import { handleAll, retry } from "cockatiel";`,
+      ),
+      "the same call in a catch": sending(`try { await ${MESSAGE}; }${MARK}\ncatch { await ${MESSAGE}; }`),
+      "a loop that ignores its item": sending(
+        `for (const _ of Array(3)) try { return await ${MESSAGE}; } catch {}${MARK}`,
+      ),
       "a counted loop": loop(`if (attempt === 2) throw error;`, MARK),
       "an endless loop": sending(
         `while (true) {\ntry { await ${MESSAGE}; break; } catch { await sleep(1); }${MARK}\n}`,
@@ -107,6 +115,13 @@ describe(RULE, () => {
       "a bail": sending(
         `await again(async (bail) => { try { await ${MESSAGE}; } catch (e) { bail(e); } });`,
         `import again from "async-retry";`,
+      ),
+      "a look before each try": sending(
+        `await pRetry(async () => { if (await alreadySent(id)) return; await ${MESSAGE}; });`,
+        P_RETRY,
+      ),
+      "another message in a catch": sending(
+        `try { await ${MESSAGE}; } catch { await bot.api.sendMessage(admin, "failed"); }`,
       ),
       "no retries": sending(`await pRetry(() => ${MESSAGE}, { retries: 0 });`, P_RETRY),
       "a loop over recipients": sending(`for (const id of ids) { try { await ${MESSAGE}; } catch {} }`),

@@ -35,6 +35,11 @@ describe(RULE, () => {
         STRIPE,
         `await stripe.charges.create({ amount: cents, idempotencyKey: id }); // <- elsewhere`,
       ),
+      "a key among the params that follow an id": inFunction(
+        STRIPE,
+        `await stripe.charges.capture(id, { amount: cents, idempotencyKey: id }); // <- elsewhere`,
+      ),
+      "a number as a job's id": queue("String(cents)", " // <- refused"),
       "a key in a mail's own headers": inFunction(
         RESEND,
         `await resend.emails.send({ to: id, headers: { "Idempotency-Key": id } }); // <- elsewhere`,
@@ -83,6 +88,12 @@ describe(RULE, () => {
       ),
       "a random key, which is another rule's": square("`booking-charge-${crypto.randomUUID()}`"),
     }));
+
+  it("leaves to strict what only newer versions of Stripe ignore", () => {
+    const sample = inFunction(STRIPE, `await stripe.charges.capture(id, { idempotencyKey: id });`);
+    assert.deepEqual(findings(RULE, sample), []);
+    assertHolds(fixed(sample, { preset: "strict" }).text, `capture(id, {}, { idempotencyKey: id })`);
+  });
 
   it("is the only finding for a misplaced key in a job", () => {
     const sample = inJob(STRIPE, `await stripe.charges.create({ amount: cents, idempotencyKey: id });`);

@@ -7,6 +7,7 @@ import { awsSqs } from "./sdks/aws-sqs.ts";
 import { bullmq } from "./sdks/bullmq.ts";
 import { circle } from "./sdks/circle.ts";
 import { cloudflare } from "./sdks/cloudflare.ts";
+import { cockatiel } from "./sdks/cockatiel.ts";
 import { coinbase } from "./sdks/coinbase.ts";
 import { cron } from "./sdks/cron.ts";
 import { discord } from "./sdks/discord.ts";
@@ -57,6 +58,7 @@ export const SERVICES: readonly Sdk[] = [
   bullmq,
   circle,
   cloudflare,
+  cockatiel,
   coinbase,
   cron,
   discord,

@@ -13,6 +13,8 @@ export const noIncompleteIdempotencyKey: Rule = {
   description: "Disallow an idempotency key that different actions share",
   messages: {
     constant: `The idempotency key of {{effect}} is always the same, ${HARM}`,
+    shared:
+      "{{effect}} gets the same idempotency key as an earlier request, so it is dropped or refused as a repeat. Give each a key of its own.",
     coarse: `The idempotency key of {{effect}} holds only {{parts}}, ${HARM}`,
   },
   check: (facts) => facts.answer(incompleteKeysIn).map(findingFor),
@@ -22,10 +24,10 @@ const listed = (values: readonly Ref[], word: string): string =>
   [...new Set(values.map(quoteCode))].slice(0, 3).join(` ${word} `);
 
 function findingFor(fault: IncompleteKey): Finding {
-  const { at, operation, parts, missing } = fault;
+  const { at, operation, parts, missing, sharedWith } = fault;
   const place = placeOf(at);
   return {
-    messageId: parts.length > 0 ? "coarse" : "constant",
+    messageId: sharedWith ? "shared" : parts.length > 0 ? "coarse" : "constant",
     data: {
       effect: quote(operation.label),
       parts: listed(
@@ -38,6 +40,7 @@ function findingFor(fault: IncompleteKey): Finding {
     related: chain(place, [
       ...parts.map(({ mention }) => link(mention, "The key is made from this.")),
       ...missing.slice(0, 3).map((mention) => link(mention, "This is sent, and is not in the key.")),
+      sharedWith && link(sharedWith.call, "This request has the same key."),
       ...linksToEffect(fault, "takes the second action for a retry."),
     ]),
     fixes: () => completeKey(fault),

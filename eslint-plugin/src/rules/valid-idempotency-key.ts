@@ -11,6 +11,8 @@ export const validIdempotencyKey: Rule = {
   description: "Require an idempotency key to be in the place and the form that its provider takes",
   messages: {
     elsewhere: "{{effect}} does not read an idempotency key here, so it protects nothing. Send {{slot}}.",
+    versioned:
+      "Newer versions of the SDK take this argument of {{effect}} for its parameters, and ignore the key. Send {{slot}}.",
     nowhere:
       "{{effect}} takes no idempotency key, so this one is ignored and a retry acts twice. Wrap the call in `guardEffect`.",
     off: "{{effect}} removes no duplicates by this value alone, so a retry acts twice. Set {{detail}} too.",
@@ -21,7 +23,11 @@ export const validIdempotencyKey: Rule = {
     changingBody:
       "The key of {{effect}} stays the same, but {{detail}} changes the request on each try, so a retry is refused as a mismatch. Make that value once, outside what is retried.",
   },
-  check: (facts) => facts.answer(invalidKeysIn).map(findingFor),
+  check: (facts, preset) =>
+    facts
+      .answer(invalidKeysIn)
+      .filter(({ flaw }) => preset === "strict" || flaw.is !== "versioned")
+      .map(findingFor),
 };
 
 function detailOf({ flaw, slot }: InvalidKey): string {

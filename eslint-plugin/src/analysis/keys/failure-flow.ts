@@ -1,10 +1,11 @@
 import { STOPS_RETRIES } from "../../catalog/repeats.ts";
-import { catchesFor, statementsOf } from "../syntax/control.ts";
+import { catchAround, catchesFor, statementsOf } from "../syntax/control.ts";
 import {
   accessPath,
   calleeName,
   calleeOf,
   closest,
+  contains,
   declaredName,
   findAll,
   functionAround,
@@ -85,7 +86,11 @@ export class FailureFlow {
         return this.ending === 200 ? this.after(statement) : "ends";
       default:
         if (this.stopsRetries(statement)) return "ends";
-        return this.selfCallIn(statement) ?? (statement.type === "ReturnStatement" ? "ends" : this.after(statement));
+        return (
+          this.selfCallIn(statement) ??
+          this.copyIn(statement) ??
+          (statement.type === "ReturnStatement" ? "ends" : this.after(statement))
+        );
     }
   }
 
@@ -96,6 +101,16 @@ export class FailureFlow {
     if (node?.type !== "AssignmentExpression" || node.left.type !== "Identifier" || node.operator !== "=") return false;
     const [{ name }, loop] = [node.left, closest(statement, isLoop, this.limit)];
     return !!loop && "test" in loop && !!loop.test && variablesIn(loop.test).some((id) => id.name === name);
+  }
+
+  /** The same call, written once more in a `catch`. */
+  private copyIn(statement: Node): Node | undefined {
+    if (!catchAround(statement, this.limit) || contains(statement, this.start.node)) return undefined;
+    const codeOf = (node: Node): string => sourceOf(refTo(node, this.start)).replace(/\s+/g, "");
+    const code = codeOf(this.start.node);
+    return codeOf(statement).includes(code)
+      ? findAll(statement, isCall).find((call) => codeOf(call) === code)
+      : undefined;
   }
 
   /** A call of a function that the start lies in. */

@@ -1,12 +1,15 @@
 import { AMOUNT, OWNER_ID, PARENT_ID, PART_ID, SETTING_ID } from "../../catalog/repeats.ts";
 import { runsPerItem } from "../handlers/retries.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace } from "../ownership.ts";
-import { closest, contains, isLoop } from "../syntax/nodes.ts";
+import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
+import { closest, contains, isFunction, isLoop } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { identityOf } from "../values/text.ts";
 import { isHarmfulTwice } from "./effects.ts";
 import { FailureFlow } from "./failure-flow.ts";
 import { changesOnRetry } from "./instability.ts";
@@ -23,7 +26,9 @@ export interface IncompleteKey extends Effect {
   /** What the key is made of. Empty for a constant. */
   readonly parts: readonly Part[];
   /** What is sent, tells the actions apart, and is not in the key. */
-  readonly missing: readonly [Ref, ...Ref[]];
+  readonly missing: readonly Ref[];
+  /** Or: an earlier call that sends the same key. */
+  readonly sharedWith: KnownOperation | undefined;
 }
 
 export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
@@ -44,10 +49,33 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
     if (!parts || changesOnRetry(key, entry.handler)) return [];
     const values = [...payloadOf(operation), ...addressOf(operation)];
     const missing = missingFrom(parts, partsOf(values, effect, false) ?? [], effect).map(({ mention }) => mention);
-    const [first, ...rest] = missing.length > 0 ? missing : turnsMissingFrom(key, values, operation.call);
-    return first ? { ...effect, at: placeOfValue(key, effect), key, parts, missing: [first, ...rest] } : [];
+    if (missing.length === 0) missing.push(...turnsMissingFrom(key, values, operation.call));
+    const sharedWith = missing.length === 0 ? earlierUseOf(key, effect) : undefined;
+    return missing.length > 0 || sharedWith
+      ? { ...effect, at: placeOfValue(key, effect), key, parts, missing, sharedWith }
+      : [];
   }),
 );
+
+/** Another request that the same function has already sent to this provider under this key. */
+function earlierUseOf(key: Ref, { entry, operation }: Effect): KnownOperation | undefined {
+  const { call, known } = operation;
+  const block = keySlotOf(operation)?.comparesBody
+    ? closest(call.node, (outer) => isFunction(outer) || outer.type === "SwitchCase")
+    : undefined;
+  if (!block || call.frame !== entry.body.frame || catchAround(call.node, block)) return undefined;
+  return operationsIn(entry.body)
+    .filter(isWrite)
+    .find(
+      (other) =>
+        other !== operation &&
+        contains(block, other.call.node) &&
+        other.call.frame === call.frame &&
+        other.known.sdk === known.sdk &&
+        alwaysPrecedes(other.call.node, call.node) &&
+        sentKeysOf(other).some((one) => identityOf(one) === identityOf(key)),
+    );
+}
 
 /** One job for each owner, or for each span of time, is a common way to merge work on purpose. */
 function mergesWork(operation: KnownOperation): boolean {

@@ -14,7 +14,7 @@ import type { Effect } from "./repeatable.ts";
 import { keySlotOf, sentKeysOf, type OperationSlot } from "./slots.ts";
 
 type Flaw =
-  | { readonly is: "elsewhere" | "nowhere" | "off" | "notUuid" }
+  | { readonly is: "elsewhere" | "nowhere" | "off" | "versioned" | "notUuid" }
   | { readonly is: "tooLong"; readonly length: number }
   | { readonly is: "refused"; readonly what: string }
   | { readonly is: "changingBody"; readonly source: Ref };
@@ -39,11 +39,15 @@ const flawedIn = perFile((frame): InvalidKey[] =>
       flaw,
     });
     const misplaced = misplacedKeyOf(operation);
-    if (misplaced) return isGuarded(operation.call) ? [] : invalid(misplaced.value, { is: misplaced.belongs });
+    const isRandom = (key: Ref): boolean => unstableIn(key, entry.handler).length > 0;
+    if (misplaced)
+      return isGuarded(operation.call) || sentKeysOf(operation).some(isRandom)
+        ? []
+        : invalid(misplaced.value, { is: misplaced.belongs });
     // A key that differs on a retry is another rule's, whatever else is wrong with it.
     const keys = slot ? sentKeysOf(operation) : [];
     const [key] = keys;
-    if (!slot || !key || keys.some((one) => unstableIn(one, entry.handler).length > 0)) return [];
+    if (!slot || !key || keys.some(isRandom)) return [];
     const isInFirstSlot = valuesIn(operation.known.api, slot.at.slice(0, 1)).some((value) => sameRef(value, key));
     const flaw = flawOfText(specimenOf(key), isInFirstSlot ? slot : { ...slot, refuses: undefined });
     if (flaw) return invalid(writtenAs(key, operation.call), flaw);

@@ -4,6 +4,7 @@ import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, namesIn, type Origin } from "../values/origin.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import { piecesOf } from "../values/text.ts";
+import { annotationOf } from "../values/variables.ts";
 
 const UUID = "00000000-0000-4000-8000-000000000000";
 const DIGEST_BYTES: Readonly<Record<string, number>> = {
@@ -28,6 +29,14 @@ export function specimenOf(key: Ref, depth = 0): string {
   };
   const [origin, ...others] = resolve(key, [], { until: isCut }).filter(({ kind }) => kind !== "absent");
   if (!origin || others.length > 0 || depth > MAX_DEPTH) return UNKNOWN_PART;
+  if (origin.kind === "parameter") {
+    const isNumber = annotationOf(origin.fn.node.params[origin.index] ?? origin.fn.node)?.type === "TSNumberKeyword";
+    return isNumber && namesIn(origin.path).every((name) => name === "toString") ? "1" : UNKNOWN_PART;
+  }
+  const [text] =
+    origin.kind === "global" && origin.name === "String" && origin.path.length === 1 ? callsIn(origin.path) : [];
+  const [value] = text ? argumentsOf(text.node) : [];
+  if (text && value) return specimenOf(refTo(value, text), depth + 1);
   if (origin.kind !== "expression") return specimenOfCall(origin);
   const { ref } = origin;
   if (isCut(ref, origin.path)) return specimenOfCut(ref, depth);

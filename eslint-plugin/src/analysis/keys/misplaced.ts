@@ -5,14 +5,17 @@ import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { keyName } from "../syntax/nodes.ts";
 import type { Ref } from "../values/frame.ts";
 import { select } from "../values/resolve.ts";
-import { isFilled, isPresent, keySlotOf, lacksKey } from "./slots.ts";
+import { isFilled, isPresent, keySlotOf, lacksKey, sentKeysOf } from "./slots.ts";
 
 /** A value that is meant as a key, and that the provider does not take for one. */
 export interface MisplacedKey {
   readonly value: Ref;
-  /** `elsewhere`: it has a slot. `nowhere`: the API takes no key. `off`: the slot needs a switch. */
-  readonly belongs: "elsewhere" | "nowhere" | "off";
+  /** `elsewhere`: it has a slot. `nowhere`: the API takes no key. `off`: the slot needs a switch.
+   * `versioned`: only older versions read it there. */
+  readonly belongs: "elsewhere" | "nowhere" | "off" | "versioned";
 }
+
+const REQUEST_OPTION = /^(idempotencyKey|api(Key|Version)|stripe(Account|Context)|maxNetworkRetries|timeout|host)$/;
 
 export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefined {
   const { api, spec, sdk } = operation.known;
@@ -23,8 +26,18 @@ export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefi
   };
   if (!slot) return sdk.takesNoKey ? first(valuesIn(api, ["*"], KEY_FIELD), "nowhere") : undefined;
   if (slot.needs && !isFilled(operation, slot.needs)) return first(valuesIn(api, slot.at), "off");
-  if (!slot.header || !spec.http)
-    return lacksKey(operation) ? first(valuesIn(api, slot.ignoredAt), "elsewhere") : undefined;
+  if (!slot.header || !spec.http) {
+    const ignored = valuesIn(api, slot.ignoredAt);
+    if (lacksKey(operation)) return first(ignored, "elsewhere");
+    // A place that is listed as both holds the options in older versions, provided that it holds nothing else.
+    const [key, ...others] = sentKeysOf(operation);
+    if (!key || others.length > 0 || !ignored.some(({ node }) => node === key.node)) return undefined;
+    const object = key.node.parent?.parent;
+    const isAmongParams =
+      object?.type === "ObjectExpression" &&
+      object.properties.some((entry) => entry.type === "Property" && !REQUEST_OPTION.test(keyName(entry) ?? ""));
+    return { value: key, belongs: isAmongParams ? "elsewhere" : "versioned" };
+  }
 
   const header = new RegExp(`^${slot.header.replace(/\W/g, "\\$&")}$`, "i");
   if (valuesIn(api, spec.http.headers, header).length > 0) return undefined;

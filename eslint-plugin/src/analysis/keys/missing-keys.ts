@@ -21,8 +21,9 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
     if (!retry && isSentThenMarked(frame, operation)) return [];
-    // "Find or create" cures a repeat of the whole, for all but what cannot be taken back.
-    const isFoundAgain = !retry && operation.does === "create" && !operation.movesMoney && isLookedUpFirst(operation);
+    // Looking first is a cure, though a weaker one than a key.
+    const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
+    const isFoundAgain = hasNoBetterCure && isLookedUpFirst(operation, retry?.by);
     return isFoundAgain || (!retry && usesUpItsSource(operation)) ? [] : { ...effect, slot };
   }),
 );

@@ -4,7 +4,7 @@ import { isRead, isWrite, operationOf, type KnownOperation } from "../operations
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { conditionsOn, provenBy } from "../syntax/control.ts";
-import { ancestorsOf, callTaking, calleeName, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, callTaking, calleeName, contains, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
@@ -77,9 +77,11 @@ function isConditionalWrite(write: KnownOperation): boolean {
 }
 
 /** Whether the effect runs only if a look at something outside the run did not find it done. */
-export function isLookedUpFirst({ call }: KnownOperation): boolean {
+export function isLookedUpFirst({ call }: KnownOperation, retry?: Ref): boolean {
+  const isMadeOnEachTry = ({ node, frame }: Ref): boolean =>
+    !retry || frame.depth > retry.frame.depth || (frame === retry.frame && contains(retry.node, node));
   return proofsOn(call).some((proof) => {
-    if (isAffirmed(proof)) return false;
+    if (isAffirmed(proof) || !isMadeOnEachTry(proof.test)) return false;
     const { node } = proof.test;
     const compared = node.type === "BinaryExpression" ? stringOf(node.right) : undefined;
     const saysDone = DONE_BEFORE.test(wordsOf(proof.test));

@@ -5,7 +5,16 @@ import { countsAttempts } from "../handlers/retries.ts";
 import type { Operation } from "../operations/operation.ts";
 import { callsIn, isEveryday, operationsAt } from "../operations/reach.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
-import { ancestorsOf, callTaking, calleeName, declaredName, isFunction, isLoop, memberOn } from "../syntax/nodes.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  calleeOf,
+  declaredName,
+  isFunction,
+  isLoop,
+  memberOn,
+} from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, sourceOf } from "../values/frame.ts";
 import { mentionsOf, retryOfFailed } from "./retrying.ts";
@@ -34,6 +43,10 @@ export function operationsInRetries({ body }: Entry, callbacks: readonly Handler
       if (kind === "step" || (isLoop(outer) && "test" in outer && outer.test && countsAttempts(outer.test)))
         return true;
       isTried ||= outer.type === "TryStatement";
+      isCandidate ||=
+        outer.type === "TryStatement" &&
+        !!outer.handler &&
+        sourceOf(refTo(outer.handler, body)).includes(`${sourceOf(refTo(calleeOf(call), body))}(`);
       isCandidate ||= kind !== undefined || (isTried && isLoop(outer)) || (isFunction(outer) && isHandedToRetry(outer));
     }
     return isCandidate && retryOfFailed(refTo(call, body)) !== undefined;

@@ -19,6 +19,7 @@ import {
   isLoop,
   memberName,
   memberOn,
+  variablesIn,
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
@@ -104,7 +105,8 @@ export function mentionsOf({ node, frame: { file } }: Ref<FunctionNode>): Node[]
 function endsOnSuccess(loop: Node, call: Ref): boolean {
   const isOverItems = loop.type === "ForOfStatement" || loop.type === "ForInStatement";
   if (!isOverItems && "test" in loop && loop.test && countsAttempts(loop.test)) return true;
-  if (isOverItems && ![loop.left, loop.right].some(countsAttempts)) return false;
+  const ignoresItem = (item: Node): boolean => variablesIn(item).every(({ name }) => name.startsWith("_"));
+  if (isOverItems && !ignoresItem(loop.left) && ![loop.left, loop.right].some(countsAttempts)) return false;
   const flow = new FailureFlow(call, 200);
   let course = flow.after(call.node);
   // A loop inside it comes to an end too.

@@ -4,7 +4,7 @@ import type { Sdk } from "../types.ts";
 const MONEY = "charges|transfers|topups|invoices|creditNotes|outboundPayments|outboundTransfers|subscriptions";
 // The options come after the params, and after one or two ids.
 const keyAfter = (ids: number): KeySlot => ({
-  at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey"],
+  at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey", `${ids + 1}.headers.Idempotency-Key`],
   put: `${ids + 1}.idempotencyKey`,
   ignoredAt: [
     `${ids}.idempotencyKey`,

@@ -32,7 +32,7 @@ export function mendKey(fault: InvalidKey): Fix[] {
   if (flaw.is === "changingBody" || flaw.is === "nowhere") return guardEffect(fault, { keyForms: [key.node] });
   return attempt(at.frame, (rewrite): Description => {
     need(at === key);
-    if (flaw.is === "elsewhere") return moveKey(rewrite, fault);
+    if (flaw.is === "elsewhere" || flaw.is === "versioned") return moveKey(rewrite, fault);
     if (flaw.is === "off") return switchOn(rewrite, fault);
     rewrite.replace(key.node, hashed(rewrite, fault));
     return { title: "Hash the key into a form that the provider takes", unsafe: NEW_KEY };
@@ -99,7 +99,8 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
     else {
       need(!isReadLater(rewrite, object, keyName(property)));
       const { start, end } = removeItem(rewrite.file, property, object.properties);
-      rewrite.replaceRange(start, end, "");
+      if (object.properties.length > 1) rewrite.replaceRange(start, end, "");
+      else rewrite.replaceRange(...object.range, "{}");
     }
     putKey(rewrite, operation, slot, code);
   }
