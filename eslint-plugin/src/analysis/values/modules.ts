@@ -108,7 +108,8 @@ export function followModule(
       for (const star of stars.toReversed()) onward(star, path, true);
     }
   }
-  return found.length > 0 ? found : fromPackages;
+  if (found.length > 0) return found;
+  return fromPackages.length > 0 ? fromPackages : [{ kind: "opaque", name: "", path: wanted, trail }];
 }
 
 const tables = new WeakMap<SourceFile, Exports>();
