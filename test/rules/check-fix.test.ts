@@ -30,6 +30,20 @@ describe("the fix of no-check-then-act", () => {
     assert.match(applied[0].unsafe, /throws/);
   });
 
+  it("does not count first where the key's lifetime is set after the work", () => {
+    fix(
+      `
+      ${REDIS}
+      export async function ask(key: string) {
+        if (Number(await redis.get(key)) >= 5) return;
+        await generateText({ model, prompt: key });
+        const total = await redis.incr(key);
+        if (total === 1) await redis.expire(key, 60);
+      }`,
+      `guardDecision({ action: "ask", inputs: [], lock: "Redis" }`,
+    );
+  });
+
   it("restates the test for the new value, through constants and earlier tests", () => {
     const { applied } = fix(
       `

@@ -222,6 +222,19 @@ describe(RULE, () => {
         `if (!invoice.lastSent || isNewMonth(invoice.lastSent)) { ${SLACK}`,
         `${mark("{ lastSent: new Date() }")} } // <- sendThenMark`,
       ),
+      "the id of what was made elsewhere": inTool(
+        PRISMA,
+        invoice,
+        `if (invoice.chargeId) return;`,
+        `const charge = await stripe.charges.create({ amount: n });`,
+        `${mark("{ chargeId: charge.id }")} // <- sendThenMark`,
+      ),
+      "a credit before its event is noted": inTool(
+        PRISMA,
+        `if (await db.handledEvent.findUnique({ where: { id } })) return;`,
+        mark("{ balance: { increment: n } }"),
+        `await db.handledEvent.create({ data: { id } }); // <- sendThenMark`,
+      ),
       "a Redis key": inTool(
         REDIS,
         "if (await redis.exists(`sent:${id}`)) return;",

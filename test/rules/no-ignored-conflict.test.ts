@@ -167,6 +167,11 @@ describe(RULE, () => {
         `await db.query("INSERT INTO processed (id) VALUES ($1) ON CONFLICT DO NOTHING", [id]); // <- claim`,
         SLACK,
       ),
+      "a record that has no owner": inTool(
+        PRISMA,
+        `await db.task.updateMany({ where: { id, ownerId: null }, data: { ownerId: n } }); // <- claim`,
+        SLACK,
+      ),
       "in a plain function": saving(PG, `${claim} // <- claim`, SLACK),
       "not a state that must only not go back": inTool(
         PG,

@@ -23,3 +23,5 @@ export const SEQUENCE = /version|revision|generation|seq|cursor|offset|phase|ste
 /** A call by which one of several runs wins. */
 export const SETTLES_RACE =
   /^(try)?(claim|reserve|acquire)|^(rpc|eval(sha)?|\$transaction|run(In)?Transaction|withTransaction)$/i;
+/** A column that says who has taken a record. */
+export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;

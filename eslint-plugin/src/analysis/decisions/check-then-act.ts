@@ -1,22 +1,24 @@
-import { TROUBLE_COUNT } from "../../catalog/decision-names.ts";
+import { CLAIM, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
-import { startOf, type Body, type Node } from "../syntax/nodes.ts";
+import { calleeName, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { limitIn, type Extent } from "./limits.ts";
+import { beginsTransaction } from "./locks.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn, type Question } from "./marks.ts";
-import { nearby, sitesNear } from "./nearby.ts";
+import { callsNear, nearby, sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
-import { sameResource } from "./relation.ts";
+import { sameResource, subjectOf } from "./relation.ts";
 import { actsIn, actsNear, ownFaults, placeFor, scenesIn } from "./scenes.ts";
 import { usesOf, type Read } from "./uses.ts";
+import { changesOf } from "./written.ts";
 
 /** A test of some stored state, and the write by which the same function changes that state. */
 export interface Check {
@@ -122,9 +124,25 @@ function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
   return !pause || !waitsLong(pause.operation) || (asks === "picked" && !effect.operation.movesMoney);
 }
 
+/** A sum that is added before its event is noted as handled. In one transaction, a unique index would undo it. */
+function isCredit(body: Ref<Body>, { site, operation }: Act, mark: Act): boolean {
+  const isNote = mark.operation.does !== "update" && CLAIM.test(subjectOf(mark.operation));
+  return (
+    isNote &&
+    canReach(site.end.node, mark.site.call.node) &&
+    changesOf(operation).some(
+      ({ name, isRelative }) => isRelative && /balance|credit|amount|cents|stock|points/i.test(name),
+    ) &&
+    !callsNear(body, site.call.node).some(
+      (call) => beginsTransaction(call) || /transaction|^batch$/i.test(calleeName(call) ?? ""),
+    )
+  );
+}
+
 function isAllowedBy(body: Ref<Body>, read: Read, gate: Gate | undefined, act: Act, mark: Act): boolean {
   const [{ node }, { operation }] = [act.site.call, act];
-  if (act.site === mark.site || act.site === read.site || !isOutward(operation, body)) return false;
+  if (act.site === mark.site || act.site === read.site || !(isOutward(operation, body) || isCredit(body, act, mark)))
+    return false;
   const onOnePath = canReach(act.site.end.node, mark.site.call.node) || canReach(mark.site.end.node, node);
   if (!onOnePath || startOf(node) < startOf(read.site.call.node)) return false;
   if (gate) return gatesOn(body, read, node).some(({ test }) => test.node === gate.test.node);

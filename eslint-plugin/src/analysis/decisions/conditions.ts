@@ -1,5 +1,5 @@
 import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { CLAIM, REVISION } from "../../catalog/decision-names.ts";
+import { CLAIM, HOLDER, REVISION } from "../../catalog/decision-names.ts";
 import { linksAfter } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
@@ -53,7 +53,9 @@ export function quietConditionOf(body: Ref<Body>, write: KnownOperation): Condit
             : how === "unequal" && constant !== undefined && textOf(write).split(constant).length > 2)),
     );
   const guard = isOneRecord
-    ? changesOf(write).find((change) => !ID_FIELD.test(change.name) && isExclusive(change))
+    ? changesOf(write).find(
+        (change) => (!ID_FIELD.test(change.name) || HOLDER.test(change.name)) && isExclusive(change),
+      )
     : undefined;
   return guard && { kind: "claim", name: guard.name };
 }

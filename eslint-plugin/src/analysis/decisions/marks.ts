@@ -3,6 +3,7 @@ import { BOOKING, DONE, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from "../../cata
 import { STORES } from "../../catalog/stores.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
+import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { comparisonsOf, textOf } from "./filters.ts";
@@ -10,7 +11,8 @@ import { foundBy, isFilled, type Gate } from "./gates.ts";
 import { isTally } from "./limits.ts";
 import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
-import type { Read } from "./uses.ts";
+import { actsNear } from "./scenes.ts";
+import { usesOf, type Read } from "./uses.ts";
 import { changesOf, sameName, type Change } from "./written.ts";
 
 /**
@@ -26,9 +28,10 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   if (write.does === "create") return undefined;
 
   const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));
-  if (!change || change.isRelative || ID_FIELD.test(change.name) || relationOf(body, read, write) !== "same")
-    return undefined;
+  if (!change || change.isRelative || relationOf(body, read, write) !== "same") return undefined;
   const { node } = test;
+  if (ID_FIELD.test(change.name))
+    return holds !== undefined && isFilled(node, holds) === false && keepsNewId(body, change) ? "unmarked" : undefined;
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
   if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
   if (isFilled(node, holds) === false) return isMark(change.name) ? "unmarked" : undefined;
@@ -39,6 +42,14 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   if (compared === undefined || change.constant === undefined || TROUBLE_COUNT.test(change.constant)) return undefined;
   const isEqual = node.operator.startsWith("=") === holds;
   return compared === change.constant ? (isEqual ? undefined : "unmarked") : isEqual ? "waiting" : undefined;
+}
+
+/** Whether a column gets the id of something that the function has just made in another system. */
+function keepsNewId(body: Ref<Body>, { value }: Change): boolean {
+  const nodes = value ? liftTo(body, value) : [];
+  return nodes.some((node) =>
+    actsNear(body, node).some((act) => isOutward(act.operation, body) && usesOf(body, act, [node], false).length > 0),
+  );
 }
 
 const isMark = (name: string): boolean =>

@@ -1,4 +1,5 @@
 import type { Race } from "../../analysis/decisions/check-then-act.ts";
+import { callsNear } from "../../analysis/decisions/nearby.ts";
 import { conditionsOn, isAwaited, leaves, statementAround } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -37,6 +38,9 @@ export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): 
   const refusal = gate?.condition?.test.parent;
   const exits = conditionsOn(incr, body.node).filter(({ test }) => endOf(test) >= endOf(get));
   need(refusal?.type === "IfStatement" && !refusal.alternate && leaves(refusal.consequent, true) && exits.length === 1);
+
+  // A key's lifetime is set after the work. Work that throws would now leave a count that never expires.
+  need(!callsNear(body, incr).some((call) => /expire/i.test(calleeName(call) ?? "")));
 
   const name = holder?.id.name ?? rewrite.freshName("taken", get);
   rewrite.addBefore(first, `const ${name} = ${rewrite.source(withWrappers(incr))}`);

@@ -44,10 +44,10 @@ export function lockName(operation: KnownOperation): string {
   return [isOnFile(operation) ? "file" : sdk.name, ...(words ?? []).slice(-2)].join(":");
 }
 
-/** Whether a helper reads and writes the resource itself. It may take the lock too, which would then wait for ever. */
+/** Whether a helper reads the resource and then writes it. It may take the lock too, which would then wait for ever. */
 export function mayLockInside({ operations }: Site, write: KnownOperation): boolean {
-  const onResource = (is: typeof isRead): boolean => operations.some((one) => is(one) && sameResource(one, write));
-  return onResource(isRead) && onResource(isWrite);
+  const read = operations.findIndex((one) => isRead(one) && sameResource(one, write));
+  return read >= 0 && operations.slice(read).some((one) => isWrite(one) && sameResource(one, write));
 }
 
 /** With no pause between them, the read and the write can share a lock. Then no caller is refused: they take turns. */
