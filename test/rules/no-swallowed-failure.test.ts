@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
 import { AI, MCP, PG, PUT, aiTool, job, mcpTool } from "./outcome-samples.ts";
-import { assertNoFix, findings, itReports } from "./samples.ts";
+import { assertNoFix, itReports } from "./samples.ts";
 
 const RULE = "no-swallowed-failure";
 const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;

@@ -36,6 +36,7 @@ describe(RULE, () => {
       "main.ts": `import { writeData } from "./files.ts";\nwriteData("queue.json", []); // <- inPlace\nwriteData("tsconfig.json", {});`,
       "files.ts": `${FS} export const writeData = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
     },
+    "an import under another name": `import { writeFile as put } from "fs/promises";\nawait put("state.json", JSON.stringify(a)); // <- inPlace`,
     "CommonJS and fs-extra": {
       "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", []); // <- inPlace`,
     },

@@ -18,6 +18,7 @@ import { isOnFile, type KnownOperation, type Operation } from "../operations/ope
 import { resourceOf } from "../operations/parts.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
+import type { SourceFile } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   ancestorsOf,
@@ -28,9 +29,10 @@ import {
   functionAround,
   isClass,
   isFunction,
+  keyName,
   startOf,
 } from "../syntax/nodes.ts";
-import type { CallNode } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
 import { fileFrame, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { pathOf, type FilePath } from "./paths.ts";
 
@@ -51,7 +53,10 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
   const { text } = frame.file;
   if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(frame.file.path)) return [];
   const { calls } = indexOf(frame.file);
-  const direct = calls.filter((call) => TOUCHES_FILE.test(calleeName(call) ?? ""));
+  const aliases = aliasesIn(frame.file);
+  const direct = calls.filter(
+    (call) => TOUCHES_FILE.test(calleeName(call) ?? "") || aliases.has(calleeName(call) ?? ""),
+  );
   // A helper that is given the path says nothing about the file. Its callers do.
   const helpers = new Set(direct.map((call) => declaredName(functionAround(call) ?? call)));
   const namesJsonFile = /\w\.json["'`]/.test(text);
@@ -75,6 +80,18 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
       return path && isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
     });
 });
+
+/** The `save` of `import { writeFile as save }` and of `const { writeFile: save } = require("fs")`. */
+function aliasesIn(file: SourceFile): Set<string> {
+  const bindings = [...(indexOf(file).scopes.get(file.ast)?.values() ?? [])];
+  const takenName = ({ parent }: Node): string | undefined =>
+    parent?.type === "ImportSpecifier"
+      ? keyName({ key: parent.imported, computed: false })
+      : parent?.type === "Property"
+        ? keyName(parent)
+        : undefined;
+  return new Set(bindings.flatMap(({ id }) => (TOUCHES_FILE.test(takenName(id) ?? "") ? id.name : [])));
+}
 
 /** Only the nearest folders count: a whole project may lie in one that is called `scripts`. */
 export const isOneOff = (path: string): boolean => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`);
