@@ -35,6 +35,10 @@ describe(RULE, () => {
         STRIPE,
         `await stripe.charges.create({ amount: cents }, { idempotencyKey: job.id });\nawait stripe.transfers.create({ amount: cents }, { idempotencyKey: job.id }); // <- shared`,
       ),
+      "a member of a job's data, whatever holds it": inJob(
+        STRIPE,
+        `const it = job.data; await stripe.refunds.create({ amount: it.cents }, { idempotencyKey: it.chargeId }); // <- coarse`,
+      ),
       "a header": inFunction(
         "",
         `await fetch("/pay", { method: "POST", body: JSON.stringify({ cents }), headers: { "Idempotency-Key": "pay" } }); // <- constant`,

@@ -133,7 +133,7 @@ describe(RULE, () => {
         ),
         "a POST that adds something, and none that asks": inTool(
           "",
-          `await fetch(base + "/v1/rank", { method: "POST" });\nawait fetch(base + "/tickets", { method: "POST" }); // <- noSlot`,
+          `await fetch(base + "/v1/paymentMethods", { method: "POST" });\nawait fetch(base + "/tickets", { method: "POST" }); // <- noSlot`,
         ),
       },
       "strict",
@@ -248,6 +248,14 @@ describe(RULE, () => {
         fixed(sample, { rule: RULE, choice: 1 }).text,
         `params: { cents, id }, keyed: { forMs: 86400000 } }, (key) =>`,
         `{ idempotencyKey: key }`,
+      );
+    });
+
+    it("guards a mail whose text a model writes anew on each try", () => {
+      const body = `const { text } = await generateText({ prompt: id }); await resend.emails.send({ to: id, text });`;
+      assertHolds(
+        fix(inJob(`import { generateText } from "ai"; ${RESEND}`, body)).text,
+        "params: { id }, scope: job.id, notApplied: isRefusal }, (key) =>",
       );
     });
 

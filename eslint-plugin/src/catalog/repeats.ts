@@ -35,10 +35,10 @@ export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new)
 
 /** Words, in a path or a function's name, by which a POST is known to add something each time. */
 export const ADDS_SOMETHING =
-  /\b(create|add|send|notify|announce|publish|reply|invite|charges?|pay|payments?|payouts?|refunds?|transfers?|orders?|book|bookings?|tickets?|issues?|comments?|messages?|emails?|mail|sms|notifications?|alerts?|slack|discord|telegram|shipments?|invoices?)\b/;
+  /\b(create|add|send|notify|announce|publish|reply|invite|pay|book|slack|discord|telegram)\b|\b(charge|payment|payout|refund|transfer|order|booking|ticket|issue|comment|message|e?mail|sms|notification|alert|shipment|invoice)s?( url)?$/;
 /** A POST with these words asks, signs in or reports on the program, or its receiver expects repeats. */
 export const ADDS_NOTHING =
-  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload)\b/;
+  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload|methods|status|details)\b/;
 
 /** Ids that many actions share, because they name who the action is for. */
 export const OWNER_ID =

@@ -79,6 +79,8 @@ function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefin
   const words = wordsIn(name === "id" ? `${holder} id` : name).join(" ");
   const isInput =
     !handler || parameterSlotOf(handler, origin) === undefined || inputPathOf(handler, origin) !== undefined;
+  const isInBag =
+    BAG.test(holder) || (handler && inputPathOf(handler, origin)?.filter((step) => step !== ELEMENT).length === 1);
   return {
     mention,
     words,
@@ -87,6 +89,6 @@ function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefin
       ...members,
     ],
     isGiven: parameter !== undefined && isInput,
-    namesRecord: !BAG.test(holder) && (name === "id" || !OWNER_ID.test(words)),
+    namesRecord: !isInBag && (name === "id" || !OWNER_ID.test(words)),
   };
 }

@@ -1,5 +1,5 @@
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
-import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
+import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
@@ -19,8 +19,11 @@ import { callForKey, putKey, setArgument } from "./put-key.ts";
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
 export function addKey(effect: Effect): Fix[] {
   const slot = keySlotOf(effect.operation);
-  const keys = slot && !hasChangingBody(effect) ? keyFixes(effect, slot) : [];
-  const fixes = keys.length > 0 ? keys : guardEffect(effect);
+  const byKey = (): Fix[] => (slot && !hasChangingBody(effect) ? keyFixes(effect, slot) : []);
+  const byGuard = (): Fix[] => guardEffect(effect);
+  const [preferred, other] = mayChangeBody(effect) ? [byGuard, byKey] : [byKey, byGuard];
+  const fixes = preferred();
+  if (fixes.length === 0) fixes.push(...other());
   return fixes.length > 0 ? [...fixes, ...guardOnIds(effect)] : [];
 }
 

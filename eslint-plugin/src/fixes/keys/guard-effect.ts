@@ -1,5 +1,5 @@
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
-import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
+import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
@@ -70,7 +70,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
     oldKey !== undefined ||
     (slot !== undefined && slot.put !== null && lacksKey(operation) && canPutKey(rewrite, effect));
   need(!oldKey || slot !== undefined || operation.known.request);
-  const keptMs = takesKey && !hasChangingBody(effect) ? slot?.keptMs : undefined;
+  const keptMs = takesKey && !hasChangingBody(effect) && (oldKey || !mayChangeBody(effect)) ? slot?.keptMs : undefined;
   // The refusal of a helper's second write says nothing of its first.
   const isAlone = isDirect || operationsAt(site).filter((one) => isWrite(one) && isHarmfulTwice(one)).length === 1;
   const provesRefusal =

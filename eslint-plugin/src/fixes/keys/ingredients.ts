@@ -164,7 +164,12 @@ export class Ingredients {
     need(contains(statement, this.place.node) && !contains(whole, this.place.node));
     const name = this.rewrite.freshName(declaredName(call) ?? "value", call);
     this.rewrite.addBefore(statement, `const ${name} = ${this.rewrite.source(whole)}`);
-    this.rewrite.moveOut(whole, name);
+    const { parent } = whole;
+    const isShorthand =
+      parent?.type === "Property" &&
+      !parent.computed &&
+      this.rewrite.source(parent) === `${name}: ${this.rewrite.source(whole)}`;
+    this.rewrite.moveOut(isShorthand ? parent : whole, name);
     this.found.push({ names: [name], code: name });
   }
 }
