@@ -371,6 +371,11 @@ describe(RULE, () => {
         export async function add(item) { const all = await load(); await save([...all, item]); } // <- readModifyWrite
         export async function drop() { const all = await load(); await save(all.slice(1)); } // <- readModifyWrite
         export async function sort() { const all = await load(); await save(all.sort()); } // <- readModifyWrite`,
+      "not in a command's settings": `
+        ${FILES.replaceAll("state.json", "config.json")}
+        export async function add(item) { const all = await load(); await save([...all, item]); }
+        export async function drop() { const all = await load(); await save(all.slice(1)); }
+        export async function sort() { const all = await load(); await save(all.sort()); }`,
       "a column that is made from its old value": `
         ${PG}
         tool({ execute: async ({ id, tag }) => {

@@ -9,6 +9,8 @@ import { holdsJson } from "./read-modify-write.ts";
 import type { Decision } from "./stale-decisions.ts";
 
 const MIN_WRITERS = 3;
+/** One person changes these, one command at a time. */
+const SETTINGS = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json/i;
 
 /**
  * A module whose asynchronous functions each load, change and save one JSON file is a store. Any two calls of it can
@@ -21,7 +23,13 @@ export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Deci
   const byFile = new Map<string | undefined, Decision[]>();
   for (const decision of bodies.length < MIN_WRITERS ? [] : bodies.flatMap(({ body }) => decisionsIn(body))) {
     const { operation } = decision.act;
-    if (!isOnFile(operation) || isSynchronous(operation) || !holdsJson(operation)) continue;
+    if (
+      !isOnFile(operation) ||
+      isSynchronous(operation) ||
+      !holdsJson(operation) ||
+      SETTINGS.test(resourceOf(operation) ?? "")
+    )
+      continue;
     byFile.set(resourceOf(operation), [...(byFile.get(resourceOf(operation)) ?? []), decision]);
   }
   return [...byFile.values()].filter((all) => new Set(all.map(({ body }) => body.node)).size >= MIN_WRITERS).flat();

@@ -1,4 +1,4 @@
-import { STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
+import { FLAG_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
@@ -8,7 +8,7 @@ import { liftTo } from "../values/flow.ts";
 import { callersOf, sourceOf, type Ref } from "../values/frame.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
-import { isState, type Input } from "./input.ts";
+import type { Input } from "./input.ts";
 import type { Act } from "./protection.ts";
 import { usesOf } from "./uses.ts";
 import { changesOf, sameName } from "./written.ts";
@@ -47,9 +47,9 @@ function doesHarm(
       !handler &&
       /question|confirm|prompt|input|select/i.test(pause.operation.label) &&
       !/approv/i.test(pause.operation.label);
-    return !isAtTerminal || (!isOnFile(write) && gates.some(({ uses }) => uses.some(isState)));
+    return !isAtTerminal || (!isOnFile(write) && gates.some(testsState));
   }
-  if (write.does !== "update" || write.known.request || gates.some(({ uses }) => uses.some(isState))) return true;
+  if (write.does !== "update" || write.known.request || gates.some(testsState)) return true;
 
   const replaced = changes
     .filter(({ name, isRelative }) => !isRelative && !/^updated/i.test(name))
@@ -91,6 +91,16 @@ function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler 
     ({ value }) => value?.node.type === "BinaryExpression" && /^[-+]$/.test(value.node.operator),
   );
 }
+
+/** A status, a flag or an amount. A test of a record's name or kind only picks the records that the code is for. */
+const testsState = ({ test: { node }, uses }: Gate): boolean =>
+  uses.some(
+    ({ field }) =>
+      field !== undefined &&
+      (STATE_FIELD.test(field) ||
+        FLAG_FIELD.test(field) ||
+        (node.type === "BinaryExpression" && /^[<>]/.test(node.operator))),
+  );
 
 /** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
 function givesKeptValue(body: Ref<Body>, input: Input, { condition, uses, holds }: Gate): boolean {

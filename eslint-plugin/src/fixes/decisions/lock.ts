@@ -55,7 +55,11 @@ export function lockBlock(rewrite: Rewrite, { body, act, inputs, handler, laterA
   const [read] = inputs.map(({ site }) => site).sort((a, b) => startOf(a.call.node) - startOf(b.call.node));
   need(read && inputs.every(({ pause, relation }) => !pause && relation === "same"));
   const writes = [act.site.call, ...laterActs.map(({ site }) => site.call)] as const;
-  need(holdLock(rewrite, { body, handler, read: read.call.node, writes, target: act.operation }).length === 0);
+  need(
+    holdLock(rewrite, { body, handler, read: read.call.node, writes, target: act.operation }).every(
+      ({ does }) => does === "work",
+    ),
+  );
   return { title: "Hold a lock from the read to the write", note: LOCK_NOTE };
 }
 
