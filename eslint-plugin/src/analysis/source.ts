@@ -16,6 +16,8 @@ export interface Project {
    * does not parse. Return the same object while the file is unchanged: its syntax index is cached by identity.
    */
   importFile(importer: string, specifier: string): SourceFile | undefined;
+  /** Whether a `package.json` above the file names one of these packages. True if there is none to ask. */
+  mayDependOn(path: string, packages: readonly string[]): boolean;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
   readonly era?: object;
   /** From the configuration of the checked file. */

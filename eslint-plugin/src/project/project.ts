@@ -1,5 +1,6 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
+import { mayDependOn } from "./manifests.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { realPath } from "./paths.ts";
 import { readSource, type ReadResult } from "./read.ts";
@@ -90,6 +91,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     return {
       imports,
       vocabulary,
+      mayDependOn,
       era: eras.get(vocabulary),
       importFile(importer, specifier) {
         checkedRealPath ??= realPath(checked.path);
@@ -106,6 +108,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     load,
     loadOnce,
     viewFrom,
+    mayDependOn,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, type Dirent } from "node:fs";
 import { dirname, join } from "node:path";
-import { readSource, withoutBom } from "./read.ts";
+import { manifestIn } from "./manifests.ts";
 
 const MAX_DEPTH = 4;
 const NOT_A_PACKAGE = /^(node_modules|src|dist|build|out|\..*)$/;
@@ -62,14 +62,5 @@ function entriesOf(folder: string): Dirent[] {
     return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
-  }
-}
-
-function manifestIn(folder: string): { name?: unknown; workspaces?: unknown } | undefined {
-  const path = join(folder, "package.json");
-  try {
-    return existsSync(path) ? (JSON.parse(withoutBom(readSource(path).text ?? "")) as object) : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -217,7 +217,9 @@ export function handlersByDirective(frame: Frame): Handler[] {
 
 export function handlersByPath(frame: Frame): Handler[] {
   const found = BY_PATH.find(({ spec }) => spec.exportsOf?.test(frame.file.path));
-  if (!found) return [];
+  // Many programs have `activities` that are no jobs. A route's path is evidence enough, whatever serves it.
+  if (!found || (found.spec.kind === "job" && !frame.world.project.mayDependOn(frame.file.path, found.sdk.packages)))
+    return [];
   return frame.file.ast.body.flatMap((statement) => {
     const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
     const values =
