@@ -25,10 +25,11 @@ describe("a fix keeps the form of a file", () => {
       text,
       lines(
         ...head,
-        "import { httpResult } from 'surefoot-runtime'",
+        "import { httpResult, succeeded } from 'surefoot-runtime'",
         ...open,
         `\t\tconst response = ${put}`,
-        "\t\treturn httpResult(response, {",
+        "\t\tif (!response.ok) return httpResult(response)",
+        "\t\treturn succeeded({",
         "\t\t\tdelta: { título: { to: título }, state: { to: 'done' }, id: { to: id } },",
         "\t\t\tmessage: `🎉 Order ${id} is now done, and nothing more is needed`,",
         "\t\t})",

@@ -158,6 +158,23 @@ describe(RULE, () => {
     it(`knows that ${name} has no slot`, () =>
       assertReports(RULE, inTool(head, `await ${call}; // <- noSlot`), "strict"));
 
+  const named = {
+    "pg-boss": [`import PgBoss from "pg-boss";`, `new PgBoss("").send("q", { id }, {})`, "singletonKey"],
+    "Graphile Worker": [
+      `import { makeWorkerUtils } from "graphile-worker";`,
+      `(await makeWorkerUtils({})).addJob("t", { id }, {})`,
+      "jobKey",
+    ],
+    Bull: [`import Bull from "bull";`, `new Bull("q").add({ id }, {})`, "jobId"],
+    Linear: [`import { LinearClient } from "@linear/sdk";`, `new LinearClient({}).createIssue({})`, "id"],
+  };
+  for (const [name, [head, call, slot]] of Object.entries(named)) {
+    it(`knows where ${name} takes a name for the work`, () => {
+      assertReports(RULE, inTool(head, `await ${call}; // <- missing`), "strict");
+      assertReports(RULE, inTool(head, `await ${call.replace(/\{\}\)$/, `{ ${slot}: id })`)};`), "strict");
+    });
+  }
+
   it("leaves a send that is marked afterwards to the rule about races", () => {
     const sample = inJob(
       RESEND,
@@ -258,6 +275,17 @@ describe(RULE, () => {
         "params: { id }, scope: job.id, notApplied: isRefusal }, (key) =>",
       );
     });
+
+    it("does not guard a call whose result must stay alive", () => {
+      const body = `const made = await new LinearClient({}).createIssue({ title: id }); return await made.issue;`;
+      assertNoFix(RULE, inJob(`import { LinearClient } from "@linear/sdk";`, body), "strict");
+    });
+
+    it("takes a Vercel step's id for the scope", () =>
+      assertHolds(
+        fix(inFunction(`import { FatalError } from "workflow"; ${STRIPE}`, `"use step"; await ${CHARGE};`)).text,
+        "{ scope: getStepMetadata().stepId }",
+      ));
 
     it("never hashes a React element", () => {
       const mail = (body) => fix(inJob(`import { Welcome } from "emails"; ${RESEND}`, body)).text;

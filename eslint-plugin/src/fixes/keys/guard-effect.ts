@@ -5,9 +5,9 @@ import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { catchesFor, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
+import { catchesFor, isAwaited, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { callOn, closest, findAll, functionAround, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
+import { callOn, closest, findAll, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
@@ -129,5 +129,6 @@ function keepStorable(rewrite: Rewrite, { end: { node }, known: { sdk, spec, req
   }
   const binding = variableHolding(rewrite.file, node);
   const uses = binding ? referencesTo(rewrite.file, binding) : [node];
-  need(functionAround(node) && uses.every((use) => !memberOn(use) || !callOn(memberOn(use) as Node)));
+  // An awaited member is a getter that asks the server.
+  need(uses.flatMap((use) => memberOn(use) ?? []).every((member) => !callOn(member) && !isAwaited(member)));
 }
