@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import parser from "@typescript-eslint/parser";
+import * as parser from "@typescript-eslint/parser";
 import { ESLint } from "eslint";
 import plugin from "../../eslint-plugin/src/index.ts";
 import { toEslintRule } from "../../eslint-plugin/src/plugin/eslint-rule.ts";

@@ -1,13 +1,13 @@
+import { surroundingsOf } from "./surroundings.ts";
 import { dirname, resolve } from "node:path";
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
-import { createConfigFinder, type Config } from "../project/config.ts";
-import { createProject, type ProjectFiles, type ProjectView } from "../project/project.ts";
+import type { Config } from "../project/config.ts";
+import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
-import { rules } from "../rules/index.ts";
 import type { Preset } from "../rules/rule.ts";
 
 /** What all our rules share while ESLint lints one file. */
@@ -24,7 +24,6 @@ export interface Session {
 
 // By tree, because oxlint reuses one context and one SourceCode for all files.
 const sessions = new WeakMap<object, Session>();
-let project: ProjectFiles | undefined;
 
 export function sessionOf(context: ESLintRule.RuleContext): Session {
   const { ast } = context.sourceCode;
@@ -36,10 +35,8 @@ export function sessionOf(context: ESLintRule.RuleContext): Session {
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
   const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
-  // ESLint may live for days in an editor, so nothing read for an earlier file is taken on trust.
-  project ??= createProject();
-  project.refresh();
-  const config = createConfigFinder(rules.map(({ name }) => name))(dirname(path));
+  const { project, configIn } = surroundingsOf(path);
+  const config = configIn(dirname(path));
   const view = project.viewFrom(file, config.vocabulary);
   const isSkipped = isTestFile(path, cwd) || config.ignores(path);
   let facts: Facts | undefined;

@@ -31,6 +31,8 @@ export interface ProjectFiles extends Project {
   viewFrom(file: SourceFile, vocabulary?: Vocabulary): ProjectView;
   /** Call when files may have changed. Nothing is parsed again unless its text differs. */
   refresh(): void;
+  /** A cheaper refresh: each file is read again when it is next asked for, but imports lead where they did. */
+  readAgain(): void;
 }
 
 interface CachedFile {
@@ -72,6 +74,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     if (entry?.seenIn !== generation) {
       // Text is compared, not times: two saves can share a timestamp.
       const { text, refused } = read(path);
+      if (entry && entry.text !== text) eras.clear();
       if (text === undefined) return refusal(refused);
       entry = { text, result: entry?.text === text ? entry.result : parseSource(path, text), seenIn: generation };
     }
@@ -85,14 +88,16 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   }
 
   function viewFrom(checked: SourceFile, vocabulary?: Vocabulary): ProjectView {
-    if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
     const imports = new Map<string, ParseResult>();
     let checkedRealPath: string | undefined;
     return {
       imports,
       vocabulary,
       mayDependOn,
-      era: eras.get(vocabulary),
+      get era() {
+        if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
+        return eras.get(vocabulary);
+      },
       importFile(importer, specifier) {
         checkedRealPath ??= realPath(checked.path);
         const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
@@ -113,6 +118,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;
     },
+    readAgain: () => void generation++,
     refresh() {
       generation++;
       eras.clear();

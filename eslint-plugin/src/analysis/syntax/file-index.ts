@@ -34,6 +34,8 @@ export interface FileIndex {
   /** The names whose identifiers have been put in source order. */
   readonly sortedNames: Set<string>;
   readonly scopes: Map<Node, Map<string, Binding>>;
+  /** Filled in by `bindingOf`. Null for a global. */
+  readonly bindings: Map<Identifier, Binding | null>;
   readonly types: Map<string, TSESTree.TSInterfaceDeclaration | TSESTree.TSTypeAliasDeclaration>;
 }
 
@@ -59,6 +61,7 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     identifiers: new Map(),
     sortedNames: new Set(),
     scopes: new Map(),
+    bindings: new Map(),
     types: new Map(),
   };
 

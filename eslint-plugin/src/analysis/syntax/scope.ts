@@ -28,7 +28,12 @@ export function lookup(file: SourceFile, name: string, from: Node): Binding | un
   return undefined;
 }
 
-export const bindingOf = (file: SourceFile, id: Identifier): Binding | undefined => lookup(file, id.name, id);
+export function bindingOf(file: SourceFile, id: Identifier): Binding | undefined {
+  const { bindings } = indexOf(file);
+  let binding = bindings.get(id);
+  if (binding === undefined) bindings.set(id, (binding = lookup(file, id.name, id) ?? null));
+  return binding ?? undefined;
+}
 
 /** Every mention of the variable but its declaration, in source order. */
 export function referencesTo(file: SourceFile, binding: Binding): Identifier[] {

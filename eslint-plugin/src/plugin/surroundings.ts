@@ -1,0 +1,27 @@
+import { createConfigFinder, type ConfigFinder } from "../project/config.ts";
+import { createProject, type ProjectFiles } from "../project/project.ts";
+import { rules } from "../rules/index.ts";
+
+// ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
+// so does the clock. Within a run, imports are resolved and summarised once.
+const RUN_MS = 1000;
+
+interface Surroundings {
+  readonly project: ProjectFiles;
+  readonly configIn: ConfigFinder;
+}
+
+let run: (Surroundings & { readonly startedAt: number; readonly linted: Set<string> }) | undefined;
+
+/** The files and the configuration around the file that ESLint is about to lint. */
+export function surroundingsOf(path: string): Surroundings {
+  if (!run || run.linted.has(path) || performance.now() - run.startedAt > RUN_MS) {
+    const project = run?.project ?? createProject({ sharesWork: true });
+    const configIn = createConfigFinder(rules.map(({ name }) => name));
+    project.refresh();
+    run = { project, configIn, startedAt: performance.now(), linted: new Set() };
+  }
+  run.linted.add(path);
+  run.project.readAgain();
+  return run;
+}
