@@ -58,6 +58,10 @@ describe(RULE, () => {
       `const all = redis.multi(); all.set("a", id); await all.exec();`,
       `import { createClient } from "redis"; const redis = createClient();`,
     ),
+    "not a notice to listeners": job(
+      `redis.publish("news", id);`,
+      `import { createClient } from "redis"; const redis = createClient();`,
+    ),
     "not a log line": job(`log(id);`, `const log = (id) => ${PUT};`),
     "not outside a handler": `${HELPER} export function onClick(id) { drop(id); }`,
   });

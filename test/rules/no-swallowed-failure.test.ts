@@ -50,6 +50,7 @@ describe(RULE, () => {
     itReports(RULE, {
       "not a failure as data": aiTool(caught("{ ok: false, error: String(error) }"), PG),
       "not a flagged result": mcpTool(caught(TEXT("`Error: ${error}`", ", isError: true")), PG),
+      "not a status beside the text": mcpTool(caught(TEXT("`Error: ${error}`", ', status: "error"')), PG),
       "not a flag that a helper sets": mcpTool(
         caught("fail(error)"),
         `${PG} const fail = (e) => (${TEXT("`Error: ${e}`", ", isError: true")});`,
@@ -106,6 +107,10 @@ describe(RULE, () => {
       "a status in another file, at the call": {
         "main.ts": job("await put(id); // <- status", `import { put } from "./api.ts";`),
         "api.ts": `export const put = async (id) => { await ${PUT}; };`,
+      },
+      "nothing at a registration, where the job's own file reports it": {
+        "main.ts": `import { Worker } from "bullmq"; import { run } from "./job.ts"; new Worker("a", run);`,
+        "job.ts": `import type { Job } from "bullmq"; export async function run({ id }: Job) { await ${PUT}; }`,
       },
       "the statuses of many": job(`await Promise.all(ids.map((id) => ${PUT})); // <- status`),
       "an error that is bound and not used": job(

@@ -66,6 +66,11 @@ describe(RULE, () => {
     assert.deepEqual([findings(RULE, sample).length, findings(RULE, sample, "strict").length], [0, 1]);
   });
 
+  it("names the file, not the null that its variable starts with", () => {
+    const sample = `${FS} let file = null; file = "state.json"; fs.writeFileSync(file, JSON.stringify(a));`;
+    assert.equal(findings(RULE, sample)[0].data.file, "`state.json`");
+  });
+
   describe("its fix", () => {
     const { fix, programs } = fixer(import.meta.dirname, RULE);
 

@@ -7,15 +7,15 @@ export const NOT_STATE_FILE = anyOf(
   "\\w*config\\w* conf cfg \\w*settings prefs preferences options package manifest lock lockfile \\w+rc env mcp schemas? " +
     "openapi swagger credentials? tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
-    "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy identity hooks plugins? " +
+    "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
     "marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
-  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode",
+  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode locks?",
 );
 /** Programs that run once, by hand or in a build. */
 export const ONE_OFF_SOURCE =
-  /[\\/](scripts?|tooling|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)[\\/](.*[\\/])?[^\\/]*$|\.config\.\w+$|[\\/](test|generate|seed)-[^\\/]*$/;
+  /[\\/](scripts?|tooling|test-utils|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)[\\/](.*[\\/])?[^\\/]*$|\.config\.\w+$|[\\/](test|generate|seed)-[^\\/]*$/;
 
 /** Files that are there to be read by another process. */
 export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox spool shared");

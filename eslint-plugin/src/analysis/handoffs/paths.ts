@@ -39,7 +39,7 @@ export function pathOf(ref: Ref): FilePath {
 }
 
 function spell(ref: Ref, depth: number, names: string[], innerNames: string[]): string {
-  const origins = resolve(ref).filter(({ kind }) => kind !== "absent");
+  const origins = resolve(ref).filter(isPresent);
   names.push(...origins.flatMap(namesOnTheWay));
   const part = (piece: Ref): string => spell(piece, depth + 1, innerNames, innerNames);
   const spellings = (depth < MAX_DEPTH ? origins.slice(0, 3) : []).map((origin) => {
@@ -56,6 +56,9 @@ function spell(ref: Ref, depth: number, names: string[], innerNames: string[]): 
   // Of `process.env.STATE_FILE ?? "state.json"`, the default says what kind of file it is.
   return spellings.find((spelling) => spelling !== "*") ?? "*";
 }
+
+const isPresent = (origin: Origin): boolean =>
+  origin.kind !== "absent" && !(origin.kind === "expression" && sourceOf(origin.ref) === "null");
 
 const isMadeAnew = (ref: Ref): boolean =>
   ref.node.range[1] - ref.node.range[0] < 200 && NEW_EACH_TIME.test(sourceOf(ref));

@@ -184,6 +184,8 @@ function forgivingCatch(
   // A write inside the `try` is skipped along with the rest.
   if (writes.some((write) => contains(clause.parent, write.node))) return undefined;
   const isLoader = namesAround(file).some((name) => LOADS.test(name));
+  // Of many files, each for one record, a damaged one is taken for a record that is not there.
+  if (!file.path.isFixed && file.path.name.includes(".") && !/\w\./.test(file.path.name)) return undefined;
   if (writer)
     return isLoader || writes.some((write) => contains(fn ?? frame.file.ast, write.node)) ? clause : undefined;
   // With no write in sight, only a default that looks like real state misleads. A null says "not known".

@@ -1,4 +1,5 @@
-import { argumentsOf, calleeName, isCall, keyName, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
@@ -32,7 +33,14 @@ export function vagueAnswer(value: Ref): VagueAnswer | undefined {
   const answers = texts.map(vagueValue);
   const [first] = answers;
   const hasOtherBlocks = select(value, ["content", ELEMENT]).length !== texts.length;
-  if (isSet("isError") || isSet("structuredContent") || !first || answers.includes(undefined) || hasOtherBlocks)
+  if (
+    speaksForItself(object.node) ||
+    isSet("isError") ||
+    isSet("structuredContent") ||
+    !first ||
+    answers.includes(undefined) ||
+    hasOtherBlocks
+  )
     return undefined;
   return {
     ...first,
@@ -41,6 +49,10 @@ export function vagueAnswer(value: Ref): VagueAnswer | undefined {
     words: answers.map((one) => one?.words).join(" "),
   };
 }
+
+/** An answer of a home-made framework, which has its outcome or its data beside the text. */
+export const speaksForItself = (answer: Node): boolean =>
+  propertyNamed(answer, /^(status|ok|success|error|details|data)$/) !== undefined;
 
 const isLiteral = (origin: Origin, value: unknown): boolean =>
   origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.ref.node.value === value;

@@ -13,7 +13,7 @@ import { ELEMENT } from "../syntax/scope.ts";
 import { enter, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve, select, soleExpression } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
-import { vagueAnswer, type VagueAnswer } from "./answer.ts";
+import { speaksForItself, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { statedPurpose } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
@@ -156,7 +156,7 @@ function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
   const texts = select(exit, ["content", ELEMENT, "text"]);
   const object = soleExpression(exit)?.node;
   const isFlagged = resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent");
-  if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || propertyNamed(object, "details"))
+  if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || speaksForItself(object))
     return undefined;
   const words = texts.map(wordsOf);
   return words.includes(undefined)

@@ -10,7 +10,7 @@ import { linksOf, valuesIn } from "../operations/api.ts";
 import type { KnownOperation, Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { oncePerPlace } from "../ownership.ts";
+import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchesFor, isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
 import {
   argumentsOf,
@@ -24,7 +24,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
-import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
 import { TEXT, fateOf, type Use } from "./fate.ts";
@@ -74,6 +74,13 @@ const hasSeveralRecipients = (to: readonly Ref[], copies: readonly Ref[]): boole
     .some((one) => one.kind === "expression" && one.ref.node.type === "ArrayExpression");
 
 export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
+  const callsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ operation }) => operation.call);
+  return foundIn({ node: frame.file.ast, frame }).filter(
+    ({ operation }) => !showsInOtherFile(frame, operation.call, callsOfFile),
+  );
+}
+
+const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
   const found = answeringHandlersIn(frame).flatMap((handler) =>
     operationsIn(handler.fn).flatMap((operation): UnreadFailure[] => {
       // A refused precondition is the business of `no-ignored-conflict`.
@@ -91,7 +98,7 @@ export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
   // A request function that many tools share has one fault.
   const calls = new Set<Ref["node"]>();
   return oncePerPlace(found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size));
-}
+});
 
 const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
 
