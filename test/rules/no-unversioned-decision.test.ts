@@ -320,6 +320,10 @@ describe(RULE, () => {
     it("is doubtful for a column that is filled in from others, a cache, a count, and a prompt at a terminal", () => {
       for (const sample of [
         score(``, `{ risk: text }`),
+        score(`if (vendor.archived) return;`, `{ accessToken: text }`),
+        score(``, `{}`)
+          .replace("await generateText", "await requestApproval")
+          .replace(/await prisma.vendor.update.*/, "if (text) await prisma.vendor.delete({ where: { id } });"),
         score(`if (vendor.summary) return vendor.summary;`, `{ summary: text }`),
         score(`if (!vendor.name) return;`, `{ scored: { increment: text.length } }`),
         `${FILES} import { createInterface } from "node:readline/promises";

@@ -25,3 +25,8 @@ export const SETTLES_RACE =
   /^(try)?(claim|reserve|acquire)|^(rpc|eval(sha)?|\$transaction|run(In)?Transaction|withTransaction)$/i;
 /** A column that says who has taken a record. */
 export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;
+/** A column by which a program keeps itself going: a sign-in, or how far a job has got. */
+export const OWN_UPKEEP =
+  /(access|refresh)_?token|token_?expir|progress|^processed_?(events|rows|items|count|files)|^current_?(batch|step)|cursor|checkpoint/i;
+/** One person changes these, one command at a time. */
+export const SETTINGS_FILE = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json/i;

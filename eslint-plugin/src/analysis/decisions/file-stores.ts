@@ -1,3 +1,4 @@
+import { SETTINGS_FILE } from "../../catalog/decision-names.ts";
 import { entriesIn } from "../handlers/find.ts";
 import { isOnFile, isSynchronous } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
@@ -9,8 +10,6 @@ import { holdsJson } from "./read-modify-write.ts";
 import type { Decision } from "./stale-decisions.ts";
 
 const MIN_WRITERS = 3;
-/** One person changes these, one command at a time. */
-const SETTINGS = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json/i;
 
 /**
  * A module whose asynchronous functions each load, change and save one JSON file is a store. Any two calls of it can
@@ -27,7 +26,7 @@ export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Deci
       !isOnFile(operation) ||
       isSynchronous(operation) ||
       !holdsJson(operation) ||
-      SETTINGS.test(resourceOf(operation) ?? "")
+      SETTINGS_FILE.test(resourceOf(operation) ?? "")
     )
       continue;
     byFile.set(resourceOf(operation), [...(byFile.get(resourceOf(operation)) ?? []), decision]);

@@ -1,7 +1,8 @@
 import { FLAG_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
+import { OWN_UPKEEP, SETTINGS_FILE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf } from "../operations/parts.ts";
+import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { canReach, statementsOf } from "../syntax/control.ts";
 import { closest, contains, findAll, memberName, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
@@ -9,9 +10,11 @@ import { callersOf, sourceOf, type Ref } from "../values/frame.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import type { Input } from "./input.ts";
+import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
+import { isReadModifyWrite } from "./read-modify-write.ts";
 import { usesOf } from "./uses.ts";
-import { changesOf, sameName } from "./written.ts";
+import { changesOf, sameName, type Change } from "./written.ts";
 
 /** A version column in a select list, a table or a type. */
 const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
@@ -30,17 +33,28 @@ export function isHarmful(body: Ref<Body>, inputs: readonly Input[], act: Act, h
   );
 }
 
-function doesHarm(
-  body: Ref<Body>,
-  input: Input,
-  { site, operation: write }: Act,
-  handler: Handler | undefined,
-): boolean {
-  const { pause, relation } = input;
-  if (!pause) return isWithinSight(body, write, handler);
-  if (relation !== "same" || write.movesMoney) return true;
+function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | undefined): boolean {
+  const [{ pause, relation }, { site, operation: write }] = [input, act];
+  const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
+  if (write.movesMoney) return true;
   const changes = changesOf(write);
+  // A refreshed token is as good as the one that it overwrites, and a job's progress has one writer.
+  const names = [
+    ...changes.map(({ name }) => name),
+    ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
+  ];
+  if (names.some((name) => OWN_UPKEEP.test(name))) return false;
+  if (!pause) return isWithinSight(body, write, handler);
   const gates = gatesOn(body, input, site.call.node);
+  if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable) {
+    const isTested = ({ name }: Change): boolean =>
+      gates.some(({ uses }) => uses.some(({ field }) => sameName(field, name)));
+    const losesChange = relation === "same" && isReadModifyWrite(body, input, act, usesOf(body, input, sent, false));
+    return (losesChange || (relation === "same" && changes.some(isTested))) && isWithinSight(body, write, handler);
+  }
+  if (relation !== "same") return true;
+  // "Delete this one?" is about which record it is, and not about its state.
+  if (write.does === "delete" && pause.operation.does === "person" && !gates.some(testsState)) return false;
   if (pause.operation.does === "person") {
     // One person at a terminal races nobody, unless the record has a state of its own.
     const isAtTerminal =
@@ -55,7 +69,6 @@ function doesHarm(
     .filter(({ name, isRelative }) => !isRelative && !/^updated/i.test(name))
     .map(({ name }) => name);
   if (changes.length > 0 && replaced.length === 0) return false;
-  const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
   const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
   const scopeOfRead = closest(
     input.site.call.node,
@@ -86,7 +99,7 @@ function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler 
     ({ file }) => handler && file !== handler.fn.frame.file && file !== handler.declaration.frame.file,
   );
   if (away.length === 0 || write.known.sdk.isSharedByRuns || write.known.sdk.isEditedByPeople) return true;
-  if (isOnFile(write)) return away.length === 1;
+  if (isOnFile(write)) return away.length === 1 && !SETTINGS_FILE.test(resourceOf(write) ?? "");
   return changesOf(write).some(
     ({ value }) => value?.node.type === "BinaryExpression" && /^[-+]$/.test(value.node.operator),
   );
