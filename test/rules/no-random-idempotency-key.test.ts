@@ -345,6 +345,10 @@ describe("no-random-idempotency-key is also silent on", () =>
       'import { Queue } from "bullmq"; const add = (id) => new Queue("q").add("n", {}, { jobId: `${id}-${Date.now()}` });',
       "await add(id);",
     ),
+    "a caller of a helper that asks a queue for a run of its own": inTool(
+      'import { tasks } from "@trigger.dev/sdk"; const add = (id) => tasks.trigger("t", {}, { idempotencyKey: `${id}-${Date.now()}` });',
+      "await add(id);",
+    ),
     "a time that asks a queue for a run of its own": inFunction(
       `import { tasks } from "@trigger.dev/sdk";`,
       'await tasks.trigger("t", {}, { idempotencyKey: `${id}-${Date.now()}` });',

@@ -34,12 +34,12 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
 
   const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
   const key = operation?.known.spec.key;
+  const isQueued = key?.namesWork === true || (key?.wanted === "strict" && operation?.does === "send");
   // A helper that gives each piece of work a name of its own does no worse than one that gives none.
   const distance = slot.frame.depth - entry.body.frame.depth;
-  if (key?.namesWork && (distance > 1 || (distance === 1 && route.length > 1 && aroundSource.length === 0)))
-    return false;
+  if (isQueued && (distance > 1 || (distance === 1 && route.length > 1 && aroundSource.length === 0))) return false;
   // In a queue's key, a time is how people ask for a run of its own.
-  if (!isRepeated && use.is === "clock" && key?.wanted === "strict") return false;
+  if (!isRepeated && use.is === "clock" && isQueued) return false;
   if (isStored(use) && (!isRepeated || isFallback(use))) return false;
   return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !isReusedInLoop(use) && !retriesByRecursion(use));
 }
