@@ -2,7 +2,7 @@ import type { Sdk } from "../types.ts";
 
 export const aiSdk: Sdk = {
   name: "AI SDK",
-  packages: ["ai", "@ai-sdk/provider-utils"],
+  packages: ["ai", "@ai-sdk/*"],
   calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
   unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
   handlers: [
