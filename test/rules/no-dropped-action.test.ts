@@ -38,6 +38,10 @@ describe(RULE, () => {
   });
 
   itReports(RULE, {
+    "work that settles the promise around it": aiTool(
+      `return new Promise((resolve) => { (async () => { await drop(id); resolve({ id }); })(); });`,
+      HELPER,
+    ),
     "not promises that are gathered": job(`await Promise.all(ids.map((id) => drop(id)));`, HELPER),
     "not a promise that is kept": job(`const done = drop(id); await other(); await done;`, HELPER),
     "not a promise that the platform is given": job(`ctx.waitUntil(drop(id));`, HELPER),

@@ -85,6 +85,10 @@ describe(RULE, () => {
           `import { Inngest } from "inngest"; const inngest = new Inngest({ id: "a" });`,
         ),
       "not around a notice after the real work": job(`await saveOrder(id); ${logs()}`, PG),
+      "not around a sweep, which takes no input": job(logs(), `${PG} const id = 1;`).replace(
+        "{ data: { id } }:",
+        "_job:",
+      ),
       "not around one item of many": job(`for (const id of ids) { ${logs()} }`, PG),
       "not when it records the failure": job(`try { ${INSERT} } catch { await markFailed(id); }`, PG),
       "not when it throws again": job(`try { ${INSERT} } catch (error) { console.error(error); throw error; }`, PG),

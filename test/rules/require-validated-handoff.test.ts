@@ -54,8 +54,8 @@ describe(RULE, () => {
       load(`try {\n return State.parse(${PARSE});${mark}\n } catch (error) { ${handling} }`);
     itReports(RULE, {
       "a default for every error": forgiving("return {};", " // <- emptied"),
-      "a null before a save": forgiving("console.warn(error); return null;", " // <- emptied") + SAVE,
-      "not a null with no save in sight": forgiving("return null;"),
+      "a default before a save": forgiving("console.warn(error); return [];", " // <- emptied") + SAVE,
+      "not a null, which says that the state is not known": forgiving("return null;") + SAVE,
       "not a default for a missing file alone":
         forgiving(`if (error.code === "ENOENT") return {}; throw error;`) + SAVE,
       "not a file that is set aside": forgiving(`fs.renameSync("state.json", "broken"); return {};`) + SAVE,

@@ -36,7 +36,7 @@ export async function check(
   for (const { path, messages } of reports) if (messages.length > 0) unparsedImports.delete(realPath(path));
   for (const [path, { line, column, message }] of [...unparsedImports].sort(([a], [b]) => (a < b ? -1 : 1))) {
     console.error(
-      `${shownPath(path)}:${line}:${column}: Imports from this file were not followed.  ${printable(message)}`,
+      `${shownPath(path)}:${line}:${column}: Imports from this file were not followed. ${printable(message)}`,
     );
   }
   const tests = targets.filter(({ path, looseRoot }) => isTestFile(path, looseRoot)).length;

@@ -17,7 +17,7 @@ export function tools(paths: readonly string[], { format }: { readonly format: "
 
   function skip(path: string, { line, column, message }: Position & { message: string }): [] {
     progress.end();
-    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed.   ${printable(message)}`);
+    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed. ${printable(message)}`);
     status = EXIT_ERRORS_FOUND;
     return [];
   }

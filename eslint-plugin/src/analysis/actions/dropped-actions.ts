@@ -17,6 +17,7 @@ import {
   callOn,
   callTaking,
   calleeName,
+  closest,
   contains,
   declaredName,
   functionAround,
@@ -26,7 +27,7 @@ import {
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { referencesTo, variableHolding } from "../syntax/scope.ts";
+import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
 
@@ -108,6 +109,7 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
       const last = chain.at(-1) ?? node;
       const mutes = chain.some((link) => calleeName(link) === "catch" && argumentsOf(link).every(onlyLogs));
       const drop = { entry, effect, at: refTo(last, stop) };
+      if (settlesPromise(drop.at)) return undefined;
       if (isLetGo(drop.at)) {
         const isDeliberate = chain.length > 0 || withWrappers(last).parent?.type === "UnaryExpression";
         if (isDeliberate && !isWhatItIsFor(entry, effect, stop)) return undefined;
@@ -152,6 +154,17 @@ function isLetGo({ node, frame }: Ref): boolean {
   if (isAwaited(node)) return false;
   const holder = variableHolding(frame.file, node);
   return isDiscarded(node) || (holder?.kind === "const" && referencesTo(frame.file, holder).length === 0);
+}
+
+/** Whether the code calls the `resolve` of a `new Promise` around it, which then stands for its work. */
+function settlesPromise({ node, frame }: Ref): boolean {
+  const executor = closest(
+    node,
+    (outer) => isFunction(outer) && isCall(outer.parent) && calleeName(outer.parent) === "Promise",
+  );
+  const [resolve] = isFunction(executor) ? executor.params : [];
+  const binding = resolve?.type === "Identifier" ? bindingOf(frame.file, resolve) : undefined;
+  return !!binding && referencesTo(frame.file, binding).some((reference) => contains(node, reference));
 }
 
 /** The `Promise.all` or `allSettled` that the promise goes straight into. */

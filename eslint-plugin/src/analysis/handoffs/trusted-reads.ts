@@ -186,10 +186,13 @@ function forgivingCatch(
   const isLoader = namesAround(file).some((name) => LOADS.test(name));
   // Of many files, each for one record, a damaged one is taken for a record that is not there.
   if (!file.path.isFixed && file.path.name.includes(".") && !/\w\./.test(file.path.name)) return undefined;
-  if (writer)
-    return isLoader || writes.some((write) => contains(fn ?? frame.file.ast, write.node)) ? clause : undefined;
-  // With no write in sight, only a default that looks like real state misleads. A null says "not known".
   const defaults = fn ? returnedBy(frame.file, fn).filter((value) => startOf(value) > startOf(clause)) : [];
+  // A null says "not known", and its callers mostly build the file anew from the source.
+  if (defaults.length > 0 && defaults.every((value) => value.type === "Literal" && value.value === null))
+    return undefined;
+  const follows = ({ node }: Ref): boolean => contains(fn ?? frame.file.ast, node) && startOf(node) > startOf(clause);
+  if (writer) return isLoader || writes.some(follows) ? clause : undefined;
+  // With no write in sight, only a default that looks like real state misleads.
   const isEmptyState = (value: Node): boolean =>
     /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);
   const givesState = namesAround(file).some((name) => /^[_#]?(load|restore|read)/.test(name));

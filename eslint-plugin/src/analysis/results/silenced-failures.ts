@@ -4,7 +4,9 @@ import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { canReach, catchesFor } from "../syntax/control.ts";
+import { namesBoundBy } from "../syntax/file-index.ts";
 import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { vagueAnswer } from "./answer.ts";
 import { finalBranchAround } from "./earlier.ts";
@@ -62,6 +64,8 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
       answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
     return !exit && claimsSuccess && isPurposeOf(handler, effect) ? [found] : [];
   }
+  // A job that takes no input is a sweep, and its next run finds the same work.
+  if (handler.spec.kind === "job" && !step && !takesInput(handler)) return [];
   // With work left to do after the `catch`, the job may find another way.
   const fn = functionAround(clause);
   const statements = fn?.body.type === "BlockStatement" ? fn.body.body : [];
@@ -73,6 +77,12 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     { ...found, tellsInData: !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value) },
   ];
 }
+
+const takesInput = ({ fn: { node, frame } }: Handler): boolean =>
+  node.params.flatMap(namesBoundBy).some((id) => {
+    const binding = bindingOf(frame.file, id);
+    return !!binding && referencesTo(frame.file, binding).length > 0;
+  });
 
 function saysYes(node: Node): boolean {
   const flag = propertyNamed(unwrap(node), /^(ok|success)$/)?.value;
