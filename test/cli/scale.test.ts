@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { jobFor } from "../../eslint-plugin/src/cli/job.ts";
+import { findTargets } from "../../eslint-plugin/src/cli/targets.ts";
 import { folderWith } from "../project/folder.ts";
 import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, surefoot } from "./command.ts";
 
@@ -23,15 +26,37 @@ describe("a large project", () => {
     assert.ok(three.stdout === one.stdout);
   });
 
-  it("has threads that really check files", () => {
-    const folder = folderWith({ "a.js": RANDOM_KEY });
-    const job = { files: [{ path: join(folder, "a.js"), looseRoot: folder }], options: { preset: "strict" } };
-    const script = `new worker_threads.Worker(process.argv[1], { execArgv: [], workerData: { ...${JSON.stringify(job)}, taken: new Int32Array(1) } })
-      .on("message", ([batch]) => console.log(batch.reports[0].messages[0].ruleId))`;
-    const { stdout } = spawnSync(process.execPath, ["--eval", script, join(checkout, "dist/thread.js")], {
-      encoding: "utf8",
+  it("has one thread that scouts and others that check", async () => {
+    const quiet = "export const sum = (a, b) => a + b;";
+    const texts = [...Array(32).fill(RANDOM_KEY), quiet, "(", `import { tool } from "ai"; tool({ execute() {} });`];
+    const folder = folderWith(numbered(texts.length, (at) => [`${100 + at}.js`, texts[at]]));
+    const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" });
+    const run = (isScout) =>
+      once(new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: { job, isScout } }), "message");
+    assert.deepEqual(await run(true), [[]]);
+    assert.deepEqual([...job.demands.slice(31)], [0, 1, 3, 2], "not looked at, nothing, everything, handlers");
+    const [batches] = await run(false);
+    assert.equal(rulesIn(batches.flatMap(({ reports }) => reports)).length, 33);
+  });
+
+  it("passes over no file whose fault comes through its imports", () => {
+    const folder = folderWith({
+      "client.js": `import { Pool } from "pg"; export const pool = new Pool();`,
+      "notes.js": `import { pool } from "./client.js";
+        export const load = async (id) => (await pool.query("SELECT * FROM notes WHERE id = $1", [id])).rows[0];
+        export const keep = (id, body) => pool.query("UPDATE notes SET body = $2 WHERE id = $1", [id, body]);`,
+      "index.js": `export * from "./cycle.js"; export { load as open, keep } from "./notes.js";`,
+      "cycle.js": `export * from "./index.js";`,
+      "shorten.js": `import { generateText } from "ai"; import { keep, open } from /* all */ "./cycle.js";
+        export async function shorten(id) {
+          const note = await open(id);
+          const { text } = await generateText({ prompt: note.body });
+          await keep(id, text);
+        }`,
+      "work.js": `import { tool } from "ai"; import { keep } from "./index.js";
+        tool({ execute: async ({ id }) => {\nkeep(id, "");\nreturn { id }; } });`,
     });
-    assert.equal(stdout, "surefoot/no-random-idempotency-key\n");
+    assert.deepEqual(rulesIn(checkJson(folder)), ["surefoot/no-unversioned-decision", "surefoot/no-dropped-action"]);
   });
 
   it("follows thousands of re-exports, and ends on a cycle of them", () => {

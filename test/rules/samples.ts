@@ -3,9 +3,11 @@ import { dirname, join } from "node:path";
 import { parse } from "@typescript-eslint/parser";
 import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
 import { applyEdits, editsOf } from "../../eslint-plugin/src/check/edits.ts";
+import { isDemanded, QuietFiles } from "../../eslint-plugin/src/check/quiet-files.ts";
 import { createConfigFinder } from "../../eslint-plugin/src/project/config.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
+import { createResolver } from "../../eslint-plugin/src/project/resolve.ts";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
 import { folderWith } from "../project/folder.ts";
 
@@ -29,11 +31,20 @@ function open(sample) {
   return { path: join(folder, name), marked: files[name], text: files[name].replace(MARKER, "") };
 }
 
+const vocabularyOf = (path) => createConfigFinder([])(dirname(path)).vocabulary;
+
 function check(file, ruleName, preset) {
-  const { vocabulary } = createConfigFinder([])(dirname(file.path));
-  const facts = analyse(file, createProject().viewFrom(file, vocabulary));
+  const facts = analyse(file, createProject().viewFrom(file, vocabularyOf(file.path)));
   const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
-  return chosen.flatMap((rule) => rule.check(facts, preset)).sort((a, b) => a.place.start - b.place.start);
+  const demand = vocabularyOf(file.path)
+    ? "everything"
+    : new QuietFiles(createResolver()).demandOf(file.path, file.text, (look) => look(file.ast.body));
+  const found = chosen.flatMap((rule) => {
+    const own = rule.check(facts, preset);
+    assert.ok(own.length === 0 || isDemanded(rule, demand), `the command would not run ${rule.name} on:\n${file.text}`);
+    return own;
+  });
+  return found.sort((a, b) => a.place.start - b.place.start);
 }
 
 function parsed(path, text) {

@@ -8,6 +8,7 @@ import { inlineLevels, justificationsAt } from "./directives.ts";
 import { describeFailure } from "./failure.ts";
 import { fingerprintsOf } from "./fingerprint.ts";
 import { presetLevel } from "./presets.ts";
+import { isDemanded, type Demand } from "./quiet-files.ts";
 
 export interface CheckOptions {
   readonly rules: readonly Rule[];
@@ -15,6 +16,8 @@ export interface CheckOptions {
   readonly config: Config;
   /** See `isTestFile`. */
   readonly looseRoot: string;
+  /** Where it is known, it spares the rules that cannot report. */
+  readonly demand?: Demand;
 }
 
 export interface Problem {
@@ -50,9 +53,10 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
   if (!isTestFile(file.path, options.looseRoot)) {
     const inline = inlineLevels(file.comments);
     let facts: ReturnType<typeof analyse> | undefined;
+
     for (const rule of options.rules) {
       const level = inline.get(rule.name) ?? options.config.levels.get(rule.name) ?? presetLevel(rule, options.preset);
-      if (level === "off") continue;
+      if (level === "off" || !isDemanded(rule, options.demand ?? "everything")) continue;
       const ruleId = RULE_PREFIX + rule.name;
       try {
         facts ??= analyse(file, view);
@@ -82,6 +86,7 @@ export function identified(
   findings: readonly Finding[],
   { baseline }: Config,
 ): Pick<Problem, "finding" | "id" | "isInBaseline">[] {
+  if (findings.length === 0) return [];
   const ids = fingerprintsOf(
     rule.name,
     findings.map(({ place }) => place),

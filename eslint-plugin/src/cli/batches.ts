@@ -2,29 +2,14 @@ import { checkFile } from "../check/check-file.ts";
 import type { Config } from "../project/config.ts";
 import type { ParseError } from "../project/parse.ts";
 import { createProject } from "../project/project.ts";
+import { createResolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
-import type { Preset } from "../rules/rule.ts";
+import { BATCH_SIZE, type Job } from "./job.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
+import { createScout, realPathsOf } from "./scout.ts";
 
-/** Neighbouring files import the same helpers, so they are checked together. */
-export const BATCH_SIZE = 32;
 // In characters of source. One run never looks at a file again, so it can keep more than an editor does.
 const CACHE_SIZE = 2_500_000;
-
-export interface RunOptions {
-  readonly preset: Preset;
-  readonly baseline: boolean;
-  readonly reportUnusedDisableDirectives?: boolean;
-  readonly threads?: number;
-}
-
-/** A run's work, as plain data that every thread gets. */
-export interface Job {
-  readonly files: readonly { readonly path: string; readonly looseRoot: string }[];
-  readonly options: RunOptions;
-  /** How many batches have been taken. It lies in shared memory. */
-  readonly taken: Int32Array;
-}
 
 export interface Batch {
   readonly index: number;
@@ -39,19 +24,26 @@ export function takeBatches({ files, taken }: Job, check: (index: number) => Bat
   return batches;
 }
 
-export function batchChecker({ files, options }: Job, configOf: (at: number) => Config): (index: number) => Batch {
-  const project = createProject({ sharesWork: true, cacheSize: CACHE_SIZE });
+export function batchChecker(job: Job, configOf: (at: number) => Config): (index: number) => Batch {
+  const { files, options } = job;
+  const resolver = createResolver();
+  const project = createProject({ resolver, realPathOf: realPathsOf(job), sharesWork: true, cacheSize: CACHE_SIZE });
+  const demandOf = createScout(job, resolver);
   return (index) => {
     const first = index * BATCH_SIZE;
     const unparsedImports: [string, ParseError][] = [];
     const reports = files.slice(first, first + BATCH_SIZE).map(({ path, looseRoot }, at) => {
+      const config = configOf(first + at);
+      const demand = config.vocabulary ? "everything" : demandOf(first + at);
+      if (demand === "nothing") return { path, messages: [], suppressed: [] };
       const { file, error } = project.loadOnce(path);
       if (!file) return reportOfUnparsed(path, error);
       const result = checkFile(file, project, {
         rules,
         preset: options.preset,
-        config: configOf(first + at),
+        config,
         looseRoot,
+        demand,
       });
       for (const [imported, { error }] of result.imports) if (error) unparsedImports.push([imported, error]);
       return reportOf(file, result, options.reportUnusedDisableDirectives);

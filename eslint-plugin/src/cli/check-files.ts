@@ -3,13 +3,15 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { packageRoot } from "../package-info.ts";
 import type { ParseError } from "../project/parse.ts";
-import { BATCH_SIZE, batchChecker, takeBatches, type Batch, type Job, type RunOptions } from "./batches.ts";
+import { batchChecker, takeBatches, type Batch } from "./batches.ts";
+import { BATCH_SIZE, jobFor, type Job, type RunOptions } from "./job.ts";
 import { startProgress } from "./progress.ts";
 import type { FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";
 
-// A thread compiles the analysis and parses the shared imports anew, which fewer files do not repay.
-const FILES_PER_THREAD = 1000;
+const FILES_PER_THREAD = 1500;
+/** Starting a scout takes as long as checking about this many files. */
+const FILES_WORTH_SCOUTING = 600;
 const MAX_THREADS = 6;
 
 export interface Run {
@@ -20,10 +22,11 @@ export interface Run {
 }
 
 export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
-  const files = targets.map(({ path, looseRoot }) => ({ path, looseRoot }));
-  const job: Job = { files, options, taken: new Int32Array(new SharedArrayBuffer(4)) };
-  const worthwhile = Math.min(availableParallelism(), MAX_THREADS, Math.floor(files.length / FILES_PER_THREAD));
-  const helpers = Array.from({ length: Math.max(0, (options.threads ?? worthwhile) - 1) }, () => inThread(job));
+  const job = jobFor(targets, options);
+  const { files } = job;
+  const wanted = files.length < FILES_WORTH_SCOUTING ? 1 : 2 + Math.floor(files.length / FILES_PER_THREAD);
+  const threads = options.threads ?? Math.min(availableParallelism(), MAX_THREADS, wanted);
+  const helpers = Array.from({ length: threads - 1 }, (_, at) => inThread(job, at === 0));
 
   const check = batchChecker(job, (at) => (targets[at] as Target).config);
   const progress = startProgress("Checking", files.length);
@@ -38,9 +41,9 @@ export async function checkFiles(targets: readonly Target[], options: RunOptions
   };
 }
 
-function inThread(job: Job): Promise<Batch[]> {
+function inThread(job: Job, isScout: boolean): Promise<Batch[]> {
   return new Promise((resolve) => {
-    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: job });
+    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: { job, isScout } });
     thread
       .once("message", resolve)
       .on("error", () => resolve([]))

@@ -1,6 +1,5 @@
 import { realPath } from "../project/paths.ts";
 import { isTestFile } from "../project/test-files.ts";
-import type { RunOptions } from "./batches.ts";
 import { checkFiles } from "./check-files.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
 import { formatGithub } from "./formats/github.ts";
@@ -8,6 +7,7 @@ import { formatGitlab } from "./formats/gitlab.ts";
 import { formatJson } from "./formats/json.ts";
 import { formatPretty } from "./formats/pretty.ts";
 import { formatSarif } from "./formats/sarif.ts";
+import type { RunOptions } from "./job.ts";
 import { countLevel } from "./report.ts";
 import { findTargets } from "./targets.ts";
 import { count, printable, shownPath } from "./terminal.ts";

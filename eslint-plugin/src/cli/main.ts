@@ -65,7 +65,7 @@ program
   .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
   .option("--no-baseline", "also report the findings that the baseline holds")
   .option("--report-unused-disable-directives", "report comments that disable one of our rules for nothing")
-  .option("--threads <n>", "how many cores to use (default: more than one from 2,000 files on)", parseThreads)
+  .option("--threads <n>", "how many cores to use (default: as many as pay, up to six)", parseThreads)
   .action(async (paths, options) => void (process.exitCode = await check(paths, options)));
 
 program

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createConfigFinder, type Config } from "../project/config.ts";
 import { pathBelow, realPath } from "../project/paths.ts";
 import { walk } from "../project/walk.ts";
@@ -9,6 +9,7 @@ import { UsageError } from "./exit.ts";
 export interface Target {
   /** Absolute, but with links as the user sees them. */
   readonly path: string;
+  readonly realPath: string;
   readonly config: Config;
   readonly looseRoot: string;
 }
@@ -26,11 +27,16 @@ export function findTargets(args: readonly string[], { baseline }: { readonly ba
     try {
       const isFolder = statSync(arg).isDirectory();
       const looseRoot = isFolder && pathBelow(cwd, root) === undefined ? root : cwd;
-      for (const path of isFolder ? walk(root, { looseRoot, configIn }) : [root]) {
-        const real = realPath(path);
+      const [realRoot, links] = [realPath(root), new Set<string>()];
+      for (const path of isFolder ? walk(root, { looseRoot, configIn, links }) : [root]) {
+        const real = links.has(path)
+          ? realPath(path)
+          : realRoot === root
+            ? path
+            : join(realRoot, path.slice(root.length));
         // A file and a link to it are one file, which goes by its own name.
         if (path === real || !targets.has(real))
-          targets.set(real, { path, config: configIn(dirname(path)), looseRoot });
+          targets.set(real, { path, realPath: real, config: configIn(dirname(path)), looseRoot });
       }
     } catch (error) {
       const { code, path = arg } = error as NodeJS.ErrnoException;

@@ -1,13 +1,36 @@
 import { dirname } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
 import { createConfigFinder } from "../project/config.ts";
-import { rules } from "../rules/index.ts";
-import { batchChecker, takeBatches, type Job } from "./batches.ts";
+import { createResolver } from "../project/resolve.ts";
+import type { Batch } from "./batches.ts";
+import { BATCH_SIZE, firstUntaken, type Job } from "./job.ts";
+import { createScout } from "./scout.ts";
 
-const job = workerData as Job;
-const configIn = createConfigFinder(
-  rules.map(({ name }) => name),
-  job.options,
-);
-const check = batchChecker(job, (at) => configIn(dirname(job.files[at]?.path ?? "")));
-parentPort?.postMessage(takeBatches(job, check));
+// To check files, a thread has to compile the analysis and parse the shared imports anew. Fewer do not repay that.
+const FILES_WORTH_JOINING = 2500;
+
+const { job, isScout } = workerData as { job: Job; isScout: boolean };
+
+/** Runs ahead of the others, and tells them which files to pass over. That takes little code, so it always pays. */
+function scout(): void {
+  const demandOf = createScout(job, createResolver());
+  for (let at = 0; (at = Math.max(at, firstUntaken(job) + BATCH_SIZE)) < job.files.length; at++) demandOf(at);
+}
+
+async function join(): Promise<Batch[]> {
+  const [{ batchChecker, takeBatches }, { rules }] = await Promise.all([
+    import("./batches.ts"),
+    import("../rules/index.ts"),
+  ]);
+  const configIn = createConfigFinder(
+    rules.map(({ name }) => name),
+    job.options,
+  );
+  return takeBatches(
+    job,
+    batchChecker(job, (at) => configIn(dirname(job.files[at]?.path ?? ""))),
+  );
+}
+
+if (isScout) scout();
+parentPort?.postMessage(!isScout || job.files.length - firstUntaken(job) >= FILES_WORTH_JOINING ? await join() : []);

@@ -3,6 +3,7 @@ import type { Place } from "../analysis/source.ts";
 import { identified } from "../check/check-file.ts";
 import { describeFix, editsOf, joinEdits } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
+import { isDemanded } from "../check/quiet-files.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { positionAt } from "../project/lines.ts";
 import type { ProjectView } from "../project/project.ts";
@@ -24,7 +25,7 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
         const session = sessionOf(context);
         if (session.isSilent(rule.name)) return;
         try {
-          const findings = rule.check(session.facts(), session.preset);
+          const findings = isDemanded(rule, session.demand()) ? rule.check(session.facts(), session.preset) : [];
           for (const { finding, isInBaseline } of identified(rule, findings, session.config))
             if (!isInBaseline) context.report(toReport(finding));
         } catch (error) {

@@ -5,6 +5,7 @@ import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
+import type { Demand } from "../check/quiet-files.ts";
 import type { Config } from "../project/config.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
@@ -17,6 +18,7 @@ export interface Session {
   readonly config: Config;
   readonly preset: Preset;
   isSilent(ruleName: string): boolean;
+  demand(): Demand;
   facts(): Facts;
   /** A failure of the shared analysis reaches every rule, and should be reported once. */
   hasReportedFailure: boolean;
@@ -35,11 +37,12 @@ export function sessionOf(context: ESLintRule.RuleContext): Session {
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
   const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
-  const { project, configIn } = surroundingsOf(path);
+  const { project, configIn, quietFiles } = surroundingsOf(path);
   const config = configIn(dirname(path));
   const view = project.viewFrom(file, config.vocabulary);
   const isSkipped = isTestFile(path, cwd) || config.ignores(path);
   let facts: Facts | undefined;
+  let demand: Demand | undefined = config.vocabulary && "everything";
   return {
     file,
     view,
@@ -47,6 +50,7 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
     preset: (settings.surefoot as { preset?: unknown } | undefined)?.preset === "strict" ? "strict" : "recommended",
     isSilent: (name) =>
       isSkipped || (config.levels.get(name) === "off" && !inlineLevels(sourceCode.getAllComments()).has(name)),
+    demand: () => (demand ??= quietFiles.demandOf(path, file.text, (look) => look(file.ast.body))),
     facts: () => (facts ??= analyse(file, view)),
     hasReportedFailure: false,
   };

@@ -1,5 +1,7 @@
+import { QuietFiles } from "../check/quiet-files.ts";
 import { createConfigFinder, type ConfigFinder } from "../project/config.ts";
 import { createProject, type ProjectFiles } from "../project/project.ts";
+import { createResolver, type Resolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
@@ -9,17 +11,20 @@ const RUN_MS = 1000;
 interface Surroundings {
   readonly project: ProjectFiles;
   readonly configIn: ConfigFinder;
+  readonly quietFiles: QuietFiles;
 }
 
+let resolver: Resolver | undefined;
 let run: (Surroundings & { readonly startedAt: number; readonly linted: Set<string> }) | undefined;
 
 /** The files and the configuration around the file that ESLint is about to lint. */
 export function surroundingsOf(path: string): Surroundings {
   if (!run || run.linted.has(path) || performance.now() - run.startedAt > RUN_MS) {
-    const project = run?.project ?? createProject({ sharesWork: true });
+    resolver ??= createResolver();
+    const project = run?.project ?? createProject({ resolver, sharesWork: true });
     const configIn = createConfigFinder(rules.map(({ name }) => name));
     project.refresh();
-    run = { project, configIn, startedAt: performance.now(), linted: new Set() };
+    run = { project, configIn, quietFiles: new QuietFiles(resolver), startedAt: performance.now(), linted: new Set() };
   }
   run.linted.add(path);
   run.project.readAgain();

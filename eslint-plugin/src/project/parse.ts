@@ -58,7 +58,7 @@ function parseAs(path: string, text: string, sourceType: ParserOptions["sourceTy
   return { file: { path, text, ast: result.program as unknown as TSESTree.Program, comments: result.comments } };
 }
 
-function languageOf(path: string): ParserOptions["lang"] {
+export function languageOf(path: string): ParserOptions["lang"] {
   if (/\.d\.[cm]?ts$/i.test(path)) return "dts";
   if (/\.[cm]?ts$/i.test(path)) return "ts";
   return /\.tsx$/i.test(path) ? "tsx" : "jsx";

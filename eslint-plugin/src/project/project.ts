@@ -10,6 +10,8 @@ export interface ProjectOptions {
   /** Text that stands in for the file on disk, such as an editor's unsaved document. Asked by real path. */
   readonly unsavedText?: (path: string) => string | undefined;
   readonly resolver?: Resolver;
+  /** Where the caller already knows the real paths of the files that it checks. */
+  readonly realPathOf?: (path: string) => string;
   /** How much source text, in characters, stays parsed between checks. */
   readonly cacheSize?: number;
   /** Lets checks share their work until the next refresh. A view's `imports` then lacks files that others have read. */
@@ -45,7 +47,7 @@ interface CachedFile {
 const DEFAULT_CACHE_SIZE = 1_000_000;
 
 export function createProject(options: ProjectOptions = {}): ProjectFiles {
-  const { unsavedText, resolver = createResolver(), cacheSize = DEFAULT_CACHE_SIZE } = options;
+  const { unsavedText, resolver = createResolver(), cacheSize = DEFAULT_CACHE_SIZE, realPathOf = realPath } = options;
   const cache = new Map<string, CachedFile>(); // Least recently used first.
   let cachedSize = 0;
   let generation = 0;
@@ -64,6 +66,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
 
   function loadOnce(path: string): ParseResult {
     if (cache.has(path)) return load(path);
+
     const { text, refused } = read(path);
     return text === undefined ? refusal(refused) : parseSource(path, text);
   }
@@ -99,7 +102,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
         return eras.get(vocabulary);
       },
       importFile(importer, specifier) {
-        checkedRealPath ??= realPath(checked.path);
+        checkedRealPath ??= realPathOf(checked.path);
         const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
         if (path === undefined) return undefined;
         if (path === checkedRealPath) return checked;

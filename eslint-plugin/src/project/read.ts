@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readFileSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.`;
@@ -21,7 +21,10 @@ export function readText(path: string, maxBytes: number): ReadResult {
     const stats = fstatSync(descriptor);
     if (!stats.isFile()) return { refused: "This is not a regular file." };
     if (stats.size > maxBytes) return { refused: TOO_LARGE };
-    return decode(readFileSync(descriptor));
+    // One byte more than is expected shows whether that was all.
+    const bytes = Buffer.allocUnsafe(stats.size + 1);
+    const length = readSync(descriptor, bytes, 0, bytes.length, 0);
+    return decode(length === stats.size ? bytes.subarray(0, length) : readFileSync(descriptor));
   } catch (error) {
     return { refused: `The file cannot be read (${(error as NodeJS.ErrnoException).code}).` };
   } finally {

@@ -11,6 +11,8 @@ export interface WalkOptions {
   /** Stands in for the root of the project where nothing marks one: the working folder, or the folder itself. */
   readonly looseRoot: string;
   readonly configIn: ConfigFinder;
+  /** Takes the listed files that are links. */
+  readonly links?: Set<string>;
 }
 
 interface Gitignore {
@@ -25,7 +27,7 @@ const MINIFIED = /\.min\.[cm]?js$/i;
  * The files to check below an absolute folder. Links to files are listed; links to folders are not entered.
  * Throws when a folder cannot be listed.
  */
-export function walk(root: string, { looseRoot, configIn }: WalkOptions): string[] {
+export function walk(root: string, { looseRoot, configIn, links }: WalkOptions): string[] {
   const files: string[] = [];
   // A folder that was asked for is walked even if something above ignores it.
   const overruled = configIn(root).ignores(root, true) ? configIn(root).ignores : undefined;
@@ -45,6 +47,7 @@ export function walk(root: string, { looseRoot, configIn }: WalkOptions): string
         continue;
       if (isIgnored(gitignores, path, isFolder) || (config.ignores !== overruled && config.ignores(path, isFolder)))
         continue;
+      if (entry.isSymbolicLink()) links?.add(path);
       if (isFolder) visit(path, gitignores);
       else if (!isTestFile(path, looseRoot)) files.push(path);
     }

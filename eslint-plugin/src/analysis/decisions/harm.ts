@@ -3,8 +3,8 @@ import { OWN_UPKEEP, SETTINGS_FILE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
-import { canReach, statementsOf } from "../syntax/control.ts";
-import { closest, contains, findAll, memberName, type Body, type Node } from "../syntax/nodes.ts";
+import { canReach, leaves, statementsOf } from "../syntax/control.ts";
+import { closest, contains, findAll, isLoop, memberName, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { callersOf, sourceOf, type Ref } from "../values/frame.ts";
 import { textOf } from "./filters.ts";
@@ -44,13 +44,16 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
   ];
   if (names.some((name) => OWN_UPKEEP.test(name))) return false;
+  if (isOnFile(write) && isKeptInMemory(input, act)) return false;
   if (!pause) return isWithinSight(body, write, handler);
   const gates = gatesOn(body, input, site.call.node);
   if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable) {
     const isTested = ({ name }: Change): boolean =>
       gates.some(({ uses }) => uses.some(({ field }) => sameName(field, name)));
     const losesChange = relation === "same" && isReadModifyWrite(body, input, act, usesOf(body, input, sent, false));
-    return (losesChange || (relation === "same" && changes.some(isTested))) && isWithinSight(body, write, handler);
+    // A job that notes how its own request ended is the one writer of that status.
+    const movesState = relation === "same" && handler?.spec.kind !== "job" && changes.some(isTested);
+    return (losesChange || movesState) && isWithinSight(body, write, handler);
   }
   if (relation !== "same") return true;
   // "Delete this one?" is about which record it is, and not about its state.
@@ -103,6 +106,12 @@ function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler 
   return changesOf(write).some(
     ({ value }) => value?.node.type === "BinaryExpression" && /^[-+]$/.test(value.node.operator),
   );
+}
+
+/** State that is loaded once, before an endless loop that saves it, has that loop for its one owner. */
+function isKeptInMemory(input: Input, { site }: Act): boolean {
+  const isEndless = (node: Node): boolean => isLoop(node) && leaves(node) && !contains(node, input.site.call.node);
+  return closest(site.call.node, isEndless) !== undefined;
 }
 
 /** A status, a flag or an amount. A test of a record's name or kind only picks the records that the code is for. */

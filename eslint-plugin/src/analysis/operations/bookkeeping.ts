@@ -1,8 +1,8 @@
-import { BOOKKEEPING, KEEPS_BOOKS, TOKEN_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { BOOKKEEPING, KEEPS_BOOKS, wordsIn } from "../../catalog/conventions.ts";
 import { declaredName } from "../syntax/nodes.ts";
 import { callersOf } from "../values/frame.ts";
 import type { KnownOperation } from "./operation.ts";
-import { fieldsOf, resourceOf } from "./parts.ts";
+import { resourceOf } from "./parts.ts";
 
 /** Whether a write goes to a log, a cache or a scratch file, or only keeps a sign-in fresh. */
 export function isBookkeeping(operation: KnownOperation): boolean {
@@ -12,6 +12,5 @@ export function isBookkeeping(operation: KnownOperation): boolean {
   if (operation.known.request) return false;
   // An identity holds the paths of source files, which say nothing about the resource.
   const resource = resourceOf(operation)?.replace(/⟦.*?⟧/g, "") ?? "";
-  if (BOOKKEEPING.test(wordsIn(resource).join(" "))) return true;
-  return operation.does === "update" && fieldsOf(operation).some(({ name }) => TOKEN_FIELD.test(name));
+  return BOOKKEEPING.test(wordsIn(resource).join(" "));
 }

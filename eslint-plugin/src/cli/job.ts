@@ -1,0 +1,32 @@
+import type { Preset } from "../rules/rule.ts";
+import type { Target } from "./targets.ts";
+
+/** Neighbouring files import the same helpers, so they are checked together. */
+export const BATCH_SIZE = 32;
+
+export interface RunOptions {
+  readonly preset: Preset;
+  readonly baseline: boolean;
+  readonly reportUnusedDisableDirectives?: boolean;
+  readonly threads?: number;
+}
+
+/** A run's work, as plain data that every thread gets. The typed arrays lie in shared memory. */
+export interface Job {
+  readonly files: readonly Omit<Target, "config">[];
+  readonly options: RunOptions;
+  /** How many batches have been taken. */
+  readonly taken: Int32Array;
+  /** For each file: see `createScout`. */
+  readonly demands: Uint8Array;
+}
+
+export const jobFor = (targets: readonly Target[], options: RunOptions): Job => ({
+  files: targets.map(({ path, realPath, looseRoot }) => ({ path, realPath, looseRoot })),
+  options,
+  taken: new Int32Array(new SharedArrayBuffer(4)),
+  demands: new Uint8Array(new SharedArrayBuffer(targets.length)),
+});
+
+/** The index of the first file that no thread has taken. */
+export const firstUntaken = ({ taken }: Job): number => Atomics.load(taken, 0) * BATCH_SIZE;
