@@ -67,7 +67,7 @@ describe("the baseline", () => {
       (await eslint.lintFiles(["a.js", "b.js"])).map(({ errorCount }) => errorCount),
       [0, 1],
     );
-    surefoot(cwd, "fix", "--unsafe");
+    assert.match(surefoot(cwd, "fix", "--unsafe").stdout, /The baseline hides 1/);
     assert.equal(read(cwd, "a.js"), RANDOM_KEY);
     surefoot(cwd, "fix", "--unsafe", "--no-baseline");
     assert.equal(read(cwd, "a.js"), read(cwd, "b.js"));

@@ -116,6 +116,11 @@ describe("surefoot check", () => {
   });
 });
 
+describe("the built command", () => {
+  it("starts with the line that lets a shell run it", () =>
+    assert.match(read(checkout, "dist/cli.js"), /^#!\/usr\/bin\/env node\n/));
+});
+
 describe("wrong use", () => {
   const wrongArguments = [
     [["check", "missing.ts"], /No such file or folder: missing\.ts/],

@@ -317,6 +317,34 @@ describe(RULE, () => {
         assert.deepEqual(counts(sample), [1, 1], sample);
     });
 
+    it("is doubtful for a job's note of its own request, and for a file that one endless loop keeps", () => {
+      const delivers = `import { Worker } from "bullmq"; ${AI}
+        new Worker("hooks", async ({ data: { id } }) => {
+          const call = await prisma.call.findUnique({ where: { id } });
+          if (call.status !== "pending") return;
+          const response = await fetch(call.url + "/check", { method: "POST" });
+          await prisma.call.update({ where: { id }, data: { status: "delivered", code: response.status } });
+        });`;
+      const keeps = `${AI} ${FILES} export async function run() {
+        const state = await load();
+        while (true) { const { text } = await generateText({ prompt: state.notes }); await save({ ...state, text }); }
+      }`;
+      for (const sample of [delivers, keeps]) assert.deepEqual(counts(sample), [0, 1], sample);
+    });
+
+    it("is not there between two of TypeORM's tables", () => {
+      const between = (read, written) => `${AI} import { DataSource } from "typeorm"; const source = new DataSource({});
+        export async function note(id) {
+          const row = await source.getRepository(${read}).findOneBy({ id });
+          const { text } = await generateText({ prompt: row.body });
+          await source.getRepository(${written}).save({ ...row, text });
+        }`;
+      assert.deepEqual([between("Note", "Note"), between("Note", "Log")].map(counts), [
+        [1, 1],
+        [0, 0],
+      ]);
+    });
+
     it("is doubtful for a column that is filled in from others, a cache, a count, and a prompt at a terminal", () => {
       for (const sample of [
         score(``, `{ risk: text }`),

@@ -86,6 +86,14 @@ describe(RULE, () => {
   });
 
   describe("its fix", () => {
+    it("tests the fields of a type from another file", () => {
+      const main = `import type { Job } from "./types.js";\n${load(`return ${PARSE};`, ": Job[]")}`;
+      assert.match(
+        fixed({ "main.ts": main, "types.ts": "export interface Job { id: string }" }).text,
+        /typeof item\.id/,
+      );
+    });
+
     const { fix, programs } = fixer(import.meta.dirname, RULE);
 
     it("tests the written type, as far as it can be read", () => {

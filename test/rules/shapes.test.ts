@@ -1,4 +1,5 @@
-import { itReports } from "./samples.ts";
+import assert from "node:assert/strict";
+import { findings, itReports } from "./samples.ts";
 
 const ACTIVITY = (marker) => `
   import Stripe from "stripe";
@@ -29,6 +30,19 @@ describe("what counts as a handler", () => {
       new Inngest({ id: "shop" }).createFunction({ id: "pay" }, async ({ event, step: steps }) => {
         await steps.run("pay", () => new Stripe("key").refunds.create({ charge: event.data.id, amount: 5 })); // <- missing
       });`,
+  });
+});
+
+describe("a step whose id is computed", () => {
+  it("is not named after its result", () => {
+    const [{ data }] = findings(
+      "require-idempotency-key",
+      `import Stripe from "stripe"; import { Inngest } from "inngest";
+      new Inngest({ id: "a" }).createFunction({ id: "b" }, async ({ event, step }) => {
+        const outcome = await step.run(event.id + "pay", () => new Stripe("k").refunds.create({ amount: 5 }));
+      });`,
+    );
+    assert.doesNotMatch(JSON.stringify(data), /outcome/);
   });
 });
 

@@ -88,11 +88,13 @@ function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: 
   const reports = plans.map(({ remaining }) => remaining);
   const held = unsafe ? 0 : reports.flatMap(({ messages }) => messages).filter(({ fixes }) => fixes[0]?.unsafe).length;
   const left = formatCounts(reports);
+  const hidden = reports.flatMap(({ suppressed }) => suppressed).filter(({ isInBaseline }) => isInBaseline).length;
   return [
     changed > 0
       ? `${dryRun ? "Would apply" : "Applied"} ${applied} in ${count(changed, "file")}.`
       : `Checked ${count(plans.length, "file")} and changed none.`,
     ...(left ? [`Left: ${left}.`] : []),
+    ...(hidden > 0 ? [`The baseline hides ${hidden}. \`--no-baseline\` includes them.`] : []),
     ...(refused > 0 ? [`${count(refused, "file")} could not be fixed.`] : []),
     ...(held > 0
       ? [

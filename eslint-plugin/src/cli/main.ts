@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
@@ -15,18 +16,18 @@ const PATHS = ["[paths...]", "files and folders (default: the current folder)"] 
 
 const HELP = `
 Examples:
-  surefoot check                    report the faults below the current folder
-  surefoot check src --format sarif write a report for code scanning
-  surefoot fix --unsafe --dry-run   show every repair as a diff
-  surefoot baseline                 start on an old codebase: from now on, only new findings fail
-  surefoot check --help             list a command's options
+  surefoot check                   report the faults below the current folder
+  surefoot check --format sarif    write a report for code scanning
+  surefoot fix --unsafe --dry-run  show every repair as a diff
+  surefoot baseline                from now on, let only new findings fail
+  surefoot check --help            list a command's options
 
 Files:
-  surefoot.config.json              levels, ignores, and the names of your own tools, effects, reads and guards
-  surefoot.baseline.jsonl           the accepted findings
+  surefoot.config.json             levels, ignores, your own tools and effects
+  surefoot.baseline.jsonl          the accepted findings
 
 Environment:
-  NO_COLOR, FORCE_COLOR             turn colour off or on
+  NO_COLOR, FORCE_COLOR            turn colour off or on
 
 Exit status: 0 clean, 1 errors found, 2 wrong use or bad configuration.
 The manual is in ${join(packageRoot, "docs")}.`;

@@ -1,3 +1,4 @@
+// A further thread of `surefoot check`.
 import { dirname } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
 import { createConfigFinder } from "../project/config.ts";

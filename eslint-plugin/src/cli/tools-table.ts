@@ -3,7 +3,7 @@ import type { Verdict } from "../analysis/inventory/verdict.ts";
 import type { ListedTool } from "../check/list-tools.ts";
 import { describeEffects, shortened, UNNAMED_TOOL } from "../check/tool-words.ts";
 import type { Position } from "../project/lines.ts";
-import { colors, count, printable, shownPath } from "./terminal.ts";
+import { colors, count, paragraph, printable, shownPath } from "./terminal.ts";
 
 export interface FilePosition extends Position {
   readonly filePath: string;
@@ -25,7 +25,16 @@ export function formatTools(tools: readonly Row[], files: number): string {
   const rows = [HEADINGS.map(colors.bold), ...tools.map(cellsOf)];
   const widths = HEADINGS.map((_, at) => rows.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? "")), 0));
   const padded = (cell: string, at: number): string => cell + " ".repeat((widths[at] ?? 0) - stringWidth(cell));
-  return [...rows.map((row) => row.map(padded).join("  ").trimEnd()), "", formatTotals(tools)].join("\n");
+  const lines = rows.map((row) => row.map(padded).join("  ").trimEnd());
+  const fits = lines.every((line) => stringWidth(line) <= (process.stdout.columns || Infinity));
+  return [...(fits ? lines : rows.slice(1).map(stacked)), "", formatTotals(tools)].join("\n");
+}
+
+/** A row on lines of its own, for a terminal that is narrower than the table. */
+function stacked([name, place, keyed, versioned, structured, effects = ""]: readonly string[]): string {
+  const verdicts = `  keyed: ${keyed}, versioned: ${versioned}, structured: ${structured}`;
+  const judged = [keyed, versioned, structured].some((verdict) => verdict !== SHOWN["n/a"]);
+  return [`${colors.bold(name)}  ${place}`, paragraph(effects, "  "), ...(judged ? [verdicts] : [])].join("\n");
 }
 
 function cellsOf(tool: Row): string[] {

@@ -143,7 +143,11 @@ function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefine
     framework: sdk.name,
     fn,
     declaration: refTo(calleeOf(api.call.node), api.call),
-    name: isDispatcher ? undefined : (spelled ?? declaredName(api.call.node) ?? factoryName(api.call)),
+    // The variable beside a step holds its result.
+    name:
+      isDispatcher || (spec.kind === "step" && nameValue && !spelled)
+        ? undefined
+        : (spelled ?? declaredName(api.call.node) ?? factoryName(api.call)),
     definitions,
     inputSchema: valuesIn(api, spec.inputSchema).find((ref) => isData(ref) && !isAnnotations(ref)),
   };

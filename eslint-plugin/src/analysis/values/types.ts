@@ -90,7 +90,8 @@ export function declaredType(at: Ref, name: string): Ref | undefined {
   const { world, file } = at.frame;
   const local = indexOf(file).types.get(name);
   if (local) return { node: local, frame: fileFrame(world, file) };
-  const specifier = lookup(file, name, at.node)?.declaration;
+  // The nodes of a type have no parents, and an import is always at the top.
+  const specifier = lookup(file, name, file.ast)?.declaration;
   if (specifier?.type !== "ImportSpecifier" || specifier.parent.type !== "ImportDeclaration") return undefined;
   const source = importedFile(at.frame, specifier.parent.source.value);
   const node = source && indexOf(source).types.get(keyName({ key: specifier.imported, computed: false }) ?? "");

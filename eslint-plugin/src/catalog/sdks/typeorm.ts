@@ -1,6 +1,6 @@
 import type { Sdk } from "../types.ts";
 
-const rows = { resource: ["^"] };
+const rows = { resource: ["getRepository:0", "^"], filter: [] };
 const method = (names: string): RegExp => new RegExp(String.raw`Repository\.(${names})$`);
 
 export const typeorm: Sdk = {
