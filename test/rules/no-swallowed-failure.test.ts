@@ -15,6 +15,10 @@ describe(RULE, () => {
   describe("a tool's answer", () => {
     itReports(RULE, {
       "a catch that returns a sentence": aiTool(caught("`Error: ${error}`", " // <- caught"), PG),
+      "not a success that speaks of a failed thing": aiTool(
+        `if (id) { ${INSERT} return "Failed run deleted successfully"; }`,
+        PG,
+      ),
       "a sentence in another language": aiTool(caught("`保存できませんでした ${error}`", " // <- caught"), PG),
       "a catch that claims success": aiTool(caught("{ ok: true }", " // <- denied"), PG),
       "an MCP result with no flag": mcpTool(caught(TEXT("String(error)"), " // <- caught"), PG),

@@ -28,6 +28,8 @@ describe(RULE, () => {
   describe("parsed and trusted", () => {
     itReports(RULE, {
       "a cast": load(`return ${PARSE} as State; // <- trusted`),
+      "not what npm says about a package named after an agent": `import { execSync } from "node:child_process";
+ export const version = () => JSON.parse(execSync("npm list my-agent --json", { encoding: "utf8" })).dependencies.x.version;`,
       "a member of a member": load(`const state = ${PARSE}; // <- trusted\n state.jobs.push(1);`),
       "each line of a file": load(
         `return fs.readFileSync("queue.jsonl", "utf8").split("\\n").map((line) => JSON.parse(line)); // <- trusted`,
@@ -56,6 +58,9 @@ describe(RULE, () => {
       "a default for every error": forgiving("return {};", " // <- emptied"),
       "a default before a save": forgiving("console.warn(error); return [];", " // <- emptied") + SAVE,
       "not a null, which says that the state is not known": forgiving("return null;") + SAVE,
+      "not a backup that is taken before a save": `${FS} export function save(value) {
+ try { const old = State.parse(${PARSE}); backUp(old); } catch {}
+ fs.writeFileSync("state.json", JSON.stringify(value)); }`,
       "not a default for a missing file alone":
         forgiving(`if (error.code === "ENOENT") return {}; throw error;`) + SAVE,
       "not a file that is set aside": forgiving(`fs.renameSync("state.json", "broken"); return {};`) + SAVE,

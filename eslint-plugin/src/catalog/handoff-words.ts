@@ -8,7 +8,7 @@ export const NOT_STATE_FILE = anyOf(
     "openapi swagger credentials? tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
     "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
-    "marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
+    "heartbeats? markers? warned marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
   "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode locks?",
@@ -37,6 +37,9 @@ export const NOT_STATE_CODE = anyOf(
 
 /** A child process that is another agent or a part of the same system, not a tool with a settled format. */
 export const AGENT_PROCESS = anyOf("\\w*agents? claude codex gemini llm workers? container sandbox planner executor");
+
+/** The start of a command whose format is settled, whatever its arguments name. */
+export const SETTLED_TOOL = /^\W*(npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)\b/;
 
 /** Functions that look at a value before it is used. */
 export const CHECKS_VALUE =

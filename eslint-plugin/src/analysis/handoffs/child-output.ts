@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { AGENT_PROCESS } from "../../catalog/handoff-words.ts";
+import { AGENT_PROCESS, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
 import { TEXT, fateOf, type Use } from "../results/fate.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -101,7 +101,9 @@ export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
   const command = argumentsOf(child.node)
     .slice(0, 2)
     .map((node) => sourceOf(refTo(node, child)));
-  return AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "));
+  return (
+    !SETTLED_TOOL.test(command[0] ?? "") && AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "))
+  );
 }
 
 /** Text that is decoded one chunk at a time, which spoils a character whose bytes arrive in two. */

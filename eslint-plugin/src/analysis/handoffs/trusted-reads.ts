@@ -191,7 +191,9 @@ function forgivingCatch(
   if (defaults.length > 0 && defaults.every((value) => value.type === "Literal" && value.value === null))
     return undefined;
   const follows = ({ node }: Ref): boolean => contains(fn ?? frame.file.ast, node) && startOf(node) > startOf(clause);
-  if (writer) return isLoader || writes.some(follows) ? clause : undefined;
+  // Code that only takes one field or a backup from the file does not go on with it as its state.
+  const isState = closest(node, (outer) => /^(AssignmentExpression|ReturnStatement)$/.test(outer.type), clause.parent);
+  if (writer) return isLoader || (isState && writes.some(follows)) ? clause : undefined;
   // With no write in sight, only a default that looks like real state misleads.
   const isEmptyState = (value: Node): boolean =>
     /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);

@@ -61,7 +61,8 @@ export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {
 export function functionsCalledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
   const functions = calleesOf(call).flatMap((origin) => functionOf(origin) ?? []);
   const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
-  return distinct.length > MAX_ALTERNATIVES ? [] : distinct;
+  const hasMore = calleesOf(call).some((origin) => origin.kind === "opaque" && origin.name === "");
+  return distinct.length > (hasMore ? 1 : MAX_ALTERNATIVES) ? [] : distinct;
 }
 
 /** The function that a value is, also when a library wraps it, as in `traceable(async () => …)`. */

@@ -51,6 +51,7 @@ const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
 );
 
 const MAX_HANDINGS_ON = 2;
+const ENDS_IN_SUCCESS = /^(?!.*(\b(not|to|no)\b|n't|:)).*ed successfully\W*$/is;
 
 function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
   const sites = effectSitesIn(handler, fn);
@@ -72,7 +73,9 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
     if (!answer || STATES_DOUBT.test(answer.words) || STATES_PART.test(answer.words)) return [];
     const words = answer.sentences[0] ? sketch(piecesOf(answer.sentences[0])) : "";
-    const admits = STATES_FAILURE.test(words) || STATES_FAILURE.test(answer.words);
+    // "Failed run deleted successfully" is about a failure, and is none.
+    const admits =
+      (STATES_FAILURE.test(words) || STATES_FAILURE.test(answer.words)) && (!!clause || !ENDS_IN_SUCCESS.test(words));
     const isReported = clause
       ? admits || endsInFailure(exit, clause, answer, effect)
       : admits || answersFailure(exit, fn.node, answer);
