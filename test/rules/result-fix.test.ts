@@ -177,7 +177,7 @@ describe("the fix of require-structured-result", () => {
         return { content: [{ type: "text", text: "Done" }, { type: "text", text: \`ID: \${id}\` }] };
       });`,
       `return toMcp(httpResult(response, { delta: { status: { to: status } }, message: "Done" }));`,
-      `structuredContent: succeeded({ delta: { status: { to: status }, id: { to: id } } })`,
+      `text: JSON.stringify(succeeded({ delta: { status: { to: status }, id: { to: id } } }))`,
     );
     assert.doesNotMatch(text, /say/);
   });

@@ -1,5 +1,12 @@
-import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
-import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { forEachChild } from "../../analysis/syntax/children.ts";
+import {
+  conditionsOn,
+  isAwaited,
+  isDiscarded,
+  isReturned,
+  leaves,
+  statementsOf,
+} from "../../analysis/syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -8,6 +15,7 @@ import {
   contains,
   endOf,
   functionAround,
+  isCall,
   isFunction,
   memberOn,
   namesVariable,
@@ -40,17 +48,9 @@ export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]
   const [first] = nodes;
   const fn = first && functionAround(first);
   if (!first || !fn) return [];
-  const { calls, assignments } = indexOf(file);
-  const isEarlier = (node: Node): boolean => contains(fn, node) && endOf(node) <= startOf(first);
-  const tested = [
-    ...conditionsOn(first, fn)
-      .flatMap(({ test }) => accessesIn(test))
-      .filter(canNarrow),
-    ...calls
-      .filter((call) => isEarlier(call) && /assert|invariant/i.test(calleeName(call) ?? ""))
-      .flatMap((call) => argumentsOf(call).flatMap(accessesIn)),
-    ...assignments.filter(isEarlier).map(({ left }) => left),
-  ].flatMap((node) => accessPath(node)?.names.join(".") ?? []);
+  const tested = (style.isTypeScript ? narrowedBefore(first, fn) : []).flatMap(
+    (node) => accessPath(node)?.names.join(".") ?? [],
+  );
   // A test of `a.b.kind` also narrows `a.b`.
   const narrowed = tested.flatMap((path) => [path, path.replace(/\.[^.]*$/, "")]).filter((path) => path.includes("."));
 
@@ -58,10 +58,47 @@ export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]
     const { root, names = [] } = accessPath(access) ?? {};
     const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
     if (binding && nodes.some((node) => contains(node, binding.id))) return false;
-    const isTested = style.isTypeScript && tested.some((path) => path.split(".")[0] === names[0]);
+    const isTested = tested.some((path) => path.split(".")[0] === names[0]);
     if (binding && (contains(fn, binding.id) || isTested) && isReassigned(file, binding)) return true;
-    return style.isTypeScript && narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
+    return narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
   });
+}
+
+/** What the tests, assertions and assignments on the way to `place` tell TypeScript about. */
+function narrowedBefore(place: Node, fn: Node): Node[] {
+  const found = conditionsOn(place, fn)
+    .flatMap(({ test }) => accessesIn(test))
+    .filter(canNarrow);
+  for (const earlier of codeBefore(place, fn)) {
+    walk(earlier, (node) => {
+      if (node.type === "AssignmentExpression") found.push(node.left);
+      if (isCall(node) && /assert|invariant/i.test(calleeName(node) ?? ""))
+        found.push(...argumentsOf(node).flatMap(accessesIn));
+      return !isFunction(node) && !(node.type === "BlockStatement" && endsInExit(node));
+    });
+  }
+  return found;
+}
+
+const endsInExit = (block: Node): boolean => /^(Return|Throw)Statement$/.test(statementsOf(block)?.at(-1)?.type ?? "");
+
+/** The code of `fn` that can run before `place`. Other branches are left out: one function may hold thousands of tools. */
+function codeBefore(place: Node, fn: Node): Node[] {
+  const found: Node[] = [];
+  for (let child = place; child !== fn && child.parent; child = child.parent) {
+    const { parent } = child;
+    if (parent.type === "SwitchStatement" && child.type === "SwitchCase") {
+      const earlier = parent.cases.slice(0, parent.cases.indexOf(child));
+      found.push(...earlier.slice(earlier.findLastIndex((branch) => leaves(branch, true)) + 1));
+    } else if (parent.type === "IfStatement") {
+      if (child !== parent.test) found.push(parent.test);
+    } else {
+      forEachChild(parent, (sibling) => {
+        if (endOf(sibling) <= startOf(place)) found.push(sibling);
+      });
+    }
+  }
+  return found;
 }
 
 function canNarrow(access: Node): boolean {

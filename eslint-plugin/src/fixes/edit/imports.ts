@@ -63,7 +63,8 @@ export function addImports(
     .join(", ");
   if (last) return { start: endOf(last), end: endOf(last), text: `, ${list}` };
 
-  const source = stringLiteral(module, style);
+  const neighbour = indexOf(file).imports.at(-1)?.source.raw;
+  const source = stringLiteral(module, neighbour ? { ...style, quote: neighbour.startsWith("'") ? "'" : '"' } : style);
   const line =
     (isRequire ? `const { ${list} } = require(${source})` : `import { ${list} } from ${source}`) + style.semicolon;
   const { at, isFirst } = placeForImport(file);

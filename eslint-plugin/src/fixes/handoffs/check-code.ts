@@ -37,8 +37,8 @@ export function checkCode(
 ): string[] {
   const { newline, indent, semicolon } = rewrite.style;
   const condition =
-    tests.length > 2
-      ? tests.map((test) => `${newline}${indent}${indent}${test}`).join(" &&")
+    tests.length > 2 || tests.some((test) => test.includes(newline))
+      ? tests.map((test) => (newline + test).replaceAll(newline, newline + indent + indent)).join(" &&")
       : ` ${tests.join(" && ")}`;
   const shape = type && /^[\w[\]]+$/.test(type) ? `the shape of ${type}` : "the expected shape";
   return [

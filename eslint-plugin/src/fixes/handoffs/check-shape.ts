@@ -1,15 +1,17 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { TrustedRead } from "../../analysis/handoffs/trusted-reads.ts";
-import { isReturned } from "../../analysis/syntax/control.ts";
+import { catchesFor, isReturned } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
   calleeName,
+  closest,
   contains,
   endOf,
   findAll,
   functionAround,
   isCall,
+  isLoop,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
@@ -27,6 +29,7 @@ import { ShapeTests } from "./shape-tests.ts";
 export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead): Fix[] {
   return attempt(parse.frame, (rewrite) => {
     if (forgiving) stopForgiving(rewrite, forgiving, source.node);
+    else need(!skipsInSilence(parse.node));
     if (!isChecked) addShapeCheck(rewrite, parse);
     return {
       title: [
@@ -39,6 +42,14 @@ export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead)
       unsafe: "Data that was let through before, such as a damaged file or one from an older version, is now refused.",
     };
   });
+}
+
+/** Whether a loop passes over each record that throws. A check would make records of an older form vanish unseen. */
+function skipsInSilence(parse: Node): boolean {
+  const fn = functionAround(parse);
+  const [clause] = fn ? catchesFor(parse, fn) : [];
+  const tells = (node: Node): node is Node => isCall(node) || node.type === "ThrowStatement";
+  return !!clause && !!closest(clause, isLoop, fn) && findAll(clause.body, tells).length === 0;
 }
 
 const MAX_CALLS_IN_LOADER = 10;

@@ -92,7 +92,12 @@ export class ShapeTests {
     const item = items.includes("item") ? `item${depth}` : "item";
     const tests = ofItem(item);
     const type = this.rewrite.style.isTypeScript ? ": unknown" : "";
-    return [isCollection, ...(tests.length > 0 ? [`${items}.every((${item}${type}) => ${tests.join(" && ")})`] : [])];
+    if (tests.length === 0) return [isCollection];
+    const { newline, indent } = this.rewrite.style;
+    const [head, flat] = [`${items}.every((${item}${type}) =>`, tests.join(" && ")];
+    if (head.length + flat.length <= MAX_LINE_OF_TESTS) return [isCollection, `${head} ${flat})`];
+    const lines = tests.map((test) => (newline + test).replaceAll(newline, newline + indent));
+    return [isCollection, `${head}${lines.join(" &&")})`];
   }
 
   private isObject(value: string): string {
@@ -106,6 +111,7 @@ export class ShapeTests {
 }
 
 const MAX_DEPTH = 8;
+const MAX_LINE_OF_TESTS = 100;
 
 /** One choice that cannot be tested could be anything. */
 const anyOf = (choices: readonly string[][]): string[] =>

@@ -6,7 +6,7 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { ancestorsOf, contains, isFunction, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -115,11 +115,22 @@ function importedScope(
   return `${info}${scope}`;
 }
 
+/** For each label, the calls that lead to such an operation, counted from one. */
+const numbersIn = remembered((body: Ref<Body>) => {
+  const byLabel = new Map<string, Map<Node, number>>();
+  for (const { call, operations } of sitesIn(body)) {
+    for (const label of new Set(operations.map((operation) => operation.label))) {
+      const numbers = byLabel.get(label) ?? new Map<Node, number>();
+      byLabel.set(label, numbers.set(call.node, numbers.size + 1));
+    }
+  }
+  return byLabel;
+});
+
 /** Names the effect, and numbers it where its function has several of that name. */
 function actionOf(place: Ref, body: Ref<Body>, entry: Entry, operation: KnownOperation): string {
   const call = routeTo(operation.call).find(({ frame }) => frame === body.frame);
-  const alike = sitesIn(body).filter(({ operations }) => operations.some(({ label }) => label === operation.label));
-  const number = alike.findIndex((site) => site.call.node === call?.node) + 1;
+  const number = (call && numbersIn(body).get(operation.label)?.get(call.node)) ?? 1;
   // A shared request function is named for itself, and not for one caller's route.
   const label = body.frame.call && operation.known.request ? "request" : operation.label;
   return `${ownerName(place, entry.handler)}: ${label}${number > 1 ? ` #${number}` : ""}`;

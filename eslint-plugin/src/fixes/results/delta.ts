@@ -4,11 +4,12 @@ import { isOnFile, type KnownOperation } from "../../analysis/operations/operati
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
-import { accessPath, keyName, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import { accessPath, findAll, keyName, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import { ELEMENT } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { piecesOf } from "../../analysis/values/text.ts";
-import { LARGE_FIELD, SECRET_FIELD } from "../../catalog/conventions.ts";
+import { FREE_TEXT_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../catalog/conventions.ts";
 import { KEY_FIELD } from "../../catalog/http.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName, propertyCode } from "../edit/style.ts";
@@ -28,7 +29,9 @@ export function deltaEntries(rewrite: Rewrite, result: VagueResult, place: Node)
   const { changes, answer, fn } = result;
   const entryFor = (value: Ref, name = accessPath(value.node)?.names.at(-1)): Entry[] => {
     const code = codeAt(rewrite, value, fn, place);
-    return code !== undefined && name !== undefined && isFit({ name, code }) ? [{ name, code }] : [];
+    return code !== undefined && name !== undefined && isFit({ name, code }) && !isDocument(value)
+      ? [{ name, code }]
+      : [];
   };
   const namedIn = (text: Ref): Entry[] => mentionsIn(text).flatMap((hole) => entryFor(hole));
   const writtenBy = (change: KnownOperation): Entry[] => [
@@ -74,6 +77,21 @@ const isFit = ({ name, code }: Entry): boolean =>
     (word) => [SECRET_FIELD, LARGE_FIELD, KEY_FIELD].every((kind) => !kind.test(word)),
   );
 
+/** Whether the code builds a list of records, or a record with a secret or a body in it, such as a batch of edits. */
+function isDocument(value: Ref): boolean {
+  const objectsAt = (path: string[]): Node[] =>
+    resolve(value, path).flatMap((origin) =>
+      origin.kind === "expression" && origin.path.length === 0 && origin.ref.node.type === "ObjectExpression"
+        ? origin.ref.node
+        : [],
+    );
+  const hasUnfitField = (object: Node): boolean =>
+    findAll(object, (node) => node.type === "Property").some(
+      (entry) => !isFit({ name: keyName(entry) ?? "", code: "" }),
+    );
+  return objectsAt([ELEMENT]).length > 0 || objectsAt([]).some(hasUnfitField);
+}
+
 /** Whether the payload is a single value, like a Redis string, and not a record or a file. */
 function isOneValue(change: KnownOperation, value: Ref): boolean {
   const { spec, request, statement, sdk } = change.known;
@@ -97,9 +115,10 @@ function mentionsIn(text: Ref): Ref[] {
   return holes.flatMap((hole) => {
     if (typeof hole === "string") return [];
     const node = unwrap(hole.node);
-    return node.type === "MemberExpression" && accessPath(node)?.names.at(-1) === "length"
-      ? refTo(node.object, hole)
-      : hole;
+    const [name, owner = ""] = accessPath(node)?.names.toReversed() ?? [];
+    if (node.type !== "MemberExpression" || name !== "length") return hole;
+    // A sentence gives the length of a text because the text is too long to repeat.
+    return FREE_TEXT_FIELD.test(owner) ? [] : refTo(node.object, hole);
   });
 }
 

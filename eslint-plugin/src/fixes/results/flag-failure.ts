@@ -16,6 +16,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
@@ -26,6 +27,8 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
     const { handler, fn, exit, answer, clause } = failure;
     need(!clause || !swallowsInterrupt(rewrite, clause));
     need(!isPromise(exit));
+    // A warning comes with an action that was carried out.
+    need(clause || !/\bwarning\b/i.test(answer.words) || STATES_FAILURE.test(answer.words));
     if (answer.isMcp && !failure.claimsSuccess) {
       setErrorFlag(rewrite, fn.node, exit.node);
       return { title: "Mark the result as an error" };

@@ -14,9 +14,9 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { ELEMENT, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
+import { resolve, select, soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 
 /** The form that the tool's framework and its written types accept. */
@@ -48,8 +48,7 @@ export function shapeOf(
   };
   const value = unwrap(exit.node);
   if (answer.isMcp) {
-    const isPlain =
-      value.type === "ObjectExpression" ? value.properties.every(isContentEntry) : onlyWraps(refTo(value, exit));
+    const isPlain = (value.type === "ObjectExpression" || onlyWraps(refTo(value, exit))) && holdsOnlyText(exit);
     if (handler.spec.result !== "text" && isPlain) return whole(`${rewrite.imported("toMcp", value)}(`, ")");
   } else if (value.type === "ObjectExpression") {
     need(!fn.node.returnType);
@@ -71,8 +70,20 @@ export const mayHaveFixedForm = ({ definitions }: Handler): boolean =>
     ),
   );
 
-const isContentEntry = (entry: Node): boolean =>
-  entry.type === "Property" && /^(content|isError)$/.test(keyName(entry) ?? "");
+/** `toMcp` makes a new answer, which would lack the old one's `_meta` or `annotations`. */
+function holdsOnlyText(answer: Ref): boolean {
+  const hasOnly = (object: Ref, names: RegExp): boolean => {
+    const node = soleExpression(object)?.node;
+    return (
+      node?.type === "ObjectExpression" &&
+      node.properties.every((entry) => entry.type === "Property" && names.test(keyName(entry) ?? ""))
+    );
+  };
+  return (
+    hasOnly(answer, /^(content|isError)$/) &&
+    select(answer, ["content", ELEMENT]).every((block) => hasOnly(block, /^(type|text)$/))
+  );
+}
 
 /** Whether a call is of a helper like `asText(sentence)`, which does nothing but build the answer. */
 export function onlyWraps(call: Ref): boolean {

@@ -1,7 +1,8 @@
 import { isAssumed } from "../../analysis/results/changes.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { catchesFor, endOfBlock, statementsOf } from "../../analysis/syntax/control.ts";
-import { calleeOf, contains, endOf, isCall, startOf, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import { calleeOf, contains, endOf, isCall, propertyNamed, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -60,7 +61,7 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
   return { title: TITLE };
 }
 
-/** An answer of several text blocks stays as it is, and gains the data beside them. */
+/** An answer of several text blocks gains one more. Given `structuredContent`, some clients would hide the others. */
 function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
   const object = unwrap(result.exit.node);
   need(
@@ -72,8 +73,25 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
   const delta = deltaEntries(rewrite, result, object);
   const { response, count } = outcomeAt(rewrite, result, object);
   need(!response && delta.length > 0);
-  const entries = [...(count ? [`changed: ${count}`] : []), `delta: { ${delta.join(", ")} }`];
-  rewrite.addEntry(object, `structuredContent: ${rewrite.imported("succeeded", object)}({ ${entries.join(", ")} })`);
+  const content = propertyNamed(object, "content")?.value;
+  need(content?.type === "ArrayExpression");
+  const last = content.elements.at(-1);
+  need(last);
+
+  const { style } = rewrite;
+  const indent = rewrite.indentOf(last);
+  const [second, third] = [indent + style.indent, indent + style.indent.repeat(2)];
+  const entries = [
+    ...(count ? [`changed: ${count}`] : []),
+    `delta: ${objectCode(delta, style, third, third.length + "delta: ".length)}`,
+  ];
+  const head = `text: JSON.stringify(${rewrite.imported("succeeded", object)}(`;
+  const type = propertyNamed(content.elements[0] ?? undefined, "type");
+  need(type);
+  const text = `${head}${objectCode(entries, style, second, second.length + head.length)}))`;
+  const block = objectCode([rewrite.source(type), text], style, indent, indent.length);
+  const isOnOwnLine = columnAt(rewrite.file.text, startOf(last)) === indent.length;
+  rewrite.insert(endOf(last), `,${isOnOwnLine ? style.newline + indent : " "}${block}`);
   return { title: TITLE };
 }
 
