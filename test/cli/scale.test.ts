@@ -27,7 +27,7 @@ describe("a large project", () => {
   });
 
   it("has one thread that scouts and others that check", async () => {
-    const quiet = "export const sum = (a, b) => a + b;";
+    const quiet = `import { refund } from "./100.js"; refund(async () => Date.now());`;
     const texts = [...Array(32).fill(RANDOM_KEY), quiet, "(", `import { tool } from "ai"; tool({ execute() {} });`];
     const folder = folderWith(numbered(texts.length, (at) => [`${100 + at}.js`, texts[at]]));
     const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" });

@@ -67,10 +67,7 @@ describe("a fix loses nothing and adds no bulk", () => {
         const said = \`Audited: \${path}\`;
         return result.error ? \`\${said} Warning: \${result.error}\` : said;
       } });`;
-    assert.deepEqual(
-      findings("no-swallowed-failure", sample).flatMap((finding) => finding.fixes()),
-      [],
-    );
+    assert.deepEqual(findings("no-swallowed-failure", sample), []);
   });
 
   it("adds no check whose refusal a loop would pass over in silence", () => {

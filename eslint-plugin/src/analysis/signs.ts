@@ -80,7 +80,7 @@ export function signsIn(path: string, text: string): Signs {
     for (const kind of kinds) seen.add(kind);
     namesEffect ||=
       (kinds.includes("client") && isFollowedBy(word, CODE, text)) ||
-      (kinds.includes("method") && isFollowedBy(word, CALL, text));
+      (kinds.includes("method") && isUsedAsMethod(word, text));
   }
   const specifiers = Array.from(text.matchAll(SPECIFIER), (match) => match[1] ?? "");
   const has = (kind: Kind, company: RegExp): boolean => seen.has(kind) && company.test(text);
@@ -108,12 +108,28 @@ export function signsIn(path: string, text: string): Signs {
 
 /** Unlike a word in a sentence or in a file's name. */
 const CODE = /^(?![\w$-]| (?!as |satisfies )[A-Za-z])/;
-const CALL = /^\s*[.(<?!]/;
 
 function isFollowedBy(word: string, next: RegExp, text: string): boolean {
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
     const end = at + word.length;
     if (!/[\w$]/.test(text.charAt(at - 1)) && next.test(text.slice(end, end + 80))) return true;
+  }
+  return false;
+}
+
+/** Called on something, or taken out of it by destructuring. */
+function isUsedAsMethod(word: string, text: string): boolean {
+  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+    const [before, after] = [
+      text.slice(Math.max(0, at - 80), at),
+      text.slice(at + word.length, at + word.length + 200),
+    ];
+    if (
+      /\.\s*$/.test(before)
+        ? /^\s*[.(<?!]/.test(after)
+        : /[{,]\s*$/.test(before) && /^\s*([,:][^{}]*)?\}\s*[=):]/.test(after)
+    )
+      return true;
   }
   return false;
 }

@@ -37,7 +37,8 @@ export function importsInUse(text: string, signs: Signs, statements: Iterable<No
 function namesCalledBy(statements: Iterable<Node>): string[] {
   return [...statements].flatMap((statement) => {
     const call = statement.type === "ExpressionStatement" ? statement.expression : undefined;
-    return call?.type === "CallExpression" && call.callee.type === "Identifier" ? call.callee.name : [];
+    // A lazy tree has other names for the kinds of identifier.
+    return call?.type === "CallExpression" && "name" in call.callee ? String(call.callee.name) : [];
   });
 }
 

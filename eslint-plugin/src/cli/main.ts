@@ -9,8 +9,9 @@ import { FORMATS, check } from "./check.ts";
 import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
 import { printable } from "./terminal.ts";
 
-// In a run of seconds, Node 20 spends more on inlining the analysis, again for each new kind of node, than it gains.
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--no-turbo-inlining");
+// In a run of seconds, Node 20 spends more on optimising the analysis, again for each new kind of node, than it gains.
+if (process.versions.node.startsWith("20."))
+  for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
 

@@ -24,14 +24,13 @@ export interface Session {
   hasReportedFailure: boolean;
 }
 
-// By tree, because oxlint reuses one context and one SourceCode for all files.
-const sessions = new WeakMap<object, Session>();
+let latest: Session | undefined;
 
+/** The rules of one file run together. It is told by its tree, because oxlint reuses one context for all files. */
 export function sessionOf(context: ESLintRule.RuleContext): Session {
-  const { ast } = context.sourceCode;
-  let session = sessions.get(ast);
-  if (!session) sessions.set(ast, (session = startSession(context)));
-  return session;
+  const ast: unknown = context.sourceCode.ast;
+  if (!latest || latest.file.ast !== ast) latest = startSession(context);
+  return latest;
 }
 
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {

@@ -1,4 +1,5 @@
 import { KEY_FIELD, KEY_HEADER, PRECONDITION_HEADER } from "../../catalog/http.ts";
+import { attached } from "../attached.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -54,12 +55,7 @@ export function addressOf(operation: KnownOperation): Ref[] {
 }
 
 /** Names the table, file, key or URL, so that equal names mean the same one. Undefined where it is not known. */
-export function resourceOf(operation: KnownOperation): string | undefined {
-  if (!resources.has(operation)) resources.set(operation, nameResource(operation));
-  return resources.get(operation);
-}
-
-const resources = new WeakMap<KnownOperation, string | undefined>();
+export const resourceOf = attached(nameResource);
 
 function nameResource({ known: { api, spec, statement, request } }: KnownOperation): string | undefined {
   if (spec.resourceName) return spec.resourceName;

@@ -1,5 +1,7 @@
 import { PAUSE_NAMES } from "../../catalog/conventions.ts";
+import { attached } from "../attached.ts";
 import { isCallback } from "../handlers/callbacks.ts";
+import type { SourceFile } from "../source.ts";
 import { conditionsOn, isAwaited } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -14,7 +16,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
+import { enter, fileFrame, refTo, remembered, type Ref, type World } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
 import { calleesOf, constantString } from "../values/resolve.ts";
 import { configuredOperation, operationOf, type Operation } from "./operation.ts";
@@ -134,14 +136,18 @@ export function isEveryday(call: CallNode): boolean {
   );
 }
 
-const summariesByEra = new WeakMap<object, WeakMap<FunctionNode, (CallNode[] | undefined)[]>>();
+type Summaries = Map<FunctionNode, (CallNode[] | undefined)[]>;
 
-function summaries({ node, frame: { world } }: Ref<FunctionNode>): (CallNode[] | undefined)[] {
-  const era = world.project.era ?? world;
-  let byFunction = summariesByEra.get(era);
-  if (!byFunction) summariesByEra.set(era, (byFunction = new WeakMap()));
-  let byDistance = byFunction.get(node);
-  if (!byDistance) byFunction.set(node, (byDistance = []));
+const summariesOfFile = attached<SourceFile, { era?: object; byFunction?: Summaries }>(() => ({}));
+
+/** Stands for a check without keeping its trees alive. */
+const tokenOf = attached<World, object>(() => ({}));
+
+function summaries({ node, frame: { world, file } }: Ref<FunctionNode>): (CallNode[] | undefined)[] {
+  const [kept, era] = [summariesOfFile(file), world.project.era ?? tokenOf(world)];
+  if (kept.era !== era || !kept.byFunction) [kept.era, kept.byFunction] = [era, new Map()];
+  let byDistance = kept.byFunction.get(node);
+  if (!byDistance) kept.byFunction.set(node, (byDistance = []));
   return byDistance;
 }
 

@@ -96,7 +96,7 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
 
 /** Whether this is what the tool says when a test has found a failure, and is no word of comfort. */
 function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueAnswer): boolean {
-  if (!followsFailure(node, fn) || kind !== "prose" || /already/i.test(words)) return false;
+  if (!followsFailure(node, fn) || kind !== "prose" || /already|\Wwarning:/i.test(words)) return false;
   const nearest = conditionsOn(node, fn).find(({ encloses }) => encloses);
   const isForAnyFailure =
     nearest?.test.type !== "BinaryExpression" &&

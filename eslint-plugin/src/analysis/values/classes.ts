@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { attached } from "../attached.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
   ancestorsOf,
@@ -28,11 +29,7 @@ interface Members {
   readonly byName: Map<string, Node[]>;
 }
 
-const tables = new WeakMap<ClassNode, Members>();
-
-function membersOf(cls: ClassNode): Members {
-  let members = tables.get(cls);
-  if (members) return members;
+const membersOf = attached((cls: ClassNode): Members => {
   const byName = new Map<string, Node[]>();
   const add = (name: string | undefined, isStatic: boolean, node: Node): void => {
     const key = `${isStatic ? "." : ""}${name}`;
@@ -64,9 +61,8 @@ function membersOf(cls: ClassNode): Members {
       return !isClass(node);
     });
   }
-  tables.set(cls, (members = { construct, byName }));
-  return members;
-}
+  return { construct, byName };
+});
 
 export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, trail: Trail): Origin[] {
   const [first] = path;

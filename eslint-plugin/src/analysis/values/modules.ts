@@ -1,4 +1,5 @@
 import { sdksOfPackage } from "../../catalog/index.ts";
+import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
 import { indexOf, namesBoundBy } from "../syntax/file-index.ts";
 import {
@@ -112,16 +113,12 @@ export function followModule(
   return fromPackages.length > 0 ? fromPackages : [{ kind: "opaque", name: "", path: wanted, trail }];
 }
 
-const tables = new WeakMap<SourceFile, Exports>();
-
-function exportsOf(file: SourceFile): Exports {
-  let table = tables.get(file);
-  if (table) return table;
-  tables.set(file, (table = { named: new Map(), stars: [], whole: [] }));
+const exportsOf = attached((file: SourceFile): Exports => {
+  const table: Exports = { named: new Map(), stars: [], whole: [] };
   addModuleExports(file, table);
   addCommonJsExports(file, table);
   return table;
-}
+});
 
 function add({ named }: Exports, name: string | undefined, entry: Export): void {
   if (name !== undefined) named.set(name, [...(named.get(name) ?? []), entry]);
