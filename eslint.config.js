@@ -9,6 +9,8 @@ export default defineConfig(
   tseslint.configs.strict,
   { languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: globals.mocha } },
+  // These are written as users write.
+  { files: ["test/cases/programs/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
   {
     files: ["{eslint-plugin,runtime,extension}/src/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },

@@ -139,7 +139,7 @@ describe("the ESLint plugin", () => {
     };
     const rules = Object.fromEntries(["a", "b"].map((name) => [name, toEslintRule({ name, messages: {}, check })]));
     const config = { plugins: { own: { rules } }, rules: { "own/a": "error", "own/b": "error" } };
-    const [{ messages }] = await eslintIn(folderWith({ "a.js": "" }), config).lintFiles(".");
+    const [{ messages }] = await eslintIn(folderWith({ "a.js": RANDOM_KEY }), config).lintFiles(".");
     assert.equal(messages.length, 1);
     assert.match(messages[0].message, /could not check this file.*oops/);
     assert.deepEqual([seen.length, new Set(seen).size], [2, 1]);

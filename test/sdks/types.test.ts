@@ -95,7 +95,10 @@ describe("fixed code, with the real SDK types", () => {
       ],
     };
     for (const [name, [code, ...parts]] of Object.entries(jobs))
-      it(name, () => assert.equal(fix(code, ...parts).applied[0].unsafe, undefined));
+      it(name, () => {
+        const { applied } = fix(code, ...parts);
+        assert.equal(applied.find(({ title }) => /key/i.test(title)).unsafe, undefined);
+      });
   });
 
   describe("key slots", () => {

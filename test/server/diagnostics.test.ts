@@ -7,7 +7,7 @@ import { folderWith, writeFiles } from "../project/folder.ts";
 import { codes, editorWith, none, SERVERS, some, stopServers } from "./client.ts";
 
 const KEY = "no-random-idempotency-key";
-const STABLE_KEYS = 'export const newKey = () => "fixed";\n';
+const STABLE_KEYS = 'export const newKey = () => globalThis.intent;\n';
 
 for (const [build, server] of Object.entries(SERVERS)) {
   describe(`the ${build}'s language server`, () => {
@@ -19,7 +19,7 @@ for (const [build, server] of Object.entries(SERVERS)) {
       assert.deepEqual([found.code, found.source, found.severity, others], [KEY, "surefoot", 1, []]);
       assert.match(readFileSync(fileURLToPath(found.codeDescription.href), "utf8"), new RegExp(KEY));
       assert.equal(editor.textAt("tool.ts", found.relatedInformation[0].location.range), "tool");
-      assert.deepEqual(await editor.type("tool.ts", "crypto.randomUUID()", "charge"), []);
+      assert.deepEqual(await editor.type("tool.ts", "crypto.randomUUID()", "charge + amount"), []);
     });
 
     it("gives the same findings as the command", async () => {

@@ -59,7 +59,7 @@ describe("checking the workspace", () => {
     await editor.open("tool.js");
     editor.close("tool.js");
     await editor.diagnostics("tool.js", some);
-    await editor.open("keys.js", 'export const newKey = () => "fixed";');
+    await editor.open("keys.js", 'export const newKey = () => globalThis.intent;');
     await editor.diagnostics("tool.js", none);
 
     rmSync(join(editor.folder, "old"), { recursive: true });
@@ -112,7 +112,8 @@ describe("settings and configuration in the editor", () => {
     await editor.diagnostics("tool.ts", none);
     editor.close("tool.ts");
     const copy = RANDOM_KEY.slice(RANDOM_KEY.indexOf("export")).replace("const refund", "const copy");
-    const found = await editor.open("tool.ts", `\n${RANDOM_KEY}${copy}`);
+    await editor.open("tool.ts", `\n${RANDOM_KEY}${copy}`);
+    const found = await editor.diagnostics("tool.ts", some);
     assert.deepEqual(
       found.map(({ range }) => range.start.line),
       [19],

@@ -72,7 +72,7 @@ export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirect
   }
 
   const messages = result.problems.map((problem) => toMessage(problem, offeredFixes(problem)));
-  const suppressed = result.suppressed.map((problem) => toMessage(problem, []));
+  const suppressed = result.suppressed.map((problem) => toMessage(problem, problem.isInBaseline ? [] : offeredFixes(problem)));
   if (withUnusedDirectives && !failure) {
     messages.push(...unusedDirectiveMessages(file, result));
     messages.sort((a, b) => a.line - b.line || a.column - b.column);

@@ -50,8 +50,8 @@ const take = ({ command }) => commands.executeCommand(command.command, ...comman
 describe("Surefoot", () => {
   it("reports unsaved text, in the right place after emoji and with CRLF", async () => {
     const text = RANDOM_KEY.replace("const made", "/* 😀 退款 */ const made").replaceAll("\n", "\r\n");
-    const document = await open("typed.ts", text.replace("crypto.randomUUID()", "charge /**/"));
-    await type(document, "charge /**/", "crypto.randomUUID()");
+    const document = await open("typed.ts", text.replace("crypto.randomUUID()", "charge + amount /**/"));
+    await type(document, "charge + amount /**/", "crypto.randomUUID()");
     const [{ range, code, relatedInformation }] = await findings(document.uri, 1);
     assert.match(document.getText(range), /^(idempotencyKey: )?crypto\.randomUUID\(\)$/);
     assert.equal(code.value, "no-random-idempotency-key");
@@ -63,7 +63,7 @@ describe("Surefoot", () => {
     const helper = await open("keys.js", KEY_FROM_HELPER["keys.js"]);
     const { uri } = await open("tool.js", KEY_FROM_HELPER["tool.js"]);
     await findings(uri, 1);
-    await type(helper, "crypto.randomUUID()", '"fixed"');
+    await type(helper, "crypto.randomUUID()", "globalThis.intent");
     await findings(uri, 0);
   });
 
