@@ -7,7 +7,7 @@ import { folderWith, writeFiles } from "../project/folder.ts";
 import { codes, editorWith, none, SERVERS, some, stopServers } from "./client.ts";
 
 const KEY = "no-random-idempotency-key";
-const STABLE_KEYS = 'export const newKey = () => globalThis.intent;\n';
+const STABLE_KEYS = "export const newKey = () => globalThis.intent;\n";
 
 for (const [build, server] of Object.entries(SERVERS)) {
   describe(`the ${build}'s language server`, () => {

@@ -59,7 +59,7 @@ describe("checking the workspace", () => {
     await editor.open("tool.js");
     editor.close("tool.js");
     await editor.diagnostics("tool.js", some);
-    await editor.open("keys.js", 'export const newKey = () => globalThis.intent;');
+    await editor.open("keys.js", "export const newKey = () => globalThis.intent;");
     await editor.diagnostics("tool.js", none);
 
     rmSync(join(editor.folder, "old"), { recursive: true });

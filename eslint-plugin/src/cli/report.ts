@@ -40,7 +40,7 @@ export interface FileReport {
   readonly path: string;
   readonly messages: readonly Message[];
   readonly suppressed: readonly Message[];
-  /** Kept only when there is something to show in it. */
+  /** Kept only when a message shows it or a fix spans it. */
   readonly text?: string;
 }
 
@@ -72,13 +72,16 @@ export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirect
   }
 
   const messages = result.problems.map((problem) => toMessage(problem, offeredFixes(problem)));
-  const suppressed = result.suppressed.map((problem) => toMessage(problem, problem.isInBaseline ? [] : offeredFixes(problem)));
+  const suppressed = result.suppressed.map((problem) =>
+    toMessage(problem, problem.isInBaseline ? [] : offeredFixes(problem)),
+  );
   if (withUnusedDirectives && !failure) {
     messages.push(...unusedDirectiveMessages(file, result));
     messages.sort((a, b) => a.line - b.line || a.column - b.column);
   }
   if (failure) messages.unshift(fatalMessage({ message: failure, line: 1, column: 1 }));
-  return { path: file.path, messages, suppressed, text: messages.length > 0 ? file.text : undefined };
+  const needsText = messages.length > 0 || suppressed.some(({ fixes }) => fixes.length > 0);
+  return { path: file.path, messages, suppressed, text: needsText ? file.text : undefined };
 }
 
 export function reportOfUnparsed(path: string, error: ParseError): FileReport {
