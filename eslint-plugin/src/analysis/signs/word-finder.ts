@@ -1,5 +1,6 @@
-const SLOTS = 2 ** 17;
+const SLOTS = 2 ** 15;
 const IS_WORD_CODE = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
+const [NEWLINE, SPACE, SLASH] = [10, 32, 47];
 
 /**
  * Gives a function that lists the words of a text which `classify` has something to say about. A word is known by two
@@ -20,17 +21,23 @@ export function wordFinder<T>(classify: (word: string) => T | undefined): (text:
   return (text) => {
     const found = new Set<T>();
     const { length } = text;
-    for (let at = 0; at < length; at++) {
+    let startsLine = true;
+    for (let at = 0; at < length;) {
+      let code = text.charCodeAt(at);
+      if (code >= 128 || IS_WORD_CODE[code] === 0) {
+        at = code === SLASH && startsLine ? endOfComment(text, at) : at + 1;
+        startsLine = code === NEWLINE || (startsLine && code <= SPACE);
+        continue;
+      }
       const start = at;
       let first = 5381;
       let second = 0;
-      for (; at < length; at++) {
-        const code = text.charCodeAt(at);
-        if (code >= 128 || IS_WORD_CODE[code] === 0) break;
+      do {
         first = Math.imul(first ^ code, 0x01000193);
         second = (Math.imul(second, 0x5bd1e995) + code) | 0;
-      }
-      if (at - start < 2) continue;
+        code = ++at < length ? text.charCodeAt(at) : 0;
+      } while (code < 128 && IS_WORD_CODE[code] === 1);
+      startsLine = false;
       const slot = 3 * ((first ^ (first >>> 15)) & (SLOTS - 1));
       if (table[slot] !== first || table[slot + 1] !== second) {
         table[slot] = first;
@@ -43,4 +50,13 @@ export function wordFinder<T>(classify: (word: string) => T | undefined): (text:
     }
     return found;
   };
+}
+
+/** A line comment, or as much of a block as is written the usual way, with a star on each line. */
+const COMMENT = /\/\/.*|\/\*(?:[^*\r\n]|\*(?!\/)|\r?\n[ \t]*(?=\*))*/y;
+
+/** For a slash that starts a line. Further along a line it may lie in a string, which only a parser can tell. */
+function endOfComment(text: string, at: number): number {
+  COMMENT.lastIndex = at;
+  return COMMENT.test(text) ? COMMENT.lastIndex : at + 1;
 }

@@ -1,5 +1,4 @@
-import type { Signs } from "./signs.ts";
-import type { Node } from "./syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
 
 const IMPORT = /\bimport\s([^"'`;]*?)\bfrom\s*["']([^"'\n]+)["']/g;
 const STATE_OR_RETRY = /\.json["'`]|retr[yi]|attempt|backoff/i;
@@ -9,9 +8,13 @@ const STARTS_STATEMENT = /([;}]|[^$]\{)\s*(await\s+)?$/;
  * For a file that shows no effect itself: the imports whose effects it could turn into a fault. A fault that shows in a
  * helper alone is the helper's, so a file that only calls one and looks away has none.
  */
-export function importsInUse(text: string, signs: Signs, statements: Iterable<Node>): readonly string[] {
-  const hasContext = signs.context || signs.handler;
-  if (hasContext && STATE_OR_RETRY.test(text)) return signs.specifiers;
+export function importsInUse(
+  text: string,
+  specifiers: readonly string[],
+  hasContext: boolean,
+  statements: Iterable<Node>,
+): readonly string[] {
+  if (hasContext && STATE_OR_RETRY.test(text)) return specifiers;
   // With no context, what is left is a decision, which waits and uses the result of a read.
   if (!hasContext && !text.includes("await")) return [];
 
@@ -24,7 +27,7 @@ export function importsInUse(text: string, signs: Signs, statements: Iterable<No
       (at) => code[at + name.length] !== "(" || !STARTS_STATEMENT.test(code.slice(Math.max(0, at - 40), at)),
     );
   };
-  const inUse = [...signs.specifiers];
+  const inUse = [...specifiers];
   for (const [, clause = "", specifier = ""] of text.matchAll(IMPORT)) {
     const names = (clause.match(/[^\s,{}*/]+/g) ?? []).filter((name) => name !== "as" && name !== "type");
     // One mention goes, as a module may be imported twice.
