@@ -12,6 +12,8 @@ export const noDroppedAction: Rule = {
     floating:
       "Nothing waits for {{effect}}, so {{handler}} can end before it has happened and never learns if it fails. Await it.",
     each: "Nothing waits for the callbacks of this loop, so {{handler}} can end before {{effect}} has happened and never learns if it fails. Use `for…of` with `await`.",
+    shelved:
+      "Nothing waits for the list that this promise is put in, so {{handler}} can end before {{effect}} has happened and never learns if it fails. Await `Promise.all` of the list.",
     settled:
       "Nothing reads what `allSettled` gives, so {{handler}} ends as a success even if every {{effect}} failed. Look at the results, or use `Promise.all`.",
     muted:
@@ -33,6 +35,6 @@ function findingFor(drop: DroppedAction): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
-    fixes: () => awaitAction(drop),
+    fixes: () => (drop.kind === "shelved" ? [] : awaitAction(drop)),
   };
 }

@@ -1,5 +1,5 @@
 import { incompleteKeysIn, type IncompleteKey } from "../analysis/keys/incomplete-keys.ts";
-import { placeOf, type Ref } from "../analysis/values/frame.ts";
+import { placeOf, sourceOf } from "../analysis/values/frame.ts";
 import { completeKey } from "../fixes/keys/complete-key.ts";
 import { chain, link, quote, quoteCode } from "./chain.ts";
 import { linksToEffect } from "./effect-chain.ts";
@@ -20,21 +20,23 @@ export const noIncompleteIdempotencyKey: Rule = {
   check: (facts) => facts.answer(incompleteKeysIn).map(findingFor),
 };
 
-const listed = (values: readonly Ref[], word: string): string =>
-  [...new Set(values.map(quoteCode))].slice(0, 3).join(` ${word} `);
+const listed = (values: readonly string[], word: string): string => [...new Set(values)].slice(0, 3).join(` ${word} `);
 
 function findingFor(fault: IncompleteKey): Finding {
-  const { at, operation, parts, missing, sharedWith } = fault;
+  const { at, operation, parts, missing, missingMembers, sharedWith } = fault;
   const place = placeOf(at);
   return {
     messageId: sharedWith ? "shared" : parts.length > 0 ? "coarse" : "constant",
     data: {
       effect: quote(operation.label),
       parts: listed(
-        parts.map(({ mention }) => mention),
+        parts.map(({ mention }) => quoteCode(mention)),
         "and",
       ),
-      missing: listed(missing, "or"),
+      missing: listed(
+        missing.map((mention, index) => quote(missingMembers[index] ?? sourceOf(mention))),
+        "or",
+      ),
     },
     place,
     related: chain(place, [

@@ -17,6 +17,7 @@ export const noRandomIdempotencyKey: Rule = {
     clock: `The idempotency key of {{effect}} holds the time ({{source}}), so a retry gets a new key and acts twice. ${CURE}`,
     attempt: `The idempotency key of {{effect}} changes with each attempt ({{source}}), so a retry acts twice. ${CURE}`,
     callId: `{{source}} is new each time the model repeats the call, so {{effect}} gets a new idempotency key and acts twice. ${CURE}`,
+    default: `When the model leaves {{source}} out, its schema makes one up, so a repeated call gives {{effect}} a new idempotency key and acts twice. ${CURE}`,
     model: `The model is asked to make up {{source}}, so when it repeats the call, {{effect}} gets a new idempotency key and acts twice. ${CURE}`,
   },
   check: (facts) => facts.answer(randomKeysIn).map(findingFor),
@@ -32,7 +33,8 @@ function findingFor(key: RandomKey): Finding {
     data: { source: quoteCode(use.source), effect },
     place,
     related: chain(place, linksOf(use)),
-    fixes: () => deriveKey(key),
+    // The schema is what has to change, and it may serve other tools.
+    fixes: () => (use.is === "default" ? [] : deriveKey(key)),
   };
 }
 

@@ -27,7 +27,7 @@ function findingFor(effect: UnkeyedEffect): Finding[] {
       data: { retry: capitalised(describeRetry(retry)), effect: quote(operation.label), failure },
       place,
       related: chain(place, [linkToRetry(retry), ...linksToEffect(effect, "acts again on each try.")]),
-      fixes: () => narrowRetry(effect),
+      fixes: () => (retry.isInClient ? [] : narrowRetry(effect)),
     },
   ];
 }

@@ -13,7 +13,7 @@ import { ancestorsOf, calleeName, findAll, functionAround, isCall, isFunction, s
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
-import { deadlineOn, type Deadline } from "./deadlines.ts";
+import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";
 
 /** A write that goes on after its caller has stopped waiting and has called it failed. */
 export interface AbandonedWrite {
@@ -92,15 +92,7 @@ function abandonment(checked: Frame, entry: Entry, effect: KnownOperation): Aban
 /** A tool that times its request out by a signal, and then tells the model that nothing has happened. */
 function abortion(checked: Frame, entry: Entry, effect: KnownOperation): AbandonedWrite | undefined {
   if (entry.handler?.spec.kind !== "tool" || effect.does !== "create" || !effect.known.request) return undefined;
-  const timer = valuesIn(effect.known.api, ["*.signal"]).find((signal) =>
-    resolve(signal).some(
-      (origin) =>
-        origin.kind === "global" &&
-        (origin.name === "AbortSignal"
-          ? origin.path[0] === "timeout"
-          : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(signal.frame.file.text)),
-    ),
-  );
+  const timer = valuesIn(effect.known.api, ["*.signal"]).find(isTimedSignal);
   const stops = stopsTo(effect, entry.body);
   const [site] = stops;
   const [clause] = timer && site ? catchesFor(site.node, entry.body.node) : [];

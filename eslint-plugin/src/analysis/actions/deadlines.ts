@@ -17,10 +17,11 @@ import {
   isFunction,
   memberOn,
   receiverOf,
+  stringOf,
   unwrap,
   withWrappers,
 } from "../syntax/nodes.ts";
-import type { CallNode, Node } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { isCallStep } from "../values/origin.ts";
@@ -125,18 +126,35 @@ function timerOfExecutor(promise: Ref<CallNode>): Timer | undefined {
   const [executor] = argumentsOf(promise.node);
   if (!isFunction(executor)) return undefined;
   const timer = findAll(executor, isCall).find((call) => calleeName(call) === "setTimeout");
-  const [action, delay] = timer ? argumentsOf(timer) : [];
+  if (!timer) return timerOfSignal(refTo(executor, promise));
+  const [action, delay] = argumentsOf(timer);
   const reject = executor.params[1];
   const mentions = (name: string): boolean =>
     !!action && findAll(action, (node): node is Node => node.type === "Identifier" && node.name === name).length > 0;
-  return (
-    timer && {
-      timer: refTo(timer, promise),
-      milliseconds: delay && refTo(delay, promise),
-      rejects: reject?.type === "Identifier" && mentions(reject.name),
-    }
-  );
+  return {
+    timer: refTo(timer, promise),
+    milliseconds: delay && refTo(delay, promise),
+    rejects: reject?.type === "Identifier" && mentions(reject.name),
+  };
 }
+
+/** `(_, reject) => signal.addEventListener("abort", reject)`, where a timer aborts that signal. */
+function timerOfSignal(executor: Ref<FunctionNode>): Timer | undefined {
+  const listening = findAll(executor.node, isCall).find((call) => stringOf(argumentsOf(call)[0]) === "abort");
+  const signal = listening && receiverOf(listening);
+  return signal && isTimedSignal(refTo(signal, executor))
+    ? { timer: refTo(listening, executor), milliseconds: undefined, rejects: executor.node.params.length > 1 }
+    : undefined;
+}
+
+export const isTimedSignal = (signal: Ref): boolean =>
+  resolve(signal).some(
+    (origin) =>
+      origin.kind === "global" &&
+      (origin.name === "AbortSignal"
+        ? origin.path[0] === "timeout"
+        : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(signal.frame.file.text)),
+  );
 
 /** The timer behind a rival in a race. */
 function timerIn(rival: Ref): Timer | undefined {

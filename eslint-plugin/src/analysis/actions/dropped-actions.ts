@@ -23,7 +23,9 @@ import {
   functionAround,
   isCall,
   isFunction,
+  memberName,
   memberOn,
+  receiverOf,
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
@@ -33,8 +35,8 @@ import { soleExpression } from "../values/resolve.ts";
 
 export interface DroppedAction {
   /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away.
-   * `settled`: the same, by `allSettled`. */
-  readonly kind: "floating" | "each" | "muted" | "settled";
+   * `settled`: the same, by `allSettled`. `shelved`: it is put in a list that nobody waits for. */
+  readonly kind: "floating" | "each" | "muted" | "settled" | "shelved";
   readonly entry: Entry;
   readonly effect: KnownOperation;
   /** The expression whose promise is dropped. */
@@ -46,20 +48,21 @@ export interface DroppedAction {
 /** Serverless entry points: the platform may freeze the process as soon as they return. */
 const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
 const DECLARES_ENTRY = /(function|const|exports\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\b|async scheduled\b/;
+/** The AI SDK keeps a response open until these have ended. */
+const ENDS_STREAM = /^on(Step)?Finish$/;
+const DECLARES_END = /\bon(Step)?Finish\b/;
 
 export function droppedActionsIn(frame: Frame): DroppedAction[] {
-  const handlers = answeringHandlersIn(frame);
-  const { calls } = indexOf(frame.file);
-  const loops = /\.(forEach|map)\(\s*async\b/.test(frame.file.text) ? calls.filter(isUnawaitedLoop) : [];
-  const hasRoute = DECLARES_ENTRY.test(frame.file.text);
-  const others = (loops.length > 0 || hasRoute ? entriesIn(frame) : []).filter(
-    ({ body: { node }, handler }) =>
-      !handler &&
-      isFunction(node) &&
-      node.async &&
-      (isRoute(node) || loops.some((loop) => functionAround(loop) === node)),
+  const { text } = frame.file;
+  const loops = /\.(forEach|map)\(\s*async\b/.test(text) ? indexOf(frame.file).calls.filter(isUnawaitedLoop) : [];
+  const withLoop = new Set(loops.map(functionAround));
+  const mayHaveOthers = loops.length > 0 || DECLARES_ENTRY.test(text) || DECLARES_END.test(text);
+  const others = (mayHaveOthers ? entriesIn(frame) : []).filter(
+    ({ body, handler }) =>
+      !handler && isFunction(body.node) && (endsRequest(body) || (body.node.async && withLoop.has(body.node))),
   );
-  const found = [...handlers.map((handler) => ({ body: handler.fn, handler })), ...others].flatMap((entry) =>
+  const handlers = answeringHandlersIn(frame).map((handler) => ({ body: handler.fn, handler }));
+  const found = [...handlers, ...others].flatMap((entry) =>
     effectSitesIn(entry.handler, entry.body)
       .flatMap(({ effects }) => effects)
       .flatMap((effect) => dropOf(entry, effect) ?? [])
@@ -67,13 +70,18 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
   );
   return oncePerPlace(
     found.filter(
-      (drop) =>
-        isInFile(frame, drop.at) && (drop.entry.handler ?? (drop.kind === "each" || isRoute(drop.entry.body.node))),
+      ({ at, entry, kind }) => isInFile(frame, at) && (entry.handler ?? (kind === "each" || endsRequest(entry.body))),
     ),
   );
 }
 
-const isRoute = (fn: Node): boolean => !functionAround(fn) && ANSWERS_REQUEST.test(declaredName(fn) ?? "");
+function endsRequest({ node }: Ref): boolean {
+  const name = declaredName(node) ?? "";
+  if (!ENDS_STREAM.test(name))
+    return isFunction(node) && node.async && !functionAround(node) && ANSWERS_REQUEST.test(name);
+  const taker = node.parent?.type === "Property" ? callTaking(node.parent.parent) : undefined;
+  return taker !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(taker) ?? "");
+}
 
 const isUnawaitedLoop = (call: CallNode): boolean =>
   calleeName(call) === "forEach" || (calleeName(call) === "map" && isDiscarded(call));
@@ -125,6 +133,7 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
           ? { entry, effect, at, kind: "settled", isDeliberate: true }
           : undefined;
       }
+      if (isShelved(drop.at)) return { ...drop, kind: "shelved", isDeliberate: false };
       const isKept = isAwaited(gatherer ?? last) || isReturned(gatherer ?? last);
       if (!isKept) return undefined;
 
@@ -154,6 +163,20 @@ function isLetGo({ node, frame }: Ref): boolean {
   if (isAwaited(node)) return false;
   const holder = variableHolding(frame.file, node);
   return isDiscarded(node) || (holder?.kind === "const" && referencesTo(frame.file, holder).length === 0);
+}
+
+/** `pending.push(write())`, where nothing ever takes the promises out of that local list. */
+function isShelved({ node, frame: { file } }: Ref): boolean {
+  const taker = isAwaited(node) ? undefined : callTaking(node);
+  const list = taker && calleeName(taker) === "push" ? receiverOf(taker) : undefined;
+  const binding = list?.type === "Identifier" ? bindingOf(file, list) : undefined;
+  const declaration = binding?.declaration;
+  const isOwnList = declaration?.type === "VariableDeclarator" && declaration.init?.type === "ArrayExpression";
+  if (!binding || !isOwnList || !functionAround(declaration)) return false;
+  return referencesTo(file, binding).every((reference) => {
+    const member = memberOn(reference);
+    return member !== undefined && /^(push|length)$/.test(memberName(member) ?? "");
+  });
 }
 
 /** Whether the code calls the `resolve` of a `new Promise` around it, which then stands for its work. */

@@ -159,9 +159,14 @@ function factoryName({ node }: Ref): string | undefined {
   return factory && isReturned(node) ? declaredName(factory) : undefined;
 }
 
-const bare = (sdk: Sdk, spec: HandlerSpec, fn: Ref<FunctionNode>, name: string | undefined): Handler => ({
+export const bareHandler = (
+  framework: string,
+  spec: HandlerSpec,
+  fn: Ref<FunctionNode>,
+  name: string | undefined,
+): Handler => ({
   spec,
-  framework: sdk.name,
+  framework,
   fn,
   declaration: refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn),
   name,
@@ -185,7 +190,7 @@ export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
     for (const sdk of sdksOf(base)) {
       const spec = sdk.handlers?.find(({ subclass }) => subclass?.of.test(dottedNames(namesOf(base))));
       const fn = spec && methodNamed(cls, new RegExp(`^${spec.subclass?.method}$`));
-      if (fn) return bare(sdk, spec, fn, nameOfClass(cls));
+      if (fn) return bareHandler(sdk.name, spec, fn, nameOfClass(cls));
     }
   }
   return undefined;
@@ -202,7 +207,13 @@ export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefin
     const sdks = imported ? resolve(refTo(imported.id, fn)).flatMap(sdksOf) : [];
     const found = candidates.find(({ sdk }) => sdks.includes(sdk));
     // The catalog's slots count on the typed parameter coming first.
-    if (found) return bare(found.sdk, index === 0 ? found.spec : { kind: found.spec.kind }, fn, declaredName(fn.node));
+    if (found)
+      return bareHandler(
+        found.sdk.name,
+        index === 0 ? found.spec : { kind: found.spec.kind },
+        fn,
+        declaredName(fn.node),
+      );
   }
   return undefined;
 }
@@ -214,7 +225,7 @@ export function handlersByDirective(frame: Frame): Handler[] {
     return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((node) => {
       const [first] = node.body.type === "BlockStatement" ? node.body.body : [];
       const directive = first?.type === "ExpressionStatement" ? stringOf(first.expression) : undefined;
-      return directive === spec.directive ? bare(sdk, spec, { node, frame }, declaredName(node)) : [];
+      return directive === spec.directive ? bareHandler(sdk.name, spec, { node, frame }, declaredName(node)) : [];
     });
   });
 }
@@ -224,13 +235,17 @@ export function handlersByPath(frame: Frame): Handler[] {
   // Many programs have `activities` that are no jobs. A route's path is evidence enough, whatever serves it.
   if (!found || (found.spec.kind === "job" && !frame.world.project.mayDependOn(frame.file.path, found.sdk.packages)))
     return [];
+  return exportedFunctionsIn(frame).map(({ fn, name }) => bareHandler(found.sdk.name, found.spec, fn, name));
+}
+
+export function exportedFunctionsIn(frame: Frame): { fn: Ref<FunctionNode>; name: string | undefined }[] {
   return frame.file.ast.body.flatMap((statement) => {
     const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
     const values =
       declaration?.type === "VariableDeclaration" ? declaration.declarations.map(({ init }) => init) : [declaration];
     return values.flatMap((node) => {
       const fn = node && (isFunction(node) || isCall(node)) ? handlerFunction({ node, frame }) : undefined;
-      return fn && node ? bare(found.sdk, found.spec, fn, declaredName(node)) : [];
+      return fn && node ? { fn, name: declaredName(node) } : [];
     });
   });
 }

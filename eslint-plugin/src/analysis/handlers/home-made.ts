@@ -142,14 +142,21 @@ export function compiledDecoratedTools(call: Ref<CallNode>): Handler[] {
   return decorators.elements.flatMap((node) => (node ? toolOfDecorator(refTo(node, call), fn, name) : []));
 }
 
+const choosesByName = (node: Node): node is Node =>
+  node.type === "SwitchStatement" ||
+  (node.type === "IfStatement" &&
+    node.test.type === "BinaryExpression" &&
+    /^===?$/.test(node.test.operator) &&
+    /^(tool_?)?name$/i.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
+    stringOf(node.test.right) !== undefined);
+
 /** A function that answers in MCP's shape, or picks a branch by a tool's name, wherever it is registered. */
 export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
   const name = declaredName(fn.node);
   if (!fn.node.async || name === undefined) return undefined;
   const declaration = refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn);
   if (/^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/.test(name) && fn.node.params.length > 0) {
-    const isSwitch = (node: Node): node is TSESTree.SwitchStatement => node.type === "SwitchStatement";
-    if (findAll(fn.node, isSwitch).length > 0)
+    if (findAll(fn.node, choosesByName).length > 0)
       return { ...tool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
   }
   const isMcpResult = (node: Node): boolean => {

@@ -1,6 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, keyName, propertyNamed } from "../syntax/nodes.ts";
-import { refTo, type Ref } from "../values/frame.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep } from "../values/origin.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
@@ -49,3 +50,17 @@ function descriptionOf(field: Ref): string {
 export function schemaField({ inputSchema }: Handler, [name]: readonly string[]): SchemaField | undefined {
   return inputSchema && schemaFields(inputSchema).find((field) => field.name === name);
 }
+
+/** The field of an input. A handler for many tools has no schema of its own, so each in its file may be the one. */
+export function fieldsNamed(handler: Handler, input: readonly string[]): SchemaField[] {
+  if (handler.inputSchema || handler.name) return [schemaField(handler, input) ?? []].flat();
+  const { frame } = handler.declaration;
+  return listedFields({ node: frame.file.ast, frame }).filter(({ name }) => name === input.at(-1));
+}
+
+const listedFields = remembered((program: Ref): SchemaField[] =>
+  indexOf(program.frame.file).objects.flatMap((object) => {
+    const schema = propertyNamed(object, /^input_?schema$/i);
+    return schema ? schemaFields(refTo(schema.value, program)) : [];
+  }),
+);

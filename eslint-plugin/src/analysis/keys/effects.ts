@@ -1,11 +1,19 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { ADDS_NOTHING, ADDS_SOMETHING } from "../../catalog/repeats.ts";
+import {
+  ADDS_NOTHING,
+  ADDS_SOMETHING,
+  DELIVERS_EVENT,
+  EVENT_ID_HEADER,
+  SENDS_ANYTHING,
+  SLACK_SETS_ONLY,
+} from "../../catalog/repeats.ts";
 import { STORES } from "../../catalog/stores.ts";
+import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { payloadOf } from "../operations/parts.ts";
-import { ancestorsOf, declaredName, isFunction } from "../syntax/nodes.ts";
-import { routeTo, sourceOf } from "../values/frame.ts";
+import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { ancestorsOf, declaredName, functionAround, isFunction } from "../syntax/nodes.ts";
+import { refTo, routeTo, sourceOf } from "../values/frame.ts";
 import { keySlotOf } from "./slots.ts";
 
 // Which writes do harm when they are made twice.
@@ -33,30 +41,46 @@ export function isHarmfulTwice(operation: Operation): operation is KnownOperatio
   return addsUp(operation) && !SKIPS_DUPLICATES.test(code) && !isBookkeeping(operation);
 }
 
-/** A payment, a message or a record in someone else's system, which a repeat makes again. */
-export function isOutwardEffect(operation: Operation): operation is KnownOperation {
-  if (!isHarmfulTwice(operation)) return false;
+/** Among those, a payment, a message or a record in someone else's system, which a repeat makes again. */
+export function isOutwardEffect(operation: KnownOperation): boolean {
   if (keySlotOf(operation)) return true;
   return operation.known.request ? isKnownToAdd(operation) : !isOnOwnStore(operation);
 }
 
+/** A row with no id of the caller's, or an increment. In a transaction, a failed try is taken back. */
+export function addsToOwnStore(operation: KnownOperation): boolean {
+  if (!isOnOwnStore(operation)) return false;
+  const inTransaction = routeTo(operation.call).some((stop) =>
+    /transaction|\b(tx|trx|begin)\b/i.test(sourceOf(refTo(functionAround(stop.node)?.parent ?? stop.node, stop))),
+  );
+  if (inTransaction) return false;
+  if (operation.does === "update") return columnsOf(operation).length === 1;
+  const fields = fieldsOf(operation);
+  return fields.length > 0 && !fields.some(({ name }) => MAY_BE_UNIQUE.test(wordsIn(name).join(" ")));
+}
+
+const MAY_BE_UNIQUE = /^(id|pk|email|name|url)$|\b(key|slug|code|token|hash|uuid|number|version|external id)$/;
+
 const spelled = (name: string | undefined): string => wordsIn(name ?? "").join(" ");
 
 /** Many a POST only asks. Its address, or else the name of a function on the way to it, has to say otherwise. */
-function isKnownToAdd({ call, known: { request } }: KnownOperation): boolean {
+function isKnownToAdd({ call, known: { request, api, spec } }: KnownOperation): boolean {
+  if (SLACK_SETS_ONLY.test(request?.address ?? "") || valuesIn(api, spec.http?.headers, EVENT_ID_HEADER).length > 0)
+    return false;
   // A POST to one record, like `/invoices/*`, changes that record.
   if (/[a-z]s\/\*+$/.test(request?.address ?? "")) return false;
   const last = /[^/*]+(?=[/*]*$)/.exec(request?.address.replace(/\?.*/, "") ?? "")?.[0];
   const address = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/.test(request?.address ?? "") ? "message" : last;
   const functions = routeTo(call).flatMap(({ node }) => [...ancestorsOf(node)].filter(isFunction).reverse());
-  const names = functions
-    .map((fn) => spelled(declaredName(fn)))
-    .filter((name) => !/\b(request|fetch|http)\b/.test(name));
+  const names = functions.map((fn) => spelled(declaredName(fn))).filter((name) => !SENDS_ANYTHING.test(name));
   const urlName = request?.url && address === undefined ? sourceOf(request.url) : undefined;
-  const telling = [spelled(address), spelled(urlName), ...names.reverse()].find(
-    (words) => ADDS_NOTHING.test(words) || ADDS_SOMETHING.test(words),
+  const addsNothing = (words: string): boolean => ADDS_NOTHING.test(words) || DELIVERS_EVENT.test(words);
+  const [inAddress, inUrlName] = [spelled(address), spelled(urlName)];
+  // A chat's own address is called a webhook too, so the name of a URL is not held against its function's.
+  const telling = [inAddress, DELIVERS_EVENT.test(inUrlName) ? "" : inUrlName, ...names.reverse()].find(
+    (words) => addsNothing(words) || ADDS_SOMETHING.test(words),
   );
-  return telling !== undefined && !ADDS_NOTHING.test(telling);
+  return telling !== undefined && !addsNothing(telling);
 }
 
 /** A POST that says of itself that it adds nothing. */

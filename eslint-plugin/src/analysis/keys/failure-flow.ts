@@ -62,16 +62,14 @@ export class FailureFlow {
         return statement.body[0] ? this.run(statement.body[0]) : this.after(statement);
       case "TryStatement":
         return this.run(statement.block);
-      case "IfStatement": {
-        const truth = truthOf(refTo(statement.test, this.start), this.ending);
-        const otherwise = (): Course => (statement.alternate ? this.run(statement.alternate) : this.after(statement));
-        if (typeof truth === "boolean") return truth ? this.run(statement.consequent) : otherwise();
-        const courses = [this.run(statement.consequent), otherwise()];
-        if (courses[0] === courses[1]) return courses[0] ?? "ends";
-        // After a success, the question is whether the code can go round. After a failure, whether it surely does.
-        if (truth === "unknown" && this.ending !== 200) return "ends";
-        return courses.find((course) => typeof course === "object") ?? "throws";
-      }
+      case "IfStatement":
+        return this.fork(
+          statement.test,
+          () => this.run(statement.consequent),
+          () => (statement.alternate ? this.run(statement.alternate) : this.after(statement)),
+        );
+      case "ReturnStatement":
+        return statement.argument ? this.give(statement.argument) : "ends";
       case "ThrowStatement":
         return STOPS_RETRIES.test(sourceOf(refTo(statement.argument, this.start)).replace(/\([^]*/, ""))
           ? "ends"
@@ -85,13 +83,33 @@ export class FailureFlow {
       case "SwitchStatement":
         return this.ending === 200 ? this.after(statement) : "ends";
       default:
+        if (statement.parent === this.limit) return this.give(statement);
         if (this.stopsRetries(statement)) return "ends";
-        return (
-          this.selfCallIn(statement) ??
-          this.copyIn(statement) ??
-          (statement.type === "ReturnStatement" ? "ends" : this.after(statement))
-        );
+        return this.selfCallIn(statement) ?? this.copyIn(statement) ?? this.after(statement);
     }
+  }
+
+  private fork(test: Node, ifTrue: () => Course, ifFalse: () => Course): Course {
+    const truth = truthOf(refTo(test, this.start), this.ending);
+    if (typeof truth === "boolean") return truth ? ifTrue() : ifFalse();
+    const courses = [ifTrue(), ifFalse()];
+    if (courses[0] === courses[1]) return courses[0] ?? "ends";
+    // After a success, the question is whether the code can go round. After a failure, whether it surely does.
+    if (truth === "unknown" && this.ending !== 200) return "ends";
+    return courses.find((course) => typeof course === "object") ?? "throws";
+  }
+
+  /** Where control goes when the function gives this value back. */
+  private give(value: Node): Course {
+    const node = unwrap(value);
+    if (node.type === "ConditionalExpression")
+      return this.fork(
+        node.test,
+        () => this.give(node.consequent),
+        () => this.give(node.alternate),
+      );
+    if (isCall(node) && accessPath(calleeOf(node))?.names.join(".") === "Promise.reject") return "throws";
+    return this.selfCallIn(node) ?? this.copyIn(node) ?? "ends";
   }
 
   /** `bail(error)`, or setting the flag that the loop tests. */

@@ -11,6 +11,9 @@ import { resolve, soleExpression } from "../values/resolve.ts";
 /** An HTTP status, or a reply that never came. */
 export type Ending = number | "lost";
 
+/** The endings after which the request may have had its effect. */
+export const UNCLEAR_ENDINGS = ["lost", 500, 504] as const;
+
 /** `either` is a test that is not about the error, such as one of the attempt's number. */
 export type Truth = boolean | "either" | "unknown";
 

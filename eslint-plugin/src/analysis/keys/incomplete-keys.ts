@@ -1,4 +1,4 @@
-import { AMOUNT, OWNER_ID, PARENT_ID, PART_ID, SETTING_ID } from "../../catalog/repeats.ts";
+import { AMOUNT, OCCURRENCE_ID, OWNER_ID, PARTS_OF, SETTING_ID } from "../../catalog/repeats.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
@@ -8,13 +8,13 @@ import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
 import { closest, contains, isFunction, isLoop } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import { routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { identityOf } from "../values/text.ts";
 import { isHarmfulTwice } from "./effects.ts";
 import { FailureFlow } from "./failure-flow.ts";
 import { changesOnRetry } from "./instability.ts";
 import { invalidKeysIn } from "./invalid-keys.ts";
-import { partsOf, type Part } from "./key-parts.ts";
+import { membersOf, partsOf, type Part } from "./key-parts.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
 import { ownedBy, perFile } from "./per-file.ts";
 import type { Effect } from "./repeatable.ts";
@@ -27,9 +27,13 @@ export interface IncompleteKey extends Effect {
   readonly parts: readonly Part[];
   /** What is sent, tells the actions apart, and is not in the key. */
   readonly missing: readonly Ref[];
+  /** For each of those that is sent whole, the member that matters. */
+  readonly missingMembers: readonly (string | undefined)[];
   /** Or: an earlier call that sends the same key. */
   readonly sharedWith: KnownOperation | undefined;
 }
+
+type Missing = Pick<Part, "mention" | "member">;
 
 export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
   const invalid = new Set(
@@ -43,16 +47,28 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
     const { operation, entry } = effect;
     const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
 
-    if (!key || others.length > 0 || mergesWork(operation) || (key.node.type === "Literal" && key.node.value === true))
-      return [];
+    if (!key || others.length > 0 || (key.node.type === "Literal" && key.node.value === true)) return [];
     const parts = partsOf([key], effect, true);
-    if (!parts || changesOnRetry(key, entry.handler)) return [];
+    if (!parts || (parts.length > 0 && changesOnRetry(key, entry.handler))) return [];
     const values = [...payloadOf(operation), ...addressOf(operation)];
-    const missing = missingFrom(parts, partsOf(values, effect, false) ?? [], effect).map(({ mention }) => mention);
-    if (missing.length === 0) missing.push(...turnsMissingFrom(key, values, operation.call));
+    const sent = (partsOf(values, effect, false) ?? []).flatMap((part) => [part, ...membersOf(part, effect)]);
+    const left = missingFrom(parts, sent, effect);
+    const missing: Missing[] = mergesWork(operation)
+      ? left.filter((one) => parts.length > 0 && isLostByMerging(one, operation, key))
+      : left.length > 0
+        ? left
+        : turnsMissingFrom(key, values, operation.call).map((mention) => ({ mention }));
     const sharedWith = missing.length === 0 ? earlierUseOf(key, effect) : undefined;
     return missing.length > 0 || sharedWith
-      ? { ...effect, at: placeOfValue(key, effect), key, parts, missing, sharedWith }
+      ? {
+          ...effect,
+          at: placeOfValue(key, effect),
+          key,
+          parts,
+          missing: missing.map(({ mention }) => mention),
+          missingMembers: missing.map(({ member }) => member),
+          sharedWith,
+        }
       : [];
   }),
 );
@@ -83,6 +99,15 @@ function mergesWork(operation: KnownOperation): boolean {
   return slot?.namesWork === true || (slot?.window !== undefined && isFilled(operation, slot.window));
 }
 
+/** Work that names a message or an order is not done by the job for another. A workflow may serve its owner for life. */
+function isLostByMerging({ words }: Part, operation: KnownOperation, key: Ref): boolean {
+  const slot = keySlotOf(operation);
+  const isMeant = /debounce|throttle|deduplication|singleton|TTL/.test(
+    sourceOf(refTo(key.node.parent?.parent?.parent ?? key.node, key)),
+  );
+  return slot?.wanted !== "never" && !isMeant && OCCURRENCE_ID.test(words);
+}
+
 function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation }: Effect): Part[] {
   const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
     start.every((name, at) => name === path[at]);
@@ -93,7 +118,8 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
     (one, at) =>
       sent.findIndex(({ path }) => path.join() === one.path.join()) === at && !parts.some((part) => covers(part, one)),
   );
-  if (parts.length === 0) return left.filter(({ isGiven, words }) => isGiven && !SETTING_ID.test(words));
+  if (parts.length === 0)
+    return left.filter(({ isGiven, words, member }) => isGiven && !member && !SETTING_ID.test(words));
 
   const given = left.filter(({ isGiven }) => isGiven);
   const isAmount = ({ words }: Part): boolean => AMOUNT.test(words);
@@ -106,10 +132,11 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
         (isAmount(one) && ids.length === parts.length) ||
         (/ id$/.test(one.words) && !isOwner(one) && !SETTING_ID.test(one.words)),
     );
-  if (!ids.every((part) => isOwner(part) || PARENT_ID.test(part.words))) return [];
+  const [, partId] = PARTS_OF.find(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words))) ?? [];
+  if (!partId) return [];
   // An order is charged once, but it can be paid back in parts.
   const paysBack = /refund|reversal|credit/i.test(operation.label) && ids.length === parts.length;
-  return given.filter((one) => PART_ID.test(one.words) || (paysBack && isAmount(one)));
+  return given.filter((one) => partId.test(one.words) || (paysBack && isAmount(one)));
 }
 
 /** In a loop over items, the mentions of the item that are sent, if the key has none. */

@@ -1,23 +1,36 @@
 import { ATTEMPT_NAME, RETRIES } from "../../catalog/conventions.ts";
 import { RUNTIME_PACKAGE, sdksOfPackage } from "../../catalog/index.ts";
 import type { Instability } from "../../catalog/key-facts.ts";
+import { ASKS_FOR_FRESH_VALUE, EXPLAINS_REUSE, ID_OF_TOOL_CALL } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
-import { schemaField } from "../handlers/schema.ts";
+import { fieldsNamed } from "../handlers/schema.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
-import { callTaking, calleeName, closest, contains, isLoop, unwrap } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  closest,
+  contains,
+  isFunction,
+  isLoop,
+  unwrap,
+} from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, isReassigned } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
 import { callsIn, isCallStep, namesIn, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
 
-/** A value that differs each time the code runs. `model` is an input that the model is told to make up. */
+/** A value that differs each time the code runs. `model` is an input that the model is told to make up,
+ * and `default` one that its schema makes up. */
 export interface Unstable {
-  readonly is: Instability | "model";
+  readonly is: Instability | "model" | "default";
   /** The `randomUUID()`, the `Date.now()`, the `toolCallId`. */
   readonly source: Ref;
   /** From the value that was asked about to the source. */
@@ -39,13 +52,18 @@ export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[]
     (origin) => {
       const stops = stopsOn(origin.trail);
       const is = instabilityOf(origin, handler);
-      const source = (origin.kind === "parameter" ? undefined : makingCall(origin.path)) ?? mentionOf(stops);
+      const source = is && sourceOn(origin, stops, is);
       if (is && source && !(is === "clock" && isCoarse(origin, stops))) found.push({ is, source, stops });
       return !is && passesArgumentsOn(origin);
     },
     { until: isAttemptCounter },
   );
   return found;
+}
+
+function sourceOn(origin: Origin, stops: readonly Trail[], is: Unstable["is"]): Ref | undefined {
+  if (origin.kind === "parameter") return mentionOf(stops);
+  return is === "callId" ? stops.findLast(({ whole }) => whole)?.ref : (makingCall(origin.path) ?? mentionOf(stops));
 }
 
 /** The first call, or where that only gives a generator, as `customAlphabet(…)` does, the call of the generator. */
@@ -85,8 +103,12 @@ function mentionOf(stops: readonly Trail[]): Ref | undefined {
 const isMember = (stop: Trail | undefined): boolean =>
   stop !== undefined && unwrap(stop.ref.node).type === "MemberExpression";
 
+export const isUnstable = (origin: Origin): boolean => instabilityOf(origin, undefined) !== undefined;
+
 function instabilityOf(origin: Origin, handler: Handler | undefined): Unstable["is"] | undefined {
-  if (origin.kind === "expression") return isAttemptCounter(origin.ref) ? "attempt" : undefined;
+  if (origin.kind === "expression")
+    return isAttemptCounter(origin.ref) || countsCalls(origin.ref, handler) ? "attempt" : undefined;
+  if (!handler && ID_OF_TOOL_CALL.test(dottedNames(namesOf(origin)))) return "callId";
   if (origin.kind === "parameter") return instabilityOfParameter(origin, handler);
 
   const [call, names] = [callsIn(origin.path)[0], namesOf(origin)];
@@ -118,18 +140,36 @@ function instabilityOfParameter(
     const changing = Object.entries(handler.spec.changing ?? {}).find(([known]) => `${slot}.`.startsWith(`${known}.`));
     if (changing) return changing[1];
     const input = inputPathOf(handler, origin);
-    if (input && handler.spec.kind === "tool" && asksForFreshValue(schemaField(handler, input)?.description ?? ""))
-      return "model";
+    const made = input && handler.spec.kind === "tool" ? freshnessOf(handler, input) : undefined;
+    if (made) return made;
   }
   const isRetryCallback = taker !== undefined && RETRIES.test(calleeName(taker) ?? "");
   return isRetryCallback && ATTEMPT_NAME.test(origin.name) ? "attempt" : undefined;
 }
 
-function asksForFreshValue(description: string): boolean {
-  const asks =
-    /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time)/i;
-  const explainsReuse = /re-?use|\bsame\b|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;
-  return asks.test(description) && !explainsReuse.test(description);
+/** Whether a tool's schema has the model make an input up, or does so itself. */
+function freshnessOf(handler: Handler, input: readonly string[]): "model" | "default" | undefined {
+  const fields = fieldsNamed(handler, input);
+  const asks = fields.map(
+    ({ description }) => ASKS_FOR_FRESH_VALUE.test(description) && !EXPLAINS_REUSE.test(description),
+  );
+  if (asks.length > 0 && asks.every(Boolean)) return "model";
+  const defaults = fields
+    .flatMap(({ property }) => resolve(refTo(property.node.value, property)))
+    .flatMap(({ path }) => callsIn(path).filter(({ node }) => calleeName(node) === "default"))
+    .flatMap((call) =>
+      argumentsOf(call.node)
+        .filter(isFunction)
+        .map((node) => refTo(node, call)),
+    );
+  return defaults.some((value) => unstableIn(value, undefined).length > 0) ? "default" : undefined;
+}
+
+/** `this.sequence++` in a tool, which goes up when the model repeats a call as it does for a new one. */
+function countsCalls({ node, frame }: Ref, handler: Handler | undefined): boolean {
+  const root =
+    node.type === "UpdateExpression" && handler?.spec.kind === "tool" ? accessPath(node.argument)?.root : undefined;
+  return root?.type === "Identifier" ? bindingOf(frame.file, root)?.scope === frame.file.ast : root !== undefined;
 }
 
 function isAttemptCounter({ node, frame }: Ref): boolean {

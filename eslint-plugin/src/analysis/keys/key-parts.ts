@@ -2,13 +2,18 @@ import { wordsIn } from "../../catalog/conventions.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { OWNER_ID } from "../../catalog/repeats.ts";
 import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
+import { schemaFields } from "../handlers/schema.ts";
 import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
-import { accessPath, startOf } from "../syntax/nodes.ts";
+import { accessPath, functionAround, keyName, startOf, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import type { Ref } from "../values/frame.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+import { declaredType } from "../values/types.ts";
+import { annotationOf } from "../values/variables.ts";
+import { isUnstable } from "./instability.ts";
 import type { Effect } from "./repeatable.ts";
 
 /** A value that comes from outside the function. */
@@ -23,6 +28,8 @@ export interface Part {
   readonly isGiven: boolean;
   /** It identifies the record that it is a member of. A bag of arguments is no record. */
   readonly namesRecord: boolean;
+  /** Set where `mention` is the object that it is a member of. */
+  readonly member?: string;
 }
 
 const BAG = /^(input|args|params|data|payload|body|options|opts|request|req|props|context|state|inputData|arguments)?$/;
@@ -35,13 +42,38 @@ export function partsOf(values: readonly Ref[], effect: Effect, mustBeKnown: boo
     trace(value, (origin) => {
       const part = partFor(origin, effect);
       if (part) parts.push(part);
-      const passesOn = !part && isTransparent(origin);
+      if (isMadeOnce(origin, effect)) return false;
+      const passesOn = !part && !isUnstable(origin) && isTransparent(origin);
       isKnown &&= passesOn || part !== undefined;
       return passesOn;
     });
   }
   const isAmbient = parts.length === 0 && values.some((value) => usesRuntime(value));
   return mustBeKnown && (!isKnown || isAmbient) ? undefined : parts;
+}
+
+/** A random value from the top of a file is a constant to the handlers in it. */
+const isMadeOnce = (origin: Origin, { entry }: Effect): boolean =>
+  entry.handler !== undefined && isUnstable(origin) && callsIn(origin.path).every(({ node }) => !functionAround(node));
+
+/** The members that the written type or the schema gives to a value which is sent whole. */
+export function membersOf(whole: Part, { entry: { handler } }: Effect): Part[] {
+  const names = resolve(whole.mention).flatMap((origin) => {
+    if (origin.kind !== "parameter" || origin.path.length > 0) return [];
+    if (handler?.inputSchema && inputPathOf(handler, origin))
+      return schemaFields(handler.inputSchema).map(({ name }) => name);
+    const written = annotationOf(origin.fn.node.params[origin.index] ?? origin.fn.node);
+    const isNamed = written?.type === "TSTypeReference" && written.typeName.type === "Identifier";
+    return memberNames(isNamed ? declaredType(origin.fn, sourceOf(refTo(written.typeName, origin.fn)))?.node : written);
+  });
+  return names.map((name) => ({ ...whole, path: [...whole.path, name], words: wordsIn(name).join(" "), member: name }));
+}
+
+function memberNames(type: Node | undefined): string[] {
+  if (type?.type === "TSTypeAliasDeclaration") return memberNames(type.typeAnnotation);
+  const members =
+    type?.type === "TSInterfaceDeclaration" ? type.body.body : type?.type === "TSTypeLiteral" ? type.members : [];
+  return members.flatMap((member) => (member.type === "TSPropertySignature" ? (keyName(member) ?? []) : []));
 }
 
 /** A key of the runtime's has a scope that the code around it may give. */

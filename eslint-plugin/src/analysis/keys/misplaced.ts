@@ -46,5 +46,10 @@ export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefi
   const inBody = payloadOf(operation)
     .flatMap(withoutEncoding)
     .flatMap((body) => select(body, [KEY_FIELD]));
-  return first([...valuesIn(api, spec.http.headers, KEY_HEADER), ...inBody].filter(isSpelledOut), "elsewhere");
+  const options = spec.http.headers.map((headers) => headers.replace(/\.headers$/, ""));
+  const inOptions = valuesIn(api, options, KEY_FIELD);
+  return first(
+    [...valuesIn(api, spec.http.headers, KEY_HEADER), ...inBody, ...inOptions].filter(isSpelledOut),
+    "elsewhere",
+  );
 }

@@ -1,8 +1,8 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { endsIn } from "../inventory/verdict.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { oncePerPlace } from "../ownership.ts";
-import type { Frame } from "../values/frame.ts";
+import { isInFile, oncePerPlace } from "../ownership.ts";
+import { routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
 import { ownedBy, perFile } from "./per-file.ts";
@@ -38,7 +38,17 @@ const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slo
 
 /** Effects that can be repeated and get no key, although their API takes one. */
 export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>
-  oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey));
+  oncePerCaller(oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey)));
+
+/** Several ways into another file may end in one call of the function that sends, which is one place to repair. */
+function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
+  const callers = effects.map((effect) => {
+    const caller = routeTo(effect.operation.call).at(-2);
+    const isBeyond = caller && !isInFile(effect.at.frame, caller) && !effect.operation.known.request;
+    return { effect, at: isBeyond ? caller : effect.at };
+  });
+  return oncePerPlace(callers).map(({ effect }) => effect);
+}
 
 /** Effects in a handler whose API takes no key, or whose repeat is often harmless. A retry around one is another fault. */
 export const unguardedEffectsIn = (frame: Frame): UnkeyedEffect[] =>

@@ -6,7 +6,7 @@ import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { ancestorsOf, callTaking, functionAround, isFunction } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import { isOutwardEffect } from "./effects.ts";
+import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
 import { perFile } from "./per-file.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
@@ -33,7 +33,8 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
   const mayRetry = callbacks.length > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
     const operations = entry.handler ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
-    return operations.filter(isOutwardEffect).flatMap((operation) => {
+    return operations.filter(isHarmfulTwice).flatMap((operation) => {
+      if (!isOutwardEffect(operation) && !(retryOf(operation) && addsToOwnStore(operation))) return [];
       const at = placeFor(frame, entry, operation);
       if (!at || operation.known.spec.isStep || isGuarded(operation.call) || isClaimed(operation)) return [];
       const [repeatedBy, retry] = [repeaterOf(entry, operation), retryOf(operation)];

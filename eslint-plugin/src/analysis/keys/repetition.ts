@@ -39,7 +39,8 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   const distance = slot.frame.depth - entry.body.frame.depth;
   if (isQueued && (distance > 1 || (distance === 1 && route.length > 1 && aroundSource.length === 0))) return false;
   // In a queue's key, a time is how people ask for a run of its own.
-  if (!isRepeated && use.is === "clock" && isQueued) return false;
+  // What a plain function hands to such a helper is the id of the new thing that the work is for.
+  if (!isRepeated && isQueued && (use.is === "clock" || distance > 0)) return false;
   if (isStored(use) && (!isRepeated || isFallback(use))) return false;
   return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !isReusedInLoop(use) && !retriesByRecursion(use));
 }

@@ -1,5 +1,6 @@
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { STEP_METHOD, SUSPENSIONS, type Suspension } from "../../catalog/repeats.ts";
+import { langgraph } from "../../catalog/sdks/langgraph.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -100,11 +101,17 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
 }
 
 function interruptsIn({ body }: Entry): Pause[] {
-  return sitesIn(body).flatMap(({ call, operations }) => {
+  const called = sitesIn(body).flatMap(({ call, operations }): Pause[] => {
     const scopeImport = operations.find(({ known }) => known?.spec.restarts)?.known?.spec.restarts;
-    return scopeImport ? { pause: call, lies: "before", scopeImport } : [];
+    return scopeImport ? [{ pause: call, lies: "before", scopeImport }] : [];
   });
+  const thrown = callsIn(body)
+    .filter((node) => node.type === "NewExpression" && calleeName(node) === "NodeInterrupt")
+    .map((node): Pause => ({ pause: refTo(node, body), lies: "before", scopeImport: TASK_SCOPE }));
+  return [...called, ...thrown];
 }
+
+const TASK_SCOPE = langgraph.calls?.find(({ restarts }) => restarts)?.restarts;
 
 /** The pauses that a handler makes through what it is given: `suspend()`, `step.sleep()`. */
 function pausesOf(handler: Handler): Pause[] {

@@ -26,8 +26,9 @@ import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
 import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
+import { retryInClient } from "./client-retries.ts";
 import { FailureFlow, type Course } from "./failure-flow.ts";
-import { truthOfFunction, type Ending } from "./failure-tests.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "./failure-tests.ts";
 
 /** Code that makes a request again after a failure which does not show whether the request had its effect. */
 export interface Retry {
@@ -38,16 +39,18 @@ export interface Retry {
   readonly after: Ending;
   /** Set for a library. */
   readonly handler?: Handler;
+  /** The client sends the request again by itself, so no code around the call can stop it. */
+  readonly isInClient?: true;
 }
 
 const MAX_HOPS = 10;
 
 export const retryOf = (operation: KnownOperation): Retry | undefined =>
-  retryOfFailed(operation.end) ?? retryOfAnswer(operation);
+  retryOfFailed(operation.end) ?? retryOfAnswer(operation) ?? retryInClient(operation);
 
 /** The retry that a call meets when it throws. */
 export function retryOfFailed(call: Ref): Retry | undefined {
-  for (const ending of ["lost", 500, 504] as const) {
+  for (const ending of UNCLEAR_ENDINGS) {
     const retry = retryOfThrow(call, ending, 0);
     if (retry) return retry;
   }
@@ -106,7 +109,15 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
   const isOverItems = loop.type === "ForOfStatement" || loop.type === "ForInStatement";
   if (!isOverItems && "test" in loop && loop.test && countsAttempts(loop.test)) return true;
   const ignoresItem = (item: Node): boolean => variablesIn(item).every(({ name }) => name.startsWith("_"));
-  if (isOverItems && !ignoresItem(loop.left) && ![loop.left, loop.right].some(countsAttempts)) return false;
+  const isOverDelays = (list: Node): boolean =>
+    /^\[[\d\s,_*e]+\]/.test(sourceOf(soleExpression(refTo(list, call)) ?? call));
+  if (
+    isOverItems &&
+    !ignoresItem(loop.left) &&
+    ![loop.left, loop.right].some(countsAttempts) &&
+    !isOverDelays(loop.right)
+  )
+    return false;
   const flow = new FailureFlow(call, 200);
   let course = flow.after(call.node);
   // A loop inside it comes to an end too.

@@ -1,0 +1,56 @@
+import { ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
+import { routes } from "../../catalog/sdks/routes.ts";
+import { temporal } from "../../catalog/sdks/temporal.ts";
+import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
+import { isReturned } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { argumentsOf, callTaking, declaredName, functionAround, isFunction, stringOf } from "../syntax/nodes.ts";
+import type { FunctionNode } from "../syntax/nodes.ts";
+import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { bareHandler, exportedFunctionsIn } from "./declared.ts";
+import type { Handler } from "./handler.ts";
+
+/** Handlers that no call in the file registers, and that their own code gives away. */
+export function entryPointsIn(frame: Frame): Handler[] {
+  if (!ENTRY_POINT_SIGN.test(frame.file.text)) return [];
+  const functions = [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame }));
+  return [...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame, functions)];
+}
+
+function consumerOf(fn: Ref<FunctionNode>): Handler[] {
+  const name = functionAround(fn.node) ? undefined : declaredName(fn.node);
+  const code = refTo(fn.node.parent.type === "VariableDeclarator" ? fn.node.parent : fn.node, fn);
+  const found = ENTRY_POINTS.find(({ named, shows }) => named.test(name ?? "") && shows.test(sourceOf(code)));
+  return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
+}
+
+const specByPath = ({ handlers }: Sdk): HandlerSpec => handlers?.find(({ exportsOf }) => exportsOf) as HandlerSpec;
+
+function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
+  if (!VERIFIES_SENDER.test(frame.file.text)) return [];
+  const exported = exportedFunctionsIn(frame).filter(({ name }) => /^(GET|POST|handler)$/.test(name ?? ""));
+  const mounted = functions.flatMap((fn) => {
+    const taker = callTaking(fn.node);
+    const name = taker && stringOf(argumentsOf(taker)[0]);
+    return name?.startsWith("/") && VERIFIES_SENDER.test(sourceOf(fn)) ? { fn, name } : [];
+  });
+  return [...exported, ...mounted].map(({ fn, name }) => bareHandler(routes.name, specByPath(routes), fn, name));
+}
+
+/** Temporal's activities are plain functions, in a file that uses their API or in an object named for them. */
+function activitiesIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
+  const { text } = frame.file;
+  if (!text.includes("@temporalio/")) return [];
+  const isForActivities = text.includes("@temporalio/activity") && !text.includes("@temporalio/workflow");
+  const exported = isForActivities ? exportedFunctionsIn(frame).map(({ fn }) => fn) : [];
+  return [...exported, ...functions.filter(isAmongActivities)]
+    .filter(({ node }) => node.async)
+    .map((fn) => bareHandler(temporal.name, specByPath(temporal), fn, declaredName(fn.node)));
+}
+
+function isAmongActivities({ node: { parent } }: Ref<FunctionNode>): boolean {
+  if (parent.type !== "Property") return false;
+  const object = parent.parent;
+  const owner = isReturned(object) ? functionAround(object) : object;
+  return /activities$/i.test((owner && declaredName(owner)) ?? "");
+}

@@ -1,0 +1,60 @@
+import { valuesIn } from "../operations/api.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { functionOf } from "../operations/reach.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { argumentsOf, calleeName, receiverOf, unwrap } from "../syntax/nodes.ts";
+import { fileFrame, refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callsIn } from "../values/origin.ts";
+import { calleesOf, resolve } from "../values/resolve.ts";
+import { identityOf } from "../values/text.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction } from "./failure-tests.ts";
+import { perFile } from "./per-file.ts";
+import type { Retry } from "./retrying.ts";
+
+// HTTP clients that are set up to send a POST again by themselves.
+
+export function retryInClient(operation: KnownOperation): Retry | undefined {
+  if (operation.known.request?.method !== "POST") return undefined;
+  const found = retryByOption(operation) ?? retryByAxiosRetry(operation);
+  return found && { ...found, around: operation.end, isInClient: true };
+}
+
+type Setting = Pick<Retry, "by" | "after">;
+
+/** got and ky leave a POST alone unless it is listed. */
+function retryByOption({ known: { api } }: KnownOperation): Setting | undefined {
+  const [options] = valuesIn(api, ["1.retry", "create|extend:0.retry"]);
+  const isOnAnyError = options && !/statusCodes|shouldRetry|calculateDelay|limit: 0/.test(sourceOf(options));
+  const [methods] = isOnAnyError ? valuesIn(api, ["1.retry.methods", "create|extend:0.retry.methods"]) : [];
+  return methods && /\bpost\b/i.test(sourceOf(methods)) ? { by: methods, after: 500 } : undefined;
+}
+
+const setUpsIn = perFile((frame: Frame) =>
+  (frame.file.text.includes("axios-retry") ? indexOf(frame.file).calls : [])
+    .filter((node) => /retry|^default$/i.test(calleeName(node) ?? ""))
+    .map((node) => ({ node, frame }))
+    .filter((call) => calleesOf(call).some((origin) => origin.kind === "package" && origin.name === "axios-retry")),
+);
+
+function retryByAxiosRetry({ call, known: { api, sdk } }: KnownOperation): Setting | undefined {
+  const client = sdk.packages.includes("axios") ? receiverOf(call.node) : undefined;
+  if (!client) return undefined;
+  const files = new Set([call, ...callsIn(api.path)].map(({ frame }) => frame.file));
+  const setUp = [...files]
+    .flatMap((file) => setUpsIn(fileFrame(call.frame.world, file)))
+    .find((one) => {
+      const [given] = argumentsOf(one.node);
+      return given && identityOf(refTo(given, one)) === identityOf(refTo(unwrap(client), call));
+    });
+  const options = setUp && argumentsOf(setUp.node)[1];
+  const after = setUp && endingRetriedWith(options && refTo(options, setUp));
+  return after === undefined || !setUp ? undefined : { by: setUp, after };
+}
+
+/** With no condition of its own, axios-retry repeats any request whose connection broke. */
+function endingRetriedWith(options: Ref | undefined): Retry["after"] | undefined {
+  const [condition] = options ? resolve(options, ["retryCondition"]) : [];
+  if (!condition || condition.kind === "absent") return "lost";
+  const test = functionOf(condition);
+  return test && UNCLEAR_ENDINGS.find((ending) => truthOfFunction(test, ending) === true);
+}

@@ -1,0 +1,37 @@
+import type { HandlerSpec } from "./types.ts";
+
+// Handlers that no call registers. A platform finds them by name, and their code shows what they are for.
+
+export interface EntryPoint {
+  readonly framework: string;
+  readonly spec: HandlerSpec;
+  readonly named: RegExp;
+  /** Tested on the function's code, with the type that its variable is given. */
+  readonly shows: RegExp;
+}
+
+/** Each of these sources delivers an event at least once. */
+export const ENTRY_POINTS: readonly EntryPoint[] = [
+  {
+    framework: "AWS Lambda",
+    spec: { kind: "job", changing: { "1.awsRequestId": "attempt" } },
+    named: /handler$/i,
+    shows: /\.Records\b|\{ Records \}|\b(SQS|SNS|EventBridge|DynamoDBStream|KinesisStream|Scheduled)Handler\b/,
+  },
+  {
+    framework: "Cloudflare",
+    spec: { kind: "job", changing: { "0.messages.[].attempts": "attempt" } },
+    named: /^queue$/,
+    shows: /\bMessageBatch\b|\bbatch\.messages\b/,
+  },
+];
+
+/** How a route checks that it is called by a provider or a scheduler, either of which may call it again. */
+export const VERIFIES_SENDER =
+  /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
+
+/** A word that a file with any of these, or with Temporal's activities, has in it. */
+export const ENTRY_POINT_SIGN = new RegExp(
+  [...ENTRY_POINTS.map(({ shows }) => shows.source), VERIFIES_SENDER.source, "@temporalio/"].join("|"),
+  "i",
+);
