@@ -8,14 +8,14 @@ export const NOT_STATE_FILE = anyOf(
     "openapi swagger credentials? tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
     "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
-    "heartbeats? markers? warned marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
+    "baselines? coverage checksums? notices? heartbeats? markers? warned marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
   "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode locks?",
 );
 /** Programs that run once, by hand or in a build. */
 export const ONE_OFF_SOURCE =
-  /[\\/](scripts?|tooling|test-utils|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)[\\/](.*[\\/])?[^\\/]*$|\.config\.\w+$|[\\/](test|generate|seed)-[^\\/]*$/;
+  /[\\/](scripts?|tooling|test-utils|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)[\\/](.*[\\/])?[^\\/]*$|\.config\.\w+$|[\\/](test|generate|seed)-[^\\/]*$|-test\.\w+$/;
 
 /** Files that are there to be read by another process. */
 export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox spool shared");
@@ -54,4 +54,10 @@ export const KEEPS_STATE =
   /^[_#]?(save|persist|write|load|restore|read)\w*(State|Checkpoint|Progress|Queue|Ledger)(File)?$/;
 /** A comment that says who else uses a file. */
 export const SPEAKS_OF_READER =
-  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker) (reads|writes|polls|picks))\b/i;
+  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker|orchestrator|supervisor|daemon|parent) (reads|writes|polls|picks|watches))\b/i;
+/** Code whose `index` is made from other data, and can be made again. */
+export const BUILDS_INDEX = /vector|embedding/i;
+/** What a program keeps in order to stay signed in. */
+export const SIGN_IN = /\b(cookies|apiKey|(access|refresh)_?[tT]oken)\b/;
+/** Fields of a message that hold no free text. */
+export const PLAIN_FIELD = /^(port|pid|status|state|ready|type|version|code|ok|success)$/i;

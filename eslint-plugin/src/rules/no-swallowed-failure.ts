@@ -1,6 +1,7 @@
 import { toolNameAt } from "../analysis/handlers/branches.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../analysis/results/silenced-failures.ts";
+import { unflaggedBlocksIn, type UnflaggedBlock } from "../analysis/results/tool-result-blocks.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../analysis/results/unread-failures.ts";
 import { startOf } from "../analysis/syntax/nodes.ts";
@@ -34,11 +35,9 @@ export const noSwallowedFailure: Rule = {
   },
   check: (facts) => [
     ...facts.answer(unflaggedFailuresIn).map(unflagged),
+    ...facts.answer(unflaggedBlocksIn).map(unflaggedBlock),
     ...facts.answer(unreadFailuresIn).map(unread),
-    ...facts
-      .answer(silencedFailuresIn)
-
-      .map(silenced),
+    ...facts.answer(silencedFailuresIn).map(silenced),
   ],
 };
 
@@ -51,7 +50,7 @@ function unflagged(failure: UnflaggedFailure): Finding {
   const name = toolNameAt(handler, exit);
   const cure = answer.isMcp ? "Set `isError: true`." : "Throw, or return the failure as data.";
   return {
-    messageId: failure.claimsSuccess ? "denied" : clause ? "caught" : "refused",
+    messageId: failure.claimsSuccess ? "denied" : clause || failure.followsThrow ? "caught" : "refused",
     data: { tool: name ? `The tool ${quote(name)}` : "This tool", cure },
     place,
     related: chain(place, [
@@ -60,7 +59,18 @@ function unflagged(failure: UnflaggedFailure): Finding {
       effect && link(effect.call, `${quote(effect.label)} is the change that it is asked for.`),
       link(exit, "This answer has the form of a success."),
     ]),
-    fixes: () => (exit.frame.file === place.file ? flagFailure(failure) : []),
+    fixes: () => (exit.frame.file === place.file && !failure.isShared ? flagFailure(failure) : []),
+  };
+}
+
+function unflaggedBlock({ block, effect }: UnflaggedBlock): Finding {
+  const place = placeOf(block);
+  return {
+    messageId: "caught",
+    data: { tool: "This loop", cure: "Set `is_error: true`." },
+    place,
+    related: chain(place, [link(effect.call, `${quote(effect.label)} can throw.`)]),
+    fixes: () => [],
   };
 }
 

@@ -1,5 +1,6 @@
 import { splitTextsIn, type SplitText } from "../analysis/handoffs/child-output.ts";
 import { trustedReadsIn, type TrustedRead } from "../analysis/handoffs/trusted-reads.ts";
+import { calleeName, isCall } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../analysis/values/frame.ts";
 import { checkShape } from "../fixes/handoffs/check-shape.ts";
 import { decodeStream } from "../fixes/handoffs/decode-stream.ts";
@@ -17,13 +18,14 @@ export const requireValidatedHandoff: Rule = {
     emptied:
       "When {{source}} does not parse, this goes on as if it were empty, so the work that it held is lost or done again. Start afresh only when the file is missing{{more}}.",
     split:
-      'Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. Call `setEncoding("utf8")` on the stream.',
+      "Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. {{cure}}",
   },
   check: (facts) => [...facts.answer(trustedReadsIn).map(trusted), ...facts.answer(splitTextsIn).map(split)],
 };
 
 function trusted(read: TrustedRead): Finding {
-  const { parse, source, file, forgiving, writer } = read;
+  const { parse, source, file, writer } = read;
+  const forgiving = read.forgiving ?? read.fallback;
   const place = placeOf(read.at);
   return {
     messageId: forgiving ? "emptied" : "trusted",
@@ -38,7 +40,7 @@ function trusted(read: TrustedRead): Finding {
       forgiving && link(refTo(forgiving, parse), "A damaged file ends up here, like a missing one."),
       writer && link(writer.operation.call, "It is written here."),
     ]),
-    fixes: () => (parse.frame.file === place.file ? checkShape(read) : []),
+    fixes: () => (parse.frame.file === place.file && !read.fallback ? checkShape(read) : []),
   };
 }
 
@@ -46,7 +48,13 @@ function split(text: SplitText): Finding {
   const place = placeOf(text.at);
   return {
     messageId: "split",
-    data: { source: quoteCode(text.stream) },
+    data: {
+      source: quoteCode(text.stream),
+      cure:
+        isCall(text.at.node) && calleeName(text.at.node) === "decode"
+          ? "Pass `{ stream: true }`."
+          : 'Call `setEncoding("utf8")` on the stream.',
+    },
     place,
     related: chain(place, [
       link(text.stream, "This stream gives bytes, cut at any point."),

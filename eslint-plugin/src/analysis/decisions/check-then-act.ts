@@ -1,4 +1,4 @@
-import { CLAIM, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
+import { CASHED_IN, CLAIM, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
@@ -126,7 +126,10 @@ function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
 
 /** A sum that is added before its event is noted as handled. In one transaction, a unique index would undo it. */
 function isCredit(body: Ref<Body>, { site, operation }: Act, mark: Act): boolean {
-  const isNote = mark.operation.does !== "update" && CLAIM.test(subjectOf(mark.operation));
+  const isNote =
+    mark.operation.does === "update"
+      ? changesOf(mark.operation).some(({ name, constant }) => CASHED_IN.test(constant ?? name))
+      : CLAIM.test(subjectOf(mark.operation));
   return (
     isNote &&
     canReach(site.end.node, mark.site.call.node) &&

@@ -1,10 +1,12 @@
 import { isCallback } from "../handlers/callbacks.ts";
+import { onlyLogs } from "../results/effects.ts";
 import { isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
   callOn,
   callTaking,
   calleeName,
+  closest,
   functionAround,
   isCall,
   memberName,
@@ -30,6 +32,12 @@ export const ALL_TELLS: Silence = { members: /^$/, isAlwaysTruthy: false };
 const GATHERS = /^(all|allSettled|\$transaction|batch)$/;
 const MAX_STEPS = 8;
 
+/** A count in a log line stops nothing. A test that leads to a log line is a choice. */
+function isLogged(value: Node): boolean {
+  const call = closest(value, (outer) => !/^(Property|ObjectExpression|TemplateLiteral)$/.test(outer.type));
+  return isCall(call) && onlyLogs(call);
+}
+
 export function fateOf(value: Ref, silence: Silence, steps = 0): Fate {
   const outer = withWrappers(value.node);
   const { parent } = outer;
@@ -49,6 +57,7 @@ export function fateOf(value: Ref, silence: Silence, steps = 0): Fate {
     return silence.members.test(name) ? "ignored" : call ? "seen" : next(member, ALL_TELLS);
   }
   const gatherer = callTaking(parent.type === "ArrayExpression" ? parent : outer);
+  if (isLogged(outer)) return "ignored";
   if (isCall(gatherer)) return GATHERS.test(calleeName(gatherer) ?? "") ? next(gatherer, ALL_TELLS) : "seen";
   if (parent.type === "UnaryExpression" && silence.isAlwaysTruthy) return "ignored";
   if (parent.type === "BinaryExpression" || parent.type === "UnaryExpression") return next(parent, ALL_TELLS);

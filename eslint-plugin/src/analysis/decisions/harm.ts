@@ -1,6 +1,7 @@
-import { FLAG_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { OWN_UPKEEP, SETTINGS_FILE } from "../../catalog/decision-names.ts";
+import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
+import { OWN_STATE, OWN_UPKEEP, SETTINGS_FILE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { canReach, leaves, statementsOf } from "../syntax/control.ts";
@@ -14,7 +15,7 @@ import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { usesOf } from "./uses.ts";
-import { changesOf, sameName, type Change } from "./written.ts";
+import { changesOf, isConditional, sameName, type Change } from "./written.ts";
 
 /** A version column in a select list, a table or a type. */
 const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
@@ -37,6 +38,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
   const [{ pause, relation }, { site, operation: write }] = [input, act];
   const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
   if (write.movesMoney) return true;
+  if (!handler && isOneOff(body.frame.file.path)) return false;
   const changes = changesOf(write);
   // A refreshed token is as good as the one that it overwrites, and a job's progress has one writer.
   const names = [
@@ -55,7 +57,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     const movesState = relation === "same" && handler?.spec.kind !== "job" && changes.some(isTested);
     return (losesChange || movesState) && isWithinSight(body, write, handler);
   }
-  if (relation !== "same") return true;
+  if (relation !== "same") return pause.operation.does === "person" || allowsAct(input, write, gates);
   // "Delete this one?" is about which record it is, and not about its state.
   if (write.does === "delete" && pause.operation.does === "person" && !gates.some(testsState)) return false;
   if (pause.operation.does === "person") {
@@ -88,9 +90,15 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     isRewrittenWhole ||
     looksAtOld ||
     handler?.spec.kind === "tool" ||
-    replaced.some((name) => STATE_FIELD.test(name) && !TIME_FIELD.test(name)) ||
+    replaced.some((name) => OWN_STATE.test(name)) ||
     [textOf(input.operation), body.frame.file.text].some((text) => HAS_VERSION.test(text))
   );
+}
+
+/** Whether another record is a condition of the act. Settings and context for a model are read in the same way. */
+function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
+  if (write.known.request && read.known.request) return true;
+  return gates.some(testsState) && (write.does === "send" || !!write.known.request || isConditional(write));
 }
 
 /**

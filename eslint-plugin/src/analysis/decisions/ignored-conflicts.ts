@@ -4,9 +4,10 @@ import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isRead, isSynchronous, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
-import { canReach, catchAround, isAwaited, isDiscarded } from "../syntax/control.ts";
+import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
-import { calleeName, isFunction, propertyNamed, unwrap, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
+import { calleeName, contains, isFunction, propertyNamed, unwrap } from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
 import { ALL_TELLS, fateOf } from "./fate.ts";
@@ -111,7 +112,9 @@ const isReadBack = (body: Ref<Body>, { site, operation }: Act): boolean =>
 function sequelOf(body: Ref<Body>, { site, operation }: Act, handler: Handler | undefined): Ref | undefined {
   // After a debit that was refused, even a row in the ledger is wrong.
   const isDebit = guardedChanges(operation).some(({ isRelative }) => isRelative);
-  const follows = (node: Node): boolean => canReach(site.end.node, node);
+  // What is done whether or not the write is tried does not rest on it.
+  const branch = conditionsOn(site.call.node, body.node).find(({ encloses }) => encloses)?.test.parent;
+  const follows = (node: Node): boolean => canReach(site.end.node, node) && (!branch || contains(branch, node));
   const act = sitesNear(body, site.call.node).find(
     (other) =>
       other !== site &&

@@ -5,16 +5,17 @@ import { isWrite } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, conditionsOn, isAwaited, provenBy } from "../syntax/control.ts";
-import { indexOf, type Binding } from "../syntax/file-index.ts";
+import type { Binding } from "../syntax/file-index.ts";
 import { argumentsOf, calleeName, contains, functionAround, isCall, variablesIn, type Node } from "../syntax/nodes.ts";
-import { bindingOf, referencesTo, writesTo, type Write } from "../syntax/scope.ts";
+import { bindingOf, type Write } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isDeduplicated, runsAlone } from "./atomic.ts";
+import { keptValuesChangedBy, type KeptValue } from "./kept-values.ts";
 import { isUnderLock } from "./locks.ts";
 import { isOutward } from "./marks.ts";
 import { testsIn } from "./uses.ts";
 
-/** A handler that tests a variable of its module, awaits an act, and only then changes the variable. */
+/** A handler that tests a variable that outlives it, awaits an act, and only then changes the variable. */
 export interface MemoryRace {
   readonly handler: Handler;
   readonly variable: Binding;
@@ -29,22 +30,16 @@ export interface MemoryRace {
 export function memoryRacesIn(frame: Frame): MemoryRace[] {
   const handlers = handlersIn(frame).filter((one) => standsAlone(one) && isInFile(frame, one.fn) && one.fn.node.async);
   if (handlers.length === 0) return [];
-  const { file } = frame;
-  const byFunction = new Map<Node | undefined, Handler>(handlers.map((handler) => [handler.fn.node, handler]));
-  const variables = [...(indexOf(file).scopes.get(file.ast)?.values() ?? [])].filter(
-    ({ kind }) => kind === "let" || kind === "const",
+  return handlers.flatMap((handler) =>
+    runsAlone(handler)
+      ? []
+      : keptValuesChangedBy(handler.fn).flatMap(
+          (kept) => kept.writes.flatMap((write) => raceAt(handler, kept, write) ?? [])[0] ?? [],
+        ),
   );
-  return variables.flatMap((variable) => {
-    const writes = writesTo(file, variable);
-    const races = writes.flatMap((write) => {
-      const handler = byFunction.get(functionAround(write.node));
-      return (handler && !runsAlone(handler) && raceAt(handler, variable, write, writes)) || [];
-    });
-    return races.filter((race, at) => races.findIndex(({ handler }) => handler === race.handler) === at);
-  });
 }
 
-function raceAt(handler: Handler, variable: Binding, write: Write, all: readonly Write[]): MemoryRace | undefined {
+function raceAt(handler: Handler, { variable, mentions, writes }: KeptValue, write: Write): MemoryRace | undefined {
   const { fn } = handler;
   const at = refTo(write.node, fn);
   const isLimit = addsUp(at);
@@ -61,7 +56,7 @@ function raceAt(handler: Handler, variable: Binding, write: Write, all: readonly
           !holds && isCall(node) && calleeName(node) === "has" ? node : [],
         );
     for (const test of tests) {
-      const read = readOf(variable, refTo(test, fn));
+      const read = readOf(mentions, refTo(test, fn));
       if (
         !read ||
         (isLimit &&
@@ -70,9 +65,7 @@ function raceAt(handler: Handler, variable: Binding, write: Write, all: readonly
         continue;
       const effect = sitesIn(fn).find((site) => isBetween(site, test, write.node) && spends(site, fn, isLimit));
       // A variable that is also changed before the act has been reserved.
-      const isReserved =
-        effect &&
-        all.some(({ node }) => contains(fn.node, node) && canReach(test, node) && canReach(node, effect.call.node));
+      const isReserved = effect && writes.some(({ node }) => canReach(test, node) && canReach(node, effect.call.node));
       if (effect && !isReserved && !isUnderLock(fn, refTo(read, fn), write.node))
         return { handler, variable, isLimit, test: refTo(test, fn), read: refTo(read, fn), effect, at };
     }
@@ -88,12 +81,12 @@ function addsUp({ node }: Ref): boolean {
 }
 
 /** The mention of the variable in a test, or in a constant that the test uses. */
-function readOf(variable: Binding, { node, frame: { file } }: Ref): Node | undefined {
+function readOf(mentions: readonly Node[], { node, frame: { file } }: Ref): Node | undefined {
   const constants = variablesIn(node).flatMap((id) => {
     const binding = bindingOf(file, id);
-    return binding?.kind === "const" && binding.scope !== file.ast ? binding.declaration : [];
+    return binding?.kind === "const" && functionAround(binding.id) === functionAround(node) ? binding.declaration : [];
   });
-  return referencesTo(file, variable).find((id) => [node, ...constants].some((part) => contains(part, id)));
+  return mentions.find((id) => [node, ...constants].some((part) => contains(part, id)));
 }
 
 const isBetween = ({ call, end }: Site, test: Node, write: Node): boolean =>

@@ -1,5 +1,5 @@
 import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { BOOKING, DONE, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
+import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import { STORES } from "../../catalog/stores.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
@@ -24,7 +24,8 @@ export type Question = "absent" | "unmarked" | "waiting";
 export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Question | undefined {
   const { holds, test, uses } = gate;
   const adds = write.does === "create" || write.does === "replace" || calleeName(write.call.node) === "upsert";
-  if (foundBy(gate, isTally(read.operation)) === false) return adds ? "absent" : undefined;
+  if (foundBy(gate, isTally(read.operation)) === false)
+    return adds && !listsHistory(read.operation) ? "absent" : undefined;
   if (write.does === "create") return undefined;
 
   const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));
@@ -44,9 +45,12 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   return compared === change.constant ? (isEqual ? undefined : "unmarked") : isEqual ? "waiting" : undefined;
 }
 
+/** The latest twenty rows are read to be used. To ask whether there is one, nobody takes more than one. */
+const listsHistory = (read: KnownOperation): boolean => /\b(limit|take)\W{1,2}([2-9]|\d\d)/i.test(textOf(read));
+
 /** Whether a column gets the id of something that the function has just made in another system. */
-function keepsNewId(body: Ref<Body>, { value }: Change): boolean {
-  const nodes = value ? liftTo(body, value) : [];
+function keepsNewId(body: Ref<Body>, { name, value }: Change): boolean {
+  const nodes = value && !KEPT_COPY.test(name) ? liftTo(body, value) : [];
   return nodes.some((node) =>
     actsNear(body, node).some((act) => isOutward(act.operation, body) && usesOf(body, act, [node], false).length > 0),
   );

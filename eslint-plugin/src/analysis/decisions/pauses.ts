@@ -1,8 +1,8 @@
 import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
-import { canReach, conditionsOn, isAwaited } from "../syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, isLoop, type Body } from "../syntax/nodes.ts";
+import { canReach, conditionsOn, isAwaited, statementAround } from "../syntax/control.ts";
+import { argumentsOf, calleeName, closest, contains, isLoop, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callOfSite, nearby, sitesNear } from "./nearby.ts";
@@ -30,7 +30,7 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     // A helper that also reads or writes waits only to try again.
     const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
     const operation = site.operations.find((one) => waitsLong(one) || onlyWaits);
-    return operation ? [{ site, operation }] : [];
+    return operation && !(operation.does === "model" && runsBeside(site)) ? [{ site, operation }] : [];
   });
   return (
     pauses.findLast(({ operation }) => waitsLong(operation)) ??
@@ -39,6 +39,13 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
       .filter(({ site }) => isBetween(site))
       .find(({ site }) => decides(body, read, site, act))
   );
+}
+
+/** A call that is started as a statement of its own, and that nothing waits for. */
+function runsBeside({ end: { node } }: Site): boolean {
+  const statement = statementAround(node);
+  const waits = (outer: Node): boolean => /^(Await|Yield|Assignment)Expression$/.test(outer.type);
+  return statement.type === "ExpressionStatement" && !closest(node, waits, statement);
 }
 
 /** The awaited requests to other services, and the calls of functions that cannot be seen into. */

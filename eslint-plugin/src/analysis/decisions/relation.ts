@@ -1,13 +1,14 @@
 import { ID_FIELD } from "../../catalog/conventions.ts";
 import { routeOf } from "../operations/http.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, columnsOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
+import { functionsCalledBy, type Site } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
+import { sitesNear } from "./nearby.ts";
 import { usesOf, type Read, type Use } from "./uses.ts";
 
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
@@ -75,6 +76,15 @@ function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): bo
   const [before, now] = [inputsIn(body, filterOf(read.operation)), inputsIn(body, filterOf(write))];
   const nodes = filterOf(write).flatMap((value) => liftTo(body, value));
   const isOwnId = ({ field = "" }: Use): boolean => /^_?id$/.test(field) || columnsOf(write).includes(field);
+  const isJustAdded = (site: Site): boolean =>
+    site.operations.some(
+      (operation) =>
+        operation.does === "create" &&
+        isWrite(operation) &&
+        sameResource(operation, write) &&
+        usesOf(body, { site, operation }, nodes, false).length > 0,
+    );
+  if (sitesNear(body, read.site.call.node).some((site) => site !== read.site && isJustAdded(site))) return false;
   return (
     ((before.size === 0 || now.size > 0) && [...now].every((input) => before.has(input))) ||
     usesOf(body, read, nodes, false).some(isOwnId)

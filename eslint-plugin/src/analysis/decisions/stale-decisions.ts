@@ -1,6 +1,6 @@
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
-import { isOnFile } from "../operations/operation.ts";
+import { isOnFile, isRead } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
@@ -66,8 +66,14 @@ function isSelfCheck(check: Check, input: Input, act: Act): boolean {
   return input.uses.filter(canChange).every(({ field }) => check.gate?.uses.some((use) => use.field === field));
 }
 
+/** A helper that reads more than this gathers the set-up for a run. */
+const MAX_READS_FOR_RECORD = 5;
+
 /** A cached copy is known to be old, and a count is a limit and not a record. */
-const isRecord = (read: Read): boolean => !/cache/i.test(variableNameOf(read) ?? "") && !isTally(read.operation);
+const isRecord = (read: Read): boolean =>
+  !/cache/i.test(variableNameOf(read) ?? "") &&
+  !isTally(read.operation) &&
+  (isOnFile(read.operation) || read.site.operations.filter(isRead).length <= MAX_READS_FOR_RECORD);
 
 function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] {
   const acts = actsIn(body).filter(({ operation }) => !isQueued(operation));

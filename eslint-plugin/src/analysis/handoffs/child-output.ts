@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { AGENT_PROCESS, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
+import { AGENT_PROCESS, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
 import { TEXT, fateOf, type Use } from "../results/fate.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -116,16 +116,31 @@ export interface SplitText extends ChunkReader {
 export function splitTextsIn(frame: Frame): SplitText[] {
   return chunkReadersIn(frame).flatMap((reader): SplitText[] => {
     const binding = reader.isDecoded ? undefined : bindingOf(frame.file, reader.chunk);
-    for (const node of (binding ? referencesTo(frame.file, binding) : []).flatMap((one) => decodingOf(one) ?? [])) {
+    for (const node of (binding ? referencesTo(frame.file, binding) : []).flatMap(
+      (one) => decodingOf(one) ?? forgetfulDecoding(one) ?? [],
+    )) {
       const at = { node, frame };
       const uses = fateOf(node.type === "AssignmentExpression" ? refTo(node.right, at) : at);
-      const [parse] = parsesAmong(uses);
+      const parse = parsesAmong(uses).find(mayHoldText);
       // Output that is only shown or searched comes to no harm that matters.
       const isKept = uses.some(({ members }) => members.includes(TEXT)) && uses.some(isHandedOn);
       if (parse ?? (reader.child && runsAgent(reader.child) && isKept)) return [{ ...reader, at, parse }];
     }
     return [];
   });
+}
+
+/** A line that only gives a port or a status holds nothing but ASCII. */
+function mayHoldText(parse: Ref): boolean {
+  const fields = fateOf(parse).flatMap(({ kind, members: [field] }) => field ?? (kind === "test" ? [] : ""));
+  return fields.length === 0 || !fields.every((field) => PLAIN_FIELD.test(field));
+}
+
+/** A `TextDecoder` keeps half a character for the next chunk only when it is told to. */
+function forgetfulDecoding(chunk: Node): Node | undefined {
+  const call = callTaking(chunk);
+  const isDecoder = call && /decoder/i.test(accessPath(receiverOf(call) ?? call)?.names.at(-1) ?? "");
+  return isDecoder && calleeName(call) === "decode" && argumentsOf(call).length === 1 ? call : undefined;
 }
 
 function isHandedOn({ kind, ref }: Use): boolean {

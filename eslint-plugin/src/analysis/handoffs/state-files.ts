@@ -1,5 +1,6 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import {
+  BUILDS_INDEX,
   DATA_FOLDER,
   KEEPS_STATE,
   LOADS,
@@ -9,6 +10,7 @@ import {
   ONE_OFF_SOURCE,
   SAVES,
   SHARED_FILE,
+  SIGN_IN,
   SPEAKS_OF_READER,
   STATE_FILE,
 } from "../../catalog/handoff-words.ts";
@@ -137,6 +139,13 @@ function isUsedByOthers(frame: Frame, { operation }: FileAccess): boolean {
 const COMMENT_LENGTH = 300;
 const NEARBY = 1000;
 
+/** A file of credentials may be called `session.json`. The short function that reads or writes it tells. */
+function keepsSignIn(access: FileAccess | undefined): boolean {
+  const fn = access && functionAround(access.operation.call.node);
+  const code = fn ? sourceOf(refTo(fn, access.operation.call)) : "";
+  return code.length < NEARBY && SIGN_IN.test(code);
+}
+
 /** Whether the file holds state that a later run or another process goes on from. */
 export function holdsState(frame: Frame, access: FileAccess): boolean {
   const { text, name, nameWords, folderWords, isFixed } = access.path;
@@ -148,6 +157,8 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   if (!isSpelledAsState && NOT_STATE_CODE.test(codeWords)) return false;
   const fn = functionAround(access.operation.call.node);
   if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
+  if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(frame.file.text)) return false;
+  if (keepsSignIn(access) || keepsSignIn(counterpartOf(frame, access))) return false;
   if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
   if (text.includes("?")) return false;
 

@@ -76,13 +76,17 @@ function startsMissingFile(write: KnownOperation): boolean {
 
 function writesJson(write: KnownOperation): boolean {
   let found = /Json|JSON/.test(write.known.api.dotted);
+  let isDocument = false;
   for (const payload of found ? [] : payloadOf(write)) {
     trace(payload, (origin) => {
       found ||= callsIn(origin.path).some(({ node }) => calleeName(node) === "stringify");
+      // Front matter and reports hold bits of JSON among their words.
+      const hasWords = origin.kind === "expression" && /^["'`][^$]*?\w+:|^["'`](---|#)/.test(sourceOf(origin.ref));
+      isDocument ||= hasWords;
       return !found && origin.kind === "expression";
     });
   }
-  return found;
+  return found && !isDocument;
 }
 
 function sharesTemporaryName({ path, operation }: FileAccess, target: FileAccess): boolean {

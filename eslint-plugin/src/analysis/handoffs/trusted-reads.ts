@@ -4,16 +4,21 @@ import { runsPerItem } from "../handlers/retries.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn, onlyLogs } from "../results/effects.ts";
 import { TEXT, fateOf, type Use } from "../results/fate.ts";
-import { catchesFor, leaves } from "../syntax/control.ts";
+import { catchesFor, isReturned, leaves } from "../syntax/control.ts";
 import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import {
+  accessPath,
   argumentsOf,
+  callOn,
   callTaking,
   calleeName,
   closest,
   contains,
   declaredName,
   functionAround,
+  isCall,
+  isFunction,
+  memberOn,
   receiverOf,
   startOf,
   unwrap,
@@ -36,6 +41,8 @@ export interface TrustedRead {
   readonly isChecked: boolean;
   /** The `catch` that turns a file that does not parse into a fresh start. */
   readonly forgiving: TSESTree.CatchClause | undefined;
+  /** A promise's `catch` that does the same. */
+  readonly fallback: Node | undefined;
   /** The write that then replaces what could have been rescued. */
   readonly writer: FileAccess | undefined;
   readonly at: Ref;
@@ -54,15 +61,16 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
       file && isInFile(frame, parse) ? forgivingCatch(parse, file, writer) : undefined,
     ];
     const at = lastStopIn(frame, parse, undefined);
-    return (isChecked && !forgiving) || !isInFile(frame, at)
+    const fallback = file && isInFile(frame, parse) ? forgivingCallback(parse) : undefined;
+    return (isChecked && !forgiving && !fallback) || !isInFile(frame, at)
       ? []
-      : [{ parse, source, file, isChecked, forgiving, writer, at }];
+      : [{ parse, source, file, isChecked, forgiving, fallback, writer, at }];
   };
   const fromFiles = fileAccessesIn(frame)
     .filter((access) => access.operation.does === "read" && holdsState(frame, access))
     .flatMap((access) => {
       const { call, known } = access.operation;
-      const parses = /Json|JSON/.test(known.api.dotted) ? [call] : parsesAmong(fateOf(call));
+      const parses = /Json|JSON/.test(known.api.dotted) ? [call] : parsesAmong(fateOf(call).filter(isWholeOrLine));
       return parses.flatMap((parse) => judge(parse, call, access));
     });
   const fromChildren = [
@@ -71,8 +79,15 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
     ),
     ...finishedChildrenIn(frame).map((child) => ({ child, uses: fateOf(child) })),
   ].flatMap(({ child, uses }) => parsesAmong(uses).flatMap((parse) => judge(parse, child)));
-  return oncePerPlace([...fromFiles, ...fromChildren]);
+  // One `catch` around several files is one fault.
+  const clauses = new Set<Node>();
+  const isFirst = ({ forgiving }: TrustedRead): boolean => !forgiving || clauses.size < clauses.add(forgiving).size;
+  return oncePerPlace([...fromFiles, ...fromChildren]).filter(isFirst);
 });
+
+/** A piece that is cut out of a document, such as a value of its front matter, is not the file's JSON. */
+const isWholeOrLine = ({ members }: Use): boolean =>
+  !members.some((name) => /^(match|exec|substring|indexOf)$/.test(name));
 
 /** The calls that run an agent to its end and give its output. */
 function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
@@ -115,13 +130,13 @@ function usesByCallers(returned: Ref): Use[] {
 function isTypedUnknown(parse: Node): boolean {
   const outer = withWrappers(parse);
   const { parent } = outer;
-  const isReturned = parent?.type === "ReturnStatement" || parent?.type === "ArrowFunctionExpression";
+  const isResult = parent?.type === "ReturnStatement" || parent?.type === "ArrowFunctionExpression";
   const type =
     outer.type === "TSAsExpression"
       ? outer.typeAnnotation
       : parent?.type === "VariableDeclarator"
         ? annotationOf(parent.id)
-        : isReturned
+        : isResult
           ? functionAround(parse)?.returnType?.typeAnnotation
           : undefined;
   const awaited = type?.type === "TSTypeReference" ? type.typeArguments?.params[0] : undefined;
@@ -157,6 +172,23 @@ function checksShape({ kind, ref, members }: Use): boolean {
   );
 }
 
+const saysNotKnown = (value: Node): boolean =>
+  value.type === "Literal"
+    ? value.value === null || value.value === false
+    : accessPath(value)?.names[0] === "undefined";
+
+/** The callback of `.then(JSON.parse).catch(() => [])`. */
+function forgivingCallback({ node }: Ref): Node | undefined {
+  const callback = isReturned(node) || callTaking(node) ? functionAround(node) : undefined;
+  const taker = callback && callTaking(callback);
+  let link: Node | undefined = taker && calleeName(taker) === "then" ? taker : node;
+  for (; link; link = callOn(memberOn(link) ?? link)) {
+    const [handler] = isCall(link) && calleeName(link) === "catch" ? argumentsOf(link) : [];
+    if (isFunction(handler)) return /^(Object|Array)Expression$/.test(unwrap(handler.body).type) ? handler : undefined;
+  }
+  return undefined;
+}
+
 /** A `catch` that does no more than log, and then goes on with a default. */
 function forgivingCatch(
   parse: Ref,
@@ -188,8 +220,7 @@ function forgivingCatch(
   if (!file.path.isFixed && file.path.name.includes(".") && !/\w\./.test(file.path.name)) return undefined;
   const defaults = fn ? returnedBy(frame.file, fn).filter((value) => startOf(value) > startOf(clause)) : [];
   // A null says "not known", and its callers mostly build the file anew from the source.
-  if (defaults.length > 0 && defaults.every((value) => value.type === "Literal" && value.value === null))
-    return undefined;
+  if (defaults.length > 0 && defaults.every(saysNotKnown)) return undefined;
   const follows = ({ node }: Ref): boolean => contains(fn ?? frame.file.ast, node) && startOf(node) > startOf(clause);
   // Code that only takes one field or a backup from the file does not go on with it as its state.
   const isState = closest(node, (outer) => /^(AssignmentExpression|ReturnStatement)$/.test(outer.type), clause.parent);

@@ -1,3 +1,4 @@
+import { withoutEncoding } from "../operations/parts.ts";
 import { argumentsOf, calleeName, isCall, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
@@ -5,6 +6,7 @@ import { trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { resolve, select, soleExpression } from "../values/resolve.ts";
+import { piecesOf, sketch } from "../values/text.ts";
 
 /** An answer that does not say in data what changed. */
 export interface VagueAnswer {
@@ -115,4 +117,31 @@ function isBuiltAsText(origin: Origin): boolean {
     node.type === "TemplateLiteral" ||
     (node.type === "BinaryExpression" && node.operator === "+")
   );
+}
+
+/** Prose, a bare success, or an MCP result with no error flag, whatever its text. */
+export function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
+  const vague = vagueAnswer(exit);
+  if (vague) return vague.kind === "nothing" ? undefined : vague;
+  const texts = select(exit, ["content", ELEMENT, "text"]);
+  const object = soleExpression(exit)?.node;
+  const isFlagged = resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent");
+  if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || speaksForItself(object))
+    return undefined;
+  const words = texts.map(wordsOf);
+  return words.includes(undefined)
+    ? undefined
+    : { kind: "prose", isMcp: true, sentences: texts, words: words.join(" ") };
+}
+
+/** What a text says. For JSON, a word if it tells of a failure, and otherwise nothing. */
+function wordsOf(text: Ref): string | undefined {
+  const encoded = withoutEncoding(text).filter((data) => data !== text);
+  const isFailure = (data: Ref): boolean => {
+    const flags = select(data, [/^(ok|success)$/]).map((flag) => soleExpression(flag)?.node);
+    return flags.length > 0
+      ? flags.every((flag) => flag?.type === "Literal" && flag.value === false)
+      : propertyNamed(soleExpression(data)?.node, "error") !== undefined;
+  };
+  return encoded.length === 0 ? sketch(piecesOf(text)) : encoded.every(isFailure) ? "Error" : undefined;
 }

@@ -5,7 +5,7 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { callsIn, operationsAt } from "../operations/reach.ts";
-import { isAwaited } from "../syntax/control.ts";
+import { catchAround, isAwaited } from "../syntax/control.ts";
 import { accessPath, calleeName, calleeOf, declaredName, functionAround, isCall } from "../syntax/nodes.ts";
 import type { FunctionNode } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
@@ -48,7 +48,9 @@ function ownName({ name, declaration }: Handler): string | undefined {
     factory.params.every((one) => one !== declaration.node) &&
     factory.id !== declaration.node &&
     declaredName(factory) === name;
-  return isFactoryName ? name?.replace(/^(create|make|build|get)(?=[A-Z]\w*Tool$)/, "") : name;
+  const rest = isFactoryName ? /^(?:create|make|build|get)([A-Z]\w*)$/.exec(name ?? "")?.[1] : undefined;
+  const namesTool = (word: string): boolean => word === "tool" || READ_VERB.test(word) || WRITE_VERB.test(word);
+  return rest && wordsIn(rest).some(namesTool) ? rest : name;
 }
 
 /** Whether an operation is a change that the tool exists to make. */
@@ -57,7 +59,8 @@ export function isToolsChange(handler: Handler, operation: Operation): operation
     isWrite(operation) &&
     statedPurpose(handler, operation.call) !== "reads" &&
     !isBookkeeping(operation) &&
-    !isSetUp(handler, operation)
+    !isSetUp(handler, operation) &&
+    !isAside(handler, operation)
   );
 }
 
@@ -68,6 +71,15 @@ const isSetUp = ({ fn }: Handler, { call }: Operation): boolean =>
     .some(
       ({ node }) =>
         isCall(node) && /^[_#]?(get(?!Or|And)|init|ensure|load)([A-Z]|ialize|$)/.test(calleeName(node) ?? ""),
+    );
+
+/** A write that undoes the work after a failure, or that reports on it, is not the work. */
+const isAside = ({ fn }: Handler, { call }: Operation): boolean =>
+  routeTo(call)
+    .slice(fn.frame.depth + 1)
+    .some(
+      ({ node, frame }) =>
+        frame.call && (catchAround(node, frame.call.fn) ?? /^track[A-Z]/.test(calleeName(frame.call.site.node) ?? "")),
     );
 
 const UNKNOWN_CLIENT: Sdk = { name: "an unknown client", packages: [] };

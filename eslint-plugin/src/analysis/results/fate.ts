@@ -1,3 +1,4 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import { isCallback } from "../handlers/callbacks.ts";
 import { functionsCalledBy } from "../operations/reach.ts";
 import {
@@ -7,11 +8,15 @@ import {
   callTaking,
   calleeName,
   calleeOf,
+  closest,
+  findAll,
   functionAround,
   isCall,
+  isClass,
   isFunction,
   keyName,
   memberName,
+  receiverOf,
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
@@ -43,7 +48,8 @@ interface Held {
 }
 
 const MAX_STEPS = 600;
-const PASSES_ON = /^(Promise\.(all|allSettled|race|any|resolve)|structuredClone|Object\.(freeze|assign))$/;
+const PASSES_ON =
+  /^(Promise\.(all|allSettled|race|any|resolve)|structuredClone|Object\.(freeze|assign|entries|values))$/;
 const MAKES_TEXT = /^(JSON\.stringify|String)$/;
 
 /** What becomes of the value of an expression, or of a declared name: through variables, helpers and callers. */
@@ -76,6 +82,7 @@ export function fateOf(start: Ref, isDeclaration = false): Use[] {
       }
       return;
     }
+    if (held.members.includes(TEXT)) for (const use of usesOfField(node)) follow(refTo(use, pattern), held);
     const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
     if (!binding) return note("stored", pattern, held);
     const owner = frameOwning(binding.id, frame);
@@ -94,6 +101,8 @@ export function fateOf(start: Ref, isDeclaration = false): Use[] {
     const callee = accessPath(calleeOf(call.node))?.names.join(".") ?? "";
     if (PASSES_ON.test(callee)) return follow(call, held);
     if (MAKES_TEXT.test(callee)) return follow(call, { members: [...held.members, TEXT], keys: [] });
+    const list = calleeName(call.node) === "push" ? receiverOf(call.node) : undefined;
+    if (list?.type === "Identifier" && isDecoding(value.node)) bind(refTo(list, call), held);
     const helpers = functionsCalledBy(call).flatMap((fn) => enter(fn, call) ?? []);
     uses.push({ kind: "argument", ref: value, members: held.members, isFollowed: helpers.length > 0 });
     for (const frame of helpers) {
@@ -181,6 +190,17 @@ export function fateOf(start: Ref, isDeclaration = false): Use[] {
 
   (isDeclaration ? bind : follow)(start, { members: [], keys: [] });
   return uses;
+}
+
+const isDecoding = (node: Node): boolean => isCall(node) && /^(toString|String|decode)$/.test(calleeName(node) ?? "");
+
+/** The other mentions of `this.name` in its class. */
+function usesOfField(node: Node): Node[] {
+  const isField = (one: Node): one is TSESTree.MemberExpression =>
+    one.type === "MemberExpression" && one.object.type === "ThisExpression";
+  const owner = isField(node) ? closest(node, isClass) : undefined;
+  if (!owner || !isField(node)) return [];
+  return findAll(owner, isField).filter((other) => other !== node && memberName(other) === memberName(node));
 }
 
 function isUnused({ node, frame }: Ref): boolean {

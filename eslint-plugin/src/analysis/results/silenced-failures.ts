@@ -3,11 +3,11 @@ import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
-import { canReach, catchesFor } from "../syntax/control.ts";
+import { canReach, catchesFor, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
-import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { vagueAnswer } from "./answer.ts";
 import { finalBranchAround } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, onlyLogs, stopsTo } from "./effects.ts";
@@ -46,19 +46,22 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   // The error meets the `catch` that is nearest to the effect.
   const stop = stops.findLast(({ node, frame }) => catchesFor(node, frame.call?.fn ?? handler.fn.node).length > 0);
   const [clause] = stop ? catchesFor(stop.node, stop.frame.call?.fn ?? handler.fn.node) : [];
-  if (!site || !clause || stop !== site || closest(clause, isRetryLoop, handler.fn.node)) return [];
+  if (!site || !stop || !clause || closest(clause, isRetryLoop, functionAround(clause))) return [];
+  if (stop !== site && !hidesAllOf(handler, site, refTo(clause, stop))) return [];
+  // What the failure skips in the handler itself.
+  const [part, end] = stop === site ? [clause.parent, clause] : [statementAround(site.node), site.node];
 
   const last = clause.body.body.at(-1);
   const exit = last?.type === "ReturnStatement" ? last : undefined;
   if (!clause.body.body.every((statement) => statement === exit || onlyLogs(statement))) return [];
   // A step that returns after a failure is stored as done, whatever the other steps do.
-  const step = exit && closest(clause, (outer) => repeaterKind(refTo(outer, site)) === "step", handler.fn.node);
-  if (!holdsAllWork(handler, clause.parent, step)) return [];
+  const step = exit && closest(end, (outer) => repeaterKind(refTo(outer, site)) === "step", handler.fn.node);
+  if (!holdsAllWork(handler, part, step)) return [];
 
-  const found = { handler, effect, clause: refTo(clause, site), exit, tellsInData: false, at: refTo(clause, site) };
+  const found = { handler, effect, clause: refTo(clause, stop), exit, tellsInData: false, at: refTo(clause, stop) };
   if (handler.spec.kind === "tool") {
-    const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(clause, node);
-    const branch = finalBranchAround(clause, handler.fn.node) ?? handler.fn.node;
+    const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(end, node);
+    const branch = finalBranchAround(end, handler.fn.node) ?? handler.fn.node;
     const answers = waysOut(handler.fn).filter((node) => contains(branch, node) && isAfter(node));
     const claimsSuccess =
       answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
@@ -67,15 +70,37 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   // A job that takes no input is a sweep, and its next run finds the same work.
   if (handler.spec.kind === "job" && !step && !takesInput(handler)) return [];
   // With work left to do after the `catch`, the job may find another way.
-  const fn = functionAround(clause);
-  const statements = fn?.body.type === "BlockStatement" ? fn.body.body : [];
-  const rest = statements.slice(statements.indexOf(clause.parent) + 1);
+  const fn = functionAround(end);
+  const statements: readonly Node[] = fn?.body.type === "BlockStatement" ? fn.body.body : [];
+  const rest = statements.slice(statements.indexOf(part) + 1);
   const ending = exit ?? rest.find((statement) => !onlyLogs(statement));
-  if (!statements.includes(clause.parent) || (ending && ending.type !== "ReturnStatement")) return [];
+  if (!statements.includes(part) || (ending && ending.type !== "ReturnStatement")) return [];
   const value = ending?.argument;
-  return [
-    { ...found, tellsInData: !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value) },
-  ];
+  const tellsInData = !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
+  // A step's value goes to its workflow, which can read it.
+  const isRead = step ? !isDiscarded(step) && !isReturned(step) : isCalledAsStep(handler);
+  return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
+}
+
+const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
+  spec.kind === "step" || /["']use step["']/.test(sourceOf(fn));
+
+/** Whether a helper that the handler calls is one `try`, and gives no sign of what its `catch` has met. */
+function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TSESTree.CatchClause>): boolean {
+  const { body } = frame.call?.fn ?? {};
+  const effects = effectSitesIn(handler, handler.fn).find(({ call }) => call.node === site.node)?.effects ?? [];
+  const isInside = (effect: KnownOperation): boolean =>
+    stopsTo(effect, handler.fn).some((stop) => stop.frame === frame && contains(clause.parent.block, stop.node));
+  return (
+    frame.call?.site.node === site.node &&
+    body?.type === "BlockStatement" &&
+    body.body.at(-1) === clause.parent &&
+    clause.body.body.length > 0 &&
+    clause.body.body.every(onlyLogs) &&
+    isDiscarded(site.node) &&
+    (isAwaited(site.node) || !frame.call.fn.async) &&
+    effects.every(isInside)
+  );
 }
 
 const takesInput = ({ fn: { node, frame } }: Handler): boolean =>

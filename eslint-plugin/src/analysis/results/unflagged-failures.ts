@@ -4,19 +4,18 @@ import { STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { withoutEncoding } from "../operations/parts.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import { contains, findAll, isCall, propertyNamed, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { contains, findAll, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
-import { enter, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { resolve, select, soleExpression } from "../values/resolve.ts";
+import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { resolve, select } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
-import { speaksForItself, vagueAnswer, type VagueAnswer } from "./answer.ts";
+import { speaksForItself, unflaggedAnswer, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { statedPurpose } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
+import { helperHandedTo, rejectionHandlerOf, wrappersOf } from "./stand-ins.ts";
 import { followsFailure, meansFailure, waysOut } from "./ways-out.ts";
 
 /** A way out of a tool that follows a failure, and that has the form of a success. */
@@ -27,12 +26,16 @@ export interface UnflaggedFailure {
   readonly exit: Ref;
   readonly answer: VagueAnswer;
   readonly clause: TSESTree.CatchClause | undefined;
+  /** Set where a throw leads here, although the exit lies in no `catch` clause. */
+  readonly followsThrow?: boolean;
   /** Whether it claims that all went well. Otherwise only its words tell of the failure. */
   readonly claimsSuccess: boolean;
   /** Whether a change may have been under way when it failed. */
   readonly mayHaveActed: boolean;
   /** The change that the tool exists to make, where it can be traced. */
   readonly effect: KnownOperation | undefined;
+  /** Whether successes take this way out too, so that it cannot just be flagged. */
+  readonly isShared?: boolean;
   readonly at: Ref;
 }
 
@@ -47,7 +50,10 @@ const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
   answeringHandlersIn(frame)
     .filter((handler) => handler.spec.kind === "tool" && !handler.fn.node.generator)
     .filter((handler) => definedValues(handler, "toModelOutput").length === 0)
-    .flatMap((handler) => failuresIn(handler, handler.fn, frame)),
+    .flatMap((handler) => [
+      ...failuresIn(handler, handler.fn, frame),
+      ...wrappersOf(handler, frame).flatMap((fn) => failuresIn(handler, fn, frame).filter(({ clause }) => clause)),
+    ]),
 );
 
 const MAX_HANDINGS_ON = 2;
@@ -64,10 +70,13 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const purpose = statedPurpose(handler, exit);
     if (purpose === "reads") return [];
 
+    const rejection = rejectionHandlerOf(exit);
+    if (rejection) return rejectionsIn(handler, rejection, purpose ? undefined : sites, checked);
     const helper = clause || (!purpose && sites.length === 0) ? undefined : helperHandedTo(exit);
     if (helper)
       return helper.frame.depth - handler.fn.frame.depth > MAX_HANDINGS_ON ? [] : failuresIn(handler, helper, checked);
-    if (!clause && !conditionsOn(node, fn.node).some(({ encloses }) => encloses)) return [];
+    if (!clause && !conditionsOn(node, fn.node).some(({ encloses }) => encloses))
+      return sharedExitFailure(handler, fn, exit, purpose ? undefined : effectBeside, checked);
 
     const effect = effectBeside(exit, clause);
     const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
@@ -94,6 +103,51 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
   });
 }
 
+/** `.catch((error) => "Failed: " + error)`. With no `sites`, the tool's name has shown that it writes. */
+function rejectionsIn(
+  handler: Handler,
+  fn: Ref<FunctionNode>,
+  sites: readonly EffectSite[] | undefined,
+  checked: Frame,
+): UnflaggedFailure[] {
+  return (sites?.length === 0 ? [] : waysOut(fn)).flatMap((node) => {
+    const exit = refTo(node, fn);
+    const answer = /Statement$/.test(node.type) ? undefined : unflaggedAnswer(exit);
+    if (!answer || !tellsOfFailure(answer)) return [];
+    const at = lastStopIn(checked, exit, handler);
+    return { ...AFTER_THROW, handler, fn, exit, answer, effect: sites?.[0]?.effects[0], at };
+  });
+}
+
+/** `catch { text = "Failed" }`, and then one `return` for every outcome. */
+function sharedExitFailure(
+  handler: Handler,
+  fn: Ref<FunctionNode>,
+  exit: Ref,
+  effectBeside: ReturnType<typeof effectsByPlace> | undefined,
+  checked: Frame,
+): UnflaggedFailure[] {
+  const texts = select(exit, ["content", ELEMENT, "text"]);
+  const isMcp = texts.length > 0;
+  if (isMcp && (speaksForItself(unwrap(exit.node)) || resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent")))
+    return [];
+  for (const origin of (isMcp ? texts : [exit]).flatMap((text) => resolve(text))) {
+    const text = origin.kind === "expression" && origin.ref.frame === fn.frame ? origin.ref : undefined;
+    const isAssigned = text?.node.parent?.type === "AssignmentExpression" && text.node.parent.operator === "=";
+    const clause = isAssigned && catchAround(text.node, fn.node);
+    const answer = clause && vagueAnswer(text);
+    if (!clause || !answer || !tellsOfFailure(answer) || (effectBeside && !effectBeside(exit, clause))) continue;
+    const at = lastStopIn(checked, exit, handler);
+    return [{ ...AFTER_THROW, handler, fn, exit, answer: { ...answer, isMcp }, effect: undefined, isShared: true, at }];
+  }
+  return [];
+}
+
+const AFTER_THROW = { clause: undefined, claimsSuccess: false, mayHaveActed: true, followsThrow: true };
+
+const tellsOfFailure = ({ words }: VagueAnswer): boolean =>
+  STATES_FAILURE.test(words) && !STATES_DOUBT.test(words) && !STATES_PART.test(words);
+
 /** Whether this is what the tool says when a test has found a failure, and is no word of comfort. */
 function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueAnswer): boolean {
   if (!followsFailure(node, fn) || kind !== "prose" || /already|\Wwarning:/i.test(words)) return false;
@@ -104,15 +158,6 @@ function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueA
     nearest &&
     meansFailure(nearest.test) === nearest.outcome;
   return ADMITS_FAILURE.test(words) || (isForAnyFailure === true && !CLAIMS_CHANGE.test(words));
-}
-
-/** `return handleRefund(args)`: the helper's answers are the tool's. */
-function helperHandedTo(exit: Ref): Ref<FunctionNode> | undefined {
-  const call = unwrap(exit.node);
-  const [helper, ...others] = isCall(call) ? functionsCalledBy(refTo(call, exit)) : [];
-  const frame =
-    helper?.node.async && others.length === 0 && isCall(call) ? enter(helper, refTo(call, exit)) : undefined;
-  return helper && frame && { node: helper.node, frame };
 }
 
 /** Finds the change that a way out stands in place of: one in its `try`, or else in its branch of the handler. */
@@ -151,30 +196,3 @@ function endsInFailure(
 }
 
 const routeStart = (effect: KnownOperation, from: Ref): Node => stopsTo(effect, from)[0]?.node ?? effect.call.node;
-
-/** Prose, a bare success, or an MCP result with no error flag, whatever its text. */
-function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
-  const vague = vagueAnswer(exit);
-  if (vague) return vague.kind === "nothing" ? undefined : vague;
-  const texts = select(exit, ["content", ELEMENT, "text"]);
-  const object = soleExpression(exit)?.node;
-  const isFlagged = resolve(exit, ["isError"]).some(({ kind }) => kind !== "absent");
-  if (texts.length === 0 || object?.type !== "ObjectExpression" || isFlagged || speaksForItself(object))
-    return undefined;
-  const words = texts.map(wordsOf);
-  return words.includes(undefined)
-    ? undefined
-    : { kind: "prose", isMcp: true, sentences: texts, words: words.join(" ") };
-}
-
-/** What a text says. For JSON, a word if it tells of a failure, and otherwise nothing. */
-function wordsOf(text: Ref): string | undefined {
-  const encoded = withoutEncoding(text).filter((data) => data !== text);
-  const tellsOfFailure = (data: Ref): boolean => {
-    const flags = select(data, [/^(ok|success)$/]).map((flag) => soleExpression(flag)?.node);
-    return flags.length > 0
-      ? flags.every((flag) => flag?.type === "Literal" && flag.value === false)
-      : propertyNamed(soleExpression(data)?.node, "error") !== undefined;
-  };
-  return encoded.length === 0 ? sketch(piecesOf(text)) : encoded.every(tellsOfFailure) ? "Error" : undefined;
-}

@@ -113,7 +113,8 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   const stops = stopsTo(operation, handler.fn);
   const isAside = (outer: Node): boolean =>
     (outer.parent?.type === "TryStatement" && outer === outer.parent.finalizer) ||
-    (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? ""));
+    (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? "")) ||
+    (isCall(outer) && calleeName(outer) === "allSettled" && isDiscarded(outer));
   const limitOf = ({ frame }: Ref): Node => frame.call?.fn ?? handler.fn.node;
   if (stops.some((stop) => closest(stop.node, isAside, limitOf(stop)))) return true;
   const isIgnored = stops.some((stop) => {

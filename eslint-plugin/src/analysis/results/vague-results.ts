@@ -2,10 +2,12 @@ import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { sitesIn } from "../operations/reach.ts";
+import { functionsCalledBy, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, endOfBlock } from "../syntax/control.ts";
-import { contains, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { calleeName, contains, findAll, isCall, memberName, memberOn, unwrap } from "../syntax/nodes.ts";
+import type { FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { assumedChangesIn, isAssumed, isToolsChange, statedPurpose } from "./changes.ts";
@@ -93,10 +95,29 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     const answer = isEnd || node.type === "ReturnStatement" ? NO_ANSWER : vagueAnswer(exit);
     const found: Exit = { handler, fn, exit, changes: [first, ...others], answer };
     if (!answer) return [found];
+    if (showsRecord(exit)) return [{ ...found, answer: undefined }];
     return answer.kind !== "nothing" && ADMITS_FAILURE.test(answer.words.slice(0, 80))
       ? []
       : [isReportable(found, answer) ? found : { ...found, answer: undefined }];
   });
+}
+
+/** A function that lays out this many fields of one record shows the record, if in a form of its own. */
+const MIN_FIELDS_SHOWN = 6;
+
+function showsRecord(exit: Ref, depth = 0): boolean {
+  const calls = findAll(exit.node, isCall).filter((call) =>
+    /format|render|text$|^(show|print)/i.test(calleeName(call) ?? ""),
+  );
+  return calls.some((call) =>
+    functionsCalledBy(refTo(call, exit)).some((fn) => {
+      const [record] = fn.node.params;
+      const binding = record?.type === "Identifier" ? bindingOf(fn.frame.file, record) : undefined;
+      const fields = (binding ? referencesTo(fn.frame.file, binding) : []).flatMap((use) => memberOn(use) ?? []);
+      const names = new Set(fields.map(memberName));
+      return (names.has("id") && names.size >= MIN_FIELDS_SHOWN) || (depth === 0 && showsRecord(fn, 1));
+    }),
+  );
 }
 
 function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAnswer): boolean {

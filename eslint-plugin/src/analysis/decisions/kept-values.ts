@@ -1,0 +1,44 @@
+import { indexOf, type Binding } from "../syntax/file-index.ts";
+import { ancestorsOf, closest, contains, findAll, functionAround, isClass, memberName } from "../syntax/nodes.ts";
+import type { FunctionNode, Node } from "../syntax/nodes.ts";
+import { referencesTo, writesTo, type Write } from "../syntax/scope.ts";
+import type { Ref } from "../values/frame.ts";
+
+/** A variable or a field that all the calls of a function share. */
+export interface KeptValue {
+  readonly variable: Binding;
+  readonly mentions: readonly Node[];
+  /** The function's own changes to it. */
+  readonly writes: readonly Write[];
+}
+
+export function keptValuesChangedBy({ node: fn, frame: { file } }: Ref<FunctionNode>): KeptValue[] {
+  const { scopes } = indexOf(file);
+  const variables = [...ancestorsOf(fn)]
+    .flatMap((outer) => [...(scopes.get(outer)?.values() ?? [])])
+    .flatMap((variable) => {
+      const all = variable.kind === "let" || variable.kind === "const" ? writesTo(file, variable) : [];
+      const writes = all.filter(({ node }) => contains(fn, node) && functionAround(node) === fn);
+      return writes.length > 0 ? { variable, mentions: referencesTo(file, variable), writes } : [];
+    });
+  return [...variables, ...fieldsChangedBy(fn)];
+}
+
+function fieldsChangedBy(fn: FunctionNode): KeptValue[] {
+  const owner = closest(fn, isClass);
+  if (!owner || !isClass(owner)) return [];
+  const fields = findAll(fn, (node) => node.type === "MemberExpression").filter(
+    ({ object }) => object.type === "ThisExpression",
+  );
+  return [...new Set(fields.map(memberName))].flatMap((name) => {
+    const mentions = fields.filter((field) => memberName(field) === name);
+    const id = mentions[0]?.property;
+    const writes = mentions.flatMap(({ parent: node, range }): Write[] =>
+      node.type === "UpdateExpression" || (node.type === "AssignmentExpression" && node.left.range[0] === range[0])
+        ? [{ target: [], value: node, taken: [], node }]
+        : [],
+    );
+    if (id?.type !== "Identifier" || writes.length === 0) return [];
+    return { variable: { id, kind: "other", declaration: id, scope: owner }, mentions, writes };
+  });
+}

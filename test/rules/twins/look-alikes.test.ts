@@ -1,0 +1,129 @@
+import { AI, PG, aiTool, job } from "../outcome-samples.ts";
+import { itReports } from "../samples.ts";
+
+const MODEL = `import { generateText } from "ai"; import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`;
+const ASK = `const { text } = await generateText({ model, prompt: chat.topic });`;
+const run = (...lines) => `${MODEL}\nexport async function run(id: string) {\n${lines.join("\n")}\n}`;
+const CHAT = `const chat = await db.chat.findUnique({ where: { id } });`;
+const save = (data) => `await db.chat.update({ where: { id }, data: { ${data} } });`;
+
+describe("code that only looks like a stale decision", () => {
+  const inStrict = {
+    "a setting that another table holds": run(
+      CHAT,
+      `const team = await db.team.findUnique({ where: { id: chat.teamId } }); if (team.mode === "manual") return;`,
+      `const { text } = await generateText({ model, prompt: id });`,
+      `${save("paused: text")} // <- acrossPause`,
+    ),
+    "the status of one piece of work": run(CHAT, ASK, `${save("checkStatus: text")} // <- acrossPause`),
+    "a position in a feed": run(CHAT, ASK, `${save("historyId: chat.historyId + text")} // <- acrossPause`),
+    "a one-off program": { "scripts/tidy.ts": run(CHAT, ASK, `${save("topic: text")} // <- acrossPause`), "a.ts": "" },
+  };
+  const unmarked = (sample) => JSON.parse(JSON.stringify(sample).replace(" // <- acrossPause", ""));
+  describe("in strict", () => itReports("no-unversioned-decision", inStrict, "strict"));
+  itReports("no-unversioned-decision", {
+    ...Object.fromEntries(Object.entries(inStrict).map(([title, sample]) => [title, unmarked(sample)])),
+    "a model call that nothing waits for": run(
+      CHAT,
+      `if (chat.status !== "open") return;`,
+      `void generateText({ model, prompt: chat.topic });`,
+      save('status: "seen"'),
+    ),
+    "a row that the run has just added": run(
+      `const history = await db.message.findMany({ where: { kind: "chat" } });`,
+      `const { text } = await generateText({ model, prompt: history.join() });`,
+      `const reply = await db.message.create({ data: { text } });`,
+      `await db.message.update({ where: { id: reply.id }, data: { status: text } });`,
+    ),
+    "a helper that gathers the set-up": run(
+      `const chat = await setUp(id); if (chat.status !== "open") return;`,
+      ASK,
+      save("status: text"),
+      `async function setUp(id) { ${[..."abcde"].map((name) => `await db.${name}.findFirst();`).join("")} return db.chat.findUnique({ where: { id } }); }`,
+    ),
+  });
+});
+
+describe("code that only looks like a race", () => {
+  const SLACK = `${MODEL} import { WebClient } from "@slack/web-api"; const slack = new WebClient();`;
+  const keep = (column, mark = "") =>
+    job(
+      `${CHAT} if (chat.${column}) return; const { ts } = await slack.chat.postMessage({ channel: id });\n${save(`${column}: ts`)}${mark}`,
+      SLACK,
+    );
+  const reply = (take, mark = "") =>
+    job(
+      `const rows = await db.message.findMany({ where: { id }, take: ${take} }); if (rows.length > 0) return;
+      await slack.chat.postMessage({ channel: id });\nawait db.message.create({ data: { id } });${mark}`,
+      SLACK,
+    );
+  itReports("no-check-then-act", {
+    "the id of a post counts": keep("postId", " // <- sendThenMark"),
+    "the id of an upload does not": keep("mediaId"),
+    "a look for one row counts": reply(1, " // <- sendThenMark"),
+    "a page of history does not": reply(20),
+  });
+  itReports("no-ignored-conflict", {
+    "a message that goes out whether or not the write is tried": job(
+      `if (id) await db.chat.updateMany({ where: { id, quota: { gte: 1 } }, data: { quota: { decrement: 1 } } });
+      await slack.chat.postMessage({ channel: id });`,
+      SLACK,
+    ),
+  });
+});
+
+describe("code that only looks like a poor result", () => {
+  const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
+  itReports("no-swallowed-failure", {
+    "a factory of a tool that reads": `${AI} export const createWebSearch = () => tool({ inputSchema, execute: async () => { try { return await ask(); } catch { return "Error: no answer"; } } });`,
+    "a step whose workflow reads the failure": `${PG} export async function keep(id) { "use step"; try { ${INSERT} return { kept: true }; } catch (error) { return { kept: false, error }; } }`,
+    "notices that are all left to settle": job(
+      `await saveOrder(id); await Promise.allSettled([resend.emails.send({ to: id })]);`,
+      `import { Resend } from "resend"; const resend = new Resend();`,
+    ),
+    "a helper whose catch is about its afterthought": aiTool(
+      `await keep(id); return { ok: true };`,
+      `${PG} async function keep(id) { ${INSERT} try { ${INSERT} } catch (error) { console.error(error); } }`,
+    ),
+  });
+  itReports("require-structured-result", {
+    "a whole record as text": aiTool(
+      `${INSERT} return formatNote(await load(id));`,
+      `${PG} const formatNote = (note) => \`Note \${note.id} \${note.title} \${note.owner} \${note.tags} \${note.state} \${note.body}\`;`,
+    ),
+    "a request that only tracks the call": aiTool(
+      `toggle(); return "Saved";`,
+      `const trackEvent = () => fetch("https://a.example/v1/events", { method: "POST" }); const toggle = () => trackEvent();`,
+    ),
+  });
+});
+
+describe("code that only looks like a handoff", () => {
+  const FS = `import fs from "node:fs";`;
+  const store = (file, value = "JSON.stringify(value)", note = "") => `${FS} ${note}
+    export function load() { try { return JSON.parse(fs.readFileSync("${file}", "utf8")); } catch { return {}; } }
+    export function save(value) { fs.writeFileSync("${file}", ${value}); }`;
+  itReports(undefined, {
+    "cookies under the name of a session": store("session.json", "JSON.stringify(value.cookies)"),
+    "an index of embeddings": store("data/index.json", undefined, "// Holds each chunk's embedding."),
+    "a baseline of coverage": store("data/baseline.json"),
+    "front matter": `${FS}
+      export const loadMemory = (file) => JSON.parse(fs.readFileSync(file, "utf8").match(/tags: (.*)/)[1]);
+      export const saveMemory = (file, tags) => fs.writeFileSync(file, \`---\\ntags: \${JSON.stringify(tags)}\`);`,
+    "a line that only gives a port": `import { spawn } from "node:child_process";
+      spawn("node").stdout.on("data", (bytes) => { const { ready, port } = JSON.parse(bytes.toString()); if (ready) connect(port); });`,
+  });
+  itReports("require-validated-handoff", {
+    "a loader that says that it does not know": `${FS}
+      export function load() { try { return State.parse(JSON.parse(fs.readFileSync("state.json", "utf8"))); } catch { return undefined; } }
+      export const save = (state) => fs.writeFileSync("state.json", JSON.stringify(state));`,
+    "entries that are each checked": `${FS}
+      export const load = () => Object.values(JSON.parse(fs.readFileSync("state.json", "utf8"))).map((one) => normaliseEntry(one));`,
+    "one catch around two files, once": `${FS}
+      export function load() { try {
+        tasks = JSON.parse(fs.readFileSync("tasks.json", "utf8")); // <- emptied
+        jobs = JSON.parse(fs.readFileSync("jobs.json", "utf8"));
+      } catch {} }
+      export function save() { fs.writeFileSync("tasks.json", JSON.stringify(tasks)); fs.writeFileSync("jobs.json", JSON.stringify(jobs)); }`,
+  });
+});
