@@ -109,4 +109,23 @@ describe(RULE, () => {
 
     it("leaves code that compiles under strict", () => programs.assertAllCompile());
   });
+
+  describe("other timers and words", () =>
+    itReports(RULE, {
+      "a signal that only ends the wait": aiTool(
+        `const signal = AbortSignal.timeout(900);
+await Promise.race([book(id), new Promise((_, reject) => signal.addEventListener("abort", reject))]); // <- abandoned`,
+        BOOK,
+      ),
+      withResolvers: aiTool(
+        `const { promise, reject } = Promise.withResolvers(); setTimeout(reject, 900);
+await Promise.race([book(id), promise]); // <- abandoned`,
+        BOOK,
+      ),
+      "a warning not to repeat": aiTool(
+        failing("within(900, book(id))", `{ note: "We cannot tell if it was booked." }`),
+        WITHIN,
+      ),
+      "a flag that says so": aiTool(failing("within(900, book(id))", `{ mayHaveBooked: true }`), WITHIN),
+    }));
 });

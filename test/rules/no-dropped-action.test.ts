@@ -131,4 +131,19 @@ describe(RULE, () => {
 
     it("leaves code that compiles under strict", () => programs.assertAllCompile());
   });
+
+  describe("other ways to let a promise go", () =>
+    itReports(RULE, {
+      "a list that nobody waits for": job(`const all = [];\nall.push(${DROP}); // <- shelved\nreturn all.length;`, PG),
+      "but not one that is awaited": job(`const all = [];\nall.push(${DROP});\nawait Promise.all(all);`, PG),
+      "a callback given by name": job(`[id].forEach(drop); // <- each`, HELPER),
+      "one side of a condition": job(`id && ${DROP}; // <- floating`, PG),
+      "the end of a stream": `import { streamText } from "ai"; ${HELPER}
+export const chat = (id) => streamText({ onFinish() {\n drop(id); // <- floating\n} });`,
+      "an agent's turn": `import { generateText } from "ai"; ${HELPER}
+export async function turn(id) { await generateText({});\n drop(id); // <- floating\n}`,
+      "but not on purpose": `import { generateText } from "ai"; ${HELPER}
+export async function turn(id) { await generateText({}); void drop(id); }`,
+      "a worker's fetch": `${HELPER} export default { async fetch({ url }, env) {\n drop(url); // <- floating\n} };`,
+    }));
 });

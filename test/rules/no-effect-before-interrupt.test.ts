@@ -117,4 +117,10 @@ serve(async (context) => { await ${POST}; await context.run("s", () => 1); }); /
         `const { ts } = await guardEffect(`,
       ));
   });
+
+  describe("a thrown interrupt", () =>
+    itReports(RULE, {
+      "after an effect": node(`await ${POST}; // <- before\nif (!notified) throw new NodeInterrupt("ask");`),
+      "before an effect": node(`if (!notified) throw new NodeInterrupt("ask");\nawait ${POST};`),
+    }));
 });

@@ -11,6 +11,9 @@ export async function act(input, order, customerId, orderId, lineId, purchaseId,
 }`;
 const CHARGE = "{ customer: customerId, amount: cents }";
 
+const queueing = (body) => `import { Queue } from "bullmq"; const queue = new Queue("q");
+export async function add(userId, messageId, folderId, batch, list) {\n${body}\n}`;
+
 describe(RULE, () => {
   describe("reports", () =>
     itReports(RULE, {
@@ -100,4 +103,31 @@ describe(RULE, () => {
         `${STRIPE} const options = { idempotencyKey: "k" }; export const pay = (cents) => stripe.charges.create({ amount: cents }, options);`,
       ));
   });
+
+  describe("other keys that say too little", () =>
+    itReports(RULE, {
+      "an amount alone": call("charges", CHARGE, "`pay-${cents}`", "coarse"),
+      "a random value from the top of the file": inJob(
+        `${STRIPE} const key = crypto.randomUUID();`,
+        `await stripe.charges.create({ amount: cents }, { idempotencyKey: key }); // <- constant`,
+      ),
+      "but not one that a step has kept": `${STRIPE} inngest.createFunction({}, {}, async ({ event, step }) => {
+  const idempotencyKey = await step.run("key", () => crypto.randomUUID());
+  await step.run("pay", () => stripe.charges.create({ amount: event.data.cents }, { idempotencyKey }));
+});`,
+      "a member that only the type names": `${STRIPE} interface Payment { customer: string; amount: number }
+export const pay = (payment: Payment) => stripe.charges.create(payment, { idempotencyKey: payment.customer }); // <- coarse`,
+      "a tool's session": `${STRIPE} server.registerTool("pay", { inputSchema: {} }, ({ cents }, { sessionId }) =>
+  stripe.charges.create({ amount: cents }, { idempotencyKey: sessionId })); // <- coarse`,
+      "a ticket, for each of its replies": `${RESEND} export const answer = (ticketId, replyId) =>
+  resend.emails.send({ tags: [ticketId, replyId] }, { idempotencyKey: ticketId }); // <- coarse`,
+      "an owner's job for each message": queueing(
+        `queue.add("n", { userId, messageId }, { jobId: userId }); // <- coarse`,
+      ),
+      "one job for each turn of a loop": queueing(
+        `for (const to of list) await queue.add("n", { to }, { jobId: batch }); // <- coarse`,
+      ),
+      "but not one job for each owner": queueing(`queue.add("n", { userId, folderId }, { jobId: userId });`),
+      "nor a debounce": queueing(`queue.add("n", { userId, messageId }, { deduplication: { id: userId } });`),
+    }));
 });

@@ -337,6 +337,34 @@ describe(RULE, () => {
     assert.deepEqual(finding.data, { source: "`crypto.randomUUID()`", effect: "`POST /pay`" });
     assert.deepEqual(finding.related.map(lineOf), [4, 2, 3, 6, 3]);
   });
+
+  describe("keys that are made out of sight", () =>
+    itReports(RULE, {
+      "a default in the schema": `${STRIPE} import { z } from "zod";
+tool({ inputSchema: z.object({ key: z.string().default(() => crypto.randomUUID()) }), execute: ({ key }) =>
+  stripe.refunds.create({}, { idempotencyKey: key }) }); // <- default`,
+      "but not a fixed default": `${STRIPE} import { z } from "zod";
+tool({ inputSchema: z.object({ key: z.string().default(() => "k") }), execute: ({ key }) =>
+  stripe.refunds.create({}, { idempotencyKey: key }) });`,
+      "a counter of calls": withKey("`refund-${sent++}`", "let sent = 0;").replace("MARK", " // <- attempt"),
+      "a description in the list of a server's tools": `${STRIPE}
+const tools = [{ name: "refund", inputSchema: { type: "object", properties: { key: { description: "A unique UUID for this request" } } } }];
+server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+  stripe.refunds.create({}, { idempotencyKey: params.arguments.key })); // <- model`,
+      "the id of a call in a loop of one's own": `${STRIPE} import OpenAI from "openai";
+export async function turn(messages) {
+  const { choices } = await new OpenAI().chat.completions.create({ messages });
+  for (const call of choices[0].message.tool_calls)
+    await stripe.refunds.create({}, { idempotencyKey: call.id }); // <- callId
+}`,
+      "a getter": `export class Api {
+  get headers() { return { "Idempotency-Key": crypto.randomUUID() }; } // <- random
+  order() { return fetch("/orders", { method: "POST", headers: this.headers }); }
+}`,
+      "but not the id of a new event that a helper queues": `import { tasks } from "@trigger.dev/sdk";
+const queue = (event) => tasks.trigger("deliver", event, { idempotencyKey: event.id });
+export const announce = () => queue({ id: crypto.randomUUID() });`,
+    }));
 });
 
 describe("no-random-idempotency-key is also silent on", () =>

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { CHARGE, inFunction, inTool, MESSAGE, STRIPE, TELEGRAM } from "./effects.ts";
+import { PG } from "./outcome-samples.ts";
 import { assertHolds, findings, fixed, itReports } from "./samples.ts";
 
 const RULE = "no-unsafe-retry";
@@ -20,6 +21,12 @@ const loop = (onError, mark = "") =>
   }`);
 const MARK = " // <- unsafe";
 const TICKET = `fetch(base + "/tickets", { method: "POST", body: id })`;
+
+const withAxios = (options, mark = "") =>
+  inTool(
+    `import axios from "axios"; import axiosRetry from "axios-retry"; const http = axios.create(); axiosRetry(http, ${options});`,
+    `await http.post("/orders", { id });${mark}`,
+  );
 
 describe(RULE, () => {
   describe("reports", () =>
@@ -180,4 +187,50 @@ describe(RULE, () => {
         `notApplied: isRefusal }, () => bot.api.sendMessage(`,
       ));
   });
+
+  describe("other ways to try again", () =>
+    itReports(RULE, {
+      "a loop over numbers": sending(
+        `for (const ms of [10, 50]) try { return await ${MESSAGE}; } catch { await wait(ms); }${MARK}`,
+      ),
+      "a switch that lets a 500 through": loop(
+        `switch (error.status) { case 429: case 500: continue; default: throw error; }`,
+        MARK,
+      ),
+      "but not one for a 429 alone": loop(`switch (error.status) { case 429: continue; default: throw error; }`),
+      "a helper that answers false": sending(
+        `for (let attempt = 0; attempt < 3; attempt++) if (await tryOnce(id, cents)) return;`,
+        `async function tryOnce(id, cents) { try { await ${MESSAGE}; return true; } catch { return false; } }${MARK}\n`,
+      ),
+      "but not where it throws the unclear errors": sending(
+        `for (let attempt = 0; attempt < 3; attempt++) if (await tryOnce(id, cents)) return;`,
+        `async function tryOnce(id, cents) { try { await ${MESSAGE}; return true; } catch (e) { if (e.status !== 429) throw e; return false; } }`,
+      ),
+      "the same message without its options": sending(
+        `try { await bot.api.sendMessage(id, text, html); }${MARK}\ncatch { await bot.api.sendMessage(id, text); }`,
+      ),
+      "but not an apology": sending(
+        `try { await bot.api.sendMessage(id, text); } catch { await bot.api.sendMessage(id, "Sorry"); }`,
+      ),
+      "axios-retry": withAxios("{ retries: 3 }", MARK),
+      "but not with a narrow condition": withAxios("{ retryCondition: (error) => error.response?.status === 429 }"),
+      "ky, told to repeat a POST": inTool(
+        `import ky from "ky";`,
+        `await ky.post("/orders", { retry: { methods: ["post"] } });${MARK}`,
+      ),
+      "an increment": sending(
+        `await pRetry(() => pool.query("UPDATE wallets SET cents = cents + $2 WHERE id = $1", [id, cents]));${MARK}`,
+        `${P_RETRY} ${PG}`,
+      ),
+      "but not a row with an id of the caller's": sending(
+        `await pRetry(() => pool.query("INSERT INTO entries (id, cents) VALUES ($1, $2)", [id, cents]));`,
+        `${P_RETRY} ${PG}`,
+      ),
+      "nor a webhook": `${P_RETRY} export const sendWebhook = (url) => pRetry(() => fetch(url, { method: "POST" }));`,
+      "nor an event with its id": sending(
+        `await pRetry(() => fetch("/orders", { method: "POST", headers: { "X-Event-Id": id } }));`,
+        P_RETRY,
+      ),
+      "nor a method of Slack's that sets a value": `${P_RETRY} export const sendPreview = () => pRetry(() => fetch("https://slack.com/api/chat.unfurl", { method: "POST" }));`,
+    }));
 });

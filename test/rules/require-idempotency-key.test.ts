@@ -305,4 +305,31 @@ describe(RULE, () => {
         `import pRetry from "p-retry"; ${STRIPE} export const open = async () => pRetry(() => stripe.customers.create({}));`,
       ));
   });
+
+  describe("handlers that no call registers", () =>
+    itReports(RULE, {
+      ...Object.fromEntries(
+        Object.entries({
+          "a Lambda by its type": `export const handler: SQSHandler = async (event) => { WORK\n};`,
+          "a Lambda by its records": `exports.handler = async (event) => { for (const { id } of event.Records) WORK\n};`,
+          "a Cloudflare queue": `export default { async queue(batch) { for (const { id } of batch.messages) WORK\n} };`,
+          "a signed webhook": `export async function POST(request) { stripe.webhooks.constructEvent(request); WORK\n}`,
+          "a mounted webhook": `app.post("/github", async (request) => { check(request.get("x-hub-signature")); WORK\n});`,
+          "an activity": `import { heartbeat } from "@temporalio/activity"; export async function pay(id) { WORK\n}`,
+          "a factory of activities": `import "@temporalio/common"; export const makeActivities = () => ({ async pay(id) { WORK\n} });`,
+          "a worker's activities": `import { Worker } from "@temporalio/worker"; async function pay(id) { WORK\n} Worker.create({ activities: { pay } });`,
+          "a table of tools": `const tools = { async pay({ id }) { WORK\n} };
+export const run = (reply) => reply.tool_calls.map((call) => tools[call.function.name](call.input));`,
+          "a branch in an agent's loop": `export async function turn(reply) { for (const call of reply.tool_calls) if (call.function.name === "pay") WORK\n}`,
+          "a chain of ifs on a tool's name": `export async function runTool(name, { id }) { if (name === "pay") WORK\n}`,
+        }).map(([title, code]) => [title, `${STRIPE} ${code.replace("WORK", `await ${CHARGE}; // <- missing`)}`]),
+      ),
+      "but not a route that a person calls": `${STRIPE} export async function POST({ id, cents }) { await ${CHARGE}; }`,
+      "nor the rest of an agent's loop": `${STRIPE} export async function turn(reply) { run(reply.tool_calls); await ${CHARGE}; }`,
+      "once for two ways to one place in another file": {
+        "main.ts": inJob(`import { warn, close } from "./notices";`, `await warn(id); // <- missing\nawait close(id);`),
+        "notices.ts": `${RESEND} const send = (id, cents) => ${MAIL}; const tell = (id) => send(id, 1);
+export const warn = (id) => tell(id), close = (id) => tell(id);`,
+      },
+    }));
 });

@@ -141,4 +141,12 @@ describe(RULE, () => {
         "params: { cents, id }",
       ));
   });
+
+  describe("a request of its own", () =>
+    itReports(RULE, {
+      "a key among the options of fetch": inFunction(
+        "",
+        `await fetch("https://api.resend.com/emails", { method: "POST", idempotencyKey: id }); // <- elsewhere`,
+      ),
+    }));
 });

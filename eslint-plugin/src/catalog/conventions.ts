@@ -39,9 +39,9 @@ export const FREE_TEXT_FIELD =
 export const BOOKKEEPING =
   /(^|[^a-z])(logs?|audit|cache|tmp|temp|tmpdir|mkdtemp|tokens?|credentials|debug|metrics?|telemetry|analytics|usage|traces?|rate ?limit|lock|pid)($|[^a-z])/;
 
-/** The words of a helper whose writes are all of that kind: it fills a cache, renews a token or makes a client. */
+/** The words of a helper whose writes are all of that kind: it fills a cache, renews a token, makes a client or counts uses. */
 export const KEEPS_BOOKS =
-  /\b(cached|cache?able|memoi[sz]ed?)\b|^(set|write|save|update|fill|invalidate|with) (\w+ )*cache$|^(get|ensure|refresh|renew|save|store) (\w+ )*(access|auth|oauth|valid|fresh|refresh) tokens?$|^(refresh|renew) (\w+ )*(tokens?|credentials)\b|^(get|create|init|make) (\w+ )+api$/;
+  /\b(cached|cache?able|memoi[sz]ed?)\b|^(set|write|save|update|fill|invalidate|with) (\w+ )*cache$|^(get|ensure|refresh|renew|save|store) (\w+ )*(access|auth|oauth|valid|fresh|refresh) tokens?$|^(refresh|renew) (\w+ )*(tokens?|credentials)\b|^(get|create|init|make) (\w+ )+api$|^(send|post|report|record|emit) (analytics|telemetry)( events?)?$/;
 
 export const READ_VERB =
   /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|ping|whoami|think)$/;

@@ -30,8 +30,16 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
 export const VERIFIES_SENDER =
   /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
 
+/** Code that reads the tool calls in a model's answer, and runs them itself. */
+export const RUNS_TOOL_CALLS = /\.tool_calls\b|["'`](tool_use|function_call)["'`]/;
+
 /** A word that a file with any of these, or with Temporal's activities, has in it. */
 export const ENTRY_POINT_SIGN = new RegExp(
-  [...ENTRY_POINTS.map(({ shows }) => shows.source), VERIFIES_SENDER.source, "@temporalio/"].join("|"),
+  [
+    ...ENTRY_POINTS.map(({ shows }) => shows.source),
+    VERIFIES_SENDER.source,
+    RUNS_TOOL_CALLS.source,
+    "@temporalio/",
+  ].join("|"),
   "i",
 );

@@ -79,9 +79,13 @@ export const LOST_REPLY = /(?<!connect_?)time ?d?_?out|ECONNRESET|ECONNABORTED|E
 
 /** The description of a tool's input tells the model to make a value up, unless it also says when to keep it. */
 export const ASKS_FOR_FRESH_VALUE =
-  /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time)/i;
+  /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time|request)|\bunique (uuid|guid)\b[^.]{0,20}\bthis (call|request)/i;
 export const EXPLAINS_REUSE =
   /re-?use|\bsame\b|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;
 /** The members that lead to the id of a tool call in a model's answer, for code that runs the calls itself. */
 export const ID_OF_TOOL_CALL =
   /(^|\.)(tool_?calls?|tool_?uses?(Blocks?)?|messages\.create\.content)(\.(\[\]|\d|find|filter))*\.(id|toolCallId)$|responses\.create\..*\.call_id$/i;
+
+/** Words by which an answer warns against a blind second try, without calling the outcome unknown. */
+export const WARNS_OF_REPEAT =
+  /\b(can ?not|can t|could ?n[o ]t|unable to) (tell|confirm|say)|\b(not (known|sure|confirmed)|unsure|unclear|possibly|maybe|may have|in flight)\b|\b(verify|check)( \w+){0,4} before|\b(do not|don t) (re\w+|\w+( \w+)? again)\b/;

@@ -1,5 +1,6 @@
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
 import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
+import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { isCallback } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { valuesIn } from "../operations/api.ts";
@@ -133,8 +134,8 @@ function admitsDoubt({ node, frame }: Ref): boolean {
     inner.type === "Identifier";
   return (
     !!outer &&
-    findAll(outer, isWording).some((word) =>
-      STATES_DOUBT.test(word.type === "Identifier" ? word.name : sourceOf({ node: word, frame })),
-    )
+    findAll(outer, isWording)
+      .map((word) => (word.type === "Identifier" ? word.name : sourceOf({ node: word, frame })))
+      .some((text) => STATES_DOUBT.test(text) || WARNS_OF_REPEAT.test(wordsIn(text).join(" ")))
   );
 }

@@ -24,7 +24,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
-import { isCallStep } from "../values/origin.ts";
+import { callsIn, isCallStep } from "../values/origin.ts";
 import { calleesOf, resolve, select } from "../values/resolve.ts";
 
 /** A wait for a promise that ends after some time, whether or not the promise has settled. */
@@ -156,6 +156,15 @@ export const isTimedSignal = (signal: Ref): boolean =>
         : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(signal.frame.file.text)),
   );
 
+/** `const { promise, reject } = Promise.withResolvers(); setTimeout(reject, ms);` */
+function timerOfResolvers(maker: Ref): Timer | undefined {
+  const timer = findAll(functionAround(maker.node) ?? maker.node, isCall).find(
+    (call) => calleeName(call) === "setTimeout" && /\breject\b/.test(sourceOf(refTo(call, maker))),
+  );
+  const delay = timer && argumentsOf(timer)[1];
+  return timer && { timer: refTo(timer, maker), milliseconds: delay && refTo(delay, maker), rejects: true };
+}
+
 /** The timer behind a rival in a race. */
 function timerIn(rival: Ref): Timer | undefined {
   const isTimer = ({ node }: Ref): boolean => {
@@ -163,6 +172,8 @@ function timerIn(rival: Ref): Timer | undefined {
     return isCall(call) && (isNewPromise(call) || calleeName(call) === "then");
   };
   for (const origin of resolve(rival, [], { until: isTimer })) {
+    const [maker] = origin.path[0] === "withResolvers" ? callsIn(origin.path) : [];
+    if (maker) return timerOfResolvers(maker);
     const last = origin.path.at(-1);
     const call =
       origin.kind === "expression" ? refTo(unwrap(origin.ref.node), origin.ref) : isCallStep(last) ? last : undefined;

@@ -1,6 +1,7 @@
-import { entriesIn, type Entry } from "../handlers/find.ts";
+import type { Entry } from "../handlers/find.ts";
 import { linksOf } from "../operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { callsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import {
   answeringHandlersIn,
@@ -11,7 +12,6 @@ import {
   stopsTo,
 } from "../results/effects.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
-import { indexOf } from "../syntax/file-index.ts";
 import {
   argumentsOf,
   callOn,
@@ -19,7 +19,6 @@ import {
   calleeName,
   closest,
   contains,
-  declaredName,
   functionAround,
   isCall,
   isFunction,
@@ -32,6 +31,7 @@ import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
+import { isUnawaitedLoop, owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
 
 export interface DroppedAction {
   /** `floating`: nobody waits. `each`: nobody waits for the callbacks of a loop. `muted`: its rejection is thrown away.
@@ -45,46 +45,31 @@ export interface DroppedAction {
   readonly isDeliberate: boolean;
 }
 
-/** Serverless entry points: the platform may freeze the process as soon as they return. */
-const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
-const DECLARES_ENTRY = /(function|const|exports\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\b|async scheduled\b/;
-/** The AI SDK keeps a response open until these have ended. */
-const ENDS_STREAM = /^on(Step)?Finish$/;
-const DECLARES_END = /\bon(Step)?Finish\b/;
-
 export function droppedActionsIn(frame: Frame): DroppedAction[] {
-  const { text } = frame.file;
-  const loops = /\.(forEach|map)\(\s*async\b/.test(text) ? indexOf(frame.file).calls.filter(isUnawaitedLoop) : [];
-  const withLoop = new Set(loops.map(functionAround));
-  const mayHaveOthers = loops.length > 0 || DECLARES_ENTRY.test(text) || DECLARES_END.test(text);
-  const others = (mayHaveOthers ? entriesIn(frame) : []).filter(
-    ({ body, handler }) =>
-      !handler && isFunction(body.node) && (endsRequest(body) || (body.node.async && withLoop.has(body.node))),
-  );
-  const handlers = answeringHandlersIn(frame).map((handler) => ({ body: handler.fn, handler }));
-  const found = [...handlers, ...others].flatMap((entry) =>
-    effectSitesIn(entry.handler, entry.body)
+  const handlers = answeringHandlersIn(frame).map((handler): Entry => ({ body: handler.fn, handler }));
+  const found = [...handlers, ...waitingFunctionsIn(frame)].flatMap((entry) => {
+    const drops = effectSitesIn(entry.handler, entry.body)
       .flatMap(({ effects }) => effects)
-      .flatMap((effect) => dropOf(entry, effect) ?? [])
-      .filter(({ effect }) => givesPromise(effect)),
-  );
-  return oncePerPlace(
-    found.filter(
-      ({ at, entry, kind }) => isInFile(frame, at) && (entry.handler ?? (kind === "each" || endsRequest(entry.body))),
-    ),
-  );
+      .flatMap((effect) => dropOf(entry, effect) ?? []);
+    return [...drops, ...loopsByName(entry)].filter(
+      ({ at, kind, effect }) =>
+        isInFile(frame, at) && givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),
+    );
+  });
+  return oncePerPlace(found);
 }
 
-function endsRequest({ node }: Ref): boolean {
-  const name = declaredName(node) ?? "";
-  if (!ENDS_STREAM.test(name))
-    return isFunction(node) && node.async && !functionAround(node) && ANSWERS_REQUEST.test(name);
-  const taker = node.parent?.type === "Property" ? callTaking(node.parent.parent) : undefined;
-  return taker !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(taker) ?? "");
+/** `ids.forEach(archive)`, where `archive` is an async function. */
+function loopsByName(entry: Entry): DroppedAction[] {
+  return callsIn(entry.body).flatMap((node): DroppedAction[] => {
+    const [callback] = calleeName(node) === "forEach" ? argumentsOf(node) : [];
+    const fn = callback && !isFunction(callback) ? soleExpression(refTo(callback, entry.body)) : undefined;
+    const [site] = isFunction(fn?.node) && fn.node.async ? effectSitesIn(undefined, refTo(fn.node, fn)) : [];
+    return site
+      ? [{ kind: "each", entry, effect: site.effects[0], at: refTo(node, entry.body), isDeliberate: false }]
+      : [];
+  });
 }
-
-const isUnawaitedLoop = (call: CallNode): boolean =>
-  calleeName(call) === "forEach" || (calleeName(call) === "map" && isDiscarded(call));
 
 /** Links after which a client collects commands or runs them at once, and gives no promise. */
 const NO_PROMISE = /^(multi|pipeline|batch|bulkWriter|run|all|prepare)$/;
@@ -161,6 +146,11 @@ function continuationsOf(call: CallNode): CallNode[] {
 
 function isLetGo({ node, frame }: Ref): boolean {
   if (isAwaited(node)) return false;
+  const { parent } = node;
+  const isBranch =
+    (parent?.type === "LogicalExpression" && parent.right === node) ||
+    (parent?.type === "ConditionalExpression" && parent.test !== node);
+  if (isBranch) return isLetGo({ node: parent, frame });
   const holder = variableHolding(frame.file, node);
   return isDiscarded(node) || (holder?.kind === "const" && referencesTo(frame.file, holder).length === 0);
 }

@@ -160,7 +160,7 @@ function factoryName({ node }: Ref): string | undefined {
 }
 
 export const bareHandler = (
-  framework: string,
+  framework: string | undefined,
   spec: HandlerSpec,
   fn: Ref<FunctionNode>,
   name: string | undefined,

@@ -1,20 +1,37 @@
-import { ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
+import { ENTRY_POINTS, ENTRY_POINT_SIGN, RUNS_TOOL_CALLS, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
 import { routes } from "../../catalog/sdks/routes.ts";
 import { temporal } from "../../catalog/sdks/temporal.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, callTaking, declaredName, functionAround, isFunction, stringOf } from "../syntax/nodes.ts";
-import type { FunctionNode } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeOf,
+  declaredName,
+  functionAround,
+  isFunction,
+  stringOf,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
+import { ELEMENT, bindingOf } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { bareHandler, exportedFunctionsIn } from "./declared.ts";
+import { select } from "../values/resolve.ts";
+import { bareHandler, exportedFunctionsIn, handlerFunction } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 
 /** Handlers that no call in the file registers, and that their own code gives away. */
 export function entryPointsIn(frame: Frame): Handler[] {
   if (!ENTRY_POINT_SIGN.test(frame.file.text)) return [];
   const functions = [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame }));
-  return [...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame, functions)];
+  return [
+    ...functions.flatMap(consumerOf),
+    ...webhooksIn(frame, functions),
+    ...activitiesIn(frame),
+    ...tabledToolsIn(frame),
+  ];
 }
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
@@ -38,19 +55,47 @@ function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Hand
 }
 
 /** Temporal's activities are plain functions, in a file that uses their API or in an object named for them. */
-function activitiesIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
+function activitiesIn(frame: Frame): Handler[] {
   const { text } = frame.file;
   if (!text.includes("@temporalio/")) return [];
   const isForActivities = text.includes("@temporalio/activity") && !text.includes("@temporalio/workflow");
   const exported = isForActivities ? exportedFunctionsIn(frame).map(({ fn }) => fn) : [];
-  return [...exported, ...functions.filter(isAmongActivities)]
+  const listed = indexOf(frame.file)
+    .objects.filter(holdsActivities)
+    .flatMap((node) => functionsOfTable({ node, frame }));
+  return [...exported, ...listed]
     .filter(({ node }) => node.async)
     .map((fn) => bareHandler(temporal.name, specByPath(temporal), fn, declaredName(fn.node)));
 }
 
-function isAmongActivities({ node: { parent } }: Ref<FunctionNode>): boolean {
-  if (parent.type !== "Property") return false;
-  const object = parent.parent;
+function holdsActivities(object: Node): boolean {
   const owner = isReturned(object) ? functionAround(object) : object;
   return /activities$/i.test((owner && declaredName(owner)) ?? "");
+}
+
+/** The functions of this file among an object's members. */
+const functionsOfTable = (table: Ref): Ref<FunctionNode>[] =>
+  select(table, [ELEMENT])
+    .flatMap((member) => handlerFunction(member) ?? [])
+    .filter(({ frame }) => frame === table.frame);
+
+/** The members of `tools` in `tools[call.function.name](input)`, where code runs a model's calls itself. */
+function tabledToolsIn(frame: Frame): Handler[] {
+  if (!RUNS_TOOL_CALLS.test(frame.file.text)) return [];
+  const byName = indexOf(frame.file).calls.flatMap((call) => {
+    const callee = unwrap(calleeOf(call));
+    const node = callee.type === "Identifier" ? initialValueOf({ node: callee, frame }) : callee;
+    const isLookUp = node?.type === "MemberExpression" && node.computed;
+    return isLookUp && NAMES_TOOL.test(accessPath(node.property)?.names.join(".") ?? "") ? node.object : [];
+  });
+  return byName
+    .flatMap((node) => functionsOfTable({ node, frame }))
+    .map((fn) => bareHandler(undefined, { kind: "tool" }, fn, declaredName(fn.node)));
+}
+
+const NAMES_TOOL = /(function|call|block|use)\.name$|(tool|function)Name$/i;
+
+function initialValueOf({ node, frame }: Ref<Identifier>): Node | undefined {
+  const declaration = bindingOf(frame.file, node)?.declaration;
+  return declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
 }

@@ -9,6 +9,7 @@ import {
   handlersByDirective,
   handlersByPath,
 } from "./declared.ts";
+import { entryPointsIn } from "./entry-points.ts";
 import { standsAlone, type Handler } from "./handler.ts";
 import {
   compiledDecoratedTools,
@@ -45,6 +46,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...functions.map(toolOfFunction),
     ...handlersByDirective(frame),
     ...handlersByPath(frame),
+    ...entryPointsIn(frame),
   ];
   const byFunction = new Map<FunctionNode, Handler>();
   for (const handler of found)

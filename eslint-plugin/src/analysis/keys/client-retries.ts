@@ -13,6 +13,8 @@ import type { Retry } from "./retrying.ts";
 
 // HTTP clients that are set up to send a POST again by themselves.
 
+export const mayRetryInClient = perFile(({ file }) => /axios-retry|\bretry: \{[^}]*\bmethods\b/.test(file.text));
+
 export function retryInClient(operation: KnownOperation): Retry | undefined {
   if (operation.known.request?.method !== "POST") return undefined;
   const found = retryByOption(operation) ?? retryByAxiosRetry(operation);

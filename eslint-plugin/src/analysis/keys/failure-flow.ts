@@ -2,6 +2,7 @@ import { STOPS_RETRIES } from "../../catalog/repeats.ts";
 import { catchAround, catchesFor, statementsOf } from "../syntax/control.ts";
 import {
   accessPath,
+  argumentsOf,
   calleeName,
   calleeOf,
   closest,
@@ -12,15 +13,22 @@ import {
   isCall,
   isFunction,
   isLoop,
+  propertyNamed,
   unwrap,
   variablesIn,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
-import { truthOf, type Ending } from "./failure-tests.ts";
+import { branchTaken, truthOf, type Ending } from "./failure-tests.ts";
 
-/** Where control goes within one function: round a loop or into a call of itself, out by a throw, or elsewhere. */
-export type Course = Node | "throws" | "ends";
+/** Where control goes within one function: round a loop or into a call of itself, out by a throw, out with a
+ * value that stands for failure, or elsewhere. */
+export type Course = Node | "throws" | "fails" | "ends";
+
+function standsForFailure(value: Node): boolean {
+  const flag = propertyNamed(value, /^(ok|success)$/)?.value ?? value;
+  return flag.type === "Literal" && (flag.value === false || flag.raw === "null");
+}
 
 /** Follows one function from a call that has ended in a given way. */
 export class FailureFlow {
@@ -80,8 +88,11 @@ export class FailureFlow {
         const left = closest(statement, (outer) => isLoop(outer) || outer.type === "SwitchStatement", this.limit);
         return left && !statement.label ? this.after(left) : "ends";
       }
-      case "SwitchStatement":
-        return this.ending === 200 ? this.after(statement) : "ends";
+      case "SwitchStatement": {
+        if (this.ending === 200) return this.after(statement);
+        const branch = branchTaken(refTo(statement, this.start), this.ending);
+        return branch === "unknown" ? "ends" : branch[0] ? this.run(branch[0]) : this.after(statement);
+      }
       default:
         if (statement.parent === this.limit) return this.give(statement);
         if (this.stopsRetries(statement)) return "ends";
@@ -96,7 +107,7 @@ export class FailureFlow {
     if (courses[0] === courses[1]) return courses[0] ?? "ends";
     // After a success, the question is whether the code can go round. After a failure, whether it surely does.
     if (truth === "unknown" && this.ending !== 200) return "ends";
-    return courses.find((course) => typeof course === "object") ?? "throws";
+    return courses.find((course) => typeof course === "object") ?? (courses.includes("throws") ? "throws" : "fails");
   }
 
   /** Where control goes when the function gives this value back. */
@@ -109,7 +120,7 @@ export class FailureFlow {
         () => this.give(node.alternate),
       );
     if (isCall(node) && accessPath(calleeOf(node))?.names.join(".") === "Promise.reject") return "throws";
-    return this.selfCallIn(node) ?? this.copyIn(node) ?? "ends";
+    return this.selfCallIn(node) ?? this.copyIn(node) ?? (standsForFailure(node) ? "fails" : "ends");
   }
 
   /** `bail(error)`, or setting the flag that the loop tests. */
@@ -121,14 +132,17 @@ export class FailureFlow {
     return !!loop && "test" in loop && !!loop.test && variablesIn(loop.test).some((id) => id.name === name);
   }
 
-  /** The same call, written once more in a `catch`. */
+  /** The same call, written once more in a `catch`, perhaps without its options. */
   private copyIn(statement: Node): Node | undefined {
-    if (!catchAround(statement, this.limit) || contains(statement, this.start.node)) return undefined;
+    const first = this.start.node;
+    if (!isCall(first) || !catchAround(statement, this.limit) || contains(statement, first)) return undefined;
     const codeOf = (node: Node): string => sourceOf(refTo(node, this.start)).replace(/\s+/g, "");
-    const code = codeOf(this.start.node);
-    return codeOf(statement).includes(code)
-      ? findAll(statement, isCall).find((call) => codeOf(call) === code)
-      : undefined;
+    const [callee, values] = [codeOf(calleeOf(first)), argumentsOf(first).map(codeOf)];
+    const isCopy = (call: CallNode): boolean =>
+      codeOf(calleeOf(call)) === callee &&
+      argumentsOf(call).length >= Math.min(values.length, 2) &&
+      argumentsOf(call).every((value, at) => codeOf(value) === values[at]);
+    return codeOf(statement).includes(callee) ? findAll(statement, isCall).find(isCopy) : undefined;
   }
 
   /** A call of a function that the start lies in. */

@@ -1,3 +1,4 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import { LOST_REPLY, STOPS_RETRIES } from "../../catalog/repeats.ts";
 import { functionsCalledBy } from "../operations/reach.ts";
 import { accessPath, calleeName, isCall, isFunction, unwrap } from "../syntax/nodes.ts";
@@ -42,7 +43,7 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
   if (isCall(node)) return truthOfCall(refTo(node, test), ending, depth);
 
   const name = accessPath(node)?.names.at(-1) ?? "";
-  if (name === "ok") return ending === 200;
+  if (name === "ok" || name === "success") return ending === 200;
   if (/^(status(Code)?|response)$/.test(name)) return ending !== "lost";
   if (/^(e|err|error)$/.test(name)) return ending !== 200;
   const isComputed = ({ node: inner }: Ref, path: readonly unknown[]): boolean =>
@@ -80,6 +81,17 @@ function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>
 const names = (text: string, ending: Ending): boolean =>
   ending === "lost" ? LOST_REPLY.test(text) : text.includes(String(ending));
 
+/** The statements that a `switch` on a status or a code runs first. */
+export function branchTaken(choice: Ref<TSESTree.SwitchStatement>, ending: Ending): readonly Node[] | "unknown" {
+  const { discriminant, cases } = choice.node;
+  const labels = cases.map(({ test }) => test && soleExpression(refTo(test, choice))?.node);
+  const isKnown = labels.every((label) => label === null || label?.type === "Literal");
+  if (!isKnown || !/status|code|name/i.test(sourceOf(refTo(discriminant, choice)))) return "unknown";
+  const matching = labels.findIndex((label) => label?.type === "Literal" && names(label.raw, ending));
+  const start = matching < 0 ? labels.indexOf(null) : matching;
+  return start < 0 ? [] : (cases.slice(start).find(({ consequent }) => consequent.length > 0)?.consequent ?? []);
+}
+
 function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth {
   const [fn, ...others] = functionsCalledBy(call);
   const frame = fn && others.length === 0 ? enter(fn, call) : undefined;
@@ -102,6 +114,13 @@ export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0
     if (first.type === "ReturnStatement")
       return first.argument ? truthOf(refTo(first.argument, fn), ending, depth) : false;
     if (first.type === "BlockStatement") return run([...first.body, ...rest], forks);
+    if (first.type === "SwitchStatement") {
+      const branch = branchTaken(refTo(first, fn), ending);
+      return branch === "unknown" ? branch : run([...branch, ...rest], forks);
+    }
+    // A helper that makes the request, and says whether it went through.
+    if (first.type === "TryStatement" && fn.node.async && first.handler)
+      return run([ending === 200 ? first.block : first.handler.body, ...rest], forks);
     if (first.type !== "IfStatement") return /^(Variable|Expression)/.test(first.type) ? run(rest, forks) : "unknown";
     const truth = truthOf(refTo(first.test, fn), ending, depth);
     const branch = (node: Node | null, more: number): Truth => run(node ? [node, ...rest] : rest, forks + more);

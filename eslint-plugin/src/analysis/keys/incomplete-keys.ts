@@ -47,17 +47,24 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
     const { operation, entry } = effect;
     const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
 
-    if (!key || others.length > 0 || (key.node.type === "Literal" && key.node.value === true)) return [];
+    if (
+      !key ||
+      others.length > 0 ||
+      mergesWork(operation, key) ||
+      (key.node.type === "Literal" && key.node.value === true)
+    )
+      return [];
     const parts = partsOf([key], effect, true);
     if (!parts || (parts.length > 0 && changesOnRetry(key, entry.handler))) return [];
     const values = [...payloadOf(operation), ...addressOf(operation)];
     const sent = (partsOf(values, effect, false) ?? []).flatMap((part) => [part, ...membersOf(part, effect)]);
-    const left = missingFrom(parts, sent, effect);
-    const missing: Missing[] = mergesWork(operation)
-      ? left.filter((one) => parts.length > 0 && isLostByMerging(one, operation, key))
-      : left.length > 0
-        ? left
-        : turnsMissingFrom(key, values, operation.call).map((mention) => ({ mention }));
+    const isQueued = keySlotOf(operation)?.namesWork === true;
+    // Work that names a message or an order is not done by the job for another.
+    const left = missingFrom(parts, sent, effect).filter(
+      ({ words }) => !isQueued || (parts.length > 0 && OCCURRENCE_ID.test(words)),
+    );
+    const missing: Missing[] =
+      left.length > 0 ? left : turnsMissingFrom(key, values, operation.call).map((mention) => ({ mention }));
     const sharedWith = missing.length === 0 ? earlierUseOf(key, effect) : undefined;
     return missing.length > 0 || sharedWith
       ? {
@@ -93,19 +100,12 @@ function earlierUseOf(key: Ref, { entry, operation }: Effect): KnownOperation | 
     );
 }
 
-/** One job for each owner, or for each span of time, is a common way to merge work on purpose. */
-function mergesWork(operation: KnownOperation): boolean {
+/** A span of time, a debounce or a workflow that serves one owner for life merges work on purpose. */
+function mergesWork(operation: KnownOperation, key: Ref): boolean {
   const slot = keySlotOf(operation);
-  return slot?.namesWork === true || (slot?.window !== undefined && isFilled(operation, slot.window));
-}
-
-/** Work that names a message or an order is not done by the job for another. A workflow may serve its owner for life. */
-function isLostByMerging({ words }: Part, operation: KnownOperation, key: Ref): boolean {
-  const slot = keySlotOf(operation);
-  const isMeant = /debounce|throttle|deduplication|singleton|TTL/.test(
-    sourceOf(refTo(key.node.parent?.parent?.parent ?? key.node, key)),
-  );
-  return slot?.wanted !== "never" && !isMeant && OCCURRENCE_ID.test(words);
+  if (slot?.window !== undefined && isFilled(operation, slot.window)) return true;
+  const options = refTo(key.node.parent?.parent?.parent ?? key.node, key);
+  return !!slot?.namesWork && (slot.wanted === "never" || /debounce|deduplication|singleton/.test(sourceOf(options)));
 }
 
 function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation }: Effect): Part[] {
@@ -125,7 +125,7 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
   const isAmount = ({ words }: Part): boolean => AMOUNT.test(words);
   const isOwner = ({ words }: Part): boolean => OWNER_ID.test(words);
   const ids = parts.filter((part) => !isAmount(part));
-  if (ids.length === 0) return [];
+  if (ids.length === 0) return given.filter(({ words }) => / id$/.test(words) && !SETTING_ID.test(words));
   if (ids.every(isOwner))
     return given.filter(
       (one) =>

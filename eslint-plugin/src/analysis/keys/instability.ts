@@ -39,7 +39,7 @@ export interface Unstable {
 
 /** What is left of a time after these still changes at least each second. A date or an hour can be a wanted window. */
 const KEEPS_PRECISION =
-  /^(now|getTime|valueOf|toISOString|toJSON|toString|toFixed|replace|replaceAll|hrtime|bigint|join)$/;
+  /^(now|getTime|valueOf|toISOString|toJSON|toString|toFixed|replace|replaceAll|hrtime|bigint|join|default|unix|DateTime|toMillis|toISO)$/;
 const PURE_GLOBAL =
   /^(String|Number|BigInt|Math|JSON|Buffer|btoa|encodeURIComponent|Array|Date|TextEncoder|Uint8Array|crypto)$/;
 
@@ -113,18 +113,13 @@ function instabilityOf(origin: Origin, handler: Handler | undefined): Unstable["
 
   const [call, names] = [callsIn(origin.path)[0], namesOf(origin)];
   if (!call) return undefined;
-  // `new Date(order.createdAt)` is no clock.
-  if (
-    dottedNames(names).startsWith("Date") &&
-    call.node.type !== "TaggedTemplateExpression" &&
-    call.node.arguments.length > 0
-  )
-    return undefined;
   const spellings = [namesOf({ ...origin, path: origin.path.slice(0, origin.path.indexOf(call)) }), names].map(
     dottedNames,
   );
   const known = sdksOf(origin).flatMap((sdk) => sdk.unstable ?? []);
   const is = known.find(({ match }) => spellings.some((spelling) => match.test(spelling)))?.is;
+  // `new Date(order.createdAt)` is no clock.
+  if (is === "clock" && argumentsOf(call.node).length > 0) return undefined;
   return is && origin.kind === "global" && replaysRandomness(call.frame) ? undefined : is;
 }
 

@@ -108,9 +108,11 @@ function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefin
   const mention = stops.findLast(({ node }) => accessPath(node)?.names.at(-1) === name) ?? stops.at(-1);
   if (!mention) return undefined;
   const holder = accessPath(mention.node)?.names.at(-2) ?? "";
-  const words = wordsIn(name === "id" ? `${holder} id` : name).join(" ");
   const isInput =
     !handler || parameterSlotOf(handler, origin) === undefined || inputPathOf(handler, origin) !== undefined;
+  // The session that a framework gives to a tool is a conversation. One in its input may be a checkout.
+  const spelled = name === "id" ? `${holder} id` : name === "sessionId" && !isInput ? "conversation id" : name;
+  const words = wordsIn(spelled).join(" ");
   const isInBag =
     BAG.test(holder) || (handler && inputPathOf(handler, origin)?.filter((step) => step !== ELEMENT).length === 1);
   return {

@@ -90,7 +90,7 @@ export function isLookedUpFirst({ call }: KnownOperation, retry?: Ref): boolean 
       (saysDone ||
         (compared === undefined &&
           !/error/i.test(sourceOf(proof.test)) &&
-          /\bid\b|\blength\b|^\w+$/.test(wordsOf(proof.test)))) &&
+          /\b(id|length|count|size|total)\b|^\w+$/.test(wordsOf(proof.test)))) &&
       operationsBehind(proof.test).some(isRead)
     );
   });

@@ -2,7 +2,7 @@ import { entriesIn, type Entry } from "../handlers/find.ts";
 import { isRead, type KnownOperation } from "../operations/operation.ts";
 import { keysOf, type KeyValue } from "../operations/parts.ts";
 import { isInFile, showsInOtherFile } from "../ownership.ts";
-import { contains, startOf, type Node } from "../syntax/nodes.ts";
+import { contains, functionAround, startOf, type Node } from "../syntax/nodes.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { operationsToCheck } from "./candidates.ts";
 import { keyHeadersIn } from "./headers.ts";
@@ -44,7 +44,7 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   const onOperations = entries.flatMap((entry) =>
     operationsToCheck(entry).flatMap((operation) => {
       const keys = operation.known ? keysOf(operation as KnownOperation) : [];
-      for (const { value } of keys) reached.add(value.node);
+      for (const { value } of keys) if (!isInGetter(value.node)) reached.add(value.node);
       return isRead(operation) ? [] : keys.flatMap((key) => usesOf(entry, key, operation as KnownOperation));
     }),
   );
@@ -57,6 +57,12 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   });
   return [...onOperations, ...alone];
 });
+
+/** A getter runs on each use with no call to follow, so it is judged alone. */
+function isInGetter(node: Node): boolean {
+  const member = functionAround(node)?.parent;
+  return (member?.type === "MethodDefinition" || member?.type === "Property") && member.kind === "get";
+}
 
 function usesOf(entry: Entry, { value: slot, needsRepeat }: KeyValue, operation: KnownOperation | undefined): KeyUse[] {
   const inSight = callersOf(slot.frame);

@@ -1,11 +1,13 @@
-import { handlerRegisteredBy } from "../handlers/declared.ts";
+import { RUNS_TOOL_CALLS } from "../../catalog/entry-points.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { ancestorsOf, callTaking, functionAround, isFunction } from "../syntax/nodes.ts";
-import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
 import { perFile } from "./per-file.ts";
@@ -31,17 +33,30 @@ export interface RepeatableEffect extends Effect {
 export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
   const callbacks = handlersIn(frame).filter((handler) => !standsAlone(handler));
   const mayRetry = callbacks.length > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
+  const hasToolLoop = RUNS_TOOL_CALLS.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
-    const operations = entry.handler ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
+    const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);
+    const operations =
+      entry.handler || loop ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
     return operations.filter(isHarmfulTwice).flatMap((operation) => {
       if (!isOutwardEffect(operation) && !(retryOf(operation) && addsToOwnStore(operation))) return [];
       const at = placeFor(frame, entry, operation);
       if (!at || operation.known.spec.isStep || isGuarded(operation.call) || isClaimed(operation)) return [];
-      const [repeatedBy, retry] = [repeaterOf(entry, operation), retryOf(operation)];
+      const [repeatedBy, retry] = [
+        loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation),
+        retryOf(operation),
+      ];
       return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry } : [];
     });
   });
 });
+
+/** In a function that runs a model's calls itself, each branch on a tool's name is a tool. */
+function toolLoopAt(body: Ref): Handler | undefined {
+  return isFunction(body.node) && RUNS_TOOL_CALLS.test(sourceOf(body))
+    ? bareHandler(undefined, { kind: "tool" }, refTo(body.node, body), undefined)
+    : undefined;
+}
 
 function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | undefined {
   if (handler && runsOnce(handler)) return undefined;

@@ -41,7 +41,7 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   // In a queue's key, a time is how people ask for a run of its own.
   // What a plain function hands to such a helper is the id of the new thing that the work is for.
   if (!isRepeated && isQueued && (use.is === "clock" || distance > 0)) return false;
-  if (isStored(use) && (!isRepeated || isFallback(use))) return false;
+  if (use.is !== "callId" && isStored(use) && (!isRepeated || isFallback(use))) return false;
   return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !isReusedInLoop(use) && !retriesByRecursion(use));
 }
 

@@ -13,13 +13,16 @@ import {
   declaredName,
   isFunction,
   isLoop,
+  memberName,
   memberOn,
+  receiverOf,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, sourceOf } from "../values/frame.ts";
+import { mayRetryInClient } from "./client-retries.ts";
 import { mentionsOf, retryOfFailed } from "./retrying.ts";
 
-/** A home-made helper may go by many a name, but it is a plain function. */
+/** A home-made helper may go by many a name, but it is a plain function or a method of the same class. */
 const MAY_TAKE_TRIES = /^with|attempt|^try|resilien|persist|reliabl|robust|again|repeat/i;
 
 /** In a function that is no handler, only the calls that are seen to be made again are followed. */
@@ -29,9 +32,11 @@ export function operationsInRetries({ body }: Entry, callbacks: readonly Handler
   const kindOf = (node: Node): string | undefined => callbacks.find((handler) => handler.fn.node === node)?.spec.kind;
   const [name, calls] = [declaredName(fn), callsIn(body).filter(mayBeWaitedFor)];
   if (calls.length === 0) return [];
+  if (mayRetryInClient(body.frame)) return calls.flatMap((call) => operationsAt(refTo(call, body)));
   const isWhole =
     kindOf(fn) !== undefined ||
-    (calls.some((call) => name !== undefined && calleeName(call) === name) && sourceOf(body).includes("catch")) ||
+    (callsIn(body).some((call) => name !== undefined && calleeName(call) === name) &&
+      sourceOf(body).includes("catch")) ||
     mentionsOf(refTo(fn, body)).some(isHandedToRetry);
 
   const isRepeated = (call: CallNode): boolean => {
@@ -60,8 +65,8 @@ const mayBeWaitedFor = (call: CallNode): boolean =>
 function isHandedToRetry(callback: Node): boolean {
   const taker = callTaking(callback);
   const name = (taker && calleeName(taker)) ?? "";
-  return (
-    RETRIES.test(name) ||
-    (taker?.type === "CallExpression" && taker.callee.type === "Identifier" && MAY_TAKE_TRIES.test(name))
-  );
+  if (!taker) return false;
+  const [receiver, next] = [receiverOf(taker), memberOn(taker)];
+  const isOwn = taker.type === "CallExpression" && (!receiver || receiver.type === "ThisExpression");
+  return RETRIES.test(name) || (isOwn && MAY_TAKE_TRIES.test(name)) || (!!next && memberName(next) === "withRetry");
 }

@@ -82,6 +82,10 @@ function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefine
 
 function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry | undefined {
   if (course === "ends" || hops > MAX_HOPS) return undefined;
+  if (course === "fails") {
+    const site = call.frame.call?.fn === functionAround(call.node) ? call.frame.call?.site : undefined;
+    return site && onward(site, new FailureFlow(site, ending).after(site.node), ending, hops + 1);
+  }
   if (course !== "throws")
     return !isLoop(course) || endsOnSuccess(course, call)
       ? { by: refTo(course, call), around: call, after: ending }
@@ -136,6 +140,11 @@ function retryOfCallback(callback: Ref, ending: Ending, hops: number): Retry | u
     if (handler.spec.kind !== "retry") return undefined;
     return letsThrough(handler, ending) ? { by: taker, around: callback, after: ending, handler } : undefined;
   }
+  // LangChain's way to retry a runnable.
+  const member = memberOn(node);
+  const wrapping = member && callOn(member);
+  if (wrapping && calleeName(wrapping) === "withRetry" && !sourceOf(refTo(wrapping, taker)).includes("onFailedAttempt"))
+    return { by: refTo(wrapping, taker), around: callback, after: ending };
   const [helper] = functionsCalledBy(taker);
   if (helper) {
     const retry = retryInHelper(helper, taker, argumentsOf(node).indexOf(withWrappers(callback.node)), ending, hops);

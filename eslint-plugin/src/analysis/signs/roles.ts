@@ -1,4 +1,6 @@
 import { SDKS } from "../../catalog/all.ts";
+import { ENTRY_POINT_SIGN } from "../../catalog/entry-points.ts";
+import { MAY_OWE_ANSWER } from "../actions/waiting-functions.ts";
 import { RUNS_TOOL } from "../handlers/home-made.ts";
 import { mayReadFiles, mayWriteFiles, type Reach } from "./reach.ts";
 import type { Signs } from "./signs.ts";
@@ -16,18 +18,20 @@ const MCP_CONTENT = /\bcontent["']?\s*:\s*\[/;
 export const mayDeclareHandler = (path: string, text: string, signs: Signs): boolean =>
   signs.has("tool", NAMES_TOOL) ||
   signs.has("entry", /webhook|cron/i) ||
-  signs.has("toolCall", /\bswitch\b/) ||
+  signs.has("toolCall", /\bswitch\b|name ===? /i) ||
+  signs.has("entryPoint", ENTRY_POINT_SIGN) ||
   (signs.has("description", /schema|param|args|input/i) && RUNS_TOOL_KEY.test(text)) ||
   (signs.has("content", MCP_CONTENT) && /\breturn\b|=>\s*\(/.test(text)) ||
   HANDLERS.some(({ exportsOf, directive }) => exportsOf?.test(path) || (directive && text.includes(directive)));
 
-const mayLetGo = (signs: Signs): boolean => signs.has("entry") || signs.has("loop", /\(\s*async/);
+const mayLetGo = (signs: Signs): boolean => signs.has("entry") || signs.has("loop", /\(\s*async|forEach\([\w.]+\)/);
 
 /** Whether it could retry, make a key, name a state file, let a promise go, set a deadline or gather tools. */
 export const mayGiveContext = (text: string, signs: Signs): boolean =>
   signs.has("context") ||
   signs.has("slot") ||
   mayLetGo(signs) ||
+  signs.has("turn", MAY_OWE_ANSWER) ||
   signs.has("maker", /(id|key)\(\)/i) ||
   /\bimport\s*\(/.test(text);
 

@@ -4,8 +4,7 @@ import { NAMES_SLOT } from "../keys/candidates.ts";
 import { sdksNamedIn } from "../operations/api.ts";
 import { packageName } from "../values/modules.ts";
 import { DISTINCTIVE } from "./distinctive.ts";
-import { ANYTHING, ANY_METHOD, NOTHING, OF_HTTP_METHOD, reachOfClients, reachOfMethod } from "./reach.ts";
-import type { Reach } from "./reach.ts";
+import { ANYTHING, ANY_METHOD, NOTHING, OF_HTTP_METHOD, reachOfClients, reachOfMethod, type Reach } from "./reach.ts";
 import { wordFinder } from "./word-finder.ts";
 
 // What a file's words alone tell. Each test errs towards yes: a file is passed over only where all say no.
@@ -28,6 +27,9 @@ const KINDS = {
   description: /^description$/,
   content: /^content$/,
   entry: /webhook|cron|^(step|handler|scheduled|GET|POST|PUT|PATCH|DELETE)$/i,
+  entryPoint:
+    /^(Records|(Message)?batch|constructEvent\w*|CRON_SECRET|signature|hmac|verifySignatureAppRouter|temporalio|tool_(calls|use)|function_call)$|Handler$/i,
+  turn: /^(on(Step)?Finish|fetch|generate(Text|Object)|completions|messages|responses)$/,
   context:
     /catch|retr[yi]|attempt|backoff|uuid|random|nanoid|ulid|cuid|timeout|deadline|interrupt|^(now|json|then|race|tools|require)$/i,
   slot: NAMES_SLOT,
@@ -87,7 +89,11 @@ export function signsIn(text: string): Signs {
     seen |= kinds;
     if (asMethod !== NOTHING) reach |= asMethod;
     if (asClient !== NOTHING && isUsedAsCode(word, text)) reach |= asClient;
-    if (companies.length > 0 && isUsedAsMethod(word, text) && companies.some((all) => all.every((one) => one.test(text))))
+    if (
+      companies.length > 0 &&
+      isUsedAsMethod(word, text) &&
+      companies.some((all) => all.every((one) => one.test(text)))
+    )
       reach |= ANYTHING;
   }
   const specifiers: string[] = [];
@@ -99,7 +105,8 @@ export function signsIn(text: string): Signs {
   }
   const has = (kind: Kind, company?: RegExp): boolean => (seen & BITS[kind]) !== 0 && (company?.test(text) ?? true);
   if (has("httpMethod", QUOTED_HTTP_METHOD)) reach |= OF_HTTP_METHOD;
-  if (has("effect") || (has("stream", READ_STREAM) && TAKES_CHUNKS.test(text)) || has("sql", SQL_WRITE)) reach |= ANYTHING;
+  if (has("effect") || (has("stream", READ_STREAM) && TAKES_CHUNKS.test(text)) || has("sql", SQL_WRITE))
+    reach |= ANYTHING;
   return { reach, specifiers, has };
 }
 
