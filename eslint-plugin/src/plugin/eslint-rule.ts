@@ -3,12 +3,11 @@ import type { Place } from "../analysis/source.ts";
 import { identified } from "../check/check-file.ts";
 import { describeFix, editsOf, joinEdits } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
-import { isDemanded } from "../check/quiet-files.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { positionAt } from "../project/lines.ts";
 import type { ProjectView } from "../project/project.ts";
 import type { Finding, Rule } from "../rules/rule.ts";
-import { sessionOf } from "./session.ts";
+import { sessionOf, type Session } from "./session.ts";
 
 export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
   return {
@@ -20,27 +19,28 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
       messages: rule.messages,
       schema: [],
     },
-    create: (context) => ({
-      Program() {
-        const session = sessionOf(context);
-        if (session.isSilent(rule.name)) return;
-        try {
-          const findings = isDemanded(rule, session.demand()) ? rule.check(session.facts(), session.preset) : [];
-          for (const { finding, isInBaseline } of identified(rule, findings, session.config))
-            if (!isInBaseline) context.report(toReport(finding));
-        } catch (error) {
-          if (!session.hasReportedFailure) {
-            context.report({
-              message: describeFailure(error),
-              loc: locationOf({ file: session.file, start: 0, end: 0 }),
-            });
-          }
-          session.hasReportedFailure = true;
-        }
-        warnOfRefusedImports(session.view);
-      },
-    }),
+    create(context) {
+      const session = sessionOf(context);
+      // Most files are quiet, and a listener costs ESLint more than finding that out does.
+      return session.needs(rule) ? { Program: () => report(rule, context, session) } : {};
+    },
   };
+}
+
+function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): void {
+  try {
+    for (const { finding, isInBaseline } of identified(
+      rule,
+      rule.check(session.facts(), session.preset),
+      session.config,
+    ))
+      if (!isInBaseline) context.report(toReport(finding));
+  } catch (error) {
+    if (!session.hasReportedFailure)
+      context.report({ message: describeFailure(error), loc: locationOf({ file: session.file, start: 0, end: 0 }) });
+    session.hasReportedFailure = true;
+  }
+  warnOfRefusedImports(session.view);
 }
 
 function toReport(finding: Finding): ESLintRule.ReportDescriptor {

@@ -5,11 +5,11 @@ import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
-import type { Demand } from "../check/quiet-files.ts";
+import { isDemanded } from "../check/quiet-files.ts";
 import type { Config } from "../project/config.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
-import type { Preset } from "../rules/rule.ts";
+import type { Preset, Rule } from "../rules/rule.ts";
 
 /** What all our rules share while ESLint lints one file. */
 export interface Session {
@@ -17,8 +17,8 @@ export interface Session {
   readonly view: ProjectView;
   readonly config: Config;
   readonly preset: Preset;
-  isSilent(ruleName: string): boolean;
-  demand(): Demand;
+  /** Whether the rule is on for this file, and could report in it. */
+  needs(rule: Rule): boolean;
   facts(): Facts;
   /** A failure of the shared analysis reaches every rule, and should be reported once. */
   hasReportedFailure: boolean;
@@ -29,7 +29,11 @@ let latest: Session | undefined;
 /** The rules of one file run together. It is told by its tree, because oxlint reuses one context for all files. */
 export function sessionOf(context: ESLintRule.RuleContext): Session {
   const ast: unknown = context.sourceCode.ast;
-  if (!latest || latest.file.ast !== ast) latest = startSession(context);
+  if (!latest || latest.file.ast !== ast) {
+    // Kept while the next file is parsed, this one's tree would be copied by each collection.
+    if (!latest) queueMicrotask(() => (latest = undefined));
+    latest = startSession(context);
+  }
   return latest;
 }
 
@@ -41,15 +45,19 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
   const view = project.viewFrom(file, config.vocabulary);
   const isSkipped = isTestFile(path, cwd) || config.ignores(path);
   let facts: Facts | undefined;
-  let demand: Demand | undefined = config.vocabulary && "everything";
+  const demand = isSkipped
+    ? "nothing"
+    : config.vocabulary
+      ? "everything"
+      : quietFiles.demandOf(path, file.text, (look) => look(file.ast.body));
   return {
     file,
     view,
     config,
     preset: (settings.surefoot as { preset?: unknown } | undefined)?.preset === "strict" ? "strict" : "recommended",
-    isSilent: (name) =>
-      isSkipped || (config.levels.get(name) === "off" && !inlineLevels(sourceCode.getAllComments()).has(name)),
-    demand: () => (demand ??= quietFiles.demandOf(path, file.text, (look) => look(file.ast.body))),
+    needs: (rule) =>
+      isDemanded(rule, demand) &&
+      (config.levels.get(rule.name) !== "off" || inlineLevels(sourceCode.getAllComments()).has(rule.name)),
     facts: () => (facts ??= analyse(file, view)),
     hasReportedFailure: false,
   };

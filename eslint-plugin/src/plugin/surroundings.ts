@@ -5,8 +5,9 @@ import { createResolver, type Resolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
-// so does the clock. Within a run, imports are resolved and summarised once.
-const RUN_MS = 1000;
+// so does a pause between two files. Within a run, imports are resolved and summarised once.
+const PAUSE_MS = 1000;
+const LONGEST_RUN_MS = 60_000;
 
 interface Surroundings {
   readonly project: ProjectFiles;
@@ -15,17 +16,20 @@ interface Surroundings {
 }
 
 let resolver: Resolver | undefined;
+let lastAskedAt = 0;
 let run: (Surroundings & { readonly startedAt: number; readonly linted: Set<string> }) | undefined;
 
 /** The files and the configuration around the file that ESLint is about to lint. */
 export function surroundingsOf(path: string): Surroundings {
-  if (!run || run.linted.has(path) || performance.now() - run.startedAt > RUN_MS) {
+  const now = performance.now();
+  if (!run || run.linted.has(path) || now - lastAskedAt > PAUSE_MS || now - run.startedAt > LONGEST_RUN_MS) {
     resolver ??= createResolver();
     const project = run?.project ?? createProject({ resolver, sharesWork: true });
     const configIn = createConfigFinder(rules.map(({ name }) => name));
     project.refresh();
-    run = { project, configIn, quietFiles: new QuietFiles(resolver), startedAt: performance.now(), linted: new Set() };
+    run = { project, configIn, quietFiles: new QuietFiles(resolver), startedAt: now, linted: new Set() };
   }
+  lastAskedAt = now;
   run.linted.add(path);
   run.project.readAgain();
   return run;
