@@ -177,5 +177,40 @@ describe("the fix of no-unversioned-decision", () => {
       assertNoFix(RULE, `${ORDERS} export async function refund(id) { ${body} }`);
   });
 
+  describe("adds no precondition that the store would not honour", () => {
+    const deciding = (head, read, shown, write) =>
+      fixed(
+        `${AI} ${head}
+        export async function edit(id: string) {
+          ${read};
+          const { text } = await generateText({ model, prompt: ${shown} });
+          ${write};
+        }`,
+        { rule: RULE },
+      ).text;
+    const samples = {
+      "If-Match, where nothing shows that the server has ETags": [
+        "",
+        "const old = await fetch(id)",
+        "await old.text()",
+        `await fetch(id, { method: "PUT", body: text })`,
+      ],
+      "a pull request's head, where its labels decide": [
+        `import { Octokit } from "octokit"; const github = new Octokit();`,
+        `const { data: pull } = await github.rest.pulls.get({ repo: id, pull_number: 1 }); if (pull.state !== "open" || pull.labels.length > 0) return`,
+        "pull.title",
+        `if (text === "yes") await github.rest.pulls.merge({ repo: id, pull_number: 1 })`,
+      ],
+      "columns beside TypeORM's bare id": [
+        `import type { Repository } from "typeorm"; declare const docs: Repository<Doc>;`,
+        "const doc = await docs.findOneByOrFail({ id })",
+        "`Name this: ${doc.body}`",
+        "await docs.update(id, { body: text })",
+      ],
+    };
+    for (const [name, sample] of Object.entries(samples))
+      it(name, () => assert.match(deciding(...sample), /guardDecision\(/));
+  });
+
   it("leaves code that compiles under strict", () => programs.assertAllCompile());
 });

@@ -1,23 +1,23 @@
 import { compiler } from "../rules/compile.ts";
 import { assertHolds, fixed } from "../rules/samples.ts";
+import { assertCovers } from "./coverage.ts";
+import { WORKERS, client, command, job } from "./samples.ts";
 
 // Each SDK whose calls a fix of the key rules rewrites, against its real types.
 
-const job = (head, body) => `import type { Job } from "bullmq"; ${head}
-export async function work(job: Job<{ id: string }>) {
-  const { id } = job.data;
-  ${body}
-}`;
-const client = (type, from) => `import type { ${type} } from "${from}"; declare const client: ${type};`;
 const STRIPE = `import Stripe from "stripe"; const stripe = new Stripe("k");`;
 const SLACK = client("WebClient", "@slack/web-api");
 const POST = `client.chat.postMessage({ channel: id, text: "t" })`;
+const CHARGES = `"https://api.stripe.com/v1/charges"`;
+const RANDOM = "crypto.randomUUID()";
 const BOT = client("Bot", "grammy");
 
 describe("keys and guards, with the real SDK types", () => {
   const programs = compiler(import.meta.dirname);
+  const all = [];
   const itFixes = (rule, samples, preset = undefined) => {
     for (const [name, [code, ...parts]] of Object.entries(samples)) {
+      all.push(code);
       it(name, () => {
         const { text } = fixed(code, { rule, preset });
         assertHolds(text, ...parts);
@@ -56,16 +56,16 @@ describe("keys and guards, with the real SDK types", () => {
         Adyen: [
           job(
             client("CheckoutAPI", "@adyen/api-library"),
-            `await client.ModificationsApi.refundCapturedPayment(id, { merchantAccount: "m", amount: { currency: "EUR", value: 1 } });`,
+            `await client.ModificationsApi.refundCapturedPayment(id, { merchantAccount: "m", amount: { currency: "EUR", value: 1 } });
+            await client.PaymentsApi.paymentsDetails({ details: { redirectResult: id } });`,
           ),
           "}, { idempotencyKey",
         ],
-        "Mercado Pago": [
-          job(client("Payment", "mercadopago"), `await client.create({ body: { token: id } });`),
-          "guardEffect(",
-        ],
         Xero: [
-          job(client("XeroClient", "xero-node"), `await client.accountingApi.createInvoices(id, { invoices: [] });`),
+          job(
+            client("XeroClient", "xero-node"),
+            `await client.accountingApi.createInvoices(id, { invoices: [] }); await client.accountingApi.createPayment(id, {}); await client.accountingApi.createPayments(id, {});`,
+          ),
           "undefined, undefined, intentKey(",
         ],
         Plaid: [
@@ -103,13 +103,6 @@ describe("keys and guards, with the real SDK types", () => {
           ),
           "ClientRequestToken: intentKey(",
         ],
-        SQS: [
-          job(
-            `import { SQSClient, SendMessageCommand } from "@aws-sdk/client-sqs";`,
-            `await new SQSClient().send(new SendMessageCommand({ QueueUrl: "q", MessageBody: id }));`,
-          ),
-          "guardEffect(",
-        ],
         Discord: [
           job(client("TextChannel", "discord.js"), `await client.send({ content: id });`),
           "enforceNonce: true",
@@ -120,21 +113,27 @@ describe("keys and guards, with the real SDK types", () => {
           "id: intentKey(",
         ],
         "Trigger.dev": [
-          job(`import { tasks } from "@trigger.dev/sdk";`, `await tasks.trigger("next", { id });`),
+          job(
+            `import { task, tasks } from "@trigger.dev/sdk"; const next = task({ id: "n", run: async (_: string) => {} });`,
+            `await tasks.trigger("next", { id }); await next.trigger(id);`,
+          ),
           "{ idempotencyKey: intentKey(",
         ],
         QStash: [
           job(client("Client", "@upstash/qstash"), `await client.publishJSON({ url: "u", body: { id } });`),
           "deduplicationId: intentKey(",
         ],
-        Slack: [job(SLACK, `const { ts } = await ${POST}; return ts;`), "guardEffect("],
         axios: [
-          job(
-            `import axios from "axios";`,
-            `await axios.post("https://api.stripe.com/v1/charges", { id }); await axios.post("https://a.test/tickets", { id });`,
-          ),
+          job(`import axios from "axios";`, `await axios.post("https://api.stripe.com/v1/charges", { id });`),
           `{ headers: { "Idempotency-Key": intentKey(`,
-          ".then(() => {})",
+        ],
+        "got and ky": [
+          job(
+            `import got from "got"; import ky from "ky";`,
+            `await got.post(${CHARGES}, { form: { id } }); await ky.post(${CHARGES}, { body: id });`,
+          ),
+          `{ form: { id }, headers: { "Idempotency-Key": intentKey(`,
+          `{ body: id, headers: { "Idempotency-Key": intentKey(`,
         ],
         "fetch, in a helper": [
           job(
@@ -146,6 +145,74 @@ describe("keys and guards, with the real SDK types", () => {
       },
       "strict",
     ));
+
+  describe("a random key", () =>
+    itFixes("no-random-idempotency-key", {
+      Resend: [
+        job(
+          client("Resend", "resend"),
+          `await client.emails.send({ from: "a", to: id, subject: "s", text: "t" }, { idempotencyKey: ${RANDOM} });`,
+        ),
+        "idempotencyKey: intentKey(",
+      ],
+      Square: [
+        job(
+          client("SquareClient", "square"),
+          `await client.payments.create({ idempotencyKey: ${RANDOM}, sourceId: id, amountMoney: { amount: BigInt(id) } });`,
+        ),
+        "idempotencyKey: intentKey(",
+      ],
+      SQS: [
+        job(
+          ...command(
+            "SQS",
+            "SendMessage",
+            `{ QueueUrl: "q", MessageBody: id, MessageGroupId: "g", MessageDeduplicationId: ${RANDOM} }`,
+          ),
+        ),
+        "MessageDeduplicationId: intentKey(",
+      ],
+      "SQS, in a batch": [
+        job(
+          ...command(
+            "SQS",
+            "SendMessageBatch",
+            `{ QueueUrl: "q", Entries: [{ Id: "a", MessageBody: id, MessageGroupId: "g", MessageDeduplicationId: ${RANDOM} }] }`,
+          ),
+        ),
+        "MessageDeduplicationId: intentKey(",
+      ],
+      SNS: [
+        job(...command("SNS", "Publish", `{ Message: id, MessageGroupId: "g", MessageDeduplicationId: ${RANDOM} }`)),
+        "MessageDeduplicationId: intentKey(",
+      ],
+      Temporal: [
+        job(
+          client("Client", "@temporalio/client"),
+          `await client.workflow.start("w", { taskQueue: "q", args: [id], workflowId: ${RANDOM} });`,
+        ),
+        "workflowId: intentKey(",
+      ],
+      "Discord's REST client": [
+        job(
+          client("REST", "discord.js"),
+          `await client.post("/channels/1/messages", { body: { content: id, nonce: ${RANDOM}, enforce_nonce: true } });`,
+        ),
+        "maxLength: 25",
+      ],
+      "an Inngest step": [
+        `import { Inngest } from "inngest"; new Inngest({ id: "a" }).createFunction({ id: "f", triggers: [{ event: "e" }] }, async ({ event, step }) => { await step.sendEvent("s", { name: "next", data: event.data, id: ${RANDOM} }); });`,
+        "id: intentKey(",
+      ],
+      "openapi-fetch": [
+        job(
+          `import createClient from "openapi-fetch";
+          const client = createClient<{ "/refunds": { post: { parameters: { header: { "Idempotency-Key": string } }; requestBody: { content: { "application/json": string } }; responses: { 204: { content?: never } } } } }>();`,
+          `await client.POST("/refunds", { body: id, params: { header: { "Idempotency-Key": ${RANDOM} } } });`,
+        ),
+        `"Idempotency-Key": intentKey(`,
+      ],
+    }));
 
   describe("an invalid key", () =>
     itFixes("valid-idempotency-key", {
@@ -179,6 +246,31 @@ describe("keys and guards, with the real SDK types", () => {
         job(`import retry from "async-retry"; ${BOT}`, `await retry(async () => client.api.sendMessage(id, "t"));`),
         "notApplied: isRefusal",
       ],
+      "exponential-backoff": [
+        job(
+          `import { backOff } from "exponential-backoff"; ${BOT}`,
+          `await backOff(() => client.api.sendMessage(id, "t"));`,
+        ),
+        "retry: isRefusal",
+      ],
+      cockatiel: [
+        job(
+          `import { handleAll, retry } from "cockatiel"; ${BOT}`,
+          `await retry(handleAll, { maxAttempts: 2 }).execute(() => client.api.sendMessage(id, "t"));`,
+        ),
+        "notApplied: isRefusal",
+      ],
+      "Trigger.dev": [
+        job(
+          `import { retry } from "@trigger.dev/sdk"; ${BOT}`,
+          `await retry.onThrow(() => client.api.sendMessage(id, "t"), {});`,
+        ),
+        "notApplied: isRefusal",
+      ],
+      "a Cloudflare agent": [
+        `import { Agent } from "agents"; ${BOT} export class Notifier extends Agent { async tell(id: string) { await this.retry(() => client.api.sendMessage(id, "t")); } }`,
+        "shouldRetry: isRefusal",
+      ],
       "a loop": [
         job(BOT, `for (;;) try { return await client.api.sendMessage(id, "t"); } catch {}`),
         "isRefusal(error)",
@@ -195,6 +287,17 @@ describe("keys and guards, with the real SDK types", () => {
         `import { Inngest } from "inngest"; ${STRIPE} new Inngest({ id: "a" }).createFunction({ id: "f", triggers: [{ event: "e" }] }, async ({ event, step }) => { await stripe.customers.create({ name: event.name }); await step.sleep("s", "1d"); });`,
         `step.run("customers.create"`,
       ],
+      "Cloudflare Workflows": [
+        `${WORKERS} ${STRIPE} export class Flow extends WorkflowEntrypoint<unknown, { id: string }> {
+          async run(event: WorkflowEvent<{ id: string }>, step: WorkflowStep) { await stripe.customers.create({ name: event.payload.id }); await step.do("next", async () => 1); } }`,
+        `step.do("customers.create"`,
+        "scope: event.instanceId",
+      ],
+      "Upstash Workflow": [
+        `import { serve } from "@upstash/workflow/nextjs"; ${STRIPE} serve<string>(async (context) => { await stripe.customers.create({ name: context.requestPayload }); await context.run("next", () => 1); });`,
+        `context.run("customers.create"`,
+        "scope: context.workflowRunId",
+      ],
       Mastra: [
         `import { createStep } from "@mastra/core/workflows"; import { z } from "zod"; ${SLACK}
         createStep({ id: "a", inputSchema: z.string(), outputSchema: z.string(), execute: async ({ inputData: id, resumeData, suspend }) => { await ${POST}; if (!resumeData) await suspend({}); await ${POST}; return id; } });`,
@@ -207,5 +310,13 @@ describe("keys and guards, with the real SDK types", () => {
       ],
     }));
 
-  describe("all of it", () => it("compiles under strict", () => programs.assertAllCompile()));
+  describe("all of it", () => {
+    it("has each place where a fix writes a key", () =>
+      assertCovers(all, ({ key, http }) =>
+        http ? http.body.length > 0 && "header" : key && key.put !== null && (key.put ?? key.at[0]),
+      ));
+    it("has each retry helper", () => assertCovers(all, ({ kind }) => kind === "retry" && kind));
+    it("has each workflow that replays", () => assertCovers(all, (spec) => spec.replaysAround ?? spec.restarts?.name));
+    it("compiles under strict", () => programs.assertAllCompile());
+  });
 });

@@ -1,5 +1,7 @@
 import { fixer } from "../rules/compile.ts";
 import { job } from "../rules/outcome-samples.ts";
+import { assertCovers } from "./coverage.ts";
+import { command } from "./samples.ts";
 
 // The results and calls that the fixes of the outcome rules rewrite, against their real types.
 
@@ -45,6 +47,18 @@ const FRAMEWORKS = {
   ],
 };
 
+const OPENAPI = `import createClient from "openapi-fetch";
+const client = createClient<{ "/notes": { post: { requestBody: { content: { "application/json": string } }; responses: { 204: { content?: never }; 400: { content: { "application/json": string } } } } } }>();`;
+
+/** The set-up of each client that takes a signal, and a write. */
+const CANCELLABLE = {
+  fetch: [``, `fetch("/notes", { method: "POST", body: id })`],
+  axios: [`import axios from "axios";`, `axios.post("/notes", { id })`],
+  got: [`import got from "got";`, `got.post("/notes", { body: id })`],
+  ky: [`import ky from "ky";`, `ky.post("/notes", { body: id })`],
+  "openapi-fetch": [OPENAPI, `client.POST("/notes", { body: id })`],
+};
+
 const CLIENTS = {
   Resend: [
     `import { Resend } from "resend"; const resend = new Resend();`,
@@ -54,6 +68,11 @@ const CLIENTS = {
   Supabase: [
     `import type { SupabaseClient } from "@supabase/supabase-js"; declare const db: SupabaseClient;`,
     `await db.from("notes").insert({ id });\n await Promise.all([id].map((one) => db.from("tags").insert({ one })));`,
+    "result.error.message",
+  ],
+  "Supabase, for a function": [
+    `import type { SupabaseClient } from "@supabase/supabase-js"; declare const db: SupabaseClient;`,
+    `await db.rpc("add_note", { id });`,
     "result.error.message",
   ],
   "Trigger.dev": [
@@ -86,6 +105,13 @@ const CLIENTS = {
     "await checkout.PaymentsApi.payments(request, { idempotencyKey: id });",
     "String(result.resultCode)",
   ],
+  SNS: [...command("SNS", "PublishBatch", `{ TopicArn: id, PublishBatchRequestEntries: [] }`), "result.Failed?.length"],
+  Nodemailer: [
+    `import nodemailer from "nodemailer"; const transport = nodemailer.createTransport({});`,
+    `await transport.sendMail({ to: [id, "b@a.test"], text: "t" });`,
+    "result.rejected.length > 0",
+  ],
+  "openapi-fetch": [OPENAPI, `await client.POST("/notes", { body: id });`, "if (result.error)"],
   ioredis: [
     `import { Redis } from "ioredis"; const redis = new Redis();`,
     `await redis.pipeline().set("a", id).exec();`,
@@ -122,13 +148,19 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
   for (const [name, [head, body, check]] of Object.entries(CLIENTS))
     it(name, () => void swallowed.fix(job(body, head), check));
 
-  it("axios under a deadline", () => {
-    const head = `import axios from "axios";`;
-    abandoned.fix(
-      job(`await Promise.race([axios.post("/notes", { id }), ${TIMER}]);`, head),
-      "{ id }, { signal: AbortSignal.timeout(900) })",
-    );
-  });
+  const racing = ([head, write]) => job(`await Promise.race([${write}, ${TIMER}]);`, head);
+  for (const [name, client] of Object.entries(CANCELLABLE))
+    it(`${name} under a deadline`, () => void abandoned.fix(racing(client), "signal: AbortSignal.timeout(900) })"));
+
+  it("has each result that tells of a failure", () =>
+    assertCovers(
+      Object.values(CLIENTS).map(([head, body]) => job(body, head)),
+      // No fix checks the items of a Xero batch, or a status that got and ky spell differently.
+      ({ failsIn }, { name }) => !/^(Xero|got and ky)$/.test(name) && failsIn?.[0],
+    ));
+
+  it("has each client that takes a signal", () =>
+    assertCovers(Object.values(CANCELLABLE).map(racing), ({ signalIn }) => signalIn !== undefined && "signal"));
 
   it("compiles under strict", () => {
     swallowed.programs.assertAllCompile();

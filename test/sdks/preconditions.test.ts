@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -7,22 +6,10 @@ import pg from "pg";
 import { compiler } from "../rules/compile.ts";
 import { fixed } from "../rules/samples.ts";
 import { startPostgres } from "../services/support/servers.ts";
+import { generatePrismaClient } from "./prisma.ts";
 
 // Inside this folder, so that the programs find the SDKs.
 const scratch = join(import.meta.dirname, "generated");
-
-const SCHEMA = `generator client {
-  provider = "prisma-client-js"
-}
-datasource db {
-  provider = "postgresql"
-}
-model docs {
-  id      String  @id
-  body    String
-  title   String?
-  version Int
-}`;
 
 const COLUMNS = "{ id: string; body: string; title: string | null; version: number }";
 
@@ -59,6 +46,24 @@ const CLIENTS = {
     `await db("docs").where({ id }).first()`,
     `db("docs").where({ id }).update({ title })`,
   ],
+  Sequelize: [
+    `import { DataTypes, Model, Sequelize } from "sequelize";
+    const sequelize = new Sequelize(process.env.DOCS_URL!, { logging: false, pool: { idle: 50, evict: 50 } });
+    class Doc extends Model { declare body: string; declare title: string | null; declare version: number }
+    Doc.init({ id: { type: DataTypes.TEXT, primaryKey: true }, body: DataTypes.TEXT, title: DataTypes.TEXT, version: DataTypes.INTEGER }, { sequelize, tableName: "docs", timestamps: false });`,
+    `await Doc.findByPk(id, { attributes: ["body", "title", "version"] })`,
+    `await Doc.findByPk(id)`,
+    `Doc.update({ title }, { where: { id } })`,
+  ],
+  TypeORM: [
+    `import { DataSource, EntitySchema } from "typeorm";
+    const Doc = new EntitySchema<${COLUMNS}>({ name: "docs", columns: { id: { type: "text", primary: true }, body: { type: "text" }, title: { type: "text", nullable: true }, version: { type: "int" } } });
+    const source = new DataSource({ type: "postgres", url: process.env.DOCS_URL, entities: [Doc], extra: { idleTimeoutMillis: 50 } });
+    await source.initialize(); const docs = source.getRepository(Doc);`,
+    `await docs.findOne({ where: { id }, select: { id: true, body: true, title: true, version: true } })`,
+    `await docs.findOneBy({ id })`,
+    `docs.update({ id }, { title })`,
+  ],
   Prisma: [
     `import { PrismaPg } from "@prisma/adapter-pg"; import { PrismaClient } from "@prisma/client"; const db = new PrismaClient({ adapter: new PrismaPg(pool) });`,
     `await db.docs.findUnique({ where: { id }, select: { body: true, title: true, version: true } })`,
@@ -88,15 +93,7 @@ describe("an inserted precondition, on PostgreSQL", () => {
     admin = new pg.Pool(server.address);
     await admin.query("CREATE TABLE docs (id text PRIMARY KEY, body text NOT NULL, title text, version int NOT NULL)");
     mkdirSync(scratch, { recursive: true });
-    writeFileSync(join(scratch, "schema.prisma"), SCHEMA);
-    const prisma = join(import.meta.dirname, "node_modules/prisma/build/index.js");
-    // Generating needs no schema engine, so any file will do in place of the download.
-    const env = { ...process.env, CHECKPOINT_DISABLE: "1", PRISMA_SCHEMA_ENGINE_BINARY: process.execPath };
-    execFileSync(process.execPath, [prisma, "generate", "--schema", "schema.prisma"], {
-      cwd: scratch,
-      env,
-      stdio: "pipe",
-    });
+    generatePrismaClient();
   });
   after(async () => {
     await admin.end();

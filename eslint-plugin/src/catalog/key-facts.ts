@@ -87,6 +87,10 @@ export interface SdkKeyFacts {
   readonly unstable?: readonly { readonly match: RegExp; readonly is: Instability }[];
   /** The client repeats a failed request by itself, so its last error says nothing of the earlier tries. */
   readonly retriesItself?: true;
+  /** Its error for a broken connection looks like the server's refusal, so no error proves that nothing was applied. */
+  readonly mimicsRefusal?: true;
+  /** Its results have getters, which a stored copy lacks. */
+  readonly hasLazyResults?: true;
   /** Its API has no key at all, so one in a request's options is an invention. */
   readonly takesNoKey?: true;
   /** Its functions give the same result for the same arguments, as a hash does. */

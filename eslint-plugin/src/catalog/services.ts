@@ -6,6 +6,7 @@ import { awsMessages } from "./sdks/aws-messages.ts";
 import { awsSqs } from "./sdks/aws-sqs.ts";
 import { bullmq } from "./sdks/bullmq.ts";
 import { circle } from "./sdks/circle.ts";
+import { clocks } from "./sdks/clocks.ts";
 import { cloudflare } from "./sdks/cloudflare.ts";
 import { cockatiel } from "./sdks/cockatiel.ts";
 import { coinbase } from "./sdks/coinbase.ts";
@@ -13,9 +14,11 @@ import { cron } from "./sdks/cron.ts";
 import { discord } from "./sdks/discord.ts";
 import { exponentialBackoff } from "./sdks/exponential-backoff.ts";
 import { graphileWorker } from "./sdks/graphile-worker.ts";
+import { hashes } from "./sdks/hashes.ts";
 import { hatchet } from "./sdks/hatchet.ts";
 import { inngest } from "./sdks/inngest.ts";
 import { jira } from "./sdks/jira.ts";
+import { kafkajs } from "./sdks/kafkajs.ts";
 import { langgraph } from "./sdks/langgraph.ts";
 import { linear } from "./sdks/linear.ts";
 import { mailgun } from "./sdks/mailgun.ts";
@@ -33,6 +36,7 @@ import { random } from "./sdks/random.ts";
 import { resend } from "./sdks/resend.ts";
 import { sendgrid } from "./sdks/sendgrid.ts";
 import { slack } from "./sdks/slack.ts";
+import { sqsConsumer } from "./sdks/sqs-consumer.ts";
 import { square } from "./sdks/square.ts";
 import { stripe } from "./sdks/stripe.ts";
 import { telegram } from "./sdks/telegram.ts";
@@ -57,6 +61,7 @@ export const SERVICES: readonly Sdk[] = [
   awsSqs,
   bullmq,
   circle,
+  clocks,
   cloudflare,
   cockatiel,
   coinbase,
@@ -64,9 +69,11 @@ export const SERVICES: readonly Sdk[] = [
   discord,
   exponentialBackoff,
   graphileWorker,
+  hashes,
   hatchet,
   inngest,
   jira,
+  kafkajs,
   langgraph,
   linear,
   mailgun,
@@ -84,6 +91,7 @@ export const SERVICES: readonly Sdk[] = [
   resend,
   sendgrid,
   slack,
+  sqsConsumer,
   square,
   stripe,
   telegram,

@@ -3,12 +3,22 @@ import type { Slot } from "./types.ts";
 // What the catalog says about stores and their conditional writes.
 
 /** The stores whose condition is a token that the read gave. */
-export type TokenDialect = "s3" | "firestore";
+export type TokenDialect = "s3" | "firestore" | "cloud-storage" | "github" | "http";
 /** The drivers that take the text of a statement. */
 export type SqlDialect = "pg" | "postgres.js" | "mysql" | "sqlite" | "d1";
 /** The writers of native preconditions in `fixes/`. */
 export type Dialect =
-  TokenDialect | SqlDialect | "prisma" | "drizzle" | "kysely" | "knex" | "mongodb" | "supabase" | "dynamodb";
+  | TokenDialect
+  | SqlDialect
+  | "prisma"
+  | "drizzle"
+  | "kysely"
+  | "knex"
+  | "mongodb"
+  | "supabase"
+  | "dynamodb"
+  | "sequelize"
+  | "typeorm";
 
 export interface CallStoreFacts {
   /** Filling one of these makes the write conditional. */

@@ -8,7 +8,7 @@ import type { CallStoreFacts, SdkStoreFacts } from "./store-facts.ts";
  */
 export type Slot = string;
 
-/** A place in a handler's parameters: an index, then members, with `?.` where the types make one optional. */
+/** A place in a handler's parameters: an index, then members, with `?.` where the types make one optional, and `()` after a method. */
 export type ParameterSlot = string;
 
 export type WriteAction = "create" | "update" | "replace" | "delete" | "send";
@@ -57,10 +57,16 @@ export interface HandlerSpec extends HandlerKeyFacts, HandlerOutcomeFacts {
   readonly distinctive?: true;
   /** Where the function is in that call. */
   readonly at?: Slot;
+  /** Or: where the call has the name of a method of its own class, which is the handler. */
+  readonly methodAt?: Slot;
   /** Or: the handler is this method of a class whose base matches. */
   readonly subclass?: { readonly of: RegExp; readonly method: string };
   /** Or: the handler is any function with a parameter of this type. */
   readonly parameterType?: RegExp;
+  /** Which parameter that is, for the slots to hold. By default, the first. */
+  readonly typedParameter?: number;
+  /** Or: the handler is any function whose variable has this type. */
+  readonly functionType?: RegExp;
   /** Or: the handlers are the exported functions of a file whose path matches. */
   readonly exportsOf?: RegExp;
   readonly name?: readonly Slot[];

@@ -5,11 +5,12 @@ export const awsMessages: Sdk = {
   packages: ["@aws-sdk/client-ses", "@aws-sdk/client-sesv2", "@aws-sdk/client-sns"],
   retriesItself: true,
   calls: [
-    { match: /(^|\.)[sS]end(Raw|Templated|Bulk)?Email(Command)?$/, does: "send" },
+    { match: /(^|\.)[sS]end(Raw|Bulk)?(Templated)?Email(Command)?$/, does: "send" },
     {
       match: /(^|\.)[pP]ublish(Command)?$/,
       does: "send",
       key: { at: ["0.MessageDeduplicationId"], onlyWith: "0.MessageGroupId", wanted: "never", maxLength: 128 },
     },
+    { match: /(^|\.)[pP]ublishBatch(Command)?$/, does: "send", failsIn: ["Failed"] },
   ],
 };

@@ -21,7 +21,7 @@ const key = {
 
 export const bullmq: Sdk = {
   name: "BullMQ",
-  packages: ["bullmq", "bull"],
+  packages: ["bullmq", "bull", "@nestjs/bullmq"],
   calls: [
     {
       match: /Queue\.add$/,
@@ -44,6 +44,7 @@ export const bullmq: Sdk = {
   handlers: [
     { ...job, call: /(^|\.)Worker$/, at: "1", name: ["0"] },
     { ...job, call: /(Queue|^default)\.process$/, at: "-1" },
+    { ...job, subclass: { of: /^WorkerHost$/, method: "process" } },
     { ...job, parameterType: /^(Sandboxed)?Job$/ },
   ],
 };

@@ -12,7 +12,7 @@ export const cloudflare: Sdk = {
     { match: /(kv|KV\w*)\.put$/, does: "replace", resource: ["0"], payload: ["1"] },
     { match: /(kv|KV\w*)\.delete$/, does: "delete", resource: ["0"], payload: [] },
     { match: /R2Bucket\.get$/, does: "read", resource: ["0"], data: null },
-    { match: /R2Bucket\.put$/, does: "replace", resource: ["0"], payload: ["1"], precondition: ["2.onlyIf"] },
+    { match: /R2Bucket\.put$/, does: "replace", resource: ["0"], payload: ["1"], precondition: ["2.onlyIf"], refuses: "ifAsked" },
     { match: /(^|\.)(AI|Ai)\.run$/, does: "model" },
   ],
   handlers: [
@@ -33,6 +33,8 @@ export const cloudflare: Sdk = {
       runsOnceWith: ["retries.limit", 0],
       changing: { "0.attempt": "attempt" },
     },
+    { kind: "job", call: /Agent\.(schedule|scheduleEvery)$/, methodAt: "1" },
+    { kind: "job", call: /Agent\.queue$/, methodAt: "0" },
     {
       kind: "retry",
       call: /Agent\.retry$/,

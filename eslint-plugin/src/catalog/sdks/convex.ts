@@ -7,7 +7,8 @@ export const convex: Sdk = {
   isSerialised: true,
   calls: [
     { match: /(^|\.)ctx\.db\.insert$/, does: "create", distinctive: "1", resource: ["0"], payload: ["1"] },
-    { match: /(^|\.)ctx\.db\.patch$/, does: "update", distinctive: "1", filter: ["0"], payload: ["-1"] },
+    // The table's name may come before the id.
+    { match: /(^|\.)ctx\.db\.patch$/, does: "update", distinctive: "1", filter: ["-2"], payload: ["-1"] },
     { match: /(^|\.)ctx\.runQuery$/, does: "read", distinctive: true, filter: ["1"] },
     { match: /(^|\.)ctx\.runMutation$/, does: "update", distinctive: true, payload: ["1"] },
   ],

@@ -6,6 +6,7 @@ export const fetchApi: Sdk = {
   globals: ["fetch", "Request"],
   clientNames: /^fetch(Impl|Fn)?$/,
   failure: "status",
+  dialect: "http",
   calls: [
     {
       match: /^(default|Request|fetch(Impl|Fn)?)?$|\.fetch(Impl|Fn)?$/,

@@ -8,6 +8,7 @@ const object = {
 export const googleStorage: Sdk = {
   name: "Cloud Storage",
   packages: ["@google-cloud/storage"],
+  dialect: "cloud-storage",
   calls: [
     { resource: object.resource, match: /\.file\.(download|exists)$/, does: "read" },
     { ...object, match: /\.file\.save$/, does: "replace", payload: ["0"] },

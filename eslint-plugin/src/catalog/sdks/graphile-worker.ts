@@ -1,15 +1,23 @@
+import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
+
+// By default a second job with one key replaces the first, and a job that has started runs again. So no fix adds a key.
+const keyIn = (spec: number): KeySlot => ({ at: [`${spec}.jobKey`], put: null, namesWork: true, wanted: "strict" });
 
 export const graphileWorker: Sdk = {
   name: "Graphile Worker",
   packages: ["graphile-worker"],
   calls: [
+    { match: /\.addJob$/, does: "send", payload: ["0", "1"], key: keyIn(2) },
+    { match: /^(addJobAdhoc|quickAddJob)$/, does: "send", payload: ["1", "2"], key: keyIn(3) },
+  ],
+  handlers: [
     {
-      match: /\.addJob$/,
-      does: "send",
-      payload: ["0", "1"],
-      key: { at: ["2.jobKey"], put: null, namesWork: true, wanted: "strict" },
+      kind: "job",
+      parameterType: /^JobHelpers$/,
+      typedParameter: 1,
+      functionType: /^Task$/,
+      changing: { "1.job.attempts": "attempt" },
     },
   ],
-  handlers: [{ kind: "job", parameterType: /^JobHelpers$/ }],
 };

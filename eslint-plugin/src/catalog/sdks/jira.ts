@@ -4,5 +4,6 @@ export const jira: Sdk = {
   name: "Jira",
   packages: ["jira.js", "jira-client"],
   takesNoKey: true,
-  calls: [{ match: /\.(createIssue|addNewIssue|addComment|addWorklog)$/, does: "create" }],
+  calls: [{ match: /\.(createIssues?|addNewIssue|addComment|addWorklog)$/, does: "create" },
+{ match: /\.(editIssue|updateIssue|doTransition|transitionIssue)$/, does: "update" }],
 };

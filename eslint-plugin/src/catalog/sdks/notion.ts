@@ -5,7 +5,8 @@ export const notion: Sdk = {
   packages: ["@notionhq/client"],
   takesNoKey: true,
   calls: [
-    { match: /\.((pages|comments|databases)\.create|children\.append)$/, does: "create" },
-    { match: /\.(pages|blocks|databases)\.update$/, does: "update" },
+    { match: /\.((pages|comments|databases|dataSources)\.create|children\.append)$/, does: "create" },
+    { match: /\.(pages|blocks|comments|databases|dataSources)\.update(Markdown)?$/, does: "update" },
+{ match: /\.(blocks|comments)\.delete$/, does: "delete", payload: [] },
   ],
 };

@@ -9,6 +9,7 @@ export const octokit: Sdk = {
   clientNames: /^octokit$/i,
   takesNoKey: true,
   isEditedByPeople: true,
+  dialect: "github",
   calls: [
     { ...file, match: /(^|\.)repos\.getContent$/, does: "read", data: "data" },
     {

@@ -5,6 +5,7 @@ const model = { resource: ["^"] };
 export const sequelize: Sdk = {
   name: "Sequelize",
   packages: ["sequelize", "sequelize-typescript", "@sequelize/core"],
+  dialect: "sequelize",
   calls: [
     // A loaded row's own methods throw on a conflict, where the model has `version: true`.
     { match: /\.(findByPk|findOne)\.(save|update)$/, does: "update", onResult: true, payload: ["0"] },

@@ -26,7 +26,7 @@ export const sqlite: Sdk = {
 
 export const d1: Sdk = {
   name: "D1",
-  packages: [],
+  packages: ["@cloudflare/workers-types"],
   globals: ["D1Database"],
   dialect: "d1",
   // Its results also hold timings, which differ on each call.

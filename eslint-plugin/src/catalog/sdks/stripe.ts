@@ -38,14 +38,14 @@ export const stripe: Sdk = {
     { ...payment, match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund)$/, key: keyAfterId },
     {
       ...create,
-      match: /\.(\w*[sS]essions|\w*[tT]okens|accountLinks|ephemeralKeys|calculations)\.create$/,
+      match: /\.(\w*[sS]essions?|meterEventStream|\w*[tT]okens|accountLinks|ephemeralKeys|calculations)\.create$/,
       isRepeatable: true,
     },
     // An event's `identifier` does the same job.
     {
       ...create,
       match: /\.meterEvents\.create$/,
-      key: { ...key, at: [...key.at, "0.identifier"], maxLength: undefined },
+      key: { ...key, at: [...key.at, "0.identifier"], maxLength: undefined, comparesBody: undefined },
     },
     // The caller often names these, and a second one of that name is refused.
     {

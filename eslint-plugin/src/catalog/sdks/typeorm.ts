@@ -6,6 +6,7 @@ const method = (names: string): RegExp => new RegExp(String.raw`Repository\.(${n
 export const typeorm: Sdk = {
   name: "TypeORM",
   packages: ["typeorm"],
+  dialect: "typeorm",
   calls: [
     { ...rows, match: method("find(One)?By(OrFail)?"), does: "read", filter: ["0"] },
     { ...rows, match: method("find(One)?(OrFail)?"), does: "read", filter: ["0.where"] },

@@ -27,7 +27,7 @@ export interface Column {
 }
 
 export const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
-const GIVES_ONE_ROW = /\.(find(Unique|First|One|ById)\w*|executeTakeFirst\w*|first)\(/;
+const GIVES_ONE_ROW = /\.(find(Unique|First|One|ById|ByPk)\w*|executeTakeFirst\w*|first)\(/;
 const ROW_WRAPPING = /^(rows|data|Item|0)$/;
 
 /** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */

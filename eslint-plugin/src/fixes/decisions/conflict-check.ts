@@ -28,7 +28,8 @@ export function missOf(rewrite: Rewrite, write: KnownOperation, statement: Node)
   if (spec.refuses) return `!${resultOf(rewrite, end, "accepted", statement)}`;
   if (/^findOneAnd/.test(method)) return `!${resultOf(rewrite, end, wanted, statement)}`;
   if (method.startsWith("$executeRaw")) return `${resultOf(rewrite, end, wanted, statement)} === 0`;
-  if (sdk.name === "Sequelize" && method === "update") return `${resultOf(rewrite, end, wanted, statement)}[0] === 0`;
+  if (sdk.dialect === "sequelize" && method === "update")
+    return `${resultOf(rewrite, end, wanted, statement)}[0] === 0`;
   switch (dialectOf(write)) {
     case "mysql": {
       const name = hold((header) => `[${header}]`);
@@ -55,4 +56,12 @@ export function throwIfMissed(rewrite: Rewrite, write: KnownOperation, action: s
   const statement = rewrite.statementRunning(write.end.node);
   const test = missOf(rewrite, write, statement);
   rewrite.addAfter(statement, `if (${test}) throw ${staleError(rewrite, statement, action, input)}`);
+}
+
+/** For a request with `If-Match`. Other failures are thrown too, unless the code already holds the response. */
+export function throwIfRefused(rewrite: Rewrite, write: KnownOperation, statement: Node, error: string): void {
+  const response = resultOf(rewrite, write.end.node, "response", statement);
+  rewrite.addAfter(statement, `if (${response}.status === 412) throw ${error}`);
+  if (isDiscarded(write.end.node))
+    rewrite.addAfter(statement, `if (!${response}.ok) throw new Error(\`HTTP \${${response}.status}\`)`);
 }

@@ -1,4 +1,3 @@
-import type { Input } from "../../analysis/decisions/input.ts";
 import { sitesNear } from "../../analysis/decisions/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
@@ -14,28 +13,17 @@ import {
   statementsOf,
 } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
-import {
-  accessPath,
-  ancestorsOf,
-  argumentsOf,
-  calleeName,
-  contains,
-  endOf,
-  isLoop,
-  variablesIn,
-  withWrappers,
-} from "../../analysis/syntax/nodes.ts";
+import { accessPath, ancestorsOf, contains, isLoop, variablesIn, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { isReassigned, variableHolding } from "../../analysis/syntax/scope.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
 import type { Dialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
 import { columnsToCompare, isReadable, type Column } from "./columns.ts";
 import { dialectOf, throwIfMissed } from "./conflict-check.ts";
 import { SqlText } from "./sql-text.ts";
+import { TOKEN_WRITERS, takesToken } from "./tokens.ts";
 import { WHERE_WRITERS } from "./where.ts";
 
 const TITLE = "Write only if the record is still as it was read";
@@ -61,7 +49,7 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
   }
 
   if (inputs.length > 1 || input.relation !== "same") requireInputs(rewrite, decision, dialect);
-  else if (dialect === "s3" || dialect === "firestore") return addToken(rewrite, decision, input, dialect);
+  else if (takesToken(dialect)) return { title: TITLE, ...TOKEN_WRITERS[dialect](rewrite, decision, input) };
   else if (addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input)) === "throws") {
     const error = dialect === "prisma" ? "an error with the code P2025" : "a `ConditionalCheckFailedException`";
     return { title: TITLE, note: `If it has changed, ${sdk.name} throws ${error}.` };
@@ -84,7 +72,7 @@ export function addConditions(
   columns: readonly Column[],
 ): "throws" | "counts" {
   const dialect = dialectOf(write);
-  need(dialect && dialect !== "s3" && dialect !== "firestore" && write.does === "update" && filterOf(write).length > 0);
+  need(dialect && !takesToken(dialect) && write.does === "update" && filterOf(write).length > 0);
   WHERE_WRITERS[dialect](rewrite, write, columns);
   return write.known.spec.count === undefined ? "throws" : "counts";
 }
@@ -138,28 +126,4 @@ export function exitOnMiss(write: Node): Node | undefined {
       test.right.type === "Literal" &&
       /^(===?0|!==?1|<1)$/.test(test.operator + String(test.right.value)));
   return isMiss ? next.consequent : undefined;
-}
-
-/** For the stores whose read gives a token, and whose write throws if it no longer fits. */
-function addToken(rewrite: Rewrite, { act }: StaleDecision, input: Input, dialect: Dialect): Description {
-  const { node: call } = act.operation.known.api.call;
-  const record = variableHolding(rewrite.file, input.site.end.node);
-  const [first, ...others] = argumentsOf(call);
-  need(
-    record &&
-      isDeclaredAt(rewrite.file, record, call) &&
-      !isReassigned(rewrite.file, record) &&
-      first &&
-      contains(act.site.call.node, call),
-  );
-  const { name } = record.id;
-  if (dialect === "firestore") {
-    need(calleeName(call) === "update" && others.length === 0);
-    rewrite.insert(endOf(first), `, { lastUpdateTime: ${name}.updateTime }`);
-    return { title: TITLE, note: "If it has changed, Firestore throws an error with the code 9." };
-  }
-  need(act.operation.does === "replace");
-  if (first.type === "ObjectExpression") rewrite.addEntry(first, `IfMatch: ${name}.ETag`);
-  else rewrite.wrap(first, "{ ...", `, IfMatch: ${name}.ETag }`);
-  return { title: TITLE, note: "If it has changed, S3 throws an error with the status 412." };
 }

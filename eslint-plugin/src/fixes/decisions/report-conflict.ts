@@ -5,10 +5,9 @@ import { statementsOf } from "../../analysis/syntax/control.ts";
 import { closest, contains, functionAround, isLoop } from "../../analysis/syntax/nodes.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
 import { ownerName } from "../action-name.ts";
-import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Description, Fix } from "../fix.ts";
-import { missOf, staleError } from "./conflict-check.ts";
+import { missOf, staleError, throwIfRefused } from "./conflict-check.ts";
 
 const TITLE = "Stop if the write did not take effect";
 const THROWS = "A conflict then throws a `StaleDecisionError`, which tells the caller to read again.";
@@ -24,9 +23,7 @@ function addCheck(rewrite: Rewrite, { act, condition, handler, sequel }: Ignored
   const error = (): string => staleError(rewrite, statement, ownerName(site.call, handler), nounOf(write));
 
   if (write.known.request) {
-    const response = resultOf(rewrite, write.end.node, "response", statement);
-    rewrite.addAfter(statement, `if (${response}.status === 412) throw ${error()}`);
-    rewrite.addAfter(statement, `if (!${response}.ok) throw new Error(\`HTTP \${${response}.status}\`)`);
+    throwIfRefused(rewrite, write, statement, error());
     return { title: TITLE, note: THROWS };
   }
   const test = missOf(rewrite, write, statement);

@@ -75,6 +75,27 @@ const mongodb: WhereWriter = (rewrite, write, columns) => {
   extend(rewrite, write, counters ?? update, [counters ? `${version.name}: 1` : `$inc: { ${version.name}: 1 }`]);
 };
 
+const sequelize: WhereWriter = (rewrite, write, columns) => {
+  const [values, options] = argumentsOf(write.call.node);
+  need(calleeName(write.call.node) === "update");
+  extend(rewrite, write, propertyNamed(options, "where")?.value, asEntries(columns));
+  raise(rewrite, write, values, columns);
+};
+
+const typeorm: WhereWriter = (rewrite, write, columns) => {
+  const [criteria, values] = argumentsOf(write.call.node);
+  // Criteria that are not written out may be a bare id, whose column only the entity knows.
+  need(calleeName(write.call.node) === "update" && criteria?.type === "ObjectExpression");
+  // Before version 1, a plain null drops the condition.
+  const isNull = (): string => `${rewrite.imported("IsNull", criteria, "typeorm")}()`;
+  const tests = columns.map(
+    ({ name, old, nullness }) =>
+      `${name}: ${nullness === "never" ? old : nullness === "null" ? isNull() : `${old} ?? ${isNull()}`}`,
+  );
+  extend(rewrite, write, criteria, tests);
+  raise(rewrite, write, values, columns);
+};
+
 const drizzle: WhereWriter = (rewrite, write, columns) => {
   const [[table], wheres, [set]] = [
     argumentsOf(write.call.node),
@@ -185,6 +206,8 @@ export const WHERE_WRITERS: Readonly<Record<Exclude<Dialect, TokenDialect>, Wher
   knex,
   supabase,
   dynamodb,
+  sequelize,
+  typeorm,
   pg: inSql("pg"),
   "postgres.js": inSql("postgres.js"),
   mysql: inSql("mysql"),

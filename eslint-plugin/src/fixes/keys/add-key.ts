@@ -9,12 +9,13 @@ import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
 import { guardEffect, guardOnIds } from "./guard-effect.ts";
 import { attemptIntent, bodyAround, intentAt, keyCode, unsafeBecause } from "./intent.ts";
-import { callForKey, putKey, setArgument } from "./put-key.ts";
+import { callForKey, putKey } from "./put-key.ts";
 
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
 export function addKey(effect: Effect): Fix[] {

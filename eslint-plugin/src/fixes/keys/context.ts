@@ -39,7 +39,7 @@ export function parameterCode(
 ): string | undefined {
   const { node: fn } = handler.fn;
   const index = Number.parseInt(slot);
-  let members: string[] = slot.match(/\??\.\w+/g) ?? [];
+  let members: string[] = slot.match(/\??\.\w+(\(\))?/g) ?? [];
   let pattern: Node | undefined = fn.params[index];
   if (!pattern) {
     const last = fn.params.at(-1);
@@ -55,6 +55,8 @@ export function parameterCode(
   if (!hasSdkType(handler, pattern)) return undefined;
 
   while (pattern.type === "ObjectPattern" && members[0]) {
+    // A method that is taken from its object loses its `this`.
+    if (members[0].endsWith("()")) return undefined;
     const member = members[0].replace(/^\??\./, "");
     const property: Node | undefined = propertyNamed(pattern, member)?.value;
     members = members.slice(1);
@@ -77,7 +79,7 @@ function hasSdkType({ framework }: Handler, parameter: Node): boolean {
   const specs = SDKS.find((sdk) => sdk.name === framework)?.handlers ?? [];
   return (
     !type ||
-    /RunnableConfig$|^WorkflowEvent$/.test(name) ||
+    /RunnableConfig$|^Workflow(Event|Step|Context)$/.test(name) ||
     specs.some(({ parameterType }) => parameterType?.test(name))
   );
 }

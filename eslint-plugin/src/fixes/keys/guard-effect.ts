@@ -5,6 +5,7 @@ import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
+import { fateOf, type Use } from "../../analysis/results/fate.ts";
 import { catchesFor, isAwaited, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import { callOn, closest, findAll, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
@@ -76,6 +77,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   const provesRefusal =
     isAlone &&
     !operation.known.sdk.retriesItself &&
+    !operation.known.sdk.mimicsRefusal &&
     (isDirect || operationsAt(site).at(-1)?.call.node === operation.call.node);
   const entries = [
     `action: ${rewrite.string(intent.action)}`,
@@ -121,12 +123,15 @@ function showsFailure(operation: KnownOperation, site: Ref): boolean {
 }
 
 /** A repeat gets a stored copy of the result, which has no methods, and which must not hold the request's credentials. */
-function keepStorable(rewrite: Rewrite, { end: { node }, known: { sdk, spec, request } }: KnownOperation): void {
+function keepStorable(rewrite: Rewrite, { end, known: { sdk, spec, request } }: KnownOperation): void {
+  const { node } = end;
   if (sdk.globals?.includes("fetch")) return;
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0);
     return rewrite.insert(node.range[1], ".then(() => {})");
   }
+  const isPlain = ({ members }: Use): boolean => members[0] === "success";
+  need(!sdk.hasLazyResults || fateOf(end).every(isPlain));
   const binding = variableHolding(rewrite.file, node);
   const uses = binding ? referencesTo(rewrite.file, binding) : [node];
   // An awaited member is a getter that asks the server.

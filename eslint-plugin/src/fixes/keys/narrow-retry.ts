@@ -4,10 +4,10 @@ import { catchesFor } from "../../analysis/syntax/control.ts";
 import { argumentsOf, contains, functionAround, isCall, propertyNamed, startOf } from "../../analysis/syntax/nodes.ts";
 import { refTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Fix } from "../fix.ts";
 import { guardEffect } from "./guard-effect.ts";
-import { setArgument } from "./put-key.ts";
 
 const GIVES_UP =
   "A try that timed out is no longer repeated, so its error reaches the caller, and the effect may be missing.";
@@ -17,6 +17,7 @@ export function narrowRetry(effect: UnkeyedEffect): Fix[] {
   const narrowed = attempt(at.frame, (rewrite) => {
     // A shared helper's other callers may be reading, and they keep their retries.
     need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file);
+    need(!operation.known.sdk.mimicsRefusal);
     const title = "Retry only on errors that prove nothing was applied";
     if (!retry.handler) {
       need(retryOfAnswer(operation)?.by.node !== retry.by.node || throwsAnswer(effect));

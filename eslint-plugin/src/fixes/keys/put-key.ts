@@ -1,20 +1,9 @@
 import type { OperationSlot } from "../../analysis/keys/slots.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import {
-  accessPath,
-  argumentsOf,
-  endOf,
-  functionAround,
-  propertyNamed,
-  startOf,
-  unwrap,
-  withoutCasts,
-} from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
+import { argumentsOf, functionAround, type CallNode } from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
+import { addToArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { propertyCode } from "../edit/style.ts";
 
 /** The call whose arguments take the key. It has to be made where the request is sent, so that no other shares it. */
 export function callForKey({ call, known: { api } }: KnownOperation): Ref<CallNode> {
@@ -31,94 +20,12 @@ export function putKey(
   isOptional = false,
 ): void {
   const call = callForKey(operation);
-  const values = argumentsOf(call.node);
-  need(call.frame.file === rewrite.file && slot.put !== null && values.every(({ type }) => type !== "SpreadElement"));
-  const place = slot.put ?? (slot.header && values.length > 1 ? slot.at.at(-1) : slot.at[0]);
-  const [index = "", ...members] = place?.split(".") ?? [];
-  need(/^\d+$/.test(index) && !members.includes("[]"));
-
-  const name = members.pop();
-  const entry = name === undefined ? undefined : propertyCode(name, code, rewrite.style);
-  // A header with no value would be sent as the text "undefined".
-  const entries = [
-    isOptional && slot.header ? `...(${code} ? { ${entry} } : {})` : entry,
-    slot.needs && `${slot.needs.split(".").at(-1)}: true`,
-  ];
-  need(!isOptional || !slot.needs);
-  const addition = entries.filter(Boolean).join(", ");
-  const value = values[Number(index)];
-  if (!value || isUndefined(value))
-    setArgument(rewrite, call.node, Number(index), name === undefined ? code : nested(members, addition), slot.padding);
-  else {
-    need(name !== undefined);
-    addTo(rewrite, refTo(value, call), members, name, addition);
-  }
-}
-
-const nested = (members: readonly string[], entry: string): string =>
-  `{ ${members.reduceRight((inner, member) => `${member}: { ${inner} }`, entry)} }`;
-
-const isUndefined = (node: Node): boolean =>
-  node.type === "Identifier" ? node.name === "undefined" : node.type === "UnaryExpression" && node.operator === "void";
-
-/** Fills an argument that is left out or `undefined`. */
-export function setArgument(
-  rewrite: Rewrite,
-  call: CallNode,
-  index: number,
-  code: string,
-  padding = "undefined",
-): void {
-  const values = argumentsOf(call);
-  const [value, last] = [values[index], values.at(-1)];
-  need(
-    call.type !== "TaggedTemplateExpression" &&
-      (!value || isUndefined(value)) &&
-      rewrite.file.text[endOf(call) - 1] === ")",
-  );
-  if (value) return rewrite.replace(value, code);
-  const added = [...Array.from({ length: index - values.length }, () => padding), code].join(", ");
-  if (!last) return rewrite.insert(endOf(call) - 1, added);
-  // The argument may stand in brackets of its own.
-  const closing = /^(\s*\))*/.exec(rewrite.file.text.slice(endOf(last), endOf(call) - 1))?.[0] ?? "";
-  rewrite.insert(endOf(last) + closing.length, `, ${added}`);
-}
-
-function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: string, entry: string): void {
-  const object = withoutCasts(value.node);
-  const [member, ...rest] = members;
-  if (object.type === "ObjectExpression") {
-    const present = propertyNamed(object, member ?? name);
-    if (present && member) return addTo(rewrite, refTo(present.value, value), rest, name, entry);
-    if (present) {
-      need(isUndefined(present.value));
-      return rewrite.replaceRange(startOf(present), endOf(present), entry);
-    }
-    need(!member || resolve(value, [member]).every(({ kind }) => kind === "absent"));
-    return rewrite.addEntry(object, member ? `${member}: ${nested(rest, entry)}` : entry);
-  }
-  // Other calls may share the object, so the key goes into a copy. A `Headers` instance cannot be copied so.
-  const isMade = ({ node }: Ref): boolean => unwrap(node).type === "NewExpression";
-  const origins = resolve(value, [], { until: isMade });
-  need(
-    origins.every(
-      (origin) =>
-        origin.kind === "absent" || (origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"),
-    ),
-  );
-  const { parent } = value.node;
-  const isShorthand = parent?.type === "Property" && parent.shorthand;
-  let added = entry;
-  if (member) {
-    need(rest.length === 0 && accessPath(value.node) && origins.every(({ kind }) => kind !== "absent"));
-    const inner = resolve(value, [member], { until: isMade }).filter(({ kind }) => kind !== "absent");
-    need(inner.every((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"));
-    added = `${member}: { ${inner.length > 0 ? `...${rewrite.source(value.node)}.${member}, ` : ""}${entry} }`;
-  }
-  const [open, close] = /^(Conditional|Logical)/.test(value.node.type) ? ["(", ")"] : ["", ""];
-  rewrite.wrap(
-    value.node,
-    `${isShorthand ? `${rewrite.source(value.node)}: ` : ""}{ ...${open}`,
-    `${close}, ${added} }`,
-  );
+  const place = slot.put ?? (slot.header && argumentsOf(call.node).length > 1 ? slot.at.at(-1) : slot.at[0]);
+  need(slot.put !== null && place !== undefined && !(isOptional && slot.needs));
+  const entry = (plain: string): string => {
+    if (slot.needs) return `${plain}, ${slot.needs.split(".").at(-1)}: true`;
+    // A header with no value would be sent as the text "undefined".
+    return isOptional && slot.header ? `...(${code} ? { ${plain} } : {})` : plain;
+  };
+  addToArgument(rewrite, call, place, code, { padding: slot.padding, entry });
 }

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { fixer } from "../rules/compile.ts";
+import { assertCovers } from "./coverage.ts";
+import { WORKERS } from "./samples.ts";
 
-// Each SDK whose code a fix rewrites, against its real types.
+// Each framework whose handlers a fix rewrites, against its real types.
 
 const PAY = (body) =>
   `fetch("/pay", { method: "POST", body: ${body}, headers: { "Idempotency-Key": crypto.randomUUID() } })`;
-const ASK = `import { generateText, type LanguageModel } from "ai"; declare const model: LanguageModel;`;
 
 describe("fixed code, with the real SDK types", () => {
   const { fix, programs } = fixer(import.meta.dirname);
@@ -17,6 +18,11 @@ describe("fixed code, with the real SDK types", () => {
     const schema = `z.object({ id: z.string() })`;
     const about = `name: "pay", description: "Pays"`;
     const tools = {
+      "AI SDK": [`import { tool } from "ai"; tool({ inputSchema: ${schema}, execute: ${text} });`, "return succeeded("],
+      MCP: [
+        `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; new McpServer({ name: "n", version: "1" }).registerTool("pay", { inputSchema: { id: z.string() } }, ${mcp});`,
+        "return toMcp(succeeded(",
+      ],
       FastMCP: [
         `import { FastMCP } from "fastmcp"; new FastMCP({ name: "n", version: "1.0.0" }).addTool({ ${about}, parameters: ${schema}, execute: ${text} });`,
         "return JSON.stringify(succeeded(",
@@ -65,6 +71,11 @@ describe("fixed code, with the real SDK types", () => {
     for (const [name, [code, ...parts]] of Object.entries(tools)) {
       it(name, () => void fix(`import { z } from "${name === "Genkit" ? "genkit" : "zod"}";\n${code}`, ...parts));
     }
+    it("has each shape of result, and each place of a thread's id", () =>
+      assertCovers(
+        Object.values(tools).map(([code]) => code),
+        ({ result, thread }) => thread ?? result,
+      ));
   });
 
   describe("jobs give the key a scope, which makes the fix safe", () => {
@@ -86,6 +97,30 @@ describe("fixed code, with the real SDK types", () => {
         `import { createStep } from "@mastra/core/workflows"; import { z } from "zod"; createStep({ id: "pay", inputSchema: z.string(), outputSchema: z.void(), execute: async ({ inputData }) => { await ${PAY("inputData")}; } });`,
         "{ scope: runId }",
       ],
+      LangGraph: [
+        `import { Annotation, StateGraph } from "@langchain/langgraph"; new StateGraph(Annotation.Root({ id: Annotation<string> })).addNode("pay", async (state) => { await ${PAY("state.id")}; return {}; });`,
+        "scope: config.configurable?.checkpoint_ns",
+      ],
+      "sqs-consumer": [
+        `import { Consumer } from "sqs-consumer"; Consumer.create({ queueUrl: "q", handleMessage: async (message) => { await ${PAY("message.Body")}; return message; } });`,
+        "{ scope: message.MessageId }",
+      ],
+      Hatchet: [
+        `import { Hatchet } from "@hatchet-dev/typescript-sdk"; Hatchet.init().task({ name: "pay", retries: 2, fn: async (input: { id: string }) => { await ${PAY("input.id")}; } });`,
+        "{ scope: context.workflowRunId() }",
+      ],
+      "Cloudflare Workflows": [
+        `${WORKERS} export class Flow extends WorkflowEntrypoint<unknown, string> { async run(event: WorkflowEvent<string>, step: WorkflowStep) { await step.do("pay", async () => { await ${PAY("event.payload")}; }); } }`,
+        "{ scope: event.instanceId }",
+      ],
+      "Upstash Workflow": [
+        `import { serve } from "@upstash/workflow/nextjs"; serve<string>(async (context) => { await context.run("pay", async () => { await ${PAY("context.requestPayload")}; }); });`,
+        "{ scope: context.workflowRunId }",
+      ],
+      "Vercel Workflow": [
+        `import { FatalError } from "workflow"; export async function pay(body: string) { "use step"; if (!body) throw new FatalError("empty"); await ${PAY("body")}; }`,
+        "{ scope: getStepMetadata().stepId }",
+      ],
       Temporal: [
         {
           "activities.ts": `import { log } from "@temporalio/activity"; export async function pay(body: string) { log.info("pay"); await ${PAY("body")}; }`,
@@ -99,71 +134,10 @@ describe("fixed code, with the real SDK types", () => {
         const { applied } = fix(code, ...parts);
         assert.equal(applied.find(({ title }) => /key/i.test(title)).unsafe, undefined);
       });
-  });
-
-  describe("key slots", () => {
-    it("Resend", () =>
-      void fix(
-        `import { Resend } from "resend"; export const mail = (to: string) => new Resend().emails.send({ from: "a", to, subject: "s", text: "t" }, { idempotencyKey: crypto.randomUUID() });`,
-        "{ to })",
-      ));
-    it("Square", () =>
-      void fix(
-        `import type { SquareClient } from "square"; export const pay = (client: SquareClient, sourceId: string, cents: number) => client.payments.create({ idempotencyKey: crypto.randomUUID(), sourceId, amountMoney: { amount: BigInt(cents) } });`,
-        "{ sourceId, cents })",
-      ));
-  });
-
-  describe("preconditions", () => {
-    const editing = (head, parameter, read, used, write) =>
-      `${ASK} ${head}\nexport async function edit(${parameter}, id: string) {\n  ${read}\n  const { text } = await generateText({ model, prompt: ${used} });\n  ${write}\n}`;
-
-    it("MongoDB", () =>
-      void fix(
-        editing(
-          `import type { Collection } from "mongodb";`,
-          "docs: Collection<{ _id: string; body: string; version: number }>",
-          "const filter = { _id: id }; const doc = await docs.findOne(filter); if (!doc) return;",
-          "doc.body + doc.version",
-          "await docs.updateOne(filter, { $set: { body: text } });",
-        ),
-        "{ ...filter, version: doc.version }, { $set: { body: text }, $inc: { version: 1 } }",
-        "if (updated.matchedCount === 0) throw",
-      ));
-    it("Supabase", () =>
-      void fix(
-        editing(
-          `import type { SupabaseClient } from "@supabase/supabase-js";`,
-          "db: SupabaseClient",
-          `const { data: doc } = await db.from("docs").select("body, version").eq("id", id).single(); if (!doc) return;`,
-          "doc.body",
-          `const { error } = await db.from("docs").update({ body: text }).eq("id", id);\n  if (error) throw error;`,
-        ),
-        `{ error, count }`,
-        `.update({ body: text, version: doc.version + 1 }, { count: "exact" }).eq("id", id).eq("version", doc.version)`,
-        "if (count === 0) throw",
-      ));
-    it("S3", () =>
-      void fix(
-        editing(
-          `import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3";`,
-          "s3: S3Client",
-          `const old = await s3.send(new GetObjectCommand({ Bucket: "b", Key: id }));`,
-          "await old.Body!.transformToString()",
-          `await s3.send(new PutObjectCommand({ Bucket: "b", Key: id, Body: text }));`,
-        ),
-        "IfMatch: old.ETag",
-      ));
-    it("Firestore", () =>
-      void fix(
-        editing(
-          `import type { Firestore } from "@google-cloud/firestore";`,
-          "db: Firestore",
-          `const ref = db.collection("docs").doc(id); const snap = await ref.get();`,
-          "snap.data()?.body",
-          "await ref.update({ body: text });",
-        ),
-        "{ lastUpdateTime: snap.updateTime }",
+    it("has each place of a scope", () =>
+      assertCovers(
+        Object.values(jobs).map(([code]) => code),
+        ({ scope, scopeImport }) => scope ?? scopeImport?.name,
       ));
   });
 

@@ -1,0 +1,118 @@
+import {
+  accessPath,
+  argumentsOf,
+  endOf,
+  propertyNamed,
+  startOf,
+  unwrap,
+  withoutCasts,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import type { Slot } from "../../catalog/types.ts";
+import { need, type Rewrite } from "./rewrite.ts";
+import { propertyCode } from "./style.ts";
+
+/** Writes `code` at a place in a call, such as `1.headers.If-Match`. What is missing on the way is added. */
+export function addToArgument(
+  rewrite: Rewrite,
+  call: Ref<CallNode>,
+  slot: Slot,
+  code: string,
+  options: Filling = {},
+): void {
+  const values = argumentsOf(call.node);
+  const [index = "", ...members] = slot.split(".");
+  need(call.frame.file === rewrite.file && values.every(({ type }) => type !== "SpreadElement"));
+  need(/^\d+$/.test(index) && !members.includes("[]"));
+  const name = members.pop();
+  const own = name === undefined ? code : propertyCode(name, code, rewrite.style);
+  const entry = options.entry?.(own) ?? own;
+  const value = values[Number(index)];
+  if (!value || isUndefined(value))
+    return setArgument(
+      rewrite,
+      call.node,
+      Number(index),
+      name === undefined ? code : nested(members, entry),
+      options.padding,
+    );
+  need(name !== undefined);
+  addTo(rewrite, refTo(value, call), members, name, entry);
+}
+
+interface Filling {
+  /** The code for each argument that is left out before this one. */
+  readonly padding?: string;
+  /** What to write in place of the plain entry `name: code`. */
+  readonly entry?: (plain: string) => string;
+}
+
+const nested = (members: readonly string[], entry: string): string =>
+  `{ ${members.reduceRight((inner, member) => `${member}: { ${inner} }`, entry)} }`;
+
+const isUndefined = (node: Node): boolean =>
+  node.type === "Identifier" ? node.name === "undefined" : node.type === "UnaryExpression" && node.operator === "void";
+
+/** Fills an argument that is left out or `undefined`. */
+export function setArgument(
+  rewrite: Rewrite,
+  call: CallNode,
+  index: number,
+  code: string,
+  padding = "undefined",
+): void {
+  const values = argumentsOf(call);
+  const [value, last] = [values[index], values.at(-1)];
+  need(
+    call.type !== "TaggedTemplateExpression" &&
+      (!value || isUndefined(value)) &&
+      rewrite.file.text[endOf(call) - 1] === ")",
+  );
+  if (value) return rewrite.replace(value, code);
+  const added = [...Array.from({ length: index - values.length }, () => padding), code].join(", ");
+  if (!last) return rewrite.insert(endOf(call) - 1, added);
+  // The argument may stand in brackets of its own.
+  const closing = /^(\s*\))*/.exec(rewrite.file.text.slice(endOf(last), endOf(call) - 1))?.[0] ?? "";
+  rewrite.insert(endOf(last) + closing.length, `, ${added}`);
+}
+
+function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: string, entry: string): void {
+  const object = withoutCasts(value.node);
+  const [member, ...rest] = members;
+  if (object.type === "ObjectExpression") {
+    const present = propertyNamed(object, member ?? name);
+    if (present && member) return addTo(rewrite, refTo(present.value, value), rest, name, entry);
+    if (present) {
+      need(isUndefined(present.value));
+      return rewrite.replaceRange(startOf(present), endOf(present), entry);
+    }
+    need(!member || resolve(value, [member]).every(({ kind }) => kind === "absent"));
+    return rewrite.addEntry(object, member ? `${member}: ${nested(rest, entry)}` : entry);
+  }
+  // Other calls may share the object, so the entry goes into a copy. A `Headers` instance cannot be copied so.
+  const isMade = ({ node }: Ref): boolean => unwrap(node).type === "NewExpression";
+  const origins = resolve(value, [], { until: isMade });
+  need(
+    origins.every(
+      (origin) =>
+        origin.kind === "absent" || (origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"),
+    ),
+  );
+  const { parent } = value.node;
+  const isShorthand = parent?.type === "Property" && parent.shorthand;
+  let added = entry;
+  if (member) {
+    need(rest.length === 0 && accessPath(value.node) && origins.every(({ kind }) => kind !== "absent"));
+    const inner = resolve(value, [member], { until: isMade }).filter(({ kind }) => kind !== "absent");
+    need(inner.every((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"));
+    added = `${member}: { ${inner.length > 0 ? `...${rewrite.source(value.node)}.${member}, ` : ""}${entry} }`;
+  }
+  const [open, close] = /^(Conditional|Logical)/.test(value.node.type) ? ["(", ")"] : ["", ""];
+  rewrite.wrap(
+    value.node,
+    `${isShorthand ? `${rewrite.source(value.node)}: ` : ""}{ ...${open}`,
+    `${close}, ${added} }`,
+  );
+}
