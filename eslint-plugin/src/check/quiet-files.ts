@@ -1,4 +1,5 @@
-import { mayAct, mayWriteFiles, type Reach } from "../analysis/signs/reach.ts";
+import type { Link } from "../analysis/signs/links.ts";
+import { mayAct, mayWriteFiles } from "../analysis/signs/reach.ts";
 import { mayDeclareHandler, mayGiveContext, mayMisuseFiles } from "../analysis/signs/roles.ts";
 import { signsIn } from "../analysis/signs/signs.ts";
 import { importsInUse } from "../analysis/signs/used-imports.ts";
@@ -25,7 +26,7 @@ export class QuietFiles {
   readonly #imports: ImportReach;
 
   constructor(
-    private readonly resolver: Resolver,
+    resolver: Resolver,
     private readonly realPathOf = realPath,
   ) {
     this.#imports = new ImportReach(resolver);
@@ -38,19 +39,17 @@ export class QuietFiles {
     if (mayAct(signs.reach) || text.includes(RULE_PREFIX)) return "everything";
     const hasHandler = mayDeclareHandler(path, text, signs);
     const hasContext = hasHandler || mayGiveContext(text, signs);
-    const inUse = glance((statements) => importsInUse(text, signs.specifiers, hasContext, statements));
-    if (!inUse) return "everything";
-    const reach = this.#withImports(signs.reach, path, inUse);
-    if (mayAct(reach) || mayMisuseFiles(text, signs, reach)) return "everything";
-    return !hasHandler ? "nothing" : mayWriteFiles(reach) ? "everything" : "handlers";
-  }
-
-  #withImports(reach: Reach, path: string, specifiers: readonly string[]): Reach {
-    const importer = specifiers.length > 0 ? this.realPathOf(path) : path;
-    for (const specifier of specifiers) {
-      const imported = this.resolver.resolve(importer, specifier);
-      if (imported !== undefined && mayAct((reach |= this.#imports.of(imported)))) break;
-    }
-    return reach;
+    // With no context, what is left is a decision, which waits.
+    const links = hasContext || text.includes("await") ? signs.links : [];
+    const importer = links.length > 0 ? this.realPathOf(path) : path;
+    const demandWith = (imports: readonly Link[]): Demand => {
+      const reach = imports.length > 0 ? this.#imports.of(signs.reach, importer, imports) : signs.reach;
+      if (mayAct(reach) || mayMisuseFiles(text, signs, reach)) return "everything";
+      return !hasHandler ? "nothing" : mayWriteFiles(reach) ? "everything" : "handlers";
+    };
+    const atMost = demandWith(links);
+    const refined = (statements: Iterable<Node>): Demand =>
+      atMost === "everything" ? demandWith(importsInUse(text, links, hasContext, statements)) : atMost;
+    return glance(refined) ?? "everything";
   }
 }

@@ -1,8 +1,10 @@
 import { QuietFiles, type Demand } from "../check/quiet-files.ts";
+import { RULE_PREFIX } from "../project/config.ts";
 import { realPath } from "../project/paths.ts";
 import { readSource } from "../project/read.ts";
 import type { Resolver } from "../project/resolve.ts";
 import { glanceAt } from "../project/syntax-check.ts";
+import { isTestFile } from "../project/test-files.ts";
 import type { Job } from "./job.ts";
 
 /** In `Job.demands`, zero says that nobody has looked yet. */
@@ -16,12 +18,17 @@ export const realPathsOf = ({ files }: Job): ((path: string) => string) => {
 /** Gives a function that tells what checking the job's file at an index takes, worked out once for all threads. */
 export function createScout(job: Job, resolver: Resolver): (at: number) => Demand {
   const quietFiles = new QuietFiles(resolver, realPathsOf(job));
-  return (at) => {
-    const [known, path = ""] = [CODES[Atomics.load(job.demands, at)], job.files[at]?.path];
-    if (known) return known;
+
+  function demandOf({ path, looseRoot }: Job["files"][number]): Demand {
     const { text } = readSource(path);
-    const demand =
-      text === undefined ? "everything" : quietFiles.demandOf(path, text, (look) => glanceAt(path, text, look));
+    if (text === undefined) return "everything";
+    if (isTestFile(path, looseRoot) && !text.includes(RULE_PREFIX))
+      return glanceAt<Demand>(path, text, () => "nothing") ?? "everything";
+    return quietFiles.demandOf(path, text, (look) => glanceAt(path, text, look));
+  }
+
+  return (at) => {
+    const demand = CODES[Atomics.load(job.demands, at)] ?? demandOf(job.files[at] as Job["files"][number]);
     Atomics.store(job.demands, at, CODES.indexOf(demand));
     return demand;
   };

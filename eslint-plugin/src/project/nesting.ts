@@ -1,3 +1,5 @@
+import { IS_WORD_CODE } from "../analysis/signs/word-finder.ts";
+
 // The native parser takes up to 2 KB of stack per level, and a worker thread has 4 MB.
 const SAFE_DEPTH = 800;
 
@@ -5,10 +7,28 @@ const STRING = /"[^"\\\n]*(?:\\(?:\r\n|[^])[^"\\\n]*)*"|'[^'\\\n]*(?:\\(?:\r\n|[
 const COMMENT = /\/\/.*|\/\*[^]*?\*\//y;
 const REGEXP = /\/(?:[^/[\\\n]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\//y;
 const TEMPLATE_TEXT = /[^`$\\]*(?:(?:\\[^]|\$(?!\{))[^`$\\]*)*(?:`|\$\{)/y;
-const WORD = /[\w$\u0080-\uffff]+/y;
-const NESTING_STATEMENT = /(?:if|for|while|do|with)\b/y;
-const WORD_OPERATOR = /(?:typeof|void|delete|new|await|yield|in|instanceof|as|satisfies|keyof|readonly|extends)\b/y;
-const BEFORE_OPERAND = /(?:return|case|throw)\b/y;
+
+type Role = "statement" | "operator" | "beforeOperand";
+
+const KEYWORDS: Readonly<Record<Role, string>> = {
+  statement: "if for while do with",
+  operator: "typeof void delete new await yield in instanceof as satisfies keyof readonly extends",
+  beforeOperand: "return case throw",
+};
+const slotOf = (text: string, start: number, end: number): number =>
+  ((text.charCodeAt(start) & 31) << 4) | Math.min(end - start, 15);
+
+/** By first letter and length, so that most words need no comparison. */
+const BY_SLOT = Array.from({ length: 512 }, (): [string, Role][] => []);
+for (const [role, words] of Object.entries(KEYWORDS))
+  for (const word of words.split(" ")) BY_SLOT[slotOf(word, 0, word.length)]?.push([word, role as Role]);
+
+function roleOf(text: string, start: number, end: number): Role | undefined {
+  for (const entry of BY_SLOT[slotOf(text, start, end)] ?? []) if (text.startsWith(entry[0], start)) return entry[1];
+  return undefined;
+}
+
+const isInWord = (code: number): boolean => code >= 128 || IS_WORD_CODE[code] === 1;
 
 function endOf(pattern: RegExp, text: string, at: number): number | undefined {
   pattern.lastIndex = at;
@@ -82,16 +102,19 @@ export function mayNestDeeply(text: string): boolean {
         if (end === undefined) depth++;
         isOperand = end !== undefined;
         break;
-      default:
-        end = endOf(WORD, text, at);
-        if (end === undefined || endOf(WORD_OPERATOR, text, at)) {
+      default: {
+        end = at;
+        while (end < text.length && isInWord(text.charCodeAt(end))) end++;
+        const role = end === at ? "operator" : roleOf(text, at, end);
+        end = Math.max(end, at + 1);
+        isOperand = role === undefined || role === "statement";
+        if (role === "operator") depth++;
+        else if (afterOperand && afterNewline) depth = floor; // A statement without a semicolon has ended.
+        if (role === "statement") {
           depth++;
-          isOperand = false;
-          break;
+          floor++;
         }
-        if (afterOperand && afterNewline) depth = floor; // A statement without a semicolon has ended.
-        if (endOf(NESTING_STATEMENT, text, at)) [depth, floor] = [depth + 1, floor + 1];
-        isOperand = !endOf(BEFORE_OPERAND, text, at);
+      }
     }
     if (entersTemplate) {
       end = endOf(TEMPLATE_TEXT, text, at + 1);

@@ -21,10 +21,10 @@ export const DISTINCTIVE: readonly DistinctiveMethod[] = SDKS.flatMap(({ calls =
 
 /** Unlike the `from` of an import, or of `Array.from`. */
 function asLink(names: string): RegExp {
-  return new RegExp(`(?<!Array\\.|Buffer\\.)(?:${names})\\w*\\s*[.(?!<;,:})]`);
+  return new RegExp(`(?<!Array\\.|Buffer\\.)(?:${names})\\s*[.(?!<;,:})]`);
 }
 
 function confirming({ distinctive }: CallSpec): RegExp[] {
   const [, links, member] = /^(?:(.+):.*|.*\.(\w+))$/.exec(String(distinctive)) ?? [];
-  return links ? [asLink(links)] : member ? [new RegExp(`\\b${member}\\b`)] : [];
+  return links ? [asLink(links)] : member ? [new RegExp(`\\b${member}["']?\\s*[:,}=]`)] : [];
 }

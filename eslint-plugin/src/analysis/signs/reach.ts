@@ -61,8 +61,11 @@ export const ANY_METHOD = new RegExp(`^(?:${NAMED.map(({ pattern }) => pattern.s
 export const reachOfMethod = (word: string): Reach =>
   spelled(joined(NAMED.filter(({ pattern }) => pattern.test(word))));
 
+export const canAct = ({ calls = [], handlers = [] }: Sdk): boolean =>
+  calls.some(isWriting) || handlers.some(({ kind }) => kind !== "tool");
+
 export function reachOfClients(sdks: readonly Sdk[]): Reach {
-  const bits = joined(sdks.map((sdk) => ({ bit: sdk === FILES ? ON_FILES : bitOf(sdk) })));
+  const bits = joined(sdks.filter(canAct).map((sdk) => ({ bit: sdk === FILES ? ON_FILES : bitOf(sdk) })));
   return bits | spelled(bits & NEEDS_NO_NAME);
 }
 

@@ -4,7 +4,9 @@ import { NAMES_SLOT } from "../keys/candidates.ts";
 import { sdksNamedIn } from "../operations/api.ts";
 import { packageName } from "../values/modules.ts";
 import { DISTINCTIVE } from "./distinctive.ts";
-import { ANYTHING, ANY_METHOD, NOTHING, OF_HTTP_METHOD, reachOfClients, reachOfMethod, type Reach } from "./reach.ts";
+import { linksIn, type Link } from "./links.ts";
+import { ANYTHING, ANY_METHOD, NOTHING, OF_HTTP_METHOD, canAct, reachOfClients, reachOfMethod } from "./reach.ts";
+import type { Reach } from "./reach.ts";
 import { wordFinder } from "./word-finder.ts";
 
 // What a file's words alone tell. Each test errs towards yes: a file is passed over only where all say no.
@@ -12,7 +14,7 @@ import { wordFinder } from "./word-finder.ts";
 export interface Signs {
   readonly reach: Reach;
   /** The modules that it imports, but for the catalog's. */
-  readonly specifiers: readonly string[];
+  readonly links: readonly Link[];
   /** Whether it holds a word of this kind. Most are a sign only in some company, which is looked for afterwards. */
   has(kind: Kind, company?: RegExp): boolean;
 }
@@ -51,7 +53,7 @@ const ATOMIC_WRITER = /^(write-file-atomic|surefoot-runtime)$/;
 const OF_ANY_KIND = new RegExp(
   [
     ...Object.values(KINDS).map(({ source }) => source),
-    ...SDKS.flatMap(({ clientNames }) => clientNames?.source.replace(/[$^]|.*\\\.|\\w\+/g, "") ?? []),
+    ...SDKS.filter(canAct).flatMap(({ clientNames }) => clientNames?.source.replace(/[$^]|.*\\\.|\\w\+/g, "") ?? []),
   ].join("|"),
   "i",
 );
@@ -81,8 +83,6 @@ const wordsOfNote = wordFinder((word): Word | undefined => {
   };
 });
 
-const SPECIFIER = /\b(?:from|import|_*require)(?:[\s(]|\/\*[^]*?\*\/|\/\/.*\n)*["'`]([^"'`\n]+)/g;
-
 export function signsIn(text: string): Signs {
   let [seen, reach] = [0, NOTHING];
   for (const { word, kinds, asClient, asMethod, companies } of wordsOfNote(text)) {
@@ -96,30 +96,29 @@ export function signsIn(text: string): Signs {
     )
       reach |= ANYTHING;
   }
-  const specifiers: string[] = [];
-  for (let match; (match = SPECIFIER.exec(text));) {
-    const [, specifier = ""] = match;
-    const ofPackage = reachOfPackage(specifier);
-    if (ofPackage === undefined) specifiers.push(specifier);
-    else reach |= ofPackage;
+  const links: Link[] = [];
+  for (const link of linksIn(text)) {
+    const ofPackage = link.specifier.startsWith(".") ? undefined : reachOfPackage(link.specifier);
+    if (ofPackage === undefined) links.push(link);
+    else if (ofPackage !== NOTHING) reach |= ofPackage;
   }
   const has = (kind: Kind, company?: RegExp): boolean => (seen & BITS[kind]) !== 0 && (company?.test(text) ?? true);
   if (has("httpMethod", QUOTED_HTTP_METHOD)) reach |= OF_HTTP_METHOD;
   if (has("effect") || (has("stream", READ_STREAM) && TAKES_CHUNKS.test(text)) || has("sql", SQL_WRITE))
     reach |= ANYTHING;
-  return { reach, specifiers, has };
+  return { reach, links, has };
 }
 
 const byPackage = new Map<string, Reach | undefined>();
 
 /** Undefined for a module that is not in the catalog. */
 function reachOfPackage(specifier: string): Reach | undefined {
-  const name = specifier.startsWith(".") ? "." : packageName(specifier);
-  if (!byPackage.has(name)) {
+  if (!byPackage.has(specifier)) {
+    const name = packageName(specifier);
     const sdks = sdksOfPackage(name);
-    byPackage.set(name, ATOMIC_WRITER.test(name) ? ANYTHING : sdks.length > 0 ? reachOfClients(sdks) : undefined);
+    byPackage.set(specifier, ATOMIC_WRITER.test(name) ? ANYTHING : sdks.length > 0 ? reachOfClients(sdks) : undefined);
   }
-  return byPackage.get(name);
+  return byPackage.get(specifier);
 }
 
 /** Whether `test` holds for some whole mention of a word. */

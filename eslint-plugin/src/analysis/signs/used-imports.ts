@@ -1,4 +1,5 @@
 import type { Node } from "../syntax/nodes.ts";
+import type { Link } from "./links.ts";
 
 const IMPORT = /\bimport\s([^"'`;]*?)\bfrom\s*["']([^"'\n]+)["']/g;
 const STATE_OR_RETRY = /\.json["'`]|retr[yi]|attempt|backoff/i;
@@ -10,13 +11,11 @@ const STARTS_STATEMENT = /([;}]|[^$]\{)\s*(await\s+)?$/;
  */
 export function importsInUse(
   text: string,
-  specifiers: readonly string[],
+  links: readonly Link[],
   hasContext: boolean,
   statements: Iterable<Node>,
-): readonly string[] {
-  if (hasContext && STATE_OR_RETRY.test(text)) return specifiers;
-  // With no context, what is left is a decision, which waits and uses the result of a read.
-  if (!hasContext && !text.includes("await")) return [];
+): readonly Link[] {
+  if (hasContext && STATE_OR_RETRY.test(text)) return links;
 
   const code = text.replace(IMPORT, ";");
   const calledAtTop = hasContext ? namesCalledBy(statements) : [];
@@ -27,11 +26,13 @@ export function importsInUse(
       (at) => code[at + name.length] !== "(" || !STARTS_STATEMENT.test(code.slice(Math.max(0, at - 40), at)),
     );
   };
-  const inUse = [...specifiers];
+  const inUse = [...links];
   for (const [, clause = "", specifier = ""] of text.matchAll(IMPORT)) {
     const names = (clause.match(/[^\s,{}*/]+/g) ?? []).filter((name) => name !== "as" && name !== "type");
     // One mention goes, as a module may be imported twice.
-    if (inUse.includes(specifier) && !names.some(isUsed)) inUse.splice(inUse.indexOf(specifier), 1);
+    const list = /^\s*(?:type\s*)?\{([\w$\s,]*)\}\s*$/.exec(clause)?.[1];
+    const at = inUse.findIndex((link) => link.specifier === specifier && link.list === list && !link.isReExport);
+    if (at >= 0 && !names.some(isUsed)) inUse.splice(at, 1);
   }
   return inUse;
 }

@@ -1,5 +1,7 @@
 const SLOTS = 2 ** 16;
-const IS_WORD_CODE = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w$]/.test(String.fromCharCode(code))));
+export const IS_WORD_CODE = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w$]/.test(String.fromCharCode(code))),
+);
 const [NEWLINE, SPACE, SLASH] = [10, 32, 47];
 
 /**

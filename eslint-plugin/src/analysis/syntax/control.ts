@@ -65,10 +65,19 @@ export function canReach(first: Node, second: Node): boolean {
     if (contains(parent, second)) return !areAlternatives(parent, child, second);
     if (parent.type === "ReturnStatement" || parent.type === "ThrowStatement") return false;
     const later = statementsOf(parent)?.filter((statement) => startOf(statement) >= endOf(child));
-    if (later?.some((statement) => leaves(statement))) return false;
+    if (later?.some((statement) => leaves(statement) || jumpsOver(statement, second))) return false;
     child = parent;
   }
   return false;
+}
+
+/** A `continue` or `break` that leaves the loop or the `switch` in which `place` lies. */
+function jumpsOver(statement: Node, place: Node): boolean {
+  if ((statement.type !== "ContinueStatement" && statement.type !== "BreakStatement") || statement.label) return false;
+  const isLeft = (outer: Node): boolean =>
+    isLoop(outer) || (outer.type === "SwitchStatement" && statement.type === "BreakStatement");
+  const left = closest(statement, isLeft);
+  return left !== undefined && contains(left, place);
 }
 
 function areAlternatives(parent: Node, child: Node, second: Node): boolean {
