@@ -20,3 +20,10 @@ export interface Fix {
 
 /** What a fix says about itself. */
 export type Description = Pick<Fix, "title" | "unsafe" | "note">;
+
+/** The title of a fix that does those of these things that are given. */
+export const titleOf = (...steps: (string | false | undefined)[]): string =>
+  steps
+    .filter(Boolean)
+    .join(", and ")
+    .replace(/^./, (first) => first.toUpperCase());

@@ -20,6 +20,7 @@ export const octokit: Sdk = {
       precondition: ["0.sha"],
     },
     { ...issue, match: /\.(issues|pulls)\.get$/, does: "read", data: "data" },
+    { match: /\.(search\.\w+|(issues|pulls)\.list\w*)$/, does: "read", data: "data" },
     { ...issue, match: /\.pulls\.merge$/, does: "update", precondition: ["0.sha"] },
     { ...issue, match: /\.(issues|pulls)\.update$/, does: "update" },
     { match: /\.(issues|pulls|repos|git|gists|reactions)\.(create|add)\w*$/, does: "create" },

@@ -1,22 +1,16 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { AbandonedWrite } from "../../analysis/actions/abandoned-writes.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import {
-  catchesFor,
-  conditionsOn,
-  isAwaited,
-  isReturned,
-  statementAround,
-  statementsOf,
-} from "../../analysis/syntax/control.ts";
-import { endOf, findAll, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import { catchesFor, conditionsOn, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { endOf, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { select, soleExpression } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { errorNameOf, returnsIn, statementsAfter } from "../edit/statements.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
-import type { Description, Fix } from "../fix.ts";
-import { errorNameOf, swallowsInterrupt } from "../results/flag-failure.ts";
+import { titleOf, type Description, type Fix } from "../fix.ts";
+import { swallowsInterrupt } from "../results/flag-failure.ts";
 import { acceptsObject, mayHaveFixedForm } from "../results/shape.ts";
 import { passSignal } from "./pass-signal.ts";
 
@@ -33,13 +27,10 @@ export function admitDoubt(write: AbandonedWrite): Fix[] {
     if (handler?.spec.kind === "tool") tellModel(rewrite, handler, write);
     else need(withSignal);
     return {
-      title: [
+      title: titleOf(
         withSignal && "abort the write when the time is up",
         handler?.spec.kind === "tool" && "report the outcome as unknown",
-      ]
-        .filter(Boolean)
-        .join(", and ")
-        .replace(/^./, (first) => first.toUpperCase()),
+      ),
       unsafe:
         "A slow write that used to land late may now be cut off, or the model is told not to repeat one that failed.",
     };
@@ -67,9 +58,6 @@ function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejec
 
 const SPEAKS_OF_TIME = /time|deadline|abort/i;
 
-const returnsIn = (node: Node): TSESTree.ReturnStatement[] =>
-  findAll(node, (inner): inner is TSESTree.ReturnStatement => inner.type === "ReturnStatement");
-
 /** Where a `catch` tells no errors apart, its last answer: a lost connection proves no more than a timeout does. */
 function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node | undefined {
   need(!swallowsInterrupt(rewrite, clause));
@@ -86,9 +74,7 @@ function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node |
 /** The `return` under `if (result === "timeout")` or `if (!result)`, just after the race. */
 function answerToStandIn(rewrite: Rewrite, handler: Handler, race: Ref): Node | undefined {
   const name = variableHolding(rewrite.file, race.node)?.id.name;
-  const statement = statementAround(race.node);
-  const statements = (statement.parent && statementsOf(statement.parent)) ?? [];
-  const next = statements[statements.indexOf(statement) + 1];
+  const [next] = statementsAfter(race.node);
   need(name !== undefined && next?.type === "IfStatement" && functionAround(next) === handler.fn.node);
   const { test } = next;
   const isEquality =

@@ -16,9 +16,9 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode } from "../../analysis/syntax/nodes.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { addToBlock } from "../edit/statements.ts";
 import type { Description, Fix } from "../fix.ts";
 import { addCheck } from "../results/check-result.ts";
-import { addToBlock } from "../results/flag-failure.ts";
 import { waitForEach } from "./wait-for-each.ts";
 
 export function awaitAction(drop: DroppedAction): Fix[] {

@@ -1,18 +1,10 @@
 import type { AbandonedWrite } from "../../analysis/actions/abandoned-writes.ts";
-import {
-  accessPath,
-  argumentsOf,
-  callOn,
-  declaredName,
-  endOf,
-  isCall,
-  propertyNamed,
-  startOf,
-} from "../../analysis/syntax/nodes.ts";
-import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
+import { accessPath, argumentsOf, callOn, declaredName, isCall, propertyNamed } from "../../analysis/syntax/nodes.ts";
+import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
 import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 
@@ -27,7 +19,7 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   for (const [at, stop] of work.slice(0, -1).entries()) {
     const helper = work[at + 1]?.frame.call?.fn;
     need(helper && isCall(stop.node) && argumentsOf(stop.node).length === helper.params.length);
-    append(rewrite, argumentsOf(stop.node), endOf(stop.node) - 1, signal);
+    setArgument(rewrite, stop.node, helper.params.length, signal);
     signal = addParameter(rewrite, helper);
   }
 
@@ -36,7 +28,7 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   const options = values[signalIn];
   if (!options) {
     need(values.length === signalIn);
-    return append(rewrite, values, endOf(effect.call.node) - 1, `{ ${entry} }`);
+    return setArgument(rewrite, effect.call.node, signalIn, `{ ${entry} }`);
   }
   need(
     options.type === "ObjectExpression" &&
@@ -44,13 +36,6 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
       options.properties.every(({ type }) => type === "Property"),
   );
   rewrite.addEntry(options, entry);
-}
-
-function append(rewrite: Rewrite, list: readonly Node[], closingBracket: number, code: string): void {
-  const last = list.at(-1);
-  need(last?.type !== "RestElement" && last?.type !== "SpreadElement");
-  need(!last || !/^\s*\)\s*[,)]/.test(rewrite.file.text.slice(endOf(last), closingBracket + 1)));
-  rewrite.insert(last ? endOf(last) : closingBracket, last ? `, ${code}` : code);
 }
 
 /** It is optional, so that other callers stay as they are. One that is passed on as a callback might be given more. */
@@ -61,15 +46,8 @@ function addParameter(rewrite: Rewrite, helper: FunctionNode): string {
       !binding.id.typeAnnotation &&
       referencesTo(rewrite.file, binding).every((reference) => callOn(reference)),
   );
-  const head = rewrite.file.text.slice(startOf(helper), startOf(helper.returnType ?? helper.body));
-  need(head.includes(")"));
   const name = rewrite.freshName("signal", helper.body);
-  append(
-    rewrite,
-    helper.params,
-    startOf(helper) + head.lastIndexOf(")"),
-    rewrite.style.isTypeScript ? `${name}?: AbortSignal` : name,
-  );
+  appendParameter(rewrite, helper, rewrite.style.isTypeScript ? `${name}?: AbortSignal` : name);
   return name;
 }
 

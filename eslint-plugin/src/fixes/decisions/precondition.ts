@@ -4,14 +4,7 @@ import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts"
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
 import { isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { filterOf } from "../../analysis/operations/parts.ts";
-import {
-  canReach,
-  isAwaited,
-  isReturned,
-  leaves,
-  statementAround,
-  statementsOf,
-} from "../../analysis/syntax/control.ts";
+import { canReach, isAwaited, isReturned, leaves } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import { accessPath, ancestorsOf, contains, isLoop, variablesIn, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -19,6 +12,7 @@ import { sameRef } from "../../analysis/values/frame.ts";
 import type { Dialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { statementsAfter } from "../edit/statements.ts";
 import type { Description } from "../fix.ts";
 import { columnsToCompare, isReadable, type Column } from "./columns.ts";
 import { dialectOf, throwIfMissed } from "./conflict-check.ts";
@@ -108,9 +102,7 @@ function requireInputs(rewrite: Rewrite, decision: StaleDecision, dialect: Diale
 
 /** The branch of the next statement by which the code leaves when the write matched nothing. */
 export function exitOnMiss(write: Node): Node | undefined {
-  const statement = statementAround(write);
-  const siblings = (statement.parent && statementsOf(statement.parent)) ?? [];
-  const next = siblings[siblings.indexOf(statement) + 1];
+  const [next] = statementsAfter(write);
   const { parent } = withWrappers(write);
   const names = parent?.type === "VariableDeclarator" ? namesBoundBy(parent.id).map(({ name }) => name) : [];
   if (

@@ -17,7 +17,7 @@ import { isReassigned, variableHolding } from "../../analysis/syntax/scope.ts";
 import { sourceOf } from "../../analysis/values/frame.ts";
 import type { Dialect, TokenDialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
-import { addToArgument } from "../edit/arguments.ts";
+import { addToArgument, extendObject } from "../edit/arguments.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
@@ -40,9 +40,7 @@ const s3: TokenWriter = (rewrite, { act: { site, operation } }, input) => {
   const { node: command } = operation.known.api.call;
   const [request] = argumentsOf(command);
   need(operation.does === "replace" && request && contains(site.call.node, command));
-  const entry = `IfMatch: ${resultName(rewrite, input, operation)}.ETag`;
-  if (request.type === "ObjectExpression") rewrite.addEntry(request, entry);
-  else rewrite.wrap(request, "{ ...", `, ${entry} }`);
+  extendObject(rewrite, request, `IfMatch: ${resultName(rewrite, input, operation)}.ETag`);
   return { note: "If it has changed, S3 throws an error with the status 412." };
 };
 

@@ -1,6 +1,6 @@
 import type { Lookup } from "../../analysis/decisions/tool-loop.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
-import { definedValues, inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
 import { isReturned } from "../../analysis/syntax/control.ts";
 import { namesBoundBy, returnedBy } from "../../analysis/syntax/file-index.ts";
@@ -26,6 +26,7 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { parameterCode } from "../keys/context.ts";
+import { mayHaveFixedForm } from "../results/shape.ts";
 import { observeCode, observeRead } from "./observe.ts";
 
 // Edits to what a tool takes and gives.
@@ -88,10 +89,7 @@ export function showVersion(rewrite: Rewrite, lookup: Lookup, noun: string, name
   const observer = callTaking(read.parent ?? read);
   // Another write tool's fix has done it.
   if (observer && calleeName(observer) === "observe") return need(rewrite.source(fn).includes(name));
-  need(
-    !fn.returnType &&
-      ["outputSchema", "toModelOutput", "responseFormat"].every((key) => definedValues(tool, key).length === 0),
-  );
+  need(!fn.returnType && !mayHaveFixedForm(tool));
 
   if (isReturned(read)) return returnObserved(rewrite, tool, read, noun, name, options);
   const answers = returnedBy(rewrite.file, fn).filter((answer) => usesOf(tool.fn, lookup, [answer], false).length > 0);

@@ -12,6 +12,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import type { Dialect, SqlDialect, TokenDialect } from "../../catalog/store-facts.ts";
+import { extendObject } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import type { Column } from "./columns.ts";
 import { SqlText } from "./sql-text.ts";
@@ -32,13 +33,9 @@ function linksNamed({ known, end }: KnownOperation, name: RegExp): CallNode[] {
 /** Adds entries to an object that the call alone uses. A variable may be shared with the read, so it is copied. */
 function extend(rewrite: Rewrite, { end }: KnownOperation, object: Node | undefined, entries: readonly string[]): void {
   need(object && contains(end.node, object));
-  if (object.type === "ObjectExpression") {
-    need(entries.every((entry) => !propertyNamed(object, entry.split(":")[0] ?? "")));
-    return rewrite.addEntry(object, entries.join(", "));
-  }
-  need(accessPath(object));
-  const isShorthand = object.parent?.type === "Property" && object.parent.shorthand;
-  rewrite.wrap(object, `${isShorthand ? `${rewrite.source(object)}: ` : ""}{ ...`, `, ${entries.join(", ")} }`);
+  const isNew = (entry: string): boolean => !propertyNamed(object, entry.split(":")[0] ?? "");
+  need(object.type === "ObjectExpression" ? entries.every(isNew) : accessPath(object));
+  extendObject(rewrite, object, entries.join(", "));
 }
 
 const asEntries = (columns: readonly Column[]): string[] =>

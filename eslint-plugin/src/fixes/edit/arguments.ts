@@ -7,7 +7,7 @@ import {
   unwrap,
   withoutCasts,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import type { Slot } from "../../catalog/types.ts";
@@ -67,6 +67,7 @@ export function setArgument(
   const [value, last] = [values[index], values.at(-1)];
   need(
     call.type !== "TaggedTemplateExpression" &&
+      values.every(({ type }) => type !== "SpreadElement") &&
       (!value || isUndefined(value)) &&
       rewrite.file.text[endOf(call) - 1] === ")",
   );
@@ -100,8 +101,6 @@ function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: s
         origin.kind === "absent" || (origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"),
     ),
   );
-  const { parent } = value.node;
-  const isShorthand = parent?.type === "Property" && parent.shorthand;
   let added = entry;
   if (member) {
     need(rest.length === 0 && accessPath(value.node) && origins.every(({ kind }) => kind !== "absent"));
@@ -109,10 +108,23 @@ function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: s
     need(inner.every((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"));
     added = `${member}: { ${inner.length > 0 ? `...${rewrite.source(value.node)}.${member}, ` : ""}${entry} }`;
   }
-  const [open, close] = /^(Conditional|Logical)/.test(value.node.type) ? ["(", ")"] : ["", ""];
-  rewrite.wrap(
-    value.node,
-    `${isShorthand ? `${rewrite.source(value.node)}: ` : ""}{ ...${open}`,
-    `${close}, ${added} }`,
-  );
+  extendObject(rewrite, value.node, added);
+}
+
+/** Adds an entry to an object that is written in place, or else to a copy, as other code may share it. */
+export function extendObject(rewrite: Rewrite, object: Node, entry: string): void {
+  if (object.type === "ObjectExpression") return rewrite.addEntry(object, entry);
+  const isShorthand = object.parent?.type === "Property" && object.parent.shorthand;
+  const [open, close] = /^(Conditional|Logical)/.test(object.type) ? ["(", ")"] : ["", ""];
+  rewrite.wrap(object, `${isShorthand ? `${rewrite.source(object)}: ` : ""}{ ...${open}`, `${close}, ${entry} }`);
+}
+
+/** Gives a function one more parameter, after the others. */
+export function appendParameter(rewrite: Rewrite, fn: FunctionNode, code: string): void {
+  const last = fn.params.at(-1);
+  const head = rewrite.file.text.slice(startOf(fn), startOf(fn.returnType ?? fn.body));
+  const closing = startOf(fn) + head.lastIndexOf(")");
+  // In `id => …` there are no brackets to add to.
+  need(head.includes(")") && last?.type !== "RestElement");
+  rewrite.insert(last ? endOf(last) : closing, last ? `, ${code}` : code);
 }

@@ -23,7 +23,7 @@ import { endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf, typ
 import { removeUnused } from "./unused.ts";
 
 /** Thrown where a step finds that no sound fix exists. `attempt` turns it into no fix. */
-export class NoSoundFix extends Error {}
+class NoSoundFix extends Error {}
 
 export function need(condition: unknown): asserts condition {
   if (!condition) throw new NoSoundFix();

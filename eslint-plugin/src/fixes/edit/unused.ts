@@ -7,7 +7,7 @@ import type { TextEdit } from "../fix.ts";
 import { requiredModule } from "./imports.ts";
 import { lineStart } from "./style.ts";
 
-export interface Removal extends TextEdit {
+interface Removal extends TextEdit {
   readonly isImport: boolean;
 }
 

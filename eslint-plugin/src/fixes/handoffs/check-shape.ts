@@ -20,9 +20,9 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { addToBlock, errorNameOf } from "../edit/statements.ts";
 import { endOfQuietLine } from "../edit/style.ts";
-import type { Fix } from "../fix.ts";
-import { addToBlock, errorNameOf } from "../results/flag-failure.ts";
+import { titleOf, type Fix } from "../fix.ts";
 import { checkCode, recordHelperCode, topLevelFunction } from "./check-code.ts";
 import { ShapeTests } from "./shape-tests.ts";
 
@@ -32,13 +32,10 @@ export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead)
     else need(!skipsInSilence(parse.node));
     if (!isChecked) addShapeCheck(rewrite, parse);
     return {
-      title: [
-        !isChecked && "Check the shape that the code states",
+      title: titleOf(
+        !isChecked && "check the shape that the code states",
         forgiving && "start afresh only when the file is missing",
-      ]
-        .filter(Boolean)
-        .join(", and ")
-        .replace(/^./, (first) => first.toUpperCase()),
+      ),
       unsafe: "Data that was let through before, such as a damaged file or one from an older version, is now refused.",
     };
   });

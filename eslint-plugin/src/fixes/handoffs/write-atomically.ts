@@ -1,10 +1,11 @@
 import type { TornWrite } from "../../analysis/handoffs/torn-writes.ts";
 import { isSynchronous } from "../../analysis/operations/operation.ts";
-import { isAwaited, isDiscarded, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
+import { isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
 import { argumentsOf, calleeOf, endOf, keyName, startOf, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { statementsAfter } from "../edit/statements.ts";
 import { endOfQuietLine } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
 
@@ -46,9 +47,8 @@ function serialise(rewrite: Rewrite, data: Node, options: Node | undefined): voi
 
 function dropRename(rewrite: Rewrite, write: Node, temporary: Node, rename: CallNode): void {
   const [first, second] = [statementAround(write), statementAround(rename)];
-  const statements = (first.parent && statementsOf(first.parent)) ?? [];
   const [, target, ...others] = argumentsOf(rename);
-  need(statements[statements.indexOf(first) + 1] === second && target && others.length === 0);
+  need(statementsAfter(write)[0] === second && target && others.length === 0);
   need(
     isDiscarded(write) &&
       isDiscarded(rename) &&

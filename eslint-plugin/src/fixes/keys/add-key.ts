@@ -4,12 +4,11 @@ import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { ancestorsOf, argumentsOf, contains, endOf, isCall, isFunction, startOf } from "../../analysis/syntax/nodes.ts";
-import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import { ancestorsOf, argumentsOf, contains, isCall, isFunction, type CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { setArgument } from "../edit/arguments.ts";
+import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
 import type { Fix } from "../fix.ts";
@@ -94,11 +93,10 @@ function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key
   const entered = sending.frame.call;
   need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn);
   const { fn, site } = entered;
-  const last = fn.params.at(-1);
   // A type or an overload that is written elsewhere would not have the new parameter.
   const isTypedElsewhere =
     fn.parent.type === "Property" || (fn.parent.type === "VariableDeclarator" && !!fn.parent.id.typeAnnotation);
-  need(!isTypedElsewhere && last?.type !== "RestElement" && argumentsOf(site.node).length <= fn.params.length);
+  need(!isTypedElsewhere && argumentsOf(site.node).length <= fn.params.length);
   need(
     site.frame === effect.entry.body.frame &&
       isFunction(effect.entry.body.node) &&
@@ -108,9 +106,8 @@ function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key
 
   const name = rewrite.freshName("idempotencyKey", sending.node);
   const parameter = rewrite.style.isTypeScript ? `${name}?: string` : name;
-  const opening = rewrite.file.text.indexOf("(", startOf(fn));
-  need(sending.frame.file === rewrite.file && opening >= 0 && opening < startOf(fn.params[0] ?? fn.body));
-  rewrite.insert(last ? endOf(last) : opening + 1, last ? `, ${parameter}` : parameter);
+  need(sending.frame.file === rewrite.file);
+  appendParameter(rewrite, fn, parameter);
   putKey(rewrite, effect.operation, slot, name, true);
   setArgument(rewrite, call.node, fn.params.length, key(call));
 }

@@ -8,6 +8,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { callersOf, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { removeItem } from "../edit/unused.ts";
 import type { Description, Fix } from "../fix.ts";
@@ -74,8 +75,7 @@ function passKeyToHelper(
   const fn = target.frame.call?.fn;
   need(fn && call.node.type === "CallExpression" && call.node.arguments.length === fn.params.length);
   need(fn.params.every((parameter) => parameter.type === "Identifier" && !parameter.optional));
-  const last = call.node.arguments.at(-1);
-  rewrite.insert(last ? endOf(last) : endOf(call.node) - 1, last ? `, ${code}` : code);
+  setArgument(rewrite, call.node, fn.params.length, code);
   if (done.has(fn)) return;
   done.add(fn);
 
@@ -86,16 +86,13 @@ function passKeyToHelper(
       (binding.declaration === fn || binding.declaration === fn.parent) &&
       !statement?.parent?.type.startsWith("Export"),
   );
-  need(binding.id.typeAnnotation === undefined || binding.id.typeAnnotation === null);
+  need(!binding.id.typeAnnotation);
   need(
     referencesTo(rewrite.file, binding).every((id) => plan.some(({ throughCall }) => throughCall?.node === id.parent)),
   );
   const name = rewrite.freshName("idempotencyKey", target.node);
   const parameter = rewrite.style.isTypeScript ? `${name}: string` : name;
-  const previous = fn.params.at(-1);
-  const opening = rewrite.file.text.indexOf("(", startOf(fn));
-  need(opening >= 0 && opening < startOf(previous ?? fn.body));
-  rewrite.insert(previous ? endOf(previous) : opening + 1, previous ? `, ${parameter}` : parameter);
+  appendParameter(rewrite, fn, parameter);
   rewrite.replace(target.node, name);
 }
 

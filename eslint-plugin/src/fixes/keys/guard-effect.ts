@@ -8,13 +8,13 @@ import { operationsAt } from "../../analysis/operations/reach.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
 import { catchesFor, isAwaited, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { callOn, closest, findAll, isCall, memberOn, startOf } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { callOn, closest, isCall, memberOn, startOf, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
 import { passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { returnsIn } from "../edit/statements.ts";
 import { columnAt, objectCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { attemptIntent, intentAt, paramEntries, unsafeBecause, type Intent, type IntentOptions } from "./intent.ts";
@@ -112,8 +112,7 @@ function showsFailure(operation: KnownOperation, site: Ref): boolean {
   return inHelpers.every(({ node, frame }) => {
     const fn = frame.call?.fn;
     if (!fn) return true;
-    const isReturn = (inner: Node): inner is Node => inner.type === "ReturnStatement";
-    const rethrows = catchesFor(node, fn).every(({ body }) => leaves(body) && findAll(body, isReturn).length === 0);
+    const rethrows = catchesFor(node, fn).every(({ body }) => leaves(body) && returnsIn(body).length === 0);
     const returned = returnedBy(frame.file, fn);
     const passesOn = returned.every((value) => value === node) || /\bthrow\b/.test(sourceOf({ node: fn, frame }));
     // After one turn of a loop has failed, the guard would hold back the others for good.

@@ -1,11 +1,12 @@
 import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
 import { retryOfAnswer, type Retry } from "../../analysis/keys/retrying.ts";
 import { catchesFor } from "../../analysis/syntax/control.ts";
-import { argumentsOf, contains, functionAround, isCall, propertyNamed, startOf } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, contains, functionAround, isCall, propertyNamed } from "../../analysis/syntax/nodes.ts";
 import { refTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { setArgument } from "../edit/arguments.ts";
+import { extendObject, setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { addToBlock, errorNameOf } from "../edit/statements.ts";
 import type { Fix } from "../fix.ts";
 import { guardEffect } from "./guard-effect.ts";
 
@@ -52,33 +53,17 @@ function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {
   const present = propertyNamed(options, name);
   if (present) return (rewrite.replaceRange(...present.range, entry), rewrite.drop(present.value));
   need(resolve(refTo(options, by), [name]).every(({ kind }) => kind === "absent"));
-  if (options.type === "ObjectExpression") rewrite.addEntry(options, entry);
-  else rewrite.wrap(options, "{ ...", `, ${entry} }`);
+  extendObject(rewrite, options, entry);
 }
 
 function rethrowInCatch(rewrite: Rewrite, { by, around }: Retry): void {
   const [clause] = catchesFor(around.node, functionAround(around.node) ?? rewrite.file.ast);
-  need(
-    clause &&
-      (contains(by.node, clause) || contains(clause, by.node)) &&
-      (!clause.param || clause.param.type === "Identifier"),
-  );
-  const name = clause.param ? rewrite.source(clause.param) : rewrite.freshName("error", clause.body);
-  if (!clause.param) rewrite.insert(startOf(clause.body), `(${name}) `);
-  const test = `if (!${rewrite.imported("isRefusal", clause.body)}(${name})) throw ${name}`;
-  const [first] = clause.body.body;
-  const { semicolon, newline, indent } = rewrite.style;
-  if (
-    first &&
-    rewrite
-      .source(clause.body)
-      .slice(0, startOf(first) - startOf(clause.body))
-      .includes("\n")
-  )
-    return rewrite.addBefore(first, test);
-  const isBlock = rewrite.source(clause.body).includes("\n");
-  rewrite.insert(
-    startOf(clause.body) + 1,
-    isBlock ? `${newline}${rewrite.indentOf(clause.body)}${indent}${test}${semicolon}` : ` ${test}; `,
+  need(clause && (contains(by.node, clause) || contains(clause, by.node)));
+  const error = errorNameOf(rewrite, clause);
+  addToBlock(
+    rewrite,
+    clause.body,
+    `if (!${rewrite.imported("isRefusal", clause.body)}(${error})) throw ${error}`,
+    "first",
   );
 }

@@ -27,20 +27,22 @@ export function plansFor(uses: readonly KeyUse[]): Placement[][] {
   return Array.from({ length: longest }, (_, rank) => {
     const chosen = usable.flatMap((list) => list[Math.min(rank, list.length - 1)] ?? []);
     // A function is read once alone and once for each caller. Alone, it stands for them all.
-    chosen.sort((a, b) => placeOf(a).frame.depth - placeOf(b).frame.depth);
-    return chosen.filter((one, at) => chosen.findIndex((other) => placeOf(other).node === placeOf(one).node) === at);
+    chosen.sort((a, b) => keyPlaceOf(a).frame.depth - keyPlaceOf(b).frame.depth);
+    return chosen.filter(
+      (one, at) => chosen.findIndex((other) => keyPlaceOf(other).node === keyPlaceOf(one).node) === at,
+    );
   });
 }
 
-const placeOf = ({ throughCall, target }: Placement): Ref => throughCall ?? target;
+const keyPlaceOf = ({ throughCall, target }: Placement): Ref => throughCall ?? target;
 
 /** The call, in the function where the key is made, that leads to the effect. */
 const effectCallOf = (placement: Placement): Ref | undefined =>
-  routeTo(placement.operation.call).find(({ frame }) => frame === placeOf(placement).frame);
+  routeTo(placement.operation.call).find(({ frame }) => frame === keyPlaceOf(placement).frame);
 
 /** Two different effects must not get one key. */
 const sharesKey = (a: Placement, b: Placement): boolean =>
-  placeOf(a).node === placeOf(b).node && effectCallOf(a)?.node !== effectCallOf(b)?.node;
+  keyPlaceOf(a).node === keyPlaceOf(b).node && effectCallOf(a)?.node !== effectCallOf(b)?.node;
 
 const PASSES_VALUE_ON = /^(Identifier|MemberExpression)$/;
 
@@ -84,7 +86,7 @@ function located(placement: Placement): Placement[] {
   if (isInOptionsHelper && (!site || !sending.includes(site.frame) || placement.replacesDefault)) return [];
   const found = isInOptionsHelper && site ? { ...placement, throughCall: site } : placement;
 
-  const [place, call] = [placeOf(found), effectCallOf(found)];
+  const [place, call] = [keyPlaceOf(found), effectCallOf(found)];
   if (!call || place.frame.file !== use.site.frame.file || target.frame.file !== place.frame.file) return [];
   // Made outside the effect's function or loop, the key would be shared by several calls.
   const isShared =

@@ -2,7 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import type { UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
-import { catchesFor, isAwaited, statementsOf } from "../../analysis/syntax/control.ts";
+import { catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   calleeName,
@@ -18,7 +18,7 @@ import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { indentAt } from "../edit/style.ts";
+import { addToBlock, errorNameOf } from "../edit/statements.ts";
 import type { Description, Fix } from "../fix.ts";
 import { acceptsObject, mayHaveFixedForm } from "./shape.ts";
 
@@ -66,7 +66,7 @@ export const swallowsInterrupt = (rewrite: Rewrite, clause: TSESTree.CatchClause
   !/\bthrow\b/.test(rewrite.source(clause));
 
 /** Adds `isError: true` to an MCP result. It is legal beside an output schema, unlike `structuredContent`. */
-export function setErrorFlag(rewrite: Rewrite, fn: FunctionNode, result: Node): void {
+function setErrorFlag(rewrite: Rewrite, fn: FunctionNode, result: Node): void {
   need(allowsErrorFlag(rewrite, fn));
   const value = unwrap(result);
   if (value.type !== "ObjectExpression") {
@@ -98,33 +98,6 @@ function throwInstead(rewrite: Rewrite, value: Node, error: string | undefined):
   need(!rewrite.file.text.slice(startOf(statement), startOf(value)).includes("("));
   rewrite.replaceRange(startOf(statement), startOf(value), "throw new Error(");
   rewrite.insert(endOf(value), ")");
-}
-
-/** The name of the caught error. A clause that has none is given one. */
-export function errorNameOf(rewrite: Rewrite, clause: TSESTree.CatchClause): string {
-  if (clause.param) {
-    need(clause.param.type === "Identifier");
-    return clause.param.name;
-  }
-  const name = rewrite.freshName("error", clause);
-  rewrite.insert(startOf(clause) + "catch".length, ` (${name})`);
-  return name;
-}
-
-/** Adds a statement at the start or the end of a block, which may be empty. */
-export function addToBlock(rewrite: Rewrite, block: Node, code: string, where: "first" | "last"): void {
-  const statements = statementsOf(block) ?? [];
-  const [first, last] = [statements[0], statements.at(-1)];
-  if (first && where === "first") return rewrite.addBefore(first, code);
-  if (last) return rewrite.addAfter(last, code);
-  const { newline, indent, semicolon } = rewrite.style;
-  const outer = indentAt(rewrite.file.text, endOf(block) - 1);
-  const inside = rewrite.source(block).slice(1, -1);
-  rewrite.replaceRange(
-    startOf(block) + 1 + inside.trimEnd().length,
-    endOf(block) - 1,
-    `${newline}${outer}${indent}${code}${semicolon}${newline}${outer}`,
-  );
 }
 
 export function rethrow({ clause, exit, handler }: SilencedFailure): Fix[] {

@@ -9,7 +9,6 @@ import {
   isReturned,
   leaves,
   statementAround,
-  statementsOf,
 } from "../../analysis/syntax/control.ts";
 import { indexOf, namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {
@@ -19,7 +18,6 @@ import {
   closest,
   contains,
   endOf,
-  findAll,
   functionAround,
   startOf,
   variablesIn,
@@ -29,10 +27,11 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { countOf, resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { returnsIn, statementsAfter } from "../edit/statements.ts";
 import { flagsKnownAt, isRuledOutBy, type Flag } from "./flags.ts";
 
 /** How the code can know, at its exit, whether the change was made. Empty where getting there is proof. */
-export interface Outcome {
+interface Outcome {
   /** Code for an HTTP response whose status nobody has looked at. */
   readonly response?: string;
   /** Code for the number of records that matched. */
@@ -116,7 +115,6 @@ function passesFailureOn({ node: call, frame }: Ref, flags: readonly Flag[]): bo
   return !returnsEarlier && rethrows && isWaitedFor && !conditionsOn(node, fn).some(({ encloses }) => encloses);
 }
 
-const returnsIn = (node: Node): Node[] => findAll(node, (inner): inner is Node => inner.type === "ReturnStatement");
 const hasReturn = (node: Node): boolean => returnsIn(node).length > 0;
 
 function canMatchNothing({ known: { spec, statement }, does }: KnownOperation): boolean {
@@ -149,11 +147,7 @@ function indirectOutcome(
   const { failure } = change.known.sdk;
   // A helper checks a result by throwing. Where it hands the result on instead, its caller may check it.
   const checks = route.flatMap(({ node, frame }, at) => {
-    const statement = statementAround(node);
-    const later =
-      (statement.parent && statementsOf(statement.parent))?.filter((other) => startOf(other) > startOf(statement)) ??
-      [];
-    const throwing = later.flatMap((other) =>
+    const throwing = statementsAfter(node).flatMap((other) =>
       other.type === "IfStatement" && leaves(other.consequent) && !hasReturn(other.consequent) ? other.test : [],
     );
     const tests = at === 0 ? conditionsOn(place, functionAround(place) ?? place).map(({ test }) => test) : throwing;

@@ -20,7 +20,7 @@ import { resolve, select, soleExpression } from "../../analysis/values/resolve.t
 import { need, type Rewrite } from "../edit/rewrite.ts";
 
 /** The form that the tool's framework and its written types accept. */
-export interface Shape {
+interface Shape {
   /** What is replaced: the whole answer, or only its sentence. */
   readonly target: Node;
   /** The code around the runtime's result. */
@@ -60,7 +60,8 @@ export function shapeOf(
   return whole("JSON.stringify(", ")");
 }
 
-/** With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened.
+/**
+ * With an output schema, MCP rejects new fields and Mastra strips them, after the effect has happened.
  * `toModelOutput` and LangChain's `responseFormat` also count on the old form.
  */
 export const mayHaveFixedForm = ({ definitions }: Handler): boolean =>
@@ -86,7 +87,7 @@ function holdsOnlyText(answer: Ref): boolean {
 }
 
 /** Whether a call is of a helper like `asText(sentence)`, which does nothing but build the answer. */
-export function onlyWraps(call: Ref): boolean {
+function onlyWraps(call: Ref): boolean {
   if (call.node.type !== "CallExpression" || call.node.arguments.length !== 1) return false;
   const helpers = functionsCalledBy(refTo(call.node, call));
   return (

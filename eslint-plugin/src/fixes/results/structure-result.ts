@@ -96,7 +96,7 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
 }
 
 /** The sentence as the exit writes it, also where it is the argument of a helper like `asText(…)`. */
-export function sentenceIn(exit: Ref, sentence: Ref): Node {
+function sentenceIn(exit: Ref, sentence: Ref): Node {
   const until = (ref: Ref): boolean => ref.frame === exit.frame && contains(exit.node, ref.node);
   const [origin, ...others] = resolve(sentence, [], { until });
   need(origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && until(origin.ref));

@@ -1,0 +1,45 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
+import { endOf, findAll, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import { need, type Rewrite } from "./rewrite.ts";
+import { indentAt } from "./style.ts";
+
+export const returnsIn = (node: Node): TSESTree.ReturnStatement[] =>
+  findAll(node, (inner): inner is TSESTree.ReturnStatement => inner.type === "ReturnStatement");
+
+/** The statements that follow the one that holds `node`, in its own block. */
+export function statementsAfter(node: Node): readonly Node[] {
+  const statement = statementAround(node);
+  const siblings = (statement.parent && statementsOf(statement.parent)) ?? [];
+  return siblings.slice(siblings.indexOf(statement) + 1);
+}
+
+/** The name of the caught error. A clause that has none is given one. */
+export function errorNameOf(rewrite: Rewrite, clause: TSESTree.CatchClause): string {
+  if (clause.param) {
+    need(clause.param.type === "Identifier");
+    return clause.param.name;
+  }
+  const name = rewrite.freshName("error", clause);
+  rewrite.insert(startOf(clause) + "catch".length, ` (${name})`);
+  return name;
+}
+
+/** Adds a statement at the start or the end of a block, which may be empty. */
+export function addToBlock(rewrite: Rewrite, block: Node, code: string, where: "first" | "last"): void {
+  const statements = statementsOf(block) ?? [];
+  const [first, last] = [statements[0], statements.at(-1)];
+  if (first && where === "first") {
+    const isOnOneLine = !rewrite.source(block).includes("\n");
+    return isOnOneLine ? rewrite.insert(startOf(first), `${code}; `) : rewrite.addBefore(first, code);
+  }
+  if (last) return rewrite.addAfter(last, code);
+  const { newline, indent, semicolon } = rewrite.style;
+  const outer = indentAt(rewrite.file.text, endOf(block) - 1);
+  const inside = rewrite.source(block).slice(1, -1);
+  rewrite.replaceRange(
+    startOf(block) + 1 + inside.trimEnd().length,
+    endOf(block) - 1,
+    `${newline}${outer}${indent}${code}${semicolon}${newline}${outer}`,
+  );
+}
