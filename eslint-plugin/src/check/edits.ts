@@ -24,6 +24,23 @@ export function joinEdits(text: string, edits: readonly TextEdit[]): TextEdit {
   return { start, end, text: replacement };
 }
 
+const MAX_REPEATED_TEXT = 4_000_000;
+const NEAR = 2000;
+
+/**
+ * Joins the edits of one file's fixes for ESLint, whose suggestions are one replacement each. That repeats all the text
+ * between a new import and the fault, so in a bundle with many faults the later ones that lie far off get none.
+ */
+export function suggestionJoiner(text: string): (edits: readonly TextEdit[]) => TextEdit | undefined {
+  let repeated = 0;
+  return (edits) => {
+    const span = (edits.at(-1)?.end ?? 0) - (edits[0]?.start ?? 0);
+    if (span > NEAR && repeated > MAX_REPEATED_TEXT) return undefined;
+    repeated += span;
+    return joinEdits(text, edits);
+  };
+}
+
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   const joined = joinEdits(text, edits);
   return text.slice(0, joined.start) + joined.text + text.slice(joined.end);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Place } from "../analysis/source.ts";
 import { forEachChild } from "../analysis/syntax/children.ts";
 import { endOf, isClass, isFunction, keyName, startOf, stringOf, type Node } from "../analysis/syntax/nodes.ts";
+import { firstFrom } from "../analysis/syntax/scope.ts";
 
 // Baselines store these, so what goes into one must never change.
 
@@ -41,9 +42,21 @@ function namesAround({ file, start, end }: Place): string[] {
   const descend = (node: Node): void => {
     if (startOf(node) > start || endOf(node) < end) return;
     around.push(node);
-    forEachChild(node, descend);
+    enter(node);
   };
-  forEachChild(file.ast, descend);
+  // A bundle has thousands of statements, and a server as many cases.
+  const enter = (node: Node): void => {
+    const list =
+      node.type === "SwitchStatement"
+        ? node.cases
+        : node.type === "Program" || node.type === "BlockStatement"
+          ? node.body
+          : [];
+    const holder = list[firstFrom(list, start + 1) - 1];
+    if (holder) descend(holder);
+    else forEachChild(node, descend);
+  };
+  enter(file.ast);
   // Inside the innermost function, a name is only that of a result.
   const innermost = around.findLastIndex(isFunction);
   return around.flatMap((node, at) => (at <= innermost || node.type === "SwitchCase" ? (nameOf(node) ?? []) : []));

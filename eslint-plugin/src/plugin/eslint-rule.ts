@@ -1,7 +1,7 @@
 import type { AST, Rule as ESLintRule } from "eslint";
 import type { Place } from "../analysis/source.ts";
 import { identified } from "../check/check-file.ts";
-import { describeFix, editsOf, joinEdits } from "../check/edits.ts";
+import { describeFix, editsOf } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { positionAt } from "../project/lines.ts";
@@ -34,7 +34,7 @@ function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): 
       rule.check(session.facts(), session.preset),
       session.config,
     ))
-      if (!isInBaseline) context.report(toReport(finding));
+      if (!isInBaseline) context.report(toReport(finding, session));
   } catch (error) {
     if (!session.hasReportedFailure)
       context.report({ message: describeFailure(error), loc: locationOf({ file: session.file, start: 0, end: 0 }) });
@@ -43,10 +43,12 @@ function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): 
   warnOfRefusedImports(session.view);
 }
 
-function toReport(finding: Finding): ESLintRule.ReportDescriptor {
+function toReport(finding: Finding, session: Session): ESLintRule.ReportDescriptor {
   const { messageId, data, place } = finding;
-  const suggest = finding.fixes().map((fix) => {
-    const { start, end, text } = joinEdits(place.file.text, editsOf(fix));
+  const suggest = finding.fixes().flatMap((fix) => {
+    const edit = session.join(editsOf(fix));
+    if (!edit) return [];
+    const { start, end, text } = edit;
     return { desc: describeFix(fix), fix: (fixer: ESLintRule.RuleFixer) => fixer.replaceTextRange([start, end], text) };
   });
   return { messageId, data, loc: locationOf(place), suggest };

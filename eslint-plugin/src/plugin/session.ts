@@ -5,6 +5,7 @@ import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
+import { suggestionJoiner } from "../check/edits.ts";
 import { isDemanded } from "../check/quiet-files.ts";
 import type { Config } from "../project/config.ts";
 import type { ProjectView } from "../project/project.ts";
@@ -20,6 +21,7 @@ export interface Session {
   /** Whether the rule is on for this file, and could report in it. */
   needs(rule: Rule): boolean;
   facts(): Facts;
+  readonly join: ReturnType<typeof suggestionJoiner>;
   /** A failure of the shared analysis reaches every rule, and should be reported once. */
   hasReportedFailure: boolean;
 }
@@ -59,6 +61,7 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
       isDemanded(rule, demand) &&
       (config.levels.get(rule.name) !== "off" || inlineLevels(sourceCode.getAllComments()).has(rule.name)),
     facts: () => (facts ??= analyse(file, view)),
+    join: suggestionJoiner(file.text),
     hasReportedFailure: false,
   };
 }

@@ -50,7 +50,8 @@ export function mentionsIn(file: SourceFile, name: string, region: Node): Identi
   return sameName.slice(firstFrom(sameName, startOf(region)), firstFrom(sameName, endOf(region)));
 }
 
-function firstFrom(nodes: readonly Node[], offset: number): number {
+/** The index of the first of the sorted nodes that starts at `offset` or later. */
+export function firstFrom(nodes: readonly Node[], offset: number): number {
   let [low, high] = [0, nodes.length];
   while (low < high) {
     const middle = (low + high) >> 1;

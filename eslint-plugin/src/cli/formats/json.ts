@@ -1,14 +1,19 @@
-import { describeFix, joinEdits } from "../../check/edits.ts";
+import { describeFix, suggestionJoiner } from "../../check/edits.ts";
 import { countLevel, type FileReport, type Message } from "../report.ts";
 import { printableJson } from "../terminal.ts";
 
 /** ESLint's array of results, with `related` on each message. */
 export function formatJson(reports: readonly FileReport[]): string {
-  const results = reports.map((report) => ({
+  return printableJson(reports.map(toLintResult));
+}
+
+function toLintResult(report: FileReport): object {
+  const join = suggestionJoiner(report.text ?? "");
+  return {
     filePath: report.path,
-    messages: report.messages.map((message) => toLintMessage(message, report)),
+    messages: report.messages.map((message) => toLintMessage(message, join)),
     suppressedMessages: report.suppressed.map((message) => ({
-      ...toLintMessage(message, report),
+      ...toLintMessage(message, join),
       suppressions: [
         ...message.justifications.map((justification) => ({ kind: "directive", justification })),
         ...(message.isInBaseline ? [{ kind: "file", justification: "" }] : []),
@@ -22,15 +27,14 @@ export function formatJson(reports: readonly FileReport[]): string {
     fixableWarningCount: 0,
     source: report.text,
     usedDeprecatedRules: [],
-  }));
-  return printableJson(results);
+  };
 }
 
-function toLintMessage(said: Message, { text = "" }: FileReport): object {
+function toLintMessage(said: Message, join: ReturnType<typeof suggestionJoiner>): object {
   const { ruleId, isFatal, level, message, line, column, messageId, end, fixes, related } = said;
-  const suggestions = fixes.map((fix) => {
-    const edit = joinEdits(text, fix.edits);
-    return { desc: describeFix(fix), fix: { range: [edit.start, edit.end], text: edit.text } };
+  const suggestions = fixes.flatMap((fix) => {
+    const edit = join(fix.edits);
+    return edit ? { desc: describeFix(fix), fix: { range: [edit.start, edit.end], text: edit.text } } : [];
   });
   return {
     ruleId,
