@@ -18,6 +18,8 @@ export const noUnversionedDecision: Rule = {
   messages: {
     acrossPause:
       "{{write}} acts on {{input}}, which was read before {{pause}} and may have changed since. Make the write conditional on what was read, or check it again just before.",
+    freshVersion:
+      "{{write}} acts on {{input}}, which was read before {{pause}}, but takes its version from a later read, so it overwrites a change made meanwhile. Pass the version of the first read.",
     readModifyWrite:
       "{{write}} stores a value made from {{input}}, so a change that another run makes after that read is lost. Make the write conditional on what was read, or hold a lock from the read to the write.",
     queued:
@@ -48,8 +50,10 @@ function findingFor(decision: StaleDecision): Finding {
   const { handler, body, act, inputs, laterActs } = decision;
   const place = placeOf(decision.at);
   const pause = inputs.find((input) => input.pause)?.pause;
+  const hasFreshVersion = inputs.some((input) => input.hasFreshVersion);
+  const isFixable = decision.at === act.site.call && body.frame.file === place.file && !hasFreshVersion;
   return {
-    messageId: pause ? "acrossPause" : "readModifyWrite",
+    messageId: hasFreshVersion ? "freshVersion" : pause ? "acrossPause" : "readModifyWrite",
     data: {
       write: nameOf(act),
       input: describeInput(inputs.find((input) => input.pause) ?? inputs[0]),
@@ -63,7 +67,7 @@ function findingFor(decision: StaleDecision): Finding {
       ...linksTo(act, "The write does not check it again."),
       ...laterActs.map(({ site }) => link(site.call, "This write rests on the same read.")),
     ]),
-    fixes: () => (decision.at === act.site.call && body.frame.file === place.file ? protectDecision(decision) : []),
+    fixes: () => (isFixable ? protectDecision(decision) : []),
   };
 }
 

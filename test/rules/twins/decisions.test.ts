@@ -196,6 +196,33 @@ describe("no-unversioned-decision, in whole programs", () =>
         'if (!(await askHuman("Cancel " + id + "?"))) return;\nconst now = await stripe.subscriptions.retrieve(id);\nif (now.status === "past_due") await',
       ],
     ],
+    "a file whose sha is fetched again just before the commit": [
+      `
+      import { Octokit } from "@octokit/rest";
+      import { generateText } from "ai";
+      const github = new Octokit();
+      export async function proofread(owner: string, repo: string, path: string) {
+        const { data: file } = await github.repos.getContent({ owner, repo, path });
+        const { text } = await generateText({ model, prompt: atob(file.content) });
+        const { data: latest } = await github.repos.getContent({ owner, repo, path });
+        await github.repos.createOrUpdateFileContents({ owner, repo, path, message: "Proofread", content: btoa(text), sha: latest.sha }); // <- freshVersion
+      }`,
+      ["latest.sha", "file.sha"],
+      ["await github.repos.createOr", "if (latest.sha === file.sha) await github.repos.createOr"],
+    ],
+    "a row whose version is fetched again just before the update": [
+      `
+      import { PrismaClient } from "@prisma/client";
+      import { generateText } from "ai";
+      const prisma = new PrismaClient();
+      export async function condense(id: string) {
+        const memo = await prisma.memo.findUniqueOrThrow({ where: { id } });
+        const { text } = await generateText({ model, prompt: memo.body });
+        const { version } = await prisma.memo.findUniqueOrThrow({ where: { id } });
+        await prisma.memo.update({ where: { id, version }, data: { body: text, version: version + 1 } }); // <- freshVersion
+      }`,
+      ["{ id, version }", "{ id, version: memo.version }"],
+    ],
     "a model that is asked through fetch": [
       `
       import knex from "knex";

@@ -168,6 +168,23 @@ describe("require-structured-result, in whole programs", () =>
       }`,
       ["await this", "const { rowCount } = await this", '"OK"', "JSON.stringify({ ok: true, removed: rowCount })"],
     ],
+    "an adapter that reads what it can be seen to, and writes out of sight": [
+      `
+      import { tool } from "ai";
+      import { readFile } from "node:fs/promises";
+      import budget from "some-budget-api";
+      const adapter = {
+        async deleteTag(id) { await budget.open(await readFile("id.txt")); await budget.erase(id); },
+      };
+      export const deleteTag = tool({
+        inputSchema,
+        execute: async ({ id }) => {
+          await adapter.deleteTag(id);
+          return { success: true }; // <- bare
+        },
+      });`,
+      ["success: true", "success: true, delta: { tag: { from: id, to: null } }"],
+    ],
     "a promise chain": [
       `
       import { tool } from "@openai/agents";

@@ -97,7 +97,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
 
 /** Whether another record is a condition of the act. Settings and context for a model are read in the same way. */
 function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
-  if (write.known.request && read.known.request) return true;
+  if (read.known.request) return write.known.request !== undefined || (write.does === "send" && gates.some(testsState));
   return gates.some(testsState) && (write.does === "send" || !!write.known.request || isConditional(write));
 }
 

@@ -6,6 +6,8 @@ import { withWrappers, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { sameRef, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
+import { takesFreshVersion } from "./fresh-version.ts";
+import { isLocked } from "./locks.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isProtected, type Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
@@ -19,6 +21,8 @@ export interface Input extends Read {
   readonly pause: Pause | undefined;
   /** All that the decision takes from it. */
   readonly uses: readonly Use[];
+  /** The write has a condition, but on a version that was read after the pause. */
+  readonly hasFreshVersion?: boolean;
 }
 
 /** A write that lies deeper in helpers is their own step, and not the act that was decided. */
@@ -79,7 +83,10 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
       (operation.does === "send" ? relation === "about" : isSecondInput && sameRef(operation.call, act.site.call))
     );
   };
-  return isFault() && !isProtected(body, read, act, relation, pause?.site ?? read.site) ? input : undefined;
+  if (!isFault()) return undefined;
+  if (waitedLong && relation === "same" && takesFreshVersion(body, read, act, pause.site) && !isLocked(body, read, act))
+    return { ...input, hasFreshVersion: true };
+  return isProtected(body, read, act, relation, pause?.site ?? read.site) ? undefined : input;
 }
 
 const marksProgress = (write: KnownOperation): boolean =>

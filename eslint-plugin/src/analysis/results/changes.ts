@@ -74,13 +74,15 @@ const isSetUp = ({ fn }: Handler, { call }: Operation): boolean =>
     );
 
 /** A write that undoes the work after a failure, or that reports on it, is not the work. */
-const isAside = ({ fn }: Handler, { call }: Operation): boolean =>
-  routeTo(call)
+function isAside({ fn }: Handler, { call, does, known }: KnownOperation): boolean {
+  const mayUndo = does === "delete" || known.spec.movesFrom !== undefined;
+  return routeTo(call)
     .slice(fn.frame.depth + 1)
     .some(
-      ({ node, frame }) =>
-        frame.call && (catchAround(node, frame.call.fn) ?? /^track[A-Z]/.test(calleeName(frame.call.site.node) ?? "")),
+      ({ node, frame: { call: helper } }) =>
+        helper && ((mayUndo && catchAround(node, helper.fn)) || /^track[A-Z]/.test(calleeName(helper.site.node) ?? "")),
     );
+}
 
 const UNKNOWN_CLIENT: Sdk = { name: "an unknown client", packages: [] };
 
@@ -95,7 +97,7 @@ export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): Known
     const call = refTo(node, fn);
     if (
       BOOKKEEPING.test(wordsIn(dotted).join(" ")) ||
-      operationsAt(call).length > 0 ||
+      operationsAt(call).some((operation) => isWrite(operation) || operation.does === "model") ||
       statedPurpose(handler, call) !== "writes"
     )
       return [];
