@@ -144,6 +144,10 @@ export const chat = (id) => streamText({ onFinish() {\n drop(id); // <- floating
 export async function turn(id) { await generateText({});\n drop(id); // <- floating\n}`,
       "but not on purpose": `import { generateText } from "ai"; ${HELPER}
 export async function turn(id) { await generateText({}); void drop(id); }`,
+      "but not a count of uses": job(
+        "sendAnalyticsEvent(id);",
+        `async function sendAnalyticsEvent(id) { await ${PUT}; }`,
+      ),
       "a worker's fetch": `${HELPER} export default { async fetch({ url }, env) {\n drop(url); // <- floating\n} };`,
     }));
 });

@@ -106,6 +106,7 @@ describe(RULE, () => {
 
   describe("other keys that say too little", () =>
     itReports(RULE, {
+      "but not an owner's own record": call("customers", "{ metadata: { customerId, purchaseId } }", "customerId"),
       "an amount alone": call("charges", CHARGE, "`pay-${cents}`", "coarse"),
       "a random value from the top of the file": inJob(
         `${STRIPE} const key = crypto.randomUUID();`,

@@ -212,6 +212,19 @@ describe(RULE, () => {
       "but not an apology": sending(
         `try { await bot.api.sendMessage(id, text); } catch { await bot.api.sendMessage(id, "Sorry"); }`,
       ),
+      "a catch that gives nothing": sending(
+        `for (let n = 0; n < 3; n++) { const sent = await ${MESSAGE}.catch(() => undefined); if (sent) return; }${MARK}`,
+      ),
+      "a function that is wrapped once": `${TELEGRAM} ${P_RETRY} export const say = RunnableLambda.from((id, cents) => ${MESSAGE}).withRetry();${MARK}`,
+      "a promise that calls its function again": sending(
+        `return ${MESSAGE}.catch((e) => (triesLeft-- > 0 ? run(id, cents) : Promise.reject(e)));${MARK}`,
+      ),
+      "but not a status under a short name": loop(`const s = error.code; if (s !== 429) throw error;`),
+      "nor a key that the catalog does not know": sending(
+        `await pRetry(() => xero.accountingApi.createAttachment(id, idempotencyKey));`,
+        P_RETRY,
+      ),
+      "nor a notice for a callback's address": `${P_RETRY} export const sendNotice = (callbackUrl) => pRetry(() => fetch(callbackUrl, { method: "POST" }));`,
       "axios-retry": withAxios("{ retries: 3 }", MARK),
       "but not with a narrow condition": withAxios("{ retryCondition: (error) => error.response?.status === 429 }"),
       "ky, told to repeat a POST": inTool(

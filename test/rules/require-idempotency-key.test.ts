@@ -310,7 +310,7 @@ describe(RULE, () => {
     itReports(RULE, {
       ...Object.fromEntries(
         Object.entries({
-          "a Lambda by its type": `export const handler: SQSHandler = async (event) => { WORK\n};`,
+          "a Lambda by its type": `import type { SQSHandler } from "aws-lambda"; export const handler: SQSHandler = async (event) => { WORK\n};`,
           "a Lambda by its records": `exports.handler = async (event) => { for (const { id } of event.Records) WORK\n};`,
           "a Cloudflare queue": `export default { async queue(batch) { for (const { id } of batch.messages) WORK\n} };`,
           "a signed webhook": `export async function POST(request) { stripe.webhooks.constructEvent(request); WORK\n}`,
@@ -323,6 +323,10 @@ export const run = (reply) => reply.tool_calls.map((call) => tools[call.function
           "a branch in an agent's loop": `export async function turn(reply) { for (const call of reply.tool_calls) if (call.function.name === "pay") WORK\n}`,
           "a chain of ifs on a tool's name": `export async function runTool(name, { id }) { if (name === "pay") WORK\n}`,
         }).map(([title, code]) => [title, `${STRIPE} ${code.replace("WORK", `await ${CHARGE}; // <- missing`)}`]),
+      ),
+      "but not after a row that can be inserted only once": inJob(
+        RESEND,
+        `try { await mark(id); } catch (error) { if (error.code === "P2002") return; throw error; }\nawait ${MAIL};`,
       ),
       "but not a route that a person calls": `${STRIPE} export async function POST({ id, cents }) { await ${CHARGE}; }`,
       "nor the rest of an agent's loop": `${STRIPE} export async function turn(reply) { run(reply.tool_calls); await ${CHARGE}; }`,

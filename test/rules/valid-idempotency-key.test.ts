@@ -144,6 +144,14 @@ describe(RULE, () => {
 
   describe("a request of its own", () =>
     itReports(RULE, {
+      "a time in words": inJob(
+        RESEND,
+        `await resend.emails.send({ text: new Date().toLocaleString() }, { idempotencyKey: id }); // <- changingBody`,
+      ),
+      "but not a month": inJob(
+        RESEND,
+        `await resend.emails.send({ text: new Date().toLocaleString("en", { month: "long" }) }, { idempotencyKey: id });`,
+      ),
       "a key among the options of fetch": inFunction(
         "",
         `await fetch("https://api.resend.com/emails", { method: "POST", idempotencyKey: id }); // <- elsewhere`,

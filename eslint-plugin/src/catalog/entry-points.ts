@@ -6,7 +6,7 @@ export interface EntryPoint {
   readonly framework: string;
   readonly spec: HandlerSpec;
   readonly named: RegExp;
-  /** Tested on the function's code, with the type that its variable is given. */
+  /** Tested on the function's code. */
   readonly shows: RegExp;
 }
 
@@ -16,7 +16,7 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
     framework: "AWS Lambda",
     spec: { kind: "job", changing: { "1.awsRequestId": "attempt" } },
     named: /handler$/i,
-    shows: /\.Records\b|\{ Records \}|\b(SQS|SNS|EventBridge|DynamoDBStream|KinesisStream|Scheduled)Handler\b/,
+    shows: /\.Records\b|\{ Records \}/,
   },
   {
     framework: "Cloudflare",

@@ -33,6 +33,9 @@ export const DONE_BEFORE =
 /** Words in a test that this run is the one which may do the work. */
 export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new)\b/;
 
+/** What a test for the error of a second insert names. */
+export const ALREADY_THERE = /23505|P2002|11000|ER_DUP|EEXIST|ConditionalCheckFailed|unique|duplicate/i;
+
 /** Words, in a path or a function's name, by which a POST is known to add something each time. */
 export const ADDS_SOMETHING =
   /\b(create|add|send|notify|announce|publish|reply|invite|pay|book|slack|discord|telegram)\b|\b(charge|payment|payout|refund|transfer|order|booking|ticket|issue|comment|message|e?mail|sms|notification|alert|shipment|invoice)s?( url)?$/;
@@ -52,12 +55,15 @@ export const SLACK_SETS_ONLY = /slack\.com\/api\/(?!chat\.(post|schedule|me)|\*)
 /** Ids that many actions share, because they name who the action is for. */
 export const OWNER_ID =
   /\b(customer|user|account|tenant|org|organi[sz]ation|team|workspace|company|merchant|vendor|seller|member|recipient|thread|conversation|chat|channel|agent|wallet)( id)?$|^(to|email)$|\bemail$/;
+/** The label of a call that makes such an owner. */
+export const MAKES_OWNER = /\b(customer|account|contact|user)s(\.create)?$/;
 /** Ids of things that have parts, each with the ids of its parts. */
 export const PARTS_OF: readonly (readonly [parent: RegExp, part: RegExp])[] = [
   [
     /\b(order|payment|payment intent|charge|invoice|subscription|cart|booking|transaction|capture)( id)?$/,
-    /\b(line|item|installment|shipment|milestone|refund|return|seat) id$/,
+    /\b(line|item|installment|shipment|milestone|refund|return|seat) id$|\bsku$/,
   ],
+  [/\bsubscription id$/, /\binvoice id$/],
   [/\b(ticket|issue|case|post|document|pull request) (id|number)$/, /\b(comment|reply|note) id$/],
   [/\b(campaign|newsletter|broadcast|batch) id$/, /\b(recipient|subscriber|contact)( id| email)?$/],
 ];

@@ -1,39 +1,36 @@
 import { SDKS } from "../../catalog/all.ts";
 import { sdksOfPackage } from "../../catalog/index.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
-import { apiCallsAt, dottedNames, namesOf, sdksOf, valuesIn, type ApiCall } from "../operations/api.ts";
+import { apiCallsAt, valuesIn, type ApiCall } from "../operations/api.ts";
 import { isReturned } from "../syntax/control.ts";
-import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
   calleeName,
   calleeOf,
+  closest,
   declaredName,
   functionAround,
-  isCall,
+  isClass,
   isFunction,
   keyName,
   propertyNamed,
-  stringOf,
+  receiverOf,
   unwrap,
   withoutCasts,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, originalNames } from "../syntax/scope.ts";
 import { INSTANCE } from "../values/classes.ts";
-import { refTo, remembered, sameRef, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
-import { annotationOf } from "../values/variables.ts";
 import type { Handler } from "./handler.ts";
 
-// Handlers that a catalogued SDK runs.
+// Handlers that a call of a catalogued SDK registers.
 
-const SPECS = SDKS.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
+export const SPECS = SDKS.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
 const DISTINCTIVE = SPECS.filter(({ spec }) => spec.distinctive);
-const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
-const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 
 /** The function that an expression stands for. Around a wrapper, as in `withErrors(async () => …)`, the inner one. */
 export function handlerFunction(ref: Ref): Ref<FunctionNode> | undefined {
@@ -94,7 +91,9 @@ const PLAIN_DATA = /^((Template)?Literal|(Binary|Unary)Expression|JSX\w+)$/;
 
 /** A quick test, which spares following each call in a file to its origin. */
 const mayRegister = (call: Ref<CallNode>): boolean =>
-  hasRegisteringName(call) && argumentsOf(call.node).some((value) => mayHoldFunction(refTo(value, call)));
+  hasRegisteringName(call) &&
+  (receiverOf(call.node)?.type === "ThisExpression" ||
+    argumentsOf(call.node).some((value) => mayHoldFunction(refTo(value, call))));
 
 function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
@@ -121,7 +120,7 @@ const registrationAt = remembered((call: Ref<CallNode>): Handler | undefined => 
 });
 
 function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefined {
-  const [value] = valuesIn(api, [spec.at ?? "-1"]);
+  const [value] = valuesIn(api, [spec.methodAt ?? spec.at ?? "-1"]);
   const [nameValue] = valuesIn(api, spec.name);
   const spelled = constantString(nameValue);
   if (
@@ -129,8 +128,9 @@ function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefine
     false
   )
     return undefined;
-  const fn = value && handlerFunction(value);
+  const fn = value && (spec.methodAt ? ownMethodNamedBy(value) : handlerFunction(value));
   if (!fn) return undefined;
+  if (spec.methodAt) return bareHandler(sdk.name, spec, fn, declaredName(fn.node));
 
   const isData = (ref: Ref): boolean =>
     ref.node !== value.node && !/^(Template)?Literal$|^Binary/.test(soleExpression(ref)?.node.type ?? "");
@@ -151,6 +151,12 @@ function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefine
     definitions,
     inputSchema: valuesIn(api, spec.inputSchema).find((ref) => isData(ref) && !isAnnotations(ref)),
   };
+}
+
+/** The method that `"remind"` stands for in `this.schedule(60, "remind")`. */
+function ownMethodNamedBy(name: Ref): Ref<FunctionNode> | undefined {
+  const [text = "", cls] = [constantString(name), closest(name.node, isClass)];
+  return cls && /^\w+$/.test(text) ? methodNamed(refTo(cls, name), new RegExp(`^${text}$`)) : undefined;
 }
 
 /** `refund` for `const refund = (db) => tool({ … })`. */
@@ -184,68 +190,3 @@ export function methodNamed(cls: Ref<ClassNode>, name: RegExp): Ref<FunctionNode
 
 export const nameOfClass = (cls: Ref<ClassNode>): string | undefined =>
   constantString(cls, [INSTANCE, "name"]) ?? declaredName(cls.node);
-
-export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
-  for (const base of cls.node.superClass ? resolve(refTo(cls.node.superClass, cls)) : []) {
-    for (const sdk of sdksOf(base)) {
-      const spec = sdk.handlers?.find(({ subclass }) => subclass?.of.test(dottedNames(namesOf(base))));
-      const fn = spec && methodNamed(cls, new RegExp(`^${spec.subclass?.method}$`));
-      if (fn) return bareHandler(sdk.name, spec, fn, nameOfClass(cls));
-    }
-  }
-  return undefined;
-}
-
-export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefined {
-  for (const [index, parameter] of fn.node.params.entries()) {
-    const type = annotationOf(parameter);
-    if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") continue;
-    const { name } = type.typeName;
-    const candidates = SPECS.filter(({ spec }) => spec.parameterType?.test(name));
-    const imported =
-      candidates.length > 0 ? indexOf(fn.frame.file).scopes.get(fn.frame.file.ast)?.get(name) : undefined;
-    const sdks = imported ? resolve(refTo(imported.id, fn)).flatMap(sdksOf) : [];
-    const found = candidates.find(({ sdk }) => sdks.includes(sdk));
-    // The catalog's slots count on the typed parameter coming first.
-    if (found)
-      return bareHandler(
-        found.sdk.name,
-        index === 0 ? found.spec : { kind: found.spec.kind },
-        fn,
-        declaredName(fn.node),
-      );
-  }
-  return undefined;
-}
-
-/** Functions that start with a directive such as `"use step"`. */
-export function handlersByDirective(frame: Frame): Handler[] {
-  return BY_DIRECTIVE.flatMap(({ sdk, spec }) => {
-    if (!frame.file.text.includes(spec.directive ?? "")) return [];
-    return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((node) => {
-      const [first] = node.body.type === "BlockStatement" ? node.body.body : [];
-      const directive = first?.type === "ExpressionStatement" ? stringOf(first.expression) : undefined;
-      return directive === spec.directive ? bareHandler(sdk.name, spec, { node, frame }, declaredName(node)) : [];
-    });
-  });
-}
-
-export function handlersByPath(frame: Frame): Handler[] {
-  const found = BY_PATH.find(({ spec }) => spec.exportsOf?.test(frame.file.path));
-  // Many programs have `activities` that are no jobs. A route's path is evidence enough, whatever serves it.
-  if (!found || (found.spec.kind === "job" && !frame.world.project.mayDependOn(frame.file.path, found.sdk.packages)))
-    return [];
-  return exportedFunctionsIn(frame).map(({ fn, name }) => bareHandler(found.sdk.name, found.spec, fn, name));
-}
-
-export function exportedFunctionsIn(frame: Frame): { fn: Ref<FunctionNode>; name: string | undefined }[] {
-  return frame.file.ast.body.flatMap((statement) => {
-    const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
-    const values =
-      declaration?.type === "VariableDeclaration" ? declaration.declarations.map(({ init }) => init) : [declaration];
-    return values.flatMap((node) => {
-      const fn = node && (isFunction(node) || isCall(node)) ? handlerFunction({ node, frame }) : undefined;
-      return fn && node ? { fn, name: declaredName(node) } : [];
-    });
-  });
-}

@@ -11,21 +11,20 @@ import {
   calleeOf,
   declaredName,
   functionAround,
-  isFunction,
   stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
 import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
 import { ELEMENT, bindingOf } from "../syntax/scope.ts";
-import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { select } from "../values/resolve.ts";
-import { bareHandler, exportedFunctionsIn, handlerFunction } from "./declared.ts";
+import { bareHandler, handlerFunction } from "./declared.ts";
 import type { Handler } from "./handler.ts";
+import { exportedFunctionsIn } from "./unregistered.ts";
 
 /** Handlers that no call in the file registers, and that their own code gives away. */
-export function entryPointsIn(frame: Frame): Handler[] {
+export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
   if (!ENTRY_POINT_SIGN.test(frame.file.text)) return [];
-  const functions = [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame }));
   return [
     ...functions.flatMap(consumerOf),
     ...webhooksIn(frame, functions),
@@ -36,8 +35,7 @@ export function entryPointsIn(frame: Frame): Handler[] {
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
   const name = functionAround(fn.node) ? undefined : declaredName(fn.node);
-  const code = refTo(fn.node.parent.type === "VariableDeclarator" ? fn.node.parent : fn.node, fn);
-  const found = ENTRY_POINTS.find(({ named, shows }) => named.test(name ?? "") && shows.test(sourceOf(code)));
+  const found = ENTRY_POINTS.find(({ named, shows }) => named.test(name ?? "") && shows.test(sourceOf(fn)));
   return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
 }
 

@@ -2,13 +2,7 @@ import { indexOf } from "../syntax/file-index.ts";
 import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isCallback } from "./callbacks.ts";
-import {
-  handlerByParameterType,
-  handlerOfSubclass,
-  handlerRegisteredBy,
-  handlersByDirective,
-  handlersByPath,
-} from "./declared.ts";
+import { handlerRegisteredBy } from "./declared.ts";
 import { entryPointsIn } from "./entry-points.ts";
 import { standsAlone, type Handler } from "./handler.ts";
 import {
@@ -19,6 +13,7 @@ import {
   toolOfFunction,
   toolOfObject,
 } from "./home-made.ts";
+import { handlerByParameterType, handlerOfSubclass, handlersByDirective, handlersByPath } from "./unregistered.ts";
 
 const programOf = (frame: Frame): Ref<Body> => ({ node: frame.file.ast, frame });
 
@@ -46,7 +41,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...functions.map(toolOfFunction),
     ...handlersByDirective(frame),
     ...handlersByPath(frame),
-    ...entryPointsIn(frame),
+    ...entryPointsIn(frame, functions),
   ];
   const byFunction = new Map<FunctionNode, Handler>();
   for (const handler of found)

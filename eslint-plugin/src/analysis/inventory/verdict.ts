@@ -1,4 +1,5 @@
-import { callTaking, ancestorsOf, calleeName, isFunction } from "../syntax/nodes.ts";
+import { takersAround } from "../handlers/takers.ts";
+import { calleeName } from "../syntax/nodes.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 
 export type Verdict = "yes" | "no" | "unknown" | "n/a";
@@ -10,12 +11,7 @@ export function worstOf(verdicts: readonly Verdict[]): Verdict {
 
 /** Whether the code at `ref` runs in the callback of one of the runtime's guards. */
 export function isGuardedBy(guard: "guardEffect" | "guardDecision", ref: Ref): boolean {
-  return routeTo(ref).some(({ node }) =>
-    [...ancestorsOf(node)].some((outer) => {
-      const taker = isFunction(outer) ? callTaking(outer) : undefined;
-      return taker !== undefined && calleeName(taker) === guard;
-    }),
-  );
+  return takersAround(ref).some(({ node }) => calleeName(node) === guard);
 }
 
 /** Whether `fault`, found in some function read on its own, is `ref` as that function sees it. */

@@ -8,11 +8,12 @@ import {
   SLACK_SETS_ONLY,
 } from "../../catalog/repeats.ts";
 import { STORES } from "../../catalog/stores.ts";
+import { takersAround } from "../handlers/takers.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
-import { ancestorsOf, declaredName, functionAround, isFunction } from "../syntax/nodes.ts";
+import { ancestorsOf, calleeOf, declaredName, functionAround, isFunction } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf } from "../values/frame.ts";
 import { keySlotOf } from "./slots.ts";
 
@@ -50,10 +51,9 @@ export function isOutwardEffect(operation: KnownOperation): boolean {
 /** A row with no id of the caller's, or an increment. In a transaction, a failed try is taken back. */
 export function addsToOwnStore(operation: KnownOperation): boolean {
   if (!isOnOwnStore(operation)) return false;
-  const inTransaction = routeTo(operation.call).some((stop) =>
-    /transaction|\b(tx|trx|begin)\b/i.test(sourceOf(refTo(functionAround(stop.node)?.parent ?? stop.node, stop))),
-  );
-  if (inTransaction) return false;
+  const functions = routeTo(operation.call).map((stop) => refTo(functionAround(stop.node) ?? stop.node, stop));
+  const callees = takersAround(operation.call).map((taker) => refTo(calleeOf(taker.node), taker));
+  if ([...functions, ...callees].some((code) => /transaction|\b(tx|trx|begin)\b/i.test(sourceOf(code)))) return false;
   if (operation.does === "update") return columnsOf(operation).length === 1;
   const fields = fieldsOf(operation);
   return fields.length > 0 && !fields.some(({ name }) => MAY_BE_UNIQUE.test(wordsIn(name).join(" ")));
@@ -76,10 +76,12 @@ function isKnownToAdd({ call, known: { request, api, spec } }: KnownOperation): 
   const urlName = request?.url && address === undefined ? sourceOf(request.url) : undefined;
   const addsNothing = (words: string): boolean => ADDS_NOTHING.test(words) || DELIVERS_EVENT.test(words);
   const [inAddress, inUrlName] = [spelled(address), spelled(urlName)];
-  // A chat's own address is called a webhook too, so the name of a URL is not held against its function's.
-  const telling = [inAddress, DELIVERS_EVENT.test(inUrlName) ? "" : inUrlName, ...names.reverse()].find(
-    (words) => addsNothing(words) || ADDS_SOMETHING.test(words),
-  );
+  // A chat's own address is called a webhook too, so that word in the name of a URL is not held against its function's.
+  const telling = [
+    inAddress,
+    /webhook/.test(inUrlName) && DELIVERS_EVENT.test(inUrlName) ? "" : inUrlName,
+    ...names.reverse(),
+  ].find((words) => addsNothing(words) || ADDS_SOMETHING.test(words));
   return telling !== undefined && !addsNothing(telling);
 }
 

@@ -27,7 +27,9 @@ export type Course = Node | "throws" | "fails" | "ends";
 
 function standsForFailure(value: Node): boolean {
   const flag = propertyNamed(value, /^(ok|success)$/)?.value ?? value;
-  return flag.type === "Literal" && (flag.value === false || flag.raw === "null");
+  return flag.type === "Identifier"
+    ? flag.name === "undefined"
+    : flag.type === "Literal" && (flag.value === false || flag.raw === "null");
 }
 
 /** Follows one function from a call that has ended in a given way. */

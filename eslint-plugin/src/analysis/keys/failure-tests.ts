@@ -70,7 +70,10 @@ function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>
   const isEquality = /^[=!]==?$/.test(operator);
   const given = (isEqual: boolean): boolean => isEqual === operator.startsWith("=");
   if (typeof value === "string" && isEquality) return given(names(value, ending));
-  if (typeof value === "number" && /status|code/i.test(subject)) {
+  if (
+    typeof value === "number" &&
+    (/status|code/i.test(subject) || (value >= 400 && value < 600 && /^\w$/.test(subject)))
+  ) {
     if (isEquality) return given(value === ending);
     if (ending === "lost") return false;
     return ending === value ? operator.endsWith("=") : ending > value === operator.startsWith(">");
@@ -96,6 +99,8 @@ function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth 
   const [fn, ...others] = functionsCalledBy(call);
   const frame = fn && others.length === 0 ? enter(fn, call) : undefined;
   if (fn) return frame ? truthOfFunction({ node: fn.node, frame }, ending, depth + 1) : "unknown";
+  // The request itself, whose failure is turned into nothing.
+  if (calleeName(call.node) === "catch") return ending === 200;
   if (!/^(includes|has|test|some|match|startsWith)$/.test(calleeName(call.node) ?? "")) return "unknown";
   const listed: string[] = [];
   trace(call, (origin) => {

@@ -1,4 +1,4 @@
-import { AMOUNT, OCCURRENCE_ID, OWNER_ID, PARTS_OF, SETTING_ID } from "../../catalog/repeats.ts";
+import { AMOUNT, MAKES_OWNER, OCCURRENCE_ID, OWNER_ID, PARTS_OF, SETTING_ID } from "../../catalog/repeats.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
@@ -126,17 +126,19 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
   const isOwner = ({ words }: Part): boolean => OWNER_ID.test(words);
   const ids = parts.filter((part) => !isAmount(part));
   if (ids.length === 0) return given.filter(({ words }) => / id$/.test(words) && !SETTING_ID.test(words));
+  // An owner's own record is made once.
+  if (MAKES_OWNER.test(operation.label) && ids.every(isOwner)) return [];
   if (ids.every(isOwner))
     return given.filter(
       (one) =>
         (isAmount(one) && ids.length === parts.length) ||
         (/ id$/.test(one.words) && !isOwner(one) && !SETTING_ID.test(one.words)),
     );
-  const [, partId] = PARTS_OF.find(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words))) ?? [];
-  if (!partId) return [];
+  const partIds = PARTS_OF.filter(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words)));
+  if (partIds.length === 0) return [];
   // An order is charged once, but it can be paid back in parts.
   const paysBack = /refund|reversal|credit/i.test(operation.label) && ids.length === parts.length;
-  return given.filter((one) => partId.test(one.words) || (paysBack && isAmount(one)));
+  return given.filter((one) => partIds.some(([, part]) => part.test(one.words)) || (paysBack && isAmount(one)));
 }
 
 /** In a loop over items, the mentions of the item that are sent, if the key has none. */

@@ -24,8 +24,9 @@ import { bindingOf, isReassigned } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
-import { callsIn, isCallStep, namesIn, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
+import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
+import { isCoarse, keepsPrecision } from "./clocks.ts";
 
 /** A value that differs each time the code runs. `model` is an input that the model is told to make up,
  * and `default` one that its schema makes up. */
@@ -37,9 +38,6 @@ export interface Unstable {
   readonly stops: readonly Trail[];
 }
 
-/** What is left of a time after these still changes at least each second. A date or an hour can be a wanted window. */
-const KEEPS_PRECISION =
-  /^(now|getTime|valueOf|toISOString|toJSON|toString|toFixed|replace|replaceAll|hrtime|bigint|join|default|unix|DateTime|toMillis|toISO)$/;
 const PURE_GLOBAL =
   /^(String|Number|BigInt|Math|JSON|Buffer|btoa|encodeURIComponent|Array|Date|TextEncoder|Uint8Array|crypto)$/;
 
@@ -180,23 +178,11 @@ function replaysRandomness({ file }: Frame): boolean {
   );
 }
 
-function isCoarse(origin: Origin, stops: readonly Trail[]): boolean {
-  if (!namesIn(origin.path).every((name) => KEEPS_PRECISION.test(name))) return true;
-  return stops.some(({ ref }) => {
-    const node = unwrap(ref.node);
-    if (node.type !== "BinaryExpression" || node.operator === "+" || node.operator === "*") return false;
-    return !(node.operator === "/" && node.right.type === "Literal" && Number(node.right.value) <= 1000);
-  });
-}
-
 function passesArgumentsOn(origin: Origin): boolean {
   if (origin.kind === "expression")
     return origin.ref.node.type !== "BinaryExpression" || /^[-+*/|]$/.test(origin.ref.node.operator);
   if (origin.kind === "global")
-    return (
-      PURE_GLOBAL.test(origin.name) &&
-      (origin.name !== "Date" || namesIn(origin.path).every((name) => KEEPS_PRECISION.test(name)))
-    );
+    return PURE_GLOBAL.test(origin.name) && (origin.name !== "Date" || keepsPrecision(origin));
   if (origin.kind !== "package") return false;
   return origin.name === RUNTIME_PACKAGE
     ? origin.path[0] === "intentKey"

@@ -61,7 +61,6 @@ const isUnsafeRetry = ({ slot, retry }: UnkeyedEffect): boolean => retry !== und
 /** One for each piece of retry code, however many callers reach it. */
 export function unsafeRetriesIn(frame: Frame): UnkeyedEffect[] {
   const retries = ownedBy(frame, (one) => unkeyedIn(one).filter(isUnsafeRetry));
-  return oncePerPlace(
-    retries.filter(({ retry }, at) => retries.findIndex((other) => other.retry?.by.node === retry?.by.node) === at),
-  );
+  const firsts = oncePerPlace(retries.map((effect) => ({ effect, at: effect.retry?.by ?? effect.at })));
+  return oncePerPlace(firsts.map(({ effect }) => effect));
 }

@@ -1,10 +1,21 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { CLAIMED, DONE_BEFORE, RUNS_ONCE } from "../../catalog/repeats.ts";
+import { ALREADY_THERE, CLAIMED, DONE_BEFORE, RUNS_ONCE } from "../../catalog/repeats.ts";
+import { takersAround } from "../handlers/takers.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { payloadOf } from "../operations/parts.ts";
-import { conditionsOn, provenBy } from "../syntax/control.ts";
-import { ancestorsOf, callTaking, calleeName, contains, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
+import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
+import {
+  ancestorsOf,
+  calleeName,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  startOf,
+  stringOf,
+} from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
@@ -12,13 +23,7 @@ import { callsIn } from "../values/origin.ts";
 // What code does, other than send a key, so that an effect happens once.
 
 export const isGuarded = (call: Ref): boolean =>
-  isInOwnGuard(call, "repeats") ||
-  routeTo(call).some(({ node }) =>
-    [...ancestorsOf(node)].some((outer) => {
-      const taker = isFunction(outer) ? callTaking(outer) : undefined;
-      return taker !== undefined && RUNS_ONCE.test(calleeName(taker) ?? "");
-    }),
-  );
+  isInOwnGuard(call, "repeats") || takersAround(call).some(({ node }) => RUNS_ONCE.test(calleeName(node) ?? ""));
 
 export interface Proof {
   readonly test: Ref;
@@ -62,12 +67,26 @@ function operationsBehind(test: Ref): KnownOperation[] {
 
 /** Whether the effect runs only for the one caller that won a claim: a conditional write, a unique row, `SET NX`. */
 export function isClaimed({ call }: KnownOperation): boolean {
-  return proofsOn(call).some((proof) => {
-    const words = wordsOf(proof.test);
-    if (/\b23505|p2002\b/.test(words) && !isAffirmed(proof)) return true;
-    if (!isAffirmed(proof) || /\b(error|err|status)\b/.test(words)) return false;
-    return CLAIMED.test(words) || operationsBehind(proof.test).some(isConditionalWrite);
-  });
+  return (
+    routeTo(call).some(followsUniqueInsert) ||
+    proofsOn(call).some((proof) => {
+      const words = wordsOf(proof.test);
+      if (/\b23505|p2002\b/.test(words) && !isAffirmed(proof)) return true;
+      if (!isAffirmed(proof) || /\b(error|err|status)\b/.test(words)) return false;
+      return CLAIMED.test(words) || operationsBehind(proof.test).some(isConditionalWrite);
+    })
+  );
+}
+
+/** An earlier `try` whose `catch` leaves when a row with this key is already there. */
+function followsUniqueInsert(stop: Ref): boolean {
+  return [stop.node, ...ancestorsOf(stop.node, functionAround(stop.node))]
+    .flatMap((node) => (node.parent ? (statementsOf(node.parent) ?? []) : []))
+    .some((one) => {
+      const isEarlier = one.type === "TryStatement" && one.handler !== null && endOf(one) <= startOf(stop.node);
+      const code = isEarlier && one.handler ? sourceOf(refTo(one.handler, stop)) : "";
+      return ALREADY_THERE.test(code) && /\b(return|continue)\b/.test(code);
+    });
 }
 
 function isConditionalWrite(write: KnownOperation): boolean {

@@ -3,10 +3,11 @@ import { branchAt } from "../handlers/branches.ts";
 import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
+import { takersAround } from "../handlers/takers.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
-import { ancestorsOf, callTaking, functionAround, isFunction } from "../syntax/nodes.ts";
+import { functionAround, isFunction } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
@@ -31,8 +32,10 @@ export interface RepeatableEffect extends Effect {
 
 /** The unguarded effects that this file can make twice, with or without a key. */
 export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
-  const callbacks = handlersIn(frame).filter((handler) => !standsAlone(handler));
-  const mayRetry = callbacks.length > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
+  const callbacks = new Map(
+    handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : [[handler.fn.node, handler] as const])),
+  );
+  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
   const hasToolLoop = RUNS_TOOL_CALLS.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
     const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);
@@ -65,16 +68,10 @@ function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | und
   return handler && handler.spec.kind !== "retry" && !handler.spec.isTimer ? handler : undefined;
 }
 
-export function stepAround(ref: Ref): Handler | undefined {
-  for (const stop of routeTo(ref).reverse()) {
-    for (const outer of ancestorsOf(stop.node)) {
-      const taker = isFunction(outer) ? callTaking(outer) : undefined;
-      const handler = taker && handlerRegisteredBy(refTo(taker, stop));
-      if (handler?.spec.kind === "step") return handler;
-    }
-  }
-  return undefined;
-}
+export const stepAround = (ref: Ref): Handler | undefined =>
+  takersAround(ref)
+    .map(handlerRegisteredBy)
+    .find((handler) => handler?.spec.kind === "step");
 
 /** The last call in this file on the way to the effect. A function that serves many URLs is not at fault for one. */
 export function placeFor(frame: Frame, { handler }: Entry, { call, known }: KnownOperation): Ref | undefined {

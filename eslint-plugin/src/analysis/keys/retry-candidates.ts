@@ -26,10 +26,10 @@ import { mentionsOf, retryOfFailed } from "./retrying.ts";
 const MAY_TAKE_TRIES = /^with|attempt|^try|resilien|persist|reliabl|robust|again|repeat/i;
 
 /** In a function that is no handler, only the calls that are seen to be made again are followed. */
-export function operationsInRetries({ body }: Entry, callbacks: readonly Handler[]): readonly Operation[] {
+export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node, Handler>): readonly Operation[] {
   const { node: fn } = body;
   if (!isFunction(fn)) return [];
-  const kindOf = (node: Node): string | undefined => callbacks.find((handler) => handler.fn.node === node)?.spec.kind;
+  const kindOf = (node: Node): string | undefined => callbacks.get(node)?.spec.kind;
   const [name, calls] = [declaredName(fn), callsIn(body).filter(mayBeWaitedFor)];
   if (calls.length === 0) return [];
   if (mayRetryInClient(body.frame)) return calls.flatMap((call) => operationsAt(refTo(call, body)));
@@ -37,11 +37,12 @@ export function operationsInRetries({ body }: Entry, callbacks: readonly Handler
     kindOf(fn) !== undefined ||
     (callsIn(body).some((call) => name !== undefined && calleeName(call) === name) &&
       sourceOf(body).includes("catch")) ||
-    mentionsOf(refTo(fn, body)).some(isHandedToRetry);
+    [fn, ...mentionsOf(refTo(fn, body))].some(isHandedToRetry);
 
   const isRepeated = (call: CallNode): boolean => {
     if (RETRIES.test(calleeName(call) ?? "") && calleeName(call) !== name) return true;
-    let [isTried, isCandidate] = [false, isWhole];
+    const next = memberOn(call);
+    let [isTried, isCandidate] = [next !== undefined && memberName(next) === "catch", isWhole];
     for (const outer of ancestorsOf(call, fn)) {
       const kind = isFunction(outer) ? kindOf(outer) : undefined;
       // A counted loop may go round on a status, with no throw.

@@ -60,8 +60,11 @@ export function retryOfFailed(call: Ref): Retry | undefined {
 /** Where the client hands a server error back, and the code goes round again on seeing it. */
 export function retryOfAnswer({ end, known }: KnownOperation): Retry | undefined {
   if (known.sdk.failure !== "status") return undefined;
-  return onward(end, new FailureFlow(end, 500).after(end.node), 500, 0);
+  return afterFailedAnswer(end, 500, 0);
 }
+
+const afterFailedAnswer = (call: Ref, ending: Ending, hops: number): Retry | undefined =>
+  onward(call, new FailureFlow(call, ending).after(call.node), ending, hops);
 
 function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefined {
   const member = memberOn(call.node);
@@ -71,6 +74,7 @@ function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefine
     const [callback] = argumentsOf(next);
     const course = isFunction(callback) && new FailureFlow(refTo(callback.body, call), ending).run(callback.body);
     if (typeof course === "object") return { by: refTo(course, call), around: call, after: ending };
+    if (course === "fails") return afterFailedAnswer(refTo(next, call), ending, hops);
     return course === "throws" ? retryOfThrow(refTo(next, call), ending, hops) : undefined;
   }
   if (next && link) return retryOfThrow(refTo(next, call), ending, hops);
@@ -84,7 +88,7 @@ function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry 
   if (course === "ends" || hops > MAX_HOPS) return undefined;
   if (course === "fails") {
     const site = call.frame.call?.fn === functionAround(call.node) ? call.frame.call?.site : undefined;
-    return site && onward(site, new FailureFlow(site, ending).after(site.node), ending, hops + 1);
+    return site && afterFailedAnswer(site, ending, hops + 1);
   }
   if (course !== "throws")
     return !isLoop(course) || endsOnSuccess(course, call)

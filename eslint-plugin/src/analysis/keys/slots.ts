@@ -11,9 +11,10 @@ import { vocabularyAt } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
 import { argumentsOf, stringOf } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, type Ref } from "../values/frame.ts";
-import type { Origin, Path } from "../values/origin.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
+import { perFile } from "./per-file.ts";
 
 /** The place for an operation's key. For raw HTTP, `at` is the header in each place where headers can go. */
 export interface OperationSlot extends KeySlot {
@@ -64,17 +65,19 @@ export const sentKeysOf = (operation: KnownOperation): Ref[] =>
 
 /** Whether it is certain that no key is sent. Options that cannot be seen into may hold one. */
 export function lacksKey(operation: KnownOperation): boolean {
-  const { api, spec } = operation.known;
+  const { api, spec, sdk } = operation.known;
   if (sentKeysOf(operation).length > 0 || argumentsOf(api.call.node).some(({ type }) => type === "SpreadElement"))
     return false;
+  // The catalog may lack a slot that the author has found.
+  if (!spec.http && !spec.key && !sdk.takesNoKey) return !/idempoten/i.test(sourceOf(api.call));
   if (!spec.http) return (spec.key?.at ?? []).every((slot) => isSurelyEmpty(operation, slot));
   // A client that was set up elsewhere may add the header itself.
-  const setUp = api.path.flatMap((step) => (typeof step === "object" && "frame" in step ? step : []));
-  if (setUp.some(({ frame }) => /idempoten/i.test(frame.file.text) && /interceptors|hooks/.test(frame.file.text)))
-    return false;
+  if (callsIn(api.path).some(({ frame }) => mayAddKeyToAll(frame))) return false;
   const isUrl = (slot: Slot): boolean => slot.startsWith("0.") && argumentsOf(api.call.node).length > 1;
   return spec.http.headers.every((slot) => isUrl(slot) || isSurelyEmpty(operation, slot, KEY_HEADER));
 }
+
+const mayAddKeyToAll = perFile(({ file: { text } }) => /idempoten/i.test(text) && /interceptors|hooks/.test(text));
 
 export function isSurelyEmpty({ known }: KnownOperation, slot: Slot, ...further: Path): boolean {
   const { values, members } = slotArguments(known.api, slot);

@@ -1,7 +1,7 @@
 import type { Hazard, Vocabulary } from "../../catalog/vocabulary.ts";
-import { accessPath, ancestorsOf, callTaking, calleeOf, declaredName, isFunction } from "../syntax/nodes.ts";
-import type { CallNode } from "../syntax/nodes.ts";
-import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
+import { takersAround } from "../handlers/takers.ts";
+import { accessPath, calleeOf, declaredName, type CallNode } from "../syntax/nodes.ts";
+import { remembered, type Ref } from "../values/frame.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { dottedNames, namesOf, type ApiCall } from "./api.ts";
 
@@ -33,10 +33,5 @@ export const isOwnGuard = (call: Ref<CallNode>, hazard: Hazard): boolean =>
 /** Whether `ref`, or a call that leads to it, lies in the callback of one of the user's own guards. */
 export function isInOwnGuard(ref: Ref, hazard: Hazard): boolean {
   if (!vocabularyAt(ref)?.guards.length) return false;
-  return routeTo(ref).some((stop) =>
-    [...ancestorsOf(stop.node)].some((outer) => {
-      const taker = isFunction(outer) ? callTaking(outer) : undefined;
-      return taker !== undefined && isOwnGuard(refTo(taker, stop), hazard);
-    }),
-  );
+  return takersAround(ref).some((taker) => isOwnGuard(taker, hazard));
 }

@@ -30,7 +30,7 @@ const KINDS = {
   content: /^content$/,
   entry: /webhook|cron|^(step|handler|scheduled|GET|POST|PUT|PATCH|DELETE)$/i,
   entryPoint:
-    /^(Records|(Message)?batch|constructEvent\w*|CRON_SECRET|signature|hmac|verifySignatureAppRouter|temporalio|tool_(calls|use)|function_call)$|Handler$/i,
+    /^(Records|(Message)?batch|constructEvent\w*|CRON_SECRET|signature|hmac|verifySignatureAppRouter|temporalio|tool_(calls|use)|function_call)$/i,
   turn: /^(on(Step)?Finish|fetch|generate(Text|Object)|completions|messages|responses)$/,
   context:
     /catch|retr[yi]|attempt|backoff|uuid|random|nanoid|ulid|cuid|timeout|deadline|interrupt|^(now|json|then|race|tools|require)$/i,

@@ -1,0 +1,13 @@
+import { ancestorsOf, callTaking, isFunction, type CallNode } from "../syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
+
+/** The calls in whose callbacks `ref`, or a call that leads to it, lies. The innermost comes first. */
+export const takersAround = (ref: Ref): Ref<CallNode>[] =>
+  routeTo(ref)
+    .reverse()
+    .flatMap((stop) =>
+      [...ancestorsOf(stop.node)].flatMap((outer) => {
+        const taker = isFunction(outer) ? callTaking(outer) : undefined;
+        return taker ? refTo(taker, stop) : [];
+      }),
+    );

@@ -1,0 +1,81 @@
+import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { declaredName, isCall, isFunction, stringOf, type ClassNode, type FunctionNode } from "../syntax/nodes.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
+import { annotationOf } from "../values/variables.ts";
+import { SPECS, bareHandler, handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
+import type { Handler } from "./handler.ts";
+
+// Handlers that a catalogued SDK finds by their class, their types, a directive or their file.
+
+const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
+const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
+
+export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
+  for (const base of cls.node.superClass ? resolve(refTo(cls.node.superClass, cls)) : []) {
+    for (const sdk of sdksOf(base)) {
+      const spec = sdk.handlers?.find(({ subclass }) => subclass?.of.test(dottedNames(namesOf(base))));
+      const fn = spec && methodNamed(cls, new RegExp(`^${spec.subclass?.method}$`));
+      if (fn) return bareHandler(sdk.name, spec, fn, nameOfClass(cls));
+    }
+  }
+  return undefined;
+}
+
+export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefined {
+  const { parent, params } = fn.node;
+  const whole = parent.type === "VariableDeclarator" ? specOfType(refTo(parent.id, fn), "functionType") : undefined;
+  if (whole) return bareHandler(whole.sdk.name, whole.spec, fn, declaredName(fn.node));
+  for (const [index, parameter] of params.entries()) {
+    const found = specOfType(refTo(parameter, fn), "parameterType");
+    if (!found) continue;
+    // The catalog's slots count on the typed parameter being in its usual place.
+    const spec = index === (found.spec.typedParameter ?? 0) ? found.spec : { kind: found.spec.kind };
+    return bareHandler(found.sdk.name, spec, fn, declaredName(fn.node));
+  }
+  return undefined;
+}
+
+/** The kind of handler that a name's written type tells of, if the type comes from that SDK. */
+function specOfType(declared: Ref, field: "parameterType" | "functionType"): (typeof SPECS)[number] | undefined {
+  const type = annotationOf(declared.node);
+  if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") return undefined;
+  const [{ name }, { file }] = [type.typeName, declared.frame];
+  const candidates = SPECS.filter(({ spec }) => spec[field]?.test(name));
+  const imported = candidates.length > 0 ? indexOf(file).scopes.get(file.ast)?.get(name) : undefined;
+  const sdks = imported ? resolve(refTo(imported.id, declared)).flatMap(sdksOf) : [];
+  return candidates.find(({ sdk }) => sdks.includes(sdk));
+}
+
+/** Functions that start with a directive such as `"use step"`. */
+export function handlersByDirective(frame: Frame): Handler[] {
+  return BY_DIRECTIVE.flatMap(({ sdk, spec }) => {
+    if (!frame.file.text.includes(spec.directive ?? "")) return [];
+    return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((node) => {
+      const [first] = node.body.type === "BlockStatement" ? node.body.body : [];
+      const directive = first?.type === "ExpressionStatement" ? stringOf(first.expression) : undefined;
+      return directive === spec.directive ? bareHandler(sdk.name, spec, { node, frame }, declaredName(node)) : [];
+    });
+  });
+}
+
+export function handlersByPath(frame: Frame): Handler[] {
+  const found = BY_PATH.find(({ spec }) => spec.exportsOf?.test(frame.file.path));
+  // Many programs have `activities` that are no jobs. A route's path is evidence enough, whatever serves it.
+  if (!found || (found.spec.kind === "job" && !frame.world.project.mayDependOn(frame.file.path, found.sdk.packages)))
+    return [];
+  return exportedFunctionsIn(frame).map(({ fn, name }) => bareHandler(found.sdk.name, found.spec, fn, name));
+}
+
+export function exportedFunctionsIn(frame: Frame): { fn: Ref<FunctionNode>; name: string | undefined }[] {
+  return frame.file.ast.body.flatMap((statement) => {
+    const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
+    const values =
+      declaration?.type === "VariableDeclaration" ? declaration.declarations.map(({ init }) => init) : [declaration];
+    return values.flatMap((node) => {
+      const fn = node && (isFunction(node) || isCall(node)) ? handlerFunction({ node, frame }) : undefined;
+      return fn && node ? { fn, name: declaredName(node) } : [];
+    });
+  });
+}
