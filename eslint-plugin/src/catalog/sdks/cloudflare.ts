@@ -6,13 +6,25 @@ export const cloudflare: Sdk = {
   globals: ["KVNamespace", "R2Bucket", "Ai"],
   clientNames: /^(kv|KV|\w+_KV|KV_\w+|AI)$/,
   calls: [
-    { match: /Agent\.(schedule|scheduleEvery|queue)$/, does: "create", payload: ["0", "2"] },
+    {
+      match: /Agent\.(schedule|scheduleEvery|queue)$/,
+      does: "create",
+      payload: ["0", "2"],
+      key: { at: ["3.idempotent"], put: null, wanted: "strict" },
+    },
     { match: /Agent\.cancelSchedule$/, does: "delete", payload: [], filter: ["0"], count: "" },
     { match: /(kv|KV\w*)\.get$/, does: "read", resource: ["0"] },
     { match: /(kv|KV\w*)\.put$/, does: "replace", resource: ["0"], payload: ["1"] },
     { match: /(kv|KV\w*)\.delete$/, does: "delete", resource: ["0"], payload: [] },
     { match: /R2Bucket\.get$/, does: "read", resource: ["0"], data: null },
-    { match: /R2Bucket\.put$/, does: "replace", resource: ["0"], payload: ["1"], precondition: ["2.onlyIf"], refuses: "ifAsked" },
+    {
+      match: /R2Bucket\.put$/,
+      does: "replace",
+      resource: ["0"],
+      payload: ["1"],
+      precondition: ["2.onlyIf"],
+      refuses: "ifAsked",
+    },
     { match: /(^|\.)(AI|Ai)\.run$/, does: "model" },
   ],
   handlers: [

@@ -10,7 +10,7 @@ import { ID_FIELD } from "../../catalog/conventions.ts";
 import { ownerName } from "../action-name.ts";
 import { accessesIn, passAsCallback, withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
+import { propertyCode } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
 
@@ -28,7 +28,6 @@ export function actOnce(rewrite: Rewrite, race: Race): Description {
   const call = withContinuations(effect.site.end.node);
   need(isAwaited(call) || isReturned(call));
 
-  const { style, file } = rewrite;
   const entries = [
     `action: ${rewrite.string(`${ownerName(effect.site.call, handler)}: ${effect.operation.label}`)}`,
     `params: { ${identityOf(rewrite, race, call).join(", ")} }`,
@@ -36,8 +35,7 @@ export function actOnce(rewrite: Rewrite, race: Race): Description {
     `scope: ${rewrite.string(subjectOf(mark.operation) || "marked")}`,
     `keepMs: ${DAY_MS}`,
   ];
-  const intent = objectCode(entries, style, rewrite.indentOf(call), columnAt(file.text, call.range[0]));
-  passAsCallback(rewrite, call, `${rewrite.imported("guardEffect", call)}(${intent}, `);
+  passAsCallback(rewrite, call, rewrite.imported("guardEffect", call), entries);
   return {
     title: "Let only one run act, with `guardEffect`",
     unsafe:

@@ -32,7 +32,7 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
     ...(needsLock ? [`lock: ${rewrite.string(lockName(act.operation))}`] : []),
   ];
   need(isAwaited(write) || act.site.operations.every(isSynchronous) || write.parent?.type === "ReturnStatement");
-  passAsCallback(rewrite, write, `${rewrite.imported("guardDecision", write)}({ ${entries.join(", ")} }, `);
+  passAsCallback(rewrite, write, rewrite.imported("guardDecision", write), entries);
   const note = "If it has changed, the write is not made and a `StaleDecisionError` is thrown.";
   return { title: "Check what was read again before the write", note: needsLock ? `${note} ${LOCK_NOTE}` : note };
 }

@@ -10,7 +10,7 @@ import { liftTo } from "../../analysis/values/flow.ts";
 import { ownerName } from "../action-name.ts";
 import { fragileAccesses, passAsCallback, withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { isIdentifierName, objectCode } from "../edit/style.ts";
+import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
 import { LOCK_NOTE, lockName, mayLockInside, needOwnLock } from "./lock.ts";
@@ -46,8 +46,7 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
     `lock: ${rewrite.string(lockName(mark.operation))}`,
     `invariants: { ${race.asks === "absent" ? "stillFree" : "withinLimit"}: ({ inputs: [${now}] }) => ${test.join(" && ")} }`,
   ];
-  const options = objectCode(entries, rewrite.style, rewrite.indentOf(write), Infinity);
-  passAsCallback(rewrite, write, `${rewrite.imported("guardDecision", write)}(${options}, `);
+  passAsCallback(rewrite, write, rewrite.imported("guardDecision", write), entries);
   return {
     title: "Test again under a lock, just before the write",
     note: `If the test then fails, the write is not made and a \`DecisionRefusedError\` is thrown. ${LOCK_NOTE}`,

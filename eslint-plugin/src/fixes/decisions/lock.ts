@@ -9,7 +9,7 @@ import { isOnFile, isPause, isRead, isWrite } from "../../analysis/operations/op
 import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
 import { resourceOf } from "../../analysis/operations/parts.ts";
 import type { Site } from "../../analysis/operations/reach.ts";
-import { catchesFor, leaves, statementsOf } from "../../analysis/syntax/control.ts";
+import { leaves, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -28,7 +28,7 @@ import type { Ref } from "../../analysis/values/frame.ts";
 import { ownerName } from "../action-name.ts";
 import { fragileAccesses, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { endOfQuietLine } from "../edit/style.ts";
+import { LONGEST_LINE, endOfQuietLine, objectCode } from "../edit/style.ts";
 import type { Description } from "../fix.ts";
 
 export const LOCK_NOTE =
@@ -105,8 +105,15 @@ export function holdLock(rewrite: Rewrite, { body, handler, read, writes, target
 
   const { newline, indent, semicolon } = rewrite.style;
   const outer = rewrite.indentOf(first);
-  const options = `{ action: ${rewrite.string(ownerName(writes[0], handler))}, inputs: [], lock: ${rewrite.string(typeof target === "string" ? target : lockName(target))} }`;
-  const isInTry = catchesFor(first, fn).length > 0 || closest(first, ({ type }) => type === "TryStatement", fn);
+  const entries = [
+    `action: ${rewrite.string(ownerName(writes[0], handler))}`,
+    "inputs: []",
+    `lock: ${rewrite.string(typeof target === "string" ? target : lockName(target))}`,
+  ];
+  const flat = `{ ${entries.join(", ")} }`;
+  const fits = `${outer}return await guardDecision(${flat}, async () => {`.length <= LONGEST_LINE;
+  const options = fits ? flat : objectCode(entries, rewrite.style, outer, Infinity);
+  const isInTry = closest(first, ({ type }) => type === "TryStatement", fn);
   rewrite.insert(
     startOf(first),
     `return ${isInTry ? "await " : ""}${rewrite.imported("guardDecision", first)}(${options}, async () => {${newline}${outer}${indent}`,

@@ -4,7 +4,7 @@ import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { Read } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";
 import { isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
-import { canReach } from "../../analysis/syntax/control.ts";
+import { canReach, statementAround } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -23,16 +23,22 @@ import { isCallStep } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { accessesIn, holds, pinAccesses, withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { LONGEST_LINE } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 
-export const observeCode = (
+/** The statement that makes an observation. If it is long, its arguments get a line each. */
+export function observationCode(
   rewrite: Rewrite,
   near: Node,
-  label: string,
-  read: string,
-  options: readonly string[],
-): string =>
-  `${rewrite.imported("observe", near)}(${rewrite.string(label)}, () => ${read}${options.length > 0 ? `, { ${options.join(", ")} }` : ""})`;
+  { name, label, read, options }: { name: string; label: string; read: string; options: readonly string[] },
+): string {
+  const head = `const ${name} = await ${rewrite.imported("observe", near)}(`;
+  const values = [rewrite.string(label), `() => ${read}`, ...(options.length > 0 ? [`{ ${options.join(", ")} }`] : [])];
+  const [flat, outer] = [`${head}${values.join(", ")})`, rewrite.indentOf(statementAround(near))];
+  if (read.includes("\n") || outer.length + flat.length < LONGEST_LINE) return flat;
+  const { newline, indent } = rewrite.style;
+  return `${head}${values.map((value) => `${newline}${outer}${indent}${value},`).join("")}${newline}${outer})`;
+}
 
 /** Turns a read into an observation that is in reach at `place`, and gives its name. */
 export function observeRead(
@@ -58,7 +64,7 @@ export function observeRead(
 
   const code = withReplacements(rewrite, read, pinAccesses(rewrite, read));
   const name = rewrite.freshName(`${label}Seen`, read);
-  rewrite.addBefore(statement, `const ${name} = await ${observeCode(rewrite, read, label, code, options)}`);
+  rewrite.addBefore(statement, observationCode(rewrite, read, { name, label, read: code, options }));
   rewrite.moveOut(value, `${name}.value`);
   return name;
 }

@@ -14,7 +14,7 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Description, Fix } from "../fix.ts";
 import { VERSIONS, declaredKind } from "./columns.ts";
 import { staleError, throwIfMissed } from "./conflict-check.ts";
-import { isRepeatable, observeCode, readCodeAt, wholeDataOf } from "./observe.ts";
+import { isRepeatable, observationCode, readCodeAt, wholeDataOf } from "./observe.ts";
 import { addConditions, exitOnMiss } from "./precondition.ts";
 import { addInput, inputCode, showVersion } from "./tool-edits.ts";
 
@@ -92,7 +92,7 @@ function byFingerprint(rewrite: Rewrite, { tool, act, lookup, inputs }: BlindWri
   });
   const given = addInput(rewrite, tool, name, "string()", sourceNote(lookup, name), write);
   const now = rewrite.freshName(`${noun}Now`, write);
-  rewrite.addBefore(statement, `const ${now} = await ${observeCode(rewrite, write, noun, read, options)}`);
+  rewrite.addBefore(statement, observationCode(rewrite, write, { name: now, label: noun, read, options }));
   rewrite.addBefore(
     statement,
     `if (${now}.version !== ${given}) throw ${staleError(rewrite, write, ownerName(act.site.call, tool), noun)}`,

@@ -49,7 +49,7 @@ function saveAndRestore(rewrite: Rewrite, { body, handler, input, send, job }: Q
     `decision: ${rewrite.imported("saveDecision", data)}({ action: ${action}, inputs: [${seen}] })`,
   );
   const restored = `${rewrite.imported("restoreDecision", act)}(${inputCode(rewrite, job.handler, "decision", act)}, { ${label}: () => ${read} })`;
-  passAsCallback(rewrite, act, `${rewrite.imported("guardDecision", act)}(${restored}, `);
+  passAsCallback(rewrite, act, rewrite.imported("guardDecision", act), restored);
   return {
     title: "Send the decision with the job, and check it there",
     unsafe:

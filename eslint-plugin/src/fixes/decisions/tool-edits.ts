@@ -27,7 +27,7 @@ import { withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { parameterCode } from "../keys/context.ts";
 import { mayHaveFixedForm } from "../results/shape.ts";
-import { observeCode, observeRead } from "./observe.ts";
+import { observationCode, observeRead } from "./observe.ts";
 
 // Edits to what a tool takes and gives.
 
@@ -111,7 +111,7 @@ function returnObserved(
   const [{ node: fn }, answer] = [tool.fn, withWrappers(read)];
   need(tool.spec.result === "value" && functionAround(read) === fn && (answer === read || answer === read.parent));
   const seen = rewrite.freshName(`${noun}Seen`, read);
-  const observation = `const ${seen} = await ${observeCode(rewrite, read, noun, rewrite.source(read), options)}`;
+  const observation = observationCode(rewrite, read, { name: seen, label: noun, read: rewrite.source(read), options });
   const shown = `{ ${noun}: ${seen}.value, ${name}: ${seen}.version }`;
   if (!fn.async) {
     need(fn.type === "ArrowFunctionExpression");

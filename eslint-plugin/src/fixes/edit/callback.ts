@@ -1,3 +1,4 @@
+import type { SourceFile } from "../../analysis/source.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
 import {
   conditionsOn,
@@ -7,16 +8,19 @@ import {
   leaves,
   statementsOf,
 } from "../../analysis/syntax/control.ts";
+import type { Binding } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
   callOn,
   calleeName,
+  closest,
   contains,
   endOf,
   functionAround,
   isCall,
   isFunction,
+  isLoop,
   memberOn,
   namesVariable,
   startOf,
@@ -24,8 +28,9 @@ import {
   withoutCasts,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, isReassigned } from "../../analysis/syntax/scope.ts";
+import { bindingOf, isReassigned, writesTo } from "../../analysis/syntax/scope.ts";
 import { need, type Rewrite } from "./rewrite.ts";
+import { lineAround, objectCode } from "./style.ts";
 
 // Moving code into a callback changes two things: TypeScript forgets what earlier tests proved about members and
 // reassigned variables, and a callback that runs later sees later values.
@@ -59,9 +64,20 @@ export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]
     const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
     if (binding && nodes.some((node) => contains(node, binding.id))) return false;
     const isTested = tested.some((path) => path.split(".")[0] === names[0]);
-    if (binding && (contains(fn, binding.id) || isTested) && isReassigned(file, binding)) return true;
+    if (binding && (contains(fn, binding.id) || isTested) && isReassigned(file, binding))
+      return style.isTypeScript || mayChangeAfter(file, binding, first);
     return narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
   });
+}
+
+/** Whether a variable can be written once the code has got to `place`. */
+function mayChangeAfter(file: SourceFile, binding: Binding, place: Node): boolean {
+  return writesTo(file, binding).some(
+    ({ node }) =>
+      functionAround(node) !== functionAround(place) ||
+      endOf(node) > startOf(place) ||
+      closest(place, (outer) => isLoop(outer) && !contains(outer, binding.id), functionAround(place)),
+  );
 }
 
 /** What the tests, assertions and assignments on the way to `place` tell TypeScript about. */
@@ -123,10 +139,9 @@ export function pinAccesses(rewrite: Rewrite, node: Node): { access: Node; code:
       );
       rewrite.addBefore(statement, `const ${name} = ${source}`);
     }
-    return {
-      access,
-      code: access.parent?.type === "Property" && access.parent.shorthand ? `${source}: ${name}` : name,
-    };
+    const property = access.parent?.type === "Property" && !access.parent.computed ? access.parent : undefined;
+    if (property?.shorthand) return { access, code: `${source}: ${name}` };
+    return { access: property && rewrite.source(property) === `${name}: ${source}` ? property : access, code: name };
   });
 }
 
@@ -140,17 +155,27 @@ export function holds(node: Node, type: RegExp): boolean {
   return found;
 }
 
-/** Turns `call` into `head(parameter) => call)`, and sees to it that the result is still waited for. */
-export function passAsCallback(rewrite: Rewrite, call: Node, head: string, parameter = ""): void {
+/**
+ * Turns `call` into `taker(first, (parameter) => call)`, and sees to it that the result is still waited for.
+ * `first` is code, or the entries of an object.
+ */
+export function passAsCallback(
+  rewrite: Rewrite,
+  call: Node,
+  taker: string,
+  first: string | readonly string[],
+  parameter = "",
+): void {
   need((functionAround(call)?.async || isReturned(call)) && !holds(call, /^YieldExpression$/));
   const needsAwait = !isAwaited(call) && !isReturned(call);
   need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"));
   const pinned = pinAccesses(rewrite, call);
-  rewrite.wrap(
-    call,
-    `${needsAwait ? "await " : ""}${head}${holds(call, /^AwaitExpression$/) ? "async " : ""}(${parameter}) => `,
-    ")",
-  );
+  const head = `${needsAwait ? "await " : ""}${taker}(`;
+  const arrow = `, ${holds(call, /^AwaitExpression$/) ? "async " : ""}(${parameter}) => `;
+  const { text } = rewrite.file;
+  const used = lineAround(text, startOf(call)).length + head.length + arrow.length;
+  const argument = typeof first === "string" ? first : objectCode(first, rewrite.style, rewrite.indentOf(call), used);
+  rewrite.wrap(call, head + argument + arrow, ")");
   for (const { access, code } of pinned) rewrite.moveOut(access, code);
 }
 

@@ -19,7 +19,8 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import type { Description, Fix, TextEdit } from "../fix.ts";
 import { addImports, importsFrom } from "./imports.ts";
-import { endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf, type Style } from "./style.ts";
+import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
+import type { Style } from "./style.ts";
 import { removeUnused } from "./unused.ts";
 
 /** Thrown where a step finds that no sound fix exists. `attempt` turns it into no fix. */
@@ -123,12 +124,24 @@ export class Rewrite {
   }
 
   addBefore(statement: Node, code: string): void {
-    this.insert(startOf(statement), code + this.style.semicolon + this.style.newline + this.indentOf(statement));
+    this.insert(
+      startOf(statement),
+      this.statementCode(code, statement) + this.style.newline + this.indentOf(statement),
+    );
   }
 
   addAfter(statement: Node, code: string): void {
     const at = endOfQuietLine(this.file.text, endOf(statement)) ?? endOf(statement);
-    this.insert(at, `${this.style.newline}${this.indentOf(statement)}${code}${this.style.semicolon}`);
+    this.insert(at, `${this.style.newline}${this.indentOf(statement)}${this.statementCode(code, statement)}`);
+  }
+
+  /** A long `if (…) throw …` gets a block. */
+  private statementCode(code: string, beside: Node): string {
+    const { newline, indent, semicolon } = this.style;
+    const outer = this.indentOf(beside);
+    const [, test, exit] =
+      outer.length + code.length < LONGEST_LINE ? [] : (/^(if \(.*?\)) ((?:throw|return) .*)$/.exec(code) ?? []);
+    return exit ? `${test} {${newline}${outer}${indent}${exit}${semicolon}${newline}${outer}}` : code + semicolon;
   }
 
   /** Adds an entry at the end of an object literal or pattern. */

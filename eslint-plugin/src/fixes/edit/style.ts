@@ -46,6 +46,11 @@ function detect(file: SourceFile): Style {
 export const lineStart = (text: string, offset: number): number =>
   offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
 
+export function lineAround(text: string, offset: number): string {
+  const end = text.indexOf("\n", offset);
+  return text.slice(lineStart(text, offset), end < 0 ? undefined : end).trimEnd();
+}
+
 export const indentAt = (text: string, offset: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
 
@@ -69,10 +74,13 @@ export function stringLiteral(value: string, { quote }: Style): string {
 
 export function propertyCode(name: string, value: string, style: Style): string {
   if (name === "__proto__") return `[${stringLiteral(name, style)}]: ${value}`;
-  return name === value ? name : `${isIdentifierName(name) ? name : stringLiteral(name, style)}: ${value}`;
+  if (!isIdentifierName(name)) return `${stringLiteral(name, style)}: ${value}`;
+  return name === value ? name : `${name}: ${value}`;
 }
 
 const LINE_WIDTH = 100;
+/** A line that would be longer than this is broken, where there is a good place. */
+export const LONGEST_LINE = 120;
 const ALWAYS_FITS = 40;
 
 /** An object literal: on one line if that fits after `used` columns, else one entry a line below `indent`. */

@@ -8,14 +8,15 @@ import { operationsAt } from "../../analysis/operations/reach.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
 import { catchesFor, isAwaited, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { callOn, closest, isCall, memberOn, startOf, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
+import { callOn, closest, isCall, memberName, memberOn } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
 import { passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { returnsIn } from "../edit/statements.ts";
-import { columnAt, objectCode } from "../edit/style.ts";
+import { objectCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { attemptIntent, intentAt, paramEntries, unsafeBecause, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
@@ -88,12 +89,11 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   ].filter((entry) => typeof entry === "string");
 
   const name = takesKey ? rewrite.freshName("key", node) : "";
-  const head = `${rewrite.imported("guardEffect", node)}(`;
-  const used = columnAt(rewrite.file.text, startOf(node)) + head.length;
   if (oldKey) rewrite.replace(oldKey, name);
   else if (takesKey && slot) putKey(rewrite, operation, slot, name);
   if (isDirect) keepStorable(rewrite, operation);
-  passAsCallback(rewrite, node, `${head}${objectCode(entries, rewrite.style, rewrite.indentOf(node), used)}, `, name);
+  else need(usesOnlyData(rewrite, node, DATA_METHOD));
+  passAsCallback(rewrite, node, rewrite.imported("guardEffect", node), entries, name);
 }
 
 function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
@@ -117,7 +117,11 @@ function showsFailure(operation: KnownOperation, site: Ref): boolean {
     const passesOn = returned.every((value) => value === node) || /\bthrow\b/.test(sourceOf({ node: fn, frame }));
     // After one turn of a loop has failed, the guard would hold back the others for good.
     const isInLoop = closest(node, runsPerItem, fn) !== undefined;
-    return rethrows && !isInLoop && (node !== operation.end.node || !operation.known.sdk.failure || passesOn);
+    // A helper that makes the effect only to report its own failure has other work, which a guard would skip.
+    const isReport = closest(node, ({ type }) => type === "CatchClause", fn) !== undefined;
+    return (
+      rethrows && !isInLoop && !isReport && (node !== operation.end.node || !operation.known.sdk.failure || passesOn)
+    );
   });
 }
 
@@ -131,8 +135,16 @@ function keepStorable(rewrite: Rewrite, { end, known: { sdk, spec, request } }: 
   }
   const isPlain = ({ members }: Use): boolean => members[0] === "success";
   need(!sdk.hasLazyResults || fateOf(end).every(isPlain));
-  const binding = variableHolding(rewrite.file, node);
-  const uses = binding ? referencesTo(rewrite.file, binding) : [node];
-  // An awaited member is a getter that asks the server.
-  need(uses.flatMap((use) => memberOn(use) ?? []).every((member) => !callOn(member) && !isAwaited(member)));
+  need(usesOnlyData(rewrite, node));
+}
+
+/** The methods of promises, lists, strings and responses, which their stored copies have too. */
+const DATA_METHOD =
+  /^(then|catch|finally|json|text|map|flatMap|filter|forEach|find|some|every|join|slice|includes|trim|to[A-Z]\w*)$/;
+
+/** Whether the code calls no method of the result but the `allowed`. An awaited member is a getter that asks the server. */
+function usesOnlyData({ file }: Rewrite, call: Node, allowed?: RegExp): boolean {
+  const binding = variableHolding(file, call);
+  const members = (binding ? referencesTo(file, binding) : [call]).flatMap((use) => memberOn(use) ?? []);
+  return members.every((member) => (callOn(member) ? allowed?.test(memberName(member) ?? "") : !isAwaited(member)));
 }

@@ -24,7 +24,7 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
-import { isClient, isCredential, isOpaqueObject, isPlainData, isTransparent } from "./value-kinds.ts";
+import { isClient, isCredential, isOpaqueObject, isPlainData, isTransparent, isWholeContext } from "./value-kinds.ts";
 
 /** A value that goes into a key, as code that is valid where the key is made. */
 export interface Ingredient {
@@ -100,6 +100,9 @@ export class Ingredients {
       ? /^(let|parameter)$/.test(binding.kind) || (binding.kind === "const" && binding.scope !== file.ast)
       : root?.type === "ThisExpression" && names.length > 1;
     if (!varies || isCredential(ref, this.handler)) return;
+
+    // A helper takes something out of it, but the whole holds functions and connections, which cannot be hashed.
+    need(!isWholeContext(ref, this.handler));
 
     const changes = changesOnRetry(ref, this.handler);
     if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {

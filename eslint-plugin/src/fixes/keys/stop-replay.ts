@@ -42,7 +42,7 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
     const wantsKey = slot !== undefined && (mustGuard || slot.wanted === undefined);
     need(handler?.spec.replaysAround && isDiscarded(node) && isAwaited(node) && (wantsKey || !mustGuard));
     const step = parameterCode(rewrite, handler, handler.spec.replaysAround, node);
-    need(step?.includes("."));
+    need(step !== undefined && step.includes("."));
     const risks: string[] = [];
     if (wantsKey) {
       need(node === operation.end.node && !hasChangingBody(effect));
@@ -55,7 +55,7 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
     const number = alike.findIndex(({ call }) => call.node === site.call.node) + 1;
     const label = `${site.call.node === operation.call.node ? operation.label : name}${number > 1 ? ` #${number}` : ""}`;
     rewrite.insert(node.range[1], ".then(() => null)");
-    passAsCallback(rewrite, node, `${step}(${rewrite.string(label)}, `);
+    passAsCallback(rewrite, node, step, rewrite.string(label));
     return {
       title: "Move it into a step",
       ...unsafeBecause(risks),

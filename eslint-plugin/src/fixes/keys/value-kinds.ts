@@ -32,6 +32,15 @@ export function isClient(ref: Ref, handler: Handler | undefined): boolean {
   return CLIENT_NAME.test(lastName(ref)) || lastName(ref) === "this" || rootBinding(file, ref.node)?.scope === file.ast;
 }
 
+/** A whole parameter of a handler, beside its input, by which the framework hands over the surroundings. */
+export const isWholeContext = (ref: Ref, handler: Handler | undefined): boolean =>
+  handler?.framework !== undefined &&
+  resolve(ref).some(
+    (origin) =>
+      origin.kind === "parameter" && origin.fn.node === handler.fn.node && origin.index > 0 && origin.path.length === 0,
+  ) &&
+  /^(config|ctx|context|extra|runtime|helpers)$/.test(lastName(ref));
+
 /** A credential may be renewed between two tries. A token that the caller passes in may stand for a card. */
 export function isCredential(ref: Ref, handler: Handler | undefined): boolean {
   const isPassedIn =
