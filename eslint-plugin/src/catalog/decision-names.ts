@@ -27,7 +27,7 @@ export const SETTLES_RACE =
 export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;
 /** A column by which a program keeps itself going: a sign-in, or how far a job has got. */
 export const OWN_UPKEEP =
-  /(access|refresh)_?token|token_?expir|progress|^processed_?(events|rows|items|count|files)|^current_?(batch|step)|cursor|checkpoint|history_?id|sync_?token|^(attempts?|retries|(retry|attempt)_?count)$/i;
+  /(access|refresh)_?token|credentials|token_?expir|progress|^processed_?(events|rows|items|count|files)|^current_?(batch|step)|cursor|checkpoint|history_?id|sync_?token|^(attempts?|retries|(retry|attempt)_?count)$/i;
 /** One person changes these, one command at a time. */
 export const SETTINGS_FILE = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json/i;
 /** A column that is the record's own state, unlike `validation_status`, which is about one piece of work on it. */
@@ -36,3 +36,4 @@ export const OWN_STATE = /^(status|state|stage|phase)$/i;
 export const KEPT_COPY = /upload|media|file|asset|image|cache/i;
 /** A column, or a state, that says that a record's worth has been added to a balance. */
 export const CASHED_IN = /^(is_?)?(redeemed|credited|claimed|used|granted|rewarded|fulfilled|paid|refunded)/i;
+export const SETTINGS_HELPER = /(Config|Settings|Preferences|Credentials)(File|Sync)?$/;

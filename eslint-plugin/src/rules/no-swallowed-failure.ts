@@ -33,11 +33,14 @@ export const noSwallowedFailure: Rule = {
     logged:
       "The failure of {{effect}} is only logged, so {{handler}} goes on as if it had worked. Throw, or return the failure.",
   },
-  check: (facts) => [
+  check: (facts, preset) => [
     ...facts.answer(unflaggedFailuresIn).map(unflagged),
     ...facts.answer(unflaggedBlocksIn).map(unflaggedBlock),
     ...facts.answer(unreadFailuresIn).map(unread),
-    ...facts.answer(silencedFailuresIn).map(silenced),
+    ...facts
+      .answer(silencedFailuresIn)
+      .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
+      .map(silenced),
   ],
 };
 

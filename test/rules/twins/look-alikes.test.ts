@@ -17,6 +17,20 @@ describe("code that only looks like a stale decision", () => {
     ),
     "the status of one piece of work": run(CHAT, ASK, `${save("checkStatus: text")} // <- acrossPause`),
     "a position in a feed": run(CHAT, ASK, `${save("historyId: chat.historyId + text")} // <- acrossPause`),
+    "a notice from the run that has itself moved the record on": run(
+      CHAT,
+      `if (chat.status === "stopped") return;`,
+      `const { text } = await generateText({ model, prompt: id });`,
+      `await db.chat.update({ where: { id, status: "running" }, data: { status: "done" } });`,
+      `await fetch(hook, { method: "POST", body: chat.id + text }); // <- acrossPause`,
+    ),
+    "a webhook": run(
+      CHAT,
+      `if (chat.status === "stopped") return;`,
+      ASK,
+      `await sendWebhook(chat.id + text); // <- acrossPause`,
+      `async function sendWebhook(body) { await fetch(hook, { method: "POST", body }); }`,
+    ),
     "a one-off program": { "scripts/tidy.ts": run(CHAT, ASK, `${save("topic: text")} // <- acrossPause`), "a.ts": "" },
   };
   const unmarked = (sample) => JSON.parse(JSON.stringify(sample).replace(" // <- acrossPause", ""));
@@ -28,6 +42,11 @@ describe("code that only looks like a stale decision", () => {
       `if (chat.status !== "open") return;`,
       `void generateText({ model, prompt: chat.topic });`,
       save('status: "seen"'),
+    ),
+    "a read in a turn of the loop that never writes": run(
+      `let chat; for (const step of steps) { if (step.isDone) { chat = await db.chat.findUnique({ where: { id } }); continue; }`,
+      ASK,
+      `${save("topic: text")} }`,
     ),
     "a row that the run has just added": run(
       `const history = await db.message.findMany({ where: { kind: "chat" } });`,
@@ -86,6 +105,10 @@ describe("code that only looks like a poor result", () => {
       `${PG} async function keep(id) { ${INSERT} try { ${INSERT} } catch (error) { console.error(error); } }`,
     ),
   });
+  const step = (mark = "") =>
+    `${PG} export async function keep(id) { "use step"; try { ${INSERT}\n} catch (error) {${mark}\n console.error(error); } }`;
+  itReports("no-swallowed-failure", { "a step that is allowed to fail": step() });
+  itReports("no-swallowed-failure", { "which strict does report": step(" // <- silenced") }, "strict");
   itReports("require-structured-result", {
     "a whole record as text": aiTool(
       `${INSERT} return formatNote(await load(id));`,
@@ -117,6 +140,9 @@ describe("code that only looks like a handoff", () => {
     "a loader that says that it does not know": `${FS}
       export function load() { try { return State.parse(JSON.parse(fs.readFileSync("state.json", "utf8"))); } catch { return undefined; } }
       export const save = (state) => fs.writeFileSync("state.json", JSON.stringify(state));`,
+    "a catch that also skips the save": `${FS}
+      export const save = (state) => fs.writeFileSync("state.json", JSON.stringify(state));
+      export function getAndBump() { try { const state = State.parse(JSON.parse(fs.readFileSync("state.json", "utf8"))); fs.writeFileSync("state.json", JSON.stringify(state)); } catch {} }`,
     "entries that are each checked": `${FS}
       export const load = () => Object.values(JSON.parse(fs.readFileSync("state.json", "utf8"))).map((one) => normaliseEntry(one));`,
     "one catch around two files, once": `${FS}

@@ -1,19 +1,22 @@
 import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
-import { OWN_STATE, OWN_UPKEEP, SETTINGS_FILE } from "../../catalog/decision-names.ts";
+import { OWN_STATE, OWN_UPKEEP, SETTINGS_FILE, SETTINGS_HELPER } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
-import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { canReach, leaves, statementsOf } from "../syntax/control.ts";
-import { closest, contains, findAll, isLoop, memberName, type Body, type Node } from "../syntax/nodes.ts";
+import { calleeName, closest, contains, findAll, isCall, isLoop, memberName } from "../syntax/nodes.ts";
+import type { Body, Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { callersOf, sourceOf, type Ref } from "../values/frame.ts";
+import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import type { Input } from "./input.ts";
+import { sitesNear } from "./nearby.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
+import { sameResource } from "./relation.ts";
 import { usesOf } from "./uses.ts";
 import { changesOf, isConditional, sameName, type Change } from "./written.ts";
 
@@ -46,7 +49,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
   ];
   if (names.some((name) => OWN_UPKEEP.test(name))) return false;
-  if (isOnFile(write) && isKeptInMemory(input, act)) return false;
+  if (isOnFile(write) && (isKeptInMemory(input, act) || SETTINGS_HELPER.test(calleeName(site.call.node) ?? "")))
+    return false;
   if (!pause) return isWithinSight(body, write, handler);
   const gates = gatesOn(body, input, site.call.node);
   if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable) {
@@ -57,7 +61,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     const movesState = relation === "same" && handler?.spec.kind !== "job" && changes.some(isTested);
     return (losesChange || movesState) && isWithinSight(body, write, handler);
   }
-  if (relation !== "same") return pause.operation.does === "person" || allowsAct(input, write, gates);
+  if (relation !== "same")
+    return pause.operation.does === "person" || (allowsAct(input, write, gates) && !ownsRecord(body, input, act));
   // "Delete this one?" is about which record it is, and not about its state.
   if (write.does === "delete" && pause.operation.does === "person" && !gates.some(testsState)) return false;
   if (pause.operation.does === "person") {
@@ -97,9 +102,21 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
 
 /** Whether another record is a condition of the act. Settings and context for a model are read in the same way. */
 function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
+  // A webhook tells of what has happened, and decides nothing.
+  if (routeTo(write.call).some(({ node }) => isCall(node) && /webhook/i.test(calleeName(node) ?? ""))) return false;
   if (read.known.request) return write.known.request !== undefined || (write.does === "send" && gates.some(testsState));
   return gates.some(testsState) && (write.does === "send" || !!write.known.request || isConditional(write));
 }
+
+/** A run that moves the record on by itself, and then tells of that, no longer relies on the state that it first saw. */
+const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
+  sitesNear(body, site.call.node).some(
+    ({ call, end, operations }) =>
+      call !== site.call &&
+      canReach(input.site.end.node, call.node) &&
+      canReach(end.node, site.call.node) &&
+      operations.some((one) => isWrite(one) && one.does === "update" && sameResource(one, input.operation)),
+  );
 
 /**
  * A merge of settings or of a job's progress, in another file than its handler, mostly has one writer, and its report

@@ -1,7 +1,18 @@
-import { indexOf, type Binding } from "../syntax/file-index.ts";
-import { ancestorsOf, closest, contains, findAll, functionAround, isClass, memberName } from "../syntax/nodes.ts";
-import type { FunctionNode, Node } from "../syntax/nodes.ts";
-import { referencesTo, writesTo, type Write } from "../syntax/scope.ts";
+import type { Binding } from "../syntax/file-index.ts";
+import {
+  callOn,
+  calleeName,
+  closest,
+  contains,
+  findAll,
+  functionAround,
+  isClass,
+  memberName,
+  memberOn,
+  variablesIn,
+} from "../syntax/nodes.ts";
+import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo, writesTo, type Write } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";
 
 /** A variable or a field that all the calls of a function share. */
@@ -13,14 +24,24 @@ export interface KeptValue {
 }
 
 export function keptValuesChangedBy({ node: fn, frame: { file } }: Ref<FunctionNode>): KeptValue[] {
-  const { scopes } = indexOf(file);
-  const variables = [...ancestorsOf(fn)]
-    .flatMap((outer) => [...(scopes.get(outer)?.values() ?? [])])
-    .flatMap((variable) => {
-      const all = variable.kind === "let" || variable.kind === "const" ? writesTo(file, variable) : [];
-      const writes = all.filter(({ node }) => contains(fn, node) && functionAround(node) === fn);
-      return writes.length > 0 ? { variable, mentions: referencesTo(file, variable), writes } : [];
-    });
+  const isChanged = (id: Identifier): boolean => {
+    let outer: Node = id;
+    for (let member = memberOn(id); member; member = memberOn(member)) outer = member;
+    const call = callOn(outer);
+    return call
+      ? /^(add|set)$/.test(calleeName(call) ?? "")
+      : /^(Assignment|Update)Expression$/.test(outer.parent?.type ?? "");
+  };
+  const changed = new Set(
+    variablesIn(fn)
+      .filter(isChanged)
+      .flatMap((id) => bindingOf(file, id) ?? []),
+  );
+  const variables = [...changed].flatMap((variable) => {
+    if (!/^(let|const)$/.test(variable.kind) || contains(fn, variable.id)) return [];
+    const writes = writesTo(file, variable).filter(({ node }) => contains(fn, node) && functionAround(node) === fn);
+    return writes.length > 0 ? { variable, mentions: referencesTo(file, variable), writes } : [];
+  });
   return [...variables, ...fieldsChangedBy(fn)];
 }
 

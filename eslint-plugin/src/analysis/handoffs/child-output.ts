@@ -102,7 +102,9 @@ export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
     .slice(0, 2)
     .map((node) => sourceOf(refTo(node, child)));
   return (
-    !SETTLED_TOOL.test(command[0] ?? "") && AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "))
+    !SETTLED_TOOL.test(command[0] ?? "") &&
+    !names.some((name) => /usage|version|install/i.test(name ?? "")) &&
+    AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "))
   );
 }
 

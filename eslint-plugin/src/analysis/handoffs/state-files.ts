@@ -154,7 +154,8 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   if (NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords)) return false;
   const codeWords = wordsIn(namesAround(access).join(" ")).join(" ");
   const isSpelledAsState = STATE_FILE.test(wordsIn(name).join(" "));
-  if (!isSpelledAsState && NOT_STATE_CODE.test(codeWords)) return false;
+  // `database.json` as often says where a database is.
+  if ((!isSpelledAsState || name.startsWith("database.")) && NOT_STATE_CODE.test(codeWords)) return false;
   const fn = functionAround(access.operation.call.node);
   if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
   if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(frame.file.text)) return false;

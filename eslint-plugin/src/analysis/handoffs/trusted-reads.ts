@@ -25,7 +25,7 @@ import {
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { calleesOf, soleExpression } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
@@ -214,8 +214,14 @@ function forgivingCatch(
   const fn = functionAround(node);
   const writes = writer ? routeTo(writer.operation.call).filter((stop) => stop.frame.file === frame.file) : [];
   // A write inside the `try` is skipped along with the rest.
-  if (writes.some((write) => contains(clause.parent, write.node))) return undefined;
-  const isLoader = namesAround(file).some((name) => LOADS.test(name));
+  const isSkippedWrite = ({ operation, path }: FileAccess): boolean =>
+    operation.does !== "read" &&
+    path.name === file.path.name &&
+    routeTo(operation.call).some((stop) => stop.frame.file === frame.file && contains(clause.parent, stop.node));
+  if (fileAccessesIn(fileFrame(frame.world, frame.file)).some(isSkippedWrite)) return undefined;
+  // A thin wrapper that is called `readFile` makes no loader of its caller.
+  const names = namesAround(file).filter((name) => !/^readFile(Sync)?$/.test(name));
+  const isLoader = names.some((name) => LOADS.test(name));
   // Of many files, each for one record, a damaged one is taken for a record that is not there.
   if (!file.path.isFixed && file.path.name.includes(".") && !/\w\./.test(file.path.name)) return undefined;
   const defaults = fn ? returnedBy(frame.file, fn).filter((value) => startOf(value) > startOf(clause)) : [];
@@ -228,6 +234,6 @@ function forgivingCatch(
   // With no write in sight, only a default that looks like real state misleads.
   const isEmptyState = (value: Node): boolean =>
     /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);
-  const givesState = namesAround(file).some((name) => /^[_#]?(load|restore|read)/.test(name));
+  const givesState = names.some((name) => /^[_#]?(load|restore|read)/.test(name));
   return givesState && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
 }

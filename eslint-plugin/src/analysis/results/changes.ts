@@ -73,14 +73,16 @@ const isSetUp = ({ fn }: Handler, { call }: Operation): boolean =>
         isCall(node) && /^[_#]?(get(?!Or|And)|init|ensure|load)([A-Z]|ialize|$)/.test(calleeName(node) ?? ""),
     );
 
-/** A write that undoes the work after a failure, or that reports on it, is not the work. */
+/** A write that undoes the work after a failure, tidies up after it or that reports on it, is not the work. */
 function isAside({ fn }: Handler, { call, does, known }: KnownOperation): boolean {
   const mayUndo = does === "delete" || known.spec.movesFrom !== undefined;
   return routeTo(call)
     .slice(fn.frame.depth + 1)
     .some(
       ({ node, frame: { call: helper } }) =>
-        helper && ((mayUndo && catchAround(node, helper.fn)) || /^track[A-Z]/.test(calleeName(helper.site.node) ?? "")),
+        helper &&
+        ((mayUndo && (catchAround(node, helper.fn) ?? /^clean.*Te?mp/.test(calleeName(helper.site.node) ?? ""))) ||
+          /^track[A-Z]/.test(calleeName(helper.site.node) ?? "")),
     );
 }
 
@@ -97,7 +99,7 @@ export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): Known
     const call = refTo(node, fn);
     if (
       BOOKKEEPING.test(wordsIn(dotted).join(" ")) ||
-      operationsAt(call).some((operation) => isWrite(operation) || operation.does === "model") ||
+      operationsAt(call).some((one) => (isWrite(one) ? !isAside(handler, one) : one.does === "model")) ||
       statedPurpose(handler, call) !== "writes"
     )
       return [];

@@ -22,6 +22,8 @@ export interface SilencedFailure {
   readonly exit: TSESTree.ReturnStatement | undefined;
   /** Whether a job returns data that tells of the failure, which its queue does not read but a caller may. */
   readonly tellsInData: boolean;
+  /** A step of a longer workflow is often allowed to fail on purpose. */
+  readonly isDoubtful: boolean;
   readonly at: Ref;
 }
 
@@ -58,7 +60,15 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const step = exit && closest(end, (outer) => repeaterKind(refTo(outer, site)) === "step", handler.fn.node);
   if (!holdsAllWork(handler, part, step)) return [];
 
-  const found = { handler, effect, clause: refTo(clause, stop), exit, tellsInData: false, at: refTo(clause, stop) };
+  const found = {
+    handler,
+    effect,
+    clause: refTo(clause, stop),
+    exit,
+    tellsInData: false,
+    isDoubtful: isCalledAsStep(handler),
+    at: refTo(clause, stop),
+  };
   if (handler.spec.kind === "tool") {
     const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(end, node);
     const branch = finalBranchAround(end, handler.fn.node) ?? handler.fn.node;
@@ -78,7 +88,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const value = ending?.argument;
   const tellsInData = !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
   // A step's value goes to its workflow, which can read it.
-  const isRead = step ? !isDiscarded(step) && !isReturned(step) : isCalledAsStep(handler);
+  const isRead = step ? !isDiscarded(step) && !isReturned(step) : found.isDoubtful;
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
 }
 
