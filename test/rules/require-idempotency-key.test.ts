@@ -328,6 +328,14 @@ export const run = (reply) => reply.tool_calls.map((call) => tools[call.function
         RESEND,
         `try { await mark(id); } catch (error) { if (error.code === "P2002") return; throw error; }\nawait ${MAIL};`,
       ),
+      "nor after a look and a record": inJob(
+        `${RESEND} import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`,
+        `const existing = await db.task.findFirst({ where: { id } }); if (existing) return;\nawait db.task.create({ data: { id } }); await ${MAIL};`,
+      ),
+      "but after a look alone": inJob(
+        `${RESEND} import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`,
+        `const existing = await db.task.findFirst({ where: { id } }); if (existing) return;\nawait ${MAIL}; // <- missing`,
+      ),
       "but not a route that a person calls": `${STRIPE} export async function POST({ id, cents }) { await ${CHARGE}; }`,
       "nor the rest of an agent's loop": `${STRIPE} export async function turn(reply) { run(reply.tool_calls); await ${CHARGE}; }`,
       "once for two ways to one place in another file": {

@@ -1,12 +1,15 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { endsIn } from "../inventory/verdict.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
+import { resourceOf } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
+import { alwaysPrecedes } from "../syntax/control.ts";
 import { routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
 import { ownedBy, perFile } from "./per-file.ts";
-import { repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
+import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
 
@@ -24,9 +27,24 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
     const isFoundAgain = hasNoBetterCure && isLookedUpFirst(operation, retry?.by);
-    return isFoundAgain || (!retry && usesUpItsSource(operation)) ? [] : { ...effect, slot };
+    return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
+      ? []
+      : { ...effect, slot };
   }),
 );
+
+/** "Already there? Else record it, and send": a second run finds the record, and stops before the effect. */
+function isRecordedFirst({ entry, operation }: RepeatableEffect): boolean {
+  if (!isLookedUpFirst(operation)) return false;
+  const [route, step] = [routeTo(operation.call), stepAround(operation.call)];
+  const earlier = operationsIn(entry.body).filter(
+    ({ call }) =>
+      route.some((stop) => stop.frame === call.frame && alwaysPrecedes(call.node, stop.node)) &&
+      stepAround(call) === step,
+  );
+  const read = new Set(earlier.filter(isRead).map(resourceOf));
+  return earlier.filter(isWrite).some((write) => write.does === "create" && read.has(resourceOf(write) ?? ""));
+}
 
 /** "Not yet sent? Send, and mark it" is one fault, which is reported as a race. */
 const isSentThenMarked = (frame: Frame, { call }: KnownOperation): boolean =>
