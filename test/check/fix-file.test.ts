@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { checkFile } from "../../eslint-plugin/src/check/check-file.ts";
-import { combineFixes, describeFix } from "../../eslint-plugin/src/check/edits.ts";
+import { combineFixes, describeFix, suggestionJoiner } from "../../eslint-plugin/src/check/edits.ts";
 import { fixFile } from "../../eslint-plugin/src/check/fix-file.ts";
 import { NO_CONFIG } from "../../eslint-plugin/src/project/config.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
@@ -113,5 +113,17 @@ describe("describeFix", () => {
     assert.equal(describeFix({ title: "Do it" }), "Do it");
     assert.equal(describeFix({ title: "Do it", unsafe: "It may hurt." }), "Do it. Unsafe: It may hurt.");
     assert.equal(describeFix({ title: "Do it", note: "Set it up." }), "Do it. Set it up.");
+  });
+});
+
+describe("suggestions", () => {
+  it("stop repeating a large file's text, and still give the near fixes", () => {
+    const text = "x".repeat(1_000_000);
+    const join = suggestionJoiner(text);
+    const insertAt = (...places) => join(places.map((start) => ({ start, end: start, text: "y" })));
+    const far = Array.from({ length: 20 }, () => insertAt(0, text.length));
+    assert.equal(far[0].text, `y${text}y`);
+    assert.equal(far.filter(Boolean).length, 5);
+    assert.deepEqual(insertAt(7, 9), { start: 7, end: 9, text: "yxxy" });
   });
 });

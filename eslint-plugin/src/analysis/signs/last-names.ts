@@ -10,10 +10,12 @@ export interface Spelling {
 export function spellingsOf({ source }: RegExp): Spelling[] {
   return alternativesOf(source).map((alternative) => {
     const [, way, last = ""] = /^(.*\\\.(?:\)[?*]?)?)?\^?(.*)\$$/.exec(alternative) ?? [];
+    if (!isFixed(last)) return { name: undefined, before: [] };
     const isOpenEnded = way === undefined && !alternative.startsWith("^");
     return {
-      name: isFixed(last) ? `${isOpenEnded ? "\\w*" : ""}${last}` : undefined,
-      before: way === undefined || /[?*]|\\w\+/.test(way) ? [] : (way.replaceAll("\\w", " ").match(/[a-z]{2,}/gi) ?? []),
+      name: isOpenEnded ? `\\w*${last}` : last,
+      before:
+        way === undefined || /[?*]|\\w\+/.test(way) ? [] : (way.replaceAll("\\w", " ").match(/[a-z]{2,}/gi) ?? []),
     };
   });
 }

@@ -171,6 +171,9 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
   const next = (node: Node, steps = path): Origin[] => search.follow(refTo(node, call), steps, trail);
   const [name = "", values] = [calleeName(call.node), argumentsOf(call.node)];
   const [first, second] = values;
+  // A client that is made on first use: `new Proxy({} as Stripe, { get: … })`.
+  if (name === "Proxy" && first?.type === "TSAsExpression" && search.byType)
+    return withType(search, next(calleeOf(call.node), [call, ...path]), call, first.typeAnnotation, path, trail);
   if (first && MAY_PASS_THROUGH.test(name)) {
     const receiver = receiverOf(call.node);
     const dotted = originalNames(call.frame.file, calleeOf(call.node)).join(".");
