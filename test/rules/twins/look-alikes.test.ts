@@ -63,6 +63,20 @@ describe("code that only looks like a stale decision", () => {
   });
 });
 
+describe("a store that is partly repaired", () =>
+  itReports("no-unversioned-decision", {
+    "is still a store": `import { readFile } from "node:fs/promises";
+      import { guardDecision } from "surefoot-runtime"; import { writeFileAtomic } from "surefoot-runtime/file";
+      const load = async () => JSON.parse(await readFile("tasks.json", "utf8"));
+      const save = (tasks) => writeFileAtomic("tasks.json", JSON.stringify(tasks));
+      const LOCK = { action: "edit", inputs: [], lock: "tasks" };
+      export async function add(task) { await guardDecision(LOCK, async () => { await save([...(await load()), task]); }); }
+      export async function drop() { await guardDecision(LOCK, async () => { await save((await load()).slice(1)); }); }
+      export async function turn() { const tasks = await load();
+        await save(tasks.toReversed()); // <- readModifyWrite
+      }`,
+  }));
+
 describe("code that only looks like a race", () => {
   const SLACK = `${MODEL} import { WebClient } from "@slack/web-api"; const slack = new WebClient();`;
   const keep = (column, mark = "") =>

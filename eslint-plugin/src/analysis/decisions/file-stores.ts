@@ -17,10 +17,14 @@ const MIN_WRITERS = 3;
  */
 export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Decision[]): Decision[] {
   const { text } = frame.file;
-  if (!/\bwriteFile\(/.test(text) || !/\breadFile\(/.test(text) || !text.includes("JSON.parse")) return [];
-  const bodies = entriesIn(frame).filter(({ body, handler }) => !handler && mayLoadAndSave(body));
+  if (!/\bwriteFile(Atomic)?\(/.test(text) || !/\breadFile\(/.test(text) || !text.includes("JSON.parse")) return [];
+  const functions = entriesIn(frame).filter(({ body, handler }) => !handler && isFunction(body.node));
+  const bodies = functions.filter(({ body }) => mayLoadAndSave(body));
+  // A store stays one while its functions are given their locks, one after another.
+  const locked = functions.filter(({ body }) => callsIn(body).some((call) => calleeName(call) === "guardDecision"));
+  const needed = MIN_WRITERS - locked.length;
   const byFile = new Map<string | undefined, Decision[]>();
-  for (const decision of bodies.length < MIN_WRITERS ? [] : bodies.flatMap(({ body }) => decisionsIn(body))) {
+  for (const decision of bodies.length < needed ? [] : bodies.flatMap(({ body }) => decisionsIn(body))) {
     const { operation } = decision.act;
     if (
       !isOnFile(operation) ||
@@ -31,7 +35,7 @@ export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Deci
       continue;
     byFile.set(resourceOf(operation), [...(byFile.get(resourceOf(operation)) ?? []), decision]);
   }
-  return [...byFile.values()].filter((all) => new Set(all.map(({ body }) => body.node)).size >= MIN_WRITERS).flat();
+  return [...byFile.values()].filter((all) => new Set(all.map(({ body }) => body.node)).size >= needed).flat();
 }
 
 function mayLoadAndSave(body: Ref<Body>): boolean {
