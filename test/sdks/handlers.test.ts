@@ -109,6 +109,10 @@ describe("fixed code, with the real SDK types", () => {
         `import { Hatchet } from "@hatchet-dev/typescript-sdk"; Hatchet.init().task({ name: "pay", retries: 2, fn: async (input: { id: string }) => { await ${PAY("input.id")}; } });`,
         "{ scope: context.workflowRunId() }",
       ],
+      "Graphile Worker": [
+        `import type { Task } from "graphile-worker"; export const pay: Task = async (payload, helpers) => { helpers.logger.info("pay"); await ${PAY("String(payload)")}; };`,
+        "{ scope: helpers.job.id }",
+      ],
       "Cloudflare Workflows": [
         `${WORKERS} export class Flow extends WorkflowEntrypoint<unknown, string> { async run(event: WorkflowEvent<string>, step: WorkflowStep) { await step.do("pay", async () => { await ${PAY("event.payload")}; }); } }`,
         "{ scope: event.instanceId }",

@@ -17,6 +17,7 @@ export const graphileWorker: Sdk = {
       parameterType: /^JobHelpers$/,
       typedParameter: 1,
       functionType: /^Task$/,
+      scope: "1.job.id",
       changing: { "1.job.attempts": "attempt" },
     },
   ],

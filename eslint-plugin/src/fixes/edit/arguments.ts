@@ -12,7 +12,7 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import type { Slot } from "../../catalog/types.ts";
 import { need, type Rewrite } from "./rewrite.ts";
-import { propertyCode } from "./style.ts";
+import { LONGEST_LINE, lineAround, propertyCode } from "./style.ts";
 
 /** Writes `code` at a place in a call, such as `1.headers.If-Match`. What is missing on the way is added. */
 export function addToArgument(
@@ -127,4 +127,13 @@ export function appendParameter(rewrite: Rewrite, fn: FunctionNode, code: string
   // In `id => …` there are no brackets to add to.
   need(head.includes(")") && last?.type !== "RestElement");
   rewrite.insert(last ? endOf(last) : closing, last ? `, ${code}` : code);
+}
+
+/** Puts a call around a value, which gets a line of its own if its line would grow too long. */
+export function passAsArgument(rewrite: Rewrite, value: Node, open: string, close: string): void {
+  const { length } = lineAround(rewrite.file.text, startOf(value));
+  const fits = length + open.length + close.length <= LONGEST_LINE || length > LONGEST_LINE;
+  if (fits || rewrite.source(value).includes("\n")) return rewrite.wrap(value, open, close);
+  const line = rewrite.style.newline + rewrite.indentOf(value);
+  rewrite.wrap(value, open + line + rewrite.style.indent, `,${line}${close}`);
 }

@@ -1,13 +1,14 @@
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
-import type { Effect } from "../../analysis/keys/repeatable.ts";
+import type { Effect, RepeatableEffect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { ancestorsOf, argumentsOf, contains, isCall, isFunction, type CallNode } from "../../analysis/syntax/nodes.ts";
-import { bindingOf } from "../../analysis/syntax/scope.ts";
+import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { wordsIn } from "../../catalog/conventions.ts";
 import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
@@ -17,9 +18,11 @@ import { attemptIntent, bodyAround, intentAt, keyCode, unsafeBecause } from "./i
 import { callForKey, putKey } from "./put-key.ts";
 
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
-export function addKey(effect: Effect): Fix[] {
+export function addKey(effect: RepeatableEffect): Fix[] {
   const slot = keySlotOf(effect.operation);
   const byKey = (): Fix[] => (slot && !hasChangingBody(effect) ? keyFixes(effect, slot) : []);
+  // A guard sees one call, however often the client then sends it.
+  if (effect.retry?.isInClient) return byKey();
   const byGuard = (): Fix[] => guardEffect(effect);
   const [preferred, other] = mayChangeBody(effect) ? [byGuard, byKey] : [byKey, byGuard];
   const fixes = preferred();
@@ -104,7 +107,11 @@ function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key
   );
   const call = soleCallAt(effect, 0);
 
-  const name = rewrite.freshName("idempotencyKey", sending.node);
+  const isTaken = lookup(rewrite.file, "idempotencyKey", sending.node) !== undefined;
+  const ownName = [...wordsIn(effect.operation.label), "key"]
+    .join(" ")
+    .replace(/ (.)/g, (_, first: string) => first.toUpperCase());
+  const name = rewrite.freshName(isTaken ? ownName : "idempotencyKey", sending.node);
   const parameter = rewrite.style.isTypeScript ? `${name}?: string` : name;
   need(sending.frame.file === rewrite.file);
   appendParameter(rewrite, fn, parameter);

@@ -17,6 +17,7 @@ import {
 import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
+import { passAsArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";
 import type { Description, Fix } from "../fix.ts";
@@ -50,7 +51,7 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
     }
     const [open, close] = acceptsObject(rewrite, failure) ? ["", ""] : ["JSON.stringify(", ")"];
     const outcome = failure.mayHaveActed ? "unknown" : "failed";
-    rewrite.wrap(exit.node, `${open}${rewrite.imported(outcome, exit.node)}(`, `)${close}`);
+    passAsArgument(rewrite, exit.node, `${open}${rewrite.imported(outcome, exit.node)}(`, `)${close}`);
     return { title: `Answer that the outcome is "${outcome}"` };
   });
 }
