@@ -13,12 +13,12 @@ import {
   endOf,
   functionAround,
   isFunction,
-  propertyNamed,
   startOf,
   stringOf,
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
 import { textOf } from "./filters.ts";
 import { callsNear } from "./nearby.ts";
 import type { Act } from "./protection.ts";
@@ -39,7 +39,10 @@ export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isol
   const isExclusive = (callback: Ref): boolean => {
     const taker = takerOf(callback.node);
     if (!taker) return false;
-    if (calleeName(taker) === "guardDecision") return propertyNamed(argumentsOf(taker)[0], "lock") !== undefined;
+    if (calleeName(taker) === "guardDecision")
+      return argumentsOf(taker)
+        .slice(0, 1)
+        .some((options) => resolve(refTo(options, callback), ["lock"]).some(({ kind }) => kind !== "absent"));
     if (isOwnGuard(refTo(taker, callback), "races")) return true;
     const name = nameOf(taker);
     if (STARTS_TRANSACTION.test(name)) return isolates(refTo(taker, callback));
