@@ -76,6 +76,16 @@ describe("the catalog", () => {
       it(name, () => assert.equal(findings(RULE, inJob(head, `await ${call};`), "strict").length, 1));
   });
 
+  it("knows that a Git object may be made twice", () => {
+    const making = (call) =>
+      findings(
+        RULE,
+        inJob(`import { Octokit } from "octokit";`, `await new Octokit().rest.${call}({ id });`),
+        "strict",
+      );
+    assert.deepEqual([making("git.createTree").length, making("issues.createComment").length], [0, 1]);
+  });
+
   it("knows Convex's writes, with or without the table's name", () => {
     for (const call of ["patch(id, { cents })", `patch("orders", id, { cents })`])
       assert.equal(findings("no-dropped-action", inJob("", `ctx.db.${call};`)).length, 1, call);

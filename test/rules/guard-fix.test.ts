@@ -21,6 +21,19 @@ describe("a guard", () => {
     assertHolds(text, "params: {}, scope: config.configurable?.checkpoint_ns");
   });
 
+  it("hashes no client, also where the address comes from it", () => {
+    const helper = `const addWiki = (via, name) => fetch(addressOf(via) + "/wikis", { method: "POST", body: name });`;
+    const withClient = (parameter, name) => `${helper}
+      export async function create(${parameter}, request) {
+        switch (request.params.name) {
+          case "create_wiki": return { content: [{ type: "text", text: await (await addWiki(${name}, request.params.arguments.name)).text() }] };
+        }
+      }`;
+    assertNoFix(RULE, withClient("connection", "connection"), "strict");
+    assertNoFix(RULE, withClient("devOps: WebApi", "devOps"), "strict");
+    assertHolds(strictly(withClient("organisation: string", "organisation")), "params: { organisation,");
+  });
+
   it("is not put around a helper that sends only to report its own failure", () =>
     assertNoFix(
       RULE,

@@ -23,6 +23,12 @@ export const octokit: Sdk = {
     { match: /\.(search\.\w+|(issues|pulls)\.list\w*)$/, does: "read", data: "data" },
     { ...issue, match: /\.pulls\.merge$/, does: "update", precondition: ["0.sha"] },
     { ...issue, match: /\.(issues|pulls)\.update$/, does: "update" },
+    // Git's objects are named by their content, and nothing sees them until a ref does. The others are sets.
+    {
+      match: /\.git\.create(Blob|Tree|Commit)$|\.issues\.add(Labels|Assignees)$|\.reactions\.create\w+$/,
+      does: "create",
+      isRepeatable: true,
+    },
     { match: /\.(issues|pulls|repos|git|gists|reactions)\.(create|add)\w*$/, does: "create" },
   ],
 };

@@ -24,7 +24,7 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
-import { isClient, isCredential, isOpaqueObject, isPlainData, isTransparent, isWholeContext } from "./value-kinds.ts";
+import { isClient, isCredential, isLiveObject, isOpaqueObject, isPlainData, isTransparent } from "./value-kinds.ts";
 
 /** A value that goes into a key, as code that is valid where the key is made. */
 export interface Ingredient {
@@ -101,8 +101,8 @@ export class Ingredients {
       : root?.type === "ThisExpression" && names.length > 1;
     if (!varies || isCredential(ref, this.handler)) return;
 
-    // A helper takes something out of it, but the whole holds functions and connections, which cannot be hashed.
-    need(!isWholeContext(ref, this.handler));
+    // Something in it is sent, which may tell two actions apart, but the whole cannot be hashed.
+    need(!isLiveObject(ref, this.handler));
 
     const changes = changesOnRetry(ref, this.handler);
     if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {

@@ -32,14 +32,26 @@ export function isClient(ref: Ref, handler: Handler | undefined): boolean {
   return CLIENT_NAME.test(lastName(ref)) || lastName(ref) === "this" || rootBinding(file, ref.node)?.scope === file.ast;
 }
 
-/** A whole parameter of a handler, beside its input, by which the framework hands over the surroundings. */
-export const isWholeContext = (ref: Ref, handler: Handler | undefined): boolean =>
-  handler?.framework !== undefined &&
-  resolve(ref).some(
-    (origin) =>
-      origin.kind === "parameter" && origin.fn.node === handler.fn.node && origin.index > 0 && origin.path.length === 0,
-  ) &&
-  /^(config|ctx|context|extra|runtime|helpers)$/.test(lastName(ref));
+const LIVE_NAME = /^(db|tx|ctx|client|conn(ection)?|api|sdk|logger|deps|env|req|auth)$/;
+const LIVE_KIND = /[a-z](Api|API|Client|Service|Connection|Manager|Provider|Runtime)$/;
+const CONTEXT_NAME = /^(config|context|extra|runtime|helpers)$/;
+
+/** A client, or the surroundings that a framework hands to a handler. Either holds functions, and often credentials. */
+export function isLiveObject(ref: Ref, handler: Handler | undefined): boolean {
+  // What is taken for the input of a home-made handler may be its client, but a field of that input is data.
+  const isField = (origin: Origin): boolean => !!handler && !!inputPathOf(handler, origin)?.length;
+  if (resolve(ref).some(isField) || isPlainData(ref, undefined)) return false;
+  const type =
+    ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
+  const isHandlersOwn = (origin: Origin): boolean =>
+    origin.kind === "parameter" && origin.fn.node === handler?.fn.node && origin.path.length === 0;
+  const name = lastName(ref);
+  return (
+    LIVE_NAME.test(name) ||
+    [name, type ? sourceOf(refTo(type, ref)) : ""].some((word) => LIVE_KIND.test(word)) ||
+    (CONTEXT_NAME.test(name) && resolve(ref).some(isHandlersOwn))
+  );
+}
 
 /** A credential may be renewed between two tries. A token that the caller passes in may stand for a card. */
 export function isCredential(ref: Ref, handler: Handler | undefined): boolean {
