@@ -24,6 +24,13 @@ describe("code that only looks like a stale decision", () => {
       `await db.chat.update({ where: { id, status: "running" }, data: { status: "done" } });`,
       `await fetch(hook, { method: "POST", body: chat.id + text }); // <- acrossPause`,
     ),
+    "the end of a run that has marked its start": run(
+      CHAT,
+      `if (chat.status !== "queued") return;`,
+      save('status: "running"'),
+      ASK,
+      `${save('status: "done"')} // <- acrossPause`,
+    ),
     "a webhook": run(
       CHAT,
       `if (chat.status === "stopped") return;`,
@@ -143,6 +150,13 @@ describe("code that only looks like a handoff", () => {
   itReports(undefined, {
     "cookies under the name of a session": store("session.json", "JSON.stringify(value.cookies)"),
     "an index of embeddings": store("data/index.json", undefined, "// Holds each chunk's embedding."),
+    "creds, for short": store("data/.shop-creds"),
+    "the name of a lock": {
+      "main.ts": `import { guardDecision } from "surefoot-runtime"; import { saveState } from "./files.ts";
+        await guardDecision({ action: "a", inputs: [], lock: "file:*-state.json" }, () => saveState(process.argv[2] + NAME, {}));
+        import { NAME } from "./files.ts";`,
+      "files.ts": `${FS} export const NAME = "-state.json"; export const saveState = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
+    },
     "a baseline of coverage": store("data/baseline.json"),
     "front matter": `${FS}
       export const loadMemory = (file) => JSON.parse(fs.readFileSync(file, "utf8").match(/tags: (.*)/)[1]);

@@ -1,5 +1,5 @@
 import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
-import { OWN_STATE, OWN_UPKEEP, SETTINGS_FILE, SETTINGS_HELPER } from "../../catalog/decision-names.ts";
+import { END_OF_RUN, OWN_STATE, OWN_UPKEEP, SETTINGS_FILE, SETTINGS_HELPER } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -16,8 +16,8 @@ import { sitesNear } from "./nearby.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
-import { sameResource } from "./relation.ts";
-import { usesOf } from "./uses.ts";
+import { sameStore, subjectOf } from "./relation.ts";
+import { canChange, usesOf } from "./uses.ts";
 import { changesOf, isConditional, sameName, type Change } from "./written.ts";
 
 /** A version column in a select list, a table or a type. */
@@ -73,6 +73,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
       !/approv/i.test(pause.operation.label);
     return !isAtTerminal || (!isOnFile(write) && gates.some(testsState));
   }
+  const onlyNotesEnd = changes.some(({ name, constant }) => OWN_STATE.test(name) && END_OF_RUN.test(constant ?? ""));
+  if (onlyNotesEnd && !usesOf(body, input, sent, false).some(canChange) && ownsRecord(body, input, act)) return false;
   if (write.does !== "update" || write.known.request || gates.some(testsState)) return true;
 
   const replaced = changes
@@ -115,7 +117,13 @@ const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
       call !== site.call &&
       canReach(input.site.end.node, call.node) &&
       canReach(end.node, site.call.node) &&
-      operations.some((one) => isWrite(one) && one.does === "update" && sameResource(one, input.operation)),
+      operations.some(
+        (one) =>
+          isWrite(one) &&
+          /^(update|replace)$/.test(one.does) &&
+          sameStore(one, input.operation) &&
+          subjectOf(one) === subjectOf(input.operation),
+      ),
   );
 
 /**

@@ -51,8 +51,12 @@ const MENTIONS_FILES = /(read|write|output)(File|Json|JSON)|\w\.json["'`]/;
 
 export const fileAccessesIn = (frame: Frame): FileAccess[] => accessesOf({ node: frame.file.ast, frame });
 
+/** A lock is named after its file, and is no access to it. */
+const withoutLockNames = (text: string): string =>
+  text.includes("guardDecision") ? text.replace(/\block: ["']file:.*?["']/g, "") : text;
+
 const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
-  const { text } = frame.file;
+  const text = withoutLockNames(frame.file.text);
   if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(frame.file.path)) return [];
   const { calls } = indexOf(frame.file);
   const aliases = aliasesIn(frame.file);
