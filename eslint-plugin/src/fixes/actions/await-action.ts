@@ -20,6 +20,7 @@ import { addToBlock } from "../edit/statements.ts";
 import type { Description, Fix } from "../fix.ts";
 import { addCheck } from "../results/check-result.ts";
 import { waitForEach } from "./wait-for-each.ts";
+import { waitForList } from "./wait-for-list.ts";
 
 export function awaitAction(drop: DroppedAction): Fix[] {
   const { kind, entry, effect, at } = drop;
@@ -28,6 +29,7 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     need(
       effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
     );
+    if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
     need(fn && parent && /^(ExpressionStatement|UnaryExpression)$/.test(parent.type));

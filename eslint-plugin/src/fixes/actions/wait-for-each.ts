@@ -10,6 +10,7 @@ import {
   endOf,
   findAll,
   isCall,
+  isFunction,
   isLoop,
   memberName,
   memberOn,
@@ -23,12 +24,13 @@ import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { isReassigned, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { namesIn } from "../../analysis/values/origin.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
+import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { rootBinding } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
 
+const TITLE = "Use a loop that waits for each";
 const unsafe = "A failure that went unseen now ends the function, and the items after it are left undone.";
 
 /** Turns `items.forEach(async (item) => …)` into a loop that waits. */
@@ -44,6 +46,27 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
     return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
   }
 
+  const listCode = (method: string): string => {
+    const source = rewrite.file.text
+      .slice(startOf(statement), endOf(call.callee))
+      .replace(/^await\s+/, "")
+      .replace(/\s*\??\.\s*forEach$/, "");
+    return isOptional ? `${source}${method && `?${method}`} ?? []` : source + method;
+  };
+  const valuesCode = listCode(isKnownArray(refTo(items, loop), handler) ? "" : ".values()");
+  if (callback.type === "Identifier") {
+    // A function with more parameters would miss the index that `forEach` gave it.
+    const fn = soleExpression(refTo(callback, loop))?.node;
+    need(isFunction(fn) && fn.params.length === 1 && fn.params[0]?.type !== "RestElement");
+    const item = rewrite.freshName("item", call);
+    need(!/\/[/*]/.test(rewrite.source(statement)));
+    rewrite.moveOut(
+      statement,
+      `for (const ${item} of ${valuesCode}) await ${callback.name}(${item})${rewrite.style.semicolon}`,
+    );
+    return { title: TITLE, unsafe };
+  }
+
   need(
     callback.type === "ArrowFunctionExpression" ||
       (callback.type === "FunctionExpression" &&
@@ -53,14 +76,8 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   const [item, index, ...others] = callback.params;
   const names = callback.params.flatMap(namesBoundBy).map(({ name }) => name);
   need(item && others.length === 0 && !variablesIn(items).some(({ name }) => names.includes(name)));
-  const isArray = isKnownArray(refTo(items, loop), handler);
   // The second parameter is an index, or a Map's key: `entries()` gives either first.
-  const method = index ? ".entries()" : isArray ? "" : ".values()";
-  const source = rewrite.file.text
-    .slice(startOf(statement), endOf(call.callee))
-    .replace(/^await\s+/, "")
-    .replace(/\s*\??\.\s*forEach$/, "");
-  const list = isOptional ? `${source}${method && `?${method}`} ?? []` : source + method;
+  const list = index ? listCode(".entries()") : valuesCode;
   const binding = index ? `[${patternOf(rewrite, index)}, ${patternOf(rewrite, item)}]` : patternOf(rewrite, item);
   const { body } = callback;
   const head = `for (${isReassignedIn(rewrite, callback, names) ? "let" : "const"} ${binding} of ${list}) `;
@@ -83,7 +100,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
     const word = !exit.argument ? "continue" : exit.argument.type === "AwaitExpression" ? "" : "await";
     rewrite.replaceRange(startOf(exit), startOf(exit) + "return".length + (word === "" ? 1 : 0), word);
   }
-  return { title: "Use a loop that waits for each", unsafe };
+  return { title: TITLE, unsafe };
 }
 
 function patternOf(rewrite: Rewrite, parameter: Node): string {

@@ -1,0 +1,48 @@
+import type { DroppedAction } from "../../analysis/actions/dropped-actions.ts";
+import { failureSignOf } from "../../analysis/results/unread-failures.ts";
+import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  contains,
+  functionAround,
+  isFunction,
+  memberName,
+  memberOn,
+  receiverOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { referencesTo } from "../../analysis/syntax/scope.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { returnsIn } from "../edit/statements.ts";
+import { rootBinding } from "../edit/visible.ts";
+import type { Description } from "../fix.ts";
+
+/** Waits for a list of promises, after the last statement that adds to it. */
+export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): Description {
+  const push = callTaking(at.node);
+  const list = push && receiverOf(push);
+  const binding = list && rootBinding(rewrite.file, list);
+  // Waiting alone would not show a failure that the client returns.
+  need(binding && !failureSignOf(effect));
+  const [block, fn] = [statementAround(binding.declaration).parent, functionAround(binding.id)];
+  const pushes = referencesTo(rewrite.file, binding).filter((use) => {
+    const member = memberOn(use);
+    return member !== undefined && memberName(member) === "push";
+  });
+  need(block && fn?.async && pushes.every((use) => [...ancestorsOf(use, fn)].filter(isFunction).every(runsAtOnce)));
+
+  const statements = statementsOf(block) ?? [];
+  const adds = (statement: Node): boolean => pushes.some((use) => contains(statement, use));
+  const filling = statements.slice(statements.findIndex(adds), statements.findLastIndex(adds) + 1);
+  const last = filling.at(-1);
+  need(last && filling.flatMap(returnsIn).every((exit) => functionAround(exit) !== fn));
+  rewrite.addAfter(last, `await Promise.all(${binding.id.name})`);
+  return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
+}
+
+function runsAtOnce(callback: Node): boolean {
+  const taker = callTaking(callback);
+  return isFunction(callback) && !callback.async && taker !== undefined && calleeName(taker) === "forEach";
+}
