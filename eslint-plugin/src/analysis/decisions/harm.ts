@@ -120,7 +120,7 @@ const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
       operations.some(
         (one) =>
           isWrite(one) &&
-          /^(update|replace)$/.test(one.does) &&
+          (one.does === "update" || one.does === "replace") &&
           sameStore(one, input.operation) &&
           subjectOf(one) === subjectOf(input.operation),
       ),
