@@ -357,6 +357,10 @@ export async function turn(messages) {
   for (const call of choices[0].message.tool_calls)
     await stripe.refunds.create({}, { idempotencyKey: call.id }); // <- callId
 }`,
+      "but not a click in a component": {
+        "pay.tsx": `"use client";
+export const onClick = () => fetch("/pay", { method: "POST", headers: { "Idempotency-Key": crypto.randomUUID() } });`,
+      },
       "a getter": `export class Api {
   get headers() { return { "Idempotency-Key": crypto.randomUUID() }; } // <- random
   order() { return fetch("/orders", { method: "POST", headers: this.headers }); }

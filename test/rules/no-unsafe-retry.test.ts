@@ -225,6 +225,7 @@ describe(RULE, () => {
         P_RETRY,
       ),
       "nor a notice for a callback's address": `${P_RETRY} export const sendNotice = (callbackUrl) => pRetry(() => fetch(callbackUrl, { method: "POST" }));`,
+      "nor a loop over entries": sending(`for (let n = 0; n < entries.length; n++) try { await ${MESSAGE}; } catch {}`),
       "axios-retry": withAxios("{ retries: 3 }", MARK),
       "but not with a narrow condition": withAxios("{ retryCondition: (error) => error.response?.status === 429 }"),
       "ky, told to repeat a POST": inTool(

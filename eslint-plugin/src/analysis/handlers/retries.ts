@@ -1,4 +1,4 @@
-import { RETRIES } from "../../catalog/conventions.ts";
+import { RETRIES, wordsIn } from "../../catalog/conventions.ts";
 import { ancestorsOf, callTaking, calleeName, findAll, isFunction, isLoop, variablesIn } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
@@ -40,4 +40,6 @@ export function isRetryLoop(node: Node): boolean {
 }
 
 export const countsAttempts = (node: Node): boolean =>
-  variablesIn(node).some(({ name }) => /attempt|retr[yi]|tries|backoff|delay/i.test(name));
+  variablesIn(node).some(({ name }) =>
+    /attempt|\bretr(y|ies|ied)|\btries|back ?off|delay/.test(wordsIn(name).join(" ")),
+  );

@@ -19,7 +19,7 @@ export const UNCLEAR_ENDINGS = ["lost", 500, 504] as const;
 export type Truth = boolean | "either" | "unknown";
 
 const ABOUT_ATTEMPTS =
-  /attempt|retr(y|ies)(?!able)|tries|count|max|limit|left|remaining|deadline|elapsed|delay|aborted|^[a-z]\b(?![.?])/i;
+  /attempt|retr(y|ies)(?!able)|(?<!en|coun)tries|count|max|limit|left|remaining|deadline|elapsed|delay|aborted|^[a-z]\b(?![.?])/i;
 const MAX_DEPTH = 12;
 
 const not = (truth: Truth): Truth => (typeof truth === "boolean" ? !truth : truth);

@@ -39,6 +39,7 @@ function isRecordedFirst({ entry, operation }: RepeatableEffect): boolean {
   const [route, step] = [routeTo(operation.call), stepAround(operation.call)];
   const earlier = operationsIn(entry.body).filter(
     ({ call }) =>
+      call !== operation.call &&
       route.some((stop) => stop.frame === call.frame && alwaysPrecedes(call.node, stop.node)) &&
       stepAround(call) === step,
   );

@@ -33,6 +33,13 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   if (aroundSource.some((outer) => repeaterKind(outer) === "step" && !aroundEffect.includes(outer.node))) return false;
 
   const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
+  // In a component, each click is an intent of its own.
+  if (
+    !isRepeated &&
+    /\.[jt]sx$/.test(entry.body.frame.file.path) &&
+    /["']react["']|["']use client["']/.test(entry.body.frame.file.text)
+  )
+    return false;
   const key = operation?.known.spec.key;
   const isQueued = key?.namesWork === true || (key?.wanted === "strict" && operation?.does === "send");
   // A helper that gives each piece of work a name of its own does no worse than one that gives none.
