@@ -76,6 +76,15 @@ describe(RULE, () => {
       ),
     }));
 
+  it("takes no request in a catch for a tool's effect, even in strict", () => {
+    const order = `await fetch("/orders", { method: "POST" });`;
+    assertReports(
+      RULE,
+      inTool("", `try { ${order} } // <- noSlot\ncatch { ${order.replace("/o", "/test/o")} }`),
+      "strict",
+    );
+  });
+
   describe("is silent on", () =>
     itReports(RULE, {
       "a function that nothing repeats": inFunction(STRIPE, `await ${CHARGE};`),

@@ -35,6 +35,6 @@ function findingFor(drop: DroppedAction): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
-    fixes: () => (drop.kind === "shelved" ? [] : awaitAction(drop)),
+    fixes: () => awaitAction(drop),
   };
 }

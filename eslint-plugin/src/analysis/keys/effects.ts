@@ -67,6 +67,7 @@ const spelled = (name: string | undefined): string => wordsIn(name ?? "").join("
 function isKnownToAdd({ call, known: { request, api, spec } }: KnownOperation): boolean {
   if (SLACK_SETS_ONLY.test(request?.address ?? "") || valuesIn(api, spec.http?.headers, EVENT_ID_HEADER).length > 0)
     return false;
+  if (/\/callbacks?\//.test(request?.address ?? "")) return false;
   // A POST to one record, like `/invoices/*`, changes that record.
   if (/[a-z]s\/\*+$/.test(request?.address ?? "")) return false;
   const last = /[^/*]+(?=[/*]*$)/.exec(request?.address.replace(/\?.*/, "") ?? "")?.[0];

@@ -4,7 +4,7 @@ import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts
 import { resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
-import { alwaysPrecedes } from "../syntax/control.ts";
+import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
 import { routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
@@ -72,8 +72,15 @@ function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
 /** Effects in a handler whose API takes no key, or whose repeat is often harmless. A retry around one is another fault. */
 export const unguardedEffectsIn = (frame: Frame): UnkeyedEffect[] =>
   oncePerPlace(
-    ownedBy(frame, unkeyedIn).filter((effect) => !wantsKey(effect) && !isUnsafeRetry(effect) && effect.repeatedBy),
+    ownedBy(frame, unkeyedIn).filter(
+      (effect) => !wantsKey(effect) && !isUnsafeRetry(effect) && effect.repeatedBy && !mayBeProbe(effect),
+    ),
   );
+
+/** A request that is made while an error is being put into words may only look for its cause. */
+const mayBeProbe = ({ operation: { call, known } }: UnkeyedEffect): boolean =>
+  known.request !== undefined &&
+  routeTo(call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? frame.file.ast));
 
 const isUnsafeRetry = ({ slot, retry }: UnkeyedEffect): boolean => retry !== undefined && slot === undefined;
 
