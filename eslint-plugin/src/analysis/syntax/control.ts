@@ -59,13 +59,14 @@ export function canReach(first: Node, second: Node): boolean {
   if (contains(second, first)) return true;
   if (endOf(first) > startOf(second)) return false;
   // A `return` inside a callback ends only the callback.
-  const callback = [...ancestorsOf(first)].findLast((outer) => isFunction(outer) && !contains(outer, second));
-  let child = callback ?? first;
-  for (const parent of ancestorsOf(child)) {
+  let child = first;
+  for (let outer = first.parent; outer && !contains(outer, second); outer = outer.parent)
+    if (isFunction(outer)) child = outer;
+  for (let parent = child.parent; parent; parent = parent.parent) {
     if (contains(parent, second)) return !areAlternatives(parent, child, second);
     if (parent.type === "ReturnStatement" || parent.type === "ThrowStatement") return false;
-    const later = statementsOf(parent)?.filter((statement) => startOf(statement) >= endOf(child));
-    if (later?.some((statement) => leaves(statement) || jumpsOver(statement, second))) return false;
+    const last = statementsOf(parent)?.at(-1);
+    if (last && last !== child && (exitsOf(parent).lastOut >= endOf(child) || jumpsOver(last, second))) return false;
     child = parent;
   }
   return false;
@@ -83,10 +84,28 @@ function jumpsOver(statement: Node, place: Node): boolean {
 function areAlternatives(parent: Node, child: Node, second: Node): boolean {
   if (parent.type === "IfStatement" || parent.type === "ConditionalExpression") return child === parent.consequent;
   if (parent.type === "SwitchStatement") return child.type === "SwitchCase" && leaves(child, true);
-  const jumpsPast = (statement: Node): boolean => endOf(statement) <= startOf(second) && leaves(statement, true);
-  return (
-    statementsOf(parent)?.some((statement) => startOf(statement) >= startOf(child) && jumpsPast(statement)) ?? false
-  );
+  if (!statementsOf(parent)) return false;
+  return exitsOf(parent).jumps.some(([start, end]) => start >= startOf(child) && end <= startOf(second));
+}
+
+/** A block's statements after which control does not go on, as offsets, so that no tree is kept alive. */
+interface Exits {
+  readonly jumps: readonly (readonly [number, number])[];
+  /** The start of the last one that leaves the function, or -1. */
+  readonly lastOut: number;
+}
+
+const knownExits = new WeakMap<Node, Exits>();
+
+function exitsOf(block: Node): Exits {
+  let exits = knownExits.get(block);
+  if (!exits) {
+    const jumps = statementsOf(block)?.filter((statement) => leaves(statement, true)) ?? [];
+    const lastOut = jumps.findLast((statement) => leaves(statement));
+    exits = { jumps: jumps.map(({ range }) => range), lastOut: lastOut ? startOf(lastOut) : -1 };
+    knownExits.set(block, exits);
+  }
+  return exits;
 }
 
 /** Whether every run that comes to `second` has finished `first` without a throw. */

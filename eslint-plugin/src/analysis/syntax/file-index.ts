@@ -3,7 +3,7 @@ import type { SourceFile } from "../source.ts";
 import { forEachChild } from "./children.ts";
 import { closest, isFunction, namesVariable } from "./nodes.ts";
 import type { Body, CallNode, ClassNode, FunctionNode, Identifier, Node } from "./nodes.ts";
-import type { Write } from "./scope.ts";
+import type { PatternPlace, Write } from "./scope.ts";
 
 export interface Binding {
   readonly id: Identifier;
@@ -11,7 +11,8 @@ export interface Binding {
   /** The declarator, function, class or import specifier. For a parameter, its function. */
   readonly declaration: Node;
   readonly scope: Node;
-  /** Filled in by `referencesTo` and `writesTo`. */
+  /** Filled in when first needed. */
+  place?: PatternPlace;
   references?: Identifier[];
   writes?: Write[];
 }
@@ -72,7 +73,15 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     index.scopes.set(scope, bindings);
     for (const id of namesBoundBy(pattern)) {
       if (!bindings.has(id.name))
-        bindings.set(id.name, { id, kind, declaration, scope, references: undefined, writes: undefined });
+        bindings.set(id.name, {
+          id,
+          kind,
+          declaration,
+          scope,
+          place: undefined,
+          references: undefined,
+          writes: undefined,
+        });
     }
   }
 
@@ -182,5 +191,7 @@ export function namesBoundBy(pattern: Node | null): Identifier[] {
 /** The expressions that a function can give back. */
 export function returnedBy(file: SourceFile, fn: FunctionNode): Node[] {
   if (fn.body.type !== "BlockStatement") return [fn.body];
-  return (indexOf(file).bodies.get(fn)?.returns ?? []).flatMap((statement) => statement.argument ?? []);
+  const values: Node[] = [];
+  for (const { argument } of indexOf(file).bodies.get(fn)?.returns ?? []) if (argument) values.push(argument);
+  return values;
 }

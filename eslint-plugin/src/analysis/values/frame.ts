@@ -22,7 +22,7 @@ export interface Frame {
     readonly closure: Frame;
   };
   readonly depth: number;
-  readonly entered: Map<Node, Frame[]>;
+  entered: Map<Node, Frame[]> | undefined;
   /** See `remembered`. On the frame, because WeakMaps of short-lived keys are slow to collect. */
   readonly answers: (Map<Node, unknown> | undefined)[];
 }
@@ -45,7 +45,7 @@ export function fileFrame(world: World, file: SourceFile): Frame {
   let frame = world.fileFrames.get(file);
   if (!frame) {
     indexOf(file);
-    world.fileFrames.set(file, (frame = { world, file, depth: 0, entered: new Map(), answers: [] }));
+    world.fileFrames.set(file, (frame = { world, file, depth: 0, entered: undefined, answers: [] }));
   }
   return frame;
 }
@@ -55,14 +55,14 @@ const MAX_CALL_DEPTH = 8;
 /** The frame of `fn` when `site` calls it. Undefined for recursion, and past the depth that is followed. */
 export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undefined {
   const caller = site.frame;
-  const siblings = caller.entered.get(site.node) ?? [];
-  const known = siblings.find(({ call }) => call?.fn === fn.node && call.closure === fn.frame);
-  if (known) return known;
-  if (caller.depth >= MAX_CALL_DEPTH || callersOf(caller).some((frame) => frame.call?.fn === fn.node)) return undefined;
+  const siblings = caller.entered?.get(site.node) ?? [];
+  for (const known of siblings) if (known.call?.fn === fn.node && known.call.closure === fn.frame) return known;
+  if (caller.depth >= MAX_CALL_DEPTH) return undefined;
+  for (let { call } = caller; call; { call } = call.site.frame) if (call.fn === fn.node) return undefined;
   const { world, file } = fn.frame;
   const call = { fn: fn.node, site, closure: fn.frame };
-  const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: new Map(), answers: [] };
-  caller.entered.set(site.node, [...siblings, frame]);
+  const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: undefined, answers: [] };
+  (caller.entered ??= new Map()).set(site.node, siblings.concat(frame));
   return frame;
 }
 

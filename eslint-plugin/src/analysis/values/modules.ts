@@ -74,6 +74,15 @@ export function followModule(
   wanted: Path,
   trail: Trail,
 ): Origin[] {
+  // Nearly always, the module declares the name itself.
+  const first = typeof module === "string" ? importedFile(from, module) : module;
+  const own = first && typeof wanted[0] === "string" ? exportsOf(first).named.get(wanted[0]) : undefined;
+  const sole = own?.length === 1 ? own[0] : undefined;
+  if (first && sole && "node" in sole) {
+    const origins = search.follow({ node: sole.node, frame: fileFrame(from.world, first) }, wanted.slice(1), trail);
+    return origins.length > 0 ? origins : [{ kind: "opaque", name: "", path: wanted, trail }];
+  }
+
   const leads: Lead[] = [{ importer: from, target: module, path: wanted, isGuess: false }];
   const visited = new Set<string>();
   const [found, fromPackages]: [Origin[], Origin[]] = [[], []];

@@ -150,11 +150,12 @@ function followArray(
 }
 
 function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail: Trail): Origin[] {
-  const [step, ...rest] = path;
+  const [step, rest] = [path[0], path.slice(1)];
   // `ReturnType<typeof f>` stands for the result of any call.
   const frame = isCallStep(step) ? enter(fn, step) : step === INSTANCE ? fn.frame : undefined;
   if (!frame) return [{ kind: "opaque", name: "", path, trail }];
-  const origins = returnedBy(frame.file, fn.node).flatMap((node) => search.follow({ node, frame }, rest, trail));
+  const origins: Origin[] = [];
+  for (const node of returnedBy(frame.file, fn.node)) origins.push(...search.follow({ node, frame }, rest, trail));
   if (origins.length === 0) return [{ kind: "absent", path: rest, trail }];
   return withType(search, origins, fn, fn.node.returnType?.typeAnnotation, rest, trail);
 }

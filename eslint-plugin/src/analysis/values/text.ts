@@ -1,6 +1,6 @@
 import { argumentsOf, startOf, stringOf, type Node } from "../syntax/nodes.ts";
 import { spreadOf } from "./flow.ts";
-import { refTo, type Ref } from "./frame.ts";
+import { refTo, remembered, type Ref } from "./frame.ts";
 import { callsIn, isCallStep, namesIn, type Origin } from "./origin.ts";
 import { resolve } from "./resolve.ts";
 
@@ -51,9 +51,12 @@ export const sketch = (pieces: readonly Piece[], hole = "*"): string =>
 
 /** A description of a value that is equal for two expressions only if they are built alike from the same things. */
 export function identityOf(ref: Ref, depth = 0): string {
-  const pieces = piecesOf(ref);
-  return pieces.map((piece) => (typeof piece === "string" ? piece : `‹${identityOfUnknown(piece, depth)}›`)).join("");
+  return (identitiesByDepth(ref)[depth] ??= piecesOf(ref)
+    .map((piece) => (typeof piece === "string" ? piece : `‹${identityOfUnknown(piece, depth)}›`))
+    .join(""));
 }
+
+const identitiesByDepth = remembered((): (string | undefined)[] => []);
 
 function identityOfUnknown(ref: Ref, depth: number): string {
   const origins = resolve(ref).filter(({ kind }) => kind !== "absent");

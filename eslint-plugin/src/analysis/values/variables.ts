@@ -41,7 +41,9 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
   if (binding.kind === "import") return followImport(search, { node: declaration, frame }, path, trail);
 
   const declared = followDeclaration(search, binding, frame, path, trail);
-  const written = writesTo(frame.file, binding).flatMap(({ target, value, taken }) => {
+  const writes = writesTo(frame.file, binding);
+  if (writes.length === 0 && declared.length > 0) return declared;
+  const written = writes.flatMap(({ target, value, taken }) => {
     const applies = target.every((name, at) => stepMatches(path[at], name));
     const isCircular = applies && stopsOn(trail).some(({ ref }) => ref.node === value && ref.frame === frame);
     return applies && !isCircular
@@ -54,11 +56,11 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
 
 function followDeclaration(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
   const { declaration, id } = binding;
-  const place = placeInPattern(id);
-  const full = [...place.path, ...path];
+  const place = (binding.place ??= placeInPattern(id));
+  const full = place.path.length === 0 ? path : [...place.path, ...path];
   let origins: Origin[] = [];
   if (isFunction(declaration)) {
-    const index = declaration.params.findIndex((parameter) => parameter === place.pattern);
+    const index = (declaration.params as Node[]).indexOf(place.pattern);
     origins = followParameter(search, { node: declaration, frame }, index, id.name, full, trail);
   } else if (declaration.type === "VariableDeclarator") {
     const loop = declaration.parent.parent;
