@@ -4,10 +4,13 @@ import type { Fix } from "../fixes/fix.ts";
 import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
 import { readSource, withoutBom } from "../project/read.ts";
+import { createResolver } from "../project/resolve.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
+import { jobFor } from "./job.ts";
 import { startProgress } from "./progress.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
+import { createScout } from "./scout.ts";
 import type { Target } from "./targets.ts";
 
 export interface FilePlan {
@@ -29,6 +32,13 @@ interface PlanOptions {
 }
 
 const MAX_ROUNDS = 10;
+
+const untouched = ({ path }: Target): FilePlan => ({
+  path,
+  applied: [],
+  remaining: { path, messages: [], suppressed: [] },
+  imports: [],
+});
 
 /** Works out every change in memory. A file is looked at again when one that it imports has changed. */
 export function planFixes(targets: readonly Target[], settings: PlanOptions): FilePlan[] {
@@ -65,8 +75,10 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
     };
   }
 
-  const plans = new Map<Target, FilePlan>();
-  let pending = targets;
+  // A fix adds no effect, so a file that is quiet now stays so.
+  const demandOf = createScout(jobFor(targets, { preset: settings.preset, baseline: false }), createResolver());
+  const plans = new Map<Target, FilePlan>(targets.map((target) => [target, untouched(target)]));
+  let pending = targets.filter(({ config }, at) => config.vocabulary ?? demandOf(at) !== "nothing");
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
     const changed = new Set<string>();
     const progress = startProgress("Fixing", pending.length);
