@@ -61,3 +61,5 @@ export const BUILDS_INDEX = /vector|embedding/i;
 export const SIGN_IN = /\b(cookies|apiKey|(access|refresh)_?[tT]oken)\b/;
 /** Fields of a message that hold no free text. */
 export const PLAIN_FIELD = /^(port|pid|status|state|ready|type|version|code|ok|success)$/i;
+/** The parts of a pipeline of agents. */
+export const AGENT_STAGE = anyOf("agent planner executor researcher writer reviewer critic worker stage orchestrator");

@@ -3,7 +3,7 @@ import type { Handler } from "../analysis/handlers/handler.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../analysis/results/silenced-failures.ts";
 import { unflaggedBlocksIn, type UnflaggedBlock } from "../analysis/results/tool-result-blocks.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../analysis/results/unflagged-failures.ts";
-import { unreadFailuresIn, type UnreadFailure } from "../analysis/results/unread-failures.ts";
+import { GRAPHQL_ERRORS, unreadFailuresIn, type UnreadFailure } from "../analysis/results/unread-failures.ts";
 import { startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../analysis/values/frame.ts";
 import { checkResult } from "../fixes/results/check-result.ts";
@@ -81,7 +81,11 @@ function unread(failure: UnreadFailure): Finding {
   const { handler, operation, sign, logged } = failure;
   const place = placeOf(failure.at);
   const member =
-    sign.kind === "body" ? "body's `ok`" : sign.members[0] === "0" ? "list of errors" : quote(sign.members[0] ?? "");
+    sign.kind === "body"
+      ? `${quote(sign.members[0] ?? "")} in the body`
+      : sign.members[0] === "0"
+        ? "list of errors"
+        : quote(sign.members[0] ?? "");
   return {
     messageId: logged ? "logged" : sign.kind === "status" ? "status" : "unread",
     data: { effect: quote(operation.label), handler: describeHandler(handler), member },
@@ -92,7 +96,7 @@ function unread(failure: UnreadFailure): Finding {
       link(operation.call, "This call resolves although it failed."),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),
-    fixes: () => (operation.call.frame.file === place.file ? checkResult(failure) : []),
+    fixes: () => (operation.call.frame.file === place.file && sign !== GRAPHQL_ERRORS ? checkResult(failure) : []),
   };
 }
 

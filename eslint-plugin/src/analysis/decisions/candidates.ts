@@ -7,9 +7,12 @@ import { refTo, type Ref } from "../values/frame.ts";
 
 /** Whether a function reads something and then waits. In the others, no further call is followed. */
 export function mayDecide(body: Ref<Body>): boolean {
-  const calls = callsIn(body).filter((call) => !isEveryday(call));
-  const awaited = calls.filter(isAwaited);
-  const last = calls.findLast((call) => isAwaited(call) || isReturned(call));
+  const all = callsIn(body);
+  const calls = all.filter((call) => !isEveryday(call));
+  // A stream is not awaited where it starts, so only the last links of the queries around it may be.
+  const ends = calls.some((call) => /^stream[A-Z]/.test(calleeName(call) ?? "")) ? all : calls;
+  const awaited = ends.filter(isAwaited);
+  const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
   if (awaited.length === 0 || !last) return false;
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>

@@ -16,7 +16,7 @@ import { callsNear, nearby, sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { sameResource, subjectOf } from "./relation.ts";
-import { actsIn, actsNear, ownFaults, placeFor, scenesIn } from "./scenes.ts";
+import { actsIn, actsNear, ownFaults, placeFor, racedScenesIn } from "./scenes.ts";
 import { usesOf, type Read } from "./uses.ts";
 import { changesOf } from "./written.ts";
 
@@ -48,7 +48,7 @@ export const racesIn = (frame: Frame): Race[] => ownFaults(frame, foundIn, ({ ma
 const foundIn = remembered((program: Ref): Race[] => {
   const races: Race[] = [];
   const reported = new Set<Node>();
-  for (const { body, handler } of scenesIn(program)) {
+  for (const { body, handler } of racedScenesIn(program)) {
     for (const check of checksIn(body)) {
       const at = placeFor(program.frame, check.mark.site.call, handler);
       const calls = [check.read, check.mark].map(({ site }) => site.call.node);

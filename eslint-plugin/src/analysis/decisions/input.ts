@@ -1,6 +1,6 @@
 import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventions.ts";
-import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { fieldsOf, payloadOf } from "../operations/parts.ts";
+import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
+import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import { withWrappers, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
@@ -8,6 +8,7 @@ import { sameRef, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { takesFreshVersion } from "./fresh-version.ts";
 import { isLocked } from "./locks.ts";
+import { sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isProtected, type Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
@@ -32,6 +33,9 @@ const MAX_DISTANCE_OF_ACT = 2;
 export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly Read[]): Input | undefined {
   const { operation } = act;
   if (read.site === act.site || !canReach(read.site.end.node, act.site.call.node)) return undefined;
+  // A new row in another table overwrites nothing.
+  const isInsert = operation.does === "create" && !operation.movesMoney && !operation.known.request;
+  if (isInsert && !reads.some((other) => sameResource(other.operation, operation))) return undefined;
   // With no pause, only a write to what was read can be at fault.
   const pause = pauseBetween(body, read, act);
   if (!pause && !sameResource(read.operation, operation)) return undefined;
@@ -45,7 +49,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   const judged = (pause?.operation.does === "wait" ? [] : tests).flatMap((test) =>
     usesOf(body, read, [test], false).length === 0 ? usesOf(body, read, [test], true) : [],
   );
-  const written = usesOf(body, read, sent, true);
+  const written = [...usesOf(body, read, sent, true), ...(pause ? replacedBySummary(body, read, act, pause) : [])];
   const uses = [...written, ...testedDirectly, ...judged];
   if (!uses.some(canChange)) return undefined;
 
@@ -87,6 +91,19 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   if (waitedLong && relation === "same" && takesFreshVersion(body, read, act, pause.site) && !isLocked(body, read, act))
     return { ...input, hasFreshVersion: true };
   return isProtected(body, read, act, relation, pause?.site ?? read.site) ? undefined : input;
+}
+
+/** What a model was shown of a list that is then cleared and filled with its answer. Entries added meanwhile are lost. */
+function replacedBySummary(body: Ref<Body>, read: Read, { site, operation }: Act, pause: Pause): Use[] {
+  if (operation.does !== "delete" || pause.operation.does !== "model" || isOnFile(operation)) return [];
+  const lifted = (values: readonly Ref[]): Ref["node"][] => values.flatMap((value) => liftTo(body, value));
+  if (!sameResource(read.operation, operation) || usesOf(body, read, lifted(filterOf(operation)), false).length > 0)
+    return [];
+  return sitesNear(body, site.call.node)
+    .filter(({ call }) => canReach(site.end.node, call.node))
+    .flatMap(({ operations }) => operations.filter(isWrite))
+    .filter((write) => write.does === "create" && sameResource(write, operation))
+    .flatMap((write) => usesOf(body, read, lifted(payloadOf(write)), true));
 }
 
 const marksProgress = (write: KnownOperation): boolean =>

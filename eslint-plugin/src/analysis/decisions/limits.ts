@@ -3,7 +3,7 @@ import { SEQUENCE } from "../../catalog/decision-names.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { accessPath, calleeName, contains, type Body } from "../syntax/nodes.ts";
+import { accessPath, calleeName, closest, contains, isLoop, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { stopsOn } from "../values/origin.ts";
@@ -67,8 +67,10 @@ const isRemainder = (value: Ref): boolean => sourceOf(soleExpression(value) ?? v
 const isLength = ({ path, field }: Use): boolean =>
   field === undefined && /^(length|size|rowCount)$/.test(path.at(-1) ?? "");
 
-/** `rows.reduce(…)` */
-function isReduced(body: Ref<Body>, { field, trail }: Use): boolean {
+/** `rows.reduce(…)`, or `total += row.amount` in a loop. */
+function isReduced(body: Ref<Body>, { field, node, trail }: Use): boolean {
+  const addsUp = (outer: Node): boolean => outer.type === "AssignmentExpression" && outer.operator === "+=";
+  if (node && closest(node, addsUp, body.node) && closest(node, isLoop, body.node)) return true;
   return (
     field === undefined &&
     stopsOn(trail).some(({ ref }) => ref.frame === body.frame && /\.reduce(<\w+>)?\(/.test(sourceOf(ref)))
@@ -89,7 +91,10 @@ function moves(body: Ref<Body>, read: Read, write: KnownOperation, field: string
   if (change) return change.isRelative || (change.value !== undefined && isSum(body, read, change.value));
   // `account.balance -= amount`, and then the whole record is saved.
   const isChangedInPlace = indexOf(body.frame.file).assignments.some(
-    (one) => contains(body.node, one) && /^[-+]=$/.test(one.operator) && accessPath(one.left)?.names.at(-1) === field,
+    (one) =>
+      contains(body.node, one) &&
+      (/^[-+]=$/.test(one.operator) || isSum(body, read, refTo(one.right, body))) &&
+      accessPath(one.left)?.names.at(-1) === field,
   );
   return isChangedInPlace && (write.known.spec.onResult === true || takesFrom(body, read, payloadOf(write)));
 }

@@ -19,10 +19,10 @@ import {
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
-import type { Ref } from "../values/frame.ts";
+import { sourceOf, type Ref } from "../values/frame.ts";
 import { isLocked } from "./locks.ts";
 import { callsNear, sitesNear } from "./nearby.ts";
-import { sameResource, type Relation } from "./relation.ts";
+import { sameResource, subjectOf, type Relation } from "./relation.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
 import { guardedChanges, setsIfAbsent } from "./written.ts";
 
@@ -65,6 +65,10 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
     table &&
     new RegExp(String.raw`\b(from|join) ["\w.]*\b${table}\b`, "i").test(operation.known.statement?.text ?? "")
   )
+    return true;
+  // So does Prisma's `where: { supplier: { onHold: false } }`.
+  const related = relation === "same" ? "" : subjectOf(read.operation);
+  if (/^\w+$/.test(related) && filter.some((value) => new RegExp(`\\b${related}: \\{`).test(sourceOf(value))))
     return true;
   if (
     usesIn([...conditions, ...filter]).some(

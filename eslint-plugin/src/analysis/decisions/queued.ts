@@ -18,7 +18,7 @@ import { isQueued } from "./marks.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
-import { actsIn, ownFaults, placeFor, scenesIn, type Scene } from "./scenes.ts";
+import { actsIn, ownFaults, placeFor, racedScenesIn, type Scene } from "./scenes.ts";
 import { canChange, readsNear, usesOf, type Read } from "./uses.ts";
 import { isConditional } from "./written.ts";
 
@@ -36,7 +36,7 @@ export const queuedDecisionsIn = (frame: Frame): QueuedDecision[] =>
   ownFaults(frame, foundIn, ({ send }) => send.site.call);
 
 const foundIn = remembered((program: Ref): QueuedDecision[] =>
-  scenesIn(program).flatMap(({ body, handler }) =>
+  racedScenesIn(program).flatMap(({ body, handler }) =>
     actsIn(body).flatMap((send) => {
       const reads = isQueued(send.operation) ? readsNear(body, send.site.call.node).toReversed() : [];
       const at = reads.length > 0 ? placeFor(program.frame, send.site.call, handler) : undefined;

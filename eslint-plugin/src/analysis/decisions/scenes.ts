@@ -23,6 +23,14 @@ export const scenesIn = remembered(({ frame }: Ref): Scene[] =>
   }),
 );
 
+/** Any function that waits on a model or a person can be raced. The others need a handler, or a store that runs share. */
+export const racedScenesIn = remembered((program: Ref): Scene[] =>
+  scenesIn(program).filter(
+    ({ body, handler }) =>
+      handler ?? operationsIn(body).some((one) => waitsLong(one) || (isWrite(one) && one.known.sdk.isSharedByRuns)),
+  ),
+);
+
 /** Deeper helpers are the plumbing that every tool shares, and one fault there would be reported at each of them. */
 const MAX_DISTANCE_IN_OTHER_FILE = 2;
 

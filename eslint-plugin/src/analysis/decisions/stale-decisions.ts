@@ -14,7 +14,7 @@ import { isQueued } from "./marks.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { actsIn, ownFaults, placeFor, scenesIn } from "./scenes.ts";
+import { actsIn, ownFaults, placeFor, racedScenesIn } from "./scenes.ts";
 import { canChange, readsNear, variableNameOf, type Read } from "./uses.ts";
 
 export interface Decision {
@@ -38,7 +38,7 @@ export const staleDecisionsIn = (frame: Frame): StaleDecision[] =>
 
 const foundIn = remembered((program: Ref): StaleDecision[] => {
   const byAct = new Map<Node, StaleDecision>();
-  for (const { body, handler } of scenesIn(program)) {
+  for (const { body, handler } of racedScenesIn(program)) {
     for (const decision of decisionsIn(body, handler)) {
       // Any function that waits on a model or a person can be raced. The others need a handler to show it.
       const isRaced =

@@ -1,5 +1,6 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import {
+  AGENT_STAGE,
   BUILDS_INDEX,
   DATA_FOLDER,
   KEEPS_STATE,
@@ -150,6 +151,12 @@ function keepsSignIn(access: FileAccess | undefined): boolean {
   return code.length < NEARBY && SIGN_IN.test(code);
 }
 
+/** One stage of an agent writes the file, and another reads it. */
+function joinsStages(...accesses: FileAccess[]): boolean {
+  const [first, second] = accesses.map((access) => namesAround(access).join(" "));
+  return first !== second && [first, second].every((names) => AGENT_STAGE.test(wordsIn(names ?? "").join(" ")));
+}
+
 /** Whether the file holds state that a later run or another process goes on from. */
 export function holdsState(frame: Frame, access: FileAccess): boolean {
   const { text, name, nameWords, folderWords, isFixed } = access.path;
@@ -182,6 +189,9 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   return (
     isFixed &&
     fn !== undefined &&
-    (isStore || DATA_FOLDER.test(`${folderWords} ${nameWords}`) || handlersIn(frame).length > 0)
+    (isStore ||
+      DATA_FOLDER.test(`${folderWords} ${nameWords}`) ||
+      handlersIn(frame).length > 0 ||
+      joinsStages(read, write))
   );
 }

@@ -89,7 +89,10 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
       // A call that nobody waits for is the business of `no-dropped-action`.
       if (isDiscarded(operation.end.node) && !isAwaited(operation.end.node)) return [];
       if (isLeftToChance(handler, operation)) return [];
-      const noticed = fateOf(operation.end).filter((use) => notices(handler, sign, use));
+      const uses = fateOf(operation.end);
+      const noticed = uses.filter((use) => notices(handler, sign, use));
+      if (noticed.length > 0 && readsOnlyStatusOfMutation(operation, uses))
+        return [{ handler, operation, sign: GRAPHQL_ERRORS, at: lastStopIn(frame, operation.call, handler) }];
       const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
       if (noticed.length > 0 && !logged) return [];
       return [{ handler, operation, sign, logged, at: lastStopIn(frame, operation.call, handler) }];
@@ -99,6 +102,12 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
   const calls = new Set<Ref["node"]>();
   return oncePerPlace(found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size));
 });
+
+/** GraphQL answers 200 to most refusals. */
+export const GRAPHQL_ERRORS: FailureSign = { kind: "body", members: ["errors"] };
+
+const readsOnlyStatusOfMutation = ({ known: { request } }: KnownOperation, uses: readonly Use[]): boolean =>
+  /graphql/i.test(request?.address ?? "") && uses.every(({ members: [first = ""] }) => STATUS_MEMBERS.includes(first));
 
 const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
 
