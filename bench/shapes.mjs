@@ -70,6 +70,7 @@ export const BAD_INPUTS = {
   "50,000 nested brackets": `x = ${"[".repeat(50_000)}${"]".repeat(50_000)};`,
   "a chain of 50,000 +": `x = a${" + a".repeat(50_000)};`,
   "a 60 MB file": "export const a = 1;\n".repeat(3 * 2 ** 20),
+  "50,000 annotated calls on one line": `x = [${"Array.from(/* @__PURE__ */ a), ".repeat(50_000)}];`,
   "a file just under the limit of 8 MB": `${HEAD}\n${times(27_000, plain)}`,
 };
 

@@ -6,7 +6,8 @@ export interface Link {
   readonly isReExport: boolean;
 }
 
-const SPECIFIER = /\b(?:from|import|_*require)(?:[\s(]|\/\*[^]*?\*\/|\/\/.*\n)*["'`]([^"'`\n]+)/g;
+const SPECIFIER =
+  /\b(?:from|import|_*require)(?:[\s(]|\/\*(?:[^*]|\*(?!\/)){0,500}\*\/|\/\/.{0,500}\r?\n)*["'`]([^"'`\n]+)/g;
 const LIST_BEFORE = /(?<=\b(import|export)\s*(?:type\s*)?\{([\w$\s,]*)\}\s*)from/y;
 
 export function linksIn(text: string): Link[] {

@@ -11,7 +11,7 @@ const HANDLERS = SDKS.flatMap(({ handlers = [] }) => handlers).filter((spec) => 
 const NAMES_TOOL =
   /tool(base|handler)?(\s*[<({):]| as | extends | implements )|input_?schema|CreateAction|RequestHandler|__decorate/i;
 /** As the key of a member, unlike a call that starts a statement. */
-const RUNS_TOOL_KEY = new RegExp(`([{,/]|//.*|async)\\s*["']?${RUNS_TOOL.source.slice(1, -1)}["']?\\s*[:(,}<]`);
+const RUNS_TOOL_KEY = new RegExp(`([{,/]|//.{0,200}|async)\\s*["']?${RUNS_TOOL.source.slice(1, -1)}["']?\\s*[:(,}<]`);
 const MCP_CONTENT = /\bcontent["']?\s*:\s*\[/;
 
 /** Some faults of a tool need no effect that is known. */

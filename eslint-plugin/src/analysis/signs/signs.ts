@@ -5,7 +5,16 @@ import { sdksNamedIn } from "../operations/api.ts";
 import { packageName } from "../values/modules.ts";
 import { DISTINCTIVE } from "./distinctive.ts";
 import { linksIn, type Link } from "./links.ts";
-import { ANYTHING, ANY_METHOD, NOTHING, OF_HTTP_METHOD, canAct, reachOfClients, reachOfMethod } from "./reach.ts";
+import {
+  ANYTHING,
+  ANY_METHOD,
+  NOTHING,
+  OF_HTTP_METHOD,
+  canAct,
+  mayAct,
+  reachOfClients,
+  reachOfMethod,
+} from "./reach.ts";
 import type { Reach } from "./reach.ts";
 import { wordFinder } from "./word-finder.ts";
 
@@ -62,6 +71,8 @@ const ANY_NAME = new RegExp([ANY_METHOD, ...DISTINCTIVE.map(({ name }) => name)]
 interface Word {
   readonly word: string;
   readonly kinds: number;
+  /** Whether any of the following says something. */
+  readonly mayWrite: boolean;
   readonly asClient: Reach;
   readonly asMethod: Reach;
   readonly companies: readonly (readonly RegExp[])[];
@@ -74,27 +85,34 @@ const wordsOfNote = wordFinder((word): Word | undefined => {
   if (globals.length === 0 && !isOfKind && !isName) return undefined;
   let kinds = 0;
   for (const kind in isOfKind ? KINDS : {}) if (KINDS[kind as Kind].test(word)) kinds |= BITS[kind as Kind];
+  const asClient = reachOfClients([...globals, ...sdksNamedIn(["config", word, "method"])]);
   return {
     word,
     kinds,
-    asClient: reachOfClients([...globals, ...sdksNamedIn(["config", word, "method"])]),
+    mayWrite: isName || asClient !== NOTHING,
+    asClient,
     asMethod: isName ? reachOfMethod(word) : NOTHING,
     companies: isName ? DISTINCTIVE.filter(({ name }) => name.test(word)).map(({ company }) => company) : [],
   };
 });
 
+/** Once a file is seen to act, nothing else about it matters. */
+const ACTS: Signs = { reach: ANYTHING, links: [], has: () => true };
+
 export function signsIn(text: string): Signs {
   let [seen, reach] = [0, NOTHING];
-  for (const { word, kinds, asClient, asMethod, companies } of wordsOfNote(text)) {
+  for (const { word, kinds, mayWrite, asClient, asMethod, companies } of wordsOfNote(text)) {
     seen |= kinds;
-    if (asMethod !== NOTHING) reach |= asMethod;
+    if (!mayWrite) continue;
+    reach |= asMethod;
     if (asClient !== NOTHING && isUsedAsCode(word, text)) reach |= asClient;
     if (
       companies.length > 0 &&
       isUsedAsMethod(word, text) &&
       companies.some((all) => all.every((one) => one.test(text)))
     )
-      reach |= ANYTHING;
+      return ACTS;
+    if (mayAct(reach)) return ACTS;
   }
   const links: Link[] = [];
   for (const link of linksIn(text)) {

@@ -1,9 +1,11 @@
 import type { Node } from "../syntax/nodes.ts";
 import type { Link } from "./links.ts";
 
-const IMPORT = /\bimport\s([^"'`;]*?)\bfrom\s*["']([^"'\n]+)["']/g;
+const IMPORT = /\bimport\s([^"'`;]{0,2000}?)\bfrom\s*["']([^"'\n]+)["']/g;
 const STATE_OR_RETRY = /\.json["'`]|retr[yi]|attempt|backoff/i;
 const STARTS_STATEMENT = /([;}]|[^$]\{)\s*(await\s+)?$/;
+/** Each name is searched for in the whole text, and a larger file uses its imports anyway. */
+const MAX_SEARCHED = 50_000;
 
 /**
  * For a file that shows no effect itself: the imports whose effects it could turn into a fault. A fault that shows in a
@@ -15,7 +17,7 @@ export function importsInUse(
   hasContext: boolean,
   statements: Iterable<Node>,
 ): readonly Link[] {
-  if (hasContext && STATE_OR_RETRY.test(text)) return links;
+  if (text.length > MAX_SEARCHED || (hasContext && STATE_OR_RETRY.test(text))) return links;
 
   const code = text.replace(IMPORT, ";");
   const calledAtTop = hasContext ? namesCalledBy(statements) : [];
