@@ -86,6 +86,15 @@ describe("the catalog", () => {
     assert.deepEqual([making("git.createTree").length, making("issues.createComment").length], [0, 1]);
   });
 
+  it("takes no data that a file handle writes for a path", () => {
+    const writing = (call) =>
+      findings(
+        "no-dropped-action",
+        inJob(`import fs from "node:fs/promises";`, `const file = await fs.open(id, "w"); ${call};`),
+      );
+    assert.deepEqual([writing("file.writeFile(id)").length, writing("fs.writeFile(id, id)").length], [0, 1]);
+  });
+
   it("knows Convex's writes, with or without the table's name", () => {
     for (const call of ["patch(id, { cents })", `patch("orders", id, { cents })`])
       assert.equal(findings("no-dropped-action", inJob("", `ctx.db.${call};`)).length, 1, call);

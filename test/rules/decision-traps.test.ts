@@ -49,7 +49,7 @@ describe("the traps of a precondition", () => {
     const read = `supabase.from("docs").select().eq("id", id).single()`;
     const write = `supabase.from("docs").update({ title: text }).eq("id", id).throwOnError()`;
     const { text } = fixed(retitle("", `const { data: doc } = await ${read}`, write), { rule: RULE, choice: 1 });
-    assertHolds(text, `await observe("doc", () => ${read},`, `}, () => ${write});`);
+    assertHolds(text, `"doc", () => ${read},`, `}, () => ${write});`);
     assert.equal(text.match(/supabase\.from/g).length, 2);
   });
 

@@ -84,6 +84,11 @@ describe("fixed code, with the real SDK types", () => {
         `import { Worker } from "bullmq"; new Worker<string>("pay", async (job) => { await ${PAY("job.data")}; }, { connection: {} });`,
         "{ scope: job.id }",
       ],
+      "BullMQ, in a function that took nothing": [
+        `import { Worker } from "bullmq"; new Worker("pay", async () => { await ${PAY('"all"')}; }, { connection: {} });`,
+        "async (job) =>",
+        "{ scope: job.id }",
+      ],
       Inngest: [
         `import { Inngest } from "inngest"; new Inngest({ id: "a" }).createFunction({ id: "pay", triggers: [{ event: "e" }] }, async ({ event, step }) => { await step.run("pay", async () => { await ${PAY("event.data.id")}; }); });`,
         "({ event, step, runId })",
@@ -122,7 +127,7 @@ describe("fixed code, with the real SDK types", () => {
         "{ scope: context.workflowRunId }",
       ],
       "Vercel Workflow": [
-        `import { FatalError } from "workflow"; export async function pay(body: string) { "use step"; if (!body) throw new FatalError("empty"); await ${PAY("body")}; }`,
+        `export async function pay(body: string) { "use step"; await ${PAY("body")}; }`,
         "{ scope: getStepMetadata().stepId }",
       ],
       Temporal: [

@@ -9,11 +9,12 @@ export const nodeFs: Sdk = {
   calls: [
     { ...atomic, match: /^(writeFileAtomic|writeHandoff|default|)$/ },
     { ...atomic, match: /^(writeFileAtomicSync|(default\.)?sync)$/, synchronous: true },
-    { ...file, match: /(^|\.)read(File|Json|JSON)$/, does: "read" },
+    // The handle that `open` gives has methods of these names too, which take no path.
+    { ...file, match: /(^|(?<!\bopen)\.)read(File|Json|JSON)$/, does: "read" },
     { ...file, match: /(^|\.)read(File|Json|JSON)Sync$/, does: "read", synchronous: true },
-    { ...file, match: /(^|\.)(write|output)(File|Json|JSON)$/, does: "replace", payload: ["1"] },
+    { ...file, match: /(^|(?<!\bopen)\.)(write|output)(File|Json|JSON)$/, does: "replace", payload: ["1"] },
     { ...file, match: /(^|\.)(write|output)(File|Json|JSON)Sync$/, does: "replace", payload: ["1"], synchronous: true },
-    { ...file, match: /(^|\.)appendFile$/, does: "create", payload: ["1"] },
+    { ...file, match: /(^|(?<!\bopen)\.)appendFile$/, does: "create", payload: ["1"] },
     { ...file, match: /(^|\.)appendFileSync$/, does: "create", payload: ["1"], synchronous: true },
     { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)$/, does: "delete", payload: [] },
     { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)Sync$/, does: "delete", payload: [], synchronous: true },

@@ -22,6 +22,7 @@ import { annotationOf } from "../../analysis/values/variables.ts";
 import { SDKS } from "../../catalog/all.ts";
 import { ID_FIELD } from "../../catalog/conventions.ts";
 import type { ParameterSlot } from "../../catalog/types.ts";
+import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -45,11 +46,14 @@ export function parameterCode(
     const last = fn.params.at(-1);
     // Only a function that is written in place gets the types of new parameters from the SDK.
     const isInline = callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";
-    const hasBrackets = last && /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
-    if (!isInline || !hasBrackets || last.type === "RestElement") return undefined;
+    const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
+    if (!isInline || !hasBrackets || last?.type === "RestElement") return undefined;
+    // A function that takes nothing has no use for its input, so only the scope is worth a first parameter.
+    if (!last && (index > 0 || slot !== handler.spec.scope)) return undefined;
     const skipped = Array.from({ length: index - fn.params.length }, () => rewrite.freshName("_unused", place));
-    const name = rewrite.freshName(members[0]?.endsWith("configurable") ? "config" : "context", place);
-    rewrite.insert(endOf(last), `, ${[...skipped, name].join(", ")}`);
+    const wanted = members[0]?.endsWith("configurable") ? "config" : slot === "0.id" ? "job" : "context";
+    const name = rewrite.freshName(wanted, place);
+    appendParameter(rewrite, fn, [...skipped, name].join(", "));
     return name + members.join("");
   }
   if (!hasSdkType(handler, pattern)) return undefined;

@@ -99,7 +99,7 @@ function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, p
   if (threadId) ingredients.addNamed({ names: ["threadId"], code: threadId });
   const code =
     (scope && parameterCode(rewrite, handler, scope, place)) ??
-    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place));
+    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place, handler.spec.directive));
   return code && scopeType && rewrite.style.isTypeScript ? `${code} as ${scopeType}` : code;
 }
 
@@ -108,8 +108,10 @@ function importedScope(
   { from, name, scope, part }: ScopeImport,
   ingredients: Ingredients,
   place: Node,
+  /** What shows that the package is installed. */
+  sign = from,
 ): string | undefined {
-  if (!rewrite.file.text.includes(from)) return undefined;
+  if (!rewrite.file.text.includes(sign)) return undefined;
   const info = `${rewrite.imported(name, place, from)}()`;
   if (part) ingredients.addNamed({ names: [part], code: `${info}.${part}` });
   return `${info}${scope}`;

@@ -1,0 +1,35 @@
+import { fixer } from "./compile.ts";
+import { PG, job } from "./outcome-samples.ts";
+import { assertNoFix } from "./samples.ts";
+
+const RULE = "no-dropped-action";
+const DROP = `pool.query("DELETE FROM notes WHERE id = $1", [id])`;
+
+describe("the fix of no-dropped-action", () => {
+  const { fix, programs } = fixer(import.meta.dirname, RULE);
+
+  describe("for a function that `forEach` takes by name", () => {
+    const helper = (parameters) => `${PG} async function drop(${parameters}) { await ${DROP}; }`;
+    it("calls it in a loop", () =>
+      void fix(job(`[id].forEach(drop);`, helper("id: string")), "for (const item of [id]) await drop(item);"));
+    it("takes the values of what may be a Map", () =>
+      void fix(job(`new Map([[1, id]]).forEach(drop);`, helper("id: string")), "]]).values()) await drop(item);"));
+    it("is withheld if it takes the index too", () =>
+      assertNoFix(RULE, job(`[id].forEach(drop);`, helper("id: string, at: number"))));
+  });
+
+  describe("for a list of promises", () => {
+    const filling = (code) => job(`const all: Promise<unknown>[] = [];\n${code}\nreturn all.length;`, PG);
+    it("waits after the last that is added", () =>
+      void fix(
+        filling(`all.push(${DROP});\n[id].forEach((id) => { all.push(${DROP}); });`),
+        "}); await Promise.all(all); return all.length;",
+      ));
+    it("is withheld if the function can leave before that", () =>
+      assertNoFix(RULE, filling(`all.push(${DROP});\nif (!id) return;\nall.push(${DROP});`)));
+    it("is withheld if one is added later", () =>
+      assertNoFix(RULE, filling(`all.push(${DROP});\nsetTimeout(() => all.push(Promise.resolve()));`)));
+  });
+
+  describe("all of it", () => it("compiles under strict", () => programs.assertAllCompile()));
+});
