@@ -11,7 +11,7 @@ import type { Target } from "./targets.ts";
 
 const FILES_PER_THREAD = 1500;
 /** Starting a scout takes as long as checking about this many files. */
-const FILES_WORTH_SCOUTING = 600;
+const FILES_WORTH_SCOUTING = 300;
 const MAX_THREADS = 6;
 
 export interface Run {

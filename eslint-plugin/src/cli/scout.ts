@@ -10,6 +10,8 @@ import type { Job } from "./job.ts";
 /** In `Job.demands`, zero says that nobody has looked yet. */
 const CODES: readonly (Demand | undefined)[] = [undefined, "nothing", "handlers", "everything"];
 
+export const isToBeChecked = (code: number): boolean => CODES[code] !== "nothing";
+
 export const realPathsOf = ({ files }: Job): ((path: string) => string) => {
   const known = new Map(files.map((file) => [file.path, file.realPath]));
   return (path) => known.get(path) ?? realPath(path);

@@ -5,10 +5,10 @@ import { createConfigFinder } from "../project/config.ts";
 import { createResolver } from "../project/resolve.ts";
 import type { Batch } from "./batches.ts";
 import { BATCH_SIZE, firstUntaken, type Job } from "./job.ts";
-import { createScout } from "./scout.ts";
+import { createScout, isToBeChecked } from "./scout.ts";
 
-// To check files, a thread has to compile the analysis and parse the shared imports anew. Fewer do not repay that.
-const FILES_WORTH_JOINING = 2500;
+// To check files, a thread has to compile the analysis and parse the shared imports anew. Less does not repay that.
+const MS_WORTH_JOINING = 2000;
 
 const { job, isScout } = workerData as { job: Job; isScout: boolean };
 
@@ -16,6 +16,13 @@ const { job, isScout } = workerData as { job: Job; isScout: boolean };
 function scout(): void {
   const demandOf = createScout(job, createResolver());
   for (let at = 0; (at = Math.max(at, firstUntaken(job) + BATCH_SIZE)) < job.files.length; at++) demandOf(at);
+}
+
+/** How much longer the others will take, at their pace so far. */
+function msLeft(): number {
+  const toCheck = (from: number, to?: number): number => job.demands.slice(from, to).filter(isToBeChecked).length;
+  const next = firstUntaken(job);
+  return (performance.now() * toCheck(next)) / Math.max(BATCH_SIZE, toCheck(0, next));
 }
 
 async function join(): Promise<Batch[]> {
@@ -34,4 +41,4 @@ async function join(): Promise<Batch[]> {
 }
 
 if (isScout) scout();
-parentPort?.postMessage(!isScout || job.files.length - firstUntaken(job) >= FILES_WORTH_JOINING ? await join() : []);
+parentPort?.postMessage(!isScout || msLeft() > MS_WORTH_JOINING ? await join() : []);
