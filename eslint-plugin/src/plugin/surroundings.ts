@@ -5,9 +5,9 @@ import { createResolver, type Resolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
-// so does a pause between two files. Within a run, imports are resolved and summarised once.
+// so do a pause and the clock. Within a run, imports are resolved and summarised once.
 const PAUSE_MS = 1000;
-const LONGEST_RUN_MS = 60_000;
+const LONGEST_RUN_MS = 5000;
 
 interface Surroundings {
   readonly project: ProjectFiles;
