@@ -227,6 +227,10 @@ describe(RULE, () => {
       "nor a notice for a callback's address": `${P_RETRY} export const sendNotice = (callbackUrl) => pRetry(() => fetch(callbackUrl, { method: "POST" }));`,
       "nor a loop over entries": sending(`for (let n = 0; n < entries.length; n++) try { await ${MESSAGE}; } catch {}`),
       "nor a callback's path": `${P_RETRY} export const notify = () => pRetry(() => fetch("/callbacks/done", { method: "POST" }));`,
+      "nor a key in the body under another name": sending(
+        `const callId = newIdempotencyKey();\nawait pRetry(() => fetch("/orders", { method: "POST", body: JSON.stringify({ callId }) }));`,
+        P_RETRY,
+      ),
       "axios-retry": withAxios("{ retries: 3 }", MARK),
       "but not with a narrow condition": withAxios("{ retryCondition: (error) => error.response?.status === 429 }"),
       "ky, told to repeat a POST": inTool(

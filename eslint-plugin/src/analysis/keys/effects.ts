@@ -13,8 +13,19 @@ import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
-import { ancestorsOf, calleeOf, declaredName, functionAround, isFunction } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  calleeName,
+  calleeOf,
+  declaredName,
+  functionAround,
+  isCall,
+  isFunction,
+} from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
 import { refTo, routeTo, sourceOf } from "../values/frame.ts";
+import { stopsOn, type Trail } from "../values/origin.ts";
 import { keySlotOf } from "./slots.ts";
 
 // Which writes do harm when they are made twice.
@@ -45,7 +56,7 @@ export function isHarmfulTwice(operation: Operation): operation is KnownOperatio
 /** Among those, a payment, a message or a record in someone else's system, which a repeat makes again. */
 export function isOutwardEffect(operation: KnownOperation): boolean {
   if (keySlotOf(operation)) return true;
-  return operation.known.request ? isKnownToAdd(operation) : !isOnOwnStore(operation);
+  return operation.known.request ? isKnownToAdd(operation) && !sendsKeyInBody(operation) : !isOnOwnStore(operation);
 }
 
 /** A row with no id of the caller's, or an increment. In a transaction, a failed try is taken back. */
@@ -60,6 +71,16 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
 }
 
 const MAY_BE_UNIQUE = /^(id|pk|email|name|url)$|\b(key|slug|code|token|hash|uuid|number|version|external id)$/;
+
+/** A value that its maker calls an idempotency key, under whatever name the user's own server takes it. */
+function sendsKeyInBody(operation: KnownOperation): boolean {
+  const isNamedKey = ({ ref: { node } }: Trail): boolean =>
+    /idempoten/i.test((isCall(node) ? calleeName(node) : accessPath(node)?.names.at(-1)) ?? "");
+  let sends = false;
+  for (const body of payloadOf(operation))
+    trace(body, ({ kind, trail }) => !(sends ||= kind !== "absent" && stopsOn(trail).some(isNamedKey)));
+  return sends;
+}
 
 const spelled = (name: string | undefined): string => wordsIn(name ?? "").join(" ");
 

@@ -1,6 +1,6 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { endsIn } from "../inventory/verdict.ts";
-import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
+import { isRead, isWrite } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
@@ -23,7 +23,7 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     const slot = keySlotOf(operation);
     if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
-    if (!retry && isSentThenMarked(frame, operation)) return [];
+    if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
     const isFoundAgain = hasNoBetterCure && isLookedUpFirst(operation, retry?.by);
@@ -48,10 +48,12 @@ function isRecordedFirst({ entry, operation }: RepeatableEffect): boolean {
 }
 
 /** "Not yet sent? Send, and mark it" is one fault, which is reported as a race. */
-const isSentThenMarked = (frame: Frame, { call }: KnownOperation): boolean =>
-  racesIn(frame).some(
-    (race) => !race.isDoubtful && !isLimit(race) && race.effect && endsIn(call, race.effect.operation.call),
-  );
+const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableEffect): boolean =>
+  racesIn(frame).some((race) => {
+    const sent = race.isDoubtful || isLimit(race) ? undefined : race.effect?.operation.call;
+    // One call may lead to the same send in several ways.
+    return sent && (endsIn(call, sent) || (race.at.node === at.node && sent.node === call.node));
+  });
 
 const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slot.wanted === undefined;
 
