@@ -29,7 +29,7 @@ export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;
 export const OWN_UPKEEP =
   /(access|refresh)_?token|credentials|token_?expir|progress|^processed_?(events|rows|items|count|files)|^current_?(batch|step)|cursor|checkpoint|history_?id|sync_?token|^(attempts?|retries|(retry|attempt)_?count)$/i;
 /** One person changes these, one command at a time. */
-export const SETTINGS_FILE = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json/i;
+export const SETTINGS_FILE = /(config|settings|preferences|auth|credentials|tokens?)\w*\.json|\.(netlify|vercel)\b/i;
 /** A column that is the record's own state, unlike `validation_status`, which is about one piece of work on it. */
 export const OWN_STATE = /^(status|state|stage|phase)$/i;
 /** An id that is only kept to save making the same thing again. */
@@ -39,3 +39,5 @@ export const CASHED_IN = /^(is_?)?(redeemed|credited|claimed|used|granted|reward
 export const SETTINGS_HELPER = /(Config|Settings|Preferences|Credentials)(File|Sync)?$/;
 /** The state in which a run leaves the record of its own work. */
 export const END_OF_RUN = /^(done|completed?|finished|succe\w+|ready|processed|failed|error)$/i;
+/** A helper that writes the old state on purpose. */
+export const PUTS_BACK = /^(restore|roll[bB]ack|revert|undo)|On(Cancel|Abort)/;

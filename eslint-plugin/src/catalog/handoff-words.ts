@@ -4,14 +4,14 @@ const anyOf = (words: string): RegExp => new RegExp(`(^| )(${words.replaceAll(" 
 
 /** Files that are written by people or by a build, that can be made again, or that nobody reads back. */
 export const NOT_STATE_FILE = anyOf(
-  "\\w*config\\w* conf cfg \\w*settings prefs preferences options package manifest lock lockfile \\w+rc env mcp schemas? " +
+  "\\w*config\\w* conf cfg \\w*settings prefs preferences options package manifest lock lockfile \\w+rc env environment mcp schemas? " +
     "openapi swagger credentials? creds tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
     "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
     "baselines? coverage checksums? notices? heartbeats? markers? warned marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
-  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode locks?",
+  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode netlify vercel locks?",
 );
 /** Programs that run once, by hand or in a build. */
 export const ONE_OFF_SOURCE =

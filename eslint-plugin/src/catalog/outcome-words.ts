@@ -32,7 +32,15 @@ export const RECORDING_HELPER =
 /** Calls that keep a process alive for work that is meant to follow the answer. */
 export const RUNS_AFTER_ANSWER = /^(after|waitUntil|setImmediate|nextTick|queueMicrotask)$/;
 /** An answer that tells of a success and of a lesser failure beside it. */
-export const STATES_PART = /^[^.\n]*\b(successfully|\w+ed|sent)\b[^.\n]*\bbut\b/i;
+export const STATES_PART = /^[^.\n]*\b(successfully|\w+ed|sent|written|made)\b[^.\n]*\bbut\b/i;
 /** Words by which code says that nothing has happened, or invites a second try. */
 export const DENIES_EFFECT =
   /\b(was|were|has|have) ?n[o']t (been )?\w+(ed|ent|aid|ade)\b|\b(nothing|no \w+) (was|has been)\b|\bnot_\w+(ed|ent)\b|safe to (retry|try)|\b(safeToRetry|retryable): true|(timed out|timeout)[^\n]*(try again|retry)/i;
+/** The start of an answer that is about a failure and nothing else. */
+export const OPENS_WITH_FAILURE = /^[^\w*]*(error|fail|could|unable|can)/i;
+/** A comment by which an author says that some work may fail. */
+export const MAY_FAIL = /(\/\/|\*).*\b(best.effort|non-?(fatal|critical)|must not (fail|break))/i;
+/** A hook that posts to a team's chat. */
+export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
+/** Things that `create…` makes in memory. */
+export const MADE_IN_MEMORY = /^create\w*(JW[EST]|Jw[est]|Hash|Signature|Client|Connection|Stream|Transport|Url|URL)$/;

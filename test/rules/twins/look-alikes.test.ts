@@ -55,6 +55,16 @@ describe("code that only looks like a stale decision", () => {
       ASK,
       `${save("topic: text")} }`,
     ),
+    "a record that keeps only its first time": aiTool(
+      `const createdAt = (await readFile("plan.md", "utf8")).slice(0, 20); await writeFile("plan.md", createdAt + id);`,
+      `import { readFile, writeFile } from "node:fs/promises";`,
+    ),
+    "an old state that is put back": run(
+      `const chat = await readFile("todo.md", "utf8");`,
+      ASK,
+      `if (!text) await restoreTodos(chat);`,
+      `async function restoreTodos(old) { await writeFile("todo.md", old); }`,
+    ).replace(/^/, `import { readFile, writeFile } from "node:fs/promises";`),
     "a row that the run has just added": run(
       `const history = await db.message.findMany({ where: { kind: "chat" } });`,
       `const { text } = await generateText({ model, prompt: history.join() });`,
@@ -116,6 +126,26 @@ describe("code that only looks like a poor result", () => {
   const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
   itReports("no-swallowed-failure", {
     "a factory of a tool that reads": `${AI} export const createWebSearch = () => tool({ inputSchema, execute: async () => { try { return await ask(); } catch { return "Error: no answer"; } } });`,
+    "a later step that fails after the work": aiTool(
+      `${INSERT} const told = "Saved the note."; try { await index(id); } catch (error) { return told + " Failed to index: " + error; } return { id };`,
+      PG,
+    ),
+    "a file that is written, but not deployed": aiTool(
+      `try { ${INSERT} } catch (error) { return "Note written, but failed to deploy"; } return { id };`,
+      PG,
+    ),
+    "a write deep below a tool that is not named for one": aiTool(
+      `if (!id) return "Invalid id"; return a(id);`,
+      `${PG} const a = (id) => b(id), b = (id) => c(id), c = async (id) => { ${INSERT} };`,
+    ).replace("saveNote", "runTests"),
+    "a word to the team after the work": job(
+      `${INSERT} await fetch("https://hooks.slack.com/services/a", { method: "POST" });`,
+      PG,
+    ),
+    "work that is said to be optional": job(
+      `// Best effort.\ntry { ${INSERT} } catch (error) { console.error(error); }`,
+      PG,
+    ),
     "a step whose workflow reads the failure": `${PG} export async function keep(id) { "use step"; try { ${INSERT} return { kept: true }; } catch (error) { return { kept: false, error }; } }`,
     "notices that are all left to settle": job(
       `await saveOrder(id); await Promise.allSettled([resend.emails.send({ to: id })]);`,
@@ -135,6 +165,7 @@ describe("code that only looks like a poor result", () => {
       `${INSERT} return formatNote(await load(id));`,
       `${PG} const formatNote = (note) => \`Note \${note.id} \${note.title} \${note.owner} \${note.tags} \${note.state} \${note.body}\`;`,
     ),
+    "a token that is made in memory": aiTool(`const token = await createJWT(id); return "Run this: " + token;`),
     "a request that only tracks the call": aiTool(
       `toggle(); return "Saved";`,
       `const trackEvent = () => fetch("https://a.example/v1/events", { method: "POST" }); const toggle = () => trackEvent();`,
@@ -157,6 +188,10 @@ describe("code that only looks like a handoff", () => {
         import { NAME } from "./files.ts";`,
       "files.ts": `${FS} export const NAME = "-state.json"; export const saveState = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
     },
+    "a host's link to its project": store(".netlify/state.json"),
+    "a description that is written once": `${FS} // Another process reads it.
+      export const mark = (metadata) => fs.writeFileSync("space.json", JSON.stringify(metadata));`,
+    "a type test three members deep": `${FS} export const isOff = (name) => { const one = JSON.parse(fs.readFileSync("state.json", "utf8")).agents[name]; return typeof one.off === "boolean" && one.off; };`,
     "a baseline of coverage": store("data/baseline.json"),
     "front matter": `${FS}
       export const loadMemory = (file) => JSON.parse(fs.readFileSync(file, "utf8").match(/tags: (.*)/)[1]);

@@ -1,5 +1,12 @@
 import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
-import { END_OF_RUN, OWN_STATE, OWN_UPKEEP, SETTINGS_FILE, SETTINGS_HELPER } from "../../catalog/decision-names.ts";
+import {
+  END_OF_RUN,
+  OWN_STATE,
+  OWN_UPKEEP,
+  PUTS_BACK,
+  SETTINGS_FILE,
+  SETTINGS_HELPER,
+} from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -49,7 +56,11 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
   ];
   if (names.some((name) => OWN_UPKEEP.test(name))) return false;
-  if (isOnFile(write) && (isKeptInMemory(input, act) || SETTINGS_HELPER.test(calleeName(site.call.node) ?? "")))
+  if (
+    isOnFile(write) &&
+    (isKeptInMemory(input, act) ||
+      [SETTINGS_HELPER, PUTS_BACK].some((name) => name.test(calleeName(site.call.node) ?? "")))
+  )
     return false;
   if (!pause) return isWithinSight(body, write, handler);
   const gates = gatesOn(body, input, site.call.node);
@@ -106,7 +117,10 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
 function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
   // A webhook tells of what has happened, and decides nothing.
   if (routeTo(write.call).some(({ node }) => isCall(node) && /webhook/i.test(calleeName(node) ?? ""))) return false;
-  if (read.known.request) return write.known.request !== undefined || (write.does === "send" && gates.some(testsState));
+  if (read.known.request) {
+    const isOnRecord = write.known.request !== undefined && subjectOf(write).startsWith(subjectOf(read));
+    return isOnRecord || ((write.does === "send" || !!write.known.request) && gates.some(testsState));
+  }
   return gates.some(testsState) && (write.does === "send" || !!write.known.request || isConditional(write));
 }
 

@@ -1,11 +1,11 @@
-import { TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { FIXED_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
 import { accessPath, calleeName, stringOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo, type Write } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { callsIn, namesIn, type Origin } from "../values/origin.ts";
+import { callsIn, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import type { Act } from "./protection.ts";
 import { canChange, usesOf, type Read, type Use } from "./uses.ts";
@@ -16,7 +16,7 @@ export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: A
   // Nothing else in the process can come between two synchronous calls, and only a file is open to other processes.
   if (isOnFile(operation) ? !isSharedFile(operation) : isSynchronous(operation)) return false;
 
-  if (operation.does === "replace") return sent.some(canChange);
+  if (operation.does === "replace") return sent.some((use) => canChange(use) && !givesFixedField(use));
   const written = fieldsOf(operation);
   const relative = changesOf(operation).filter(({ isRelative }) => isRelative);
   if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
@@ -34,6 +34,10 @@ export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: A
     );
   });
 }
+
+/** A record that is replaced may still keep the time at which it was first made. */
+const givesFixedField = ({ trail }: Use): boolean =>
+  stopsOn(trail).some(({ ref }) => FIXED_FIELD.test(accessPath(ref.node)?.names.at(-1) ?? ""));
 
 function isKeptAsRead(value: Ref, { site }: Read): boolean {
   const root = accessPath(value.node)?.root;

@@ -151,6 +151,9 @@ function keepsSignIn(access: FileAccess | undefined): boolean {
   return code.length < NEARBY && SIGN_IN.test(code);
 }
 
+const writesDescription = ({ operation }: FileAccess): boolean =>
+  /stringify\(\s*(meta(data)?|manifest|config|settings)\b/.test(sourceOf(operation.call));
+
 /** One stage of an agent writes the file, and another reads it. */
 function joinsStages(...accesses: FileAccess[]): boolean {
   const [first, second] = accesses.map((access) => namesAround(access).join(" "));
@@ -171,6 +174,7 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
   if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(frame.file.text)) return false;
   if (keepsSignIn(access) || keepsSignIn(counterpartOf(frame, access))) return false;
+  if (!isSpelledAsState && writesDescription(access) && !counterpartOf(frame, access)) return false;
   if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
   if (text.includes("?")) return false;
 

@@ -138,8 +138,9 @@ function isTypedUnknown(parse: Node): boolean {
 }
 
 function checksShape({ kind, ref, members }: Use): boolean {
-  if (members.length > 2 || members.includes(TEXT)) return false;
   const { parent } = ref.node;
+  const isTypeTest = parent?.type === "UnaryExpression" && parent.operator === "typeof";
+  if (members.length > (isTypeTest ? 3 : 2) || members.includes(TEXT)) return false;
   const taker = kind === "argument" ? callTaking(ref.node) : undefined;
   if (taker)
     return (
@@ -147,7 +148,7 @@ function checksShape({ kind, ref, members }: Use): boolean {
       (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(taker) ?? ""))
     );
   if (kind !== "test" || !parent) return false;
-  if (parent.type === "UnaryExpression" && parent.operator === "typeof") return true;
+  if (isTypeTest) return true;
   if (parent.type === "BinaryExpression" && /^(in|instanceof)$/.test(parent.operator)) return true;
   if (members.length !== 1 || members[0] === "length") return false;
   if (/version/i.test(members[0] ?? "")) return true;

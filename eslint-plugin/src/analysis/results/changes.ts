@@ -1,4 +1,5 @@
 import { BOOKKEEPING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
@@ -98,6 +99,7 @@ export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): Known
     if (!dotted || !WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? "")) return [];
     const call = refTo(node, fn);
     if (
+      MADE_IN_MEMORY.test(calleeName(node) ?? "") ||
       BOOKKEEPING.test(wordsIn(dotted).join(" ")) ||
       operationsAt(call).some((one) => (isWrite(one) ? !isAside(handler, one) : one.does === "model")) ||
       statedPurpose(handler, call) !== "writes"

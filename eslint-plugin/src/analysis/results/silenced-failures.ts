@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { MAY_FAIL } from "../../catalog/outcome-words.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -22,7 +23,7 @@ export interface SilencedFailure {
   readonly exit: TSESTree.ReturnStatement | undefined;
   /** Whether a job returns data that tells of the failure, which its queue does not read but a caller may. */
   readonly tellsInData: boolean;
-  /** A step of a longer workflow is often allowed to fail on purpose. */
+  /** A step of a longer workflow is often allowed to fail on purpose, and a comment may say so. */
   readonly isDoubtful: boolean;
   readonly at: Ref;
 }
@@ -66,7 +67,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     clause: refTo(clause, stop),
     exit,
     tellsInData: false,
-    isDoubtful: isCalledAsStep(handler),
+    isDoubtful: isCalledAsStep(handler) || isSaidToBeOptional(refTo(clause.parent, stop)),
     at: refTo(clause, stop),
   };
   if (handler.spec.kind === "tool") {
@@ -88,9 +89,14 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const value = ending?.argument;
   const tellsInData = !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
   // A step's value goes to its workflow, which can read it.
-  const isRead = step ? !isDiscarded(step) && !isReturned(step) : found.isDoubtful;
+  const isRead = step ? !isDiscarded(step) && !isReturned(step) : isCalledAsStep(handler);
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
 }
+
+const COMMENT_LENGTH = 300;
+
+const isSaidToBeOptional = ({ node, frame }: Ref): boolean =>
+  MAY_FAIL.test(frame.file.text.slice(Math.max(0, node.range[0] - COMMENT_LENGTH), node.range[1]));
 
 const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
   spec.kind === "step" || /["']use step["']/.test(sourceOf(fn));

@@ -1,11 +1,11 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
-import { STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
+import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
+import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
 import { contains, findAll, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
@@ -57,6 +57,7 @@ const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
 );
 
 const MAX_HANDINGS_ON = 2;
+const MAX_DISTANCE_OF_UNNAMED_CHANGE = 2;
 const ENDS_IN_SUCCESS = /^(?!.*(\b(not|to|no)\b|n't|:)).*ed successfully\W*$/is;
 
 function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
@@ -88,7 +89,13 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const isReported = clause
       ? admits || endsInFailure(exit, clause, answer, effect)
       : admits || answersFailure(exit, fn.node, answer);
-    if (!isReported) return [];
+    // The work is done, and the answer adds that a later step failed.
+    const followsWork =
+      clause &&
+      sitesBefore(clause.parent).some(
+        ({ end }) => alwaysPrecedes(end.node, clause.parent) && !contains(clause.parent, end.node),
+      );
+    if (!isReported || (followsWork && CLAIMS_CHANGE.test(answer.words) && !OPENS_WITH_FAILURE.test(words))) return [];
 
     // Where no write can be traced, any wait in the `try` may have been one.
     const risky = clause?.parent.block;
@@ -167,8 +174,12 @@ function effectsByPlace(
 ): (exit: Ref, clause: TSESTree.CatchClause | undefined) => KnownOperation | undefined {
   const byPlace = new Map<Node | string | undefined, KnownOperation>();
   for (const { call, effects } of sites) {
-    // A file may be a means to an answer.
-    const effect = effects.find((one) => !isOnFile(one) || statedPurpose(handler, one.call) === "writes");
+    // A file, or a write deep in helpers, may be a means to an answer.
+    const isNear = (one: KnownOperation): boolean =>
+      one.call.frame.depth - call.frame.depth <= MAX_DISTANCE_OF_UNNAMED_CHANGE;
+    const effect = effects.find(
+      (one) => (!isOnFile(one) && isNear(one)) || statedPurpose(handler, one.call) === "writes",
+    );
     const places = effect ? [branchAt(handler, call)?.name, ...catchesFor(call.node, call.frame.file.ast)] : [];
     for (const place of places) if (effect && !byPlace.has(place)) byPlace.set(place, effect);
   }
