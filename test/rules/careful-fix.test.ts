@@ -28,6 +28,12 @@ describe("a fix loses nothing and adds no bulk", () => {
     return text;
   }
 
+  it("numbers no result that has a block to itself", () => {
+    const save = `await fetch("/notes", { method: "PUT", body: text });`;
+    const sample = update(`if (id) {\n${save}\n} else {\n${save}\n}`, "{ text }", says("JSON.stringify({ id })"));
+    assert.equal(fix(sample, "no-swallowed-failure").match(/const response =/g).length, 2);
+  });
+
   it("keeps the other fields of a text block", () => {
     const answer = `{ content: [{ type: "text", text: "Saved", annotations: { priority: 1 } }] }`;
     assertHolds(fix(update("", "{ text }", answer)), "annotations: { priority: 1 }");

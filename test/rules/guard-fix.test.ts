@@ -145,5 +145,15 @@ export async function ${name}(id: string, version: number) {
       "no-swallowed-failure",
     ));
 
+  it("in the test of a shape", () =>
+    assertShort(
+      `import fs from "node:fs";
+interface Totals { attempted: number; succeeded: number; cancelled: number; postponed: number }
+interface State { lastTotals?: Totals; phase: "preparing" | "reviewing" | "publishing" | "cleaning up" | "finished" }
+export const save = (state: State) => fs.appendFileSync("data/state.json", JSON.stringify(state));
+export const load = () => JSON.parse(fs.readFileSync("data/state.json", "utf8")) as State;`,
+      "require-validated-handoff",
+    ));
+
   it("and the code compiles", () => programs.assertAllCompile());
 });

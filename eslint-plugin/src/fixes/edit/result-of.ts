@@ -28,7 +28,11 @@ export function resultOf(rewrite: Rewrite, call: Node, wanted: string, place: No
 
   if (isDiscarded(call)) {
     need(parent === statement && functionAround(call)?.async);
-    const name = rewrite.freshName(wanted, call);
+    const name = rewrite.freshName(
+      wanted,
+      call,
+      statement.parent.type === "BlockStatement" ? statement.parent : undefined,
+    );
     rewrite.insert(startOf(statement), `const ${name} = ${isAwaited(call) ? "" : "await "}`);
     return withMember(name);
   }

@@ -158,10 +158,9 @@ export class Rewrite {
     this.insert(lineEnd, `${this.style.newline}${this.indentOf(last)}${entry}${comma ? "," : ""}`);
   }
 
-  /** A name for a new variable at `near`, which hides nothing and which nothing hides. */
-  freshName(wanted: string, near: Node): string {
+  /** A name for a new variable at `near`, which hides nothing and which nothing hides. `region` is its scope. */
+  freshName(wanted: string, near: Node, region: Node = functionAround(near) ?? this.file.ast): string {
     const base = isIdentifierName(wanted) && !RESERVED.test(wanted) ? wanted : "value";
-    const region = functionAround(near) ?? this.file.ast;
     const isTaken = (name: string): boolean =>
       this.takenNames.has(name) ||
       lookup(this.file, name, near) !== undefined ||

@@ -32,7 +32,7 @@ export class ShapeTests {
         return node.literal.type === "Literal" ? [`${value} === ${node.literal.raw}`] : [];
       }
       case "TSUnionType":
-        return anyOf(node.types.map((part) => inner(part)));
+        return this.anyOf(node.types.map((part) => inner(part)));
       case "TSIntersectionType":
         return [...new Set(node.types.flatMap((part) => inner(part)))];
       case "TSArrayType":
@@ -83,7 +83,7 @@ export class ShapeTests {
       const code = this.member(value, name);
       const own = inner(member.typeAnnotation.typeAnnotation, code);
       // Other languages write null for what is absent.
-      return member.optional ? anyOf([[`${code} == null`], own]) : own;
+      return member.optional ? this.anyOf([[`${code} == null`], own]) : own;
     });
     return [this.isObject(value), ...tests];
   }
@@ -100,6 +100,25 @@ export class ShapeTests {
     return [isCollection, `${head}${lines.join(" &&")})`];
   }
 
+  /** One choice that cannot be tested could be anything. */
+  private anyOf(choices: readonly string[][]): string[] {
+    if (choices.some((tests) => tests.length === 0)) return [];
+    return [
+      this.group(
+        choices.flatMap((tests) => (tests.length > 1 ? this.group(tests, "&&") : tests)),
+        "||",
+      ),
+    ];
+  }
+
+  /** Tests in brackets, with a line each if they are long. */
+  private group(tests: readonly string[], operator: string): string {
+    const { newline, indent } = this.rewrite.style;
+    const flat = tests.join(` ${operator} `);
+    if (flat.length <= MAX_LINE_OF_TESTS && !flat.includes(newline)) return `(${flat})`;
+    return `(${tests.join(` ${operator}${newline}`).replaceAll(newline, newline + indent)})`;
+  }
+
   private isObject(value: string): string {
     this.usedHelper = true;
     return `${this.helper}(${value})`;
@@ -112,9 +131,3 @@ export class ShapeTests {
 
 const MAX_DEPTH = 8;
 const MAX_LINE_OF_TESTS = 100;
-
-/** One choice that cannot be tested could be anything. */
-const anyOf = (choices: readonly string[][]): string[] =>
-  choices.some((tests) => tests.length === 0)
-    ? []
-    : [`(${choices.map((tests) => (tests.length > 1 ? `(${tests.join(" && ")})` : tests[0])).join(" || ")})`];
