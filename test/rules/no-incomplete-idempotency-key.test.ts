@@ -11,12 +11,17 @@ export async function act(input, order, customerId, orderId, lineId, purchaseId,
 }`;
 const CHARGE = "{ customer: customerId, amount: cents }";
 
+const inviting = (handler, mark) => `import { tool } from "ai"; import { Worker } from "bullmq"; ${RESEND}
+${handler.replace("invite", `(({ teamId, email }) => resend.emails.send({ to: email }, { idempotencyKey: teamId }))`)}; ${mark}`;
+
 const queueing = (body) => `import { Queue } from "bullmq"; const queue = new Queue("q");
 export async function add(userId, messageId, folderId, batch, list) {\n${body}\n}`;
 
 describe(RULE, () => {
   describe("reports", () =>
     itReports(RULE, {
+      "a team's id beside a person whom the model picks": inviting("tool({ execute: invite })", "// <- coarse"),
+      "but not beside a job's contact": inviting(`new Worker("q", (job) => invite(job.data))`, ""),
       "a constant": call("charges", CHARGE, `"charge"`, "constant"),
       "an owner's id beside an amount": call("charges", CHARGE, "`charge-${customerId}`", "coarse"),
       "an owner's id beside a finer one": call(

@@ -55,6 +55,9 @@ export const SLACK_SETS_ONLY = /slack\.com\/api\/(?!chat\.(post|schedule|me)|\*)
 /** Ids that many actions share, because they name who the action is for. */
 export const OWNER_ID =
   /\b(customer|user|account|tenant|org|organi[sz]ation|team|workspace|company|merchant|vendor|seller|member|recipient|thread|conversation|chat|channel|agent|wallet)( id)?$|^(to|email)$|\bemail$/;
+/** An owner that has many people in it, and one of those. */
+export const GROUP_ID = /\b(tenant|org|organi[sz]ation|team|workspace|company)( id)?$/;
+export const PERSON_ID = /\b(customer|user|member|recipient)( id)?$|^to$|\bemail$/;
 /** The label of a call that makes such an owner. */
 export const MAKES_OWNER = /\b(customer|account|contact|user)s(\.create)?$/;
 /** Ids of things that have parts, each with the ids of its parts. */

@@ -1,5 +1,6 @@
 import { isFallback } from "../analysis/keys/instability.ts";
 import { randomKeysIn, type KeyUse, type RandomKey } from "../analysis/keys/random-keys.ts";
+import { endOf, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { deriveKey } from "../fixes/keys/derive-key.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote, quoteCode } from "./chain.ts";
@@ -38,11 +39,14 @@ function findingFor(key: RandomKey): Finding {
   };
 }
 
-function linksOf({ entry: { handler, body }, source, slot, operation }: KeyUse): Parameters<typeof chain>[1] {
+function linksOf({ entry: { handler, body }, source, stops, slot, operation }: KeyUse): Parameters<typeof chain>[1] {
+  // The `info.attempt` that is taken from an earlier `Context.current()`.
+  const value = stops.findLast(({ whole }) => whole)?.ref ?? source;
+  const isApart = value.frame === source.frame && startOf(value.node) >= endOf(source.node);
   return [
     handler && link(handler.declaration, `${capitalised(describeHandler(handler))} can be run again.`),
     ...callsDownTo(source, body),
-    link(source, "This value differs each time."),
+    link(isApart ? value : source, "This value differs each time."),
     link(slot, "It becomes the idempotency key here."),
     ...(operation
       ? [

@@ -1,4 +1,13 @@
-import { AMOUNT, MAKES_OWNER, OCCURRENCE_ID, OWNER_ID, PARTS_OF, SETTING_ID } from "../../catalog/repeats.ts";
+import {
+  AMOUNT,
+  GROUP_ID,
+  MAKES_OWNER,
+  OCCURRENCE_ID,
+  OWNER_ID,
+  PARTS_OF,
+  PERSON_ID,
+  SETTING_ID,
+} from "../../catalog/repeats.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, payloadOf } from "../operations/parts.ts";
@@ -108,7 +117,7 @@ function mergesWork(operation: KnownOperation, key: Ref): boolean {
   return !!slot?.namesWork && (slot.wanted === "never" || /debounce|deduplication|singleton/.test(sourceOf(options)));
 }
 
-function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation }: Effect): Part[] {
+function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation, entry }: Effect): Part[] {
   const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
     start.every((name, at) => name === path[at]);
   // A record's own id stands for all its members.
@@ -128,9 +137,12 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation 
   if (ids.length === 0) return given.filter(({ words }) => / id$/.test(words) && !SETTING_ID.test(words));
   // An owner's own record is made once.
   if (MAKES_OWNER.test(operation.label) && ids.every(isOwner)) return [];
+  // A job may write to a team's one contact. A model picks whom it likes.
+  const picksPerson = entry.handler?.spec.kind === "tool" && ids.every(({ words }) => GROUP_ID.test(words));
   if (ids.every(isOwner))
     return given.filter(
       (one) =>
+        (picksPerson && PERSON_ID.test(one.words)) ||
         (isAmount(one) && ids.length === parts.length) ||
         (/ id$/.test(one.words) && !isOwner(one) && !SETTING_ID.test(one.words)),
     );
