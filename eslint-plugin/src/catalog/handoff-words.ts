@@ -8,7 +8,7 @@ export const NOT_STATE_FILE = anyOf(
     "openapi swagger credentials? creds tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
     "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
-    "baselines? coverage checksums? notices? heartbeats? markers? warned marketplace extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
+    "baselines? coverage checksums? notices? heartbeats? markers? warned marketplaces? extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
   "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode netlify vercel locks?",

@@ -44,3 +44,7 @@ export const MAY_FAIL = /(\/\/|\*).*\b(best.effort|non-?(fatal|critical)|must no
 export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
 /** Things that `create…` makes in memory. */
 export const MADE_IN_MEMORY = /^create\w*(JW[EST]|Jw[est]|Hash|Signature|Client|Connection|Stream|Transport|Url|URL)$/;
+/** The name of a step that only keeps a record of the run. */
+export const RECORDING_STEP = /^(log|audit|track)([-_ A-Z]|$)/;
+/** Tools that work something out, although their names start like a change. */
+export const ARITHMETIC = /^add (two )?(numbers?|integers?)$/;

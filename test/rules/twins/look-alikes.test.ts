@@ -65,6 +65,14 @@ describe("code that only looks like a stale decision", () => {
       `if (!text) await restoreTodos(chat);`,
       `async function restoreTodos(old) { await writeFile("todo.md", old); }`,
     ).replace(/^/, `import { readFile, writeFile } from "node:fs/promises";`),
+    "a write in which the model has no say": run(
+      CHAT,
+      `const intent = await classify(id);`,
+      save("language: detect(id, chat.language)"),
+      `return intent; async function classify(prompt) { return (await generateText({ model, prompt })).text; }`,
+    ),
+    "a function that is named as locked": run(CHAT, ASK, save("topic: text")).replace("run(", "runLocked("),
+    "a token inside a column": job(`${CHAT} ${save("data: { ...chat.data, access_token: id }")}`, MODEL),
     "a row that the run has just added": run(
       `const history = await db.message.findMany({ where: { kind: "chat" } });`,
       `const { text } = await generateText({ model, prompt: history.join() });`,
@@ -142,6 +150,20 @@ describe("code that only looks like a poor result", () => {
       `${INSERT} await fetch("https://hooks.slack.com/services/a", { method: "POST" });`,
       PG,
     ),
+    "a chat's hook that only its name shows": job(`${INSERT} await fetch(SLACK_WEBHOOK, { method: "POST" });`, PG),
+    "a step that logs the run, unless that is all": `import { Inngest } from "inngest"; import { createClient } from "@supabase/supabase-js";
+      const inngest = new Inngest({ id: "a" }), db = createClient("u", "k");
+      inngest.createFunction({ id: "a" }, async ({ step, event }) => {
+        await step.run("work", () => work(event));
+        await step.run("log-run", async () => { await db.from("episodes").insert(event); });
+      });
+      inngest.createFunction({ id: "b" }, async ({ step, event }) => {
+        await step.run("log-run", async () => { await db.from("episodes").insert(event); }); // <- unread
+      });`,
+    "a sum": aiTool(`try { return sum(id); } catch (error) { return "Error: " + error; }`).replace(
+      "saveNote",
+      "addNumbers",
+    ),
     "work that is said to be optional": job(
       `// Best effort.\ntry { ${INSERT} } catch (error) { console.error(error); }`,
       PG,
@@ -164,6 +186,13 @@ describe("code that only looks like a poor result", () => {
     "a whole record as text": aiTool(
       `${INSERT} return formatNote(await load(id));`,
       `${PG} const formatNote = (note) => \`Note \${note.id} \${note.title} \${note.owner} \${note.tags} \${note.state} \${note.body}\`;`,
+    ),
+    "a stand-in for an empty body": aiTool(
+      `const text = await (await fetch("/notes/" + id, { method: "PUT" })).text(); return text ? JSON.parse(text) : { success: true };`,
+    ),
+    "a helper's sentence that is held on its way, once": aiTool(
+      `const answer = await keep(id); return answer;`,
+      `${PG} async function keep(id) { ${INSERT}\nreturn "Saved"; // <- prose\n}`,
     ),
     "a token that is made in memory": aiTool(`const token = await createJWT(id); return "Run this: " + token;`),
     "a request that only tracks the call": aiTool(
@@ -192,6 +221,8 @@ describe("code that only looks like a handoff", () => {
     "a description that is written once": `${FS} // Another process reads it.
       export const mark = (metadata) => fs.writeFileSync("space.json", JSON.stringify(metadata));`,
     "a type test three members deep": `${FS} export const isOff = (name) => { const one = JSON.parse(fs.readFileSync("state.json", "utf8")).agents[name]; return typeof one.off === "boolean" && one.off; };`,
+    "an id that a pattern tests": `${FS} export function load() { const data = JSON.parse(fs.readFileSync("session.json", "utf8")); return UUID.test(data.id) ? data : null; }`,
+    "a type that may be unknown": `${FS} export function load(): unknown | null { return JSON.parse(fs.readFileSync("session.json", "utf8")); }`,
     "a baseline of coverage": store("data/baseline.json"),
     "front matter": `${FS}
       export const loadMemory = (file) => JSON.parse(fs.readFileSync(file, "utf8").match(/tags: (.*)/)[1]);

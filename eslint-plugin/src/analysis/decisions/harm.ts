@@ -11,16 +11,28 @@ import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
-import { canReach, leaves, statementsOf } from "../syntax/control.ts";
-import { calleeName, closest, contains, findAll, isCall, isLoop, memberName } from "../syntax/nodes.ts";
+import { canReach, conditionsOn, leaves, statementsOf } from "../syntax/control.ts";
+import {
+  calleeName,
+  closest,
+  contains,
+  findAll,
+  isCall,
+  isLoop,
+  memberName,
+  propertyNamed,
+  variablesIn,
+} from "../syntax/nodes.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
+import { variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { soleExpression } from "../values/resolve.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import type { Input } from "./input.ts";
 import { sitesNear } from "./nearby.ts";
-import { waitsLong } from "./pauses.ts";
+import { waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { sameStore, subjectOf } from "./relation.ts";
@@ -55,7 +67,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     ...changes.map(({ name }) => name),
     ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
   ];
-  if (names.some((name) => OWN_UPKEEP.test(name))) return false;
+  if (names.some((name) => OWN_UPKEEP.test(name)) || changes.some(holdsToken)) return false;
   if (
     isOnFile(write) &&
     (isKeptInMemory(input, act) ||
@@ -86,6 +98,14 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
   }
   const onlyNotesEnd = changes.some(({ name, constant }) => OWN_STATE.test(name) && END_OF_RUN.test(constant ?? ""));
   if (onlyNotesEnd && !usesOf(body, input, sent, false).some(canChange) && ownsRecord(body, input, act)) return false;
+  // The model had no say in this write, and only happens to run before it.
+  if (
+    pause.operation.does === "model" &&
+    !isOnFile(write) &&
+    !gates.some(testsState) &&
+    !restsOnAnswer(body, pause, act)
+  )
+    return false;
   if (write.does !== "update" || write.known.request || gates.some(testsState)) return true;
 
   const replaced = changes
@@ -113,6 +133,9 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
   );
 }
 
+const holdsToken = ({ value }: Change): boolean =>
+  propertyNamed(value && soleExpression(value)?.node, /^(access|refresh)_?token$/i) !== undefined;
+
 /** Whether another record is a condition of the act. Settings and context for a model are read in the same way. */
 function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
   // A webhook tells of what has happened, and decides nothing.
@@ -139,6 +162,19 @@ const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
           subjectOf(one) === subjectOf(input.operation),
       ),
   );
+
+/** Whether the model's answer is written, or decides. Across a stream or a helper that cannot be told, so it may. */
+function restsOnAnswer(body: Ref<Body>, { site, operation }: Pause, act: Act): boolean {
+  const variable = variableHolding(body.frame.file, site.end.node);
+  if (!variable || operation.call.node === site.call.node) return true;
+  const tests = conditionsOn(act.site.call.node, body.node).map(({ test }) => test);
+  const nodes = [...payloadOf(act.operation).flatMap((value) => liftTo(body, value)), ...tests];
+  const input = { site, operation: act.operation };
+  return (
+    usesOf(body, input, nodes, true).length > 0 ||
+    nodes.some((node) => variablesIn(node).some(({ name }) => name === variable.id.name))
+  );
+}
 
 /**
  * A merge of settings or of a job's progress, in another file than its handler, mostly has one writer, and its report

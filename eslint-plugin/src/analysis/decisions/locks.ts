@@ -10,6 +10,7 @@ import {
   calleeName,
   calleeOf,
   contains,
+  declaredName,
   endOf,
   functionAround,
   isFunction,
@@ -55,6 +56,7 @@ export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isol
       return beginsTransaction(node) ? isolates(call) : takesLock(call);
     });
 
+  if (/[a-z](Locked|UnderLock|WithLock)$/.test(declaredName(body.node) ?? "")) return true;
   const around = [...ancestorsOf(from.node)].filter((outer) => contains(outer, to));
   if (around.some((outer) => isExclusive(refTo(outer, body))) || locksBefore(body.node, from)) return true;
   return routeTo(body)

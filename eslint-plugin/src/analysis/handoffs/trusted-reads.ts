@@ -134,14 +134,16 @@ function isTypedUnknown(parse: Node): boolean {
   const awaited = type?.type === "TSTypeReference" ? type.typeArguments?.params[0] : undefined;
   const isPromise =
     type?.type === "TSTypeReference" && type.typeName.type === "Identifier" && type.typeName.name === "Promise";
-  return (isPromise ? awaited : type)?.type === "TSUnknownKeyword";
+  const stated = isPromise ? awaited : type;
+  return (stated?.type === "TSUnionType" ? stated.types : [stated]).some((one) => one?.type === "TSUnknownKeyword");
 }
 
 function checksShape({ kind, ref, members }: Use): boolean {
   const { parent } = ref.node;
   const isTypeTest = parent?.type === "UnaryExpression" && parent.operator === "typeof";
-  if (members.length > (isTypeTest ? 3 : 2) || members.includes(TEXT)) return false;
+  if (members.length > (isTypeTest || kind === "argument" ? 3 : 2) || members.includes(TEXT)) return false;
   const taker = kind === "argument" ? callTaking(ref.node) : undefined;
+  if (taker && calleeName(taker) === "test") return members.length > 0;
   if (taker)
     return (
       CHECKS_VALUE.test(calleeName(taker) ?? "") &&

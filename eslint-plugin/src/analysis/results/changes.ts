@@ -1,5 +1,5 @@
 import { BOOKKEEPING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
-import { MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
+import { ARITHMETIC, MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
@@ -18,6 +18,7 @@ export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | 
   if (hints.some(({ node }) => node.type === "Literal" && node.value === true)) return "reads";
   for (const name of [branchAt(handler, ref)?.name, ownName(handler)]) {
     const words = wordsIn(name ?? "");
+    if (ARITHMETIC.test(words.join(" "))) return "reads";
     const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
     // "get or create" writes, but in "get post" the second word is a noun.
     const alsoWrites = words.some((word, at) => WRITE_VERB.test(word) && /^(or|and)$/.test(words[at - 1] ?? ""));

@@ -1,5 +1,4 @@
 import {
-  CHAT_HOOK,
   FAILURE_MEMBER,
   REFUSES_IN_BODY,
   RUNS_AFTER_ANSWER,
@@ -27,6 +26,7 @@ import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
+import { isAfterthought } from "./afterthoughts.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
 import { TEXT, fateOf, type Use } from "./fate.ts";
 
@@ -89,7 +89,7 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
       if (!sign || !matters(handler, operation) || preconditionsOf(operation).length > 0) return [];
       // A call that nobody waits for is the business of `no-dropped-action`.
       if (isDiscarded(operation.end.node) && !isAwaited(operation.end.node)) return [];
-      if (isLeftToChance(handler, operation) || isNoticeToTeam(handler, operation)) return [];
+      if (isLeftToChance(handler, operation) || isAfterthought(handler, operation)) return [];
       const uses = fateOf(operation.end);
       const noticed = uses.filter((use) => notices(handler, sign, use));
       if (noticed.length > 0 && readsOnlyStatusOfMutation(operation, uses))
@@ -135,13 +135,6 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   const isRemote = operation.call.frame.file !== handler.fn.frame.file && stops.length > MAX_CALLS_AWAY + 1;
   return isRemote || (isIgnored && !isSoleCall(handler, stops));
 }
-
-const postsToChat = ({ known }: Operation): boolean => CHAT_HOOK.test(known?.request?.address ?? "");
-
-const isNoticeToTeam = (handler: Handler, operation: Operation): boolean =>
-  handler.spec.kind !== "tool" &&
-  postsToChat(operation) &&
-  operationsIn(handler.fn).some((other) => !postsToChat(other) && isEffect(handler, other));
 
 const isSoleCall = (handler: Handler, [site, ...inner]: readonly Ref[]): boolean =>
   site !== undefined && inner.length === 0 && holdsAllWork(handler, site.node);

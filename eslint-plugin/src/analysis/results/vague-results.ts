@@ -4,11 +4,11 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { functionsCalledBy, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchAround, endOfBlock } from "../syntax/control.ts";
+import { catchAround, conditionsOn, endOfBlock } from "../syntax/control.ts";
 import { calleeName, contains, findAll, isCall, memberName, memberOn, unwrap } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../syntax/scope.ts";
-import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
+import { callersOf, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { assumedChangesIn, isAssumed, isToolsChange, statedPurpose } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
@@ -80,7 +80,7 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     if (catchAround(node, fn.node) || followsFailure(node, fn.node)) return [];
 
     // `return handleRefund(args)`: the helper's answers are the tool's.
-    const handedOn = before.find(({ call }) => call.node === unwrap(node));
+    const handedOn = before.find(({ call }) => call.node === heldValue(exit));
     const helper =
       handedOn &&
       callersOf(handedOn.changes[0]?.call.frame ?? fn.frame).find(({ call }) => call?.site.node === handedOn.call.node);
@@ -95,12 +95,28 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     const answer = isEnd || node.type === "ReturnStatement" ? NO_ANSWER : vagueAnswer(exit);
     const found: Exit = { handler, fn, exit, changes: [first, ...others], answer };
     if (!answer) return [found];
-    if (showsRecord(exit)) return [{ ...found, answer: undefined }];
+    if (showsRecord(exit) || (answer.kind === "bare" && standsForEmptyBody(exit, fn.node)))
+      return [{ ...found, answer: undefined }];
     return answer.kind !== "nothing" && ADMITS_FAILURE.test(answer.words.slice(0, 80))
       ? []
       : [isReportable(found, answer) ? found : { ...found, answer: undefined }];
   });
 }
+
+/** The call in `return call()`, and in `const result = await call(); return result`. */
+function heldValue({ node, frame }: Ref): Node {
+  const value = unwrap(node);
+  const binding = value.type === "Identifier" ? bindingOf(frame.file, value) : undefined;
+  const { declaration } = binding?.kind === "const" && writesTo(frame.file, binding).length === 0 ? binding : {};
+  const isWhole = declaration?.type === "VariableDeclarator" && declaration.id.type === "Identifier";
+  return isWhole && declaration.init ? unwrap(declaration.init) : value;
+}
+
+/** `text ? JSON.parse(text) : { success: true }` passes on all that the server said. */
+const standsForEmptyBody = (exit: Ref, fn: FunctionNode): boolean =>
+  conditionsOn(exit.node, fn).some(
+    ({ test, encloses }) => encloses && /^!?(text|body|raw)$|\b204\b/.test(sourceOf(refTo(test, exit))),
+  );
 
 /** A function that lays out this many fields of one record shows the record, if in a form of its own. */
 const MIN_FIELDS_SHOWN = 6;
