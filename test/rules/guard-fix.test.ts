@@ -89,6 +89,19 @@ describe("a guard", () => {
   });
 });
 
+describe("an incomplete key", () => {
+  const charging = (order) =>
+    inJob(
+      `${STRIPE} import { prisma } from "./db";`,
+      `const order = ${order}; await stripe.charges.create({ customer: id, amount: cents, description: order.id }, { idempotencyKey: "charge" });`,
+    );
+  const rule = "no-incomplete-idempotency-key";
+  it("gains the id of a record that was read", () =>
+    assertHolds(fixed(charging("await prisma.order.findUnique({ where: { id } })"), { rule }).text, "order.id }"));
+  it("does not gain the id of a record that each try makes anew", () =>
+    assertNoFix(rule, charging("await prisma.order.create({ data: { cents } })")));
+});
+
 describe("a helper's new parameter for a key", () => {
   it("is named for its effect where the helper has a key already", () => {
     const helper = `async function pay(amount, idempotencyKey) {

@@ -1,4 +1,5 @@
 import type { IncompleteKey } from "../../analysis/keys/incomplete-keys.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
 import {
   accessPath,
   argumentsOf,
@@ -11,6 +12,9 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Fix } from "../fix.ts";
 import { intentAt, keyCode, paramEntries } from "./intent.ts";
@@ -32,6 +36,8 @@ export function completeKey(fault: IncompleteKey): Fix[] {
     const holder = closest(key.node, ({ type }) => type === "VariableDeclarator", functionAround(key.node));
     need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)));
     const intent = intentAt(rewrite, key, fault, { keyForms: [key.node] });
+    // A record that is made on the way has a new id on each try, with which the key would stop nothing.
+    need(!intent.ingredients.some(({ node }) => node && isNewRecord(refTo(node, key))));
     const old = unwrap(key.node);
     const isTakenApart = /^(Literal|TemplateLiteral|BinaryExpression)$/.test(old.type);
     const own = isTakenApart
@@ -58,6 +64,9 @@ export function completeKey(fault: IncompleteKey): Fix[] {
     };
   });
 }
+
+const isNewRecord = (value: Ref): boolean =>
+  resolve(value).some(({ path }) => callsIn(path).some((call) => operationOf(call)?.does === "create"));
 
 function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {
   const binding =
