@@ -36,7 +36,7 @@ export const OWN_STATE = /^(status|state|stage|phase)$/i;
 export const KEPT_COPY = /upload|media|file|asset|image|cache/i;
 /** A column, or a state, that says that a record's worth has been added to a balance. */
 export const CASHED_IN = /^(is_?)?(redeemed|credited|claimed|used|granted|rewarded|fulfilled|paid|refunded)/i;
-export const SETTINGS_HELPER = /(Config|Settings|Preferences|Credentials)(File|Sync)?$/;
+export const SETTINGS_HELPER = /(Config|Settings|Preferences|Credentials|AccountStore|Auth|Tokens)(File|Sync)?$/;
 /** The state in which a run leaves the record of its own work. */
 export const END_OF_RUN = /^(done|completed?|finished|succe\w+|ready|processed|failed|error)$/i;
 /** A helper that writes the old state on purpose. */

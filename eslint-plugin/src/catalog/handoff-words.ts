@@ -8,7 +8,7 @@ export const NOT_STATE_FILE = anyOf(
     "openapi swagger credentials? creds tokens? secrets? keys? auth oauth cookies \\w*caches? cached logs? debug reports? " +
     "summary dump export exported backup bak bench\\w* fixtures? templates? examples? samples? locales? translations? " +
     "versions? meta metadata stats metrics telemetry usage update tests? mock licen[sc]e policy owner identity hooks plugins? " +
-    "baselines? coverage checksums? notices? heartbeats? markers? warned marketplaces? extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
+    "baselines? coverage checksums? notices? heartbeats? markers? warned marketplaces? keybindings extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
   "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode netlify vercel locks?",
@@ -22,7 +22,8 @@ export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox sp
 /** Files that carry work from one run to the next. */
 export const STATE_FILE = anyOf(
   "states? checkpoints? queues? tasks? todos? jobs? sessions? progress plans? schedules? cursors? offsets? watermarks? " +
-    "memory memories ledger claims pending processed seen store db database journal reminders approvals",
+    "memory memories ledger claims pending processed seen store db database journal reminders approvals " +
+    "findings verdicts? delivered notified handled assignments decisions",
 );
 
 /** Where a program keeps its own data. */
@@ -39,7 +40,8 @@ export const NOT_STATE_CODE = anyOf(
 export const AGENT_PROCESS = anyOf("\\w*agents? claude codex gemini llm workers? container sandbox planner executor");
 
 /** The start of a command whose format is settled, whatever its arguments name. */
-export const SETTLED_TOOL = /^\W*(npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)\b/;
+export const SETTLED_TOOL =
+  /^\W*(npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)\b|^\W*(ps|which|pgrep|lsof)\W*$/;
 
 /** Functions that look at a value before it is used. */
 export const CHECKS_VALUE =
@@ -54,7 +56,7 @@ export const KEEPS_STATE =
   /^[_#]?(save|persist|write|load|restore|read)\w*(State|Checkpoint|Progress|Queue|Ledger)(File)?$/;
 /** A comment that says who else uses a file. */
 export const SPEAKS_OF_READER =
-  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker|orchestrator|supervisor|daemon|parent) (reads|writes|polls|picks|watches))\b/i;
+  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker|orchestrator|supervisor|daemon|parent|dashboard|sidecar) (reads|writes|polls|picks|watches)|(read|written|polled|picked up) by (an?|the) (\w+ )?(agent|job|worker|orchestrator|supervisor|process))\b/i;
 /** Code whose `index` is made from other data, and can be made again. */
 export const BUILDS_INDEX = /vector|embedding/i;
 /** What a program keeps in order to stay signed in. */
@@ -63,3 +65,5 @@ export const SIGN_IN = /\b(cookies|apiKey|(access|refresh)_?[tT]oken)\b/;
 export const PLAIN_FIELD = /^(port|pid|status|state|ready|type|version|code|ok|success)$/i;
 /** The parts of a pipeline of agents. */
 export const AGENT_STAGE = anyOf("agent planner executor researcher writer reviewer critic worker stage orchestrator");
+/** A command that runs a script of the project's own. */
+export const OWN_SCRIPT = /^\W*(node|tsx|bun|deno|python3?|process\.execPath)\b.*\.([cm]?[jt]s|py)\b/s;

@@ -48,3 +48,5 @@ export const MADE_IN_MEMORY = /^create\w*(JW[EST]|Jw[est]|Hash|Signature|Client|
 export const RECORDING_STEP = /^(log|audit|track)([-_ A-Z]|$)/;
 /** Tools that work something out, although their names start like a change. */
 export const ARITHMETIC = /^add (two )?(numbers?|integers?)$/;
+/** An answer that the request itself was given up, and not that it cancelled something. */
+export const WAS_CALLED_OFF = /\b(request|upload|operation|prompt) was (cancell?ed|aborted)/i;

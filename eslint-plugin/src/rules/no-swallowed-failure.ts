@@ -1,5 +1,6 @@
 import { toolNameAt } from "../analysis/handlers/branches.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { mutedRejectionsIn, type MutedRejection } from "../analysis/results/muted-rejections.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../analysis/results/silenced-failures.ts";
 import { unflaggedBlocksIn, type UnflaggedBlock } from "../analysis/results/tool-result-blocks.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../analysis/results/unflagged-failures.ts";
@@ -36,6 +37,7 @@ export const noSwallowedFailure: Rule = {
   check: (facts, preset) => [
     ...facts.answer(unflaggedFailuresIn).map(unflagged),
     ...facts.answer(unflaggedBlocksIn).map(unflaggedBlock),
+    ...facts.answer(mutedRejectionsIn).map(muted),
     ...facts.answer(unreadFailuresIn).map(unread),
     ...facts
       .answer(silencedFailuresIn)
@@ -73,6 +75,17 @@ function unflaggedBlock({ block, effect }: UnflaggedBlock): Finding {
     data: { tool: "This loop", cure: "Set `is_error: true`." },
     place,
     related: chain(place, [link(effect.call, `${quote(effect.label)} can throw.`)]),
+    fixes: () => [],
+  };
+}
+
+function muted({ handler, effect, at }: MutedRejection): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "silenced",
+    data: { effect: quote(effect.label), handler: describeHandler(handler) },
+    place,
+    related: chain(place, [start(handler), ...callsDownTo(effect.call, handler.fn)]),
     fixes: () => [],
   };
 }

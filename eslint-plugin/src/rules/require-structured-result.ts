@@ -36,6 +36,7 @@ function findingFor(result: VagueResult): Finding {
     place,
     related: chain(place, [
       link(handler.declaration, "The model calls this tool."),
+      answer.kind === "nothing" && link(handler.fn, "This function returns nothing."),
       ...callsDownTo(change.call, handler.fn),
       link(change.call, `${quote(change.label)} changes state.`),
       exit.node.type !== "BlockStatement" && link(exit, "This is all that the model is told."),

@@ -66,6 +66,104 @@ describe("decisions in agents' own styles", () => {
       ["version: loan.version }", "version: loan.version, borrower: { version: borrower.version } }"],
       ["version: loan.version }", "version: loan.version, borrower: { isFrozen: false } }"],
     ],
+    "a merge that only a model's verdict allows": [
+      `
+      import { Octokit } from "octokit";
+      import { generateText } from "ai";
+      const github = new Octokit();
+      export async function land(pull_number: number) {
+        const { data: pull } = await github.rest.pulls.get({ owner, repo, pull_number });
+        const { text } = await generateText({ model, prompt: pull.body });
+        if (text === "yes") await github.rest.pulls.merge({ owner, repo, pull_number }); // <- acrossPause
+      }`,
+      ["merge({ owner", "merge({ sha: pull.head.sha, owner"],
+    ],
+    "a refund after a verdict, with SQL": [
+      `
+      import Stripe from "stripe"; import { generateText } from "ai"; import { Pool } from "pg"; const db = new Pool();
+      const stripe = new Stripe("k");
+      export async function judge(id: string) {
+        const { rows: [order] } = await db.query("SELECT * FROM orders WHERE id = $1", [id]);
+        if (order.status !== "paid") return;
+        if ((await generateText({ model, prompt: order.complaint })).text !== "yes") return;
+        await stripe.refunds.create({ charge: order.chargeId }, { idempotencyKey: "full-refund/" + order.chargeId }); // <- acrossPause
+      }`,
+      [
+        "await stripe.refunds",
+        `const won = await db.query("UPDATE orders SET status = 'refunding' WHERE id = $1 AND version = $2", [id, order.version]); if (!won.rowCount) return;\nawait stripe.refunds`,
+      ],
+    ],
+    "a refund after a verdict, with Prisma": [
+      `
+      import Stripe from "stripe"; import { generateText } from "ai"; import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();
+      const stripe = new Stripe("k");
+      export async function judge(id: string) {
+        const order = await db.order.findUniqueOrThrow({ where: { id } });
+        if (order.status !== "paid") return;
+        if ((await generateText({ model, prompt: order.complaint })).text !== "yes") return;
+        await stripe.refunds.create({ charge: order.chargeId }, { idempotencyKey: "full-refund/" + order.chargeId }); // <- acrossPause
+      }`,
+      [
+        "await stripe.refunds",
+        `const won = await db.order.updateMany({ where: { id, status: "paid" }, data: { status: "refunding" } }); if (!won.count) return;\nawait stripe.refunds`,
+      ],
+    ],
+    "a refund after a verdict, with Drizzle": [
+      `
+      import Stripe from "stripe"; import { generateText } from "ai"; import { drizzle } from "drizzle-orm/node-postgres"; import { and, eq } from "drizzle-orm"; const db = drizzle("u");
+      const stripe = new Stripe("k");
+      export async function judge(id: string) {
+        const [order] = await db.select().from(orders).where(eq(orders.id, id));
+        if (order.status !== "paid") return;
+        if ((await generateText({ model, prompt: order.complaint })).text !== "yes") return;
+        await stripe.refunds.create({ charge: order.chargeId }, { idempotencyKey: "full-refund/" + order.chargeId }); // <- acrossPause
+      }`,
+      [
+        "await stripe.refunds",
+        `const won = await db.update(orders).set({ status: "refunding" }).where(and(eq(orders.id, id), eq(orders.status, "paid"))).returning(); if (!won.length) return;\nawait stripe.refunds`,
+      ],
+    ],
+    "a refund after a verdict, with MongoDB": [
+      `
+      import Stripe from "stripe"; import { generateText } from "ai"; import { MongoClient } from "mongodb"; const orders = new MongoClient("u").db().collection("orders");
+      const stripe = new Stripe("k");
+      export async function judge(id: string) {
+        const order = await orders.findOne({ _id: id });
+        if (order.status !== "paid") return;
+        if ((await generateText({ model, prompt: order.complaint })).text !== "yes") return;
+        await stripe.refunds.create({ charge: order.chargeId }, { idempotencyKey: "full-refund/" + order.chargeId }); // <- acrossPause
+      }`,
+      [
+        "await stripe.refunds",
+        `const won = await orders.updateOne({ _id: id, status: "paid" }, { $set: { status: "refunding" } }); if (!won.matchedCount) return;\nawait stripe.refunds`,
+      ],
+    ],
+    "an item that is put back whole, with its revision raised but not tested": [
+      `
+      import { DynamoDBDocumentClient, GetCommand, PutCommand } from "@aws-sdk/lib-dynamodb";
+      import { generateText } from "ai";
+      export async function extend(ddb: DynamoDBDocumentClient, id: string) {
+        const { Item } = await ddb.send(new GetCommand({ TableName: "stories", Key: { id } }));
+        const { text } = await generateText({ model, prompt: Item.story });
+        await ddb.send(new PutCommand({ TableName: "stories", Item: { id, rev: Item.rev + 1, story: Item.story + text } })); // <- acrossPause
+      }`,
+      [
+        '"stories", Item:',
+        '"stories", ConditionExpression: "rev = :rev", ExpressionAttributeValues: { ":rev": Item.rev }, Item:',
+      ],
+    ],
+    "a key that says who answers": [
+      `
+      import Redis from "ioredis"; import twilio from "twilio"; import { generateText } from "ai";
+      const redis = new Redis(), sms = twilio("a", "b");
+      export async function answer(to: string, prompt: string) {
+        const owner = await redis.get("owner:" + to);
+        if (owner === "person") return;
+        const { text } = await generateText({ model, prompt });
+        await sms.messages.create({ to, body: text }); // <- acrossPause
+      }`,
+      ["await sms", 'if ((await redis.get("owner:" + to)) !== "person") await sms'],
+    ],
     "a notes file that a model rewrites": [
       `
       import { readFile, writeFile } from "node:fs/promises";
@@ -187,6 +285,17 @@ describe("results and handoffs in agents' own styles", () => {
       }, { name: "add_lead", schema });`,
       ["{ data }", "{ data, error }", "return JSON", "if (error) throw error; return JSON"],
     ],
+    "a rejection that becomes a null which nobody tests": [
+      `
+      import { tool } from "ai"; import { PrismaClient } from "@prisma/client";
+      const prisma = new PrismaClient();
+      export const addTag = tool({ inputSchema, execute: async ({ name }) => {
+        const tag = await prisma.tag.create({ data: { name } }).catch(() => null); // <- silenced
+        return { ok: true, id: tag?.id };
+      } });`,
+      ["ok: true", "ok: tag !== null"],
+      ["return { ok", "if (!tag) return { ok: false }; return { ok"],
+    ],
     "a batch for SQS": [
       `
       import { SQSClient, SendMessageBatchCommand } from "@aws-sdk/client-sqs";
@@ -234,6 +343,29 @@ describe("results and handoffs in agents' own styles", () => {
   });
 
   itTellsApart("require-atomic-handoff", {
+    "a model's answer under any name": [
+      `
+      import fs from "node:fs";
+      import { generateObject } from "ai";
+      export async function outline(topic: string) {
+        const { object } = await generateObject({ model, schema, prompt: topic });
+        fs.writeFileSync("/srv/outline.json", JSON.stringify(object)); // <- inPlace
+      }`,
+    ],
+    "any name that is published by a rename": [
+      `
+      import fs from "node:fs/promises";
+      export async function publish(board: object) {
+        await fs.writeFile("board.json.new", JSON.stringify(board)); // <- sharedName
+        await fs.rename("board.json.new", "board.json");
+      }`,
+      [
+        'await fs.writeFile("board.json.new"',
+        "const next = crypto.randomUUID(); await fs.writeFile(next",
+        'rename("board.json.new"',
+        "rename(next",
+      ],
+    ],
     "a file that one exported function writes and another reads": [
       `
       import * as fs from "node:fs/promises";
@@ -249,6 +381,11 @@ describe("results and handoffs in agents' own styles", () => {
   });
 
   itTellsApart("require-validated-handoff", {
+    "a script of the project's own": [
+      `
+      import { execFileSync } from "node:child_process";
+      export const rank = (): Ranking => JSON.parse(execFileSync("python3", ["rank.py"], { encoding: "utf8" })); // <- trusted`,
+    ],
     "a sub-agent's last line": [
       `
       import { execa } from "execa";

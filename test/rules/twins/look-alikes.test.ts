@@ -17,19 +17,17 @@ describe("code that only looks like a stale decision", () => {
     ),
     "the status of one piece of work": run(CHAT, ASK, `${save("checkStatus: text")} // <- acrossPause`),
     "a position in a feed": run(CHAT, ASK, `${save("historyId: chat.historyId + text")} // <- acrossPause`),
-    "a notice from the run that has itself moved the record on": run(
-      CHAT,
-      `if (chat.status === "stopped") return;`,
-      `const { text } = await generateText({ model, prompt: id });`,
-      `await db.chat.update({ where: { id, status: "running" }, data: { status: "done" } });`,
-      `await fetch(hook, { method: "POST", body: chat.id + text }); // <- acrossPause`,
-    ),
     "the end of a run that has marked its start": run(
       CHAT,
       `if (chat.status !== "queued") return;`,
       save('status: "running"'),
       ASK,
       `${save('status: "done"')} // <- acrossPause`,
+    ),
+    "a conversation that is cleared at its end": run(
+      CHAT,
+      ASK,
+      `if (text === "bye") await db.chat.delete({ where: { id } }); // <- acrossPause`,
     ),
     "a webhook": run(
       CHAT,
@@ -73,6 +71,13 @@ describe("code that only looks like a stale decision", () => {
     ),
     "a function that is named as locked": run(CHAT, ASK, save("topic: text")).replace("run(", "runLocked("),
     "a token inside a column": job(`${CHAT} ${save("data: { ...chat.data, access_token: id }")}`, MODEL),
+    "a notice from the run that has itself moved the record on": run(
+      CHAT,
+      `if (chat.status === "stopped") return;`,
+      `const { text } = await generateText({ model, prompt: id });`,
+      `await db.chat.update({ where: { id, status: "running" }, data: { status: "done" } });`,
+      `await fetch(hook, { method: "POST", body: chat.id + text });`,
+    ),
     "a row that the run has just added": run(
       `const history = await db.message.findMany({ where: { kind: "chat" } });`,
       `const { text } = await generateText({ model, prompt: history.join() });`,
@@ -194,6 +199,10 @@ describe("code that only looks like a poor result", () => {
       `const answer = await keep(id); return answer;`,
       `${PG} async function keep(id) { ${INSERT}\nreturn "Saved"; // <- prose\n}`,
     ),
+    "a request that was called off": aiTool(
+      `${INSERT} if (await isOff(id)) return "The request was cancelled"; return { id };`,
+      PG,
+    ),
     "a token that is made in memory": aiTool(`const token = await createJWT(id); return "Run this: " + token;`),
     "a request that only tracks the call": aiTool(
       `toggle(); return "Saved";`,
@@ -223,6 +232,10 @@ describe("code that only looks like a handoff", () => {
     "a type test three members deep": `${FS} export const isOff = (name) => { const one = JSON.parse(fs.readFileSync("state.json", "utf8")).agents[name]; return typeof one.off === "boolean" && one.off; };`,
     "an id that a pattern tests": `${FS} export function load() { const data = JSON.parse(fs.readFileSync("session.json", "utf8")); return UUID.test(data.id) ? data : null; }`,
     "a type that may be unknown": `${FS} export function load(): unknown | null { return JSON.parse(fs.readFileSync("session.json", "utf8")); }`,
+    "the first version of a missing file": `${FS} export function start(first) { if (!fs.existsSync(STATE_FILE)) fs.writeFileSync(STATE_FILE, JSON.stringify(first)); }`,
+    "a list of processes": `import { spawn } from "node:child_process";
+      export const findAgents = () => new Promise((resolve) => { let text = ""; const ps = spawn("ps", ["aux"]);
+        ps.stdout.on("data", (bytes) => { text += bytes; }); ps.on("close", () => resolve(text)); });`,
     "a baseline of coverage": store("data/baseline.json"),
     "front matter": `${FS}
       export const loadMemory = (file) => JSON.parse(fs.readFileSync(file, "utf8").match(/tags: (.*)/)[1]);

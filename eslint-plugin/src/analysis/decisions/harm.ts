@@ -30,7 +30,7 @@ import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
 import { textOf } from "./filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
-import type { Input } from "./input.ts";
+import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
 import { sitesNear } from "./nearby.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
@@ -87,7 +87,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
   if (relation !== "same")
     return pause.operation.does === "person" || (allowsAct(input, write, gates) && !ownsRecord(body, input, act));
   // "Delete this one?" is about which record it is, and not about its state.
-  if (write.does === "delete" && pause.operation.does === "person" && !gates.some(testsState)) return false;
+  const clearsSummed = (): boolean => replacedBySummary(body, input, act, pause).length > 0;
+  if (write.does === "delete" && waitsLong(pause.operation) && !gates.some(testsState)) return clearsSummed();
   if (pause.operation.does === "person") {
     // One person at a terminal races nobody, unless the record has a state of its own.
     const isAtTerminal =
@@ -112,6 +113,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     .filter(({ name, isRelative }) => !isRelative && !/^updated/i.test(name))
     .map(({ name }) => name);
   if (changes.length > 0 && replaced.length === 0) return false;
+  // A verdict on the record allows an act on it, such as a merge, and the API could check that it is still the same.
+  const isOnlyAllowed = usesOf(body, input, sent, true).length === 0;
   const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
   const scopeOfRead = closest(
     input.site.call.node,
@@ -126,6 +129,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
   );
   return (
     isRewrittenWhole ||
+    (write.known.spec.precondition !== undefined && isOnlyAllowed) ||
     looksAtOld ||
     handler?.spec.kind === "tool" ||
     replaced.some((name) => OWN_STATE.test(name)) ||
@@ -199,6 +203,7 @@ function isKeptInMemory(input: Input, { site }: Act): boolean {
 
 /** A status, a flag or an amount. A test of a record's name or kind only picks the records that the code is for. */
 const testsState = ({ test: { node }, uses }: Gate): boolean =>
+  uses.some(isNamedMode) ||
   uses.some(
     ({ field }) =>
       field !== undefined &&

@@ -2,7 +2,7 @@ import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventio
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import { withWrappers, type Body } from "../syntax/nodes.ts";
+import { stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { sameRef, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
@@ -94,7 +94,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
 }
 
 /** What a model was shown of a list that is then cleared and filled with its answer. Entries added meanwhile are lost. */
-function replacedBySummary(body: Ref<Body>, read: Read, { site, operation }: Act, pause: Pause): Use[] {
+export function replacedBySummary(body: Ref<Body>, read: Read, { site, operation }: Act, pause: Pause): Use[] {
   if (operation.does !== "delete" || pause.operation.does !== "model" || isOnFile(operation)) return [];
   const lifted = (values: readonly Ref[]): Ref["node"][] => values.flatMap((value) => liftTo(body, value));
   if (!sameResource(read.operation, operation) || usesOf(body, read, lifted(filterOf(operation)), false).length > 0)
@@ -109,9 +109,18 @@ function replacedBySummary(body: Ref<Body>, read: Read, { site, operation }: Act
 const marksProgress = (write: KnownOperation): boolean =>
   fieldsOf(write).some(({ name, value }) => STATE_FIELD.test(name) && PROGRESS_VALUE.test(constantString(value) ?? ""));
 
+/** The whole value of a key, compared with a word, as in `mode !== "bot"`. */
+export function isNamedMode({ field, path, node }: Use): boolean {
+  const test = node && withWrappers(node).parent;
+  return (
+    field === undefined && path.length === 0 && test?.type === "BinaryExpression" && stringOf(test.right) !== undefined
+  );
+}
+
 /** A status, a flag or a compared value. A test that some other field is filled in only checks the set-up. */
 export function isState(use: Use): boolean {
   const { field, node } = use;
   const isCompared = node !== undefined && withWrappers(node).parent?.type === "BinaryExpression";
+  if (isNamedMode(use)) return true;
   return field !== undefined && canChange(use) && (isCompared || STATE_FIELD.test(field) || FLAG_FIELD.test(field));
 }

@@ -38,7 +38,8 @@ export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Rel
     isReadAgain(body, read, act, since) ||
     isGuarded(body, read, act, since) ||
     isLocked(body, read, act) ||
-    isClaimed(body, read, since)
+    isClaimed(body, read, since) ||
+    isConfirmed(body, read, act, since)
   );
 }
 
@@ -76,9 +77,10 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
     )
   )
     return true;
-  // Where there is no filter, a version that is sent along can only be meant as a condition.
+  // Where there is no filter and no slot for a condition, a version that is sent along can only be meant as a condition.
   return (
     filter.length === 0 &&
+    (operation.known.request !== undefined || !operation.known.spec.precondition) &&
     usesIn(valuesIn(operation.known.api, ["*"])).some(({ field }) => VERSION_FIELD.test(field ?? ""))
   );
 }
@@ -113,6 +115,25 @@ function isClaimed(body: Ref<Body>, read: Read, since: Site): boolean {
     isWrite(one) && sameResource(one, read.operation) && testsMoreThanIdentity(read.operation, one);
   return sitesNear(body, since.call.node).some(
     ({ operations, end }) => endOf(end.node) <= startOf(since.call.node) && operations.some(claims),
+  );
+}
+
+/** Whether a conditional write on the record comes between the pause and the act. Its refusal is another rule's. */
+function isConfirmed(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
+  return sitesNear(body, act.site.call.node).some(
+    (site) =>
+      site !== act.site &&
+      since !== read.site &&
+      canReach(since.end.node, site.call.node) &&
+      canReach(site.end.node, act.site.call.node) &&
+      site.operations
+        .filter(isWrite)
+        .some(
+          (operation) =>
+            operation.does !== "create" &&
+            sameResource(operation, read.operation) &&
+            hasPrecondition(body, read, { site, operation }, "same"),
+        ),
   );
 }
 

@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { AGENT_PROCESS, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
+import { AGENT_PROCESS, OWN_SCRIPT, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
 import { TEXT, fateOf, type Use } from "../results/fate.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -104,7 +104,8 @@ export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
   return (
     !SETTLED_TOOL.test(command[0] ?? "") &&
     !names.some((name) => /usage|version|install/i.test(name ?? "")) &&
-    AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" "))
+    (AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" ")) ||
+      (OWN_SCRIPT.test(command.join(" ")) && !isOneOff(child.frame.file.path)))
   );
 }
 

@@ -19,7 +19,7 @@ import { handlersIn } from "../handlers/find.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
-import { operationsAt } from "../operations/reach.ts";
+import { operationsAt, sitesIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import type { SourceFile } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -154,6 +154,12 @@ function keepsSignIn(access: FileAccess | undefined): boolean {
 const writesDescription = ({ operation }: FileAccess): boolean =>
   /stringify\(\s*(meta(data)?|manifest|config|settings)\b/.test(sourceOf(operation.call));
 
+/** What a model has just said is written down for some later reader. */
+function keepsAnswer({ operation: { call } }: FileAccess): boolean {
+  const fn = functionAround(call.node);
+  return !!fn && sitesIn(refTo(fn, call)).some(({ operations }) => operations.some(({ does }) => does === "model"));
+}
+
 /** One stage of an agent writes the file, and another reads it. */
 function joinsStages(...accesses: FileAccess[]): boolean {
   const [first, second] = accesses.map((access) => namesAround(access).join(" "));
@@ -183,6 +189,8 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   if (
     isFixed ? isUsedByOthers(frame, access) : text === "*" && namesAround(access).some((one) => KEEPS_STATE.test(one))
   )
+    return true;
+  if (isFixed && access.operation.does !== "read" && (access.operation.known.spec.movesFrom ?? keepsAnswer(access)))
     return true;
   const other = counterpartOf(frame, access);
   if (!other) return false;

@@ -6,7 +6,7 @@ import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn } from "../results/effects.ts";
 import { catchAround, conditionsOn, type Condition } from "../syntax/control.ts";
-import { calleeName, functionAround, variablesIn } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, functionAround, variablesIn } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
@@ -62,7 +62,7 @@ const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
 const keepsOldContent = ({ known: { api } }: KnownOperation): boolean =>
   valuesIn(api, ["2.flag"]).some((flag) => !/^.w\+?.$/.test(sourceOf(flag)));
 
-/** A constant that is written when the file is not there replaces nothing. */
+/** What is written when the file is not there replaces nothing. */
 function startsMissingFile(write: KnownOperation): boolean {
   const { node, frame } = write.call;
   const fn = functionAround(node) ?? frame.file.ast;
@@ -71,7 +71,15 @@ function startsMissingFile(write: KnownOperation): boolean {
     .every((value) => variablesIn(value.node).length === 0);
   const asksIfThere = ({ test, encloses }: Condition): boolean =>
     encloses && /exists|ENOENT/i.test(sourceOf({ node: test, frame }));
-  return isConstant && (catchAround(node, fn) !== undefined || conditionsOn(node, fn).some(asksIfThere));
+  const isMissing = ({ test, outcome, encloses }: Condition): boolean =>
+    encloses &&
+    outcome === true &&
+    /^!\s*(\w+\.)?existsSync\(/.test(sourceOf({ node: test, frame })) &&
+    sourceOf({ node: test, frame }).includes(`(${sourceOf({ node: argumentsOf(node)[0] ?? node, frame })})`);
+  const conditions = conditionsOn(node, fn);
+  return (
+    conditions.some(isMissing) || (isConstant && (catchAround(node, fn) !== undefined || conditions.some(asksIfThere)))
+  );
 }
 
 function writesJson(write: KnownOperation): boolean {

@@ -1,4 +1,5 @@
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
+import { WAS_CALLED_OFF } from "../../catalog/outcome-words.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -97,7 +98,8 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
     if (!answer) return [found];
     if (showsRecord(exit) || (answer.kind === "bare" && standsForEmptyBody(exit, fn.node)))
       return [{ ...found, answer: undefined }];
-    return answer.kind !== "nothing" && ADMITS_FAILURE.test(answer.words.slice(0, 80))
+    return answer.kind !== "nothing" &&
+      (ADMITS_FAILURE.test(answer.words.slice(0, 80)) || WAS_CALLED_OFF.test(answer.words))
       ? []
       : [isReportable(found, answer) ? found : { ...found, answer: undefined }];
   });
