@@ -95,6 +95,21 @@ describe("the catalog", () => {
     assert.deepEqual([writing("file.writeFile(id)").length, writing("fs.writeFile(id, id)").length], [0, 1]);
   });
 
+  it("knows Convex's mutations from outside", () => {
+    const head = `import { fetchMutation } from "convex/nextjs"; import { ConvexHttpClient } from "convex/browser";
+      const convex = new ConvexHttpClient(url);`;
+    for (const call of ["fetchMutation", "convex.mutation"])
+      assert.equal(findings("no-dropped-action", inJob(head, `${call}(api.pay, { cents });`)).length, 1, call);
+  });
+
+  it("finds the value of a Redis JSON command after its path, in a sum of another file", () =>
+    assertReports("no-unversioned-decision", {
+      "main.ts": inJob(`import { add } from "./cart";`, `await add(id, cents); // <- readModifyWrite`),
+      "cart.ts": `import { createClient } from "redis"; const redis = createClient();
+        const put = (id, total) => redis.json.set(id, "$.total", total);
+        export async function add(id, cents) { const cart = await redis.json.get(id); await put(id, cart.total + cents); }`,
+    }));
+
   it("knows Convex's writes, with or without the table's name", () => {
     for (const call of ["patch(id, { cents })", `patch("orders", id, { cents })`])
       assert.equal(findings("no-dropped-action", inJob("", `ctx.db.${call};`)).length, 1, call);

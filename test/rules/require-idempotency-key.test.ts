@@ -242,6 +242,19 @@ describe(RULE, () => {
       );
     });
 
+    it("derives the key in a helper that lies several calls below a tool", () => {
+      const dispatch = (call) =>
+        inTool(
+          `${STRIPE} const route = (id, cents) => ${call};
+          const byKind = (kind, id, cents) => { if (kind) return stripe.refunds.create({ charge: id, amount: cents }); return stripe.payouts.create({ amount: cents }); };`,
+          `const made = await route(id, cents); return made.describe();`,
+        );
+      const { text, applied } = fixed(dispatch("byKind(kindOf(id), id, cents)"), { rule: RULE });
+      assertHolds(text, `intentKey("byKind: refunds.create", { id, cents })`, `intentKey("byKind: payouts.create",`);
+      assert.match(applied[0].unsafe, /Two identical requests count as one/);
+      assertNoFix(RULE, dispatch("Promise.all(kinds.map((kind) => byKind(kind, id, cents)))"));
+    });
+
     it("fills the option that a helper of another file has", () => {
       const { text } = fix({
         "main.ts": inJob(`import { mail } from "./mail.ts";`, `await mail({ to: id });`),

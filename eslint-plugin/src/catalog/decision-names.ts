@@ -41,3 +41,6 @@ export const SETTINGS_HELPER = /(Config|Settings|Preferences|Credentials|Account
 export const END_OF_RUN = /^(done|completed?|finished|succe\w+|ready|processed|failed|error)$/i;
 /** A helper that writes the old state on purpose. */
 export const PUTS_BACK = /^(restore|roll[bB]ack|revert|undo)|On(Cancel|Abort)/;
+/** An amount that can still be spent, as opposed to `creditsUsed`. */
+export const WHAT_IS_LEFT =
+  /^(?!.*((?<!un)used|spent|saved|consumed)\b).*(balance|credit|funds|available|left|remaining)/is;

@@ -22,6 +22,10 @@ export const requireStructuredResult: Rule = {
   check: (facts) => facts.answer(vagueResultsIn).map(findingFor),
 };
 
+/** The nearest change is named. A POST may only ask for something, so it yields to another change beside it. */
+const remoteness = ({ call, does, known }: KnownOperation): number =>
+  call.frame.depth + (known.request && does === "create" ? 0.5 : 0);
+
 function findingFor(result: VagueResult): Finding {
   const { handler, exit, answer, changes } = result;
   const place = placeOf(result.at);
@@ -29,7 +33,7 @@ function findingFor(result: VagueResult): Finding {
   const isSure = ({ call }: KnownOperation): boolean =>
     alwaysPrecedes(routeTo(call)[result.fn.frame.depth]?.node ?? exit.node, exit.node);
   const candidates = changes.some(isSure) ? changes.filter(isSure) : changes;
-  const change = candidates.reduce((best, next) => (next.call.frame.depth < best.call.frame.depth ? next : best));
+  const change = candidates.reduce((best, next) => (remoteness(next) < remoteness(best) ? next : best));
   return {
     messageId: answer.kind,
     data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: quote(change.label) },

@@ -1,5 +1,6 @@
+import assert from "node:assert/strict";
 import { AI, PG, aiTool, job } from "../outcome-samples.ts";
-import { itReports } from "../samples.ts";
+import { findings, itReports } from "../samples.ts";
 
 const MODEL = `import { generateText } from "ai"; import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`;
 const ASK = `const { text } = await generateText({ model, prompt: chat.topic });`;
@@ -35,6 +36,11 @@ describe("code that only looks like a stale decision", () => {
       ASK,
       `await sendWebhook(chat.id + text); // <- acrossPause`,
       `async function sendWebhook(body) { await fetch(hook, { method: "POST", body }); }`,
+    ),
+    "a model whose answer is thrown away": run(
+      CHAT,
+      `await generateText({ model, prompt: id });`,
+      `${save("status: await openTicket(chat.topic)")} // <- acrossPause`,
     ),
     "a one-off program": { "scripts/tidy.ts": run(CHAT, ASK, `${save("topic: text")} // <- acrossPause`), "a.ts": "" },
   };
@@ -120,11 +126,19 @@ describe("code that only looks like a race", () => {
       await slack.chat.postMessage({ channel: id });\nawait db.message.create({ data: { id } });${mark}`,
       SLACK,
     );
+  const spend = (name, mark = "") =>
+    job(
+      `const { rows } = await pool.query("SELECT sum(credits) AS total FROM ledger"); const ${name} = rows[0].total;
+      if (${name} > 0) await pool.query("INSERT INTO ledger (id, credits) VALUES ($1, -1)", [id]);${mark}`,
+      PG,
+    );
   itReports("no-check-then-act", {
     "the id of a post counts": keep("postId", " // <- sendThenMark"),
     "the id of an upload does not": keep("mediaId"),
     "a look for one row counts": reply(1, " // <- sendThenMark"),
     "a page of history does not": reply(20),
+    "credits that are left are a limit": spend("creditsLeft", " // <- limit"),
+    "credits that were used are not": spend("creditsUsed"),
   });
   itReports("no-ignored-conflict", {
     "a message that goes out whether or not the write is tried": job(
@@ -136,6 +150,14 @@ describe("code that only looks like a race", () => {
 });
 
 describe("code that only looks like a poor result", () => {
+  it("names the file that is saved, and not the POST that made its text", () => {
+    const sample = aiTool(
+      `await writeFile(id, await (await fetch(url, { method: "POST" })).text()); return "Saved";`,
+      `import { writeFile } from "node:fs/promises";`,
+    );
+    assert.equal(findings("require-structured-result", sample)[0].data.effect, "`writeFile`");
+  });
+
   const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
   itReports("no-swallowed-failure", {
     "a factory of a tool that reads": `${AI} export const createWebSearch = () => tool({ inputSchema, execute: async () => { try { return await ask(); } catch { return "Error: no answer"; } } });`,
@@ -203,6 +225,19 @@ describe("code that only looks like a poor result", () => {
       `${INSERT} if (await isOff(id)) return "The request was cancelled"; return { id };`,
       PG,
     ),
+    "a helper that only words instructions": aiTool(
+      `return await updateSteps(id);`,
+      `async function updateSteps(id) { const steps = []; steps.push(line(id)); return "Edit " + steps.join(); } const line = (id) => id.trim();`,
+    ),
+    "unlike one that keeps a value": aiTool(
+      `await updateNote(id);\nreturn "Saved"; // <- prose`,
+      `const notes = new Map(); async function updateNote(id) { notes.set(id, 1); }`,
+    ),
+    "or that calls what cannot be followed": aiTool(
+      `await updateNote(id);\nreturn "Saved"; // <- prose`,
+      `import { vault } from "some-vault"; const updateNote = async (id) => inner(id), inner = (id) => vault.put(id);`,
+    ),
+    "a client that is made": aiTool(`const notes = await Notes.create(); return "Use " + notes.url;`),
     "a token that is made in memory": aiTool(`const token = await createJWT(id); return "Run this: " + token;`),
     "a request that only tracks the call": aiTool(
       `toggle(); return "Saved";`,

@@ -11,7 +11,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
-import { canReach, conditionsOn, leaves, statementsOf } from "../syntax/control.ts";
+import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
 import {
   calleeName,
   closest,
@@ -169,6 +169,7 @@ const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
 
 /** Whether the model's answer is written, or decides. Across a stream or a helper that cannot be told, so it may. */
 function restsOnAnswer(body: Ref<Body>, { site, operation }: Pause, act: Act): boolean {
+  if (isDiscarded(site.end.node) && !contains(site.end.node, act.site.call.node)) return false;
   const variable = variableHolding(body.frame.file, site.end.node);
   if (!variable || operation.call.node === site.call.node) return true;
   const tests = conditionsOn(act.site.call.node, body.node).map(({ test }) => test);
@@ -190,9 +191,12 @@ function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler 
   );
   if (away.length === 0 || write.known.sdk.isSharedByRuns || write.known.sdk.isEditedByPeople) return true;
   if (isOnFile(write)) return away.length === 1 && !SETTINGS_FILE.test(resourceOf(write) ?? "");
-  return changesOf(write).some(
-    ({ value }) => value?.node.type === "BinaryExpression" && /^[-+]$/.test(value.node.operator),
-  );
+  return [...changesOf(write).flatMap(({ value }) => value ?? []), ...payloadOf(write)].some(isSum);
+}
+
+function isSum(value: Ref): boolean {
+  const { node } = soleExpression(value) ?? value;
+  return node.type === "BinaryExpression" && /^[-+]$/.test(node.operator);
 }
 
 /** State that is loaded once, before an endless loop that saves it, has that loop for its one owner. */

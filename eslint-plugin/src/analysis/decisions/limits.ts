@@ -1,5 +1,5 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
-import { SEQUENCE } from "../../catalog/decision-names.ts";
+import { SEQUENCE, WHAT_IS_LEFT } from "../../catalog/decision-names.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -116,10 +116,5 @@ function isThreshold(body: Ref<Body>, { test, holds, uses }: Gate, write: KnownO
     .map((one) => sourceOf(refTo(one, body)));
   const isSpent = bound.type !== "Literal" && sent.some((code) => code.includes(sourceOf(refTo(bound, test))));
   const needsEnough = holds !== undefined && holds === (isLeft === node.operator.startsWith(">"));
-  return (
-    needsEnough &&
-    !isSpent &&
-    !isRemainder(refTo(side, test)) &&
-    !/balance|credit|funds|available|left|remaining/i.test(sourceOf(refTo(side, test)))
-  );
+  return needsEnough && !isSpent && !isRemainder(refTo(side, test)) && !WHAT_IS_LEFT.test(sourceOf(refTo(side, test)));
 }

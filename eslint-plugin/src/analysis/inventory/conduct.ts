@@ -5,7 +5,7 @@ import { callsIn, functionOf, functionsCalledBy, isRuledOut } from "../operation
 import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
-import { mayAct, passesForeignFunction, worksOnData } from "./may-act.ts";
+import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { isWaitedFor } from "./waiting.ts";
 
 /** All that running a function can do. Unlike a rule, the inventory must also know what it does not know. */

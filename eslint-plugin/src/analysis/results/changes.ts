@@ -4,11 +4,20 @@ import type { Sdk } from "../../catalog/types.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { onlyComputes } from "../operations/may-act.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { callsIn, operationsAt } from "../operations/reach.ts";
 import { catchAround, isAwaited } from "../syntax/control.ts";
-import { accessPath, calleeName, calleeOf, declaredName, functionAround, isCall } from "../syntax/nodes.ts";
-import type { FunctionNode } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  declaredName,
+  functionAround,
+  isCall,
+} from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { piecesOf } from "../values/text.ts";
 
@@ -93,6 +102,9 @@ const UNKNOWN_CLIENT: Sdk = { name: "an unknown client", packages: [] };
 /** Whether a change is known only by its name, so that how it fails is not. */
 export const isAssumed = ({ known }: KnownOperation): boolean => known.sdk === UNKNOWN_CLIENT;
 
+/** `Service.create()` is given nothing to store. */
+const isFactory = (call: CallNode): boolean => calleeName(call) === "create" && argumentsOf(call).length === 0;
+
 /** The awaited calls like `client.addTask(…)` that cannot be traced, in a tool that is named for a change too. */
 export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): KnownOperation[] {
   return callsIn(fn).flatMap((node) => {
@@ -103,7 +115,9 @@ export function assumedChangesIn(handler: Handler, fn: Ref<FunctionNode>): Known
       MADE_IN_MEMORY.test(calleeName(node) ?? "") ||
       BOOKKEEPING.test(wordsIn(dotted).join(" ")) ||
       operationsAt(call).some((one) => (isWrite(one) ? !isAside(handler, one) : one.does === "model")) ||
-      statedPurpose(handler, call) !== "writes"
+      statedPurpose(handler, call) !== "writes" ||
+      isFactory(node) ||
+      onlyComputes(call)
     )
       return [];
     const api = { call, path: [], dotted, sdks: [], isTraced: false };

@@ -11,5 +11,8 @@ export const convex: Sdk = {
     { match: /(^|\.)ctx\.db\.patch$/, does: "update", distinctive: "1", filter: ["-2"], payload: ["-1"] },
     { match: /(^|\.)ctx\.runQuery$/, does: "read", distinctive: true, filter: ["1"] },
     { match: /(^|\.)ctx\.runMutation$/, does: "update", distinctive: true, payload: ["1"] },
+    // From outside its own functions.
+    { match: /(^|\.)(fetchQuery|ConvexHttpClient\.query)$/, does: "read", filter: ["1"] },
+    { match: /(^|\.)(fetchMutation|ConvexHttpClient\.mutation)$/, does: "update", payload: ["1"] },
   ],
 };

@@ -1,10 +1,14 @@
 import type { CallSpec, Sdk } from "../types.ts";
 
 const key = { resource: ["0"] };
-const onlyIf = ["2.NX", "2.nx", "2.condition"];
+const onlyIf = (at: number): string[] => [`${at}.NX`, `${at}.nx`, `${at}.condition`];
 
 const writes: readonly CallSpec[] = [
-  { ...key, match: /\.set$/, does: "replace", payload: ["1"], precondition: onlyIf, refuses: "ifAsked" },
+  // The JSON commands take a path before the value.
+  { ...key, match: /\.json\.set$/, does: "replace", payload: ["2"], precondition: onlyIf(3), refuses: "ifAsked" },
+  { ...key, match: /\.json\.merge$/, does: "update", payload: ["2"] },
+  { ...key, match: /\.json\.(arrappend|numincrby)$/i, does: "create", payload: ["2"], adds: true },
+  { ...key, match: /\.set$/, does: "replace", payload: ["1"], precondition: onlyIf(2), refuses: "ifAsked" },
   { ...key, match: /\.h?setnx$/i, does: "create", payload: ["1", "2"], precondition: ["0"], refuses: "always" },
   { ...key, match: /\.p?setex$/i, does: "replace", payload: ["2"] },
   { ...key, match: /\.hm?set$/i, does: "update", payload: ["1", "2"] },

@@ -27,18 +27,38 @@ export function addKey(effect: RepeatableEffect): Fix[] {
   const [preferred, other] = mayChangeBody(effect) ? [byGuard, byKey] : [byKey, byGuard];
   const fixes = preferred();
   if (fixes.length === 0) fixes.push(...other());
-  return fixes.length > 0 ? [...fixes, ...guardOnIds(effect)] : [];
+  if (fixes.length > 0) return [...fixes, ...guardOnIds(effect)];
+  return slot && !hasChangingBody(effect) ? keyInHelper(effect, slot) : [];
 }
 
 type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => void;
 
+const inCall =
+  ({ operation }: Effect, slot: OperationSlot): Placing =>
+  (rewrite, key) =>
+    putKey(rewrite, operation, slot, key(callForKey(operation)));
+
+/** No scope reaches a helper that lies several calls down, so its key rests on what it sends alone. */
+function keyInHelper(effect: Effect, slot: OperationSlot): Fix[] {
+  const { operation, entry } = effect;
+  const isDeep = operation.call.frame.depth > entry.body.frame.depth + 1;
+  // A request function serves other routes too, and a job's runs differ by more than they send.
+  if (!isDeep || operation.known.request || entry.handler?.spec.kind !== "tool" || keysOf(operation).length > 0)
+    return [];
+  const helpers = routeTo(operation.call).slice(entry.body.frame.depth, -1);
+  const isInLoop = helpers.some(({ node, frame }) => [...ancestorsOf(node, frame.call?.fn)].some(runsPerItem));
+  return isInLoop ? [] : firstPlaced(effect, [inCall(effect, slot)]);
+}
+
 function keyFixes(effect: Effect, slot: OperationSlot): Fix[] {
-  const { operation } = effect;
-  const inCall: Placing = (rewrite, key) => putKey(rewrite, operation, slot, key(callForKey(operation)));
   const byOwnParameter: Placing = (rewrite, key) => fillParameter(rewrite, effect, key);
   const byNewParameter: Placing = (rewrite, key) => addParameter(rewrite, effect, slot, key);
-  const isInEntry = operation.call.frame === effect.entry.body.frame;
-  for (const placing of isInEntry ? [inCall] : [byOwnParameter, byNewParameter]) {
+  const isInEntry = effect.operation.call.frame === effect.entry.body.frame;
+  return firstPlaced(effect, isInEntry ? [inCall(effect, slot)] : [byOwnParameter, byNewParameter]);
+}
+
+function firstPlaced(effect: Effect, placings: readonly Placing[]): Fix[] {
+  for (const placing of placings) {
     const fixes = attemptIntent(effect.at.frame, (rewrite, options) => {
       const risks: string[] = [];
       placing(rewrite, (place) => {

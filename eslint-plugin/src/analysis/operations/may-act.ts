@@ -1,13 +1,13 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { repeaterKind } from "../handlers/retries.ts";
-import { namesOf, sdksOf } from "../operations/api.ts";
-import { functionOf } from "../operations/reach.ts";
-import { isAwaited as hasAwait, isDiscarded } from "../syntax/control.ts";
+import { isAwaited as hasAwait, isDiscarded, isReturned } from "../syntax/control.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
-import { refTo, type Ref } from "../values/frame.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
+import { namesOf, sdksOf } from "./api.ts";
+import { callsIn, functionOf, functionsCalledBy } from "./reach.ts";
 
 const DATA_METHOD =
   /^(map|flatMap|forEach|filter|reduce|some|every|includes|slice|splice|concat|join|split|sort|flat|trim|startsWith|endsWith|substring|toString|toFixed|to(Lower|Upper)Case|to(ISO|Locale\w*)String)$/;
@@ -44,6 +44,24 @@ export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boole
   if (isEntered) return origins.some((origin) => isForeign(origin) && !isHarmless(origin, isAwaited));
   return origins.length === 0 || !origins.every((origin) => isHarmless(origin, isAwaited));
 }
+
+/** Whether all that a call runs is in sight, and only works out a value. A method may keep state in its object. */
+export function onlyComputes(call: Ref<CallNode>, depth = 3): boolean {
+  const functions = functionsCalledBy(call);
+  const isHarmlessCall = (inner: Ref<CallNode>): boolean =>
+    functionsCalledBy(inner).length > 0
+      ? onlyComputes(inner, depth - 1)
+      : !(keepsValue(inner.node) || mayAct(inner, hasAwait(inner.node) || isReturned(inner.node), false));
+  return (
+    depth > 0 &&
+    functions.length > 0 &&
+    functions.every(
+      (fn) => !/\bthis\b[.[]/.test(sourceOf(fn)) && callsIn(fn).every((node) => isHarmlessCall(refTo(node, fn))),
+    )
+  );
+}
+
+const keepsValue = (call: CallNode): boolean => /^(set|add|delete|clear)$/.test(calleeName(call) ?? "");
 
 /** A method of strings and arrays. Nobody writes `await` before one, so `await team.join(id)` is something else. */
 export const worksOnData = (call: CallNode): boolean =>
