@@ -19,6 +19,8 @@ export interface Job {
   readonly taken: Int32Array;
   /** For each file: see `createScout`. */
   readonly demands: Uint8Array;
+  /** To check files, the scout has to compile the analysis and parse the shared imports anew. Less work does not repay that. */
+  readonly msWorthJoining: number;
 }
 
 export const jobFor = (targets: readonly Target[], options: RunOptions): Job => ({
@@ -26,6 +28,7 @@ export const jobFor = (targets: readonly Target[], options: RunOptions): Job => 
   options,
   taken: new Int32Array(new SharedArrayBuffer(4)),
   demands: new Uint8Array(new SharedArrayBuffer(targets.length)),
+  msWorthJoining: 2000,
 });
 
 /** The index of the first file that no thread has taken. */

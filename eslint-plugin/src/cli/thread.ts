@@ -7,9 +7,6 @@ import type { Batch } from "./batches.ts";
 import { BATCH_SIZE, firstUntaken, type Job } from "./job.ts";
 import { createScout, isToBeChecked } from "./scout.ts";
 
-// To check files, a thread has to compile the analysis and parse the shared imports anew. Less does not repay that.
-const MS_WORTH_JOINING = 2000;
-
 const { job, isScout } = workerData as { job: Job; isScout: boolean };
 
 /** Runs ahead of the others, and tells them which files to pass over. That takes little code, so it always pays. */
@@ -41,4 +38,4 @@ async function join(): Promise<Batch[]> {
 }
 
 if (isScout) scout();
-parentPort?.postMessage(!isScout || msLeft() > MS_WORTH_JOINING ? await join() : []);
+parentPort?.postMessage(!isScout || msLeft() > job.msWorthJoining ? await join() : []);
