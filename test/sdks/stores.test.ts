@@ -29,7 +29,7 @@ const CLIENTS = {
   S3: `import { GetObjectCommand, PutObjectCommand, type S3Client } from "@aws-sdk/client-s3"; declare const s3: S3Client;`,
   Firestore: `import type { Firestore } from "@google-cloud/firestore"; declare const db: Firestore;`,
   "Cloud Storage": `import { Storage } from "@google-cloud/storage"; const bucket = new Storage().bucket("b");`,
-  Octokit: `import type { Octokit } from "@octokit/rest"; declare const github: Octokit; const repo = { owner: "o", repo: "r" };`,
+  Octokit: `import type { Octokit } from "@octokit/rest"; declare const github: Octokit; export const repo = { owner: "o", repo: "r" };`,
   R2: `import type { R2Bucket } from "@cloudflare/workers-types"; declare const bucket: R2Bucket;`,
   "node-redis": `import { createClient } from "redis"; const db = createClient();`,
   "Upstash Redis": `import { Redis } from "@upstash/redis"; const db = Redis.fromEnv();`,
