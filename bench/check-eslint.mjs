@@ -1,15 +1,14 @@
 // The yardstick: ESLint with the TypeScript parser on a JSON list of files, with no rules or with those of a plugin.
 import { readFileSync } from "node:fs";
-import { parse } from "node:path";
 import { pathToFileURL } from "node:url";
 import parser from "@typescript-eslint/parser";
 import { ESLint } from "eslint";
 
 const [list, plugin] = process.argv.slice(2);
-const files = JSON.parse(readFileSync(list, "utf8"));
+const { cwd, files } = JSON.parse(readFileSync(list, "utf8"));
 const rules = plugin ? [(await import(pathToFileURL(plugin).href)).default.configs.recommended] : [];
 const eslint = new ESLint({
-  cwd: parse(files[0] ?? process.cwd()).root,
+  cwd,
   overrideConfigFile: true,
   overrideConfig: [{ files: ["**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"], languageOptions: { parser } }, ...rules],
   allowInlineConfig: false,

@@ -16,11 +16,12 @@ if (positionals.length === 0 || !(runs >= 1)) {
 }
 const paths = positionals.map((path) => resolve(process.env.INIT_CWD ?? ".", path));
 
+let top = statSync(paths[0]).isDirectory() ? paths[0] : dirname(paths[0]);
+while (paths.some((path) => relative(top, path).startsWith(".."))) top = dirname(top);
+if (top === parse(top).root) throw new Error("The paths must lie in one project");
+
 /** The paths in each of ten copies of the project, so that their imports lead where they did. */
 function tenfold() {
-  let top = paths[0];
-  while (paths.some((path) => relative(top, path).startsWith(".."))) top = dirname(top);
-  if (top === parse(top).root) throw new Error("The paths must lie in one project");
   const filter = (path) => !/(^|[/\\])(node_modules|\.git)$/.test(path) && existsSync(path);
   return Array.from({ length: 10 }, (_, at) => {
     const copy = join(scratch, `copy-${at}`);
@@ -44,7 +45,7 @@ const found = new Set(walked.map(({ filePath }) => filePath));
 // It leaves out tests unless they are named. Named, they are parsed, so that all contenders read the same files.
 const named = values["no-tests"] ? [] : paths.flatMap(sourcesIn).filter((path) => !found.has(path));
 const list = join(scratch, "files.json");
-writeFileSync(list, JSON.stringify([...found, ...named]));
+writeFileSync(list, JSON.stringify({ cwd: top, files: [...found, ...named] }));
 const copies = tenfold();
 
 const eslint = (...plugin) => measure(join(import.meta.dirname, "check-eslint.mjs"), list, ...plugin);
