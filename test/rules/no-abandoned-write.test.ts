@@ -1,6 +1,7 @@
+import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
 import { PG, aiTool, job, mcpTool } from "./outcome-samples.ts";
-import { assertNoFix, itReports } from "./samples.ts";
+import { assertNoFix, findings, itReports } from "./samples.ts";
 
 const RULE = "no-abandoned-write";
 const BOOK = `async function book(id: string) { const res = await fetch("/bookings", { method: "POST", body: id }); if (!res.ok) throw new Error("no"); }`;
@@ -14,6 +15,12 @@ const reported = (call, head) => aiTool(`await ${call}; // <- abandoned`, head);
 const TIMED = `fetch("/bookings", { method: "POST", signal: AbortSignal.timeout(900) })`;
 
 describe(RULE, () => {
+  it("speaks of acting twice only where a repeat adds up", () => {
+    const harmOf = (head) => findings(RULE, reported(RACE("book(id)"), head))[0].data.harm;
+    assert.equal(harmOf(BOOK), "a second try acts twice");
+    assert.equal(harmOf(BOOK.replace("POST", "DELETE")), "that answer may be false");
+  });
+
   itReports(RULE, {
     "a race with a timer": reported(RACE("book(id)"), BOOK),
     "a promise in a variable": aiTool(

@@ -70,6 +70,19 @@ describe(RULE, () => {
     "not outside a handler": `${HELPER} export function onClick(id) { drop(id); }`,
   });
 
+  describe("a notice beside the work", () => {
+    const POST = `await fetch(SLACK_WEBHOOK, { method: "POST", body: text });`;
+    const CAREFUL = `${HELPER} async function notify(text) { try { ${POST} } catch (error) { console.warn(error); } }`;
+    itReports(RULE, {
+      "may be let go if its helper catches": job(`await drop(id); notify(id);`, CAREFUL),
+      "but not otherwise": job(
+        `await drop(id); notify(id); // <- floating`,
+        `${HELPER} async function notify(text) { ${POST} }`,
+      ),
+      "nor when it is all the work": job(`notify(id); // <- floating`, CAREFUL),
+    });
+  });
+
   describe("its fix", () => {
     const { fix, programs } = fixer(import.meta.dirname, RULE);
     const each = (type, loop) => `${HELPER}\nexport async function GET(ids: ${type}) {\n  ${loop}\n}`;

@@ -111,6 +111,25 @@ describe(RULE, () => {
       it(name, () => assertReports(RULE, saving(head, `await ${write};`)));
   });
 
+  describe("a locked row", () => {
+    const SAVE = `await db.query("UPDATE docs SET title = $2 WHERE id = $1 AND version = $3", [id, title, rows[0].version]);`;
+    const locking = (table) => `db.query("SELECT * FROM ${table} WHERE id = $1 FOR UPDATE SKIP LOCKED", [id])`;
+    itReports(RULE, {
+      "cannot have changed": saving(PG, `const { rows } = await ${locking("docs")};`, SAVE),
+      "also when a helper locks it": saving(
+        `${PG} const lock = (id) => ${locking("docs")};`,
+        `const { rows } = await lock(id);`,
+        SAVE,
+      ),
+      "of another table is no help": saving(PG, `const { rows } = await ${locking("users")};`, `${SAVE} // <- version`),
+      "that is not read is no help": saving(
+        PG,
+        `const rows = [doc]; await ${locking("docs")};`,
+        `${SAVE} // <- version`,
+      ),
+    });
+  });
+
   describe("looking at the result", () =>
     itReports(RULE, {
       "Supabase's error says nothing of a miss": saving(

@@ -47,6 +47,9 @@ describe(RULE, () => {
       "not a reader that relies on nothing": load(`if (${PARSE}?.flags?.on === true) console.log("on");`),
       "not data that is only sent on": load(`res.json(${PARSE});`),
       "not configuration": load(`return JSON.parse(fs.readFileSync("settings.json", "utf8"));`),
+      "not a system's tool whose arguments name an agent": `import { execSync, execFileSync } from "child_process";
+        export const token = () => JSON.parse(execSync('security find-generic-password -s "Claude Code" -w')).token;
+        export const state = () => JSON.parse(execFileSync("docker", ["inspect", "agent"])).State;`,
       "not a tool with a settled format": `import { execSync } from "child_process"; export const list = () => JSON.parse(execSync("npm ls --json"));`,
     });
   });

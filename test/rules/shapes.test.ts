@@ -33,6 +33,16 @@ describe("what counts as a handler", () => {
   });
 });
 
+describe("a home-made factory", () => {
+  const declaring = (call, marker) => `${ACTIVITY(marker).replace("export ", "")}\n${call}`;
+  itReports("require-idempotency-key", {
+    "with the name first": declaring(`defineTool("pay", "Pays", schema, charge);`, "// <- missing"),
+    "with the server first": declaring(`registerTool(server, "pay", "Pays", schema, charge);`, "// <- missing"),
+    "with options last": declaring(`registerTool(server, "pay", "Pays", schema, charge, meta());`, "// <- missing"),
+    "but no function that only calls a tool": declaring(`callTool(client, "pay", args, charge);`, ""),
+  });
+});
+
 describe("a step whose id is computed", () => {
   it("is not named after its result", () => {
     const [{ data }] = findings(

@@ -40,8 +40,13 @@ export const NOT_STATE_CODE = anyOf(
 export const AGENT_PROCESS = anyOf("\\w*agents? claude codex gemini llm workers? container sandbox planner executor");
 
 /** The start of a command whose format is settled, whatever its arguments name. */
-export const SETTLED_TOOL =
-  /^\W*(npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)\b|^\W*(ps|which|pgrep|lsof)\W*$/;
+export const SETTLED_TOOL = new RegExp(
+  [
+    "^(npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)( |$)",
+    "^(docker|podman|kubectl) (inspect|ps|images|get)( |$)",
+    "^(ps|which|pgrep|lsof|secret-tool|plutil|ffprobe|exiftool|security find-\\S+|defaults read)( |$)",
+  ].join("|"),
+);
 
 /** Functions that look at a value before it is used. */
 export const CHECKS_VALUE =

@@ -42,6 +42,8 @@ export const OPENS_WITH_FAILURE = /^[^\w*]*(error|fail|could|unable|can)/i;
 export const MAY_FAIL = /(\/\/|\*).*\b(best.effort|non-?(fatal|critical)|must not (fail|break))/i;
 /** A hook that posts to a team's chat. */
 export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
+/** The words for such a hook, in the name of its URL or of the function that posts to it. */
+export const NAMES_CHAT = /\b(slack|discord|mattermost|(rocket|google) chat|ms teams|webhook url)\b/;
 /** Things that `create…` makes in memory. */
 export const MADE_IN_MEMORY = /^create\w*(JW[EST]|Jw[est]|Hash|Signature|Client|Connection|Stream|Transport|Url|URL)$/;
 /** The name of a step that only keeps a record of the run. */

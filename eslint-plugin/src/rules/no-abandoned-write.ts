@@ -1,4 +1,5 @@
 import { abandonedWritesIn, type AbandonedWrite } from "../analysis/actions/abandoned-writes.ts";
+import { addsUp } from "../analysis/keys/effects.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { admitDoubt } from "../fixes/actions/admit-doubt.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "./chain.ts";
@@ -10,9 +11,9 @@ export const noAbandonedWrite: Rule = {
   description: "Disallow a timeout that calls a write failed while it may still land",
   messages: {
     aborted:
-      "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so a second try acts twice. Report the outcome as unknown.",
+      "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so {{harm}}. Report the outcome as unknown.",
     abandoned:
-      "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so a second try acts twice. Pass it an abort signal, and report the outcome as unknown.",
+      "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so {{harm}}. Pass it an abort signal, and report the outcome as unknown.",
   },
   check: (facts) => facts.answer(abandonedWritesIn).map(findingFor),
 };
@@ -23,7 +24,11 @@ function findingFor(write: AbandonedWrite): Finding {
   const handler = entry.handler ? describeHandler(entry.handler) : "this function";
   return {
     messageId: write.isAborted ? "aborted" : "abandoned",
-    data: { effect: quote(effect.label), handler },
+    data: {
+      effect: quote(effect.label),
+      handler,
+      harm: addsUp(effect) ? "a second try acts twice" : "that answer may be false",
+    },
     place,
     related: chain(place, [
       entry.handler && link(entry.handler.declaration, `${capitalised(handler)} starts here.`),

@@ -178,6 +178,10 @@ describe("code that only looks like a poor result", () => {
       PG,
     ),
     "a chat's hook that only its name shows": job(`${INSERT} await fetch(SLACK_WEBHOOK, { method: "POST" });`, PG),
+    "a chat's hook that only its helper's name shows": job(
+      `${INSERT} await notifyMattermost(id);`,
+      `${PG} async function notifyMattermost(text) { await fetch(urls[text], { method: "POST" }); }`,
+    ),
     "a step that logs the run, unless that is all": `import { Inngest } from "inngest"; import { createClient } from "@supabase/supabase-js";
       const inngest = new Inngest({ id: "a" }), db = createClient("u", "k");
       inngest.createFunction({ id: "a" }, async ({ step, event }) => {

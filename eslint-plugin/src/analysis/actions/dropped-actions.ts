@@ -3,6 +3,7 @@ import { linksOf } from "../operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { callsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
+import { isAfterthought } from "../results/afterthoughts.ts";
 import {
   answeringHandlersIn,
   effectSitesIn,
@@ -11,7 +12,7 @@ import {
   onlyLogs,
   stopsTo,
 } from "../results/effects.ts";
-import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { catchesFor, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import {
   argumentsOf,
   callOn,
@@ -105,6 +106,7 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
       if (settlesPromise(drop.at)) return undefined;
       if (isLetGo(drop.at)) {
         const isDeliberate = chain.length > 0 || withWrappers(last).parent?.type === "UnaryExpression";
+        if (isCaughtNotice(entry, effect)) return undefined;
         if (isDeliberate && !isWhatItIsFor(entry, effect, stop)) return undefined;
         const isLoop = node !== stop.node && /^(forEach|map)$/.test(calleeName(node) ?? "");
         return { ...drop, kind: isLoop ? "each" : "floating", isDeliberate };
@@ -185,6 +187,14 @@ function gathererOf(node: Node): CallNode | undefined {
   const { parent } = withWrappers(node);
   const taker = isAwaited(node) ? undefined : callTaking(parent?.type === "ArrayExpression" ? parent : node);
   return taker && /^all(Settled)?$/.test(calleeName(taker) ?? "") ? taker : undefined;
+}
+
+/** A helper that catches its own failures is written to be left alone. */
+function isCaughtNotice({ handler }: Entry, effect: KnownOperation): boolean {
+  const helper = effect.call.frame.call?.fn;
+  if (!handler || !helper || helper === handler.fn.node) return false;
+  const [clause] = catchesFor(effect.call.node, helper);
+  return !!clause && clause.body.body.every(onlyLogs) && isAfterthought(handler, effect);
 }
 
 /** Not to wait for a notice is a fair choice. Not to wait for the one change that a handler is for is none. */

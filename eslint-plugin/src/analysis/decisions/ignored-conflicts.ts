@@ -6,11 +6,12 @@ import { isRead, isSynchronous, isWrite, operationOf, type KnownOperation } from
 import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
-import { calleeName, contains, isFunction, propertyNamed, unwrap } from "../syntax/nodes.ts";
+import { calleeName, contains, endOf, isFunction, propertyNamed, startOf, unwrap } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
 import { ALL_TELLS, fateOf } from "./fate.ts";
+import { locksRows } from "./locks.ts";
 import { isOutward } from "./marks.ts";
 import { sitesNear } from "./nearby.ts";
 import type { Act } from "./protection.ts";
@@ -76,7 +77,7 @@ function faultAt(
   for (const operation of site.operations.filter(isWrite)) {
     const act = { site, operation };
     const condition = isIgnored(body, act) && quietConditionOf(body, operation);
-    if (!condition || isReadBack(body, act)) continue;
+    if (!condition || isReadBack(body, act) || isHeld(body, act)) continue;
     const sequel = sequelOf(body, act, handler);
     // Losing a claim is often fine: the other run does the work. It is a fault if this run goes on as the winner.
     // A test of `updatedAt` often guards mere tidying up, which may as well be skipped.
@@ -107,6 +108,16 @@ const isReadBack = (body: Ref<Body>, { site, operation }: Act): boolean =>
       call !== site.call &&
       canReach(site.end.node, call.node) &&
       operations.some((one) => isRead(one) && sameResource(one, operation)),
+  );
+
+/** A row that this run has locked and read cannot have changed since. */
+const isHeld = (body: Ref<Body>, { site, operation }: Act): boolean =>
+  sitesNear(body, site.call.node).some(
+    ({ end, operations }) =>
+      endOf(end.node) <= startOf(site.call.node) &&
+      canReach(end.node, site.call.node) &&
+      !isDiscarded(end.node) &&
+      operations.some((one) => isRead(one) && locksRows(one) && sameResource(one, operation)),
   );
 
 function sequelOf(body: Ref<Body>, { site, operation }: Act, handler: Handler | undefined): Ref | undefined {

@@ -1,5 +1,5 @@
 import { RUNS_EXCLUSIVELY, TAKES_LOCK } from "../../catalog/conventions.ts";
-import { isWrite } from "../operations/operation.ts";
+import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { isOwnGuard } from "../operations/own-names.ts";
 import { operationsAt } from "../operations/reach.ts";
 import {
@@ -29,9 +29,11 @@ import { setsIfAbsent } from "./written.ts";
 const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|\.for\(|advisory|\block table\b/i;
 const STARTS_TRANSACTION = /transaction|Tx$|(^|\.)begin$/i;
 
+export const locksRows = (read: KnownOperation): boolean => LOCKS_ROWS.test(textOf(read));
+
 /** Whether a lock is held from the read to the act. `isolates` says whether a transaction counts as one. */
 export function isLocked(body: Ref<Body>, { site, operation }: Read, act: Act, isolates?: Isolates): boolean {
-  return LOCKS_ROWS.test(textOf(operation)) || isUnderLock(body, site.call, act.site.call.node, isolates);
+  return locksRows(operation) || isUnderLock(body, site.call, act.site.call.node, isolates);
 }
 
 type Isolates = (transaction: Ref) => boolean;

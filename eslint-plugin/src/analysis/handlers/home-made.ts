@@ -67,17 +67,25 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
   return fn && tool(fn, refTo(run.key, object), declaredName(isCall(wrapper) ? wrapper : object.node), definition);
 }
 
-/** `defineTool("name", "description", schema, handler)`. */
+const DECLARES_TOOL = /^(register|define|create|add|make)/;
+
+/** `defineTool("name", "description", schema, handler)`, perhaps after the server and before some options. */
 export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   const configured = configuredToolSpec(call);
   if (configured) return toolOfConfiguredFactory(call, configured);
-  if (argumentsOf(call.node).length < 2 || !/tool$/i.test(calleeName(call.node) ?? "")) return undefined;
-  const values = argumentsOf(call.node).map((node) => refTo(node, call));
-  const [first, last] = [values[0], values.at(-1)];
-  if (!first || !last) return undefined;
-  const definition = values.find((value) => describesTool(soleExpression(value)?.node));
-  const name = constantString(first);
-  const fn = definition || (name !== undefined && values.length > 2) ? handlerFunction(last) : undefined;
+  const factory = calleeName(call.node) ?? "";
+  if (argumentsOf(call.node).length < 2 || !/tool$/i.test(factory)) return undefined;
+  const all = argumentsOf(call.node).map((node) => refTo(node, call));
+  const declares = DECLARES_TOOL.test(factory);
+  const takesServer = declares && constantString(all[0]) === undefined && constantString(all[1]) !== undefined;
+  const values = takesServer ? all.slice(1) : all;
+  const definition = all.find((value) => describesTool(soleExpression(value)?.node));
+  const name = constantString(values[0]);
+  if (!definition && (name === undefined || values.length < 3)) return undefined;
+  const fn = values
+    .slice(declares && values.length > 3 ? -2 : -1)
+    .map(handlerFunction)
+    .findLast((one) => one !== undefined);
   const schema = definition || values.length < 4 ? undefined : values[2];
   return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
 }

@@ -102,7 +102,7 @@ export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
     .slice(0, 2)
     .map((node) => sourceOf(refTo(node, child)));
   return (
-    !SETTLED_TOOL.test(command[0] ?? "") &&
+    !SETTLED_TOOL.test((command.join(" ").match(/[\w-]+/g) ?? []).join(" ")) &&
     !names.some((name) => /usage|version|install/i.test(name ?? "")) &&
     (AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" ")) ||
       (OWN_SCRIPT.test(command.join(" ")) && !isOneOff(child.frame.file.path)))

@@ -1,10 +1,10 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { CHAT_HOOK, RECORDING_STEP } from "../../catalog/outcome-words.ts";
+import { CHAT_HOOK, NAMES_CHAT, RECORDING_STEP } from "../../catalog/outcome-words.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import type { Operation } from "../operations/operation.ts";
 import { callsIn, operationsIn } from "../operations/reach.ts";
-import { argumentsOf, callTaking, closest, isCall, stringOf } from "../syntax/nodes.ts";
+import { argumentsOf, callTaking, closest, declaredName, isCall, stringOf } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { isEffect, stopsTo } from "./effects.ts";
 
@@ -19,14 +19,12 @@ export function isAfterthought(handler: Handler, operation: Operation): boolean 
   );
 }
 
-function postsToChat({ known }: Operation): boolean {
+function postsToChat({ known, call }: Operation): boolean {
   const { address = "", url } = known?.request ?? {};
-  return (
-    CHAT_HOOK.test(address) ||
-    (url !== undefined &&
-      /\b(slack|discord|webhook url)\b/.test(wordsIn(sourceOf(url)).join(" ")) &&
-      !/\w\/\w/.test(address))
-  );
+  if (CHAT_HOOK.test(address)) return true;
+  if (!url || /\w\/\w/.test(address)) return false;
+  const sender = call.frame.call && declaredName(call.frame.call.fn);
+  return NAMES_CHAT.test(wordsIn(`${sourceOf(url)} ${sender ?? ""}`).join(" "));
 }
 
 const isStep = (call: Ref): boolean =>
