@@ -434,6 +434,13 @@ describe(RULE, () => {
           await store.put(["seen"], "urls", { list: [...urls] }); // <- readModifyWrite
           await store.put(["seen"], "last", { list: [...urls] });
         }`,
+      "LangGraph's store on a database": `
+        import { PostgresStore } from "@langchain/langgraph-checkpoint-postgres/store";
+        const memory = PostgresStore.fromConnString("url");
+        export async function remember(url: string) {
+          const item = await memory.get(["seen"], "urls");
+          await memory.put(["seen"], "urls", { list: [...item.value.list, url] }); // <- readModifyWrite
+        }`,
       "not a user's document that the caller names": `
         ${AI} import fs from "node:fs/promises";
         tool({ execute: async ({ path, from, to }) => fs.writeFile(path, (await fs.readFile(path, "utf8")).replace(from, to)) });`,

@@ -15,14 +15,14 @@ const item = ["0", "1"];
 
 export const langgraph: Sdk = {
   name: "LangGraph",
-  packages: ["@langchain/langgraph", "@langchain/langgraph-checkpoint"],
+  packages: ["@langchain/langgraph", "@langchain/langgraph-checkpoint*"],
   clientNames: /^config\.store$/,
   isSharedByRuns: true,
   calls: [
     { match: /^interrupt$/, does: "person", durable: true, restarts: task, synchronous: true },
-    { match: /[sS]tore\.get$/, does: "read", resource: item },
-    { match: /[sS]tore\.put$/, does: "replace", resource: item, payload: ["2"] },
-    { match: /[sS]tore\.delete$/, does: "delete", resource: item, payload: [] },
+    { match: /[sS]tore(\.from\w+)?\.get$/, does: "read", resource: item },
+    { match: /[sS]tore(\.from\w+)?\.put$/, does: "replace", resource: item, payload: ["2"] },
+    { match: /[sS]tore(\.from\w+)?\.delete$/, does: "delete", resource: item, payload: [] },
   ],
   handlers: [
     { ...node, call: /(^|\.)addNode$/, at: "1", name: ["0"] },
