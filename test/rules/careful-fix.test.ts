@@ -64,6 +64,12 @@ describe("a fix loses nothing and adds no bulk", () => {
   it("does not repeat a text of which the sentence gives only the length", () => {
     const text = fix(update("", "{ body: text }", says("`Saved ${text.length} characters in ${id}`")));
     assertHolds(text, "delta: { id: { to: id } }");
+    const renamed = update(
+      "const clean = text.trim();",
+      "{ body: clean }",
+      says("`Saved ${id} (${clean.length} chars)`"),
+    );
+    assertHolds(fix(renamed), "delta: { id: { to: id } }");
   });
 
   it("does not call an action with a warning a failure", () => {

@@ -102,6 +102,16 @@ describe(RULE, () => {
       fix(aiTool(body), `"TimeoutError") return unknown(`, `return { error: "Bad" }`);
     });
 
+    it("throws once, and keeps a comment, where the return type is written", () => {
+      const answers = `if (String(error).includes("Timeout")) return { error: /* shown */ "Late" };\n return { error: "Bad" };`;
+      const body = `try { await within(900, pool.query("INSERT INTO notes (id) VALUES ($1)", [id])); return {}; } catch (error) { ${answers} }`;
+      fix(
+        aiTool(body, PG + WITHIN.replace(BOOK, "")).replace("({ id }) =>", "({ id }): Promise<{ error?: string }> =>"),
+        "/* shown */ throw new Error(`The outcome is unknown",
+        `return { error: "Bad" }`,
+      );
+    });
+
     it("changes the answer to a timer's stand-in value", () => {
       const race = `const done = await Promise.race([book(id), sleep(900, "timeout")]);`;
       fix(
@@ -133,6 +143,7 @@ await Promise.race([book(id), promise]); // <- abandoned`,
         failing("within(900, book(id))", `{ note: "We cannot tell if it was booked." }`),
         WITHIN,
       ),
+      "a template that says so": aiTool(failing("within(900, book(id))", "`${id} may still be booked`"), WITHIN),
       "a flag that says so": aiTool(failing("within(900, book(id))", `{ mayHaveBooked: true }`), WITHIN),
     }));
 });

@@ -210,6 +210,11 @@ describe(RULE, () => {
       );
     });
 
+    it("says failed where only a read has failed", () => {
+      const read = `try { await pool.query("SELECT 1 FROM notes"); } catch { return "Error: cannot read"; }`;
+      fix(aiTool(`${read}\n${INSERT} return { id };`, PG), `return failed("Error: cannot read")`);
+    });
+
     it("throws in place of a false success", () => {
       fix(
         aiTool(`try { ${INSERT} return { id }; } catch { return { ok: true }; }`, PG),

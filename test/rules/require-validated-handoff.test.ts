@@ -104,6 +104,11 @@ describe(RULE, () => {
 
     const { fix, programs } = fixer(import.meta.dirname, RULE);
 
+    it("indents a type of several lines where it repeats it", () => {
+      const { text } = fix(load(`return ${PARSE};`, ": {\n  id: string;\n}"));
+      assert.ok(text.includes("  return value as {\n    id: string;\n  };"), text);
+    });
+
     it("tests the written type, as far as it can be read", () => {
       const types = `type Kind = "a" | "b"; interface Step { kind: Kind; next?: Step[]; at: Date; "x-y": number | null }
         interface Plan { steps: Step[]; byId: Record<string, { done: boolean }> }`;

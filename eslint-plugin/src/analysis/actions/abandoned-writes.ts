@@ -129,12 +129,12 @@ function admitsDoubt({ node, frame }: Ref): boolean {
     parent?.type === "LogicalExpression" ||
     (parent?.type === "ConditionalExpression" && /instanceof Error|message/.test(sourceOf({ node: parent, frame })));
   const isWording = (inner: Node): inner is Node =>
-    inner.type === "TemplateElement" ||
-    (stringOf(inner) !== undefined && !isFallback(inner)) ||
-    inner.type === "Identifier";
+    inner.type === "Identifier" ||
+    ((inner.type === "TemplateLiteral" || stringOf(inner) !== undefined) && !isFallback(inner));
   return (
     !!outer &&
     findAll(outer, isWording)
+      .flatMap((word): Node[] => (word.type === "TemplateLiteral" ? word.quasis : [word]))
       .map((word) => (word.type === "Identifier" ? word.name : sourceOf({ node: word, frame })))
       .some((text) => STATES_DOUBT.test(text) || WARNS_OF_REPEAT.test(wordsIn(text).join(" ")))
   );

@@ -3,10 +3,10 @@ import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
 import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
-import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import { contains, findAll, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { contains, findAll, isCall, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve, select } from "../values/resolve.ts";
@@ -97,12 +97,12 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
       );
     if (!isReported || (followsWork && CLAIMS_CHANGE.test(answer.words) && !OPENS_WITH_FAILURE.test(words))) return [];
 
-    // Where no write can be traced, any wait in the `try` may have been one.
+    // Where no write can be traced, any wait in the `try` but a known read may have been one.
     const risky = clause?.parent.block;
     const mayHaveActed =
       sitesBefore(risky ?? node).length > 0 ||
       (risky
-        ? holdsAwait(risky) || sites.some(({ call }) => contains(risky, call.node))
+        ? waitsForMoreThanReads(refTo(risky, fn)) || sites.some(({ call }) => contains(risky, call.node))
         : sites.length === 0 && followsFailure(node, fn.node));
     const claimsSuccess = !admits && answer.kind === "bare";
     const at = lastStopIn(checked, exit, handler);
@@ -186,8 +186,13 @@ function effectsByPlace(
   return (exit, clause) => (clause && byPlace.get(clause)) ?? byPlace.get(branchAt(handler, exit)?.name);
 }
 
-const holdsAwait = (node: Node): boolean =>
-  findAll(node, (inner): inner is Node => inner.type === "AwaitExpression").length > 0;
+const awaitsIn = (node: Node): TSESTree.AwaitExpression[] => findAll(node, (inner) => inner.type === "AwaitExpression");
+
+const waitsForMoreThanReads = (block: Ref): boolean =>
+  awaitsIn(block.node).some(({ argument }) => {
+    const call = unwrap(argument);
+    return !isCall(call) || operationOf(refTo(call, block))?.does !== "read";
+  });
 
 /** Whether a `catch` gives this answer whatever the error was, with no second try. */
 function endsInFailure(
@@ -203,7 +208,7 @@ function endsInFailure(
     clause.param?.type === "Identifier" &&
     new RegExp(`\\b${clause.param.name.replaceAll("$", "\\$")}\\b`).test(sourceOf(exit));
   const isAboutEffect = effect !== undefined && contains(clause.parent.block, routeStart(effect, exit));
-  return isForAnyError && !holdsAwait(clause) && (isAboutEffect || (quotesError && answer.kind === "prose"));
+  return isForAnyError && awaitsIn(clause).length === 0 && (isAboutEffect || (quotesError && answer.kind === "prose"));
 }
 
 const routeStart = (effect: KnownOperation, from: Ref): Node => stopsTo(effect, from)[0]?.node ?? effect.call.node;

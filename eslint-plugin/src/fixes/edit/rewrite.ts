@@ -231,7 +231,7 @@ export class Rewrite {
         comment.startsWith("//") ? `${comment}${newline}${indentAt(this.file.text, start)}` : `${comment} `,
       );
     // Before the text, a line break after `return` would end the statement.
-    const at = text.indexOf("(") + 1 || text.length;
+    const at = text.startsWith("throw ") ? 0 : text.indexOf("(") + 1 || text.length;
     return { start, end, text: text.slice(0, at) + comments.join("") + text.slice(at) };
   }
 }

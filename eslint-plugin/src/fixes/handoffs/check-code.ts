@@ -45,7 +45,7 @@ export function checkCode(
     `function ${name}(value${type ? `: unknown): ${type}` : ")"} {`,
     `${indent}const isValid${type ? ": boolean" : ""} =${condition}${semicolon}`,
     `${indent}if (!isValid) throw new TypeError(${rewrite.string(`The data that was read does not have ${shape}.`)})${semicolon}`,
-    `${indent}return value${type ? ` as ${type}` : ""}${semicolon}`,
+    `${indent}return value${type ? ` as ${type.replaceAll(newline, newline + indent)}` : ""}${semicolon}`,
     "}",
   ];
 }

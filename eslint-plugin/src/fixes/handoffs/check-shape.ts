@@ -86,14 +86,13 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
   );
 
   const base = `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`;
-  const check = topLevelFunction(rewrite, base, (name) =>
-    checkCode(rewrite, name, tests, type && rewrite.source(type)),
-  );
+  const { newline } = rewrite.style;
+  const typeCode = type && rewrite.source(type).replaceAll(newline + rewrite.indentOf(type), newline);
+  const check = topLevelFunction(rewrite, base, (name) => checkCode(rewrite, name, tests, typeCode));
   const { name } = check;
   const added = [shape.usedHelper ? helper.code : [], check.code].filter((lines) => lines.length > 0);
   const top = [parse.node, ...ancestorsOf(parse.node)].at(-2);
   need(top);
-  const { newline } = rewrite.style;
   for (const lines of added)
     rewrite.insert(
       endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top),

@@ -4,7 +4,7 @@ import { isOnFile, type KnownOperation } from "../../analysis/operations/operati
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
-import { accessPath, findAll, keyName, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import { accessPath, endOf, findAll, keyName, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
@@ -118,7 +118,8 @@ function mentionsIn(text: Ref): Ref[] {
     const [name, owner = ""] = accessPath(node)?.names.toReversed() ?? [];
     if (node.type !== "MemberExpression" || name !== "length") return hole;
     // A sentence gives the length of a text because the text is too long to repeat.
-    return FREE_TEXT_FIELD.test(owner) ? [] : refTo(node.object, hole);
+    const isOfText = /^\} ?(char|byte)/.test(hole.frame.file.text.slice(endOf(hole.node), endOf(hole.node) + 6));
+    return isOfText || FREE_TEXT_FIELD.test(owner) ? [] : refTo(node.object, hole);
   });
 }
 
