@@ -46,6 +46,21 @@ describe(RULE, () => {
     });
   });
 
+  describe("words that start like a read", () => {
+    const saying = (name, description) =>
+      `${AI} export const ${name} = tool({ description: "${description}", execute: async () => { ${PUT}; return "Done!"; } });`;
+    itReports(RULE, {
+      "looks after": `${saying("account", "Looks after an account")} // <- prose`,
+      "checks in": `${saying("arrival", "Checks in a guest")} // <- prose`,
+      "check out": `${saying("checkOutCart", "")} // <- prose`,
+      "get rid of": `${saying("get_rid_of_draft", "")} // <- prose`,
+      "not looks up": saying("account", "Looks up an account"),
+      "not a question": saying("arrival", "Checks in the register whether a guest came"),
+      "not in stock": saying("checkInStock", ""),
+      "not where the description reads": saying("checkOutDates", "Lists the days of departure"),
+    });
+  });
+
   describe("answers", () => {
     const answering = (answer) =>
       `${AI} const say = (text) => ({ content: [{ type: "text", text }] });\ntool({ execute: async ({ id }) => { const res = ${PUT}; return ${answer}; } });`;

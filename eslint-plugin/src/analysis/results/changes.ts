@@ -1,4 +1,4 @@
-import { BOOKKEEPING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { BOOKKEEPING, ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
 import { ARITHMETIC, MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { branchAt } from "../handlers/branches.ts";
@@ -29,6 +29,7 @@ export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | 
     const words = wordsIn(name ?? "");
     if (ARITHMETIC.test(words.join(" "))) return "reads";
     const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
+    if (verb && ONLY_SOUNDS_LIKE_READING.test(words.slice(words.indexOf(verb)).join(" "))) continue;
     // "get or create" writes, but in "get post" the second word is a noun.
     const alsoWrites = words.some((word, at) => WRITE_VERB.test(word) && /^(or|and)$/.test(words[at - 1] ?? ""));
     if (verb) return WRITE_VERB.test(verb) || alsoWrites ? "writes" : "reads";
@@ -43,6 +44,7 @@ function purposeByDescription(handler: Handler): "reads" | "writes" | undefined 
   const [description] = definedValues(handler, "description");
   const [start] = description ? piecesOf(description) : [];
   const [word = "", ...rest] = typeof start === "string" ? wordsIn(start.slice(0, 120).replace(OPENING, "")) : [];
+  if (ONLY_SOUNDS_LIKE_READING.test([word, ...rest].join(" "))) return undefined;
   const isOneOf = (verbs: RegExp): boolean =>
     [word, word.replace(/s$/, ""), word.replace(/es$/, "")].some((form) => verbs.test(form));
   const alsoWrites = rest.some(
