@@ -10,7 +10,8 @@ import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
 import { printable } from "./terminal.ts";
 
 // In a run of seconds, Node 20 spends more on optimising the analysis, again for each new kind of node, than it gains.
-if (process.versions.node.startsWith("20."))
+// The language server runs for hours.
+if (process.versions.node.startsWith("20.") && process.argv[2] !== "lsp")
   for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;

@@ -14,19 +14,21 @@ export interface SchemaField {
 }
 
 /** The fields of a zod object, a bare zod shape or a JSON schema, as far as they are spelled out. */
-export function schemaFields(schema: Ref, depth = 0): SchemaField[] {
+export const schemaFields = remembered((schema: Ref): readonly SchemaField[] => fieldsAt(schema, 0));
+
+function fieldsAt(schema: Ref, depth: number): SchemaField[] {
   if (depth > 4) return [];
   return resolve(schema).flatMap((origin) => {
     if (origin.kind !== "expression") {
       const shapes = callsIn(origin.path).flatMap((call) => argumentsOf(call.node).map((node) => refTo(node, call)));
-      return shapes.flatMap((shape) => schemaFields(shape, depth + 1));
+      return shapes.flatMap((shape) => fieldsAt(shape, depth + 1));
     }
     const { node } = origin.ref;
     if (node.type !== "ObjectExpression") return [];
     const properties = propertyNamed(node, "properties");
-    if (properties && propertyNamed(node, "type")) return schemaFields(refTo(properties.value, origin.ref), depth + 1);
+    if (properties && propertyNamed(node, "type")) return fieldsAt(refTo(properties.value, origin.ref), depth + 1);
     return node.properties.flatMap((property) => {
-      if (property.type === "SpreadElement") return schemaFields(refTo(property.argument, origin.ref), depth + 1);
+      if (property.type === "SpreadElement") return fieldsAt(refTo(property.argument, origin.ref), depth + 1);
       const name = keyName(property);
       return name === undefined
         ? []

@@ -119,11 +119,27 @@ export function linksOf({ path, call }: ApiCall): Link[] {
   return [...before, ...linksAfter(call)];
 }
 
+interface SlotParts {
+  readonly wanted: readonly string[] | undefined;
+  readonly index: string;
+  readonly members: readonly string[];
+}
+
+const slotParts = new Map<Slot, SlotParts>();
+
+function partsOfSlot(slot: Slot): SlotParts {
+  let parts = slotParts.get(slot);
+  if (!parts) {
+    const [place = "", linkNames] = slot.split(":").reverse();
+    const [index = "", ...members] = place.split(".");
+    slotParts.set(slot, (parts = { wanted: linkNames?.split("|"), index, members }));
+  }
+  return parts;
+}
+
 /** The arguments that a slot starts from, and the members that lead on from them. */
-export function slotArguments(api: ApiCall, slot: Slot): { values: Ref[]; members: string[] } {
-  const [place = "", linkNames] = slot.split(":").reverse();
-  const [index = "", ...members] = place.split(".");
-  const wanted = linkNames?.split("|");
+export function slotArguments(api: ApiCall, slot: Slot): { values: Ref[]; members: readonly string[] } {
+  const { wanted, index, members } = partsOfSlot(slot);
   const calls = wanted ? linksOf(api).flatMap((link) => (wanted.includes(link.name) ? link.call : [])) : [api.call];
   const values = calls.flatMap((call) => {
     const all = argumentsOf(call.node);

@@ -1,6 +1,7 @@
 import { BOOKKEEPING, ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
 import { ARITHMETIC, MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
 import type { Sdk } from "../../catalog/types.ts";
+import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -21,11 +22,21 @@ import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { piecesOf } from "../values/text.ts";
 
+type Purpose = "reads" | "writes" | undefined;
+
+const purposesByBranch = attached<Handler, Map<string | undefined, Purpose>>(() => new Map());
+
 /** What the tool's own declaration says that the code at `ref` does. */
-export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | undefined {
+export function statedPurpose(handler: Handler, ref: Ref): Purpose {
+  const [purposes, branch] = [purposesByBranch(handler), branchAt(handler, ref)?.name];
+  if (!purposes.has(branch)) purposes.set(branch, purposeOf(handler, branch));
+  return purposes.get(branch);
+}
+
+function purposeOf(handler: Handler, branch: string | undefined): Purpose {
   const hints = [...definedValues(handler, "annotations", "readOnlyHint"), ...definedValues(handler, "readOnlyHint")];
   if (hints.some(({ node }) => node.type === "Literal" && node.value === true)) return "reads";
-  for (const name of [branchAt(handler, ref)?.name, ownName(handler)]) {
+  for (const name of [branch, ownName(handler)]) {
     const words = wordsIn(name ?? "");
     if (ARITHMETIC.test(words.join(" "))) return "reads";
     const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
@@ -40,7 +51,7 @@ export function statedPurpose(handler: Handler, ref: Ref): "reads" | "writes" | 
 const OPENING = /^\W*((use )?this (tool|action|function) |tool )?(will |can be used |is used |allows you )?(to )?/i;
 
 /** "Fetches the latest prices": a description that starts with a verb. */
-function purposeByDescription(handler: Handler): "reads" | "writes" | undefined {
+function purposeByDescription(handler: Handler): Purpose {
   const [description] = definedValues(handler, "description");
   const [start] = description ? piecesOf(description) : [];
   const [word = "", ...rest] = typeof start === "string" ? wordsIn(start.slice(0, 120).replace(OPENING, "")) : [];
