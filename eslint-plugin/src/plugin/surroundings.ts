@@ -5,9 +5,8 @@ import { createResolver, type Resolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
-// so do a pause and the clock. Within a run, imports are resolved and summarised once.
+// so does a pause, also in pieces. Within a run, imports are resolved and summarised once.
 const PAUSE_MS = 1000;
-const LONGEST_RUN_MS = 5000;
 
 interface Surroundings {
   readonly project: ProjectFiles;
@@ -17,17 +16,18 @@ interface Surroundings {
 
 let resolver: Resolver | undefined;
 let lastAskedAt = 0;
-let run: (Surroundings & { readonly startedAt: number; readonly linted: Set<string> }) | undefined;
+let run: (Surroundings & { readonly idleAtStart: number; readonly linted: Set<string> }) | undefined;
 
 /** The files and the configuration around the file that ESLint is about to lint. */
 export function surroundingsOf(path: string): Surroundings {
-  const now = performance.now();
-  if (!run || run.linted.has(path) || now - lastAskedAt > PAUSE_MS || now - run.startedAt > LONGEST_RUN_MS) {
+  const [now, { idle }] = [performance.now(), performance.eventLoopUtilization()];
+  // A host that blocks its thread while it waits never counts as idle.
+  if (!run || run.linted.has(path) || idle - run.idleAtStart > PAUSE_MS || now - lastAskedAt > PAUSE_MS) {
     resolver ??= createResolver();
     const project = run?.project ?? createProject({ resolver, sharesWork: true });
     const configIn = createConfigFinder(rules.map(({ name }) => name));
     project.refresh();
-    run = { project, configIn, quietFiles: new QuietFiles(resolver), startedAt: now, linted: new Set() };
+    run = { project, configIn, quietFiles: new QuietFiles(resolver), idleAtStart: idle, linted: new Set() };
   }
   lastAskedAt = now;
   run.linted.add(path);
