@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, statSync, writeFileSync } from "node:f
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { bundle, dist } from "../scripts/bundle.mjs";
+import { measureInTurns } from "./in-turns.mjs";
 import { check, countFindings, machine, measure, median, scratch } from "./measure.mjs";
 
 const { values, positionals } = parseArgs({
@@ -48,34 +49,53 @@ const list = join(scratch, "files.json");
 writeFileSync(list, JSON.stringify({ cwd: top, files: [...found, ...named] }));
 const copies = tenfold();
 
-const eslint = (...plugin) => measure(join(import.meta.dirname, "check-eslint.mjs"), list, ...plugin);
-const CONTENDERS = {
-  "surefoot check": () => check(...paths, ...named),
-  "ESLint, no rules": () => eslint(),
-  "ESLint, empty rules": () => eslint(join(import.meta.dirname, "empty-rules.mjs")),
-  "ESLint, our rules": () => eslint(join(dist, "index.js")),
-  "surefoot check, ten times the files": () => check(...copies),
+const eslint = (...plugin) => [join(import.meta.dirname, "check-eslint.mjs"), list, ...plugin];
+const NAMES = {
+  command: "surefoot check",
+  large: "surefoot check, ten times the files",
+  bare: "ESLint, no rules",
+  bareInTurns: "in turns: ESLint, no rules",
+  empty: "in turns: ESLint, empty rules",
+  ours: "in turns: ESLint, our rules",
 };
-const rounds = Array.from({ length: runs }, () => Object.values(CONTENDERS).map((run) => run()));
-const [[{ results }]] = rounds;
-for (const [, bare, , withPlugin, large] of rounds) {
+
+async function measureRound() {
+  // The command shares out its work by the clock, so it is never paused.
+  const [command, bare, large] = [check(...paths, ...named), measure(...eslint()), check(...copies)];
+  const [bareInTurns, empty, ours] = await measureInTurns([
+    eslint(),
+    eslint(join(import.meta.dirname, "empty-rules.mjs")),
+    eslint(join(dist, "index.js")),
+  ]);
+  const { results } = command;
   if (bare.results.files !== results.length || large.results.length !== 10 * results.length)
     throw new Error("Not the same files");
-  const ours = results.flatMap(({ messages }) => messages).filter(({ ruleId }) => ruleId).length;
-  if (withPlugin.results.findings < ours) throw new Error("The plugin did not give the command's findings");
+  if (ours.results.findings < results.flatMap(({ messages }) => messages).filter(({ ruleId }) => ruleId).length)
+    throw new Error("The plugin did not give the command's findings");
+  return { command, large, bare, bareInTurns, empty, ours };
 }
 
-const figures = Object.keys(CONTENDERS).map((name, at) => {
-  const [seconds, megabytes] = ["seconds", "megabytes"].map((figure) =>
-    median(rounds.map((round) => round[at][figure])),
-  );
-  return { name, seconds, megabytes };
-});
-const [command, bare, empty, withPlugin, large] = figures;
-const added = ({ seconds }) => `${(100 * (seconds / bare.seconds - 1)).toFixed(0)}%`;
+const rounds = [];
+while (rounds.length < runs) rounds.push(await measureRound());
+
+function row([key, name]) {
+  const [seconds, megabytes] = ["seconds", "megabytes"].map((figure) => median(rounds.map((one) => one[key][figure])));
+  return `${name.padEnd(36)}${seconds.toFixed(2).padStart(7)} s${megabytes.toFixed(0).padStart(7)} MB`;
+}
+
+/** Taken within each round: the median, then the range. */
+function ratio(key, base, show, figure = "seconds") {
+  const all = rounds.map((round) => round[key][figure] / round[base][figure]);
+  return `${show(median(all))} (${show(Math.min(...all))} to ${show(Math.max(...all))})`;
+}
+const times = (value) => value.toFixed(value < 1 ? 2 : 1);
+const added = (value) => `${(100 * (value - 1)).toFixed(0)}%`;
+
+const { results } = rounds[0].command;
 console.log(`${results.length} files, ${countFindings(results)} findings; median of ${runs}; ${machine}
-${figures.map(({ name, seconds, megabytes }) => `${name.padEnd(36)}${seconds.toFixed(2).padStart(7)} s${megabytes.toFixed(0).padStart(7)} MB`).join("\n")}
-speed:  ${(bare.seconds / command.seconds).toFixed(1)} times ESLint's
-memory: ${(command.megabytes / bare.megabytes).toFixed(2)} of ESLint's
-plugin: adds ${added(withPlugin)} to ESLint's time; as many empty rules add ${added(empty)}
-growth: ${(large.seconds / command.seconds).toFixed(1)} times as long on ten times the files`);
+${Object.entries(NAMES).map(row).join("\n")}
+speed:  ${ratio("bare", "command", times)} times ESLint's
+memory: ${ratio("command", "bare", times, "megabytes")} of ESLint's
+growth: ${ratio("large", "command", times)} times as long on ten times the files
+plugin: adds ${ratio("ours", "bareInTurns", added)} to ESLint's time
+        as many empty rules add ${ratio("empty", "bareInTurns", added)}; ours add ${ratio("ours", "empty", added)} to those`);
