@@ -42,6 +42,15 @@ describe("walking a folder", () => {
     assert.deepEqual(filesIn(folderWith(empty("a.ts", ...skipped))), ["a.ts"]);
   });
 
+  it("leaves out a build's copy of a source that is there, unless its folder is named", () => {
+    const sources = ["api/src/a/b.tsx", "src/index.ts", "tools/pay.mts"];
+    const copies = ["api/build/esm/a/b.js", "dist/index.js", "dist/tools/pay.mjs"];
+    const others = ["dist/alone.js", "lib/index.js", "published/dist/index.js"];
+    const folder = folderWith(empty(...sources, ...copies, ...others));
+    assert.deepEqual(filesIn(folder), [...sources, ...others].sort());
+    assert.deepEqual(filesIn(folder, "dist"), ["dist/alone.js", "dist/index.js", "dist/tools/pay.mjs"]);
+  });
+
   it("does not take a project that is kept in a folder named tests for a test", () => {
     const folder = folderWith({ "tests/app/package.json": "{}", ...empty("tests/app/a.ts", "tests/app/tests/b.ts") });
     assert.deepEqual(filesIn(folder), ["tests/app/a.ts"]);

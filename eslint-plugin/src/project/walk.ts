@@ -2,6 +2,7 @@ import { readdirSync, statSync, type Dirent } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Ignore } from "ignore";
 import { ignorePatterns, type ConfigFinder } from "./config.ts";
+import { isCompiledCopy } from "./compiled-copies.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
 import { findUp, foldersUpFrom, pathBelow } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
@@ -49,7 +50,7 @@ export function walk(root: string, { looseRoot, configIn, links }: WalkOptions):
         continue;
       if (entry.isSymbolicLink()) links?.add(path);
       if (isFolder) visit(path, gitignores);
-      else if (!isTestFile(path, looseRoot)) files.push(path);
+      else if (!isTestFile(path, looseRoot) && !isCompiledCopy(path, root)) files.push(path);
     }
   }
 
