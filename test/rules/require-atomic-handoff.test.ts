@@ -36,6 +36,11 @@ describe(RULE, () => {
       "main.ts": `import { writeData } from "./files.ts";\nwriteData("queue.json", []); // <- inPlace\nwriteData("tsconfig.json", {});`,
       "files.ts": `${FS} export const writeData = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
     },
+    "such a helper whose file speaks of the name too": {
+      "main.ts": `import { writeData } from "./files.ts";\nwriteData("old/queue.json", []); // <- inPlace`,
+      "files.ts": `${FS} const dump = (file, value) => fs.writeFileSync(file, JSON.stringify(value));
+        export const writeData = (file, value) => dump(file, value); // Such as queue.json.`,
+    },
     "an import under another name": `import { writeFile as put } from "fs/promises";\nawait put("state.json", JSON.stringify(a)); // <- inPlace`,
     "CommonJS and fs-extra": {
       "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", []); // <- inPlace`,
@@ -56,6 +61,15 @@ describe(RULE, () => {
     "not text": `${FS} fs.writeFileSync("state.json", "{}"); fs.writeFileSync("plan.md", JSON.stringify(1));`,
     "not an exclusive create": `${FS} fs.writeFileSync("state.json", JSON.stringify({}), { flag: "wx" });`,
     "not an empty start for a missing file": `${FS} if (!fs.existsSync("state.json")) fs.writeFileSync("state.json", JSON.stringify({ jobs: [] }));`,
+    "not a first version that a helper writes": `${FS}
+      const start = (file) => fs.writeFileSync(file, JSON.stringify({ since: new Date() }));
+      const file = path.join(dir, "state.json");
+      if (!fs.existsSync(file)) start(file);`,
+    "not in each caller of a helper that names the file itself": {
+      "main.ts": `import { loadAll } from "./scripts/files.ts";\nloadAll("tasks.json"); log("state.json");`,
+      "scripts/files.ts": `${FS} const dump = (file, value) => fs.writeFileSync(file, JSON.stringify(value));
+        export const loadAll = (file) => dump(path.join(path.dirname(file), "state.json"), { file });`,
+    },
     "not a one-off script": { "scripts/seed.ts": save('"state.json"') },
     "not a temporary name of its own": staged("`state.json.${process.pid}.tmp`"),
     "not an atomic library": `import write from "write-file-atomic"; import fs from "fs"; fs.readFileSync("state.json"); await write("state.json", JSON.stringify({}));`,

@@ -37,6 +37,7 @@ describe(RULE, () => {
       "a parse in then": load(`return fs.promises.readFile("state.json", "utf8").then(JSON.parse); // <- trusted`),
       "fs-extra": `import fs from "fs-extra";\nexport const load = () => fs.readJson("handoff/plan.json"); // <- trusted`,
       "an agent's output": `import { execFileSync } from "child_process";\nexport const ask = () => JSON.parse(execFileSync("review-agent").toString()); // <- trusted`,
+      "not the journal of a tool for migrations": load(`return ${PARSE};`).replace("state", "migrations/journal"),
       "not a schema": load(`return State.parse(${PARSE});`),
       "not a type guard": checked("if (!isState(state)) throw new Error();"),
       "not a test of types": checked(`if (typeof state.id !== "string") throw new Error();`),

@@ -11,7 +11,7 @@ export const NOT_STATE_FILE = anyOf(
     "baselines? coverage checksums? notices? heartbeats? markers? warned marketplaces? keybindings extensions launch components vercel deno turbo angular nx composer firebase wrangler biome",
 );
 export const NOT_STATE_FOLDER = anyOf(
-  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics vscode netlify vercel locks?",
+  "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics migrations? vscode netlify vercel locks?",
 );
 /** Programs that run once, by hand or in a build. */
 export const ONE_OFF_SOURCE =

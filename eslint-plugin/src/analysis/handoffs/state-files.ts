@@ -30,6 +30,7 @@ import {
   contains,
   declaredName,
   functionAround,
+  isCall,
   isClass,
   isFunction,
   keyName,
@@ -76,17 +77,24 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
     .flatMap((operation) => {
       const [file] = valuesIn(operation.known.api, operation.known.spec.resource);
       const path = file && pathOf(file);
-      // A fault in another file is this one's business only where this one names the file.
-      const alone = (ref: Ref): FilePath => pathOf({ node: ref.node, frame: fileFrame(frame.world, ref.frame.file) });
-      const isOwn =
-        isInFile(frame, operation.call) ||
-        (path &&
-          /\w/.test(path.name) &&
-          text.includes(path.name.split("*").at(-1) ?? "") &&
-          alone(file).name !== path.name);
+      const isOwn = path && (isInFile(frame, operation.call) || isNamedBy(frame, text, operation, file, path));
       return path && isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
     });
 });
+
+/** A fault in another file is this one's business only where this one gives the file its name. */
+function isNamedBy(frame: Frame, text: string, { call }: KnownOperation, file: Ref, { name }: FilePath): boolean {
+  const ending = name.split("*").at(-1) ?? "";
+  const alone = pathOf({ node: file.node, frame: fileFrame(frame.world, file.frame.file) });
+  if (!/\w/.test(name) || !text.includes(ending) || alone.name === name) return false;
+  const route = routeTo(call);
+  const passesName = (stop: Ref): boolean =>
+    isCall(stop.node) && argumentsOf(stop.node).some((value) => pathOf(refTo(value, stop)).text.includes(ending));
+  return (
+    route.some((stop) => isInFile(frame, stop) && passesName(stop)) ||
+    !route.some((stop) => !isInFile(frame, stop) && passesName(stop) && stop.frame.file.text.includes(name))
+  );
+}
 
 /** The `save` of `import { writeFile as save }` and of `const { writeFile: save } = require("fs")`. */
 function aliasesIn(file: SourceFile): Set<string> {

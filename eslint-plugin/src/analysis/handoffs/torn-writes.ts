@@ -6,9 +6,9 @@ import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn } from "../results/effects.ts";
 import { catchAround, conditionsOn, type Condition } from "../syntax/control.ts";
-import { argumentsOf, calleeName, functionAround, variablesIn } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, functionAround, isCall, variablesIn, type Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
 import { identityOf } from "../values/text.ts";
 import { counterpartOf, fileAccessesIn, holdsState, isShared, type FileAccess } from "./state-files.ts";
@@ -71,14 +71,20 @@ function startsMissingFile(write: KnownOperation): boolean {
     .every((value) => variablesIn(value.node).length === 0);
   const asksIfThere = ({ test, encloses }: Condition): boolean =>
     encloses && /exists|ENOENT/i.test(sourceOf({ node: test, frame }));
-  const isMissing = ({ test, outcome, encloses }: Condition): boolean =>
-    encloses &&
-    outcome === true &&
-    /^!\s*(\w+\.)?existsSync\(/.test(sourceOf({ node: test, frame })) &&
-    sourceOf({ node: test, frame }).includes(`(${sourceOf({ node: argumentsOf(node)[0] ?? node, frame })})`);
-  const conditions = conditionsOn(node, fn);
-  return (
-    conditions.some(isMissing) || (isConstant && (catchAround(node, fn) !== undefined || conditions.some(asksIfThere)))
+  const isPrimed = catchAround(node, fn) !== undefined || conditionsOn(node, fn).some(asksIfThere);
+  return (isConstant && isPrimed) || routeTo(write.call).some(passesMissingFile);
+}
+
+/** `if (!existsSync(file)) create(file)` */
+function passesMissingFile({ node, frame }: Ref): boolean {
+  const [file] = isCall(node) ? argumentsOf(node) : [];
+  const code = (one: Node): string => sourceOf({ node: one, frame });
+  return conditionsOn(node, functionAround(node) ?? frame.file.ast).some(
+    ({ test, outcome, encloses }) =>
+      encloses &&
+      outcome === true &&
+      /^!\s*(\w+\.)?existsSync\(/.test(code(test)) &&
+      code(test).includes(`(${code(file ?? node)})`),
   );
 }
 
