@@ -286,6 +286,20 @@ describe(RULE, () => {
         `await stripe.transfers.create({ amount: n }, { idempotencyKey: id });`,
         mark("{ paid: true }"),
       ),
+      "not where the service refuses a second one": inTool(
+        `${PRISMA} import axios from "axios";`,
+        invoice,
+        `if (invoice.notified) return;`,
+        `try { await axios.post("/tickets", { id }); } catch (error) { if (error.response?.status !== 409) throw error; }`,
+        mark("{ notified: true }"),
+      ),
+      "where it only refuses a wrong one": inTool(
+        `${PRISMA} import axios from "axios";`,
+        invoice,
+        `if (invoice.notified) return;`,
+        `try { await axios.post("/tickets", { id }); } catch (error) { if (error.response?.status !== 400) throw error; }`,
+        `${mark("{ notified: true }")} // <- sendThenMark`,
+      ),
       "not a record that must exist": inTool(
         REDIS,
         `if (!(await redis.get(id))) return;`,
@@ -293,6 +307,12 @@ describe(RULE, () => {
         `await redis.set(id, n);`,
       ),
       "not a mark with no act": inTool(PRISMA, invoice, `if (invoice.seenAt) return;`, mark("{ seenAt: new Date() }")),
+    });
+
+    it("calls a timer a timer", () => {
+      const sample = `${PRISMA} import cron from "node-cron";
+        cron.schedule("0 * * * *", async () => { ${invoice} if (invoice.sent) return; ${SLACK} ${mark("{ sent: true }")} });`;
+      assert.match(findings(RULE, sample)[0].related[0].message, /^The timer /);
     });
 
     it("leaves a state that a model judged to no-unversioned-decision", () => {

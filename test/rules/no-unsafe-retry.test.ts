@@ -100,6 +100,28 @@ describe(RULE, () => {
       ),
     }));
 
+  describe("where a second one is refused", () => {
+    const creating = (tried, mark = "") =>
+      sending(
+        `await pRetry(async () => {
+          try {
+            ${tried}${mark}
+          } catch (error) {
+            if (error.status !== 409) throw error;
+          }
+        });`,
+        `${P_RETRY} import axios from "axios";`,
+      );
+    itReports(RULE, {
+      "is silent": creating(`await axios.post("/tickets", { id });`),
+      "reports if the refusal may be another call's": creating(
+        `await axios.post("/tickets", { id }); await note(id);`,
+        MARK,
+      ),
+      "reports a message": creating(`await ${MESSAGE};`, MARK),
+    });
+  });
+
   describe("is silent on", () =>
     itReports(RULE, {
       "a retry of refusals only": loop(`if (error.error_code !== 429) throw error;`),

@@ -510,4 +510,23 @@ describe(RULE, () => {
     assert.deepEqual(finding.data, { write: "`POST /refunds`", input: "`order`", pause: "a model call" });
     assert.deepEqual([...finding.related, finding.place].map(lineOf), [3, 1, 4, 5]);
   });
+
+  it("names a later write after the input that no earlier finding has told of", () => {
+    const sample = `${PG}
+      export async function settle(id) {
+        const order = (await pool.query("SELECT * FROM orders WHERE id = $1", [id])).rows[0];
+        const holds = (await pool.query("SELECT * FROM holds WHERE order_id = $1", [id])).rows[0];
+        if (order.status !== "open") return;
+        const { text } = await generateText({ prompt: order.note });
+        await pool.query("UPDATE orders SET status = 'seen', note = $2 WHERE id = $1", [id, text]);
+        if (holds.status === "none") await stripe.refunds.create({ charge: id, amount: order.cents });
+      }`;
+    const named = findings(RULE, sample).map(
+      ({ data }) =>
+        Object.values(data)
+          .join()
+          .match(/`(order|holds)`/)[1],
+    );
+    assert.deepEqual(named, ["order", "holds"]);
+  });
 });

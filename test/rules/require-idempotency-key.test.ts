@@ -106,6 +106,10 @@ describe(RULE, () => {
         RESEND,
         `const { count } = await prisma.mail.updateMany({ where: { id, sent: false }, data: { sent: true } });\nif (count === 0) return;\nawait ${MAIL};`,
       ),
+      "a claim in a ledger": inJob(
+        STRIPE,
+        `const entry = await enter(id);\nif (!entry.appended) return;\nawait ${CHARGE};`,
+      ),
       "find or create": inTool(
         STRIPE,
         `const found = await stripe.customers.list({ email: id });\nif (found.data.length > 0) return;\nawait stripe.customers.create({ email: id });`,

@@ -31,10 +31,13 @@ export const PLAIN_RETRY_HELPER = /^(with)?(retry|retries|backoff)(With(Exponent
 export const DONE_BEFORE =
   /\b(already|exists?|existing|sent|processed|seen|done|dupe?|duplicate|notified|handled|delivered|emailed|charged|refunded|previous|prior)\b/;
 /** Words in a test that this run is the one which may do the work. */
-export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|is new)\b/;
+export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|appended|recorded|is new)\b/;
 
 /** What a test for the error of a second insert names. */
 export const ALREADY_THERE = /23505|P2002|11000|ER_DUP|EEXIST|ConditionalCheckFailed|unique|duplicate/i;
+
+/** What a test for a service's refusal to make a thing twice names. */
+export const REFUSED_AS_EXISTING = /\b409\b|already.?exists/i;
 
 /** Words, in a path or a function's name, by which a POST is known to add something each time. */
 export const ADDS_SOMETHING =

@@ -1,6 +1,7 @@
 import { CLAIM, ONE_AT_A_TIME, SETTLES_RACE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isGuardedBy } from "../inventory/verdict.ts";
+import { isRefusedWhenRepeated } from "../keys/once.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
@@ -30,7 +31,7 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
     isRechecked(check, first) ||
     isOnlyFirstLook(check, first) ||
     actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
-    (!isLimit && effect !== undefined && isDeduplicated(effect)) ||
+    (!isLimit && effect !== undefined && (isDeduplicated(effect) || isRefusedWhenRepeated(effect.operation))) ||
     (asks === "absent" && isDeduplicated(mark)) ||
     (asks === "waiting" && isSecondLook(check))
   );

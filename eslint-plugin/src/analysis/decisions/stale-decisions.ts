@@ -98,24 +98,30 @@ function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] 
   const hasPause = ({ inputs }: Decision): number => Number(inputs.some(({ pause }) => pause));
   for (const candidate of candidates.sort((a, b) => hasPause(b) - hasPause(a))) {
     const { node } = candidate.act.site.call;
+    const onOnePath = ({ site }: Act): boolean =>
+      site === candidate.act.site || canReach(site.end.node, node) || canReach(node, site.call.node);
     const twin = byRead.get(candidate.inputs[0].site)?.find(({ inputs, act }) => {
-      const onOnePath =
-        act.site === candidate.act.site || canReach(act.site.end.node, node) || canReach(node, act.site.call.node);
       // One lock cures every branch of a load and save.
       const sharesLock =
         isOnFile(act.operation) &&
         sameResource(act.operation, candidate.act.operation) &&
         hasPause(candidate) === Number(inputs.some(({ pause }) => pause));
       return (
-        (onOnePath || sharesLock) && candidate.inputs.every((input) => inputs.some(({ site }) => site === input.site))
+        (onOnePath(act) || sharesLock) &&
+        candidate.inputs.every((input) => inputs.some(({ site }) => site === input.site))
       );
     });
     if (twin) {
       if (twin.act.site !== candidate.act.site) twin.laterActs.push(candidate.act);
       continue;
     }
-    kept.push(candidate);
-    for (const { site } of candidate.inputs) byRead.set(site, [...(byRead.get(site) ?? []), candidate]);
+    // A finding is named after its first input, which should be one that no other on its path has told of.
+    const isTold = (input: Input): boolean =>
+      input.relation !== "same" && (byRead.get(input.site) ?? []).some(({ act }) => onOnePath(act));
+    const first = candidate.inputs.find((input) => !isTold(input)) ?? candidate.inputs[0];
+    const decision: Decision = { ...candidate, inputs: [first, ...candidate.inputs.filter((one) => one !== first)] };
+    kept.push(decision);
+    for (const { site } of candidate.inputs) byRead.set(site, [...(byRead.get(site) ?? []), decision]);
   }
   return kept;
 }

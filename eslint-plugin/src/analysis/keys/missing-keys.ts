@@ -7,7 +7,7 @@ import { isInFile, oncePerPlace } from "../ownership.ts";
 import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
 import { routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
-import { isLookedUpFirst, usesUpItsSource } from "./once.ts";
+import { isLookedUpFirst, isRefusedWhenRepeated, usesUpItsSource } from "./once.ts";
 import { ownedBy, perFile } from "./per-file.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
@@ -26,7 +26,7 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
-    const isFoundAgain = hasNoBetterCure && isLookedUpFirst(operation, retry?.by);
+    const isFoundAgain = hasNoBetterCure && (isLookedUpFirst(operation, retry?.by) || isRefusedWhenRepeated(operation));
     return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
       ? []
       : { ...effect, slot };

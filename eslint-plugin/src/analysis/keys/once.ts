@@ -1,15 +1,17 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import { wordsIn } from "../../catalog/conventions.ts";
-import { ALREADY_THERE, CLAIMED, DONE_BEFORE, RUNS_ONCE } from "../../catalog/repeats.ts";
+import { ALREADY_THERE, CLAIMED, DONE_BEFORE, REFUSED_AS_EXISTING, RUNS_ONCE } from "../../catalog/repeats.ts";
 import { takersAround } from "../handlers/takers.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { payloadOf } from "../operations/parts.ts";
-import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
+import { catchesFor, conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
 import {
   ancestorsOf,
   calleeName,
   contains,
   endOf,
+  findAll,
   functionAround,
   isFunction,
   startOf,
@@ -87,6 +89,21 @@ function followsUniqueInsert(stop: Ref): boolean {
       const code = isEarlier && one.handler ? sourceOf(refTo(one.handler, stop)) : "";
       return ALREADY_THERE.test(code) && /\b(return|continue)\b/.test(code);
     });
+}
+
+/** Whether the code expects the service to refuse a second one: the call has a `try` of its own that tests for that. */
+export function isRefusedWhenRepeated({ call, does, movesMoney, known }: KnownOperation): boolean {
+  if (movesMoney || (does !== "create" && !known.request)) return false;
+  const isAwait = (node: Node): node is Node => node.type === "AwaitExpression";
+  const isIf = (node: Node): node is TSESTree.IfStatement => node.type === "IfStatement";
+  return routeTo(call).some((stop) => {
+    const [clause] = catchesFor(stop.node, functionAround(stop.node) ?? stop.frame.file.ast);
+    return (
+      clause !== undefined &&
+      findAll(clause.parent.block, isAwait).length === 1 &&
+      findAll(clause, isIf).some(({ test }) => REFUSED_AS_EXISTING.test(sourceOf(refTo(test, stop))))
+    );
+  });
 }
 
 function isConditionalWrite(write: KnownOperation): boolean {
