@@ -20,6 +20,14 @@ describe(RULE, () => {
         PG,
       ),
       "a sentence in another language": aiTool(caught("`保存できませんでした ${error}`", " // <- caught"), PG),
+      "one kind of error that is called so": aiTool(
+        `try { ${INSERT} return { id }; } catch (error) {
+          if (error instanceof Duplicate) return \`Kept the note of \${error.owner}\`;
+          if (error instanceof DatabaseError) return \`Saving gave a database error: \${error.message}\`; // <- caught
+          throw error;
+        }`,
+        PG,
+      ),
       "a catch that claims success": aiTool(caught("{ ok: true }", " // <- denied"), PG),
       "an MCP result with no flag": mcpTool(caught(TEXT("String(error)"), " // <- caught"), PG),
       "an MCP result whose JSON tells of the failure": mcpTool(

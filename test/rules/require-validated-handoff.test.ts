@@ -140,6 +140,23 @@ describe(RULE, () => {
       assert.throws(holding('{"jobs":{}}'), TypeError);
     });
 
+    it("throws in the branch that already logs the other errors", () => {
+      const test = `if ((error as NodeJS.ErrnoException).code !== "ENOENT")`;
+      const { text } = fix(
+        load(`try {
+    const jobs: unknown = ${PARSE};
+    return Array.isArray(jobs) ? jobs : [];
+  } catch (error) {
+    ${test} {
+      console.warn(error);
+    }
+    return [];
+  }`) + SAVE,
+        `${test} { console.warn(error); throw error; } return [];`,
+      );
+      assert.equal(text.match(/ENOENT/g).length, 1);
+    });
+
     it("has the stream decode its text", () => {
       fix(
         child(`child.stdout.on("data", (chunk: Buffer) => { text += chunk.toString("utf8"); });`),

@@ -194,7 +194,7 @@ const waitsForMoreThanReads = (block: Ref): boolean =>
     return !isCall(call) || operationOf(refTo(call, block))?.does !== "read";
   });
 
-/** Whether a `catch` gives this answer whatever the error was, with no second try. */
+/** Whether a `catch` gives this answer whatever the error was, or calls it an error, with no second try. */
 function endsInFailure(
   exit: Ref,
   clause: TSESTree.CatchClause,
@@ -208,7 +208,12 @@ function endsInFailure(
     clause.param?.type === "Identifier" &&
     new RegExp(`\\b${clause.param.name.replaceAll("$", "\\$")}\\b`).test(sourceOf(exit));
   const isAboutEffect = effect !== undefined && contains(clause.parent.block, routeStart(effect, exit));
-  return isForAnyError && awaitsIn(clause).length === 0 && (isAboutEffect || (quotesError && answer.kind === "prose"));
+  const callsItError = quotesError && /\berror:/i.test(answer.words);
+  return (
+    (isForAnyError || callsItError) &&
+    awaitsIn(clause).length === 0 &&
+    (isAboutEffect || (quotesError && answer.kind === "prose"))
+  );
 }
 
 const routeStart = (effect: KnownOperation, from: Ref): Node => stopsTo(effect, from)[0]?.node ?? effect.call.node;

@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { TrustedRead } from "../../analysis/handoffs/trusted-reads.ts";
-import { catchesFor, isReturned } from "../../analysis/syntax/control.ts";
+import { catchesFor, isReturned, leaves } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
@@ -50,6 +50,7 @@ function skipsInSilence(parse: Node): boolean {
 }
 
 const MAX_CALLS_IN_LOADER = 10;
+const NOT_MISSING = /^\(?([\w$]+)(?: as [^()]+\))?\??\.code !==? ["']ENOENT["']$/;
 
 function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Node): void {
   // The `catch` must be about this file alone.
@@ -64,6 +65,11 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Nod
     ),
   );
   const error = errorNameOf(rewrite, clause);
+  // Where the code already tells the other errors apart, to log them, a second test would leave that branch dead.
+  const [first] = clause.body.body;
+  const isForOthers = first?.type === "IfStatement" && NOT_MISSING.exec(rewrite.source(first.test))?.[1] === error;
+  if (isForOthers && first.consequent.type === "BlockStatement" && !leaves(first.consequent))
+    return addToBlock(rewrite, first.consequent, `throw ${error}`, "last");
   const code = rewrite.style.isTypeScript ? `(${error} as { code?: string }).code` : `${error}.code`;
   addToBlock(rewrite, clause.body, `if (${code} !== ${rewrite.string("ENOENT")}) throw ${error}`, "first");
 }
