@@ -48,6 +48,13 @@ export const SHAPES = {
 switch (name) {\n${times(lines / 50, (at) => `case "refund_${at}": {\n${times(7, (one) => plain(one))}${work(at)}\n}`)}\n} });`,
     }),
   },
+  "tools that pick from one table": {
+    size: [6000, "lines"],
+    files: (lines) => ({
+      "tools.js": `${HEAD}\nconst table = {\n${times(lines / 2, (at) => `a${at}: { sql: "DELETE FROM t${at}", url: "/a/${at}" },`)}\n};
+${times(lines / 2, (at) => `export const tool${at} = tool({ execute: async ({ name }) => (await pool.query(table[name].sql), fetch(table[name].url)) });`)}`,
+    }),
+  },
   "a chain of re-exports": {
     size: [3000, "files"],
     files: (depth) => chain(depth, (next) => `export * from "${next}";`),

@@ -17,7 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
-import { isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { followEach, isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
 /** The step that makes an instance of a class where the `new` is not in sight. */
@@ -72,7 +72,7 @@ export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, tra
 
   const { construct, byName } = membersOf(cls.node);
   const constructed = construct && isCallStep(first) ? enter(refTo(construct, cls), first) : undefined;
-  const origins = (byName.get(isInstance ? name : `.${name}`) ?? []).flatMap((node) => {
+  const origins = followEach(search, byName.get(isInstance ? name : `.${name}`) ?? [], (node) => {
     if (node.type === "MethodDefinition" || node.type === "PropertyDefinition") {
       return followMember(search, refTo(node, cls), rest, trail);
     }

@@ -33,6 +33,20 @@ export interface SearchOptions {
 /** A search in progress. The modules that handle one kind of syntax hand the rest back through `follow`. */
 export interface Search extends SearchOptions {
   follow(ref: Ref, path: Path, trail: Trail | undefined): Origin[];
+  /** Whether it has met its bound. All that is followed from then on is unknown. */
+  isSpent(): boolean;
+}
+
+/** Follows each of some alternatives. However many are left at the search's bound, one unknown stands for them all. */
+export function followEach<T>(search: Search, all: readonly T[], follow: (one: T) => readonly Origin[]): Origin[] {
+  const found: Origin[] = [];
+  for (const one of all) {
+    const wasSpent = search.isSpent();
+    const origins = follow(one);
+    found.push(...origins);
+    if (wasSpent && origins.length > 0) break;
+  }
+  return found;
 }
 
 export const isCallStep = (step: Step | undefined): step is Ref<CallNode> =>

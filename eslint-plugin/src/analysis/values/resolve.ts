@@ -18,7 +18,7 @@ import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
 import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { isCallStep, orElse, stepMatches } from "./origin.ts";
+import { followEach, isCallStep, orElse, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 import { followVariable } from "./variables.ts";
@@ -34,6 +34,7 @@ export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, 
   const search: Search = {
     byType: options.byType,
     until: options.until,
+    isSpent: () => remaining <= 0,
     follow(next, steps, previous) {
       const length = (previous?.length ?? 0) + 1;
       if (remaining-- <= 0 || length > longest) return [{ kind: "opaque", name: "", path: [], trail: previous }];
@@ -97,7 +98,7 @@ function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): O
       if (path.length > 0) return followObject(search, refTo(node, ref), path, trail);
       break;
     case "ArrayExpression":
-      if (typeof path[0] === "string" && /^(\d+|\[\])$/.test(path[0])) return followArray(node, path, next);
+      if (typeof path[0] === "string" && /^(\d+|\[\])$/.test(path[0])) return followArray(search, node, path, next);
       break;
   }
   if (isFunction(node) && path.length > 0) return followFunction(search, refTo(node, ref), path, trail);
@@ -113,7 +114,11 @@ function computedName(search: Search, key: Ref, trail: Trail): string {
 function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, path: Path, trail: Trail): Origin[] {
   const [step, ...rest] = path;
   const found: Origin[] = [];
-  for (const property of object.node.properties.toReversed()) {
+  const { properties } = object.node;
+  for (let at = properties.length - 1; at >= 0; at--) {
+    const property = properties[at] as TSESTree.ObjectLiteralElement;
+    // In a table of thousands, one unknown stands for all that lie past the search's bound.
+    if (search.isSpent() && isPastBound(found.at(-1))) return found;
     if (property.type === "SpreadElement") {
       const spread = search.follow(refTo(property.argument, object), path, trail);
       const members = spread.filter((origin) => origin.kind !== "absent" && !isLiteral(origin, path));
@@ -133,17 +138,20 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
   return [rest.some(isCallStep) ? { kind: "expression", ref: object, path, trail } : { kind: "absent", path, trail }];
 }
 
+const isPastBound = (origin: Origin | undefined): boolean => origin?.kind === "opaque" && origin.name === "";
+
 const isLiteral = (origin: Origin, path: Path): boolean =>
   origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.path.length === path.length;
 
 function followArray(
+  search: Search,
   array: TSESTree.ArrayExpression,
   path: Path,
   next: (node: Node, steps: Path) => Origin[],
 ): Origin[] {
   const [step, ...rest] = path;
   const isExact = step !== ELEMENT && !array.elements.some((element) => element?.type === "SpreadElement");
-  return (isExact ? [array.elements[Number(step)]] : array.elements).flatMap((element) => {
+  return followEach(search, isExact ? [array.elements[Number(step)]] : array.elements, (element) => {
     if (element?.type === "SpreadElement") return next(element.argument, [ELEMENT, ...rest]);
     return element ? next(element, rest) : [];
   });
@@ -154,8 +162,9 @@ function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail
   // `ReturnType<typeof f>` stands for the result of any call.
   const frame = isCallStep(step) ? enter(fn, step) : step === INSTANCE ? fn.frame : undefined;
   if (!frame) return [{ kind: "opaque", name: "", path, trail }];
-  const origins: Origin[] = [];
-  for (const node of returnedBy(frame.file, fn.node)) origins.push(...search.follow({ node, frame }, rest, trail));
+  const origins = followEach(search, returnedBy(frame.file, fn.node), (node) =>
+    search.follow({ node, frame }, rest, trail),
+  );
   if (origins.length === 0) return [{ kind: "absent", path: rest, trail }];
   return withType(search, origins, fn, fn.node.returnType?.typeAnnotation, rest, trail);
 }

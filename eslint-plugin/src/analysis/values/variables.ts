@@ -15,7 +15,7 @@ import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
 import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { orElse, stepMatches, stopsOn, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { followEach, orElse, stepMatches, stopsOn, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
 export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
@@ -43,7 +43,7 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
   const declared = followDeclaration(search, binding, frame, path, trail);
   const writes = writesTo(frame.file, binding);
   if (writes.length === 0 && declared.length > 0) return declared;
-  const written = writes.flatMap(({ target, value, taken }) => {
+  const written = followEach(search, writes, ({ target, value, taken }) => {
     const applies = target.every((name, at) => stepMatches(path[at], name));
     const isCircular = applies && stopsOn(trail).some(({ ref }) => ref.node === value && ref.frame === frame);
     return applies && !isCircular
