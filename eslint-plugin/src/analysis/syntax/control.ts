@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { attached } from "../attached.ts";
 import {
   ancestorsOf,
   closest,
@@ -155,12 +156,22 @@ export function conditionsOn(node: Node, limit: Node): Condition[] {
     } else if (parent.type === "SwitchStatement" && child !== parent.discriminant) {
       conditions.push({ test: parent.discriminant, outcome: undefined, encloses: true });
     }
-    const earlier = statementsOf(parent)?.filter((statement) => endOf(statement) <= startOf(child)) ?? [];
-    conditions.push(...earlier.reverse().flatMap(earlyExits));
+    const statements = statementsOf(parent) ?? [];
+    const exits = statements.length > LONG_BLOCK ? exitsOfLongBlock(parent) : statements;
+    for (let at = exits.length - 1; at >= 0; at--) {
+      const statement = exits[at] as Node;
+      if (endOf(statement) <= startOf(child)) conditions.push(...earlyExits(statement));
+    }
     child = parent;
   }
   return conditions;
 }
+
+/** Each call in a block asks about all the statements before it, and few of those can leave. */
+const LONG_BLOCK = 20;
+const exitsOfLongBlock = attached((block: Node) =>
+  (statementsOf(block) ?? []).filter((one) => earlyExits(one).length > 0),
+);
 
 function earlyExits(statement: Node | null): Condition[] {
   if (statement?.type === "TryStatement") return earlyExits(statement.block);

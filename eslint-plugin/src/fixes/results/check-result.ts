@@ -89,12 +89,11 @@ export function addCheck(
   }
 
   const name = rewrite.freshName(wanted, call);
-  const comesFirst = findAll(statement, isCall).every((other) => endOf(other) > startOf(call));
   if (
     isAsync &&
     (isAwaited(call) || isReturned(call)) &&
-    comesFirst &&
-    functionAround(statement) === functionAround(call)
+    functionAround(statement) === functionAround(call) &&
+    findAll(statement, isCall).every((other) => endOf(other) > startOf(call))
   ) {
     rewrite.statementRunning(call);
     const awaited = call.parent?.type === "AwaitExpression" ? call.parent : call;
