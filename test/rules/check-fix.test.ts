@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
-import { assertHolds, assertNoFix, fixed } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
 
 const RULE = "no-check-then-act";
 const AI = `import { generateText, type LanguageModel } from "ai"; declare const model: LanguageModel;`;
@@ -76,6 +76,18 @@ describe("the fix of no-check-then-act", () => {
       `observe("total", () => hasRoom(id), { onChange: "refresh" })`,
       `({ inputs: [now] }) => !!now.value`,
     );
+  });
+
+  it("holds no lock through a model call that comes before the test, or for every item of a loop", () => {
+    const inJob = (body) => `${PG} import type { Job } from "bullmq";
+      export async function work(job: Job) { const { id } = job.data; ${body} report(); }`;
+    const ask = `await generateText({ model, prompt: id });`;
+    const taking = `if (${COUNT}.rows[0].n < 5) ${INSERT}`;
+    const locks = (body) =>
+      findings(RULE, inJob(body)).map((one) => one.fixes().some(({ title }) => title.startsWith("Hold a lock")));
+    assert.deepEqual(locks(`try { ${taking} } catch {}`), [true]);
+    assert.deepEqual(locks(`try { ${ask} ${taking} } catch {}`), [false]);
+    assert.deepEqual(locks(`for (const id of job.data.ids) { ${taking} ${ask} }`), [false]);
   });
 
   it("holds the lock through a model call that is itself what the limit is for", () => {

@@ -23,6 +23,14 @@ describe("the fix of no-random-idempotency-key", () => {
     assert.match(applied[0].unsafe, /Two identical requests count as one.*withIntentScope/);
   });
 
+  it("takes the scope from a job's second parameter, although the job has no first", () => {
+    const { text } = fixed(`import { schedules } from "@trigger.dev/sdk"; ${HEAD}
+      export const daily = schedules.task({ id: "daily", run: async () => {
+        await stripe.payouts.create({ amount: 100, currency: "eur" }, { idempotencyKey: randomUUID() });
+      } });`);
+    assertHolds(text, "async (_unused, context) =>", "{ scope: context.ctx.run.id }");
+  });
+
   it("lets a supplied key win, and reaches past what is declared later", () => {
     fix(
       `

@@ -97,6 +97,12 @@ export function holdLock(rewrite: Rewrite, { body, handler, read, writes, target
   // A workflow leaves its function at a step, and would never release the lock.
   need(!sites.some(({ call }) => repeatersAround(call).some((outer) => isInside(outer) && isFunction(outer))));
 
+  // Where the lock has to start early, every caller would queue behind slow work that has nothing to do with the read.
+  const isSlow = (one: Operation): boolean => isPause(one) && one.does !== "work";
+  const loop = [...ancestorsOf(read, fn)].findLast((outer) => isLoop(outer) && isInside(outer));
+  const precedes = ({ call }: Site): boolean => endOf(call.node) <= (loop ? endOf(loop) : startOf(read));
+  need(!sites.some((site) => precedes(site) && site.operations.some(isSlow)));
+
   // One lock would hide a second resource's fault without curing it.
   const operations = sites.flatMap((site) => site.operations);
   const isRewritten = (one: KnownOperation): boolean =>

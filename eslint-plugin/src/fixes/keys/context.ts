@@ -48,8 +48,9 @@ export function parameterCode(
     const isInline = callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";
     const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
     if (!isInline || !hasBrackets || last?.type === "RestElement") return undefined;
-    // A function that takes nothing has no use for its input, so only the scope is worth a first parameter.
-    if (!last && (index > 0 || slot !== handler.spec.scope)) return undefined;
+    // A function that takes nothing has no use for its input, so only the scope is worth a parameter. A tool with no
+    // input may get its context first, but a job's never moves.
+    if (!last && (slot !== handler.spec.scope || (index > 0 && handler.spec.kind !== "job"))) return undefined;
     const skipped = Array.from({ length: index - fn.params.length }, () => rewrite.freshName("_unused", place));
     const wanted = members[0]?.endsWith("configurable") ? "config" : slot === "0.id" ? "job" : "context";
     const name = rewrite.freshName(wanted, place);
