@@ -124,6 +124,11 @@ describe(RULE, () => {
 
   describe("is silent on", () =>
     itReports(RULE, {
+      "a note for analytics, whoever makes it": inTool(
+        `${P_RETRY} const recordClick = (id) => pRetry(() => fetch(base + "/events", { method: "POST", body: id }));
+        const createCustomer = (id) => recordClick(id);`,
+        "await createCustomer(id);",
+      ),
       "a retry of refusals only": loop(`if (error.error_code !== 429) throw error;`),
       "a retry of all but lost replies and server errors": loop(
         `if (error.code === "ETIMEDOUT" || error.status >= 500) throw error;`,

@@ -38,6 +38,12 @@ describe(RULE, () => {
       "fs-extra": `import fs from "fs-extra";\nexport const load = () => fs.readJson("handoff/plan.json"); // <- trusted`,
       "an agent's output": `import { execFileSync } from "child_process";\nexport const ask = () => JSON.parse(execFileSync("review-agent").toString()); // <- trusted`,
       "not the journal of a tool for migrations": load(`return ${PARSE};`).replace("state", "migrations/journal"),
+      "not one field that is asked for before its use": load(
+        `const state = ${PARSE}; if (state.result) return state.result.toString(); return "";`,
+      ),
+      "another field than the one that was asked for": load(
+        `const state = ${PARSE}; // <- trusted\nif (state.result) return state.jobs.join(); return "";`,
+      ),
       "not a schema": load(`return State.parse(${PARSE});`),
       "not a type guard": checked("if (!isState(state)) throw new Error();"),
       "not a test of types": checked(`if (typeof state.id !== "string") throw new Error();`),

@@ -44,7 +44,7 @@ export const ADDS_SOMETHING =
   /\b(create|add|send|notify|announce|publish|reply|invite|pay|book|slack|discord|telegram)\b|\b(charge|payment|payout|refund|transfer|order|booking|ticket|issue|comment|message|e?mail|sms|notification|alert|shipment|invoice)s?( url)?$/;
 /** A POST with these words asks, signs in or reports on the program, or its receiver expects repeats. */
 export const ADDS_NOTHING =
-  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload|methods|status|details)\b/;
+  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|track|clicks?|page ?views?|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload|methods|status|details)\b/;
 
 /** An event for an address that somebody has registered. Its receiver has to expect repeats. */
 export const DELIVERS_EVENT = /^(?!.*\b(slack|discord|telegram|teams)\b).*\b(webhooks?|callback)\b/;

@@ -10,6 +10,7 @@ import {
   callTaking,
   calleeName,
   closest,
+  contains,
   declaredName,
   functionAround,
   receiverOf,
@@ -100,7 +101,14 @@ function isLookedAt(parse: Ref<CallNode>): boolean {
     kind === "member"
       ? members.length > 1 && !members.includes(TEXT) && !(ref.node.type === "MemberExpression" && ref.node.optional)
       : kind !== "test" && !members.includes(TEXT) && !(kind === "argument" && onlyShows(callTaking(ref.node)));
-  return isTypedUnknown(parse.node) || !uses.some(relies) || uses.some(checksShape);
+  const isAskedFor = (use: Use): boolean => own.some((test) => guards(test, use));
+  return isTypedUnknown(parse.node) || uses.filter(relies).every(isAskedFor) || uses.some(checksShape);
+}
+
+/** `if (data.result) use(data.result)` */
+function guards({ kind, ref: { node }, members }: Use, use: Use): boolean {
+  const isTest = kind === "test" && members.length === 1 && members[0] === use.members[0];
+  return isTest && node.parent?.type === "IfStatement" && contains(node.parent.consequent, use.ref.node);
 }
 
 const onlyShows = (call: CallNode | undefined): boolean =>
