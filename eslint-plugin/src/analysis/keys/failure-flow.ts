@@ -139,12 +139,14 @@ export class FailureFlow {
     const first = this.start.node;
     if (!isCall(first) || !catchAround(statement, this.limit) || contains(statement, first)) return undefined;
     const codeOf = (node: Node): string => sourceOf(refTo(node, this.start)).replace(/\s+/g, "");
-    const [callee, values] = [codeOf(calleeOf(first)), argumentsOf(first).map(codeOf)];
+    const callee = codeOf(calleeOf(first));
+    if (!codeOf(statement).includes(callee)) return undefined;
+    const values = argumentsOf(first).map(codeOf);
     const isCopy = (call: CallNode): boolean =>
       codeOf(calleeOf(call)) === callee &&
       argumentsOf(call).length >= Math.min(values.length, 2) &&
       argumentsOf(call).every((value, at) => codeOf(value) === values[at]);
-    return codeOf(statement).includes(callee) ? findAll(statement, isCall).find(isCopy) : undefined;
+    return findAll(statement, isCall).find(isCopy);
   }
 
   /** A call of a function that the start lies in. */

@@ -1,30 +1,8 @@
 import { sdksOfPackage } from "../../catalog/index.ts";
-import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
-import { indexOf, namesBoundBy } from "../syntax/file-index.ts";
-import {
-  accessPath,
-  argumentsOf,
-  calleeName,
-  isFunction,
-  keyName,
-  propertyNamed,
-  stringOf,
-  unwrap,
-} from "../syntax/nodes.ts";
-import type { Node } from "../syntax/nodes.ts";
+import { exportsOf } from "./exports.ts";
 import { fileFrame, remembered, type Frame } from "./frame.ts";
 import type { Origin, Path, Search, Trail } from "./origin.ts";
-
-type Export = { readonly node: Node } | { readonly from: string; readonly name: string | undefined };
-
-interface Exports {
-  readonly named: Map<string, Export[]>;
-  /** The modules that are passed on whole. */
-  readonly stars: string[];
-  /** What `module.exports` is set to. */
-  readonly whole: Node[];
-}
 
 /** `stripe` for `stripe/lib/x`, `fs` for `node:fs/promises`. */
 export function packageName(specifier: string): string {
@@ -62,8 +40,6 @@ interface Lead {
   readonly importer: Frame;
   readonly target: string | SourceFile;
   readonly path: Path;
-  /** It was reached by `export *`, so another module may be the one. */
-  readonly isGuess: boolean;
 }
 
 /** A loop and not a recursion, as re-exports can be chained without end. */
@@ -83,17 +59,15 @@ export function followModule(
     return origins.length > 0 ? origins : [{ kind: "opaque", name: "", path: wanted, trail }];
   }
 
-  const leads: Lead[] = [{ importer: from, target: module, path: wanted, isGuess: false }];
+  const leads: Lead[] = [{ importer: from, target: module, path: wanted }];
   const visited = new Set<string>();
   const [found, fromPackages]: [Origin[], Origin[]] = [[], []];
   for (let lead; (lead = leads.pop());) {
-    const { importer, target, path, isGuess } = lead;
-    if (isGuess && found.length > 0) continue;
+    const { importer, target, path } = lead;
     const file = typeof target === "string" ? importedFile(importer, target) : target;
     if (!file) {
       const name = importOf(importer, target as string).packageName;
-      const kind = /^\.*$/.test(name) ? "opaque" : "package";
-      if (!isGuess || kind === "package") (isGuess ? fromPackages : found).push({ kind, name, path, trail });
+      found.push({ kind: isRelative(name) ? "opaque" : "package", name, path, trail });
       continue;
     }
     const [step, ...rest] = path;
@@ -101,9 +75,8 @@ export function followModule(
     if (visited.size === visited.add(`${name} ${file.path}`).size) continue;
 
     const frame = fileFrame(importer.world, file);
-    const { named, stars, whole } = exportsOf(file);
-    const onward = (target: Lead["target"], path: Path, isGuess = false): void =>
-      void leads.push({ importer: frame, target, path, isGuess });
+    const { named, whole } = exportsOf(file);
+    const onward = (target: Lead["target"], path: Path): void => void leads.push({ importer: frame, target, path });
     const entries = named.get(name);
     if (entries) {
       for (const entry of entries) {
@@ -115,80 +88,46 @@ export function followModule(
     } else if (whole.length > 0) {
       found.push(...whole.flatMap((node) => search.follow({ node, frame }, path, trail)));
     } else {
-      for (const star of stars.toReversed()) onward(star, path, true);
+      const { holder, packages } = behindStars(frame, name);
+      if (holder) onward(holder, path);
+      else for (const one of packages) fromPackages.push({ kind: "package", name: one, path, trail });
     }
   }
   if (found.length > 0) return found;
   return fromPackages.length > 0 ? fromPackages : [{ kind: "opaque", name: "", path: wanted, trail }];
 }
 
-const exportsOf = attached((file: SourceFile): Exports => {
-  const table: Exports = { named: new Map(), stars: [], whole: [] };
-  addModuleExports(file, table);
-  addCommonJsExports(file, table);
-  return table;
-});
+const isRelative = (packageName: string): boolean => /^\.*$/.test(packageName);
 
-function add({ named }: Exports, name: string | undefined, entry: Export): void {
-  if (name !== undefined) named.set(name, [...(named.get(name) ?? []), entry]);
+interface BehindStars {
+  /** The first of the user's modules that has the name. */
+  readonly holder: SourceFile | undefined;
+  /** Failing that, those that could have it. */
+  readonly packages: readonly string[];
 }
 
-const exportName = (key: Node): string | undefined => keyName({ key, computed: false });
+const namesBehindStars = remembered(() => new Map<string, BehindStars>());
 
-function addModuleExports(file: SourceFile, table: Exports): void {
-  for (const statement of file.ast.body) {
-    if (statement.type === "ExportDefaultDeclaration") add(table, "default", { node: statement.declaration });
-    else if (statement.type === "TSExportAssignment") table.whole.push(statement.expression);
-    else if (statement.type === "ExportAllDeclaration") {
-      if (statement.exported)
-        add(table, exportName(statement.exported), { from: statement.source.value, name: undefined });
-      else table.stars.push(statement.source.value);
-    } else if (statement.type === "ExportNamedDeclaration") {
-      const { declaration, source, specifiers } = statement;
-      for (const { exported, local } of specifiers) {
-        add(table, exportName(exported), source ? { from: source.value, name: exportName(local) } : { node: local });
-      }
-      if (!declaration || declaration.type === "TSDeclareFunction") continue;
-      const declared = declaration.type === "VariableDeclaration" ? declaration.declarations : [declaration];
-      for (const id of declared.flatMap((one) => namesBoundBy(one.id))) add(table, id.name, { node: id });
-    }
+/** Where `export *` leads for a name. An index file may pass on hundreds of modules, so each name is sought once. */
+function behindStars(index: Frame, name: string): BehindStars {
+  const known = namesBehindStars({ node: index.file.ast, frame: index });
+  let found = known.get(name);
+  if (!found) known.set(name, (found = searchStars(index, name)));
+  return found;
+}
+
+function searchStars(index: Frame, name: string): BehindStars {
+  const starsOf = (frame: Frame): [Frame, string][] => exportsOf(frame.file).stars.map((star) => [frame, star]);
+  const pending = starsOf(index).reverse();
+  const visited = new Set([index.file]);
+  const packages: string[] = [];
+  for (let next; (next = pending.pop());) {
+    const { file, packageName } = importOf(...next);
+    if (!file && !isRelative(packageName)) packages.push(packageName);
+    if (!file || visited.size === visited.add(file).size) continue;
+    const { named, whole } = exportsOf(file);
+    if (named.has(name) || whole.length > 0) return { holder: file, packages: [] };
+    pending.push(...starsOf(fileFrame(index.world, file)).reverse());
   }
-}
-
-function addCommonJsExports(file: SourceFile, table: Exports): void {
-  const { assignments, bodies, identifiers } = indexOf(file);
-  if (!identifiers.has("exports") && !identifiers.has("module")) return;
-  for (const { left, right } of assignments) {
-    const target = /^(?:module\.)?exports(?:\.([^.]+))?$/.exec(accessPath(left)?.names.join(".") ?? "");
-    if (!target || isVoid(right)) continue;
-    if (target[1] === undefined) table.whole.push(right);
-    else add(table, target[1], { node: right });
-  }
-  // The helpers through which tsc and esbuild pass exports on.
-  for (const call of bodies.get(file.ast)?.calls ?? []) {
-    const [first, second, third] = argumentsOf(call);
-    const name = calleeName(call);
-    if (name === "__exportStar" && first?.type === "CallExpression") {
-      const specifier = stringOf(first.arguments[0]);
-      if (specifier !== undefined) table.stars.push(specifier);
-    } else if (name === "defineProperty" && first?.type === "Identifier" && first.name === "exports") {
-      addGetter(file, table, stringOf(second), propertyNamed(third, "get")?.value);
-    } else if (name === "__export" && second?.type === "ObjectExpression") {
-      for (const entry of second.properties) {
-        if (entry.type === "Property") addGetter(file, table, keyName(entry), entry.value);
-      }
-    }
-  }
-}
-
-function addGetter(file: SourceFile, table: Exports, name: string | undefined, getter: Node | undefined): void {
-  if (!isFunction(getter)) return;
-  const node =
-    getter.body.type === "BlockStatement" ? indexOf(file).bodies.get(getter)?.returns[0]?.argument : getter.body;
-  if (node) add(table, name, { node });
-}
-
-function isVoid(node: Node): boolean {
-  const value = unwrap(node);
-  return value.type === "AssignmentExpression" ? isVoid(value.right) : value.type === "UnaryExpression";
+  return { holder: undefined, packages };
 }
