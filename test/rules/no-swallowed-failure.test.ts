@@ -28,6 +28,10 @@ describe(RULE, () => {
         }`,
         PG,
       ),
+      "not a later step's failure that is added to the message of success": aiTool(
+        `const successMessage = describe(id); ${caught("`${successMessage} Failed to index it: ${error}`")}`,
+        PG,
+      ),
       "a catch that claims success": aiTool(caught("{ ok: true }", " // <- denied"), PG),
       "an MCP result with no flag": mcpTool(caught(TEXT("String(error)"), " // <- caught"), PG),
       "an MCP result whose JSON tells of the failure": mcpTool(

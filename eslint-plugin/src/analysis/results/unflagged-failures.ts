@@ -58,6 +58,7 @@ const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
 
 const MAX_HANDINGS_ON = 2;
 const MAX_DISTANCE_OF_UNNAMED_CHANGE = 2;
+const QUOTES_SUCCESS = /^(`\$\{)?success(Message|Msg|Text)\b/;
 const ENDS_IN_SUCCESS = /^(?!.*(\b(not|to|no)\b|n't|:)).*ed successfully\W*$/is;
 
 function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
@@ -95,7 +96,10 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
       sitesBefore(clause.parent).some(
         ({ end }) => alwaysPrecedes(end.node, clause.parent) && !contains(clause.parent, end.node),
       );
-    if (!isReported || (followsWork && CLAIMS_CHANGE.test(answer.words) && !OPENS_WITH_FAILURE.test(words))) return [];
+    const isAddition =
+      QUOTES_SUCCESS.test(sourceOf(exit)) ||
+      (followsWork && CLAIMS_CHANGE.test(answer.words) && !OPENS_WITH_FAILURE.test(words));
+    if (!isReported || isAddition) return [];
 
     // Where no write can be traced, any wait in the `try` but a known read may have been one.
     const risky = clause?.parent.block;
