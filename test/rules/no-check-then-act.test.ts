@@ -194,6 +194,14 @@ describe(RULE, () => {
   describe("already done?", () => {
     const invoice = `const invoice = await db.invoice.findUnique({ where: { id } });`;
     const mark = (data) => `await db.invoice.update({ where: { id }, data: ${data} });`;
+    const tolerating = (status, marker = "") =>
+      inTool(
+        `${PRISMA} import axios from "axios";`,
+        invoice,
+        `if (invoice.notified) return;`,
+        `try { await axios.post("/tickets", { id }); } catch (error) { if (error.response?.status !== ${status}) throw error; }`,
+        mark("{ notified: true }") + marker,
+      );
     itReports(RULE, {
       "a time that is not set": inTool(
         PRISMA,
@@ -286,20 +294,8 @@ describe(RULE, () => {
         `await stripe.transfers.create({ amount: n }, { idempotencyKey: id });`,
         mark("{ paid: true }"),
       ),
-      "not where the service refuses a second one": inTool(
-        `${PRISMA} import axios from "axios";`,
-        invoice,
-        `if (invoice.notified) return;`,
-        `try { await axios.post("/tickets", { id }); } catch (error) { if (error.response?.status !== 409) throw error; }`,
-        mark("{ notified: true }"),
-      ),
-      "where it only refuses a wrong one": inTool(
-        `${PRISMA} import axios from "axios";`,
-        invoice,
-        `if (invoice.notified) return;`,
-        `try { await axios.post("/tickets", { id }); } catch (error) { if (error.response?.status !== 400) throw error; }`,
-        `${mark("{ notified: true }")} // <- sendThenMark`,
-      ),
+      "not where the service refuses a second one": tolerating(409),
+      "where it only refuses a wrong one": tolerating(400, " // <- sendThenMark"),
       "not a record that must exist": inTool(
         REDIS,
         `if (!(await redis.get(id))) return;`,

@@ -12,7 +12,8 @@ export function isCompiledCopy(path: string, root: string): boolean {
   const match = path.endsWith("js") ? IN_OUTPUT_FOLDER.exec(pathBelow(root, path) ?? "") : null;
   if (!match) return false;
   const [, project = "", stem = "", format = ""] = match;
+  const extensions = format ? [`${format}ts`, "ts", "tsx"] : ["ts", "tsx"];
   return ["src", "."].some((sources) =>
-    [`${format}ts`, "ts", "tsx"].some((extension) => existsSync(join(root, project, sources, `${stem}.${extension}`))),
+    extensions.some((extension) => existsSync(join(root, project, sources, `${stem}.${extension}`))),
   );
 }

@@ -12,7 +12,7 @@ import { gatesOn, type Gate } from "./gates.ts";
 import { limitIn, type Extent } from "./limits.ts";
 import { beginsTransaction } from "./locks.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn, type Question } from "./marks.ts";
-import { callsNear, nearby } from "./nearby.ts";
+import { callOfSite, callsNear, nearby } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import type { Act } from "./protection.ts";
 import { sameResource, subjectOf } from "./relation.ts";
@@ -72,16 +72,14 @@ function isDoubtful(check: Check): boolean {
   return !effect && !looksForClash(read.operation);
 }
 
-const readingSitesNear = nearby(
-  (body) => sitesIn(body).filter(({ operations }) => operations.some(isRead)),
-  ({ call }) => call.node,
-);
+/** Read backwards, this gives the latest site first, and each site's reads in their order. */
+const checkedReadsNear = nearby((body) => sitesIn(body).flatMap((site) => readsAt(site).reverse()), callOfSite);
 
 /** For each write, the latest read comes first: it is the one that the act rests on. */
 const checksIn = remembered((body: Ref<Body>): Check[] =>
   actsIn(body).flatMap((mark) => {
     const { node } = mark.site.call;
-    const reads = catchAround(node, body.node) ? [] : readingSitesNear(body, node).toReversed().flatMap(readsAt);
+    const reads = catchAround(node, body.node) ? [] : checkedReadsNear(body, node).toReversed();
     return reads.flatMap((read) => {
       const follows = mark.site !== read.site && canReach(read.site.end.node, node);
       return follows && sameResource(read.operation, mark.operation) ? (checkOf(body, read, mark) ?? []) : [];

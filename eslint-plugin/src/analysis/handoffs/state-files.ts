@@ -78,21 +78,22 @@ const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
       const [file] = valuesIn(operation.known.api, operation.known.spec.resource);
       const path = file && pathOf(file);
       const isOwn = path && (isInFile(frame, operation.call) || isNamedBy(frame, text, operation, file, path));
-      return path && isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
+      return isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
     });
 });
 
 /** A fault in another file is this one's business only where this one gives the file its name. */
 function isNamedBy(frame: Frame, text: string, { call }: KnownOperation, file: Ref, { name }: FilePath): boolean {
   const ending = name.split("*").at(-1) ?? "";
+  if (!/\w/.test(name) || !text.includes(ending)) return false;
   const alone = pathOf({ node: file.node, frame: fileFrame(frame.world, file.frame.file) });
-  if (!/\w/.test(name) || !text.includes(ending) || alone.name === name) return false;
+  if (alone.name === name) return false;
   const route = routeTo(call);
   const passesName = (stop: Ref): boolean =>
     isCall(stop.node) && argumentsOf(stop.node).some((value) => pathOf(refTo(value, stop)).text.includes(ending));
   return (
     route.some((stop) => isInFile(frame, stop) && passesName(stop)) ||
-    !route.some((stop) => !isInFile(frame, stop) && passesName(stop) && stop.frame.file.text.includes(name))
+    !route.some((stop) => !isInFile(frame, stop) && stop.frame.file.text.includes(name) && passesName(stop))
   );
 }
 

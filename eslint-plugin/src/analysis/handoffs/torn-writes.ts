@@ -71,8 +71,8 @@ function startsMissingFile(write: KnownOperation): boolean {
     .every((value) => variablesIn(value.node).length === 0);
   const asksIfThere = ({ test, encloses }: Condition): boolean =>
     encloses && /exists|ENOENT/i.test(sourceOf({ node: test, frame }));
-  const isPrimed = catchAround(node, fn) !== undefined || conditionsOn(node, fn).some(asksIfThere);
-  return (isConstant && isPrimed) || routeTo(write.call).some(passesMissingFile);
+  if (isConstant && (catchAround(node, fn) || conditionsOn(node, fn).some(asksIfThere))) return true;
+  return routeTo(write.call).some(passesMissingFile);
 }
 
 /** `if (!existsSync(file)) create(file)` */

@@ -1,4 +1,3 @@
-import type { TSESTree } from "@typescript-eslint/utils";
 import { wordsIn } from "../../catalog/conventions.ts";
 import { ALREADY_THERE, CLAIMED, DONE_BEFORE, REFUSED_AS_EXISTING, RUNS_ONCE } from "../../catalog/repeats.ts";
 import { takersAround } from "../handlers/takers.ts";
@@ -8,6 +7,7 @@ import { payloadOf } from "../operations/parts.ts";
 import { catchesFor, conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
 import {
   ancestorsOf,
+  awaitsIn,
   calleeName,
   contains,
   endOf,
@@ -94,14 +94,14 @@ function followsUniqueInsert(stop: Ref): boolean {
 /** Whether the code expects the service to refuse a second one: the call has a `try` of its own that tests for that. */
 export function isRefusedWhenRepeated({ call, does, movesMoney, known }: KnownOperation): boolean {
   if (movesMoney || (does !== "create" && !known.request)) return false;
-  const isAwait = (node: Node): node is Node => node.type === "AwaitExpression";
-  const isIf = (node: Node): node is TSESTree.IfStatement => node.type === "IfStatement";
   return routeTo(call).some((stop) => {
     const [clause] = catchesFor(stop.node, functionAround(stop.node) ?? stop.frame.file.ast);
     return (
       clause !== undefined &&
-      findAll(clause.parent.block, isAwait).length === 1 &&
-      findAll(clause, isIf).some(({ test }) => REFUSED_AS_EXISTING.test(sourceOf(refTo(test, stop))))
+      awaitsIn(clause.parent.block).length === 1 &&
+      findAll(clause, (node) => node.type === "IfStatement").some(({ test }) =>
+        REFUSED_AS_EXISTING.test(sourceOf(refTo(test, stop))),
+      )
     );
   });
 }

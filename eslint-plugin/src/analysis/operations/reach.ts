@@ -17,7 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, fileFrame, refTo, remembered, type Ref, type World } from "../values/frame.ts";
-import { isCallStep, type Origin } from "../values/origin.ts";
+import { isCallStep, isUntraced, type Origin } from "../values/origin.ts";
 import { calleesOf, constantString } from "../values/resolve.ts";
 import { configuredOperation, operationOf, type Operation } from "./operation.ts";
 
@@ -63,7 +63,7 @@ export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {
 export function functionsCalledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
   const functions = calleesOf(call).flatMap((origin) => functionOf(origin) ?? []);
   const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
-  const hasMore = calleesOf(call).some((origin) => origin.kind === "opaque" && origin.name === "");
+  const hasMore = calleesOf(call).some(isUntraced);
   return distinct.length > (hasMore ? 1 : MAX_ALTERNATIVES) ? [] : distinct;
 }
 

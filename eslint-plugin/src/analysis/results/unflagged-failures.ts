@@ -6,7 +6,7 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import { contains, findAll, isCall, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { awaitsIn, contains, isCall, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve, select } from "../values/resolve.ts";
@@ -189,8 +189,6 @@ function effectsByPlace(
   }
   return (exit, clause) => (clause && byPlace.get(clause)) ?? byPlace.get(branchAt(handler, exit)?.name);
 }
-
-const awaitsIn = (node: Node): TSESTree.AwaitExpression[] => findAll(node, (inner) => inner.type === "AwaitExpression");
 
 const waitsForMoreThanReads = (block: Ref): boolean =>
   awaitsIn(block.node).some(({ argument }) => {

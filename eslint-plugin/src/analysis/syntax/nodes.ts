@@ -187,6 +187,9 @@ export function findAll<T extends Node>(node: Node, test: (node: Node) => node i
   return found.sort((a, b) => startOf(a) - startOf(b));
 }
 
+export const awaitsIn = (node: Node): TSESTree.AwaitExpression[] =>
+  findAll(node, (inner) => inner.type === "AwaitExpression");
+
 /** False for the `b` of `a.b` and `{ b: 1 }`, and for labels. */
 export function namesVariable(id: Identifier): boolean {
   const { parent } = id;

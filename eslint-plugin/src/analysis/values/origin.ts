@@ -49,6 +49,9 @@ export function followEach<T>(search: Search, all: readonly T[], follow: (one: T
   return found;
 }
 
+/** The search lost its way, as at its bound, so the value could be anything. */
+export const isUntraced = (origin: Origin | undefined): boolean => origin?.kind === "opaque" && origin.name === "";
+
 export const isCallStep = (step: Step | undefined): step is Ref<CallNode> =>
   typeof step === "object" && !(step instanceof RegExp);
 

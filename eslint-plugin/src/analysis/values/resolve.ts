@@ -18,7 +18,7 @@ import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
 import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { followEach, isCallStep, orElse, stepMatches } from "./origin.ts";
+import { followEach, isCallStep, isUntraced, orElse, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 import { followVariable } from "./variables.ts";
@@ -118,7 +118,7 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
   for (let at = properties.length - 1; at >= 0; at--) {
     const property = properties[at] as TSESTree.ObjectLiteralElement;
     // In a table of thousands, one unknown stands for all that lie past the search's bound.
-    if (search.isSpent() && isPastBound(found.at(-1))) return found;
+    if (search.isSpent() && isUntraced(found.at(-1))) return found;
     if (property.type === "SpreadElement") {
       const spread = search.follow(refTo(property.argument, object), path, trail);
       const members = spread.filter((origin) => origin.kind !== "absent" && !isLiteral(origin, path));
@@ -137,8 +137,6 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
   // Not a member of the literal, so one that every object has, or none.
   return [rest.some(isCallStep) ? { kind: "expression", ref: object, path, trail } : { kind: "absent", path, trail }];
 }
-
-const isPastBound = (origin: Origin | undefined): boolean => origin?.kind === "opaque" && origin.name === "";
 
 const isLiteral = (origin: Origin, path: Path): boolean =>
   origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.path.length === path.length;
