@@ -24,6 +24,11 @@ export function checkJson(cwd: string, ...args: string[]) {
 
 export const read = (folder: string, name: string) => readFileSync(join(folder, name), "utf8");
 
+/** What `surefoot init` leaves, as far as a fix's grade cares. */
+export const WITH_RUNTIME = {
+  "package.json": '{ "private": true, "type": "module", "dependencies": { "surefoot-runtime": "file:runtime.tgz" } }',
+};
+
 // Plain JavaScript, so that each serves as a .js and as a .ts file.
 
 /** One error, at 11:67, whose fix is unsafe. */

@@ -34,7 +34,9 @@ function open(sample) {
 const vocabularyOf = (path) => createConfigFinder([])(dirname(path)).vocabulary;
 
 function check(file, ruleName, preset) {
-  const facts = analyse(file, createProject().viewFrom(file, vocabularyOf(file.path)));
+  const view = createProject().viewFrom(file, vocabularyOf(file.path));
+  // A sample stands for a file of a project that has the runtime.
+  const facts = analyse(file, Object.assign(view, { dependencyOn: () => ({ is: "declared" }) }));
   const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
   const demand = vocabularyOf(file.path)
     ? "everything"

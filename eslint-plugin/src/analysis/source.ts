@@ -18,10 +18,19 @@ export interface Project {
   importFile(importer: string, specifier: string): SourceFile | undefined;
   /** Whether a `package.json` above the file names one of these packages. True if there is none to ask. */
   mayDependOn(path: string, packages: readonly string[]): boolean;
+  /** How the nearest `package.json` above the file depends on a package. */
+  dependencyOn(path: string, name: string): Dependency;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
   readonly era?: object;
   /** From the configuration of the checked file. */
   readonly vocabulary?: Vocabulary;
+}
+
+export interface Dependency {
+  /** `unpublishable`: by a local path, which those who install this package from a registry do not have. */
+  readonly is: "declared" | "missing" | "development" | "unpublishable";
+  /** The name of the folder that holds the `package.json`, if there is one. */
+  readonly folder?: string;
 }
 
 export interface Place {

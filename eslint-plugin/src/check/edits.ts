@@ -1,10 +1,7 @@
-import type { Fix, TextEdit } from "../fixes/fix.ts";
+import type { Description, Fix, TextEdit } from "../fixes/fix.ts";
 
 /** The title, then what the user must know before taking the fix. */
-export function describeFix({ title, unsafe, note }: Pick<Fix, "title" | "unsafe" | "note">): string {
-  const sentences = [title, ...(unsafe ? [`Unsafe: ${unsafe}`] : []), ...(note ? [note] : [])];
-  return sentences.reduce((said, next) => `${said}${/[.!?]$/.test(said) ? "" : "."} ${next}`);
-}
+export const describeFix = ({ title, unsafe }: Description): string => (unsafe ? `${title}. Unsafe: ${unsafe}` : title);
 
 /** Every edit of a fix, in the order of the text. */
 export function editsOf(fix: Fix): TextEdit[] {

@@ -14,7 +14,7 @@ export interface RelatedLocation extends Position {
   readonly message: string;
 }
 
-export interface OfferedFix extends Pick<Fix, "title" | "unsafe" | "note"> {
+export interface OfferedFix extends Pick<Fix, "title" | "unsafe"> {
   /** In the order of the text. */
   readonly edits: readonly TextEdit[];
 }
@@ -50,8 +50,8 @@ export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirect
   function offeredFixes({ finding }: Problem): OfferedFix[] {
     try {
       return finding.fixes().map((fix) => {
-        const { title, unsafe, note } = fix;
-        return { title, unsafe, note, edits: editsOf(fix) };
+        const { title, unsafe } = fix;
+        return { title, unsafe, edits: editsOf(fix) };
       });
     } catch (error) {
       failure ??= describeFailure(error);

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import type { Dependency } from "../analysis/source.ts";
 import { isRecord } from "./json.ts";
-import { foldersUpFrom } from "./paths.ts";
+import { findUp, foldersUpFrom } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
 
 /** The `package.json` of a folder, if it has one that can be read. */
@@ -23,4 +24,20 @@ export function mayDependOn(path: string, packages: readonly string[]): boolean 
     return [dependencies, devDependencies, peerDependencies].filter(isRecord).flatMap(Object.keys);
   });
   return dependencies.length === 0 || dependencies.some((name) => packages.map(family).includes(family(name)));
+}
+
+/** Only the nearest counts: a nested package may be shipped without what the packages above it have installed. */
+export function dependencyOn(path: string, name: string): Dependency {
+  const nearest = findUp(dirname(path), ["package.json"]);
+  if (!nearest) return { is: "missing" };
+  const folder = basename(dirname(nearest));
+  const manifest = manifestIn(dirname(nearest)) ?? {};
+  const rangeIn = (list: unknown): unknown => (isRecord(list) ? list[name] : undefined);
+  const range = rangeIn(manifest.dependencies) ?? rangeIn(manifest.peerDependencies);
+  if (typeof range !== "string") return { is: rangeIn(manifest.devDependencies) ? "development" : "missing", folder };
+
+  const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
+  const isBundled = bundled === true || (Array.isArray(bundled) && bundled.includes(name));
+  const mayBePublished = manifest.private !== true && !!manifest.name && !!manifest.version;
+  return { is: mayBePublished && /^(file|link):/.test(range) && !isBundled ? "unpublishable" : "declared", folder };
 }

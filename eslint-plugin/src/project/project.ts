@@ -1,6 +1,6 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
-import { mayDependOn } from "./manifests.ts";
+import { dependencyOn, mayDependOn } from "./manifests.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { realPath } from "./paths.ts";
 import { readSource, type ReadResult } from "./read.ts";
@@ -97,6 +97,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       imports,
       vocabulary,
       mayDependOn,
+      dependencyOn,
       get era() {
         if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
         return eras.get(vocabulary);
@@ -117,6 +118,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     loadOnce,
     viewFrom,
     mayDependOn,
+    dependencyOn,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;

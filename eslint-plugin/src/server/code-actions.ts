@@ -76,7 +76,6 @@ export function noticeOf(uri: string, fixes: readonly Fix[]): FixNotice {
   return {
     uri,
     unsafe: all(fixes.map(({ unsafe }) => unsafe)),
-    note: all(fixes.map(({ note }) => note)),
     importsRuntime: fixes.some((fix) => editsOf(fix).some(({ text }) => text.includes(RUNTIME_PACKAGE))),
   };
 }
@@ -86,15 +85,14 @@ export function versionedEdit(
   document: OpenDocument,
   edits: readonly TextEdit[],
   { workspace }: ClientCapabilities,
-  preview?: Pick<Fix, "title" | "unsafe" | "note">,
+  preview?: Pick<Fix, "title" | "unsafe">,
 ): WorkspaceEdit {
   const changes = edits.map((edit) => ({ range: document.rangeOf(edit), newText: edit.text }));
   const textDocument = { uri: document.uri, version: document.version };
   if (!preview || !workspace?.workspaceEdit?.changeAnnotationSupport)
     return { documentChanges: [{ textDocument, edits: changes }] };
-  const description = preview.unsafe ?? preview.note;
   return {
     documentChanges: [{ textDocument, edits: changes.map((change) => ({ ...change, annotationId: "fix" })) }],
-    changeAnnotations: { fix: { label: preview.title, description, needsConfirmation: true } },
+    changeAnnotations: { fix: { label: preview.title, description: preview.unsafe, needsConfirmation: true } },
   };
 }

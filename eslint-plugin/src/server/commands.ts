@@ -65,10 +65,9 @@ async function checkWorkspace(
 }
 
 function tellOfFix(notice: FixNotice, folder: string, { connection, isSurefootExtension }: CommandContext): void {
-  const { uri, unsafe, note, importsRuntime } = notice;
-  const message = [unsafe, note].filter(Boolean).join(" ");
+  const { uri, unsafe, importsRuntime } = notice;
   // Other editors would stop to ask for the button.
-  if (message) tell(connection, unsafe ? "Warning" : "Info", message, isSurefootExtension ? "OK" : undefined);
+  if (unsafe) tell(connection, "Warning", unsafe, isSurefootExtension ? "OK" : undefined);
 
   if (!importsRuntime || findUp(folder, [join("node_modules", RUNTIME_PACKAGE, "package.json")])) return;
   if (isSurefootExtension) return void connection.sendNotification(RUNTIME_MISSING, { uri });

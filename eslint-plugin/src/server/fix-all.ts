@@ -30,7 +30,7 @@ export async function fixAll(
   if (risky.length > 0) {
     const safe = plan(false);
     const subject = risky.length === 1 ? "One fix" : `${risky.length} fixes`;
-    const question = `${subject} could swallow or block a wanted action. ${noticeOf(document.uri, risky).unsafe}`;
+    const question = `${subject} could change what works now. ${noticeOf(document.uri, risky).unsafe}`;
     const choices = safe.applied.length > 0 ? [SAFE_ONLY, ALL] : [ALL];
     const answer = await connection.window.showWarningMessage(withoutLinks(question), ...choices);
     if (!answer) return undefined;

@@ -45,8 +45,8 @@ function explainProblem(problem: Problem, { workspace, fixesOf, isSurefootExtens
   return (isSurefootExtension ? [...cure, ...fault] : [...fault, ...cure]).join("\n\n");
 }
 
-const explainFix = ({ title, unsafe, note }: Fix): string[] => [
-  `**Quick fix:** ${prose(title)}.${note ? ` ${prose(note)}` : ""}`,
+const explainFix = ({ title, unsafe }: Fix): string[] => [
+  `**Quick fix:** ${prose(title)}.`,
   ...(unsafe ? [`**Unsafe:** ${prose(unsafe)}`] : []),
 ];
 

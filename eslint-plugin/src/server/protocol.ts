@@ -37,7 +37,6 @@ export interface DocumentVersion {
 export interface FixNotice {
   readonly uri: string;
   readonly unsafe?: string;
-  readonly note?: string;
   readonly importsRuntime: boolean;
 }
 

@@ -19,10 +19,9 @@ export function formatHeading(path: string, message: Message): string {
   return `${colors.bold(formatPlace(path, message))}  ${level}${rule}`;
 }
 
-export function formatFix({ title, unsafe, note }: Omit<OfferedFix, "edits">): string {
+export function formatFix({ title, unsafe }: Omit<OfferedFix, "edits">): string {
   const lines = [paragraph(`${colors.green("Fix:")} ${printable(title)}`, "  ")];
   if (unsafe) lines.push(paragraph(`${colors.yellow("Unsafe:")} ${printable(unsafe)}`, "  "));
-  if (note) lines.push(paragraph(`${colors.cyan("Note:")} ${printable(note)}`, "  "));
   return lines.join("\n");
 }
 

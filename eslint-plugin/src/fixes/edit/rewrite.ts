@@ -17,8 +17,9 @@ import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import type { Description, Fix, TextEdit } from "../fix.ts";
+import { unsafeBecause, type Description, type Fix, type TextEdit } from "../fix.ts";
 import { addImports, importsFrom } from "./imports.ts";
+import { runtimeNeed } from "./set-up.ts";
 import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
 import type { Style } from "./style.ts";
 import { removeUnused } from "./unused.ts";
@@ -34,7 +35,9 @@ export function need(condition: unknown): asserts condition {
 export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description): Fix[] {
   try {
     const rewrite = new Rewrite(fileFrame(frame.world, frame.file));
-    return [{ ...write(rewrite), ...rewrite.finish() }];
+    const { title, unsafe } = write(rewrite);
+    const needs = [...rewrite.needs];
+    return [{ title, ...unsafeBecause(unsafe, ...needs), ...(needs.length > 0 && { needs }), ...rewrite.finish() }];
   } catch (error) {
     if (error instanceof NoSoundFix) return [];
     throw error;
@@ -49,6 +52,8 @@ const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`
 export class Rewrite {
   readonly file: SourceFile;
   readonly style: Style;
+  /** See `Fix`. Any of them makes the fix unsafe. */
+  readonly needs = new Set<string>();
   private readonly edits: TextEdit[] = [];
   private readonly dropped: Node[] = [];
   private readonly imports = new Map<string, Map<string, string>>();
@@ -177,6 +182,7 @@ export class Rewrite {
       (entry) => entry.name === name && lookup(this.file, entry.local.name, near)?.id === entry.local,
     );
     if (present) return present.local.name;
+    if (module.startsWith(RUNTIME_PACKAGE)) this.needRuntime();
     const names = this.imports.get(module) ?? new Map<string, string>();
     const isFree =
       !indexOf(this.file).identifiers.has(name) && !indexOf(this.file).types.has(name) && !this.takenNames.has(name);
@@ -215,6 +221,11 @@ export class Rewrite {
       inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
     );
     return { edits, importEdits };
+  }
+
+  private needRuntime(): void {
+    const missing = runtimeNeed(this.frame.world.project.dependencyOn(this.file.path, RUNTIME_PACKAGE));
+    if (missing) this.needs.add(missing);
   }
 
   /** Whether leaving out a call changes nothing, as with one that only makes an id or reads the clock. */

@@ -1,0 +1,32 @@
+import type { Dependency } from "../../analysis/source.ts";
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+
+// What a program must have before fixed code can run, in the words that tell the user to add it.
+
+export const NEEDS_SCOPE =
+  "The call throws `MissingScopeError` until each turn runs in a scope. Where the turn starts, add " +
+  '`withIntentScope(userId + ":" + messageId, () => …)`, with ids that a retry keeps.';
+
+export const NEEDS_STORE =
+  "The call throws `MissingStoreError` until the program has a store that all its processes share. At start-up, add " +
+  '`configure({ store: postgresStore(pool) })`, or on one machine `configure({ store: fileStore("guards") })`.';
+
+/** What stands between a file and an import of the runtime, if anything does. */
+export function runtimeNeed({ is, folder }: Dependency): string | undefined {
+  const manifest = `\`${folder}/package.json\``;
+  switch (is) {
+    case "declared":
+      return undefined;
+    case "missing":
+      return folder === undefined
+        ? `The file does not load until ${RUNTIME_PACKAGE} is installed: run \`npm init\` and then \`surefoot init\`.`
+        : `The file does not load until ${manifest} depends on ${RUNTIME_PACKAGE}: run \`surefoot init\` in that folder.`;
+    case "development":
+      return `The file does not load in production until ${manifest} moves ${RUNTIME_PACKAGE} to \`dependencies\`.`;
+    case "unpublishable":
+      return (
+        `Those who install this package cannot get ${RUNTIME_PACKAGE} from its local path. In ${manifest}, add ` +
+        `\`"bundleDependencies": ["${RUNTIME_PACKAGE}"]\`, or \`"private": true\` if it is never published.`
+      );
+  }
+}
