@@ -1,4 +1,4 @@
-export { StoreError, WaitTimeoutError } from "./core/errors.ts";
+export { MissingScopeError, MissingStoreError, StoreError, WaitTimeoutError } from "./core/errors.ts";
 export { configure, type Settings } from "./core/settings.ts";
 export type { AuditRecord } from "./decisions/audit.ts";
 export type { Decision } from "./decisions/decision.ts";

@@ -6,12 +6,3 @@ export function processWide<T>(name: string, create: () => T): T {
   const holder = globalThis as Record<symbol, T | undefined>;
   return (holder[Symbol.for(`surefoot.${name}`)] ??= create());
 }
-
-/** Makes `processWide` create the value anew, until the function that this returns is called. */
-export function setAside(name: string): () => void {
-  const holder = globalThis as Record<symbol, unknown>;
-  const key = Symbol.for(`surefoot.${name}`);
-  const value = holder[key];
-  holder[key] = undefined;
-  return () => void (holder[key] = value);
-}

@@ -4,7 +4,7 @@ import { checkDuration, checkOptionalFunctions, checkOptionNames } from "./argum
 import { processWide } from "./process-wide.ts";
 
 export interface Settings {
-  /** Where the guards keep records and locks. Default: this process's memory. */
+  /** Where the guards keep records and locks. There is no default. */
   store?: Store | undefined;
   /** Receives one record for each `guardDecision`. */
   audit?: ((record: AuditRecord) => unknown) | undefined;

@@ -1,44 +1,35 @@
+import { hexDigest } from "../core/crypto.ts";
 import { isResponse } from "../core/kinds.ts";
 import { canonicalText } from "../keys/canonical.ts";
-import { hexDigest } from "../core/crypto.ts";
+import { checkFieldsMatch, select } from "./fields.ts";
 
-/** A hash of the value, or of its `fields`. Anything but a Response is read before this returns. */
-export async function fingerprint(
-  name: string,
-  value: unknown,
-  fields: readonly string[] | undefined,
-): Promise<string> {
-  const compared = isResponse(value) ? await responseParts(value, fields) : select(value, fields);
+type Fields = readonly string[] | undefined;
+
+/**
+ * A hash of the value, or of its `fields`. Anything but a Response is read before this returns.
+ * Only a first read must match its fields: one that is gone at a later read is a change.
+ */
+export async function fingerprint(name: string, value: unknown, fields: Fields, isFirstRead: boolean): Promise<string> {
+  const pick = (record: unknown, mustMatch = isFirstRead): unknown => {
+    if (fields && mustMatch) checkFieldsMatch(name, record, fields);
+    return select(record, fields);
+  };
+  // The body of a 404 describes the error, and not the record.
+  const compared = isResponse(value)
+    ? await responseParts(value, fields && ((json) => pick(json, isFirstRead && value.ok)))
+    : pick(value);
   const text = canonicalText(compared, `The input "${name}"`, { lenient: true });
   return `sha256:${hexDigest(`["surefoot-fingerprint",1,${text}]`)}`;
 }
 
-async function responseParts(response: Response, fields: readonly string[] | undefined): Promise<unknown> {
+async function responseParts(response: Response, pick: ((json: unknown) => unknown) | undefined): Promise<unknown> {
   const body = await response.clone().arrayBuffer();
-  if (!fields) return [response.status, body];
+  if (!pick) return [response.status, body];
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder().decode(body));
   } catch {
     return [response.status, body];
   }
-  return [response.status, select(json, fields)];
-}
-
-function select(value: unknown, fields: readonly string[] | undefined): unknown {
-  if (!fields || value === null || value === undefined) return value;
-  return Object.fromEntries(fields.map((field) => [field, follow(value, field.split("."))]));
-}
-
-/** How many steps could be taken, and what lies there. */
-function follow(start: unknown, steps: string[]): [number, unknown] {
-  let value = start;
-  for (const [taken, step] of steps.entries()) {
-    if (value === null || value === undefined) return [taken, value];
-    const next = (value as Record<string, unknown>)[step];
-    // A method's answer could depend on any part of its owner.
-    if (typeof next === "function") return [taken, value];
-    value = next;
-  }
-  return [steps.length, value];
+  return [response.status, pick(json)];
 }

@@ -76,7 +76,8 @@ async function underLock<T>(decision: Decision, trail: AuditTrail, run: (lock?: 
   if (name === undefined) return run();
   let signal: AbortSignal | undefined;
   try {
-    return await withLock({ action, name, store: resolveStore(decision.store), leaseMs, waitMs }, (lock) => {
+    const store = resolveStore(`The lock of "${action}"`, decision.store);
+    return await withLock({ action, name, store, leaseMs, waitMs }, (lock) => {
       signal = lock.signal;
       return run(lock);
     });

@@ -10,7 +10,10 @@ type FieldOf<T> = unknown extends T ? string : keyof NonNullable<T> & string;
 export interface ObserveOptions<T> {
   /** Picks or names the record's own version, such as a counter or an ETag. Where it gives none, a fingerprint is used. */
   version?: ((value: NonNullable<T>) => Version | bigint | Date | null | undefined) | FieldOf<T> | undefined;
-  /** Dotted paths such as "rows.0.total". Only they, and whether the value is there at all, are compared. */
+  /**
+   * Dotted paths such as "rows.0.total". Only they, and whether the value is there at all, are compared. Paths that
+   * match nothing are an error: end one in `?` if its field may be absent.
+   */
   fields?: readonly string[] | undefined;
   /** For this long the input counts as fresh and is not read again, except under a lock. */
   maxAgeMs?: number | undefined;
@@ -43,7 +46,12 @@ export async function observe<T>(
   checkOptionNames("The third argument of observe", options, ["version", "fields", "maxAgeMs", "onChange"]);
   const source = { ...options, read } as Source;
   checkSource(name, source);
-  return (await readSource(name, source)) as Observation<Awaited<T>>;
+  if (source.fields?.length === 0) {
+    throw new TypeError(
+      `The fields of "${name}" are empty, so no change would be noticed. Name some, or leave them out.`,
+    );
+  }
+  return (await readSource(name, source, true)) as Observation<Awaited<T>>;
 }
 
 export function checkSource(name: string, { read, version, fields, maxAgeMs, onChange }: Source): void {
@@ -64,11 +72,11 @@ export function checkSource(name: string, { read, version, fields, maxAgeMs, onC
   }
 }
 
-export async function readSource(name: string, source: Source): Promise<Observation> {
+export async function readSource(name: string, source: Source, isFirstRead = false): Promise<Observation> {
   const { read, fields } = source;
   const observedAt = Date.now();
   const value = await read();
-  const version = ownVersion(name, value, source) ?? (await fingerprint(name, value, fields));
+  const version = ownVersion(name, value, source) ?? (await fingerprint(name, value, fields, isFirstRead));
   return withSource({ name, value, version, observedAt }, source);
 }
 

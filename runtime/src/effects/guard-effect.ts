@@ -16,11 +16,8 @@ import { settlement } from "./settle.ts";
 import { decodeValue } from "./stored-value.ts";
 import { verdictOnError, verdictOnValue } from "./verdict.ts";
 
-const DAY_MS = 24 * 60 * 60_000;
 /** Long enough for work that waits on a person, or that a queue delivers again days later. */
-const KEEP_SCOPED_MS = 30 * DAY_MS;
-/** Short, since with no scope the record also swallows an identical request that is wanted. */
-const KEEP_UNSCOPED_MS = DAY_MS;
+const DEFAULT_KEEP_MS = 30 * 24 * 60 * 60_000;
 const LONGEST_POLL_MS = 250;
 
 type Run = (key: string) => unknown;
@@ -86,12 +83,12 @@ export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
 
 function describe(intent: Intent): Effect {
   const { action, params, secret, leaseMs = DEFAULT_LEASE_MS } = intent;
-  const scope = resolveScope(intent.scope);
+  const scope = resolveScope(action, intent.scope);
   const key = asUuid(intentHash(action, params, scope, secret));
-  const keepMs = scope === null ? null : (intent.keepMs ?? (scope === undefined ? KEEP_UNSCOPED_MS : KEEP_SCOPED_MS));
+  const keepMs = scope === null ? null : (intent.keepMs ?? DEFAULT_KEEP_MS);
   const kept = intent.keepParams === true ? toJsonValue(params) : undefined;
-  const description = { action, scope: scope ?? null, leaseMs, keepMs, params: kept };
-  return { key, store: resolveStore(intent.store), description };
+  const description = { action, scope, leaseMs, keepMs, params: kept };
+  return { key, store: resolveStore(`"${action}"`, intent.store), description };
 }
 
 /** What `reconcile` found, or undefined when only `keyed` allows another attempt. Throws when nothing does. */

@@ -4,6 +4,7 @@ import {
   checkLimit,
   checkOptionalFunctions,
   checkOptionNames,
+  checkText,
   isObject,
 } from "../core/arguments.ts";
 import type { Store } from "../stores/store.ts";
@@ -35,7 +36,7 @@ export interface Intent<T = unknown> {
   leaseMs?: number | undefined;
   /** How long to wait for a live owner. Default: 5 minutes. */
   waitMs?: number | undefined;
-  /** How long a finished record is kept. Default: 30 days, or 24 hours when there is no scope. */
+  /** How long a finished record is kept. Default: 30 days. */
   keepMs?: number | undefined;
   /** Keeps `params` in the record until it is finished, for the person who may have to settle it. */
   keepParams?: boolean | undefined;
@@ -64,6 +65,7 @@ export function checkIntent(intent: Intent): void {
       "An intent needs `params`: what makes this action differ from another. Pass {} if nothing does.",
     );
   }
+  checkText("action", intent.action);
   checkOptionalFunctions({ notApplied, reconcile });
   if (keyed !== undefined) {
     check(isObject(keyed), "keyed", "{ forMs }", keyed);

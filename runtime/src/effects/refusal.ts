@@ -1,9 +1,10 @@
 import { isObject } from "../core/arguments.ts";
+import { followsAnotherRequest, httpOutcome, provesNothingHappened } from "../core/http-outcome.ts";
+
+type Failure = Record<string, unknown>;
 
 /** No connection was made, or the mail server turned the sender or the recipients down. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|EDNS|EAUTH|EENVELOPE)$/;
-/** Not 408 or 409: the first is a timeout, and the second may mean that an earlier try is under way. */
-const REFUSING_STATUSES: readonly unknown[] = [400, 401, 402, 403, 404, 405, 410, 413, 415, 422, 429];
 /** Where clients keep the error that they wrap, or the server's answer. */
 const INNER = ["cause", "error", "original", "response"];
 const DEEPEST = 4;
@@ -13,15 +14,41 @@ const DEEPEST = 4;
  * connection and a server error prove nothing. Nor does any error of a client that retries by itself.
  */
 export function isRefusal(error: unknown): boolean {
-  let layer = [error].filter(isObject);
-  for (let depth = 0; depth < DEEPEST && layer.length > 0; depth++) {
-    const status = layer.flatMap((one) => [one.status, one.statusCode, one.error_code]).find(Number.isInteger);
-    if (status !== undefined) return REFUSING_STATUSES.includes(status);
-    if (
-      layer.some(({ code }) => REFUSING_STATUSES.includes(code) || (typeof code === "string" && NEVER_SENT.test(code)))
-    )
-      return true;
-    layer = layer.flatMap((one) => INNER.map((name) => one[name])).filter(isObject);
+  return refusedWithin(error, DEEPEST);
+}
+
+function refusedWithin(error: unknown, depth: number): boolean {
+  const layers = layersOf(error, depth);
+  if (layers.flat().some(followsAnotherRequest)) return false;
+  for (const [index, layer] of layers.entries()) {
+    const status = layer.flatMap(statusesOf).find(Number.isInteger) ?? layer.map(({ code }) => code).find(isHttpError);
+    if (status !== undefined) return provesNothingHappened(httpOutcome(status as number, {}));
+    // Node tries each address of a host, and gives the whole the code of the first.
+    const parts = layer.find(({ name, errors }) => name === "AggregateError" && Array.isArray(errors))?.errors;
+    if (Array.isArray(parts)) return parts.length > 0 && parts.every((part) => refusedWithin(part, depth - index - 1));
+    if (layer.some(wasNeverSent)) return true;
   }
   return false;
+}
+
+/** The error, then those that it wraps, and so on. */
+function layersOf(error: unknown, depth: number): Failure[][] {
+  const layers: Failure[][] = [];
+  for (let layer = [error].filter(isObject); layers.length < depth && layer.length > 0;) {
+    layers.push(layer);
+    layer = layer.flatMap((one) => INNER.map((name) => one[name])).filter(isObject);
+  }
+  return layers;
+}
+
+function statusesOf({ status, statusCode, error_code, $metadata }: Failure): unknown[] {
+  return [status, statusCode, error_code, isObject($metadata) && $metadata.httpStatusCode];
+}
+
+function isHttpError(code: unknown): boolean {
+  return typeof code === "number" && code >= 400 && code < 600;
+}
+
+function wasNeverSent({ code, syscall }: Failure): boolean {
+  return syscall === "connect" || (typeof code === "string" && NEVER_SENT.test(code));
 }

@@ -32,7 +32,7 @@ interface Options {
 
 /** Every intent that waits to be settled, oldest first. */
 export async function listUnknown(options: Options = {}): Promise<UnknownEffect[]> {
-  const entries = resolveStore(storeOption(options)).listLasting()[Symbol.asyncIterator]();
+  const entries = resolveStore("listUnknown", storeOption(options)).listLasting()[Symbol.asyncIterator]();
   const found = new Map<string, UnknownEffect>();
   for (;;) {
     const step = await reach(entries.next());
@@ -76,7 +76,7 @@ export async function settleUnknown(
   const key: unknown = typeof effect === "string" ? effect : effect?.key;
   checkText("The key to settle", key);
   checkFinding("The finding", finding);
-  const store = resolveStore(storeOption(options));
+  const store = resolveStore("settleUnknown", storeOption(options));
   const refusal = (why: string): Error =>
     new Error(`${key} was not settled, because ${why}. Call listUnknown to see what needs settling now.`);
 
@@ -101,7 +101,7 @@ export async function settlement(record: EffectRecord, finding: Finding): Promis
 
 function storeOption(options: Options): Store | undefined {
   checkObject("options", options);
-  // Reading the default store in its place would report that nothing is unknown.
+  // Reading the configured store in its place would report that nothing is unknown.
   if ("swap" in options) throw new TypeError("Pass the store as an option: { store }.");
   return options.store;
 }

@@ -1,9 +1,10 @@
 // What the end of an attempt proves.
 import { isObject } from "../core/arguments.ts";
 import { errorLabel, errorMessage } from "../core/error-text.ts";
-import { httpOutcome } from "../core/http-outcome.ts";
+import { httpOutcome, provesNothingHappened } from "../core/http-outcome.ts";
 import { isResponse } from "../core/kinds.ts";
 import { warn } from "../core/warn.ts";
+import { failureIn, type Failure } from "../results/failure-in.ts";
 import { NotAppliedError } from "./errors.ts";
 import type { Intent } from "./intent.ts";
 import { encodeValue, plainJsonText } from "./stored-value.ts";
@@ -19,23 +20,48 @@ export function verdictOnError(intent: Intent, error: unknown): Verdict {
 
 /** Some clients report a failure by returning it, and that must not be recorded as done. */
 export function verdictOnValue(intent: Intent, value: unknown): Verdict | Promise<Verdict> {
-  if (isResponse(value)) {
-    const outcome = httpOutcome(value.status);
-    if (outcome === "applied") return done(intent, value);
-    // After a redirect the status is that of a later request, and the first may have had its effect.
-    const refused = outcome !== "unknown" && !value.redirected;
-    return notDone(refused || isRefusal(intent, value), `HTTP ${value.status}`);
+  const status = statusOf(value);
+  if (status !== undefined) return verdictOnResponse(intent, value as object, status);
+  if (isObject(value) && value.error) {
+    const { data, error, response } = value;
+    if (isResponse(response) && (data === null || data === undefined)) {
+      const refused = provesNothingHappened(httpOutcome(response.status, response));
+      // `notApplied` sees only the body, which does not show a redirect.
+      return notDone(refused || (!response.redirected && isRefusal(intent, error)), errorLabel(error));
+    }
+    if (data === null) return notDone(isRefusal(intent, error), errorLabel(error));
   }
-  if (!isObject(value)) return done(intent, value);
-  if (value.error && (value.data === null || (value.data === undefined && isResponse(value.response)))) {
-    return notDone(isRefusal(intent, value.error), errorLabel(value.error));
+  return verdictOnResult(failureIn(value)) ?? done(intent, value);
+}
+
+/** The status of a response of fetch, axios or got. */
+function statusOf(value: unknown): number | undefined {
+  if (isResponse(value)) return value.status;
+  if (!isObject(value) || !isObject(value.headers)) return undefined;
+  const status = isObject(value.config) ? value.status : Array.isArray(value.redirectUrls) && value.statusCode;
+  return typeof status === "number" ? status : undefined;
+}
+
+async function verdictOnResponse(intent: Intent, response: object, status: number): Promise<Verdict> {
+  const outcome = httpOutcome(status, response);
+  if (outcome !== "applied" && outcome !== "accepted") {
+    return notDone(provesNothingHappened(outcome) || isRefusal(intent, response), `HTTP ${status}`);
   }
-  if (value.ok === false && typeof value.outcome === "string") {
-    if (value.outcome === "unknown") return notDone(false, "an unknown result");
-    const mayRunAgain = value.outcome === "stale" || (value.outcome === "failed" && value.safeToRetry === true);
-    if (mayRunAgain) return notDone(true, `a ${value.outcome} result`);
+  // An accepted request is done as far as sending goes, and a repeat gets the same status to judge.
+  return verdictOnResult(failureIn(await jsonTextOf(response), true)) ?? done(intent, response);
+}
+
+async function jsonTextOf(response: object): Promise<string | undefined> {
+  try {
+    const isJson = isResponse(response) && response.headers.get("content-type")?.includes("json");
+    return isJson ? await response.clone().text() : undefined;
+  } catch {
+    return undefined;
   }
-  return done(intent, value);
+}
+
+function verdictOnResult(failure: Failure | undefined): Verdict | undefined {
+  return failure && notDone(failure !== "unknown", failure === "unknown" ? "an unknown result" : `a ${failure} result`);
 }
 
 /** Whatever is wrong with its value, an effect that happened is recorded as done. */

@@ -1,13 +1,15 @@
 import { hexToBytes } from "@noble/hashes/utils.js";
 import { check, checkOptionNames, checkText } from "../core/arguments.ts";
 import { quoted } from "../core/json-text.ts";
-import { warnOnce } from "../core/warn.ts";
 import { canonicalText } from "./canonical.ts";
 import { hexDigest } from "../core/crypto.ts";
 import { resolveScope } from "./scope.ts";
 
 export interface IntentKeyOptions {
-  /** An id that is the same on a retry and new for new work. `null`: once ever. Default: that of `withIntentScope`. */
+  /**
+   * Says whose work this is: the same on a retry, and new for new work or another user. `null`: once ever.
+   * Default: that of `withIntentScope`. With neither, the call throws MissingScopeError.
+   */
   scope?: string | number | null | undefined;
   /** For slots too short for a UUID. At least 16. */
   maxLength?: number | undefined;
@@ -22,25 +24,17 @@ const BASE32 = "abcdefghijklmnopqrstuvwxyz234567";
 /** An idempotency key that is the same for the same action, parameters and scope, shaped as a version 4 UUID. */
 export function intentKey(action: string, params: unknown, options: IntentKeyOptions = {}): string {
   checkOptionNames("The third argument of intentKey", options, ["scope", "maxLength", "secret"]);
+  checkText("action", action);
   const { maxLength = UUID_LENGTH, secret } = options;
   const fits = Number.isInteger(maxLength) && maxLength >= SHORTEST_KEY;
   check(fits, "maxLength", `a whole number, ${SHORTEST_KEY} or more`, maxLength);
-  const hash = intentHash(action, params, resolveScope(options.scope), secret);
+  const hash = intentHash(action, params, resolveScope(action, options.scope), secret);
   return maxLength >= UUID_LENGTH ? asUuid(hash) : asShortKey(hash, maxLength);
 }
 
-export function intentHash(action: string, params: unknown, scope: string | null | undefined, secret?: string): string {
-  checkText("action", action);
+export function intentHash(action: string, params: unknown, scope: string | null, secret?: string): string {
   if (secret !== undefined) checkText("secret", secret);
   const intent = `${quoted(action)},${scope ? quoted(scope) : "null"},${canonicalText(params, "params")}`;
-  if (scope === undefined) {
-    warnOnce(
-      "scope",
-      `"${action}" has no scope, so two identical requests count as one, even when both are wanted. ` +
-        `Wrap each job or agent turn in withIntentScope(id, …), or pass { scope: null } if it should happen once ever.`,
-      action,
-    );
-  }
   return hexDigest(`["surefoot-key",1,${intent}]`, secret);
 }
 

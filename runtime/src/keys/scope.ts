@@ -1,5 +1,6 @@
 import { check, checkFunction } from "../core/arguments.ts";
 import { callChainSlot } from "../core/call-chain.ts";
+import { MissingScopeError } from "../core/errors.ts";
 
 const SLOT = "scope.v1";
 
@@ -19,10 +20,12 @@ export function withIntentScope<T>(scope: string | number, run: () => T): T {
   return slot.run(text, run);
 }
 
-/** The explicit scope, else the ambient one. Null is "once ever"; undefined is "nobody said". */
-export function resolveScope(explicit: string | number | null | undefined): string | null | undefined {
-  if (explicit === undefined) return callChainSlot<string>(SLOT)?.getStore();
-  return explicit === null ? null : scopeText(explicit);
+/** The explicit scope, else the ambient one. Null is "once ever". */
+export function resolveScope(action: string, explicit: string | number | null | undefined): string | null {
+  if (explicit !== undefined) return explicit === null ? null : scopeText(explicit);
+  const ambient = callChainSlot<string>(SLOT)?.getStore();
+  if (ambient === undefined) throw new MissingScopeError(action);
+  return ambient;
 }
 
 /** Ids often turn from numbers to text on their way through a queue, so 42 and "42" are one scope. */

@@ -18,7 +18,7 @@ export type ToolResult = {
 export type McpToolResult = {
   content: { type: "text"; text: string }[];
   structuredContent: ToolResult;
-  isError?: boolean;
+  isError: boolean;
 };
 
 interface Success {
@@ -60,12 +60,18 @@ export function unknown(details: string | Error | Trouble = {}): ToolResult {
   return notOk("unknown", { ...trouble, safeToRetry: trouble.safeToRetry ?? false });
 }
 
-/** The result that an HTTP status proves. `details` describe success, so they are used for a 2xx status only. */
+/** The result that an HTTP status proves. `details` describe success, so they are used only where it proves that. */
 export function httpResult(response: { readonly status: number }, details: Success = {}): ToolResult {
   const { status } = response;
-  switch (httpOutcome(status)) {
+  switch (httpOutcome(status, response)) {
     case "applied":
       return succeeded(details);
+    case "accepted":
+      return unknown({
+        message:
+          `HTTP ${status}: the request was accepted, but ${status === 202 ? "may not be done yet" : "parts of it may have failed"}. ` +
+          `Do not send it again. Check its result.`,
+      });
     case "stale":
       return notOk("stale", { error: `HTTP ${status}: it changed since it was read. Read it again and decide anew.` });
     case "failed":
@@ -81,7 +87,7 @@ export function toMcp(result: ToolResult): McpToolResult {
   return {
     content: [{ type: "text", text: JSON.stringify(json) }],
     structuredContent: json,
-    ...(!result.ok && { isError: true }),
+    isError: !result.ok,
   };
 }
 

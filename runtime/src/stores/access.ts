@@ -1,34 +1,21 @@
 // How the guards reach a store: which one, for how long, and what an outage looks like.
 import { randomId } from "../core/crypto.ts";
 import { errorMessage } from "../core/error-text.ts";
-import { StoreError } from "../core/errors.ts";
-import { processWide, setAside } from "../core/process-wide.ts";
+import { MissingStoreError, StoreError } from "../core/errors.ts";
 import { settings } from "../core/settings.ts";
 import { backoff, stopwatch, within } from "../core/timing.ts";
-import { warnOnce } from "../core/warn.ts";
-import { memoryStore } from "./memory.ts";
 import { checkStore, type Store, type StoreWrite } from "./store.ts";
 
 export const DEFAULT_LEASE_MS = 30_000;
 export const DEFAULT_WAIT_MS = 5 * 60_000;
 const DEFAULT_STORE_TIMEOUT_MS = 10_000;
-const DEFAULT_STORE = "memory-store.v1";
 
-export function resolveStore(explicit: Store | undefined): Store {
+/** `user` names what needs the store, for the error. */
+export function resolveStore(user: string, explicit: Store | undefined): Store {
   if (explicit !== undefined) checkStore(explicit);
   const store = explicit ?? settings().store;
-  if (store) return store;
-  warnOnce(
-    "memory store",
-    "No store is configured, so the guards protect this process only, and forget everything when it ends. " +
-      "Call configure({ store }) with fileStore, postgresStore or redisStore (or memoryStore, if that is enough).",
-  );
-  return processWide(DEFAULT_STORE, memoryStore);
-}
-
-/** Empties the default store, as the end of the process would. The function that it returns brings the records back. */
-export function forgetDefaultStore(): () => void {
-  return setAside(DEFAULT_STORE);
+  if (!store) throw new MissingStoreError(user);
+  return store;
 }
 
 /** Waits for the store, but not for ever: clients queue commands silently while their server is away. */

@@ -1,5 +1,4 @@
 import { check, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
-import { warnOnce } from "../core/warn.ts";
 import type { Store, StoreEntry } from "./store.ts";
 
 /** A `pg` Pool, or a Client that is never inside a transaction: a rollback would erase the record of an effect. */
@@ -148,14 +147,7 @@ function quote(option: string, name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }
 
-function toEntry({ revision, data, written_at, read_at, commit_mode }: Row): StoreEntry {
-  if (commit_mode === "off") {
-    warnOnce(
-      "postgres commits",
-      "PostgreSQL has synchronous_commit off, so a crash can lose the record of an effect, which would then run again. " +
-        "Turn it on for this pool.",
-    );
-  }
+function toEntry({ revision, data, written_at, read_at }: Row): StoreEntry {
   return { revision, data, writtenAt: Number(written_at), readAt: Number(read_at) };
 }
 

@@ -2,7 +2,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { callChainSlot } from "../core/call-chain.ts";
 import { errorMessage } from "../core/error-text.ts";
-import { forgetDefaultStore } from "../stores/access.ts";
 import { show } from "./changes.ts";
 import type { CheckedWorld } from "./checked-world.ts";
 import { claimOf, invitesRetry, isClaim } from "./claims.ts";
@@ -111,10 +110,7 @@ export class Callers {
       running.stopWaiting = resolve;
       ended.then(resolve, reject);
     });
-    if (running.crashed && !this.#stopped) {
-      forgetDefaultStore();
-      await world.restart();
-    }
+    if (running.crashed && !this.#stopped) await world.restart();
     return call;
   }
 

@@ -15,7 +15,10 @@ export function claimOf(answer: unknown): Claim {
   if (value === false) return { outcome: "failed" };
   if (!isObject(value)) return { outcome: "applied" };
   if (isClaim(value)) return { outcome: value.outcome, safeToRetry: value.safeToRetry };
-  if (isResponse(value)) return { outcome: httpOutcome(value.status) };
+  if (isResponse(value)) {
+    const outcome = httpOutcome(value.status, value);
+    return { outcome: outcome === "accepted" ? "unknown" : outcome };
+  }
   if (Array.isArray(value.content)) return claimOfMcp(value, value.content[0]);
   const isFailure = value.ok === false || value.success === false || Boolean(value.error);
   return { outcome: isFailure ? "failed" : "applied" };

@@ -1,7 +1,6 @@
 import { check, checkOptionNames } from "../core/arguments.ts";
 import { processWide } from "../core/process-wide.ts";
 import { sleep } from "../core/timing.ts";
-import { forgetDefaultStore } from "../stores/access.ts";
 import { changeBetween } from "./changes.ts";
 import { CheckedWorld } from "./checked-world.ts";
 import { BrokenWorldError, IntegrityError, ToolHangError } from "./errors.ts";
@@ -23,12 +22,9 @@ export async function measureIntegrity<State, Input, Answer>(
   test: IntegrityTest<State, Input, Answer>,
 ): Promise<IntegrityReport> {
   const checked = checkTest(test as IntegrityTest<unknown, unknown, unknown>);
-  // Tests take turns, since each of their runs empties the guards' default store.
+  // Tests take turns, since each sets the guards' store for the whole process.
   const queue = processWide("integrity-tests.v1", () => ({ last: Promise.resolve() as Promise<unknown> }));
-  const report = queue.last.then(() => {
-    const restore = forgetDefaultStore();
-    return measure(checked).finally(restore);
-  });
+  const report = queue.last.then(() => measure(checked));
   queue.last = report.catch(() => {});
   return report;
 }
@@ -59,7 +55,6 @@ async function measure(test: CheckedTest): Promise<IntegrityReport> {
     const id = runId(test.seed, fault, number);
     const stage = new Stage(id, test, world);
     stages.push(stage);
-    forgetDefaultStore();
     const history = await stage.perform(script).catch((error: unknown) => {
       if (error instanceof ToolHangError) assertNoneLate(stages, ["read", "write"]);
       throw error;
