@@ -1,1 +1,2 @@
-export { postgresStore, type PostgresPool, type PostgresStoreOptions } from "./stores/postgres.ts";
+export type { PostgresPool } from "./stores/postgres-pool.ts";
+export { postgresStore, type PostgresStoreOptions } from "./stores/postgres.ts";

@@ -1,1 +1,2 @@
-export { redisStore, type RedisClient, type RedisStoreOptions } from "./stores/redis.ts";
+export type { RedisClient } from "./stores/redis-client.ts";
+export { redisStore, type RedisStoreOptions } from "./stores/redis.ts";

@@ -30,7 +30,7 @@ export class MissingStoreError extends SurefootError {
   }
 }
 
-/** The store failed, did not answer in time, or holds something that this release cannot read. */
+/** The store failed, did not answer in time, could lose a write, or holds something that this release cannot read. */
 export class StoreError extends SurefootError {
   static {
     this.brand("StoreError");
@@ -43,10 +43,11 @@ export class WaitTimeoutError extends SurefootError {
     this.brand("WaitTimeoutError");
   }
 
-  constructor(what: string, waitMs: number) {
+  constructor(what: string, waitMs: number, advice?: string) {
     super(
       `Gave up after waiting ${waitMs} ms for ${what}. This call ran nothing. ` +
-        `Try again later or raise waitMs, and check that the holder is not itself waiting for this call.`,
+        `Try again later or raise waitMs, and check that the holder is not itself waiting for this call.` +
+        (advice ? ` ${advice}` : ""),
     );
   }
 }

@@ -47,6 +47,11 @@ export interface Decision<I extends Inputs = Inputs, T = unknown> {
   id?: string | undefined;
   /** Decisions with the same lock check and act one at a time. */
   lock?: string | undefined;
+  /**
+   * The `now` of the lock's holder, when this decision is part of its work. A call that the holder plainly awaits
+   * shares the lock without it. One that goes through a queue or a callback needs it.
+   */
+  within?: Now | undefined;
   /** Is the act permitted now? Only `true` lets it happen. */
   authorize?: Condition<I> | undefined;
   /** One condition, a list, or several by name. They must all give `true` just before the act. */
@@ -79,6 +84,7 @@ const OPTIONS = [
   "inputs",
   "id",
   "lock",
+  "within",
   "authorize",
   "invariants",
   "verify",

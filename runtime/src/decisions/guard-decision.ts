@@ -1,4 +1,4 @@
-import { checkFunction, describeKind } from "../core/arguments.ts";
+import { check, checkFunction, describeKind, isObject } from "../core/arguments.ts";
 import { randomId } from "../core/crypto.ts";
 import { settings } from "../core/settings.ts";
 import { warn } from "../core/warn.ts";
@@ -14,10 +14,12 @@ import {
   type Now,
 } from "./decision.ts";
 import { DecisionRefusedError, StaleDecisionError, VerificationError } from "./errors.ts";
-import { withLock, type HeldLock } from "./lock.ts";
+import { withLock, type Hold } from "./lock.ts";
 import { readSource, sourceOf, type Observation, type OnChange } from "./observe.ts";
 
 const DEFAULT_MAX_REPLANS = 3;
+/** Where a `now` keeps its hold, for `within`. */
+const HOLD = Symbol.for("surefoot.hold.v1");
 
 type Act = (now: Now) => unknown;
 
@@ -61,7 +63,7 @@ export async function guardDecision(decision: Decision, run: Act): Promise<unkno
 async function decide(decision: Decision, run: Act, trail: AuditTrail): Promise<unknown> {
   let basis: Basis = { inputs: decision.inputs };
   for (let asked = 0; ; asked++) {
-    const round = await underLock(decision, trail, (lock) => checkAndAct(decision, basis, run, lock, trail));
+    const round = await underLock(decision, trail, (hold) => checkAndAct(decision, basis, run, hold, trail));
     if ("value" in round) return round.value;
     if (asked >= (decision.maxReplans ?? DEFAULT_MAX_REPLANS)) {
       throw new StaleDecisionError(decision.action, round.changed);
@@ -71,15 +73,16 @@ async function decide(decision: Decision, run: Act, trail: AuditTrail): Promise<
   }
 }
 
-async function underLock<T>(decision: Decision, trail: AuditTrail, run: (lock?: HeldLock) => Promise<T>): Promise<T> {
+async function underLock<T>(decision: Decision, trail: AuditTrail, run: (hold?: Hold) => Promise<T>): Promise<T> {
   const { action, lock: name, leaseMs = DEFAULT_LEASE_MS, waitMs = DEFAULT_WAIT_MS } = decision;
+  const within = holdOf(decision.within);
   if (name === undefined) return run();
   let signal: AbortSignal | undefined;
   try {
     const store = resolveStore(`The lock of "${action}"`, decision.store);
-    return await withLock({ action, name, store, leaseMs, waitMs }, (lock) => {
-      signal = lock.signal;
-      return run(lock);
+    return await withLock({ action, name, store, leaseMs, waitMs }, within, (hold) => {
+      signal = hold.lease.signal;
+      return run(hold);
     });
   } finally {
     if (signal?.aborted) {
@@ -89,15 +92,21 @@ async function underLock<T>(decision: Decision, trail: AuditTrail, run: (lock?: 
   }
 }
 
+function holdOf(within: unknown): Hold | undefined {
+  if (within === undefined) return undefined;
+  check(isObject(within) && HOLD in within, "within", "the very `now` that the lock's holder was given", within);
+  return within[HOLD] as Hold | undefined;
+}
+
 async function checkAndAct(
   decision: Decision,
   basis: Basis,
   run: Act,
-  lock: HeldLock | undefined,
+  hold: Hold | undefined,
   trail: AuditTrail,
 ): Promise<{ value: unknown } | Question> {
   const inputs = await Promise.all(
-    basis.inputs.map((input) => (!lock && isFresh(input) ? input : readSource(input.name, sourceOf(input)))),
+    basis.inputs.map((input) => (!hold && isFresh(input) ? input : readSource(input.name, sourceOf(input)))),
   );
   trail.checked(inputs);
   const moved = inputs.filter((input, index) => input.version !== basis.inputs[index]?.version);
@@ -107,9 +116,10 @@ async function checkAndAct(
   if (asks.has("replan") || asks.has("approve")) return { ...basis, inputs, changed, asks };
   if (asks.has("refresh")) trail.note(`refreshed: ${changed.join(", ")}`);
 
-  const now: Now = { ...basis, inputs, signal: (lock ?? new AbortController()).signal };
+  const now: Now = { ...basis, inputs, signal: (hold?.lease ?? new AbortController()).signal };
+  Object.defineProperty(now, HOLD, { value: hold });
   await checkConditions(decision, now);
-  lock?.throwIfLost();
+  hold?.lease.throwIfLost();
   trail.acting();
   const value = await run(now);
   await verifyOutcome(decision, value, now);

@@ -3,6 +3,7 @@ import { after, backoff, everyInBackground, stopwatch } from "../core/timing.ts"
 import { beforeActing, newWrite, persist, withinStoreTimeout } from "../stores/access.ts";
 import type { Store, StoreContent } from "../stores/store.ts";
 import { LockLostError } from "./errors.ts";
+import { NextInLine } from "./next-in-line.ts";
 
 export interface LockRequest {
   action: string;
@@ -12,7 +13,9 @@ export interface LockRequest {
   waitMs: number;
 }
 
-export const LONGEST_POLL_MS = 100;
+const LONGEST_POLL_MS = 100;
+/** For the waiter who is next: the lock stands idle until it looks. */
+export const SHORT_POLL_MS = 40;
 
 /** A lock's entry in the store. It expires by the store's clock unless its holder keeps renewing it. */
 export class LockLease {
@@ -36,28 +39,43 @@ export class LockLease {
     return this.lost.signal;
   }
 
-  /** False when another holder kept the lock for all of `waitMs`. */
+  /** Timers lag after a pause, so this looks at the clock itself. */
+  get hasRunOut(): boolean {
+    return this.age() >= this.request.leaseMs;
+  }
+
+  /** False when others kept the lock for all of `waitMs`. */
   async acquire(waitMs: number): Promise<boolean> {
-    const { action, store, leaseMs } = this.request;
     const waited = stopwatch();
-    const pause = backoff(LONGEST_POLL_MS);
-    for (;;) {
-      const sent = stopwatch();
-      const attempt = store.swap(this.key, null, newWrite(this.data, leaseMs));
-      const entry = await beforeActing(action, attempt).catch((error: unknown) => {
-        // The write may have landed, or may land yet.
-        const undo = (): Promise<void> => this.removeEntry();
-        attempt.then(undo, undo).catch(() => {});
-        throw error;
-      });
-      if (entry?.data === this.data) {
-        this.confirm(entry, sent);
-        this.stopRenewing = everyInBackground(leaseMs / 3, () => void this.renew().catch(() => {}));
-        return true;
+    const line = new NextInLine(this.request, this.key);
+    if ((waitMs <= 0 || (await line.isEmpty())) && (await this.tryToTake())) return true;
+    const [soon, later] = [backoff(SHORT_POLL_MS), backoff(LONGEST_POLL_MS)];
+    try {
+      while (waited() < waitMs) {
+        if ((await line.take(waited)) && (await this.tryToTake())) return true;
+        await (line.isMine ? soon() : later());
       }
-      if (waited() >= waitMs) return false;
-      await pause();
+      // The waiter ahead may have died, and nobody should give up on a lock that is free.
+      return waitMs > 0 && (await this.tryToTake());
+    } finally {
+      await line.leave();
     }
+  }
+
+  private async tryToTake(): Promise<boolean> {
+    const { action, store, leaseMs } = this.request;
+    const sent = stopwatch();
+    const attempt = store.swap(this.key, null, { ...newWrite(this.data, leaseMs), isClaim: true });
+    const entry = await beforeActing(action, attempt).catch((error: unknown) => {
+      // The write may have landed, or may land yet.
+      const undo = (): Promise<void> => this.removeEntry();
+      attempt.then(undo, undo).catch(() => {});
+      throw error;
+    });
+    if (entry?.data !== this.data) return false;
+    this.confirm(entry, sent);
+    this.stopRenewing = everyInBackground(leaseMs / 3, () => void this.renew().catch(() => {}));
+    return true;
   }
 
   /** Two store objects can stand for one database. */
@@ -66,15 +84,14 @@ export class LockLease {
     return (await beforeActing(this.request.action, store.get(this.key)))?.data === this.data;
   }
 
-  /** Timers lag after a pause, so this looks at the clock itself. */
   throwIfLost(): void {
-    if (this.age() >= this.request.leaseMs) this.lose();
+    if (this.hasRunOut) this.lose();
     this.signal.throwIfAborted();
   }
 
   /** Never fails: an entry that cannot be removed expires. */
   async release(): Promise<void> {
-    if (this.age() >= this.request.leaseMs) this.lose();
+    if (this.hasRunOut) this.lose();
     this.released = true;
     this.stopTimers();
     const removal = this.removeEntry();

@@ -1,21 +1,21 @@
+import { awaitAs, awaitingNames } from "../core/awaited-by.ts";
 import { callChainSlot } from "../core/call-chain.ts";
+import { randomId } from "../core/crypto.ts";
 import { WaitTimeoutError } from "../core/errors.ts";
+import { requestsAreIsolated } from "../core/platform.ts";
 import { processWide } from "../core/process-wide.ts";
-import { sleep, stopwatch } from "../core/timing.ts";
+import { backoff, stopwatch } from "../core/timing.ts";
 import type { Store } from "../stores/store.ts";
-import { LockLease, LONGEST_POLL_MS, type LockRequest } from "./lock-lease.ts";
+import { LockLease, SHORT_POLL_MS, type LockRequest } from "./lock-lease.ts";
 import { Turnstile } from "./turnstile.ts";
 
-export interface HeldLock {
-  readonly signal: AbortSignal;
-  throwIfLost(): void;
-}
-
-/** One call's possession of a lock. Calls made inside it share its lease, and take turns among themselves. */
-interface Hold {
-  name: string;
-  lease: LockLease;
-  inner: Turnstile;
+/** One call's possession of a lock. Calls that it awaits share its lease, and take turns among themselves. */
+export interface Hold {
+  readonly name: string;
+  readonly lease: LockLease;
+  /** The name of the function that awaits the holder's work. No other hold has it. */
+  readonly mark: string;
+  readonly inner: Turnstile;
   over: boolean;
 }
 
@@ -24,58 +24,62 @@ interface Turn {
   end(): Promise<void>;
 }
 
-/** This process's callers of one lock. */
-class Queue extends Turnstile {
-  streak = stopwatch();
-}
-
-/** After this long, a process that keeps handing a lock to itself leaves a gap for the others. */
-const LONGEST_STREAK_MS = 1000;
-
-export async function withLock<T>(request: LockRequest, run: (lock: HeldLock) => Promise<T>): Promise<T> {
-  const slot = callChainSlot<Hold[]>("locks.v1");
-  const outerHolds = slot?.getStore()?.filter((hold) => !hold.over) ?? [];
-  const { lease, end } = (await takeInnerTurn(request, outerHolds)) ?? (await takeFromStore(request));
-  const hold: Hold = { name: request.name, lease, inner: new Turnstile(), over: false };
+/** `within` is a hold that the caller says it works for. */
+export async function withLock<T>(
+  request: LockRequest,
+  within: Hold | undefined,
+  run: (hold: Hold) => Promise<T>,
+): Promise<T> {
+  const slot = callChainSlot<Hold[]>("locks.v2");
+  const around = slot?.getStore()?.filter((hold) => !hold.over) ?? [];
+  const waited = stopwatch();
+  const left = (): number => request.waitMs - waited();
+  const { lease, end } = (await takeInnerTurn(request, around, within, left)) ?? (await takeFromStore(request, left));
+  const mark = `lock ${randomId()}`;
+  const hold: Hold = { name: request.name, lease, mark, inner: new Turnstile(), over: false };
   try {
-    return await (slot ? slot.run([hold, ...outerHolds], () => run(lease)) : run(lease));
+    return await awaitAs(mark, () => (slot ? slot.run([hold, ...around], () => run(hold)) : run(hold)));
   } finally {
     hold.over = true;
-    // An inner call that nobody awaited still needs the lock, but this call need not wait for it.
+    // An inner call that is no longer awaited still needs the lock, but this call need not wait for it.
     if (hold.inner.busy) void hold.inner.enter(Infinity).then(end);
     else await end();
   }
 }
 
-async function takeInnerTurn(request: LockRequest, outerHolds: Hold[]): Promise<Turn | undefined> {
-  for (const hold of outerHolds) {
-    if (hold.name !== request.name || !(await hold.lease.isHeldIn(request.store)) || hold.over) continue;
-    if (!(await hold.inner.enter(request.waitMs))) throw timeout(request);
-    return { lease: hold.lease, end: async () => hold.inner.leave() };
+/**
+ * A hold in the call's context may be a stranger's, inherited through a shared queue. So it is shared only once its
+ * holder is seen to await this call, which it may begin to do later. Until then the call waits, as any other would.
+ */
+async function takeInnerTurn(
+  request: LockRequest,
+  around: Hold[],
+  within: Hold | undefined,
+  left: () => number,
+): Promise<Turn | undefined> {
+  const holds: Hold[] = [];
+  for (const hold of within ? [...around, within] : around) {
+    if (hold.name === request.name && (await hold.lease.isHeldIn(request.store))) holds.push(hold);
   }
-  return undefined;
+  if (holds.length === 0) return undefined;
+  for (const pause = backoff(SHORT_POLL_MS); ; await pause()) {
+    const names = await awaitingNames();
+    const open = holds.filter((hold) => !hold.over);
+    const hold = open.find((hold) => hold === within || names.includes(hold.mark));
+    if (hold) {
+      if (!(await hold.inner.enter(left()))) throw timeout(request);
+      return { lease: hold.lease, end: async () => hold.inner.leave() };
+    }
+    if (open.every(({ lease }) => lease.hasRunOut)) return undefined;
+    if (left() <= 0) throw timeout(request);
+  }
 }
 
-/** Callers in one process queue here, so that only the first of them polls the store. */
-async function takeFromStore(request: LockRequest): Promise<Turn> {
-  const { name, store, waitMs } = request;
-  const queues = queuesOf(store);
-  const queue = queues.get(name) ?? new Queue();
-  queues.set(name, queue);
-  const leave = (): void => {
-    queue.leave();
-    if (!queue.busy) queues.delete(name);
-  };
-
-  const waited = stopwatch();
-  if (!(await queue.enter(waitMs))) throw timeout(request);
+async function takeFromStore(request: LockRequest, left: () => number): Promise<Turn> {
+  const leave = requestsAreIsolated() ? () => {} : await queueInProcess(request, left());
   try {
-    if (queue.streak() > LONGEST_STREAK_MS) {
-      await sleep(LONGEST_POLL_MS);
-      queue.streak = stopwatch();
-    }
     const lease = new LockLease(request);
-    if (!(await lease.acquire(waitMs - waited()))) throw timeout(request);
+    if (!(await lease.acquire(left()))) throw timeout(request);
     return { lease, end: () => lease.release().finally(leave) };
   } catch (error) {
     leave();
@@ -83,13 +87,21 @@ async function takeFromStore(request: LockRequest): Promise<Turn> {
   }
 }
 
-function queuesOf(store: Store): Map<string, Queue> {
-  const byStore = processWide("lock-queues.v1", () => new WeakMap<Store, Map<string, Queue>>());
-  const queues = byStore.get(store) ?? new Map<string, Queue>();
-  byStore.set(store, queues);
-  return queues;
+/** Callers in one process queue here, so that only the first of them polls the store. Returns the way out. */
+async function queueInProcess(request: LockRequest, waitMs: number): Promise<() => void> {
+  const { name, store } = request;
+  const byStore = processWide("lock-queues.v2", () => new WeakMap<Store, Map<string, Turnstile>>());
+  const queues = byStore.get(store) ?? new Map<string, Turnstile>();
+  const queue = queues.get(name) ?? new Turnstile();
+  byStore.set(store, queues.set(name, queue));
+  if (!(await queue.enter(waitMs))) throw timeout(request);
+  return () => {
+    queue.leave();
+    if (!queue.busy) queues.delete(name);
+  };
 }
 
 function timeout({ action, waitMs }: LockRequest): WaitTimeoutError {
-  return new WaitTimeoutError(`the lock of "${action}"`, waitMs);
+  const advice = "If this call is part of the holder's own work, give it the holder's `now` as { within: now }.";
+  return new WaitTimeoutError(`the lock of "${action}"`, waitMs, advice);
 }

@@ -70,6 +70,7 @@ export class Attempt {
   /** True when the record is now this attempt's; else what the store holds in its place. */
   async claim(): Promise<true | StoreContent | null> {
     const write = this.toWrite(this.record);
+    write.isClaim = true;
     const entry = await this.orGiveBack(
       this.store.swap(this.storeKey, this.predecessor?.entry.revision ?? null, write),
     );

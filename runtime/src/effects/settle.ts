@@ -5,7 +5,7 @@ import { StoreError } from "../core/errors.ts";
 import { warn } from "../core/warn.ts";
 import type { JsonValue } from "../results/json-value.ts";
 import { resolveStore, withinStoreTimeout } from "../stores/access.ts";
-import type { Store, StoreWrite } from "../stores/store.ts";
+import type { Store, StoreEntry, StoreWrite } from "../stores/store.ts";
 import { checkFinding, type Finding } from "./intent.ts";
 import { doubtAbout, readRecord, RECORD_PREFIX, writeRecord, type EffectRecord } from "./record.ts";
 import { done } from "./verdict.ts";
@@ -32,10 +32,10 @@ interface Options {
 
 /** Every intent that waits to be settled, oldest first. */
 export async function listUnknown(options: Options = {}): Promise<UnknownEffect[]> {
-  const entries = resolveStore("listUnknown", storeOption(options)).listLasting()[Symbol.asyncIterator]();
+  const next = lastingReader(resolveStore("listUnknown", storeOption(options)));
   const found = new Map<string, UnknownEffect>();
   for (;;) {
-    const step = await reach(entries.next());
+    const step = await next();
     if (step.done) return [...found.values()].sort((a, b) => a.startedAt.localeCompare(b.startedAt));
     const entry = step.value;
     if (!entry.key.startsWith(RECORD_PREFIX)) continue;
@@ -97,6 +97,22 @@ export async function settlement(record: EffectRecord, finding: Finding): Promis
   const verdict = finding.applied ? await done(record, finding.value) : { state: "failed" as const };
   const owner = randomId();
   return writeRecord(record, owner, { owner, ...verdict });
+}
+
+/** Reads a store's lasting entries. The timeout is for a silent store, and not for a long search. */
+function lastingReader(store: Store): () => Promise<IteratorResult<StoreEntry & { key: string }>> {
+  let progress = 0;
+  const entries = store.listLasting(() => progress++)[Symbol.asyncIterator]();
+  return async () => {
+    for (const step = entries.next(); ;) {
+      const before = progress;
+      try {
+        return await reach(step);
+      } catch (error) {
+        if (progress === before) throw error;
+      }
+    }
+  };
 }
 
 function storeOption(options: Options): Store | undefined {

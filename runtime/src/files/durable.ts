@@ -19,7 +19,7 @@ export interface NewFileOptions {
   encoding?: BufferEncoding | null | undefined;
   /** Reduced by the umask, as for any new file. */
   mode?: number | undefined;
-  /** Permissions and owner to copy exactly. */
+  /** Permissions and owner to copy exactly. It is an error if that is not allowed. */
   like?: { mode: number; uid: number; gid: number } | undefined;
 }
 
@@ -35,12 +35,10 @@ export async function writeNewFile(
     try {
       await handle.writeFile(data, { encoding: encoding ?? "utf8" });
       if (like) {
-        // Only root may give a file away, and some disks have no owners or permissions.
-        const refused = (error: unknown): void => {
-          if (!hasCode(error, "EPERM", "EINVAL", "ENOSYS", "ENOTSUP")) throw error;
-        };
-        await handle.chown(like.uid, like.gid).catch(refused);
-        await handle.chmod(like.mode & 0o7777).catch(refused);
+        // Asked only where they differ, since some disks have no owners or permissions.
+        const made = await handle.stat();
+        if (made.uid !== like.uid || made.gid !== like.gid) await handle.chown(like.uid, like.gid);
+        if (made.mode !== like.mode) await handle.chmod(like.mode & 0o7777);
       }
       await handle.sync();
     } finally {

@@ -2,9 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { hasCode, toPath } from "./durable.ts";
+import { cannotReplace, renameWouldBreak } from "./in-place.ts";
 import {
   mayRenameAgain,
   temporaryBeside,
+  unlessUnsyncable,
   writeSettings,
   type Encoding,
   type WriteFileOptions,
@@ -12,7 +14,7 @@ import {
 
 const RENAME_PAUSE_MS = 50;
 
-/** Like `writeFileSync`, but a reader sees the old content or the new, even if the writer or the machine dies. */
+/** `writeFileAtomic`, in place of `writeFileSync`. */
 export function writeFileAtomicSync(
   file: string | URL,
   data: string | Uint8Array,
@@ -20,26 +22,35 @@ export function writeFileAtomicSync(
 ): void {
   const named = toPath("The file", file);
   const { encoding, mode } = writeSettings(data, options);
+  const write = (handle: number): void => fs.writeFileSync(handle, data, { encoding: encoding ?? "utf8" });
+  const writeInPlace = (): void =>
+    withOpen(named, "w", mode, (handle) => {
+      write(handle);
+      whereSyncable(() => fs.fsyncSync(handle));
+    });
+
+  const like = fs.statSync(named, { throwIfNoEntry: false });
+  if (renameWouldBreak(named, like)) return writeInPlace();
+  if (like) fs.closeSync(fs.openSync(named, fs.constants.O_WRONLY));
   const target = followLinks(named);
-  const like = fs.statSync(target, { throwIfNoEntry: false });
-  if (like && !like.isFile()) throw new TypeError(`${named} is not a regular file, so it was not replaced.`);
   const temporary = temporaryBeside(target);
   try {
     withOpen(temporary, "wx", like ? 0o600 : mode, (handle) => {
-      fs.writeFileSync(handle, data, { encoding: encoding ?? "utf8" });
+      write(handle);
       if (like) {
-        whereSupported(() => fs.fchownSync(handle, like.uid, like.gid));
-        whereSupported(() => fs.fchmodSync(handle, like.mode & 0o7777));
+        const made = fs.fstatSync(handle);
+        if (made.uid !== like.uid || made.gid !== like.gid) fs.fchownSync(handle, like.uid, like.gid);
+        if (made.mode !== like.mode) fs.fchmodSync(handle, like.mode & 0o7777);
       }
       fs.fsyncSync(handle);
     });
     renamePatiently(temporary, target);
   } catch (error) {
-    fs.rmSync(temporary, { force: true });
-    throw error;
+    if (fs.existsSync(temporary)) fs.rmSync(temporary, { force: true });
+    if (!cannotReplace(error)) throw error;
+    return writeInPlace();
   }
-  if (process.platform === "win32") return;
-  withOpen(path.dirname(target), "r", undefined, (folder) => whereSupported(() => fs.fsyncSync(folder)));
+  if (process.platform !== "win32") whereSyncable(() => withOpen(path.dirname(target), "r", undefined, fs.fsyncSync));
 }
 
 function withOpen(file: string, flags: string, mode: number | undefined, use: (handle: number) => void): void {
@@ -51,11 +62,11 @@ function withOpen(file: string, flags: string, mode: number | undefined, use: (h
   }
 }
 
-function whereSupported(step: () => void): void {
+function whereSyncable(step: () => void): void {
   try {
     step();
   } catch (error) {
-    if (!hasCode(error, "EPERM", "EINVAL", "ENOSYS", "ENOTSUP")) throw error;
+    unlessUnsyncable(error);
   }
 }
 

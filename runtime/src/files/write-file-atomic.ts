@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { readlink, realpath, rename, rm, stat } from "node:fs/promises";
+import { constants, open, readlink, realpath, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { check, isObject } from "../core/arguments.ts";
 import { backoff } from "../core/timing.ts";
 import { hasCode, syncFolder, toPath, writeNewFile } from "./durable.ts";
 import { inCallOrder } from "./in-call-order.ts";
+import { cannotReplace, renameWouldBreak } from "./in-place.ts";
 
 export type Encoding =
   | "utf8"
@@ -22,13 +23,16 @@ export type Encoding =
 
 export interface WriteFileOptions {
   encoding?: Encoding | null | undefined;
-  /** For a new file. One that exists keeps its permissions and, where allowed, its owner. */
+  /** For a new file. One that exists keeps its permissions and its owner. */
   mode?: number | undefined;
 }
 
 const WINDOWS_RENAME_TRIES = 15;
 
-/** Like `writeFile`, but a reader sees the old content or the new, even if the writer or the machine dies. */
+/**
+ * Like `writeFile`, but a reader sees the old content or the new, even if the writer or the machine dies.
+ * A file that a rename cannot replace, such as a mounted one, is written in place and has no such promise.
+ */
 export async function writeFileAtomic(
   file: string | URL,
   data: string | Uint8Array,
@@ -65,21 +69,39 @@ export async function replaceFile(
   data: string | Uint8Array,
   options: WriteFileOptions = {},
 ): Promise<void> {
-  const target = await followLinks(file);
-  const like = await stat(target).catch((error: unknown) => {
+  const like = await stat(file).catch((error: unknown) => {
     if (!hasCode(error, "ENOENT")) throw error;
     return undefined;
   });
-  if (like && !like.isFile()) throw new TypeError(`${file} is not a regular file, so it was not replaced.`);
+  if (renameWouldBreak(file, like)) return writeInPlace(file, data, options);
+  // A rename asks only for the folder's permission, and would replace a read-only file.
+  if (like) await (await open(file, constants.O_WRONLY)).close();
+  const target = await followLinks(file);
   const temporary = temporaryBeside(target);
-  await writeNewFile(temporary, data, { encoding: options.encoding, mode: options.mode, like });
   try {
+    await writeNewFile(temporary, data, { encoding: options.encoding, mode: options.mode, like });
     await renamePatiently(temporary, target);
   } catch (error) {
-    await rm(temporary, { force: true });
-    throw error;
+    await rm(temporary, { force: true }).catch(() => {});
+    if (!cannotReplace(error)) throw error;
+    return writeInPlace(file, data, options);
   }
-  await syncFolder(path.dirname(target));
+  await syncFolder(path.dirname(target)).catch(unlessUnsyncable);
+}
+
+async function writeInPlace(file: string, data: string | Uint8Array, options: WriteFileOptions): Promise<void> {
+  const handle = await open(file, "w", options.mode);
+  try {
+    await handle.writeFile(data, { encoding: options.encoding ?? "utf8" });
+    await handle.sync().catch(unlessUnsyncable);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Pipes, devices, some disks and a folder that may not be read cannot be synced. The write itself has worked. */
+export function unlessUnsyncable(error: unknown): void {
+  if (!hasCode(error, "EINVAL", "ENOSYS", "ENOTSUP", "EROFS", "EACCES", "EPERM")) throw error;
 }
 
 /** A rename would replace a symbolic link itself, and not the file that it names, which may not exist yet. */

@@ -29,6 +29,9 @@ export function beforeActing<T>(action: string, work: Promise<T>): Promise<T> {
 }
 
 export function notRun(action: string, cause: unknown): StoreError {
+  // Ours say what to do, and waiting does not mend them.
+  if (cause instanceof StoreError)
+    return new StoreError(`"${action}" was not run by this call. ${cause.message}`, { cause });
   return new StoreError(
     `"${action}" was not run by this call, because the store failed: ${errorMessage(cause)}. ` +
       `Try again when the store works.`,

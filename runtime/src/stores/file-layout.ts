@@ -23,6 +23,7 @@ export interface Current {
   entry: FileEntry;
 }
 
+export const SHARDS = Array.from({ length: 256 }, (_, index) => index.toString(16).padStart(2, "0"));
 export const HASH = /^[0-9a-f]{64}$/;
 const HEAD = /^(new|[0-9a-f]{24})\.[0-9a-f]{24}$/;
 const NOT_EMPTY = ["ENOTEMPTY", "EEXIST"];
@@ -167,11 +168,20 @@ export class KeyFiles {
   }
 }
 
+export async function namesIn(root: string, shard: string): Promise<string[]> {
+  try {
+    return await readdir(path.join(root, shard));
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return [];
+    throw error;
+  }
+}
+
 function newName(): string {
   return randomBytes(12).toString("hex");
 }
 
-function parseEntry(file: string, text: string): FileEntry {
+export function parseEntry(file: string, text: string): FileEntry {
   let json: unknown;
   try {
     json = JSON.parse(text);

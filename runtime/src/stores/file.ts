@@ -1,12 +1,10 @@
-import { readdir, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import path from "node:path";
-import { errorMessage } from "../core/error-text.ts";
-import { warn } from "../core/warn.ts";
-import { hasCode, toPath } from "../files/durable.ts";
-import { HASH, KeyFiles, type FileEntry } from "./file-layout.ts";
+import { toPath } from "../files/durable.ts";
+import { HASH, KeyFiles, namesIn, SHARDS, type FileEntry } from "./file-layout.ts";
+import { lastingEntries } from "./file-scan.ts";
 import type { Store, StoreEntry } from "./store.ts";
 
-const SHARDS = Array.from({ length: 256 }, (_, index) => index.toString(16).padStart(2, "0"));
 const SWEEP_EVERY_MS = 10_000;
 /** Younger leftovers probably belong to a live writer, who would have to start again. */
 const LEFTOVER_AGE_MS = 60 * 60_000;
@@ -54,17 +52,9 @@ export function fileStore(folder: string | URL): Store {
       }
     },
 
-    async *listLasting() {
-      for (const shard of SHARDS) {
-        for (const hash of (await namesIn(root, shard)).filter((name) => HASH.test(name))) {
-          const current = await new KeyFiles(root, hash).read().catch((error: unknown) => {
-            // One damaged entry must not hide the others, but a failing disk must not look like an empty one.
-            if (!hasCode(error, "ENOENT", undefined)) throw error;
-            warn(errorMessage(error));
-          });
-          const entry = current?.entry.expiresAt === null && live(current.entry);
-          if (current && entry) yield { key: current.entry.key, ...entry };
-        }
+    async *listLasting(onProgress) {
+      for await (const { key, revision, data, writtenAt } of lastingEntries(root, onProgress)) {
+        yield { key, revision, data, writtenAt, readAt: Date.now() };
       }
     },
   };
@@ -89,14 +79,5 @@ async function sweepOne(root: string, shard: string, name: string): Promise<void
     if (current && !live(current.entry)) await files.remove(current.head);
   } else if (Date.now() - (await stat(path.join(root, shard, name))).mtimeMs > LEFTOVER_AGE_MS) {
     await files.removeLeftover(`${from}.${to}`);
-  }
-}
-
-async function namesIn(root: string, shard: string): Promise<string[]> {
-  try {
-    return await readdir(path.join(root, shard));
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return [];
-    throw error;
   }
 }

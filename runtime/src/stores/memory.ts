@@ -36,7 +36,12 @@ export function memoryStore(): Store {
       if ((current?.revision ?? null) !== expected) return current;
       if (next) {
         const { revision, data, ttlMs } = next;
-        entries.set(key, { revision, data, writtenAt: now, expiresAt: now + (ttlMs ?? Infinity) });
+        entries.set(flat(key), {
+          revision: flat(revision),
+          data: flat(data),
+          writtenAt: now,
+          expiresAt: now + (ttlMs ?? Infinity),
+        });
       } else {
         entries.delete(key);
       }
@@ -50,4 +55,9 @@ export function memoryStore(): Store {
       }
     },
   };
+}
+
+/** V8 keeps a string that was built with `+` as a tree of its pieces, at many times its size. `join` makes one piece. */
+function flat(text: string): string {
+  return [text.slice(0, 1), text.slice(1)].join("");
 }

@@ -1,20 +1,17 @@
-import { createHash } from "node:crypto";
-import { check, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
+import { sha1 } from "@noble/hashes/legacy.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { checkOptionNames, checkText } from "../core/arguments.ts";
 import { errorMessage } from "../core/error-text.ts";
-import { processWide } from "../core/process-wide.ts";
 import { warn } from "../core/warn.ts";
+import { acceptsDataLoss, dataLossError, type DataLossOption } from "./data-loss.ts";
+import { isBehindSentinel, senderOf, type RedisClient } from "./redis-client.ts";
+import { durabilityCheckOf } from "./redis-durability.ts";
 import type { Store, StoreContent, StoreEntry, StoreWrite } from "./store.ts";
 
-/** A client of `ioredis` or of `redis`, for one server. */
-export type RedisClient =
-  { call(command: string, ...args: string[]): Promise<unknown> } | { sendCommand(args: string[]): Promise<unknown> };
-
-export interface RedisStoreOptions {
+export interface RedisStoreOptions extends DataLossOption {
   /** Put before every key. Default: "surefoot:". */
   prefix?: string | undefined;
 }
-
-type Send = (command: [string, ...string[]]) => Promise<unknown>;
 
 interface Script {
   source: string;
@@ -66,15 +63,18 @@ const SWAP = swapScript(`if not ARGV[2] then redis.call('DEL', KEYS[1]) return e
 ${NOW}
 redis.call('SET', KEYS[1], '1 ' .. ARGV[2] .. ' ' .. now .. ' ' .. ARGV[3], unpack(ARGV, 4))`);
 
-const SAFE_SETTINGS = { appendonly: "yes", appendfsync: "always", "maxmemory-policy": "noeviction" };
-
-/** A store for many machines. The server needs `appendonly yes`, `appendfsync always` and `noeviction`. */
+/** A store for many machines. It refuses a server without `appendonly yes`, `appendfsync always` and `noeviction`. */
 export function redisStore(client: RedisClient, options: RedisStoreOptions = {}): Store {
   const send = senderOf(client);
-  checkOptionNames("The second argument of redisStore", options, ["prefix"]);
+  checkOptionNames("The second argument of redisStore", options, ["prefix", "acceptDataLoss"]);
   const { prefix = "surefoot:" } = options;
   checkText("prefix", prefix);
-  let checked = false;
+  const mustLast = !acceptsDataLoss(options);
+  if (mustLast && isBehindSentinel(client)) {
+    const finding = "Redis behind Sentinel can fail over to a replica that lags";
+    throw dataLossError("redisStore", finding, "Use one durable Redis server or postgresStore");
+  }
+  const checkDurability = mustLast ? durabilityCheckOf(client, send) : undefined;
   /** Before version 7, Redis can neither create and read in one command, nor tell a key's exact expiry. */
   let hasVersion7: boolean | undefined;
 
@@ -114,13 +114,8 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     return found === null ? null : parseValue(key, found);
   }
 
-  async function checkSettings<T>(answer: T): Promise<T> {
-    const clients = processWide("redis-checked.v1", () => new WeakSet<object>());
-    checked = true;
-    if (clients.has(client)) return answer;
-    clients.add(client);
-    await warnIfForgetful(send);
-    return answer;
+  function swap(key: string, expected: string | null, next: StoreWrite | null): Promise<StoreContent | null> {
+    return expected === null && next && hasVersion7 !== false ? create(key, next) : replace(key, expected ?? "", next);
   }
 
   return {
@@ -130,12 +125,11 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     },
 
     swap(key, expected, next) {
-      const creates = expected === null && next && hasVersion7 !== false;
-      const swapping = creates ? create(key, next) : replace(key, expected ?? "", next);
-      return checked ? swapping : swapping.then(checkSettings);
+      const checking = next?.isClaim ? checkDurability?.() : undefined;
+      return checking ? checking.then(() => swap(key, expected, next)) : swap(key, expected, next);
     },
 
-    async *listLasting() {
+    async *listLasting(onProgress) {
       let cursor = "0";
       do {
         const [next, ...found] = (await run(LIST, "", [cursor])) as [unknown, ...unknown[][]];
@@ -144,6 +138,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
           if (VALUE.test(String(reply[1]))) yield { key, ...toEntry(key, reply) };
           else warn(unreadable(key).message);
         }
+        onProgress?.();
         cursor = String(next);
       } while (cursor !== "0");
     },
@@ -151,20 +146,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
 }
 
 function script(source: string): Script {
-  return { source, sha: createHash("sha1").update(source).digest("hex") };
-}
-
-function senderOf(client: RedisClient): Send {
-  const given: unknown = client;
-  const usable = isObject(given) && (typeof given.call === "function" || typeof given.sendCommand === "function");
-  check(usable, "The argument of redisStore", "a client of redis or ioredis", client);
-  if (isObject(given) && (given.isCluster === true || "masters" in given || "getSentinelNode" in given)) {
-    throw new TypeError(
-      "redisStore needs a client of one server. When a replica takes over, it may lack the latest records, and " +
-        "their effects would run again. Use one durable Redis server, or postgresStore.",
-    );
-  }
-  return "call" in client ? (command) => client.call(...command) : (command) => client.sendCommand(command);
+  return { source, sha: bytesToHex(sha1(new TextEncoder().encode(source))) };
 }
 
 function timedByExpiry({ revision, data }: StoreWrite, ttlMs: number): string {
@@ -186,23 +168,4 @@ function toEntry(key: string, [, value, now, expiresAt]: unknown[]): StoreEntry 
 
 function unreadable(key: string): Error {
   return new Error(`The Redis key ${key} is damaged, or was written by a newer surefoot-runtime or another program`);
-}
-
-async function warnIfForgetful(send: Send): Promise<void> {
-  const risk = "a restart or full memory can lose the record of an effect, which would then run again";
-  const wanted = Object.entries(SAFE_SETTINGS).map((setting) => setting.join(" "));
-  try {
-    const found = await Promise.all(Object.keys(SAFE_SETTINGS).map((name) => readSetting(send, name)));
-    const wrong = found.filter((setting) => !wanted.includes(setting));
-    if (wrong.length > 0) warn(`Redis has ${wrong.join(", ")}, so ${risk}. Set ${wanted.join(", ")}.`);
-  } catch (error) {
-    warn(`Redis did not show its settings (${errorMessage(error)}). Without ${wanted.join(", ")}, ${risk}.`);
-  }
-}
-
-/** "name value", from a reply that is a list, a Map or an object, depending on the client and its protocol. */
-async function readSetting(send: Send, name: string): Promise<string> {
-  const reply = await send(["config", "get", name]);
-  const parts = Array.isArray(reply) || reply instanceof Map ? [...reply] : Object.entries(reply as object);
-  return parts.flat().join(" ");
 }

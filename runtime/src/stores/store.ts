@@ -7,6 +7,8 @@ export interface StoreWrite {
   data: string;
   /** How long until the entry counts as absent, by the store's clock. Null: never. */
   ttlMs: number | null;
+  /** An effect or a locked act starts once this write is acknowledged. A store that could lose it throws StoreError. */
+  isClaim?: boolean;
 }
 
 export interface StoreContent {
@@ -29,8 +31,11 @@ export interface Store {
    * deletes). Either way it returns what the key then holds. It need not tell the time, which can be costly.
    */
   swap(key: string, expected: string | null, next: StoreWrite | null): Promise<StoreContent | null>;
-  /** Every entry that has no expiry, in any order. One may come twice. */
-  listLasting(): AsyncIterable<StoreEntry & { key: string }>;
+  /**
+   * Every entry that has no expiry, in any order. One may come twice. A store that searches long between two entries
+   * calls `onProgress`, so that it is not taken for silent.
+   */
+  listLasting(onProgress?: () => void): AsyncIterable<StoreEntry & { key: string }>;
 }
 
 export function checkStore(store: unknown): void {
