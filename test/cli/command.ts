@@ -48,7 +48,20 @@ export const refund = tool({
 });
 `;
 
-/** One warning, at 8:5, whose fix is safe. */
+/** One error, at 8:27, whose fix is safe in a package that has the runtime. */
+export const SAFE_KEY = `import { Worker } from "bullmq";
+import { Resend } from "resend";
+
+const resend = new Resend();
+
+export const worker = new Worker("welcome", async (job) => {
+  const { to, text } = job.data;
+  const { error } = await resend.emails.send({ from: "shop@example.test", to, subject: "Welcome", text });
+  if (error) throw new Error(error.message);
+});
+`;
+
+/** One warning, at 8:5, whose fix is unsafe. */
 export const PROSE_RESULT = `import { tool } from "ai";
 import { z } from "zod";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
-import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
+import { assertNoFix } from "./samples.ts";
 
 const RULE = "no-check-then-act";
 const AI = `import { generateText, type LanguageModel } from "ai"; declare const model: LanguageModel;`;
@@ -30,8 +30,9 @@ describe("the fix of no-check-then-act", () => {
     assert.match(applied[0].unsafe, /throws/);
   });
 
-  it("does not count first where the key's lifetime is set after the work", () => {
-    fix(
+  it("does not count first where the key's lifetime is set after the work", () =>
+    assertNoFix(
+      RULE,
       `
       ${REDIS}
       export async function ask(key: string) {
@@ -40,9 +41,7 @@ describe("the fix of no-check-then-act", () => {
         const total = await redis.incr(key);
         if (total === 1) await redis.expire(key, 60);
       }`,
-      `guardDecision({ action: "ask", inputs: [], lock: "Redis" }`,
-    );
-  });
+    ));
 
   it("restates the test for the new value, through constants and earlier tests", () => {
     const { applied } = fix(
@@ -56,11 +55,10 @@ describe("the fix of no-check-then-act", () => {
         ${JUDGE}
         ${INSERT}
       }`,
-      `lock: "PostgreSQL:seats"`,
+      `lock: "table:seats"`,
       `withinLimit: ({ inputs: [now] }) => !!now.value.rows[0] && !((max - now.value.rows[0].n) < 1 || id === "")`,
     );
-    assert.equal(applied[0].unsafe, undefined);
-    assert.match(applied[0].note, /configure\(\{ store \}\)/);
+    assert.match(applied[0].unsafe, /DecisionRefusedError.*every other writer.*configure\(\{ store: /);
   });
 
   it("asks a helper for its verdict again", () => {
@@ -78,33 +76,6 @@ describe("the fix of no-check-then-act", () => {
     );
   });
 
-  it("holds no lock through a model call that comes before the test, or for every item of a loop", () => {
-    const inJob = (body) => `${PG} import type { Job } from "bullmq";
-      export async function work(job: Job) { const { id } = job.data; ${body} report(); }`;
-    const ask = `await generateText({ model, prompt: id });`;
-    const taking = `if (${COUNT}.rows[0].n < 5) ${INSERT}`;
-    const locks = (body) =>
-      findings(RULE, inJob(body)).map((one) => one.fixes().some(({ title }) => title.startsWith("Hold a lock")));
-    assert.deepEqual(locks(`try { ${taking} } catch {}`), [true]);
-    assert.deepEqual(locks(`try { ${ask} ${taking} } catch {}`), [false]);
-    assert.deepEqual(locks(`for (const id of job.data.ids) { ${taking} ${ask} }`), [false]);
-  });
-
-  it("holds the lock through a model call that is itself what the limit is for", () => {
-    const { applied } = fix(
-      `
-      ${PG}
-      export async function ask(id: string) {
-        if (${COUNT}.rows[0]!.n >= 5) return "Spent";
-        const { text } = await generateText({ model, prompt: id });
-        ${INSERT}
-        return text;
-      }`,
-      `return guardDecision({ action: "ask", inputs: [], lock: "PostgreSQL:seats" }, async () => { if (`,
-    );
-    assert.match(applied[0].unsafe, /wait/);
-  });
-
   it("makes a write conditional where it stores a value made from the old, even across a durable pause", () => {
     fix(
       `
@@ -120,22 +91,31 @@ describe("the fix of no-check-then-act", () => {
     );
   });
 
-  it("lets the calls of a tool take turns at a variable", () => {
-    fix(
+  it("holds no lock over other work, which could wait for the lock in its turn", () => {
+    assertNoFix(
+      RULE,
       `
-      import { tool } from "ai"; import type Stripe from "stripe"; import { z } from "zod"; declare const stripe: Stripe;
+      import { tool } from "ai"; import type Stripe from "stripe"; declare const stripe: Stripe;
       let spent = 0;
-      export const pay = tool({ inputSchema: z.object({ amount: z.number() }), execute: async ({ amount }) => {
+      export const pay = tool({ execute: async ({ amount }) => {
         if (spent + amount > 100) return { ok: false, spent };
         await stripe.payouts.create({ amount, currency: "usd" });
         spent += amount;
         return { ok: true, spent };
       } });`,
-      `return guardDecision({ action: "pay", inputs: [], lock: "spent" }, async () => { if (spent`,
     );
+    const test = `if (${COUNT}.rows[0].n >= 5) return;`;
+    for (const body of [
+      `${test} const { text } = await generateText({ model, prompt: id }); ${INSERT} return text;`,
+      `${test} ${JUDGE} await add(id);`,
+    ])
+      assertNoFix(RULE, `${PG} const add = async (id) => { ${INSERT} }; export async function seat(id) { ${body} }`);
   });
 
-  const reminder = `
+  it("refuses nothing once a message has gone", () =>
+    assertNoFix(
+      RULE,
+      `
       ${PG}
       export async function remind(id: string) {
         const { rows: [invoice] } = await pool.query("SELECT * FROM invoices WHERE id = $1", [id]);
@@ -144,12 +124,8 @@ describe("the fix of no-check-then-act", () => {
         const sent = await fetch("https://hooks.example.com/chat", { method: "POST", body: text });
         if (!sent.ok) throw new Error("Not sent");
         await pool.query("UPDATE invoices SET reminded_at = now() WHERE id = $1", [invoice.id]);
-      }`;
-
-  it("records a send under the ids of its mark, never under its text", () => {
-    fix(reminder, `params: { id: invoice.id }, scope: "invoices", keepMs: 86_400_000`);
-    assertHolds(fixed(reminder, { rule: RULE, choice: 1 }).text, `lock: "PostgreSQL:invoices"`);
-  });
+      }`,
+    ));
 
   it("offers nothing that would not cure", () => {
     const test = `if (${COUNT}.rows[0].n >= 5) return;`;

@@ -26,7 +26,7 @@ describe("the fix of no-unversioned-decision", () => {
       `const orderSeen = await observe("order", () => load(id), { fields: ["note", "status", "total"] }); const order = orderSeen.value;`,
       `await guardDecision({ action: "refund", inputs: [orderSeen] }, () => fetch("/refunds"`,
     );
-    assert.equal(applied[0].unsafe, undefined);
+    assert.match(applied[0].unsafe, /StaleDecisionError/);
   });
 
   it("keeps what tests have proved about a member or a variable", () => {
@@ -76,7 +76,7 @@ describe("the fix of no-unversioned-decision", () => {
         await fetch(\`/docs/\${id}\`, { method: "PUT", body: text });
       }`,
       `{ fields: ["body"] }`,
-      `lock: "/docs"`,
+      "lock: `http:/docs/${id}`",
     );
   });
 
@@ -96,24 +96,16 @@ describe("the fix of no-unversioned-decision", () => {
     );
   });
 
-  it("holds one lock over a plain read-modify-write, and leaves strings as they are", () => {
+  it("names a lock after the key's value, whatever the code calls it", () => {
     fix(
       `
-      import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { readFileSync, writeFileSync } from "node:fs";
-      new McpServer({ name: "n", version: "1" }).registerTool("add", {}, async () => {
-        const notes = JSON.parse(readFileSync("notes.json", "utf8")) as string[];
-        notes.push(\`one
-      two\`);
-        writeFileSync("notes.json", JSON.stringify(notes));
-        return { content: [{ type: "text", text: JSON.stringify(notes) }] };
-      });`,
-      `return guardDecision({ action: "add", inputs: [], lock: "file:notes.json" }, async () => {`,
-    );
-    assert.match(
-      fixed(
-        `import fs from "fs"; import { tool } from "ai"; tool({ execute: async () => {\n  fs.writeFileSync("a.txt", fs.readFileSync("a.txt") + \`1\n2\`);\n  return { a: 1 };\n} });`,
-      ).text,
-      /`1\n2`\);\n {4}return/,
+      ${AI} import { Redis } from "ioredis"; const redis = new Redis();
+      export async function condense(slot: string) {
+        const notes = await redis.get(slot);
+        const { text } = await generateText({ model, prompt: \`Shorten \${notes}\` });
+        await redis.set(slot, text);
+      }`,
+      "lock: `redis:${slot}`",
     );
   });
 
@@ -138,12 +130,12 @@ describe("the fix of no-unversioned-decision", () => {
       export async function retitle(id: string) {
         const doc = (await pool.query("SELECT * FROM docs WHERE id = $1", [id])).rows[0];
         if (doc.title !== null || doc.state !== "open") return false;
-        const { text } = await generateText({ model, prompt: \`Name this: \${doc.bodyText}\` });
+        const { text } = await generateText({ model, prompt: doc.wordCount > 100 ? "A long name" : "A short name" });
         const { rowCount } = await pool.query("UPDATE docs SET title = $2 WHERE id = $1 RETURNING id", [id, text]);
         if (rowCount === 0) return false;
         return true;
       }`,
-      `WHERE id = $1 AND \\"bodyText\\" IS NOT DISTINCT FROM $3 AND title IS NULL AND state = $4 RETURNING id", [id, text, doc.bodyText, doc.state]`,
+      `WHERE id = $1 AND \\"wordCount\\" IS NOT DISTINCT FROM $3 AND title IS NULL AND state = $4 RETURNING id", [id, text, doc.wordCount, doc.state]`,
     );
     assert.doesNotMatch(text, /surefoot-runtime/);
   });
@@ -158,8 +150,8 @@ describe("the fix of no-unversioned-decision", () => {
         const { text } = await generateText({ model, prompt: \`Due \${rows[0].due_at}\` });
         await pool.query("UPDATE tasks SET reminder = $2 WHERE id = $1", [id, text]);
       }`,
-      `{ fields: ["rows.0.due_at", "rows.0.reminder"] }`,
-      `lock: "PostgreSQL:tasks"`,
+      `{ fields: ["rows.0.due_at", "rows.0.reminder?"] }`,
+      `lock: "table:tasks"`,
     );
   });
 
@@ -170,6 +162,8 @@ describe("the fix of no-unversioned-decision", () => {
       "a durable pause": `const order = await load(id); await step.waitForEvent("ok"); ${refund}`,
       "a read with effects": `const claim = async () => { await fetch("/claims", { method: "PUT" }); return load(id); }; const order = await claim(); ${ask} ${refund}`,
       "the function's own write": `const order = await load(id); await fetch(\`/orders/\${id}\`, { method: "PATCH" }); ${ask} ${refund}`,
+      "an effect before the write": `const order = await load(id); ${ask} await mailer.send(id); ${refund}`,
+      "a service's whole answer": `const order = await load(id); const { text } = await generateText({ model, prompt: JSON.stringify(order) }); if (text === "yes") ${refund}`,
       "a write in a loop": `const order = await load(id); ${ask} for (const _ of parts) ${refund}`,
       "a read out of reach": `let order; try { order = await load(id); } catch { return; } ${ask} ${refund}`,
     };
@@ -192,7 +186,7 @@ describe("the fix of no-unversioned-decision", () => {
       "If-Match, where nothing shows that the server has ETags": [
         "",
         "const old = await fetch(id)",
-        "await old.text()",
+        "(await old.json()).body",
         `await fetch(id, { method: "PUT", body: text })`,
       ],
       "a pull request's head, where its labels decide": [

@@ -5,7 +5,9 @@ import { assertHolds, assertNoFix, assertReports, findings, fixed, itReports } f
 const RULE = "no-unversioned-decision";
 const AI = `import { tool } from "ai"; import { z } from "zod";`;
 const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
-const STRIPE = `${AI} import Stripe from "stripe"; const stripe = new Stripe("k");`;
+const PAY = `import Stripe from "stripe"; const stripe = new Stripe("k");`;
+const STRIPE = `${AI} ${PAY}`;
+const charge = (id) => `pool.query("SELECT * FROM charges WHERE id = $1", [${id}])`;
 const SELECT = `pool.query("SELECT id, status, version FROM orders WHERE id = $1", [id])`;
 const toolOf = (name, inputs, body) =>
   `export const ${name} = tool({ description: "${name}", inputSchema: z.object({ ${inputs.map((one) => `${one}: z.string()`).join(", ")} }), execute: async ({ ${inputs.join(", ")} }) => {\n${body}\n} });`;
@@ -76,35 +78,44 @@ describe("a decision that the model makes between two tool calls", () => {
         `return stripe.refunds.create({ charge: chargeId }, { idempotencyKey: "${name}" + chargeId });`,
       );
     fix(
-      `${STRIPE}\n${toolOf("getCharge", ["id"], `return stripe.charges.retrieve(id);`)}\n${refund("refund")}\n${refund("goodwill")}`,
+      `${PG} ${PAY}\n${toolOf("getCharge", ["id"], `return ${charge("id")};`)}\n${refund("refund")}\n${refund("goodwill")}`,
       `return { charge: chargeSeen.value, chargeVersion: chargeSeen.version };`,
-      `const chargeNow = await observe("charge", () => stripe.charges.retrieve(chargeId));`,
+      `const chargeNow = await observe( "charge", () => ${charge("chargeId")}`,
       `if (chargeNow.version !== chargeVersion) throw new StaleDecisionError("goodwill", ["charge"]);`,
     );
   });
 
   it("gives a concise read tool a body", () => {
     fix(
-      `${STRIPE}
-      export const get = tool({ inputSchema: z.object({ id: z.string() }), execute: ({ id }) => stripe.customers.retrieve(id) });
-      ${toolOf("rename", ["id", "name"], `return stripe.customers.update(id, { name });`)}`,
-      `execute: async ({ id }) => { const customerSeen = await observe("customer", () => stripe.customers.retrieve(id));`,
+      `${PG}
+      export const get = tool({ inputSchema: z.object({ id: z.string() }), execute: ({ id }) => ${charge("id")} });
+      ${toolOf("note", ["id", "note"], `return pool.query("UPDATE charges SET note = $2 WHERE id = $1", [id, note]);`)}`,
+      `execute: async ({ id }) => { const chargeSeen = await observe(`,
     );
   });
+
+  it("compares no service's whole answer, which may differ on each read", () =>
+    assertNoFix(
+      RULE,
+      `${STRIPE} ${toolOf("get", ["id"], `return stripe.customers.retrieve(id);`)}
+      ${toolOf("rename", ["id", "name"], `return stripe.customers.update(id, { name });`)}`,
+      "strict",
+    ));
 
   it("adds a block to an MCP answer", () => {
     fix(
       `
       import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { z } from "zod";
       const server = new McpServer({ name: "n", version: "1" });
-      const load = async (id: string) => (await fetch(\`/docs/\${id}\`)).json();
+      import { Pool } from "pg"; const pool = new Pool();
+      const load = async (id: string) => (await pool.query("SELECT * FROM docs WHERE id = $1", [id])).rows[0];
       server.registerTool("get_doc", { inputSchema: { id: z.string() } }, async ({ id }) => {
         const doc = await load(id);
         return { content: [{ type: "text", text: JSON.stringify(doc) }] };
       });
       server.registerTool("put_doc", { inputSchema: { id: z.string(), body: z.string() } }, async (input) => {
-        const res = await fetch(\`/docs/\${input.id}\`, { method: "PUT", body: input.body });
-        return { content: [{ type: "text", text: await res.text() }], isError: !res.ok };
+        const { rowCount } = await pool.query("UPDATE docs SET body = $2 WHERE id = $1", [input.id, input.body]);
+        return { content: [{ type: "text", text: JSON.stringify({ rowCount }) }] };
       });`,
       '{ type: "text", text: `docVersion: ${docSeen.version}` }',
       `observe("doc", () => load(input.id))`,

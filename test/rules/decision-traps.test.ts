@@ -33,12 +33,19 @@ describe("the traps of a precondition", () => {
   });
 
   it("never tests a value that may be null with =", () => {
-    assertHolds(inSql("body, title"), "body IS NOT DISTINCT FROM $3 AND title IS NULL");
+    assertHolds(
+      inSql("words, title", `doc.words > 9 ? "Long" : "Short"`),
+      "words IS NOT DISTINCT FROM $3 AND title IS NULL",
+    );
   });
 
   it("never compares a timestamp, which loses its microseconds in a Date", () => {
     const text = inSql("title, updated_at", "`As of ${doc.updated_at}`");
     assertHolds(text, `WHERE id = $1", [id, text]`, "guardDecision(");
+  });
+
+  it("never compares a column that only stands in a sentence, which may hold a time or JSON", () => {
+    assertHolds(inSql("title, seen", "`As of ${doc.seen}`"), `WHERE id = $1", [id, text]`, "guardDecision(");
   });
 
   it("prefers an integer version to a timestamp", () => {
@@ -48,7 +55,7 @@ describe("the traps of a precondition", () => {
   it("wraps the whole chain of a lazy query in a function, and awaits it once", () => {
     const read = `supabase.from("docs").select().eq("id", id).single()`;
     const write = `supabase.from("docs").update({ title: text }).eq("id", id).throwOnError()`;
-    const { text } = fixed(retitle("", `const { data: doc } = await ${read}`, write), { rule: RULE, choice: 1 });
+    const { text } = fixed(retitle("", `const { data: doc } = await ${read}`, write), { rule: RULE });
     assertHolds(text, `"doc", () => ${read},`, `}, () => ${write});`);
     assert.equal(text.match(/supabase\.from/g).length, 2);
   });

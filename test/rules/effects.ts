@@ -27,3 +27,6 @@ export const CHARGE = `stripe.charges.create({ customer: id, amount: cents })`;
 export const MAIL = `resend.emails.send({ from: "a", to: id, subject: "Paid", text: \`\${cents}\` })`;
 export const POST = `slack.chat.postMessage({ channel: id, text: \`\${cents}\` })`;
 export const MESSAGE = `bot.api.sendMessage(id, \`\${cents}\`)`;
+
+/** The scope that a fix gives to a BullMQ job. */
+export const JOB_SCOPE = "scope: `${job.queueName}:${job.id}:${job.timestamp}`";

@@ -21,34 +21,50 @@ describe("a guard", () => {
     assertHolds(text, "params: {}, scope: config.configurable?.checkpoint_ns");
   });
 
-  it("hashes no client, also where the address comes from it", () => {
-    const helper = `const addWiki = (via, name) => fetch(addressOf(via) + "/wikis", { method: "POST", body: name });`;
-    const withClient = (parameter, name) => `${helper}
-      export async function create(${parameter}, request) {
-        switch (request.params.name) {
-          case "create_wiki": return { content: [{ type: "text", text: await (await addWiki(${name}, request.params.arguments.name)).text() }] };
-        }
-      }`;
-    assertNoFix(RULE, withClient("connection", "connection"), "strict");
-    assertNoFix(RULE, withClient("devOps: WebApi", "devOps"), "strict");
-    assertHolds(strictly(withClient("organisation: string", "organisation")), "params: { organisation,");
+  it("never stands around a client or a credential that differs between users", () => {
+    const inClosure = (body) => `import { tool } from "ai"; import { WebClient } from "@slack/web-api";
+      const clients: Record<string, WebClient> = { ann: new WebClient("a"), bob: new WebClient("b") };
+      export const toolFor = (user) => tool({ execute: async ({ id }) => { ${body} } });`;
+    for (const body of [
+      `const slack = new WebClient(user.token); await ${post("id")};`,
+      `const slack = new WebClient(await tokenOfThisRequest()); await ${post("id")};`,
+      `const slack = clients[user.id]; await ${post("id")};`,
+      `await user.${post("id")};`,
+      `await fetch("https://a.test/tickets", { method: "POST", headers: { authorization: user.token }, body: id });`,
+    ])
+      assertNoFix(RULE, inClosure(body), "strict");
+    assertHolds(
+      strictly(inClosure(`const slack = new WebClient(process.env.TOKEN); await ${post("id")};`)),
+      "guardEffect(",
+    );
   });
 
-  it("is not put around a helper that sends only to report its own failure", () =>
+  it("covers the server's address, as one store holds the records of all servers", () =>
+    assertHolds(
+      strictly(`import { tool } from "ai";
+        export const toolFor = (baseUrl) => tool({ execute: async ({ id }) => fetch(\`\${baseUrl}/tickets\`, { method: "POST", body: id }) });`),
+      "params: { baseUrl, id }",
+    ));
+
+  it("is not put around a helper, or around an argument that is waited for", () => {
+    assertNoFix(RULE, inJob(`${SLACK} const tell = (id) => ${post("id")};`, `await tell(id);`), "strict");
+    assertNoFix(RULE, inJob(SLACK, `await ${post("await textFor(id)")};`), "strict");
+  });
+
+  it("is not put around a response that is read as a stream", () =>
     assertNoFix(
       RULE,
-      inJob(
-        `${SLACK} async function plan(id) { try { return slotFor(id); } catch (error) { await ${post("id")}; throw error; } }`,
-        "await plan(id);",
-      ),
+      inJob("", `const res = await fetch("https://a.test/tickets", { method: "POST", body: id }); return res.body;`),
       "strict",
     ));
 
-  it("is not put around a helper whose result is used as more than data", () => {
-    const using = (use) => inJob(`${SLACK} const tell = (id) => ${post("id")};`, `const sent = await tell(id); ${use}`);
-    assertNoFix(RULE, using("await sent.pin();"), "strict");
-    assertNoFix(RULE, using("return await sent.author;"), "strict");
-    assertHolds(strictly(using("return sent.ts;")), "guardEffect(");
+  it("asks for a store, unless the file chooses a shared one", () => {
+    const needsOf = (head) =>
+      fixed(inJob(`${SLACK} ${head}`, `await ${post("id")};`), { rule: RULE, preset: "strict" }).applied[0].needs;
+    assert.match(needsOf("")[0], /MissingStoreError.*configure\(\{ store: postgresStore\(pool\) \}\)/);
+    const chosen = `import { configure } from "surefoot-runtime"; import { fileStore } from "surefoot-runtime/file";
+      configure({ store: fileStore("guards") });`;
+    assert.equal(needsOf(chosen), undefined);
   });
 
   it("is not offered against a client that retries by itself", () => {

@@ -20,7 +20,7 @@ describe("the fix of no-random-idempotency-key", () => {
       `intentKey("refund: refunds.create", { charge, cents, orderId })`,
     );
     assert.doesNotMatch(text, /randomUUID/);
-    assert.match(applied[0].unsafe, /Two identical requests count as one.*withIntentScope/);
+    assert.match(applied[0].unsafe, /Two identical requests in one scope count as one.*withIntentScope/);
   });
 
   it("takes the scope from a job's second parameter, although the job has no first", () => {
@@ -96,7 +96,7 @@ describe("the fix of no-random-idempotency-key", () => {
 
       `intentKey("pay: refunds.create", { charge, tenant })`,
     );
-    assert.match(applied[0].unsafe, /changes on each try/);
+    assert.match(applied[0].unsafe, /may differ on a retry/);
   });
 
   it("guards a request whose body the provider would refuse under a stable key", () => {
@@ -106,7 +106,7 @@ describe("the fix of no-random-idempotency-key", () => {
       export async function pay(charge: string) {
         await stripe.refunds.create({ charge, metadata: { at: Date.now() } }, { idempotencyKey: randomUUID() });
       }`,
-      `guardEffect({ action: "pay: refunds.create", params: { charge } }, (key) =>`,
+      `guardEffect({ action: "pay: refunds.create", params: { charge }, keyed: { forMs: 86400000 } }, (key) =>`,
       `{ idempotencyKey: key }`,
     );
   });
@@ -124,19 +124,18 @@ describe("the fix of no-random-idempotency-key", () => {
     );
   });
 
-  it("evaluates each expression once", () => {
-    const { text } = fix(
-      `
+  it("lets its arguments stand in for unknown code, and offers nothing where it has none", () => {
+    const paying = (amount) => `
       ${HEAD}
       declare function nextAmount(): Promise<number>;
       declare function feeFor(cents: number): number;
       export async function pay(charge: string, cents: number) {
-        await stripe.refunds.create({ charge, amount: await nextAmount(), metadata: { fee: feeFor(cents) } }, { idempotencyKey: randomUUID() });
-      }`,
-      `const amount = await nextAmount();`,
-      `{ charge, amount, cents }`,
-    );
-    assert.equal(text.match(/await nextAmount\(\)|feeFor\(cents\)/g).length, 2);
+        await stripe.refunds.create({ charge, amount: ${amount} }, { idempotencyKey: randomUUID() });
+        return nextAmount;
+      }`;
+    const { text } = fix(paying("feeFor(cents)"), `{ charge, cents }`);
+    assert.equal(text.match(/feeFor\(cents\)/g).length, 1);
+    assertNoFix(RULE, paying("await nextAmount()"));
   });
 
   it("covers what an inner function sends", () => {
@@ -182,9 +181,7 @@ describe("the fix of no-random-idempotency-key", () => {
   it("covers a card's token, but no credential", () => {
     fix(
       `
-      declare const vault: { card(): string; login(): string };
-      export async function pay() {
-        const [cardToken, accessToken] = [vault.card(), vault.login()];
+      export async function pay(cardToken: string, accessToken: string) {
         await fetch("/pay", { method: "POST", body: JSON.stringify({ cardToken, accessToken }), headers: { "Idempotency-Key": crypto.randomUUID() } });
       }`,
       `{ cardToken })`,
@@ -214,20 +211,35 @@ describe("the fix of no-random-idempotency-key", () => {
     );
   });
 
-  it("tells the turns of a loop apart, or says that it cannot", () => {
-    const { applied } = fix(
+  it("tells the turns of a loop apart", () => {
+    fix(
       `
       ${HEAD}
       export async function pay(charges: string[]) {
-        await Promise.all(charges.map((charge, index) => stripe.refunds.create({ charge }, { idempotencyKey: randomUUID() }).then(() => index)));
+        await Promise.all(charges.map((charge, at) => stripe.refunds.create({ charge }, { idempotencyKey: randomUUID() }).then(() => at)));
+        await Promise.all(charges.map(charge => stripe.refunds.create({ charge }, { idempotencyKey: randomUUID() })));
         for (const charge of charges) await stripe.charges.capture(charge, {}, { idempotencyKey: randomUUID() });
       }`,
-      `{ charge, index }`,
+      `{ charge, at }`,
+      `charges.map((charge, index) => stripe`,
+      `for (const [index, charge] of charges.entries())`,
+      `"pay: charges.capture", { charge, index }`,
     );
-    assert.deepEqual(
-      applied.map(({ unsafe }) => /turns of the loop/.test(unsafe)),
-      [false, true],
+  });
+
+  it("keeps a value random that is also written somewhere", () => {
+    const { text } = fix(
+      `
+      ${HEAD}
+      declare function announce(id: string): Promise<void>;
+      export async function pay(charge: string) {
+        const id = randomUUID();
+        await stripe.refunds.create({ charge }, { idempotencyKey: id });
+        await announce(id);
+      }`,
+      `idempotencyKey: intentKey(`,
     );
+    assertHolds(text, "const id = randomUUID();");
   });
 
   it("hands the key to a helper that builds the headers", () => {
@@ -288,7 +300,7 @@ describe("the fix of no-random-idempotency-key", () => {
       `{ scope: config.configurable?.checkpoint_ns as string | undefined }`,
     );
     assert.deepEqual(
-      applied.map(({ unsafe }) => unsafe !== undefined),
+      applied.map(({ unsafe }) => /withIntentScope/.test(unsafe)),
       [true, false],
     );
   });

@@ -41,15 +41,17 @@ describe("the traps of writing a key", () => {
   it("sibling calls and the turns of a loop get different keys, and a key with no scope is unsafe", () => {
     const { text } = fix(inJob(STRIPE, `await ${CHARGE};\nfor (let part = 0; part < 3; part++) await ${CHARGE};`));
     assertHolds(text, `"work: charges.create", { id, cents }`, `"work: charges.create #2", { id, cents, part }`);
-    assert.match(fix(inTool(STRIPE, `await ${CHARGE};`)).applied[0].unsafe, /Two identical requests count as one/);
+    assert.match(
+      fix(inTool(STRIPE, `await ${CHARGE};`)).applied[0].unsafe,
+      /Two identical requests in one scope count as one/,
+    );
   });
 
-  it("a request whose body changes gets a guard, which does not send it again", () => {
+  it("a request whose body changes gets a guard, whose key lets a retry out without a second charge", () => {
     const { text } = fix(
       inJob(STRIPE, `await stripe.charges.create({ amount: cents, metadata: { at: Date.now() } });`),
     );
-    assertHolds(text, "await guardEffect(", "params: { cents, id }");
-    assert.doesNotMatch(text, /keyed/);
+    assertHolds(text, "await guardEffect(", "params: { cents, id }", "keyed: {", "{ idempotencyKey: key }");
   });
 
   it("a random key is right when it is made outside what runs again, and a tool itself runs again", () => {

@@ -98,8 +98,7 @@ serve(async (context) => { await ${POST}; await context.run("s", () => 1); }); /
         `keyed: { forMs: 86400000 }`,
         `{ idempotencyKey: key }`,
       );
-      assert.equal(applied[0].unsafe, undefined);
-      assert.match(applied[0].note, /configure\(\{ store \}\)/);
+      assert.match(applied[0].unsafe, /MissingStoreError.*configure\(\{ store: /);
     });
     it("guards a Mastra step in the scope of its run", () =>
       assertHolds(fix(mastra(`await ${POST};\nif (!resumeData) return suspend({});`)).text, "scope: runId"));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CHARGE, inFunction, inJob, inTool, MAIL, POST, RESEND, SLACK, STRIPE } from "./effects.ts";
+import { CHARGE, inFunction, inJob, inTool, MAIL, POST, RESEND, SLACK, STRIPE, JOB_SCOPE } from "./effects.ts";
 import { assertHolds, assertNoFix, assertReports, findings, fixed, itReports, lineOf } from "./samples.ts";
 
 const RULE = "require-idempotency-key";
@@ -213,11 +213,72 @@ describe(RULE, () => {
   describe("its fix", () => {
     const fix = (sample, preset) => fixed(sample, { rule: RULE, preset });
 
-    it("is safe in a job and unsafe in a tool", () => {
-      const job = fix(inJob(STRIPE, `await ${CHARGE};`));
-      assertHolds(job.text, `{ idempotencyKey: intentKey("work: charges.create", { id, cents }, { scope: job.id }) }`);
+    const inWorker = (head, body) =>
+      `import { Worker } from "bullmq"; ${head} new Worker("q", async (job) => { const { id, cents } = job.data; ${body} });`;
+
+    it("is safe for a mail that a job sends once, from its own data", () => {
+      const job = fix(inWorker(RESEND, `await ${MAIL};`));
+      assertHolds(job.text, `{ idempotencyKey: intentKey("q: emails.send", { id, cents }, { ${JOB_SCOPE} }) }`);
       assert.equal(job.applied[0].unsafe, undefined);
-      assert.match(fix(inTool(STRIPE, `await ${CHARGE};`)).applied[0].unsafe, /withIntentScope/);
+    });
+
+    const risks = {
+      "a tool has no scope": [inTool(RESEND, `await ${MAIL};`), /MissingScopeError.*withIntentScope\(/],
+      "a provider may keep an error": [inWorker(STRIPE, `await ${CHARGE};`), /first try's error/],
+      "only a type shows the job": [inJob(RESEND, `await ${MAIL};`), /calls this function twice/],
+      "a value is read again": [
+        inWorker(RESEND, `await resend.emails.send({ to: id, text: await report(id) });`),
+        /may differ on a retry/,
+      ],
+      "a value that is read again picks the text": [
+        inWorker(
+          RESEND,
+          `let text = "Paid"; if (await isLate(id)) text = "Late"; await resend.emails.send({ to: id, text });`,
+        ),
+        /may differ on a retry/,
+      ],
+      "a variable of the file is sent": [
+        inWorker(`${RESEND} let sent = 0;`, `await resend.emails.send({ to: id, text: \`No. \${++sent}\` });`),
+        /may differ on a retry/,
+      ],
+    };
+    for (const [why, [sample, said]] of Object.entries(risks))
+      it(`is unsafe where ${why}`, () => assert.match(fix(sample).applied[0].unsafe, said));
+
+    it("keys the items of a list that is read again by their own ids, or not at all", () => {
+      const paying = (customer) =>
+        inWorker(STRIPE, `for (const row of await unpaid(id)) await stripe.charges.create({ customer: ${customer} });`);
+      assertHolds(fix(paying("row.id")).text, "for (const row of await unpaid(id))", `"row.id": row.id`);
+      assertNoFix(RULE, paying("row.customerId"));
+    });
+
+    it("gives two effects of one helper two keys", () =>
+      assertHolds(
+        fix(
+          inWorker(
+            `${STRIPE} async function pay(id, cents) { await ${CHARGE}; await ${CHARGE}; }`,
+            "await pay(id, cents);",
+          ),
+        ).text,
+        `"q: charges.create", `,
+        `"q: charges.create #2", `,
+      ));
+
+    it("gives no parameter to a helper that is also a callback", () =>
+      assertNoFix(
+        RULE,
+        inWorker(
+          `${STRIPE} const pay = (id) => stripe.charges.create({ customer: id }); export const all = (ids) => ids.map(pay);`,
+          "await pay(id);",
+        ),
+      ));
+
+    it("is not offered in a job that is run again on purpose", () => {
+      assertNoFix(RULE, inWorker(RESEND, `await ${MAIL}; await job.moveToDelayed(Date.now() + 1000);`));
+      assertNoFix(
+        RULE,
+        `${inJob(RESEND, `await ${MAIL};`)} export const twice = async (job) => { await work(job); await work(job); };`,
+      );
     });
 
     it("copies options that other calls share", () => {
@@ -255,7 +316,7 @@ describe(RULE, () => {
         );
       const { text, applied } = fixed(dispatch("byKind(kindOf(id), id, cents)"), { rule: RULE });
       assertHolds(text, `intentKey("byKind: refunds.create", { id, cents })`, `intentKey("byKind: payouts.create",`);
-      assert.match(applied[0].unsafe, /Two identical requests count as one/);
+      assert.match(applied[0].unsafe, /Two identical requests in one scope count as one/);
       assertNoFix(RULE, dispatch("Promise.all(kinds.map((kind) => byKind(kind, id, cents)))"));
     });
 
@@ -264,17 +325,14 @@ describe(RULE, () => {
         "main.ts": inJob(`import { mail } from "./mail.ts";`, `await mail({ to: id });`),
         "mail.ts": `${RESEND} export const mail = ({ to, key }) => resend.emails.send({ to }, { idempotencyKey: key });`,
       });
-      assertHolds(text, `mail({ to: id, key: intentKey("work: emails.send", { id }, { scope: job.id }) })`);
+      assertHolds(text, `mail({ to: id, key: intentKey("work: emails.send", { id }, { ${JOB_SCOPE} }) })`);
     });
 
-    it("guards a helper of another file, unless that hides its failures", () => {
-      const calling = (helper) => ({
+    it("is not offered around a helper of another file that takes no key", () =>
+      assertNoFix(RULE, {
         "main.ts": inJob(`import { pay } from "./pay.ts";`, `await pay(id, cents);`),
-        "pay.ts": `${STRIPE} export async function pay(id, cents) { ${helper} }`,
-      });
-      assertHolds(fix(calling(`await ${CHARGE};`)).text, `scope: job.id }, () => pay(id, cents))`);
-      assertNoFix(RULE, calling(`try { await ${CHARGE}; } catch { return false; }`));
-    });
+        "pay.ts": `${STRIPE} export async function pay(id, cents) { await ${CHARGE}; }`,
+      }));
 
     it("says which errors prove nothing was applied, unless the client retries by itself", () => {
       const twilio = inJob(`import twilio from "twilio";`, `await twilio().messages.create({ to: id });`);
@@ -298,7 +356,7 @@ describe(RULE, () => {
       const body = `const { text } = await generateText({ prompt: id }); await resend.emails.send({ to: id, text });`;
       assertHolds(
         fix(inJob(`import { generateText } from "ai"; ${RESEND}`, body)).text,
-        "params: { id }, scope: job.id, notApplied: isRefusal }, (key) =>",
+        `params: { id }, ${JOB_SCOPE}, keyed: { forMs: 86400000 }, notApplied: isRefusal }, (key) =>`,
       );
     });
 

@@ -21,6 +21,9 @@ export const RETRIES = /retr(y|ies)|backoff/i;
 export const ATTEMPT_NAME = /^(attempts?|retry|retries|tries)(Count|Num|Number|No|Index)?$/i;
 
 export const ID_FIELD = /(^|_)(id|ids|uuid|key|slug|pk|sk)$|(Id|ID|Ids|Uuid|Number|_number)$/;
+/** Says whom an action is for. */
+export const PARTY_FIELD =
+  /(^|_)(e?mail|phone)(_?address)?$|(Email|Phone)(Address)?$|^(customer|account|recipient|tenant)$/;
 export const VERSION_FIELD =
   /^_*(v|rev|revision(Id)?|etag|sha|generation|SyncToken|updated_?at|update_?time|\w*version)$/i;
 export const FIXED_FIELD = /^created_?(at|by)$/i;

@@ -30,6 +30,10 @@ export interface KeySlot {
   readonly comparesBody?: true;
   /** For how long, at least, the provider remembers a key. */
   readonly keptMs?: number;
+  /** The provider remembers a key only once it has acted. Others may answer each retry with the first try's error. */
+  readonly keepsOnlySuccess?: true;
+  /** The key merges runs of other work, which may have failed, and which a retry may be meant to start again. */
+  readonly startsWork?: true;
   /** The slot removes duplicates only if this one is filled too. */
   readonly needs?: Slot;
   /** The slot is first of all a name for the work, so a random one is a fault only in code that is run again. */
@@ -49,6 +53,8 @@ export interface CallKeyFacts {
   readonly key?: KeySlot;
   /** Doing it twice does no harm: it makes something that expires unused, or the provider refuses the second. */
   readonly isRepeatable?: true;
+  /** It makes several requests, so the refusal of one says nothing of those before it. */
+  readonly isSeveral?: true;
   /** A read, by its label. Where the call pays out what that gave, a repeat finds nothing left. */
   readonly drains?: string;
   /** The workflow engine records the call, and does not make it again on a replay. */
@@ -58,14 +64,18 @@ export interface CallKeyFacts {
 }
 
 export interface HandlerKeyFacts {
-  /** An id that is the same on each retry of this work, and new for other work. */
-  readonly scope?: ParameterSlot;
+  /** Parts of one parameter, which together are the same on each retry of this work, and new for other work. */
+  readonly scope?: readonly ParameterSlot[];
   /** The type to assert, where the SDK leaves the scope `unknown`. */
   readonly scopeType?: string;
   /** Where that is not in reach, or there is none. */
   readonly scopeImport?: ScopeImport;
-  /** The scope may cover several runs of this handler, as when a workflow loops over a step. */
+  /** Other work may get the same scope: a later run whose id the caller chose, or a run on another queue. */
+  readonly reusesScope?: true;
+  /** One run may hold several calls of this handler, and they all get its scope. */
   readonly sharesScope?: true;
+  /** The methods by which code has it run again on purpose, in the same scope. */
+  readonly rerunBy?: RegExp;
   /** A member of its definition, and the value by which that turns retries off. */
   readonly runsOnceWith?: readonly [path: string, value: number];
   /** It is run on a schedule inside the process, so nothing repeats a run that failed. */
@@ -87,6 +97,8 @@ export interface SdkKeyFacts {
   readonly unstable?: readonly { readonly match: RegExp; readonly is: Instability }[];
   /** The client repeats a failed request by itself, so its last error says nothing of the earlier tries. */
   readonly retriesItself?: true;
+  /** It retries by itself, but its error says how often, and `isRefusal` reads that. */
+  readonly countsTries?: true;
   /** Its error for a broken connection looks like the server's refusal, so no error proves that nothing was applied. */
   readonly mimicsRefusal?: true;
   /** Its results have getters, which a stored copy lacks. */

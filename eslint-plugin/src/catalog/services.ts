@@ -4,7 +4,7 @@ import { awsEc2 } from "./sdks/aws-ec2.ts";
 import { awsLambda } from "./sdks/aws-lambda.ts";
 import { awsMessages } from "./sdks/aws-messages.ts";
 import { awsSqs } from "./sdks/aws-sqs.ts";
-import { bullmq } from "./sdks/bullmq.ts";
+import { bull, bullmq } from "./sdks/bullmq.ts";
 import { circle } from "./sdks/circle.ts";
 import { clocks } from "./sdks/clocks.ts";
 import { cloudflare } from "./sdks/cloudflare.ts";
@@ -60,6 +60,7 @@ export const SERVICES: readonly Sdk[] = [
   awsMessages,
   awsSqs,
   bullmq,
+  bull,
   circle,
   clocks,
   cloudflare,

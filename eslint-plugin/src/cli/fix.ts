@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
 import type { Preset } from "../rules/rule.ts";
 import { formatDiff } from "./diff.ts";
@@ -34,10 +35,8 @@ export function fix(
     ...changed.map((plan) => formatApplied(plan, dryRun)),
     ...plans.flatMap(formatRemaining),
     formatTotals(plans, { unsafe, dryRun }),
+    ...formatNeeds(changed),
   ];
-  if (changed.some(lacksRuntime)) {
-    blocks.push(`The fixed code imports ${RUNTIME}, which is not installed. Run \`surefoot init\` to install it.`);
-  }
   // In a dry run, standard output is the patch and nothing else.
   (dryRun ? process.stderr : process.stdout).write(`${blocks.join("\n\n")}\n`);
   const hasErrors = plans.some(({ failure, remaining }) => failure || countLevel([remaining], "error") > 0);
@@ -60,6 +59,15 @@ function lacksRuntime({ path, change }: FilePlan): boolean {
   return !!change?.after.includes(RUNTIME) && !isInstalled(RUNTIME, dirname(path));
 }
 
+/** It comes last, where it is seen: until these steps are done, the fixed code throws or does not load. */
+function formatNeeds(changed: readonly FilePlan[]): string[] {
+  const needs = new Set(changed.flatMap(({ applied }) => applied.flatMap((one) => one.needs ?? [])));
+  if (changed.some(lacksRuntime) && ![...needs].some((need) => need.includes("surefoot init")))
+    needs.add(`The fixed code imports ${RUNTIME}, which is not installed. Run \`surefoot init\` to install it.`);
+  const items = [...needs].map((need) => `  -${paragraph(printable(need), "    ").slice(3)}`);
+  return items.length > 0 ? [[colors.yellow("Before you run the fixed code:"), ...items].join("\n")] : [];
+}
+
 function formatApplied({ path, applied }: FilePlan, dryRun: boolean): string {
   const times = new Map<string, number>();
   for (const said of applied.map(formatFix)) times.set(said, (times.get(said) ?? 0) + 1);
@@ -71,7 +79,7 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
   const blocks = remaining.messages.map((message) => {
     const [preferred] = message.fixes;
     const body = paragraph(printable(message.message), "  ");
-    const offer = preferred?.unsafe ? `\n${formatFix(preferred)}` : "";
+    const offer = preferred?.unsafe ? `\n${formatFix(preferred)}` : preferred ? "" : formatNoFix(message.ruleId);
     return `${formatHeading(path, message)}  not fixed\n${body}${offer}`;
   });
   if (!failure || remaining.messages.some(({ message }) => message === failure)) return blocks;
@@ -79,6 +87,12 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
     `${colors.bold(shownPath(path))}  ${colors.red("cannot be fixed")}\n${paragraph(printable(failure), "  ")}`,
     ...blocks,
   ];
+}
+
+function formatNoFix(ruleId: string | null): string {
+  if (ruleId === null) return "";
+  const advice = `No fix is sound here. \`surefoot explain ${withoutPrefix(ruleId)}\` says why, and what to write.`;
+  return `\n${colors.dim(paragraph(advice, "  "))}`;
 }
 
 function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: boolean; dryRun: boolean }): string {

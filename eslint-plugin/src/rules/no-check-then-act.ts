@@ -2,7 +2,7 @@ import { isLimit, racesIn, type Race } from "../analysis/decisions/check-then-ac
 import { memoryRacesIn, type MemoryRace } from "../analysis/decisions/in-memory.ts";
 import { calleeName, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf } from "../analysis/values/frame.ts";
-import { protectCheck, protectVariable } from "../fixes/decisions/protect-check.ts";
+import { protectCheck } from "../fixes/decisions/protect-check.ts";
 import { chain, link, quote, quoteCode } from "./chain.ts";
 import { linksFrom, linksTo, nameOf } from "./decision-words.ts";
 import type { Finding, Rule } from "./rule.ts";
@@ -80,6 +80,6 @@ function findingInMemory(race: MemoryRace): Finding {
       link(test, "Each call passes this test."),
       link(effect.call, "Other calls run while this one waits."),
     ]),
-    fixes: () => protectVariable(race),
+    fixes: () => [],
   };
 }

@@ -6,6 +6,7 @@ export const awsEc2: Sdk = {
   name: "EC2",
   packages: ["@aws-sdk/client-ec2"],
   retriesItself: true,
+  countsTries: true,
   calls: [
     {
       match:

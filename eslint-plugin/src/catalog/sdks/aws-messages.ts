@@ -4,6 +4,7 @@ export const awsMessages: Sdk = {
   name: "SES and SNS",
   packages: ["@aws-sdk/client-ses", "@aws-sdk/client-sesv2", "@aws-sdk/client-sns"],
   retriesItself: true,
+  countsTries: true,
   calls: [
     { match: /(^|\.)[sS]end(Raw|Bulk)?(Templated)?Email(Command)?$/, does: "send" },
     {

@@ -14,6 +14,7 @@ export const awsSqs: Sdk = {
   name: "SQS",
   packages: ["@aws-sdk/client-sqs"],
   retriesItself: true,
+  countsTries: true,
   calls: [
     { match: /(^|\.)[sS]endMessage(Command)?$/, does: "send", key: keyIn("0") },
     { match: /(^|\.)[sS]endMessageBatch(Command)?$/, does: "send", key: keyIn("0.Entries.[]"), failsIn: ["Failed"] },

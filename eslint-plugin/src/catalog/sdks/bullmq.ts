@@ -3,7 +3,7 @@ import type { Sdk } from "../types.ts";
 const job = {
   kind: "job",
   input: ["0.data"],
-  scope: "0.id",
+  rerunBy: /^(updateData|moveToDelayed|moveToWait|moveToWaitingChildren)$/,
   changing: {
     "0.attemptsMade": "attempt",
     "0.attemptsStarted": "attempt",
@@ -11,6 +11,10 @@ const job = {
     "0.token": "attempt",
   },
 } as const;
+
+// Ids count from 1 in each queue, and a custom one comes back once its job has been removed.
+const ownJob = { ...job, scope: ["0.queueName", "0.id", "0.timestamp"] } as const;
+const bullJob = { ...job, scope: ["0.queue.name", "0.id", "0.timestamp"] } as const;
 
 const key = {
   at: ["2.jobId", "2.deduplication.id"],
@@ -21,7 +25,7 @@ const key = {
 
 export const bullmq: Sdk = {
   name: "BullMQ",
-  packages: ["bullmq", "bull", "@nestjs/bullmq"],
+  packages: ["bullmq", "@nestjs/bullmq"],
   calls: [
     {
       match: /Queue\.add$/,
@@ -33,18 +37,28 @@ export const bullmq: Sdk = {
         refuses: { match: /^(?!([^:]*:){2}[^:]*$).*:|^0:|^[1-9]\d*$/, what: "a colon, or digits alone" },
       },
     },
-    // Bull, where the job's name may be left out.
+  ],
+  handlers: [
+    { ...ownJob, call: /(^|\.)Worker$/, at: "1", name: ["0"] },
+    { ...ownJob, subclass: { of: /^WorkerHost$/, method: "process" } },
+    { ...ownJob, parameterType: /^(Sandboxed)?Job$/ },
+  ],
+};
+
+export const bull: Sdk = {
+  name: "Bull",
+  packages: ["bull"],
+  calls: [
     {
-      match: /^default\.add$/,
+      match: /(Queue|^default)\.add$/,
       does: "send",
       payload: ["0", "1"],
+      // The job's name may be left out.
       key: { at: ["2.jobId", "1.jobId"], put: null, namesWork: true, wanted: "strict" },
     },
   ],
   handlers: [
-    { ...job, call: /(^|\.)Worker$/, at: "1", name: ["0"] },
-    { ...job, call: /(Queue|^default)\.process$/, at: "-1" },
-    { ...job, subclass: { of: /^WorkerHost$/, method: "process" } },
-    { ...job, parameterType: /^(Sandboxed)?Job$/ },
+    { ...bullJob, call: /(Queue|^default)\.process$/, at: "-1" },
+    { ...bullJob, parameterType: /^Job$/ },
   ],
 };

@@ -32,7 +32,8 @@ export const cloudflare: Sdk = {
       kind: "job",
       subclass: { of: /^WorkflowEntrypoint$/, method: "run" },
       input: ["0.payload"],
-      scope: "0.instanceId",
+      scope: ["0.instanceId"],
+      reusesScope: true,
       replaysAround: "1.do",
     },
     {

@@ -1,6 +1,6 @@
 import type { Sdk } from "../types.ts";
 
-const key = { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25 };
+const key = { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25, keepsOnlySuccess: true } as const;
 
 export const discord: Sdk = {
   name: "Discord",

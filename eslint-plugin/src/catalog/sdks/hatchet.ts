@@ -4,9 +4,7 @@ export const hatchet: Sdk = {
   name: "Hatchet",
   packages: ["@hatchet-dev/typescript-sdk"],
   clientNames: /^hatchet$/i,
-  calls: [
-    { match: /(^|\.)(ctx|DurableContext)\.sleep(For|Until)$/, does: "wait", distinctive: true, durable: true },
-  ],
+  calls: [{ match: /(^|\.)(ctx|DurableContext)\.sleep(For|Until)$/, does: "wait", distinctive: true, durable: true }],
   handlers: [
     {
       kind: "job",
@@ -15,7 +13,7 @@ export const hatchet: Sdk = {
       name: ["0.name"],
       definition: ["0"],
       runsOnceWith: ["retries", 0],
-      scope: "1.workflowRunId()",
+      scope: ["1.workflowRunId()"],
       changing: { "1.retryCount": "attempt" },
     },
   ],

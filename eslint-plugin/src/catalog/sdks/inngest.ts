@@ -29,7 +29,7 @@ export const inngest: Sdk = {
       at: "-1",
       name: ["0.id"],
       input: ["0.event.data"],
-      scope: "0.runId",
+      scope: ["0.runId"],
       definition: ["0"],
       runsOnceWith: ["retries", 0],
       replaysAround: "0.step.run",

@@ -5,7 +5,7 @@ const task = { from: "@langchain/langgraph", name: "getConfig", scope: "?.config
 const node = {
   kind: "job",
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
-  scope: "1.configurable?.checkpoint_ns",
+  scope: ["1.configurable?.checkpoint_ns"],
   scopeType: "string | undefined",
   scopeImport: task,
   changing: { "1.executionInfo.nodeAttempt": "attempt" },

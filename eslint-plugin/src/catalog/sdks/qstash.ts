@@ -13,6 +13,7 @@ export const qstash: Sdk = {
         at: ["0.deduplicationId", "0.contentBasedDeduplication"],
         ignoredAt: ["0.idempotencyKey"],
         refuses: { match: /:/, what: "a colon" },
+        startsWork: true,
         wanted: "strict",
       },
     },

@@ -20,6 +20,7 @@ export const resend: Sdk = {
           "1.idempotency_key",
         ],
         comparesBody: true,
+        keepsOnlySuccess: true,
         maxLength: 256,
         keptMs: 86_400_000,
       },

@@ -23,6 +23,7 @@ const [key, keyAfterId] = [keyAfter(0), keyAfter(1)];
 const create = { does: "create", resource: ["^"], key } as const;
 const payment = { ...create, movesMoney: true } as const;
 const record = { resource: ["^"], filter: ["0"] };
+const update = { ...record, does: "update" } as const;
 
 export const stripe: Sdk = {
   name: "Stripe",
@@ -36,6 +37,13 @@ export const stripe: Sdk = {
     { ...payment, match: /\.payouts\.create$/, drains: "balance.retrieve" },
     { ...payment, match: new RegExp(`\\.(${MONEY})\\.create$`) },
     { ...payment, match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund)$/, key: keyAfterId },
+    { ...create, match: /\.accounts\.persons\.create$/, key: keyAfterId },
+    {
+      ...create,
+      match: /\.(personTokens\.create|create(LoginLink|FundingInstructions|Feature))$/,
+      key: keyAfterId,
+      isRepeatable: true,
+    },
     {
       ...create,
       match: /\.(\w*[sS]essions?|meterEventStream|\w*[tT]okens|accountLinks|ephemeralKeys|calculations)\.create$/,
@@ -57,11 +65,18 @@ export const stripe: Sdk = {
     { ...create, match: /\.create(ExternalAccount|Person|Source|TaxId|UsageRecord)$/, key: keyAfterId },
     { ...create, match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w+$/, isRepeatable: true },
     { ...record, match: /\.(capture|confirm|pay)$/, does: "update", movesMoney: true, payload: ["1"], key: keyAfterId },
+    { ...update, match: /\.\w*[sS]ettings\.update$/, filter: [], payload: ["0"], key },
     {
-      ...record,
+      ...update,
+      match:
+        /\.(persons\.update|update(Capability|ExternalAccount|Person|Refund|BalanceTransaction|Source|LineItem|Reversal))$/,
+      payload: ["2"],
+      key: keyAfter(2),
+    },
+    {
+      ...update,
       match:
         /\.(update\w*|cancel|finalizeInvoice|sendInvoice|voidInvoice|markUncollectible|resume|attach|detach|expire|close|reverse)$/,
-      does: "update",
       payload: ["1"],
       key: keyAfterId,
     },

@@ -4,6 +4,7 @@ import type { Sdk } from "../types.ts";
 const key = (at: string): KeySlot => ({
   at: [`${at}.idempotencyKey`],
   window: `${at}.idempotencyKeyTTL`,
+  startsWork: true,
   wanted: "strict",
 });
 const failsIn = ["ok", "error"];
@@ -28,7 +29,7 @@ export const trigger: Sdk = {
       name: ["0.id"],
       definition: ["0"],
       runsOnceWith: ["retry.maxAttempts", 1],
-      scope: "1.ctx.run.id",
+      scope: ["1.ctx.run.id"],
       changing: { "1.ctx.attempt.number": "attempt", "1.ctx.attempt.id": "attempt" },
     },
     {

@@ -4,5 +4,8 @@ export const twitter: Sdk = {
   name: "X",
   packages: ["twitter-api-v2"],
   takesNoKey: true,
-  calls: [{ match: /\.v[12]\.(tweet|tweetThread|reply|quote|sendDm\w*|createDmConversation)$/, does: "send" }],
+  calls: [
+    { match: /\.v[12]\.tweetThread$/, does: "send", isSeveral: true },
+    { match: /\.v[12]\.(tweet|reply|quote|sendDm\w*|createDmConversation)$/, does: "send" },
+  ],
 };

@@ -9,8 +9,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { sourceOf } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
-import { TIME_FIELD } from "../../catalog/conventions.ts";
+import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -44,11 +43,8 @@ export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, inpu
     const { field, node } = use;
     need(field && node && isIdentifierName(field) && isOwnField(use) && isReadable(rewrite, node, write));
     const nullness = nullnessAt(node, decision);
-    // A timestamp loses its microseconds on the way to a `Date`, and then never matches.
-    need(
-      nullness !== undefined ||
-        (!TIME_FIELD.test(field) && uses.some((other) => other.field === field && isUsedAsScalar(other.node))),
-    );
+    // A timestamp loses its microseconds on the way to a `Date`, and JSON goes back in another form. Neither matches.
+    need(nullness !== undefined || uses.some((other) => other.field === field && isScalar(other, decision)));
     return { name: field, old: rewrite.source(node), nullness: nullness ?? "maybe", needsBump: false };
   });
   return [...new Map(columns.map((column) => [column.name, column])).values()];
@@ -120,11 +116,18 @@ function nullnessAt(field: Node, { act, body }: StaleDecision): Column["nullness
   return undefined;
 }
 
-function isUsedAsScalar(node: Node | undefined): boolean {
+/** Whether a use proves that the column holds a text, a boolean or a number. A place in a sentence proves nothing. */
+function isScalar({ node, field }: Use, { act: { operation } }: StaleDecision): boolean {
   const parent = node && withWrappers(node).parent;
-  if (parent?.type !== "BinaryExpression") return parent?.type === "TemplateLiteral";
-  return (
-    !/^([=!]==?|in|instanceof)$/.test(parent.operator) ||
-    [parent.left, parent.right].some((side) => side.type === "Literal" && side.value !== null)
-  );
+  const sides = parent?.type === "BinaryExpression" ? [parent.left, parent.right] : [];
+  const literal = sides.find((side) => side.type === "Literal")?.value;
+  const isEquality = parent?.type === "BinaryExpression" && /^[=!]==?$/.test(parent.operator);
+  if (literal !== undefined && literal !== null && (isEquality || Number.isInteger(literal))) return true;
+
+  // A sum that goes back into its own column. MySQL's FLOAT equals no number that it has given out.
+  const written = changesOf(operation).find(({ name }) => name === field)?.value;
+  const sum = written && soleExpression(written)?.node;
+  const isOwnSum =
+    sum?.type === "BinaryExpression" && /^[-+*]$/.test(sum.operator) && accessPath(sum.left)?.names.at(-1) === field;
+  return isOwnSum && operation.known.sdk.dialect !== "mysql";
 }

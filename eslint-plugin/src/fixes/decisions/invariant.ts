@@ -13,20 +13,21 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
 import type { Description } from "../fix.ts";
-import { LOCK_NOTE, lockName, mayLockInside, needOwnLock } from "./lock.ts";
+import { OTHER_WRITERS, lockEntry } from "./lock.ts";
 import { canReadAgain, observeRead, wholeDataOf, withReplacements } from "./observe.ts";
+import { needNothingDone } from "./refusal.ts";
 
 /** Reads the quantity again under a lock, and writes only if the function's own test still passes. */
 export function guardLimit(rewrite: Rewrite, race: Race): Description {
   const { body, read, mark, handler, pause } = race;
   const write = withContinuations(mark.site.end.node);
-  need(pause && !race.effect && (isAwaited(write) || isReturned(write)) && !mayLockInside(mark.site, mark.operation));
+  need(pause && !race.effect && (isAwaited(write) || isReturned(write)));
   need(onlyDecides(race));
   // A value that is worked out from the old quantity would be wrong for the new.
   const sent = payloadOf(mark.operation).flatMap((value) => liftTo(body, value));
   need(!usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)));
   need(canReadAgain(body, read, mark));
-  needOwnLock(write, body);
+  needNothingDone(body, write);
 
   const now = rewrite.freshName("now", write);
   const conditions = [...new Set(gatesOn(body, read, write).flatMap(({ condition }) => condition ?? []))].reverse();
@@ -43,13 +44,13 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
   const entries = [
     `action: ${rewrite.string(ownerName(mark.site.call, handler))}`,
     `inputs: [${seen}]`,
-    `lock: ${rewrite.string(lockName(mark.operation))}`,
+    lockEntry(rewrite, body, mark),
     `invariants: { ${race.asks === "absent" ? "stillFree" : "withinLimit"}: ({ inputs: [${now}] }) => ${test.join(" && ")} }`,
   ];
   passAsCallback(rewrite, write, rewrite.imported("guardDecision", write), entries);
   return {
     title: "Test again under a lock, just before the write",
-    note: `If the test then fails, the write is not made and a \`DecisionRefusedError\` is thrown. ${LOCK_NOTE}`,
+    unsafe: `If the test then fails, a \`DecisionRefusedError\` is thrown in place of the function's own refusal. ${OTHER_WRITERS}`,
   };
 }
 

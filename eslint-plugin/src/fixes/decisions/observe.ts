@@ -1,8 +1,9 @@
 import { sitesNear } from "../../analysis/decisions/nearby.ts";
 import type { Act } from "../../analysis/decisions/protection.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
-import type { Read } from "../../analysis/decisions/uses.ts";
+import type { Read, Use } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
 import { canReach, statementAround } from "../../analysis/syntax/control.ts";
 import {
@@ -21,6 +22,7 @@ import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, sameRef, type Ref } from "../../analysis/values/frame.ts";
 import { isCallStep } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { STORES } from "../../catalog/stores.ts";
 import { accessesIn, holds, pinAccesses, withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { LONGEST_LINE } from "../edit/style.ts";
@@ -122,8 +124,21 @@ export const fieldsOption = (rewrite: Rewrite, fields: readonly string[] | undef
 
 /** A read that has effects is never repeated, and one that gives a stream cannot be compared. */
 export const isRepeatable = ({ site, operation }: Read): boolean =>
-  site.operations.every((one) => isRead(one) || one.does === "work" || one.does === "wait") &&
+  site.operations.every((one) => isRead(one) || one.does === "wait") &&
   (operation.known.spec.data !== null || !sameRef(operation.call, site.call));
+
+const VOLATILE_SQL =
+  /\b(now|random|rand|age|clock_timestamp|sysdate|uuid|gen_random_uuid)\s*\(|\bcurrent_(time|date)|'now'/i;
+
+/** Whether a second read gives the same while nothing has changed. With no `uses`, the whole value is compared. */
+export function comparesReliably({ site, operation }: Read, uses: readonly Use[] | undefined): boolean {
+  const { sdk, statement, request } = operation.known;
+  if (VOLATILE_SQL.test(statement?.text ?? "")) return false;
+  if (uses) return !uses.some(({ node }) => node && changesOnRetry(refTo(node, site.call), undefined));
+  // A service's whole answer often holds a time, a request id or a signed link.
+  const isStore = statement !== undefined || (!request && STORES.includes(sdk));
+  return isStore && !changesOnRetry(site.end, undefined);
+}
 
 export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
   const { site, operation } = input;

@@ -14,8 +14,9 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import type { Description, Fix } from "../fix.ts";
 import { VERSIONS, declaredKind } from "./columns.ts";
 import { staleError, throwIfMissed } from "./conflict-check.ts";
-import { isRepeatable, observationCode, readCodeAt, wholeDataOf } from "./observe.ts";
+import { comparesReliably, isRepeatable, observationCode, readCodeAt, wholeDataOf } from "./observe.ts";
 import { addConditions, exitOnMiss } from "./precondition.ts";
+import { needNothingDone } from "./refusal.ts";
 import { addInput, inputCode, showVersion } from "./tool-edits.ts";
 
 const TITLE = "Pass the version from the read tool to the write";
@@ -27,7 +28,12 @@ export function passVersion(write: BlindWrite): Fix[] {
   const isPlain = at === act.site.call && lookup.tool !== tool && lookup.site.call.frame === at.frame;
   if (!isPlain || branchAt(tool, at) || [...ancestorsOf(at.node, tool.fn.node)].some(isLoop)) return [];
   return [byColumn, byFingerprint]
-    .flatMap((repair) => attempt(at.frame, (rewrite) => repair(rewrite, write)))
+    .flatMap((repair) =>
+      attempt(at.frame, (rewrite) => {
+        needNothingDone(tool.fn, at.node);
+        return repair(rewrite, write);
+      }),
+    )
     .slice(0, 1);
 }
 
@@ -76,6 +82,7 @@ function byFingerprint(rewrite: Rewrite, { tool, act, lookup, inputs }: BlindWri
   const statement = statementAround(write);
   need(
     isRepeatable(lookup) &&
+      comparesReliably(lookup, undefined) &&
       functionAround(write) === tool.fn.node &&
       tool.fn.node.async &&
       contains(tool.fn.node.body, statement),

@@ -13,9 +13,10 @@ import type { Dialect } from "../../catalog/store-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { statementsAfter } from "../edit/statements.ts";
-import type { Description } from "../fix.ts";
+import { unsafeBecause, type Description } from "../fix.ts";
 import { columnsToCompare, isReadable, type Column } from "./columns.ts";
 import { dialectOf, throwIfMissed } from "./conflict-check.ts";
+import { needNothingDone, riskOfRefusal } from "./refusal.ts";
 import { SqlText } from "./sql-text.ts";
 import { TOKEN_WRITERS, takesToken } from "./tokens.ts";
 import { WHERE_WRITERS } from "./where.ts";
@@ -42,21 +43,25 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
     need(!earlier.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))));
   }
 
+  needNothingDone(body, write);
+
+  const refusing = (how: string): Description => ({ title: TITLE, unsafe: riskOfRefusal(body, write, how) });
   if (inputs.length > 1 || input.relation !== "same") requireInputs(rewrite, decision, dialect);
-  else if (takesToken(dialect)) return { title: TITLE, ...TOKEN_WRITERS[dialect](rewrite, decision, input) };
-  else if (addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input)) === "throws") {
+  else if (takesToken(dialect)) {
+    const { conflict, risk } = TOKEN_WRITERS[dialect](rewrite, decision, input);
+    return { title: TITLE, ...unsafeBecause(riskOfRefusal(body, write, conflict), risk) };
+  } else if (addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input)) === "throws") {
     const error = dialect === "prisma" ? "an error with the code P2025" : "a `ConditionalCheckFailedException`";
-    return { title: TITLE, note: `If it has changed, ${sdk.name} throws ${error}.` };
+    return refusing(`${sdk.name} throws ${error}`);
   }
-  if (dialect !== "supabase" && exitOnMiss(write))
-    return { title: TITLE, note: "If it has changed, no row matches, which the test after the write already handles." };
+  if (dialect !== "supabase" && exitOnMiss(write)) return refusing("the code answers as it does when no row matches");
   throwIfMissed(
     rewrite,
     act.operation,
     ownerName(act.site.call, decision.handler),
     variableNameOf(input) ?? input.operation.label,
   );
-  return { title: TITLE, note: "If it has changed, a `StaleDecisionError` is thrown." };
+  return refusing("a `StaleDecisionError` is thrown");
 }
 
 /** Adds the columns to an update's filter, and says how the store then shows a conflict. */

@@ -2,13 +2,13 @@ import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts"
 import { attempt } from "../edit/rewrite.ts";
 import type { Fix } from "../fix.ts";
 import { guardWrite } from "./guard.ts";
-import { lockBlock } from "./lock.ts";
 import { addPrecondition } from "./precondition.ts";
 
 /** The store's own precondition leaves no gap between the check and the write, so it comes first. */
 export function protectDecision(decision: StaleDecision): Fix[] {
   // With no pause to look across, reading again adds nothing, and a person's edit takes no lock.
   if (decision.act.operation.known.sdk.isEditedByPeople && decision.inputs.every(({ pause }) => !pause)) return [];
-  const repairs = [addPrecondition, lockBlock, guardWrite];
-  return repairs.flatMap((repair) => attempt(decision.at.frame, (rewrite) => repair(rewrite, decision))).slice(0, 2);
+  return [addPrecondition, guardWrite].flatMap((repair) =>
+    attempt(decision.at.frame, (rewrite) => repair(rewrite, decision)),
+  );
 }

@@ -6,25 +6,30 @@ import { closest, contains, functionAround, isLoop } from "../../analysis/syntax
 import { sameRef } from "../../analysis/values/frame.ts";
 import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import type { Description, Fix } from "../fix.ts";
+import { unsafeBecause, type Description, type Fix } from "../fix.ts";
 import { missOf, staleError, throwIfRefused } from "./conflict-check.ts";
+import { needNothingDone } from "./refusal.ts";
 
 const TITLE = "Stop if the write did not take effect";
-const THROWS = "A conflict then throws a `StaleDecisionError`, which tells the caller to read again.";
+const THROWS =
+  "A write that matches nothing now throws a `StaleDecisionError`. So does a retry that meets its own earlier write, and the work after it is then never done.";
 
 export const reportConflict = (conflict: IgnoredConflict): Fix[] =>
   attempt(conflict.at.frame, (rewrite) => addCheck(rewrite, conflict));
 
-function addCheck(rewrite: Rewrite, { act, condition, handler, sequel }: IgnoredConflict): Description {
+function addCheck(rewrite: Rewrite, { act, body, condition, handler, sequel }: IgnoredConflict): Description {
   const { operation: write, site } = act;
   need(sameRef(write.call, site.call));
   const statement = rewrite.statementRunning(write.end.node);
   need(statement.parent && statementsOf(statement.parent));
-  const error = (): string => staleError(rewrite, statement, ownerName(site.call, handler), nounOf(write));
+  const error = (): string => {
+    needNothingDone(body, write.end.node);
+    return staleError(rewrite, statement, ownerName(site.call, handler), nounOf(write));
+  };
 
   if (write.known.request) {
     throwIfRefused(rewrite, write, statement, error());
-    return { title: TITLE, note: THROWS };
+    return { title: TITLE, unsafe: THROWS };
   }
   const test = missOf(rewrite, write, statement);
   const loop = closest(statement, isLoop, functionAround(statement));
@@ -36,12 +41,5 @@ function addCheck(rewrite: Rewrite, { act, condition, handler, sequel }: Ignored
     };
   }
   rewrite.addAfter(statement, `if (${test}) throw ${error()}`);
-  if (condition.kind === "claim")
-    return {
-      title: TITLE,
-      unsafe: "A retry of a run that died after this write is stopped too, with a `StaleDecisionError`.",
-    };
-  return loop
-    ? { title: TITLE, unsafe: "One conflict ends the whole loop, with a `StaleDecisionError`." }
-    : { title: TITLE, note: THROWS };
+  return { title: TITLE, ...unsafeBecause(THROWS, loop && "One conflict ends the whole loop.") };
 }

@@ -11,7 +11,8 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { fieldsUsed } from "./guard.ts";
-import { canReadAgain, fieldsOption, observeRead, readCodeAt } from "./observe.ts";
+import { canReadAgain, comparesReliably, fieldsOption, observeRead, readCodeAt } from "./observe.ts";
+import { needNothingDone } from "./refusal.ts";
 import { inputCode } from "./tool-edits.ts";
 
 export const sendDecisionAlong = (decision: QueuedDecision): Fix[] =>
@@ -32,6 +33,8 @@ function saveAndRestore(rewrite: Rewrite, { body, handler, input, send, job }: Q
   const act = withContinuations(job.act.site.end.node);
   need(canReadAgain(body, input, send) && (isAwaited(act) || isReturned(act)));
   need(![...ancestorsOf(act, job.handler.fn.node)].some(isLoop));
+  need(comparesReliably(input, fieldsUsed(input) && input.uses));
+  needNothingDone(job.handler.fn, act);
 
   const label = variableNameOf(input) ?? "input";
   const read = readCodeAt(rewrite, body, withContinuations(input.site.end.node), act, ({ node }) => {
@@ -53,6 +56,6 @@ function saveAndRestore(rewrite: Rewrite, { body, handler, input, send, job }: Q
   return {
     title: "Send the decision with the job, and check it there",
     unsafe:
-      "A job that comes without a decision, such as one that is already queued, now fails. So does one whose input has changed.",
+      "A job that comes without a decision, such as one that is already queued, now fails. So does one whose input has changed, even if its own earlier try changed it.",
   };
 }

@@ -22,12 +22,11 @@ import { resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
 import { isDeclaredAt } from "../edit/visible.ts";
-import type { Description } from "../fix.ts";
 import { isReadable } from "./columns.ts";
 import { staleError, throwIfRefused } from "./conflict-check.ts";
 
 /** Hands the read's token to the write, and says how a conflict then shows. */
-type TokenWriter = (rewrite: Rewrite, decision: StaleDecision, input: Input) => Omit<Description, "title">;
+type TokenWriter = (rewrite: Rewrite, decision: StaleDecision, input: Input) => { conflict: string; risk?: string };
 
 /** The variable that holds the read's whole result, and still does at the write. */
 function resultName({ file }: Rewrite, { site }: Input, write: KnownOperation): string {
@@ -41,14 +40,14 @@ const s3: TokenWriter = (rewrite, { act: { site, operation } }, input) => {
   const [request] = argumentsOf(command);
   need(operation.does === "replace" && request && contains(site.call.node, command));
   extendObject(rewrite, request, `IfMatch: ${resultName(rewrite, input, operation)}.ETag`);
-  return { note: "If it has changed, S3 throws an error with the status 412." };
+  return { conflict: "S3 throws an error with the status 412" };
 };
 
 const firestore: TokenWriter = (rewrite, { act: { operation } }, input) => {
   const [values, ...others] = argumentsOf(operation.call.node);
   need(calleeName(operation.call.node) === "update" && values && others.length === 0);
   rewrite.insert(endOf(values), `, { lastUpdateTime: ${resultName(rewrite, input, operation)}.updateTime }`);
-  return { note: "If it has changed, Firestore throws an error with the code 9." };
+  return { conflict: "Firestore throws an error with the code 9" };
 };
 
 /** A download gives no generation. One that is asked for first may be older than the content, but never newer. */
@@ -63,7 +62,7 @@ const cloudStorage: TokenWriter = (rewrite, { act: { operation } }, { site }) =>
   const pattern = `[{ ${propertyCode("generation", name, rewrite.style)} }]`;
   rewrite.addBefore(statement, `const ${pattern} = await ${rewrite.source(file)}.getMetadata()`);
   addToArgument(rewrite, operation.call, "1.preconditionOpts.ifGenerationMatch", name);
-  return { note: "If it has changed, Cloud Storage throws an error with the code 412." };
+  return { conflict: "Cloud Storage throws an error with the code 412" };
 };
 
 /** The members of a pull request that change only with its head, or that GitHub itself checks when it merges. */
@@ -85,7 +84,7 @@ const github: TokenWriter = (rewrite, { act: { operation } }, input) => {
   need(isNamed || isMerge);
   const data = isNamed ? rewrite.source(record) : resultOf(rewrite, input.site.end.node, "pull", write, "data");
   addToArgument(rewrite, operation.call, "0.sha", `${data}${isMerge ? ".head" : ""}.sha`);
-  return { note: "If it has changed, Octokit throws an error with the status 409." };
+  return { conflict: "Octokit throws an error with the status 409" };
 };
 
 /** Many servers give no ETag, and ignore `If-Match`. So the file has to show that this one knows them. */
@@ -112,8 +111,8 @@ const http: TokenWriter = (rewrite, { act: { site, operation }, handler }, input
   addToArgument(rewrite, operation.call, "1.headers.If-Match", tag);
   throwIfRefused(rewrite, operation, statement, staleError(rewrite, statement, action, noun));
   return {
-    unsafe: "If the server gives no strong ETag for this URL, the write is never made.",
-    note: "If it has changed, a `StaleDecisionError` is thrown.",
+    risk: "If the server gives no strong ETag for this URL, the write is never made.",
+    conflict: "a `StaleDecisionError` is thrown",
   };
 };
 

@@ -19,7 +19,7 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { unsafeBecause, type Description, type Fix, type TextEdit } from "../fix.ts";
 import { addImports, importsFrom } from "./imports.ts";
-import { runtimeNeed } from "./set-up.ts";
+import { NEEDS_STORE, runtimeNeed } from "./set-up.ts";
 import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
 import type { Style } from "./style.ts";
 import { removeUnused } from "./unused.ts";
@@ -221,6 +221,15 @@ export class Rewrite {
       inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
     );
     return { edits, importEdits };
+  }
+
+  /** Notes that the fixed code needs a store, unless this file chooses one that other processes can share. */
+  needStore(): void {
+    const configures = importsFrom(this.file, RUNTIME_PACKAGE).some(({ name }) => name === "configure");
+    const shared = ["file", "postgres", "redis"].flatMap((entry) =>
+      importsFrom(this.file, `${RUNTIME_PACKAGE}/${entry}`),
+    );
+    if (!configures || !shared.some(({ name }) => name.endsWith("Store"))) this.needs.add(NEEDS_STORE);
   }
 
   private needRuntime(): void {

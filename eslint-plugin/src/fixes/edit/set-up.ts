@@ -4,11 +4,11 @@ import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 // What a program must have before fixed code can run, in the words that tell the user to add it.
 
 export const NEEDS_SCOPE =
-  "The call throws `MissingScopeError` until each turn runs in a scope. Where the turn starts, add " +
+  "A key or guard throws `MissingScopeError` unless it runs in a scope. Wherever a turn or a request starts, add " +
   '`withIntentScope(userId + ":" + messageId, () => …)`, with ids that a retry keeps.';
 
 export const NEEDS_STORE =
-  "The call throws `MissingStoreError` until the program has a store that all its processes share. At start-up, add " +
+  "A guard or lock throws `MissingStoreError` until the program has a store that all its processes share. At start-up, add " +
   '`configure({ store: postgresStore(pool) })`, or on one machine `configure({ store: fileStore("guards") })`.';
 
 /** What stands between a file and an import of the runtime, if anything does. */
@@ -19,10 +19,10 @@ export function runtimeNeed({ is, folder }: Dependency): string | undefined {
       return undefined;
     case "missing":
       return folder === undefined
-        ? `The file does not load until ${RUNTIME_PACKAGE} is installed: run \`npm init\` and then \`surefoot init\`.`
-        : `The file does not load until ${manifest} depends on ${RUNTIME_PACKAGE}: run \`surefoot init\` in that folder.`;
+        ? `The fixed code does not load until ${RUNTIME_PACKAGE} is installed: run \`npm init\` and then \`surefoot init\`.`
+        : `The fixed code does not load until ${manifest} depends on ${RUNTIME_PACKAGE}: run \`surefoot init\` in that folder.`;
     case "development":
-      return `The file does not load in production until ${manifest} moves ${RUNTIME_PACKAGE} to \`dependencies\`.`;
+      return `The fixed code does not load in production until ${manifest} moves ${RUNTIME_PACKAGE} to \`dependencies\`.`;
     case "unpublishable":
       return (
         `Those who install this package cannot get ${RUNTIME_PACKAGE} from its local path. In ${manifest}, add ` +

@@ -1,21 +1,31 @@
-import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
 import type { Effect, RepeatableEffect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { ancestorsOf, argumentsOf, contains, isCall, isFunction, type CallNode } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
+import {
+  argumentsOf,
+  callOn,
+  contains,
+  declaredName,
+  isCall,
+  isFunction,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/conventions.ts";
 import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { propertyCode } from "../edit/style.ts";
-import type { Fix } from "../fix.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
 import { guardEffect, guardOnIds } from "./guard-effect.ts";
-import { attemptIntent, bodyAround, intentAt, keyCode, unsafeBecause } from "./intent.ts";
+import { attemptIntent, intentAt, keyCode } from "./intent.ts";
 import { callForKey, putKey } from "./put-key.ts";
+import { bodyAround, isCalledOnce } from "./turns.ts";
 
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
 export function addKey(effect: RepeatableEffect): Fix[] {
@@ -31,7 +41,8 @@ export function addKey(effect: RepeatableEffect): Fix[] {
   return slot && !hasChangingBody(effect) ? keyInHelper(effect, slot) : [];
 }
 
-type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => void;
+/** Writes the key, and gives the risk that comes with that way of doing it. */
+type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => string | void;
 
 const inCall =
   ({ operation }: Effect, slot: OperationSlot): Placing =>
@@ -45,9 +56,7 @@ function keyInHelper(effect: Effect, slot: OperationSlot): Fix[] {
   // A request function serves other routes too, and a job's runs differ by more than they send.
   if (!isDeep || operation.known.request || entry.handler?.spec.kind !== "tool" || keysOf(operation).length > 0)
     return [];
-  const helpers = routeTo(operation.call).slice(entry.body.frame.depth, -1);
-  const isInLoop = helpers.some(({ node, frame }) => [...ancestorsOf(node, frame.call?.fn)].some(runsPerItem));
-  return isInLoop ? [] : firstPlaced(effect, [inCall(effect, slot)]);
+  return isCalledOnce(entry.body, operation) ? firstPlaced(effect, [inCall(effect, slot)]) : [];
 }
 
 function keyFixes(effect: Effect, slot: OperationSlot): Fix[] {
@@ -61,14 +70,14 @@ function firstPlaced(effect: Effect, placings: readonly Placing[]): Fix[] {
   for (const placing of placings) {
     const fixes = attemptIntent(effect.at.frame, (rewrite, options) => {
       const risks: string[] = [];
-      placing(rewrite, (place) => {
+      const risk = placing(rewrite, (place) => {
         need(place.frame.file === rewrite.file);
         const intent = intentAt(rewrite, place, effect, options);
         need(intent.ingredients.length > 0 || intent.scope !== undefined);
         risks.push(...intent.risks);
-        return keyCode(rewrite, intent, place.node);
+        return keyCode(rewrite, intent, place);
       });
-      return { title: "Send a key that is derived from the intent", ...unsafeBecause(risks) };
+      return { title: "Send a key that is derived from the intent", ...unsafeBecause(...risks, risk ?? false) };
     });
     if (fixes.length > 0) return fixes;
   }
@@ -82,12 +91,11 @@ function soleCallAt({ operation }: Effect, depth: number): Ref<CallNode> {
   need(site && isCall(site.node) && argumentsOf(site.node).every(({ type }) => type !== "SpreadElement"));
   const call = refTo(site.node, site);
   need(operationsAt(call).filter((other) => other.call.node === operation.call.node).length === 1);
-  need(route.slice(depth + 1).every(({ node, frame }) => ![...ancestorsOf(node, frame.call?.fn)].some(runsPerItem)));
   return call;
 }
 
 /** The helper already takes a key, as a parameter or an option, and this caller leaves it out. */
-function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => string): void {
+function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => string): string {
   const [origin, ...others] = keysOf(effect.operation).flatMap(({ value }) => resolve(value));
   const last = origin?.trail?.ref;
   need(origin && last && others.length === 0);
@@ -100,7 +108,8 @@ function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => st
         call.frame === last.frame &&
         argumentsOf(call.node).includes(last.node),
     );
-    return rewrite.addEntry(last.node, propertyCode(name, key(call), rewrite.style));
+    rewrite.addEntry(last.node, propertyCode(name, key(call), rewrite.style));
+    return HELPERS_KEY;
   }
   const { call: entered, file } = last.frame;
   const binding = last.node.type === "Identifier" ? bindingOf(file, last.node) : undefined;
@@ -108,10 +117,33 @@ function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => st
   need(entered && index >= 0 && origin.path.length === 0);
   const call = soleCallAt(effect, entered.site.frame.depth - effect.entry.body.frame.depth);
   setArgument(rewrite, call.node, index, key(call));
+  return HELPERS_KEY;
+}
+
+const HELPERS_KEY = "Whatever else the helper does with its key now happens too.";
+const SHARED_HELPER = "The helper gains a parameter, so other code must not hand it to `map` or the like as it is.";
+
+/** Passed to `map`, a function would take each index for its key. */
+function riskOfParameter({ file, style }: Rewrite, fn: FunctionNode): string | undefined {
+  const binding = lookup(file, declaredName(fn) ?? "", fn.parent);
+  const isOwnName = binding?.declaration === fn || binding?.declaration === fn.parent;
+  const uses = binding && isOwnName ? referencesTo(file, binding) : [];
+  const isExport = (use: Node): boolean => use.parent?.type === "ExportSpecifier";
+  need(uses.every((use) => callOn(use) ?? isExport(use)));
+  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
+  if (isOwnName && !statement?.parent?.type.startsWith("Export") && !uses.some(isExport)) return undefined;
+  // In TypeScript such a use elsewhere does not compile.
+  need(style.isTypeScript);
+  return SHARED_HELPER;
 }
 
 /** Only the caller knows the intent and its scope, so the helper gains a parameter for the key. */
-function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key: (place: Ref) => string): void {
+function addParameter(
+  rewrite: Rewrite,
+  effect: Effect,
+  slot: OperationSlot,
+  key: (place: Ref) => string,
+): string | undefined {
   const { call: sending } = effect.operation;
   const entered = sending.frame.call;
   need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn);
@@ -137,4 +169,5 @@ function addParameter(rewrite: Rewrite, effect: Effect, slot: OperationSlot, key
   appendParameter(rewrite, fn, parameter);
   putKey(rewrite, effect.operation, slot, name, true);
   setArgument(rewrite, call.node, fn.params.length, key(call));
+  return riskOfParameter(rewrite, fn);
 }

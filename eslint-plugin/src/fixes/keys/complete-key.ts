@@ -1,5 +1,4 @@
 import type { IncompleteKey } from "../../analysis/keys/incomplete-keys.ts";
-import { operationOf } from "../../analysis/operations/operation.ts";
 import {
   accessPath,
   argumentsOf,
@@ -12,11 +11,8 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
-import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { callsIn } from "../../analysis/values/origin.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import type { Fix } from "../fix.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
 import { intentAt, keyCode, paramEntries } from "./intent.ts";
 
 export const NEW_KEY =
@@ -35,15 +31,17 @@ export function completeKey(fault: IncompleteKey): Fix[] {
     // A key in options that other calls share cannot cover one call's parameters.
     const holder = closest(key.node, ({ type }) => type === "VariableDeclarator", functionAround(key.node));
     need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)));
-    const intent = intentAt(rewrite, key, fault, { keyForms: [key.node] });
-    // A record that is made on the way has a new id on each try, with which the key would stop nothing.
-    need(!intent.ingredients.some(({ node }) => node && isNewRecord(refTo(node, key))));
     const old = unwrap(key.node);
+    const isOurs = isCall(old) && calleeName(old) === "intentKey";
+    // The old key held for good, and a scope would let the same action through again.
+    const intent = intentAt(rewrite, key, fault, { keyForms: [key.node], isForGood: isOurs || parts.length > 0 });
+    // A key that holds what is read again would stop nothing, and one without it may still be incomplete.
+    need(!intent.leavesOutRead);
     const isTakenApart = /^(Literal|TemplateLiteral|BinaryExpression)$/.test(old.type);
     const own = isTakenApart
       ? []
       : [{ names: [accessPath(old)?.names.at(-1) ?? "key"], code: rewrite.source(key.node) }];
-    const [, params] = isCall(old) && calleeName(old) === "intentKey" ? argumentsOf(old) : [];
+    const [, params] = isOurs ? argumentsOf(old) : [];
     if (params?.type === "ObjectExpression") {
       const added = intent.ingredients.filter(
         ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
@@ -52,21 +50,10 @@ export function completeKey(fault: IncompleteKey): Fix[] {
       rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
       return { title: "Add the missing parameters to the key", unsafe: NEW_KEY };
     }
-    // The old key held for good, and a scope would let the same action through again.
-    const scope = parts.length > 0 ? "null" : intent.scope;
-    rewrite.replace(
-      key.node,
-      keyCode(rewrite, { ...intent, ingredients: [...own, ...intent.ingredients], scope }, key.node),
-    );
-    return {
-      title: "Add the missing parameters to the key",
-      unsafe: [NEW_KEY, ...(parts.length > 0 ? [] : intent.risks)].join(" "),
-    };
+    rewrite.replace(key.node, keyCode(rewrite, { ...intent, ingredients: [...own, ...intent.ingredients] }, key));
+    return { title: "Add the missing parameters to the key", ...unsafeBecause(NEW_KEY, ...intent.risks) };
   });
 }
-
-const isNewRecord = (value: Ref): boolean =>
-  resolve(value).some(({ path }) => callsIn(path).some((call) => operationOf(call)?.does === "create"));
 
 function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {
   const binding =

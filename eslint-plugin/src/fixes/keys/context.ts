@@ -1,5 +1,4 @@
 import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
-import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
 import { canReach, statementsOf } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
@@ -8,13 +7,12 @@ import {
   ancestorsOf,
   callTaking,
   endOf,
-  functionAround,
   isFunction,
   propertyNamed,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
+import { bindingOf, isReassigned, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import type { Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
@@ -32,49 +30,79 @@ import type { Ingredients } from "./ingredients.ts";
 // What a key takes from its surroundings, beside what the effect sends.
 
 /** Code for a part of the handler's parameters, which gain a name or a parameter if they must and safely can. */
-export function parameterCode(
+export const parameterCode = (
   rewrite: Rewrite,
   handler: Handler,
   slot: ParameterSlot,
   place: Node,
-): string | undefined {
-  const { node: fn } = handler.fn;
-  const index = Number.parseInt(slot);
-  let members: string[] = slot.match(/\??\.\w+(\(\))?/g) ?? [];
-  let pattern: Node | undefined = fn.params[index];
-  if (!pattern) {
-    const last = fn.params.at(-1);
-    // Only a function that is written in place gets the types of new parameters from the SDK.
-    const isInline = callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";
-    const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
-    if (!isInline || !hasBrackets || last?.type === "RestElement") return undefined;
-    // A function that takes nothing has no use for its input, so only the scope is worth a parameter. A tool with no
-    // input may get its context first, but a job's never moves.
-    if (!last && (slot !== handler.spec.scope || (index > 0 && handler.spec.kind !== "job"))) return undefined;
-    const skipped = Array.from({ length: index - fn.params.length }, () => rewrite.freshName("_unused", place));
-    const wanted = members[0]?.endsWith("configurable") ? "config" : slot === "0.id" ? "job" : "context";
-    const name = rewrite.freshName(wanted, place);
-    appendParameter(rewrite, fn, [...skipped, name].join(", "));
-    return name + members.join("");
-  }
-  if (!hasSdkType(handler, pattern)) return undefined;
+): string | undefined => parameterCodes(rewrite, handler, [slot], place)?.[0];
 
-  while (pattern.type === "ObjectPattern" && members[0]) {
-    // A method that is taken from its object loses its `this`.
-    if (members[0].endsWith("()")) return undefined;
-    const member = members[0].replace(/^\??\./, "");
-    const property: Node | undefined = propertyNamed(pattern, member)?.value;
-    members = members.slice(1);
-    if (!property) {
-      if (pattern.properties.at(-1)?.type === "RestElement") return undefined;
-      const name = rewrite.freshName(member, place);
-      rewrite.addEntry(pattern, name === member ? name : `${member}: ${name}`);
-      return name + members.join("");
-    }
-    pattern = property;
+const membersIn = (slot: ParameterSlot): string[] => slot.match(/\??\.\w+(\(\))?/g) ?? [];
+
+/** The same for several parts of one parameter. Nothing is edited unless all can be had. */
+export function parameterCodes(
+  rewrite: Rewrite,
+  handler: Handler,
+  slots: readonly ParameterSlot[],
+  place: Node,
+): string[] | undefined {
+  const pattern = handler.fn.node.params[Number.parseInt(slots[0] ?? "")];
+  if (!pattern) {
+    const name = addParameter(rewrite, handler, slots, place);
+    return name === undefined ? undefined : slots.map((slot) => name + membersIn(slot).join(""));
   }
-  if (pattern.type !== "Identifier" || lookup(rewrite.file, pattern.name, place)?.id !== pattern) return undefined;
-  return pattern.name + (pattern.optional ? members.join("").replace(/^\./, "?.") : members.join(""));
+  const added = new Map<Node, string[]>();
+  const codes = slots.flatMap((slot) => codeIn(rewrite, pattern, membersIn(slot), place, added) ?? []);
+  if (!hasSdkType(handler, pattern) || codes.length < slots.length) return undefined;
+  for (const [object, entries] of added) rewrite.addEntry(object, entries.join(", "));
+  return codes;
+}
+
+function addParameter(
+  rewrite: Rewrite,
+  { fn: { node: fn }, spec }: Handler,
+  slots: readonly ParameterSlot[],
+  place: Node,
+): string | undefined {
+  const [slot = ""] = slots;
+  const [index, last] = [Number.parseInt(slot), fn.params.at(-1)];
+  // Only a function that is written in place gets the types of new parameters from the SDK.
+  const isInline = callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";
+  const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
+  if (!isInline || !hasBrackets || last?.type === "RestElement") return undefined;
+  // A function that takes nothing has no use for its input, so only the scope is worth a parameter. A tool with no
+  // input may get its context first, but a job's never moves.
+  if (!last && (slots !== spec.scope || (index > 0 && spec.kind !== "job"))) return undefined;
+  const skipped = Array.from({ length: index - fn.params.length }, () => rewrite.freshName("_unused", place));
+  const wanted = slot.includes("configurable") ? "config" : slots.includes("0.id") ? "job" : "context";
+  const name = rewrite.freshName(wanted, place);
+  appendParameter(rewrite, fn, [...skipped, name].join(", "));
+  return name;
+}
+
+/** Goes down a parameter's pattern. The entries that it lacks are put in `added`. */
+function codeIn(
+  rewrite: Rewrite,
+  pattern: Node,
+  members: readonly string[],
+  place: Node,
+  added: Map<Node, string[]>,
+): string | undefined {
+  const [first, ...rest] = members;
+  if (pattern.type !== "ObjectPattern" || !first) {
+    const binding = pattern.type === "Identifier" ? lookup(rewrite.file, pattern.name, place) : undefined;
+    if (binding?.id !== pattern || isReassigned(rewrite.file, binding)) return undefined;
+    return binding.id.name + (binding.id.optional ? members.join("").replace(/^\./, "?.") : members.join(""));
+  }
+  // A method that is taken from its object loses its `this`.
+  if (first.endsWith("()")) return undefined;
+  const member = first.replace(/^\??\./, "");
+  const present = propertyNamed(pattern, member)?.value;
+  if (present) return codeIn(rewrite, present, rest, place, added);
+  if (pattern.properties.at(-1)?.type === "RestElement") return undefined;
+  const name = rewrite.freshName(member, place);
+  added.set(pattern, [...(added.get(pattern) ?? []), name === member ? name : `${member}: ${name}`]);
+  return name + rest.join("");
 }
 
 /** A type that the user wrote may lack members that the SDK's own has. */
@@ -90,7 +118,7 @@ function hasSdkType({ framework }: Handler, parameter: Node): boolean {
 }
 
 const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)_?id$|^(api|secret|dedupe?)?_?key$/i;
-const namesIntent = (name: string): boolean => ID_FIELD.test(name) && !NOT_AN_INTENT.test(name);
+export const namesIntent = (name: string): boolean => ID_FIELD.test(name) && !NOT_AN_INTENT.test(name);
 
 /** Adds the ids that the function was given, since they tell two requests apart even when they are not sent. */
 export function addIdInputs(
@@ -144,39 +172,3 @@ function codeOnTheWay(place: Node, body: Node): Node[] {
 
 const isRest = ({ file }: Rewrite, node: Node): boolean =>
   node.type === "Identifier" && bindingOf(file, node)?.id.parent.type === "RestElement";
-
-/** Adds what tells the turns of the loops around `place` apart. True if two turns could still look alike. */
-export function addLoopTurns(rewrite: Rewrite, ingredients: Ingredients, place: Node, fn: Node): boolean {
-  let isAmbiguous = false;
-  for (const outer of ancestorsOf(place, fn)) {
-    if (!runsPerItem(outer)) continue;
-    const isEach = isFunction(outer);
-    const head =
-      outer.type === "ForStatement"
-        ? outer.init
-        : outer.type === "ForOfStatement" || outer.type === "ForInStatement"
-          ? outer.left
-          : null;
-    const declared =
-      head?.type === "VariableDeclaration" ? head.declarations.flatMap(({ id }) => namesBoundBy(id)) : [];
-    const counter = isEach ? outer.params[1] : outer.type === "ForOfStatement" ? undefined : declared[0];
-    if (
-      counter?.type === "Identifier" &&
-      lookup(rewrite.file, counter.name, place) === bindingOf(rewrite.file, counter)
-    ) {
-      ingredients.addNamed({ names: [counter.name], code: counter.name });
-      continue;
-    }
-    isAmbiguous = true;
-    // The ids of an element tell it from its neighbours, even where they are not sent.
-    const elements = (isEach ? outer.params.slice(0, 1).flatMap(namesBoundBy) : declared).map((id) =>
-      bindingOf(rewrite.file, id),
-    );
-    for (const access of accessesIn(outer)) {
-      const isElementId =
-        elements.includes(rootBinding(rewrite.file, access)) && namesIntent(accessPath(access)?.names.at(-1) ?? "");
-      if (isElementId && functionAround(access) === functionAround(place)) ingredients.add(access);
-    }
-  }
-  return isAmbiguous;
-}

@@ -3,7 +3,18 @@ import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
 import type { KeyUse, RandomKey } from "../../analysis/keys/random-keys.ts";
-import { calleeName, contains, declaredName, endOf, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import { isEveryday } from "../../analysis/operations/reach.ts";
+import {
+  ancestorsOf,
+  calleeName,
+  contains,
+  declaredName,
+  endOf,
+  functionAround,
+  isCall,
+  startOf,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { callersOf, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -11,12 +22,15 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { removeItem } from "../edit/unused.ts";
-import type { Description, Fix } from "../fix.ts";
+import { unsafeBecause, type Description, type Fix } from "../fix.ts";
 import { guardEffect, guardOnIds } from "./guard-effect.ts";
 import { intentAt, keyCode, type Intent } from "./intent.ts";
 import { plansFor, type Placement } from "./placement.ts";
+import { isIdentity, isReadAgain } from "./steady.ts";
+import { bodyAround, isCalledOnce } from "./turns.ts";
 
 const UNUSED_INPUT = "The tool no longer takes its key from the model.";
+const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
 
 export function deriveKey(key: RandomKey): Fix[] {
   if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
@@ -39,8 +53,15 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
     const place = throughCall ?? target;
     const intent = intentAt(rewrite, place, { entry: use.entry, operation }, { keyForms: keyForms(use, place) });
     need(uses.every((other) => staysStableFor(other, place, intent)));
+    // A caller's loop cannot be seen from inside a helper.
+    need(
+      uses.every(
+        (other) => !isBelowEntry(other, place) || !other.operation || isCalledOnce(other.entry.body, other.operation),
+      ),
+    );
     intent.risks.forEach((risk) => risks.add(risk));
-    const code = keyCode(rewrite, intent, place.node);
+    if (hasOtherUse(rewrite, target, uses)) risks.add(OTHER_USE);
+    const code = keyCode(rewrite, intent, place);
 
     if (throughCall) passKeyToHelper(rewrite, target, throughCall, code, plan, helpers);
     else if (replacesDefault) moveDefault(rewrite, target.node, replacesDefault, code);
@@ -48,13 +69,35 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
     if (use.is === "model") removeInput(rewrite, use, intent);
     if (use.is === "model") risks.add(UNUSED_INPUT);
   }
-  return { title: "Derive the key from the intent", ...(risks.size > 0 && { unsafe: [...risks].join(" ") }) };
+  return { title: "Derive the key from the intent", ...unsafeBecause(...risks) };
+}
+
+const isBelowEntry = ({ entry }: KeyUse, place: Ref): boolean => entry.body.node !== bodyAround(place).node;
+
+/** Whether the value is more than a key. One that is also written somewhere stays random, or a retry would meet its own row. */
+function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): boolean {
+  const stops = uses.flatMap((use) => use.stops.filter(({ ref }) => ref.frame.file === file));
+  const passed = new Set(stops.map(({ ref }) => ref.node));
+  const holders = uses.flatMap((use) => {
+    const end = use.stops.findIndex(({ ref }) => ref.node === target.node);
+    return use.stops.slice(0, Math.max(end, 0)).filter(({ ref, whole }) => whole && ref.frame.file === file);
+  });
+  const others = holders.flatMap(({ ref }) => {
+    const binding = ref.node.type === "Identifier" ? bindingOf(file, ref.node) : undefined;
+    return (binding ? referencesTo(file, binding) : []).flatMap((node) => (passed.has(node) ? [] : refTo(node, ref)));
+  });
+  const isPassedOn = (use: Ref): boolean =>
+    [...ancestorsOf(use.node, functionAround(use.node))].some((outer) => isCall(outer) && !isEveryday(outer));
+  need(!others.some(isPassedOn));
+  return others.length > 0;
 }
 
 /** A shared helper's parameter may be stable for one caller and hold a timestamp for another. */
 function staysStableFor({ slot, entry }: KeyUse, place: Ref, { ingredients }: Intent): boolean {
   const frame = callersOf(slot.frame).find(({ call }: Frame) => call && contains(call.fn, place.node));
-  return !frame || ingredients.every(({ node }) => !node || !changesOnRetry({ node, frame }, entry.handler));
+  const changes = (value: Ref): boolean =>
+    changesOnRetry(value, entry.handler) || (!isIdentity(value) && isReadAgain(value));
+  return !frame || ingredients.every(({ node }) => !node || !changes({ node, frame }));
 }
 
 /** The expressions on the way from the slot to the place, all of which will hold the new key. */

@@ -1,33 +1,37 @@
-import { runsPerItem } from "../../analysis/handlers/retries.ts";
-import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
-import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
-import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { operationsAt } from "../../analysis/operations/reach.ts";
+import { valuesIn } from "../../analysis/operations/api.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
-import { catchesFor, isAwaited, isDiscarded, leaves } from "../../analysis/syntax/control.ts";
-import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { callOn, closest, isCall, memberName, memberOn } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
-import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { argumentsOf, callOn, functionAround, isCall, memberOn } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { trace } from "../../analysis/values/flow.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn, stopsOn, type Origin } from "../../analysis/values/origin.ts";
+import { calleesOf } from "../../analysis/values/resolve.ts";
 import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
-import { passAsCallback } from "../edit/callback.ts";
+import { holds, passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { returnsIn } from "../edit/statements.ts";
 import { objectCode } from "../edit/style.ts";
-import type { Description, Fix } from "../fix.ts";
-import { attemptIntent, intentAt, paramEntries, unsafeBecause, type Intent, type IntentOptions } from "./intent.ts";
+import { unsafeBecause, type Description, type Fix } from "../fix.ts";
+import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
+import { isReadAgain } from "./steady.ts";
 
-const NEEDS_STORE = "To hold across processes, give the runtime a shared store with `configure({ store })`.";
+const BLOCKS =
+  "After a timeout or a server error, each retry throws `OutcomeUnknownError` and sends nothing, until someone settles it.";
+const BLOCKS_ALL =
+  "This client's errors do not prove that nothing was sent. So after any error, each retry throws `OutcomeUnknownError` and sends nothing, until someone settles it.";
+const RESENDS =
+  "After an error, a retry goes out with the same key, and the provider may refuse it or give the same error.";
 
-/** The call in the entry's own code that leads to the effect. */
-function siteOf({ entry, operation }: Effect): Ref<CallNode> {
-  const site = routeTo(operation.call).find(({ frame }) => frame === entry.body.frame);
-  need(site && isCall(site.node));
-  return site.node === operation.call.node ? operation.end : refTo(site.node, site);
+/** A guard goes around the one call that acts. Around a helper it would skip the helper's other work. */
+function siteOf({ entry, operation }: Effect): Ref {
+  need(operation.call.frame === entry.body.frame);
+  return operation.end;
 }
 
 interface GuardOptions extends IntentOptions {
@@ -38,8 +42,8 @@ interface GuardOptions extends IntentOptions {
 export function guardEffect(effect: Effect, options: GuardOptions = {}): Fix[] {
   return attemptIntent(effect.at.frame, (rewrite, fallback) => {
     const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, ...fallback, isGuarded: true });
-    writeGuard(rewrite, effect, intent, options.oldKey);
-    return { title: "Run it once, with `guardEffect`", ...unsafeBecause(intent.risks), note: NEEDS_STORE };
+    const risk = writeGuard(rewrite, effect, intent, options.oldKey);
+    return { title: "Run it once, with `guardEffect`", ...unsafeBecause(risk, ...intent.risks) };
   });
 }
 
@@ -50,36 +54,32 @@ export function guardOnIds(effect: Effect, options: GuardOptions = {}): Fix[] {
     const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, isGuarded: true });
     const ingredients = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
     need(ingredients.length > 0 && ingredients.length < intent.ingredients.length);
-    writeGuard(rewrite, effect, { ...intent, ingredients }, options.oldKey);
+    const risk = writeGuard(rewrite, effect, { ...intent, ingredients }, options.oldKey);
     return {
       title: "Run it once for these ids and amounts, however the text is worded",
-      unsafe: ["Two requests that differ only in their text count as one.", ...intent.risks].join(" "),
-      note: NEEDS_STORE,
+      ...unsafeBecause("Two requests that differ only in their text count as one.", risk, ...intent.risks),
     };
   });
 }
 
-/** Wraps the effect's site. Where the call has a slot, the guard's key goes there, in place of `oldKey` if one is given. */
-function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: Node): void {
+/**
+ * Wraps the effect, and says what it then does after an error. Where the call has a slot, the guard's key goes there,
+ * in place of `oldKey` if one is given.
+ */
+function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: Node): string {
   const { operation } = effect;
   const site = siteOf(effect);
   const { node } = site;
   need(site.frame.file === rewrite.file && (intent.ingredients.length > 0 || intent.scope !== undefined));
-  need(showsFailure(operation, site));
-  const isDirect = site.node === operation.end.node;
-  const slot = isDirect && !intent.maxLength ? keySlotOf(operation) : undefined;
+  // Whatever the arguments wait for would run inside the guard, and its failure would count as the effect's.
+  need(!holds(node, /^AwaitExpression$/) && hasOneSender(effect, intent, oldKey));
+  const slot = intent.maxLength ? undefined : keySlotOf(operation);
   const takesKey =
     oldKey !== undefined ||
     (slot !== undefined && slot.put !== null && lacksKey(operation) && canPutKey(rewrite, effect));
   need(!oldKey || slot !== undefined || operation.known.request);
-  const keptMs = takesKey && !hasChangingBody(effect) && (oldKey || !mayChangeBody(effect)) ? slot?.keptMs : undefined;
-  // The refusal of a helper's second write says nothing of its first.
-  const isAlone = isDirect || operationsAt(site).filter((one) => isWrite(one) && isHarmfulTwice(one)).length === 1;
-  const provesRefusal =
-    isAlone &&
-    !operation.known.sdk.retriesItself &&
-    !operation.known.sdk.mimicsRefusal &&
-    (isDirect || operationsAt(site).at(-1)?.call.node === operation.call.node);
+  const keptMs = takesKey ? slot?.keptMs : undefined;
+  const provesRefusal = showsRefusal(operation);
   const entries = [
     `action: ${rewrite.string(intent.action)}`,
     `params: ${objectCode(paramEntries(rewrite, intent.ingredients), rewrite.style, rewrite.indentOf(node) + rewrite.style.indent, rewrite.indentOf(node).length + 12)}`,
@@ -91,10 +91,54 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   const name = takesKey ? rewrite.freshName("key", node) : "";
   if (oldKey) rewrite.replace(oldKey, name);
   else if (takesKey && slot) putKey(rewrite, operation, slot, name);
-  if (isDirect) keepStorable(rewrite, operation);
-  else need(usesOnlyData(rewrite, node, DATA_METHOD));
+  keepStorable(rewrite, operation);
   passAsCallback(rewrite, node, rewrite.imported("guardEffect", node), entries, name);
+  needScope(rewrite, intent, site);
+  rewrite.needStore();
+  return keptMs ? RESENDS : provesRefusal ? BLOCKS : BLOCKS_ALL;
 }
+
+/** Whether `isRefusal` can tell from the call's last error that nothing was applied. */
+export const showsRefusal = ({ known: { sdk, spec } }: KnownOperation): boolean =>
+  (!sdk.retriesItself || sdk.countsTries === true) && !sdk.mimicsRefusal && !spec.isSeveral;
+
+/**
+ * Whether the call always acts as the same account. A guard answers a repeat with the stored result, so it must never
+ * stand around a client or a credential that varies: that could hand one user another's.
+ */
+function hasOneSender({ entry: { handler }, operation }: Effect, { scope }: Intent, oldKey: Node | undefined): boolean {
+  const { api, spec } = operation.known;
+  const origins = calleesOf(operation.call);
+  const setUp = origins.flatMap(({ path }) => callsIn(path)).filter(({ node }) => functionAround(node));
+  const settings = [
+    ...setUp.flatMap((call) => argumentsOf(call.node).map((node) => refTo(node, call))),
+    ...valuesIn(api, spec.http?.headers),
+  ];
+  const isOldKey = ({ node }: Ref): boolean => node === oldKey;
+  let varies = !origins.every(isFixedClient) || settings.some((value) => isReadAgain(value, isOldKey));
+  for (const value of settings) {
+    trace(
+      value,
+      (origin) => {
+        // A job's own scope stands for its input.
+        const isInput = scope !== undefined && handler !== undefined && inputPathOf(handler, origin) !== undefined;
+        varies ||= origin.kind === "parameter" && !isInput;
+        return !varies && !(origin.kind === "expression" && isOldKey(origin.ref));
+      },
+      { until: isOldKey },
+    );
+  }
+  return !varies;
+}
+
+/** Made by a package or at the top of a file, and not handed in, kept in a field or picked from a table. */
+const isFixedClient = ({ kind, trail }: Origin): boolean =>
+  kind !== "parameter" &&
+  stopsOn(trail).every(({ ref: { node, frame } }) => {
+    if (node.type === "ThisExpression" || (node.type === "MemberExpression" && node.computed)) return false;
+    const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
+    return binding?.kind !== "parameter" && !(isCall(node) && isAwaited(node) && functionAround(node));
+  });
 
 function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
   const slot = keySlotOf(operation);
@@ -106,29 +150,11 @@ function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
   return attempt(at.frame, write).length > 0;
 }
 
-/** A guard takes a call that returns for done, so a helper must not turn a failure into a value. */
-function showsFailure(operation: KnownOperation, site: Ref): boolean {
-  const inHelpers = routeTo(operation.end).slice(site.frame.depth + 1);
-  return inHelpers.every(({ node, frame }) => {
-    const fn = frame.call?.fn;
-    if (!fn) return true;
-    const rethrows = catchesFor(node, fn).every(({ body }) => leaves(body) && returnsIn(body).length === 0);
-    const returned = returnedBy(frame.file, fn);
-    const passesOn = returned.every((value) => value === node) || /\bthrow\b/.test(sourceOf({ node: fn, frame }));
-    // After one turn of a loop has failed, the guard would hold back the others for good.
-    const isInLoop = closest(node, runsPerItem, fn) !== undefined;
-    // A helper that makes the effect only to report its own failure has other work, which a guard would skip.
-    const isReport = closest(node, ({ type }) => type === "CatchClause", fn) !== undefined;
-    return (
-      rethrows && !isInLoop && !isReport && (node !== operation.end.node || !operation.known.sdk.failure || passesOn)
-    );
-  });
-}
-
 /** A repeat gets a stored copy of the result, which has no methods, and which must not hold the request's credentials. */
 function keepStorable(rewrite: Rewrite, { end, known: { sdk, spec, request } }: KnownOperation): void {
   const { node } = end;
-  if (sdk.globals?.includes("fetch")) return;
+  // The guard reads the whole body before it returns, which a stream cannot wait for.
+  if (sdk.globals?.includes("fetch")) return need(fateOf(end).every(({ members }) => members[0] !== "body"));
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0);
     return rewrite.insert(node.range[1], ".then(() => {})");
@@ -138,13 +164,9 @@ function keepStorable(rewrite: Rewrite, { end, known: { sdk, spec, request } }: 
   need(usesOnlyData(rewrite, node));
 }
 
-/** The methods of promises, lists, strings and responses, which their stored copies have too. */
-const DATA_METHOD =
-  /^(then|catch|finally|json|text|map|flatMap|filter|forEach|find|some|every|join|slice|includes|trim|to[A-Z]\w*)$/;
-
-/** Whether the code calls no method of the result but the `allowed`. An awaited member is a getter that asks the server. */
-function usesOnlyData({ file }: Rewrite, call: Node, allowed?: RegExp): boolean {
+/** Whether the code calls no method of the result. An awaited member is a getter that asks the server. */
+function usesOnlyData({ file }: Rewrite, call: Node): boolean {
   const binding = variableHolding(file, call);
   const members = (binding ? referencesTo(file, binding) : [call]).flatMap((use) => memberOn(use) ?? []);
-  return members.every((member) => (callOn(member) ? allowed?.test(memberName(member) ?? "") : !isAwaited(member)));
+  return members.every((member) => !callOn(member) && !isAwaited(member));
 }

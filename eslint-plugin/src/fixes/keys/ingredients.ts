@@ -1,14 +1,16 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { changesOnRetry, isUnstable } from "../../analysis/keys/instability.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
-import { conditionsOn } from "../../analysis/syntax/control.ts";
+import { conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
+  callTaking,
+  calleeName,
+  calleeOf,
   contains,
-  declaredName,
   endOf,
   functionAround,
   isCall,
@@ -16,14 +18,16 @@ import {
   receiverOf,
   startOf,
   unwrap,
-  withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo, type Write } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { soleExpression } from "../../analysis/values/resolve.ts";
+import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
+import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+import { isIdentity, isReadAgain } from "./steady.ts";
 import { isClient, isCredential, isLiveObject, isOpaqueObject, isPlainData, isTransparent } from "./value-kinds.ts";
 
 /** A value that goes into a key, as code that is valid where the key is made. */
@@ -42,8 +46,8 @@ export class Ingredients {
   private readonly found: Ingredient[] = [];
   private readonly visited = new Set<Node>();
   private readonly expanded = new Set<Binding>();
-  /** Whether something that is sent differs on each try, and was left out. */
-  leavesOutChange = false;
+  /** See `Intent`. */
+  leavesOutRead = false;
 
   constructor(
     private readonly rewrite: Rewrite,
@@ -51,6 +55,8 @@ export class Ingredients {
     private readonly handler: Handler | undefined,
     /** What is no part of the intent, such as the key itself on its way to the slot. */
     private readonly leftOut: ReadonlySet<Node>,
+    /** See `Scope`. Without one, the ingredients alone must tell this action from every other. */
+    private readonly hasOwnScope: boolean,
   ) {}
 
   /** Without those that another one holds. */
@@ -104,13 +110,19 @@ export class Ingredients {
     // Something in it is sent, which may tell two actions apart, but the whole cannot be hashed.
     need(!isLiveObject(ref, this.handler));
 
-    const changes = changesOnRetry(ref, this.handler);
+    const isRead = !isIdentity(ref) && isReadAgain(ref);
+    const changes = isRead || changesOnRetry(ref, this.handler);
+    this.leavesOutRead ||= isRead;
+    // Nothing here stands in for what a caller or another function has looked up.
+    const isFromElsewhere =
+      !binding || binding.scope === file.ast || (binding.kind === "parameter" && !listOf(binding));
+    need(!isRead || this.hasOwnScope || !isFromElsewhere);
     if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {
       const part = safePartAt(file, access, this.place.node);
-      need(!changesOnRetry(refTo(part, this.place), this.handler));
+      const whole = refTo(part, this.place);
+      need(!changesOnRetry(whole, this.handler) && (part === access || !isReadAgain(whole)));
       this.found.push({ names: accessPath(part)?.names ?? names, code: this.rewrite.source(part), node: part });
     } else if (binding) {
-      this.leavesOutChange ||= changes && binding.kind === "parameter";
       this.expand(binding, changes);
     }
   }
@@ -128,11 +140,13 @@ export class Ingredients {
     if (this.expanded.has(binding)) return;
     this.expanded.add(binding);
     const { file } = this.rewrite;
-    const { declaration, id } = binding;
+    const [{ declaration, id }, list] = [binding, listOf(binding)];
     if (declaration.type === "VariableDeclarator") {
       const loop = declaration.parent.parent;
       if (declaration.init) this.add(declaration.init);
       else if (loop.type === "ForOfStatement" || loop.type === "ForInStatement") this.add(loop.right);
+    } else if (changes && list) {
+      this.add(list);
     } else if (isDeclaredAt(file, binding, this.place.node)) {
       // A parameter cannot be taken apart here, so it must be usable whole, or be nothing but the part that changes.
       const ref = refTo(id, this.place);
@@ -148,31 +162,35 @@ export class Ingredients {
   }
 
   private addCall(call: CallNode): void {
-    const ref = refTo(call, this.place);
+    const [ref, { file }] = [refTo(call, this.place), this.rewrite];
     const changes = changesOnRetry(ref, this.handler);
     const parts = [receiverOf(call) ?? [], argumentsOf(call)].flat().map((node) => refTo(node, ref));
-    if (isTransparent(ref)) {
-      this.leavesOutChange ||= changes && argumentsOf(call).length === 0;
+    const isRead = isReadAgain(ref);
+    const inputs = parts.filter((part) => !isClient(part, this.handler) && accessesIn(part.node).length > 0);
+    if (isTransparent(ref) && !isAwaited(call)) {
+      // A table that other code fills.
+      need(!isRead || this.hasOwnScope || inputs.length > 0);
       return parts.forEach(({ node }) => this.add(node));
     }
 
-    // Unknown code is not run a second time. Its plain arguments stand in for it, or else it moves into a constant.
-    const inputs = parts.filter((part) => !isClient(part, this.handler));
-    const plain = inputs.filter((part) => isPlainData(part, this.handler));
-    const isCovered = plain.length === inputs.length || operationOf(ref)?.does === "model";
-    if (isCovered && (changes || plain.length > 0)) return plain.forEach(({ node }) => this.add(node));
-    need(!changes && !isOpaqueObject(ref));
-    const whole = withWrappers(call);
-    const statement = this.rewrite.statementRunning(whole);
-    need(contains(statement, this.place.node) && !contains(whole, this.place.node));
-    const name = this.rewrite.freshName(declaredName(call) ?? "value", call);
-    this.rewrite.addBefore(statement, `const ${name} = ${this.rewrite.source(whole)}`);
-    const { parent } = whole;
-    const isShorthand =
-      parent?.type === "Property" &&
-      !parent.computed &&
-      this.rewrite.source(parent) === `${name}: ${this.rewrite.source(whole)}`;
-    this.rewrite.moveOut(isShorthand ? parent : whole, name);
-    this.found.push({ names: [name], code: name });
+    // Unknown code is not run a second time. What it is given stands in for it.
+    this.leavesOutRead ||= isRead;
+    const isTraceable = (part: Ref): boolean =>
+      isPlainData(part, this.handler) || isFunction(part.node) || isReadAgain(part);
+    const known = isRead || changes ? inputs.filter(isTraceable) : inputs;
+    // With no argument to go by, it may give each user something else. So may a function that sees our variables.
+    const isInner = !receiverOf(call) && rootBinding(file, calleeOf(call))?.scope !== file.ast;
+    const isSteered = known.length > 0 || (!isInner && (changes || !isRead));
+    const isCovered = known.length === inputs.length && isSteered;
+    need(this.hasOwnScope || isCovered || operationOf(ref) !== undefined || isUnstableSource(ref));
+    known.forEach(({ node }) => this.add(node));
   }
+}
+
+const isUnstableSource = (call: Ref): boolean => resolve(call).every(isUnstable);
+
+/** The list whose items a callback's parameter stands for. */
+function listOf({ declaration }: Binding): Node | undefined {
+  const taker = isFunction(declaration) ? callTaking(declaration) : undefined;
+  return taker && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") ? receiverOf(taker) : undefined;
 }

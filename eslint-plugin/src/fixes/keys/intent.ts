@@ -1,20 +1,25 @@
-import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import type { Entry } from "../../analysis/handlers/find.ts";
-import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { takersAround } from "../../analysis/handlers/takers.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { sitesIn } from "../../analysis/operations/reach.ts";
-import { ancestorsOf, contains, isFunction, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import { keySlotOf } from "../../analysis/keys/slots.ts";
+import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
+import { isDiscarded } from "../../analysis/syntax/control.ts";
+import { calleeName, contains, memberName, memberOn, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { NEEDS_SCOPE } from "../edit/set-up.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
-import { addIdInputs, addLoopTurns, parameterCode } from "./context.ts";
+import { addIdInputs } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
-import { addSent, serverNames } from "./sent.ts";
+import { scopeAt } from "./scope.ts";
+import { addSent, mayDifferOnRetry, serverNames } from "./sent.ts";
+import { addTurns, bodyAround, repeatsBelow } from "./turns.ts";
 
 /** All that goes into `intentKey` or `guardEffect` at one place. */
 export interface Intent {
@@ -22,21 +27,19 @@ export interface Intent {
   readonly ingredients: readonly Ingredient[];
   readonly scope: string | undefined;
   readonly maxLength: number | undefined;
+  /** Whether something is sent that is looked up on each try, and so is not among the ingredients. */
+  readonly leavesOutRead: boolean;
   /** What could go wrong with this key, in sentences. */
   readonly risks: readonly string[];
 }
 
-const NO_SCOPE =
-  "Two identical requests count as one, even if both are wanted, until the caller gives each its own scope with `withIntentScope`.";
-const ALIKE_TURNS = "Two turns of the loop that send the same values count as one.";
+const ONE_SCOPE = "Two identical requests in one scope count as one, even if both are wanted.";
 const CHANGING_BODY =
-  "The request also sends a value that changes on each try, so the provider may refuse a retry as a mismatch.";
-
-/** The function that `place` is part of, callbacks aside. */
-export function bodyAround(place: Ref): Ref<Body> {
-  const fn = [...ancestorsOf(place.node)].filter(isFunction).find((outer) => !isCallback(refTo(outer, place)));
-  return refTo(fn ?? place.frame.file.ast, place);
-}
+  "The request sends a value that may differ on a retry. The provider then refuses the retry, or answers it with the first result.";
+const CHANGING_REQUEST = "A retry that would send other values gets the first result, and sends nothing.";
+const STORED_ERROR =
+  "A provider may answer each retry with the first try's error, such as a declined card, where a retry used to get through.";
+const FAILED_WORK = "The work gets another id, and a retry no longer starts it again if it has failed.";
 
 export interface IntentOptions {
   /** The expressions that will hold the new key, and so are no part of it. */
@@ -47,22 +50,31 @@ export interface IntentOptions {
   readonly byScopeAlone?: boolean;
   /** A guard answers a repeat itself, so the provider sees no second body. */
   readonly isGuarded?: boolean;
+  /** The key is to hold in every scope, as the one that it replaces did. */
+  readonly isForGood?: boolean;
 }
 
 export function intentAt(
   rewrite: Rewrite,
   place: Ref,
   { entry, operation }: Pick<Effect, "entry" | "operation">,
-  { keyForms = [], scopeImport, byScopeAlone = false, isGuarded = false }: IntentOptions = {},
+  { keyForms = [], scopeImport, byScopeAlone = false, isGuarded = false, isForGood = false }: IntentOptions = {},
 ): Intent {
   const body = bodyAround(place);
   const handler = entry.handler?.fn.node === body.node ? entry.handler : undefined;
-  const leftOut = new Set([...keyForms, ...serverNames(body, operation)]);
-  const ingredients = new Ingredients(rewrite, place, entry.handler, leftOut);
+  need(!repeatsBelow(place.frame, operation));
+  const scope = isForGood
+    ? { code: "null", isOwn: false, parts: [], risks: [] }
+    : scopeAt(rewrite, handler, place.node, scopeImport);
+  need(!byScopeAlone || scope.isOwn);
+  // Two servers keep their keys apart. A guard has one store for them all.
+  const leftOut = new Set([...keyForms, ...(isGuarded ? [] : serverNames(body, operation))]);
+  const ingredients = new Ingredients(rewrite, place, entry.handler, leftOut, scope.isOwn);
 
-  if (!byScopeAlone) addSent(ingredients, body, operation);
+  if (!byScopeAlone) addSent(ingredients, body, operation, leftOut, scope.isOwn);
   need(!ingredients.list().some(({ node }) => node && contains(node, place.node)));
-  const leavesOutChange = ingredients.leavesOutChange && !isGuarded;
+  const mayDiffer = mayDifferOnRetry(operation, entry.handler, leftOut, isGuarded);
+  const { leavesOutRead } = ingredients;
   // The stable parts of the old key, like the order in `${order.id}-${Date.now()}`, were chosen for a reason.
   const old = unwrap(place.node);
   if (old.type === "TemplateLiteral" || old.type === "BinaryExpression") {
@@ -71,70 +83,77 @@ export function intentAt(
     ingredients.add(old);
   }
   addIdInputs(rewrite, ingredients, place, body.node, handler);
-  const turnsLookAlike = addLoopTurns(rewrite, ingredients, place.node, body.node);
-  const scope =
-    (handler && (handler.spec.scope ?? !scopeImport)
-      ? scopeOf(rewrite, handler, ingredients, place.node)
-      : undefined) ??
-    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place.node));
-  need(!byScopeAlone || (scope !== undefined && handler && !handler.spec.sharesScope && !turnsLookAlike));
+  const riskOfTurns = addTurns(rewrite, ingredients, place, operation, handler);
+  for (const part of scope.parts) ingredients.addNamed(part);
 
   const limit = operation.known.spec.key?.maxLength;
+  const risks = [
+    scope.code === undefined && ONE_SCOPE,
+    ...scope.risks,
+    riskOfTurns,
+    mayDiffer && (isGuarded ? CHANGING_REQUEST : CHANGING_BODY),
+    !isGuarded && !isForGood && riskOfSlot(operation),
+  ];
   return {
     action: actionOf(place, body, entry, operation),
     ingredients: ingredients.list(),
-    scope,
+    scope: scope.code,
     maxLength: limit !== undefined && limit < 36 ? limit : undefined,
-    risks: [scope === undefined && NO_SCOPE, turnsLookAlike && ALIKE_TURNS, leavesOutChange && CHANGING_BODY].filter(
-      (risk) => risk !== false,
-    ),
+    leavesOutRead,
+    risks: risks.filter((risk) => typeof risk === "string"),
   };
 }
 
-function scopeOf(rewrite: Rewrite, handler: Handler, ingredients: Ingredients, place: Node): string | undefined {
-  const { scope, scopeType, thread, input, scopeImport } = handler.spec;
-  // A conversation is too wide to be a scope: it only keeps two conversations apart.
-  const isNewestShape = inputSlotOf(handler) === (input?.at(-1) ?? "0");
-  const threadId = thread && isNewestShape ? parameterCode(rewrite, handler, thread, place) : undefined;
-  if (threadId) ingredients.addNamed({ names: ["threadId"], code: threadId });
-  const code =
-    (scope && parameterCode(rewrite, handler, scope, place)) ??
-    (scopeImport && importedScope(rewrite, scopeImport, ingredients, place, handler.spec.directive));
-  return code && scopeType && rewrite.style.isTypeScript ? `${code} as ${scopeType}` : code;
+/** What a key that stays the same changes for a try that fails. */
+function riskOfSlot(operation: KnownOperation): string | undefined {
+  const slot = keySlotOf(operation);
+  if (!slot?.namesWork && !slot?.startsWork) return slot?.keepsOnlySuccess ? undefined : STORED_ERROR;
+  // Code that waits for the work would meet the same failed run on each of its own retries.
+  need(!operation.known.spec.failsIn && usesOnlyId(operation.end));
+  return FAILED_WORK;
 }
 
-function importedScope(
-  rewrite: Rewrite,
-  { from, name, scope, part }: ScopeImport,
-  ingredients: Ingredients,
-  place: Node,
-  /** What shows that the package is installed. */
-  sign = from,
-): string | undefined {
-  if (!rewrite.file.text.includes(sign)) return undefined;
-  const info = `${rewrite.imported(name, place, from)}()`;
-  if (part) ingredients.addNamed({ names: [part], code: `${info}.${part}` });
-  return `${info}${scope}`;
+function usesOnlyId({ node, frame: { file } }: Ref): boolean {
+  const binding = variableHolding(file, node);
+  const takesId = (use: Node): boolean => {
+    const member = memberOn(use);
+    return member !== undefined && /^ids?$/.test(memberName(member) ?? "");
+  };
+  return isDiscarded(node) || (binding ? referencesTo(file, binding) : [node]).every(takesId);
 }
 
-/** For each label, the calls that lead to such an operation, counted from one. */
+/** Notes that the program has to give the key a scope, unless it is seen to. */
+export function needScope(rewrite: Rewrite, { scope }: Intent, place: Ref): void {
+  const isInScope = takersAround(place).some(({ node }) => calleeName(node) === "withIntentScope");
+  if (scope === undefined && !isInScope) rewrite.needs.add(NEEDS_SCOPE);
+}
+
+/** The calls from `frame` down to an operation. One call of a helper may lead to several. */
+const routeFrom = ({ depth }: Frame, { call }: Operation): string =>
+  routeTo(call)
+    .slice(depth)
+    .map(({ node }) => node.range.join())
+    .join(" ");
+
+/** For each label, the routes to such an operation, counted from one. */
 const numbersIn = remembered((body: Ref<Body>) => {
-  const byLabel = new Map<string, Map<Node, number>>();
-  for (const { call, operations } of sitesIn(body)) {
-    for (const label of new Set(operations.map((operation) => operation.label))) {
-      const numbers = byLabel.get(label) ?? new Map<Node, number>();
-      byLabel.set(label, numbers.set(call.node, numbers.size + 1));
-    }
+  const byLabel = new Map<string, Map<string, number>>();
+  for (const operation of operationsIn(body)) {
+    const [label, route] = [labelIn(body, operation), routeFrom(body.frame, operation)];
+    const numbers = byLabel.get(label) ?? new Map<string, number>();
+    if (!numbers.has(route)) byLabel.set(label, numbers.set(route, numbers.size + 1));
   }
   return byLabel;
 });
 
+/** A shared request function is named for itself, and not for one caller's route. */
+const labelIn = (body: Ref<Body>, { label, known }: Operation): string =>
+  body.frame.call && known?.request ? "request" : label;
+
 /** Names the effect, and numbers it where its function has several of that name. */
 function actionOf(place: Ref, body: Ref<Body>, entry: Entry, operation: KnownOperation): string {
-  const call = routeTo(operation.call).find(({ frame }) => frame === body.frame);
-  const number = (call && numbersIn(body).get(operation.label)?.get(call.node)) ?? 1;
-  // A shared request function is named for itself, and not for one caller's route.
-  const label = body.frame.call && operation.known.request ? "request" : operation.label;
+  const label = labelIn(body, operation);
+  const number = numbersIn(body).get(label)?.get(routeFrom(body.frame, operation)) ?? 1;
   return `${ownerName(place, entry.handler)}: ${label}${number > 1 ? ` #${number}` : ""}`;
 }
 
@@ -151,7 +170,9 @@ export function paramEntries(rewrite: Rewrite, ingredients: readonly Ingredient[
   });
 }
 
-export function keyCode(rewrite: Rewrite, { action, ingredients, scope, maxLength }: Intent, place: Node): string {
+export function keyCode(rewrite: Rewrite, intent: Intent, at: Ref): string {
+  const [{ action, ingredients, scope, maxLength }, place] = [intent, at.node];
+  needScope(rewrite, intent, at);
   const options = [scope && `scope: ${scope}`, maxLength && `maxLength: ${maxLength}`].filter(Boolean);
   const head = `${rewrite.imported("intentKey", place)}(${rewrite.string(action)}, `;
   const tail = options.length > 0 ? `, { ${options.join(", ")} })` : ")";
@@ -164,6 +185,3 @@ export function attemptIntent(frame: Frame, write: (rewrite: Rewrite, options: I
   const [fix] = attempt(frame, (rewrite) => write(rewrite, {}));
   return fix ? [fix] : attempt(frame, (rewrite) => write(rewrite, { byScopeAlone: true }));
 }
-
-export const unsafeBecause = (risks: readonly string[]): Pick<Description, "unsafe"> =>
-  risks.length > 0 ? { unsafe: risks.join(" ") } : {};

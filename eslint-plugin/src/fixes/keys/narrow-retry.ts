@@ -1,46 +1,70 @@
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
 import { retryOfAnswer, type Retry } from "../../analysis/keys/retrying.ts";
+import { isWrite, type Operation } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
 import { catchesFor } from "../../analysis/syntax/control.ts";
-import { argumentsOf, contains, functionAround, isCall, propertyNamed } from "../../analysis/syntax/nodes.ts";
-import { refTo } from "../../analysis/values/frame.ts";
+import {
+  argumentsOf,
+  callTaking,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  propertyNamed,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { refTo, routeTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { extendObject, setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";
-import type { Fix } from "../fix.ts";
-import { guardEffect } from "./guard-effect.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
+import { guardEffect, showsRefusal } from "./guard-effect.ts";
 
 const GIVES_UP =
-  "A try that timed out is no longer repeated, so its error reaches the caller, and the effect may be missing.";
+  "A timeout or a server error is no longer retried, so it reaches the caller, and the effect may be missing.";
+const OLD_VERSION = "p-retry before version 6.1 ignores the filter.";
 
 export function narrowRetry(effect: UnkeyedEffect): Fix[] {
   const { retry, operation, at } = effect;
   const narrowed = attempt(at.frame, (rewrite) => {
     // A shared helper's other callers may be reading, and they keep their retries.
     need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file);
-    need(!operation.known.sdk.mimicsRefusal);
+    need(showsRefusal(operation) && isOnlyEffect(effect, retry) && !rewordsErrors(effect, retry));
     const title = "Retry only on errors that prove nothing was applied";
     if (!retry.handler) {
-      need(retryOfAnswer(operation)?.by.node !== retry.by.node || throwsAnswer(effect));
+      need(retryOfAnswer(operation)?.by.node !== retry.by.node);
       rethrowInCatch(rewrite, retry);
       return { title, unsafe: GIVES_UP };
     }
     addFilter(rewrite, retry);
-    return {
-      title,
-      unsafe: GIVES_UP,
-      ...(retry.handler.framework === "p-retry" && { note: "It needs p-retry 6.1 or later." }),
-    };
+    return { title, ...unsafeBecause(GIVES_UP, retry.handler.framework === "p-retry" && OLD_VERSION) };
   });
   return [...narrowed, ...guardEffect(effect)];
 }
 
-/** Whether a server error goes round by way of the `catch`, as in `if (!res.ok) throw`. */
-function throwsAnswer({ operation: { end } }: UnkeyedEffect): boolean {
-  const [clause] = catchesFor(end.node, functionAround(end.node) ?? end.frame.file.ast);
-  const block = clause?.parent.block.range;
-  const code = block ? end.frame.file.text.slice(...block) : "";
-  return /\bthrow\b/.test(code) && !/\bcontinue\b/.test(code);
+/** The refusal of a second write would start the first again. */
+function isOnlyEffect({ entry, operation }: UnkeyedEffect, { by }: Retry): boolean {
+  const isRetried = (one: Operation): boolean => routeTo(one.call).some(({ node }) => contains(by.node, node));
+  return !operationsIn(entry.body).some(
+    (one) => isWrite(one) && one.call !== operation.call && isRetried(one) && isHarmfulTwice(one),
+  );
+}
+
+/** An error that the code makes itself, as in `if (!res.ok) throw new Error(…)`, no longer shows a 429 for what it is. */
+function rewordsErrors({ operation }: UnkeyedEffect, { around }: Retry): boolean {
+  const [clause] = catchesFor(around.node, functionAround(around.node) ?? around.frame.file.ast);
+  const inner = routeTo(operation.end).flatMap(({ node, frame }) =>
+    frame.depth > around.frame.depth || (node !== around.node && contains(around.node, node))
+      ? (functionAround(node) ?? [])
+      : [],
+  );
+  const isRetryCallback = callTaking(functionAround(around.node) ?? around.node) !== undefined && !clause;
+  const tried = [clause?.parent.block ?? [], isRetryCallback ? (functionAround(around.node) ?? []) : [], inner].flat();
+  const makesError = (node: Node): node is Node =>
+    node.type === "ThrowStatement" && node.argument.type !== "Identifier";
+  return tried.some((code) => findAll(code, makesError).length > 0);
 }
 
 function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {

@@ -1,10 +1,9 @@
-import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { isFallbackStop } from "../../analysis/keys/instability.ts";
 import type { KeyUse } from "../../analysis/keys/random-keys.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { ancestorsOf, calleeName, contains, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
+import { calleeName, contains, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import { bodyAround } from "./intent.ts";
+import { bodyAround, turnsAround } from "./turns.ts";
 
 /** Where the new key is written for one effect. */
 export interface Placement {
@@ -91,6 +90,6 @@ function located(placement: Placement): Placement[] {
   // Made outside the effect's function or loop, the key would be shared by several calls.
   const isShared =
     bodyAround(place).node !== bodyAround(call).node ||
-    [...ancestorsOf(call.node)].some((outer) => runsPerItem(outer) && !contains(outer, place.node));
+    turnsAround(call, bodyAround(call).node, operation).some((outer) => !contains(outer, place.node));
   return isShared ? [] : [found];
 }

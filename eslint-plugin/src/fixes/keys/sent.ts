@@ -1,24 +1,69 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { slotArguments, valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
-import { accessPath, argumentsOf, isCall, type Body, type Node } from "../../analysis/syntax/nodes.ts";
+import { accessPath, argumentsOf, contains, isCall, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { isPartOf, liftTo, trace } from "../../analysis/values/flow.ts";
-import { routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { namesIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need } from "../edit/rewrite.ts";
-import { Ingredients } from "./ingredients.ts";
+import { namesIntent } from "./context.ts";
+import type { Ingredients } from "./ingredients.ts";
+import { isReadAgain } from "./steady.ts";
 
 const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
+function sentBy(operation: KnownOperation): Ref[] {
+  const { api, spec } = operation.known;
+  const outside = spec.http ? [...valuesIn(api, spec.http.method), ...urlOf(operation)] : valuesIn(api, ["*"]);
+  return [...outside, ...payloadOf(operation)];
+}
+
+/** The parts of a value, less those that will hold the key. */
+function partsOf(value: Ref, leftOut: ReadonlySet<Node>): Ref[] {
+  if (leftOut.has(value.node)) return [];
+  const whole = soleExpression(value) ?? value;
+  const holdsKey = [...leftOut].some((node) => contains(whole.node, node));
+  if (whole.node.type !== "ObjectExpression" || !holdsKey) return [value];
+  return whole.node.properties.flatMap((entry) =>
+    partsOf(refTo(entry.type === "Property" ? entry.value : entry.argument, whole), leftOut),
+  );
+}
+
+/** Whether a retry may send something else. To a guard, a time or a fresh id makes no difference. */
+export function mayDifferOnRetry(
+  operation: KnownOperation,
+  handler: Handler | undefined,
+  leftOut: ReadonlySet<Node>,
+  isGuarded: boolean,
+): boolean {
+  return sentBy(operation)
+    .flatMap((value) => partsOf(value, leftOut))
+    .some((part) => (changesOnRetry(part, handler) ? !isGuarded : isReadAgain(part)));
+}
+
 /** Adds all that the operation sends, as the function `body` can name it. */
-export function addSent(ingredients: Ingredients, body: Ref<Body>, operation: KnownOperation): void {
+export function addSent(
+  ingredients: Ingredients,
+  body: Ref<Body>,
+  operation: KnownOperation,
+  leftOut: ReadonlySet<Node>,
+  hasOwnScope: boolean,
+): void {
   const { api, spec } = operation.known;
   need(spec.http?.body.length !== 0 && !payloadOf(operation).some((value) => dependsOnHiddenState(body, value)));
-  const outside = spec.http ? [...valuesIn(api, spec.http.method), ...urlOf(operation)] : valuesIn(api, ["*"]);
-  for (const node of [...outside, ...payloadOf(operation)].flatMap((value) => liftTo(body, value)))
-    ingredients.add(node);
+  const sent = sentBy(operation);
+  // What a helper looks up for itself, such as the current user, may be all that tells two actions apart.
+  const inHelper = sent.flatMap((value) => partsOf(value, leftOut)).filter((part) => !isPartOf(body, part));
+  need(hasOwnScope || !inHelper.some((part) => isReadAgain(part, (ref) => isPartOf(body, ref))));
+  for (const node of sent.flatMap((value) => liftTo(body, value))) ingredients.add(node);
+  // A header may say for whom the request is made.
+  for (const header of valuesIn(api, spec.http?.headers).flatMap((value) => liftTo(body, value)))
+    for (const access of accessesIn(header))
+      if (namesIntent(accessPath(access)?.names.at(-1) ?? "")) ingredients.add(access);
   addPassedOptions(ingredients, body, operation);
 
   const call = routeTo(operation.call).find(({ frame }) => frame === body.frame)?.node;

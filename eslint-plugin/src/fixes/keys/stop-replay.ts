@@ -6,11 +6,12 @@ import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { calleeName, functionAround, startOf, withWrappers } from "../../analysis/syntax/nodes.ts";
 import { passAsCallback } from "../edit/callback.ts";
 import { attempt, need } from "../edit/rewrite.ts";
-import type { Fix } from "../fix.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
 import { parameterCode } from "./context.ts";
 import { guardEffect } from "./guard-effect.ts";
-import { attemptIntent, intentAt, keyCode, unsafeBecause } from "./intent.ts";
+import { attemptIntent, intentAt, keyCode } from "./intent.ts";
 import { putKey } from "./put-key.ts";
+import { turnsAround } from "./turns.ts";
 
 /** With `mustGuard`, a step is no cure for an effect that takes no key, as the step itself may be retried. */
 export function stopReplay(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
@@ -25,7 +26,7 @@ function returnAtPause({ pause, entry }: ReplayedEffect): Fix[] {
     const value = withWrappers(pause.node);
     need(value.parent?.type === "ExpressionStatement" && functionAround(value) === entry.body.node);
     rewrite.insert(startOf(value), "return ");
-    return { title: "Return when it suspends" };
+    return { title: "Return when it suspends", unsafe: "The code after it no longer runs before the answer comes." };
   });
 }
 
@@ -41,6 +42,8 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
     const slot = keySlotOf(operation);
     const wantsKey = slot !== undefined && (mustGuard || slot.wanted === undefined);
     need(handler?.spec.replaysAround && isDiscarded(node) && isAwaited(node) && (wantsKey || !mustGuard));
+    // Turns of a loop would share the step's name, and so its stored result.
+    need(turnsAround(site.end, body.node).length === 0);
     const step = parameterCode(rewrite, handler, handler.spec.replaysAround, node);
     need(step !== undefined && step.includes("."));
     const risks: string[] = [];
@@ -48,7 +51,7 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
       need(node === operation.end.node && !hasChangingBody(effect));
       const intent = intentAt(rewrite, operation.call, effect, options);
       risks.push(...intent.risks);
-      putKey(rewrite, operation, slot, keyCode(rewrite, intent, node));
+      putKey(rewrite, operation, slot, keyCode(rewrite, intent, site.end));
     }
     const name = calleeName(site.call.node) ?? "effect";
     const alike = sitesIn(body).filter(({ call }) => calleeName(call.node) === name);
@@ -58,8 +61,7 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Fix[] {
     passAsCallback(rewrite, node, step, rewrite.string(label));
     return {
       title: "Move it into a step",
-      ...unsafeBecause(risks),
-      note: "A run that is under way makes the effect once more, as the step is new to it.",
+      ...unsafeBecause("A run that is under way makes the effect once more, as the step is new to it.", ...risks),
     };
   });
 }

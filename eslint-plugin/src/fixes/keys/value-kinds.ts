@@ -17,7 +17,7 @@ import { rootBinding } from "../edit/visible.ts";
 const CLIENT_NAME =
   /^(db|tx|ctx|context|env|logger|log|(abort)?[sS]ignal|client|deps|config|options|model|headers)$|(Client|Service|Db|Store|Repo\w*)$/;
 const CREDENTIAL_NAME = /^(access|auth|bearer|api|session|refresh|id)?_?token$|api_?key|secret|signature/i;
-const PURE_METHOD =
+export const PURE_METHOD =
   /^(to[A-Z]\w*|trim\w*|slice|map|flatMap|filter|reduce|join|concat|replace\w*|split|substring|pad\w+|normalize|at|find|get|sort|includes)$/;
 
 const lastName = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";

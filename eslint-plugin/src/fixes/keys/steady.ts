@@ -1,0 +1,111 @@
+import { isRetryLoop, repeaterKind, repeatersAround } from "../../analysis/handlers/retries.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { sdksOf } from "../../analysis/operations/api.ts";
+import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
+import { conditionsOn, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { accessPath, argumentsOf, calleeName, contains, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { writesTo } from "../../analysis/syntax/scope.ts";
+import { trace } from "../../analysis/values/flow.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn, isUntraced, stopsOn, type Origin } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { ID_FIELD, PARTY_FIELD, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { rootBinding } from "../edit/visible.ts";
+import { PURE_METHOD } from "./value-kinds.ts";
+
+// A key may hold only what a retry keeps. That is proved, never assumed: what unknown code gives may differ next time.
+
+const PURE_GLOBAL =
+  /^(String|Number|BigInt|Boolean|Math|JSON|Buffer|Array|Object|Date|Intl|URL\w*|FormData|Headers|Map|Set|Text(En|De)coder|btoa|atob|parse(Int|Float)|(en|de)codeURI\w*|structuredClone)$/;
+
+/** The expressions whose value follows from parts that `trace` goes on to. */
+const MADE_OF_PARTS =
+  /Literal$|^(Binary|Unary|Logical|Conditional|Array|Object|Function|ArrowFunction)Expression$|^FunctionDeclaration$/;
+
+/**
+ * Whether a part of the value is looked up anew on each try: in a store, by unknown code, or in shared state.
+ * What `isGiven` accepts is not looked into.
+ */
+export function isReadAgain(value: Ref, isGiven: (ref: Ref) => boolean = () => false, seen = new Set<Node>()): boolean {
+  if (seen.has(value.node)) return false;
+  seen.add(value.node);
+  const steers = (choice: Ref): boolean => changesOnRetry(choice, undefined) || isReadAgain(choice, isGiven, seen);
+  let isRead = false;
+  const visit = (origin: Origin): boolean => {
+    if ((origin.kind === "expression" && isGiven(origin.ref)) || isKeptByStep(origin, value)) return false;
+    isRead ||=
+      isUntraced(origin) ||
+      (origin.kind === "expression" && !MADE_OF_PARTS.test(origin.ref.node.type) && !countsTurns(origin.ref.node)) ||
+      passesSharedState(origin) ||
+      callsIn(origin.path).some((call) => looksUp(call, origin)) ||
+      stopsOn(origin.trail).some(({ ref }) => choicesAt(ref).some((node) => steers(refTo(node, ref))));
+    return !isRead;
+  };
+  trace(value, visit, { until: isGiven });
+  return isRead;
+}
+
+/** The `i++` of a loop, which counts the same way on each try. */
+const countsTurns = ({ parent }: Node): boolean => parent?.type === "ForStatement" && !isRetryLoop(parent);
+
+/** What decides that the value is this one and no other: the test of a branch, or the index into a table. */
+function choicesAt({ node }: Ref): Node[] {
+  if (node.type === "ConditionalExpression") return [node.test];
+  if (node.type === "LogicalExpression") return [node.left];
+  if (node.type === "MemberExpression") return node.computed ? [node.property] : [];
+  const { parent } = node;
+  const isStored =
+    parent?.type === "AssignmentExpression" || (isCall(parent) && isDiscarded(parent) && !isAwaited(parent));
+  if (!isStored && parent?.type !== "ReturnStatement") return [];
+  const conditions = conditionsOn(node, functionAround(node) ?? node);
+  return conditions.flatMap(({ test, encloses }) => (encloses || !isStored ? test : []));
+}
+
+/** A finished step is not run again: its result is stored. */
+function isKeptByStep({ path, trail }: Origin, value: Ref): boolean {
+  const isEarlierStep = (fn: Ref): boolean => repeaterKind(fn) === "step" && !contains(fn.node, value.node);
+  return (
+    callsIn(path).some((call) => argumentsOf(call.node).some((node) => isEarlierStep(refTo(node, call)))) ||
+    stopsOn(trail).some(({ ref }) => repeatersAround(ref).some((outer) => isEarlierStep(refTo(outer, ref))))
+  );
+}
+
+function looksUp({ node }: Ref<CallNode>, origin: Origin): boolean {
+  // At the top of a file it runs once, and its result may be a table that other code fills.
+  if (!functionAround(node)) return false;
+  if (isAwaited(node)) return true;
+  if (sdksOf(origin).some((sdk) => sdk.deterministic)) return false;
+  const isShared = callsIn(origin.path).some((call) => !functionAround(call.node));
+  if (origin.kind === "global") return isShared || !PURE_GLOBAL.test(origin.name);
+  const name = calleeName(node) ?? "";
+  const isOnData = origin.kind === "expression" || (origin.kind === "parameter" && name !== "get");
+  return isShared || !isOnData || !PURE_METHOD.test(name);
+}
+
+/** A variable at the top of a file, or a field of an object, that some function writes. */
+function passesSharedState({ trail }: Origin): boolean {
+  return stopsOn(trail).some(({ ref: { node, frame } }) => {
+    if (node.parent?.type === "AssignmentExpression" && accessPath(node.parent.left)?.root.type === "ThisExpression") {
+      const method = functionAround(node)?.parent;
+      return method?.type !== "MethodDefinition" || method.kind !== "constructor";
+    }
+    const binding = node.type === "Identifier" ? rootBinding(frame.file, node) : undefined;
+    if (binding?.scope !== frame.file.ast) return false;
+    return binding.kind === "let" || writesTo(frame.file, binding).some((write) => functionAround(write.node));
+  });
+}
+
+/** Whether a value that is looked up says who or which, so that it stays the same. The id of a new record does not. */
+export function isIdentity(value: Ref): boolean {
+  const name = accessPath(value.node)?.names.at(-1) ?? "";
+  return (ID_FIELD.test(name) || PARTY_FIELD.test(name)) && !isMadeOnTheWay(value);
+}
+
+export function isMadeOnTheWay(value: Ref): boolean {
+  const makes = (call: Ref<CallNode>): boolean => {
+    const [operation, [verb = ""]] = [operationOf(call), wordsIn(calleeName(call.node) ?? "")];
+    return operation ? isWrite(operation) : WRITE_VERB.test(verb) || /^(new|next|make|generate|open|start)$/.test(verb);
+  };
+  return resolve(value).some(({ path }) => callsIn(path).some((call) => functionAround(call.node) && makes(call)));
+}

@@ -1,0 +1,65 @@
+// A fix that imports the runtime is safe only where the file's own package brings the runtime along.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { read, SAFE_KEY, surefoot, WITH_RUNTIME } from "../cli/command.ts";
+import { folderWith } from "../project/folder.ts";
+
+const RUNTIME = { "surefoot-runtime": "file:.surefoot/runtime.tgz" };
+const squeezed = ({ stdout }) => stdout.replace(/\s+/g, " ");
+
+describe("a fix that imports the runtime", () => {
+  const inPackage = (manifest) => ({ ...WITH_RUNTIME, "runner/package.json": manifest, "runner/job.js": SAFE_KEY });
+  const held = {
+    "lacks it": [{ private: true }, /`runner\/package.json` depends on surefoot-runtime: run `surefoot init`/],
+    "has it for development only": [{ devDependencies: RUNTIME }, /moves surefoot-runtime to `dependencies`/],
+    "may be published with a local path to it": [
+      { name: "runner", version: "1.0.0", dependencies: RUNTIME },
+      /"bundleDependencies"/,
+    ],
+  };
+  for (const [title, [manifest, step]] of Object.entries(held)) {
+    it(`is held back, with the step to take, where the nearest package ${title}`, () => {
+      const folder = folderWith(inPackage(JSON.stringify(manifest)));
+      assert.match(squeezed(surefoot(folder, "fix")), step);
+      assert.equal(read(folder, "runner/job.js"), SAFE_KEY);
+      const [, needs] = squeezed(surefoot(folder, "fix", "--unsafe")).split("Before you run the fixed code:");
+      assert.match(needs, step);
+    });
+  }
+
+  for (const [title, more] of Object.entries({
+    private: { private: true },
+    "bundles it": { bundleDependencies: ["surefoot-runtime"] },
+  })) {
+    it(`is applied where the nearest package has it, and ${title === "private" ? "is private" : title}`, () => {
+      const manifest = { name: "runner", version: "1.0.0", dependencies: RUNTIME, ...more };
+      const folder = folderWith(inPackage(`\uFEFF${JSON.stringify(manifest)}\r\n`));
+      surefoot(folder, "fix");
+      assert.match(read(folder, "runner/job.js"), /intentKey\(/);
+    });
+  }
+
+  it("leaves a nested package that is shipped alone able to load", () => {
+    const save = `import fs from "node:fs";
+export const saveState = (state) => fs.writeFileSync("state.json", JSON.stringify(state));
+console.log("loaded");\n`;
+    const folder = folderWith({
+      ...WITH_RUNTIME,
+      "runner/package.json": `{ "type": "module" }`,
+      "runner/save.js": save,
+    });
+    function shipped() {
+      const copy = folderWith();
+      cpSync(join(folder, "runner"), copy, { recursive: true });
+      return spawnSync(process.execPath, ["save.js"], { cwd: copy, encoding: "utf8" }).stdout;
+    }
+    assert.equal(shipped(), "loaded\n");
+    assert.match(
+      squeezed(surefoot(folder, "fix")),
+      /require-atomic-handoff not fixed .* `runner\/package.json` depends/,
+    );
+    assert.equal(shipped(), "loaded\n");
+  });
+});
