@@ -1,5 +1,5 @@
 import { fixer } from "./compile.ts";
-import { PG, job } from "./outcome-samples.ts";
+import { PG, aiTool, job } from "./outcome-samples.ts";
 import { assertNoFix } from "./samples.ts";
 
 const RULE = "no-dropped-action";
@@ -29,6 +29,27 @@ describe("the fix of no-dropped-action", () => {
       assertNoFix(RULE, filling(`all.push(${DROP});\nif (!id) return;\nall.push(${DROP});`)));
     it("is withheld if one is added later", () =>
       assertNoFix(RULE, filling(`all.push(${DROP});\nsetTimeout(() => all.push(Promise.resolve()));`)));
+  });
+
+  describe("is withheld", () => {
+    const later = (wait) => `${PG} async function drop(id) { ${wait}; await ${DROP}; }`;
+    const samples = {
+      "for work that the answer says goes on": aiTool(`${DROP};\nreturn "Clean-up started";`, PG),
+      "for work that a comment leaves running": job(`// Fire and forget.\n${DROP};`, PG),
+      "in a transaction, whose rows the work may need": job(
+        `const client = await pool.connect();\nawait client.query("BEGIN");\n${DROP};\nawait client.query("COMMIT");`,
+        PG,
+      ),
+      "under a lock": job(`await mutex.runExclusive(async () => {\n${DROP};\n});`, PG),
+      "for work that waits for a promise of other code": job("drop(id);", later("await gate")),
+      "for work that waits for an event": job("drop(id);", later(`await once(bus, "idle")`)),
+      "for work that polls": job("drop(id);", later("while (!isReady()) await sleep(9)")),
+      "where a model would see an error that was kept from it": aiTool(
+        `await ${DROP}.catch(() => {});\nreturn { id };`,
+        PG,
+      ),
+    };
+    for (const [kind, sample] of Object.entries(samples)) it(kind, () => assertNoFix(RULE, sample));
   });
 
   describe("all of it", () => it("compiles under strict", () => programs.assertAllCompile()));

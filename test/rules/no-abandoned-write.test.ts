@@ -86,7 +86,7 @@ describe(RULE, () => {
       const write = RACE(`pool.query("INSERT INTO notes (id) VALUES ($1)", [id])`);
       fix(
         mcpTool(`try { await ${write}; return { content: [] }; } catch { return { content: [], isError: true }; }`, PG),
-        "catch (error) { return toMcp(unknown({ error,",
+        "catch { return toMcp(unknown({ message:",
       );
     });
 
@@ -107,7 +107,7 @@ describe(RULE, () => {
       const body = `try { await within(900, pool.query("INSERT INTO notes (id) VALUES ($1)", [id])); return {}; } catch (error) { ${answers} }`;
       fix(
         aiTool(body, PG + WITHIN.replace(BOOK, "")).replace("({ id }) =>", "({ id }): Promise<{ error?: string }> =>"),
-        "/* shown */ throw new Error(`The outcome is unknown",
+        '/* shown */ throw new Error("The outcome is unknown',
         `return { error: "Bad" }`,
       );
     });
@@ -122,6 +122,25 @@ describe(RULE, () => {
 
     it("offers nothing where the answer to a stand-in value is not plain", () => {
       assertNoFix(RULE, aiTool(`return { done: await Promise.race([book(id), sleep(900)]) };`, SLEEP));
+    });
+
+    it("passes no signal that could throw, or stop the work halfway", () => {
+      const bodies = ["within(0.5 * id.length, book(id))", "within(900, both(id))"];
+      for (const call of bodies) {
+        const both = call.includes("both")
+          ? `async function both(id: string) { await book(id); await fetch("/a", { method: "PUT" }); }`
+          : "";
+        assert.doesNotMatch(fix(aiTool(failing(call), WITHIN + both), "return unknown(").text, /signal/);
+      }
+    });
+
+    it("offers nothing for a job, which would still be run again", () => {
+      assertNoFix(RULE, job(`await within(900, book(id));`, WITHIN));
+    });
+
+    it("does not call a refusal unknown", () => {
+      const body = `try { await within(900, book(id)); return { id }; } catch (error) { if (error.code !== "taken") throw error; return { ok: false }; }`;
+      assertNoFix(RULE, aiTool(body, WITHIN));
     });
 
     it("leaves code that compiles under strict", () => programs.assertAllCompile());

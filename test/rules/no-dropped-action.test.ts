@@ -87,8 +87,8 @@ describe(RULE, () => {
     const { fix, programs } = fixer(import.meta.dirname, RULE);
     const each = (type, loop) => `${HELPER}\nexport async function GET(ids: ${type}) {\n  ${loop}\n}`;
 
-    it("waits, and is safe for a handler's one write", () => {
-      assert.equal(fix(job(`${DROP};`, PG), "await pool.query(").applied[0].unsafe, undefined);
+    it("waits, which is unsafe as the work may take long", () => {
+      assert.match(fix(job(`${DROP};`, PG), "await pool.query(").applied[0].unsafe, /time out/);
       assert.ok(fix(job(`void drop(id);`, HELPER), "await drop(id);").applied[0].unsafe);
       fix(
         aiTool(`drop(id);\n return { id };`, HELPER).replace("execute: async", "execute:"),

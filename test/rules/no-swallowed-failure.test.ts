@@ -222,6 +222,38 @@ describe(RULE, () => {
       );
     });
 
+    it("claims nothing where the code has picked out a refusal, or an unseen call may have acted", () => {
+      const plain = `return { ok: false, error: "Error: no room" }`;
+      const refusal = `return "Error: no room";`;
+      const bodies = [
+        `try { ${INSERT} return { id }; } catch (error) { if (error instanceof RangeError) ${refusal} throw error; }`,
+        `try { ${INSERT} return { id }; } catch (error) { if (!(error instanceof RangeError)) throw error; ${refusal} }`,
+        `try { if (!id) throw new Error("no"); ${INSERT} return { id }; } catch { ${refusal} }`,
+        `const res = await ${PUT}; if (!res.ok) ${refusal} return { id };`,
+        `await hold(id); if (!id) ${refusal} ${INSERT} return { id };`,
+      ];
+      for (const body of bodies)
+        fix(
+          aiTool(body, `${PG.replace("const", "export const")} declare function hold(id: string): Promise<void>;`),
+          plain,
+        );
+    });
+
+    it("offers nothing beside a sentence that would stay, or for words that the file looks for", () => {
+      assertNoFix(RULE, aiTool(tried('"Refund queued"', "`Error: ${error}`"), PG));
+      const reader = `const hasFailed = (text) => text.startsWith("Error:");`;
+      assertNoFix(RULE, aiTool(tried("{ id }", "`Error: ${error}`"), PG + reader));
+    });
+
+    it("throws for a refusal in a tool that answers in prose", () => {
+      fix(aiTool(`await ${PUT};\n return "Done";`), "if (!response.ok) throw");
+    });
+
+    it("shows the model neither the secret of a webhook nor a body that it never saw", () => {
+      const post = `const res = await fetch("https://chat.test/hooks/T01AB/x9Kq2LmZ", { method: "PUT", body: id });`;
+      fix(job(`${post}\n return ((await res.json()) as { id: string }).id;`), "`PUT request answered ${res.status}`");
+    });
+
     it("says failed where only a read has failed", () => {
       const read = `try { await pool.query("SELECT 1 FROM notes"); } catch { return "Error: cannot read"; }`;
       fix(aiTool(`${read}\n${INSERT} return { id };`, PG), `return failed("Error: cannot read")`);
@@ -230,7 +262,7 @@ describe(RULE, () => {
     it("throws in place of a false success", () => {
       fix(
         aiTool(`try { ${INSERT} return { id }; } catch { return { ok: true }; }`, PG),
-        "catch (error) { throw error; }",
+        'catch (error) { throw new Error("The change could not be confirmed.", { cause: error }); }',
       );
       const { applied } = fix(
         job(`try { ${INSERT} } catch { /* fine */ }`, PG),
@@ -244,7 +276,7 @@ describe(RULE, () => {
         aiTool(`await ${PUT};\n return { id };`),
         "if (!response.ok) return httpResult(response);",
       );
-      assert.equal(applied[0].unsafe, undefined);
+      assert.match(applied[0].unsafe, /404/);
       fix(
         aiTool(`const res = await ${PUT};\n return await res.json();`),
         "answered ${res.status}: ${await res.text()}`",

@@ -61,7 +61,7 @@ describe("a throw is control flow, and no fix takes it away", () => {
     const passing = "if (isGraphInterrupt(error)) throw error;";
     assertHolds(
       repaired(aiTool(forgiving(SENTENCE).replace("catch (error) {", `catch (error) { ${passing}`), PG)),
-      `${passing} return unknown(`,
+      `${passing} return JSON.stringify(unknown(`,
     );
   });
 
@@ -110,12 +110,12 @@ describe("not throwing is no proof of success, and a timeout none of failure", (
         )("7", async () => new Response(null, { status }), httpResult)
       ).outcome;
     assert.deepEqual(
-      [await outcomeOf(200), await outcomeOf(409), await outcomeOf(504)],
+      [await outcomeOf(200), await outcomeOf(422), await outcomeOf(504)],
       [undefined, "failed", "unknown"],
     );
   });
 
   it("never calls a caught error failed once the write has begun", () => {
-    assertHolds(repaired(aiTool(forgiving(SENTENCE), PG)), `return unknown(${SENTENCE})`);
+    assertHolds(repaired(aiTool(forgiving(SENTENCE), PG)), `return JSON.stringify(unknown(${SENTENCE}))`);
   });
 });

@@ -117,6 +117,29 @@ describe(RULE, () => {
       assertNoFix(RULE, `import fs from "fs-extra"; await fs.outputJson("a/state.json", {});`);
     });
 
+    it("is unsafe, as a watcher may lie elsewhere", () => {
+      assert.match(fix(save('path.join(dir, "state.json")')).applied[0].unsafe, /watcher/);
+      fix(`${save('path.join(dir, "state.json")')}\nfs.watch("other.json", () => {});`);
+    });
+
+    const write = (data, options = "") => `await fs.promises.writeFile("state.json", ${data}${options});`;
+    const plain = write("JSON.stringify(a)");
+    const withheld = {
+      "a file that is watched": `${plain} fs.watch("state.json", reload);`,
+      "a folder that is watched": `import { watch as follow } from "chokidar"; ${plain} follow(dir);`,
+      "a file that is held open": `const held = fs.openSync("state.json", "r"); ${plain}`,
+      "a list of pieces": write("[JSON.stringify(a), end]"),
+      "a mode that is a string": write("JSON.stringify(a)", ', { mode: "600" }'),
+      "a flag": write("JSON.stringify(a)", ', { flag: "w+" }'),
+      "a mode that the rename put in place": staged('"state.json.tmp"').replace(
+        "(value))",
+        "(value), { mode: 0o600 })",
+      ),
+      "a temporary file in another folder": staged('"staging/next.json"'),
+    };
+    for (const [kind, code] of Object.entries(withheld))
+      it(`offers nothing for ${kind}`, () => assertNoFix(RULE, `${FS} ${code}`));
+
     it("leaves code that compiles under strict", () => programs.assertAllCompile());
   });
 });

@@ -170,6 +170,50 @@ describe(RULE, () => {
       );
     });
 
+    describe("of a stream", () => {
+      const LISTEN = `child.stdout.on("data", (chunk) => { text += chunk; });`;
+      const riskOf = (sample) => fixed(sample, { rule: RULE }).applied[0].unsafe;
+
+      it("is safe where every use is in sight", () => {
+        const quiet = `child.stderr.pipe(process.stderr); child.stdout.on("end", done); child.stdin.end(); child.kill();`;
+        assert.equal(riskOf(child(LISTEN + quiet)), undefined);
+      });
+
+      const reachable = {
+        "the child is returned": child(`${LISTEN} if (done) return child;`),
+        "the child is returned by a chain": child(`${LISTEN} if (done) return child.on("error", done);`),
+        "the child is stored": child(`${LISTEN} running.child = child;`),
+        "the child is exported": `import { spawn } from "node:child_process"; export const child = spawn("a"); let text = "";\n${LISTEN} child.on("close", () => JSON.parse(text));`,
+        "it is standard input": `let text = "";\nprocess.stdin.on("data", (chunk) => (text += chunk));\nprocess.stdin.on("end", () => JSON.parse(text));`,
+        "its bytes are shown": child(LISTEN.replace("text +=", "process.stdout.write(chunk); text +=")),
+      };
+      for (const [kind, sample] of Object.entries(reachable))
+        it(`is unsafe where ${kind}`, () => assert.ok(riskOf(sample)));
+
+      const readers = [
+        "child.stdout?.pipe(file);",
+        "pipeline(child.stdout, file);",
+        "const out = child.stdout; out.on('data', keep);",
+        "const { stdout } = child; stdout.once('data', keep);",
+        "child.stdio[1].pipe(file);",
+        "createInterface({ input: child.stdout });",
+        "record(child);",
+        "void (async () => { for await (const part of child.stdout) keep(part); })();",
+      ];
+      for (const reader of readers) it(`is withheld beside ${reader}`, () => assertNoFix(RULE, child(LISTEN + reader)));
+      it("is withheld where the bytes are also saved", () =>
+        assertNoFix(RULE, child(LISTEN.replace("text +=", "file.write(chunk); text +="))));
+    });
+
+    it("adds no check whose refusal would pass for a missing file", () => {
+      assertNoFix(RULE, load(`try { return ${PARSE} as { id: string }; } catch { return null; }`));
+    });
+
+    it("keeps a catch that a missing file reaches as an error of the program's own", () => {
+      const body = `try { if (!fs.existsSync("state.json")) throw new Error("none"); return State.parse(${PARSE}); } catch { return {}; }`;
+      assertNoFix(RULE, load(body));
+    });
+
     it("offers nothing where the code states no shape, or needs the bytes", () => {
       assertNoFix(RULE, load(`return ${PARSE};`));
       assertNoFix(RULE, load(`return ${PARSE} as T;`).replace("load()", "load<T>()"));

@@ -9,17 +9,20 @@ const SHAPE = `{ id: z.string(), status: z.string(), password: z.string(), html:
 const aiTool = (head, body, parameter = "{ id, status }") =>
   `${AI} ${head}\nexport const update = tool({ inputSchema: z.object(${SHAPE}), execute: async (${parameter}) => {\n  ${body}\n} });`;
 const PUT = 'fetch(`/orders/${id}`, { method: "PUT", body: JSON.stringify({ status }) })';
+const CHECKED = `const res = await ${PUT}; if (!res.ok) throw new Error("no");`;
+const PG = `import { Pool } from "pg"; const pool = new Pool();`;
+const INSERT = `await pool.query("INSERT INTO orders (id, state) VALUES ($1, $2)", [id, status]);`;
 
 describe("the fix of require-structured-result", () => {
   const { fix, programs } = fixer(import.meta.dirname, RULE);
 
-  it("states the values written and mentioned, and keeps the sentence", () => {
+  it("states the values written, but not the address, and keeps the sentence", () => {
     fix(
       aiTool(
         "",
         `const res = await ${PUT};\n  if (!res.ok) throw new Error("no");\n  return \`Order \${id} updated\`;`,
       ),
-      "return succeeded({ delta: { status: { to: status }, id: { to: id } }, message: `Order ${id} updated` });",
+      "return httpResult(res, { delta: { status: { to: status } }, message: `Order ${id} updated` });",
     );
   });
 
@@ -83,10 +86,10 @@ describe("the fix of require-structured-result", () => {
     assert.deepEqual(findings(RULE, aiTool(getter, `await getConfig(id, status);\n  return "Done";`)), []);
   });
 
-  it("says unchanged for a count of zero, and waits for a call that nobody awaited", () => {
+  it("says unchanged for a count of zero", () => {
     const pg = `import { Pool } from "pg"; const pool = new Pool();`;
     fix(
-      aiTool(pg, `pool.query("UPDATE orders SET state = $2 WHERE id = $1", [id, status]);\n  return "Done";`),
+      aiTool(pg, `await pool.query("UPDATE orders SET state = $2 WHERE id = $1", [id, status]);\n  return "Done";`),
       `const updated = await pool.query(`,
       `changed: updated.rowCount, delta: { state: { to: status } }`,
     );
@@ -96,7 +99,7 @@ describe("the fix of require-structured-result", () => {
     );
   });
 
-  it("repeats a simple expression, and falls back on the record's id", () => {
+  it("repeats a simple expression, and offers nothing with no field to show", () => {
     const put = (body) =>
       `await fetch(\`/orders/\${id}\`, { method: "PUT", body: ${body} });\n  return "No problem, it is done";`;
     fix(
@@ -104,7 +107,7 @@ describe("the fix of require-structured-result", () => {
       `delta: { state: { to: status.trim() } }`,
     );
     fix(aiTool("", put("status")), `delta: { status: { to: status } }`);
-    fix(aiTool("", put("html"), "{ id, html }"), `delta: { id: { to: id } }`);
+    assertNoFix(RULE, aiTool("", put("html"), "{ id, html }"));
   });
 
   it("works on top of a guard or a lock", () => {
@@ -119,7 +122,7 @@ describe("the fix of require-structured-result", () => {
           `const order = await load(id);\n  ${pause}\n  ${save}\n  if (!res.ok) throw new Error("no");\n  return "Done";`,
         ),
       );
-      assertHolds(text, "guardDecision(", "return succeeded({ delta: { status: { to: status } }");
+      assertHolds(text, "guardDecision(", "return httpResult(res, { delta: { status: { to: status } }");
       programs.add(text);
     }
   });
@@ -144,10 +147,11 @@ describe("the fix of require-structured-result", () => {
 
   it("keeps a wrapper that does more than wrap", () => {
     const say = `function say(text: string) { console.log(text); return { content: [{ type: "text" as const, text }] }; }`;
-    fix(
-      `${MCP} ${say}\nserver.registerTool("a", { inputSchema: ${SHAPE} }, async ({ id, status }) => { await ${PUT}; return say("Done"); });`,
-      "return say(JSON.stringify(httpResult(",
-    );
+    const saying = (write) =>
+      `${MCP} ${say}\nserver.registerTool("a", { inputSchema: ${SHAPE} }, async ({ id, status }) => { ${write} return say("Done"); });`;
+    fix(saying(CHECKED), "return say(JSON.stringify(httpResult(");
+    // It could not flag a refusal.
+    assertNoFix(RULE, saying(`await ${PUT};`));
   });
 
   it("widens a written return type, and keeps a flag that other code may read", () => {
@@ -158,7 +162,8 @@ describe("the fix of require-structured-result", () => {
     );
     fix(
       aiTool("", `await ${PUT};\n  return { success: true, message: "Done" };`),
-      `return { success: response.ok, ...httpResult(response, {`,
+      `const result = httpResult(response, {`,
+      `return { success: result.ok, ...result };`,
     );
   });
 
@@ -177,7 +182,7 @@ describe("the fix of require-structured-result", () => {
         return { content: [{ type: "text", text: "Done" }, { type: "text", text: \`ID: \${id}\` }] };
       });`,
       `return toMcp(httpResult(response, { delta: { status: { to: status } }, message: "Done" }));`,
-      `text: JSON.stringify(succeeded({ delta: { status: { to: status }, id: { to: id } } }))`,
+      `text: JSON.stringify(httpResult(res, { delta: { status: { to: status } } }))`,
     );
     assert.doesNotMatch(text, /say/);
   });
@@ -201,6 +206,119 @@ describe("the fix of require-structured-result", () => {
       RULE,
       aiTool(`import { Resend } from "resend";`, `await new Resend().emails.send({ to: id }); ${done}`),
     );
+  });
+
+  it("is unsafe, as other code may read the answer", () => {
+    assert.match(fix(aiTool(PG, `${INSERT} return "Done";`)).applied[0].unsafe, /answer changes/);
+  });
+
+  describe("puts in the delta", () => {
+    const sending = (body, before = "", answer = '"Done"', parameter = "{ id, status }") =>
+      aiTool(
+        "declare function made(): string;",
+        `${before} await fetch(\`/orders/\${id}\`, { method: "PUT", body: JSON.stringify(${body}) }); return ${answer};`,
+        parameter,
+      );
+    const only = "delta: { status: { to: status } }";
+    const leftOut = {
+      "a value of the tool's own": sending("{ status, word }", "const word = made();"),
+      "a value that is made from an input and a secret": sending("{ status, url: `${id}:${process.env.PASS}` }"),
+      "a secret input under another name": sending(
+        "{ status, word }",
+        "const word = password;",
+        undefined,
+        "{ id, status, password }",
+      ),
+      "an input that was replaced": sending("{ status, word: id }", "id = made();"),
+      "a named constant": sending("{ status, word: WORD }", 'const WORD = "sesame";'),
+      "a literal that may be a credential": sending('{ status, word: "hunter2" }'),
+      "the id that the body repeats": sending("{ id, status }"),
+      "a field that a spread may overwrite": sending('{ kind: "a", ...JSON.parse(made()), status }'),
+      "a value that is only mentioned": sending("{ status }", "const title = made();", "`Updated ${title}`"),
+    };
+    for (const [kind, sample] of Object.entries(leftOut)) it(`not ${kind}`, () => void fix(sample, only));
+
+    it("a value that the sentence showed", () =>
+      void fix(sending("{ word }", "const word = made() + status;", "`Set to ${word}`"), "word: { to: word }"));
+    it("nothing of a record that is changed on the way", () =>
+      assertNoFix(RULE, sending("data", "const data = { status }; data.status = made();")));
+    it("nothing of a tool that is named for a secret", () =>
+      assertNoFix(RULE, sending("{ status }").replace("const update", "const updateSecret")));
+    it("nothing that is added to what is stored", () =>
+      assertNoFix(
+        RULE,
+        aiTool(
+          `import { createClient } from "redis"; const redis = createClient();`,
+          `await redis.incrBy(id, status); return "Done";`,
+        ),
+      ));
+  });
+
+  describe("does not say applied", () => {
+    const query = (sql, rest = "") => `const result = await pool.query("${sql}", [id, status]); ${rest} return "Done";`;
+    const samples = {
+      "for a write that nobody waits for": `${INSERT.replace("await ", "")} return "Done";`,
+      "for what was only asked for": `${INSERT} return "Refund queued";`,
+      "for what is still to come": `${INSERT} return "Saved. An admin will approve it.";`,
+      "beside a count that it cannot place": `const all = status.split(","); ${INSERT} return \`Done: \${all.length} changes\`;`,
+      "for two writes that may match nothing": `await pool.query("DELETE FROM a WHERE id = $1", [id]); ${query("UPDATE b SET s = $2 WHERE id = $1")}`,
+      "where the count is that of a SELECT": query("WITH u AS (UPDATE a SET s = $2 WHERE id = $1) SELECT 1"),
+      "where a 404 passes for a success": `const res = await ${PUT}; if (!res.ok && res.status !== 404) throw new Error("no"); return "Done";`,
+    };
+    for (const [kind, body] of Object.entries(samples)) it(kind, () => assertNoFix(RULE, aiTool(PG, body)));
+
+    it("after a test that lets a count of zero through", () => {
+      const update = (test) =>
+        aiTool(PG, query("UPDATE a SET s = $2 WHERE id = $1", `if (${test}) throw new Error("no");`));
+      fix(update("result.rowCount === 2"), "changed: result.rowCount");
+      fix(update("result.rowCount === 0"), "return succeeded({ delta:");
+    });
+  });
+
+  describe("gives all exits one shape", () => {
+    it("by changing them together", () => {
+      const { applied } = fix(
+        aiTool(PG, `if (!id) return "Invalid id"; ${INSERT} return "Done";`),
+        `return failed("Invalid id")`,
+        "return succeeded(",
+      );
+      assert.equal(applied.length, 1);
+    });
+    it("by taking that of the others", () =>
+      void fix(
+        aiTool(PG, `if (!id) return JSON.stringify({ id }); ${INSERT} return "Done";`),
+        "return JSON.stringify(succeeded(",
+      ));
+    it("or offers nothing", () => {
+      assertNoFix(RULE, aiTool(PG, `if (!id) return "All is well as it is"; ${INSERT} return "Done";`));
+      assertNoFix(RULE, aiTool(PG, `if (!id) return describe(id); ${INSERT} return "Done";`));
+    });
+    it("but leaves the other tools of one handler alone", () => {
+      const says = (text) => `return { content: [{ type: "text", text: "${text}" }] };`;
+      const sample = `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+        import { CallToolRequestSchema } from "@modelcontextprotocol/sdk/types.js"; ${PG}
+        new Server({}).setRequestHandler(CallToolRequestSchema, async (request) => {
+          const { id, status } = request.params.arguments;
+          switch (request.params.name) {
+            case "get_time": ${says("It is noon")}
+            case "add_order": ${INSERT} ${says("Added")}
+            default: throw new Error("no");
+          }
+        });`;
+      assertHolds(fixed(sample, { rule: RULE }).text, "It is noon", "toMcp(succeeded({ delta: { id: { to: id }");
+    });
+  });
+
+  describe("offers nothing where the file reads the answer", () => {
+    const readers = {
+      "by calling the tool": `const size = (await update.execute({}, {})).length;`,
+      "by passing it on": `show(await update.execute({}, {}));`,
+      "by its words": `export const isDone = (text) => text.startsWith("Order saved");`,
+      "by a pattern": `export const isDone = (text) => /^Order saved/.test(text);`,
+      "from a step": `export const last = (step) => step.toolResults.at(-1).output;`,
+    };
+    for (const [how, code] of Object.entries(readers))
+      it(how, () => assertNoFix(RULE, `${aiTool(PG, `${INSERT} return "Order saved";`)}\n${code}`));
   });
 
   it("leaves code that compiles under strict", () => programs.assertAllCompile());

@@ -1,5 +1,5 @@
 import { fixer } from "../rules/compile.ts";
-import { job } from "../rules/outcome-samples.ts";
+import { aiTool, job } from "../rules/outcome-samples.ts";
 import { assertCovers } from "./coverage.ts";
 import { command } from "./samples.ts";
 
@@ -24,20 +24,20 @@ const FRAMEWORKS = {
   ],
   "OpenAI Agents": [
     (run) => `import { tool } from "@openai/agents-core"; tool({ ${ABOUT}, parameters: ${SCHEMA}, execute: ${run} });`,
-    "return unknown(",
+    "return JSON.stringify({ ok: false,",
   ],
   LangChain: [
     (run) => `import { tool } from "@langchain/core/tools"; tool(${run}, { ${ABOUT}, schema: ${SCHEMA} });`,
-    "return unknown(",
+    "return JSON.stringify({ ok: false,",
   ],
   Mastra: [
     (run) =>
       `import { createTool } from "@mastra/core/tools"; createTool({ id: "save_note", description: "Saves", inputSchema: ${SCHEMA}, execute: ${run} });`,
-    "return unknown(",
+    "return JSON.stringify({ ok: false,",
   ],
   Genkit: [
     (run) => `import { genkit } from "genkit"; genkit({}).defineTool({ ${ABOUT}, inputSchema: ${SCHEMA} }, ${run});`,
-    "return unknown(",
+    "return JSON.stringify({ ok: false,",
   ],
   "Claude Agent SDK": [
     (run) =>
@@ -148,7 +148,7 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
   for (const [name, [head, body, check]] of Object.entries(CLIENTS))
     it(name, () => void swallowed.fix(job(body, head), check));
 
-  const racing = ([head, write]) => job(`await Promise.race([${write}, ${TIMER}]);`, head);
+  const racing = ([head, write]) => aiTool(`await Promise.race([${write}, ${TIMER}]);\nreturn { id };`, head);
   for (const [name, client] of Object.entries(CANCELLABLE))
     it(`${name} under a deadline`, () => void abandoned.fix(racing(client), "signal: AbortSignal.timeout(900) })"));
 

@@ -52,3 +52,18 @@ export const RECORDING_STEP = /^(log|audit|track)([-_ A-Z]|$)/;
 export const ARITHMETIC = /^add (two )?(numbers?|integers?)$/;
 /** An answer that the request itself was given up, and not that it cancelled something. */
 export const WAS_CALLED_OFF = /\b(request|upload|operation|prompt) was (cancell?ed|aborted)/i;
+
+/** A sentence that tells of something done. */
+export const STATES_DONE = /\b(\w+ed|ok|done|success\w*|set|sent|paid|made|put|written|wrote|is now)\b/i;
+/** A sentence that tells only of something asked for, or that leaves open whether anything changed. */
+export const STATES_LESS_THAN_DONE =
+  /\b(request(ed)?|asked|(en)?queued|scheduled|started|submitted|initiated|triggered|accepted|pending|awaiting|will|would|should|may|if|soon|shortly|background|in progress|on its way|dry.run|skipped|unchanged|no changes?)\b|^\W*\w+ing\b/i;
+/** What stands before a count of the things that were changed, at the start of a sentence. */
+export const OPENS_WITH_COUNT =
+  /^\W*(successfully )?(replaced|removed|deleted|updated|changed|added|inserted|cleared|archived|moved|renamed|marked) $/i;
+/** Words by which code says that it does not wait on purpose. */
+export const LEFT_RUNNING =
+  /background|\bstarted\b|queued|in progress|fire.and.forget|(not|n't|without) (a?wait|block)/i;
+/** Single words in the name of an input that must not be repeated. */
+export const SECRET_WORD =
+  /^(otp|pin|pwd|pass|passcode|passphrase|keys?|code|dsn|connection|cookies?|jwt|bearer|auth|seed|iban|card|env|headers?)$/;

@@ -7,8 +7,9 @@ import { unflaggedFailuresIn, type UnflaggedFailure } from "../analysis/results/
 import { GRAPHQL_ERRORS, unreadFailuresIn, type UnreadFailure } from "../analysis/results/unread-failures.ts";
 import { startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../analysis/values/frame.ts";
+import { answerInData } from "../fixes/results/answer-in-data.ts";
 import { checkResult } from "../fixes/results/check-result.ts";
-import { flagFailure, rethrow } from "../fixes/results/flag-failure.ts";
+import { flagFailure, rethrow, takesData } from "../fixes/results/flag-failure.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "./chain.ts";
 import type { Finding, Rule } from "./rule.ts";
 
@@ -64,7 +65,8 @@ function unflagged(failure: UnflaggedFailure): Finding {
       effect && link(effect.call, `${quote(effect.label)} is the change that it is asked for.`),
       link(exit, "This answer has the form of a success."),
     ]),
-    fixes: () => (exit.frame.file === place.file && !failure.isShared ? flagFailure(failure) : []),
+    fixes: () =>
+      exit.frame.file !== place.file ? [] : takesData(failure) ? answerInData(failure) : flagFailure(failure),
   };
 }
 

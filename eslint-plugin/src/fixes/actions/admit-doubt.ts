@@ -1,17 +1,31 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { AbandonedWrite } from "../../analysis/actions/abandoned-writes.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { unflaggedAnswer } from "../../analysis/results/answer.ts";
 import { catchesFor, conditionsOn, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
-import { endOf, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import {
+  callTaking,
+  calleeName,
+  endOf,
+  functionAround,
+  memberName,
+  memberOn,
+  startOf,
+  variablesIn,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import { select, soleExpression } from "../../analysis/values/resolve.ts";
+import { resolve, select } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { errorNameOf, returnsIn, statementsAfter } from "../edit/statements.ts";
+import { returnsIn, statementsAfter } from "../edit/statements.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
-import { titleOf, type Description, type Fix } from "../fix.ts";
-import { swallowsInterrupt } from "../results/flag-failure.ts";
-import { acceptsObject, mayHaveFixedForm } from "../results/shape.ts";
+import { titleOf, unsafeBecause, type Description, type Fix } from "../fix.ts";
+import { ANSWER_RISK } from "../results/answer-in-data.ts";
+import { onlyBuildsValue, swallowsInterrupt, throwInPlaceOf } from "../results/flag-failure.ts";
+import { formOf, formsBeside, soleForm } from "../results/forms.ts";
+import { isAnswerRead } from "../results/readers.ts";
+import { mayHaveFixedForm } from "../results/shape.ts";
 import { passSignal } from "./pass-signal.ts";
 
 const DOUBT = "The outcome is unknown: the change may still be made. Check before trying again.";
@@ -19,20 +33,20 @@ const DOUBT = "The outcome is unknown: the change may still be made. Check befor
 export function admitDoubt(write: AbandonedWrite): Fix[] {
   const { entry, deadline } = write;
   const { handler } = entry;
+  // A queue would still run the job again, and an abort cannot recall a request that has arrived.
+  if (handler?.spec.kind !== "tool") return [];
   const repair = (rewrite: Rewrite, withSignal: boolean): Description => {
     // An abort would turn the stand-in value of a timer that resolves into a throw.
-    need(deadline.rejects || (!withSignal && handler?.spec.kind === "tool"));
+    need(deadline.rejects || !withSignal);
     if (withSignal) passSignal(rewrite, write);
-    // A queue needs the throw, and is told nothing else.
-    if (handler?.spec.kind === "tool") tellModel(rewrite, handler, write);
-    else need(withSignal);
+    tellModel(rewrite, handler, write);
     return {
-      title: titleOf(
-        withSignal && "abort the write when the time is up",
-        handler?.spec.kind === "tool" && "report the outcome as unknown",
+      title: titleOf(withSignal && "abort the write when the time is up", "report the outcome as unknown"),
+      ...unsafeBecause(
+        withSignal && "A slow write that used to land late may now be cut off.",
+        ANSWER_RISK,
+        "Any error that the code does not tell from a timeout is now called unknown too.",
       ),
-      unsafe:
-        "A slow write that used to land late may now be cut off, or the model is told not to repeat one that failed.",
     };
   };
   const complete = attempt(deadline.call.frame, (rewrite) => repair(rewrite, true));
@@ -40,13 +54,13 @@ export function admitDoubt(write: AbandonedWrite): Fix[] {
 }
 
 function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejects } }: AbandonedWrite): void {
-  if (!rejects) return answerUnknown(rewrite, handler, answerToStandIn(rewrite, handler, call), undefined);
+  if (!rejects) return answerUnknown(rewrite, handler, answerToStandIn(rewrite, handler, call));
   const [site] = routeTo(call).slice(handler.fn.frame.depth);
   const [clause] = site ? catchesFor(site.node, handler.fn.node) : [];
   const isCaughtBelow =
     site?.node !== call.node && catchesFor(call.node, functionAround(call.node) ?? call.node).length > 0;
   need(site && !isCaughtBelow && site.frame.file === rewrite.file);
-  if (clause) return answerUnknown(rewrite, handler, answerToTimeout(rewrite, clause), errorNameOf(rewrite, clause));
+  if (clause) return answerUnknown(rewrite, handler, answerToTimeout(rewrite, clause), clause);
 
   need(isAwaited(call.node) || isReturned(call.node));
   const error = rewrite.freshName("error", call.node);
@@ -56,7 +70,7 @@ function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejec
   rewrite.insert(endOf(call.node), `.catch((${error}) => {${body}})`);
 }
 
-const SPEAKS_OF_TIME = /time|deadline|abort/i;
+const SPEAKS_OF_TIME = /timed?[ _-]?out|deadline|abort/i;
 
 /** Where a `catch` tells no errors apart, its last answer: a lost connection proves no more than a timeout does. */
 function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node | undefined {
@@ -68,7 +82,16 @@ function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node |
         outcome === true && !rewrite.source(test).includes("!") && SPEAKS_OF_TIME.test(rewrite.source(test)),
     );
   const isUndivided = returns.length === 1 || !SPEAKS_OF_TIME.test(rewrite.source(clause));
-  return returns.find(isForTimeout) ?? (isUndivided ? clause.body.body.at(-1) : undefined);
+  const last = isUndivided ? clause.body.body.at(-1) : undefined;
+  // Past `if (error.code !== "declined") throw error`, it is a refusal that is left, and not the rest.
+  const isForRest =
+    last &&
+    conditionsOn(last, clause).every(({ test }) =>
+      test.type === "BinaryExpression"
+        ? /^(===?|instanceof)$/.test(test.operator)
+        : /^\w*Interrupt/.test(rewrite.source(test)),
+    );
+  return returns.find(isForTimeout) ?? (isForRest ? last : undefined);
 }
 
 /** The `return` under `if (result === "timeout")` or `if (!result)`, just after the race. */
@@ -90,14 +113,25 @@ function answerToStandIn(rewrite: Rewrite, handler: Handler, race: Ref): Node | 
   return subject && rewrite.source(subject) === name && others.length === 0 ? exit : undefined;
 }
 
-function answerUnknown(rewrite: Rewrite, handler: Handler, exit: Node | undefined, error: string | undefined): void {
+function answerUnknown(
+  rewrite: Rewrite,
+  handler: Handler,
+  exit: Node | undefined,
+  clause?: TSESTree.CatchClause,
+): void {
   need(exit?.type === "ReturnStatement" && exit.argument);
   const old = refTo(exit.argument, handler.fn);
-  if (mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
-    need(handler.framework !== "Genkit");
+  need(onlyBuildsValue(old) && !isAnswerRead(handler, old, unflaggedAnswer(old)?.words ?? "", false));
+  const error = shownError(old.node, clause);
+  const isMcp = handler.spec.result === "mcp" || select(old, ["content", ELEMENT, "type"]).length > 0;
+  // An object takes the place of an object. A sentence takes the shape of the tool's other answers.
+  const form = isMcp
+    ? "mcp"
+    : (soleForm(new Set(resolve(old).map(formOf))) ?? soleForm(formsBeside(handler, old, [old])));
+  if (!form || mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
+    need(handler.framework !== "Genkit" && catchesFor(exit, handler.fn.node).length === 0);
     const text = error ? `\`${DOUBT} (\${String(${error})})\`` : rewrite.string(DOUBT);
-    rewrite.replaceRange(startOf(exit), endOf(exit), `throw new Error(${text})${rewrite.style.semicolon}`);
-    return rewrite.drop(exit);
+    return throwInPlaceOf(rewrite, refTo(exit, old), `throw new Error(${text})`);
   }
   const entries = [
     ...(error ? [propertyCode("error", error, rewrite.style)] : []),
@@ -110,11 +144,18 @@ function answerUnknown(rewrite: Rewrite, handler: Handler, exit: Node | undefine
     columnAt(rewrite.file.text, startOf(old.node)),
   );
   const result = `${rewrite.imported("unknown", exit)}(${details})`;
-  const isMcp = handler.spec.result === "mcp" || select(old, ["content", ELEMENT, "type"]).length > 0;
-  const isObject =
-    soleExpression(old)?.node.type === "ObjectExpression" || acceptsObject(rewrite, { handler, fn: handler.fn });
-  rewrite.replace(
-    old.node,
-    isMcp ? `${rewrite.imported("toMcp", exit)}(${result})` : isObject ? result : `JSON.stringify(${result})`,
-  );
+  const wrapper = form === "mcp" ? rewrite.imported("toMcp", exit) : form === "json" && "JSON.stringify";
+  rewrite.replace(old.node, wrapper ? `${wrapper}(${result})` : result);
+}
+
+/** The name of the caught error, if the old answer showed its text. Otherwise that text may be a secret. */
+function shownError(answer: Node, clause: TSESTree.CatchClause | undefined): string | undefined {
+  const name = clause?.param?.type === "Identifier" ? clause.param.name : undefined;
+  const isShown = (use: Node): boolean => {
+    const member = memberOn(use);
+    const value = member && memberName(member) === "message" ? member : use;
+    const taker = callTaking(value);
+    return taker ? calleeName(taker) === "String" : /^(Property|TemplateLiteral)$/.test(value.parent?.type ?? "");
+  };
+  return variablesIn(answer).some((use) => use.name === name && isShown(use)) ? name : undefined;
 }

@@ -1,6 +1,6 @@
 import type { DroppedAction } from "../../analysis/actions/dropped-actions.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
-import { holdsAllWork, onlyLogs } from "../../analysis/results/effects.ts";
+import { onlyLogs } from "../../analysis/results/effects.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import {
@@ -14,11 +14,14 @@ import {
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, FunctionNode } from "../../analysis/syntax/nodes.ts";
+import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock } from "../edit/statements.ts";
-import type { Description, Fix } from "../fix.ts";
-import { addCheck } from "../results/check-result.ts";
+import { unsafeBecause, type Description, type Fix } from "../fix.ts";
+import { CHECK_RISK, addCheck } from "../results/check-result.ts";
+import { throwOf } from "../results/flag-failure.ts";
+import { isAnswerRead } from "../results/readers.ts";
+import { isLeftRunning, mayHang } from "./may-hang.ts";
 import { waitForEach } from "./wait-for-each.ts";
 import { waitForList } from "./wait-for-list.ts";
 
@@ -29,6 +32,7 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     need(
       effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
     );
+    need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)));
     if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
@@ -39,7 +43,9 @@ export function awaitAction(drop: DroppedAction): Fix[] {
       rewrite.replaceRange(endOf(callee) - "Settled".length, endOf(callee), "");
       return {
         title: "Fail when one of them fails",
-        unsafe: "A retry then repeats the ones that worked, unless they have keys.",
+        ...unsafeBecause(
+          "The first failure now ends the wait while the others still run, and a retry repeats those that have no key.",
+        ),
       };
     }
     const wasAsync = fn.async;
@@ -47,46 +53,44 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     if (kind === "each") return waitForEach(rewrite, at, entry.handler);
 
     const sign = failureSignOf(effect);
-    if (sign && at.node === effect.end.node && entry.handler) {
+    const needsCheck = sign && at.node === effect.end.node && entry.handler;
+    if (needsCheck) {
       need(wasAsync && parent === statementAround(at.node));
       addCheck(rewrite, entry.handler, effect, sign);
     } else if (parent.type === "UnaryExpression")
       rewrite.replaceRange(startOf(parent), startOf(parent) + "void".length, "await");
     else if (!isAwaited(at.node)) rewrite.insert(startOf(parent), "await ");
 
-    const isMuted = letErrorThrough(rewrite, at.node);
+    letErrorThrough(rewrite, drop);
     return {
       title: kind === "muted" ? "Let the error through" : "Wait for it",
-      ...((isMuted || drop.isDeliberate || !isAllItsWork(drop)) && {
-        unsafe: "A failure that went unseen now stops the code after it, which also has to wait.",
-      }),
+      ...unsafeBecause(
+        kind !== "muted" && "The function now takes as long as this work does, so its caller may time out.",
+        needsCheck ? CHECK_RISK : "A failure that went unseen now stops the code after it.",
+      ),
     };
   });
 }
-
-const isAllItsWork = ({ entry: { handler }, at }: DroppedAction): boolean =>
-  handler !== undefined && at.frame === handler.fn.frame && holdsAllWork(handler, at.node);
 
 /** Only a handler that is written in place: its framework waits for what it returns, and nobody else calls it. */
 function makeAsync(rewrite: Rewrite, { entry: { handler } }: DroppedAction, fn: FunctionNode): void {
   const holder = fn.parent;
   const isInPlace = holder.type === "Property" || holder.type === "CallExpression" || holder.type === "NewExpression";
   need(handler?.framework && fn === handler.fn.node && isInPlace && !fn.returnType && !fn.generator);
+  need(!isAnswerRead(handler, handler.fn, "", false));
   rewrite.insert(startOf(holder.type === "Property" && holder.method ? holder : fn), "async ");
 }
 
-/** Takes away a `.catch(…)` that hides the error, or has it throw after it has logged. */
-function letErrorThrough(rewrite: Rewrite, call: CallNode): boolean {
+/** Has a `.catch(…)` that hides the error throw after it has logged, or takes it away. */
+function letErrorThrough(rewrite: Rewrite, { at: { node: call }, entry: { handler } }: DroppedAction): void {
   const [receiver, [callback]] = [receiverOf(call), argumentsOf(call)];
-  if (calleeName(call) !== "catch" || !receiver || !callback || !onlyLogs(callback)) return false;
+  if (calleeName(call) !== "catch" || !receiver || !callback || !onlyLogs(callback)) return;
   const body = isFunction(callback) ? callback.body : undefined;
   const [error] = isFunction(callback) ? callback.params : [];
-  if (body?.type === "BlockStatement" && body.body.length > 0 && error?.type === "Identifier") {
-    addToBlock(rewrite, body, `throw ${error.name}`, "last");
-  } else {
-    need(!rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"));
-    rewrite.replaceRange(endOf(receiver), endOf(call), "");
-    rewrite.drop(callback);
-  }
-  return true;
+  if (body?.type === "BlockStatement" && body.body.length > 0 && error?.type === "Identifier")
+    return addToBlock(rewrite, body, throwOf(rewrite, handler, error.name), "last");
+  // The model would be shown an error that was kept from it.
+  need(handler?.spec.kind !== "tool" && !rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"));
+  rewrite.replaceRange(endOf(receiver), endOf(call), "");
+  rewrite.drop(callback);
 }

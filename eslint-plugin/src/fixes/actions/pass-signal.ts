@@ -1,8 +1,19 @@
 import type { AbandonedWrite } from "../../analysis/actions/abandoned-writes.ts";
-import { accessPath, argumentsOf, callOn, declaredName, isCall, propertyNamed } from "../../analysis/syntax/nodes.ts";
+import { isWrite } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callOn,
+  calleeName,
+  declaredName,
+  isCall,
+  propertyNamed,
+} from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
 import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
-import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -15,6 +26,9 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   need(
     first && deadline.milliseconds && signalIn !== undefined && work.every(({ frame }) => frame.file === rewrite.file),
   );
+  // An abort between two writes would leave the work half done.
+  need(isCall(first.node) && operationsAt(refTo(first.node, first)).filter(isWrite).length === 1);
+  need(isWholeNumber(deadline.milliseconds));
   let signal = `AbortSignal.timeout(${durationAt(rewrite, deadline.milliseconds, first)})`;
   for (const [at, stop] of work.slice(0, -1).entries()) {
     const helper = work[at + 1]?.frame.call?.fn;
@@ -49,6 +63,20 @@ function addParameter(rewrite: Rewrite, helper: FunctionNode): string {
   const name = rewrite.freshName("signal", helper.body);
   appendParameter(rewrite, helper, rewrite.style.isTypeScript ? `${name}?: AbortSignal` : name);
   return name;
+}
+
+/** `setTimeout` takes a string or a fraction, but `AbortSignal.timeout` throws. */
+function isWholeNumber(duration: Ref): boolean {
+  return resolve(duration).every((origin) => {
+    const [call] = callsIn(origin.path);
+    if (origin.kind === "global")
+      return !!call && /^(Number|parseInt|round|ceil|floor)$/.test(calleeName(call.node) ?? "");
+    if (origin.kind !== "expression" || origin.path.length > 0) return false;
+    const { node } = origin.ref;
+    if (node.type === "Literal") return Number.isInteger(node.value);
+    const isProduct = node.type === "BinaryExpression" && /^[*+]$/.test(node.operator);
+    return isProduct && [node.left, node.right].every((side) => isWholeNumber(refTo(side, origin.ref)));
+  });
 }
 
 /** Code for the deadline's duration that is valid where the work starts. */

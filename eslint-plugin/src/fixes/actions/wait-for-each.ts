@@ -28,10 +28,14 @@ import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { rootBinding } from "../edit/visible.ts";
-import type { Description } from "../fix.ts";
+import { unsafeBecause, type Description } from "../fix.ts";
+import { WAITS_FOR_ALL } from "./wait-for-list.ts";
 
 const TITLE = "Use a loop that waits for each";
-const unsafe = "A failure that went unseen now ends the function, and the items after it are left undone.";
+const ONE_BY_ONE = unsafeBecause(
+  "The items now run one after another, and the function waits for them, so its caller may time out.",
+  "A failure that went unseen now ends it, and the items after that one are left undone.",
+);
 
 /** Turns `items.forEach(async (item) => …)` into a loop that waits. */
 export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Handler | undefined): Description {
@@ -43,7 +47,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
     findAll(call.callee, (node): node is Node => "optional" in node && node.optional === true).length > 0;
   if (calleeName(call) === "map") {
     rewrite.wrap(call, `${isAwaited(call) ? "" : "await "}Promise.all(`, isOptional ? " ?? [])" : ")");
-    return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
+    return WAITS_FOR_ALL;
   }
 
   const listCode = (method: string): string => {
@@ -64,7 +68,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
       statement,
       `for (const ${item} of ${valuesCode}) await ${callback.name}(${item})${rewrite.style.semicolon}`,
     );
-    return { title: TITLE, unsafe };
+    return { title: TITLE, ...ONE_BY_ONE };
   }
 
   need(
@@ -100,7 +104,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
     const word = !exit.argument ? "continue" : exit.argument.type === "AwaitExpression" ? "" : "await";
     rewrite.replaceRange(startOf(exit), startOf(exit) + "return".length + (word === "" ? 1 : 0), word);
   }
-  return { title: TITLE, unsafe };
+  return { title: TITLE, ...ONE_BY_ONE };
 }
 
 function patternOf(rewrite: Rewrite, parameter: Node): string {

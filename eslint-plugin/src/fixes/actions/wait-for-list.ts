@@ -17,7 +17,12 @@ import { referencesTo } from "../../analysis/syntax/scope.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { returnsIn } from "../edit/statements.ts";
 import { rootBinding } from "../edit/visible.ts";
-import type { Description } from "../fix.ts";
+import { unsafeBecause, type Description } from "../fix.ts";
+
+export const WAITS_FOR_ALL: Description = {
+  title: "Wait for all of them",
+  ...unsafeBecause("The function now takes as long as the slowest, and a failure that went unseen now ends it."),
+};
 
 /** Waits for a list of promises, after the last statement that adds to it. */
 export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): Description {
@@ -39,7 +44,7 @@ export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): De
   const last = filling.at(-1);
   need(last && filling.flatMap(returnsIn).every((exit) => functionAround(exit) !== fn));
   rewrite.addAfter(last, `await Promise.all(${binding.id.name})`);
-  return { title: "Wait for all of them", unsafe: "A failure that went unseen now ends the function." };
+  return WAITS_FOR_ALL;
 }
 
 function runsAtOnce(callback: Node): boolean {

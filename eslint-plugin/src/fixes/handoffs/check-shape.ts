@@ -5,13 +5,11 @@ import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
   calleeName,
-  closest,
   contains,
   endOf,
   findAll,
   functionAround,
   isCall,
-  isLoop,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
@@ -22,37 +20,47 @@ import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";
 import { endOfQuietLine } from "../edit/style.ts";
-import { titleOf, type Fix } from "../fix.ts";
+import { titleOf, unsafeBecause, type Fix } from "../fix.ts";
 import { checkCode, recordHelperCode, topLevelFunction } from "./check-code.ts";
 import { ShapeTests } from "./shape-tests.ts";
 
 export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead): Fix[] {
   return attempt(parse.frame, (rewrite) => {
-    if (forgiving) stopForgiving(rewrite, forgiving, source.node);
-    else need(!skipsInSilence(parse.node));
+    if (forgiving) stopForgiving(rewrite, forgiving, source);
+    need(catchesAround(parse.node).every((clause) => clause === forgiving || passesErrorOn(clause)));
     if (!isChecked) addShapeCheck(rewrite, parse);
     return {
       title: titleOf(
         !isChecked && "check the shape that the code states",
         forgiving && "start afresh only when the file is missing",
       ),
-      unsafe: "Data that was let through before, such as a damaged file or one from an older version, is now refused.",
+      ...unsafeBecause(
+        "Data that was let through before, such as an empty or damaged file or one from an older version, now throws.",
+      ),
     };
   });
 }
 
-/** Whether a loop passes over each record that throws. A check would make records of an older form vanish unseen. */
-function skipsInSilence(parse: Node): boolean {
-  const fn = functionAround(parse);
-  const [clause] = fn ? catchesFor(parse, fn) : [];
-  const tells = (node: Node): node is Node => isCall(node) || node.type === "ThrowStatement";
-  return !!clause && !!closest(clause, isLoop, fn) && findAll(clause.body, tells).length === 0;
+const catchesAround = (node: Node): TSESTree.CatchClause[] =>
+  catchesFor(node, functionAround(node) ?? [...ancestorsOf(node)].at(-1) ?? node);
+
+/** Under any other `catch`, a new refusal would make data of an older form vanish unseen. */
+function passesErrorOn(clause: Node): boolean {
+  const tells = (node: Node): node is Node =>
+    node.type === "ThrowStatement" || (isCall(node) && /^(reject|exit)$/.test(calleeName(node) ?? ""));
+  return findAll(clause, tells).length > 0;
 }
 
 const MAX_CALLS_IN_LOADER = 10;
 const NOT_MISSING = /^\(?([\w$]+)(?: as [^()]+\))?\??\.code !==? ["']ENOENT["']$/;
 
-function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Node): void {
+function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: read, frame }: Ref): void {
+  // A missing file must arrive as `ENOENT`, and not as some error of the program's own.
+  const isThrow = (node: Node): node is Node => node.type === "ThrowStatement";
+  const isInTry = frame.file === rewrite.file && contains(clause.parent.block, read);
+  const reader = isInTry ? [] : [functionAround(read) ?? read];
+  need([clause.parent.block, ...reader].every((code) => findAll(code, isThrow).length === 0));
+  need(isInTry || catchesAround(read).length === 0);
   // The `catch` must be about this file alone.
   const statements = clause.parent.block.body;
   need(findAll(clause.parent.block, isCall).length <= MAX_CALLS_IN_LOADER);

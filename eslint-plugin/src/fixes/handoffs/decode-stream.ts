@@ -1,25 +1,19 @@
-import { chunkReadersIn, decodingOf, type SplitText } from "../../analysis/handoffs/child-output.ts";
+import { decodingOf, type SplitText } from "../../analysis/handoffs/child-output.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
-import { accessPath, callTaking, calleeName, endOf, isCall, receiverOf } from "../../analysis/syntax/nodes.ts";
+import { accessPath, callTaking, calleeOf, endOf, isCall, receiverOf } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../edit/rewrite.ts";
-import { rootBinding } from "../edit/visible.ts";
-import type { Fix } from "../fix.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
+import { otherUsesOf } from "./stream-uses.ts";
 
 export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
   return attempt(stream.frame, (rewrite) => {
-    const path = accessPath(stream.node)?.names.join(".");
     const binding = bindingOf(rewrite.file, chunk);
-    const isSame = (other: typeof stream): boolean =>
-      accessPath(other.node)?.names.join(".") === path &&
-      rootBinding(rewrite.file, other.node) === rootBinding(rewrite.file, stream.node);
+    const uses = otherUsesOf(stream, listener);
     // Every other reader of the stream would get text too.
-    const readers = chunkReadersIn(stream.frame).filter((other) => isSame(other.stream));
-    need(
-      path && binding && readers.length === 1 && !rewrite.file.text.includes(`${rewrite.source(stream.node)}.pipe(`),
-    );
+    need(accessPath(stream.node) && binding && !uses.includes("reads"));
 
     for (const reference of referencesTo(rewrite.file, binding)) {
       const decoding = decodingOf(reference);
@@ -37,12 +31,19 @@ export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
       statement,
       `${rewrite.source(stream.node)}${isOptional ? "?" : ""}.setEncoding(${rewrite.string("utf8")})`,
     );
-    return { title: "Let the stream decode its text" };
+    return {
+      title: "Let the stream decode its text",
+      ...unsafeBecause(
+        uses.includes("escapes") && "Code elsewhere can reach this stream, and would now get text in place of bytes.",
+        referencesTo(rewrite.file, binding).some(isWrittenOut) &&
+          "Bytes that are not UTF-8 are no longer passed on as they are.",
+      ),
+    };
   });
 }
 
 /** `process.stdout.write(chunk)` takes text as well as bytes. */
 function isWrittenOut(chunk: Node): boolean {
   const taker = callTaking(chunk);
-  return taker !== undefined && calleeName(taker) === "write";
+  return /^process\.std(out|err)\.write$/.test((taker && accessPath(calleeOf(taker))?.names.join(".")) ?? "");
 }

@@ -1,7 +1,6 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { holdsAllWork } from "../../analysis/results/effects.ts";
-import { fateOf } from "../../analysis/results/fate.ts";
+import { TEXT, fateOf } from "../../analysis/results/fate.ts";
 import type { FailureSign, UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {
@@ -18,28 +17,30 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
-import type { Fix } from "../fix.ts";
+import { unsafeBecause, type Fix } from "../fix.ts";
+import { formsBeside, soleForm } from "./forms.ts";
 import { throughGuards } from "./outcome.ts";
-import { acceptsObject, mayHaveFixedForm } from "./shape.ts";
+import { isAnswerRead } from "./readers.ts";
+import { mayHaveFixedForm } from "./shape.ts";
 
 export function checkResult(failure: UnreadFailure): Fix[] {
   const { handler, operation, sign, logged } = failure;
   return attempt(operation.call.frame, (rewrite) => {
-    if (logged) throwAfterLog(rewrite, operation, logged.node);
+    if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
-    const isInTool = handler.spec.kind === "tool" && operation.call.frame === handler.fn.frame;
     return {
       title: sign.kind === "status" ? "Check the status" : "Throw when the result tells of a failure",
-      ...(!(isInTool && !logged && holdsAllWork(handler, operation.end.node)) && {
-        unsafe: "A failure that was passed over now stops the code after it, and a job is then retried.",
-      }),
+      ...unsafeBecause(CHECK_RISK, handler.spec.kind !== "tool" && "A job is then retried."),
     };
   });
 }
 
-function throwAfterLog(rewrite: Rewrite, operation: KnownOperation, test: Node): void {
-  need(test.type === "IfStatement");
-  const code = `throw new Error(${rewrite.string(`${operation.label} failed`)})`;
+export const CHECK_RISK =
+  "A refusal that was passed over, even a wanted one such as a 404 or a duplicate, is now a failure and stops the code after it.";
+
+function throwAfterLog(rewrite: Rewrite, handler: Handler, operation: KnownOperation, test: Node): void {
+  need(test.type === "IfStatement" && mayThrow(handler));
+  const code = `throw new Error(${rewrite.string(`${nameOf(operation)} failed`)})`;
   const last = statementsOf(test.consequent)?.at(-1);
   const exit = last ?? test.consequent;
   if (exit.type === "ReturnStatement") rewrite.replaceRange(...exit.range, code + rewrite.style.semicolon);
@@ -65,7 +66,7 @@ export function addCheck(
   const call = isKnownToGuards ? throughGuards(operation.end.node) : operation.end.node;
   const wanted = sign.kind === "field" ? "result" : "response";
   const check = (name: string, canReturn: boolean): string[] =>
-    checkCode(rewrite, { handler: canReturn ? handler : undefined, operation, sign, call }, name);
+    checkCode(rewrite, { handler, canReturn, operation, sign, call }, name);
   const value = withWrappers(call);
   const { parent } = value;
   const statement = statementAround(call);
@@ -79,7 +80,7 @@ export function addCheck(
   }
   const pattern = parent?.type === "VariableDeclarator" && parent.parent === statement ? parent.id : undefined;
   if (isAwaited(call) && pattern?.type === "ObjectPattern") {
-    need(sign.members[0] === "error");
+    need(sign.members[0] === "error" && mayThrow(handler));
     return rewrite.addAfter(statement, errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")));
   }
   const isAssigned = parent?.type === "AssignmentExpression" && parent.parent === statement && accessPath(parent.left);
@@ -117,16 +118,26 @@ export function addCheck(
 }
 
 interface Subject {
-  /** Set where a `return` beside the call would answer the model. */
   readonly handler: Handler | undefined;
+  /** Whether a `return` in the check would leave the function around the call. */
+  readonly canReturn: boolean;
   readonly operation: KnownOperation;
   readonly sign: FailureSign;
   readonly call: Node;
 }
 
+/** In Genkit a throw fails the whole `generate` call. */
+const mayThrow = (handler: Handler | undefined): boolean => handler?.framework !== "Genkit";
+
+/** A path with a long part, or one of letters and digits, may hold the secret of a webhook. */
+const nameOf = ({ label, known: { request } }: KnownOperation): string =>
+  request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}/.test(label) ? `${request.method ?? "The"} request` : label;
+
 /** An error whose text is the operation's name and then `detail`, which is the inside of a template. */
-const throwing = ({ label }: KnownOperation, detail: string): string =>
-  `throw new Error(\`${label.replace(/[`\\]|\$(?=\{)/g, "\\$&").replace(/\s+/g, " ")} ${detail}\`)`;
+const throwing = (operation: KnownOperation, detail: string): string =>
+  `throw new Error(\`${nameOf(operation)
+    .replace(/[`\\]|\$(?=\{)/g, "\\$&")
+    .replace(/\s+/g, " ")} ${detail}\`)`;
 
 function errorCheck(operation: KnownOperation, error: string): string {
   const text = operation.known.sdk.failure === "errorField" ? `${error}.message` : `JSON.stringify(${error})`;
@@ -138,6 +149,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
   const [member = ""] = sign.members;
   const shown = (code: string): string => throwing(operation, `failed: \${JSON.stringify(${code})}`);
   if (sign.kind === "status") return [statusCheck(rewrite, subject, name)];
+  need(mayThrow(subject.handler));
   if (sign.kind === "body") {
     const body = rewrite.freshName("answer", call);
     const read = `await ${name}.clone().json()`;
@@ -164,27 +176,33 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
 }
 
 /** A tool answers with what the status proves, which keeps "failed" apart from "unknown". Other code throws. */
-function statusCheck(rewrite: Rewrite, { handler, operation, sign, call }: Subject, response: string): string {
-  if (sign.members[0] === "status")
+function statusCheck(rewrite: Rewrite, subject: Subject, response: string): string {
+  const { handler, operation, sign } = subject;
+  if (sign.members[0] === "status") {
+    need(mayThrow(handler));
     return `if (${response}.status >= 300) ${throwing(operation, `answered \${${response}.status}`)}`;
-  need(operation.known.sdk.failure === "status");
-  // The model may have been shown the body of a refusal, and should still see it.
-  const usesBody = fateOf(operation.end).some(({ members }) => /^(json|text)$/.test(members[0] ?? ""));
-  const isInTool = handler?.spec.kind === "tool" && functionAround(call) === handler.fn.node;
-  if (
-    isInTool &&
-    !usesBody &&
-    !handler.fn.node.returnType &&
-    !handler.fn.node.generator &&
-    !mayHaveFixedForm(handler)
-  ) {
-    const result = (): string => `${rewrite.imported("httpResult", call)}(${response})`;
-    if (handler.spec.result === "mcp")
-      return `if (!${response}.ok) return ${rewrite.imported("toMcp", call)}(${result()})`;
-    if (acceptsObject(rewrite, { handler, fn: handler.fn })) return `if (!${response}.ok) return ${result()}`;
   }
-  // In Genkit a throw fails the whole `generate` call.
-  need(handler?.framework !== "Genkit");
-  const detail = `answered \${${response}.status}${usesBody ? `: \${await ${response}.text()}` : ""}`;
+  need(operation.known.sdk.failure === "status");
+  // Where the whole body of a refusal was the answer, the model should still see it. Elsewhere it may not.
+  const showsBody = fateOf(operation.end).some(
+    ({ kind, members: [first = "", ...rest] }) =>
+      kind === "return" && /^(json|text)$/.test(first) && rest.every((name) => name === TEXT),
+  );
+  const answer = showsBody ? undefined : refusalAnswer(rewrite, subject, response);
+  if (answer) return `if (!${response}.ok) return ${answer}`;
+  need(mayThrow(handler));
+  const detail = `answered \${${response}.status}${showsBody ? `: \${await ${response}.text()}` : ""}`;
   return `if (!${response}.ok) ${throwing(operation, detail)}`;
+}
+
+/** Only in the shape of the tool's other answers, and only where the model alone gets it. */
+function refusalAnswer(rewrite: Rewrite, subject: Subject, response: string): string | undefined {
+  const { handler, canReturn, operation, call } = subject;
+  if (handler?.spec.kind !== "tool" || !canReturn || functionAround(call) !== handler.fn.node) return undefined;
+  if (handler.fn.node.returnType || handler.fn.node.generator || mayHaveFixedForm(handler)) return undefined;
+  const result = (): string => `${rewrite.imported("httpResult", call)}(${response})`;
+  if (handler.spec.result === "mcp") return `${rewrite.imported("toMcp", call)}(${result()})`;
+  const form = handler.spec.result === "value" && soleForm(formsBeside(handler, operation.call, []));
+  if (!form || form === "mcp" || isAnswerRead(handler, operation.call, "", false)) return undefined;
+  return form === "json" ? `JSON.stringify(${result()})` : result();
 }

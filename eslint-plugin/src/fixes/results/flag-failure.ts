@@ -1,59 +1,107 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { functionsCalledBy } from "../../analysis/operations/reach.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { mayAct, onlyComputes } from "../../analysis/operations/may-act.ts";
+import { isRead, operationOf } from "../../analysis/operations/operation.ts";
+import { callsIn, functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import type { UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
-import { catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
+import { canReach, catchesFor, conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   calleeName,
+  closest,
   endOf,
   findAll,
   isCall,
+  isLoop,
   propertyNamed,
   startOf,
   unwrap,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
 import { passAsArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";
-import type { Description, Fix } from "../fix.ts";
-import { acceptsObject, mayHaveFixedForm } from "./shape.ts";
+import { unsafeBecause, type Description, type Fix } from "../fix.ts";
+import type { Form } from "./forms.ts";
+import { isAnswerRead } from "./readers.ts";
+import { mayHaveFixedForm } from "./shape.ts";
+
+export const FLAG_RISK = "A client that took this answer for an ordinary one now gets an error, and may stop or retry.";
+export const THROW_RISK = "Code that calls the tool now gets a throw where it got a sentence.";
+const PASSED_OVER = "An error that was meant to be passed over now fails the tool.";
+
+/** Whether the failure is best told as data, and not by a flag or a throw. */
+export const takesData = (failure: UnflaggedFailure): boolean =>
+  !failure.claimsSuccess && !failure.answer.isMcp && !takesOnlyThrow(failure);
 
 export function flagFailure(failure: UnflaggedFailure): Fix[] {
-  return attempt(failure.exit.frame, (rewrite): Description => {
-    const { handler, fn, exit, answer, clause } = failure;
-    need(!clause || !swallowsInterrupt(rewrite, clause));
-    need(!isPromise(exit));
-    // A warning comes with an action that was carried out.
-    need(clause || !/\bwarning\b/i.test(answer.words) || STATES_FAILURE.test(answer.words));
-    if (answer.isMcp && !failure.claimsSuccess) {
-      setErrorFlag(rewrite, fn.node, exit.node);
-      return { title: "Mark the result as an error" };
+  const { handler, exit, answer, clause, claimsSuccess } = failure;
+  return attempt(exit.frame, (rewrite): Description => {
+    need((answer.isMcp && !claimsSuccess) || !isAnswerRead(handler, exit, answer.words, false));
+    if (!claimsSuccess) {
+      stateFailure(rewrite, failure, "mcp");
+      return answer.isMcp
+        ? { title: "Mark the result as an error", ...unsafeBecause(FLAG_RISK) }
+        : { title: "Throw the sentence as an error", ...unsafeBecause(THROW_RISK) };
     }
-    if (answer.kind !== "prose" || failure.claimsSuccess) {
-      need(clause);
-      throwInstead(rewrite, exit.node, errorNameOf(rewrite, clause));
-      return {
-        title: "Throw the error again",
-        unsafe: "An error that was meant to be passed over now fails the tool.",
-      };
-    }
-    // Anthropic's runner and FastMCP mark only a throw as an error, and a schema has no room for new fields.
-    if (handler.spec.result === "text" || mayHaveFixedForm(handler)) {
-      need(catchesFor(exit.node, fn.node).length === 0 || handler.spec.result === "text");
-      need(handler.framework !== "Genkit");
-      throwInstead(rewrite, exit.node, undefined);
-      return { title: "Throw the sentence as an error" };
-    }
-    const [open, close] = acceptsObject(rewrite, failure) ? ["", ""] : ["JSON.stringify(", ")"];
-    const outcome = failure.mayHaveActed ? "unknown" : "failed";
-    passAsArgument(rewrite, exit.node, `${open}${rewrite.imported(outcome, exit.node)}(`, `)${close}`);
-    return { title: `Answer that the outcome is "${outcome}"` };
+    need(clause && exit.node.parent?.type === "ReturnStatement");
+    throwInPlaceOf(rewrite, refTo(exit.node.parent, exit), throwOfCaught(rewrite, handler, clause));
+    return { title: "Throw the error again", ...unsafeBecause(PASSED_OVER) };
   });
+}
+
+/** Anthropic's runner and FastMCP mark only a throw as an error, and a schema has no room for new fields. */
+const takesOnlyThrow = ({ handler }: UnflaggedFailure): boolean =>
+  handler.spec.result === "text" || mayHaveFixedForm(handler);
+
+/** Rewrites one answer that tells of a failure in words. `form` is that of the tool's other answers. */
+export function stateFailure(rewrite: Rewrite, failure: UnflaggedFailure, form: Form): void {
+  const { handler, fn, exit, answer, clause } = failure;
+  need(!failure.isShared && !isPromise(exit) && (!clause || !swallowsInterrupt(rewrite, clause)));
+  // A warning comes with an action that was carried out.
+  need(clause || !/\bwarning\b/i.test(answer.words) || STATES_FAILURE.test(answer.words));
+  if (answer.isMcp) return setErrorFlag(rewrite, fn.node, exit.node);
+  need(answer.kind === "prose");
+  if (takesOnlyThrow(failure)) {
+    // A `catch` of the tool's own would get the throw. In Genkit it fails the whole `generate` call.
+    need(catchesFor(exit.node, fn.node).length === 0 && handler.framework !== "Genkit");
+    return throwSentence(rewrite, exit.node);
+  }
+  const [open, close] = form === "json" ? ["JSON.stringify(", ")"] : ["", ""];
+  const outcome = precedesAllWork(failure) ? "failed" : catchesAnyError(failure) ? "unknown" : undefined;
+  if (outcome)
+    return passAsArgument(rewrite, exit.node, `${open}${rewrite.imported(outcome, exit.node)}(`, `)${close}`);
+  // The author may know that nothing happened, but the code does not prove it, so this says neither.
+  const needsBrackets = !open && exit.node.parent?.type === "ArrowFunctionExpression";
+  rewrite.wrap(exit.node, `${needsBrackets ? "(" : open}{ ok: false, error: `, ` }${needsBrackets ? ")" : close}`);
+}
+
+/** Whether no call that could change something can have run by then. */
+function precedesAllWork({ handler, fn, exit, clause, mayHaveActed }: UnflaggedFailure): boolean {
+  if (mayHaveActed || fn.node !== handler.fn.node || closest(exit.node, isLoop, fn.node)) return false;
+  const isHarmless = (call: Ref<CallNode>): boolean => {
+    const operation = operationOf(call);
+    if (operation) return isRead(operation);
+    return functionsCalledBy(call).length > 0 ? onlyComputes(call) : !mayAct(call, isAwaited(call.node), false);
+  };
+  const mayHaveRun = (call: Node): boolean => (clause ? startOf(call) < startOf(exit.node) : canReach(call, exit.node));
+  return callsIn(fn).every((call) => !mayHaveRun(call) || isHarmless(refTo(call, fn)));
+}
+
+/** Whether this answers every error alike, and none of them is a refusal that the tool itself has thrown. */
+function catchesAnyError({ exit, clause }: UnflaggedFailure): boolean {
+  const isThrow = (node: Node): node is Node => node.type === "ThrowStatement";
+  return (
+    !!clause &&
+    findAll(clause.parent.block, isThrow).length === 0 &&
+    conditionsOn(exit.node, clause).every(
+      ({ test, encloses }) => !encloses && /Interrupt/.test(sourceOf(refTo(test, exit))),
+    )
+  );
 }
 
 const isPromise = (value: Ref): boolean => {
@@ -88,35 +136,46 @@ function allowsErrorFlag(rewrite: Rewrite, { returnType }: FunctionNode): boolea
   return /isError|\bCallToolResult\b|\bany\b/.test(declared ? rewrite.source(declared) : written);
 }
 
-/** Turns `return sentence` into a throw of that sentence, or any `return` into a throw of `error`. */
-function throwInstead(rewrite: Rewrite, value: Node, error: string | undefined): void {
+function throwSentence(rewrite: Rewrite, value: Node): void {
   const statement = value.parent;
   need(statement?.type === "ReturnStatement");
-  if (error !== undefined) {
-    rewrite.replaceRange(startOf(statement), endOf(statement), `throw ${error}${rewrite.style.semicolon}`);
-    return rewrite.drop(value);
-  }
   need(!rewrite.file.text.slice(startOf(statement), startOf(value)).includes("("));
   rewrite.replaceRange(startOf(statement), startOf(value), "throw new Error(");
   rewrite.insert(endOf(value), ")");
 }
 
+/** A model is shown the message of what a tool throws. This `catch` kept it back, and it may hold a secret. */
+function throwOfCaught(rewrite: Rewrite, handler: Handler | undefined, clause: TSESTree.CatchClause): string {
+  need(handler?.spec.kind !== "tool" || !swallowsInterrupt(rewrite, clause));
+  return throwOf(rewrite, handler, errorNameOf(rewrite, clause));
+}
+
+export function throwOf(rewrite: Rewrite, handler: Handler | undefined, error: string): string {
+  if (handler?.spec.kind !== "tool") return `throw ${error}`;
+  // In Genkit a throw fails the whole `generate` call.
+  need(handler.framework !== "Genkit");
+  return `throw new Error(${rewrite.string("The change could not be confirmed.")}, { cause: ${error} })`;
+}
+
+/** Replaces a `return` that does nothing but build its value. */
+export function throwInPlaceOf(rewrite: Rewrite, exit: Ref, code: string): void {
+  need(onlyBuildsValue(exit));
+  rewrite.replaceRange(...exit.node.range, code + rewrite.style.semicolon);
+  rewrite.drop(exit.node);
+}
+
+export const onlyBuildsValue = (code: Ref): boolean =>
+  findAll(code.node, isCall).every(
+    (call) => /^(String|toString|stringify)$/.test(calleeName(call) ?? "") || onlyComputes(refTo(call, code)),
+  );
+
 export function rethrow({ clause, exit, handler }: SilencedFailure): Fix[] {
   return attempt(clause.frame, (rewrite) => {
-    // In Genkit a throw fails the whole `generate` call.
-    need(handler.framework !== "Genkit");
-    const error = errorNameOf(rewrite, clause.node);
-    if (exit) {
-      need(findAll(exit, isCall).every((call) => /^(String|toString|stringify)$/.test(calleeName(call) ?? "")));
-      rewrite.replaceRange(startOf(exit), endOf(exit), `throw ${error}${rewrite.style.semicolon}`);
-      rewrite.drop(exit);
-    } else addToBlock(rewrite, clause.node.body, `throw ${error}`, "last");
-    return {
-      title: "Throw the error again",
-      unsafe:
-        handler.spec.kind === "tool"
-          ? "An error that was passed over now fails the tool."
-          : "The job is now retried, and repeats each effect that has no key.",
-    };
+    const code = throwOfCaught(rewrite, handler, clause.node);
+    if (exit) throwInPlaceOf(rewrite, refTo(exit, clause), code);
+    else addToBlock(rewrite, clause.node.body, code, "last");
+    const risk =
+      handler.spec.kind === "tool" ? PASSED_OVER : "The job is now retried, and repeats each effect that has no key.";
+    return { title: "Throw the error again", ...unsafeBecause(risk) };
   });
 }

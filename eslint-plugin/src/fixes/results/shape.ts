@@ -1,6 +1,7 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
+import { statementsOf } from "../../analysis/syntax/control.ts";
 import {
   callTaking,
   calleeName,
@@ -18,6 +19,8 @@ import { ELEMENT, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, select, soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import type { Form } from "./forms.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** The form that the tool's framework and its written types accept. */
 interface Shape {
@@ -31,8 +34,9 @@ interface Shape {
 export function shapeOf(
   rewrite: Rewrite,
   result: VagueResult,
+  form: Form,
   sentence: Node | undefined,
-  response: string | undefined,
+  { response, mayBeRefused }: Outcome,
 ): Shape {
   const { exit, answer, handler, fn } = result;
   const whole = (open: string, close: string): Shape => {
@@ -47,16 +51,17 @@ export function shapeOf(
     return { target: exit.node, open, close };
   };
   const value = unwrap(exit.node);
-  if (answer.isMcp) {
+  if (form === "mcp") {
     const isPlain = (value.type === "ObjectExpression" || onlyWraps(refTo(value, exit))) && holdsOnlyText(exit);
     if (handler.spec.result !== "text" && isPlain) return whole(`${rewrite.imported("toMcp", value)}(`, ")");
-  } else if (value.type === "ObjectExpression") {
-    need(!fn.node.returnType);
-    return whole(...keptFlags(rewrite, value, response));
-  } else if (acceptsObject(rewrite, result)) return whole("", "");
+  } else if (form === "object") {
+    return value.type === "ObjectExpression" ? keepingFlags(rewrite, whole("", ""), value, response) : whole("", "");
+  }
 
+  // In text, a refusal would have no flag.
+  need(!mayBeRefused || (form === "json" && handler.spec.result !== "text"));
   if (answer.kind === "prose" && sentence) return { target: sentence, open: "JSON.stringify(", close: ")" };
-  need(!answer.isMcp && handler.spec.result === "text" && !fn.node.returnType);
+  need(form === "json" && handler.spec.result !== undefined && !fn.node.returnType);
   return whole("JSON.stringify(", ")");
 }
 
@@ -97,8 +102,8 @@ function onlyWraps(call: Ref): boolean {
 }
 
 /** Whether only the framework sees the result. A handler that is declared to give text is widened to give both. */
-export function acceptsObject(rewrite: Rewrite, { handler, fn }: Pick<VagueResult, "handler" | "fn">): boolean {
-  if (handler.spec.result !== "value" || fn.node !== handler.fn.node) return false;
+export function acceptsObject(rewrite: Rewrite, { spec, fn }: Handler): boolean {
+  if (spec.result !== "value") return false;
   const isInline = callTaking(fn.node) !== undefined || withWrappers(fn.node).parent?.type === "Property";
   const binding = isInline ? undefined : lookup(rewrite.file, declaredName(fn.node) ?? "", fn.node.parent);
   const statement = fn.node.type === "FunctionDeclaration" ? fn.node : fn.node.parent.parent;
@@ -116,17 +121,22 @@ export function acceptsObject(rewrite: Rewrite, { handler, fn }: Pick<VagueResul
   return true;
 }
 
-/** A `success: true` that other code may read stays beside the new fields. */
-function keptFlags(rewrite: Rewrite, object: Node, response: string | undefined): [string, string] {
+/** A `success: true` that other code may read stays beside the new fields, and never contradicts them. */
+function keepingFlags(rewrite: Rewrite, shape: Shape, object: Node, response: string | undefined): Shape {
   const entries = object.type === "ObjectExpression" ? object.properties : [];
-  const flags = entries.filter((entry) => entry.type === "Property" && !/^(ok|message)$/.test(keyName(entry) ?? ""));
-  need(
-    flags.every(
-      (flag) => flag.type === "Property" && flag.value.type === "Literal" && (!response || flag.value.value === true),
-    ),
+  const flags = entries.flatMap((entry) =>
+    entry.type === "Property" && !/^(ok|message)$/.test(keyName(entry) ?? "") ? entry : [],
   );
-  const kept = flags.map((flag) =>
-    response && flag.type === "Property" ? `${rewrite.source(flag.key)}: ${response}.ok` : rewrite.source(flag),
-  );
-  return kept.length > 0 ? [`{ ${kept.join(", ")}, ...`, " }"] : ["", ""];
+  if (flags.length === 0) return shape;
+  need(flags.every(({ value }) => value.type === "Literal" && (!response || value.value === true)));
+  if (!response)
+    return { ...shape, open: `{ ${flags.map((flag) => rewrite.source(flag)).join(", ")}, ...`, close: " }" };
+
+  const target = shape.target.parent;
+  need(target?.type === "ReturnStatement" && statementsOf(target.parent));
+  const { semicolon, newline } = rewrite.style;
+  const name = rewrite.freshName("result", target);
+  const kept = flags.map(({ key }) => `${rewrite.source(key)}: ${name}.ok`).join(", ");
+  const close = `${semicolon}${newline}${rewrite.indentOf(target)}return { ${kept}, ...${name} }${semicolon}`;
+  return { target, open: `const ${name} = `, close };
 }

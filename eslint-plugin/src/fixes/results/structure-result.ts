@@ -1,43 +1,43 @@
-import { isAssumed } from "../../analysis/results/changes.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { catchesFor, endOfBlock, statementsOf } from "../../analysis/syntax/control.ts";
 import { calleeOf, contains, endOf, isCall, propertyNamed, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
 import { columnAt, objectCode } from "../edit/style.ts";
-import type { Description, Fix } from "../fix.ts";
 import { deltaEntries } from "./delta.ts";
-import { outcomeAt } from "./outcome.ts";
-import { mayHaveFixedForm, shapeOf } from "./shape.ts";
-
-export function structureResult(result: VagueResult): Fix[] {
-  return mayHaveFixedForm(result.handler) || result.changes.some(isAssumed)
-    ? []
-    : attempt(result.exit.frame, (rewrite) => write(rewrite, result));
-}
-
-const TITLE = "Say in data what changed";
+import type { Form } from "./forms.ts";
+import { outcomeAt, type Outcome } from "./outcome.ts";
+import { shapeOf } from "./shape.ts";
 
 /** Stands for the old sentence, which stays where it is while the code around it is replaced. */
 const SENTENCE = "\0";
 
-function write(rewrite: Rewrite, result: VagueResult): Description {
+/** Rewrites one answer of success, and gives what could go wrong. `named` holds the writes whose result has a name. */
+export function structureResult(
+  rewrite: Rewrite,
+  result: VagueResult,
+  form: Form,
+  named: Set<object>,
+): string | undefined {
   const { exit, answer, fn } = result;
   const isEnd = exit.node.type === "BlockStatement";
   const last = statementsOf(exit.node)?.at(-1);
   const place = isEnd ? endOfBlock(exit.node) : exit.node;
-  if (answer.sentences.length > 1) return addBesideBlocks(rewrite, result);
-  const sentence = answer.sentences[0] && sentenceIn(exit, answer.sentences[0]);
-
+  const outcome = outcomeAt(rewrite, result, place, named);
+  const { response, count, risk } = outcome;
   const delta = deltaEntries(rewrite, result, place);
-  const { response, count } = outcomeAt(rewrite, result, place);
-  need(delta.length > 0 || count);
+  need(delta.length > 0 || count || (response && result.changes[0].does === "delete"));
+  if (answer.sentences.length > 1) {
+    addBesideBlocks(rewrite, result, outcome, delta);
+    return risk;
+  }
 
-  const { target, open, close } = shapeOf(rewrite, result, sentence, response);
+  const sentence = answer.sentences[0] && sentenceIn(exit, answer.sentences[0]);
+  const { target, open, close } = shapeOf(rewrite, result, form, sentence, outcome);
   const indent = isEnd && last ? rewrite.indentOf(last) : rewrite.indentOf(target);
-  const call = `${rewrite.imported(response ? "httpResult" : "succeeded", place)}(${response ? `${response}, ` : ""}`;
+  const call = resultCall(rewrite, outcome, place);
   const inner = indent + rewrite.style.indent;
   const entries = [
     ...(count ? [`changed: ${count}`] : []),
@@ -49,20 +49,25 @@ function write(rewrite: Rewrite, result: VagueResult): Description {
     open.length +
     call.length +
     (sentence ? endOf(sentence) - startOf(sentence) : 0);
-  const code = `${open}${call}${objectCode(entries, rewrite.style, indent, used)})${close}`;
+  const details =
+    entries.length > 0 ? call + objectCode(entries, rewrite.style, indent, used) : call.replace(/, $/, "");
+  const code = `${open}${details})${close}`;
 
   if (isEnd) {
     need(last && catchesFor(last, fn.node).length === 0);
     rewrite.addAfter(last, `return ${code}`);
-  } else if (target.type === "ReturnStatement")
+  } else if (exit.node.type === "ReturnStatement")
     rewrite.replaceRange(startOf(target), endOf(target), `return ${code}${rewrite.style.semicolon}`);
   else if (!sentence) rewrite.replace(target, code);
   else replaceAround(rewrite, target, sentence, code);
-  return { title: TITLE };
+  return risk;
 }
 
+const resultCall = (rewrite: Rewrite, { response }: Outcome, place: Node): string =>
+  response ? `${rewrite.imported("httpResult", place)}(${response}, ` : `${rewrite.imported("succeeded", place)}(`;
+
 /** An answer of several text blocks gains one more. Given `structuredContent`, some clients would hide the others. */
-function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
+function addBesideBlocks(rewrite: Rewrite, result: VagueResult, outcome: Outcome, delta: string[]): void {
   const object = unwrap(result.exit.node);
   need(
     result.answer.isMcp &&
@@ -70,9 +75,8 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
       object.type === "ObjectExpression" &&
       !result.fn.node.returnType,
   );
-  const delta = deltaEntries(rewrite, result, object);
-  const { response, count } = outcomeAt(rewrite, result, object);
-  need(!response && delta.length > 0);
+  const { count, mayBeRefused } = outcome;
+  need(!mayBeRefused && delta.length > 0);
   const content = propertyNamed(object, "content")?.value;
   need(content?.type === "ArrayExpression");
   const last = content.elements.at(-1);
@@ -85,14 +89,13 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult): Description {
     ...(count ? [`changed: ${count}`] : []),
     `delta: ${objectCode(delta, style, third, third.length + "delta: ".length)}`,
   ];
-  const head = `text: JSON.stringify(${rewrite.imported("succeeded", object)}(`;
+  const head = `text: JSON.stringify(${resultCall(rewrite, outcome, object)}`;
   const type = propertyNamed(content.elements[0] ?? undefined, "type");
   need(type);
   const text = `${head}${objectCode(entries, style, second, second.length + head.length)}))`;
   const block = objectCode([rewrite.source(type), text], style, indent, indent.length);
   const isOnOwnLine = columnAt(rewrite.file.text, startOf(last)) === indent.length;
   rewrite.insert(endOf(last), `,${isOnOwnLine ? style.newline + indent : " "}${block}`);
-  return { title: TITLE };
 }
 
 /** The sentence as the exit writes it, also where it is the argument of a helper like `asText(…)`. */

@@ -10,20 +10,23 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { isPartOf } from "../../analysis/values/flow.ts";
-import type { Ref } from "../../analysis/values/frame.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, namesIn } from "../../analysis/values/origin.ts";
-import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { accessesIn } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 
-/** Code that gives the value again at `place`, without running anything. */
-export function codeAt(rewrite: Rewrite, value: Ref, fn: Ref, place: Node): string | undefined {
-  const literal = soleExpression(value)?.node;
-  if (literal?.type === "Literal" && !("regex" in literal && literal.regex))
-    return typeof literal.value === "string" ? rewrite.string(literal.value) : literal.raw;
+/** A value that can be written again. */
+export interface ValueCode {
+  readonly code: string;
+  /** What it is made from: variables, each with the members that are then taken of it. */
+  readonly parts: readonly { readonly access: Ref; readonly members: readonly string[] }[];
+}
 
+/** Code that gives the value again at `place`, without running anything. */
+export function codeAt(rewrite: Rewrite, value: Ref, fn: Ref, place: Node): ValueCode | undefined {
   const isInside = (ref: Ref): boolean => isPartOf(fn, ref);
   const until = (ref: Ref): boolean => isInside(ref) && unwrap(ref.node).type !== "ObjectExpression";
   const [origin, ...others] = resolve(value, [], { until });
@@ -32,16 +35,14 @@ export function codeAt(rewrite: Rewrite, value: Ref, fn: Ref, place: Node): stri
   const { node } = origin.ref;
   const members = namesIn(origin.path);
   const isRepeatable = accessPath(node) ? members.every(isIdentifierName) : members.length === 0 && isPure(node);
-  if (
-    !isRepeatable ||
-    isWholeResponse(origin.ref, members) ||
-    !accessesIn(node).every((access) => holdsSameAt(rewrite, access, fn, place))
-  )
-    return undefined;
-  return [rewrite.source(node), ...members].join(".");
+  if (!isRepeatable || !accessesIn(node).every((access) => holdsSameAt(rewrite, access, fn, place))) return undefined;
+  const parts = accessesIn(node)
+    .filter((access) => rootBinding(rewrite.file, access))
+    .map((access) => ({ access: refTo(access, origin.ref), members }));
+  return { code: [rewrite.source(node), ...members].join("."), parts };
 }
 
-const PURE_CALL = /^(trim|to(Lower|Upper)Case|toFixed|round|floor|ceil|abs|min|max|Number|String|Boolean)$/;
+export const PURE_CALL = /^(trim|to(Lower|Upper)Case|toFixed|round|floor|ceil|abs|min|max|Number|String|Boolean)$/;
 
 /** Arithmetic, templates and the like, which give the same result each time. */
 function isPure(expression: Node): boolean {
@@ -69,15 +70,5 @@ function holdsSameAt({ file }: Rewrite, access: Node, fn: Ref, place: Node): boo
     isDeclaredAt(file, binding, place) &&
     !isChangedLater &&
     safePartAt(file, access, place) === access
-  );
-}
-
-function isWholeResponse(ref: Ref, members: readonly string[]): boolean {
-  return (
-    members.length === 0 &&
-    resolve(ref).some(
-      ({ kind, path }) =>
-        kind !== "expression" && path.at(-1) === callsIn(path).at(-1) && namesIn(path).at(-1) === "json",
-    )
   );
 }
