@@ -229,6 +229,7 @@ describe(RULE, () => {
         `try { ${INSERT} return { id }; } catch (error) { if (error instanceof RangeError) ${refusal} throw error; }`,
         `try { ${INSERT} return { id }; } catch (error) { if (!(error instanceof RangeError)) throw error; ${refusal} }`,
         `try { if (!id) throw new Error("no"); ${INSERT} return { id }; } catch { ${refusal} }`,
+        `try { JSON.parse(id); ${INSERT} return { id }; } catch { ${refusal} }`,
         `const res = await ${PUT}; if (!res.ok) ${refusal} return { id };`,
         `await hold(id); if (!id) ${refusal} ${INSERT} return { id };`,
       ];

@@ -208,6 +208,15 @@ describe("the fix of require-structured-result", () => {
     );
   });
 
+  it("lets the status of axios speak, unless an interceptor may hide it", () => {
+    const patching = (client) =>
+      fixed(aiTool(`import axios from "axios";`, `await ${client}.patch("/a", { status }); return "Done";`), {
+        rule: RULE,
+      });
+    assertHolds(patching("axios").text, "return httpResult(response,");
+    assert.match(patching("axios.create()").applied[0].unsafe, /also for a 202/);
+  });
+
   it("is unsafe, as other code may read the answer", () => {
     assert.match(fix(aiTool(PG, `${INSERT} return "Done";`)).applied[0].unsafe, /answer changes/);
   });
@@ -259,6 +268,8 @@ describe("the fix of require-structured-result", () => {
     const samples = {
       "for a write that nobody waits for": `${INSERT.replace("await ", "")} return "Done";`,
       "for what was only asked for": `${INSERT} return "Refund queued";`,
+      "for a job that was only put in a queue": `const { Queue } = await import("bullmq"); await new Queue("a").add("b", { status }); return "Done";`,
+      "for a write that may be taken back": `${INSERT} await pool.query(id ? "COMMIT" : "ROLLBACK"); return "Done";`,
       "for what is still to come": `${INSERT} return "Saved. An admin will approve it.";`,
       "beside a count that it cannot place": `const all = status.split(","); ${INSERT} return \`Done: \${all.length} changes\`;`,
       "for two writes that may match nothing": `await pool.query("DELETE FROM a WHERE id = $1", [id]); ${query("UPDATE b SET s = $2 WHERE id = $1")}`,

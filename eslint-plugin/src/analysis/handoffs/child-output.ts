@@ -24,7 +24,7 @@ import { resolve } from "../values/resolve.ts";
 import { isOneOff } from "./state-files.ts";
 
 /** Code that takes a stream's bytes as they come. */
-export interface ChunkReader {
+interface ChunkReader {
   readonly stream: Ref;
   readonly chunk: Identifier;
   /** The call of `on`, or the `for await` loop. */

@@ -85,7 +85,10 @@ function entriesOf(rewrite: Rewrite, result: VagueResult, change: KnownOperation
   const { request, statement, spec } = change.known;
   // Only a store keeps apart what picks the record and what is written to it.
   const isAddress = ({ name, code }: Entry): boolean =>
-    !statement && !spec.filter && (addresses.includes(code) || ((!!request || !spec.payload) && ID_FIELD.test(name)));
+    !statement &&
+    !spec.filter &&
+    (addresses.includes(code) ||
+      ((!!request || !spec.payload) && (ID_FIELD.test(name) || /^(owner|repo)$/.test(name))));
   const isSetOnce = ({ name }: Entry): boolean => fieldsOf(change).filter((field) => field.name === name).length <= 1;
   return entries.filter((entry) => isFit(entry.name) && !isAddress(entry) && isSetOnce(entry));
 }

@@ -92,9 +92,11 @@ function precedesAllWork({ handler, fn, exit, clause, mayHaveActed }: UnflaggedF
   return callsIn(fn).every((call) => !mayHaveRun(call) || isHarmless(refTo(call, fn)));
 }
 
-/** Whether this answers every error alike, and none of them is a refusal that the tool itself has thrown. */
+/** Whether this answers every error alike, and none of them is a refusal by the tool itself. */
 function catchesAnyError({ exit, clause }: UnflaggedFailure): boolean {
-  const isThrow = (node: Node): node is Node => node.type === "ThrowStatement";
+  const isThrow = (node: Node): node is Node =>
+    node.type === "ThrowStatement" ||
+    (isCall(node) && /^((parse|validate|assert)\w*|URL)$/.test(calleeName(node) ?? ""));
   return (
     !!clause &&
     findAll(clause.parent.block, isThrow).length === 0 &&

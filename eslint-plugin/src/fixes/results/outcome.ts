@@ -1,9 +1,12 @@
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { linksOf } from "../../analysis/operations/api.ts";
+import { callsIn } from "../../analysis/operations/reach.ts";
 import { preconditionsOf } from "../../analysis/operations/parts.ts";
 import { failureSignOf, type FailureSign } from "../../analysis/results/unread-failures.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import {
   alwaysPrecedes,
+  canReach,
   catchesFor,
   conditionsOn,
   isAwaited,
@@ -27,7 +30,7 @@ import {
   variablesIn,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { STATES_DONE, STATES_LESS_THAN_DONE } from "../../catalog/outcome-words.ts";
 import { countOf, resultOf } from "../edit/result-of.ts";
@@ -51,6 +54,7 @@ export interface Outcome {
 export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, named: Set<object>): Outcome {
   const { changes, exit, fn, answer } = result;
   need(!STATES_LESS_THAN_DONE.test(answer.words) && (answer.kind !== "prose" || STATES_DONE.test(answer.words)));
+  need(!changes.every(onlyEnqueues) && !mayRollBack(fn, place));
   const routes = changes.map((change) => [...routeTo(change.call).slice(0, -1), change.end].slice(fn.frame.depth));
   const sites = routes.map(([site]) => site?.node);
   need(
@@ -86,6 +90,16 @@ export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, na
   need(changes.length === 1 && !changes[0].known.request);
   return { ...outcome, ...(count && { count }) };
 }
+
+/** A queue has only taken the work on. */
+const onlyEnqueues = ({ does, known: { sdk } }: KnownOperation): boolean =>
+  does === "send" && (/^(SQS|QStash)$/.test(sdk.name) || !!sdk.handlers?.some(({ kind }) => kind === "job"));
+
+/** A dry run writes, and then takes it back. */
+const mayRollBack = (fn: Ref<Body>, place: Node): boolean =>
+  callsIn(fn).some(
+    (node) => /rollback/i.test(sourceOf({ node, frame: fn.frame })) && canReach(node, place) && !contains(node, place),
+  );
 
 /** Whether every way to the exit passes one of the calls, as when each side of an `if` has one. */
 function alwaysRunsOne(calls: readonly Node[], place: Node): boolean {
@@ -165,7 +179,13 @@ function outcomeOf(
   if (change.known.request) {
     // Code that picks out a status such as 404 may take it for a success, which `httpResult` would not.
     need(!checks.some(({ test }) => PICKS_STATUS.test(test)));
-    if (isAtHand && sign?.kind === "status" && change.known.sdk.failure === "status") {
+    const { sdk, api } = change.known;
+    // An instance of axios may have an interceptor that gives the body in place of the response.
+    const givesStatus =
+      sdk.failure === "status"
+        ? sign?.kind === "status"
+        : sdk.name === "axios" && api.isTraced && linksOf(api).length === 1;
+    if (isAtHand && givesStatus) {
       const response = resultOf(rewrite, call, "response", place);
       return { response, mayBeRefused: !isChecked, risk: ACCEPTED };
     }

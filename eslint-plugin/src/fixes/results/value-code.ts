@@ -19,7 +19,7 @@ import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 
 /** A value that can be written again. */
-export interface ValueCode {
+interface ValueCode {
   readonly code: string;
   /** What it is made from: variables, each with the members that are then taken of it. */
   readonly parts: readonly { readonly access: Ref; readonly members: readonly string[] }[];
