@@ -57,7 +57,7 @@ export function table(results: readonly Result[]): string {
 
 export function setUpNote({ name, repair: { setUp } }: Result): string | undefined {
   if (!setUp) return undefined;
-  return `${name}: the fix asked for ${setUp.askedFor}, so the demo added this line to ${setUp.file}:\n  ${setUp.line}`;
+  return `${name}: the fix asked for a line of set-up, so the demo put this one in ${setUp.file}:\n  ${setUp.line}`;
 }
 
 export function diff({ repair, after }: Result): string {

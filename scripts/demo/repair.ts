@@ -20,7 +20,8 @@ export interface Repair {
 /** A temporary project that has this checkout's packages. */
 export function makeWorkspace(): string {
   const workspace = realpathSync(mkdtempSync(path.join(tmpdir(), "surefoot-demo-")));
-  writeFileSync(path.join(workspace, "package.json"), '{ "type": "module" }\n');
+  const manifest = { private: true, type: "module", dependencies: { "surefoot-runtime": "*" } };
+  writeFileSync(path.join(workspace, "package.json"), JSON.stringify(manifest));
   symlinkSync(path.join(root, "node_modules"), path.join(workspace, "node_modules"), "junction");
   return workspace;
 }
@@ -46,7 +47,9 @@ export function repair(name: string, { preset, setUp }: Sample, copy: string): R
   const isAskedFor = setUp !== undefined && output.replace(/\s+/g, " ").includes(setUp.askedFor);
   if (isAskedFor) {
     const file = path.join(copy, setUp.file);
-    writeFileSync(file, `${setUp.imports.join("\n")}\n${readFileSync(file, "utf8")}\n${setUp.line}\n`);
+    const code = readFileSync(file, "utf8");
+    const completed = setUp.replaces ? code.replace(setUp.replaces, () => setUp.line) : `${code}\n${setUp.line}\n`;
+    writeFileSync(file, `${setUp.imports.join("\n")}\n${completed}`);
   }
   return { command, output, diff, setUp: isAskedFor ? setUp : undefined };
 }

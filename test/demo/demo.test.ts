@@ -92,12 +92,11 @@ describe("the samples", function () {
     assert.equal(typeErrors(files, { allowImportingTsExtensions: true, exactOptionalPropertyTypes: false }), "");
   });
 
-  it("need the line of set-up that the demo adds: two processes overdraw the limit without it", async () => {
+  it("need the line of set-up that the demo adds: without a store, the guard refuses and nothing is approved", async () => {
     const sample = await loadSample("credit-limit");
     const copy = copySample("credit-limit", workspace, "no-store");
     assert.ok(repair("credit-limit", { ...sample, setUp: undefined }, copy).diff.includes("lock:"));
-    const roomy = { ...sample, start: async (...args) => ({ ...(await sample.start(...args)), slowMs: 10_000 }) };
-    const { counts } = await measure(roomy, copy, { replay: "1:two-agents:1" });
-    assert.equal(counts.staleWrites, 1);
+    const { counts } = await measure(sample, copy, { replay: "1:two-agents:1" });
+    assert.deepEqual([counts.staleWrites, counts.completed], [0, 0]);
   });
 });

@@ -55,7 +55,7 @@ describe("the fix of no-check-then-act", () => {
         ${JUDGE}
         ${INSERT}
       }`,
-      `lock: "table:seats"`,
+      `lock: "table:seat"`,
       `withinLimit: ({ inputs: [now] }) => !!now.value.rows[0] && !((max - now.value.rows[0].n) < 1 || id === "")`,
     );
     assert.match(applied[0].unsafe, /DecisionRefusedError.*every other writer.*configure\(\{ store: /);

@@ -151,7 +151,7 @@ describe("the fix of no-unversioned-decision", () => {
         await pool.query("UPDATE tasks SET reminder = $2 WHERE id = $1", [id, text]);
       }`,
       `{ fields: ["rows.0.due_at", "rows.0.reminder?"] }`,
-      `lock: "table:tasks"`,
+      `lock: "table:task"`,
     );
   });
 

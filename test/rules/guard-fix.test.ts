@@ -46,8 +46,12 @@ describe("a guard", () => {
       "params: { baseUrl, id }",
     ));
 
-  it("is not put around a helper, or around an argument that is waited for", () => {
-    assertNoFix(RULE, inJob(`${SLACK} const tell = (id) => ${post("id")};`, `await tell(id);`), "strict");
+  it("is not put around a helper with other work, or around an argument that is waited for", () => {
+    const telling = (more) =>
+      inJob(`${SLACK} async function tell(id) { ${more} await ${post("id")}; }`, `await tell(id);`);
+    assertHolds(strictly(telling("")), "() => tell(id))");
+    assertNoFix(RULE, telling("await check(id);"), "strict");
+    assertNoFix(RULE, telling("if (muted) return;"), "strict");
     assertNoFix(RULE, inJob(SLACK, `await ${post("await textFor(id)")};`), "strict");
   });
 

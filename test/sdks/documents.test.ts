@@ -36,7 +36,7 @@ export async function retitle(id: string, askModel: (prompt: string) => Promise<
   const doc = await docs.findOne({ _id: id });
   if (!doc || doc.title !== null) return;
   ${extra}
-  const title = await askModel(\`Name this: \${doc.body}\`);
+  const title = await askModel(doc.body === "" ? "Name a blank page" : \`Name this: \${doc.body}\`);
   await ${write};
 }
 `;

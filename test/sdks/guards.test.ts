@@ -33,6 +33,7 @@ const EFFECTS = {
   SES: command("SESv2", "SendEmail", `{ Destination: { ToAddresses: [id] }, Content: {} }`),
   SNS: command("SNS", "Publish", `{ Message: id }`),
   SQS: command("SQS", "SendMessage", `{ QueueUrl: "q", MessageBody: id }`),
+  Bull: [`import Queue from "bull"; const queue = new Queue("q");`, `await queue.add({ id });`],
   Twilio: [
     `import twilio from "twilio";`,
     `const { sid } = await twilio().messages.create({ to: id, body: "t" }); return sid;`,
@@ -90,9 +91,15 @@ describe("a guard, with the real SDK types", () => {
 
   it("takes no error of Mailgun's for a refusal, as a broken connection looks like one", () => {
     assert.doesNotMatch(guarded(MAILGUN), /isRefusal/);
-    const retried = job(MAILGUN[0], `for (;;) try { return ${MAILGUN[1]} } catch {}`);
+    const retried = job(
+      MAILGUN[0],
+      `for (let tries = 0; tries < 3; tries++) { try { return ${MAILGUN[1]} } catch {} }`,
+    );
     assert.doesNotMatch(fixed(retried, { rule: "no-unsafe-retry" }).text, /isRefusal/);
   });
+
+  it("is not offered in a loop that only a success ends", () =>
+    assertNoFix("no-unsafe-retry", job(MAILGUN[0], `while (true) { try { return ${MAILGUN[1]} } catch {} }`)));
 
   it("is not offered where the code uses a getter of Linear's result", () =>
     assertNoFix(

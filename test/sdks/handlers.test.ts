@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "../rules/compile.ts";
+import { JOB_SCOPE } from "../rules/effects.ts";
 import { assertCovers } from "./coverage.ts";
 import { WORKERS } from "./samples.ts";
 
@@ -78,16 +79,24 @@ describe("fixed code, with the real SDK types", () => {
       ));
   });
 
-  describe("jobs give the key a scope, which makes the fix safe", () => {
+  describe("jobs give the key a scope", () => {
     const jobs = {
       BullMQ: [
         `import { Worker } from "bullmq"; new Worker<string>("pay", async (job) => { await ${PAY("job.data")}; }, { connection: {} });`,
-        "{ scope: job.id }",
+        JOB_SCOPE,
       ],
       "BullMQ, in a function that took nothing": [
         `import { Worker } from "bullmq"; new Worker("pay", async () => { await ${PAY('"all"')}; }, { connection: {} });`,
         "async (job) =>",
-        "{ scope: job.id }",
+        JOB_SCOPE,
+      ],
+      "BullMQ, with its job taken apart": [
+        `import { Worker } from "bullmq"; new Worker<string>("pay", async ({ data }) => { await ${PAY("data")}; }, { connection: {} });`,
+        "({ data, queueName, id, timestamp })",
+      ],
+      Bull: [
+        `import Queue from "bull"; new Queue<string>("pay").process(async (job) => { await ${PAY("job.data")}; });`,
+        "`${job.queue.name}:${job.id}:${job.timestamp}`",
       ],
       Inngest: [
         `import { Inngest } from "inngest"; new Inngest({ id: "a" }).createFunction({ id: "pay", triggers: [{ event: "e" }] }, async ({ event, step }) => { await step.run("pay", async () => { await ${PAY("event.data.id")}; }); });`,
@@ -141,7 +150,7 @@ describe("fixed code, with the real SDK types", () => {
     for (const [name, [code, ...parts]] of Object.entries(jobs))
       it(name, () => {
         const { applied } = fix(code, ...parts);
-        assert.equal(applied.find(({ title }) => /key/i.test(title)).unsafe, undefined);
+        assert.doesNotMatch(applied.find(({ title }) => /key/i.test(title)).unsafe, /withIntentScope/);
       });
     it("has each place of a scope", () =>
       assertCovers(

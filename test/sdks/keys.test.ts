@@ -26,6 +26,14 @@ describe("keys and guards, with the real SDK types", () => {
     }
   };
 
+  describe("a key after two ids", () =>
+    itFixes("no-random-idempotency-key", {
+      Stripe: [
+        job(STRIPE, `await stripe.invoices.updateLineItem(id, "il_1", {}, { idempotencyKey: ${RANDOM} });`),
+        `"il_1", {}, { idempotencyKey: intentKey(`,
+      ],
+    }));
+
   describe("a missing key", () =>
     itFixes(
       "require-idempotency-key",
@@ -34,6 +42,10 @@ describe("keys and guards, with the real SDK types", () => {
           job(STRIPE, `await stripe.customers.create(); await stripe.transfers.createReversal(id);`),
           `create({}, { idempotencyKey`,
           `(id, {}, { idempotencyKey`,
+        ],
+        "Stripe, after an account's id": [
+          job(STRIPE, `await stripe.v2.core.accounts.persons.create(id, { given_name: "Ann" });`),
+          `{ given_name: "Ann" }, { idempotencyKey`,
         ],
         Resend: [
           job(client("Resend", "resend"), `await client.batch.send([{ from: "a", to: id, subject: "s", text: "t" }]);`),

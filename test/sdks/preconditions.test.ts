@@ -78,7 +78,7 @@ ${setup}
 export async function retitle(id: string, askModel: (prompt: string) => Promise<string>) {
   const doc = ${read};
   if (!doc || doc.title !== null) return;
-  const title = await askModel(\`Name this: \${doc.body}\`);
+  const title = await askModel(doc.body === "" ? "Name a blank page" : \`Name this: \${doc.body}\`);
   await ${write};
 }
 `;

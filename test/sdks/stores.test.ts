@@ -121,7 +121,7 @@ describe("the decision fixes, against the stores' own types", () => {
     export async function retitle(id: string, askModel: (prompt: string) => Promise<string>) {
       ${read};
       if (!doc || doc.title !== null) return;
-      const title = await askModel(\`Name this: \${doc.body}\`);
+      const title = await askModel(doc.body === "" ? "Name a blank page" : \`Name this: \${doc.body}\`);
       ${write};
     }`;
 

@@ -18,12 +18,16 @@ const chargeInvoice = tool({
   },
 });
 
-export function answer(message: string) {
+function respond(prompt: string) {
   return generateText({
     model: "openai/gpt-5",
     system: "You collect overdue invoices. If a tool fails, try it once more before you give up.",
-    prompt: message,
+    prompt,
     tools: { chargeInvoice },
     stopWhen: stepCountIs(4),
   });
+}
+
+export function answer(message: { userId: string; id: string; text: string }) {
+  return respond(message.text);
 }

@@ -6,6 +6,13 @@ type Invoice = { customerId: string; invoiceId: string; cents: number };
 
 export const sample: Sample<Account, Invoice> = {
   title: "An agent retries a Stripe charge",
+  setUp: {
+    askedFor: "withIntentScope",
+    file: "agent.ts",
+    imports: ['import { withIntentScope } from "surefoot-runtime";'],
+    replaces: "return respond(message.text);",
+    line: "return withIntentScope(`${message.userId}:${message.id}`, () => respond(message.text));",
+  },
 
   async start(source, defer) {
     const stripe = await FakeStripe.start(defer);
@@ -26,7 +33,11 @@ export const sample: Sample<Account, Invoice> = {
       input: { customerId: "cus_1", invoiceId: "in_1", cents: 4900 },
       // The same customer and amount, so that a key which swallows a wanted charge is caught too.
       rival: { customerId: "cus_1", invoiceId: "in_2", cents: 4900 },
-      tool: async (invoice) => lastAnswer(await answer(JSON.stringify(invoice)), "chargeInvoice"),
+      tool: async (invoice) => {
+        // Both invoices come in one turn, so that the key itself has to tell them apart.
+        const message = { userId: "clerk", id: "m1", text: JSON.stringify(invoice) };
+        return lastAnswer(await answer(message), "chargeInvoice");
+      },
     };
   },
 };

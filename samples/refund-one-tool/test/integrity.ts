@@ -1,3 +1,4 @@
+import { withIntentScope } from "surefoot-runtime";
 import { scriptModel } from "../../test/model.ts";
 import { callTool, type Sample } from "../../test/sample.ts";
 import { FakeStripe, type Account } from "../../test/stripe.ts";
@@ -25,7 +26,8 @@ export const sample: Sample<Account, { chargeId: string; complaint: string }> = 
         interfere: () => (stripe.account.charges.ch_1 = { ...PAID, disputed: true }),
       },
       input: { chargeId: "ch_1", complaint: "It arrived broken." },
-      tool: (input) => callTool(reviewComplaint, input),
+      // The sample is only a tool, so its turn starts here.
+      tool: (input) => withIntentScope("ann:m1", () => callTool(reviewComplaint, input)),
     };
   },
 };

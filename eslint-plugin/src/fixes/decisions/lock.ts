@@ -45,7 +45,9 @@ function lockName(rewrite: Rewrite, operation: KnownOperation): string {
   if (statement ?? (STORES.includes(sdk) && spec.filter)) {
     const table = resourceOf(operation) ?? "";
     need(/^[\w."/-]+$/.test(table));
-    return rewrite.string(`table:${table.replace(/^.*\.|"/g, "").toLowerCase()}`);
+    // An ORM's `CreditLine` is SQL's `credit_lines`.
+    const plain = table.replace(/^.*\.|["_]/g, "").toLowerCase();
+    return rewrite.string(`table:${plain.replace(/ies$/, "y").replace(/(?<=ss|x|ch)es$|(?<!s)s$/, "")}`);
   }
   const parts = addressOf(operation).map(({ node, frame }) => {
     need(frame === operation.call.frame);

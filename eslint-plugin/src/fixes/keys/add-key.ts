@@ -42,12 +42,14 @@ export function addKey(effect: RepeatableEffect): Fix[] {
 }
 
 /** Writes the key, and gives the risk that comes with that way of doing it. */
-type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => string | void;
+type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => string | undefined;
 
 const inCall =
   ({ operation }: Effect, slot: OperationSlot): Placing =>
-  (rewrite, key) =>
+  (rewrite, key) => {
     putKey(rewrite, operation, slot, key(callForKey(operation)));
+    return undefined;
+  };
 
 /** No scope reaches a helper that lies several calls down, so its key rests on what it sends alone. */
 function keyInHelper(effect: Effect, slot: OperationSlot): Fix[] {
@@ -77,7 +79,7 @@ function firstPlaced(effect: Effect, placings: readonly Placing[]): Fix[] {
         risks.push(...intent.risks);
         return keyCode(rewrite, intent, place);
       });
-      return { title: "Send a key that is derived from the intent", ...unsafeBecause(...risks, risk ?? false) };
+      return { title: "Send a key that is derived from the intent", ...unsafeBecause(...risks, risk) };
     });
     if (fixes.length > 0) return fixes;
   }

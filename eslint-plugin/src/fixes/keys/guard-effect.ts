@@ -4,8 +4,17 @@ import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
-import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
-import { argumentsOf, callOn, functionAround, isCall, memberOn } from "../../analysis/syntax/nodes.ts";
+import { catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import {
+  argumentsOf,
+  callOn,
+  closest,
+  findAll,
+  functionAround,
+  isCall,
+  isLoop,
+  memberOn,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
@@ -28,10 +37,17 @@ const BLOCKS_ALL =
 const RESENDS =
   "After an error, a retry goes out with the same key, and the provider may refuse it or give the same error.";
 
-/** A guard goes around the one call that acts. Around a helper it would skip the helper's other work. */
+/** A guard goes around the one call that acts, or a helper that does nothing else. It would skip any other work. */
 function siteOf({ entry, operation }: Effect): Ref {
-  need(operation.call.frame === entry.body.frame);
-  return operation.end;
+  if (operation.call.frame === entry.body.frame) return operation.end;
+  const { call } = operation.call.frame;
+  need(call?.site.frame === entry.body.frame && !keySlotOf(operation));
+  const { sdk, request } = operation.known;
+  const otherWork = /^(Try|If|Throw|Switch|For\w*|(Do)?While)Statement$|^(Assignment|Update|Conditional)Expression$/;
+  // A failure that the client returns could be lost on its way out of the helper.
+  need(findAll(call.fn, isCall).length === 1 && !holds(call.fn.body, otherWork) && !sdk.failure && !request);
+  need(!sdk.hasLazyResults && (isAwaited(operation.end.node) || isReturned(operation.end.node)));
+  return call.site;
 }
 
 interface GuardOptions extends IntentOptions {
@@ -73,6 +89,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   need(site.frame.file === rewrite.file && (intent.ingredients.length > 0 || intent.scope !== undefined));
   // Whatever the arguments wait for would run inside the guard, and its failure would count as the effect's.
   need(!holds(node, /^AwaitExpression$/) && hasOneSender(effect, intent, oldKey));
+  need(!isRetriedForEver(node));
   const slot = intent.maxLength ? undefined : keySlotOf(operation);
   const takesKey =
     oldKey !== undefined ||
@@ -92,10 +109,20 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   if (oldKey) rewrite.replace(oldKey, name);
   else if (takesKey && slot) putKey(rewrite, operation, slot, name);
   keepStorable(rewrite, operation);
+  need(node === operation.end.node || usesOnlyData(rewrite, node));
   passAsCallback(rewrite, node, rewrite.imported("guardEffect", node), entries, name);
   needScope(rewrite, intent, site);
   rewrite.needStore();
   return keptMs ? RESENDS : provesRefusal ? BLOCKS : BLOCKS_ALL;
+}
+
+/** A loop that only a success ends would go round for good once the guard holds the call back. */
+function isRetriedForEver(call: Node): boolean {
+  const fn = functionAround(call);
+  const loop = closest(call, isLoop, fn);
+  const [clause] = loop ? catchesFor(call, loop) : [];
+  const isEndless = loop && "test" in loop && (!loop.test || loop.test.type === "Literal");
+  return !!isEndless && !!clause && !holds(clause, /^(Throw|Return|Break)Statement$/);
 }
 
 /** Whether `isRefusal` can tell from the call's last error that nothing was applied. */
