@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { IdempotencyConfig, makeIdempotent } from "@aws-lambda-powertools/idempotency";
 import { CachePersistenceLayer } from "@aws-lambda-powertools/idempotency/cache";
 import { createClient } from "redis";
-import { configure, guardEffect } from "surefoot-runtime";
+import { guardEffect } from "surefoot-runtime";
 import { redisStore } from "surefoot-runtime/redis";
 import { startRedis } from "../test/services/support/servers.ts";
 
@@ -29,8 +29,8 @@ const newOrders = (count: number): Order[] =>
   Array.from({ length: count }, () => ({ orderId: crypto.randomUUID(), cents: 4200, currency: "eur" }));
 const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-function contenders(client: ReturnType<typeof createClient>): [Call, Call] {
-  const store = redisStore(client);
+function contenders(client: ReturnType<typeof createClient>, durable: boolean): [Call, Call] {
+  const store = redisStore(client, { acceptDataLoss: !durable });
   const config = new IdempotencyConfig({});
   // Without a Lambda context, Powertools sets no lease and logs a warning on every call.
   config.registerLambdaContext({ getRemainingTimeInMillis: () => 30_000 });
@@ -60,7 +60,7 @@ async function measure(durable: boolean): Promise<object[]> {
   const server = await startRedis({ durable });
   const client = await createClient({ socket: server.address }).connect();
   try {
-    const pair = contenders(client);
+    const pair = contenders(client, durable);
     const samples = pair.map(() => ({ first: [] as number[], repeat: [] as number[] }));
     for (const call of pair) await time(call, newOrders(WARM_UP_CALLS));
     for (let round = 0; round < rounds; round++) {
@@ -95,7 +95,5 @@ async function measure(durable: boolean): Promise<object[]> {
   }
 }
 
-// The server without persistence is that way on purpose.
-configure({ warn: () => {} });
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}, ${rounds} rounds of ${calls} calls`);
 console.table([...(await measure(true)), ...(await measure(false))]);

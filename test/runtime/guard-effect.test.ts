@@ -4,11 +4,16 @@ import {
   configure,
   failed,
   guardEffect,
+  httpResult,
   intentKey,
   listUnknown,
+  MissingScopeError,
+  MissingStoreError,
   NotAppliedError,
   OutcomeUnknownError,
   settleUnknown,
+  succeeded,
+  toMcp,
   unknown,
   withIntentScope,
 } from "../../runtime/src/index.ts";
@@ -115,14 +120,61 @@ describe("guardEffect", () => {
     );
     assert.equal(await repeatAfter(unknown()), "OutcomeUnknownError");
     assert.equal(await repeatAfter(failed({ error: "busy", safeToRetry: true })), "ran again");
-    assert.deepEqual(await repeatAfter(failed({ error: "declined" })), failed({ error: "declined" }));
+    assert.equal(await repeatAfter(failed({ error: "declined" })), "ran again");
     assert.deepEqual(await repeatAfter({ data: null, error: null }), { data: null, error: null });
+  });
+
+  describe("a wrapped result", () => {
+    const repeatAfter = async (value) => {
+      const options = { scope: crypto.randomUUID() };
+      assert.equal(await charge(() => value, options), value);
+      return charge(() => "ran again", options).catch((error) => error.name);
+    };
+    const text = (result) => ({ content: [{ type: "text", text: JSON.stringify(result) }] });
+
+    it("is done only if it is ok", async () => {
+      const inText = (result) => JSON.stringify(toMcp(result));
+      const wrappers = [toMcp, JSON.stringify, inText, text, (result) => ({ result }), (result) => [result]];
+      for (const wrap of [...wrappers, (result) => Response.json(result)]) {
+        for (const result of [failed("no"), httpResult({ status: 401 }), httpResult({ status: 412 })]) {
+          assert.equal(await repeatAfter(wrap(result)), "ran again");
+        }
+        for (const result of [unknown({ safeToRetry: true }), httpResult({ status: 202 })]) {
+          assert.equal(await repeatAfter(wrap(result)), "OutcomeUnknownError");
+        }
+      }
+      for (const wrap of wrappers) assert.deepEqual(await repeatAfter(wrap(succeeded())), wrap(succeeded()));
+    });
+
+    it("is unknown when MCP says only that it is an error", async () => {
+      assert.equal(await repeatAfter({ ...text("timeout"), isError: true }), "OutcomeUnknownError");
+      assert.equal(await repeatAfter({ content: [], structuredContent: {}, isError: true }), "OutcomeUnknownError");
+    });
+
+    it("is not confused with a failure that the effect stored, or with one part of a batch", async () => {
+      const no = failed("no");
+      for (const value of [[{ id: 1, ...no }], { id: 1, ...text(no) }, { id: 1, no }, [succeeded(), no]]) {
+        assert.deepEqual(await repeatAfter(value), value);
+      }
+    });
+  });
+
+  it("runs nothing without a scope or a store, and gives the line to add", async () => {
+    const unscoped = await rejection(charge(mustNotRun, { scope: undefined }));
+    assert.ok(unscoped instanceof MissingScopeError);
+    assert.match(unscoped.message, /add: withIntentScope\(/);
+    configure({ store: undefined });
+    for (const call of [() => charge(mustNotRun), listUnknown, () => settleUnknown(key, { applied: false })]) {
+      const error = await rejection(call());
+      assert.ok(error instanceof MissingStoreError);
+      assert.match(error.message, /add: configure\(\{ store: fileStore/);
+    }
+    assert.equal(await charge(() => "ran", { store: runtime.store }), "ran");
   });
 
   it("keeps a finished record for the stated time", async () => {
     for (const [options, keptMs] of [
       [{}, 30 * DAY],
-      [{ scope: undefined }, DAY],
       [{ scope: "brief", keepMs: 5000 }, 5000],
     ]) {
       await charge(() => "first", options);
@@ -354,6 +406,21 @@ describe("guardEffect", () => {
       const call = rejection(charge(mustNotRun, { store: viewOf(runtime.store, { swap: never }) }));
       await clock.pass(10_001);
       assert.match(String(await call), /StoreError: .*no answer in 10000 ms/);
+    });
+
+    it("is told from one that searches for long", async () => {
+      const listing = (reports) =>
+        viewOf(runtime.store, {
+          async *listLasting(onProgress) {
+            for (let step = 0; step < 5; step++) await wait(6000).then(() => reports && onProgress());
+            yield* runtime.store.listLasting();
+          },
+        });
+      await timeOut();
+      const calls = [listUnknown({ store: listing(true) }), rejection(listUnknown({ store: listing(false) }))];
+      await clock.pass(40_000);
+      const [found, error] = await Promise.all(calls);
+      assert.deepEqual([found.length, error.name], [1, "StoreError"]);
     });
 
     it("is offered the outcome until it takes it, while the caller gets the value in an error", async () => {

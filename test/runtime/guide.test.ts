@@ -73,14 +73,19 @@ describe("the guide", () => {
     it(`gives each turn of the AI SDK its scope: ${name}`, async () => {
       const run = (await recipe("ai-sdk.ts"))[name];
       const execute = async (input) => succeeded({ delta: { number: { to: BigInt(await refund(input)) } } });
-      const turn = async (id) => {
-        const result = await run(repeatingModel(), { refund: tool({ inputSchema, execute }) }, { id, text: "Refund" });
+      const turn = async (id, userId = "alice") => {
+        const result = await run(
+          repeatingModel(),
+          { refund: tool({ inputSchema, execute }) },
+          { userId, id, text: "Refund" },
+        );
         return (await result.steps).flatMap((step) => step.toolResults.map(({ output }) => output.delta.number.to));
       };
       const [first, second] = await Promise.all([turn("m1"), turn("m2")]);
       assert.deepEqual([first.join(), second.join()].sort(), ["1,1", "2,2"]);
       assert.deepEqual(await turn("m1"), first);
-      assert.equal(refunds.length, 2);
+      assert.deepEqual(await turn("m1", "bob"), ["3", "3"]);
+      assert.equal(refunds.length, 3);
     });
   }
 
@@ -103,10 +108,12 @@ describe("the guide", () => {
     assert.deepEqual(answers, ["1 yes", "1 yes", "2 yes", "3 yes"]);
   });
 
-  it("gives each turn or connection of an MCP server its scope", async () => {
+  it("gives each user, turn or connection of an MCP server its scope", async () => {
     const { createServer } = await recipe("mcp-server.ts");
-    async function refundsAfter(...turns) {
+    async function refundsAfter(userId, ...turns) {
       const [near, far] = InMemoryTransport.createLinkedPair();
+      const send = near.send.bind(near);
+      near.send = (message) => send(message, userId && { authInfo: { clientId: "shared", extra: { userId } } });
       const client = new Client({ name: "test", version: "1" });
       await Promise.all([createServer(async (id) => refunds.push(id)).connect(far), client.connect(near)]);
       const call = (turn) => client.callTool({ name: "refund", arguments: { orderId: "o1" }, _meta: { turn } });
@@ -115,9 +122,12 @@ describe("the guide", () => {
       await client.close();
       return refunds.length;
     }
-    assert.equal(await refundsAfter("m1", "m1", "m2"), 2);
-    assert.equal(await refundsAfter("m1"), 2);
-    assert.equal(await refundsAfter(undefined, undefined), 3);
-    assert.equal(await refundsAfter(undefined), 4);
+    assert.equal(await refundsAfter("alice", "m1", "m1", "m2"), 2);
+    assert.equal(await refundsAfter("alice", "m1"), 2);
+    assert.equal(await refundsAfter("bob", "m1"), 3);
+    assert.equal(await refundsAfter("bob", undefined, undefined), 4);
+    assert.equal(await refundsAfter("bob", undefined), 5);
+    assert.equal(await refundsAfter(undefined, "m1", "m1"), 6);
+    assert.equal(await refundsAfter(undefined, "m1"), 7);
   });
 });

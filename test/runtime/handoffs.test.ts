@@ -1,6 +1,20 @@
 import assert from "node:assert/strict";
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import fs, {
+  chmodSync,
+  chownSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { readFile } from "node:fs/promises";
+import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
+import { mock } from "node:test";
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import {
@@ -45,6 +59,77 @@ for (const write of [writeFileAtomic, writeFileAtomicSync]) {
       assert.ok(lstatSync(at("link")).isSymbolicLink() && lstatSync(at("dangling")).isSymbolicLink());
     });
 
+    it("writes in place to a file with several names, and to a pipe", async () => {
+      writeFileSync(at("a"), "longer and old");
+      linkSync(at("a"), at("b"));
+      await replace(at("a"), "new");
+      assert.equal(readFileSync(at("b"), "utf8"), "new");
+      if (process.platform === "win32") return;
+      execFileSync("mkfifo", [at("pipe")]);
+      const [read] = await Promise.all([readFile(at("pipe"), "utf8"), replace(at("pipe"), "through")]);
+      assert.deepEqual([read, statSync(at("pipe")).isFIFO()], ["through", true]);
+    });
+
+    describe("as a user who is not root", () => {
+      const NOBODY = 65534;
+      const isRoot = process.getuid?.() === 0;
+      async function asUser(run) {
+        if (isRoot) process.seteuid(NOBODY);
+        try {
+          await run();
+        } finally {
+          if (isRoot) process.seteuid(0);
+          chmodSync(folder.path, 0o700);
+        }
+      }
+      const make = (name, mode) => (writeFileSync(at(name), "old"), chmodSync(at(name), mode));
+      before(function () {
+        if (process.platform === "win32") this.skip();
+      });
+
+      it("writes a file whose folder may not be written, or not be read", async () => {
+        make("a", 0o666);
+        if (isRoot) chownSync(at("a"), NOBODY, 0);
+        for (const mode of [0o555, 0o333]) {
+          chmodSync(folder.path, mode);
+          await asUser(() => replace(at("a"), `${mode}`));
+          assert.deepEqual([readdirSync(folder.path), readFileSync(at("a"), "utf8")], [["a"], `${mode}`]);
+        }
+      });
+
+      it("does not replace a read-only file", async () => {
+        make("a", 0o444);
+        if (isRoot) chownSync(at("a"), NOBODY, 0);
+        chmodSync(folder.path, 0o777);
+        await asUser(() => assert.rejects(replace(at("a"), "new"), { code: "EACCES" }));
+        assert.equal(readFileSync(at("a"), "utf8"), "old");
+      });
+
+      it("leaves a file with its owner", async () => {
+        make("a", 0o666);
+        const { uid } = statSync(at("a"));
+        chmodSync(folder.path, 0o777);
+        await asUser(() => replace(at("a"), "new"));
+        assert.deepEqual([statSync(at("a")).uid, readFileSync(at("a"), "utf8")], [uid, "new"]);
+        assert.deepEqual(readdirSync(folder.path), ["a"]);
+      });
+    });
+
+    it("writes in place when the rename finds a mount point, but not when the disk is full", async () => {
+      const failingWith = async (code) => {
+        const fail = () => assert.fail(Object.assign(new Error(code), { code }));
+        const mocks = [mock.method(fs, "renameSync", fail), mock.method(fs.promises, "rename", async () => fail())];
+        syncBuiltinESMExports();
+        await replace(at("a"), code).catch((error) => assert.equal(error.code, code));
+        for (const each of mocks) each.mock.restore();
+        syncBuiltinESMExports();
+        return readFileSync(at("a"), "utf8");
+      };
+      await replace(at("a"), "old");
+      const contents = [await failingWith("ENOSPC"), await failingWith("EBUSY"), await failingWith("EXDEV")];
+      assert.deepEqual([contents, readdirSync(folder.path)], [["old", "EBUSY", "EXDEV"], ["a"]]);
+    });
+
     it("lets the last call win", async () => {
       await Promise.all([replace(at("a"), "x".repeat(5_000_000)), replace(at("a"), "last")]);
       assert.equal(readFileSync(at("a"), "utf8"), "last");
@@ -55,7 +140,7 @@ for (const write of [writeFileAtomic, writeFileAtomicSync]) {
       await assert.rejects(replace(at("a"), undefined), /data must be a string or bytes/);
       await assert.rejects(replace(at("a"), "new", "klingon"), /encoding/);
       await assert.rejects(replace(at("a"), "new", { flag: "a" }), /takes no flag/);
-      await assert.rejects(replace(folder.path, "new"), /is not a regular file/);
+      await assert.rejects(replace(folder.path, "new"), { code: "EISDIR" });
       await assert.rejects(replace(at("no/such"), "new"), { code: "ENOENT" });
       assert.deepEqual([readdirSync(folder.path), readFileSync(at("a"), "utf8")], [["a"], "old"]);
     });

@@ -160,16 +160,17 @@ describe("the integrity harness", () => {
       guardEffect({ action: "pay", params: payment, scope: call.id }, () => api.pay(payment));
     const faults = ["lost-reply", "delivered-twice", "crash", "timeout"];
 
-    it("loses the default store in a crash, and keeps a configured one", async () => {
+    it("lends a tool no store that it would lack in production", async () => {
       configure({ store: undefined });
-      const outside = () => guardEffect({ action: "outside", params: {}, scope: "s" }, Math.random);
-      const before = await outside();
-      assert.deepEqual(faultsIn(await measure(guarded, { faults })), ["crash"]);
-      assert.equal(await outside(), before);
+      await assert.rejects(assertIntegrity(bankTest(guarded, { faults })), /"pay\\?" needs a store/);
+    });
 
+    it("keeps a configured store in a crash, unless the world's restart replaces it", async () => {
+      const forget = () => configure({ store: memoryStore() });
       const test = bankTest(guarded, { faults });
-      const reset = (wire) => (configure({ store: memoryStore() }), test.world.reset(wire));
-      await assertIntegrity({ ...test, world: { ...test.world, reset } });
+      const world = { ...test.world, reset: (wire) => (forget(), test.world.reset(wire)) };
+      await assertIntegrity({ ...test, world });
+      assert.deepEqual(faultsIn(await measureIntegrity({ ...test, world: { ...world, restart: forget } })), ["crash"]);
     });
 
     it("tells a second read from a lock and from a precondition", async () => {

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { intentKey, withIntentScope } from "../../runtime/src/index.ts";
-import { fixture, useFreshRuntime } from "./support/helpers.ts";
+import { fixture } from "./support/helpers.ts";
 
 const key = (params) => intentKey("charge", params, { scope: "job" });
 
@@ -46,8 +46,6 @@ const GOLDEN_PARAMS = {
 };
 
 describe("intentKey", () => {
-  const runtime = useFreshRuntime();
-
   for (const { name, params, options, text, key: expected } of fixture("keys.v1.json")) {
     it(`gives the golden key: ${name}`, () => {
       assert.equal(intentKey("charge", GOLDEN_PARAMS[params], options), expected);
@@ -139,7 +137,7 @@ describe("intentKey", () => {
     assert.throws(() => intentKey("", {}), /action must be a non-empty string/);
     for (const scope of ["", NaN, {}, true]) assert.throws(() => intentKey("a", {}, { scope }), /A scope must be/);
     assert.throws(() => intentKey("a", {}, { maxLength: 15 }), /maxLength must be a whole number, 16 or more/);
-    assert.throws(() => intentKey("a", {}, { secret: "" }), /secret must be/);
+    assert.throws(() => intentKey("a", {}, { scope: 1, secret: "" }), /secret must be/);
     assert.throws(() => withIntentScope(undefined, () => 1), /A scope must be .* undefined/);
   });
 
@@ -150,16 +148,11 @@ describe("intentKey", () => {
     }
   });
 
-  it("warns once per action about a missing scope, and scope: null silences that without changing the key", () => {
-    const once = intentKey("unscoped a", {}, { scope: null });
-    assert.deepEqual(runtime.warnings, []);
-    assert.equal(intentKey("unscoped a", {}, { scope: undefined }), once);
-    intentKey("unscoped a", { other: 1 });
-    intentKey("unscoped b", {});
-    assert.deepEqual(
-      runtime.warnings.map((warning) => /"(.*?)" has no scope/.exec(warning)[1]),
-      ["unscoped a", "unscoped b"],
-    );
+  it("refuses a missing scope, and takes null for the key that no scope used to give", () => {
+    assert.throws(() => intentKey("a", {}), { name: "MissingScopeError" });
+    assert.throws(() => intentKey("a", {}, { scope: undefined }), { name: "MissingScopeError" });
+    const hash = createHash("sha256").update('["surefoot-key",1,"a",null,["object"]]').digest("hex");
+    assert.equal(intentKey("a", {}, { scope: null }).slice(0, 8), hash.slice(0, 8));
   });
 
   describe("withIntentScope", () => {

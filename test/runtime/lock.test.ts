@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { configure, guardDecision, LockLostError, memoryStore } from "../../runtime/src/index.ts";
+import PQueue from "p-queue";
+import { configure, guardDecision, guardEffect, LockLostError, memoryStore } from "../../runtime/src/index.ts";
 import { useClock, wait } from "./support/clock.ts";
 import { mustNotRun, never, rejection, useFreshRuntime, viewOf } from "./support/helpers.ts";
 
@@ -37,6 +38,103 @@ describe("the lock of guardDecision", () => {
 
   it("can be taken again by the call that holds it, even through another object for its store", async () => {
     assert.equal(await locked(() => locked(() => locked(() => "inner", elsewhere()))), "inner");
+  });
+
+  it("needs a store, which a decision with no lock does not", async () => {
+    configure({ store: undefined });
+    await assert.rejects(locked(mustNotRun), { name: "MissingStoreError" });
+    assert.equal(await locked(() => "acted", { lock: undefined }), "acted");
+  });
+
+  it("is shared at once with a call that its holder awaits, in any plain way", async () => {
+    const inner = () => locked(() => "inner", { waitMs: 0 });
+    const deep = async (depth) => (depth === 0 ? inner() : await deep(depth - 1));
+    const returned = async (depth) => (depth === 0 ? inner() : returned(depth - 1));
+    for (const act of [
+      () => deep(100),
+      () => returned(100),
+      () => inner().then(String).catch(mustNotRun).finally(String),
+      () => Promise.resolve().then(inner),
+      async () => (await Promise.all([inner()]))[0],
+      async () => (await Promise.allSettled([inner()]))[0].value,
+      () => Promise.race([inner(), never()]),
+      () => guardEffect({ action: "a", params: {}, scope: 1 }, inner),
+      () => locked(inner, { lock: "other" }),
+    ]) {
+      assert.equal(await locked(act), "inner", String(act));
+    }
+  });
+
+  it("is shared once its holder begins to await the call, whatever the program does to stack traces", async () => {
+    const { stackTraceLimit, prepareStackTrace } = Error;
+    const blank = () => "";
+    Object.assign(Error, { stackTraceLimit: 0, prepareStackTrace: blank });
+    try {
+      const outer = locked(async () => {
+        const inner = locked(work("inner", 1));
+        await work("outer", 100)();
+        await inner;
+      });
+      await clock.pass(200);
+      await outer;
+      assert.deepEqual([Error.stackTraceLimit, Error.prepareStackTrace], [0, blank]);
+    } finally {
+      Object.assign(Error, { stackTraceLimit, prepareStackTrace });
+    }
+    assert.deepEqual(log, ["+outer", "-outer", "+inner", "-inner"]);
+  });
+
+  const QUEUES = {
+    "p-queue"() {
+      const queue = new PQueue({ concurrency: 1 });
+      return (task) => queue.add(task);
+    },
+    "a queue that starts the next task on the stack of the last"() {
+      const waiting = [];
+      let busy = false;
+      return async function add(task) {
+        if (busy) return new Promise((resolve) => waiting.push(() => resolve(add(task))));
+        busy = true;
+        try {
+          return await task();
+        } finally {
+          busy = false;
+          waiting.shift()?.();
+        }
+      };
+    },
+  };
+  for (const [name, makeQueue] of Object.entries(QUEUES)) {
+    it(`is not inherited by a stranger through ${name}`, async () => {
+      const add = makeQueue();
+      const alice = locked(() => add(() => wait(50)).then(work("alice", 100)));
+      await clock.pass(10);
+      const bob = add(() => locked(work("bob", 1)));
+      await clock.pass(500);
+      await Promise.all([alice, bob]);
+      assert.deepEqual(log, ["+alice", "-alice", "+bob", "-bob"]);
+    });
+  }
+
+  it("is shared through a queue only with `within`, which the timeout names", async () => {
+    const queued = (options) => new PQueue().add(() => locked(() => "inner", { waitMs: 100, ...options }));
+    const unproven = rejection(locked(() => queued({})));
+    await clock.pass(200);
+    assert.match((await unproven).message, /\{ within: now \}/);
+    assert.equal(await locked((now) => queued({ within: now })), "inner");
+    assert.equal(await locked((now) => locked(() => locked(() => "third", { within: now }))), "third");
+    await assert.rejects(
+      locked((now) => queued({ within: { ...now } })),
+      /within must be the very `now`/,
+    );
+  });
+
+  it("is not shared by the `now` of a holder that has finished", async () => {
+    const within = await locked((now) => now);
+    const calls = [locked(work("a", 50)), locked(work("b", 1), { within })];
+    await clock.pass(100);
+    await Promise.all(calls);
+    assert.deepEqual(log, ["+a", "-a", "+b", "-b"]);
   });
 
   it("is not mistaken for the lock of that name in another store", async () => {
@@ -86,6 +184,29 @@ describe("the lock of guardDecision", () => {
     const rival = locked(() => "acted", { ...elsewhere(), waitMs: 3000 });
     await Promise.all([clock.pass(12_000), ...busy, rival]);
     assert.equal(await rival, "acted");
+  });
+
+  it("goes round processes that each take it again at once", async () => {
+    const busy = async (name, options) => {
+      for (let turn = 0; turn < 4; turn++) await locked(() => (log.push(name), wait(500)), options);
+    };
+    await Promise.all([clock.pass(10_000), ...["a", "b", "c"].map((name) => busy(name, elsewhere()))]);
+    assert.match(log.join(""), /^(abc){4}$|^(acb){4}$/);
+  });
+
+  it("is kept only briefly for a waiter that has died, and never from a caller that would give up", async () => {
+    let dead = false;
+    const get = (key) => (dead ? never() : runtime.store.get(key));
+    const holder = locked(() => wait(100));
+    void locked(mustNotRun, elsewhere({ get })).catch(() => {});
+    await clock.pass(99);
+    dead = true;
+    await clock.pass(1);
+    await holder;
+    assert.equal(await locked(() => "acted", { waitMs: 0 }), "acted");
+    void locked(work("patient", 1));
+    await clock.pass(450);
+    assert.deepEqual(log, ["+patient", "-patient"]);
   });
 
   it("tells a holder that is cut off from the store before a rival gets in", async () => {

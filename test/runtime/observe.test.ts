@@ -47,9 +47,50 @@ describe("observe", () => {
     assert.equal(await stale(order(), order({ rows: [{ total: 6 }] })), true);
     assert.equal(await stale(order({ customer: {} }), order({ customer: undefined })), true);
     assert.equal(await stale(order({ rows: [{}] }), order({ rows: [] })), true);
-    assert.equal(await stale({}, null), true);
-    assert.equal(await isStale({ a: 1 }, { a: 2 }, { fields: [] }), false);
-    assert.equal(await isStale({ a: 1 }, undefined, { fields: [] }), true);
+    assert.equal(await stale(order(), null), true);
+    assert.equal(await stale(order(), {}), true);
+  });
+
+  it("refuses fields that match nothing, or that look like a mistake beside good ones", async () => {
+    for (const [value, fields, message] of [
+      [{ status: 1 }, [], /are empty/],
+      [{ data: { status: 1 }, error: null }, ["status"], /What is there has data, error.*write "status\?"/],
+      [{ data: { status: 1 } }, ["data.stauts"], /Did you mean "data.status"/],
+      [{ rows: [] }, ["rows.length", "rows.total"], /as in "rows.0.total"/],
+      [[{ status: 1 }], ["status"], /as in "0.status"/],
+      [{ id: 1, total: 1 }, ["id", "totl"], /Did you mean "total"/],
+      [{ id: 1, paid_at: 1 }, ["id", "paidAt"], /Did you mean "paid_at"/],
+      [{ id: 1 }, ["note?", "status"], /"status" matches nothing/],
+      [new Map([["status", 1]]), ["status"], /matches nothing/],
+      [Response.json({ data: {} }), ["status"], /matches nothing/],
+    ]) {
+      await assert.rejects(
+        observe("order", () => value, { fields }),
+        { name: "TypeError", message },
+      );
+    }
+  });
+
+  it("takes an absent record or an unset field for no mistake, and sees it arrive", async () => {
+    for (const [before, after, fields] of [
+      [null, { status: 1 }, ["status"]],
+      [{ data: null }, { data: { status: 1 } }, ["data.status"]],
+      [{ rows: [] }, { rows: [{ total: 1 }] }, ["rows.0.total"]],
+      [{ $metadata: {} }, { $metadata: {}, Item: { status: 1 } }, ["Item.status"]],
+      [{ id: 1, refundedBy: 1 }, { id: 1, refundedAt: 1 }, ["id", "refundedAt"]],
+      [{ id: 1, line1: 1 }, { id: 1, line2: 1 }, ["id", "line2"]],
+      [{}, { refundedAt: 1 }, ["refundedAt?"]],
+      [Response.json({ message: "none" }, { status: 404 }), Response.json({ status: 1 }), ["status"]],
+    ]) {
+      assert.equal(await isStale(before, before, { fields }), false);
+      assert.equal(await isStale(before, after, { fields }), true);
+    }
+  });
+
+  it("gives a path the same fingerprint with a ? as without, unless that is part of its name", async () => {
+    const versionOf = async (fields) => (await observe("order", () => ({ a: { b: 1 } }), { fields })).version;
+    assert.equal(await versionOf(["a.b?", "note?"]), await versionOf(["a.b", "note"]));
+    assert.equal(await isStale({ "paid?": true }, { "paid?": false }, { fields: ["paid?"] }), true);
   });
 
   it("reads fields through getters and primitives, and compares the owner of a method", async () => {
@@ -87,6 +128,7 @@ describe("observe", () => {
     assert.equal(await isStale({ v: new Date(1) }, { v: new Date(2) }, options), true);
     assert.equal(await isStale({ v: 1 }, null, options), true);
     assert.equal(await isStale({ a: 1 }, { a: 2 }, options), true);
+    assert.equal(await isStale({ v: 1 }, { v: 2 }, { version: "misspelt" }), true);
   });
 
   it("compares a Response by status and body, and leaves the body to the caller", async () => {

@@ -70,16 +70,28 @@ describe("the runtime's tarball", () => {
     assert.ok(!(new other.StaleDecisionError("a") instanceof imported.NotAppliedError));
   });
 
-  it("lets a process end when its calls have, and warns of the memory store after many other warnings", () => {
-    const script = `const { configure, guardDecision, guardEffect, intentKey } = require("surefoot-runtime");
-      let last;
-      configure({ warn: (message) => (last = message), audit() {}, storeTimeoutMs: 600_000 });
-      for (let count = 0; count < 2000; count++) intentKey("action " + count, {});
+  it("lets a process end when its calls have", () => {
+    const script = `const { configure, guardDecision, guardEffect, memoryStore } = require("surefoot-runtime");
+      configure({ store: memoryStore(), audit() {}, storeTimeoutMs: 600_000 });
       const charge = () => guardEffect({ action: "a", params: {}, scope: 1 }, async () => 1);
       const decide = () => guardDecision({ action: "a", inputs: [], lock: "l" }, charge);
-      Promise.all([decide(), decide(), charge()]).then(() => console.log(last));`;
+      Promise.all([decide(), decide(), charge()]).then((values) => console.log(values.join()));`;
     const output = execFileSync(process.execPath, [write("ends.cjs", script)], { encoding: "utf8", timeout: 25_000 });
-    assert.match(output, /No store is configured/);
+    assert.equal(output, "1,1,1\n");
+  });
+
+  it("bundles its server stores with nothing from Node", () => {
+    for (const entry of ["redis", "postgres"]) {
+      const stdin = { contents: `export * from "surefoot-runtime/${entry}";`, resolveDir: project };
+      const [bundle] = buildSync({
+        stdin,
+        bundle: true,
+        platform: "browser",
+        globalName: "web",
+        write: false,
+      }).outputFiles;
+      assert.equal(typeof runInNewContext(`${bundle.text}; web`, { TextEncoder })[`${entry}Store`], "function");
+    }
   });
 
   it("has types for import and require that need nothing from Node", () => {
@@ -97,24 +109,22 @@ describe("the runtime's tarball", () => {
       globalName: "web",
       write: false,
     }).outputFiles;
-    const warnings = [];
     const globals = {
       ...{ crypto, performance, TextEncoder, AbortController, URL, clearTimeout, clearInterval },
       setTimeout: (...args) => Number(setTimeout(...args)),
       setInterval: (...args) => Number(setInterval(...args)),
-      console: { warn: (message) => warnings.push(message) },
     };
     const web = runInNewContext(`${bundle.text}; web`, globals);
+    web.configure({ store: web.memoryStore() });
     for (const options of [{ scope: 1 }, { scope: 1, maxLength: 20 }]) {
       assert.equal(web.intentKey("é", [1n], options), intentKey("é", [1n], options));
     }
     const charge = (value) => web.guardEffect({ action: "a", params: {}, scope: 1 }, () => value);
     const decision = { action: "a", inputs: [await web.observe("n", () => 1)], lock: "l", waitMs: 10 };
     assert.deepEqual([await web.guardDecision(decision, () => charge(1n)), await charge(2n)], [1n, 1n]);
-    assert.match(warnings.join(), /^surefoot: No store is configured[^]*\.$/);
-    assert.equal(warnings.length, 1);
     assert.throws(() => web.withIntentScope("job", () => {}), /needs AsyncLocalStorage/);
     const nested = web.guardDecision(decision, () => web.guardDecision(decision, () => {}));
-    await assert.rejects(nested, { name: "WaitTimeoutError" });
+    await assert.rejects(nested, { name: "WaitTimeoutError", message: /within: now/ });
+    assert.equal(await web.guardDecision(decision, (within) => web.guardDecision({ ...decision, within }, () => 1)), 1);
   });
 });

@@ -20,11 +20,36 @@ describe("isRefusal", () => {
       { statusCode: status },
       { code: status },
       { response: { status } },
+      { $metadata: { httpStatusCode: status, attempts: 1 } },
       { error: { error_code: status } },
       new Response(null, { status }),
     ];
     for (const error of [400, 429].flatMap(shapes)) assert.equal(isRefusal(error), true);
     for (const error of [408, 409, 500, 503].flatMap(shapes)) assert.equal(isRefusal(error), false);
+  });
+
+  it("takes nothing for a refusal that follows a redirect or a retry", () => {
+    for (const error of [
+      { $metadata: { httpStatusCode: 429, attempts: 2 } },
+      { code: "ECONNREFUSED", $metadata: { attempts: 3 } },
+      { status: 404, response: { status: 404, redirected: true } },
+      { status: 404, request: { _redirectable: { _redirectCount: 1 } } },
+      { code: "ECONNREFUSED", request: { _redirectCount: 1 } },
+      { response: { statusCode: 404, redirectUrls: ["/next"] } },
+      { response: { statusCode: 429, retryCount: 1 } },
+    ]) {
+      assert.equal(isRefusal(error), false, JSON.stringify(error));
+    }
+    assert.equal(isRefusal({ response: { statusCode: 404, redirectUrls: [], retryCount: 0 } }), true);
+  });
+
+  it("needs every part of an AggregateError to be a refusal", () => {
+    const all = (...errors) =>
+      new TypeError("fetch failed", { cause: Object.assign(new AggregateError(errors), errors[0]) });
+    const refused = { code: "ECONNREFUSED" };
+    assert.equal(isRefusal(all({ code: "ENETUNREACH", syscall: "connect" }, refused)), true);
+    assert.equal(isRefusal(all(refused, { code: "ECONNRESET", syscall: "read" })), false);
+    assert.equal(isRefusal(all()), false);
   });
 
   it("goes by the outer status, and takes anything else for unknown", () => {

@@ -89,7 +89,7 @@ describe("results", () => {
     for (const status of [200, 204, 299]) {
       assert.deepEqual(httpResult({ status }, details), { ok: true, outcome: "applied", ...details });
     }
-    const statuses = { stale: [412], failed: [400, 404, 409, 429], unknown: [0, 302, 408, 500, 503, undefined] };
+    const statuses = { stale: [412], failed: [400, 404, 429], unknown: [0, 302, 408, 409, 500, 503, undefined] };
     for (const [outcome, list] of Object.entries(statuses)) {
       for (const status of list) {
         const { error, safeToRetry, ...rest } = httpResult({ status }, details);
@@ -118,7 +118,7 @@ describe("results", () => {
       const mcp = CallToolResultSchema.parse(toMcp(result));
       assert.deepEqual(mcp.structuredContent, result);
       assert.deepEqual(JSON.parse(mcp.content[0].text), result);
-      assert.equal(mcp.isError, result.ok ? undefined : true);
+      assert.equal(mcp.isError, !result.ok);
     }
   });
 });

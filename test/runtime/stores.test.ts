@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { storeConformance } from "../../runtime/src/conformance.ts";
 import { fileStore } from "../../runtime/src/file.ts";
 import { guardEffect, listUnknown, memoryStore } from "../../runtime/src/index.ts";
@@ -14,6 +16,16 @@ const write = (data, ttlMs = null) => ({ revision: crypto.randomUUID(), data, tt
 
 describe("the memory store", () => {
   for (const { name, run } of storeConformance) it(name, () => run(memoryStore()));
+
+  it("keeps a record in about the size of its value", async () => {
+    setFlagsFromString("--expose-gc");
+    const heap = () => (runInNewContext("gc")(), process.memoryUsage().heapUsed);
+    const rows = () => Array.from({ length: 200 }, (_, id) => ({ id, name: `n${id}`, ok: true }));
+    const [store, count, before] = [memoryStore(), 2000, heap()];
+    for (let scope = 0; scope < count; scope++) await guardEffect({ action: "a", params: {}, scope, store }, rows);
+    assert.ok((heap() - before) / count < 2 * JSON.stringify(rows()).length);
+    assert.deepEqual(await listUnknown({ store }), []);
+  });
 });
 
 describe("the conformance suite", () => {
@@ -35,6 +47,7 @@ describe("the server stores", () => {
     assert.throws(() => postgresStore("postgres://"), /must be a pg Pool, but it is a string/);
     assert.throws(() => postgresStore({ query: mustNotRun }, { table: "t".repeat(64) }), /at most 63 bytes/);
     assert.throws(() => redisStore(Promise.resolve()), /must be a client of redis or ioredis/);
+    assert.throws(() => redisStore({ call: mustNotRun }, { acceptDataLoss: "no" }), /must be true or false/);
   });
 });
 
@@ -125,6 +138,24 @@ describe("the file store", () => {
       );
       assert.ok(runtime.warnings.pop().includes(file));
     }
+  });
+
+  it("lists the lasting entries of any size, and not one that a dead writer left", async () => {
+    const store = fileStore(folder.path);
+    const large = JSON.stringify("é".repeat(50_000));
+    await store.swap("large", null, write(large));
+    await store.swap("large and brief", null, write(large, 60_000));
+    await store.swap("in mid-write", null, write("1"));
+    await store.swap("removed", null, write("2"));
+    const [head] = readdirSync(prefixOf("in mid-write"));
+    writeFileSync(
+      `${prefixOf("in mid-write")}.${head.split(".")[1]}.${"a".repeat(24)}.json`,
+      '{"format":1,"expiresAt":1}',
+    );
+    rmSync(path.join(prefixOf("removed"), readdirSync(prefixOf("removed"))[0]));
+    const listed = {};
+    for await (const { key, data } of store.listLasting()) listed[key] = data;
+    assert.deepEqual(listed, { large, "in mid-write": "1" });
   });
 
   it("says so when its folder cannot be made or read", async () => {

@@ -122,7 +122,9 @@ describe("BullMQ workers on Redis, guarded by the PostgreSQL store", () => {
 
     const { store, close } = await connect.pg(postgres.address);
     try {
-      const open = (await listUnknown({ store })).filter(({ scope }) => scope === `${queue.name}:${job.id}`);
+      const open = (await listUnknown({ store })).filter(
+        ({ scope }) => scope === `${queue.name}:${job.id}:${job.timestamp}`,
+      );
       assert.equal(open.length, 1);
       await settleUnknown(open[0], { applied: false }, { store });
     } finally {

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { Cluster } from "ioredis";
-import { createCluster, RESP_TYPES } from "redis";
-import { guardEffect, intentKey, listUnknown } from "surefoot-runtime";
+import { Cluster, Redis } from "ioredis";
+import { createCluster, createSentinel, RESP_TYPES } from "redis";
+import { guardDecision, guardEffect, intentKey, listUnknown } from "surefoot-runtime";
 import { storeConformance } from "surefoot-runtime/conformance";
 import { redisStore } from "surefoot-runtime/redis";
 import { assertGoldenRecords } from "../runtime/support/golden.ts";
-import { fixture, mustNotRun, rejection, useFreshRuntime } from "../runtime/support/helpers.ts";
+import { eventually, fixture, gate, mustNotRun, rejection, useFreshRuntime } from "../runtime/support/helpers.ts";
 import { connect } from "./support/connect.mjs";
-import { startRedis } from "./support/servers.ts";
+import { startRedis, startSentinel } from "./support/servers.ts";
 
 const VARIANTS = {
   redis: [
@@ -45,7 +45,8 @@ for (const [kind, variants] of Object.entries(VARIANTS)) {
     });
 
     it("takes two commands for a first call and one for a repeat", async () => {
-      const store = await open();
+      // Any other store also asks for the settings, once a second.
+      const store = await open({}, { acceptDataLoss: true });
       await guardEffect({ action: "loads the script", params: {}, scope: "job", store }, () => 1);
       // The server counts each time that it reads from a client, and so also this question.
       let asked = 0;
@@ -86,20 +87,84 @@ for (const [kind, variants] of Object.entries(VARIANTS)) {
       assert.deepEqual(runtime.warnings, []);
     });
 
-    it("warns once about settings that can lose a record, or that it may not see", async () => {
-      await admin.config("SET", "appendfsync", "everysec", "maxmemory-policy", "allkeys-lru");
-      try {
-        const store = await open();
-        await charge(store, () => 1);
-        await charge(store, mustNotRun);
-      } finally {
-        await admin.config("SET", "appendfsync", "always", "maxmemory-policy", "noeviction");
+    const refusal = (finding) => ({
+      name: "StoreError",
+      message: new RegExp(`${finding}.*acceptDataLoss: true.*\\.$`),
+    });
+    async function withSetting(name, value, run) {
+      const [, before] = await admin.config("GET", name);
+      await admin.config("SET", name, value);
+      return run().finally(() => admin.config("SET", name, before));
+    }
+
+    it("refuses every first call while a setting can lose a record, and none once it is mended", async () => {
+      const store = await open();
+      for (const [name, value] of Object.entries({
+        appendfsync: "everysec",
+        "no-appendfsync-on-rewrite": "yes",
+        "maxmemory-policy": "volatile-lru",
+      })) {
+        await withSetting(name, value, async () => {
+          const lock = guardDecision({ action: "act", inputs: [], lock: "l", store }, mustNotRun);
+          const calls = [lock, charge(store, mustNotRun), charge(store, mustNotRun)];
+          await Promise.all(calls.map((call) => assert.rejects(call, refusal(`has ${name} ${value}.*Set ${name}`))));
+        });
       }
+      assert.equal(await admin.dbsize(), 0);
+      assert.equal(await charge(store, () => 1), 1);
+    });
+
+    it("refuses settings that it may not see, unless loss is accepted", async () => {
       await admin.acl("SETUSER", "app", "on", ">local", "~*", "+@all", "-config");
-      await charge(await open({ username: "app", password: "local" }), mustNotRun);
-      assert.equal(runtime.warnings.length, 2);
-      assert.match(runtime.warnings[0], /Redis has appendfsync everysec, maxmemory-policy allkeys-lru/);
-      assert.match(runtime.warnings[1], /Redis did not show its settings/);
+      const user = { username: "app", password: "local" };
+      await assert.rejects(charge(await open(user), mustNotRun), refusal("does not show its settings"));
+      assert.equal(await charge(await open(user, { acceptDataLoss: true }), () => 1), 1);
+      assert.deepEqual(runtime.warnings, []);
+    });
+
+    it("notices a later change, and still records and lists the effect that has run", async () => {
+      const store = await open();
+      const other = () => guardEffect({ action: "other", params: {}, scope: crypto.randomUUID(), store }, () => false);
+      const [started, refusing] = [gate(), gate()];
+      const running = rejection(charge(store, () => (started.open(), refusing.opened.then(mustNotRun))));
+      await started.opened;
+      await withSetting("appendfsync", "no", async () => {
+        await eventually(() => other().catch((error) => /appendfsync no/.test(error.message)));
+        refusing.open();
+        await running;
+        assert.match((await listUnknown({ store }))[0].reason, /ended with AssertionError/);
+      });
+    });
+
+    it("refuses a server that has come back with no log", async () => {
+      const restarted = await startRedis();
+      try {
+        const store = await open(restarted.address);
+        await charge(store, () => 1);
+        await restarted.crash();
+        restarted.args.push("--appendonly", "no");
+        await restarted.start();
+        await assert.rejects(charge(store, mustNotRun), refusal("has appendonly no"));
+      } finally {
+        await restarted.stop();
+      }
+    });
+
+    it("works behind Sentinel only if loss is accepted", async () => {
+      const sentinel = await startSentinel(server.address);
+      const client =
+        kind === "redis"
+          ? await createSentinel({ name: "main", sentinelRootNodes: [sentinel.address] }).connect()
+          : new Redis({ name: "main", sentinels: [sentinel.address] });
+      try {
+        assert.throws(() => redisStore(client), refusal("Sentinel"));
+        const store = redisStore(client, { acceptDataLoss: true });
+        assert.deepEqual([await charge(store, () => 1), await charge(store, mustNotRun)], [1, 1]);
+        assert.deepEqual(await listUnknown({ store }), []);
+      } finally {
+        await (kind === "redis" ? client.destroy() : client.disconnect());
+        await sentinel.stop();
+      }
     });
 
     it("runs nothing when Redis is full, or holds something else under the key", async () => {

@@ -2,13 +2,13 @@
 // stalled, and the bank takes no idempotency key. So the workers share their records in PostgreSQL.
 import { Worker } from "bullmq";
 import pg from "pg";
-import { configure, guardEffect } from "surefoot-runtime";
+import { configure, guardEffect, memoryStore } from "surefoot-runtime";
 import { postgresStore } from "surefoot-runtime/postgres";
 
 // `leaseMs` is short in the tests. Both it and BullMQ's times are 30 seconds by default.
 const { redis, postgres, bank, queue, leaseMs, sharesStore } = JSON.parse(process.argv[2]);
 
-if (sharesStore) configure({ store: postgresStore(new pg.Pool(postgres).on("error", console.error)) });
+configure({ store: sharesStore ? postgresStore(new pg.Pool(postgres).on("error", console.error)) : memoryStore() });
 
 async function askBank(path, init) {
   const response = await fetch(`${bank}${path}`, init);
@@ -21,8 +21,8 @@ function payOut(job) {
     {
       action: "pay out",
       params: job.data,
-      // A job's id is unique only within its queue.
-      scope: `${job.queueName}:${job.id}`,
+      // A job's id is unique only within its queue, and is used again once the job is removed.
+      scope: `${job.queueName}:${job.id}:${job.timestamp}`,
       leaseMs,
       // A transfer that the bank does not list may still be on its way, so that case is left for a person.
       async reconcile(key) {

@@ -1,7 +1,7 @@
 // Real servers on temporary folders and free ports.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -49,7 +49,10 @@ class Server {
     let log = "";
     await new Promise((resolve, reject) => {
       for (const stream of [child.stdout, child.stderr]) {
-        stream.on("data", (text) => /ready to accept connections/i.test((log = log.slice(-4000) + text)) && resolve());
+        stream.on(
+          "data",
+          (text) => /ready to accept connections|\+monitor master/i.test((log = log.slice(-4000) + text)) && resolve(),
+        );
       }
       this.#exited.then(() => reject(new Error(`${this.command} did not start:\n${log}`)), reject);
     });
@@ -115,4 +118,20 @@ export async function startRedis({ durable = true } = {}) {
   const args = ["--bind", "127.0.0.1", "--port", String(port), "--dir", folder, "--save", ""];
   if (durable) args.push("--appendonly", "yes", "--appendfsync", "always");
   return new Server({ command, args, folder, address: { host: "127.0.0.1", port }, crashSignal: "SIGKILL" }).start();
+}
+
+/** Watches the Redis server at `master`, under the name "main". */
+export async function startSentinel(master) {
+  const command = program("redis-server", "redis-server");
+  const folder = mkdtempSync(path.join(tmpdir(), "surefoot-sentinel-"));
+  const address = { host: "127.0.0.1", port: await freePort() };
+  const settings = `bind 127.0.0.1\nport ${address.port}\nsentinel monitor main ${master.host} ${master.port} 1\n`;
+  writeFileSync(path.join(folder, "sentinel.conf"), settings);
+  return new Server({
+    command,
+    args: ["sentinel.conf", "--sentinel"],
+    folder,
+    address,
+    crashSignal: "SIGKILL",
+  }).start();
 }
