@@ -109,10 +109,9 @@ describe("combineFixes", () => {
 });
 
 describe("describeFix", () => {
-  it("adds the unsafe reason or the note to the title", () => {
+  it("adds the unsafe reason to the title", () => {
     assert.equal(describeFix({ title: "Do it" }), "Do it");
     assert.equal(describeFix({ title: "Do it", unsafe: "It may hurt." }), "Do it. Unsafe: It may hurt.");
-    assert.equal(describeFix({ title: "Do it", note: "Set it up." }), "Do it. Set it up.");
   });
 });
 

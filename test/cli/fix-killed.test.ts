@@ -10,7 +10,10 @@ const NAMES = Array.from({ length: 150 }, (_, at) => `tool-${at}.ts`);
 
 /** Kills the command once it has touched the folder so many times. */
 async function killFix(folder, touches) {
-  const child = spawn(process.execPath, [join(checkout, "dist/cli.js"), "fix"], { cwd: folder, stdio: "ignore" });
+  const child = spawn(process.execPath, [join(checkout, "dist/cli.js"), "fix", "--unsafe"], {
+    cwd: folder,
+    stdio: "ignore",
+  });
   let seen = 0;
   const watcher = watch(folder, () => ++seen === touches && child.kill("SIGKILL"));
   await once(child, "exit");
@@ -20,7 +23,7 @@ async function killFix(folder, touches) {
 describe("surefoot fix, killed while it writes", () => {
   it("leaves each file whole, and a rerun finishes the job", async () => {
     const single = folderWith({ "a.ts": PROSE_RESULT });
-    surefoot(single, "fix");
+    surefoot(single, "fix", "--unsafe");
     const repaired = read(single, "a.ts");
     assert.notEqual(repaired, PROSE_RESULT);
 
@@ -36,8 +39,8 @@ describe("surefoot fix, killed while it writes", () => {
     }
     assert.ok(wasHalfDone, "no kill came in the middle of the work");
 
-    assert.equal(surefoot(folder, "fix").status, 0);
+    assert.equal(surefoot(folder, "fix", "--unsafe").status, 0);
     assert.equal(countOf(repaired), NAMES.length);
-    assert.equal(surefoot(folder, "fix").stdout, `Checked ${NAMES.length} files and changed none.\n`);
+    assert.equal(surefoot(folder, "fix", "--unsafe").stdout, `Checked ${NAMES.length} files and changed none.\n`);
   }).timeout(180_000);
 });

@@ -4,17 +4,17 @@ import { join } from "node:path";
 import { applyPatch } from "diff";
 import { replaceFile } from "../../eslint-plugin/src/cli/replace-file.ts";
 import { folderWith } from "../project/folder.ts";
-import { PROSE_RESULT, RANDOM_KEY, read, surefoot } from "./command.ts";
+import { PROSE_RESULT, RANDOM_KEY, read, SAFE_KEY, surefoot, WITH_RUNTIME } from "./command.ts";
 
 const BOTH = { "key.ts": RANDOM_KEY, "prose.ts": PROSE_RESULT };
 
 describe("surefoot fix", () => {
   it("applies safe fixes, and lists unsafe ones with their reason", () => {
-    const folder = folderWith(BOTH);
+    const folder = folderWith({ ...WITH_RUNTIME, "key.ts": RANDOM_KEY, "job.ts": SAFE_KEY });
     const { stdout, status } = surefoot(folder, "fix");
     assert.equal(status, 1);
     assert.equal(read(folder, "key.ts"), RANDOM_KEY);
-    assert.match(read(folder, "prose.ts"), /succeeded\(/);
+    assert.match(read(folder, "job.ts"), /intentKey\(/);
     assert.match(stdout, /^key\.ts:11:\d+ .*not fixed\n.*\n {2}Fix: .*\n {2}Unsafe: \w+/m);
     assert.match(stdout, /Applied 1 fix in 1 file\./);
   });
@@ -53,9 +53,30 @@ describe("surefoot fix", () => {
   });
 
   it("ends by naming `surefoot init`, unless the runtime is installed", () => {
-    assert.match(surefoot(folderWith(BOTH), "fix").stdout, /not installed\. Run `surefoot init`[^\n]*\n$/);
-    const installed = folderWith({ ...BOTH, "node_modules/surefoot-runtime/package.json": "{}" });
+    const files = { ...WITH_RUNTIME, "job.ts": SAFE_KEY };
+    assert.match(surefoot(folderWith(files), "fix").stdout, /not installed\. Run `surefoot init`[^\n]*\n$/);
+    const installed = folderWith({ ...files, "node_modules/surefoot-runtime/package.json": "{}" });
     assert.doesNotMatch(surefoot(installed, "fix").stdout, /surefoot init/);
+  });
+
+  it("ends with each step that the fixed code needs, once", () => {
+    const { stdout } = surefoot(folderWith({ ...BOTH, "again.ts": RANDOM_KEY }), "fix", "--unsafe");
+    const steps = stdout.split("Before you run the fixed code:\n")[1].trimEnd().split("\n");
+    assert.deepEqual(steps.map((step) => /^ {2}- .*(withIntentScope|surefoot init)/.exec(step)?.[1]).sort(), [
+      "surefoot init",
+      "withIntentScope",
+    ]);
+  });
+
+  it("says where to read on when it has no fix", () => {
+    const inLoop = SAFE_KEY.replace(
+      "const { error } = await",
+      "let error;\nwhile (await more()) ({ error } = await",
+    ).replace("text });", "text }));");
+    assert.match(
+      surefoot(folderWith({ "job.ts": inLoop }), "fix").stdout,
+      /not fixed\n.*\n.*`surefoot explain require-idempotency-key`/,
+    );
   });
 
   it("keeps the byte-order mark, line ends, mode and links", () => {
@@ -63,7 +84,7 @@ describe("surefoot fix", () => {
     chmodSync(join(folder, "real.ts"), 0o764);
     symlinkSync("real.ts", join(folder, "link.ts"));
     linkSync(join(folder, "one.ts"), join(folder, "other.ts"));
-    surefoot(folder, "fix", "link.ts", "one.ts");
+    surefoot(folder, "fix", "--unsafe", "link.ts", "one.ts");
     assert.match(read(folder, "real.ts"), /^\uFEFFimport[^\uFEFF]*succeeded\(/);
     assert.doesNotMatch(read(folder, "real.ts"), /[^\r]\n/);
     assert.equal(statSync(join(folder, "real.ts")).mode & 0o777, 0o764);
@@ -81,7 +102,7 @@ describe("surefoot fix", () => {
     };
     const folder = folderWith({ ...refused, "fine.ts": PROSE_RESULT });
     chmodSync(join(folder, "locked.ts"), 0o444);
-    const { stdout, status } = surefoot(folder, "fix");
+    const { stdout, status } = surefoot(folder, "fix", "--unsafe");
     assert.equal(status, 1);
     for (const said of [
       /locked\.ts.*\n.*read-only/,

@@ -3,11 +3,11 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
 import { folderWith } from "../project/folder.ts";
-import { checkout, PROSE_RESULT, read, surefoot } from "./command.ts";
+import { checkout, PROSE_RESULT, read, surefoot, WITH_RUNTIME } from "./command.ts";
 
 describe("the README", () => {
   const readme = read(checkout, "README.md");
-  const sample = join(checkout, "samples/refund-agent");
+  const sample = folderWith({ ...WITH_RUNTIME, "refund.ts": read(checkout, "samples/refund-agent/refund.ts") });
   const block = (language) => readme.split(`\`\`\`${language}\n`)[1].split("```")[0];
   const unwrapped = (text) => text.replace(/\s+/g, " ");
 

@@ -3,7 +3,17 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
-import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, read, surefoot } from "./command.ts";
+import {
+  checkJson,
+  checkout,
+  KEY_FROM_HELPER,
+  PROSE_RESULT,
+  RANDOM_KEY,
+  read,
+  surefoot,
+  SAFE_KEY,
+  WITH_RUNTIME,
+} from "./command.ts";
 
 const report = (folder, format) => surefoot(folder, "check", "--format", format).stdout;
 const sarifRun = (folder) => JSON.parse(report(folder, "sarif")).runs[0];
@@ -118,10 +128,13 @@ describe("--report-unused-disable-directives", () => {
 
 describe("the terminal", () => {
   it("sums up by rule, with what is fixable", () => {
-    const { stdout } = surefoot(folderWith({ "a.js": PROSE_RESULT, "b.js": RANDOM_KEY, "c.js": RANDOM_KEY }), "check");
+    const { stdout } = surefoot(
+      folderWith({ ...WITH_RUNTIME, "a.js": SAFE_KEY, "b.js": RANDOM_KEY, "c.js": RANDOM_KEY }),
+      "check",
+    );
     assert.match(
       stdout,
-      /^Rule +Found +Safe fix +Unsafe fix\nno-random-idempotency-key +2 +0 +2\nrequire-structured-result +1 +1 +0$/m,
+      /^Rule +Found +Safe fix +Unsafe fix\nno-random-idempotency-key +2 +0 +2\nrequire-idempotency-key +1 +1 +0$/m,
     );
   });
 

@@ -77,7 +77,7 @@ describe("repaired code", () => {
     const call = await connect({ charge, refund, move });
     const refundWhile = (change) => {
       judge.model = modelSaying(() => (Object.assign(shop.orders.get("o1"), change), { type: "text", text: "yes" }));
-      return call("refund", { orderId: "o1" });
+      return withIntentScope(crypto.randomUUID(), () => call("refund", { orderId: "o1" }));
     };
     return { call, refundWhile };
   }
@@ -109,14 +109,17 @@ describe("repaired code", () => {
       });
 
       it("is listed as unsafe, and left alone, by a plain fix", () => {
-        assert.match(plainFix.stdout.replace(/\s+/g, " "), /charge\.ts.*Two identical requests count as one/);
+        assert.match(
+          plainFix.stdout.replace(/\s+/g, " "),
+          /charge\.ts.*Two identical requests in one scope count as one/,
+        );
         assert.equal(chargeAfterPlainFix, files["charge.ts"]);
       });
 
       it("is clean and settled, and keeps its comments", () => {
         assert.equal(surefoot(folder, "check", "--max-warnings", "0").status, 0);
         assert.doesNotMatch(surefoot(folder, "fix", "--unsafe", "--dry-run").stdout, /^\+/m);
-        const comments = (code) => code.match(/\/\/ .*|\/\* .*/g);
+        const comments = (code) => code.match(/(?<=\s)(\/\/ .*|\/\* .*)/g);
         for (const [name, original] of Object.entries(files)) {
           assert.deepEqual(comments(read(folder, name)), comments(original));
           programs.add(read(folder, name));
@@ -164,8 +167,9 @@ describe("repaired code", () => {
       if (field !== "address") return;
       it("does not claim a write that was refused", async () => {
         shop.refusesWrites = true;
-        const { ok, outcome, delta } = await agent.call("move", { orderId: "o1", address: "New Road 2" });
-        assert.deepEqual([ok, outcome, delta], [false, "failed", undefined]);
+        const { thrown, ok, outcome, delta } = await agent.call("move", { orderId: "o1", address: "New Road 2" });
+        if (connect === throughMcp) assert.deepEqual([ok, outcome, delta], [false, "failed", undefined]);
+        else assert.match(thrown, /answered 4\d\d/);
       });
     });
   }

@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Command } from "@langchain/langgraph";
+import { configure, memoryStore } from "surefoot-runtime";
 import { checkout } from "../cli/command.ts";
 import { folderWith } from "../project/folder.ts";
 import { fixed } from "../rules/samples.ts";
@@ -22,6 +23,8 @@ describe("a repeated effect, before and after its repair", () => {
   let shop;
   before(async () => (shop = await startShop()));
   after(() => shop.stop());
+  beforeEach(() => configure({ store: memoryStore() }));
+  afterEach(() => configure({ store: undefined }));
 
   async function chargesOf(programs, run) {
     const counts = [];

@@ -41,13 +41,13 @@ describe("a fix loses nothing and adds no bulk", () => {
 
   it("keeps the other fields that a helper puts in the answer", () => {
     const helper = `const say = (text: string) => ({ content: [{ type: "text" as const, text }], _meta: { v: 1 } });`;
-    assertHolds(fix(update(helper, "{ text }", `say("Saved")`)), "return say(JSON.stringify(succeeded(");
+    assertHolds(fix(update(helper, "{ text }", `say("Saved")`)), "return say(JSON.stringify(httpResult(res,");
   });
 
   it("gives a client no data to show in place of several sentences", () => {
     const answer = `{ content: [\n    { type: "text", text: "Saved" },\n    { type: "text", text: "Shown only once" },\n  ] }`;
     const text = fix(update("", "{ text }", answer));
-    assertHolds(text, `text: "Shown only once" },`, "text: JSON.stringify(succeeded(");
+    assertHolds(text, `text: "Shown only once" },`, "text: JSON.stringify(httpResult(res,");
     assert.doesNotMatch(text, /structuredContent/);
   });
 
@@ -56,20 +56,14 @@ describe("a fix loses nothing and adds no bulk", () => {
     "a record that holds a body": "{ raw: text }",
   })) {
     it(`leaves ${kind} out of the delta`, () => {
-      const text = fix(update(`const change = ${value};`, "{ change }", says("`Saved ${id}`")));
-      assertHolds(text, "delta: { id: { to: id } }");
+      const text = fix(update(`const change = ${value};`, "{ change, pinned: true }", says("`Saved ${id}`")));
+      assertHolds(text, "delta: { pinned: { to: true } }");
     });
   }
 
   it("does not repeat a text of which the sentence gives only the length", () => {
-    const text = fix(update("", "{ body: text }", says("`Saved ${text.length} characters in ${id}`")));
-    assertHolds(text, "delta: { id: { to: id } }");
-    const renamed = update(
-      "const clean = text.trim();",
-      "{ body: clean }",
-      says("`Saved ${id} (${clean.length} chars)`"),
-    );
-    assertHolds(fix(renamed), "delta: { id: { to: id } }");
+    const sample = update("", "{ body: text }", says("`Saved ${text.length} characters in ${id}`"));
+    assertNoFix("require-structured-result", sample);
   });
 
   it("does not call an action with a warning a failure", () => {

@@ -25,12 +25,12 @@ describe("a fix keeps the form of a file", () => {
       text,
       lines(
         ...head,
-        "import { httpResult, succeeded } from 'surefoot-runtime'",
+        "import { httpResult } from 'surefoot-runtime'",
         ...open,
         `\t\tconst response = ${put}`,
-        "\t\tif (!response.ok) return httpResult(response)",
-        "\t\treturn succeeded({",
-        "\t\t\tdelta: { título: { to: título }, state: { to: 'done' }, id: { to: id } },",
+        "\t\tif (!response.ok) throw new Error(`PUT /o/* answered ${response.status}`)",
+        "\t\treturn httpResult(response, {",
+        "\t\t\tdelta: { título: { to: título }, state: { to: 'done' } },",
         "\t\t\tmessage: `🎉 Order ${id} is now done, and nothing more is needed`,",
         "\t\t})",
         "\t},",
@@ -77,12 +77,12 @@ describe("a fix keeps the form of a file", () => {
   it("keeps every comment", () => {
     const { text, original } = fixed(`
       import { generateText } from "ai"; // 1
-      server.registerTool("refund", { inputSchema }, async ({ id }) => {
+      server.registerTool("refund", { inputSchema }, async ({ id, reason }) => {
         // 2
         const order = await (await fetch(/* 3 */ \`/orders/\${id}\`)).json(); // 4
         await generateText({ prompt: order.note });
         /* 5 */
-        await fetch("/refunds", { method: "POST", body: JSON.stringify({ id, total: order.total }), headers: {
+        await fetch("/refunds", { method: "POST", body: JSON.stringify({ id, reason, total: order.total }), headers: {
           "Idempotency-Key": crypto.randomUUID(/* 6 */), // 7
         } }); // 8
         return {

@@ -13,33 +13,36 @@ describe("fixed code, with the real SDK types", () => {
   const { fix, programs } = fixer(import.meta.dirname);
 
   describe("tools", () => {
-    const body = `{ const res = await ${PAY("JSON.stringify({ id })")}; if (!res.ok) throw new Error("no"); return ANSWER; }`;
+    const body = `{ const res = await ${PAY("JSON.stringify({ id, paid: true })")}; if (!res.ok) throw new Error("no"); return ANSWER; }`;
     const text = `async ({ id }) => ${body.replace("ANSWER", '"Paid"')}`;
     const mcp = `async ({ id }) => ${body.replace("ANSWER", '{ content: [{ type: "text", text: "Paid" }] }')}`;
     const schema = `z.object({ id: z.string() })`;
     const about = `name: "pay", description: "Pays"`;
     const tools = {
-      "AI SDK": [`import { tool } from "ai"; tool({ inputSchema: ${schema}, execute: ${text} });`, "return succeeded("],
+      "AI SDK": [
+        `import { tool } from "ai"; tool({ inputSchema: ${schema}, execute: ${text} });`,
+        "return httpResult(res,",
+      ],
       MCP: [
         `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; new McpServer({ name: "n", version: "1" }).registerTool("pay", { inputSchema: { id: z.string() } }, ${mcp});`,
-        "return toMcp(succeeded(",
+        "return toMcp(httpResult(res,",
       ],
       FastMCP: [
         `import { FastMCP } from "fastmcp"; new FastMCP({ name: "n", version: "1.0.0" }).addTool({ ${about}, parameters: ${schema}, execute: ${text} });`,
-        "return JSON.stringify(succeeded(",
+        "return JSON.stringify(httpResult(res,",
       ],
       "FastMCP, in MCP's shape": [
         `import { FastMCP } from "fastmcp"; new FastMCP({ name: "n", version: "1.0.0" }).addTool({ ${about}, parameters: ${schema}, execute: ${mcp} });`,
-        "text: JSON.stringify(succeeded(",
+        "text: JSON.stringify(httpResult(res,",
       ],
       "OpenAI Agents": [
         `import { tool } from "@openai/agents-core"; tool({ ${about}, parameters: ${schema}, execute: ${text} });`,
-        "return succeeded(",
+        "return httpResult(res,",
       ],
       "LangChain tool": [
         `import { tool } from "@langchain/core/tools"; tool(${text}, { ${about}, schema: ${schema} });`,
         "({ id }, config)",
-        "return succeeded(",
+        "return httpResult(res,",
       ],
       "LangChain func": [
         `import { DynamicStructuredTool } from "@langchain/core/tools"; new DynamicStructuredTool({ ${about}, schema: ${schema}, func: ${text} });`,
@@ -49,24 +52,24 @@ describe("fixed code, with the real SDK types", () => {
       "LangChain subclass": [
         `import { StructuredTool } from "@langchain/core/tools"; export class Pay extends StructuredTool { name = "pay"; description = ""; schema = ${schema}; ${text.replace("({ id }) =>", "_call({ id }: { id: string })")} }`,
         `intentKey("pay: POST /pay", { id })`,
-        "return JSON.stringify(succeeded(",
+        "return JSON.stringify(httpResult(res,",
       ],
       Mastra: [
         `import { createTool } from "@mastra/core/tools"; createTool({ id: "pay", description: "", inputSchema: ${schema}, execute: ${text} });`,
         "threadId: context?.agent?.threadId",
-        "return succeeded(",
+        "return httpResult(res,",
       ],
       Anthropic: [
         `import { betaZodTool } from "@anthropic-ai/sdk/helpers/beta/zod"; betaZodTool({ ${about}, inputSchema: ${schema}, run: ${text} });`,
-        "return JSON.stringify(succeeded(",
+        "return JSON.stringify(httpResult(res,",
       ],
       "Claude Agent SDK": [
         `import { tool } from "@anthropic-ai/claude-agent-sdk"; tool("pay", "Pays", { id: z.string() }, ${mcp});`,
-        "return toMcp(succeeded(",
+        "return toMcp(httpResult(res,",
       ],
       Genkit: [
         `import { genkit } from "genkit"; genkit({}).defineTool({ ${about}, inputSchema: ${schema} }, ${text});`,
-        "return succeeded(",
+        "return httpResult(res,",
       ],
     };
     for (const [name, [code, ...parts]] of Object.entries(tools)) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
+import { PROSE_RESULT, RANDOM_KEY, SAFE_KEY, WITH_RUNTIME } from "../cli/command.ts";
 import { codes, editorWith, stopServers } from "./client.ts";
 import { LARGE_FIX, TWO_FAULTS } from "./sources.ts";
 
@@ -81,8 +81,10 @@ describe("quick fixes", () => {
 describe("fix all in this file", () => {
   afterEach(stopServers);
 
+  const BOTH_GRADES = RANDOM_KEY + SAFE_KEY;
+
   async function fixAll(text, answer) {
-    const { editor, named } = await actionsOn(text);
+    const { editor, named } = await actionsOn(text, { files: WITH_RUNTIME });
     editor.answer = (question) => answer(question, editor) ?? null;
     await editor.execute(named(/Fix all/).command);
     return editor;
@@ -90,29 +92,29 @@ describe("fix all in this file", () => {
   const choose = (title) => (question) => question.actions.find((action) => action.title === title);
 
   it("applies safe fixes without asking", async () => {
-    const editor = await fixAll(PROSE_RESULT, () => assert.fail("It asked"));
+    const editor = await fixAll(SAFE_KEY, () => assert.fail("It asked"));
     assert.deepEqual(await editor.diagnostics("tool.ts"), []);
   });
 
   it("applies unsafe fixes too after a yes, in one edit", async () => {
-    const editor = await fixAll(TWO_FAULTS, choose("Apply All"));
+    const editor = await fixAll(BOTH_GRADES, choose("Apply All"));
     assert.deepEqual(await editor.diagnostics("tool.ts"), []);
-    assert.match(messages(editor)[0], /^One fix could swallow or block a wanted action\. .*withIntentScope/);
+    assert.match(messages(editor)[0], /^One fix could change what works now\. .*withIntentScope/);
     assert.equal(editor.sent("workspace/applyEdit").length, 1);
     assert.equal(editor.text("tool.ts").match(/surefoot-runtime/g).length, 1);
   });
 
   it("applies only the safe ones if that is the answer", async () => {
-    const editor = await fixAll(TWO_FAULTS, choose("Apply Only the Safe Fixes"));
+    const editor = await fixAll(BOTH_GRADES, choose("Apply Only the Safe Fixes"));
     assert.deepEqual(codes(await editor.diagnostics("tool.ts")), [KEY]);
   });
 
   it("applies none when the question is dismissed", async () => {
-    assert.equal((await fixAll(TWO_FAULTS, () => null)).text("tool.ts"), TWO_FAULTS);
+    assert.equal((await fixAll(BOTH_GRADES, () => null)).text("tool.ts"), BOTH_GRADES);
   });
 
   it("sends no edit when the text changes while it asks", async () => {
-    const editor = await fixAll(TWO_FAULTS, async (question, editor) => {
+    const editor = await fixAll(BOTH_GRADES, async (question, editor) => {
       await editor.type("tool.ts", "import", "\nimport");
       return choose("Apply All")(question);
     });

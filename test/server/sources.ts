@@ -1,6 +1,6 @@
 import { PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
 
-/** One unsafe fix and one safe one. */
+/** An error and a warning. */
 export const TWO_FAULTS = RANDOM_KEY + PROSE_RESULT.replace(/^import .* from "(ai|zod)";\n/gm, "");
 
 /** Its fix reaches from the read to the end of the write. */

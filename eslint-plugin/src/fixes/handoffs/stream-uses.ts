@@ -11,7 +11,7 @@ import {
   stringOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, referencesTo } from "../../analysis/syntax/scope.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { isCallStep, namesIn } from "../../analysis/values/origin.ts";
@@ -103,11 +103,18 @@ function follower(file: SourceFile, listener: Node): (node: Node, members: reado
       case "ForOfStatement":
         return ["reads"];
       default:
+        if (isCall(parent) && waitsForEnd(parent, value)) return [];
         // As in `createInterface({ input: child.stdout })`.
         return isCall(parent) || (parent?.type === "Property" && members.length === 0) ? ["reads"] : ["escapes"];
     }
   }
   return follow;
+}
+
+/** `once(child, "close")` */
+function waitsForEnd(call: CallNode, emitter: Node): boolean {
+  const [first, event] = argumentsOf(call);
+  return calleeName(call) === "once" && first === emitter && /^(exit|close|end|spawn)$/.test(stringOf(event) ?? "");
 }
 
 const usesThis = (callback: Node): boolean =>
