@@ -61,6 +61,16 @@ describe("following an import", () => {
       assert.equal(resolveIn(folderWith({ [target]: "", "src/main.ts": "", ...others }), specifier), target));
   }
 
+  for (const name of process.platform === "win32" ? ["C#"] : ["C#", "why?"]) {
+    it(`finds tsconfig paths under a folder named ${name}`, () => {
+      const files = { "tsconfig.json": `{ ${aliases} }`, "src/a.ts": "", "src/main.ts": "" };
+      const folder = folderWith(
+        Object.fromEntries(Object.entries(files).map(([path, text]) => [`${name}/${path}`, text])),
+      );
+      assert.equal(resolveIn(join(folder, name), "@/a"), "src/a.ts");
+    });
+  }
+
   it("enters a linked workspace package", () => {
     const folder = folderWith({
       "packages/db/package.json": '{ "exports": "./src/index.ts" }',

@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { ResolverFactory, type NapiResolveOptions } from "oxc-resolver";
+import { Aliases } from "./aliases.ts";
 import { SOURCE_EXTENSIONS, isDeclarationFile, isInNodeModules, isSourceFile } from "./file-kinds.ts";
 import { createWorkspaces } from "./workspaces.ts";
 
@@ -29,17 +30,19 @@ const OPTIONS: NapiResolveOptions = {
 const PACKAGE_SPECIFIER = /^((?:@[^/]+\/)?[\w-][^/]*)(\/.*)?$/;
 
 export function createResolver(): Resolver {
-  const withTsconfig = new ResolverFactory({ ...OPTIONS, tsconfig: "auto" });
-  const plain = new ResolverFactory(OPTIONS);
+  let aliases = new Aliases();
+  const files = new ResolverFactory(OPTIONS);
   // By folder: its files get the same answers.
   const known = new Map<string, Map<string, string | undefined>>();
   const workspaces = createWorkspaces();
 
   function lookUp(importer: string, specifier: string): string | undefined {
-    let result = withTsconfig.resolveFileSync(importer, specifier);
-    // A broken tsconfig fails every import under it, even a relative one.
-    if (result.error && /tsconfig/i.test(result.error)) result = plain.sync(dirname(importer), specifier);
-    return result.path;
+    for (const target of aliases.targetsOf(importer, specifier)) {
+      // From its own folder, whose name may hold anything.
+      const { path } = files.sync(dirname(target), `./${basename(target)}`);
+      if (path) return path;
+    }
+    return files.sync(dirname(importer), specifier).path;
   }
 
   /** A package of the same monorepo that is not installed, or whose entry points are not built. */
@@ -53,7 +56,7 @@ export function createResolver(): Resolver {
       `./src${subpath.replace(/^\/(dist|build|lib)(?=\/|$)/, "") || "/"}`,
     ];
     for (const guess of guesses) {
-      const { path } = plain.sync(folder, guess);
+      const { path } = files.sync(folder, guess);
       if (path) return path;
     }
     return undefined;
@@ -75,8 +78,8 @@ export function createResolver(): Resolver {
     refresh() {
       known.clear();
       workspaces.refresh();
-      withTsconfig.clearCache();
-      plain.clearCache();
+      aliases = new Aliases();
+      files.clearCache();
     },
   };
 }

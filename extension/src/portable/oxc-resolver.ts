@@ -2,19 +2,15 @@
 // every platform. Its WebAssembly build would not do: it knows only POSIX paths.
 import fs from "node:fs";
 import { isBuiltin } from "node:module";
-import { dirname } from "node:path";
 import enhanced from "enhanced-resolve";
 import type { NapiResolveOptions, ResolveResult } from "oxc-resolver";
 import { realPath } from "../../../eslint-plugin/src/project/paths.ts";
-import { Aliases } from "./aliases.ts";
 
 export class ResolverFactory {
   readonly #files = new enhanced.CachedInputFileSystem(fs, Infinity);
   readonly #resolver: enhanced.Resolver;
-  #aliases: Aliases | undefined;
 
-  constructor({ extensions, extensionAlias, conditionNames, mainFields, tsconfig }: NapiResolveOptions) {
-    this.#aliases = tsconfig ? new Aliases() : undefined;
+  constructor({ extensions, extensionAlias, conditionNames, mainFields }: NapiResolveOptions) {
     this.#resolver = enhanced.ResolverFactory.createResolver({
       extensions,
       extensionAlias,
@@ -36,16 +32,7 @@ export class ResolverFactory {
     }
   }
 
-  resolveFileSync(importer: string, specifier: string): ResolveResult {
-    for (const target of this.#aliases?.targetsOf(importer, specifier) ?? []) {
-      const result = this.sync(dirname(importer), target.replaceAll("#", "\0#"));
-      if (result.path) return result;
-    }
-    return this.sync(dirname(importer), specifier);
-  }
-
   clearCache(): void {
     this.#files.purge();
-    this.#aliases &&= new Aliases();
   }
 }
