@@ -28,6 +28,7 @@ export async function bundle() {
     splitting: true,
     target: "node20.19",
     external: Object.keys(dependencies),
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" }, // Its default build hides its requires from a bundler.
     banner: { js: COMMONJS_GLOBALS },
     metafile: true,
     write: false,
