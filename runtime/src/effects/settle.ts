@@ -7,7 +7,7 @@ import type { JsonValue } from "../results/json-value.ts";
 import { resolveStore, withinStoreTimeout } from "../stores/access.ts";
 import type { Store, StoreEntry, StoreWrite } from "../stores/store.ts";
 import { checkFinding, type Finding } from "./intent.ts";
-import { doubtAbout, readRecord, RECORD_PREFIX, writeRecord, type EffectRecord } from "./record.ts";
+import { doubtAbout, parseRecord, readRecord, RECORD_PREFIX, writeRecord, type EffectRecord } from "./record.ts";
 import { done } from "./verdict.ts";
 
 /** An intent whose effect may or may not have happened. */
@@ -32,36 +32,28 @@ interface Options {
 
 /** Every intent that waits to be settled, oldest first. */
 export async function listUnknown(options: Options = {}): Promise<UnknownEffect[]> {
-  const next = lastingReader(resolveStore("listUnknown", storeOption(options)));
   const found = new Map<string, UnknownEffect>();
-  for (;;) {
-    const step = await next();
-    if (step.done) return [...found.values()].sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-    const entry = step.value;
-    if (!entry.key.startsWith(RECORD_PREFIX)) continue;
-    const key = entry.key.slice(RECORD_PREFIX.length);
+  await forEachLasting(resolveStore("listUnknown", storeOption(options)), (entry) => {
+    if (!entry.key.startsWith(RECORD_PREFIX)) return;
     try {
-      const record = readRecord(key, entry);
-      const reason = doubtAbout(record, entry);
-      if (reason === undefined) continue;
-      const { action, scope, attempts, params } = record;
-      const startedAt = new Date(record.startedAt).toISOString();
-      const lastSeenAt = new Date(entry.writtenAt).toISOString();
-      found.set(key, {
-        key,
-        action,
-        scope,
-        reason,
-        attempts,
-        startedAt,
-        lastSeenAt,
-        ...(params !== undefined && { params }),
-      });
+      const effect = asUnknown(entry.key.slice(RECORD_PREFIX.length), entry);
+      if (effect) found.set(effect.key, effect);
     } catch (error) {
       // One unreadable record must not hide the others.
       warn(errorMessage(error));
     }
-  }
+  });
+  return [...found.values()].sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+}
+
+function asUnknown(key: string, entry: StoreEntry): UnknownEffect | undefined {
+  const record = parseRecord(key, entry);
+  const reason = doubtAbout(record, entry);
+  if (reason === undefined) return undefined;
+  const { action, scope, attempts, params } = record;
+  const startedAt = new Date(record.startedAt ?? entry.writtenAt).toISOString();
+  const lastSeenAt = new Date(entry.writtenAt).toISOString();
+  return { key, action, scope, reason, attempts, startedAt, lastSeenAt, ...(params !== undefined && { params }) };
 }
 
 /**
@@ -99,20 +91,25 @@ export async function settlement(record: EffectRecord, finding: Finding): Promis
   return writeRecord(record, owner, { owner, ...verdict });
 }
 
-/** Reads a store's lasting entries. The timeout is for a silent store, and not for a long search. */
-function lastingReader(store: Store): () => Promise<IteratorResult<StoreEntry & { key: string }>> {
-  let progress = 0;
-  const entries = store.listLasting(() => progress++)[Symbol.asyncIterator]();
-  return async () => {
-    for (const step = entries.next(); ;) {
-      const before = progress;
-      try {
-        return await reach(step);
-      } catch (error) {
-        if (progress === before) throw error;
-      }
+/** The timeout is for a silent store, and not for a long search. */
+async function forEachLasting(store: Store, visit: (entry: StoreEntry & { key: string }) => void): Promise<void> {
+  let [progress, givenUp] = [0, false];
+  const search = (async () => {
+    for await (const entry of store.listLasting(() => progress++)) {
+      if (givenUp) return;
+      progress++;
+      visit(entry);
     }
-  };
+  })();
+  for (;;) {
+    const before = progress;
+    try {
+      return await reach(search);
+    } catch (error) {
+      givenUp = progress === before;
+      if (givenUp) throw error;
+    }
+  }
 }
 
 function storeOption(options: Options): Store | undefined {

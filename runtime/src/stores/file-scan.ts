@@ -1,5 +1,5 @@
 // Finds the file store's lasting entries among many that expire. There is no index, so it looks at every entry.
-// It reads synchronously, which costs a tenth as much, in slices between which the event loop runs.
+// It reads synchronously, which is much cheaper, in slices between which the event loop runs.
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -7,6 +7,7 @@ import { errorMessage } from "../core/error-text.ts";
 import { warn } from "../core/warn.ts";
 import { hasCode } from "../files/durable.ts";
 import { HASH, KeyFiles, namesIn, parseEntry, SHARDS, type FileEntry } from "./file-layout.ts";
+import type { Store } from "./store.ts";
 
 const SLICE_MS = 5;
 const START = '{"format":1,';
@@ -14,7 +15,7 @@ const EXPIRING_END = /,"expiresAt":\d+}$/;
 const END_BYTES = 40;
 const HASH_LENGTH = 64;
 
-export async function* lastingEntries(root: string, onProgress?: () => void): AsyncIterable<FileEntry> {
+export async function* lastingEntries(root: string, onProgress?: () => void): ReturnType<Store["listLasting"]> {
   const buffer = Buffer.allocUnsafe(16_384);
   let sliceStart = performance.now();
   for (const shard of SHARDS) {
@@ -31,7 +32,9 @@ export async function* lastingEntries(root: string, onProgress?: () => void): As
       const glimpsed = head ? glimpse(folder + hash, head, buffer) : undefined;
       if (glimpsed === "expires") continue;
       const entry = glimpsed ?? (await readCarefully(root, hash));
-      if (entry?.expiresAt === null) yield entry;
+      if (entry?.expiresAt !== null) continue;
+      const { key, revision, data, writtenAt } = entry;
+      yield { key, revision, data, writtenAt, readAt: Date.now() };
     }
   }
 }

@@ -52,11 +52,7 @@ export function fileStore(folder: string | URL): Store {
       }
     },
 
-    async *listLasting(onProgress) {
-      for await (const { key, revision, data, writtenAt } of lastingEntries(root, onProgress)) {
-        yield { key, revision, data, writtenAt, readAt: Date.now() };
-      }
-    },
+    listLasting: (onProgress) => lastingEntries(root, onProgress),
   };
 }
 
