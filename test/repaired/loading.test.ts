@@ -63,3 +63,26 @@ console.log("loaded");\n`;
     assert.equal(shipped(), "loaded\n");
   });
 });
+
+describe("a key that an older SDK ignores", () => {
+  const project = (range, installed?) =>
+    folderWith({
+      "package.json": JSON.stringify({ private: true, dependencies: { ...RUNTIME, resend: range } }),
+      ...(installed && { "node_modules/resend/package.json": JSON.stringify({ version: installed }) }),
+      "job.js": SAFE_KEY,
+    });
+
+  for (const [range, installed] of [["^4.0.1"], ["*", "4.0.1"]]) {
+    it(`is held back for ${installed ?? range}, with the version to get`, () => {
+      const folder = project(range, installed);
+      assert.match(squeezed(surefoot(folder, "fix")), /resend 4\.0\.1 may ignore the key: upgrade it to 4\.5\.0/);
+      assert.equal(read(folder, "job.js"), SAFE_KEY);
+    });
+  }
+
+  it("is added where the installed version takes it", () => {
+    const folder = project("^4.0.1", "4.10.0");
+    surefoot(folder, "fix");
+    assert.match(read(folder, "job.js"), /intentKey\(/);
+  });
+});

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { folderWith } from "../project/folder.ts";
 import { fixer } from "./compile.ts";
-import { assertNoFix, fixed, itReports } from "./samples.ts";
+import { assertNoFix, findings, fixed, itReports } from "./samples.ts";
 
 const RULE = "require-validated-handoff";
 const FS = `import fs from "node:fs";`;
@@ -177,6 +177,29 @@ describe(RULE, () => {
       it("is safe where every use is in sight", () => {
         const quiet = `child.stderr.pipe(process.stderr); child.stdout.on("end", done); child.stdin.end(); child.kill();`;
         assert.equal(riskOf(child(LISTEN + quiet)), undefined);
+      });
+
+      const needsBytes = {
+        "an offset": LISTEN.replace("+= chunk", `+= chunk.toString("utf8", 4)`),
+        "a tagged template": LISTEN.replace("chunk; }", "chunk; show`${chunk}`; }"),
+        "a cast": LISTEN.replace("+= chunk", "+= (chunk as Buffer).toString()"),
+        "`arguments`": `child.stdout.on("data", function (chunk) { text += chunk; arguments[0].readUInt8(0); });`,
+      };
+      for (const [kind, listener] of Object.entries(needsBytes))
+        it(`is not offered where ${kind} counts on bytes`, () => assertNoFix(RULE, child(listener)));
+
+      it("is not offered in the statement that declares the child", () => {
+        const declared = `const child = spawn("a"), output = ${LISTEN}`;
+        assertNoFix(
+          RULE,
+          `import { spawn } from "node:child_process"; let text = "";\n${declared} child.on("close", () => JSON.parse(text));`,
+        );
+      });
+
+      it("keeps apart a line that starts with a bracket, in code with no semicolons", () => {
+        const sample = `import { spawn } from "node:child_process"\nlet text = ""\nconst child = spawn("a")\nchild.on("close", () => {\n  JSON.parse(text)\n})\nif (child) {\n  (<any>child.stdout).on("data", (chunk) => { text += chunk })\n}\n`;
+        const [{ edits }] = findings(RULE, sample).flatMap((finding) => finding.fixes());
+        assert.match(edits[0].text, /setEncoding\("utf8"\);/);
       });
 
       const reachable = {

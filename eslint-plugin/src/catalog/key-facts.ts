@@ -28,6 +28,8 @@ export interface KeySlot {
   readonly refuses?: { readonly match: RegExp; readonly what: string };
   /** The provider refuses a known key that comes with other parameters. */
   readonly comparesBody?: true;
+  /** The package that has the slot, and its first version that does. */
+  readonly since?: readonly [name: string, version: string];
   /** For how long, at least, the provider remembers a key. */
   readonly keptMs?: number;
   /** The provider remembers a key only once it has acted. Others may answer each retry with the first try's error. */

@@ -41,3 +41,15 @@ export function dependencyOn(path: string, name: string): Dependency {
   const mayBePublished = manifest.private !== true && !!manifest.name && !!manifest.version;
   return { is: mayBePublished && /^(file|link):/.test(range) && !isBundled ? "unpublishable" : "declared", folder };
 }
+
+/** See `Project`. */
+export function versionOf(path: string, name: string): string | undefined {
+  const folders = [...foldersUpFrom(dirname(path))];
+  const installed = folders.map((folder) => manifestIn(join(folder, "node_modules", name))?.version);
+  const declared = folders.flatMap((folder) => {
+    const { dependencies, devDependencies } = manifestIn(folder) ?? {};
+    return [dependencies, devDependencies].filter(isRecord).map((list) => list[name]);
+  });
+  const version = [...installed, ...declared].find((one) => typeof one === "string");
+  return /^\D{0,2}(\d+(?:\.\d+)*)/.exec(version ?? "")?.[1];
+}

@@ -1,6 +1,6 @@
 import type { Project, SourceFile } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
-import { dependencyOn, mayDependOn } from "./manifests.ts";
+import { dependencyOn, mayDependOn, versionOf } from "./manifests.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { realPath } from "./paths.ts";
 import { readSource, type ReadResult } from "./read.ts";
@@ -98,6 +98,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       vocabulary,
       mayDependOn,
       dependencyOn,
+      versionOf,
       get era() {
         if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
         return eras.get(vocabulary);
@@ -119,6 +120,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     viewFrom,
     mayDependOn,
     dependencyOn,
+    versionOf,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;

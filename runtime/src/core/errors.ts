@@ -24,7 +24,7 @@ export class MissingStoreError extends SurefootError {
   constructor(user: string) {
     super(
       `${user} needs a store, and none is set, so nothing was run. Where the program starts, add: ` +
-        `configure({ store: fileStore(".surefoot") }), with fileStore from "surefoot-runtime/file". On several ` +
+        `configure({ store: fileStore("guards") }), with fileStore from "surefoot-runtime/file". On several ` +
         `machines use postgresStore or redisStore. memoryStore() protects one process until it ends.`,
     );
   }

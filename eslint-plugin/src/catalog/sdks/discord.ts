@@ -1,6 +1,12 @@
 import type { Sdk } from "../types.ts";
 
-const key = { at: ["0.nonce"], needs: "0.enforceNonce", maxLength: 25, keepsOnlySuccess: true } as const;
+const key = {
+  at: ["0.nonce"],
+  needs: "0.enforceNonce",
+  maxLength: 25,
+  keepsOnlySuccess: true,
+  since: ["discord.js", "14.15.0"],
+} as const;
 
 export const discord: Sdk = {
   name: "Discord",
@@ -8,7 +14,9 @@ export const discord: Sdk = {
   retriesItself: true,
   calls: [
     // Webhooks and interactions take no nonce.
-    { match: /(Webhook\w*|Interaction)\.(send|reply|followUp)$/, does: "send" },
+    { match: /(Webhook\w*(\.\w+)*|Interaction)\.(send|reply|followUp)$/, does: "send" },
+    // A message between the bot's own processes.
+    { match: /(^|\.)[sS]hard\w*(\.\w+)*\.send$/, does: "send", isRepeatable: true },
     { match: /\.send$/, does: "send", distinctive: "0.enforceNonce", key },
     { match: /\.reply$/, does: "send", distinctive: "0.enforceNonce", key: { ...key, put: null, wanted: "strict" } },
     {

@@ -19,6 +19,7 @@ export const resend: Sdk = {
           "0.0.idempotencyKey",
           "1.idempotency_key",
         ],
+        since: ["resend", "4.5.0"],
         comparesBody: true,
         keepsOnlySuccess: true,
         maxLength: 256,

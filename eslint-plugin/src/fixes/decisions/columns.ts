@@ -73,12 +73,17 @@ function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input,
   const name = VERSIONS.find((candidate) => {
     const kind = declaredKind(input, candidate);
     const isSelected = new RegExp(`\\b${candidate}\\b`).test(readText) || mentioned.includes(`${code}.${candidate}`);
-    return kind === "integer" || (kind === undefined && isSelected);
+    const isOtherType = new RegExp(`\\b${candidate}(\\?:|: *(string|\\w+ *\\| *null))`).test(
+      sourceOf(input.operation.end),
+    );
+    return kind === "integer" || (kind === undefined && isSelected && !isOtherType);
   });
   if (!name) return undefined;
   const change = changesOf(act.operation).find((one) => one.name === name);
   // A version that the write sets to anything but the next number is data, such as a release's name.
   if (change && !change.isRelative && !(change.value && /\+ ?1\b/.test(sourceOf(change.value)))) return undefined;
+  if (declaredKind(input, name) !== "integer")
+    rewrite.risks.add(`\`${name}\` must be an integer that is never null, and that every writer raises.`);
   return { name, old: `${code}.${name}`, nullness: "never", needsBump: !change };
 }
 

@@ -37,7 +37,14 @@ export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description):
     const rewrite = new Rewrite(fileFrame(frame.world, frame.file));
     const { title, unsafe } = write(rewrite);
     const needs = [...rewrite.needs];
-    return [{ title, ...unsafeBecause(unsafe, ...needs), ...(needs.length > 0 && { needs }), ...rewrite.finish() }];
+    return [
+      {
+        title,
+        ...unsafeBecause(unsafe, ...rewrite.risks, ...needs),
+        ...(needs.length > 0 && { needs }),
+        ...rewrite.finish(),
+      },
+    ];
   } catch (error) {
     if (error instanceof NoSoundFix) return [];
     throw error;
@@ -54,6 +61,8 @@ export class Rewrite {
   readonly style: Style;
   /** See `Fix`. Any of them makes the fix unsafe. */
   readonly needs = new Set<string>();
+  /** What a step on the way has had to assume. */
+  readonly risks = new Set<string>();
   private readonly edits: TextEdit[] = [];
   private readonly dropped: Node[] = [];
   private readonly imports = new Map<string, Map<string, string>>();
@@ -129,10 +138,10 @@ export class Rewrite {
   }
 
   addBefore(statement: Node, code: string): void {
-    this.insert(
-      startOf(statement),
-      this.statementCode(code, statement) + this.style.newline + this.indentOf(statement),
-    );
+    const added = this.statementCode(code, statement);
+    // With no semicolon between them, such a line would continue the one before it.
+    const continues = /[([`+\-/<]/.test(this.file.text.charAt(startOf(statement))) && !/[;}]$/.test(added);
+    this.insert(startOf(statement), added + (continues ? ";" : "") + this.style.newline + this.indentOf(statement));
   }
 
   addAfter(statement: Node, code: string): void {
@@ -230,6 +239,13 @@ export class Rewrite {
       importsFrom(this.file, `${RUNTIME_PACKAGE}/${entry}`),
     );
     if (!configures || !shared.some(({ name }) => name.endsWith("Store"))) this.needs.add(NEEDS_STORE);
+  }
+
+  /** Notes that the fixed code needs a newer release of a package than the program has. */
+  needVersion(name: string, wanted: string): void {
+    const present = this.frame.world.project.versionOf(this.file.path, name);
+    if (present && present.localeCompare(wanted, "en", { numeric: true }) < 0)
+      this.needs.add(`${name} ${present} may ignore the key: upgrade it to ${wanted} or later.`);
   }
 
   private needRuntime(): void {

@@ -1,7 +1,17 @@
 import type { SourceFile } from "../../analysis/source.ts";
 import { conditionsOn, provenBy, type Condition } from "../../analysis/syntax/control.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
-import { accessPath, contains, endOf, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  contains,
+  endOf,
+  functionAround,
+  isFunction,
+  isLoop,
+  startOf,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
 import { accessesIn } from "./callback.ts";
 
@@ -42,9 +52,53 @@ export function safePartAt(file: SourceFile, access: Node, place: Node): Node {
     if (differsAt > 0 && (differsAt === other.length || differsAt > 1 || isKindTest))
       length = Math.min(length, differsAt);
   }
+  // Nothing shows that the rest is there, as in a callback that may never run.
+  if (mayBeSkipped(access, place)) length = Math.min(length, provenLength(file, access, place));
   let part = access;
   while ((accessPath(part)?.names.length ?? 0) > length) {
     part = part.type === "MemberExpression" ? part.object : (part as Node & { expression: Node }).expression;
   }
   return part;
+}
+
+/** Whether a run that comes to `place` may pass `access` by, or survive its throw, for a reason that no test shows. */
+function mayBeSkipped(access: Node, place: Node): boolean {
+  const around = [...ancestorsOf(access)].filter((outer) => !contains(outer, place));
+  return around.some(
+    (outer) =>
+      isFunction(outer) ||
+      isLoop(outer) ||
+      (/^(TryStatement|SwitchStatement|IfStatement|ConditionalExpression|LogicalExpression|ChainExpression|AssignmentPattern)$/.test(
+        outer.type,
+      ) &&
+        !isFirstPart(outer, access)),
+  );
+}
+
+function isFirstPart(outer: Node, access: Node): boolean {
+  if (outer.type === "IfStatement" || outer.type === "ConditionalExpression") return contains(outer.test, access);
+  if (outer.type === "LogicalExpression") return contains(outer.left, access);
+  if (outer.type === "SwitchStatement") return contains(outer.discriminant, access);
+  return outer.type === "ChainExpression" && startOf(outer) === startOf(access);
+}
+
+/** How many names of `access` cannot throw at `place`: the variable, and one member of each object that is read in any case. */
+function provenLength(file: SourceFile, access: Node, place: Node): number {
+  const names = accessPath(access)?.names ?? [];
+  const binding = rootBinding(file, access);
+  const limit = functionAround(place) ?? file.ast;
+  const exitsBefore = conditionsOn(place, limit).length;
+  const certain = accessesIn(limit).filter(
+    (other) =>
+      rootBinding(file, other) === binding &&
+      !file.text.slice(...other.range).includes("?.") &&
+      !mayBeSkipped(other, place) &&
+      conditionsOn(other, limit).length <= exitsBefore,
+  );
+  const shared = certain.map((other) => {
+    const objects = accessPath(other)?.names.slice(0, -1) ?? [];
+    const differsAt = objects.findIndex((name, at) => name !== names[at]);
+    return (differsAt < 0 ? objects.length : differsAt) + 1;
+  });
+  return Math.max(1, ...shared);
 }

@@ -1,10 +1,19 @@
 import { decodingOf, type SplitText } from "../../analysis/handoffs/child-output.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
-import { accessPath, callTaking, calleeOf, endOf, isCall, receiverOf } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeOf,
+  endOf,
+  isCall,
+  receiverOf,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../edit/rewrite.ts";
+import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Fix } from "../fix.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
@@ -17,16 +26,21 @@ export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
 
     for (const reference of referencesTo(rewrite.file, binding)) {
       const decoding = decodingOf(reference);
-      need(decoding ?? isWrittenOut(reference));
+      need(decoding ? takesText(reference, decoding) : isWrittenOut(reference));
       if (isCall(decoding) && receiverOf(decoding) === reference)
         rewrite.replaceRange(endOf(reference), endOf(decoding), "");
     }
+    need(mentionsIn(rewrite.file, "arguments", binding.scope).length === 0);
     const type = annotationOf(chunk);
     if (type) rewrite.replaceRange(...type.range, "string");
     const isOptional =
       isCall(listener) && /^\s*\?\./.test(rewrite.file.text.slice(endOf(stream.node), endOf(listener)));
     const statement = isCall(listener) ? rewrite.statementRunning(listener) : listener;
     need(statement.parent && statementsOf(statement.parent));
+    const holder = rootBinding(rewrite.file, stream.node);
+    need(!holder || isDeclaredAt(rewrite.file, holder, statement));
+    // Such a line would continue the one before it.
+    need(/^[\p{ID_Start}_$]/u.test(rewrite.source(stream.node)));
     rewrite.addBefore(
       statement,
       `${rewrite.source(stream.node)}${isOptional ? "?" : ""}.setEncoding(${rewrite.string("utf8")})`,
@@ -40,6 +54,17 @@ export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
       ),
     };
   });
+}
+
+/** Whether the decoding gives the same for text. An offset, a tag and a cast all count on bytes. */
+function takesText(chunk: Node, decoding: Node): boolean {
+  if (isCall(decoding))
+    return (
+      argumentsOf(decoding).length <= 1 &&
+      [receiverOf(decoding), ...argumentsOf(decoding)].includes(chunk) &&
+      !chunk.parent?.type.startsWith("TS")
+    );
+  return decoding.parent?.type !== "TaggedTemplateExpression";
 }
 
 /** `process.stdout.write(chunk)` takes text as well as bytes. */

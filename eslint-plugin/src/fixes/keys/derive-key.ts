@@ -17,8 +17,9 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
-import { callersOf, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { callersOf, refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
 import { appendParameter, setArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { removeItem } from "../edit/unused.ts";
@@ -50,6 +51,7 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
   for (const { use, operation, target, throughCall, replacesDefault } of plan) {
     const old = unwrap(target.node);
     need(!isCall(old) || calleeName(old) !== "intentKey");
+    need(!use.stops.some(({ ref }) => hasNarrowType(ref)));
     const place = throughCall ?? target;
     const intent = intentAt(rewrite, place, { entry: use.entry, operation }, { keyForms: keyForms(use, place) });
     need(uses.every((other) => staysStableFor(other, place, intent)));
@@ -70,6 +72,12 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
     if (use.is === "model") risks.add(UNUSED_INPUT);
   }
   return { title: "Derive the key from the intent", ...unsafeBecause(...risks) };
+}
+
+/** A variable of a type such as `UUID` does not take any string. */
+function hasNarrowType({ node, frame }: Ref): boolean {
+  const type = node.type === "Identifier" ? annotationOf(bindingOf(frame.file, node)?.id ?? node) : undefined;
+  return type !== undefined && /\bUUID\b|^`/.test(sourceOf({ node: type, frame }));
 }
 
 const isBelowEntry = ({ entry }: KeyUse, place: Ref): boolean => entry.body.node !== bodyAround(place).node;

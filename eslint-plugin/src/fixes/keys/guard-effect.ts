@@ -4,6 +4,7 @@ import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
+import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -178,10 +179,18 @@ function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
 }
 
 /** A repeat gets a stored copy of the result, which has no methods, and which must not hold the request's credentials. */
-function keepStorable(rewrite: Rewrite, { end, known: { sdk, spec, request } }: KnownOperation): void {
+function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
+  const { end } = operation;
+  const { sdk, spec, request } = operation.known;
   const { node } = end;
   // The guard reads the whole body before it returns, which a stream cannot wait for.
-  if (sdk.globals?.includes("fetch")) return need(fateOf(end).every(({ members }) => members[0] !== "body"));
+  if (sdk.globals?.includes("fetch")) {
+    // A refusal that only the body shows would be stored as done.
+    const showsFailure = ({ kind, members: [method, field = ""] }: Use): boolean =>
+      kind === "test" && method === "json" && /^(ok|success|errors?)$/.test(field);
+    need(failureSignOf(operation)?.kind !== "body" && !fateOf(end).some(showsFailure));
+    return need(fateOf(end).every(({ members }) => members[0] !== "body"));
+  }
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0);
     return rewrite.insert(node.range[1], ".then(() => {})");

@@ -27,7 +27,7 @@ import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
-import { isIdentity, isReadAgain } from "./steady.ts";
+import { isIdentity, isReadAgain, isRunState, mayBeSetElsewhere } from "./steady.ts";
 import { isClient, isCredential, isLiveObject, isOpaqueObject, isPlainData, isTransparent } from "./value-kinds.ts";
 
 /** A value that goes into a key, as code that is valid where the key is made. */
@@ -103,7 +103,9 @@ export class Ingredients {
     const { root, names = [] } = accessPath(access) ?? {};
     // What is the same for every call tells none apart.
     const varies = binding
-      ? /^(let|parameter)$/.test(binding.kind) || (binding.kind === "const" && binding.scope !== file.ast)
+      ? /^(let|parameter)$/.test(binding.kind) ||
+        (binding.kind === "const" && binding.scope !== file.ast) ||
+        (names.length > 1 && isIdentity(ref) && mayBeSetElsewhere(ref))
       : root?.type === "ThisExpression" && names.length > 1;
     if (!varies || isCredential(ref, this.handler)) return;
 
@@ -111,7 +113,10 @@ export class Ingredients {
     need(!isLiveObject(ref, this.handler));
 
     const isRead = !isIdentity(ref) && isReadAgain(ref);
-    const changes = isRead || changesOnRetry(ref, this.handler);
+    const changes =
+      isRead ||
+      changesOnRetry(ref, this.handler) ||
+      (this.hasOwnScope && (isRunState(ref, this.handler) || (!!binding && this.isFilledElsewhere(binding))));
     this.leavesOutRead ||= isRead;
     // Nothing here stands in for what a caller or another function has looked up.
     const isFromElsewhere =
@@ -120,11 +125,24 @@ export class Ingredients {
     if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {
       const part = safePartAt(file, access, this.place.node);
       const whole = refTo(part, this.place);
+      if (this.hasOwnScope && isRunState(whole, this.handler)) return;
       need(!changesOnRetry(whole, this.handler) && (part === access || !isReadAgain(whole)));
       this.found.push({ names: accessPath(part)?.names ?? names, code: this.rewrite.source(part), node: part });
     } else if (binding) {
       this.expand(binding, changes);
     }
+  }
+
+  /** An empty list or object that other code is given, or a variable that a callback sets. */
+  private isFilledElsewhere(binding: Binding): boolean {
+    const { declaration } = binding;
+    const writes = writesTo(this.rewrite.file, binding);
+    const init = declaration.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
+    const isEmpty = init !== undefined && /^(\[\s*\]|\{\s*\})$/.test(this.rewrite.source(init));
+    return (
+      (isEmpty && writes.length === 0) ||
+      writes.some(({ node }) => functionAround(node) !== functionAround(declaration))
+    );
   }
 
   /** Whether the variable already has, at the place, the value that will be sent. */

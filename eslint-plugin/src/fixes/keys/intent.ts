@@ -17,6 +17,7 @@ import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
 import type { Description, Fix } from "../fix.ts";
 import { addIdInputs } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
+import { sendsOncePerRun, sendsOnlyInput } from "./plain-send.ts";
 import { scopeAt } from "./scope.ts";
 import { addSent, mayDifferOnRetry, serverNames } from "./sent.ts";
 import { addTurns, bodyAround, repeatsBelow } from "./turns.ts";
@@ -39,6 +40,7 @@ const CHANGING_BODY =
 const CHANGING_REQUEST = "A retry that would send other values gets the first result, and sends nothing.";
 const STORED_ERROR =
   "A provider may answer each retry with the first try's error, such as a declined card, where a retry used to get through.";
+const RERUN = "Work that is run again on purpose, or that undoes this before its retry, does not act again.";
 const FAILED_WORK = "The work gets another id, and a retry no longer starts it again if it has failed.";
 
 export interface IntentOptions {
@@ -86,6 +88,8 @@ export function intentAt(
   const riskOfTurns = addTurns(rewrite, ingredients, place, operation, handler);
   for (const part of scope.parts) ingredients.addNamed(part);
 
+  const since = operation.known.spec.key?.since;
+  if (since) rewrite.needVersion(...since);
   const limit = operation.known.spec.key?.maxLength;
   const risks = [
     scope.code === undefined && ONE_SCOPE,
@@ -93,14 +97,19 @@ export function intentAt(
     riskOfTurns,
     mayDiffer && (isGuarded ? CHANGING_REQUEST : CHANGING_BODY),
     !isGuarded && !isForGood && riskOfSlot(operation),
-  ];
+  ].filter((risk) => typeof risk === "string");
+  if (handler && scope.isOwn) {
+    if (risks.length === 0 && !isGuarded && !sendsOnlyInput(handler, operation, new Set(keyForms)))
+      risks.push(CHANGING_BODY);
+    if (!sendsOncePerRun(handler, operation)) risks.push(RERUN);
+  }
   return {
     action: actionOf(place, body, entry, operation),
     ingredients: ingredients.list(),
     scope: scope.code,
     maxLength: limit !== undefined && limit < 36 ? limit : undefined,
     leavesOutRead,
-    risks: risks.filter((risk) => typeof risk === "string"),
+    risks,
   };
 }
 

@@ -1,8 +1,18 @@
 import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { callOn, calleeName, contains, declaredName, type Node } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  contains,
+  declaredName,
+  stringOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo } from "../../analysis/values/frame.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { parameterCode, parameterCodes } from "./context.ts";
@@ -70,9 +80,18 @@ export function scopeAt(
 /** Whether the file runs the handler more than once in one scope: through its framework, or by calling it. */
 function isRerunOnPurpose({ file }: Rewrite, { spec, fn }: Handler): boolean {
   if (indexOf(file).calls.some((call) => spec.rerunBy?.test(calleeName(call) ?? ""))) return true;
+  const rerunsDone = (call: CallNode): boolean =>
+    calleeName(call) === "retry" && stringOf(argumentsOf(call)[0]) === "completed";
+  if (spec.rerunBy && indexOf(file).calls.some(rerunsDone)) return true;
   const binding = lookup(file, declaredName(fn.node) ?? "", fn.node.parent);
   const isOwnName = binding?.declaration === fn.node || binding?.declaration === fn.node.parent;
-  const calls = (binding && isOwnName ? referencesTo(file, binding) : []).flatMap((name) => callOn(name) ?? []);
+  const names = binding && isOwnName ? referencesTo(file, binding) : [];
+  const isMapped = (name: Node): boolean => {
+    const taker = callTaking(name);
+    return taker !== undefined && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "");
+  };
+  if (names.some(isMapped)) return true;
+  const calls = names.flatMap((name) => callOn(name) ?? []);
   const repeats = (call: Node): boolean => turnsAround(refTo(call, fn), bodyAround(refTo(call, fn)).node).length > 0;
   return calls.length > 1 || calls.some((call) => contains(fn.node, call) || repeats(call));
 }

@@ -12,7 +12,7 @@ import { accessesIn } from "../edit/callback.ts";
 import { need } from "../edit/rewrite.ts";
 import { namesIntent } from "./context.ts";
 import type { Ingredients } from "./ingredients.ts";
-import { isReadAgain } from "./steady.ts";
+import { isReadAgain, isRunState } from "./steady.ts";
 
 const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
@@ -42,7 +42,7 @@ export function mayDifferOnRetry(
 ): boolean {
   return sentBy(operation)
     .flatMap((value) => partsOf(value, leftOut))
-    .some((part) => (changesOnRetry(part, handler) ? !isGuarded : isReadAgain(part)));
+    .some((part) => (changesOnRetry(part, handler) ? !isGuarded : isReadAgain(part) || isRunState(part, handler)));
 }
 
 /** Adds all that the operation sends, as the function `body` can name it. */

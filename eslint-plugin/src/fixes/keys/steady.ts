@@ -1,3 +1,4 @@
+import { inputPathOf, parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind, repeatersAround } from "../../analysis/handlers/retries.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
@@ -17,7 +18,7 @@ import { PURE_METHOD } from "./value-kinds.ts";
 // A key may hold only what a retry keeps. That is proved, never assumed: what unknown code gives may differ next time.
 
 const PURE_GLOBAL =
-  /^(String|Number|BigInt|Boolean|Math|JSON|Buffer|Array|Object|Date|Intl|URL\w*|FormData|Headers|Map|Set|Text(En|De)coder|btoa|atob|parse(Int|Float)|(en|de)codeURI\w*|structuredClone)$/;
+  /^(String|Number|BigInt|Boolean|Math|JSON|Buffer|Array|Object|Date|URL\w*|FormData|Headers|Map|Set|Text(En|De)coder|btoa|atob|parse(Int|Float)|(en|de)codeURI\w*|structuredClone)$/;
 
 /** The expressions whose value follows from parts that `trace` goes on to. */
 const MADE_OF_PARTS =
@@ -44,6 +45,29 @@ export function isReadAgain(value: Ref, isGiven: (ref: Ref) => boolean = () => f
   };
   trace(value, visit, { until: isGiven });
   return isRead;
+}
+
+/** Whether the value holds what a framework keeps about a run beside its input, such as a job or its last error. */
+export function isRunState(value: Ref, handler: Handler | undefined): boolean {
+  if (!handler || handler.spec.kind === "tool") return false;
+  let isState = false;
+  trace(value, (origin) => {
+    const slot = parameterSlotOf(handler, origin);
+    const isPlainMember = origin.kind === "parameter" && callsIn(origin.path).length === 0;
+    isState ||= isPlainMember && slot !== undefined && !inputPathOf(handler, origin) && !isIdentity(value);
+    return !isState && origin.kind === "expression";
+  });
+  return isState;
+}
+
+/** Whether a member of an object at the top of a file may differ between calls: a getter gives it, or other code fills it in. */
+export function mayBeSetElsewhere(member: Ref): boolean {
+  const binding = rootBinding(member.frame.file, member.node);
+  const isConstant = (origin: Origin): boolean =>
+    origin.kind === "expression"
+      ? origin.ref.node.type === "Literal" && !!origin.ref.node.value
+      : !callsIn(origin.path).some((call) => functionAround(call.node));
+  return binding !== undefined && !resolve(member).every(isConstant);
 }
 
 /** The `i++` of a loop, which counts the same way on each try. */

@@ -25,6 +25,8 @@ import {
   receiverOf,
   startOf,
   unwrap,
+  variablesIn,
+  withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Body, FunctionNode, Identifier, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax/scope.ts";
@@ -33,7 +35,7 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
 import { ID_FIELD } from "../../catalog/conventions.ts";
 import { appendParameter } from "../edit/arguments.ts";
-import { accessesIn } from "../edit/callback.ts";
+import { accessesIn, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { statementsAfter } from "../edit/statements.ts";
 import { rootBinding } from "../edit/visible.ts";
@@ -78,8 +80,9 @@ function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
   const taker = callTaking(fn.node);
   if (!taker) return callOn(fn.node) !== undefined;
   if (handlerRegisteredBy(refTo(taker, fn))?.fn.node === fn.node) return true;
-  // A helper that is only named like a retry may hand its callback one item after another.
-  if (taker === retry || repeaterKind(fn)) return fn.node.params.length === 0;
+  // A helper that is only named like a retry may go on after a success, or hand its callback one item after another.
+  if (taker === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(taker, fn))))
+    return fn.node.params.length === 0;
   return RUNS_CALLBACK_ONCE.test(calleeName(taker) ?? "");
 }
 
@@ -88,24 +91,42 @@ function endsOnSuccess(loop: Node, place: Node): boolean {
   if (!isRetryLoop(loop)) return false;
   const isOwn = (node: Node): boolean =>
     closest(node, isLoop) === loop && functionAround(node) === functionAround(loop);
-  const saysOk = (test: Node): boolean => /^(ok|success)$/.test(accessPath(test)?.names.at(-1) ?? "");
-  const endsIt = (statement: Node): boolean =>
-    statement.type === "IfStatement"
-      ? saysOk(statement.test) && leavesLoop(statement.consequent)
-      : leavesLoop(statement);
-  return [place, ...ancestorsOf(place, loop)]
-    .filter(isOwn)
-    .some((node) => isReturned(node) || (isCall(node) && statementsAfter(node).some(endsIt)) || isBeforeExit(node));
+  return [place, ...ancestorsOf(place, loop)].filter(isOwn).some((node) => {
+    if (isReturned(node)) return true;
+    const isStatement = node.type.endsWith("Statement") && node.type !== "BlockStatement";
+    return (isCall(node) || isStatement) && leadsOut(statementsAfter(node), namesHolding(node));
+  });
 }
 
-/** A statement of the loop's body, such as a `try`, after which the loop is left. */
-const isBeforeExit = (node: Node): boolean =>
-  node.type.endsWith("Statement") && node.type !== "BlockStatement" && statementsAfter(node).some(leavesLoop);
+function namesHolding(call: Node): Set<string> {
+  const { parent } = withWrappers(call);
+  const target =
+    parent?.type === "VariableDeclarator" ? parent.id : parent?.type === "AssignmentExpression" && parent.left;
+  const inside = isCall(call) ? [] : findAll(call, (node): node is Node => node.type === "AssignmentExpression");
+  const targets = [target || [], inside.flatMap((node) => ("left" in node ? node.left : []))].flat();
+  return new Set(targets.flatMap(variablesIn).map(({ name }) => name));
+}
 
-const leavesLoop = (node: Node): boolean =>
-  leaves(node, true) &&
-  findAll(node, (inner): inner is Node => /^(Continue|Throw)Statement$/.test(inner.type)).length === 0;
+/** Whether the statements leave the loop, unless the call's own result says that it failed. */
+function leadsOut(statements: readonly Node[], results: Set<string>): boolean {
+  const isAboutResult = (node: Node): boolean => variablesIn(node).some(({ name }) => results.has(name));
+  const saysOk = (test: Node): boolean => /^(ok|success)$/.test(accessPath(test)?.names.at(-1) ?? "");
+  for (const statement of statements) {
+    if (leavesLoop(statement)) return true;
+    if (statement.type === "VariableDeclaration" && isAboutResult(statement))
+      for (const { name } of statement.declarations.flatMap(({ id }) => namesBoundBy(id))) results.add(name);
+    const isOnResult = statement.type === "IfStatement" && isAboutResult(statement.test);
+    if (isOnResult && saysOk(statement.test) && leavesLoop(statement.consequent)) return true;
+    if (!isOnResult && holds(statement, GOES_ROUND)) return false;
+  }
+  return false;
+}
 
+const GOES_ROUND = /^(Continue|Throw)Statement$/;
+
+const leavesLoop = (node: Node): boolean => leaves(node, true) && !holds(node, GOES_ROUND);
+
+const SAME_ORDER = "Turns are told apart by their place, so each try must go through the same items in the same order.";
 const SAME_ITEM = "Two items of the list that have the same id count as one.";
 
 /** Adds what tells the turns around `place` apart, and gives the risk that is left. */
@@ -119,12 +140,14 @@ export function addTurns(
   let risk: string | undefined;
   for (const turn of turnsAround(place, bodyAround(place).node, operation)) {
     const range = rangeOf(turn).map((node) => refTo(node, place));
-    need(range.length > 0);
+    // In what may be a loop of attempts, a key for each turn would cure nothing.
+    need(range.length > 0 && !isRetryLoop(turn));
     // A list that is read again may have lost its first items, so a place in it says nothing.
     const isFixed = !range.some((one) => isReadAgain(one) || changesOnRetry(one, handler));
     const counter = isFixed ? counterOf(rewrite, turn, place, handler) : undefined;
     if (counter) {
       ingredients.addNamed({ names: [counter], code: counter });
+      risk ??= SAME_ORDER;
       continue;
     }
     const items = itemsOf(turn).map((id) => bindingOf(rewrite.file, id));
@@ -182,16 +205,26 @@ function counterOf(rewrite: Rewrite, turn: Node, place: Ref, handler: Handler | 
   const [item, ...others] = isFunction(turn) ? turn.params : [];
   if (isFunction(turn) && others.length === 0 && item?.type !== "RestElement") {
     const index = rewrite.freshName("index", place.node, turn);
+    // Over untyped data, the compiler infers nothing.
+    const declared = rewrite.style.isTypeScript && (!item || annotationOf(item)) ? `${index}: number` : index;
+    const unused = (): string =>
+      rewrite.freshName("_item", place.node, turn) + (rewrite.style.isTypeScript ? ": unknown" : "");
     const isBare = item && !/^\s*[,)]/.test(file.text.slice(endOf(item), endOf(turn)));
     if (isBare) rewrite.wrap(item, "(", `, ${index})`);
-    else appendParameter(rewrite, turn, item ? index : `${rewrite.freshName("_item", place.node, turn)}, ${index}`);
+    else appendParameter(rewrite, turn, item ? declared : `${unused()}, ${declared}`);
     return index;
   }
   if (turn.type !== "ForOfStatement" || turn.await || turn.left.type !== "VariableDeclaration") return undefined;
   const [{ id }] = turn.left.declarations;
-  if (turn.left.kind === "var" || !isArray(refTo(turn.right, place), handler)) return undefined;
+  const list = refTo(turn.right, place);
+  const isSurelyArray = isArray(list, handler?.inputSchema && handler);
+  if (turn.left.kind === "var" || !(isSurelyArray || isArray(list, handler))) return undefined;
   const index = rewrite.freshName("index", place.node, turn);
   rewrite.wrap(id, `[${index}, `, "]");
+  if (!isSurelyArray) {
+    rewrite.wrap(turn.right, "[...", "].entries()");
+    return index;
+  }
   const isTight = /^(Identifier|MemberExpression|CallExpression|ArrayExpression)$/.test(turn.right.type);
   if (!isTight) rewrite.insert(startOf(turn.right), "(");
   rewrite.insert(endOf(turn.right), `${isTight ? "" : ")"}.entries()`);
@@ -218,7 +251,7 @@ function ownCounter(turn: Node): Identifier | undefined {
   );
 }
 
-/** A Map or a generator would not give the same items through `entries()`. An input is JSON, so its lists are arrays. */
+/** A Map or a generator would not give the same items through `entries()`. An input is JSON: an array, or a string. */
 function isArray(list: Ref, handler: Handler | undefined): boolean {
   const { file } = list.frame;
   const binding = list.node.type === "Identifier" ? bindingOf(file, list.node) : undefined;
