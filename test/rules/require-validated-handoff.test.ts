@@ -197,7 +197,15 @@ describe(RULE, () => {
       });
 
       it("keeps apart a line that starts with a bracket, in code with no semicolons", () => {
-        const sample = `import { spawn } from "node:child_process"\nlet text = ""\nconst child = spawn("a")\nchild.on("close", () => {\n  JSON.parse(text)\n})\nif (child) {\n  (<any>child.stdout).on("data", (chunk) => { text += chunk })\n}\n`;
+        const sample = `import { spawn } from "node:child_process"
+export async function run() {
+  let text = ""
+  const child = spawn("a")
+  await new Promise((done) => {
+    (child.stdout).on("data", (chunk) => { text += chunk }).on("end", done)
+  })
+  return JSON.parse(text)
+}`;
         const [{ edits }] = findings(RULE, sample).flatMap((finding) => finding.fixes());
         assert.match(edits[0].text, /setEncoding\("utf8"\);/);
       });
