@@ -26,24 +26,12 @@ describe("a large project", () => {
     assert.ok(three.stdout === one.stdout);
   });
 
-  it("has one thread that scouts and others that check", async () => {
-    const quiet = `import { refund } from "./100.js"; refund(async () => Date.now());`;
-    const texts = [...Array(32).fill(RANDOM_KEY), quiet, "(", `import { tool } from "ai"; tool({ execute() {} });`];
-    const folder = folderWith(numbered(texts.length, (at) => [`${100 + at}.js`, texts[at]]));
-    const newJob = (msWorthJoining) => ({
-      ...jobFor(findTargets([folder], { baseline: false }), { preset: "strict" }),
-      msWorthJoining,
-    });
-    async function findingsOfThread(job, isScout) {
-      const thread = new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: { job, isScout } });
-      const [batches] = await once(thread, "message");
-      return rulesIn(batches.flatMap(({ reports }) => reports)).length;
-    }
-    const job = newJob(Infinity);
-    assert.equal(await findingsOfThread(job, true), 0);
-    assert.deepEqual([...job.demands.slice(31)], [0, 1, 3, 2], "not looked at, nothing, everything, handlers");
-    assert.equal(await findingsOfThread(job, false), 33);
-    assert.equal(await findingsOfThread(newJob(0), true), 33, "the scout joins in when that pays");
+  it("has a further thread check the batches that it takes", async () => {
+    const folder = folderWith(numbered(33, (at) => [`${100 + at}.js`, RANDOM_KEY]));
+    const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" });
+    const thread = new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: job });
+    const [batches] = await once(thread, "message");
+    assert.equal(rulesIn(batches.flatMap(({ reports }) => reports)).length, 33);
   });
 
   it("passes over no file whose fault comes through its imports", () => {

@@ -96,7 +96,7 @@ describe("the samples", function () {
     const sample = await loadSample("credit-limit");
     const copy = copySample("credit-limit", workspace, "no-store");
     assert.ok(repair("credit-limit", { ...sample, setUp: undefined }, copy).diff.includes("lock:"));
-    const { counts } = await measure(sample, copy, { replay: "1:two-agents:1" });
-    assert.deepEqual([counts.staleWrites, counts.completed], [0, 0]);
+    const { counts, completed } = await measure(sample, copy, { replay: "1:two-agents:1" });
+    assert.deepEqual([counts.staleWrites, completed], [0, 0]);
   });
 });

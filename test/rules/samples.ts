@@ -3,11 +3,9 @@ import { dirname, join } from "node:path";
 import { parse } from "@typescript-eslint/parser";
 import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
 import { applyEdits, editsOf } from "../../eslint-plugin/src/check/edits.ts";
-import { isDemanded, QuietFiles } from "../../eslint-plugin/src/check/quiet-files.ts";
 import { createConfigFinder } from "../../eslint-plugin/src/project/config.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
-import { createResolver } from "../../eslint-plugin/src/project/resolve.ts";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
 import { folderWith } from "../project/folder.ts";
 
@@ -38,14 +36,7 @@ function check(file, ruleName, preset) {
   // A sample stands for a file of a project that has the runtime.
   const facts = analyse(file, Object.assign(view, { dependencyOn: () => ({ is: "declared" }) }));
   const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
-  const demand = vocabularyOf(file.path)
-    ? "everything"
-    : new QuietFiles(createResolver()).demandOf(file.path, file.text, (look) => look(file.ast.body));
-  const found = chosen.flatMap((rule) => {
-    const own = rule.check(facts, preset);
-    assert.ok(own.length === 0 || isDemanded(rule, demand), `the command would not run ${rule.name} on:\n${file.text}`);
-    return own;
-  });
+  const found = chosen.flatMap((rule) => rule.check(facts, preset));
   return found.sort((a, b) => a.place.start - b.place.start);
 }
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { PROSE_RESULT, RANDOM_KEY, SAFE_KEY, WITH_RUNTIME } from "../cli/command.ts";
 import { codes, editorWith, stopServers } from "./client.ts";
-import { LARGE_FIX, TWO_FAULTS } from "./sources.ts";
+import { LARGE_FIX } from "./sources.ts";
 
 const KEY = "no-random-idempotency-key";
 

@@ -1,5 +1,6 @@
+import { isHandler } from "./handlers/find.ts";
 import type { Project, SourceFile } from "./source.ts";
-import { fileFrame, type Frame } from "./values/frame.ts";
+import { fileFrame, type Frame, type World } from "./values/frame.ts";
 
 /** What is known about one file. Each answer is worked out when first asked for, and all share one analysis. */
 export interface Facts {
@@ -9,7 +10,7 @@ export interface Facts {
 }
 
 export function analyse(file: SourceFile, project: Project): Facts {
-  const world = { project, fileFrames: new Map() };
+  const world: World = { project, fileFrames: new Map(), isHandler };
   const answers = new Map<unknown, unknown>();
   return {
     file,

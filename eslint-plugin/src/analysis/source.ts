@@ -16,6 +16,10 @@ export interface Project {
    * does not parse. Return the same object while the file is unchanged: its syntax index is cached by identity.
    */
   importFile(importer: string, specifier: string): SourceFile | undefined;
+  /** The matching files in the package around `path`, tests aside. None if more than `limit` match. */
+  filesWith(path: string, search: TextSearch, limit: number): SourceFile[];
+  /** What the other files of its package say about the file at `path`. */
+  factsAbout<T extends FactAbout>(path: string, question: PackageQuestion<T>): T[];
   /** Whether a `package.json` above the file names one of these packages. True if there is none to ask. */
   mayDependOn(path: string, packages: readonly string[]): boolean;
   /** How the nearest `package.json` above the file depends on a package. */
@@ -23,9 +27,28 @@ export interface Project {
   /** The version of a package that the file loads, or if none is installed, the lowest that its range allows. */
   versionOf(path: string, name: string): string | undefined;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
-  readonly era?: object;
+  readonly snapshot?: object;
   /** From the configuration of the checked file. */
   readonly vocabulary?: Vocabulary;
+}
+
+/** Picks files without parsing them. It may pick too many, so the trees have the last word. */
+export interface TextSearch {
+  /** The text holds each of these as a whole word. */
+  readonly words: readonly string[];
+  readonly pattern?: RegExp;
+}
+
+/** Plain data, which keeps no tree alive. */
+export interface FactAbout {
+  /** The real path of the file that it concerns. */
+  readonly path: string;
+}
+
+export interface PackageQuestion<T extends FactAbout> {
+  /** It is put to the files that any of these picks. */
+  readonly asks: readonly TextSearch[];
+  answer(file: SourceFile, project: Project): T[];
 }
 
 export interface Dependency {

@@ -33,13 +33,18 @@ export const VERIFIES_SENDER =
 /** Code that reads the tool calls in a model's answer, and runs them itself. */
 export const RUNS_TOOL_CALLS = /\.tool_calls\b|["'`](tool_use|function_call)["'`]/;
 
+/** What the SDKs call the tool calls in an answer. */
+export const TOOL_CALL_WORDS = [
+  "tool_calls",
+  "toolCalls",
+  "tool_use",
+  "function_call",
+  "functionCall",
+  "functionCalls",
+];
+
 /** A word that a file with any of these, or with Temporal's activities, has in it. */
 export const ENTRY_POINT_SIGN = new RegExp(
-  [
-    ...ENTRY_POINTS.map(({ shows }) => shows.source),
-    VERIFIES_SENDER.source,
-    RUNS_TOOL_CALLS.source,
-    "@temporalio/",
-  ].join("|"),
+  [...ENTRY_POINTS.map(({ shows }) => shows.source), VERIFIES_SENDER.source, "@temporalio/"].join("|"),
   "i",
 );

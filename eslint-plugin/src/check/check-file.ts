@@ -1,4 +1,5 @@
 import { analyse } from "../analysis/facts.ts";
+import type { Asked } from "../project/asked.ts";
 import { RULE_PREFIX, type Config } from "../project/config.ts";
 import type { ParseResult, ParsedFile } from "../project/parse.ts";
 import type { ProjectFiles } from "../project/project.ts";
@@ -8,7 +9,6 @@ import { inlineLevels, justificationsAt } from "./directives.ts";
 import { describeFailure } from "./failure.ts";
 import { fingerprintsOf } from "./fingerprint.ts";
 import { presetLevel } from "./presets.ts";
-import { isDemanded, type Demand } from "./quiet-files.ts";
 
 export interface CheckOptions {
   readonly rules: readonly Rule[];
@@ -16,8 +16,6 @@ export interface CheckOptions {
   readonly config: Config;
   /** See `isTestFile`. */
   readonly looseRoot: string;
-  /** Where it is known, it spares the rules that cannot report. */
-  readonly demand?: Demand;
 }
 
 export interface Problem {
@@ -43,6 +41,7 @@ export interface CheckResult {
   readonly failure?: string;
   /** By real path, the files that the result depends on. */
   readonly imports: ReadonlyMap<string, ParseResult>;
+  readonly asked: Asked;
 }
 
 /** Checks one file as ESLint would with our plugin. Never throws. */
@@ -56,7 +55,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
 
     for (const rule of options.rules) {
       const level = inline.get(rule.name) ?? options.config.levels.get(rule.name) ?? presetLevel(rule, options.preset);
-      if (level === "off" || !isDemanded(rule, options.demand ?? "everything")) continue;
+      if (level === "off") continue;
       const ruleId = RULE_PREFIX + rule.name;
       try {
         facts ??= analyse(file, view);
@@ -75,6 +74,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
     suppressed: all.filter(isSilenced),
     failure,
     imports: view.imports,
+    asked: view.asked,
   };
 }
 

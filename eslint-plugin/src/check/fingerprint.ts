@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Place } from "../analysis/source.ts";
 import { forEachChild } from "../analysis/syntax/children.ts";
-import { endOf, isClass, isFunction, keyName, startOf, stringOf, type Node } from "../analysis/syntax/nodes.ts";
-import { firstFrom } from "../analysis/syntax/scope.ts";
+import { endOf, firstFrom, isClass, isFunction, keyName, startOf, stringOf } from "../analysis/syntax/nodes.ts";
+import type { Node } from "../analysis/syntax/nodes.ts";
 
 // Baselines store these, so what goes into one must never change.
 

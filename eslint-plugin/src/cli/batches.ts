@@ -1,12 +1,11 @@
 import { checkFile } from "../check/check-file.ts";
 import type { Config } from "../project/config.ts";
 import type { ParseError } from "../project/parse.ts";
+import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
-import { createResolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 import { BATCH_SIZE, type Job } from "./job.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
-import { createScout, realPathsOf } from "./scout.ts";
 
 // In characters of source. One run never looks at a file again, so it can keep more than an editor does.
 const CACHE_SIZE = 2_500_000;
@@ -26,25 +25,17 @@ export function takeBatches({ files, taken }: Job, check: (index: number) => Bat
 
 export function batchChecker(job: Job, configOf: (at: number) => Config): (index: number) => Batch {
   const { files, options } = job;
-  const resolver = createResolver();
-  const project = createProject({ resolver, realPathOf: realPathsOf(job), sharesWork: true, cacheSize: CACHE_SIZE });
-  const demandOf = createScout(job, resolver);
+  const realPaths = new Map(files.map((file) => [file.path, file.realPath]));
+  const realPathOf = (path: string): string => realPaths.get(path) ?? realPath(path);
+  const project = createProject({ realPathOf, sharesWork: true, cacheSize: CACHE_SIZE });
   return (index) => {
     const first = index * BATCH_SIZE;
     const unparsedImports: [string, ParseError][] = [];
     const reports = files.slice(first, first + BATCH_SIZE).map(({ path, looseRoot }, at) => {
       const config = configOf(first + at);
-      const demand = config.vocabulary ? "everything" : demandOf(first + at);
-      if (demand === "nothing") return { path, messages: [], suppressed: [] };
       const { file, error } = project.loadOnce(path);
       if (!file) return reportOfUnparsed(path, error);
-      const result = checkFile(file, project, {
-        rules,
-        preset: options.preset,
-        config,
-        looseRoot,
-        demand,
-      });
+      const result = checkFile(file, project, { rules, preset: options.preset, config, looseRoot });
       for (const [imported, { error }] of result.imports) if (error) unparsedImports.push([imported, error]);
       return reportOf(file, result, options.reportUnusedDisableDirectives);
     });

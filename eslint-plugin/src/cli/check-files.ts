@@ -9,9 +9,8 @@ import { startProgress } from "./progress.ts";
 import type { FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";
 
-const FILES_PER_THREAD = 1500;
-/** Starting a scout takes as long as checking about this many files. */
-const FILES_WORTH_SCOUTING = 300;
+/** A thread has to compile the analysis and parse the shared imports anew. Fewer files do not repay that. */
+const FILES_PER_THREAD = 1000;
 const MAX_THREADS = 6;
 
 export interface Run {
@@ -24,9 +23,9 @@ export interface Run {
 export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
   const job = jobFor(targets, options);
   const { files } = job;
-  const wanted = files.length < FILES_WORTH_SCOUTING ? 1 : 2 + Math.floor(files.length / FILES_PER_THREAD);
+  const wanted = 1 + Math.floor(files.length / FILES_PER_THREAD);
   const threads = options.threads ?? Math.min(availableParallelism(), MAX_THREADS, wanted);
-  const helpers = Array.from({ length: threads - 1 }, (_, at) => inThread(job, at === 0));
+  const helpers = Array.from({ length: threads - 1 }, () => inThread(job));
 
   const check = batchChecker(job, (at) => (targets[at] as Target).config);
   const progress = startProgress("Checking", files.length);
@@ -41,9 +40,9 @@ export async function checkFiles(targets: readonly Target[], options: RunOptions
   };
 }
 
-function inThread(job: Job, isScout: boolean): Promise<Batch[]> {
+function inThread(job: Job): Promise<Batch[]> {
   return new Promise((resolve) => {
-    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: { job, isScout } });
+    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: job });
     thread
       .once("message", resolve)
       .on("error", () => resolve([]))

@@ -4,13 +4,11 @@ import type { Fix } from "../fixes/fix.ts";
 import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
 import { readSource, withoutBom } from "../project/read.ts";
-import { createResolver } from "../project/resolve.ts";
+import { WordIndex } from "../project/word-index.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
-import { jobFor } from "./job.ts";
 import { startProgress } from "./progress.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
-import { createScout } from "./scout.ts";
 import type { Target } from "./targets.ts";
 
 export interface FilePlan {
@@ -33,18 +31,13 @@ interface PlanOptions {
 
 const MAX_ROUNDS = 10;
 
-const untouched = ({ path }: Target): FilePlan => ({
-  path,
-  applied: [],
-  remaining: { path, messages: [], suppressed: [] },
-  imports: [],
-});
-
 /** Works out every change in memory. A file is looked at again when one that it imports has changed. */
 export function planFixes(targets: readonly Target[], settings: PlanOptions): FilePlan[] {
   const planned = new Map<string, string>();
   const project = createProject({
     unsavedText: (path) => (planned.size > 0 ? planned.get(realPath(path)) : undefined),
+    // A fix adds no caller and no implementation, so the words on disk will do.
+    index: new WordIndex(),
   });
 
   function planFile({ path, config, looseRoot }: Target, earlier: FilePlan | undefined): FilePlan {
@@ -75,10 +68,8 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
     };
   }
 
-  // A fix adds no effect, so a file that is quiet now stays so.
-  const demandOf = createScout(jobFor(targets, { preset: settings.preset, baseline: false }), createResolver());
-  const plans = new Map<Target, FilePlan>(targets.map((target) => [target, untouched(target)]));
-  let pending = targets.filter(({ config }, at) => config.vocabulary ?? demandOf(at) !== "nothing");
+  const plans = new Map<Target, FilePlan>();
+  let pending = targets;
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
     const changed = new Set<string>();
     const progress = startProgress("Fixing", pending.length);

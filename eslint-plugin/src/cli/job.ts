@@ -11,25 +11,16 @@ export interface RunOptions {
   readonly threads?: number;
 }
 
-/** A run's work, as plain data that every thread gets. The typed arrays lie in shared memory. */
+/** A run's work, as plain data that every thread gets. The typed array lies in shared memory. */
 export interface Job {
   readonly files: readonly Omit<Target, "config">[];
   readonly options: RunOptions;
   /** How many batches have been taken. */
   readonly taken: Int32Array;
-  /** For each file: see `createScout`. */
-  readonly demands: Uint8Array;
-  /** To check files, the scout has to compile the analysis and parse the shared imports anew. Less work does not repay that. */
-  readonly msWorthJoining: number;
 }
 
 export const jobFor = (targets: readonly Target[], options: RunOptions): Job => ({
   files: targets.map(({ path, realPath, looseRoot }) => ({ path, realPath, looseRoot })),
   options,
   taken: new Int32Array(new SharedArrayBuffer(4)),
-  demands: new Uint8Array(new SharedArrayBuffer(targets.length)),
-  msWorthJoining: 2000,
 });
-
-/** The index of the first file that no thread has taken. */
-export const firstUntaken = ({ taken }: Job): number => Atomics.load(taken, 0) * BATCH_SIZE;

@@ -21,7 +21,6 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
     },
     create(context) {
       const session = sessionOf(context);
-      // Most files are quiet, and a listener costs ESLint more than finding that out does.
       return session.needs(rule) ? { Program: () => report(rule, context, session) } : {};
     },
   };

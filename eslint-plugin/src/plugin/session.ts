@@ -6,7 +6,6 @@ import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
 import { suggestionJoiner } from "../check/edits.ts";
-import { isDemanded } from "../check/quiet-files.ts";
 import type { Config } from "../project/config.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
@@ -18,7 +17,7 @@ export interface Session {
   readonly view: ProjectView;
   readonly config: Config;
   readonly preset: Preset;
-  /** Whether the rule is on for this file, and could report in it. */
+  /** Whether the rule is on for this file. */
   needs(rule: Rule): boolean;
   facts(): Facts;
   readonly join: ReturnType<typeof suggestionJoiner>;
@@ -42,23 +41,18 @@ export function sessionOf(context: ESLintRule.RuleContext): Session {
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
   const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
-  const { project, configIn, quietFiles } = surroundingsOf(path);
+  const { project, configIn } = surroundingsOf(path);
   const config = configIn(dirname(path));
   const view = project.viewFrom(file, config.vocabulary);
   const isSkipped = isTestFile(path, cwd) || config.ignores(path);
   let facts: Facts | undefined;
-  const demand = isSkipped
-    ? "nothing"
-    : config.vocabulary
-      ? "everything"
-      : quietFiles.demandOf(path, file.text, (look) => look(file.ast.body));
   return {
     file,
     view,
     config,
     preset: (settings.surefoot as { preset?: unknown } | undefined)?.preset === "strict" ? "strict" : "recommended",
     needs: (rule) =>
-      isDemanded(rule, demand) &&
+      !isSkipped &&
       (config.levels.get(rule.name) !== "off" || inlineLevels(sourceCode.getAllComments()).has(rule.name)),
     facts: () => (facts ??= analyse(file, view)),
     join: suggestionJoiner(file.text),

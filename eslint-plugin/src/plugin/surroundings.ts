@@ -1,7 +1,5 @@
-import { QuietFiles } from "../check/quiet-files.ts";
 import { createConfigFinder, type ConfigFinder } from "../project/config.ts";
 import { createProject, type ProjectFiles } from "../project/project.ts";
-import { createResolver, type Resolver } from "../project/resolve.ts";
 import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
@@ -11,10 +9,8 @@ const PAUSE_MS = 1000;
 interface Surroundings {
   readonly project: ProjectFiles;
   readonly configIn: ConfigFinder;
-  readonly quietFiles: QuietFiles;
 }
 
-let resolver: Resolver | undefined;
 let lastAskedAt = 0;
 let run: (Surroundings & { readonly idleAtStart: number; readonly linted: Set<string> }) | undefined;
 
@@ -23,11 +19,10 @@ export function surroundingsOf(path: string): Surroundings {
   const [now, { idle }] = [performance.now(), performance.eventLoopUtilization()];
   // A host that blocks its thread while it waits never counts as idle.
   if (!run || run.linted.has(path) || idle - run.idleAtStart > PAUSE_MS || now - lastAskedAt > PAUSE_MS) {
-    resolver ??= createResolver();
-    const project = run?.project ?? createProject({ resolver, sharesWork: true });
+    const project = run?.project ?? createProject({ sharesWork: true });
     const configIn = createConfigFinder(rules.map(({ name }) => name));
     project.refresh();
-    run = { project, configIn, quietFiles: new QuietFiles(resolver), idleAtStart: idle, linted: new Set() };
+    run = { project, configIn, idleAtStart: idle, linted: new Set() };
   }
   lastAskedAt = now;
   run.linted.add(path);

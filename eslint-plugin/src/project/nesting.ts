@@ -1,4 +1,4 @@
-import { IS_WORD_CODE } from "../analysis/signs/word-finder.ts";
+import { IS_WORD_CODE } from "./words.ts";
 
 // The native parser takes up to 2 KB of stack per level, and a worker thread has 4 MB.
 const SAFE_DEPTH = 800;

@@ -1,15 +1,20 @@
-import type { Project, SourceFile } from "../analysis/source.ts";
+import type { FactAbout, PackageQuestion, Project, SourceFile, TextSearch } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
+import { askAndNote, type Asked } from "./asked.ts";
 import { dependencyOn, mayDependOn, versionOf } from "./manifests.ts";
+import { PackageFacts, type Sourced } from "./package-facts.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { realPath } from "./paths.ts";
 import { readSource, type ReadResult } from "./read.ts";
 import { createResolver, type Resolver } from "./resolve.ts";
+import { WordIndex } from "./word-index.ts";
 
 export interface ProjectOptions {
   /** Text that stands in for the file on disk, such as an editor's unsaved document. Asked by real path. */
   readonly unsavedText?: (path: string) => string | undefined;
   readonly resolver?: Resolver;
+  /** An index that its owner keeps up to date. Without one, each refresh lists the packages again. */
+  readonly index?: WordIndex;
   /** Where the caller already knows the real paths of the files that it checks. */
   readonly realPathOf?: (path: string) => string;
   /** How much source text, in characters, stays parsed between checks. */
@@ -22,9 +27,10 @@ export interface ProjectOptions {
 export interface ProjectView extends Project {
   /** By real path, the files that the check has asked for so far, also those that do not parse. */
   readonly imports: ReadonlyMap<string, ParseResult>;
+  readonly asked: Asked;
 }
 
-export interface ProjectFiles extends Project {
+export interface ProjectFiles extends Pick<Project, "importFile"> {
   /** The file at an absolute path, parsed. The same result comes back while the text is unchanged and still cached. */
   load(path: string): ParseResult;
   /** The same, but not added to the cache. Most files are never imported, and a short-lived tree is cheap to collect. */
@@ -52,7 +58,19 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   let cachedSize = 0;
   let generation = 0;
   // What a function does depends on what the configuration calls an effect.
-  const eras = new Map<Vocabulary | undefined, object>();
+  const snapshots = new Map<Vocabulary | undefined, object>();
+  const index = options.index ?? new WordIndex(unsavedText);
+  const packageFacts = new PackageFacts(index, answerFor);
+  // Made out here, so that they hold no checked file.
+  const finding = (path: string, search: TextSearch) => () => index.find(path, search);
+  const gathering = (path: string, question: PackageQuestion<FactAbout>) => () => packageFacts.about(path, question);
+
+  function answerFor(question: PackageQuestion<FactAbout>, path: string): Sourced {
+    const { file } = loadOnce(path);
+    const view = file && viewFrom(file);
+    const facts = view ? question.answer(file, view) : [];
+    return { facts, sources: [path, ...(view?.imports.keys() ?? [])], asked: view?.asked ?? new Map() };
+  }
 
   function forget(path: string): void {
     cachedSize -= cache.get(path)?.text.length ?? 0;
@@ -77,7 +95,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     if (entry?.seenIn !== generation) {
       // Text is compared, not times: two saves can share a timestamp.
       const { text, refused } = read(path);
-      if (entry && entry.text !== text) eras.clear();
+      if (entry && entry.text !== text) snapshots.clear();
       if (text === undefined) return refusal(refused);
       entry = { text, result: entry?.text === text ? entry.result : parseSource(path, text), seenIn: generation };
     }
@@ -92,25 +110,38 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
 
   function viewFrom(checked: SourceFile, vocabulary?: Vocabulary): ProjectView {
     const imports = new Map<string, ParseResult>();
+    const asked: Asked = new Map();
     let checkedRealPath: string | undefined;
+    const real = (path: string): string => (path === checked.path ? (checkedRealPath ??= realPathOf(path)) : path);
+    function fileAt(path: string): SourceFile | undefined {
+      if (path === real(checked.path)) return checked;
+      if (!imports.has(path)) imports.set(path, load(path));
+      return imports.get(path)?.file;
+    }
     return {
       imports,
+      asked,
       vocabulary,
       mayDependOn,
       dependencyOn,
       versionOf,
-      get era() {
-        if (options.sharesWork && !eras.has(vocabulary)) eras.set(vocabulary, {});
-        return eras.get(vocabulary);
+      get snapshot() {
+        if (options.sharesWork && !snapshots.has(vocabulary)) snapshots.set(vocabulary, {});
+        return snapshots.get(vocabulary);
       },
       importFile(importer, specifier) {
-        checkedRealPath ??= realPathOf(checked.path);
-        const path = resolver.resolve(importer === checked.path ? checkedRealPath : importer, specifier);
-        if (path === undefined) return undefined;
-        if (path === checkedRealPath) return checked;
-        if (!imports.has(path)) imports.set(path, load(path));
-        return imports.get(path)?.file;
+        const path = resolver.resolve(real(importer), specifier);
+        return path === undefined ? undefined : fileAt(path);
       },
+      filesWith(from, search, limit) {
+        const key = `${from} ${search.words.join(" ")} ${search.pattern?.source}`;
+        const paths = askAndNote(asked, key, finding(real(from), search));
+        // Nothing imports these, so one that does not parse is no news.
+        const parses = (path: string): boolean => path === real(checked.path) || imports.has(path) || !!load(path).file;
+        return paths.length > limit ? [] : paths.filter(parses).flatMap((path) => fileAt(path) ?? []);
+      },
+      factsAbout: <T extends FactAbout>(path: string, question: PackageQuestion<T>) =>
+        askAndNote(asked, path, gathering(real(path), question)) as T[],
     };
   }
 
@@ -118,9 +149,6 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     load,
     loadOnce,
     viewFrom,
-    mayDependOn,
-    dependencyOn,
-    versionOf,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;
@@ -128,8 +156,10 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     readAgain: () => void generation++,
     refresh() {
       generation++;
-      eras.clear();
+      snapshots.clear();
       resolver.refresh();
+      packageFacts.refresh();
+      if (!options.index) index.refresh();
     },
   };
 }

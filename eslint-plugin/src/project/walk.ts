@@ -12,6 +12,8 @@ export interface WalkOptions {
   /** Stands in for the root of the project where nothing marks one: the working folder, or the folder itself. */
   readonly looseRoot: string;
   readonly configIn: ConfigFinder;
+  /** Leaves out the folders below that are packages of their own. */
+  readonly staysInPackage?: boolean;
   /** Takes the listed files that are links. */
   readonly links?: Set<string>;
 }
@@ -28,7 +30,7 @@ const MINIFIED = /\.min\.[cm]?js$/i;
  * The files to check below an absolute folder. Links to files are listed; links to folders are not entered.
  * Throws when a folder cannot be listed.
  */
-export function walk(root: string, { looseRoot, configIn, links }: WalkOptions): string[] {
+export function walk(root: string, { looseRoot, configIn, staysInPackage, links }: WalkOptions): string[] {
   const files: string[] = [];
   // A folder that was asked for is walked even if something above ignores it.
   const overruled = configIn(root).ignores(root, true) ? configIn(root).ignores : undefined;
@@ -39,6 +41,7 @@ export function walk(root: string, { looseRoot, configIn, links }: WalkOptions):
     const gitignores = [...own, ...inherited];
     const config = configIn(folder);
     const isPackage = entries.some(({ name }) => name === "package.json");
+    if (staysInPackage && isPackage && folder !== root) return;
     for (const entry of entries) {
       const path = join(folder, entry.name);
       const isFolder = entry.isDirectory();

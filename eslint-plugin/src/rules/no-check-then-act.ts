@@ -11,7 +11,6 @@ export const noCheckThenAct: Rule = {
   name: "no-check-then-act",
   level: "error",
   description: "Disallow a test of a limit or of “already done?” that is not atomic with the act it allows",
-  needsNoEffect: true,
   messages: {
     limit:
       "Two runs can both pass the test {{test}} before either gets to {{write}}, and together go past the limit. Put the test into the write, or hold a lock over both.",

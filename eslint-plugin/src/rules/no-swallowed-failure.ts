@@ -17,7 +17,6 @@ export const noSwallowedFailure: Rule = {
   name: "no-swallowed-failure",
   level: "error",
   description: "Disallow a failure that reaches the model or the queue as a success",
-  needsNoEffect: true,
   messages: {
     caught: "{{tool}} catches an error and returns it as an ordinary answer, so the call counts as a success. {{cure}}",
     refused:

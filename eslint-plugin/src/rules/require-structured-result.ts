@@ -13,7 +13,6 @@ export const requireStructuredResult: Rule = {
   name: "require-structured-result",
   level: "warn",
   description: "Require a tool that changes state to say in data what changed",
-  needsNoEffect: true,
   messages: {
     prose: `{{tool}} changes state through {{effect}} but answers in prose, so the model has to guess what changed. ${CURE}`,
     bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,

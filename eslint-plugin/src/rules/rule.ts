@@ -26,8 +26,6 @@ export interface Rule {
   /** Its level in the `recommended` preset. */
   readonly level: "error" | "warn";
   readonly description: string;
-  /** It can report a handler in which no effect is known, as it also goes by names or by variables. */
-  readonly needsNoEffect?: true;
   readonly messages: Readonly<Record<string, string>>;
   /** `strict` adds the reports that are right less often, or that ask for more than most code needs. */
   check(facts: Facts, preset: Preset): Finding[];

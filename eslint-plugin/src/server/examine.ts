@@ -19,7 +19,7 @@ export const findingsOfFile =
     // Syntax errors are for the editor's own language support to report.
     if (!file) return { items: error.text === undefined ? [aboutFile(error.message)] : [], imports: [] };
     const inspection = inspect(file, workspace.project, options);
-    return { items: workspace.diagnosticsOf(inspection), imports: inspection.imports };
+    return { items: workspace.diagnosticsOf(inspection), imports: inspection.imports, asked: inspection.asked };
   };
 
 export const toolsOfFile =
@@ -30,7 +30,7 @@ export const toolsOfFile =
     const view = workspace.project.viewFrom(file, configIn(dirname(path)).vocabulary);
     try {
       const items = listTools(file, view, workspace.folders.settingsFor(path).looseRoot, workspace.locate);
-      return { items, imports: view.imports.keys() };
+      return { items, imports: view.imports.keys(), asked: view.asked };
     } catch (error) {
       warn(`The tools of ${path} are not listed. ${describeFailure(error)}`);
       return { items: [], imports: view.imports.keys() };

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { checkFile, type CheckOptions, type Problem } from "../check/check-file.ts";
+import type { Asked } from "../project/asked.ts";
 import { ConfigError } from "../project/config-error.ts";
 import { NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
@@ -17,13 +18,14 @@ export interface Inspection {
   readonly failure?: string;
   /** The real paths of the files that the result depends on. */
   readonly imports: ReadonlySet<string>;
+  readonly asked?: Asked;
 }
 
 export const refused = (failure?: string): Inspection => ({ problems: [], failure, imports: new Set() });
 
 export function inspect(file: ParsedFile, project: ProjectFiles, options: CheckOptions): Inspection {
-  const { problems, failure, imports } = checkFile(file, project, options);
-  return { checked: { file, options }, problems, failure, imports: new Set(imports.keys()) };
+  const { problems, failure, imports, asked } = checkFile(file, project, options);
+  return { checked: { file, options }, problems, failure, imports: new Set(imports.keys()), asked };
 }
 
 export interface BadConfig {

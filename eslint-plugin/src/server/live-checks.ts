@@ -1,3 +1,4 @@
+import { hasNewAnswer } from "../project/asked.ts";
 import type { OpenDocument } from "./document.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -57,8 +58,10 @@ export class LiveChecks {
     }
   }
 
-  scheduleImportersOf(path: string): void {
-    this.schedule(this.#workspace.documents.filter(({ inspection }) => inspection?.imports.has(path)));
+  scheduleDependentsOf(path: string): void {
+    const depends = ({ inspection, realPath }: OpenDocument): boolean =>
+      !!inspection && (inspection.imports.has(path) || (realPath !== path && hasNewAnswer(inspection.asked)));
+    this.schedule(this.#workspace.documents.filter(depends));
   }
 
   /** The document, with no check outstanding. */

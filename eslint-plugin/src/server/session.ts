@@ -97,7 +97,8 @@ export class Session {
   }
 
   #sourceChanged(path: string): void {
-    this.checks.scheduleImportersOf(path);
+    this.workspace.changed(path);
+    this.checks.scheduleDependentsOf(path);
     this.surveys.notify((survey) => survey.changed(path));
     if (this.workspace.documents.some(({ toolImports }) => toolImports.has(path))) this.#refreshLenses();
   }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { CancellationToken } from "vscode-languageserver";
+import { hasNewAnswer, type Asked } from "../project/asked.ts";
 import type { ConfigFinder } from "../project/config.ts";
 import { realPath } from "../project/paths.ts";
 import { walk } from "../project/walk.ts";
@@ -11,9 +12,13 @@ interface Result<T> {
   readonly items: readonly T[];
   /** The real paths of the files that it was made from, its own included. */
   readonly sources: ReadonlySet<string>;
+  readonly asked: Asked | undefined;
 }
 
-export type Examine<T> = (path: string, configIn: ConfigFinder) => { items: readonly T[]; imports: Iterable<string> };
+export type Examine<T> = (
+  path: string,
+  configIn: ConfigFinder,
+) => { items: readonly T[]; imports: Iterable<string>; asked?: Asked };
 
 export interface SurveyOptions {
   readonly token?: CancellationToken;
@@ -53,7 +58,8 @@ export class Survey<T> {
 
   changed(path: string): void {
     this.#hasNews = true;
-    for (const [file, { sources }] of this.results) if (sources.has(path)) this.#due.add(file);
+    for (const [file, { sources, asked }] of this.results)
+      if (sources.has(path) || hasNewAnswer(asked)) this.#due.add(file);
   }
 
   /** For when files may have come or gone. */
@@ -92,8 +98,8 @@ export class Survey<T> {
         continue;
       }
       this.#due.delete(path);
-      const { items, imports } = this.#examine(path, configIn);
-      this.results.set(path, { items, sources: new Set([realPath(path), ...imports]) });
+      const { items, imports, asked } = this.#examine(path, configIn);
+      this.results.set(path, { items, sources: new Set([realPath(path), ...imports]), asked });
       this.#onResult(path, items);
     }
   }

@@ -6,6 +6,7 @@ import type { ParseResult } from "../project/parse.ts";
 import { createProject, type ProjectFiles } from "../project/project.ts";
 import { MAX_FILE_BYTES, TOO_LARGE } from "../project/read.ts";
 import { createResolver } from "../project/resolve.ts";
+import { WordIndex } from "../project/word-index.ts";
 import { diagnosticsOf } from "./diagnostics.ts";
 import { OpenDocument } from "./document.ts";
 import { Folders, settingsFrom } from "./folders.ts";
@@ -21,6 +22,11 @@ export class Workspace {
   folders = new Folders([], settingsFrom(undefined));
   readonly #documents = new Map<string, OpenDocument>();
   readonly #resolver = createResolver();
+  readonly #unsavedText = (path: string): string | undefined => {
+    const document = this.documentAt(path);
+    return document && document === this.#trying ? document.text : document?.settledText;
+  };
+  readonly #index = new WordIndex(this.#unsavedText);
   readonly #onBadConfig: (bad: BadConfig) => void;
   #resolvedAt = 0;
   /** The document whose latest text is being tried. Otherwise importers see the last text that parsed. */
@@ -29,10 +35,8 @@ export class Workspace {
   constructor(onBadConfig: (bad: BadConfig) => void) {
     this.#onBadConfig = onBadConfig;
     this.project = createProject({
-      unsavedText: (path) => {
-        const document = this.documentAt(path);
-        return document && document === this.#trying ? document.text : document?.settledText;
-      },
+      unsavedText: this.#unsavedText,
+      index: this.#index,
       resolver: {
         resolve: (importer, specifier) => this.#resolver.resolve(importer, specifier),
         refresh: () => void (performance.now() - this.#resolvedAt > RESOLVED_FOR_MS && this.forgetResolved()),
@@ -64,8 +68,15 @@ export class Workspace {
     this.#documents.delete(uri);
   }
 
+  /** The text at this real path is new, on disk or in its document. */
+  changed(path: string): void {
+    this.#index.changed(path);
+    this.project.refresh();
+  }
+
   forgetResolved(): void {
     this.#resolver.refresh();
+    this.#index.refresh();
     this.#resolvedAt = performance.now();
   }
 

@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { DEADLINE_PACKAGE, TIMER_NAME } from "../../catalog/outcome-words.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
 import {
   accessPath,

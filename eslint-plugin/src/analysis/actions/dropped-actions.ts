@@ -1,7 +1,7 @@
+import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import { linksOf } from "../operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
-import { callsIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import {

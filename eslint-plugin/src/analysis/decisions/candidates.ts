@@ -1,5 +1,7 @@
+import { callsIn } from "../handlers/callbacks.ts";
+import { isEveryday } from "../operations/callees.ts";
 import { isRead } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsAt } from "../operations/reach.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { argumentsOf, calleeName, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";

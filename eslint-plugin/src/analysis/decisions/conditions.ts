@@ -1,9 +1,9 @@
 import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import { CLAIM, HOLDER, REVISION } from "../../catalog/decision-names.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { linksAfter } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
-import { callsIn } from "../operations/reach.ts";
 import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";

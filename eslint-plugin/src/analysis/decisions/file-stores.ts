@@ -1,8 +1,8 @@
 import { SETTINGS_FILE } from "../../catalog/decision-names.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn } from "../handlers/find.ts";
 import { isOnFile, isSynchronous } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
-import { callsIn } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { calleeName, isFunction, type Body } from "../syntax/nodes.ts";
 import type { Frame, Ref } from "../values/frame.ts";

@@ -1,9 +1,10 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isRead, isSynchronous, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { calleeName, contains, endOf, isFunction, propertyNamed, startOf, unwrap } from "../syntax/nodes.ts";

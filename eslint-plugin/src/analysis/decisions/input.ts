@@ -3,6 +3,7 @@ import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import { stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
+import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { sameRef, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
@@ -77,7 +78,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
 
     // Most of what a model is shown is mere context, so for other acts the code must test the record's state itself.
     const testsState = testedDirectly.some(isState);
-    if (operation.call.frame.depth - body.frame.depth > MAX_DISTANCE_OF_ACT) return false;
+    if (distanceTo(operation.call, body.frame) > MAX_DISTANCE_OF_ACT) return false;
     if (operation.known.request) return waitedLong && relation === "about" && (testsState || judged.some(canChange));
     // Where the write changes one record that was read, each other record that allowed it counts too.
     const isSecondInput = reads.some((other) => other !== read && relationOf(body, other, operation) === "same");

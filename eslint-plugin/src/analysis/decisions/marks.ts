@@ -3,6 +3,7 @@ import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from 
 import { STORES } from "../../catalog/stores.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
+import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
@@ -84,7 +85,7 @@ export function isOutward(write: KnownOperation, body: Ref<Body>): boolean {
   if (movesMoney || does === "send") return !isQueued(write);
   if (does !== "create" || isOnFile(write)) return false;
   if (!known.request) return known.sdk.isEditedByPeople === true || !STORES.includes(known.sdk);
-  const isNear = call.frame.depth - body.frame.depth <= MAX_DISTANCE_OF_REQUEST;
+  const isNear = distanceTo(call, body.frame) <= MAX_DISTANCE_OF_REQUEST;
   return (
     MESSAGE_URL.test(known.request.address) || (isNear && !/revalidate|cache|refresh/i.test(known.request.address))
   );

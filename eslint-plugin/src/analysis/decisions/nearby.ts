@@ -1,4 +1,5 @@
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { callsIn } from "../handlers/callbacks.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { leaves } from "../syntax/control.ts";
 import { endOf, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { remembered, type Ref } from "../values/frame.ts";

@@ -1,6 +1,7 @@
+import { callsIn } from "../handlers/callbacks.ts";
 import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited, statementAround } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, isLoop, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";

@@ -1,11 +1,12 @@
 import { VERSION_FIELD } from "../../catalog/conventions.ts";
 import { MONEY } from "../../catalog/http.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { linksOf } from "../operations/api.ts";
 import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
-import { callsIn, operationsIn } from "../operations/reach.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, isCall, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";

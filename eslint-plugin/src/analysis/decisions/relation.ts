@@ -1,8 +1,9 @@
 import { ID_FIELD } from "../../catalog/conventions.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
 import { routeOf } from "../operations/http.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, columnsOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
-import { functionsCalledBy, type Site } from "../operations/reach.ts";
+import type { Site } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";

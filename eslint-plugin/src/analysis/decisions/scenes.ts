@@ -4,6 +4,7 @@ import { isWrite } from "../operations/operation.ts";
 import { operationsIn, sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import type { Body } from "../syntax/nodes.ts";
+import { distanceTo } from "../values/distance.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { mayDecide } from "./candidates.ts";
 import { callOfSite, nearby } from "./nearby.ts";
@@ -39,8 +40,9 @@ function withHelpers(body: Ref<Body>): Ref<Body>[] {
   const frames = new Set(
     operationsIn(body).flatMap((operation) => (isWrite(operation) ? callersOf(operation.call.frame) : [])),
   );
-  const isNear = ({ file, depth }: Frame): boolean =>
-    depth > body.frame.depth && (file === body.frame.file || depth - body.frame.depth <= MAX_DISTANCE_IN_OTHER_FILE);
+  const isNear = ({ file, depth, call }: Frame): boolean =>
+    depth > body.frame.depth &&
+    (file === body.frame.file || (!!call && distanceTo(call.site, body.frame) < MAX_DISTANCE_IN_OTHER_FILE));
   return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
 }
 

@@ -1,6 +1,7 @@
 import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
+import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
-import { functionsCalledBy, sitesIn, type Site } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
@@ -41,7 +42,7 @@ export function readsIn(body: Ref<Body>): Read[] {
         if (found) returned.add(found);
         return !found && !callsIn(origin.path).some((step) => site.operations.some(({ call }) => sameRef(step, call)));
       },
-      { byType: true },
+      { byType: true, functionsRunBy: functionsLinkedTo },
     );
     return [...returned].map((operation) => ({ site, operation }));
   });

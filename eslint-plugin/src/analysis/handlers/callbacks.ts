@@ -1,6 +1,16 @@
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
-import { argumentsOf, callOn, callTaking, calleeName, functionAround, receiverOf, stringOf } from "../syntax/nodes.ts";
-import type { FunctionNode } from "../syntax/nodes.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  endOf,
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  functionAround,
+  receiverOf,
+  stringOf,
+} from "../syntax/nodes.ts";
+import type { Body, CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { standsAlone } from "./handler.ts";
@@ -24,4 +34,11 @@ export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
   // A plain call whose result is kept, and not waited for, wraps the function for later.
   const runsNow = isAwaited(taker) || isReturned(taker) || isDiscarded(taker) || callTaking(taker) !== undefined;
   return runsNow || taker.type === "NewExpression" || receiverOf(taker) !== undefined;
+});
+
+/** The calls of a function and of its callbacks, in the order in which they finish. */
+export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {
+  const index = indexOf(body.frame.file).bodies.get(body.node);
+  const inCallbacks = index?.functions.flatMap((fn) => (isCallback(refTo(fn, body)) ? callsIn(refTo(fn, body)) : []));
+  return [...(index?.calls ?? []), ...(inCallbacks ?? [])].sort((a, b) => endOf(a) - endOf(b));
 });

@@ -45,7 +45,7 @@ export function handlerFunction(ref: Ref): Ref<FunctionNode> | undefined {
   return first && others.every((other) => sameRef(other, first)) ? first : undefined;
 }
 
-function wrappedFunction(ref: Ref): FunctionNode | undefined {
+export function wrappedFunction(ref: Ref): FunctionNode | undefined {
   const call = unwrap(ref.node);
   if (call.type !== "CallExpression") return undefined;
   const inner = call.arguments.map((node) => (isFunction(node) ? node : wrappedFunction(refTo(node, ref))));
@@ -95,7 +95,7 @@ const mayRegister = (call: Ref<CallNode>): boolean =>
   (receiverOf(call.node)?.type === "ThisExpression" ||
     argumentsOf(call.node).some((value) => mayHoldFunction(refTo(value, call))));
 
-function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
+export function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
   if (callee.type !== "Identifier") return REGISTERING_WORD.test(calleeName(node) ?? "");
   if (REGISTERING_NAME.test(callee.name)) return true;
@@ -108,26 +108,33 @@ function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
 export const handlerRegisteredBy = (call: Ref<CallNode>): Handler | undefined =>
   mayRegister(call) ? registrationAt(call) : undefined;
 
-const registrationAt = remembered((call: Ref<CallNode>): Handler | undefined => {
-  for (const api of apiCallsAt(call)) {
-    const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
-    for (const { sdk, spec } of [...own, ...DISTINCTIVE]) {
-      const handler = spec.call?.test(api.dotted) ? describe(api, sdk, spec) : undefined;
-      if (handler) return handler;
-    }
-  }
-  return undefined;
-});
+/** A call that the catalog knows to register a handler, whether or not its function is in sight. */
+export interface Registration {
+  readonly api: ApiCall;
+  readonly sdk: Sdk;
+  readonly spec: HandlerSpec;
+}
 
-function describe(api: ApiCall, sdk: Sdk, spec: HandlerSpec): Handler | undefined {
+export const registrationsAt = (call: Ref<CallNode>): Registration[] =>
+  apiCallsAt(call).flatMap((api) => {
+    const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
+    return [...own, ...DISTINCTIVE]
+      .map((found) => ({ ...found, api }))
+      .filter((registration) => registration.spec.call?.test(api.dotted) && hasWantedName(registration));
+  });
+
+function hasWantedName({ api, spec }: Registration): boolean {
+  const [value] = spec.onlyNamed ? valuesIn(api, spec.name) : [];
+  const name = constantString(value) ?? (value && originalNames(value.frame.file, value.node).at(-1));
+  return spec.onlyNamed?.test(name ?? "") !== false;
+}
+
+const registrationAt = remembered((call: Ref<CallNode>) => registrationsAt(call).map(describe).find(Boolean));
+
+function describe({ api, sdk, spec }: Registration): Handler | undefined {
   const [value] = valuesIn(api, [spec.methodAt ?? spec.at ?? "-1"]);
   const [nameValue] = valuesIn(api, spec.name);
   const spelled = constantString(nameValue);
-  if (
-    spec.onlyNamed?.test(spelled ?? (nameValue && originalNames(nameValue.frame.file, nameValue.node).at(-1)) ?? "") ===
-    false
-  )
-    return undefined;
   const fn = value && (spec.methodAt ? ownMethodNamedBy(value) : handlerFunction(value));
   if (!fn) return undefined;
   if (spec.methodAt) return bareHandler(sdk.name, spec, fn, declaredName(fn.node));

@@ -1,21 +1,12 @@
-import { ENTRY_POINTS, ENTRY_POINT_SIGN, RUNS_TOOL_CALLS, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
+import { ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
 import { routes } from "../../catalog/sdks/routes.ts";
 import { temporal } from "../../catalog/sdks/temporal.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import {
-  accessPath,
-  argumentsOf,
-  callTaking,
-  calleeOf,
-  declaredName,
-  functionAround,
-  stringOf,
-  unwrap,
-} from "../syntax/nodes.ts";
-import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
-import { ELEMENT, bindingOf } from "../syntax/scope.ts";
+import { argumentsOf, callTaking, declaredName, functionAround, stringOf } from "../syntax/nodes.ts";
+import type { FunctionNode, Node } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { select } from "../values/resolve.ts";
 import { bareHandler, handlerFunction } from "./declared.ts";
@@ -25,12 +16,7 @@ import { exportedFunctionsIn } from "./unregistered.ts";
 /** Handlers that no call in the file registers, and that their own code gives away. */
 export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
   if (!ENTRY_POINT_SIGN.test(frame.file.text)) return [];
-  return [
-    ...functions.flatMap(consumerOf),
-    ...webhooksIn(frame, functions),
-    ...activitiesIn(frame),
-    ...tabledToolsIn(frame),
-  ];
+  return [...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame)];
 }
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
@@ -76,24 +62,3 @@ const functionsOfTable = (table: Ref): Ref<FunctionNode>[] =>
   select(table, [ELEMENT])
     .flatMap((member) => handlerFunction(member) ?? [])
     .filter(({ frame }) => frame === table.frame);
-
-/** The members of `tools` in `tools[call.function.name](input)`, where code runs a model's calls itself. */
-function tabledToolsIn(frame: Frame): Handler[] {
-  if (!RUNS_TOOL_CALLS.test(frame.file.text)) return [];
-  const byName = indexOf(frame.file).calls.flatMap((call) => {
-    const callee = unwrap(calleeOf(call));
-    const node = callee.type === "Identifier" ? initialValueOf({ node: callee, frame }) : callee;
-    const isLookUp = node?.type === "MemberExpression" && node.computed;
-    return isLookUp && NAMES_TOOL.test(accessPath(node.property)?.names.join(".") ?? "") ? node.object : [];
-  });
-  return byName
-    .flatMap((node) => functionsOfTable({ node, frame }))
-    .map((fn) => bareHandler(undefined, { kind: "tool" }, fn, declaredName(fn.node)));
-}
-
-const NAMES_TOOL = /(function|call|block|use)\.name$|(tool|function)Name$/i;
-
-function initialValueOf({ node, frame }: Ref<Identifier>): Node | undefined {
-  const declaration = bindingOf(frame.file, node)?.declaration;
-  return declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
-}

@@ -1,6 +1,7 @@
 import { indexOf } from "../syntax/file-index.ts";
 import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { handlersByFlow, registeredElsewhere } from "./by-flow.ts";
 import { isCallback } from "./callbacks.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { entryPointsIn } from "./entry-points.ts";
@@ -42,6 +43,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...handlersByDirective(frame),
     ...handlersByPath(frame),
     ...entryPointsIn(frame, functions),
+    ...handlersByFlow(frame),
   ];
   const byFunction = new Map<FunctionNode, Handler>();
   for (const handler of found)
@@ -69,4 +71,15 @@ const entriesOfProgram = remembered(({ frame }: Ref): Entry[] => {
     ...functionsIn(frame).flatMap((body) => (taken.has(body.node) || isCallback(body) ? [] : { body })),
     { body: programOf(frame) },
   ];
+});
+
+/** See `World`. */
+export const isHandler = ({ node, frame }: Ref<FunctionNode>): boolean =>
+  handlerFunctionsOf(programOf(frame)).has(node);
+
+const handlerFunctionsOf = remembered(({ frame }: Ref): Set<FunctionNode> => {
+  const own = handlersIn(frame)
+    .filter(standsAlone)
+    .map(({ fn }) => fn.node);
+  return new Set([...own, ...registeredElsewhere(frame)]);
 });

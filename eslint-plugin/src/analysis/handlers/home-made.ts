@@ -30,7 +30,7 @@ export const RUNS_TOOL =
 const SCHEMA = /^(input_?schema|parameters|schema|params|args|argsSchema|paramsSchema|input)$/i;
 const SPEC: HandlerSpec = { kind: "tool", changing: { "1.toolCallId": "callId", "1.requestId": "callId" } };
 
-function tool(
+export function homeMadeTool(
   fn: Ref<FunctionNode>,
   declaration: Ref,
   name: string | undefined,
@@ -50,7 +50,7 @@ function tool(
   };
 }
 
-const describesTool = (object: Node | undefined): boolean =>
+export const describesTool = (object: Node | undefined): boolean =>
   propertyNamed(object, /^input_?schema$/i) !== undefined ||
   (propertyNamed(object, "description") !== undefined && propertyNamed(object, SCHEMA) !== undefined);
 
@@ -64,7 +64,9 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
   );
   const fn = definition && handlerFunction(refTo(run.value, object));
   const wrapper = object.node.parent;
-  return fn && tool(fn, refTo(run.key, object), declaredName(isCall(wrapper) ? wrapper : object.node), definition);
+  return (
+    fn && homeMadeTool(fn, refTo(run.key, object), declaredName(isCall(wrapper) ? wrapper : object.node), definition)
+  );
 }
 
 const DECLARES_TOOL = /^(register|define|create|add|make)/;
@@ -87,7 +89,7 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
     .map(handlerFunction)
     .findLast((one) => one !== undefined);
   const schema = definition || values.length < 4 ? undefined : values[2];
-  return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
+  return fn && homeMadeTool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
 }
 
 const configuredToolSpec = (call: Ref<CallNode>): HandlerSpec | undefined =>
@@ -103,7 +105,7 @@ function toolOfConfiguredFactory(call: Ref<CallNode>, { at }: HandlerSpec): Hand
     : [[ELEMENT], [RUNS_TOOL], []].flatMap((path) => values.flatMap((value) => select(value, path)));
   const fn = places.map(handlerFunction).findLast((one) => one !== undefined);
   const name = constantString(values[0]) ?? declaredName(call.node);
-  return fn && tool(fn, refTo(calleeOf(call.node), call), name, definition);
+  return fn && homeMadeTool(fn, refTo(calleeOf(call.node), call), name, definition);
 }
 
 /** A subclass of a local base, or a class that calls itself a tool. */
@@ -111,7 +113,7 @@ export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
   const { superClass } = cls.node;
   const names = [declaredName(cls.node), superClass && accessPath(superClass)?.names.at(-1)];
   const fn = names.some((name) => name && /Tool(Base|Handler)?$/.test(name)) ? methodNamed(cls, RUNS_TOOL) : undefined;
-  return fn && tool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
+  return fn && homeMadeTool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
 }
 
 function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name: string | undefined): Handler[] {
@@ -120,7 +122,7 @@ function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name
   if (!/(^tool|Tool|^CreateAction)$/.test(calleeName(call) ?? "") && !configuredToolSpec(refTo(call, decorator)))
     return [];
   const [definition] = argumentsOf(call);
-  const handler = tool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
+  const handler = homeMadeTool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
   // A client may come before the input, which is last.
   return [
     calleeName(call) === "CreateAction"
@@ -165,7 +167,7 @@ export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
   const declaration = refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn);
   if (/^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/.test(name) && fn.node.params.length > 0) {
     if (findAll(fn.node, choosesByName).length > 0)
-      return { ...tool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
+      return { ...homeMadeTool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
   }
   const isMcpResult = (node: Node): boolean => {
     const content = propertyNamed(unwrap(node), "content")?.value;
@@ -174,5 +176,5 @@ export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
     return !isMessage && !!block && stringOf(propertyNamed(block, "type")?.value) === "text";
   };
   const isTool = returnedBy(fn.frame.file, fn.node).some(isMcpResult);
-  return isTool ? { ...tool(fn, declaration, name), spec: { kind: "tool" } } : undefined;
+  return isTool ? { ...homeMadeTool(fn, declaration, name), spec: { kind: "tool" } } : undefined;
 }

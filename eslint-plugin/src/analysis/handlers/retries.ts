@@ -1,5 +1,17 @@
-import { RETRIES, wordsIn } from "../../catalog/conventions.ts";
-import { ancestorsOf, callTaking, calleeName, findAll, isFunction, isLoop, variablesIn } from "../syntax/nodes.ts";
+import { RETRIES } from "../../catalog/conventions.ts";
+import { STATUS_MEMBERS } from "../../catalog/outcome-words.ts";
+import { namesAttempts } from "../heuristics/attempts.ts";
+import { statementsOf } from "../syntax/control.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  calleeName,
+  findAll,
+  isFunction,
+  isLoop,
+  memberName,
+  variablesIn,
+} from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
@@ -27,19 +39,33 @@ export function runsPerItem(node: Node): boolean {
   return taker ? TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") : isLoop(node) && !isRetryLoop(node);
 }
 
+/** A loop that goes round again only after a failure. */
 export function isRetryLoop(node: Node): boolean {
   if (node.type === "ForOfStatement") return [node.left, node.right].some(countsAttempts);
   if (node.type !== "ForStatement" && node.type !== "WhileStatement" && node.type !== "DoWhileStatement") return false;
   if (node.test && countsAttempts(node.test)) return true;
-  // A loop that is left from inside a `try` goes round again only after a failure.
-  const isExit = (inner: Node): inner is Node => inner.type === "ReturnStatement" || inner.type === "BreakStatement";
-  const statements = node.body.type === "BlockStatement" ? node.body.body : [];
-  return statements.some(
-    (statement) => statement.type === "TryStatement" && findAll(statement.block, isExit).length > 0,
-  );
+  const statements = statementsOf(node.body) ?? [node.body];
+  const tested = node.test ? variablesIn(node.test).map(({ name }) => name) : [];
+  const endsLoop = (inner: Node): inner is Node =>
+    inner.type === "ReturnStatement" ||
+    inner.type === "BreakStatement" ||
+    (inner.type === "AssignmentExpression" &&
+      inner.left.type === "Identifier" &&
+      inner.right.type === "Literal" &&
+      inner.operator === "=" &&
+      tested.includes(inner.left.name));
+  const looksAtStatus = (test: Node): boolean =>
+    findAll(test, (inner) => inner.type === "MemberExpression").some((member) =>
+      STATUS_MEMBERS.includes(memberName(member) ?? ""),
+    );
+  const last = statements.at(-1);
+  const endsAtBottom = last !== undefined && endsLoop(last);
+  return statements.some((statement) => {
+    if (statement.type === "TryStatement") return endsAtBottom || findAll(statement.block, endsLoop).length > 0;
+    if (statement.type !== "IfStatement" || !looksAtStatus(statement.test)) return false;
+    const isOk = statement.test.type === "MemberExpression" && memberName(statement.test) === "ok";
+    return endsAtBottom || (isOk && findAll(statement.consequent, endsLoop).length > 0);
+  });
 }
 
-export const countsAttempts = (node: Node): boolean =>
-  variablesIn(node).some(({ name }) =>
-    /attempt|\bretr(y|ies|ied)|\btries|back ?off|delay/.test(wordsIn(name).join(" ")),
-  );
+export const countsAttempts = (node: Node): boolean => variablesIn(node).some(({ name }) => namesAttempts(name));

@@ -1,11 +1,12 @@
-import { isCallback } from "../handlers/callbacks.ts";
+import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { linksAfter } from "../operations/api.ts";
+import { functionOf, functionsCalledBy } from "../operations/callees.ts";
+import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { operationOf, type KnownOperation } from "../operations/operation.ts";
-import { callsIn, functionOf, functionsCalledBy, isRuledOut } from "../operations/reach.ts";
+import { isRuledOut } from "../operations/ruled-out.ts";
 import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
-import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { isWaitedFor } from "./waiting.ts";
 
 /** All that running a function can do. Unlike a rule, the inventory must also know what it does not know. */

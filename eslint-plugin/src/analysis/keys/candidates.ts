@@ -1,7 +1,9 @@
 import { SDKS } from "../../catalog/all.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
+import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsAt, operationsIn } from "../operations/reach.ts";
+import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { argumentsOf, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";

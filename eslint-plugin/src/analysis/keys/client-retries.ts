@@ -1,6 +1,6 @@
 import { valuesIn } from "../operations/api.ts";
+import { functionOf } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { functionOf } from "../operations/reach.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, calleeName, receiverOf, unwrap } from "../syntax/nodes.ts";
 import { fileFrame, refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";

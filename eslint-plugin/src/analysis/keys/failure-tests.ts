@@ -1,8 +1,11 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { LOST_REPLY, STOPS_RETRIES } from "../../catalog/repeats.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
+import { isAboutAttempts } from "../heuristics/attempts.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
+import { mentionsCounter } from "../syntax/counters.ts";
 import { accessPath, calleeName, isCall, isFunction, unwrap } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
@@ -18,8 +21,6 @@ export const UNCLEAR_ENDINGS = ["lost", 500, 504] as const;
 /** `either` is a test that is not about the error, such as one of the attempt's number. */
 export type Truth = boolean | "either" | "unknown";
 
-const ABOUT_ATTEMPTS =
-  /attempt|retr(y|ies)(?!able)|(?<!en|coun)tries|count|max|limit|left|remaining|deadline|elapsed|delay|aborted|^[a-z]\b(?![.?])/i;
 const MAX_DEPTH = 12;
 
 const not = (truth: Truth): Truth => (typeof truth === "boolean" ? !truth : truth);
@@ -45,14 +46,15 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
   const name = accessPath(node)?.names.at(-1) ?? "";
   if (name === "ok" || name === "success") return ending === 200;
   if (/^(status(Code)?|response)$/.test(name)) return ending !== "lost";
-  if (/^(e|err|error)$/.test(name)) return ending !== 200;
+  const isCaught = node.type === "Identifier" && bindingOf(test.frame.file, node)?.declaration.type === "CatchClause";
+  if (isCaught || /^(e|err|error)$/.test(name)) return ending !== 200;
   const isComputed = ({ node: inner }: Ref, path: readonly unknown[]): boolean =>
     path.length === 0 && /^(Logical|Binary|Unary|Call)Expression$/.test(unwrap(inner).type);
   const [origin, ...others] = resolve(test, [], { until: isComputed });
   if (origin?.kind === "absent" && others.length === 0) return false;
   if (origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && origin.ref.node !== node)
     return truthOf(origin.ref, ending, depth + 1);
-  return ABOUT_ATTEMPTS.test(name) ? "either" : "unknown";
+  return mentionsCounter(test.frame.file, node) || isAboutAttempts(name) ? "either" : "unknown";
 }
 
 function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>>, ending: Ending): Truth {
@@ -78,7 +80,7 @@ function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>
     if (ending === "lost") return false;
     return ending === value ? operator.endsWith("=") : ending > value === operator.startsWith(">");
   }
-  return ABOUT_ATTEMPTS.test(sourceOf(test)) ? "either" : "unknown";
+  return mentionsCounter(test.frame.file, test.node) || isAboutAttempts(sourceOf(test)) ? "either" : "unknown";
 }
 
 const names = (text: string, ending: Ending): boolean =>

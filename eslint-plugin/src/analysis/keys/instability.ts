@@ -4,10 +4,11 @@ import type { Instability } from "../../catalog/key-facts.ts";
 import { ASKS_FOR_FRESH_VALUE, EXPLAINS_REUSE, ID_OF_TOOL_CALL } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
-import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
+import { isRetryLoop, repeaterKind, repeatersAround } from "../handlers/retries.ts";
 import { fieldsNamed } from "../handlers/schema.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
+import { isCounter } from "../syntax/counters.ts";
 import {
   accessPath,
   argumentsOf,
@@ -20,7 +21,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { bindingOf, isReassigned } from "../syntax/scope.ts";
+import { bindingOf, isReassigned, writesTo } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
@@ -166,8 +167,12 @@ function countsCalls({ node, frame }: Ref, handler: Handler | undefined): boolea
 }
 
 function isAttemptCounter({ node, frame }: Ref): boolean {
-  const binding = node.type === "Identifier" && ATTEMPT_NAME.test(node.name) ? bindingOf(frame.file, node) : undefined;
-  return binding?.kind === "let" && isReassigned(frame.file, binding) && closest(node, isLoop) !== undefined;
+  const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
+  const loop = binding?.kind === "let" && isReassigned(frame.file, binding) ? closest(node, isLoop) : undefined;
+  if (!binding || !loop) return false;
+  // The counter of a loop around the retry tells pieces of work apart.
+  const isStepped = writesTo(frame.file, binding).some((write) => contains(loop, write.node));
+  return ATTEMPT_NAME.test(binding.id.name) || (isStepped && isRetryLoop(loop) && isCounter(frame.file, binding));
 }
 
 function replaysRandomness({ file }: Frame): boolean {

@@ -35,7 +35,7 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
   const callbacks = new Map(
     handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : [[handler.fn.node, handler] as const])),
   );
-  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|attempt|backoff/i.test(frame.file.text);
+  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|\b(for|while) ?\(/i.test(frame.file.text);
   const hasToolLoop = RUNS_TOOL_CALLS.test(frame.file.text);
   return entriesIn(frame).flatMap((entry) => {
     const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);

@@ -1,7 +1,7 @@
+import { callsIn } from "../handlers/callbacks.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
 import { operationOf } from "../operations/operation.ts";
 import { keysOf } from "../operations/parts.ts";
-import { callsIn } from "../operations/reach.ts";
 import {
   accessPath,
   ancestorsOf,

@@ -1,10 +1,11 @@
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { STEP_METHOD, SUSPENSIONS, type Suspension } from "../../catalog/repeats.ts";
 import { langgraph } from "../../catalog/sdks/langgraph.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { canReach, conditionsOn, isDiscarded } from "../syntax/control.ts";
 import {

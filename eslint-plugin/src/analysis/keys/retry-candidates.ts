@@ -1,9 +1,11 @@
 import { RETRIES } from "../../catalog/conventions.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { countsAttempts } from "../handlers/retries.ts";
+import { isRetryLoop } from "../handlers/retries.ts";
+import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
-import { callsIn, isEveryday, operationsAt } from "../operations/reach.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
 import {
   ancestorsOf,
@@ -46,8 +48,7 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
     for (const outer of ancestorsOf(call, fn)) {
       const kind = isFunction(outer) ? kindOf(outer) : undefined;
       // A counted loop may go round on a status, with no throw.
-      if (kind === "step" || (isLoop(outer) && "test" in outer && outer.test && countsAttempts(outer.test)))
-        return true;
+      if (kind === "step" || ("test" in outer && isRetryLoop(outer))) return true;
       isTried ||= outer.type === "TryStatement";
       isCandidate ||=
         outer.type === "TryStatement" &&

@@ -3,8 +3,8 @@ import { PLAIN_RETRY_HELPER } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
+import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { functionOf, functionsCalledBy } from "../operations/reach.ts";
 import { isReturned } from "../syntax/control.ts";
 import {
   argumentsOf,
@@ -43,6 +43,7 @@ export interface Retry {
   readonly isInClient?: true;
 }
 
+/** Through callbacks. The way back through callers ends by itself. */
 const MAX_HOPS = 10;
 
 export const retryOf = (operation: KnownOperation): Retry | undefined =>
@@ -88,7 +89,7 @@ function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry 
   if (course === "ends" || hops > MAX_HOPS) return undefined;
   if (course === "fails") {
     const site = call.frame.call?.fn === functionAround(call.node) ? call.frame.call?.site : undefined;
-    return site && afterFailedAnswer(site, ending, hops + 1);
+    return site && afterFailedAnswer(site, ending, hops);
   }
   if (course !== "throws")
     return !isLoop(course) || endsOnSuccess(course, call)
@@ -96,12 +97,12 @@ function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry 
       : undefined;
   const fn = functionAround(call.node);
   if (!fn) return undefined;
-  if (call.frame.call?.fn === fn && !callTaking(fn)) return retryOfThrow(call.frame.call.site, ending, hops + 1);
+  if (call.frame.call?.fn === fn && !callTaking(fn)) return retryOfThrow(call.frame.call.site, ending, hops);
   for (const mention of [fn, ...mentionsOf(refTo(fn, call))]) {
     const retry = retryOfCallback(refTo(mention, call), ending, hops + 1);
     if (retry) return retry;
   }
-  return call.frame.call?.fn === fn ? retryOfThrow(call.frame.call.site, ending, hops + 1) : undefined;
+  return call.frame.call?.fn === fn ? retryOfThrow(call.frame.call.site, ending, hops) : undefined;
 }
 
 /** The places where a function is named. */

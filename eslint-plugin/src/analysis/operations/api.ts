@@ -35,16 +35,19 @@ export function sdksOf(origin: Origin): readonly Sdk[] {
 export const namesOf = (origin: Origin): string[] =>
   origin.kind === "package" || !("name" in origin) ? namesIn(origin.path) : [origin.name, ...namesIn(origin.path)];
 
-export const apiCallsAt = remembered((call: Ref<CallNode>): ApiCall[] => {
-  const command = commandSentBy(call);
-  if (command) return [command];
-  const origins = calleesOf(call);
-  const traced = origins.flatMap((origin): ApiCall[] => {
+export const tracedCalls = (call: Ref<CallNode>, origins: readonly Origin[]): ApiCall[] =>
+  origins.flatMap((origin): ApiCall[] => {
     const sdks = sdksOf(origin);
     return sdks.length > 0
       ? [{ call, path: origin.path, dotted: dottedNames(namesOf(origin)), sdks, isTraced: true }]
       : [];
   });
+
+export const apiCallsAt = remembered((call: Ref<CallNode>): ApiCall[] => {
+  const command = commandSentBy(call);
+  if (command) return [command];
+  const origins = calleesOf(call);
+  const traced = tracedCalls(call, origins);
   if (traced.length > 0 || origins.some(({ kind }) => kind === "expression")) return traced;
 
   const written = accessPath(calleeOf(call.node))?.names ?? [];

@@ -1,4 +1,5 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import { isAwaited as hasAwait, isDiscarded, isReturned } from "../syntax/control.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
@@ -7,7 +8,7 @@ import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { namesOf, sdksOf } from "./api.ts";
-import { callsIn, functionOf, functionsCalledBy } from "./reach.ts";
+import { functionOf, functionsCalledBy } from "./callees.ts";
 
 const DATA_METHOD =
   /^(map|flatMap|forEach|filter|reduce|some|every|includes|slice|splice|concat|join|split|sort|flat|trim|startsWith|endsWith|substring|toString|toFixed|to(Lower|Upper)Case|to(ISO|Locale\w*)String)$/;

@@ -1,11 +1,12 @@
 import { SDKS } from "../../catalog/all.ts";
 import { MONEY } from "../../catalog/http.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
+import { linkedCalleesOf } from "../links/linked-callees.ts";
 import { accessPath, calleeOf, type CallNode } from "../syntax/nodes.ts";
-import type { Ref } from "../values/frame.ts";
+import { remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
 import { constantString } from "../values/resolve.ts";
-import { apiCallsAt, dottedNames, linksAfter, valuesIn, type ApiCall } from "./api.ts";
+import { apiCallsAt, dottedNames, linksAfter, tracedCalls, valuesIn, type ApiCall } from "./api.ts";
 import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
 import { isNamed, ownApiCall, vocabularyAt } from "./own-names.ts";
 import { statementOf, type Statement } from "./sql.ts";
@@ -50,11 +51,16 @@ DISTINCTIVE.sort((a, b) => Number(a.spec.distinctive === true) - Number(b.spec.d
 const ANY_DISTINCTIVE = new RegExp(DISTINCTIVE.map(({ spec }) => spec.match.source).join("|"));
 
 /** The operation that this very call is, if the catalog knows it. */
-export function operationOf(call: Ref<CallNode>): KnownOperation | undefined {
+export const operationOf = remembered((call: Ref<CallNode>): KnownOperation | undefined => {
   if (call.node.type === "NewExpression") return undefined;
-  const configured = configuredOperation(call);
-  if (configured) return configured;
-  const apis = apiCallsAt(call);
+  return (
+    configuredOperation(call) ??
+    firstOperation(call, apiCallsAt(call)) ??
+    firstOperation(call, tracedCalls(call, linkedCalleesOf(call)))
+  );
+});
+
+function firstOperation(call: Ref<CallNode>, apis: readonly ApiCall[]): KnownOperation | undefined {
   for (const api of apis) {
     for (const sdk of api.sdks) {
       const spec = sdk.calls?.find(({ match }) => match.test(api.dotted));

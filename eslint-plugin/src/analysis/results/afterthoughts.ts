@@ -1,9 +1,10 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { CHAT_HOOK, NAMES_CHAT, RECORDING_STEP } from "../../catalog/outcome-words.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import type { Operation } from "../operations/operation.ts";
-import { callsIn, operationsIn } from "../operations/reach.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { argumentsOf, callTaking, closest, declaredName, isCall, stringOf } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { isEffect, stopsTo } from "./effects.ts";

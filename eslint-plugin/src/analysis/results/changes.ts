@@ -3,11 +3,12 @@ import { ARITHMETIC, MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { onlyComputes } from "../operations/may-act.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { callsIn, operationsAt } from "../operations/reach.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { catchAround, isAwaited } from "../syntax/control.ts";
 import {
   accessPath,

@@ -1,16 +1,17 @@
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
 import { LOGGER, MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
-import { isCallback } from "../handlers/callbacks.ts";
+import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { callsIn, sitesIn, type Site } from "../operations/reach.ts";
+import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
 import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import { distanceTo } from "../values/distance.ts";
 import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isToolsChange, statedPurpose } from "./changes.ts";
 import { earlierThan, finalBranchAround } from "./earlier.ts";
@@ -58,7 +59,7 @@ export function effectSitesIn(handler: Handler | undefined, body: Ref<Body>): Ef
 export function isPurposeOf(handler: Handler, effect: KnownOperation): boolean {
   if (handler.spec.kind !== "tool") return handler.spec.kind !== "route";
   const purpose = statedPurpose(handler, effect.call);
-  const isNear = effect.call.frame.depth - handler.fn.frame.depth <= 1;
+  const isNear = distanceTo(effect.call, handler.fn.frame) <= 1;
   // A tool that gets data some other way, and has no verb in its name, may be a reader that keeps a record.
 
   return purpose ? purpose === "writes" : isNear && !isOnFile(effect) && awaitsOnly(handler, effect);

@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { isCallback } from "../handlers/callbacks.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
 import {
   accessPath,
   argumentsOf,

@@ -1,5 +1,5 @@
 import type { Handler } from "../handlers/handler.ts";
-import { functionsCalledBy } from "../operations/reach.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
 import { isInFile } from "../ownership.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { argumentsOf, callTaking, calleeName, isCall, isFunction, unwrap, type FunctionNode } from "../syntax/nodes.ts";

@@ -8,6 +8,7 @@ import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
 import { awaitsIn, contains, isCall, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
+import { distanceTo } from "../values/distance.ts";
 import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve, select } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
@@ -179,8 +180,7 @@ function effectsByPlace(
   const byPlace = new Map<Node | string | undefined, KnownOperation>();
   for (const { call, effects } of sites) {
     // A file, or a write deep in helpers, may be a means to an answer.
-    const isNear = (one: KnownOperation): boolean =>
-      one.call.frame.depth - call.frame.depth <= MAX_DISTANCE_OF_UNNAMED_CHANGE;
+    const isNear = (one: KnownOperation): boolean => distanceTo(one.call, call.frame) <= MAX_DISTANCE_OF_UNNAMED_CHANGE;
     const effect = effects.find(
       (one) => (!isOnFile(one) && isNear(one)) || statedPurpose(handler, one.call) === "writes",
     );

@@ -24,6 +24,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
+import { distanceTo } from "../values/distance.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
@@ -132,7 +133,9 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
     return clause ? clause.body.body.length === 0 : isMutedByCatch(stop.node);
   });
   // So far from the handler, what a helper's callers expect of it cannot be told.
-  const isRemote = operation.call.frame.file !== handler.fn.frame.file && stops.length > MAX_CALLS_AWAY + 1;
+  const isRemote =
+    operation.call.frame.file !== handler.fn.frame.file &&
+    distanceTo(operation.call, handler.fn.frame) > MAX_CALLS_AWAY;
   return isRemote || (isIgnored && !isSoleCall(handler, stops));
 }
 

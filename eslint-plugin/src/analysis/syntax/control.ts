@@ -6,8 +6,11 @@ import {
   contains,
   endOf,
   isFunction,
+  firstFrom,
   isLoop,
+  isSameAccess,
   startOf,
+  stringOf,
   unwrap,
   withWrappers,
   withoutCasts,
@@ -144,8 +147,52 @@ export interface Condition {
   readonly encloses: boolean;
 }
 
+interface Equality {
+  readonly subject: Node;
+  readonly value: string;
+}
+
+function equalityIn(test: Node): Equality | undefined {
+  const node = unwrap(test);
+  const value = node.type === "BinaryExpression" && /^===?$/.test(node.operator) ? stringOf(node.right) : undefined;
+  return node.type === "BinaryExpression" && value !== undefined ? { subject: node.left, value } : undefined;
+}
+
+/** The `if (kind === "a")` and `case "a":` that are the only way to `node`, innermost first. */
+export function equalitiesAround(node: Node, limit: Node): Equality[] {
+  return [node, ...ancestorsOf(node, limit)].flatMap((inner) => {
+    const { parent } = inner;
+    if (parent?.type === "IfStatement" && parent.consequent === inner) return equalityIn(parent.test) ?? [];
+    if (inner.type !== "SwitchCase") return [];
+    const { cases, discriminant } = inner.parent;
+    const [value, before] = [stringOf(inner.test), cases[firstFrom(cases, startOf(inner)) - 1]];
+    return value !== undefined && (!before || leaves(before, true)) ? { subject: discriminant, value } : [];
+  });
+}
+
 /** The tests inside `limit` that decide whether `node` runs, innermost first. */
-export function conditionsOn(node: Node, limit: Node): Condition[] {
+export function conditionsOn(node: Node, limit: Node): readonly Condition[] {
+  const known = conditionsByNode(limit);
+  let conditions = known.get(node);
+  if (!conditions) known.set(node, (conditions = withoutImplied(allConditionsOn(node, limit))));
+  return conditions;
+}
+
+const conditionsByNode = attached<Node, Map<Node, readonly Condition[]>>(() => new Map());
+
+/** In the thousandth branch of a long choice, that the others were not taken says nothing more. */
+function withoutImplied(conditions: Condition[]): Condition[] {
+  const taken =
+    conditions.length > LONG_BLOCK && conditions.findLast(({ test, outcome }) => outcome && equalityIn(test));
+  const equality = taken ? equalityIn(taken.test) : undefined;
+  const isImplied = ({ test, outcome }: Condition): boolean => {
+    const other = outcome === false ? equalityIn(test) : undefined;
+    return !!other && !!equality && other.value !== equality.value && isSameAccess(other.subject, equality.subject);
+  };
+  return equality ? conditions.filter((condition) => !isImplied(condition)) : conditions;
+}
+
+function allConditionsOn(node: Node, limit: Node): Condition[] {
   const conditions: Condition[] = [];
   let child = node;
   for (const parent of ancestorsOf(node, limit.parent ?? undefined)) {

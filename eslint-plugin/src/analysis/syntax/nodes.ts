@@ -215,3 +215,19 @@ export function namesVariable(id: Identifier): boolean {
 
 export const variablesIn = (node: Node): Identifier[] =>
   findAll(node, (inner): inner is Identifier => inner.type === "Identifier" && namesVariable(inner));
+
+export function isSameAccess(a: Node, b: Node): boolean {
+  const [first, second] = [accessPath(a)?.names, accessPath(b)?.names];
+  return first !== undefined && first.length === second?.length && first.every((name, at) => name === second[at]);
+}
+
+/** The index of the first of the sorted nodes that starts at `offset` or later. */
+export function firstFrom(nodes: readonly Node[], offset: number): number {
+  let [low, high] = [0, nodes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (startOf(nodes[middle] as Node) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -7,6 +7,7 @@ import {
   callTaking,
   calleeName,
   endOf,
+  firstFrom,
   keyName,
   memberName,
   memberOn,
@@ -48,17 +49,6 @@ export function mentionsIn(file: SourceFile, name: string, region: Node): Identi
   const sameName = identifiers.get(name) ?? [];
   if (sortedNames.size < sortedNames.add(name).size) sameName.sort((a, b) => startOf(a) - startOf(b));
   return sameName.slice(firstFrom(sameName, startOf(region)), firstFrom(sameName, endOf(region)));
-}
-
-/** The index of the first of the sorted nodes that starts at `offset` or later. */
-export function firstFrom(nodes: readonly Node[], offset: number): number {
-  let [low, high] = [0, nodes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (startOf(nodes[middle] as Node) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 export interface PatternPlace {

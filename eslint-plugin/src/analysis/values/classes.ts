@@ -2,6 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { attached } from "../attached.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
+  accessPath,
   ancestorsOf,
   argumentsOf,
   calleeName,
@@ -27,6 +28,8 @@ interface Members {
   readonly construct: FunctionNode | undefined;
   /** Methods, fields, parameter properties, and the values assigned to `this.name`. Static names start with a dot. */
   readonly byName: Map<string, Node[]>;
+  /** What the methods put into a field that is a list, a map or a table. */
+  readonly elementsByName: Map<string, Node[]>;
 }
 
 const membersOf = attached((cls: ClassNode): Members => {
@@ -34,6 +37,12 @@ const membersOf = attached((cls: ClassNode): Members => {
   const add = (name: string | undefined, isStatic: boolean, node: Node): void => {
     const key = `${isStatic ? "." : ""}${name}`;
     if (name !== undefined) byName.set(key, [...(byName.get(key) ?? []), node]);
+  };
+  const elementsByName = new Map<string, Node[]>();
+  const addElement = (holder: Node | undefined, value: Node | undefined): void => {
+    const [self, name, ...deeper] = (holder && accessPath(holder)?.names) ?? [];
+    if (self === "this" && name && deeper.length === 0 && value)
+      elementsByName.set(name, [...(elementsByName.get(name) ?? []), value]);
   };
   let construct: FunctionNode | undefined;
   for (const member of cls.body.body) {
@@ -54,6 +63,9 @@ const membersOf = attached((cls: ClassNode): Members => {
         const onClass = object.type === "Identifier" && object.name === cls.id?.name;
         if (onClass || object.type === "ThisExpression")
           add(memberName(node.left), onClass || member.static, node.right);
+        else if (node.left.computed) addElement(object, node.right);
+      } else if (isCall(node) && /^(set|push|add)$/.test(calleeName(node) ?? "")) {
+        addElement(receiverOf(node), argumentsOf(node).at(-1));
       } else if (isCall(node) && calleeName(node) === "__classPrivateFieldSet") {
         const [, field, value] = argumentsOf(node);
         if (field?.type === "Identifier" && value) add(field.name, false, value);
@@ -61,7 +73,7 @@ const membersOf = attached((cls: ClassNode): Members => {
       return !isClass(node);
     });
   }
-  return { construct, byName };
+  return { construct, byName, elementsByName };
 });
 
 export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, trail: Trail): Origin[] {
@@ -70,7 +82,7 @@ export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, tra
   const [name, ...rest] = isInstance ? path.slice(1) : path;
   if (typeof name !== "string") return [{ kind: "expression", ref: cls, path, trail }];
 
-  const { construct, byName } = membersOf(cls.node);
+  const { construct, byName, elementsByName } = membersOf(cls.node);
   const constructed = construct && isCallStep(first) ? enter(refTo(construct, cls), first) : undefined;
   const origins = followEach(search, byName.get(isInstance ? name : `.${name}`) ?? [], (node) => {
     if (node.type === "MethodDefinition" || node.type === "PropertyDefinition") {
@@ -80,6 +92,10 @@ export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, tra
     if (isCall(node) && calleeName(node) === "bind") return [];
     return search.follow({ node, frame: constructed ? frameOwning(node, constructed) : cls.frame }, rest, trail);
   });
+  if (search.inProject && isInstance && typeof rest[0] === "string") {
+    const put = elementsByName.get(name) ?? [];
+    origins.push(...followEach(search, put, (node) => search.follow(refTo(node, cls), rest.slice(1), trail)));
+  }
   if (origins.length > 0) return origins;
   if (!cls.node.superClass) return [{ kind: "opaque", name, path: rest, trail }];
   const inherited = isInstance ? [superCall(construct, constructed) ?? (construct ? INSTANCE : first), name] : [name];
@@ -132,8 +148,14 @@ export function followThis(search: Search, ref: Ref, path: Path, trail: Trail): 
   const receiver = site?.node.type === "NewExpression" ? site.node : site && receiverOf(site.node);
   if (site && receiver && receiver.type !== "Super") {
     const origins = search.follow(refTo(receiver, site), path, trail);
-    if (origins.some((origin) => origin.kind !== "absent" && (origin.kind !== "opaque" || origin.name === "")))
-      return origins;
+    const isTold = (origin: Origin): boolean =>
+      origin.kind !== "absent" && (origin.kind !== "opaque" || origin.name === "");
+    const isKnown = ({ kind }: Origin): boolean => kind === "expression" || kind === "package";
+    // Where the caller's object is itself unknown, the class still tells what kind of thing a field is.
+    if (search.byType && origins.some(isTold) && !origins.some(isKnown))
+      return [...origins, ...search.follow({ node: cls, frame: outside }, onClass, trail)];
+    if (origins.some(isTold)) return origins;
   }
+  if (path.length === 1 && cls.id) search.inProject?.noteType(cls.id.name, ref);
   return search.follow({ node: cls, frame: outside }, onClass, trail);
 }

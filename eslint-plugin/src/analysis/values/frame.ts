@@ -6,6 +6,8 @@ import { contains, endOf, startOf, type CallNode, type FunctionNode, type Node }
 export interface World {
   readonly project: Project;
   readonly fileFrames: Map<SourceFile, Frame>;
+  /** Whether a function of a file's own frame is a tool, a job or the like. Only their calls are worth a search of the project. */
+  isHandler(fn: Ref<FunctionNode>): boolean;
 }
 
 /**
@@ -50,7 +52,8 @@ export function fileFrame(world: World, file: SourceFile): Frame {
   return frame;
 }
 
-const MAX_CALL_DEPTH = 8;
+/** Only there to keep the stack small. */
+const MAX_CALL_DEPTH = 64;
 
 /** The frame of `fn` when `site` calls it. Undefined for recursion, and past the depth that is followed. */
 export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undefined {

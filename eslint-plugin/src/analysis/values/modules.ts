@@ -1,5 +1,6 @@
 import { sdksOfPackage } from "../../catalog/index.ts";
 import type { SourceFile } from "../source.ts";
+import { ELEMENT } from "../syntax/scope.ts";
 import { exportsOf } from "./exports.ts";
 import { fileFrame, remembered, type Frame } from "./frame.ts";
 import type { Origin, Path, Search, Trail } from "./origin.ts";
@@ -75,9 +76,11 @@ export function followModule(
     if (visited.size === visited.add(`${name} ${file.path}`).size) continue;
 
     const frame = fileFrame(importer.world, file);
-    const { named, whole } = exportsOf(file);
+    const { named, stars, whole } = exportsOf(file);
     const onward = (target: Lead["target"], path: Path): void => void leads.push({ importer: frame, target, path });
-    const entries = named.get(name);
+    const takesAll = search.inProject !== undefined && name === ELEMENT;
+    if (takesAll) for (const star of stars) onward(star, path);
+    const entries = takesAll && named.size + stars.length > 0 ? [...named.values()].flat() : named.get(name);
     if (entries) {
       for (const entry of entries) {
         if ("node" in entry) found.push(...search.follow({ node: entry.node, frame }, rest, trail));

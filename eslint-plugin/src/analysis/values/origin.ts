@@ -26,8 +26,20 @@ export type Origin = Root & { readonly path: Path; readonly trail: Trail | undef
 export interface SearchOptions {
   /** Also go by written types and by what callbacks are given. That tells what kind of thing a value is, not which. */
   readonly byType?: boolean;
+  /** Also goes up to callers, and into collections. That tells what a value may be somewhere in the project. */
+  readonly inProject?: ProjectSearch;
+  /** The functions that a call runs, where more is known of that than its callee shows. */
+  readonly functionsRunBy?: (call: Ref<CallNode>) => readonly Ref<FunctionNode>[];
   /** Ends the search at an expression, which becomes the origin. */
   readonly until?: (ref: Ref, path: Path) => boolean;
+}
+
+export interface ProjectSearch {
+  /** How many expressions it may look at. */
+  readonly limit: number;
+  callSitesOf(fn: Ref<FunctionNode>): readonly Ref<CallNode>[];
+  /** Is told of each type whose member is the value in question, with its declaration if it is an interface. */
+  noteType(name: string, at: Ref, declaration?: Ref): void;
 }
 
 /** A search in progress. The modules that handle one kind of syntax hand the rest back through `follow`. */

@@ -16,6 +16,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
 import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
+import { followCollection } from "./collections.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
 import { followEach, isCallStep, isUntraced, orElse, stepMatches } from "./origin.ts";
@@ -25,14 +26,16 @@ import { followVariable } from "./variables.ts";
 
 // Bounds that keep one question cheap in any code. A search that meets them says "unknown", and nothing is reported.
 const MAX_EXPRESSIONS = 200;
-const MAX_TRAIL = 60;
+const MAX_TRAIL = 150;
 
 /** Everything that `ref`, followed by the steps of `path`, can be. */
 export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, from?: Trail): Origin[] {
-  let remaining = MAX_EXPRESSIONS;
+  let remaining = options.inProject?.limit ?? MAX_EXPRESSIONS;
   const longest = (from?.length ?? 0) + MAX_TRAIL;
   const search: Search = {
     byType: options.byType,
+    inProject: options.inProject,
+    functionsRunBy: options.functionsRunBy,
     until: options.until,
     isSpent: () => remaining <= 0,
     follow(next, steps, previous) {
@@ -179,6 +182,8 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
   const next = (node: Node, steps = path): Origin[] => search.follow(refTo(node, call), steps, trail);
   const [name = "", values] = [calleeName(call.node), argumentsOf(call.node)];
   const [first, second] = values;
+  const elements = search.inProject && followCollection(search, call, path, trail);
+  if (elements) return elements;
   // A client that is made on first use: `new Proxy({} as Stripe, { get: … })`.
   if (name === "Proxy" && first?.type === "TSAsExpression" && search.byType)
     return withType(search, next(calleeOf(call.node), [call, ...path]), call, first.typeAnnotation, path, trail);
@@ -201,5 +206,7 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
       return returnedBy(call.frame.file, callback).flatMap((node) => next(node, path.slice(1)));
     }
   }
+  const known = search.functionsRunBy?.(call) ?? [];
+  if (known.length > 0) return known.flatMap((fn) => search.follow(fn, [call, ...path], trail));
   return next(calleeOf(call.node), [call, ...path]);
 }

@@ -59,6 +59,7 @@ function followType(search: Search, at: Ref, type: Node | undefined, path: Path,
       if (SAME_MEMBERS.test(name)) return inner(argument);
       if (name === "ReturnType") return followReturnType(search, at, argument, path, trail);
       const declared = declaredType(at, name);
+      if (path.length === 1) search.inProject?.noteType(names.at(-1) ?? "", declared ?? at, declared);
       if (declared) return followType(search, declared, declared.node, path, trail, depth + 1);
       return followName(search, at, names, [INSTANCE, ...path], trail);
     }

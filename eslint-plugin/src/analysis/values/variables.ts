@@ -11,7 +11,7 @@ import {
   stringOf,
   withWrappers,
 } from "../syntax/nodes.ts";
-import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
 import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
@@ -44,7 +44,9 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
   const writes = writesTo(frame.file, binding);
   if (writes.length === 0 && declared.length > 0) return declared;
   const written = followEach(search, writes, ({ target, value, taken }) => {
-    const applies = target.every((name, at) => stepMatches(path[at], name));
+    const isAny = (name: string, at: number): boolean =>
+      !!search.inProject && typeof path[at] === "string" && (name === ELEMENT || path[at] === ELEMENT);
+    const applies = target.every((name, at) => stepMatches(path[at], name) || isAny(name, at));
     const isCircular = applies && stopsOn(trail).some(({ ref }) => ref.node === value && ref.frame === frame);
     return applies && !isCircular
       ? search.follow({ node: value, frame }, [...taken, ...path.slice(target.length)], trail)
@@ -93,18 +95,7 @@ function followParameter(
   trail: Trail,
 ): Origin[] {
   const { call } = fn.frame;
-  if (call?.fn === fn.node) {
-    const values = argumentsOf(call.site.node);
-    const isUnclear = fn.node.params[index]?.type === "RestElement";
-    if (isUnclear || values.slice(0, index + 1).some((value) => value.type === "SpreadElement")) {
-      return values.slice(Math.min(index, values.length - 1)).flatMap((value) => {
-        const inner = value.type === "SpreadElement" ? value.argument : value;
-        return search.follow(refTo(inner, call.site), [ELEMENT], trail);
-      });
-    }
-    const value = values[index];
-    return value ? search.follow(refTo(value, call.site), path, trail) : [{ kind: "absent", path, trail }];
-  }
+  if (call?.fn === fn.node) return followArgument(search, call.site, fn.node, index, path, trail);
 
   const taker = callTaking(fn.node);
   const [method = "", receiver] = taker ? [calleeName(taker), receiverOf(taker)] : [];
@@ -113,7 +104,31 @@ function followParameter(
     return search.follow(refTo(receiver, fn), [ELEMENT, ...path], trail);
   }
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
-  return search.byType ? [unbound, ...followCallbackArgument(search, fn, index, path, trail)] : [unbound];
+  const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
+    const isCircular = stopsOn(trail).some(({ ref }) => ref.node === argumentsOf(site.node)[index]);
+    return isCircular ? [] : followArgument(search, site, fn.node, index, path, trail);
+  });
+  return [unbound, ...passed, ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : [])];
+}
+
+function followArgument(
+  search: Search,
+  site: Ref<CallNode>,
+  fn: FunctionNode,
+  index: number,
+  path: Path,
+  trail: Trail,
+): Origin[] {
+  const values = argumentsOf(site.node);
+  const isUnclear = fn.params[index]?.type === "RestElement";
+  if (isUnclear || values.slice(0, index + 1).some((value) => value.type === "SpreadElement")) {
+    return values.slice(Math.min(index, values.length - 1)).flatMap((value) => {
+      const inner = value.type === "SpreadElement" ? value.argument : value;
+      return search.follow(refTo(inner, site), [ELEMENT], trail);
+    });
+  }
+  const value = values[index];
+  return value ? search.follow(refTo(value, site), path, trail) : [{ kind: "absent", path, trail }];
 }
 
 const LENDS_A_CLIENT = /^(\$?transaction|runTransaction|begin|tx|execute|withSession)$/;

@@ -1,5 +1,7 @@
 import type { DroppedAction } from "../../analysis/actions/dropped-actions.ts";
-import { callsIn, functionsCalledBy, operationsAt } from "../../analysis/operations/reach.ts";
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
 import { finalBranchAround } from "../../analysis/results/earlier.ts";
 import {
   accessPath,

@@ -57,7 +57,7 @@ const isOwnField = ({ path, field }: Use): boolean =>
 export function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
   const binding = rootBinding(file, node);
   const isSettled = binding !== undefined && isDeclaredAt(file, binding, write) && writesTo(file, binding).length === 0;
-  return isSettled && !file.text.slice(...node.range).includes("?.") && safePartAt(file, node, write) === node;
+  return isSettled && !file.text.slice(...node.range).includes("?.") && safePartAt(file, node, write, true) === node;
 }
 
 function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input, readText: string): Column | undefined {

@@ -1,16 +1,11 @@
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
-import { callsIn, isEveryday, operationsAt } from "../../analysis/operations/reach.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
 import { canReach, isAwaited } from "../../analysis/syntax/control.ts";
-import {
-  calleeName,
-  closest,
-  contains,
-  isLoop,
-  type Body,
-  type CallNode,
-  type Node,
-} from "../../analysis/syntax/nodes.ts";
+import { calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
 import { need } from "../edit/rewrite.ts";

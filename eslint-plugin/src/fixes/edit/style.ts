@@ -90,4 +90,6 @@ export function objectCode(entries: readonly string[], style: Style, indent: str
   return ["{", ...entries.map((entry) => `${indent}${style.indent}${entry},`), `${indent}}`].join(style.newline);
 }
 
-export const columnAt = (text: string, offset: number): number => offset - lineStart(text, offset);
+/** A tab is two columns wide, as it is to Prettier. */
+export const columnAt = (text: string, offset: number): number =>
+  text.slice(lineStart(text, offset), offset).replaceAll("\t", "  ").length;

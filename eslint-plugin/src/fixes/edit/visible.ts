@@ -31,7 +31,7 @@ export function rootBinding(file: SourceFile, access: Node): Binding | undefined
  * The longest start of `access` that can be evaluated at `place` as safely as where it stands. A test that guards only
  * the original, such as `if (order.customer)`, cuts `order.customer.id` down to `order.customer`.
  */
-export function safePartAt(file: SourceFile, access: Node, place: Node): Node {
+export function safePartAt(file: SourceFile, access: Node, place: Node, hasRun = !mayBeSkipped(access, place)): Node {
   const limit = functionAround(place) ?? file.ast;
   const atPlace = conditionsOn(place, limit);
   const proven = atPlace.flatMap(({ test, outcome }) => provenBy(test, outcome));
@@ -53,7 +53,7 @@ export function safePartAt(file: SourceFile, access: Node, place: Node): Node {
       length = Math.min(length, differsAt);
   }
   // Nothing shows that the rest is there, as in a callback that may never run.
-  if (mayBeSkipped(access, place)) length = Math.min(length, provenLength(file, access, place));
+  if (!hasRun) length = Math.min(length, provenLength(file, access, place));
   let part = access;
   while ((accessPath(part)?.names.length ?? 0) > length) {
     part = part.type === "MemberExpression" ? part.object : (part as Node & { expression: Node }).expression;

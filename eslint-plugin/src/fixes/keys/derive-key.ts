@@ -3,7 +3,7 @@ import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
 import type { KeyUse, RandomKey } from "../../analysis/keys/random-keys.ts";
-import { isEveryday } from "../../analysis/operations/reach.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
 import {
   ancestorsOf,
   calleeName,

@@ -1,8 +1,8 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { repeaterKind } from "../../analysis/handlers/retries.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { isEveryday } from "../../analysis/operations/reach.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
 import { indexOf, namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {

@@ -1,8 +1,9 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { mayAct, onlyComputes } from "../../analysis/operations/may-act.ts";
 import { isRead, operationOf } from "../../analysis/operations/operation.ts";
-import { callsIn, functionsCalledBy } from "../../analysis/operations/reach.ts";
 import type { SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import type { UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { canReach, catchesFor, conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";

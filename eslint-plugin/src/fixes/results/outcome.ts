@@ -1,6 +1,6 @@
-import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
-import { callsIn } from "../../analysis/operations/reach.ts";
+import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { preconditionsOf } from "../../analysis/operations/parts.ts";
 import { failureSignOf, type FailureSign } from "../../analysis/results/unread-failures.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
@@ -142,7 +142,7 @@ function passesFailureOn({ node: call, frame }: Ref, flags: readonly Flag[]): bo
 
 const hasReturn = (node: Node): boolean => returnsIn(node).length > 0;
 
-const conditionsAt = (place: Node): Condition[] => conditionsOn(place, functionAround(place) ?? place);
+const conditionsAt = (place: Node): readonly Condition[] => conditionsOn(place, functionAround(place) ?? place);
 
 function canMatchNothing({ known: { spec, statement }, does }: KnownOperation): boolean {
   return statement ? does !== "create" || /on conflict|ignore|select/i.test(statement.text) : spec.count !== undefined;

@@ -1,13 +1,22 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
-import { functionsCalledBy } from "../../analysis/operations/reach.ts";
 import { onlyLogs } from "../../analysis/results/effects.ts";
 import { fateOf, type Use } from "../../analysis/results/fate.ts";
 import { wrappersOf } from "../../analysis/results/stand-ins.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, callTaking, calleeName, contains, findAll, functionAround } from "../../analysis/syntax/nodes.ts";
-import { isCall, receiverOf, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  receiverOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 

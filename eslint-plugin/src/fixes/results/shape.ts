@@ -1,5 +1,5 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import { functionsCalledBy } from "../../analysis/operations/reach.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
 import {

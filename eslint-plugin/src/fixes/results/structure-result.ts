@@ -5,7 +5,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { columnAt, objectCode } from "../edit/style.ts";
+import { columnAt, lineStart, objectCode } from "../edit/style.ts";
 import { deltaEntries } from "./delta.ts";
 import type { Form } from "./forms.ts";
 import { outcomeAt, type Outcome } from "./outcome.ts";
@@ -94,7 +94,7 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult, outcome: Outcome
   need(type);
   const text = `${head}${objectCode(entries, style, second, second.length + head.length)}))`;
   const block = objectCode([rewrite.source(type), text], style, indent, indent.length);
-  const isOnOwnLine = columnAt(rewrite.file.text, startOf(last)) === indent.length;
+  const isOnOwnLine = startOf(last) - lineStart(rewrite.file.text, startOf(last)) === indent.length;
   rewrite.insert(endOf(last), `,${isOnOwnLine ? style.newline + indent : " "}${block}`);
 }
 

@@ -1,0 +1,94 @@
+import { functionsInSight, isEveryday } from "../operations/callees.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  contains,
+  isCall,
+  unwrap,
+  variablesIn,
+} from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
+import { trace } from "../values/flow.ts";
+import { enter, refTo, type Ref } from "../values/frame.ts";
+import { stopsOn, type Origin } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
+import { callsIn } from "./callbacks.ts";
+
+// Calls that run one of several handlers: the one with the name that a model or a job gives, or the one being registered.
+
+export function derivesFrom(value: Ref, isSource: (origin: Origin) => boolean): boolean {
+  let derives = false;
+  trace(value, (origin) => !(derives ||= isSource(origin)));
+  return derives;
+}
+
+const MAX_HELPERS = 3;
+
+/** The calls, here or in a helper that is given the name, whose callee is looked up by it. */
+export function lookUpsAmong(
+  calls: readonly Ref<CallNode>[],
+  isName: (value: Ref) => boolean,
+  depth = 0,
+): Ref<CallNode>[] {
+  return calls.flatMap((call) => {
+    if (isEveryday(call.node)) return [];
+    const stops = calleesOf(call).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
+    if (stops.flatMap(keysAt).some(isName)) return call;
+    if (depth >= MAX_HELPERS || !argumentsOf(call.node).some((node) => isName(refTo(node, call)))) return [];
+    return functionsInSight(call).flatMap((fn) => {
+      const frame = enter(fn, call);
+      const inner = frame ? callsIn({ node: fn.node, frame }).map((node) => ({ node, frame })) : [];
+      return lookUpsAmong(inner, isName, depth + 1);
+    });
+  });
+}
+
+/** The `key` of `table[key]`, `map.get(key)` and `list.find((one) => one.name === key)`. */
+function keysAt(ref: Ref): Ref[] {
+  const node = unwrap(ref.node);
+  if (node.type === "MemberExpression") return node.computed ? [refTo(node.property, ref)] : [];
+  const [key] = isCall(node) && /^(get|find)$/.test(calleeName(node) ?? "") ? argumentsOf(node) : [];
+  return key ? [refTo(key, ref)] : [];
+}
+
+/**
+ * The calls in a registered function that run what it stands for: `one.perform(input)`, where the name or the
+ * description is `one`'s too.
+ */
+export function delegationsIn(fn: Ref<FunctionNode>, described: readonly Ref[]): Ref<CallNode>[] {
+  const holders = new Set(described.flatMap(holdersOf));
+  const isOutside = (holder: Holder): boolean => typeof holder === "string" || !contains(fn.node, holder);
+  return callsIn(fn)
+    .map((node) => refTo(node, fn))
+    .filter((call) => !isEveryday(call.node) && accessPath(calleeOf(call.node)) !== undefined)
+    .filter((call) => holdersOf(refTo(calleeOf(call.node), call)).some((one) => holders.has(one) && isOutside(one)));
+}
+
+/** The object that a value is a member of, as text, or the declaration that gives a variable along with others. */
+type Holder = string | Node;
+
+function holdersOf(value: Ref): Holder[] {
+  const path = accessPath(value.node);
+  if (!path) return variablesIn(value.node).flatMap((id) => holdersOf(refTo(outermostMember(id), value)));
+  const binding = path.root.type === "Identifier" ? bindingOf(value.frame.file, path.root) : undefined;
+  // What is declared once, at the top, is one tool's own.
+  if (path.root.type === "Identifier" && (!binding || binding.scope === value.frame.file.ast)) return [];
+  const isSpread = value.node.parent?.type === "SpreadElement";
+  if (isSpread || path.names.length > 1) {
+    const object = isSpread ? path.names : path.names.slice(0, -1);
+    // `one.definition.name` goes with `one.run`.
+    return [
+      object.join("."),
+      ...(object.length === 2 && value.node.parent?.type !== "CallExpression" ? [object[0] ?? ""] : []),
+    ];
+  }
+  return binding ? [binding.declaration] : [];
+}
+
+const outermostMember = (node: Node): Node =>
+  node.parent?.type === "MemberExpression" && node.parent.object === node && accessPath(node.parent)
+    ? outermostMember(node.parent)
+    : node;

@@ -1,0 +1,155 @@
+import { RUNS_TOOL_CALLS, TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
+import type { HandlerSpec } from "../../catalog/types.ts";
+import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
+import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
+import { namesOf, valuesIn } from "../operations/api.ts";
+import { isReturned } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { accessPath, argumentsOf, calleeName, calleeOf, contains, isFunction, propertyNamed } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { isCallStep, type Origin } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+import { callsIn } from "./callbacks.ts";
+import { handlerFunction, hasRegisteringName, registrationsAt, type Registration } from "./declared.ts";
+import { delegationsIn, derivesFrom, lookUpsAmong } from "./dispatch.ts";
+import { describesTool } from "./home-made.ts";
+
+/** A function, in any file, that one file hands to a framework or lets a model call. */
+export interface Registered {
+  readonly fn: Ref<FunctionNode>;
+  readonly framework: string | undefined;
+  readonly spec: HandlerSpec;
+  /** It is named in the registration itself, so the file that registers it answers for it. */
+  readonly isInSight: boolean;
+}
+
+/** Enough for a table of several hundred tools. */
+const MAX_EXPRESSIONS = 10_000;
+const MAX_SUBCLASS_FILES = 500;
+
+interface Slot {
+  readonly value: Ref;
+  readonly framework: string | undefined;
+  readonly spec: HandlerSpec;
+  /** What gives the handler its name, its description and its schema. */
+  readonly described: readonly Ref[];
+}
+
+export function registeredBy(frame: Frame): Registered[] {
+  const { calls, objects } = indexOf(frame.file);
+  const ofCalls = calls
+    .map((node) => ({ node, frame }))
+    .flatMap((call) => (hasRegisteringName(call) ? registrationsAt(call).slice(0, 1) : []))
+    .flatMap(slotsOf);
+  const ofObjects = objects
+    .flatMap((node) => slotOfObject({ node, frame }))
+    .filter(({ value }) => !ofCalls.some((slot) => slot.value.node === value.node));
+  return [...[...ofCalls, ...ofObjects].flatMap(behind), ...chosenByModel(frame)];
+}
+
+function slotsOf({ api, sdk, spec }: Registration): Slot[] {
+  if ((spec.kind !== "tool" && spec.kind !== "job") || spec.methodAt) return [];
+  return valuesIn(api, [spec.at ?? "-1"])
+    .slice(0, 1)
+    .map((value) => {
+      const parts = argumentsOf(api.call.node).flatMap((node) => partsBeside(node, value.node));
+      return { value, framework: sdk.name, spec, described: parts.map((node) => refTo(node, api.call)) };
+    });
+}
+
+/** The AI SDK takes a plain object for a tool. */
+function slotOfObject(object: Ref): Slot[] {
+  const run = propertyNamed(object.node, "execute")?.value;
+  if (!run || !describesTool(object.node)) return [];
+  const described = partsBeside(object.node, run).map((node) => refTo(node, object));
+  return [{ value: refTo(run, object), framework: undefined, spec: { kind: "tool" }, described }];
+}
+
+function partsBeside(argument: Node, handler: Node): Node[] {
+  if (argument.type !== "ObjectExpression") return contains(argument, handler) ? [] : [argument];
+  const values = argument.properties.map((entry) => (entry.type === "Property" ? entry.value : entry.argument));
+  return values.filter((value) => !contains(value, handler));
+}
+
+function behind({ value, framework, spec, described }: Slot): Registered[] {
+  const fn = handlerFunction(value);
+  if (!fn) return functionsBehind(value).map((one) => ({ fn: one, framework, spec, isInSight: false }));
+  const isGiven = (part: Ref): boolean =>
+    derivesFrom(part, (origin) => origin.kind === "parameter" && origin.fn.node === fn.node);
+  const servesMany = spec.kind === "job" || spec.onlyNamed !== undefined;
+  const lookUps = servesMany
+    ? lookUpsAmong(
+        callsIn(fn).map((node) => refTo(node, fn)),
+        isGiven,
+      )
+    : [];
+  const dispatched = [...lookUps, ...delegationsIn(fn, described)].flatMap((call) => {
+    const at = argumentsOf(call.node).findIndex((node) => isGiven(refTo(node, call)));
+    if (at < 0 && !lookUps.includes(call)) return [];
+    const own = specBehind(call, fn, spec, Math.max(at, 0));
+    return calledBy(call).map((one) => ({
+      fn: one,
+      framework: own.kind === "job" ? framework : undefined,
+      spec: own,
+      isInSight: false,
+    }));
+  });
+  return [{ fn, framework, spec, isInSight: true }, ...dispatched];
+}
+
+/** The framework's slots hold for a function only if it gets the same first argument, and its answer only if that is passed on. */
+function specBehind(call: Ref<CallNode>, outer: Ref<FunctionNode>, spec: HandlerSpec, input: number): HandlerSpec {
+  const [first] = argumentsOf(call.node);
+  const isFirstParameter = (origin: Origin): boolean =>
+    origin.kind === "parameter" && origin.fn.node === outer.node && origin.index === 0 && origin.path.length === 0;
+  if (spec.kind === "job" && first && resolve(refTo(first, call)).every(isFirstParameter))
+    return { ...spec, call: undefined };
+  return { kind: spec.kind, input: [String(input)], result: isReturned(call.node) ? spec.result : undefined };
+}
+
+const calledBy = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
+  functionsBehind(refTo(calleeOf(call.node), call), calleeName(call.node));
+
+function functionsBehind(value: Ref, member = accessPath(value.node)?.names.at(-1)): Ref<FunctionNode>[] {
+  const { origins, types } = resolveInProject(value, MAX_EXPRESSIONS);
+  const traced = origins.flatMap((origin) => {
+    if (origin.kind !== "expression") {
+      // A function that a library wraps.
+      const wrapping = origin.path.at(-1);
+      return (isCallStep(wrapping) && handlerFunction(wrapping)) || [];
+    }
+    return origin.path.length === 0 && isFunction(origin.ref.node) ? refTo(origin.ref.node, origin.ref) : [];
+  });
+  const implemented = member ? implementationsOf(member, value, types, MAX_SUBCLASS_FILES).map(({ fn }) => fn) : [];
+  return [...traced.flatMap(innermost), ...implemented].filter(({ node }) => !isStub(node));
+}
+
+/** A factory's own function may only pass the call on to what the factory was given. */
+function innermost(fn: Ref<FunctionNode>): Ref<FunctionNode>[] {
+  const site = fn.frame.call?.site;
+  const passed = site ? argumentsOf(site.node) : [];
+  const inner = callsIn(fn)
+    .flatMap((node) => resolve(refTo(calleeOf(node), fn)))
+    .flatMap((origin) =>
+      origin.kind === "expression" && isFunction(origin.ref.node) ? refTo(origin.ref.node, origin.ref) : [],
+    )
+    .filter(({ node, frame }) => frame === site?.frame && passed.some((argument) => contains(argument, node)));
+  return inner.length === 1 ? inner : [fn];
+}
+
+/** The members of `tools` in `tools[call.function.name](input)`, where code runs a model's calls itself. */
+function chosenByModel(frame: Frame): Registered[] {
+  const { text } = frame.file;
+  if (!TOOL_CALL_WORDS.some((word) => text.includes(word))) return [];
+  const readsBlocks = RUNS_TOOL_CALLS.test(text);
+  const isName = (value: Ref): boolean =>
+    derivesFrom(value, (origin) => {
+      const members = origin.kind === "expression" || origin.kind === "absent" ? [] : namesOf(origin);
+      return isNameOfToolCall(members) || (readsBlocks && mayBeNameOfBlock(members));
+    });
+  const calls = indexOf(frame.file).calls.map((node) => ({ node, frame }));
+  return lookUpsAmong(calls, isName)
+    .flatMap(calledBy)
+    .map((fn) => ({ fn, framework: undefined, spec: { kind: "tool" }, isInSight: false }));
+}

@@ -1,0 +1,176 @@
+import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
+import { handsOutOwnValue, isCommonMember, isMethodOfData, isNamedAfter } from "../heuristics/member-names.ts";
+import { isAwaited } from "../syntax/control.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  contains,
+  isFunction,
+  keyName,
+  receiverOf,
+  stringOf,
+} from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
+import { isCallStep, isUntraced, namesIn, type Origin, type Path } from "../values/origin.ts";
+import { calleesOf, resolve } from "../values/resolve.ts";
+import { callSitesOf } from "./call-sites.ts";
+import { definitionsOf, type Definition } from "./definitions.ts";
+
+const MAX_EXPRESSIONS = 600;
+
+/** The type of the object whose member a value is. */
+interface OwnerType {
+  readonly name: string;
+  readonly at: Ref;
+  /** The methods that an interface demands. */
+  readonly methods: readonly string[];
+}
+
+interface InProject {
+  readonly origins: readonly Origin[];
+  readonly types: readonly OwnerType[];
+}
+
+/** All that a value may be: a parameter is what its callers pass, and a collection is what is put into it. */
+export function resolveInProject(value: Ref, limit = MAX_EXPRESSIONS, path: Path = []): InProject {
+  const types: OwnerType[] = [];
+  const noteType = (name: string, at: Ref, declaration?: Ref): void =>
+    void types.push({ name, at, methods: declaration ? methodsDemandedBy(declaration.node) : [] });
+  return { origins: resolve(value, path, { byType: true, inProject: { limit, callSitesOf, noteType } }), types };
+}
+
+function methodsDemandedBy(declaration: Node): string[] {
+  const type = declaration.type === "TSTypeAliasDeclaration" ? declaration.typeAnnotation : undefined;
+  const members =
+    declaration.type === "TSInterfaceDeclaration"
+      ? declaration.body.body
+      : type?.type === "TSTypeLiteral"
+        ? type.members
+        : [];
+  return members.flatMap((member) => {
+    const isMethod =
+      member.type === "TSMethodSignature" ||
+      (member.type === "TSPropertySignature" && member.typeAnnotation?.typeAnnotation.type === "TSFunctionType");
+    return isMethod && !member.optional ? (keyName(member) ?? []) : [];
+  });
+}
+
+/** A method that only throws is there to be overridden. */
+export const isStub = ({ body }: FunctionNode): boolean =>
+  body.type === "BlockStatement" && body.body.length === 1 && body.body[0]?.type === "ThrowStatement";
+
+export const isOwnFunction = (origin: Origin): boolean =>
+  origin.kind === "expression" && origin.path.length === 0 && isFunction(origin.ref.node) && !isStub(origin.ref.node);
+
+const isInCatalog = (origin: Origin): boolean =>
+  (origin.kind === "package" && sdksOfPackage(origin.name).length > 0) ||
+  (origin.kind === "global" && sdksOfGlobal(origin.name).length > 0);
+
+/** Whether the file and its imports leave open what a call runs. */
+export function isUnresolved(call: Ref<CallNode>): boolean {
+  if (receiverOf(call.node) && isMethodOfData(calleeName(call.node) ?? "") && !isAwaited(call.node)) return false;
+  const isSettled = (origin: Origin): boolean =>
+    isOwnFunction(origin) ||
+    (isInCatalog(origin) && !mayHoldOwnValue(origin)) ||
+    ((origin.kind === "global" || origin.kind === "package") &&
+      origin.path.length < (origin.kind === "global" ? 1 : 2));
+  return !calleesOf(call).some(isSettled);
+}
+
+/** Whether something on the way from a package or a global to the value can be an object of the program's. */
+const mayHoldOwnValue = ({ path }: Origin): boolean =>
+  path.some((step, at) => typeof step === "string" && handsOutOwnValue(step) && isCallStep(path[at + 1]));
+
+export function isRunByHandler(ref: Ref): boolean {
+  const { node, frame } = routeTo(ref)[0] ?? ref;
+  return [...ancestorsOf(node)].some((outer) => isFunction(outer) && frame.world.isHandler({ node: outer, frame }));
+}
+
+/** What the whole package says of a call that a handler makes, and that its own file leaves open. */
+export const linkedCalleesOf = remembered((call: Ref<CallNode>): readonly Origin[] => {
+  if (!isRunByHandler(call) || !isUnresolved(call)) return [];
+  const found = resolveInProject(refTo(calleeOf(call.node), call));
+  const isAnswer = (origin: Origin): boolean =>
+    isOwnFunction(origin) || (isInCatalog(origin) && !mayHoldOwnValue(origin));
+  const answers = found.origins.some(isOwnFunction)
+    ? found.origins.filter((origin) => isAnswer(origin) || isUntraced(origin))
+    : [...found.origins.filter(isAnswer), ...definitionsFor(call, found).map(asOrigin)];
+  // A handler is checked where it is written.
+  const isHandler = (origin: Origin): boolean =>
+    origin.kind === "expression" &&
+    isFunction(origin.ref.node) &&
+    call.frame.world.isHandler({ node: origin.ref.node, frame: fileFrame(call.frame.world, origin.ref.frame.file) });
+  return answers.some(isHandler) ? [] : answers;
+});
+
+const asOrigin = ({ fn }: Definition): Origin => ({ kind: "expression", ref: fn, path: [], trail: undefined });
+
+/** The definitions of a member in the files that name its owner's type, and whose owners have all that the type demands. */
+export function implementationsOf(name: string, from: Ref, types: readonly OwnerType[], limit?: number): Definition[] {
+  return types.flatMap((type) => {
+    const frames = new Set([from.frame.file, type.at.frame.file]);
+    return [...frames]
+      .flatMap((file) => definitionsOf(fileFrame(from.frame.world, file), name, [type.name], limit))
+      .filter((definition) => fulfils(definition, type) && !isStub(definition.fn.node));
+  });
+}
+
+const fulfils = ({ siblings }: Definition, { methods }: OwnerType): boolean =>
+  !siblings || methods.every((method) => siblings.includes(method));
+
+/** Field-based analysis: the functions that the package defines under the member's name. */
+function definitionsFor(call: Ref<CallNode>, { origins, types }: InProject): Definition[] {
+  const name = receiverOf(call.node) ? calleeName(call.node) : origins.map(({ path }) => path.at(-1)).find(Boolean);
+  if (typeof name !== "string") return [];
+  const route = routeTo(call);
+  const fits = ({ fn }: Definition): boolean =>
+    !isStub(fn.node) &&
+    takes(fn.node, call.node) &&
+    !route.some(({ node, frame }) => frame.file === fn.frame.file && contains(fn.node, node));
+
+  const receivers = [...types.map((type) => type.name), ...receiverNames(call, origins)];
+  const isNamed = ({ ownerNames }: Definition): boolean =>
+    receivers.some((receiver) => ownerNames.some((owner) => isNamedAfter(receiver, owner)));
+  const isForeign = origins.some((one) => (one.kind === "package" || one.kind === "global") && !mayHoldOwnValue(one));
+  const isCatalogued = origins.some((one) => isInCatalog(one) && !mayHoldOwnValue(one));
+  const typed = isCatalogued ? [] : implementationsOf(name, call, types).filter(fits);
+  if (typed.length > 0 || isCatalogued) return typed;
+
+  const all = definitionsOf(call.frame, name, []).filter(
+    (one) => fits(one) && types.every((type) => fulfils(one, type)),
+  );
+  const named = all.filter(isNamed);
+  if (named.length > 0 || isForeign) return named;
+  const hasShape = types.some(({ methods }) => methods.length > 1);
+  if (hasShape) return all.filter(({ siblings }) => siblings !== undefined);
+  return all.length === 1 && !isCommonMember(name) ? all : [];
+}
+
+function takes({ params }: FunctionNode, call: CallNode): boolean {
+  const isOptional = (parameter: Node): boolean =>
+    parameter.type === "AssignmentPattern" ||
+    parameter.type === "RestElement" ||
+    ("optional" in parameter && parameter.optional === true);
+  const isTyped = params.some((parameter) => "typeAnnotation" in parameter && parameter.typeAnnotation);
+  const values = argumentsOf(call);
+  if (values.some(({ type }) => type === "SpreadElement")) return true;
+  const hasEnough = !isTyped || values.length >= params.filter((parameter) => !isOptional(parameter)).length;
+  return hasEnough && (values.length <= params.length || params.at(-1)?.type === "RestElement");
+}
+
+/** What the object goes by: the last member or parameter on its way, and the key that it is asked for under. */
+function receiverNames(call: Ref<CallNode>, origins: readonly Origin[]): string[] {
+  const receiver = receiverOf(call.node);
+  const ofOrigin = (origin: Origin): (string | undefined)[] => {
+    const asking = origin.path.at(-2);
+    const [key] = isCallStep(asking) ? argumentsOf(asking.node) : [];
+    const own =
+      namesIn(origin.path).at(-2) ?? ("name" in origin && origin.kind !== "package" ? origin.name : undefined);
+    return [own, key && (stringOf(key) ?? accessPath(key)?.names.at(-1))];
+  };
+  return [receiver && accessPath(receiver)?.names.at(-1), ...origins.flatMap(ofOrigin)].flatMap((name) => name ?? []);
+}

@@ -1,0 +1,54 @@
+import { linkedCalleesOf } from "../links/linked-callees.ts";
+import { argumentsOf, calleeName, isCall, isFunction, receiverOf } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { isCallStep, isUntraced, type Origin } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
+
+/** A callee that can be more functions than this is picked from a table at run time, and is none of them. */
+const MAX_ALTERNATIVES = 3;
+
+/** The user's own functions that a call can run. */
+export function functionsCalledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const linked = functionsLinkedTo(call);
+  return linked.length > 0 ? linked : functionsInSight(call);
+}
+
+/** The same, where only the whole project tells. */
+export const functionsLinkedTo = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
+  isEveryday(call.node) ? [] : functionsAmong(linkedCalleesOf(call));
+
+/** The same, as far as the file and its imports tell. */
+export const functionsInSight = (call: Ref<CallNode>): Ref<FunctionNode>[] => functionsAmong(calleesOf(call));
+
+function functionsAmong(origins: readonly Origin[]): Ref<FunctionNode>[] {
+  const functions = origins.flatMap((origin) => functionOf(origin) ?? []);
+  const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
+  return distinct.length > (origins.some(isUntraced) ? 1 : MAX_ALTERNATIVES) ? [] : distinct;
+}
+
+/** The function that a value is, also when a library wraps it, as in `traceable(async () => …)`. */
+export function functionOf(origin: Origin): Ref<FunctionNode> | undefined {
+  if (origin.kind === "expression") {
+    return origin.path.length === 0 && isFunction(origin.ref.node) ? refTo(origin.ref.node, origin.ref) : undefined;
+  }
+  const wrapping = origin.path.at(-1);
+  const inner = isCallStep(wrapping) ? argumentsOf(wrapping.node).find(isFunction) : undefined;
+  return inner && isCallStep(wrapping) ? refTo(inner, wrapping) : undefined;
+}
+
+/** Methods of strings, arrays, promises and loggers. They are most of all calls, and never an operation. */
+const EVERYDAY_METHOD =
+  /^(map|flatMap|forEach|filter|reduce|some|every|includes|indexOf|slice|splice|concat|join|split|sort|reverse|push|pop|shift|has|keys|values|entries|trim|replace|replaceAll|startsWith|endsWith|substring|match|test|toString|toFixed|to(Lower|Upper)Case|toISOString|getTime|stringify|then|catch|finally|log|warn|error|info|debug|describe|optional|string|number|object|json|text)$/;
+
+/** Later links of a query or a schema. The call that starts the chain speaks for them. */
+const CHAIN_LINK =
+  /^(where|andWhere|orderBy|groupBy|having|limit|offset|returning|values|(inner|left|right)Join|eq|in|is|order|single|maybeSingle|lean|as|onConflict\w+|min|max|int|positive|nullable|nullish|default|array|enum|extend|refine|transform|url|email)$/;
+
+export function isEveryday(call: CallNode): boolean {
+  const [name = "", receiver] = [calleeName(call), receiverOf(call)];
+  return (
+    call.type === "NewExpression" ||
+    (receiver !== undefined && (EVERYDAY_METHOD.test(name) || (isCall(receiver) && CHAIN_LINK.test(name))))
+  );
+}

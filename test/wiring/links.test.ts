@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasNewAnswer } from "../../eslint-plugin/src/project/asked.ts";
+import { createProject } from "../../eslint-plugin/src/project/project.ts";
+import { checked, findingsOf, packageWith } from "./check.ts";
+import { IMPORTS, toolWith } from "./parts.ts";
+
+const STRIPE = `import Stripe from "stripe"; const stripe = new Stripe("key");`;
+const service = (method, name = "Billing") =>
+  `${STRIPE}\nexport class ${name} { async ${method}(id) { return stripe.refunds.create({ charge: id }); } }`;
+const calling = (call, head = "") =>
+  `${IMPORTS}\n${head}\nexport const toolsFor = (given) => [${toolWith(`return { ok: true, made: await ${call} };`)}];`;
+const REPORTED = ["tools.js require-idempotency-key"];
+
+describe("a call that no flow resolves", () => {
+  const found = (method, call, head?, more = {}) =>
+    findingsOf({ "a.js": service(method), "tools.js": calling(call, head), ...more });
+
+  it("runs the one method of that name", () => assert.deepEqual(found("giveBack", "given.giveBack(id)"), REPORTED));
+
+  it("runs a method with a common name only if its object is named after the owner", () => {
+    assert.deepEqual(found("create", "given.create(id)"), []);
+    assert.deepEqual(found("create", "given.billingService.create(id)"), REPORTED);
+  });
+
+  it("is left open among several methods of that name", () => {
+    assert.deepEqual(found("giveBack", "given.giveBack(id)", "", { "b.js": service("giveBack", "Other") }), []);
+  });
+
+  it("does not run a method that takes fewer arguments", () => {
+    assert.deepEqual(found("giveBack", "given.giveBack(id, text)"), []);
+  });
+
+  it("is not taken for the program's own where its object comes from a package", () => {
+    assert.deepEqual(found("giveBack", "sdk.things.giveBack(id)", `import sdk from "unknown-sdk";`), []);
+  });
+
+  it("does not run a method of a test, or of another package", () => {
+    for (const path of ["a.test.js", "test/a.js", "other/a.js"]) {
+      const files = {
+        [path]: service("giveBack"),
+        "other/package.json": "{}",
+        "tools.js": calling("given.giveBack(id)"),
+      };
+      assert.deepEqual(findingsOf(files), [], path);
+    }
+  });
+
+  it("goes by what the callers pass before it goes by a name", () => {
+    const main = `import { toolsFor } from "./tools.js"; toolsFor({ giveBack: async (id) => id });`;
+    assert.deepEqual(found("giveBack", "given.giveBack(id)", "", { "main.js": main }), []);
+  });
+});
+
+describe("a function that a tool only calls", () => {
+  it("is no tool of its own", () => {
+    const main = `import { toolsFor } from "./tools.js"; import { Billing } from "./a.js"; toolsFor(new Billing());`;
+    const tools = `${IMPORTS}\nexport const toolsFor = (given) => tool({ description: "Refunds.", inputSchema: z.any(), execute: (input) => given.giveBack(input) });`;
+    assert.deepEqual(findingsOf({ "a.js": service("giveBack"), "tools.js": tools, "main.js": main }), REPORTED);
+  });
+});
+
+describe("a job in a table", () => {
+  it("is a handler if a worker picks it by the job's name", () => {
+    const jobs = `${STRIPE}\nexport const JOBS = { refund: (job) => stripe.refunds.create({ charge: job.data.id }), a() {}, b() {}, c() {} };`;
+    const worker = `import { Worker } from "bullmq"; import { JOBS } from "./jobs.js"; new Worker("q", (job) => JOBS[job.name](job));`;
+    assert.deepEqual(findingsOf({ "jobs.js": jobs }), []);
+    assert.deepEqual(findingsOf({ "jobs.js": jobs, "worker.js": worker }), ["jobs.js require-idempotency-key"]);
+  });
+});
+
+describe("a check that has asked the index", () => {
+  function watch(files, name) {
+    const [folder, project] = [packageWith(files), createProject()];
+    const check = () => checked(project, join(folder, name));
+    const change = (other, text) => {
+      if (text === undefined) rmSync(join(folder, other));
+      else writeFileSync(join(folder, other), text);
+      project.refresh();
+    };
+    return { check, change };
+  }
+
+  it("knows when a file that it never read has come to define the method", () => {
+    const { check, change } = watch({ "tools.js": calling("given.giveBack(id)") }, "tools.js");
+    const { problems, asked } = check();
+    change("a.js", "export const unrelated = 1;");
+    assert.deepEqual([problems.length, hasNewAnswer(asked)], [0, false]);
+    change("a.js", service("giveBack"));
+    assert.deepEqual([check().problems.length, hasNewAnswer(asked)], [1, true]);
+  });
+
+  it("follows a registration that comes, changes and goes", () => {
+    const skills = `${STRIPE}\nexport const ALL = [{ go: (id) => stripe.refunds.create({ charge: id }) }, { go() {} }];`;
+    const agent = `${IMPORTS}\nimport { ALL } from "./list.js"; ALL.map((one) => tool({ description: one.about, execute: one.go }));`;
+    const { check, change } = watch({ "skills.js": skills, "list.js": "export const ALL = [];" }, "skills.js");
+    const counts = [
+      ["agent.js", agent],
+      ["list.js", `export { ALL } from "./skills.js";`],
+      ["skills.js", `function first() {}\n${skills}`],
+      ["agent.js"],
+    ].map(([name, text]) => (change(name, text), check().problems.length));
+    assert.deepEqual(counts, [0, 1, 1, 0]);
+  });
+});
