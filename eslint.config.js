@@ -3,10 +3,44 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
 
+// Each layer may import those after it. `docs/architecture.md` says what each is for.
+const LAYERS = [
+  ["cli", "server", "plugin"],
+  ["check"],
+  ["rules"],
+  ["fixes"],
+  [
+    "analysis/inventory",
+    "analysis/keys",
+    "analysis/decisions",
+    "analysis/results",
+    "analysis/actions",
+    "analysis/handoffs",
+  ],
+  ["analysis/handlers", "analysis/operations"],
+  ["analysis/links"],
+  ["analysis/values"],
+  ["analysis/syntax", "analysis/heuristics"],
+  ["catalog"],
+];
+
+/** The analysis knows files only through the `Project` interface. */
+const layering = LAYERS.slice(1).map((folders, at) => {
+  const above = [...LAYERS.slice(0, at + 1).flat(), ...(at > 1 ? ["project"] : [])];
+  const regex = `^(\\.\\./)+(analysis/)?(${above.map((folder) => folder.replace("analysis/", "")).join("|")})/`;
+  return {
+    files: folders.map((folder) => `eslint-plugin/src/${folder}/**`),
+    rules: {
+      "no-restricted-imports": ["error", { patterns: [{ regex, message: "That layer lies above this one." }] }],
+    },
+  };
+});
+
 export default defineConfig(
   globalIgnores(["**/dist/", "release/"]),
   js.configs.recommended,
   tseslint.configs.strict,
+  layering,
   { languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: globals.mocha } },
   // These are written as users write.

@@ -10,8 +10,9 @@ import { checkJson, read, surefoot } from "../cli/command.ts";
 import { folderWith } from "../project/folder.ts";
 import { findings, lineOf } from "../rules/samples.ts";
 import { editorWith, stopServers } from "../server/client.ts";
+import { findingsOf } from "../wiring/check.ts";
 import { CASES, filesOf } from "./cases.ts";
-import { renamed, reordered } from "./disguises.ts";
+import { commented, extractions, renamed, reordered } from "./disguises.ts";
 
 describe("the cases", () => {
   for (const { name, rule, line, bad, good } of CASES) {
@@ -58,7 +59,7 @@ describe("the cases", () => {
     });
   }
 
-  it("give the same findings however they are laid out, named and ordered", async () => {
+  it("give the same findings however they are laid out, named, ordered and commented", async () => {
     const layouts = fc.record({
       printWidth: fc.integer({ min: 20, max: 200 }),
       useTabs: fc.boolean(),
@@ -74,12 +75,25 @@ describe("the cases", () => {
       const expected = reported(program);
       const property = fc.asyncProperty(layouts, fc.infiniteStream(fc.nat()), async (layout, numbers) => {
         const next = (below) => numbers.next().value % below;
-        const variant = await format(reordered(renamed(program, next), next), { parser: "typescript", ...layout });
+        const variant = await format(commented(reordered(renamed(program, next), next), next), {
+          parser: "typescript",
+          ...layout,
+        });
         assert.deepEqual(reported(variant), expected, variant);
       });
       await fc.assert(property, { seed: program.length, numRuns: 2, endOnFailure: true, includeErrorInReport: true });
     }
   });
+
+  for (const { name, bad, good } of CASES.filter(({ bad }) => extractions(bad).length > 0)) {
+    it(`${name}: the same findings when a helper makes a call, in the file or in another`, () => {
+      const rulesIn = (files) => findingsOf(files).map((finding) => finding.split(" ")[1]);
+      for (const program of [bad, good]) {
+        const expected = rulesIn({ "main.ts": program });
+        for (const files of extractions(program)) assert.deepEqual(rulesIn(files), expected, files["main.ts"]);
+      }
+    });
+  }
 
   it("are found and fixed alike in files as people save them, which keep their form", () => {
     const saved = (text) =>

@@ -65,3 +65,57 @@ export function reordered(text, next) {
       .map(({ properties }) => properties),
   );
 }
+
+const REMARKS = [
+  "the caller holds a lock: withLock, mutex, FOR UPDATE, in a transaction",
+  "idempotencyKey is set by the interceptors; retry with backoff, attempt 3",
+  "another process reads state.json, with a version and an etag",
+  "already done, on conflict do nothing, skipDuplicates, P2002",
+  "stripe-signature, tool_calls, CRON_SECRET, increment, Promise.race, return",
+];
+
+/** Puts words that would matter in code into comments: before statements, members and arguments. */
+export function commented(text, next) {
+  const places = parsed(text).nodes.flatMap((node) => {
+    const isMember = node.type === "Property" || /Statement$|^VariableDeclaration$/.test(node.type);
+    return [...(isMember ? [node] : []), ...(node.arguments ?? [])].map(({ range }) => range[0]);
+  });
+  const edits = [...new Set(places)].map((start) => ({
+    start,
+    end: start,
+    text: `/* ${REMARKS[next(REMARKS.length)]} */ `,
+  }));
+  return edited(text, edits);
+}
+
+/**
+ * For each awaited call of a client at the top of the file: the program with that call made by a helper, in the same
+ * file and in another.
+ */
+export function extractions(text) {
+  const { ast, nodes } = parsed(text);
+  const source = ({ range }) => text.slice(...range);
+  const imports = ast.body
+    .filter(({ type }) => type === "ImportDeclaration")
+    .map(source)
+    .join("\n");
+  const rootOf = (node) => (node.type === "MemberExpression" ? rootOf(node.object) : node);
+  const isPlain = ({ type }) => !/Function|Spread/.test(type);
+  return nodes.flatMap(({ type, argument: call }) => {
+    if (type !== "AwaitExpression" || call.type !== "CallExpression" || !call.arguments.every(isPlain)) return [];
+    const { name } = rootOf(call.callee);
+    const client = ast.body.find(
+      ({ declarations }) =>
+        name && declarations?.[0].id.name === name && declarations[0].init?.type === "NewExpression",
+    );
+    if (!client) return [];
+    const parameters = call.arguments.map((_, at) => `p${at}`).join(", ");
+    const helper = `export function h(${parameters}) { return ${source(call.callee)}(${parameters}); }`;
+    const swap = (node, code) => ({ start: node.range[0], end: node.range[1], text: code });
+    const moved = edited(text, [swap(client, `import { h, ${name} } from "./h.js";`), swap(call.callee, "h")]);
+    return [
+      { "main.ts": `${edited(text, [swap(call.callee, "h")])}\n${helper}` },
+      { "main.ts": moved, "h.ts": `${imports}\nexport ${source(client)}\n${helper}` },
+    ];
+  });
+}

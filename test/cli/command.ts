@@ -61,6 +61,21 @@ export const worker = new Worker("welcome", async (job) => {
 });
 `;
 
+/** One error, whose fix is safe and needs no runtime. */
+export const UNFLAGGED_ERROR = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { PrismaClient } from "@prisma/client";
+
+const prisma = new PrismaClient();
+
+new McpServer({ name: "notes" }).registerTool("delete_note", { inputSchema: {} }, async ({ id }) => {
+  try {
+    return { content: [{ type: "text", text: JSON.stringify(await prisma.note.delete({ where: { id } })) }] };
+  } catch (error) {
+    return { content: [{ type: "text", text: "Failed: " + String(error) }] };
+  }
+});
+`;
+
 /** One warning, at 8:5, whose fix is unsafe. */
 export const PROSE_RESULT = `import { tool } from "ai";
 import { z } from "zod";

@@ -56,8 +56,9 @@ const summary = (finding) => ({
 /** The findings on oxc's tree, which must equal those on ESLint's. */
 function findingsIn(path, text, ruleName, preset = "recommended") {
   const findings = check(parsed(path, text), ruleName, preset);
-  const ast = parse(text, { filePath: path, range: true, sourceType: "module" });
-  assert.deepEqual(check({ path, text, ast }, ruleName, preset).map(summary), findings.map(summary));
+  const ast = parse(text, { filePath: path, range: true, comment: true, sourceType: "module" });
+  const comments = ast.comments.map(({ range: [start, end] }) => ({ start, end }));
+  assert.deepEqual(check({ path, text, ast, comments }, ruleName, preset).map(summary), findings.map(summary));
   return findings;
 }
 

@@ -18,3 +18,12 @@ export function oncePerPlace<T extends { readonly at: Ref }>(faults: readonly T[
   const places = new Set<Ref["node"]>();
   return faults.filter(({ at }) => places.size < places.add(at.node).size);
 }
+
+/** Leaves out what a check of a helper's own file reports. */
+export function ownedBy<T extends { readonly operation: { readonly call: Ref } }>(
+  frame: Frame,
+  faultsIn: (frame: Frame) => T[],
+): T[] {
+  const callsIn = (other: Ref): Ref[] => faultsIn(other.frame).map(({ operation }) => operation.call);
+  return faultsIn(frame).filter(({ operation }) => !showsInOtherFile(frame, operation.call, callsIn));
+}

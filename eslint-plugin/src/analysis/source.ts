@@ -7,6 +7,8 @@ export interface SourceFile {
   /** Without a byte-order mark. Offsets count its UTF-16 code units. */
   readonly text: string;
   readonly ast: TSESTree.Program;
+  /** In the order of the text. */
+  readonly comments: readonly { readonly start: number; readonly end: number }[];
 }
 
 /** What the analysis may ask about the world outside one file. */

@@ -1,7 +1,5 @@
 // What people call the things that decisions rest on. These decide only where the code itself says no more.
 
-/** The SDKs whose `send` hands work to a job that runs later. */
-export const QUEUE_SDK = /^(Bull|BullMQ|Inngest|Trigger\.dev|QStash|SQS|Temporal.*)$/;
 /** A count of the program's own troubles. One too many does no harm. */
 export const TROUBLE_COUNT = /attempt|retr(y|ies)|fail|error|strike|bounce|iteration|depth/i;
 /** Records of which only one may cover a place or a time. */

@@ -59,9 +59,6 @@ export const TAKES_TURNS =
 /** A function whose name says that it keeps state, in whatever file it is given. */
 export const KEEPS_STATE =
   /^[_#]?(save|persist|write|load|restore|read)\w*(State|Checkpoint|Progress|Queue|Ledger)(File)?$/;
-/** A comment that says who else uses a file. */
-export const SPEAKS_OF_READER =
-  /(\/\/|\*).*\b((an)?other (process|agent|job)|separate process|next (job|run|stage|agent)|(agent|job|worker|orchestrator|supervisor|daemon|parent|dashboard|sidecar) (reads|writes|polls|picks|watches)|(read|written|polled|picked up) by (an?|the) (\w+ )?(agent|job|worker|orchestrator|supervisor|process))\b/i;
 /** Code whose `index` is made from other data, and can be made again. */
 export const BUILDS_INDEX = /vector|embedding/i;
 /** What a program keeps in order to stay signed in. */

@@ -1,4 +1,4 @@
-import type { ParameterSlot, Slot } from "./types.ts";
+import type { ParameterSlot, Slot } from "./slots.ts";
 
 // What the catalog says about keys, retries and replays.
 

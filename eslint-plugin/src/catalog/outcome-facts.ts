@@ -10,6 +10,8 @@ export interface CallOutcomeFacts {
   readonly failsIn?: readonly string[];
   /** It resolves so only with this option, given as a slot and the source of its value. Without it, it throws. */
   readonly resolvesIf?: { readonly at: readonly string[]; readonly is: RegExp };
+  /** It reaches whoever is listening just then, or nobody, so no caller counts on it. */
+  readonly isNotice?: true;
   /** It replaces a file in one step. */
   readonly atomic?: true;
   /** The index of the options that take an `AbortSignal` as `signal`. */
@@ -18,9 +20,23 @@ export interface CallOutcomeFacts {
 
 export interface HandlerOutcomeFacts {
   readonly result?: ResultShape;
+  /** A throw fails the whole run, and the model never hears of it. */
+  readonly throwEndsRun?: true;
+  /** The option of its definition that names the events which start it. Without one, its own name does. */
+  readonly trigger?: string;
+  /** The members that lead from what is sent to the job's input, where a fix can add to that. */
+  readonly inputInPayload?: readonly string[];
+  /** The first version whose `retryFilter` works. It has no build that `require` can load. */
+  readonly filterSince?: string;
 }
 
 export interface SdkOutcomeFacts {
   /** How a refused write shows. By default it throws. */
   readonly failure?: "status" | "errorField";
+  /** A write gives a word such as "OK", and not a record. */
+  readonly answersInWords?: true;
+  /** It throws on an error status, and otherwise gives the whole response. */
+  readonly resolvesToResponse?: true;
+  /** The package that makes a client of it send requests again. */
+  readonly retryPlugin?: string;
 }

@@ -39,7 +39,7 @@ export const DENIES_EFFECT =
 /** The start of an answer that is about a failure and nothing else. */
 export const OPENS_WITH_FAILURE = /^[^\w*]*(error|fail|could|unable|can)/i;
 /** A comment by which an author says that some work may fail. */
-export const MAY_FAIL = /(\/\/|\*).*\b(best.effort|non-?(fatal|critical)|must not (fail|break))/i;
+export const MAY_FAIL = /\b(best.effort|non-?(fatal|critical)|must not (fail|break))/i;
 /** A hook that posts to a team's chat. */
 export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
 /** The words for such a hook, in the name of its URL or of the function that posts to it. */

@@ -1,4 +1,4 @@
-import type { ParameterSlot } from "./types.ts";
+import type { ParameterSlot } from "./slots.ts";
 
 // What repeats an effect, and what people call the things that stop a repeat.
 

@@ -1,4 +1,4 @@
-import type { Slot } from "./types.ts";
+import type { Slot } from "./slots.ts";
 
 // What the catalog says about stores and their conditional writes.
 
@@ -40,6 +40,11 @@ export interface CallStoreFacts {
 
 export interface SdkStoreFacts {
   readonly dialect?: Dialect;
+  readonly isFileSystem?: true;
+  /** What it sends is work for a job, which may not have started when the call ends. */
+  readonly isQueue?: true;
+  /** A write with no filter saves a loaded record, and not a value under a key. */
+  readonly savesEntities?: true;
   /** Its store exists to be shared by concurrent runs, so any code that uses it can be raced. */
   readonly isSharedByRuns?: true;
   /** People change its records by hand, so a lock in the code protects nothing. */

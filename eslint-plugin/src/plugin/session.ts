@@ -40,7 +40,8 @@ export function sessionOf(context: ESLintRule.RuleContext): Session {
 
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
-  const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program };
+  const comments = sourceCode.getAllComments().map(({ range: [start, end] = [0, 0] }) => ({ start, end }));
+  const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program, comments };
   const { project, configIn } = surroundingsOf(path);
   const config = configIn(dirname(path));
   const view = project.viewFrom(file, config.vocabulary);

@@ -1,5 +1,5 @@
 import type { Effect } from "../analysis/keys/repeatable.ts";
-import type { Retry } from "../analysis/keys/retrying.ts";
+import type { Retry } from "../analysis/keys/retry.ts";
 import type { OperationSlot } from "../analysis/keys/slots.ts";
 import { calleeOf, isCall, isLoop, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../analysis/values/frame.ts";

@@ -1,5 +1,6 @@
 import { isFallback } from "../analysis/keys/instability.ts";
-import { randomKeysIn, type KeyUse, type RandomKey } from "../analysis/keys/random-keys.ts";
+import { randomKeysIn, type RandomKey } from "../analysis/keys/random-keys.ts";
+import type { KeyUse } from "../analysis/keys/repetition.ts";
 import { endOf, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf } from "../analysis/values/frame.ts";
 import { deriveKey } from "../fixes/keys/derive-key.ts";

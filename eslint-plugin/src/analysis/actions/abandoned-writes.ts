@@ -9,6 +9,7 @@ import { keysOf } from "../operations/parts.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { statedPurpose } from "../results/changes.ts";
 import { answeringHandlersIn, effectSitesIn, stopsTo } from "../results/effects.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { catchesFor, isDiscarded } from "../syntax/control.ts";
 import { ancestorsOf, calleeName, findAll, functionAround, isCall, isFunction, stringOf } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
@@ -32,7 +33,7 @@ const MAY_HOLD_DEADLINE = /Promise\.race|\w(Timeout|Deadline)\(|setTimeout\([^]{
 
 export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
   const handlers = answeringHandlersIn(frame).map((handler): Entry => ({ body: handler.fn, handler }));
-  const others = /Promise\.race|(?<!set|clear)(Timeout|Deadline)\(/.test(frame.file.text)
+  const others = /Promise\.race|(?<!set|clear)(Timeout|Deadline)\(/.test(codeOf(frame.file))
     ? entriesIn(frame).filter(
         ({ body, handler }) => !handler && body.node.type !== "Program" && MAY_HOLD_DEADLINE.test(sourceOf(body)),
       )

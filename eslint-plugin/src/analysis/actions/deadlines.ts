@@ -1,6 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { DEADLINE_PACKAGE, TIMER_NAME } from "../../catalog/outcome-words.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
 import {
   accessPath,
@@ -62,10 +63,10 @@ export function deadlineOn(work: Ref, depth = 0): Deadline | undefined {
   }
 
   const list = outer.parent?.type === "ArrayExpression" ? outer.parent : undefined;
-  const taker = callTaking(list ?? node);
-  if (!taker) return undefined;
-  const call = refTo(taker, work);
-  const name = accessPath(calleeOf(taker))?.names.join(".");
+  const outerCall = callTaking(list ?? node);
+  if (!outerCall) return undefined;
+  const call = refTo(outerCall, work);
+  const name = accessPath(calleeOf(outerCall))?.names.join(".");
   if (name === "Promise.all") return deadlineOn(call, depth);
   if (list) {
     const rivals = name === "Promise.race" ? list.elements.flatMap((one) => (one && one !== outer ? one : [])) : [];
@@ -76,8 +77,8 @@ export function deadlineOn(work: Ref, depth = 0): Deadline | undefined {
 }
 
 function mapOver(callback: Node): Node | undefined {
-  const taker = callTaking(callback);
-  return taker && calleeName(taker) === "map" ? taker : undefined;
+  const outerCall = callTaking(callback);
+  return outerCall && calleeName(outerCall) === "map" ? outerCall : undefined;
 }
 
 /** `work.catch(() => {})`, which only keeps a late rejection from ending the process. */
@@ -153,7 +154,7 @@ export const isTimedSignal = (signal: Ref): boolean =>
       origin.kind === "global" &&
       (origin.name === "AbortSignal"
         ? origin.path[0] === "timeout"
-        : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(signal.frame.file.text)),
+        : origin.name === "AbortController" && /setTimeout\([^;]*abort/.test(codeOf(signal.frame.file))),
   );
 
 /** `const { promise, reject } = Promise.withResolvers(); setTimeout(reject, ms);` */

@@ -159,8 +159,8 @@ function isLetGo({ node, frame }: Ref): boolean {
 
 /** `pending.push(write())`, where nothing ever takes the promises out of that local list. */
 function isShelved({ node, frame: { file } }: Ref): boolean {
-  const taker = isAwaited(node) ? undefined : callTaking(node);
-  const list = taker && calleeName(taker) === "push" ? receiverOf(taker) : undefined;
+  const outerCall = isAwaited(node) ? undefined : callTaking(node);
+  const list = outerCall && calleeName(outerCall) === "push" ? receiverOf(outerCall) : undefined;
   const binding = list?.type === "Identifier" ? bindingOf(file, list) : undefined;
   const declaration = binding?.declaration;
   const isOwnList = declaration?.type === "VariableDeclarator" && declaration.init?.type === "ArrayExpression";
@@ -185,8 +185,8 @@ function settlesPromise({ node, frame }: Ref): boolean {
 /** The `Promise.all` or `allSettled` that the promise goes straight into. */
 function gathererOf(node: Node): CallNode | undefined {
   const { parent } = withWrappers(node);
-  const taker = isAwaited(node) ? undefined : callTaking(parent?.type === "ArrayExpression" ? parent : node);
-  return taker && /^all(Settled)?$/.test(calleeName(taker) ?? "") ? taker : undefined;
+  const outerCall = isAwaited(node) ? undefined : callTaking(parent?.type === "ArrayExpression" ? parent : node);
+  return outerCall && /^all(Settled)?$/.test(calleeName(outerCall) ?? "") ? outerCall : undefined;
 }
 
 /** A helper that catches its own failures is written to be left alone. */

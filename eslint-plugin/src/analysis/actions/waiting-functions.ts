@@ -1,5 +1,6 @@
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { sitesIn } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isAwaited, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { callTaking, calleeName, declaredName, functionAround, isFunction } from "../syntax/nodes.ts";
@@ -19,7 +20,7 @@ export const MAY_OWE_ANSWER = new RegExp(
 const MAY_LOOP = /\.(forEach|map)\(\s*async\b|\.forEach\([\w.]+\)/;
 
 export function waitingFunctionsIn(frame: Frame): Entry[] {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   const loops = MAY_LOOP.test(text) ? indexOf(frame.file).calls.filter(isUnawaitedLoop) : [];
   const [withLoop, mayOwe] = [new Set(loops.map(functionAround)), MAY_OWE_ANSWER.test(text)];
   return (loops.length > 0 || mayOwe ? entriesIn(frame) : []).filter(
@@ -39,8 +40,8 @@ export function owesAnswer(body: Ref<Body>): boolean {
   const name = declaredName(node) ?? "";
   const object = node.parent?.type === "Property" ? node.parent.parent : undefined;
   if (ENDS_STREAM.test(name)) {
-    const taker = object && callTaking(object);
-    return taker !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(taker) ?? "");
+    const outerCall = object && callTaking(object);
+    return outerCall !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(outerCall) ?? "");
   }
   if (!isFunction(node) || !node.async) return false;
   const isWorker = name === "fetch" && object !== undefined && node.params.length > 1;

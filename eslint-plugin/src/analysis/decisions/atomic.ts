@@ -6,17 +6,18 @@ import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../ope
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, endOf, isCall, propertyNamed, startOf } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
-import type { Check } from "./check-then-act.ts";
+import type { Check } from "./check.ts";
+import { actsNear } from "./deciding-functions.ts";
 import { isLocked } from "./locks.ts";
 import { callsNear, sitesNear } from "./nearby.ts";
-import { isGuarded, testsMoreThanIdentity, type Act } from "./protection.ts";
+import { isGuarded, testsMoreThanIdentity } from "./protection.ts";
 import { sameResource, subjectOf } from "./relation.ts";
-import { actsNear } from "./scenes.ts";
-import { testsIn, usesOf } from "./uses.ts";
+import { testsIn, usesOf, type Act } from "./uses.ts";
 import { isConditional } from "./written.ts";
 
 /** Whether something keeps two runs from both passing the test and both acting. */
@@ -62,7 +63,7 @@ export function runsAlone({ spec, declaration, fn }: Handler): boolean {
 function isolates({ body, read }: Check, transaction: Ref): boolean {
   const { sdk } = read.operation.known;
   if (!/^(pg|postgres\.js|mysql|prisma|drizzle|kysely|knex)$/.test(sdk.dialect ?? "")) return true;
-  const texts = [transaction, ...routeTo(read.operation.call)].map(({ frame }) => frame.file.text);
+  const texts = [transaction, ...routeTo(read.operation.call)].map(({ frame }) => codeOf(frame.file));
   // An earlier write takes its row's lock until the commit.
   const writesFirst = sitesNear(body, read.site.call.node).some(
     ({ end, operations }) => operations.some(isWrite) && canReach(end.node, read.site.call.node),

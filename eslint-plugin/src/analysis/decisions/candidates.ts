@@ -2,6 +2,7 @@ import { callsIn } from "../handlers/callbacks.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { isRead } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { argumentsOf, calleeName, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
@@ -26,7 +27,7 @@ export function mayDecide(body: Ref<Body>): boolean {
     );
   const steps = calls.filter((call) => !isSetting(call));
   // A pause and a write must follow the read. On a shared store, the write alone is enough.
-  const reads = steps.slice(0, /store/i.test(body.frame.file.text) ? -1 : -2);
+  const reads = steps.slice(0, /store/i.test(codeOf(body.frame.file)) ? -1 : -2);
   return reads.some(
     (call) =>
       endOf(call) < endOf(last) && !isDiscarded(call) && mayRead(call) && operationsAt(refTo(call, body)).some(isRead),

@@ -8,30 +8,17 @@ import { calleeName, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
+import type { Check } from "./check.ts";
+import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesOn, type Gate } from "./gates.ts";
-import { limitIn, type Extent } from "./limits.ts";
+import { limitIn } from "./limits.ts";
 import { beginsTransaction } from "./locks.ts";
-import { isOutward, looksForClash, picksUnmarked, questionIn, type Question } from "./marks.ts";
+import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts";
 import { callOfSite, callsNear, nearby } from "./nearby.ts";
-import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
-import type { Act } from "./protection.ts";
+import { pauseBetween, waitsLong } from "./pauses.ts";
 import { sameResource, subjectOf } from "./relation.ts";
-import { actsIn, actsNear, ownFaults, placeFor, racedScenesIn } from "./scenes.ts";
-import { usesOf, type Read } from "./uses.ts";
+import { usesOf, type Act, type Read } from "./uses.ts";
 import { changesOf } from "./written.ts";
-
-/** A test of some stored state, and the write by which the same function changes that state. */
-export interface Check {
-  readonly body: Ref<Body>;
-  readonly read: Read;
-  /** Undefined where the read's own filter is the test. */
-  readonly gate: Gate | undefined;
-  readonly mark: Act;
-  readonly asks: Extent | Question | "picked";
-  /** The outward act that the test allows, where there is one beside the mark. */
-  readonly effect: Act | undefined;
-  readonly pause: Pause | undefined;
-}
 
 export interface Race extends Check {
   /** Where to report it, in the checked file. */
@@ -48,7 +35,7 @@ export const racesIn = (frame: Frame): Race[] => ownFaults(frame, foundIn, ({ ma
 const foundIn = remembered((program: Ref): Race[] => {
   const races: Race[] = [];
   const reported = new Set<Node>();
-  for (const { body, handler } of racedScenesIn(program)) {
+  for (const { body, handler } of racedFunctionsIn(program)) {
     for (const check of checksIn(body)) {
       const at = placeFor(program.frame, check.mark.site.call, handler);
       const calls = [check.read, check.mark].map(({ site }) => site.call.node);

@@ -7,9 +7,9 @@ import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
 import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
-import { ALL_TELLS, type Silence } from "./fate.ts";
 import { comparisonsOf, textOf } from "./filters.ts";
 import { subjectOf } from "./relation.ts";
+import { ALL_TELLS, type Silence } from "./result-use.ts";
 import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "./written.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */

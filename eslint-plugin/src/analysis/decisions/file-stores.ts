@@ -3,11 +3,12 @@ import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn } from "../handlers/find.ts";
 import { isOnFile, isSynchronous } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { calleeName, isFunction, type Body } from "../syntax/nodes.ts";
 import type { Frame, Ref } from "../values/frame.ts";
+import type { Decision } from "./input.ts";
 import { holdsJson } from "./read-modify-write.ts";
-import type { Decision } from "./stale-decisions.ts";
 
 const MIN_WRITERS = 3;
 
@@ -16,7 +17,7 @@ const MIN_WRITERS = 3;
  * lose a change, whoever makes them, so the fault shows in it alone.
  */
 export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Decision[]): Decision[] {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   if (!/\bwriteFile(Atomic)?\(/.test(text) || !/\breadFile\(/.test(text) || !text.includes("JSON.parse")) return [];
   const functions = entriesIn(frame).filter(({ body, handler }) => !handler && isFunction(body.node));
   const bodies = functions.filter(({ body }) => mayLoadAndSave(body));

@@ -5,9 +5,8 @@ import { canReach, conditionsOn } from "../syntax/control.ts";
 import type { Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
-import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, onlyTestsPresence, readsNear, testsIn, usesOf, type Read, type Use } from "./uses.ts";
+import { canChange, onlyTestsPresence, readsNear, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /**
  * Whether the write's condition is a version that was fetched after the pause, and for nothing else.

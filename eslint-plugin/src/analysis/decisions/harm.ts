@@ -11,6 +11,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
 import {
   calleeName,
@@ -33,10 +34,9 @@ import { gatesOn, type Gate } from "./gates.ts";
 import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
 import { sitesNear } from "./nearby.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
-import type { Act } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { sameStore, subjectOf } from "./relation.ts";
-import { canChange, usesOf } from "./uses.ts";
+import { canChange, usesOf, type Act } from "./uses.ts";
 import { changesOf, isConditional, sameName, type Change } from "./written.ts";
 
 /** A version column in a select list, a table or a type. */
@@ -133,7 +133,7 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     looksAtOld ||
     handler?.spec.kind === "tool" ||
     replaced.some((name) => OWN_STATE.test(name)) ||
-    [textOf(input.operation), body.frame.file.text].some((text) => HAS_VERSION.test(text))
+    [textOf(input.operation), codeOf(body.frame.file)].some((text) => HAS_VERSION.test(text))
   );
 }
 

@@ -5,19 +5,20 @@ import type { Handler } from "../handlers/handler.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isRead, isSynchronous, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { calleeName, contains, endOf, isFunction, propertyNamed, startOf, unwrap } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
-import { ALL_TELLS, fateOf } from "./fate.ts";
+import { decidingFunctionsIn, ownFaults, placeFor, type DecidingFunction } from "./deciding-functions.ts";
 import { locksRows } from "./locks.ts";
 import { isOutward } from "./marks.ts";
 import { sitesNear } from "./nearby.ts";
-import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { ownFaults, placeFor, scenesIn, type Scene } from "./scenes.ts";
+import { ALL_TELLS, resultUseOf } from "./result-use.ts";
+import type { Act } from "./uses.ts";
 import { guardedChanges } from "./written.ts";
 
 /** A conditional write after which the code goes on alike whether or not it took effect. */
@@ -37,7 +38,7 @@ export const ignoredConflictsIn = (frame: Frame): IgnoredConflict[] =>
 
 const foundIn = remembered((program: Ref): IgnoredConflict[] => {
   const found = new Map<Node, IgnoredConflict>();
-  for (const { body, handler } of [...scenesIn(program), ...conditionalWriters(program.frame)]) {
+  for (const { body, handler } of [...decidingFunctionsIn(program), ...conditionalWriters(program.frame)]) {
     for (const site of sitesIn(body)) {
       const fault = found.has(site.call.node) ? undefined : faultAt(body, site, handler);
       const at = fault && placeFor(program.frame, site.call, handler);
@@ -53,8 +54,8 @@ const MAY_BE_CONDITIONAL =
   /version\b|revision|__v\b|if-match|\.watch\(|\bexpected[A-Z]|\bwhere\b|\.eq\(|updateOne|\bNX\b/i;
 
 /** A condition is itself the evidence that the code is raced, so any function may hold this fault. */
-function conditionalWriters(frame: Frame): Scene[] {
-  const { text } = frame.file;
+function conditionalWriters(frame: Frame): DecidingFunction[] {
+  const text = codeOf(frame.file);
   if (!MAY_BE_CONDITIONAL.test(text)) return [];
   const mayWrite = (call: CallNode): boolean => {
     const name = calleeName(call) ?? "";
@@ -68,7 +69,7 @@ function conditionalWriters(frame: Frame): Scene[] {
   });
 }
 
-const isIgnoredAt = (write: KnownOperation): boolean => fateOf(write.end, silenceOf(write)) === "ignored";
+const isIgnoredAt = (write: KnownOperation): boolean => resultUseOf(write.end, silenceOf(write)) === "ignored";
 
 function faultAt(
   body: Ref<Body>,
@@ -98,8 +99,8 @@ function isIgnored(body: Ref<Body>, { site, operation }: Act): boolean {
   return (
     own !== undefined &&
     !isDropped &&
-    fateOf(own, inner.length > 0 ? ALL_TELLS : silenceOf(operation)) === "ignored" &&
-    inner.every((stop) => fateOf(stop, ALL_TELLS) === "returned")
+    resultUseOf(own, inner.length > 0 ? ALL_TELLS : silenceOf(operation)) === "ignored" &&
+    inner.every((stop) => resultUseOf(stop, ALL_TELLS) === "returned")
   );
 }
 

@@ -11,10 +11,10 @@ import { takesFreshVersion } from "./fresh-version.ts";
 import { isLocked } from "./locks.ts";
 import { sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
-import { isProtected, type Act } from "./protection.ts";
+import { isProtected } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
-import { canChange, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
+import { canChange, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A read that a write depends on, and that nothing checks again. */
 export interface Input extends Read {
@@ -25,6 +25,14 @@ export interface Input extends Read {
   readonly uses: readonly Use[];
   /** The write has a condition, but on a version that was read after the pause. */
   readonly hasFreshVersion?: boolean;
+}
+
+export interface Decision {
+  readonly body: Ref<Body>;
+  readonly act: Act;
+  readonly inputs: readonly [Input, ...Input[]];
+  /** Further writes that rest on the same read. */
+  readonly laterActs: Act[];
 }
 
 /** A write that lies deeper in helpers is their own step, and not the act that was decided. */

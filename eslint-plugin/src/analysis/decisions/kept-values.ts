@@ -1,4 +1,4 @@
-import type { Binding } from "../syntax/file-index.ts";
+import type { Binding, Write } from "../syntax/file-index.ts";
 import {
   callOn,
   calleeName,
@@ -12,7 +12,7 @@ import {
   variablesIn,
 } from "../syntax/nodes.ts";
 import type { FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
-import { bindingOf, referencesTo, writesTo, type Write } from "../syntax/scope.ts";
+import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";
 
 /** A variable or a field that all the calls of a function share. */

@@ -10,9 +10,8 @@ import { stopsOn } from "../values/origin.ts";
 import { soleExpression } from "../values/resolve.ts";
 import { textOf } from "./filters.ts";
 import { foundBy, type Gate } from "./gates.ts";
-import type { Act } from "./protection.ts";
 import { relationOf } from "./relation.ts";
-import { usesOf, type Read, type Use } from "./uses.ts";
+import { usesOf, type Act, type Read, type Use } from "./uses.ts";
 import { changesOf, sameName, type Change } from "./written.ts";
 
 /** Whether a read counts or sums records. */
@@ -42,7 +41,7 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   const isComputed = node.type === "BinaryExpression" && isRemainder(refTo(node.left, gate.test));
   const onlyAsksIfAny = !isComputed && foundBy({ ...gate, holds: true }, true) !== undefined;
   const { spec, statement, request } = write.known;
-  if (!spec.filter && !statement && !request && !/^(Sequelize|TypeORM)$/.test(write.known.sdk.name)) {
+  if (!spec.filter && !statement && !request && !write.known.sdk.savesEntities) {
     // A key that holds a number.
     const isMoved = spec.adds
       ? !onlyAsksIfAny || /^decr/.test(calleeName(write.call.node) ?? "")

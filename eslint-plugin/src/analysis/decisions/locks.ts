@@ -22,8 +22,7 @@ import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { textOf } from "./filters.ts";
 import { callsNear } from "./nearby.ts";
-import type { Act } from "./protection.ts";
-import type { Read } from "./uses.ts";
+import type { Act, Read } from "./uses.ts";
 import { setsIfAbsent } from "./written.ts";
 
 const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|\.for\(|advisory|\block table\b/i;
@@ -40,15 +39,15 @@ type Isolates = (transaction: Ref) => boolean;
 
 export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isolates = () => true): boolean {
   const isExclusive = (callback: Ref): boolean => {
-    const taker = takerOf(callback.node);
-    if (!taker) return false;
-    if (calleeName(taker) === "guardDecision")
-      return argumentsOf(taker)
+    const outerCall = outerCallOf(callback.node);
+    if (!outerCall) return false;
+    if (calleeName(outerCall) === "guardDecision")
+      return argumentsOf(outerCall)
         .slice(0, 1)
         .some((options) => resolve(refTo(options, callback), ["lock"]).some(({ kind }) => kind !== "absent"));
-    if (isOwnGuard(refTo(taker, callback), "races")) return true;
-    const name = nameOf(taker);
-    if (STARTS_TRANSACTION.test(name)) return isolates(refTo(taker, callback));
+    if (isOwnGuard(refTo(outerCall, callback), "races")) return true;
+    const name = nameOf(outerCall);
+    if (STARTS_TRANSACTION.test(name)) return isolates(refTo(outerCall, callback));
     return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
   };
   const locksBefore = (fn: Body, place: Ref): boolean =>
@@ -73,10 +72,12 @@ export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isol
 const nameOf = (call: CallNode): string => accessPath(calleeOf(call))?.names.join(".") ?? calleeName(call) ?? "";
 
 /** The call that runs a function: as its argument, or as the `run` of `withLock({ key, run })`. */
-function takerOf(node: Node): CallNode | undefined {
+function outerCallOf(node: Node): CallNode | undefined {
   if (!isFunction(node)) return undefined;
-  const taker = callTaking(node.parent.type === "Property" ? node.parent.parent : node);
-  return node.parent.type === "Property" && taker && calleeName(taker) === "guardDecision" ? undefined : taker;
+  const outerCall = callTaking(node.parent.type === "Property" ? node.parent.parent : node);
+  return node.parent.type === "Property" && outerCall && calleeName(outerCall) === "guardDecision"
+    ? undefined
+    : outerCall;
 }
 
 export const beginsTransaction = (call: CallNode): boolean =>

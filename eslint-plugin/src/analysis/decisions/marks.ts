@@ -1,5 +1,5 @@
 import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, QUEUE_SDK, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
+import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import { STORES } from "../../catalog/stores.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
@@ -7,13 +7,12 @@ import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
+import { actsNear } from "./deciding-functions.ts";
 import { comparisonsOf, textOf } from "./filters.ts";
 import { foundBy, isFilled, type Gate } from "./gates.ts";
 import { isTally } from "./limits.ts";
-import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
-import { actsNear } from "./scenes.ts";
-import { usesOf, type Read } from "./uses.ts";
+import { usesOf, type Act, type Read } from "./uses.ts";
 import { changesOf, sameName, type Change } from "./written.ts";
 
 /**
@@ -91,4 +90,4 @@ export function isOutward(write: KnownOperation, body: Ref<Body>): boolean {
   );
 }
 
-export const isQueued = ({ does, known }: KnownOperation): boolean => does === "send" && QUEUE_SDK.test(known.sdk.name);
+export const isQueued = ({ does, known }: KnownOperation): boolean => does === "send" && known.sdk.isQueue === true;

@@ -7,9 +7,8 @@ import { argumentsOf, calleeName, closest, contains, isLoop, type Body, type Nod
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callOfSite, nearby, sitesNear } from "./nearby.ts";
-import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Read, type Use } from "./uses.ts";
+import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 export interface Pause {
   readonly site: Site;

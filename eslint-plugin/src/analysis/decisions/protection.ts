@@ -23,13 +23,8 @@ import { sourceOf, type Ref } from "../values/frame.ts";
 import { isLocked } from "./locks.ts";
 import { callsNear, sitesNear } from "./nearby.ts";
 import { sameResource, subjectOf, type Relation } from "./relation.ts";
-import { canChange, usesOf, type Read, type Use } from "./uses.ts";
+import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
 import { guardedChanges, setsIfAbsent } from "./written.ts";
-
-export interface Act {
-  readonly site: Site;
-  readonly operation: KnownOperation;
-}
 
 /** Whether the code makes sure, in any way, that what it read still holds when it acts. `since` is the last pause. */
 export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {

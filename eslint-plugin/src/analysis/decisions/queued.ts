@@ -8,23 +8,23 @@ import { isOnFile, isRead, type KnownOperation } from "../operations/operation.t
 import { payloadOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import { argumentsOf, calleeName, closest, isCall, type Body, type Node } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, closest, contains, findAll, isCall, keyName } from "../syntax/nodes.ts";
+import type { Body, Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, soleExpression } from "../values/resolve.ts";
+import { actsIn, ownFaults, placeFor, racedFunctionsIn, type DecidingFunction } from "./deciding-functions.ts";
 import { gatesOn } from "./gates.ts";
 import { isState, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
 import { isQueued } from "./marks.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
-import type { Act } from "./protection.ts";
 import { relationOf, subjectOf } from "./relation.ts";
-import { actsIn, ownFaults, placeFor, racedScenesIn, type Scene } from "./scenes.ts";
-import { canChange, readsNear, usesOf, type Read } from "./uses.ts";
+import { canChange, readsNear, usesOf, type Act, type Read } from "./uses.ts";
 import { isConditional } from "./written.ts";
 
 /** A decision that waits in a queue, with nothing by which its job could tell that it is outdated. */
-export interface QueuedDecision extends Scene {
+export interface QueuedDecision extends DecidingFunction {
   readonly input: Input;
   readonly send: Act;
   /** The job and its act, where they are in sight. */
@@ -37,7 +37,7 @@ export const queuedDecisionsIn = (frame: Frame): QueuedDecision[] =>
   ownFaults(frame, foundIn, ({ send }) => send.site.call);
 
 const foundIn = remembered((program: Ref): QueuedDecision[] =>
-  racedScenesIn(program).flatMap(({ body, handler }) =>
+  racedFunctionsIn(program).flatMap(({ body, handler }) =>
     actsIn(body).flatMap((send) => {
       const reads = isQueued(send.operation) ? readsNear(body, send.site.call.node).toReversed() : [];
       const at = reads.length > 0 ? placeFor(program.frame, send.site.call, handler) : undefined;
@@ -48,7 +48,7 @@ const foundIn = remembered((program: Ref): QueuedDecision[] =>
 );
 
 function faultOf(
-  { body, handler }: Scene,
+  { body, handler }: DecidingFunction,
   read: Read,
   send: Act,
 ): Pick<QueuedDecision, "input" | "job" | "isDoubtful"> | undefined {
@@ -110,12 +110,13 @@ function consumerOf(
   return jobs.find(({ spec, framework, name, declaration, fn }) => {
     if (spec.kind !== "job" || framework !== send.known.sdk.name || fn.node === producer?.fn.node) return false;
     const call = isCall(declaration.node) ? declaration.node : closest(declaration.node, isCall);
-    const triggers = call
-      ? sourceOf(refTo(call, declaration))
-          .replace(sourceOf(fn), "")
-          .matchAll(/\bevent: ["'](.+?)["']/g)
-      : [];
-    const own = framework === "Inngest" ? [...triggers].map(([, event]) => event) : [name];
+    if (!spec.trigger) return name !== undefined && names.includes(name);
+    const options = (call ? argumentsOf(call) : []).filter(
+      (node) => !contains(node, fn.node) || fn.frame !== declaration.frame,
+    );
+    const own = options
+      .flatMap((node) => findAll(node, (inner) => inner.type === "Property"))
+      .flatMap((entry) => (keyName(entry) === spec.trigger ? constantString(refTo(entry.value, declaration)) : []));
     return names.some((one) => own.includes(one));
   });
 }

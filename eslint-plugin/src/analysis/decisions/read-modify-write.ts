@@ -1,14 +1,14 @@
 import { FIXED_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import type { Write } from "../syntax/file-index.ts";
 import { accessPath, calleeName, stringOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
-import { bindingOf, writesTo, type Write } from "../syntax/scope.ts";
+import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
-import type { Act } from "./protection.ts";
-import { canChange, usesOf, type Read, type Use } from "./uses.ts";
+import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
 import { changesOf } from "./written.ts";
 
 /** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */

@@ -5,25 +5,17 @@ import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
-import { canBeRaced, checksNear, isLimit, type Check } from "./check-then-act.ts";
+import { canBeRaced, checksNear, isLimit } from "./check-then-act.ts";
+import type { Check } from "./check.ts";
+import { actsIn, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { inFileStore } from "./file-stores.ts";
 import { isHarmful } from "./harm.ts";
-import { inputOf, type Input } from "./input.ts";
+import { inputOf, type Decision, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
 import { isQueued } from "./marks.ts";
 import { waitsLong } from "./pauses.ts";
-import type { Act } from "./protection.ts";
 import { sameResource } from "./relation.ts";
-import { actsIn, ownFaults, placeFor, racedScenesIn } from "./scenes.ts";
-import { canChange, readsNear, variableNameOf, type Read } from "./uses.ts";
-
-export interface Decision {
-  readonly body: Ref<Body>;
-  readonly act: Act;
-  readonly inputs: readonly [Input, ...Input[]];
-  /** Further writes that rest on the same read. */
-  readonly laterActs: Act[];
-}
+import { canChange, readsNear, variableNameOf, type Act, type Read } from "./uses.ts";
 
 export interface StaleDecision extends Decision {
   /** Where to report it, in the checked file. */
@@ -38,7 +30,7 @@ export const staleDecisionsIn = (frame: Frame): StaleDecision[] =>
 
 const foundIn = remembered((program: Ref): StaleDecision[] => {
   const byAct = new Map<Node, StaleDecision>();
-  for (const { body, handler } of racedScenesIn(program)) {
+  for (const { body, handler } of racedFunctionsIn(program)) {
     for (const decision of decisionsIn(body, handler)) {
       // Any function that waits on a model or a person can be raced. The others need a handler to show it.
       const isRaced =

@@ -8,11 +8,11 @@ import { addressOf, columnsOf, payloadOf } from "../operations/parts.ts";
 import { canReach } from "../syntax/control.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { actsIn, actsNear } from "./deciding-functions.ts";
 import { sitesNear } from "./nearby.ts";
-import { testsMoreThanIdentity, type Act } from "./protection.ts";
+import { testsMoreThanIdentity } from "./protection.ts";
 import { ONLY_ADDS_REMARKS, sameStore, subjectOf } from "./relation.ts";
-import { actsIn, actsNear } from "./scenes.ts";
-import { readsIn, type Read } from "./uses.ts";
+import { readsIn, type Act, type Read } from "./uses.ts";
 import { changesOf, isConditional } from "./written.ts";
 
 /** A tool's read of one record, which it shows to the model. */

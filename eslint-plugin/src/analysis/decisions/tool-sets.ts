@@ -1,13 +1,14 @@
 import { handlersIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { contains, propertyNamed, type Node } from "../syntax/nodes.ts";
 import { spreadOf } from "../values/flow.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
-import { placeFor } from "./scenes.ts";
+import { placeFor } from "./deciding-functions.ts";
 import { loopWritesAmong, loopWritesIn, type LoopWrite } from "./tool-loop.ts";
 
 export interface BlindWrite extends LoopWrite {
@@ -26,7 +27,7 @@ export function blindWritesIn(frame: Frame): BlindWrite[] {
 
 /** Each `tools: { a, b }` and `tools: [a, b]`, as its entries. */
 function setsIn(frame: Frame): Ref[][] {
-  if (!/\btools\b/.test(frame.file.text)) return [];
+  if (!/\btools\b/.test(codeOf(frame.file))) return [];
   return indexOf(frame.file).objects.flatMap((object) => {
     const value = propertyNamed(object, "tools")?.value;
     const set = value && soleExpression({ node: value, frame });

@@ -29,6 +29,11 @@ export interface Read {
   readonly operation: KnownOperation;
 }
 
+export interface Act {
+  readonly site: Site;
+  readonly operation: KnownOperation;
+}
+
 export function readsIn(body: Ref<Body>): Read[] {
   return sitesIn(body).flatMap((site) => {
     const reads = isDiscarded(site.end.node) ? [] : site.operations.filter(isRead);

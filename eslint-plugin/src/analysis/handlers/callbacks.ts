@@ -23,17 +23,22 @@ const RUNS_LATER =
 export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
   if (!functionAround(fn.node)) return false;
   if (callOn(fn.node)) return true;
-  const taker = callTaking(fn.node);
-  if (!taker || RUNS_LATER.test(calleeName(taker) ?? "") || stringOf(argumentsOf(taker)[0])?.startsWith("/"))
+  const outerCall = callTaking(fn.node);
+  if (
+    !outerCall ||
+    RUNS_LATER.test(calleeName(outerCall) ?? "") ||
+    stringOf(argumentsOf(outerCall)[0])?.startsWith("/")
+  )
     return false;
 
-  for (let call: typeof taker | undefined = taker; call; call = callTaking(call)) {
+  for (let call: typeof outerCall | undefined = outerCall; call; call = callTaking(call)) {
     const handler = handlerRegisteredBy(refTo(call, fn)) ?? toolOfFactory(refTo(call, fn));
     if (handler?.fn.node === fn.node) return !standsAlone(handler);
   }
   // A plain call whose result is kept, and not waited for, wraps the function for later.
-  const runsNow = isAwaited(taker) || isReturned(taker) || isDiscarded(taker) || callTaking(taker) !== undefined;
-  return runsNow || taker.type === "NewExpression" || receiverOf(taker) !== undefined;
+  const runsNow =
+    isAwaited(outerCall) || isReturned(outerCall) || isDiscarded(outerCall) || callTaking(outerCall) !== undefined;
+  return runsNow || outerCall.type === "NewExpression" || receiverOf(outerCall) !== undefined;
 });
 
 /** The calls of a function and of its callbacks, in the order in which they finish. */

@@ -21,9 +21,9 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, originalNames } from "../syntax/scope.ts";
-import { INSTANCE } from "../values/classes.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { packageName } from "../values/modules.ts";
+import { INSTANCE } from "../values/origin.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import type { Handler } from "./handler.ts";
 

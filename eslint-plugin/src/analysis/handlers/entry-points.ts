@@ -2,6 +2,7 @@ import { ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER } from "../../catalog/e
 import { routes } from "../../catalog/sdks/routes.ts";
 import { temporal } from "../../catalog/sdks/temporal.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, callTaking, declaredName, functionAround, stringOf } from "../syntax/nodes.ts";
@@ -15,7 +16,7 @@ import { exportedFunctionsIn } from "./unregistered.ts";
 
 /** Handlers that no call in the file registers, and that their own code gives away. */
 export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
-  if (!ENTRY_POINT_SIGN.test(frame.file.text)) return [];
+  if (!ENTRY_POINT_SIGN.test(codeOf(frame.file))) return [];
   return [...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame)];
 }
 
@@ -28,11 +29,11 @@ function consumerOf(fn: Ref<FunctionNode>): Handler[] {
 const specByPath = ({ handlers }: Sdk): HandlerSpec => handlers?.find(({ exportsOf }) => exportsOf) as HandlerSpec;
 
 function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
-  if (!VERIFIES_SENDER.test(frame.file.text)) return [];
+  if (!VERIFIES_SENDER.test(codeOf(frame.file))) return [];
   const exported = exportedFunctionsIn(frame).filter(({ name }) => /^(GET|POST|handler)$/.test(name ?? ""));
   const mounted = functions.flatMap((fn) => {
-    const taker = callTaking(fn.node);
-    const name = taker && stringOf(argumentsOf(taker)[0]);
+    const outerCall = callTaking(fn.node);
+    const name = outerCall && stringOf(argumentsOf(outerCall)[0]);
     return name?.startsWith("/") && VERIFIES_SENDER.test(sourceOf(fn)) ? { fn, name } : [];
   });
   return [...exported, ...mounted].map(({ fn, name }) => bareHandler(routes.name, specByPath(routes), fn, name));
@@ -40,7 +41,7 @@ function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Hand
 
 /** Temporal's activities are plain functions, in a file that uses their API or in an object named for them. */
 function activitiesIn(frame: Frame): Handler[] {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   if (!text.includes("@temporalio/")) return [];
   const isForActivities = text.includes("@temporalio/activity") && !text.includes("@temporalio/workflow");
   const exported = isForActivities ? exportedFunctionsIn(frame).map(({ fn }) => fn) : [];

@@ -1,3 +1,4 @@
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
@@ -23,7 +24,7 @@ const functionsIn = (frame: Frame): Ref<FunctionNode>[] =>
 
 const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   const index = indexOf(frame.file);
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   const calls = index.calls.map((node) => ({ node, frame }));
   const classes = index.classes.map((node) => ({ node, frame }));
   const functions = functionsIn(frame);

@@ -1,4 +1,5 @@
-import type { HandlerSpec, ParameterSlot } from "../../catalog/types.ts";
+import type { ParameterSlot } from "../../catalog/slots.ts";
+import type { HandlerSpec } from "../../catalog/types.ts";
 import { memberName, memberOn, propertyNamed, type FunctionNode } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";

@@ -3,6 +3,7 @@ import type { HandlerSpec } from "../../catalog/types.ts";
 import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, contains, isFunction, propertyNamed } from "../syntax/nodes.ts";
@@ -140,7 +141,7 @@ function innermost(fn: Ref<FunctionNode>): Ref<FunctionNode>[] {
 
 /** The members of `tools` in `tools[call.function.name](input)`, where code runs a model's calls itself. */
 function chosenByModel(frame: Frame): Registered[] {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   if (!TOOL_CALL_WORDS.some((word) => text.includes(word))) return [];
   const readsBlocks = RUNS_TOOL_CALLS.test(text);
   const isName = (value: Ref): boolean =>

@@ -26,17 +26,17 @@ export function repeatersAround(ref: Ref): Node[] {
 
 /** Whether a function is a step, whose result is kept, or the callback of a retry helper. */
 export function repeaterKind(fn: Ref): "step" | "retry" | undefined {
-  const taker = isFunction(fn.node) ? callTaking(fn.node) : undefined;
-  if (!taker) return undefined;
-  const kind = handlerRegisteredBy(refTo(taker, fn))?.spec.kind;
+  const outerCall = isFunction(fn.node) ? callTaking(fn.node) : undefined;
+  if (!outerCall) return undefined;
+  const kind = handlerRegisteredBy(refTo(outerCall, fn))?.spec.kind;
   if (kind === "step" || kind === "retry") return kind;
-  return RETRIES.test(calleeName(taker) ?? "") ? "retry" : undefined;
+  return RETRIES.test(calleeName(outerCall) ?? "") ? "retry" : undefined;
 }
 
 /** A loop, or a callback like `map`'s, each of whose turns is a new piece of work and not a retry. */
 export function runsPerItem(node: Node): boolean {
-  const taker = isFunction(node) ? callTaking(node) : undefined;
-  return taker ? TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") : isLoop(node) && !isRetryLoop(node);
+  const outerCall = isFunction(node) ? callTaking(node) : undefined;
+  return outerCall ? TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "") : isLoop(node) && !isRetryLoop(node);
 }
 
 /** A loop that goes round again only after a failure. */

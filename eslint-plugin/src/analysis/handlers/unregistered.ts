@@ -1,4 +1,5 @@
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { declaredName, isCall, isFunction, stringOf, type ClassNode, type FunctionNode } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
@@ -51,7 +52,7 @@ function specOfType(declared: Ref, field: "parameterType" | "functionType"): (ty
 /** Functions that start with a directive such as `"use step"`. */
 export function handlersByDirective(frame: Frame): Handler[] {
   return BY_DIRECTIVE.flatMap(({ sdk, spec }) => {
-    if (!frame.file.text.includes(spec.directive ?? "")) return [];
+    if (!codeOf(frame.file).includes(spec.directive ?? "")) return [];
     return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((node) => {
       const [first] = node.body.type === "BlockStatement" ? node.body.body : [];
       const directive = first?.type === "ExpressionStatement" ? stringOf(first.expression) : undefined;

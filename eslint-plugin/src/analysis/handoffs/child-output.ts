@@ -1,6 +1,7 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { AGENT_PROCESS, OWN_SCRIPT, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
-import { TEXT, fateOf, type Use } from "../results/fate.ts";
+import { TEXT, forwardUsesOf, type Use } from "../results/forward-uses.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -47,7 +48,7 @@ export function parsesAmong(uses: readonly Use[]): Ref<CallNode>[] {
 export const chunkReadersIn = (frame: Frame): ChunkReader[] => readersOf({ node: frame.file.ast, frame });
 
 const readersOf = remembered(({ frame }: Ref): ChunkReader[] => {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   if (!/\.on\(\s*["'`]data|for await/.test(text) || !/stdout|stdin|createReadStream|\bnet\b/.test(text)) return [];
   if (isOneOff(frame.file.path)) return [];
   const { calls, scopes } = indexOf(frame.file);
@@ -123,7 +124,7 @@ export function splitTextsIn(frame: Frame): SplitText[] {
       (one) => decodingOf(one) ?? forgetfulDecoding(one) ?? [],
     )) {
       const at = { node, frame };
-      const uses = fateOf(node.type === "AssignmentExpression" ? refTo(node.right, at) : at);
+      const uses = forwardUsesOf(node.type === "AssignmentExpression" ? refTo(node.right, at) : at);
       const parse = parsesAmong(uses).find(mayHoldText);
       // Output that is only shown or searched comes to no harm that matters.
       const isKept = uses.some(({ members }) => members.includes(TEXT)) && uses.some(isHandedOn);
@@ -135,7 +136,7 @@ export function splitTextsIn(frame: Frame): SplitText[] {
 
 /** A line that only gives a port or a status holds nothing but ASCII. */
 function mayHoldText(parse: Ref): boolean {
-  const fields = fateOf(parse).flatMap(({ kind, members: [field] }) => field ?? (kind === "test" ? [] : ""));
+  const fields = forwardUsesOf(parse).flatMap(({ kind, members: [field] }) => field ?? (kind === "test" ? [] : ""));
   return fields.length === 0 || !fields.every((field) => PLAIN_FIELD.test(field));
 }
 
@@ -147,8 +148,8 @@ function forgetfulDecoding(chunk: Node): Node | undefined {
 }
 
 function isHandedOn({ kind, ref }: Use): boolean {
-  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
-  return kind === "return" || (taker !== undefined && calleeName(taker) === "resolve");
+  const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
+  return kind === "return" || (outerCall !== undefined && calleeName(outerCall) === "resolve");
 }
 
 /** The expression that decodes a chunk as UTF-8 at this mention of it. */

@@ -2,6 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { LOADS } from "../../catalog/handoff-words.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { onlyLogs } from "../results/effects.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { catchesFor, isReturned } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
@@ -34,8 +35,8 @@ const saysNotKnown = (value: Node): boolean =>
 /** The callback of `.then(JSON.parse).catch(() => [])`. */
 export function forgivingCallback({ node }: Ref): Node | undefined {
   const callback = isReturned(node) || callTaking(node) ? functionAround(node) : undefined;
-  const taker = callback && callTaking(callback);
-  let link: Node | undefined = taker && calleeName(taker) === "then" ? taker : node;
+  const outerCall = callback && callTaking(callback);
+  let link: Node | undefined = outerCall && calleeName(outerCall) === "then" ? outerCall : node;
   for (; link; link = callOn(memberOn(link) ?? link)) {
     const [handler] = isCall(link) && calleeName(link) === "catch" ? argumentsOf(link) : [];
     if (isFunction(handler)) return /^(Object|Array)Expression$/.test(unwrap(handler.body).type) ? handler : undefined;
@@ -57,7 +58,7 @@ export function forgivingCatch(
     if (statement.type === "BlockStatement") return statement.body.every(startsAfresh);
     return (
       onlyLogs(statement) ||
-      (statement.type === "ReturnStatement" && !/error/i.test(frame.file.text.slice(...statement.range))) ||
+      (statement.type === "ReturnStatement" && !/error/i.test(codeOf(frame.file).slice(...statement.range))) ||
       (statement.type === "ExpressionStatement" && statement.expression.type === "AssignmentExpression")
     );
   };

@@ -12,7 +12,6 @@ import {
   SAVES,
   SHARED_FILE,
   SIGN_IN,
-  SPEAKS_OF_READER,
   STATE_FILE,
 } from "../../catalog/handoff-words.ts";
 import { handlersIn } from "../handlers/find.ts";
@@ -22,6 +21,7 @@ import { resourceOf } from "../operations/parts.ts";
 import { operationsAt, sitesIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import type { SourceFile } from "../source.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   ancestorsOf,
@@ -34,7 +34,6 @@ import {
   isClass,
   isFunction,
   keyName,
-  startOf,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { fileFrame, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
@@ -58,7 +57,7 @@ const withoutLockNames = (text: string): string =>
   text.includes("guardDecision") ? text.replace(/\block: ["']file:.*?["']/g, "") : text;
 
 const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
-  const text = withoutLockNames(frame.file.text);
+  const text = withoutLockNames(codeOf(frame.file));
   if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(frame.file.path)) return [];
   const { calls } = indexOf(frame.file);
   const aliases = aliasesIn(frame.file);
@@ -93,7 +92,7 @@ function isNamedBy(frame: Frame, text: string, { call }: KnownOperation, file: R
     isCall(stop.node) && argumentsOf(stop.node).some((value) => pathOf(refTo(value, stop)).text.includes(ending));
   return (
     route.some((stop) => isInFile(frame, stop) && passesName(stop)) ||
-    !route.some((stop) => !isInFile(frame, stop) && stop.frame.file.text.includes(name) && passesName(stop))
+    !route.some((stop) => !isInFile(frame, stop) && codeOf(stop.frame.file).includes(name) && passesName(stop))
   );
 }
 
@@ -133,31 +132,20 @@ export const namesAround = ({ operation }: FileAccess): string[] =>
     .flatMap(({ node }) => [...ancestorsOf(node)])
     .flatMap((outer) => (isFunction(outer) || isClass(outer) ? (declaredName(outer) ?? []) : []));
 
-/** Whether a job uses the file, or the comments around its use speak of another process. */
-function isUsedByOthers(frame: Frame, { operation }: FileAccess): boolean {
-  const [site] = routeTo(operation.call);
-  const top = site && [...ancestorsOf(site.node)].at(-2);
-  if (!site || !top) return false;
-  const { text } = frame.file;
-
-  const comments = text.slice(
-    Math.max(0, startOf(top) - COMMENT_LENGTH),
-    Math.min(startOf(site.node), startOf(top) + NEARBY),
-  );
-  return (
-    SPEAKS_OF_READER.test(comments) ||
-    handlersIn(frame).some(({ spec, fn }) => spec.kind === "job" && fn.frame === frame && contains(fn.node, site.node))
+function isUsedByJob(frame: Frame, { operation }: FileAccess): boolean {
+  const [site = operation.call] = routeTo(operation.call);
+  return handlersIn(frame).some(
+    ({ spec, fn }) => spec.kind === "job" && fn.frame === frame && contains(fn.node, site.node),
   );
 }
 
-const COMMENT_LENGTH = 300;
-const NEARBY = 1000;
+const SHORT_FUNCTION = 900;
 
 /** A file of credentials may be called `session.json`. The short function that reads or writes it tells. */
 function keepsSignIn(access: FileAccess | undefined): boolean {
   const fn = access && functionAround(access.operation.call.node);
   const code = fn ? sourceOf(refTo(fn, access.operation.call)) : "";
-  return code.length < NEARBY && SIGN_IN.test(code);
+  return code.replace(/\s+/g, " ").length < SHORT_FUNCTION && SIGN_IN.test(code);
 }
 
 const writesDescription = ({ operation }: FileAccess): boolean =>
@@ -187,7 +175,7 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
   if ((!isSpelledAsState || name.startsWith("database.")) && NOT_STATE_CODE.test(codeWords)) return false;
   const fn = functionAround(access.operation.call.node);
   if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
-  if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(frame.file.text)) return false;
+  if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(codeOf(frame.file))) return false;
   if (keepsSignIn(access) || keepsSignIn(counterpartOf(frame, access))) return false;
   if (!isSpelledAsState && writesDescription(access) && !counterpartOf(frame, access)) return false;
   if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
@@ -195,9 +183,7 @@ export function holdsState(frame: Frame, access: FileAccess): boolean {
 
   const isNamedState = STATE_FILE.test(nameWords);
   if (isSpelledAsState || (isFixed && (isNamedState || /(^|\/)\.?states?\/[^/]*$/.test(text)))) return true;
-  if (
-    isFixed ? isUsedByOthers(frame, access) : text === "*" && namesAround(access).some((one) => KEEPS_STATE.test(one))
-  )
+  if (isFixed ? isUsedByJob(frame, access) : text === "*" && namesAround(access).some((one) => KEEPS_STATE.test(one)))
     return true;
   if (isFixed && access.operation.does !== "read" && (access.operation.known.spec.movesFrom ?? keepsAnswer(access)))
     return true;

@@ -5,6 +5,7 @@ import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn } from "../results/effects.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { catchAround, conditionsOn, type Condition } from "../syntax/control.ts";
 import { argumentsOf, calleeName, functionAround, isCall, variablesIn, type Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
@@ -105,6 +106,6 @@ function writesJson(write: KnownOperation): boolean {
 
 function sharesTemporaryName({ path, operation }: FileAccess, target: FileAccess): boolean {
   const unknowns = (text: string): number => text.split("*").length;
-  const takesTurns = TAKES_TURNS.test(operation.call.frame.file.text);
+  const takesTurns = TAKES_TURNS.test(codeOf(operation.call.frame.file));
   return !path.text.includes("?") && unknowns(path.text) <= unknowns(target.path.text) && !takesTurns;
 }

@@ -2,7 +2,8 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { lastStopIn, onlyLogs } from "../results/effects.ts";
-import { TEXT, fateOf, type Use } from "../results/fate.ts";
+import { TEXT, forwardUsesOf, type Use } from "../results/forward-uses.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { leaves } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -63,14 +64,16 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
     .filter((access) => access.operation.does === "read" && holdsState(frame, access))
     .flatMap((access) => {
       const { call, known } = access.operation;
-      const parses = /Json|JSON/.test(known.api.dotted) ? [call] : parsesAmong(fateOf(call).filter(isWholeOrLine));
+      const parses = /Json|JSON/.test(known.api.dotted)
+        ? [call]
+        : parsesAmong(forwardUsesOf(call).filter(isWholeOrLine));
       return parses.flatMap((parse) => judge(parse, call, access));
     });
   const fromChildren = [
     ...chunkReadersIn(frame).flatMap(({ child, chunk, stream }) =>
-      child && runsAgent(child) ? { child, uses: fateOf(refTo(chunk, stream), true) } : [],
+      child && runsAgent(child) ? { child, uses: forwardUsesOf(refTo(chunk, stream), true) } : [],
     ),
-    ...finishedChildrenIn(frame).map((child) => ({ child, uses: fateOf(child) })),
+    ...finishedChildrenIn(frame).map((child) => ({ child, uses: forwardUsesOf(child) })),
   ].flatMap(({ child, uses }) => parsesAmong(uses).flatMap((parse) => judge(parse, child)));
   // One `catch` around several files is one fault.
   const clauses = new Set<Node>();
@@ -84,7 +87,7 @@ const isWholeOrLine = ({ members }: Use): boolean =>
 
 /** The calls that run an agent to its end and give its output. */
 function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
-  const { text } = frame.file;
+  const text = codeOf(frame.file);
   if (!/child_process|execa/.test(text) || !text.includes("JSON.parse")) return [];
   return indexOf(frame.file)
     .calls.filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
@@ -95,7 +98,7 @@ function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
 
 /** Whether anything tests the parsed value's shape, or nothing relies on it. */
 function isLookedAt(parse: Ref<CallNode>): boolean {
-  const own = fateOf(parse);
+  const own = forwardUsesOf(parse);
   const uses = [...own, ...own.filter(({ kind }) => kind === "return").flatMap(({ ref }) => usesByCallers(ref))];
   const relies = ({ kind, ref, members }: Use): boolean =>
     kind === "member"
@@ -122,7 +125,7 @@ function usesByCallers(returned: Ref): Use[] {
   // A test far from the read is about one field's meaning, not about the file's shape.
   return calls
     .slice(0, MAX_CALLERS)
-    .flatMap((call) => fateOf(refTo(call, returned)))
+    .flatMap((call) => forwardUsesOf(refTo(call, returned)))
     .filter(({ members }) => members.length === 0);
 }
 
@@ -150,12 +153,12 @@ function checksShape({ kind, ref, members }: Use): boolean {
   const { parent } = ref.node;
   const isTypeTest = parent?.type === "UnaryExpression" && parent.operator === "typeof";
   if (members.length > (isTypeTest || kind === "argument" ? 3 : 2) || members.includes(TEXT)) return false;
-  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
-  if (taker && calleeName(taker) === "test") return members.length > 0;
-  if (taker)
+  const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
+  if (outerCall && calleeName(outerCall) === "test") return members.length > 0;
+  if (outerCall)
     return (
-      CHECKS_VALUE.test(calleeName(taker) ?? "") &&
-      (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(taker) ?? ""))
+      CHECKS_VALUE.test(calleeName(outerCall) ?? "") &&
+      (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(outerCall) ?? ""))
     );
   if (kind !== "test" || !parent) return false;
   if (isTypeTest) return true;

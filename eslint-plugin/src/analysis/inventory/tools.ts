@@ -8,7 +8,7 @@ import { exitsOf, type Exit } from "../results/vague-results.ts";
 import type { Place } from "../source.ts";
 import { accessPath, calleeName, calleeOf, startOf, type CallNode } from "../syntax/nodes.ts";
 import { placeOf, refTo, type Frame, type Ref } from "../values/frame.ts";
-import { conductOf, type Conduct } from "./conduct.ts";
+import { footprintOf, type Footprint } from "./footprint.ts";
 import { keyedVerdict } from "./keyed.ts";
 import { structuredVerdict } from "./structured.ts";
 import { OTHER, variantsOf, type Variant } from "./variants.ts";
@@ -48,23 +48,23 @@ export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(too
 const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(node)}`;
 
 function toolsOf(handler: Handler): Tool[] {
-  const conduct = conductOf(handler.fn);
+  const footprint = footprintOf(handler.fn);
   const exits = exitsOf(handler);
-  const variants = variantsOf(handler, conduct.functions);
+  const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
   const shared = {
     guessedFrom: isGuess ? idOf(handler.fn) : undefined,
-    runs: [...new Set(conduct.functions.map(idOf))].filter((id) => id !== idOf(handler.fn)),
+    runs: [...new Set(footprint.functions.map(idOf))].filter((id) => id !== idOf(handler.fn)),
   };
   const place = placeOf(handler.declaration);
-  if (!variants) return [{ name: handler.name, place, ...shared, ...judge(handler, conduct, exits) }];
+  if (!variants) return [{ name: handler.name, place, ...shared, ...judge(handler, footprint, exits) }];
 
   const byVariant = <T>(items: readonly T[], refOf: (item: T) => Ref): ((variant: Variant) => T[]) => {
     const runsFor = items.map((item) => variants.at(refOf(item)));
     return (variant) => items.filter((_, at) => runsFor[at]?.includes(variant));
   };
-  const operationsOf = byVariant(conduct.operations, ({ call }) => call);
-  const untracedOf = byVariant(conduct.untraced, (call) => call);
+  const operationsOf = byVariant(footprint.operations, ({ call }) => call);
+  const untracedOf = byVariant(footprint.untraced, (call) => call);
   const exitsAt = byVariant(exits, ({ exit }) => exit);
   // The end of the function is every branch's, but counts only for those whose changes lead to it.
   const exitsFor = (variant: Variant): Exit[] =>
@@ -80,14 +80,14 @@ function toolsOf(handler: Handler): Tool[] {
     ...judgeOnly(name),
   }));
   // A `default` that acts is one more tool. One that only refuses is not.
-  const acts = [...conduct.untraced, ...conduct.operations.filter(isWrite).map(({ call }) => call)];
+  const acts = [...footprint.untraced, ...footprint.operations.filter(isWrite).map(({ call }) => call)];
   const hasOwnActs = acts.map(variants.at).some((run) => run.includes(OTHER) && run.length <= variants.labels.size);
   return hasOwnActs ? [...tools, { name: handler.name, place, ...shared, ...judgeOnly(OTHER) }] : tools;
 }
 
 function judge(
   handler: Handler,
-  { operations, untraced: unseen }: Omit<Conduct, "functions">,
+  { operations, untraced: unseen }: Omit<Footprint, "functions">,
   exits: readonly Exit[],
 ): Pick<Tool, "effects" | "untraced" | "keyed" | "versioned" | "structured"> {
   const writes = operations.filter(isWrite);

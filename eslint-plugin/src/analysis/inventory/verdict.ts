@@ -1,4 +1,4 @@
-import { takersAround } from "../handlers/takers.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { calleeName } from "../syntax/nodes.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 
@@ -11,7 +11,7 @@ export function worstOf(verdicts: readonly Verdict[]): Verdict {
 
 /** Whether the code at `ref` runs in the callback of one of the runtime's guards. */
 export function isGuardedBy(guard: "guardEffect" | "guardDecision", ref: Ref): boolean {
-  return takersAround(ref).some(({ node }) => calleeName(node) === guard);
+  return outerCallsAround(ref).some(({ node }) => calleeName(node) === guard);
 }
 
 /** Whether `fault`, found in some function read on its own, is `ref` as that function sees it. */

@@ -4,6 +4,7 @@ import type { Entry } from "../handlers/find.ts";
 import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt, operationsIn } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { argumentsOf, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
@@ -18,16 +19,16 @@ export const NAMES_SLOT = new RegExp(
 );
 const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
 
-const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(frame.file.text));
+const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(codeOf(frame.file)));
 
-const namesKey = remembered(({ frame }: Ref): boolean => /idempoten/i.test(frame.file.text));
+const namesKey = remembered(({ frame }: Ref): boolean => /idempoten/i.test(codeOf(frame.file)));
 const MAX_FILE_READ_WHOLE = 100_000;
 
 /** A helper elsewhere in the file may fill the slot. A word such as `jobId`, or a bundle, is too weak a hint of that. */
 export function mayNameKey(body: Ref): boolean {
-  const { ast, text } = body.frame.file;
+  const { ast } = body.frame.file;
   if (!namesSlot(refTo(ast, body))) return false;
-  return (text.length < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) || NAMES_SLOT.test(sourceOf(body));
+  return (ast.range[1] < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) || NAMES_SLOT.test(sourceOf(body));
 }
 
 /** The operations whose key could be unstable. Most calls in most files cannot have one, and are not followed. */

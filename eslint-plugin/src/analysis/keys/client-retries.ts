@@ -1,19 +1,19 @@
 import { valuesIn } from "../operations/api.ts";
 import { functionOf } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, calleeName, receiverOf, unwrap } from "../syntax/nodes.ts";
-import { fileFrame, refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, perFile, refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { identityOf } from "../values/text.ts";
 import { UNCLEAR_ENDINGS, truthOfFunction } from "./failure-tests.ts";
-import { perFile } from "./per-file.ts";
-import type { Retry } from "./retrying.ts";
+import type { Retry } from "./retry.ts";
 
 // HTTP clients that are set up to send a POST again by themselves.
 
-export const mayRetryInClient = perFile(({ file }) => /axios-retry|\bretry: \{[^}]*\bmethods\b/.test(file.text));
+export const mayRetryInClient = perFile(({ file }) => /axios-retry|\bretry: \{[^}]*\bmethods\b/.test(codeOf(file)));
 
 export function retryInClient(operation: KnownOperation): Retry | undefined {
   if (operation.known.request?.method !== "POST") return undefined;
@@ -32,14 +32,14 @@ function retryByOption({ known: { api } }: KnownOperation): Setting | undefined 
 }
 
 const setUpsIn = perFile((frame: Frame) =>
-  (frame.file.text.includes("axios-retry") ? indexOf(frame.file).calls : [])
+  (codeOf(frame.file).includes("axios-retry") ? indexOf(frame.file).calls : [])
     .filter((node) => /retry|^default$/i.test(calleeName(node) ?? ""))
     .map((node) => ({ node, frame }))
     .filter((call) => calleesOf(call).some((origin) => origin.kind === "package" && origin.name === "axios-retry")),
 );
 
 function retryByAxiosRetry({ call, known: { api, sdk } }: KnownOperation): Setting | undefined {
-  const client = sdk.packages.includes("axios") ? receiverOf(call.node) : undefined;
+  const client = sdk.retryPlugin ? receiverOf(call.node) : undefined;
   if (!client) return undefined;
   const files = new Set([call, ...callsIn(api.path)].map(({ frame }) => frame.file));
   const setUp = [...files]

@@ -8,7 +8,7 @@ import {
   SLACK_SETS_ONLY,
 } from "../../catalog/repeats.ts";
 import { STORES } from "../../catalog/stores.ts";
-import { takersAround } from "../handlers/takers.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
@@ -63,7 +63,7 @@ export function isOutwardEffect(operation: KnownOperation): boolean {
 export function addsToOwnStore(operation: KnownOperation): boolean {
   if (!isOnOwnStore(operation)) return false;
   const functions = routeTo(operation.call).map((stop) => refTo(functionAround(stop.node) ?? stop.node, stop));
-  const callees = takersAround(operation.call).map((taker) => refTo(calleeOf(taker.node), taker));
+  const callees = outerCallsAround(operation.call).map((outerCall) => refTo(calleeOf(outerCall.node), outerCall));
   if ([...functions, ...callees].some((code) => /transaction|\b(tx|trx|begin)\b/i.test(sourceOf(code)))) return false;
   if (operation.does === "update") return columnsOf(operation).length === 1;
   const fields = fieldsOf(operation);

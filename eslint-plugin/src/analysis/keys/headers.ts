@@ -1,4 +1,5 @@
 import { KEY_HEADER, UNMISTAKABLE_KEY_HEADER } from "../../catalog/http.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { conditionsOn } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -16,7 +17,7 @@ import type { Frame } from "../values/frame.ts";
 
 /** The values of idempotency headers, whatever client sends them. */
 export function keyHeadersIn({ file }: Frame): Node[] {
-  if (!/idempoten|paypal-request-id/i.test(file.text)) return [];
+  if (!/idempoten|paypal-request-id/i.test(codeOf(file))) return [];
   const { objects, assignments, calls } = indexOf(file);
   const isHeader = (name: string | undefined, holder: string | undefined): boolean =>
     (/headers$/i.test(holder ?? "") ? KEY_HEADER : UNMISTAKABLE_KEY_HEADER).test(name ?? "");
@@ -33,7 +34,7 @@ export function keyHeadersIn({ file }: Frame): Node[] {
         left.type === "MemberExpression" && isHeader(memberName(left), accessPath(left.object)?.names.at(-1));
       const keepsOld = (): boolean =>
         conditionsOn(assignment, functionAround(assignment) ?? file.ast).some(({ test }) =>
-          /idempoten/i.test(file.text.slice(...test.range)),
+          /idempoten/i.test(codeOf(file).slice(...test.range)),
         );
       return isFilled && operator === "=" && !keepsOld() ? right : [];
     }),

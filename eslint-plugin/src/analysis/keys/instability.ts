@@ -126,8 +126,8 @@ function instabilityOfParameter(
   origin: Extract<Origin, { kind: "parameter" }>,
   outer: Handler | undefined,
 ): Unstable["is"] | undefined {
-  const taker = callTaking(origin.fn.node);
-  const inner = taker && handlerRegisteredBy(refTo(taker, origin.fn));
+  const outerCall = callTaking(origin.fn.node);
+  const inner = outerCall && handlerRegisteredBy(refTo(outerCall, origin.fn));
   for (const handler of [outer, inner]) {
     const slot = handler && parameterSlotOf(handler, origin);
     if (!handler || slot === undefined) continue;
@@ -137,7 +137,7 @@ function instabilityOfParameter(
     const made = input && handler.spec.kind === "tool" ? freshnessOf(handler, input) : undefined;
     if (made) return made;
   }
-  const isRetryCallback = taker !== undefined && RETRIES.test(calleeName(taker) ?? "");
+  const isRetryCallback = outerCall !== undefined && RETRIES.test(calleeName(outerCall) ?? "");
   return isRetryCallback && ATTEMPT_NAME.test(origin.name) ? "attempt" : undefined;
 }
 

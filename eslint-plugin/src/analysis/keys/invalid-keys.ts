@@ -1,6 +1,6 @@
 import { valuesIn } from "../operations/api.ts";
-import { oncePerPlace } from "../ownership.ts";
-import { callersOf, sameRef, type Frame, type Ref } from "../values/frame.ts";
+import { oncePerPlace, ownedBy } from "../ownership.ts";
+import { callersOf, perFile, sameRef, type Frame, type Ref } from "../values/frame.ts";
 import { stopsOn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { changeInBody } from "./changing-body.ts";
@@ -9,7 +9,6 @@ import { UNKNOWN_PART, specimenOf } from "./key-text.ts";
 import { keyedEffectsIn, placeOfValue } from "./keyed-effects.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { isGuarded } from "./once.ts";
-import { ownedBy, perFile } from "./per-file.ts";
 import type { Effect } from "./repeatable.ts";
 import { keySlotOf, sentKeysOf, type OperationSlot } from "./slots.ts";
 

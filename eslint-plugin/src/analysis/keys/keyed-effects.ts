@@ -3,9 +3,8 @@ import { isWrite } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { isFunction } from "../syntax/nodes.ts";
-import { routeTo, type Ref } from "../values/frame.ts";
+import { perFile, routeTo, type Ref } from "../values/frame.ts";
 import { mayNameKey } from "./candidates.ts";
-import { perFile } from "./per-file.ts";
 import type { Effect } from "./repeatable.ts";
 
 /** The writes that may carry a key. A bad key is a fault in any function, so this is not limited to handlers. */

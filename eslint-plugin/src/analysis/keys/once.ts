@@ -1,6 +1,6 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { ALREADY_THERE, CLAIMED, DONE_BEFORE, REFUSED_AS_EXISTING, RUNS_ONCE } from "../../catalog/repeats.ts";
-import { takersAround } from "../handlers/takers.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";
 import { payloadOf } from "../operations/parts.ts";
@@ -25,7 +25,7 @@ import { callsIn } from "../values/origin.ts";
 // What code does, other than send a key, so that an effect happens once.
 
 export const isGuarded = (call: Ref): boolean =>
-  isInOwnGuard(call, "repeats") || takersAround(call).some(({ node }) => RUNS_ONCE.test(calleeName(node) ?? ""));
+  isInOwnGuard(call, "repeats") || outerCallsAround(call).some(({ node }) => RUNS_ONCE.test(calleeName(node) ?? ""));
 
 export interface Proof {
   readonly test: Ref;

@@ -6,19 +6,8 @@ import { contains, functionAround, startOf, type Node } from "../syntax/nodes.ts
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { operationsToCheck } from "./candidates.ts";
 import { keyHeadersIn } from "./headers.ts";
-import { unstableIn, type Unstable } from "./instability.ts";
-import { differsOnRetry } from "./repetition.ts";
-
-/** One way by which an unstable value arrives in a key slot. */
-export interface KeyUse extends Unstable {
-  readonly entry: Entry;
-  /** What is written in the slot. */
-  readonly slot: Ref;
-  /** Undefined for a header whose request is not in sight. */
-  readonly operation: KnownOperation | undefined;
-  /** Where the value is made, or the call of the helper that makes it, as seen from the slot and its callers. */
-  readonly site: Ref;
-}
+import { unstableIn } from "./instability.ts";
+import { differsOnRetry, type KeyUse } from "./repetition.ts";
 
 export interface RandomKey {
   /** Where to report it, in the checked file. */

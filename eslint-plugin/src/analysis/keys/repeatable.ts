@@ -3,17 +3,18 @@ import { branchAt } from "../handlers/branches.ts";
 import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
-import { takersAround } from "../handlers/takers.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { functionAround, isFunction } from "../syntax/nodes.ts";
-import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
 import { isClaimed, isGuarded } from "./once.ts";
-import { perFile } from "./per-file.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
-import { retryOf, runsOnce, type Retry } from "./retrying.ts";
+import type { Retry } from "./retry.ts";
+import { retryOf, runsOnce } from "./retrying.ts";
 import { textsIn } from "./slots.ts";
 
 /** An effect, as one entry reaches it. */
@@ -35,8 +36,8 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
   const callbacks = new Map(
     handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : [[handler.fn.node, handler] as const])),
   );
-  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|\b(for|while) ?\(/i.test(frame.file.text);
-  const hasToolLoop = RUNS_TOOL_CALLS.test(frame.file.text);
+  const mayRetry = callbacks.size > 0 || /catch|retr[yi]|\b(for|while) ?\(/i.test(codeOf(frame.file));
+  const hasToolLoop = RUNS_TOOL_CALLS.test(codeOf(frame.file));
   return entriesIn(frame).flatMap((entry) => {
     const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);
     const operations =
@@ -69,7 +70,7 @@ function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | und
 }
 
 export const stepAround = (ref: Ref): Handler | undefined =>
-  takersAround(ref)
+  outerCallsAround(ref)
     .map(handlerRegisteredBy)
     .find((handler) => handler?.spec.kind === "step");
 

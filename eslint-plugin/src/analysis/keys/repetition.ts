@@ -1,7 +1,9 @@
 import { callsIn } from "../handlers/callbacks.ts";
+import type { Entry } from "../handlers/find.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
-import { operationOf } from "../operations/operation.ts";
+import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { keysOf } from "../operations/parts.ts";
+import { codeOf } from "../syntax/comments.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -16,8 +18,18 @@ import {
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
-import { isFallback } from "./instability.ts";
-import type { KeyUse } from "./random-keys.ts";
+import { isFallback, type Unstable } from "./instability.ts";
+
+/** One way by which an unstable value arrives in a key slot. */
+export interface KeyUse extends Unstable {
+  readonly entry: Entry;
+  /** What is written in the slot. */
+  readonly slot: Ref;
+  /** Undefined for a header whose request is not in sight. */
+  readonly operation: KnownOperation | undefined;
+  /** Where the value is made, or the call of the helper that makes it, as seen from the slot and its callers. */
+  readonly site: Ref;
+}
 
 /** Random is not always wrong: it depends on where the value is made, relative to what runs again. */
 export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
@@ -37,7 +49,7 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   if (
     !isRepeated &&
     /\.[jt]sx$/.test(entry.body.frame.file.path) &&
-    /["']react["']|["']use client["']/.test(entry.body.frame.file.text)
+    /["']react["']|["']use client["']/.test(codeOf(entry.body.frame.file))
   )
     return false;
   const key = operation?.known.spec.key;

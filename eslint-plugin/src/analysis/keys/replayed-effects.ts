@@ -7,6 +7,7 @@ import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isDiscarded } from "../syntax/control.ts";
 import {
   ancestorsOf,
@@ -20,13 +21,12 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
 import { isClaimed, isGuarded, isLookedUpFirst } from "./once.ts";
-import { perFile } from "./per-file.ts";
 import { stepAround, type Effect } from "./repeatable.ts";
 import { keySlotOf, lacksKey } from "./slots.ts";
 
@@ -43,8 +43,8 @@ export interface ReplayedEffect extends Effect {
 type Pause = Pick<ReplayedEffect, "pause" | "lies" | "scopeImport">;
 
 export const replayedEffectsIn = perFile((frame): ReplayedEffect[] => {
-  const mayInterrupt = frame.file.text.includes("langgraph");
-  const namesInterrupt = /\binterrupt[<(]/.test(frame.file.text);
+  const mayInterrupt = codeOf(frame.file).includes("langgraph");
+  const namesInterrupt = /\binterrupt[<(]/.test(codeOf(frame.file));
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
       const { handler, body } = entry;

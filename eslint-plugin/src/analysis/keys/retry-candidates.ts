@@ -65,10 +65,10 @@ const mayBeWaitedFor = (call: CallNode): boolean =>
   (isAwaited(call) || isReturned(call) || memberOn(call) !== undefined) && !isEveryday(call);
 
 function isHandedToRetry(callback: Node): boolean {
-  const taker = callTaking(callback);
-  const name = (taker && calleeName(taker)) ?? "";
-  if (!taker) return false;
-  const [receiver, next] = [receiverOf(taker), memberOn(taker)];
-  const isOwn = taker.type === "CallExpression" && (!receiver || receiver.type === "ThisExpression");
+  const outerCall = callTaking(callback);
+  const name = (outerCall && calleeName(outerCall)) ?? "";
+  if (!outerCall) return false;
+  const [receiver, next] = [receiverOf(outerCall), memberOn(outerCall)];
+  const isOwn = outerCall.type === "CallExpression" && (!receiver || receiver.type === "ThisExpression");
   return RETRIES.test(name) || (isOwn && MAY_TAKE_TRIES.test(name)) || (!!next && memberName(next) === "withRetry");
 }

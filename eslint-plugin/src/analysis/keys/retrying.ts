@@ -29,19 +29,7 @@ import { resolve, soleExpression } from "../values/resolve.ts";
 import { retryInClient } from "./client-retries.ts";
 import { FailureFlow, type Course } from "./failure-flow.ts";
 import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "./failure-tests.ts";
-
-/** Code that makes a request again after a failure which does not show whether the request had its effect. */
-export interface Retry {
-  /** The loop, the call of a function by itself, or the call of the library or the helper. */
-  readonly by: Ref;
-  /** The call whose failure it sees. */
-  readonly around: Ref;
-  readonly after: Ending;
-  /** Set for a library. */
-  readonly handler?: Handler;
-  /** The client sends the request again by itself, so no code around the call can stop it. */
-  readonly isInClient?: true;
-}
+import type { Retry } from "./retry.ts";
 
 /** Through callbacks. The way back through callers ends by itself. */
 const MAX_HOPS = 10;
@@ -139,31 +127,43 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
 function retryOfCallback(callback: Ref, ending: Ending, hops: number): Retry | undefined {
   const node = callTaking(callback.node);
   if (!node || hops > MAX_HOPS) return undefined;
-  const taker = refTo(node, callback);
-  const handler = handlerRegisteredBy(taker);
+  const outerCall = refTo(node, callback);
+  const handler = handlerRegisteredBy(outerCall);
   if (handler) {
     if (handler.spec.kind !== "retry") return undefined;
-    return letsThrough(handler, ending) ? { by: taker, around: callback, after: ending, handler } : undefined;
+    return letsThrough(handler, ending) ? { by: outerCall, around: callback, after: ending, handler } : undefined;
   }
   // LangChain's way to retry a runnable.
   const member = memberOn(node);
   const wrapping = member && callOn(member);
-  if (wrapping && calleeName(wrapping) === "withRetry" && !sourceOf(refTo(wrapping, taker)).includes("onFailedAttempt"))
-    return { by: refTo(wrapping, taker), around: callback, after: ending };
-  const [helper] = functionsCalledBy(taker);
+  if (
+    wrapping &&
+    calleeName(wrapping) === "withRetry" &&
+    !sourceOf(refTo(wrapping, outerCall)).includes("onFailedAttempt")
+  )
+    return { by: refTo(wrapping, outerCall), around: callback, after: ending };
+  const [helper] = functionsCalledBy(outerCall);
   if (helper) {
-    const retry = retryInHelper(helper, taker, argumentsOf(node).indexOf(withWrappers(callback.node)), ending, hops);
-    return retry && retry.by.frame.depth > taker.frame.depth ? { by: taker, around: callback, after: ending } : retry;
+    const retry = retryInHelper(
+      helper,
+      outerCall,
+      argumentsOf(node).indexOf(withWrappers(callback.node)),
+      ending,
+      hops,
+    );
+    return retry && retry.by.frame.depth > outerCall.frame.depth
+      ? { by: outerCall, around: callback, after: ending }
+      : retry;
   }
   const name = calleeName(node) ?? "";
-  if (!RETRIES.test(name)) return isFunction(callback.node) ? retryOfThrow(taker, ending, hops) : undefined;
+  if (!RETRIES.test(name)) return isFunction(callback.node) ? retryOfThrow(outerCall, ending, hops) : undefined;
   const options = argumentsOf(node).filter((other) => other !== callback.node);
   const isPlain = (option: Node): boolean => {
-    const value = soleExpression(refTo(option, taker));
+    const value = soleExpression(refTo(option, outerCall));
     return value !== undefined && !/=>|function|should|retry(If|On|able)|\.\.\./i.test(sourceOf(value));
   };
   return PLAIN_RETRY_HELPER.test(name) && options.every(isPlain)
-    ? { by: taker, around: callback, after: ending }
+    ? { by: outerCall, around: callback, after: ending }
     : undefined;
 }
 

@@ -3,18 +3,18 @@ import { KEY_HEADER } from "../../catalog/http.ts";
 import type { KeySlot } from "../../catalog/key-facts.ts";
 import { KEY_HOSTS } from "../../catalog/key-hosts.ts";
 import { ADDS_SOMETHING } from "../../catalog/repeats.ts";
-import type { Slot } from "../../catalog/types.ts";
+import type { Slot } from "../../catalog/slots.ts";
 import { slotArguments, valuesIn } from "../operations/api.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { vocabularyAt } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { argumentsOf, stringOf } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
-import { perFile } from "./per-file.ts";
 
 /** The place for an operation's key. For raw HTTP, `at` is the header in each place where headers can go. */
 export interface OperationSlot extends KeySlot {
@@ -77,7 +77,9 @@ export function lacksKey(operation: KnownOperation): boolean {
   return spec.http.headers.every((slot) => isUrl(slot) || isSurelyEmpty(operation, slot, KEY_HEADER));
 }
 
-const mayAddKeyToAll = perFile(({ file: { text } }) => /idempoten/i.test(text) && /interceptors|hooks/.test(text));
+const mayAddKeyToAll = perFile(
+  ({ file }) => /idempoten/i.test(codeOf(file)) && /interceptors|hooks/.test(codeOf(file)),
+);
 
 export function isSurelyEmpty({ known }: KnownOperation, slot: Slot, ...further: Path): boolean {
   const { values, members } = slotArguments(known.api, slot);

@@ -1,5 +1,6 @@
 import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { accessPath, declaredName, functionAround, isFunction, keyName, withWrappers } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
@@ -31,7 +32,7 @@ export function definitionsOf(frame: Frame, name: string, near: readonly string[
   const asValue = `\\b${word}["']?\\s*(:[^=;\\n]*)?[=:]\\s*(async\\b|function\\b|[(<]|[\\w$]+\\s*=>)`;
   const search = { words: [name, ...near], pattern: new RegExp(`${asMethod}|${asValue}`, "m") };
   return framesWith(frame, search, limit)
-    .filter(({ file }) => near.every((other) => file.text.includes(other)))
+    .filter(({ file }) => near.every((other) => codeOf(file).includes(other)))
     .flatMap((one) => (functionsByName(one.file).get(name) ?? []).flatMap((node) => describe({ node, frame: one })));
 }
 

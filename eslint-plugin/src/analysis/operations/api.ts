@@ -1,11 +1,11 @@
 import { SDKS } from "../../catalog/all.ts";
 import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
-import type { Sdk, Slot } from "../../catalog/types.ts";
+import type { Slot } from "../../catalog/slots.ts";
+import type { Sdk } from "../../catalog/types.ts";
 import { accessPath, argumentsOf, callOn, calleeName, calleeOf, memberName, withoutCasts } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { INSTANCE } from "../values/classes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
-import { isCallStep, namesIn, type Origin, type Path } from "../values/origin.ts";
+import { INSTANCE, isCallStep, namesIn, type Origin, type Path } from "../values/origin.ts";
 import { calleesOf, resolve, select } from "../values/resolve.ts";
 
 /** A call of something outside the user's code, as the catalog sees it. */

@@ -2,10 +2,10 @@ import { SDKS } from "../../catalog/all.ts";
 import { MONEY } from "../../catalog/http.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
 import { linkedCalleesOf } from "../links/linked-callees.ts";
-import { accessPath, calleeOf, type CallNode } from "../syntax/nodes.ts";
-import { remembered, type Ref } from "../values/frame.ts";
+import { accessPath, argumentsOf, calleeOf, type CallNode } from "../syntax/nodes.ts";
+import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
-import { constantString } from "../values/resolve.ts";
+import { constantString, resolve } from "../values/resolve.ts";
 import { apiCallsAt, dottedNames, linksAfter, tracedCalls, valuesIn, type ApiCall } from "./api.ts";
 import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
 import { isNamed, ownApiCall, vocabularyAt } from "./own-names.ts";
@@ -43,7 +43,7 @@ export const isPause = ({ does }: Operation): boolean => /^(model|person|wait|wo
 export const isSynchronous = ({ known }: Operation): boolean =>
   known?.spec.synchronous === true || known?.statement?.isSynchronous === true;
 
-export const isOnFile = ({ known }: Operation): boolean => known?.sdk.packages.includes("fs") === true;
+export const isOnFile = ({ known }: Operation): boolean => known?.sdk.isFileSystem === true;
 
 const DISTINCTIVE = SDKS.flatMap((sdk) => (sdk.calls ?? []).flatMap((spec) => (spec.distinctive ? { sdk, spec } : [])));
 // A match that a slot confirms is the better evidence.
@@ -127,4 +127,20 @@ function labelOf(api: ApiCall): string {
 
   const written = accessPath(calleeOf(call.node))?.names.filter((name) => name !== "this");
   return (written ?? dotted.split(".")).slice(-2).join(".");
+}
+
+/** Whether a caller's argument decides what the call is, as with `pool.query(sql)` and `client.send(command)`. */
+export function takesItsOperation(call: Ref<CallNode>): boolean {
+  const [first] = argumentsOf(call.node);
+  const runsAnything = ({ sdks, dotted }: ApiCall): boolean =>
+    sdks.some(({ calls = [] }) =>
+      calls.some(({ match, does }) =>
+        does === "sql" ? match.test(dotted) : dotted.endsWith(".send") && match.source.includes("Command"),
+      ),
+    );
+  return (
+    !!first &&
+    apiCallsAt(call).some(runsAnything) &&
+    resolve(refTo(first, call)).some(({ kind }) => kind === "parameter")
+  );
 }

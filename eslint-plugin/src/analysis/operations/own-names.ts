@@ -1,5 +1,5 @@
 import type { Hazard, Vocabulary } from "../../catalog/vocabulary.ts";
-import { takersAround } from "../handlers/takers.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { accessPath, calleeOf, declaredName, type CallNode } from "../syntax/nodes.ts";
 import { remembered, type Ref } from "../values/frame.ts";
 import { calleesOf } from "../values/resolve.ts";
@@ -33,5 +33,5 @@ export const isOwnGuard = (call: Ref<CallNode>, hazard: Hazard): boolean =>
 /** Whether `ref`, or a call that leads to it, lies in the callback of one of the user's own guards. */
 export function isInOwnGuard(ref: Ref, hazard: Hazard): boolean {
   if (!vocabularyAt(ref)?.guards.length) return false;
-  return takersAround(ref).some((taker) => isOwnGuard(taker, hazard));
+  return outerCallsAround(ref).some((outerCall) => isOwnGuard(outerCall, hazard));
 }

@@ -5,8 +5,8 @@ import type { SourceFile } from "../source.ts";
 import { startOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
 import { functionsInSight, isEveryday } from "./callees.ts";
-import { configuredOperation } from "./operation.ts";
-import { ownOperationsAt, namedPauseAt } from "./own-operations.ts";
+import { configuredOperation, takesItsOperation } from "./operation.ts";
+import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 
 /** What a caller is after: operations alone, or also the calls that its arguments or the project may turn into one. */
 export type Interest = "operations" | "open calls";
@@ -46,7 +46,8 @@ const isSkipped = (call: Ref<CallNode>): boolean => isEveryday(call.node) && !co
 
 const isOne = (call: Ref<CallNode>, interest: Interest): boolean =>
   ownOperationsAt(call).length > 0 ||
-  (!isSkipped(call) && (namedPauseAt(call) !== undefined || (interest === "open calls" && isUnresolved(call))));
+  (!isSkipped(call) &&
+    (namedPauseAt(call) !== undefined || takesItsOperation(call) || (interest === "open calls" && isUnresolved(call))));
 
 /** A callback's calls count where it is written. */
 const helpersOf = (call: Ref<CallNode>): Ref<FunctionNode>[] =>

@@ -25,9 +25,8 @@ export const answeringHandlersIn = (frame: Frame): Handler[] =>
 /** Whether an operation changes something that users care about, unlike a log line or a heartbeat. */
 export function isEffect(handler: Handler | undefined, operation: Operation): operation is KnownOperation {
   if (!isWrite(operation)) return false;
-  const { request, sdk, api } = operation.known;
-  // Redis delivers a notice to whoever is listening just then, or to nobody.
-  if (sdk.packages.includes("redis") && api.dotted.endsWith(".publish")) return false;
+  const { request, spec } = operation.known;
+  if (spec.isNotice) return false;
   const helpers = routeTo(operation.call).slice(handler?.fn.frame.depth, -1);
   if (helpers.some(({ node }) => isCall(node) && RECORDING_HELPER.test(calleeName(node) ?? ""))) return false;
   if (request?.url && MONITORING_URL.test(`${request.address} ${wordsIn(sourceOf(request.url)).join(" ")}`))

@@ -5,7 +5,7 @@ import { isAwaited, isDiscarded } from "../syntax/control.ts";
 import { argumentsOf, callOn, calleeName, isCall, memberOn } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, onlyLogs } from "./effects.ts";
-import { fateOf } from "./fate.ts";
+import { forwardUsesOf } from "./forward-uses.ts";
 import { waysOut } from "./ways-out.ts";
 
 /** `const row = await write().catch(() => null)`, after which a tool says that it worked without a look at `row`. */
@@ -26,7 +26,7 @@ export function mutedRejectionsIn(frame: Frame): MutedRejection[] {
         // One that nothing holds is the business of `no-dropped-action`.
         if (!isAwaited(call) || isDiscarded(call)) return [];
         const at = refTo(call, end);
-        const isLookedAt = fateOf(at).some(
+        const isLookedAt = forwardUsesOf(at).some(
           ({ kind, members }) => kind === "test" || (kind !== "member" && members.length === 0),
         );
         const saysYes = waysOut(handler.fn).every((node) => /\b(ok|success): true\b/.test(sourceOf(refTo(node, end))));

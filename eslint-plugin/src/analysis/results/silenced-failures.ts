@@ -4,6 +4,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
+import { commentsAt } from "../syntax/comments.ts";
 import { canReach, catchesFor, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
@@ -67,7 +68,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     clause: refTo(clause, stop),
     exit,
     tellsInData: false,
-    isDoubtful: isCalledAsStep(handler) || isSaidToBeOptional(refTo(clause.parent, stop)),
+    isDoubtful: isCalledAsStep(handler) || isSaidToBeOptional(refTo(clause, stop)),
     at: refTo(clause, stop),
   };
   if (handler.spec.kind === "tool") {
@@ -93,10 +94,8 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
 }
 
-const COMMENT_LENGTH = 300;
-
-const isSaidToBeOptional = ({ node, frame }: Ref): boolean =>
-  MAY_FAIL.test(frame.file.text.slice(Math.max(0, node.range[0] - COMMENT_LENGTH), node.range[1]));
+const isSaidToBeOptional = ({ node, frame }: Ref<TSESTree.CatchClause>): boolean =>
+  commentsAt(frame.file, node.parent, node).some((comment) => MAY_FAIL.test(comment));
 
 const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
   spec.kind === "step" || /["']use step["']/.test(sourceOf(fn));

@@ -1,6 +1,7 @@
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { catchAround } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { contains, functionAround, propertyNamed, stringOf } from "../syntax/nodes.ts";
@@ -13,7 +14,7 @@ export interface UnflaggedBlock {
 }
 
 export function unflaggedBlocksIn(frame: Frame): UnflaggedBlock[] {
-  if (!frame.file.text.includes("tool_use_id")) return [];
+  if (!codeOf(frame.file).includes("tool_use_id")) return [];
   return indexOf(frame.file).objects.flatMap((node) => {
     const isUnflagged =
       stringOf(propertyNamed(node, "type")?.value) === "tool_result" &&

@@ -29,7 +29,7 @@ import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
-import { TEXT, fateOf, type Use } from "./fate.ts";
+import { TEXT, forwardUsesOf, type Use } from "./forward-uses.ts";
 
 /** How a call that resolves shows that it failed. */
 export interface FailureSign {
@@ -91,7 +91,7 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
       // A call that nobody waits for is the business of `no-dropped-action`.
       if (isDiscarded(operation.end.node) && !isAwaited(operation.end.node)) return [];
       if (isLeftToChance(handler, operation) || isAfterthought(handler, operation)) return [];
-      const uses = fateOf(operation.end);
+      const uses = forwardUsesOf(operation.end);
       const noticed = uses.filter((use) => notices(handler, sign, use));
       if (noticed.length > 0 && readsOnlyStatusOfMutation(operation, uses))
         return [{ handler, operation, sign: GRAPHQL_ERRORS, at: lastStopIn(frame, operation.call, handler) }];
@@ -152,8 +152,9 @@ function isMutedByCatch(call: Node): boolean {
 function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
   const [first] = members;
   const isWhole = first === undefined || (first === TEXT && sign.kind === "field");
-  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
-  if ((taker && onlyLogs(taker)) || (sign.kind === "body" && STATUS_MEMBERS.includes(first ?? ""))) return false;
+  const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
+  if ((outerCall && onlyLogs(outerCall)) || (sign.kind === "body" && STATUS_MEMBERS.includes(first ?? "")))
+    return false;
   if (first !== undefined && (THROWS_INSTEAD.test(first) || first === ELEMENT)) return true;
   // Each element is an `[error, result]` pair, which is usually taken apart by position.
   if (sign.members[0] === "0" && (kind !== "member" || members.length > 0)) return !isFollowed;

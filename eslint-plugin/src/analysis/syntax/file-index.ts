@@ -3,7 +3,26 @@ import type { SourceFile } from "../source.ts";
 import { forEachChild } from "./children.ts";
 import { closest, isFunction, namesVariable } from "./nodes.ts";
 import type { Body, CallNode, ClassNode, FunctionNode, Identifier, Node } from "./nodes.ts";
-import type { PatternPlace, Write } from "./scope.ts";
+
+export interface PatternPlace {
+  /** The whole pattern, or the name itself where there is none. */
+  readonly pattern: Node;
+  /** The members that lead from the whole value to the name. */
+  readonly path: string[];
+  /** Default values on the way, innermost first, each with the members that are left. */
+  readonly defaults: { readonly value: Node; readonly path: string[] }[];
+}
+
+/** A change to a variable after its declaration. */
+export interface Write {
+  /** The member that changes: empty for `x = value`, `["a"]` for `x.a = value` and `x.set("a", value)`. */
+  readonly target: readonly string[];
+  readonly value: Node;
+  /** The members of `value` that are taken, where the assignment destructures. */
+  readonly taken: readonly string[];
+  /** The assignment or call. */
+  readonly node: Node;
+}
 
 export interface Binding {
   readonly id: Identifier;

@@ -1,5 +1,5 @@
 import type { SourceFile } from "../source.ts";
-import { indexOf, type Binding } from "./file-index.ts";
+import { indexOf, type Binding, type PatternPlace, type Write } from "./file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -51,15 +51,6 @@ export function mentionsIn(file: SourceFile, name: string, region: Node): Identi
   return sameName.slice(firstFrom(sameName, startOf(region)), firstFrom(sameName, endOf(region)));
 }
 
-export interface PatternPlace {
-  /** The whole pattern, or the name itself where there is none. */
-  readonly pattern: Node;
-  /** The members that lead from the whole value to the name. */
-  readonly path: string[];
-  /** Default values on the way, innermost first, each with the members that are left. */
-  readonly defaults: { readonly value: Node; readonly path: string[] }[];
-}
-
 export function placeInPattern(id: Node): PatternPlace {
   const defaults: PatternPlace["defaults"] = [];
   let [pattern, path] = [id, [] as string[]];
@@ -87,17 +78,6 @@ export function originalNames(file: SourceFile, node: Node): readonly string[] {
         ? keyName(id.parent)
         : undefined;
   return original === undefined ? names : [original, ...names.slice(1)];
-}
-
-/** A change to a variable after its declaration. */
-export interface Write {
-  /** The member that changes: empty for `x = value`, `["a"]` for `x.a = value` and `x.set("a", value)`. */
-  readonly target: readonly string[];
-  readonly value: Node;
-  /** The members of `value` that are taken, where the assignment destructures. */
-  readonly taken: readonly string[];
-  /** The assignment or call. */
-  readonly node: Node;
 }
 
 const ADDS_ELEMENTS = /^(push|unshift|add|splice)$/;

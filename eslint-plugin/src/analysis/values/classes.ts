@@ -18,11 +18,8 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
-import { followEach, isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { INSTANCE, followEach, isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 import { withType } from "./types.ts";
-
-/** The step that makes an instance of a class where the `new` is not in sight. */
-export const INSTANCE = "<instance>";
 
 interface Members {
   readonly construct: FunctionNode | undefined;

@@ -1,4 +1,5 @@
 import type { Place, Project, SourceFile } from "../source.ts";
+import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { contains, endOf, startOf, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 
@@ -41,7 +42,8 @@ export const sameRef = (a: Ref, b: Ref): boolean => a.node === b.node && a.frame
 
 export const placeOf = ({ node, frame }: Ref): Place => ({ file: frame.file, start: startOf(node), end: endOf(node) });
 
-export const sourceOf = ({ node, frame }: Ref): string => frame.file.text.slice(startOf(node), endOf(node));
+/** Without its comments. */
+export const sourceOf = ({ node, frame }: Ref): string => codeOf(frame.file).slice(startOf(node), endOf(node));
 
 export function fileFrame(world: World, file: SourceFile): Frame {
   let frame = world.fileFrames.get(file);
@@ -91,4 +93,10 @@ export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref
     if (answer === undefined && !inFrame.has(ref.node)) inFrame.set(ref.node, (answer = compute(ref)));
     return answer as T;
   };
+}
+
+/** Wraps a question about a whole file so that it is answered once. */
+export function perFile<T>(question: (frame: Frame) => T): (frame: Frame) => T {
+  const answer = remembered(({ frame }: Ref) => question(frame));
+  return (frame) => answer({ node: frame.file.ast, frame });
 }

@@ -5,6 +5,9 @@ import type { Ref } from "./frame.ts";
 export type Step = string | RegExp | Ref<CallNode>;
 export type Path = readonly Step[];
 
+/** The step that makes an instance of a class where the `new` is not in sight. */
+export const INSTANCE = "<instance>";
+
 /** The expressions that a search passed, newest first. */
 export interface Trail {
   readonly ref: Ref;

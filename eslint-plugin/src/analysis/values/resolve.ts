@@ -15,11 +15,11 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
-import { INSTANCE, followClass, followMember, followThis } from "./classes.ts";
+import { followClass, followMember, followThis } from "./classes.ts";
 import { followCollection } from "./collections.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { followEach, isCallStep, isUntraced, orElse, stepMatches } from "./origin.ts";
+import { INSTANCE, followEach, isCallStep, isUntraced, orElse, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 import { followVariable } from "./variables.ts";

@@ -2,10 +2,9 @@ import { sdksOfPackage } from "../../catalog/index.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { keyName, type Node } from "../syntax/nodes.ts";
 import { ELEMENT, lookup } from "../syntax/scope.ts";
-import { INSTANCE } from "./classes.ts";
 import { fileFrame, type Ref } from "./frame.ts";
 import { importedFile } from "./modules.ts";
-import type { Origin, Path, Search, Trail } from "./origin.ts";
+import { INSTANCE, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 
 const MAX_TYPE_DEPTH = 8;
 const SAME_MEMBERS = /^(Promise|Awaited|Readonly|Partial|Required|NonNullable|Pick|Omit|InstanceType)$/;

@@ -97,8 +97,8 @@ function followParameter(
   const { call } = fn.frame;
   if (call?.fn === fn.node) return followArgument(search, call.site, fn.node, index, path, trail);
 
-  const taker = callTaking(fn.node);
-  const [method = "", receiver] = taker ? [calleeName(taker), receiverOf(taker)] : [];
+  const outerCall = callTaking(fn.node);
+  const [method = "", receiver] = outerCall ? [calleeName(outerCall), receiverOf(outerCall)] : [];
   if (receiver && index === 0 && method === "then") return search.follow(refTo(receiver, fn), path, trail);
   if (receiver && index === 0 && TAKES_EACH_ELEMENT.test(method)) {
     return search.follow(refTo(receiver, fn), [ELEMENT, ...path], trail);
@@ -141,16 +141,17 @@ function followCallbackArgument(
   path: Path,
   trail: Trail,
 ): Origin[] {
-  const taker = callTaking(fn.node);
-  if (!taker) return [];
-  const [site, receiver] = [refTo(taker, fn), receiverOf(taker)];
-  if (receiver && LENDS_A_CLIENT.test(calleeName(taker) ?? "")) return search.follow(refTo(receiver, fn), path, trail);
-  if (!/^(with|use|run)[A-Z]/.test(calleeName(taker) ?? "")) return [];
+  const outerCall = callTaking(fn.node);
+  if (!outerCall) return [];
+  const [site, receiver] = [refTo(outerCall, fn), receiverOf(outerCall)];
+  if (receiver && LENDS_A_CLIENT.test(calleeName(outerCall) ?? ""))
+    return search.follow(refTo(receiver, fn), path, trail);
+  if (!/^(with|use|run)[A-Z]/.test(calleeName(outerCall) ?? "")) return [];
 
-  return search.follow(refTo(calleeOf(taker), fn), [], trail).flatMap((callee) => {
+  return search.follow(refTo(calleeOf(outerCall), fn), [], trail).flatMap((callee) => {
     if (callee.kind !== "expression" || !isFunction(callee.ref.node)) return [];
     const frame = enter(refTo(callee.ref.node, callee.ref), site);
-    const parameter = callee.ref.node.params[argumentsOf(taker).indexOf(withWrappers(fn.node))];
+    const parameter = callee.ref.node.params[argumentsOf(outerCall).indexOf(withWrappers(fn.node))];
     const binding = frame && parameter?.type === "Identifier" ? bindingOf(frame.file, parameter) : undefined;
     if (!frame || !binding) return [];
     return referencesTo(frame.file, binding).flatMap((reference) => {

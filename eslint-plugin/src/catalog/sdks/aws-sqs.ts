@@ -12,6 +12,7 @@ const keyIn = (message: string): KeySlot => ({
 
 export const awsSqs: Sdk = {
   name: "SQS",
+  isQueue: true,
   packages: ["@aws-sdk/client-sqs"],
   retriesItself: true,
   countsTries: true,

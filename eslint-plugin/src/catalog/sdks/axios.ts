@@ -9,6 +9,8 @@ const lenientWith = (...at: string[]): CallOutcomeFacts => ({
 
 export const axios: Sdk = {
   name: "axios",
+  resolvesToResponse: true,
+  retryPlugin: "axios-retry",
   packages: ["axios"],
   clientNames: /^axios$/i,
   calls: [

@@ -13,7 +13,7 @@ const job = {
 } as const;
 
 // Ids count from 1 in each queue, and a custom one comes back once its job has been removed.
-const ownJob = { ...job, scope: ["0.queueName", "0.id", "0.timestamp"] } as const;
+const ownJob = { ...job, inputInPayload: [], scope: ["0.queueName", "0.id", "0.timestamp"] } as const;
 const bullJob = { ...job, scope: ["0.queue.name", "0.id", "0.timestamp"] } as const;
 
 const key = {
@@ -25,6 +25,7 @@ const key = {
 
 export const bullmq: Sdk = {
   name: "BullMQ",
+  isQueue: true,
   packages: ["bullmq", "@nestjs/bullmq"],
   calls: [
     {
@@ -47,6 +48,7 @@ export const bullmq: Sdk = {
 
 export const bull: Sdk = {
   name: "Bull",
+  isQueue: true,
   packages: ["bull"],
   calls: [
     {

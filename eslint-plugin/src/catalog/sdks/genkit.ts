@@ -13,6 +13,7 @@ export const genkit: Sdk = {
       definition: ["0", "1"],
       inputSchema: ["0.inputSchema", "1.inputSchema"],
       result: "value",
+      throwEndsRun: true,
     },
   ],
 };

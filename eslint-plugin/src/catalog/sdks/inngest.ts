@@ -2,6 +2,7 @@ import type { Sdk } from "../types.ts";
 
 export const inngest: Sdk = {
   name: "Inngest",
+  isQueue: true,
   packages: ["inngest"],
   clientNames: /^inngest$/i,
   calls: [
@@ -32,6 +33,8 @@ export const inngest: Sdk = {
       scope: ["0.runId"],
       definition: ["0"],
       runsOnceWith: ["retries", 0],
+      trigger: "event",
+      inputInPayload: ["data"],
       replaysAround: "0.step.run",
       changing: { "0.attempt": "attempt", "0.requestId": "callId" },
     },

@@ -6,6 +6,7 @@ const atomic = { ...file, does: "replace", payload: ["1"], atomic: true } as con
 export const nodeFs: Sdk = {
   name: "the file system",
   packages: ["fs", "fs-extra", "graceful-fs", "write-file-atomic", "surefoot-runtime"],
+  isFileSystem: true,
   calls: [
     { ...atomic, match: /^(writeFileAtomic|writeHandoff|default|)$/ },
     { ...atomic, match: /^(writeFileAtomicSync|(default\.)?sync)$/, synchronous: true },

@@ -11,6 +11,7 @@ export const pRetry: Sdk = {
       definition: ["1"],
       runsOnceWith: ["retries", 0],
       retryFilter: ["shouldRetry", "onFailedAttempt"],
+      filterSince: "6.1",
       changing: { "0": "attempt" },
     },
   ],

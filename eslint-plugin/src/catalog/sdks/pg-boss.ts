@@ -2,6 +2,7 @@ import type { Sdk } from "../types.ts";
 
 export const pgBoss: Sdk = {
   name: "pg-boss",
+  isQueue: true,
   packages: ["pg-boss"],
   calls: [
     {

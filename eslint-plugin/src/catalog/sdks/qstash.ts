@@ -2,6 +2,7 @@ import type { Sdk } from "../types.ts";
 
 export const qstash: Sdk = {
   name: "QStash",
+  isQueue: true,
   packages: ["@upstash/qstash"],
   clientNames: /^qstash$/i,
   retriesItself: true,

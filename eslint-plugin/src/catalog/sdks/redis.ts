@@ -14,22 +14,24 @@ const writes: readonly CallSpec[] = [
   { ...key, match: /\.hm?set$/i, does: "update", payload: ["1", "2"] },
   {
     ...key,
-    match: /\.([hz]?incr(by(float)?)?|decr(by)?|[lr]push|sadd|zadd|xadd|publish)$/i,
+    match: /\.([hz]?incr(by(float)?)?|decr(by)?|[lr]push|sadd|zadd|xadd)$/i,
     does: "create",
     payload: ["1", "2"],
     adds: true,
   },
+  { ...key, match: /\.publish$/i, does: "create", payload: ["1", "2"], adds: true, isNotice: true },
   { ...key, match: /\.(del|unlink|hdel|srem|zrem)$/i, does: "delete", payload: [], count: "" },
 ];
 
 /** In a batch a command is only noted. `exec` sends them all. */
-const queued = writes.map(({ match, does, payload, adds }): CallSpec => {
+const queued = writes.map(({ match, does, payload, adds, isNotice }): CallSpec => {
   const inBatch = new RegExp(String.raw`\.(multi|pipeline)(\.\w+)*${match.source}`, match.flags);
-  return { ...key, match: inBatch, does, payload, adds, onResult: true, synchronous: true };
+  return { ...key, match: inBatch, does, payload, adds, isNotice, onResult: true, synchronous: true };
 });
 
 export const redis: Sdk = {
   name: "Redis",
+  answersInWords: true,
   packages: ["redis", "@redis/client", "ioredis", "@upstash/redis", "@vercel/kv"],
   clientNames: /^redis$/i,
   calls: [
@@ -43,6 +45,7 @@ export const redis: Sdk = {
 /** The other clients throw where this one resolves: to an `[error, result]` pair for each command, or to null after `WATCH`. */
 export const ioredis: Sdk = {
   name: "ioredis",
+  answersInWords: true,
   packages: ["ioredis"],
   calls: [
     {

@@ -4,6 +4,7 @@ const model = { resource: ["^"] };
 
 export const sequelize: Sdk = {
   name: "Sequelize",
+  savesEntities: true,
   packages: ["sequelize", "sequelize-typescript", "@sequelize/core"],
   dialect: "sequelize",
   calls: [

@@ -2,6 +2,7 @@ import type { Sdk } from "../types.ts";
 
 export const temporal: Sdk = {
   name: "Temporal",
+  isQueue: true,
   packages: ["@temporalio/client", "@temporalio/activity"],
   calls: [
     {

@@ -11,6 +11,7 @@ const failsIn = ["ok", "error"];
 
 export const trigger: Sdk = {
   name: "Trigger.dev",
+  isQueue: true,
   packages: ["@trigger.dev/sdk"],
   retriesItself: true,
   calls: [

@@ -5,6 +5,7 @@ const method = (names: string): RegExp => new RegExp(String.raw`Repository\.(${n
 
 export const typeorm: Sdk = {
   name: "TypeORM",
+  savesEntities: true,
   packages: ["typeorm"],
   dialect: "typeorm",
   calls: [

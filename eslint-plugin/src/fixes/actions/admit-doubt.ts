@@ -129,7 +129,7 @@ function answerUnknown(
     ? "mcp"
     : (soleForm(new Set(resolve(old).map(formOf))) ?? soleForm(formsBeside(handler, old, [old])));
   if (!form || mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
-    need(handler.framework !== "Genkit" && catchesFor(exit, handler.fn.node).length === 0);
+    need(!handler.spec.throwEndsRun && catchesFor(exit, handler.fn.node).length === 0);
     const text = error ? `\`${DOUBT} (\${String(${error})})\`` : rewrite.string(DOUBT);
     return throwInPlaceOf(rewrite, refTo(exit, old), `throw new Error(${text})`);
   }
@@ -154,8 +154,10 @@ function shownError(answer: Node, clause: TSESTree.CatchClause | undefined): str
   const isShown = (use: Node): boolean => {
     const member = memberOn(use);
     const value = member && memberName(member) === "message" ? member : use;
-    const taker = callTaking(value);
-    return taker ? calleeName(taker) === "String" : /^(Property|TemplateLiteral)$/.test(value.parent?.type ?? "");
+    const outerCall = callTaking(value);
+    return outerCall
+      ? calleeName(outerCall) === "String"
+      : /^(Property|TemplateLiteral)$/.test(value.parent?.type ?? "");
   };
   return variablesIn(answer).some((use) => use.name === name && isShown(use)) ? name : undefined;
 }

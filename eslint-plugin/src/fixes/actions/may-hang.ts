@@ -26,7 +26,7 @@ import { LEFT_RUNNING } from "../../catalog/outcome-words.ts";
 /** Whether the answer or a comment says that the work goes on after the function has ended. */
 export function isLeftRunning({ at }: DroppedAction): boolean {
   const fn = functionAround(at.node) ?? at.node;
-  const code = sourceOf(refTo(finalBranchAround(at.node, fn) ?? fn, at));
+  const code = at.frame.file.text.slice(...(finalBranchAround(at.node, fn) ?? fn).range);
   return (code.match(/\/\/.*|\/\*[^]*?\*\/|\breturn\b[^;]*/g) ?? []).some((words) => LEFT_RUNNING.test(words));
 }
 

@@ -48,6 +48,6 @@ export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): De
 }
 
 function runsAtOnce(callback: Node): boolean {
-  const taker = callTaking(callback);
-  return isFunction(callback) && !callback.async && taker !== undefined && calleeName(taker) === "forEach";
+  const outerCall = callTaking(callback);
+  return isFunction(callback) && !callback.async && outerCall !== undefined && calleeName(outerCall) === "forEach";
 }

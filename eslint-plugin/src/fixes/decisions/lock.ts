@@ -1,6 +1,6 @@
 import { beginsTransaction } from "../../analysis/decisions/locks.ts";
 import { callsNear } from "../../analysis/decisions/nearby.ts";
-import type { Act } from "../../analysis/decisions/protection.ts";
+import type { Act } from "../../analysis/decisions/uses.ts";
 import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, resourceOf } from "../../analysis/operations/parts.ts";
 import {
@@ -27,10 +27,10 @@ export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }
   // A helper, or an argument that is waited for, may wait in turn for someone who needs the lock.
   need(sameRef(site.call, operation.call) && !holds(write, /^AwaitExpression$/));
   // A lock that is taken inside a transaction is released before the commit, and one inside a lock may wait for ever.
-  const takers = [...ancestorsOf(write, body.node.parent)].flatMap((outer) =>
+  const outerCalls = [...ancestorsOf(write, body.node.parent)].flatMap((outer) =>
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
   );
-  need(!takers.some((taker) => /transaction|^begin$|^guardDecision$/i.test(calleeName(taker) ?? "")));
+  need(!outerCalls.some((outerCall) => /transaction|^begin$|^guardDecision$/i.test(calleeName(outerCall) ?? "")));
   need(!callsNear(body, write).some((call) => beginsTransaction(call) && endOf(call) <= startOf(write)));
   // A file has many paths, and its writers are often other programs.
   need(!isOnFile(operation));

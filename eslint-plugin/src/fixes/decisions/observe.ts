@@ -1,7 +1,6 @@
 import { sitesNear } from "../../analysis/decisions/nearby.ts";
-import type { Act } from "../../analysis/decisions/protection.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
-import type { Read, Use } from "../../analysis/decisions/uses.ts";
+import type { Act, Read, Use } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
@@ -163,6 +162,6 @@ export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
 }
 
 const isGuardCallback = (node: Node): boolean => {
-  const taker = isFunction(node) ? callTaking(node) : undefined;
-  return taker !== undefined && calleeName(taker) === "guardEffect";
+  const outerCall = isFunction(node) ? callTaking(node) : undefined;
+  return outerCall !== undefined && calleeName(outerCall) === "guardEffect";
 };

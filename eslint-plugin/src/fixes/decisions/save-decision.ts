@@ -24,11 +24,11 @@ function saveAndRestore(rewrite: Rewrite, { body, handler, input, send, job }: Q
   const calls = [...linksOf(send.operation.known.api).map(({ call }) => call.node), callTaking(job.handler.fn.node)];
   need(calls.every((call) => call && !call.typeArguments) && !/\b(schemas|eventType)\b/.test(rewrite.file.text));
   need(
-    /^(BullMQ|Inngest)$/.test(job.handler.framework ?? "") &&
+    job.handler.spec.inputInPayload &&
       job.handler.fn.node.params.every((one) => !("typeAnnotation" in one && one.typeAnnotation)),
   );
   const payload = payloadOf(send.operation).find(({ node }) => node.type === "ObjectExpression")?.node;
-  const data = job.handler.framework === "Inngest" ? propertyNamed(payload, "data")?.value : payload;
+  const data = job.handler.spec.inputInPayload.reduce((outer, name) => propertyNamed(outer, name)?.value, payload);
   need(data?.type === "ObjectExpression" && contains(send.site.call.node, data) && !propertyNamed(data, "decision"));
   const act = withContinuations(job.act.site.end.node);
   need(canReadAgain(body, input, send) && (isAwaited(act) || isReturned(act)));

@@ -10,7 +10,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import type { Slot } from "../../catalog/types.ts";
+import type { Slot } from "../../catalog/slots.ts";
 import { need, type Rewrite } from "./rewrite.ts";
 import { LONGEST_LINE, lineAround, propertyCode } from "./style.ts";
 

@@ -156,13 +156,13 @@ export function holds(node: Node, type: RegExp): boolean {
 }
 
 /**
- * Turns `call` into `taker(first, (parameter) => call)`, and sees to it that the result is still waited for.
+ * Turns `call` into `outerCall(first, (parameter) => call)`, and sees to it that the result is still waited for.
  * `first` is code, or the entries of an object.
  */
 export function passAsCallback(
   rewrite: Rewrite,
   call: Node,
-  taker: string,
+  outerCall: string,
   first: string | readonly string[],
   parameter = "",
 ): void {
@@ -170,7 +170,7 @@ export function passAsCallback(
   const needsAwait = !isAwaited(call) && !isReturned(call);
   need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"));
   const pinned = pinAccesses(rewrite, call);
-  const head = `${needsAwait ? "await " : ""}${taker}(`;
+  const head = `${needsAwait ? "await " : ""}${outerCall}(`;
   const arrow = `, ${holds(call, /^AwaitExpression$/) ? "async " : ""}(${parameter}) => `;
   const { text } = rewrite.file;
   const used = lineAround(text, startOf(call)).length + head.length + arrow.length;

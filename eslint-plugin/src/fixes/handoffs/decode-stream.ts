@@ -69,6 +69,6 @@ function takesText(chunk: Node, decoding: Node): boolean {
 
 /** `process.stdout.write(chunk)` takes text as well as bytes. */
 function isWrittenOut(chunk: Node): boolean {
-  const taker = callTaking(chunk);
-  return /^process\.std(out|err)\.write$/.test((taker && accessPath(calleeOf(taker))?.names.join(".")) ?? "");
+  const outerCall = callTaking(chunk);
+  return /^process\.std(out|err)\.write$/.test((outerCall && accessPath(calleeOf(outerCall))?.names.join(".")) ?? "");
 }

@@ -19,7 +19,7 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { SDKS } from "../../catalog/all.ts";
 import { ID_FIELD } from "../../catalog/conventions.ts";
-import type { ParameterSlot } from "../../catalog/types.ts";
+import type { ParameterSlot } from "../../catalog/slots.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";

@@ -2,7 +2,8 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
-import type { KeyUse, RandomKey } from "../../analysis/keys/random-keys.ts";
+import type { RandomKey } from "../../analysis/keys/random-keys.ts";
+import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
 import {
   ancestorsOf,

@@ -3,7 +3,7 @@ import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { fateOf, type Use } from "../../analysis/results/fate.ts";
+import { forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {
@@ -188,15 +188,15 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
     // A refusal that only the body shows would be stored as done.
     const showsFailure = ({ kind, members: [method, field = ""] }: Use): boolean =>
       kind === "test" && method === "json" && /^(ok|success|errors?)$/.test(field);
-    need(failureSignOf(operation)?.kind !== "body" && !fateOf(end).some(showsFailure));
-    return need(fateOf(end).every(({ members }) => members[0] !== "body"));
+    need(failureSignOf(operation)?.kind !== "body" && !forwardUsesOf(end).some(showsFailure));
+    return need(forwardUsesOf(end).every(({ members }) => members[0] !== "body"));
   }
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0);
     return rewrite.insert(node.range[1], ".then(() => {})");
   }
   const isPlain = ({ members }: Use): boolean => members[0] === "success";
-  need(!sdk.hasLazyResults || fateOf(end).every(isPlain));
+  need(!sdk.hasLazyResults || forwardUsesOf(end).every(isPlain));
   need(usesOnlyData(rewrite, node));
 }
 

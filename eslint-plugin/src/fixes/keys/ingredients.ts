@@ -3,7 +3,7 @@ import { changesOnRetry, isUnstable } from "../../analysis/keys/instability.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
 import { conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";
-import type { Binding } from "../../analysis/syntax/file-index.ts";
+import type { Binding, Write } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -20,7 +20,7 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { writesTo, type Write } from "../../analysis/syntax/scope.ts";
+import { writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
@@ -209,6 +209,6 @@ const isUnstableSource = (call: Ref): boolean => resolve(call).every(isUnstable)
 
 /** The list whose items a callback's parameter stands for. */
 function listOf({ declaration }: Binding): Node | undefined {
-  const taker = isFunction(declaration) ? callTaking(declaration) : undefined;
-  return taker && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") ? receiverOf(taker) : undefined;
+  const outerCall = isFunction(declaration) ? callTaking(declaration) : undefined;
+  return outerCall && TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "") ? receiverOf(outerCall) : undefined;
 }

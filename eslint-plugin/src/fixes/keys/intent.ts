@@ -1,5 +1,5 @@
 import type { Entry } from "../../analysis/handlers/find.ts";
-import { takersAround } from "../../analysis/handlers/takers.ts";
+import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf } from "../../analysis/keys/slots.ts";
 import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
@@ -133,7 +133,7 @@ function usesOnlyId({ node, frame: { file } }: Ref): boolean {
 
 /** Notes that the program has to give the key a scope, unless it is seen to. */
 export function needScope(rewrite: Rewrite, { scope }: Intent, place: Ref): void {
-  const isInScope = takersAround(place).some(({ node }) => calleeName(node) === "withIntentScope");
+  const isInScope = outerCallsAround(place).some(({ node }) => calleeName(node) === "withIntentScope");
   if (scope === undefined && !isInScope) rewrite.needs.add(NEEDS_SCOPE);
 }
 

@@ -1,6 +1,7 @@
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
-import { retryOfAnswer, type Retry } from "../../analysis/keys/retrying.ts";
+import type { Retry } from "../../analysis/keys/retry.ts";
+import { retryOfAnswer } from "../../analysis/keys/retrying.ts";
 import { isWrite, type Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { catchesFor } from "../../analysis/syntax/control.ts";
@@ -12,8 +13,8 @@ import {
   functionAround,
   isCall,
   propertyNamed,
-  type Node,
 } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { extendObject, setArgument } from "../edit/arguments.ts";
@@ -24,7 +25,6 @@ import { guardEffect, showsRefusal } from "./guard-effect.ts";
 
 const GIVES_UP =
   "A timeout or a server error is no longer retried, so it reaches the caller, and the effect may be missing.";
-const OLD_VERSION = "p-retry before version 6.1 ignores the filter.";
 
 export function narrowRetry(effect: UnkeyedEffect): Fix[] {
   const { retry, operation, at } = effect;
@@ -39,7 +39,14 @@ export function narrowRetry(effect: UnkeyedEffect): Fix[] {
       return { title, unsafe: GIVES_UP };
     }
     addFilter(rewrite, retry);
-    return { title, ...unsafeBecause(GIVES_UP, retry.handler.framework === "p-retry" && OLD_VERSION) };
+    const { framework, spec } = retry.handler;
+    return {
+      title,
+      ...unsafeBecause(
+        GIVES_UP,
+        spec.filterSince && `${framework} before version ${spec.filterSince} ignores the filter.`,
+      ),
+    };
   });
   return [...narrowed, ...guardEffect(effect)];
 }
@@ -69,8 +76,7 @@ function rewordsErrors({ operation }: UnkeyedEffect, { around }: Retry): boolean
 
 function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {
   const [name] = handler?.spec.retryFilter ?? [];
-  // The versions of p-retry that `require` can load have no filter.
-  need(name && isCall(by.node) && !(handler?.framework === "p-retry" && rewrite.style.isCommonJs));
+  need(name && isCall(by.node) && !(handler?.spec.filterSince && rewrite.style.isCommonJs));
   const entry = `${name}: ${rewrite.imported("isRefusal", by.node)}`;
   const [, options] = argumentsOf(by.node);
   if (!options) return setArgument(rewrite, by.node, 1, `{ ${entry} }`);

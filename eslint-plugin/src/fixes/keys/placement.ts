@@ -1,5 +1,5 @@
 import { isFallbackStop } from "../../analysis/keys/instability.ts";
-import type { KeyUse } from "../../analysis/keys/random-keys.ts";
+import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { calleeName, contains, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, routeTo, type Ref } from "../../analysis/values/frame.ts";

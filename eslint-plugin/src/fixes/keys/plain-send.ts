@@ -43,8 +43,8 @@ export function sendsOncePerRun(handler: Handler, { call }: KnownOperation): boo
 /** A wrapper, or a caller that knows the function's name, may run it several times for one job. */
 function isRegisteredInPlace({ fn }: Handler): boolean {
   const { parent } = withWrappers(fn.node);
-  const taker = callTaking(parent?.type === "Property" ? parent.parent : fn.node);
-  return taker !== undefined && handlerRegisteredBy(refTo(taker, fn))?.fn.node === fn.node;
+  const outerCall = callTaking(parent?.type === "Property" ? parent.parent : fn.node);
+  return outerCall !== undefined && handlerRegisteredBy(refTo(outerCall, fn))?.fn.node === fn.node;
 }
 
 /** Work on the way out of a failure may take the effect back, and then the retry has to make it again. */

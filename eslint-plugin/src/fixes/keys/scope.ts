@@ -87,8 +87,8 @@ function isRerunOnPurpose({ file }: Rewrite, { spec, fn }: Handler): boolean {
   const isOwnName = binding?.declaration === fn.node || binding?.declaration === fn.node.parent;
   const names = binding && isOwnName ? referencesTo(file, binding) : [];
   const isMapped = (name: Node): boolean => {
-    const taker = callTaking(name);
-    return taker !== undefined && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "");
+    const outerCall = callTaking(name);
+    return outerCall !== undefined && TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "");
   };
   if (names.some(isMapped)) return true;
   const calls = names.flatMap((name) => callOn(name) ?? []);

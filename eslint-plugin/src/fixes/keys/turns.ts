@@ -77,13 +77,13 @@ export function isCalledOnce(entry: Ref<Body>, operation: KnownOperation): boole
 }
 
 function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
-  const taker = callTaking(fn.node);
-  if (!taker) return callOn(fn.node) !== undefined;
-  if (handlerRegisteredBy(refTo(taker, fn))?.fn.node === fn.node) return true;
+  const outerCall = callTaking(fn.node);
+  if (!outerCall) return callOn(fn.node) !== undefined;
+  if (handlerRegisteredBy(refTo(outerCall, fn))?.fn.node === fn.node) return true;
   // A helper that is only named like a retry may go on after a success, or hand its callback one item after another.
-  if (taker === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(taker, fn))))
+  if (outerCall === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(outerCall, fn))))
     return fn.node.params.length === 0;
-  return RUNS_CALLBACK_ONCE.test(calleeName(taker) ?? "");
+  return RUNS_CALLBACK_ONCE.test(calleeName(outerCall) ?? "");
 }
 
 /** A loop of attempts, which the code leaves once the call has worked. */
@@ -178,9 +178,10 @@ function isOwnId(access: Node): boolean {
 function rangeOf(turn: Node): Node[] {
   if (turn.type === "ForOfStatement" || turn.type === "ForInStatement") return [turn.right];
   if (turn.type === "ForStatement") return turn.test ? [turn.test] : [];
-  const taker = isFunction(turn) ? callTaking(turn) : undefined;
-  const isEach = taker && TAKES_EACH_ELEMENT.test(calleeName(taker) ?? "") && argumentsOf(taker)[0] === turn;
-  const list = isEach ? receiverOf(taker) : undefined;
+  const outerCall = isFunction(turn) ? callTaking(turn) : undefined;
+  const isEach =
+    outerCall && TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "") && argumentsOf(outerCall)[0] === turn;
+  const list = isEach ? receiverOf(outerCall) : undefined;
   return list ? [list] : [];
 }
 

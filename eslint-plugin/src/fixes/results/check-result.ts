@@ -1,6 +1,6 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { TEXT, fateOf } from "../../analysis/results/fate.ts";
+import { TEXT, forwardUsesOf } from "../../analysis/results/forward-uses.ts";
 import type { FailureSign, UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {
@@ -126,8 +126,7 @@ interface Subject {
   readonly call: Node;
 }
 
-/** In Genkit a throw fails the whole `generate` call. */
-const mayThrow = (handler: Handler | undefined): boolean => handler?.framework !== "Genkit";
+const mayThrow = (handler: Handler | undefined): boolean => !handler?.spec.throwEndsRun;
 
 /** A path with a long part, or one of letters and digits, may hold the secret of a webhook. */
 const nameOf = ({ label, known: { request } }: KnownOperation): string =>
@@ -184,7 +183,7 @@ function statusCheck(rewrite: Rewrite, subject: Subject, response: string): stri
   }
   need(operation.known.sdk.failure === "status");
   // Where the whole body of a refusal was the answer, the model should still see it. Elsewhere it may not.
-  const showsBody = fateOf(operation.end).some(
+  const showsBody = forwardUsesOf(operation.end).some(
     ({ kind, members: [first = "", ...rest] }) =>
       kind === "return" && /^(json|text)$/.test(first) && rest.every((name) => name === TEXT),
   );

@@ -68,8 +68,8 @@ export function stateFailure(rewrite: Rewrite, failure: UnflaggedFailure, form: 
   if (answer.isMcp) return setErrorFlag(rewrite, fn.node, exit.node);
   need(answer.kind === "prose");
   if (takesOnlyThrow(failure)) {
-    // A `catch` of the tool's own would get the throw. In Genkit it fails the whole `generate` call.
-    need(catchesFor(exit.node, fn.node).length === 0 && handler.framework !== "Genkit");
+    // A `catch` of the tool's own would get the throw.
+    need(catchesFor(exit.node, fn.node).length === 0 && !handler.spec.throwEndsRun);
     return throwSentence(rewrite, exit.node);
   }
   const [open, close] = form === "json" ? ["JSON.stringify(", ")"] : ["", ""];
@@ -155,8 +155,7 @@ function throwOfCaught(rewrite: Rewrite, handler: Handler | undefined, clause: T
 
 export function throwOf(rewrite: Rewrite, handler: Handler | undefined, error: string): string {
   if (handler?.spec.kind !== "tool") return `throw ${error}`;
-  // In Genkit a throw fails the whole `generate` call.
-  need(handler.framework !== "Genkit");
+  need(!handler.spec.throwEndsRun);
   return `throw new Error(${rewrite.string("The change could not be confirmed.")}, { cause: ${error} })`;
 }
 

@@ -61,8 +61,7 @@ export function formOf(origin: Origin): Form | undefined {
     if (origin.kind === "package" && origin.name === RUNTIME_PACKAGE)
       return name === "toMcp" ? "mcp" : name.startsWith("guard") ? undefined : "object";
     const operation = operationOf(last);
-    // Redis answers "OK".
-    const givesRecord = operation && isWrite(operation) && !/redis/i.test(operation.known.sdk.name);
+    const givesRecord = operation && isWrite(operation) && !operation.known.sdk.answersInWords;
     return name === "json" || givesRecord ? "object" : undefined;
   }
   if (origin.kind !== "expression" || last !== undefined) return undefined;

@@ -93,7 +93,7 @@ export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, na
 
 /** A queue has only taken the work on. */
 const onlyEnqueues = ({ does, known: { sdk } }: KnownOperation): boolean =>
-  does === "send" && (/^(SQS|QStash)$/.test(sdk.name) || !!sdk.handlers?.some(({ kind }) => kind === "job"));
+  does === "send" && (sdk.isQueue ?? !!sdk.handlers?.some(({ kind }) => kind === "job"));
 
 /** A dry run writes, and then takes it back. */
 const mayRollBack = (fn: Ref<Body>, place: Node): boolean =>
@@ -184,7 +184,7 @@ function outcomeOf(
     const givesStatus =
       sdk.failure === "status"
         ? sign?.kind === "status"
-        : sdk.name === "axios" && api.isTraced && linksOf(api).length === 1;
+        : sdk.resolvesToResponse && api.isTraced && linksOf(api).length === 1;
     if (isAtHand && givesStatus) {
       const response = resultOf(rewrite, call, "response", place);
       return { response, mayBeRefused: !isChecked, risk: ACCEPTED };

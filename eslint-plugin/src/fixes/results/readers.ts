@@ -3,7 +3,7 @@ import { definedValues, type Handler } from "../../analysis/handlers/handler.ts"
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { onlyLogs } from "../../analysis/results/effects.ts";
-import { fateOf, type Use } from "../../analysis/results/fate.ts";
+import { forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
 import { wrappersOf } from "../../analysis/results/stand-ins.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
@@ -48,7 +48,9 @@ export function isAnswerRead(handler: Handler, exit: Ref, words: string, keepsTy
     definedValues(handler, "returnDirect").length > 0 ||
     (!keepsType && wrappersOf(handler, top).length > 0) ||
     calls.some((call) => route.some(({ fn }) => runs(call, fn))) ||
-    calls.some((node) => mayRunTool(node) && fateOf({ node, frame: top }).some((use) => reads(use, top, keepsType))) ||
+    calls.some(
+      (node) => mayRunTool(node) && forwardUsesOf({ node, frame: top }).some((use) => reads(use, top, keepsType)),
+    ) ||
     isLookedFor(words, handler, top)
   );
 }
@@ -56,9 +58,9 @@ export function isAnswerRead(handler: Handler, exit: Ref, words: string, keepsTy
 function reads({ kind, ref }: Use, top: Frame, keepsType: boolean): boolean {
   if (kind === "member" || kind === "test") return true;
   if (kind === "return" && handlersIn(top).some(({ fn }) => fn.node === functionAround(ref.node))) return false;
-  const taker = kind === "argument" ? callTaking(ref.node) : undefined;
-  if (taker && onlyLogs(taker)) return false;
-  const name = (taker && calleeName(taker)) ?? "";
+  const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
+  if (outerCall && onlyLogs(outerCall)) return false;
+  const name = (outerCall && calleeName(outerCall)) ?? "";
   return !keepsType || LOOKS_AT_TEXT.test(name) || TAKES_APART.test(name);
 }
 

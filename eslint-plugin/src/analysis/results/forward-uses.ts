@@ -53,7 +53,7 @@ const PASSES_ON =
 const MAKES_TEXT = /^(JSON\.stringify|String)$/;
 
 /** What becomes of the value of an expression, or of a declared name: through variables, helpers and callers. */
-export function fateOf(start: Ref, isDeclaration = false): Use[] {
+export function forwardUsesOf(start: Ref, isDeclaration = false): Use[] {
   const uses: Use[] = [];
   const seen = new Map<Node, { frame: Frame; part: string }[]>();
   let remaining = MAX_STEPS;
@@ -91,10 +91,10 @@ export function fateOf(start: Ref, isDeclaration = false): Use[] {
 
   function leave(fn: Ref<FunctionNode>, value: Ref, held: Held): void {
     if (fn.frame.call?.fn === fn.node) return follow(fn.frame.call.site, held);
-    const taker = isCallback(fn) ? (callOn(fn.node) ?? callTaking(fn.node)) : undefined;
-    if (!taker) note("return", value, held);
-    else if (/^(filter|find\w*|some|every)$/.test(calleeName(taker) ?? "")) note("test", value, held);
-    else if (calleeName(taker) !== "forEach") follow(refTo(taker, fn), held);
+    const outerCall = isCallback(fn) ? (callOn(fn.node) ?? callTaking(fn.node)) : undefined;
+    if (!outerCall) note("return", value, held);
+    else if (/^(filter|find\w*|some|every)$/.test(calleeName(outerCall) ?? "")) note("test", value, held);
+    else if (calleeName(outerCall) !== "forEach") follow(refTo(outerCall, fn), held);
   }
 
   function pass(value: Ref, call: Ref<CallNode>, held: Held): void {

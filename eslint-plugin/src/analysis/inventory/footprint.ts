@@ -1,4 +1,5 @@
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
+import { isUnresolved } from "../links/linked-callees.ts";
 import { linksAfter } from "../operations/api.ts";
 import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
@@ -6,11 +7,11 @@ import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
-import { calleesOf, resolve } from "../values/resolve.ts";
+import { resolve } from "../values/resolve.ts";
 import { isWaitedFor } from "./waiting.ts";
 
 /** All that running a function can do. Unlike a rule, the inventory must also know what it does not know. */
-export interface Conduct {
+export interface Footprint {
   readonly operations: KnownOperation[];
   /** Calls that may change something, for all that the code shows. */
   readonly untraced: Ref<CallNode>[];
@@ -21,13 +22,13 @@ export interface Conduct {
 const MAX_CALLS_PER_SITE = 300;
 const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
 
-export function conductOf(root: Ref<FunctionNode>): Conduct {
-  const conduct: Conduct = { operations: [], untraced: [], functions: [] };
+export function footprintOf(root: Ref<FunctionNode>): Footprint {
+  const footprint: Footprint = { operations: [], untraced: [], functions: [] };
   const links = new Set<Node>();
   let remaining = 0;
 
   function visitFunction(fn: Ref<FunctionNode>, isResultAwaited: boolean): void {
-    conduct.functions.push(fn);
+    footprint.functions.push(fn);
     for (const node of fn === root ? callsIn(fn) : callsThatMatter(fn)) {
       if (fn === root) remaining = MAX_CALLS_PER_SITE;
       const call = refTo(node, fn);
@@ -43,7 +44,7 @@ export function conductOf(root: Ref<FunctionNode>): Conduct {
       for (const link of linksAfter(call)) links.add(link.call.node);
       // Another program's work, or a request whose method is not known, could be anything.
       const isOpaque = operation.does === undefined || (operation.does === "work" && !operation.known.request);
-      return void (isOpaque ? conduct.untraced.push(call) : conduct.operations.push(operation));
+      return void (isOpaque ? footprint.untraced.push(call) : footprint.operations.push(operation));
     }
     const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
     let isComplete = !mayAct(call, isAwaited, called.length > 0);
@@ -54,11 +55,11 @@ export function conductOf(root: Ref<FunctionNode>): Conduct {
       if (frame) visitFunction({ node: fn.node, frame }, isAwaited);
       else isComplete = false;
     }
-    if (!isComplete) conduct.untraced.push(call);
+    if (!isComplete) footprint.untraced.push(call);
   }
 
   visitFunction(root, true);
-  return conduct;
+  return footprint;
 }
 
 /** The `refund` of `orders.map(refund)`. */
@@ -86,7 +87,7 @@ function callsThatMatter(fn: Ref<FunctionNode>): readonly CallNode[] {
 function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
   if (worksOnData(call.node))
     return passesForeignFunction(call) || functionsPassedTo(call).some((passed) => !isCallback(passed));
-  if (operationOf(call) || calleesOf(call).some(({ kind }) => kind === "parameter")) return true;
+  if (operationOf(call) || isUnresolved(call)) return true;
   const called = functionsCalledBy(call);
   return (
     mayAct(call, isWaitedFor(call, fn, true), called.length > 0) ||

@@ -18,7 +18,7 @@ import { bindingOf, placeInPattern, referencesTo, variableHolding } from "../syn
 import { refTo, type Ref } from "../values/frame.ts";
 
 /** What becomes of a value in its function. */
-export type Fate = "ignored" | "returned" | "seen";
+export type ResultUse = "ignored" | "returned" | "seen";
 
 /** The parts of a result that are the same whether or not the write matched. */
 export interface Silence {
@@ -38,17 +38,17 @@ function isLogged(value: Node): boolean {
   return isCall(call) && onlyLogs(call);
 }
 
-export function fateOf(value: Ref, silence: Silence, steps = 0): Fate {
+export function resultUseOf(value: Ref, silence: Silence, steps = 0): ResultUse {
   const outer = withWrappers(value.node);
   const { parent } = outer;
-  const next = (node: Node, rest = silence): Fate => fateOf(refTo(node, value), rest, steps + 1);
+  const next = (node: Node, rest = silence): ResultUse => resultUseOf(refTo(node, value), rest, steps + 1);
   if (isDiscarded(outer)) return "ignored";
   if (!parent || steps > MAX_STEPS) return "seen";
 
   if (isReturned(outer)) {
     const fn = functionAround(outer);
-    const taker = fn && isCallback(refTo(fn, value)) ? callTaking(fn) : undefined;
-    return taker ? next(taker) : "returned";
+    const outerCall = fn && isCallback(refTo(fn, value)) ? callTaking(fn) : undefined;
+    return outerCall ? next(outerCall) : "returned";
   }
   const member = memberOn(outer);
   if (member) {
@@ -65,11 +65,11 @@ export function fateOf(value: Ref, silence: Silence, steps = 0): Fate {
   const { file } = value.frame;
   const whole = variableHolding(file, outer);
   const names = whole ? [whole.id] : parent.type === "VariableDeclarator" ? namesBoundBy(parent.id) : undefined;
-  const fatesOf = (id: Identifier): Fate[] => {
+  const usesOfName = (id: Identifier): ResultUse[] => {
     const binding = bindingOf(file, id);
     if (!whole && silence.members.test(placeInPattern(id).path[0] ?? "*")) return [];
     return binding ? referencesTo(file, binding).map((use) => next(use, whole ? silence : ALL_TELLS)) : ["seen"];
   };
-  const fates = names?.flatMap(fatesOf) ?? ["seen"];
-  return fates.includes("seen") ? "seen" : fates.includes("returned") ? "returned" : "ignored";
+  const uses = names?.flatMap(usesOfName) ?? ["seen"];
+  return uses.includes("seen") ? "seen" : uses.includes("returned") ? "returned" : "ignored";
 }

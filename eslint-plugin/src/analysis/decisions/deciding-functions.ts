@@ -9,24 +9,24 @@ import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/
 import { mayDecide } from "./candidates.ts";
 import { callOfSite, nearby } from "./nearby.ts";
 import { waitsLong } from "./pauses.ts";
-import type { Act } from "./protection.ts";
+import type { Act } from "./uses.ts";
 
 /** A function that may read and then act, with the handler that runs it. */
-export interface Scene {
+export interface DecidingFunction {
   readonly body: Ref<Body>;
   readonly handler: Handler | undefined;
 }
 
-export const scenesIn = remembered(({ frame }: Ref): Scene[] =>
-  entriesIn(frame).flatMap(({ body, handler }): Scene[] => {
+export const decidingFunctionsIn = remembered(({ frame }: Ref): DecidingFunction[] =>
+  entriesIn(frame).flatMap(({ body, handler }): DecidingFunction[] => {
     if (handler) return withHelpers(body).map((one) => ({ body: one, handler }));
     return mayDecide(body) ? [{ body, handler }] : [];
   }),
 );
 
 /** Any function that waits on a model or a person can be raced. The others need a handler, or a store that runs share. */
-export const racedScenesIn = remembered((program: Ref): Scene[] =>
-  scenesIn(program).filter(
+export const racedFunctionsIn = remembered((program: Ref): DecidingFunction[] =>
+  decidingFunctionsIn(program).filter(
     ({ body, handler }) =>
       handler ?? operationsIn(body).some((one) => waitsLong(one) || (isWrite(one) && one.known.sdk.isSharedByRuns)),
   ),

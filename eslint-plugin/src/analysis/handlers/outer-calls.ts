@@ -2,12 +2,12 @@ import { ancestorsOf, callTaking, isFunction, type CallNode } from "../syntax/no
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 
 /** The calls in whose callbacks `ref`, or a call that leads to it, lies. The innermost comes first. */
-export const takersAround = (ref: Ref): Ref<CallNode>[] =>
+export const outerCallsAround = (ref: Ref): Ref<CallNode>[] =>
   routeTo(ref)
     .reverse()
     .flatMap((stop) =>
       [...ancestorsOf(stop.node)].flatMap((outer) => {
-        const taker = isFunction(outer) ? callTaking(outer) : undefined;
-        return taker ? refTo(taker, stop) : [];
+        const outerCall = isFunction(outer) ? callTaking(outer) : undefined;
+        return outerCall ? refTo(outerCall, stop) : [];
       }),
     );
