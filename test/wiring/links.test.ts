@@ -47,6 +47,23 @@ describe("a call that no flow resolves", () => {
     }
   });
 
+  it("is not taken for the program's own where its object is a Map", () => {
+    const files = {
+      "links.js": service("set", "Links"),
+      "tools.js": calling("links.set(id)", "const links = new Map();"),
+    };
+    assert.deepEqual(findingsOf(files), []);
+  });
+
+  it("is no part of a tool's work where its type says that it only notifies", () => {
+    const tools = (result) =>
+      `${IMPORTS}\nexport const toolsFor = (tell: (id: string) => ${result}) => ${toolWith("tell(id); return { ok: true };")};`;
+    const main = `import { toolsFor } from "./tools.js"; import { Billing } from "./a.js"; toolsFor(async (id) => new Billing().pay(id));`;
+    const foundWith = (result) => findingsOf({ "a.js": service("pay"), "tools.ts": tools(result), "main.js": main });
+    assert.deepEqual(foundWith("void"), []);
+    assert.ok(foundWith("Promise<void>").includes("tools.ts no-dropped-action"));
+  });
+
   it("goes by what the callers pass before it goes by a name", () => {
     const main = `import { toolsFor } from "./tools.js"; toolsFor({ giveBack: async (id) => id });`;
     assert.deepEqual(found("giveBack", "given.giveBack(id)", "", { "main.js": main }), []);
@@ -58,6 +75,24 @@ describe("a function that a tool only calls", () => {
     const main = `import { toolsFor } from "./tools.js"; import { Billing } from "./a.js"; toolsFor(new Billing());`;
     const tools = `${IMPORTS}\nexport const toolsFor = (given) => tool({ description: "Refunds.", inputSchema: z.any(), execute: (input) => given.giveBack(input) });`;
     assert.deepEqual(findingsOf({ "a.js": service("giveBack"), "tools.js": tools, "main.js": main }), REPORTED);
+  });
+});
+
+describe("a write behind many helpers with work of their own", () => {
+  const behind = (write) => {
+    const layers = Array.from(
+      { length: 6 },
+      (_, n) => `async function step${n + 1}(id) { await globalThis.ready; await step${n}(id); }`,
+    );
+    const head = `${STRIPE} import { Pool } from "pg"; const pool = new Pool();\nconst step0 = (id) => ${write};\n${layers.join("\n")}`;
+    return findingsOf({
+      "tools.js": `${IMPORTS}\n${head}\nexport const act = ${toolWith(`await step6(id); return "Done!";`)};`,
+    });
+  };
+
+  it("is their own business if it keeps a record, and the tool's if it moves money", () => {
+    assert.deepEqual(behind(`pool.query("UPDATE seen SET at = now() WHERE id = $1", [id])`), []);
+    assert.ok(behind("stripe.refunds.create({ charge: id })").includes(REPORTED[0]));
   });
 });
 

@@ -10,3 +10,7 @@ import type { Sdk } from "./types.ts";
 
 /** The language, Node's own modules and HTTP clients. */
 export const PLATFORM: readonly Sdk[] = [axios, fetchApi, got, javascript, nodeFs, nodeHttp, nodeWaits, openapiFetch];
+
+/** The language's own objects, and the web's that hold only data. */
+export const BUILT_IN_GLOBAL =
+  /^(console|JSON|Object|Array|String|Number|Promise|Reflect|Buffer|Error|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Record|document)$/;

@@ -17,7 +17,7 @@ import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts"
 import { callOfSite, callsNear, nearby } from "./nearby.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
 import { sameResource, subjectOf } from "./relation.ts";
-import { usesOf, type Act, type Read } from "./uses.ts";
+import { readsBehind, usesOf, type Act, type Read } from "./uses.ts";
 import { changesOf } from "./written.ts";
 
 export interface Race extends Check {
@@ -66,7 +66,9 @@ const checkedReadsNear = nearby((body) => sitesIn(body).flatMap((site) => readsA
 const checksIn = remembered((body: Ref<Body>): Check[] =>
   actsIn(body).flatMap((mark) => {
     const { node } = mark.site.call;
-    const reads = catchAround(node, body.node) ? [] : checkedReadsNear(body, node).toReversed();
+    const reads = catchAround(node, body.node)
+      ? []
+      : readsBehind(body, mark, checkedReadsNear(body, node)).toReversed();
     return reads.flatMap((read) => {
       const follows = mark.site !== read.site && canReach(read.site.end.node, node);
       return follows && sameResource(read.operation, mark.operation) ? (checkOf(body, read, mark) ?? []) : [];

@@ -7,6 +7,7 @@ import {
   SETTINGS_FILE,
   SETTINGS_HELPER,
 } from "../../catalog/decision-names.ts";
+import { attached } from "../attached.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -120,13 +121,13 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     input.site.call.node,
     (outer) => statementsOf(outer) !== undefined && contains(outer, site.call.node),
   );
-  const mentioned = findAll(scopeOfRead ?? body.node, (node) => node.type === "MemberExpression").filter((member) =>
-    replaced.some((name) => sameName(name, memberName(member))),
-  );
+  const isReplaced = (field: string | undefined): boolean => replaced.some((name) => sameName(name, field));
   const isOnPath = (node: Node): boolean => canReach(node, site.call.node) || canReach(site.end.node, node);
-  const looksAtOld = [...input.uses, ...usesOf(body, input, mentioned.filter(isOnPath), false)].some(({ field }) =>
-    replaced.some((name) => sameName(name, field)),
-  );
+  const mentioned = (): Node[] =>
+    membersIn(scopeOfRead ?? body.node).filter((member) => isReplaced(memberName(member)) && isOnPath(member));
+  const looksAtOld =
+    input.uses.some(({ field }) => isReplaced(field)) ||
+    usesOf(body, input, mentioned(), false).some(({ field }) => isReplaced(field));
   return (
     isRewrittenWhole ||
     (write.known.spec.precondition !== undefined && isOnlyAllowed) ||
@@ -136,6 +137,8 @@ function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | un
     [textOf(input.operation), codeOf(body.frame.file)].some((text) => HAS_VERSION.test(text))
   );
 }
+
+const membersIn = attached((scope: Node) => findAll(scope, (node) => node.type === "MemberExpression"));
 
 const holdsToken = ({ value }: Change): boolean =>
   propertyNamed(value && soleExpression(value)?.node, /^(access|refresh)_?token$/i) !== undefined;

@@ -5,7 +5,7 @@ import { canReach, conditionsOn } from "../syntax/control.ts";
 import { stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
-import { sameRef, type Ref } from "../values/frame.ts";
+import type { Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { takesFreshVersion } from "./fresh-version.ts";
 import { isLocked } from "./locks.ts";
@@ -93,7 +93,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
     return (
       waitedLong &&
       testsState &&
-      (operation.does === "send" ? relation === "about" : isSecondInput && sameRef(operation.call, act.site.call))
+      (operation.does === "send" ? relation === "about" : isSecondInput && distanceTo(operation.call, body.frame) === 0)
     );
   };
   if (!isFault()) return undefined;

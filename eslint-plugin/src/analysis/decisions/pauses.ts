@@ -3,7 +3,7 @@ import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited, statementAround } from "../syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, isLoop, type Body, type Node } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, closest, contains, endOf, isLoop, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callOfSite, nearby, sitesNear } from "./nearby.ts";
@@ -19,24 +19,28 @@ export const waitsLong = ({ does }: Operation): boolean => does === "model" || d
 
 /** The longest kind of pause between a read and a write, and of those the last. */
 export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | undefined {
+  const [from, to] = [endOf(read.site.call.node), endOf(act.site.call.node)];
+  const liesBetween = ({ call }: Site): boolean => from <= endOf(call.node) && endOf(call.node) <= to;
   const isBetween = ({ call, end }: Site): boolean => {
     // A loop that polls reads again after each wait.
     const loop = closest(call.node, isLoop, body.node);
     const polls = loop && contains(loop, read.site.call.node) && !contains(loop, act.site.call.node);
     return !polls && canReach(read.site.end.node, call.node) && canReach(end.node, act.site.call.node);
   };
-  const pauses = sitesNear(body, act.site.call.node).flatMap((site): Pause[] => {
-    if (site === read.site || site === act.site || !isBetween(site)) return [];
-    // A helper that also reads or writes waits only to try again.
-    const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
-    const operation = site.operations.find((one) => waitsLong(one) || onlyWaits);
-    return operation && !(operation.does === "model" && runsBeside(site)) ? [{ site, operation }] : [];
-  });
+  const pauses = sitesNear(body, act.site.call.node)
+    .filter(liesBetween)
+    .flatMap((site): Pause[] => {
+      if (site === read.site || site === act.site || !isBetween(site)) return [];
+      // A helper that also reads or writes waits only to try again.
+      const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
+      const operation = site.operations.find((one) => waitsLong(one) || onlyWaits);
+      return operation && !(operation.does === "model" && runsBeside(site)) ? [{ site, operation }] : [];
+    });
   return (
     pauses.findLast(({ operation }) => waitsLong(operation)) ??
     pauses.at(-1) ??
     consultationsNear(body, act.site.call.node)
-      .filter(({ site }) => isBetween(site))
+      .filter(({ site }) => liesBetween(site) && isBetween(site))
       .find(({ site }) => decides(body, read, site, act))
   );
 }

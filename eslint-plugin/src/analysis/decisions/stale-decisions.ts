@@ -15,7 +15,7 @@ import { isTally } from "./limits.ts";
 import { isQueued } from "./marks.ts";
 import { waitsLong } from "./pauses.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, readsNear, variableNameOf, type Act, type Read } from "./uses.ts";
+import { canChange, readsBehind, readsNear, variableNameOf, type Act, type Read } from "./uses.ts";
 
 export interface StaleDecision extends Decision {
   /** Where to report it, in the checked file. */
@@ -75,7 +75,7 @@ function decisionsIn(body: Ref<Body>, handler: Handler | undefined): Decision[] 
       (check) => canBeRaced(check, handler) && isSelfCheck(check, input, act),
     );
   const candidates = acts.flatMap((act): Decision[] => {
-    const reads = readsNear(body, act.site.call.node).filter(isRecord);
+    const reads = readsBehind(body, act, readsNear(body, act.site.call.node)).filter(isRecord);
     if (reads.length === 0 || catchAround(act.site.call.node, body.node)) return [];
     const inputs = reads
       .flatMap((read) => inputOf(body, read, act, reads) ?? [])

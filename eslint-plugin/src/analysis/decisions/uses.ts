@@ -1,14 +1,16 @@
 import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
 import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
+import { filterOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
-import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
   callOn,
   callTaking,
   calleeName,
   contains,
+  endOf,
   functionAround,
   isCall,
   memberOn,
@@ -17,7 +19,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
-import { trace } from "../values/flow.ts";
+import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
@@ -74,13 +76,30 @@ const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
 
 /** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
 export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], throughPauses: boolean): Use[] {
-  const known = resultsUsed(body);
+  return resultsReaching(body, nodes, throughPauses).flatMap((origin) =>
+    unwrap(origin.ref.node) === read.site.end.node ? useOf(read, origin) : [],
+  );
+}
+
+function resultsReaching(body: Ref<Body>, nodes: readonly Node[], throughPauses: boolean): Result[] {
+  const cache = resultsUsed(body)[throughPauses ? "throughPauses" : "direct"];
   return nodes.flatMap((node) => {
-    const cache = throughPauses ? known.throughPauses : known.direct;
     let origins = cache.get(node);
     if (!origins) cache.set(node, (origins = resultsIn(body, node, throughPauses)));
-    return origins.flatMap((origin) => (unwrap(origin.ref.node) === read.site.end.node ? useOf(read, origin) : []));
+    return origins;
   });
+}
+
+const LATEST_READS = 12;
+
+/** Of a long function's reads, those that an act can rest on: the latest before it, and all that it sends or tests. */
+export function readsBehind(body: Ref<Body>, { site, operation }: Act, reads: readonly Read[]): readonly Read[] {
+  if (reads.length <= LATEST_READS) return reads;
+  const earlier = reads.filter((read) => endOf(read.site.call.node) <= endOf(site.call.node));
+  const sent = [...payloadOf(operation), ...filterOf(operation)].flatMap((value) => liftTo(body, value));
+  const tests = conditionsOn(site.call.node, body.node).flatMap(({ test }) => testsIn(test));
+  const used = new Set(resultsReaching(body, [...sent, ...tests], true).map(({ ref }) => unwrap(ref.node)));
+  return earlier.filter((read, at) => at >= earlier.length - LATEST_READS || used.has(read.site.end.node));
 }
 
 type Result = Extract<Origin, { kind: "expression" }>;

@@ -5,7 +5,9 @@ import {
   calleeName,
   calleeOf,
   contains,
+  findAll,
   isCall,
+  isFunction,
   unwrap,
   variablesIn,
 } from "../syntax/nodes.ts";
@@ -51,7 +53,11 @@ function keysAt(ref: Ref): Ref[] {
   const node = unwrap(ref.node);
   if (node.type === "MemberExpression") return node.computed ? [refTo(node.property, ref)] : [];
   const [key] = isCall(node) && /^(get|find)$/.test(calleeName(node) ?? "") ? argumentsOf(node) : [];
-  return key ? [refTo(key, ref)] : [];
+  if (!isFunction(key)) return key ? [refTo(key, ref)] : [];
+  return findAll(key, (inner) => inner.type === "BinaryExpression").flatMap(({ left, right }) => [
+    refTo(left, ref),
+    refTo(right, ref),
+  ]);
 }
 
 /**

@@ -6,7 +6,16 @@ import { namesOf, valuesIn } from "../operations/api.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { accessPath, argumentsOf, calleeName, calleeOf, contains, isFunction, propertyNamed } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  contains,
+  isFunction,
+  propertyNamed,
+  unwrap,
+} from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
@@ -78,11 +87,13 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
   if (!fn) return functionsBehind(value).map((one) => ({ fn: one, framework, spec, isInSight: false }));
   const isGiven = (part: Ref): boolean =>
     derivesFrom(part, (origin) => origin.kind === "parameter" && origin.fn.node === fn.node);
+  const isName = (part: Ref): boolean =>
+    resolve(part).some((origin) => origin.kind === "parameter" && origin.fn.node === fn.node);
   const servesMany = spec.kind === "job" || spec.onlyNamed !== undefined;
   const lookUps = servesMany
     ? lookUpsAmong(
         callsIn(fn).map((node) => refTo(node, fn)),
-        isGiven,
+        isName,
       )
     : [];
   const dispatched = [...lookUps, ...delegationsIn(fn, described)].flatMap((call) => {
@@ -145,7 +156,8 @@ function chosenByModel(frame: Frame): Registered[] {
   if (!TOOL_CALL_WORDS.some((word) => text.includes(word))) return [];
   const readsBlocks = RUNS_TOOL_CALLS.test(text);
   const isName = (value: Ref): boolean =>
-    derivesFrom(value, (origin) => {
+    /^(Identifier|MemberExpression)$/.test(unwrap(value.node).type) &&
+    resolve(value).some((origin) => {
       const members = origin.kind === "expression" || origin.kind === "absent" ? [] : namesOf(origin);
       return isNameOfToolCall(members) || (readsBlocks && mayBeNameOfBlock(members));
     });

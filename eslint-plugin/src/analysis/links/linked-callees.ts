@@ -1,4 +1,5 @@
 import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
+import { BUILT_IN_GLOBAL } from "../../catalog/platform.ts";
 import { handsOutOwnValue, isCommonMember, isMethodOfData, isNamedAfter } from "../heuristics/member-names.ts";
 import { isAwaited } from "../syntax/control.ts";
 import {
@@ -12,11 +13,14 @@ import {
   keyName,
   receiverOf,
   stringOf,
+  unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, placeInPattern } from "../syntax/scope.ts";
 import { fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { isCallStep, isUntraced, namesIn, type Origin, type Path } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
+import { annotationOf } from "../values/variables.ts";
 import { callSitesOf } from "./call-sites.ts";
 import { definitionsOf, type Definition } from "./definitions.ts";
 
@@ -75,11 +79,17 @@ export function isUnresolved(call: Ref<CallNode>): boolean {
   if (receiverOf(call.node) && isMethodOfData(calleeName(call.node) ?? "") && !isAwaited(call.node)) return false;
   const isSettled = (origin: Origin): boolean =>
     isOwnFunction(origin) ||
-    (isInCatalog(origin) && !mayHoldOwnValue(origin)) ||
+    isNotTheProgramsOwn(origin) ||
     ((origin.kind === "global" || origin.kind === "package") &&
       origin.path.length < (origin.kind === "global" ? 1 : 2));
   return !calleesOf(call).some(isSettled);
 }
+
+/** A method of an SDK, or of the language's own objects. */
+const isNotTheProgramsOwn = (origin: Origin): boolean =>
+  (isInCatalog(origin) ||
+    (origin.kind === "global" && BUILT_IN_GLOBAL.test(origin.name) && namesIn(origin.path).length <= 1)) &&
+  !mayHoldOwnValue(origin);
 
 /** Whether something on the way from a package or a global to the value can be an object of the program's. */
 const mayHoldOwnValue = ({ path }: Origin): boolean =>
@@ -92,7 +102,7 @@ export function isRunByHandler(ref: Ref): boolean {
 
 /** What the whole package says of a call that a handler makes, and that its own file leaves open. */
 export const linkedCalleesOf = remembered((call: Ref<CallNode>): readonly Origin[] => {
-  if (!isRunByHandler(call) || !isUnresolved(call)) return [];
+  if (!isRunByHandler(call) || !isUnresolved(call) || isNotification(call)) return [];
   const found = resolveInProject(refTo(calleeOf(call.node), call));
   const isAnswer = (origin: Origin): boolean =>
     isOwnFunction(origin) || (isInCatalog(origin) && !mayHoldOwnValue(origin));
@@ -106,6 +116,20 @@ export const linkedCalleesOf = remembered((call: Ref<CallNode>): readonly Origin
     call.frame.world.isHandler({ node: origin.ref.node, frame: fileFrame(call.frame.world, origin.ref.frame.file) });
   return answers.some(isHandler) ? [] : answers;
 });
+
+/** A callback whose type says that it gives nothing back, such as `onProgress`, is no part of its caller's work. */
+function isNotification({ node, frame }: Ref<CallNode>): boolean {
+  const callee = unwrap(calleeOf(node));
+  const binding = callee.type === "Identifier" ? bindingOf(frame.file, callee) : undefined;
+  const { pattern, path } = placeInPattern(binding?.id ?? callee);
+  const whole = annotationOf(pattern);
+  const member =
+    whole?.type === "TSTypeLiteral" && path.length === 1
+      ? whole.members.find((one) => one.type === "TSPropertySignature" && keyName(one) === path[0])
+      : undefined;
+  const type = member?.type === "TSPropertySignature" ? member.typeAnnotation?.typeAnnotation : whole;
+  return type?.type === "TSFunctionType" && type.returnType?.typeAnnotation.type === "TSVoidKeyword";
+}
 
 const asOrigin = ({ fn }: Definition): Origin => ({ kind: "expression", ref: fn, path: [], trail: undefined });
 
@@ -136,7 +160,7 @@ function definitionsFor(call: Ref<CallNode>, { origins, types }: InProject): Def
   const isNamed = ({ ownerNames }: Definition): boolean =>
     receivers.some((receiver) => ownerNames.some((owner) => isNamedAfter(receiver, owner)));
   const isForeign = origins.some((one) => (one.kind === "package" || one.kind === "global") && !mayHoldOwnValue(one));
-  const isCatalogued = origins.some((one) => isInCatalog(one) && !mayHoldOwnValue(one));
+  const isCatalogued = origins.some(isNotTheProgramsOwn);
   const typed = isCatalogued ? [] : implementationsOf(name, call, types).filter(fits);
   if (typed.length > 0 || isCatalogued) return typed;
 

@@ -1,5 +1,6 @@
 import { SDKS } from "../../catalog/all.ts";
 import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
+import { BUILT_IN_GLOBAL } from "../../catalog/platform.ts";
 import type { Slot } from "../../catalog/slots.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { accessPath, argumentsOf, callOn, calleeName, calleeOf, memberName, withoutCasts } from "../syntax/nodes.ts";
@@ -52,16 +53,13 @@ export const apiCallsAt = remembered((call: Ref<CallNode>): ApiCall[] => {
 
   const written = accessPath(calleeOf(call.node))?.names ?? [];
   return origins.flatMap((origin): ApiCall[] => {
-    if (origin.kind === "absent" || (origin.kind === "global" && BUILT_IN.test(origin.name))) return [];
+    if (origin.kind === "absent" || (origin.kind === "global" && BUILT_IN_GLOBAL.test(origin.name))) return [];
     const names = namesOf(origin);
     return [names, ...(written.length > 0 ? [written] : [])].map((spelling) => {
       return { call, path: origin.path, dotted: dottedNames(spelling), sdks: sdksNamedIn(spelling), isTraced: false };
     });
   });
 });
-
-const BUILT_IN =
-  /^(console|JSON|Object|Array|String|Number|Promise|Reflect|Buffer|Error|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Record|document)$/;
 
 /** The request object in `client.send(new PutObjectCommand(…))` and `fetch(new Request(…))`. */
 function commandSentBy(call: Ref<CallNode>): ApiCall | undefined {

@@ -115,7 +115,9 @@ export function preconditionsOf({ known: { api, spec } }: KnownOperation): Ref[]
 const OPERATORS = /^(\$\w+|AND|OR|NOT|equals|not|in|notIn|lte?|gte?|where)$/;
 
 /** The names of the columns that the filter tests. */
-export function columnsOf(operation: KnownOperation): string[] {
+export const columnsOf: (operation: KnownOperation) => readonly string[] = attached(findColumns);
+
+function findColumns(operation: KnownOperation): string[] {
   const { api, spec, statement } = operation.known;
   if (statement) return columnsTested(statement);
   const linkNames = spec.filter?.flatMap((slot) => (slot.endsWith(":*") ? slot.slice(0, -2).split("|") : [])) ?? [];

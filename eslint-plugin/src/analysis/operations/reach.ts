@@ -1,18 +1,22 @@
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isRunByHandler } from "../links/linked-callees.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
-import { enter, refTo, remembered, type Ref } from "../values/frame.ts";
+import { distanceTo } from "../values/distance.ts";
+import { enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { functionsCalledBy, isEveryday } from "./callees.ts";
 import type { Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
-import { callsLeftIn } from "./ruled-out.ts";
-import { callsThatMatter } from "./summaries.ts";
+import { leftIn, possibleIn } from "./ruled-out.ts";
+import { callsThatMatter, type Interest } from "./summaries.ts";
 
 // The work for one call is bounded, and not its distance. What is nearest is found first.
 const MAX_OPERATIONS_PER_CALL = 24;
 const MAX_CALLS_FOLLOWED = 300;
 /** Outside a handler, a call on a parameter is followed this far only: in code made of classes, nearly every call is one. */
 const MAX_DISTANCE_BY_PARAMETER = 2;
+
+/** What lies deeper than this, behind several helpers with work of their own, is their plumbing unless it goes outward. */
+const PLUMBING = { depth: 4, distance: 2 };
 
 /** A call in a function, with all that happens because of it, in order. */
 export interface Site {
@@ -42,18 +46,24 @@ export const operationsAt = remembered((start: Ref<CallNode>): readonly Operatio
     expansion.own = ownOperationsAt(call);
     found += expansion.own.length;
     if (expansion.own.length > 0) continue;
-    const interest = isInHandler || call.frame.depth < MAX_DISTANCE_BY_PARAMETER ? "open calls" : "operations";
+    const interest = interestBelow(call, isInHandler);
     for (const fn of functionsCalledBy(call)) {
       // A callback's calls count where it is written.
       const calls = isCallback(fn) ? [] : callsThatMatter(fn, interest);
       const frame = calls.length > 0 ? enter(fn, call) : undefined;
       if (!frame) continue;
-      for (const node of callsLeftIn(frame, fn.node, calls)) inner.push({ call: { node, frame }, inner: [], own: [] });
+      for (const node of leftIn(frame, fn.node, calls)) inner.push({ call: { node, frame }, inner: [], own: [] });
     }
     queue.push(...inner);
   }
   return inOrder(root);
 });
+
+function interestBelow(call: Ref<CallNode>, isInHandler: boolean): Interest {
+  const { depth, world, file } = call.frame;
+  if (depth >= PLUMBING.depth && distanceTo(call, fileFrame(world, file)) >= PLUMBING.distance) return "outward";
+  return isInHandler || depth < MAX_DISTANCE_BY_PARAMETER ? "open calls" : "operations";
+}
 
 function inOrder({ call, own, inner }: Expansion): readonly Operation[] {
   const operations = own.length > 0 ? own : inner.flatMap(inOrder);
@@ -62,7 +72,7 @@ function inOrder({ call, own, inner }: Expansion): readonly Operation[] {
 
 /** The calls in a function, its callbacks included, that lead to an operation. In the order in which they finish. */
 export const sitesIn = remembered((body: Ref<Body>): Site[] =>
-  callsIn(body).flatMap((node) => {
+  possibleIn(body, callsIn).flatMap((node) => {
     const call = refTo(node, body);
     const operations = operationsAt(call);
     const own = operations.find((operation) => operation.call.node === node);

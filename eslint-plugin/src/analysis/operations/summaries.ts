@@ -5,11 +5,11 @@ import type { SourceFile } from "../source.ts";
 import { startOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
 import { functionsInSight, isEveryday } from "./callees.ts";
-import { configuredOperation, takesItsOperation } from "./operation.ts";
+import { configuredOperation, takesItsOperation, type Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 
-/** What a caller is after: operations alone, or also the calls that its arguments or the project may turn into one. */
-export type Interest = "operations" | "open calls";
+/** What a caller is after: payments and messages, all operations, or also the calls that the project may turn into one. */
+export type Interest = "outward" | "operations" | "open calls";
 
 /** Plain data about one function for one interest, so that it outlives the function's tree. */
 interface Summary {
@@ -44,10 +44,16 @@ const alone = ({ node, frame }: Ref<FunctionNode>): Ref<FunctionNode> => ({
 
 const isSkipped = (call: Ref<CallNode>): boolean => isEveryday(call.node) && !configuredOperation(call);
 
-const isOne = (call: Ref<CallNode>, interest: Interest): boolean =>
-  ownOperationsAt(call).length > 0 ||
-  (!isSkipped(call) &&
-    (namedPauseAt(call) !== undefined || takesItsOperation(call) || (interest === "open calls" && isUnresolved(call))));
+export const isOutward = ({ movesMoney, does }: Operation): boolean => movesMoney || does === "send";
+
+function isOne(call: Ref<CallNode>, interest: Interest): boolean {
+  if (interest === "outward") return ownOperationsAt(call).some(isOutward);
+  if (ownOperationsAt(call).length > 0) return true;
+  if (isSkipped(call)) return false;
+  return (
+    namedPauseAt(call) !== undefined || takesItsOperation(call) || (interest === "open calls" && isUnresolved(call))
+  );
+}
 
 /** A callback's calls count where it is written. */
 const helpersOf = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
@@ -87,7 +93,7 @@ export function callsThatMatter(fn: Ref<FunctionNode>, interest: Interest): read
   let calls = known.get(summary);
   if (!calls) {
     // One for each interest is all that a snapshot needs.
-    if (known.size > 1) known.clear();
+    if (known.size > 2) known.clear();
     known.set(summary, (calls = summary.calls.flatMap((at) => callsIn(own)[at] ?? [])));
   }
   return calls;

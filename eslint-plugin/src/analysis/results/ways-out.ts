@@ -1,10 +1,13 @@
+import { possibleIn } from "../operations/ruled-out.ts";
 import { conditionsOn, leaves } from "../syntax/control.ts";
 import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import { accessPath, calleeName, isFunction, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { remembered, type Ref } from "../values/frame.ts";
 
 /** The returned expressions, each bare `return`, and the body if its end can be reached. */
-export const waysOut = remembered(({ node, frame }: Ref<FunctionNode>): Node[] => {
+export const waysOut = remembered((fn: Ref<FunctionNode>) => possibleIn(fn, allWaysOut));
+
+const allWaysOut = remembered(({ node, frame }: Ref<FunctionNode>): Node[] => {
   const alternatives = (value: Node): Node[] => {
     const inner = unwrap(value);
     const locked =

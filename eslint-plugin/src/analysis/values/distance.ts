@@ -1,18 +1,22 @@
-import { unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
-import { routeTo, type Frame, type Ref } from "./frame.ts";
+import { attached } from "../attached.ts";
+import { isAwaited, isReturned } from "../syntax/control.ts";
+import { awaitsIn, contains, withWrappers, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import type { Frame, Ref } from "./frame.ts";
 
-/** How many helpers with work of their own lie between a frame and `ref`. A layer that only passes the call on is none. */
-export const distanceTo = (ref: Ref, from: Frame): number =>
-  routeTo(ref).filter(({ node, frame }) => frame.depth > from.depth && !(frame.call && onlyMakes(frame.call.fn, node)))
-    .length;
+/** How many helpers with work of their own lie between a frame and `ref`. A layer that passes the call on is none. */
+export function distanceTo({ node, frame: { call, depth } }: Ref, from: Frame): number {
+  return call && depth > from.depth ? Number(!passesOn(call.fn, node)) + distanceTo(call.site, from) : 0;
+}
 
-function onlyMakes({ body }: FunctionNode, call: Node): boolean {
-  const [first, ...others] = body.type === "BlockStatement" ? body.body : [body];
-  const value =
-    first?.type === "ReturnStatement"
-      ? first.argument
-      : first?.type === "ExpressionStatement"
-        ? first.expression
-        : first;
-  return others.length === 0 && !!value && unwrap(value) === call;
+const awaitsOf = attached(awaitsIn);
+
+/** It always makes the call, and waits for that and for nothing else. It may check its input, log or shape the result. */
+function passesOn(fn: FunctionNode, call: Node): boolean {
+  const { parent } = withWrappers(call);
+  const statement = parent?.type === "VariableDeclarator" ? parent.parent : parent;
+  return (
+    (isAwaited(call) || isReturned(call)) &&
+    (statement === fn || statement?.parent === fn.body) &&
+    awaitsOf(fn).every((one) => contains(one, call))
+  );
 }

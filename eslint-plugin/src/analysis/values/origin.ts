@@ -84,6 +84,11 @@ export function stopsOn(trail: Trail | undefined, after?: Trail): Trail[] {
   return stops.reverse();
 }
 
+export function passes(trail: Trail | undefined, test: (ref: Ref) => boolean): boolean {
+  for (let at = trail; at; at = at.previous) if (test(at.ref)) return true;
+  return false;
+}
+
 /** Whether the value is surely there, so that a fallback after it is never used. */
 function isDefined(origins: readonly Origin[]): boolean {
   return origins.length > 0 && origins.every(isDefinedOrigin);

@@ -1,3 +1,4 @@
+import { attached } from "../attached.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
   argumentsOf,
@@ -15,7 +16,7 @@ import type { CallNode, FunctionNode, Identifier, Node } from "../syntax/nodes.t
 import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { followEach, orElse, stepMatches, stopsOn, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { followEach, orElse, passes, stepMatches, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
 export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
@@ -31,6 +32,8 @@ export function followVariable(search: Search, ref: Ref<Identifier>, path: Path,
   return [{ kind: "global", name, path, trail }];
 }
 
+const valuesWrittenTo = attached<Binding, Set<Node>>(() => new Set());
+
 function followBinding(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
   const { declaration } = binding;
   if (binding.kind === "function" || binding.kind === "class") {
@@ -43,11 +46,16 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
   const declared = followDeclaration(search, binding, frame, path, trail);
   const writes = writesTo(frame.file, binding);
   if (writes.length === 0 && declared.length > 0) return declared;
+  // In `text = text.trim()`, the other assignments are being followed already. Again from each, they would multiply.
+  const values = valuesWrittenTo(binding);
+  if (values.size === 0) for (const { value, target } of writes) if (target.length === 0) values.add(value);
+  const isUnderWay = passes(trail, (ref) => ref.frame === frame && values.has(ref.node));
   const written = followEach(search, writes, ({ target, value, taken }) => {
+    if (isUnderWay && target.length === 0) return [];
     const isAny = (name: string, at: number): boolean =>
       !!search.inProject && typeof path[at] === "string" && (name === ELEMENT || path[at] === ELEMENT);
     const applies = target.every((name, at) => stepMatches(path[at], name) || isAny(name, at));
-    const isCircular = applies && stopsOn(trail).some(({ ref }) => ref.node === value && ref.frame === frame);
+    const isCircular = applies && passes(trail, (ref) => ref.node === value && ref.frame === frame);
     return applies && !isCircular
       ? search.follow({ node: value, frame }, [...taken, ...path.slice(target.length)], trail)
       : [];
@@ -105,7 +113,7 @@ function followParameter(
   }
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
   const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
-    const isCircular = stopsOn(trail).some(({ ref }) => ref.node === argumentsOf(site.node)[index]);
+    const isCircular = passes(trail, ({ node }) => node === argumentsOf(site.node)[index]);
     return isCircular ? [] : followArgument(search, site, fn.node, index, path, trail);
   });
   return [unbound, ...passed, ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : [])];

@@ -3,7 +3,7 @@ import { sdksOf } from "../../analysis/operations/api.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
 import { accessPath, calleeName, declaredName, isFunction, receiverOf, unwrap } from "../../analysis/syntax/nodes.ts";
-import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { spreadOf } from "../../analysis/values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
@@ -80,7 +80,8 @@ export function isPlainData(ref: Ref, handler: Handler | undefined): boolean {
 const MAX_NESTING = 3;
 
 /** A form, a stream, a React element or the like, or an object that holds one. */
-export function isOpaqueObject(ref: Ref, depth = 0): boolean {
+export function isOpaqueObject(ref: Ref, depth = 0, seen = new Set<Node>()): boolean {
+  if (seen.size === seen.add(ref.node).size) return false;
   if (declaredName(ref.node) === "react") return true;
   const type =
     ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
@@ -98,7 +99,7 @@ export function isOpaqueObject(ref: Ref, depth = 0): boolean {
         node.type === "ArrayExpression"
           ? node.elements
           : node.properties.map((entry) => (entry.type === "Property" ? entry.value : entry));
-      return members.some((member) => member && isOpaqueObject(refTo(spreadOf(member), origin.ref), depth + 1));
+      return members.some((member) => member && isOpaqueObject(refTo(spreadOf(member), origin.ref), depth + 1, seen));
     }
     const last = callsIn(origin.path).at(-1);
     const isHashable = "name" in origin && /^(Date|URL|URLSearchParams|Map|Set)$/.test(origin.name);
