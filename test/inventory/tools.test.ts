@@ -84,9 +84,12 @@ describe("the inventory: what cannot be traced", () => {
   }
 
   it("says so at the end of a chain of helpers that is too long to follow", () => {
-    const chain = Array.from({ length: 12 }, (_, at) => `const f${at} = () => f${at + 1}();`).join("\n");
-    const [tool] = toolsIn(`${chain} const f12 = () => stripe.refunds.create({}); tool({ execute: () => f0() });`);
-    assert.equal(tool.untraced.length, 1);
+    const untracedBehind = (length) => {
+      const chain = Array.from({ length }, (_, at) => `const f${at} = () => f${at + 1}();`).join("\n");
+      return toolsIn(`${chain} const f${length} = () => stripe.refunds.create({}); tool({ execute: () => f0() });`)[0]
+        .untraced;
+    };
+    assert.deepEqual([untracedBehind(12).length, untracedBehind(70).length], [0, 1]);
   });
 
   it("does not vouch for a tool whose known effect is keyed, but keeps a known fault", () => {

@@ -22,10 +22,6 @@ describe(RULE, () => {
     "a file that is named as state": reported('path.join(dir, "checkpoint.json")'),
     "a file for each of many": reported("`${dir}/${value.id}-state.json`"),
     "a file in a folder for handing on": reported('path.join(dir, "outbox", `${Date.now()}.json`)'),
-    "a file that a comment says another process reads": reported('"notes.json"').replace(
-      "export",
-      "// Another process polls for it.\nexport",
-    ),
     "a function that says that it saves state": reported("dir").replace("put", "saveCheckpoint"),
     "a path from the environment": reported("process.env.STATE_FILE"),
     "any name that a store loads and saves": pair('"peers.json"', " // <- inPlace"),

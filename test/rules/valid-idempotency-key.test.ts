@@ -126,7 +126,7 @@ describe(RULE, () => {
       assertHolds(fix(square("hash(id)")), `intentKey("main: payments.create", hash(id), { scope: null })`));
     it("hashes a key where it is written, and not in a slot that other callers share", () => {
       const sample = `import { Queue } from "bullmq"; const add = (jobId?: string) => new Queue("q").add("n", {}, { jobId });
-    export const sync = (id: string) => Promise.all([add(), add(\`sync:\${id}\`)]); // idempotent`;
+    export const sync = (id: string) => Promise.all([add(), add(\`sync:\${id}\`)]);`;
       assertHolds(fix(sample), "{ jobId })", 'add(intentKey("sync: Queue.add", `sync:${id}`, { scope: null }))');
     });
     it("enforces a nonce, at a length that fits", () =>

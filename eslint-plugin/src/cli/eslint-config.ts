@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { packageName } from "../analysis/values/modules.ts";
 import { applyEdits } from "../check/edits.ts";
 import type { TextEdit } from "../fixes/fix.ts";
+import { packageName } from "../package-info.ts";
 import { parseSource, type ParsedFile } from "../project/parse.ts";
 
 // Functions that take configs as their arguments.

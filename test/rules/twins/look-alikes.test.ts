@@ -171,7 +171,7 @@ describe("code that only looks like a poor result", () => {
     ),
     "a write deep below a tool that is not named for one": aiTool(
       `if (!id) return "Invalid id"; return a(id);`,
-      `${PG} const a = (id) => b(id), b = (id) => c(id), c = async (id) => { ${INSERT} };`,
+      `${PG} const a = (id) => id && b(id), b = (id) => id && c(id), c = async (id) => { if (id) { ${INSERT} } };`,
     ).replace("saveNote", "runTests"),
     "a word to the team after the work": job(
       `${INSERT} await fetch("https://hooks.slack.com/services/a", { method: "POST" });`,
@@ -257,7 +257,13 @@ describe("code that only looks like a handoff", () => {
     export function save(value) { fs.writeFileSync("${file}", ${value}); }`;
   itReports(undefined, {
     "cookies under the name of a session": store("session.json", "JSON.stringify(value.cookies)"),
-    "an index of embeddings": store("data/index.json", undefined, "// Holds each chunk's embedding."),
+    "an index of embeddings": store(
+      "data/index.json",
+      undefined,
+      "export const embeddingOf = (chunk) => chunk.numbers;",
+    ),
+    "a file that only a comment says another process reads": `${FS} // Another process polls for it.
+      export const put = (value) => fs.writeFileSync("notes.json", JSON.stringify(value));`,
     "creds, for short": store("data/.shop-creds"),
     "the name of a lock": {
       "main.ts": `import { guardDecision } from "surefoot-runtime"; import { saveState } from "./files.ts";

@@ -3,6 +3,7 @@ import type { HandlerSpec } from "../../catalog/types.ts";
 import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
+import { functionOf, isEveryday } from "../operations/callees.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -17,6 +18,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -140,13 +142,20 @@ function functionsBehind(value: Ref, member = accessPath(value.node)?.names.at(-
 /** A factory's own function may only pass the call on to what the factory was given. */
 function innermost(fn: Ref<FunctionNode>): Ref<FunctionNode>[] {
   const site = fn.frame.call?.site;
-  const passed = site ? argumentsOf(site.node) : [];
-  const inner = callsIn(fn)
-    .flatMap((node) => resolve(refTo(calleeOf(node), fn)))
-    .flatMap((origin) =>
-      origin.kind === "expression" && isFunction(origin.ref.node) ? refTo(origin.ref.node, origin.ref) : [],
-    )
-    .filter(({ node, frame }) => frame === site?.frame && passed.some((argument) => contains(argument, node)));
+  const calls = callsIn(fn).filter((node) => !isEveryday(node));
+  const isGiven = (call: CallNode, { node, frame }: Ref): boolean => {
+    const root = accessPath(calleeOf(call))?.root;
+    const binding = root?.type === "Identifier" ? bindingOf(fn.frame.file, root) : undefined;
+    const isWrittenInCall =
+      frame === site?.frame && argumentsOf(site.node).some((argument) => contains(argument, node));
+    return binding?.kind === "parameter" && (isWrittenInCall || (calls.length === 1 && isReturned(call)));
+  };
+  const inner = calls.flatMap((call) =>
+    resolve(refTo(calleeOf(call), fn)).flatMap((origin) => {
+      const callee = functionOf(origin);
+      return callee && isGiven(call, callee) ? callee : [];
+    }),
+  );
   return inner.length === 1 ? inner : [fn];
 }
 

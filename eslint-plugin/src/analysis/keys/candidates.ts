@@ -5,7 +5,7 @@ import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { argumentsOf, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
+import { argumentsOf, calleeOf, findAll, isCall, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 
@@ -28,8 +28,22 @@ const MAX_FILE_READ_WHOLE = 100_000;
 export function mayNameKey(body: Ref): boolean {
   const { ast } = body.frame.file;
   if (!namesSlot(refTo(ast, body))) return false;
-  return (ast.range[1] < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) || NAMES_SLOT.test(sourceOf(body));
+  return (
+    (ast.range[1] < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) ||
+    NAMES_SLOT.test(sourceOf(body)) ||
+    callsHelperThatDoes(body)
+  );
 }
+
+function callsHelperThatDoes({ node, frame }: Ref): boolean {
+  return findAll(node, isCall).some((call) => {
+    const callee = calleeOf(call);
+    const binding = callee.type === "Identifier" ? bindingOf(frame.file, callee) : undefined;
+    return binding?.scope === frame.file.ast && namesSlotItself({ node: binding.declaration, frame });
+  });
+}
+
+const namesSlotItself = remembered((code: Ref): boolean => NAMES_SLOT.test(sourceOf(code)));
 
 /** The operations whose key could be unstable. Most calls in most files cannot have one, and are not followed. */
 export function operationsToCheck({ body, handler }: Entry): readonly Operation[] {
