@@ -27,6 +27,10 @@ const charges = (from) => `${HEAD}
 import { newKey } from "${from}";
 export const refund = tool({ execute: (input) => stripe.refunds.create(input, { idempotencyKey: newKey() }) });`;
 
+const inTool = (body) => ({
+  "tool.js": `${HEAD}\nexport const act = tool({ execute: async (input) => {\n${body}\n} });`,
+});
+
 const chain = (depth, link) => ({
   "main.js": charges("./0.js"),
   ...Object.fromEntries(Array.from({ length: depth }, (_, at) => [`${at}.js`, link(`./${at + 1}.js`)])),
@@ -53,6 +57,24 @@ switch (name) {\n${times(lines / 50, (at) => `case "refund_${at}": {\n${times(7,
     files: (lines) => ({
       "tools.js": `${HEAD}\nconst table = {\n${times(lines / 2, (at) => `a${at}: { sql: "DELETE FROM t${at}", url: "/a/${at}" },`)}\n};
 ${times(lines / 2, (at) => `export const tool${at} = tool({ execute: async ({ name }) => (await pool.query(table[name].sql), fetch(table[name].url)) });`)}`,
+    }),
+  },
+  "a text that each line rewrites": {
+    size: [120, "lines"],
+    files: (lines) =>
+      inTool(`let text = input.text;\n${times(lines, (at) => `text = text.replace(/a${at}/g, "b");`)}
+return stripe.charges.create({ description: text });`),
+  },
+  "one function that asks a model again and again": {
+    size: [300, "calls"],
+    files: (calls) => inTool(times(calls, (at) => `{${work(at).replace('return "Done";', "")}}`)),
+  },
+  "a helper with a branch for each of its callers": {
+    size: [3000, "branches"],
+    files: (count) => ({
+      "tools.js": `${HEAD}\nfunction act(kind, id) {
+${times(count, (at) => `if (kind === "k${at}") return stripe.charges.create({ amount: ${at}, customer: id });`)}\n}
+${times(count, (at) => `export const tool${at} = tool({ execute: async ({ id }) => act("k${at}", id) });`)}`,
     }),
   },
   "a chain of re-exports": {

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { hasNewAnswer } from "../../eslint-plugin/src/project/asked.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
+import { read, surefoot } from "../cli/command.ts";
 import { checked, findingsOf, packageWith } from "./check.ts";
 import { IMPORTS, toolWith } from "./parts.ts";
 
@@ -93,6 +94,18 @@ describe("a write behind many helpers with work of their own", () => {
   it("is their own business if it keeps a record, and the tool's if it moves money", () => {
     assert.deepEqual(behind(`pool.query("UPDATE seen SET at = now() WHERE id = $1", [id])`), []);
     assert.ok(behind("stripe.refunds.create({ charge: id })").includes(REPORTED[0]));
+  });
+});
+
+describe("a call whose implementation is injected", () => {
+  it("gets no guard, and `fix` says why", () => {
+    const slack = `import { WebClient } from "@slack/web-api"; const slack = new WebClient("token");
+      export const desk = { announce: (text) => slack.chat.postMessage({ text }) };`;
+    const tools = calling("given.announce(text)");
+    const folder = packageWith({ "desk.js": slack, "tools.js": tools });
+    const { stdout } = surefoot(folder, "fix", "--unsafe", "--preset", "strict");
+    assert.equal(read(folder, "tools.js"), tools);
+    assert.match(stdout, /No fix: What this call runs is decided elsewhere/);
   });
 });
 

@@ -38,7 +38,7 @@ export interface Project {
 export interface TextSearch {
   /** The text holds each of these as a whole word. */
   readonly words: readonly string[];
-  readonly pattern?: RegExp;
+  readonly patterns?: readonly RegExp[];
 }
 
 /** Plain data, which keeps no tree alive. */

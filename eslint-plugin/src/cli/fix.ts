@@ -8,7 +8,7 @@ import { planFixes, type FilePlan } from "./fix-plan.ts";
 import { formatCounts, formatFix, formatHeading } from "./formats/pretty.ts";
 import { RUNTIME, isInstalled } from "./installed.ts";
 import { replaceFile } from "./replace-file.ts";
-import { countLevel } from "./report.ts";
+import { countLevel, type Message } from "./report.ts";
 import { ruleNamed } from "./rule-names.ts";
 import { findTargets } from "./targets.ts";
 import { colors, count, paragraph, printable, shownPath } from "./terminal.ts";
@@ -79,7 +79,7 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
   const blocks = remaining.messages.map((message) => {
     const [preferred] = message.fixes;
     const body = paragraph(printable(message.message), "  ");
-    const offer = preferred?.unsafe ? `\n${formatFix(preferred)}` : preferred ? "" : formatNoFix(message.ruleId);
+    const offer = preferred?.unsafe ? `\n${formatFix(preferred)}` : preferred ? "" : formatNoFix(message);
     return `${formatHeading(path, message)}  not fixed\n${body}${offer}`;
   });
   if (!failure || remaining.messages.some(({ message }) => message === failure)) return blocks;
@@ -89,9 +89,9 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
   ];
 }
 
-function formatNoFix(ruleId: string | null): string {
+function formatNoFix({ ruleId, refusal }: Message): string {
   if (ruleId === null) return "";
-  const advice = `No fix is sound here. \`surefoot explain ${withoutPrefix(ruleId)}\` says why, and what to write.`;
+  const advice = `No fix: ${refusal ?? `\`surefoot explain ${withoutPrefix(ruleId)}\` says what to write.`}`;
   return `\n${colors.dim(paragraph(advice, "  "))}`;
 }
 

@@ -4,6 +4,7 @@ import { unusedDirectives } from "../check/directives.ts";
 import { editsOf } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
 import type { Fix, TextEdit } from "../fixes/fix.ts";
+import { repairOf } from "../fixes/refusals.ts";
 import { positionAt, type Position } from "../project/lines.ts";
 import type { ParseError, ParsedFile } from "../project/parse.ts";
 
@@ -33,6 +34,8 @@ export interface Message extends Position {
   readonly end?: Position;
   readonly related: readonly RelatedLocation[];
   readonly fixes: readonly OfferedFix[];
+  /** Why there is no fix, where a reason is known. */
+  readonly refusal?: string;
   readonly justifications: readonly string[];
 }
 
@@ -44,22 +47,22 @@ export interface FileReport {
   readonly text?: string;
 }
 
+type Offer = Pick<Message, "fixes" | "refusal">;
+
 export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirectives = false): FileReport {
   let { failure } = result;
 
-  function offeredFixes({ finding }: Problem): OfferedFix[] {
+  function offered({ finding }: Problem): Offer {
     try {
-      return finding.fixes().map((fix) => {
-        const { title, unsafe } = fix;
-        return { title, unsafe, edits: editsOf(fix) };
-      });
+      const { fixes, refusal } = repairOf(finding);
+      return { fixes: fixes.map((fix) => ({ title: fix.title, unsafe: fix.unsafe, edits: editsOf(fix) })), refusal };
     } catch (error) {
       failure ??= describeFailure(error);
-      return [];
+      return { fixes: [] };
     }
   }
 
-  function toMessage(problem: Problem, fixes: OfferedFix[]): Message {
+  function toMessage(problem: Problem, offer: Offer): Message {
     const { finding, ...said } = problem;
     const { messageId, place } = finding;
     const related = finding.related.map((step) => ({
@@ -68,12 +71,12 @@ export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirect
       message: step.message,
     }));
     const end = positionAt(file, place.end);
-    return { ...said, messageId, ...startOf(place), end, related, fixes };
+    return { ...said, messageId, ...startOf(place), end, related, ...offer };
   }
 
-  const messages = result.problems.map((problem) => toMessage(problem, offeredFixes(problem)));
+  const messages = result.problems.map((problem) => toMessage(problem, offered(problem)));
   const suppressed = result.suppressed.map((problem) =>
-    toMessage(problem, problem.isInBaseline ? [] : offeredFixes(problem)),
+    toMessage(problem, problem.isInBaseline ? { fixes: [] } : offered(problem)),
   );
   if (withUnusedDirectives && !failure) {
     messages.push(...unusedDirectiveMessages(file, result));

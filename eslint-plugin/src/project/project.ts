@@ -134,7 +134,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
         return path === undefined ? undefined : fileAt(path);
       },
       filesWith(from, search, limit) {
-        const key = `${from} ${search.words.join(" ")} ${search.pattern?.source}`;
+        const key = `${from} ${search.words.join(" ")} ${search.patterns?.join(" ")}`;
         const paths = askAndNote(asked, key, finding(real(from), search));
         // Nothing imports these, so one that does not parse is no news.
         const parses = (path: string): boolean => path === real(checked.path) || imports.has(path) || !!load(path).file;

@@ -31,15 +31,16 @@ export class WordIndex {
   }
 
   /** The real paths, sorted, of the matching files in the package around a real path. */
-  find(from: string, { words, pattern }: TextSearch): readonly string[] {
+  find(from: string, { words, patterns = [] }: TextSearch): readonly string[] {
     const { paths, answers } = this.#packageOf(dirname(from));
-    const key = `${words.join(" ")} ${pattern?.source}`;
+    const key = `${words.join(" ")} ${patterns.join(" ")}`;
     let found = answers.get(key);
     if (!found) {
       const hashes = words.map(hashOf);
       const holdsAll = (own: Int32Array | undefined): boolean => !!own && hashes.every((hash) => hasHash(own, hash));
+      const matchesAll = (text: string): boolean => patterns.every((pattern) => pattern.test(text));
       found = paths.filter(
-        (path) => holdsAll(this.#files.get(path)?.words) && (!pattern || pattern.test(this.#textOf(path))),
+        (path) => holdsAll(this.#files.get(path)?.words) && (patterns.length === 0 || matchesAll(this.#textOf(path))),
       );
       answers.set(key, found);
     }

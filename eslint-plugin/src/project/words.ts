@@ -16,14 +16,18 @@ export function hashOf(word: string): number {
 
 /** Sorted, with no hash twice. */
 export function wordsOf(text: string): Int32Array {
-  const hashes = new Set<number>();
+  const hashes = new Int32Array((text.length + 1) >> 1);
+  let count = 0;
   for (let at = 0; at < text.length; at++) {
     if (!isWordCode(text.charCodeAt(at))) continue;
     let hash = SEED;
-    for (let code; isWordCode((code = text.charCodeAt(at))); at++) hash = mixed(hash, code);
-    hashes.add(hash);
+    for (let code; at < text.length && isWordCode((code = text.charCodeAt(at))); at++) hash = mixed(hash, code);
+    hashes[count++] = hash;
   }
-  return Int32Array.from(hashes).sort();
+  return hashes
+    .subarray(0, count)
+    .sort()
+    .filter((hash, at, all) => at === 0 || hash !== all[at - 1]);
 }
 
 export function hasHash(sorted: Int32Array, hash: number): boolean {

@@ -9,6 +9,7 @@ export const noAbandonedWrite: Rule = {
   name: "no-abandoned-write",
   level: "error",
   description: "Disallow a timeout that calls a write failed while it may still land",
+  summary: { reports: "A timeout that calls a running write failed", repair: "A signal, and `unknown`" },
   messages: {
     aborted:
       "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so {{harm}}. Report the outcome as unknown.",

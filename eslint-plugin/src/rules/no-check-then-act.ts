@@ -11,6 +11,10 @@ export const noCheckThenAct: Rule = {
   name: "no-check-then-act",
   level: "error",
   description: "Disallow a test of a limit or of “already done?” that is not atomic with the act it allows",
+  summary: {
+    reports: "A limit or “already done?” test that two runs can both pass",
+    repair: "A lock and an invariant",
+  },
   messages: {
     limit:
       "Two runs can both pass the test {{test}} before either gets to {{write}}, and together go past the limit. Put the test into the write, or hold a lock over both.",

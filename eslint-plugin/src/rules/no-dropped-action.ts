@@ -8,6 +8,7 @@ export const noDroppedAction: Rule = {
   name: "no-dropped-action",
   level: "error",
   description: "Disallow an effect that nobody waits for, or whose failure is thrown away",
+  summary: { reports: "An effect that nobody waits for", repair: "`await`" },
   messages: {
     floating:
       "Nothing waits for {{effect}}, so {{handler}} can end before it has happened and never learns if it fails. Await it.",

@@ -10,6 +10,7 @@ export const noEffectBeforeInterrupt: Rule = {
   name: "no-effect-before-interrupt",
   level: "error",
   description: "Disallow an unguarded effect before a pause that runs the code again from the top",
+  summary: { reports: "An effect that runs again when a workflow resumes", repair: "`guardEffect`" },
   messages: {
     before:
       "After {{pause}} this function runs again from the top, so {{effect}} acts twice. Move it after the pause or into a step of its own, or wrap it in `guardEffect`.",

@@ -9,6 +9,7 @@ export const noIgnoredConflict: Rule = {
   name: "no-ignored-conflict",
   level: "error",
   description: "Disallow a conditional write whose refusal nobody looks at",
+  summary: { reports: "A conditional write whose refusal nobody looks at", repair: "A check of its count" },
   messages: {
     version:
       "{{write}} changes nothing, and throws nothing, when {{condition}} no longer matches, so the change is lost while the code goes on as if it were saved. Check the result, and report the conflict.",

@@ -11,6 +11,7 @@ export const noIncompleteIdempotencyKey: Rule = {
   name: "no-incomplete-idempotency-key",
   level: "warn",
   description: "Disallow an idempotency key that different actions share",
+  summary: { reports: "A key that two different actions share", repair: "The missing parameters" },
   messages: {
     constant: `The idempotency key of {{effect}} is always the same, ${HARM}`,
     shared:

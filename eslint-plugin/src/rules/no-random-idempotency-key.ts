@@ -13,6 +13,7 @@ export const noRandomIdempotencyKey: Rule = {
   name: "no-random-idempotency-key",
   level: "error",
   description: "Disallow an idempotency key that differs on a retry",
+  summary: { reports: "A key that differs on each retry", repair: "`intentKey`" },
   messages: {
     random: `{{source}} gives {{effect}} a new idempotency key each time, so a retry acts twice. ${CURE}`,
     fallback: `When no key is given, {{source}} gives {{effect}} a new idempotency key each time, so a retry acts twice. ${CURE}`,

@@ -17,6 +17,10 @@ export const noSwallowedFailure: Rule = {
   name: "no-swallowed-failure",
   level: "error",
   description: "Disallow a failure that reaches the model or the queue as a success",
+  summary: {
+    reports: "A failure that reaches the model or the queue as success",
+    repair: "`isError`, `failed`, or a throw",
+  },
   messages: {
     caught: "{{tool}} catches an error and returns it as an ordinary answer, so the call counts as a success. {{cure}}",
     refused:

@@ -9,6 +9,7 @@ export const noUnsafeRetry: Rule = {
   name: "no-unsafe-retry",
   level: "error",
   description: "Disallow retrying an effect with no key after an error that leaves its outcome unknown",
+  summary: { reports: "A retry, after any error, of an effect with no key", repair: "A key or a guard" },
   messages: {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",

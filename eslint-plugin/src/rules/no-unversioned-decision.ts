@@ -15,6 +15,10 @@ export const noUnversionedDecision: Rule = {
   name: "no-unversioned-decision",
   level: "error",
   description: "Disallow a write that rests on an earlier read which is not checked again",
+  summary: {
+    reports: "A write that rests on a read which may have changed",
+    repair: "A precondition, or `guardDecision`",
+  },
   messages: {
     acrossPause:
       "{{write}} acts on {{input}}, which was read before {{pause}} and may have changed since. Make the write conditional on what was read, or check it again just before.",

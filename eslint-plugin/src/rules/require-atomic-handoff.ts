@@ -9,6 +9,7 @@ export const requireAtomicHandoff: Rule = {
   name: "require-atomic-handoff",
   level: "warn",
   description: "Require state that is handed on through a file to be replaced in one step",
+  summary: { reports: "State for another process, written in place", repair: "`writeFileAtomic`" },
   messages: {
     inPlace:
       "This writes {{file}} in place, so a reader at that moment, or the next run after a crash, finds it empty or cut short. Write a temporary file and rename it.",

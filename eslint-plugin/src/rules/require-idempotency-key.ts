@@ -13,6 +13,7 @@ export const requireIdempotencyKey: Rule = {
   name: "require-idempotency-key",
   level: "error",
   description: "Require an idempotency key on an effect that can be repeated",
+  summary: { reports: "A repeatable effect that takes a key and gets none", repair: "`intentKey`, or `guardEffect`" },
   messages: {
     missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
     refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,

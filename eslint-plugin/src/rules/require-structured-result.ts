@@ -13,6 +13,7 @@ export const requireStructuredResult: Rule = {
   name: "require-structured-result",
   level: "warn",
   description: "Require a tool that changes state to say in data what changed",
+  summary: { reports: "A tool that changes state and answers in prose", repair: "A result that says what changed" },
   messages: {
     prose: `{{tool}} changes state through {{effect}} but answers in prose, so the model has to guess what changed. ${CURE}`,
     bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,

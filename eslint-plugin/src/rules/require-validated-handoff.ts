@@ -12,6 +12,7 @@ export const requireValidatedHandoff: Rule = {
   name: "require-validated-handoff",
   level: "warn",
   description: "Require state from another run or process to be decoded whole and checked before use",
+  summary: { reports: "Such state trusted, or decoded chunk by chunk", repair: "A shape check, `setEncoding`" },
   messages: {
     trusted:
       "The JSON of {{source}} is used with no check of its shape, so a wrong or missing field fails far from here, or not at all. Check it where it is parsed.",

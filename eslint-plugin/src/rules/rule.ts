@@ -26,6 +26,8 @@ export interface Rule {
   /** Its level in the `recommended` preset. */
   readonly level: "error" | "warn";
   readonly description: string;
+  /** Its row in the README. */
+  readonly summary: { readonly reports: string; readonly repair: string };
   readonly messages: Readonly<Record<string, string>>;
   /** `strict` adds the reports that are right less often, or that ask for more than most code needs. */
   check(facts: Facts, preset: Preset): Finding[];

@@ -9,6 +9,7 @@ export const validIdempotencyKey: Rule = {
   name: "valid-idempotency-key",
   level: "error",
   description: "Require an idempotency key to be in the place and the form that its provider takes",
+  summary: { reports: "A key that its provider ignores or refuses", repair: "Moves or hashes it" },
   messages: {
     elsewhere: "{{effect}} does not read an idempotency key here, so it protects nothing. Send {{slot}}.",
     versioned:

@@ -2,7 +2,7 @@ import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventio
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
-import { stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
+import { endOf, stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
@@ -50,7 +50,9 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   if (!pause && !sameResource(read.operation, operation)) return undefined;
 
   const sent = payloadOf(operation).flatMap((value) => liftTo(body, value));
-  const tests = conditionsOn(act.site.call.node, body.node).flatMap(({ test }) => testsIn(test));
+  const tests = conditionsOn(act.site.call.node, body.node)
+    .filter(({ test }) => endOf(test) >= endOf(read.site.call.node))
+    .flatMap(({ test }) => testsIn(test));
   const testedDirectly = tests.flatMap((test) =>
     usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use)),
   );

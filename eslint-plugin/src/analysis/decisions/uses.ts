@@ -90,16 +90,18 @@ function resultsReaching(body: Ref<Body>, nodes: readonly Node[], throughPauses:
   });
 }
 
-const LATEST_READS = 12;
+const LATEST = 12;
 
-/** Of a long function's reads, those that an act can rest on: the latest before it, and all that it sends or tests. */
+/** Of a long function's reads, those that an act can rest on: the latest, those that it sends, and those in its latest tests. */
 export function readsBehind(body: Ref<Body>, { site, operation }: Act, reads: readonly Read[]): readonly Read[] {
-  if (reads.length <= LATEST_READS) return reads;
+  if (reads.length <= LATEST) return reads;
   const earlier = reads.filter((read) => endOf(read.site.call.node) <= endOf(site.call.node));
   const sent = [...payloadOf(operation), ...filterOf(operation)].flatMap((value) => liftTo(body, value));
-  const tests = conditionsOn(site.call.node, body.node).flatMap(({ test }) => testsIn(test));
+  const tests = conditionsOn(site.call.node, body.node)
+    .slice(0, LATEST)
+    .flatMap(({ test }) => testsIn(test));
   const used = new Set(resultsReaching(body, [...sent, ...tests], true).map(({ ref }) => unwrap(ref.node)));
-  return earlier.filter((read, at) => at >= earlier.length - LATEST_READS || used.has(read.site.end.node));
+  return earlier.filter((read, at) => at >= earlier.length - LATEST || used.has(read.site.end.node));
 }
 
 type Result = Extract<Origin, { kind: "expression" }>;

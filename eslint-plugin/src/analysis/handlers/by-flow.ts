@@ -42,21 +42,27 @@ const factOf = ({ fn: { node, frame }, ...rest }: Registered): HandlerFact => ({
 
 const wordsOf = (text: string): string[] => text.match(/\w{2,}/g) ?? [];
 
+/** A definition whose name, description and function are all written out is one handler's, and leads to no other. */
+const NOT_WRITTEN_OUT =
+  /\b(execute|run|fn|func|handleMessage|eachMessage)\s*([,}]|:(?!\s*(async\b|function\b|\(|\w+\s*=>)))|\b(description|name|id)\s*([,}]|:(?!\s*(["']|`[^`$]*`|z\.)))|[{,]\s*\.\.\.\w/;
+
 function searchesFor({ sdk, spec }: (typeof SPECS)[number]): TextSearch[] {
   if (!spec.call || spec.methodAt || (spec.kind !== "tool" && spec.kind !== "job")) return [];
   const words = wordsOf(spec.call.source);
   const pattern = new RegExp(`(${words.join("|")})\\s*[(<]`);
-  const byImport = sdk.packages.map((name) => ({ words: wordsOf(name), pattern }));
+  const isInDefinition = spec.kind === "tool" && spec.at?.startsWith("0.") === true;
+  const patterns = isInDefinition ? [pattern, NOT_WRITTEN_OUT] : [pattern];
+  const byImport = sdk.packages.map((name) => ({ words: wordsOf(name), patterns }));
   return spec.distinctive
-    ? [...byImport, { words: words.slice(-1), pattern: new RegExp(`\\.${pattern.source}`) }]
+    ? [...byImport, { words: words.slice(-1), patterns: [new RegExp(`\\.${pattern.source}`)] }]
     : byImport;
 }
 
 const REGISTRATIONS: PackageQuestion<HandlerFact> = {
   asks: [
     ...SPECS.flatMap(searchesFor),
-    ...["inputSchema", "parameters"].map((schema) => ({ words: ["execute", schema] })),
-    ...TOOL_CALL_WORDS.map((word) => ({ words: [word] })),
+    ...["inputSchema", "parameters"].map((schema) => ({ words: ["execute", schema], patterns: [NOT_WRITTEN_OUT] })),
+    ...TOOL_CALL_WORDS.map((word) => ({ words: [word], patterns: [/[a-z]_?[nN]ame\b|\.name\b|\bname\s*[,}:]/] })),
   ],
   answer: (file, project) =>
     registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file))
@@ -70,7 +76,13 @@ const registeredIn = remembered(({ frame }: Ref): Registered[] => {
     const node = functionsByKey(file).byKey.get(fact.key);
     return node ? { ...fact, fn: { node, frame } } : [];
   });
-  const byItself = registeredBy(frame).filter(({ fn, isInSight }) => fn.frame.file === file && !isInSight);
+  const mayRegister = REGISTRATIONS.asks.some(
+    ({ words, patterns = [] }) =>
+      words.every((word) => file.text.includes(word)) && patterns.every((one) => one.test(file.text)),
+  );
+  const byItself = (mayRegister ? registeredBy(frame) : []).filter(
+    ({ fn, isInSight }) => fn.frame.file === file && !isInSight,
+  );
   return [...byItself.map((one) => ({ ...one, fn: { node: one.fn.node, frame } })), ...byOthers];
 });
 

@@ -30,7 +30,7 @@ export function definitionsOf(frame: Frame, name: string, near: readonly string[
   const word = asPattern(name);
   const asMethod = `(^|[{},;]|\\b(async|function|static|public|private|protected|override))[ \\t*]*${word}\\s*[(<]`;
   const asValue = `\\b${word}["']?\\s*(:[^=;\\n]*)?[=:]\\s*(async\\b|function\\b|[(<]|[\\w$]+\\s*=>)`;
-  const search = { words: [name, ...near], pattern: new RegExp(`${asMethod}|${asValue}`, "m") };
+  const search = { words: [name, ...near], patterns: [new RegExp(`${asMethod}|${asValue}`, "m")] };
   return framesWith(frame, search, limit)
     .filter(({ file }) => near.every((other) => codeOf(file).includes(other)))
     .flatMap((one) => (functionsByName(one.file).get(name) ?? []).flatMap((node) => describe({ node, frame: one })));

@@ -57,7 +57,7 @@ export function importsOf(frame: Frame, name: string | undefined, value: Node): 
 /** The uses of a member by its name. One whose object cannot be traced counts, unless it is seen to be something else. */
 export function membersNamed(frame: Frame, name: string, value: Node): Ref[] {
   const pattern = new RegExp(`\\.\\s*${asPattern(name)}\\b|[{,]\\s*${asPattern(name)}\\s*(,[^{}]*)?\\}\\s*[=):]`);
-  return framesWith(frame, { words: [name.replace("#", "")], pattern })
+  return framesWith(frame, { words: [name.replace("#", "")], patterns: [pattern] })
     .flatMap((one) => mentionsIn(one, name))
     .filter((mention) => {
       const origins = resolve(mention, [], { byType: true });

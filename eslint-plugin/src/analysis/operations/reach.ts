@@ -1,13 +1,14 @@
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isRunByHandler } from "../links/linked-callees.ts";
+import { catchAround } from "../syntax/control.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
-import { enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
+import { enter, fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { functionsCalledBy, isEveryday } from "./callees.ts";
 import type { Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 import { leftIn, possibleIn } from "./ruled-out.ts";
-import { callsThatMatter, type Interest } from "./summaries.ts";
+import { callsThatMatter, isOutward, type Interest } from "./summaries.ts";
 
 // The work for one call is bounded, and not its distance. What is nearest is found first.
 const MAX_OPERATIONS_PER_CALL = 24;
@@ -41,12 +42,15 @@ export const operationsAt = remembered((start: Ref<CallNode>): readonly Operatio
   const [queue, isInHandler] = [[root], isRunByHandler(start)];
   let found = 0;
   for (const [at, expansion] of queue.entries()) {
-    if (at >= MAX_CALLS_FOLLOWED || found >= MAX_OPERATIONS_PER_CALL) break;
+    if (at >= MAX_CALLS_FOLLOWED || found >= 2 * MAX_OPERATIONS_PER_CALL) break;
+    // Many reads nearby must not hide a payment further down.
+    const isFull = found >= MAX_OPERATIONS_PER_CALL;
     const { call, inner } = expansion;
-    expansion.own = ownOperationsAt(call);
+    expansion.own = ownOperationsAt(call).filter((one) => !isFull || isOutward(one));
     found += expansion.own.length;
-    if (expansion.own.length > 0) continue;
-    const interest = interestBelow(call, isInHandler);
+    if (ownOperationsAt(call).length > 0) continue;
+    const interest = isFull ? "outward" : interestBelow(call, isInHandler);
+    if (interest === "outward" && routeTo(call).some(reportsError)) continue;
     for (const fn of functionsCalledBy(call)) {
       // A callback's calls count where it is written.
       const calls = isCallback(fn) ? [] : callsThatMatter(fn, interest);
@@ -58,6 +62,9 @@ export const operationsAt = remembered((start: Ref<CallNode>): readonly Operatio
   }
   return inOrder(root);
 });
+
+/** What is sent from a helper's `catch` tells of its trouble, and is not what its caller is for. */
+const reportsError = ({ node, frame: { call } }: Ref): boolean => !!call && catchAround(node, call.fn) !== undefined;
 
 function interestBelow(call: Ref<CallNode>, isInHandler: boolean): Interest {
   const { depth, world, file } = call.frame;

@@ -135,7 +135,8 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   // So far from the handler, what a helper's callers expect of it cannot be told.
   const isRemote =
     operation.call.frame.file !== handler.fn.frame.file &&
-    distanceTo(operation.call, handler.fn.frame) > MAX_CALLS_AWAY;
+    stops.length > MAX_CALLS_AWAY + 1 &&
+    distanceTo(operation.call, handler.fn.frame) > 1;
   return isRemote || (isIgnored && !isSoleCall(handler, stops));
 }
 

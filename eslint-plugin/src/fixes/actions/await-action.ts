@@ -32,7 +32,7 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     need(
       effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
     );
-    need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)));
+    need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)), "mayHang");
     if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
@@ -77,7 +77,7 @@ function makeAsync(rewrite: Rewrite, { entry: { handler } }: DroppedAction, fn: 
   const holder = fn.parent;
   const isInPlace = holder.type === "Property" || holder.type === "CallExpression" || holder.type === "NewExpression";
   need(handler?.framework && fn === handler.fn.node && isInPlace && !fn.returnType && !fn.generator);
-  need(!isAnswerRead(handler, handler.fn, "", false));
+  need(!isAnswerRead(handler, handler.fn, "", false), "answerIsRead");
   rewrite.insert(startOf(holder.type === "Property" && holder.method ? holder : fn), "async ");
 }
 

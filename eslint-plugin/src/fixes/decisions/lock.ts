@@ -30,8 +30,14 @@ export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }
   const outerCalls = [...ancestorsOf(write, body.node.parent)].flatMap((outer) =>
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
   );
-  need(!outerCalls.some((outerCall) => /transaction|^begin$|^guardDecision$/i.test(calleeName(outerCall) ?? "")));
-  need(!callsNear(body, write).some((call) => beginsTransaction(call) && endOf(call) <= startOf(write)));
+  need(
+    !outerCalls.some((outerCall) => /transaction|^begin$|^guardDecision$/i.test(calleeName(outerCall) ?? "")),
+    "inTransaction",
+  );
+  need(
+    !callsNear(body, write).some((call) => beginsTransaction(call) && endOf(call) <= startOf(write)),
+    "inTransaction",
+  );
   // A file has many paths, and its writers are often other programs.
   need(!isOnFile(operation));
   rewrite.needStore();

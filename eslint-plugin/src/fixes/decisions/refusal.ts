@@ -19,7 +19,7 @@ export function needNothingDone(body: Ref<Body>, write: Node): void {
     return isAwaited(call) && !isEveryday(call) && WRITE_VERB.test(wordsIn(calleeName(call) ?? "")[0] ?? "");
   };
   const isEarlier = (call: Node): boolean => !contains(call, write) && !contains(write, call) && canReach(call, write);
-  need(!callsIn(body).some((call) => isEarlier(call) && acts(call)));
+  need(!callsIn(body).some((call) => isEarlier(call) && acts(call)), "afterEffect");
 }
 
 /** What a refusal changes for the caller. `how` ends a sentence that starts with the change. */

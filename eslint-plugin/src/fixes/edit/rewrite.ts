@@ -18,6 +18,7 @@ import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { unsafeBecause, type Description, type Fix, type TextEdit } from "../fix.ts";
+import { noteRefusal, type Refusal } from "../refusals.ts";
 import { addImports, importsFrom } from "./imports.ts";
 import { NEEDS_STORE, runtimeNeed } from "./set-up.ts";
 import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
@@ -27,8 +28,10 @@ import { removeUnused } from "./unused.ts";
 /** Thrown where a step finds that no sound fix exists. `attempt` turns it into no fix. */
 class NoSoundFix extends Error {}
 
-export function need(condition: unknown): asserts condition {
-  if (!condition) throw new NoSoundFix();
+export function need(condition: unknown, reason?: Refusal): asserts condition {
+  if (condition) return;
+  if (reason) noteRefusal(reason);
+  throw new NoSoundFix();
 }
 
 /** Runs `write` on a fresh rewrite of the frame's file, and gives its fix, if there is one. */

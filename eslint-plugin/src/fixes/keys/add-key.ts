@@ -1,19 +1,11 @@
 import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
 import type { Effect, RepeatableEffect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
+import { functionsLinkedTo } from "../../analysis/operations/callees.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import {
-  argumentsOf,
-  callOn,
-  contains,
-  declaredName,
-  isCall,
-  isFunction,
-  type CallNode,
-  type FunctionNode,
-  type Node,
-} from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, callOn, contains, declaredName, isCall, isFunction } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
@@ -73,7 +65,7 @@ function firstPlaced(effect: Effect, placings: readonly Placing[]): Fix[] {
     const fixes = attemptIntent(effect.at.frame, (rewrite, options) => {
       const risks: string[] = [];
       const risk = placing(rewrite, (place) => {
-        need(place.frame.file === rewrite.file);
+        need(place.frame.file === rewrite.file, "otherFile");
         const intent = intentAt(rewrite, place, effect, options);
         need(intent.ingredients.length > 0 || intent.scope !== undefined);
         risks.push(...intent.risks);
@@ -150,6 +142,8 @@ function addParameter(
   const entered = sending.frame.call;
   need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn);
   const { fn, site } = entered;
+  // The call may go through an interface, or to other implementations.
+  need(functionsLinkedTo(site).length === 0, "injected");
   // A type or an overload that is written elsewhere would not have the new parameter.
   const isTypedElsewhere =
     fn.parent.type === "Property" || (fn.parent.type === "VariableDeclarator" && !!fn.parent.id.typeAnnotation);
@@ -167,7 +161,7 @@ function addParameter(
     .replace(/ (.)/g, (_, first: string) => first.toUpperCase());
   const name = rewrite.freshName(isTaken ? ownName : "idempotencyKey", sending.node);
   const parameter = rewrite.style.isTypeScript ? `${name}?: string` : name;
-  need(sending.frame.file === rewrite.file);
+  need(sending.frame.file === rewrite.file, "otherFile");
   appendParameter(rewrite, fn, parameter);
   putKey(rewrite, effect.operation, slot, name, true);
   setArgument(rewrite, call.node, fn.params.length, key(call));

@@ -135,6 +135,7 @@ export function addIdInputs(
     );
   for (const access of [...fn.params.flatMap(namesBoundBy), ...codeOnTheWay(place.node, fn.body).flatMap(accessesIn)]) {
     if (!namesIntent(accessPath(access)?.names.at(-1) ?? "")) continue;
+    if (ingredients.has(access)) continue;
     const binding = rootBinding(rewrite.file, access);
     const isInReach =
       binding &&

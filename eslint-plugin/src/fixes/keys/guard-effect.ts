@@ -2,6 +2,7 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
+import { functionsLinkedTo } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
@@ -43,10 +44,14 @@ function siteOf({ entry, operation }: Effect): Ref {
   if (operation.call.frame === entry.body.frame) return operation.end;
   const { call } = operation.call.frame;
   need(call?.site.frame === entry.body.frame && !keySlotOf(operation));
+  need(functionsLinkedTo(call.site).length === 0, "injected");
   const { sdk, request } = operation.known;
   const otherWork = /^(Try|If|Throw|Switch|For\w*|(Do)?While)Statement$|^(Assignment|Update|Conditional)Expression$/;
   // A failure that the client returns could be lost on its way out of the helper.
-  need(findAll(call.fn, isCall).length === 1 && !holds(call.fn.body, otherWork) && !sdk.failure && !request);
+  need(
+    findAll(call.fn, isCall).length === 1 && !holds(call.fn.body, otherWork) && !sdk.failure && !request,
+    "otherWork",
+  );
   need(!sdk.hasLazyResults && (isAwaited(operation.end.node) || isReturned(operation.end.node)));
   return call.site;
 }
@@ -89,8 +94,9 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   const { node } = site;
   need(site.frame.file === rewrite.file && (intent.ingredients.length > 0 || intent.scope !== undefined));
   // Whatever the arguments wait for would run inside the guard, and its failure would count as the effect's.
-  need(!holds(node, /^AwaitExpression$/) && hasOneSender(effect, intent, oldKey));
-  need(!isRetriedForEver(node));
+  need(!holds(node, /^AwaitExpression$/));
+  need(hasOneSender(effect, intent, oldKey), "sender");
+  need(!isRetriedForEver(node), "endless");
   const slot = intent.maxLength ? undefined : keySlotOf(operation);
   const takesKey =
     oldKey !== undefined ||

@@ -15,6 +15,7 @@ import {
   functionAround,
   isCall,
   isFunction,
+  isSameAccess,
   receiverOf,
   startOf,
   unwrap,
@@ -65,6 +66,13 @@ export class Ingredients {
       outer.names.every((name, at) => name === inner.names[at]);
     return this.found.filter(
       (one, at) => !this.found.some((other, otherAt) => holds(other, one) && (!holds(one, other) || otherAt < at)),
+    );
+  }
+
+  has(access: Node): boolean {
+    const binding = rootBinding(this.rewrite.file, access);
+    return this.found.some(
+      ({ node }) => node && isSameAccess(node, access) && rootBinding(this.rewrite.file, node) === binding,
     );
   }
 
@@ -121,7 +129,7 @@ export class Ingredients {
     // Nothing here stands in for what a caller or another function has looked up.
     const isFromElsewhere =
       !binding || binding.scope === file.ast || (binding.kind === "parameter" && !listOf(binding));
-    need(!isRead || this.hasOwnScope || !isFromElsewhere);
+    need(!isRead || this.hasOwnScope || !isFromElsewhere, "lookedUp");
     if (!changes && (!binding || this.isSettled(binding)) && !isOpaqueObject(ref)) {
       const part = safePartAt(file, access, this.place.node);
       const whole = refTo(part, this.place);
@@ -187,7 +195,7 @@ export class Ingredients {
     const inputs = parts.filter((part) => !isClient(part, this.handler) && accessesIn(part.node).length > 0);
     if (isTransparent(ref) && !isAwaited(call)) {
       // A table that other code fills.
-      need(!isRead || this.hasOwnScope || inputs.length > 0);
+      need(!isRead || this.hasOwnScope || inputs.length > 0, "lookedUp");
       return parts.forEach(({ node }) => this.add(node));
     }
 
@@ -200,7 +208,7 @@ export class Ingredients {
     const isInner = !receiverOf(call) && rootBinding(file, calleeOf(call))?.scope !== file.ast;
     const isSteered = known.length > 0 || (!isInner && (changes || !isRead));
     const isCovered = known.length === inputs.length && isSteered;
-    need(this.hasOwnScope || isCovered || operationOf(ref) !== undefined || isUnstableSource(ref));
+    need(this.hasOwnScope || isCovered || operationOf(ref) !== undefined || isUnstableSource(ref), "lookedUp");
     known.forEach(({ node }) => this.add(node));
   }
 }

@@ -64,7 +64,7 @@ export function intentAt(
 ): Intent {
   const body = bodyAround(place);
   const handler = entry.handler?.fn.node === body.node ? entry.handler : undefined;
-  need(!repeatsBelow(place.frame, operation));
+  need(!repeatsBelow(place.frame, operation), "turns");
   const scope = isForGood
     ? { code: "null", isOwn: false, parts: [], risks: [] }
     : scopeAt(rewrite, handler, place.node, scopeImport);

@@ -66,7 +66,7 @@ export function scopeAt(
     given ?? (spec.scopeImport && imported(spec.scopeImport, spec.directive)) ?? (fallback && imported(fallback));
   if (!code) return { code, isOwn: false, parts, risks: [] };
 
-  need(!isRerunOnPurpose(rewrite, handler));
+  need(!isRerunOnPurpose(rewrite, handler), "rerun");
   const isRegistered = spec.call ?? spec.subclass ?? spec.functionType;
   const risks = [spec.reusesScope && REUSED, spec.sharesScope && SHARED, given ? !isRegistered && BY_TYPE : IMPORTED];
   return {

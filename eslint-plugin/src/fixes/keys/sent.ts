@@ -58,7 +58,7 @@ export function addSent(
   const sent = sentBy(operation);
   // What a helper looks up for itself, such as the current user, may be all that tells two actions apart.
   const inHelper = sent.flatMap((value) => partsOf(value, leftOut)).filter((part) => !isPartOf(body, part));
-  need(hasOwnScope || !inHelper.some((part) => isReadAgain(part, (ref) => isPartOf(body, ref))));
+  need(hasOwnScope || !inHelper.some((part) => isReadAgain(part, (ref) => isPartOf(body, ref))), "lookedUp");
   for (const node of sent.flatMap((value) => liftTo(body, value))) ingredients.add(node);
   // A header may say for whom the request is made.
   for (const header of valuesIn(api, spec.http?.headers).flatMap((value) => liftTo(body, value)))

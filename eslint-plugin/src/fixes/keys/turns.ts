@@ -141,7 +141,7 @@ export function addTurns(
   for (const turn of turnsAround(place, bodyAround(place).node, operation)) {
     const range = rangeOf(turn).map((node) => refTo(node, place));
     // In what may be a loop of attempts, a key for each turn would cure nothing.
-    need(range.length > 0 && !isRetryLoop(turn));
+    need(range.length > 0 && !isRetryLoop(turn), "turns");
     // A list that is read again may have lost its first items, so a place in it says nothing.
     const isFixed = !range.some((one) => isReadAgain(one) || changesOnRetry(one, handler));
     const counter = isFixed ? counterOf(rewrite, turn, place, handler) : undefined;
@@ -159,7 +159,10 @@ export function addTurns(
         !changesOnRetry(refTo(access, place), handler),
     );
     const [id] = ids;
-    need(id && lookup(rewrite.file, accessPath(id)?.names[0] ?? "", place.node) === rootBinding(rewrite.file, id));
+    need(
+      id && lookup(rewrite.file, accessPath(id)?.names[0] ?? "", place.node) === rootBinding(rewrite.file, id),
+      "turns",
+    );
     ingredients.addNamed({ names: accessPath(id)?.names ?? [], code: rewrite.source(id), node: id });
     risk = SAME_ITEM;
   }

@@ -19,7 +19,7 @@ export const ANSWER_RISK = "The tool's answer changes, so other code, a test or 
 export function answerInData(subject: Subject): Fix[] {
   const { handler, exit } = subject;
   return attempt(exit.frame, (rewrite) => {
-    need(!mayHaveFixedForm(handler));
+    need(!mayHaveFixedForm(handler), "fixedForm");
     const top = fileFrame(exit.frame.world, rewrite.file);
     const tool = toolAt(handler, exit);
     const isSibling = (other: Subject): boolean =>
@@ -33,7 +33,7 @@ export function answerInData(subject: Subject): Fix[] {
     need(new Set(all.map((one) => one.exit.node)).size === all.length);
 
     const form = formFor(rewrite, subject, all);
-    need(!all.some((one) => isAnswerRead(handler, one.exit, one.answer.words, form !== "object")));
+    need(!all.some((one) => isAnswerRead(handler, one.exit, one.answer.words, form !== "object")), "answerIsRead");
     const named = new Set<object>();
     const risks = all.map((one) => {
       if ("changes" in one) {

@@ -42,7 +42,7 @@ export const takesData = (failure: UnflaggedFailure): boolean =>
 export function flagFailure(failure: UnflaggedFailure): Fix[] {
   const { handler, exit, answer, clause, claimsSuccess } = failure;
   return attempt(exit.frame, (rewrite): Description => {
-    need((answer.isMcp && !claimsSuccess) || !isAnswerRead(handler, exit, answer.words, false));
+    need((answer.isMcp && !claimsSuccess) || !isAnswerRead(handler, exit, answer.words, false), "answerIsRead");
     if (!claimsSuccess) {
       stateFailure(rewrite, failure, "mcp");
       return answer.isMcp

@@ -17,7 +17,7 @@ import {
   receiverOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { callersOf, fileFrame, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { callersOf, fileFrame, perFile, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 
 /** How code runs a tool itself. */
@@ -66,22 +66,26 @@ function reads({ kind, ref }: Use, top: Frame, keepsType: boolean): boolean {
 
 /** Whether code outside the tool compares some text with words of the answer. */
 function isLookedFor(words: string, handler: Handler, top: Frame): boolean {
+  return soughtIn(top).some(
+    ({ node, parts }) => !contains(handler.fn.node, node) && parts.some((part) => isIn(words, part)),
+  );
+}
+
+const soughtIn = perFile((top) => {
   const soughtBy = (node: Node): readonly (Node | null | undefined)[] => {
     if (isCall(node)) return LOOKS_AT_TEXT.test(calleeName(node) ?? "") ? [receiverOf(node), ...argumentsOf(node)] : [];
     if (node.type === "BinaryExpression") return /^[!=]=/.test(node.operator) ? [node.left, node.right] : [];
     return node.type === "SwitchCase" ? [node.test] : [];
   };
-  return findAll(top.file.ast, (node): node is Node => !contains(handler.fn.node, node))
-    .flatMap(soughtBy)
-    .some((node) => {
-      const sought = node && soleExpression({ node, frame: top })?.node;
-      if (sought?.type !== "Literal") return false;
+  return findAll(top.file.ast, (node): node is Node => soughtBy(node).length > 0)
+    .flatMap((node) => soughtBy(node).flatMap((one) => one ?? []))
+    .flatMap((node) => {
+      const sought = soleExpression({ node, frame: top })?.node;
+      if (sought?.type !== "Literal") return [];
       const text = "regex" in sought && sought.regex ? sought.regex.pattern : sought.value;
-      return (
-        typeof text === "string" && (text.match(/\p{L}{2}[\p{L} ]*|❌|✅/gu) ?? []).some((part) => isIn(words, part))
-      );
+      return typeof text === "string" ? { node, parts: text.match(/\p{L}{2}[\p{L} ]*|❌|✅/gu) ?? [] } : [];
     });
-}
+});
 
 const isIn = (words: string, part: string): boolean =>
-  new RegExp(`(?<!\\p{L})${part.trim()}(?!\\p{L})`, "u").test(words);
+  words.includes(part.trim()) && new RegExp(`(?<!\\p{L})${part.trim()}(?!\\p{L})`, "u").test(words);
