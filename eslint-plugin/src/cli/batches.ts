@@ -1,8 +1,11 @@
 import { checkFile } from "../check/check-file.ts";
-import type { Config } from "../project/config.ts";
+import { RULE_PREFIX, type Config } from "../project/config.ts";
 import type { ParseError } from "../project/parse.ts";
 import { realPath } from "../project/paths.ts";
 import { createProject } from "../project/project.ts";
+import { readSource } from "../project/read.ts";
+import { surelyParses } from "../project/syntax-check.ts";
+import { isTestFile } from "../project/test-files.ts";
 import { rules } from "../rules/index.ts";
 import { BATCH_SIZE, type Job } from "./job.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
@@ -33,6 +36,7 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
     const unparsedImports: [string, ParseError][] = [];
     const reports = files.slice(first, first + BATCH_SIZE).map(({ path, looseRoot }, at) => {
       const config = configOf(first + at);
+      if (isTestFile(path, looseRoot) && hasNothingToReport(path)) return { path, messages: [], suppressed: [] };
       const { file, error } = project.loadOnce(path);
       if (!file) return reportOfUnparsed(path, error);
       const result = checkFile(file, project, { rules, preset: options.preset, config, looseRoot });
@@ -41,4 +45,10 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
     });
     return { index, reports, unparsedImports };
   };
+}
+
+/** No rule runs on a test, so all that it can have is a syntax error, or a comment that disables one of ours in vain. */
+function hasNothingToReport(path: string): boolean {
+  const { text } = readSource(path);
+  return text !== undefined && !text.includes(RULE_PREFIX) && surelyParses(path, text);
 }

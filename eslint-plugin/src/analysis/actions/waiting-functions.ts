@@ -14,7 +14,7 @@ const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
 /** The AI SDK keeps a response open until these have ended. */
 const ENDS_STREAM = /^on(Step)?Finish$/;
 const ASKS_MODEL = /await [\w.]*(generate(Text|Object)|(completions|messages|responses)\.create)\(/;
-export const MAY_OWE_ANSWER = new RegExp(
+const MAY_OWE_ANSWER = new RegExp(
   `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
 );
 const MAY_LOOP = /\.(forEach|map)\(\s*async\b|\.forEach\([\w.]+\)/;

@@ -52,7 +52,7 @@ function searchesFor({ sdk, spec }: (typeof SPECS)[number]): TextSearch[] {
   const pattern = new RegExp(`(${words.join("|")})\\s*[(<]`);
   const isInDefinition = spec.kind === "tool" && spec.at?.startsWith("0.") === true;
   const patterns = isInDefinition ? [pattern, NOT_WRITTEN_OUT] : [pattern];
-  const byImport = sdk.packages.map((name) => ({ words: wordsOf(name), patterns }));
+  const byImport = sdk.packages.map((name) => ({ words: [...wordsOf(name), ...wordsOf(spec.at ?? "")], patterns }));
   return spec.distinctive
     ? [...byImport, { words: words.slice(-1), patterns: [new RegExp(`\\.${pattern.source}`)] }]
     : byImport;

@@ -37,7 +37,7 @@ export function lookUpsAmong(
 ): Ref<CallNode>[] {
   return calls.flatMap((call) => {
     if (isEveryday(call.node)) return [];
-    const stops = calleesOf(call).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
+    const stops = (isFixed(call) ? [] : calleesOf(call)).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
     if (stops.flatMap(keysAt).some(isName)) return call;
     if (depth >= MAX_HELPERS || !argumentsOf(call.node).some((node) => isName(refTo(node, call)))) return [];
     return functionsInSight(call).flatMap((fn) => {
@@ -46,6 +46,12 @@ export function lookUpsAmong(
       return lookUpsAmong(inner, isName, depth + 1);
     });
   });
+}
+
+/** A global, an import or what the file declares at its top, or a named member of one. Most callees are. */
+function isFixed({ node, frame: { file } }: Ref<CallNode>): boolean {
+  const root = accessPath(calleeOf(node))?.root;
+  return root?.type === "Identifier" && (bindingOf(file, root)?.scope ?? file.ast) === file.ast;
 }
 
 /** The `key` of `table[key]`, `map.get(key)` and `list.find((one) => one.name === key)`. */

@@ -25,7 +25,7 @@ import type { Handler } from "./handler.ts";
 
 // Tools that no catalogued SDK declares, recognised by their structure.
 
-export const RUNS_TOOL =
+const RUNS_TOOL =
   /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
 const SCHEMA = /^(input_?schema|parameters|schema|params|args|argsSchema|paramsSchema|input)$/i;
 const SPEC: HandlerSpec = { kind: "tool", changing: { "1.toolCallId": "callId", "1.requestId": "callId" } };

@@ -13,7 +13,7 @@ const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
   ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot)?.[0] ?? []) ?? [],
 );
 const TOO_COMMON = /^(identifier|workflowId)$/;
-export const NAMES_SLOT = new RegExp(
+const NAMES_SLOT = new RegExp(
   [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id"].join("|"),
   "i",
 );

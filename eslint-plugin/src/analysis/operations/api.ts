@@ -76,7 +76,7 @@ function commandSentBy(call: Ref<CallNode>): ApiCall | undefined {
 const namedSdks = new Map<string, readonly Sdk[]>();
 const MAX_NAMES_KEPT = 5000;
 
-export function sdksNamedIn(names: readonly string[]): readonly Sdk[] {
+function sdksNamedIn(names: readonly string[]): readonly Sdk[] {
   // A function such as `fetch` is its own client.
   const clients = /^fetch/.test(names.at(-1) ?? "") ? names : names.slice(0, -1);
   for (const name of [...clients, clients.slice(-2).join(".")]) {
