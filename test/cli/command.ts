@@ -61,19 +61,18 @@ export const worker = new Worker("welcome", async (job) => {
 });
 `;
 
-/** One error, whose fix is safe and needs no runtime. */
-export const UNFLAGGED_ERROR = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { PrismaClient } from "@prisma/client";
+/** One warning, whose fix is safe and needs no runtime. */
+export const SPLIT_TEXT = `import { spawn } from "node:child_process";
+import { Steps } from "./steps.js";
 
-const prisma = new PrismaClient();
-
-new McpServer({ name: "notes" }).registerTool("delete_note", { inputSchema: {} }, async ({ id }) => {
-  try {
-    return { content: [{ type: "text", text: JSON.stringify(await prisma.note.delete({ where: { id } })) }] };
-  } catch (error) {
-    return { content: [{ type: "text", text: "Failed: " + String(error) }] };
-  }
-});
+export function plan(done: (steps: unknown) => void) {
+  const child = spawn("planner");
+  let text = "";
+  child.stdout.on("data", (chunk) => {
+    text += chunk;
+  });
+  child.on("close", () => done(Steps.parse(JSON.parse(text))));
+}
 `;
 
 /** One warning, at 8:5, whose fix is unsafe. */

@@ -70,6 +70,13 @@ export async function turn(answer) {\nfor (const part of answer.content) if (par
 export const tools = Object.fromEntries(Object.entries(SKILLS).map(([key, { about, go }]) => [key, { description: about, inputSchema: {}, execute: go }]));`,
   })),
 
+  "a map in an object that the loop is given": wiring((head, work) => ({
+    "box.ts": `${head}\nexport class Box {\n#all = new Map([["handle_case", async ({ id, text }) => ${work}], ["other", async () => 1]]);
+go(label, input) { return this.#all.get(label)(input); }\n}`,
+    "loop.ts": `export async function turn(box, answer) {\nfor (const part of answer.content) if (part.type === "tool_use") await box.go(part.name, part.input);\n}`,
+    "main.ts": `import { Box } from "./box.js";\nimport { turn } from "./loop.js";\nturn(new Box(), {});`,
+  })),
+
   "instances in a list": wiring((head, work) => ({
     "case.ts": `${head}\nexport class HandleCase {\nlabel = "handle_case";\nasync go({ id, text }) ${work}\n}`,
     "agent.ts": `import { DynamicStructuredTool } from "@langchain/core/tools";\nimport { HandleCase } from "./case.js";

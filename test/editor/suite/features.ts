@@ -13,7 +13,7 @@ import {
   workspace,
   WorkspaceEdit,
 } from "vscode";
-import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, UNFLAGGED_ERROR } from "../../cli/command.ts";
+import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, SPLIT_TEXT } from "../../cli/command.ts";
 import { writeFiles } from "../../project/folder.ts";
 import { eventually } from "../eventually.ts";
 
@@ -94,14 +94,14 @@ describe("Surefoot", () => {
   it("fixes nothing on save, and all when asked", async () => {
     const onSave = { "source.fixAll": "always", quickfix: "always" };
     await workspace.getConfiguration("editor").update("codeActionsOnSave", onSave, false);
-    const document = await open("saved.ts", UNFLAGGED_ERROR);
+    const document = await open("saved.ts", SPLIT_TEXT);
     await preferredFix(document);
     await type(document, "import", "\nimport");
     assert.ok(await document.save());
-    assert.equal(readFileSync(document.fileName, "utf8"), `\n${UNFLAGGED_ERROR}`);
+    assert.equal(readFileSync(document.fileName, "utf8"), `\n${SPLIT_TEXT}`);
     await commands.executeCommand("surefoot.fixAll");
     await findings(document.uri, 0);
-    assert.match(document.getText(), /isError: true/);
+    assert.match(document.getText(), /setEncoding/);
   });
 
   it("shows a finding once while ESLint reports it too", async () => {

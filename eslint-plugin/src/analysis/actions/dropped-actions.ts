@@ -1,3 +1,4 @@
+import { registeredElsewhere } from "../handlers/by-flow.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import { linksOf } from "../operations/api.ts";
@@ -47,7 +48,11 @@ export interface DroppedAction {
 }
 
 export function droppedActionsIn(frame: Frame): DroppedAction[] {
-  const handlers = answeringHandlersIn(frame).map((handler): Entry => ({ body: handler.fn, handler }));
+  // A promise is dropped at one place, whichever file registers its function.
+  const handlers = [...answeringHandlersIn(frame), ...registeredElsewhere(frame)].map((handler): Entry => ({
+    body: handler.fn,
+    handler,
+  }));
   const found = [...handlers, ...waitingFunctionsIn(frame)].flatMap((entry) => {
     const drops = effectSitesIn(entry.handler, entry.body)
       .flatMap(({ effects }) => effects)

@@ -93,8 +93,10 @@ export const handlersByFlow = (frame: Frame): Handler[] =>
     .map(({ fn, framework, spec }) => describe(fn, framework, spec));
 
 /** The functions of a file that another file names in a registration, and answers for. */
-export const registeredElsewhere = (frame: Frame): FunctionNode[] =>
-  registeredIn({ node: frame.file.ast, frame }).flatMap(({ fn, isInSight }) => (isInSight ? fn.node : []));
+export const registeredElsewhere = (frame: Frame): Handler[] =>
+  registeredIn({ node: frame.file.ast, frame })
+    .filter(({ isInSight }) => isInSight)
+    .map(({ fn, framework, spec }) => describe(fn, framework, spec));
 
 function describe(fn: Ref<FunctionNode>, framework: string | undefined, spec: HandlerSpec): Handler {
   const { parent } = withWrappers(fn.node);

@@ -1,4 +1,5 @@
-import { functionsInSight, isEveryday } from "../operations/callees.ts";
+import { isUnresolved, resolveInProject } from "../links/linked-callees.ts";
+import { functionOf, functionsInSight, isEveryday } from "../operations/callees.ts";
 import {
   accessPath,
   argumentsOf,
@@ -40,7 +41,10 @@ export function lookUpsAmong(
     const stops = (isFixed(call) ? [] : calleesOf(call)).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
     if (stops.flatMap(keysAt).some(isName)) return call;
     if (depth >= MAX_HELPERS || !argumentsOf(call.node).some((node) => isName(refTo(node, call)))) return [];
-    return functionsInSight(call).flatMap((fn) => {
+    const helpers = isUnresolved(call)
+      ? resolveInProject(refTo(calleeOf(call.node), call)).origins.flatMap((origin) => functionOf(origin) ?? [])
+      : functionsInSight(call);
+    return helpers.slice(0, MAX_HELPERS).flatMap((fn) => {
       const frame = enter(fn, call);
       const inner = frame ? callsIn({ node: fn.node, frame }).map((node) => ({ node, frame })) : [];
       return lookUpsAmong(inner, isName, depth + 1);

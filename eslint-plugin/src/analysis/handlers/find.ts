@@ -79,8 +79,6 @@ export const isHandler = ({ node, frame }: Ref<FunctionNode>): boolean =>
   handlerFunctionsOf(programOf(frame)).has(node);
 
 const handlerFunctionsOf = remembered(({ frame }: Ref): Set<FunctionNode> => {
-  const own = handlersIn(frame)
-    .filter(standsAlone)
-    .map(({ fn }) => fn.node);
-  return new Set([...own, ...registeredElsewhere(frame)]);
+  const all = [...handlersIn(frame).filter(standsAlone), ...registeredElsewhere(frame)];
+  return new Set(all.map(({ fn }) => fn.node));
 });

@@ -70,9 +70,12 @@ export const isStub = ({ body }: FunctionNode): boolean =>
 export const isOwnFunction = (origin: Origin): boolean =>
   origin.kind === "expression" && origin.path.length === 0 && isFunction(origin.ref.node) && !isStub(origin.ref.node);
 
-const isInCatalog = (origin: Origin): boolean =>
-  (origin.kind === "package" && sdksOfPackage(origin.name).length > 0) ||
-  (origin.kind === "global" && sdksOfGlobal(origin.name).length > 0);
+function isInCatalog(origin: Origin): boolean {
+  const sdks =
+    origin.kind === "package" ? sdksOfPackage(origin.name) : origin.kind === "global" ? sdksOfGlobal(origin.name) : [];
+  // One that is known only for its handlers says nothing of what a call does.
+  return sdks.some(({ calls, handlers }) => calls ?? !handlers);
+}
 
 /** Whether the file and its imports leave open what a call runs. */
 export function isUnresolved(call: Ref<CallNode>): boolean {
@@ -82,8 +85,15 @@ export function isUnresolved(call: Ref<CallNode>): boolean {
     isNotTheProgramsOwn(origin) ||
     ((origin.kind === "global" || origin.kind === "package") &&
       origin.path.length < (origin.kind === "global" ? 1 : 2));
-  return !calleesOf(call).some(isSettled);
+  return calleesOf(call).some(liesInContext) || !calleesOf(call).some(isSettled);
 }
+
+/** What a framework hands to a handler has the framework's type, but its members may be the program's own objects. */
+const liesInContext = (origin: Origin): boolean =>
+  origin.kind === "parameter" &&
+  namesIn(origin.path).length > 2 &&
+  !origin.fn.frame.call &&
+  origin.fn.frame.world.isHandler(origin.fn);
 
 /** A method of an SDK, or of the language's own objects. */
 const isNotTheProgramsOwn = (origin: Origin): boolean =>
@@ -159,8 +169,11 @@ function definitionsFor(call: Ref<CallNode>, { origins, types }: InProject): Def
   const receivers = [...types.map((type) => type.name), ...receiverNames(call, origins)];
   const isNamed = ({ ownerNames }: Definition): boolean =>
     receivers.some((receiver) => ownerNames.some((owner) => isNamedAfter(receiver, owner)));
-  const isForeign = origins.some((one) => (one.kind === "package" || one.kind === "global") && !mayHoldOwnValue(one));
-  const isCatalogued = origins.some(isNotTheProgramsOwn);
+  // A package's own object has its own methods. One that is passed in may carry the program's too, as a server does.
+  const mayCarryOwn = origins.some(({ kind, path }) => kind === "parameter" && namesIn(path).length > 1);
+  const isForeign =
+    !mayCarryOwn && origins.some((one) => (one.kind === "package" || one.kind === "global") && !mayHoldOwnValue(one));
+  const isCatalogued = origins.some(isNotTheProgramsOwn) && !origins.some(liesInContext);
   const typed = isCatalogued ? [] : implementationsOf(name, call, types).filter(fits);
   if (typed.length > 0 || isCatalogued) return typed;
 

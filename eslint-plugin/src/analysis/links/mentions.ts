@@ -29,10 +29,10 @@ const accessesByName = attached((file: SourceFile) => {
 });
 
 /** The expressions of a file that go by a name: members, and variables that are imported or destructured under it. */
-function mentionsIn(frame: Frame, name: string, isWanted = (_id: Node): boolean => false): Ref[] {
+function mentionsIn(frame: Frame, name: string, isWanted?: (id: Node) => boolean): Ref[] {
   const { file } = frame;
   const variables = [...indexOf(file).identifiers.values()].flatMap((ids) =>
-    ids[0] && (originalNames(file, ids[0])[0] === name || isWanted(ids[0])) ? ids : [],
+    ids[0] && (originalNames(file, ids[0])[0] === name || isWanted?.(ids[0])) ? ids : [],
   );
   return [...(accessesByName(file).get(name) ?? []), ...variables].map((node) => ({ node, frame }));
 }

@@ -8,7 +8,7 @@ import type { Origin, Path, Search, Trail } from "./origin.ts";
 const PICKS_ELEMENT = /^(get|find|findLast|at)$/;
 const KEEPS_ELEMENTS = /^(values|filter|slice|sort|toSorted|reverse|toReversed|concat|flat)$/;
 
-/** What the language's own lists, maps and tables give back. Undefined for any other call. */
+/** What the language's own lists, maps, tables and proxies give back. Undefined for any other call. */
 export function followCollection(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] | undefined {
   const next = (node: Node, steps: Path): Origin[] => search.follow(refTo(node, call), steps, trail);
   const [name = "", receiver, [first]] = [calleeName(call.node), receiverOf(call.node), argumentsOf(call.node)];
@@ -16,7 +16,7 @@ export function followCollection(search: Search, call: Ref<CallNode>, path: Path
   const [step, ...rest] = path;
   const valueOfEntry = step === ELEMENT && rest[0] === "1" ? [ELEMENT, ...rest.slice(1)] : undefined;
 
-  if (dotted === "Object.values" || dotted === "Set") return first && next(first, path);
+  if (dotted === "Object.values" || dotted === "Set" || dotted === "Proxy") return first && next(first, path);
   if (dotted === "Object.entries") return first && valueOfEntry ? next(first, valueOfEntry) : [];
   if (dotted === "Object.fromEntries" || dotted === "Map")
     return first && step !== undefined ? next(first, [ELEMENT, "1", ...rest]) : undefined;

@@ -1,6 +1,6 @@
 import { sdksOfPackage } from "../../catalog/index.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { keyName, type Node } from "../syntax/nodes.ts";
+import { ancestorsOf, isClass, isFunction, keyName, type Node } from "../syntax/nodes.ts";
 import { ELEMENT, lookup } from "../syntax/scope.ts";
 import { fileFrame, type Ref } from "./frame.ts";
 import { importedFile } from "./modules.ts";
@@ -57,6 +57,8 @@ function followType(search: Search, at: Ref, type: Node | undefined, path: Path,
       const [name = "", argument] = [names[0], type.typeArguments?.params[0]];
       if (SAME_MEMBERS.test(name)) return inner(argument);
       if (name === "ReturnType") return followReturnType(search, at, argument, path, trail);
+      const constraint = constraintOf(at.node, name);
+      if (constraint) return inner(constraint);
       const declared = declaredType(at, name);
       if (path.length === 1) search.inProject?.noteType(names.at(-1) ?? "", declared ?? at, declared);
       if (declared) return followType(search, declared, declared.node, path, trail, depth + 1);
@@ -65,6 +67,16 @@ function followType(search: Search, at: Ref, type: Node | undefined, path: Path,
     default:
       return [];
   }
+}
+
+/** The `Desk` of `<T extends Desk>`, on the function or the class around the place where `T` is written. */
+function constraintOf(place: Node, name: string): Node | undefined {
+  for (const owner of [place, ...ancestorsOf(place)]) {
+    const parameters = isFunction(owner) || isClass(owner) ? owner.typeParameters?.params : undefined;
+    const parameter = parameters?.find((one) => one.name.name === name);
+    if (parameter) return parameter.constraint ?? undefined;
+  }
+  return undefined;
 }
 
 function qualifiedName(node: Node): string[] {
