@@ -109,6 +109,55 @@ describe("a call whose implementation is injected", () => {
   });
 });
 
+describe("what only resembles a tool or its helper", () => {
+  const REFUND = `(id) { await stripe.refunds.create({ charge: id }); return "Done"; }`;
+  const BASE = `${IMPORTS}\nexport abstract class Skill { about = ""; abstract go(input): unknown;
+    forModel() { return tool({ description: this.about, execute: (input) => this.go(input) }); } }`;
+  const REGISTRY = `export class Registry { all = new Map(); register(one) { this.all.set(one.label, one); } }`;
+  const LOOP = `export const turn = (answer) => answer.tool_calls.map((call) => skills.all.get(call.function.name).go(call));`;
+  const withRegistry = (use) => ({
+    "main.js": `${STRIPE}\n${REGISTRY}\nconst skills = new Registry();\n${use}({ label: "a", async go${REFUND} });\n${LOOP}`,
+  });
+
+  it("is a tool once it is in the registry that the model picks from", () => {
+    assert.ok(findingsOf(withRegistry("skills.register")).includes("main.js require-idempotency-key"));
+  });
+
+  const lookAlikes = {
+    "a class that only holds the base class": {
+      "base.ts": BASE,
+      "a.ts": `${STRIPE} import type { Skill } from "./base.js"; export class Agent { skills: Skill[] = []; async go${REFUND} }`,
+    },
+    "an implementation of another type with the same name": {
+      "pay.ts": `${STRIPE} interface Provider { submit(id): unknown } export class Card implements Provider { async submit${REFUND} }`,
+      "tools.ts": `${IMPORTS} interface Provider { submit(id): unknown } export const toolFor = (it: Provider) => ${toolWith("return it.submit(id);")};`,
+    },
+    "a private method, and a function that is not exported": {
+      "a.ts": `${STRIPE} export class Ledger { private async settle${REFUND} } async function settle${REFUND}`,
+      "tools.js": calling("given.index.settle(id)"),
+    },
+    "an entry of another registry": withRegistry("const commands = new Registry(); commands.register"),
+    "an entry of an unknown object": withRegistry("export default (cli) => cli.register"),
+    "a job whose factory turns retries off": {
+      "make.js": `import { Inngest } from "inngest"; export const job = (id, run) => new Inngest({}).createFunction({ id, retries: 0 }, run);`,
+      "a.js": `${STRIPE} import { job } from "./make.js"; job("a", async function ${REFUND});`,
+    },
+    "a hook that a worker calls after a failure": {
+      "a.js": `${STRIPE} import { Worker } from "bullmq"; const JOBS = { a: { async onFailure${REFUND} }, b: { onFailure() {} }, c: { onFailure() {} }, d: { onFailure() {} } };
+        new Worker("q", async (job) => { try { await job.log("a"); } catch (error) { await JOBS[job.name].onFailure(job); throw error; } });`,
+    },
+  };
+  for (const [title, files] of Object.entries(lookAlikes)) it(title, () => assert.deepEqual(findingsOf(files), []));
+
+  it("an answer that the factory reads, and the model never sees", () => {
+    const files = {
+      "make.js": `${IMPORTS} export const skill = (about, go) => tool({ description: about, execute: async (input) => ({ applied: (await go(input)).length > 0 }) });`,
+      "a.js": `${STRIPE} import { skill } from "./make.js"; skill("Refunds.", async function ${REFUND});`,
+    };
+    assert.deepEqual(findingsOf(files), ["a.js require-idempotency-key"]);
+  });
+});
+
 describe("a job in a table", () => {
   it("is a handler if a worker picks it by the job's name", () => {
     const jobs = `${STRIPE}\nexport const JOBS = { refund: (job) => stripe.refunds.create({ charge: job.data.id }), a() {}, b() {}, c() {} };`;

@@ -20,6 +20,8 @@ export interface CallOutcomeFacts {
 
 export interface HandlerOutcomeFacts {
   readonly result?: ResultShape;
+  /** The code that runs it reads its answer, and makes up the one that the model gets. */
+  readonly answersCaller?: true;
   /** A throw fails the whole run, and the model never hears of it. */
   readonly throwEndsRun?: true;
   /** The option of its definition that names the events which start it. Without one, its own name does. */

@@ -1,5 +1,6 @@
 import { isUnresolved, resolveInProject } from "../links/linked-callees.ts";
 import { functionOf, functionsInSight, isEveryday } from "../operations/callees.ts";
+import { catchAround } from "../syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -7,6 +8,7 @@ import {
   calleeOf,
   contains,
   findAll,
+  functionAround,
   isCall,
   isFunction,
   unwrap,
@@ -37,7 +39,8 @@ export function lookUpsAmong(
   depth = 0,
 ): Ref<CallNode>[] {
   return calls.flatMap((call) => {
-    if (isEveryday(call.node)) return [];
+    // What runs in a `catch` is a hook beside the handler.
+    if (isEveryday(call.node) || catchAround(call.node, functionAround(call.node) ?? call.frame.file.ast)) return [];
     const stops = (isFixed(call) ? [] : calleesOf(call)).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
     if (stops.flatMap(keysAt).some(isName)) return call;
     if (depth >= MAX_HELPERS || !argumentsOf(call.node).some((node) => isName(refTo(node, call)))) return [];

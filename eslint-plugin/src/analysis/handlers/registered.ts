@@ -5,7 +5,7 @@ import { implementationsOf, isStub, resolveInProject } from "../links/linked-cal
 import { namesOf, valuesIn } from "../operations/api.ts";
 import { functionOf, isEveryday } from "../operations/callees.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { isReturned } from "../syntax/control.ts";
+import { isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -16,12 +16,13 @@ import {
   isFunction,
   propertyNamed,
   unwrap,
+  withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scope.ts";
+import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
-import { resolve } from "../values/resolve.ts";
+import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 import { handlerFunction, hasRegisteringName, registrationsAt, type Registration } from "./declared.ts";
 import { delegationsIn, derivesFrom, lookUpsAmong } from "./dispatch.ts";
@@ -62,6 +63,14 @@ export function registeredBy(frame: Frame): Registered[] {
 
 function slotsOf({ api, sdk, spec }: Registration): Slot[] {
   if ((spec.kind !== "tool" && spec.kind !== "job") || spec.methodAt) return [];
+  // Only the registration shows that its job is never retried, so the job is not followed away from it.
+  const [option = "", once] = spec.runsOnceWith ?? [];
+  const isOnce = ({ node }: Ref): boolean => node.type === "Literal" && node.value === once;
+  if (
+    option &&
+    valuesIn(api, spec.definition, ...option.split(".")).some((value) => isOnce(soleExpression(value) ?? value))
+  )
+    return [];
   return valuesIn(api, [spec.at ?? "-1"])
     .slice(0, 1)
     .map((value) => {
@@ -119,7 +128,24 @@ function specBehind(call: Ref<CallNode>, outer: Ref<FunctionNode>, spec: Handler
     origin.kind === "parameter" && origin.fn.node === outer.node && origin.index === 0 && origin.path.length === 0;
   if (spec.kind === "job" && first && resolve(refTo(first, call)).every(isFirstParameter))
     return { ...spec, call: undefined };
-  return { kind: spec.kind, input: [String(input)], result: isReturned(call.node) ? spec.result : undefined };
+  return {
+    kind: spec.kind,
+    input: [String(input)],
+    result: isReturned(call.node) ? spec.result : undefined,
+    answersCaller: isTakenApart(call) || undefined,
+  };
+}
+
+function isTakenApart({ node, frame: { file } }: Ref<CallNode>): boolean {
+  const binding = variableHolding(file, node);
+  const isRead = (use: Node): boolean => {
+    const { parent } = withWrappers(use);
+    return (
+      parent?.type === "MemberExpression" ||
+      (parent?.type === "VariableDeclarator" && parent.id.type === "ObjectPattern")
+    );
+  };
+  return isDiscarded(node) || (binding ? referencesTo(file, binding) : [node]).some(isRead);
 }
 
 const calledBy = (call: Ref<CallNode>): Ref<FunctionNode>[] =>

@@ -14,7 +14,7 @@ const OF_ANY_OBJECT = new Set([
   ...methodsOf(Map, Set, Promise, EventTarget, AbortController, URLSearchParams),
   ..."on once off emit write read end close open destroy send status json text next done abort pipe".split(" "),
   ..."run exec execute start stop call invoke handle handler process init connect release parse format".split(" "),
-  ..."create update insert remove save load list query fetch request".split(" "),
+  ..."create update insert remove save load list query fetch request register use".split(" "),
 ]);
 
 /** Too many objects have `get` or `run` for the name to say whose it is. Few have `giveBack` or `sendInvoice`. */

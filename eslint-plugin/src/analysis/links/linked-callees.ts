@@ -22,14 +22,13 @@ import { isCallStep, isUntraced, namesIn, type Origin, type Path } from "../valu
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { callSitesOf } from "./call-sites.ts";
+import { isOwnClass, isSameType, typesClaimedBy, type TypeName } from "./declared-types.ts";
 import { definitionsOf, type Definition } from "./definitions.ts";
 
 const MAX_EXPRESSIONS = 600;
 
 /** The type of the object whose member a value is. */
-interface OwnerType {
-  readonly name: string;
-  readonly at: Ref;
+interface OwnerType extends TypeName {
   /** The methods that an interface demands. */
   readonly methods: readonly string[];
 }
@@ -143,18 +142,24 @@ function isNotification({ node, frame }: Ref<CallNode>): boolean {
 
 const asOrigin = ({ fn }: Definition): Origin => ({ kind: "expression", ref: fn, path: [], trail: undefined });
 
-/** The definitions of a member in the files that name its owner's type, and whose owners have all that the type demands. */
+/** The definitions of a member whose owners say that they have the type. */
 export function implementationsOf(name: string, from: Ref, types: readonly OwnerType[], limit?: number): Definition[] {
   return types.flatMap((type) => {
     const frames = new Set([from.frame.file, type.at.frame.file]);
     return [...frames]
       .flatMap((file) => definitionsOf(fileFrame(from.frame.world, file), name, [type.name], limit))
-      .filter((definition) => fulfils(definition, type) && !isStub(definition.fn.node));
+      .filter(
+        (definition) => claimsOf(definition).some((claim) => isSameType(claim, type)) && !isStub(definition.fn.node),
+      );
   });
 }
 
-const fulfils = ({ siblings }: Definition, { methods }: OwnerType): boolean =>
-  !siblings || methods.every((method) => siblings.includes(method));
+const claimsOf = ({ owner }: Definition): TypeName[] => (owner ? typesClaimedBy(owner) : []);
+
+/** It has all that the type demands, and does not belong to another type of that name. */
+const fulfils = (definition: Definition, type: OwnerType): boolean =>
+  type.methods.every((method) => definition.siblings?.includes(method) ?? true) &&
+  claimsOf(definition).every((claim) => claim.name !== type.name || isSameType(claim, type));
 
 /** Field-based analysis: the functions that the package defines under the member's name. */
 function definitionsFor(call: Ref<CallNode>, { origins, types }: InProject): Definition[] {
@@ -175,7 +180,9 @@ function definitionsFor(call: Ref<CallNode>, { origins, types }: InProject): Def
     !mayCarryOwn && origins.some((one) => (one.kind === "package" || one.kind === "global") && !mayHoldOwnValue(one));
   const isCatalogued = origins.some(isNotTheProgramsOwn) && !origins.some(liesInContext);
   const typed = isCatalogued ? [] : implementationsOf(name, call, types).filter(fits);
-  if (typed.length > 0 || isCatalogued) return typed;
+  // Only a subclass has the abstract methods of a class.
+  const isAbstract = types.some(isOwnClass) && origins.some(({ kind }) => kind === "opaque");
+  if (typed.length > 0 || isCatalogued || isAbstract) return typed;
 
   const all = definitionsOf(call.frame, name, []).filter(
     (one) => fits(one) && types.every((type) => fulfils(one, type)),

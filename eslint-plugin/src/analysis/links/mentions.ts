@@ -1,7 +1,8 @@
 import { attached } from "../attached.ts";
+import { isCommonMember, isNamedAfter } from "../heuristics/member-names.ts";
 import type { SourceFile, TextSearch } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { memberName, walk, type Node } from "../syntax/nodes.ts";
+import { accessPath, declaredName, memberName, walk, type Node } from "../syntax/nodes.ts";
 import { originalNames } from "../syntax/scope.ts";
 import { fileFrame, type Frame, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
@@ -56,6 +57,8 @@ export function importsOf(frame: Frame, name: string | undefined, value: Node): 
 
 /** The uses of a member by its name. One whose object cannot be traced counts, unless it is seen to be something else. */
 export function membersNamed(frame: Frame, name: string, value: Node): Ref[] {
+  const cls = value.parent?.type === "MethodDefinition" ? value.parent.parent.parent : undefined;
+  const owner = cls && declaredName(cls);
   const pattern = new RegExp(`\\.\\s*${asPattern(name)}\\b|[{,]\\s*${asPattern(name)}\\s*(,[^{}]*)?\\}\\s*[=):]`);
   return framesWith(frame, { words: [name.replace("#", "")], patterns: [pattern] })
     .flatMap((one) => mentionsIn(one, name))
@@ -63,7 +66,12 @@ export function membersNamed(frame: Frame, name: string, value: Node): Ref[] {
       const origins = resolve(mention, [], { byType: true });
       const isOther = (origin: Origin): boolean =>
         origin.kind === "package" || (origin.kind === "expression" && origin.path.length === 0);
+      const receiver =
+        mention.node.type === "MemberExpression" ? accessPath(mention.node.object)?.names.at(-1) : undefined;
+      const isLikely = !owner || !isCommonMember(name) || isNamedAfter(receiver ?? "", owner);
       const isBareParameter = origins.every(({ kind, path }) => kind === "parameter" && path.length === 0);
-      return origins.some((origin) => isNode(origin, value)) || !(isBareParameter || origins.some(isOther));
+      return (
+        origins.some((origin) => isNode(origin, value)) || (isLikely && !isBareParameter && !origins.some(isOther))
+      );
     });
 }

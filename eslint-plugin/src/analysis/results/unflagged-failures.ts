@@ -49,7 +49,7 @@ export function unflaggedFailuresIn(frame: Frame): UnflaggedFailure[] {
 
 const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
   answeringHandlersIn(frame)
-    .filter((handler) => handler.spec.kind === "tool" && !handler.fn.node.generator)
+    .filter((handler) => handler.spec.kind === "tool" && !handler.spec.answersCaller && !handler.fn.node.generator)
     .filter((handler) => definedValues(handler, "toModelOutput").length === 0)
     .flatMap((handler) => [
       ...failuresIn(handler, handler.fn, frame),

@@ -55,7 +55,7 @@ const foundIn = remembered(({ frame }: Ref): VagueResult[] => {
 
 /** The ways in which a tool reports success after a change. */
 export function exitsOf(handler: Handler): Exit[] {
-  if (handler.spec.kind !== "tool" || handler.fn.node.generator) return [];
+  if (handler.spec.kind !== "tool" || handler.spec.answersCaller || handler.fn.node.generator) return [];
   // What the model sees is then not the returned value.
   if (definedValues(handler, "toModelOutput").length > 0) return [];
   return exitsIn(handler, handler.fn, []);

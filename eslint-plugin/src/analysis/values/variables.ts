@@ -16,7 +16,8 @@ import type { CallNode, FunctionNode, Identifier, Node } from "../syntax/nodes.t
 import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { followEach, orElse, passes, stepMatches, type Origin, type Path, type Search, type Trail } from "./origin.ts";
+import { callsIn, followEach, orElse, passes, stepMatches } from "./origin.ts";
+import type { Origin, Path, Search, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
 export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
@@ -114,9 +115,21 @@ function followParameter(
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
   const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
     const isCircular = passes(trail, ({ node }) => node === argumentsOf(site.node)[index]);
-    return isCircular ? [] : followArgument(search, site, fn.node, index, path, trail);
+    return isCircular || isOnOtherInstance(search, site, trail)
+      ? []
+      : followArgument(search, site, fn.node, index, path, trail);
   });
   return [unbound, ...passed, ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : [])];
+}
+
+/** What is put into one registry does not come out of another of its class. */
+function isOnOtherInstance(search: Search, site: Ref<CallNode>, trail: Trail): boolean {
+  const receiver = receiverOf(site.node);
+  const origins = receiver ? search.follow(refTo(receiver, site), [], undefined) : [];
+  const made = origins.flatMap(({ path }) => callsIn(path).filter(({ node }) => node.type === "NewExpression"));
+  const isOfClass = ({ node }: Ref): boolean =>
+    node.type === "NewExpression" && made.some((one) => calleeName(one.node) === calleeName(node));
+  return passes(trail, isOfClass) && !passes(trail, ({ node }) => made.some((one) => one.node === node));
 }
 
 function followArgument(
