@@ -68,14 +68,14 @@ describe("surefoot fix", () => {
     ]);
   });
 
-  it("says where to read on when it has no fix", () => {
+  it("says why, and where to read on, when it has no fix", () => {
     const inLoop = SAFE_KEY.replace(
       "const { error } = await",
       "let error;\nwhile (await more()) ({ error } = await",
     ).replace("text });", "text }));");
     assert.match(
       surefoot(folderWith({ "job.ts": inLoop }), "fix").stdout,
-      /not fixed\n.*\n.*`surefoot explain require-idempotency-key`/,
+      /not fixed\n.*\n.*No fix: Two turns of this loop.*`surefoot explain require-idempotency-key`/,
     );
   });
 

@@ -91,7 +91,7 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
 
 function formatNoFix({ ruleId, refusal }: Message): string {
   if (ruleId === null) return "";
-  const advice = `No fix: ${refusal ?? `\`surefoot explain ${withoutPrefix(ruleId)}\` says what to write.`}`;
+  const advice = `No fix: ${refusal ?? "None is sound here."} \`surefoot explain ${withoutPrefix(ruleId)}\` says more.`;
   return `\n${colors.dim(paragraph(advice, "  "))}`;
 }
 
