@@ -159,6 +159,11 @@ describe("what only resembles a tool or its helper", () => {
 });
 
 describe("a job in a table", () => {
+  it("is looked for without asking which functions are handlers, which would never end", () => {
+    const worker = `import { Worker } from "bullmq"; new Worker("q", (job) => job.data.parts.first.concatWith(job.name));`;
+    assert.deepEqual(findingsOf({ "worker.js": worker }), []);
+  });
+
   it("is a handler if a worker picks it by the job's name", () => {
     const jobs = `${STRIPE}\nexport const JOBS = { refund: (job) => stripe.refunds.create({ charge: job.data.id }), a() {}, b() {}, c() {} };`;
     const worker = `import { Worker } from "bullmq"; import { JOBS } from "./jobs.js"; new Worker("q", (job) => JOBS[job.name](job));`;

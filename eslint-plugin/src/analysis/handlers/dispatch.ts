@@ -1,4 +1,4 @@
-import { isUnresolved, resolveInProject } from "../links/linked-callees.ts";
+import { resolveInProject } from "../links/linked-callees.ts";
 import { functionOf, functionsInSight, isEveryday } from "../operations/callees.ts";
 import { catchAround } from "../syntax/control.ts";
 import {
@@ -44,7 +44,7 @@ export function lookUpsAmong(
     const stops = (isFixed(call) ? [] : calleesOf(call)).flatMap(({ trail }) => stopsOn(trail).map(({ ref }) => ref));
     if (stops.flatMap(keysAt).some(isName)) return call;
     if (depth >= MAX_HELPERS || !argumentsOf(call.node).some((node) => isName(refTo(node, call)))) return [];
-    const helpers = isUnresolved(call)
+    const helpers = calleesOf(call).some(({ kind }) => kind === "parameter")
       ? resolveInProject(refTo(calleeOf(call.node), call)).origins.flatMap((origin) => functionOf(origin) ?? [])
       : functionsInSight(call);
     return helpers.slice(0, MAX_HELPERS).flatMap((fn) => {

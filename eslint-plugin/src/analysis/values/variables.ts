@@ -125,7 +125,7 @@ function followParameter(
 /** What is put into one registry does not come out of another of its class. */
 function isOnOtherInstance(search: Search, site: Ref<CallNode>, trail: Trail): boolean {
   const receiver = receiverOf(site.node);
-  const origins = receiver ? search.follow(refTo(receiver, site), [], undefined) : [];
+  const origins = receiver ? search.follow(refTo(receiver, site), [], trail) : [];
   const made = origins.flatMap(({ path }) => callsIn(path).filter(({ node }) => node.type === "NewExpression"));
   const isOfClass = ({ node }: Ref): boolean =>
     node.type === "NewExpression" && made.some((one) => calleeName(one.node) === calleeName(node));
