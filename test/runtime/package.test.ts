@@ -80,16 +80,14 @@ describe("the runtime's tarball", () => {
     assert.equal(output, "1,1,1\n");
   });
 
+  const bundleForBrowser = (entry) => {
+    const stdin = { contents: `export * from "${entry}";`, resolveDir: project };
+    return buildSync({ stdin, bundle: true, platform: "browser", globalName: "web", write: false }).outputFiles[0];
+  };
+
   it("bundles its server stores with nothing from Node", () => {
     for (const entry of ["redis", "postgres"]) {
-      const stdin = { contents: `export * from "surefoot-runtime/${entry}";`, resolveDir: project };
-      const [bundle] = buildSync({
-        stdin,
-        bundle: true,
-        platform: "browser",
-        globalName: "web",
-        write: false,
-      }).outputFiles;
+      const bundle = bundleForBrowser(`surefoot-runtime/${entry}`);
       assert.equal(typeof runInNewContext(`${bundle.text}; web`, { TextEncoder })[`${entry}Store`], "function");
     }
   });
@@ -101,14 +99,7 @@ describe("the runtime's tarball", () => {
   });
 
   it("bundles for a browser, and works with only the web's globals", async () => {
-    const stdin = { contents: 'export * from "surefoot-runtime";', resolveDir: project };
-    const [bundle] = buildSync({
-      stdin,
-      bundle: true,
-      platform: "browser",
-      globalName: "web",
-      write: false,
-    }).outputFiles;
+    const bundle = bundleForBrowser("surefoot-runtime");
     const globals = {
       ...{ crypto, performance, TextEncoder, AbortController, URL, clearTimeout, clearInterval },
       setTimeout: (...args) => Number(setTimeout(...args)),

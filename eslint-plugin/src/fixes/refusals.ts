@@ -1,7 +1,7 @@
 import type { Fix } from "./fix.ts";
 
 /** Why no fix is sound, and what to write in its place. */
-export const REFUSALS = {
+const REFUSALS = {
   turns: "Two turns of this loop or callback cannot be told apart, and would get one key. Put the item's id in a key.",
   rerun:
     "The job is also run again on purpose under one id, and would then not act. Put the step or the item in a key.",

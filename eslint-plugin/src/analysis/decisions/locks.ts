@@ -3,14 +3,13 @@ import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { isOwnGuard } from "../operations/own-names.ts";
 import { operationsAt } from "../operations/reach.ts";
 import {
-  accessPath,
   ancestorsOf,
   argumentsOf,
   callTaking,
   calleeName,
-  calleeOf,
   contains,
   declaredName,
+  dottedCalleeName,
   endOf,
   functionAround,
   isFunction,
@@ -46,7 +45,7 @@ export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isol
         .slice(0, 1)
         .some((options) => resolve(refTo(options, callback), ["lock"]).some(({ kind }) => kind !== "absent"));
     if (isOwnGuard(refTo(outerCall, callback), "races")) return true;
-    const name = nameOf(outerCall);
+    const name = dottedCalleeName(outerCall);
     if (STARTS_TRANSACTION.test(name)) return isolates(refTo(outerCall, callback));
     return RUNS_EXCLUSIVELY.test(name) || /(queue|chain|pending|tail)\w*\.then$/i.test(name);
   };
@@ -68,8 +67,6 @@ export function isUnderLock(body: Ref<Body>, from: Ref, to: Node, isolates: Isol
       return isInside || (fn !== undefined && locksBefore(fn, caller));
     });
 }
-
-const nameOf = (call: CallNode): string => accessPath(calleeOf(call))?.names.join(".") ?? calleeName(call) ?? "";
 
 /** The call that runs a function: as its argument, or as the `run` of `withLock({ key, run })`. */
 function outerCallOf(node: Node): CallNode | undefined {

@@ -4,7 +4,7 @@ import { attached } from "../attached.ts";
 import type { FactAbout, PackageQuestion, SourceFile, TextSearch } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { ancestorsOf, declaredName, isClass, isFunction, withWrappers, type FunctionNode } from "../syntax/nodes.ts";
-import { fileFrame, refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, perFile, refTo, type Frame, type Ref } from "../values/frame.ts";
 import { SPECS, bareHandler, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 import { homeMadeTool } from "./home-made.ts";
@@ -70,7 +70,7 @@ const REGISTRATIONS: PackageQuestion<HandlerFact> = {
       .map(factOf),
 };
 
-const registeredIn = remembered(({ frame }: Ref): Registered[] => {
+const registeredIn = perFile((frame): Registered[] => {
   const { world, file } = frame;
   const byOthers = world.project.factsAbout(file.path, REGISTRATIONS).flatMap((fact) => {
     const node = functionsByKey(file).byKey.get(fact.key);
@@ -88,13 +88,13 @@ const registeredIn = remembered(({ frame }: Ref): Registered[] => {
 
 /** The handlers of a file that reach their framework through a factory, a table, a base class or a loop. */
 export const handlersByFlow = (frame: Frame): Handler[] =>
-  registeredIn({ node: frame.file.ast, frame })
+  registeredIn(frame)
     .filter(({ isInSight }) => !isInSight)
     .map(({ fn, framework, spec }) => describe(fn, framework, spec));
 
 /** The functions of a file that another file names in a registration, and answers for. */
 export const registeredElsewhere = (frame: Frame): Handler[] =>
-  registeredIn({ node: frame.file.ast, frame })
+  registeredIn(frame)
     .filter(({ isInSight }) => isInSight)
     .map(({ fn, framework, spec }) => describe(fn, framework, spec));
 

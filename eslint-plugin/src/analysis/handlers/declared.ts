@@ -45,7 +45,7 @@ export function handlerFunction(ref: Ref): Ref<FunctionNode> | undefined {
   return first && others.every((other) => sameRef(other, first)) ? first : undefined;
 }
 
-export function wrappedFunction(ref: Ref): FunctionNode | undefined {
+function wrappedFunction(ref: Ref): FunctionNode | undefined {
   const call = unwrap(ref.node);
   if (call.type !== "CallExpression") return undefined;
   const inner = call.arguments.map((node) => (isFunction(node) ? node : wrappedFunction(refTo(node, ref))));

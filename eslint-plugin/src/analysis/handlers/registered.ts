@@ -96,10 +96,9 @@ function partsBeside(argument: Node, handler: Node): Node[] {
 function behind({ value, framework, spec, described }: Slot): Registered[] {
   const fn = handlerFunction(value);
   if (!fn) return functionsBehind(value).map((one) => ({ fn: one, framework, spec, isInSight: false }));
-  const isGiven = (part: Ref): boolean =>
-    derivesFrom(part, (origin) => origin.kind === "parameter" && origin.fn.node === fn.node);
-  const isName = (part: Ref): boolean =>
-    resolve(part).some((origin) => origin.kind === "parameter" && origin.fn.node === fn.node);
+  const isOwnParameter = (origin: Origin): boolean => origin.kind === "parameter" && origin.fn.node === fn.node;
+  const isGiven = (part: Ref): boolean => derivesFrom(part, isOwnParameter);
+  const isName = (part: Ref): boolean => resolve(part).some(isOwnParameter);
   const servesMany = spec.kind === "job" || spec.onlyNamed !== undefined;
   const lookUps = servesMany
     ? lookUpsAmong(

@@ -5,7 +5,7 @@ import { accessPath, declaredName, functionAround, isFunction, keyName, withWrap
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { exportsOf } from "../values/exports.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { asPattern, framesWith } from "./mentions.ts";
+import { asPattern, framesWith, stemOf } from "./mentions.ts";
 
 /** A method, a function in an object, or one at the top of a file, whose owner is then the module. */
 export interface Definition {
@@ -45,7 +45,7 @@ function describe(fn: Ref<FunctionNode>): Definition[] {
     {
       fn,
       owner: owner && refTo(owner, fn),
-      ownerNames: [...names, /([^/\\]+?)(?:[/\\]index)?\.\w+$/.exec(file.path)?.[1]].flatMap((name) => name ?? []),
+      ownerNames: [...names, stemOf(file.path)].flatMap((name) => name ?? []),
       siblings: members?.map((member) => ("key" in member && "computed" in member ? keyName(member) : undefined)),
     },
   ];

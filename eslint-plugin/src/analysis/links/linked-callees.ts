@@ -18,7 +18,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, placeInPattern } from "../syntax/scope.ts";
 import { fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
-import { isCallStep, isUntraced, namesIn, type Origin, type Path } from "../values/origin.ts";
+import { isCallStep, isUntraced, namesIn, type Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { callSitesOf } from "./call-sites.ts";
@@ -39,11 +39,11 @@ interface InProject {
 }
 
 /** All that a value may be: a parameter is what its callers pass, and a collection is what is put into it. */
-export function resolveInProject(value: Ref, limit = MAX_EXPRESSIONS, path: Path = []): InProject {
+export function resolveInProject(value: Ref, limit = MAX_EXPRESSIONS): InProject {
   const types: OwnerType[] = [];
   const noteType = (name: string, at: Ref, declaration?: Ref): void =>
     void types.push({ name, at, methods: declaration ? methodsDemandedBy(declaration.node) : [] });
-  return { origins: resolve(value, path, { byType: true, inProject: { limit, callSitesOf, noteType } }), types };
+  return { origins: resolve(value, [], { byType: true, inProject: { limit, callSitesOf, noteType } }), types };
 }
 
 function methodsDemandedBy(declaration: Node): string[] {
@@ -66,7 +66,7 @@ function methodsDemandedBy(declaration: Node): string[] {
 export const isStub = ({ body }: FunctionNode): boolean =>
   body.type === "BlockStatement" && body.body.length === 1 && body.body[0]?.type === "ThrowStatement";
 
-export const isOwnFunction = (origin: Origin): boolean =>
+const isOwnFunction = (origin: Origin): boolean =>
   origin.kind === "expression" && origin.path.length === 0 && isFunction(origin.ref.node) && !isStub(origin.ref.node);
 
 function isInCatalog(origin: Origin): boolean {

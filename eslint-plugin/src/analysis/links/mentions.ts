@@ -40,10 +40,12 @@ function mentionsIn(frame: Frame, name: string, isWanted?: (id: Node) => boolean
 
 const isNode = (origin: Origin, node: Node): boolean => origin.kind === "expression" && origin.ref.node === node;
 
+/** What an importer spells: the file's name, or for an index its folder's. */
+export const stemOf = (path: string): string | undefined => /([^/\\]+?)(?:[/\\]index)?\.\w+$/.exec(path)?.[1];
+
 /** The uses, in other files, of a value that a file exports. With no name, it is the default export. */
 export function importsOf(frame: Frame, name: string | undefined, value: Node): Ref[] {
-  // An importer spells the file's name, or for an index its folder's.
-  const stem = /([^/\\]+?)(?:[/\\]index)?\.\w+$/.exec(frame.file.path)?.[1] ?? "";
+  const stem = stemOf(frame.file.path) ?? "";
   const words = name === undefined ? (stem.match(/[\p{ID_Continue}$]+/gu) ?? []) : [name];
   return framesWith(frame, { words })
     .slice(1)

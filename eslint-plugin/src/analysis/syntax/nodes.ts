@@ -221,6 +221,10 @@ export function isSameAccess(a: Node, b: Node): boolean {
   return first !== undefined && first.length === second?.length && first.every((name, at) => name === second[at]);
 }
 
+/** `db.pool.connect` for `db.pool.connect()`, or only the last name where the callee is no plain path. */
+export const dottedCalleeName = (call: CallNode): string =>
+  accessPath(calleeOf(call))?.names.join(".") ?? calleeName(call) ?? "";
+
 /** The index of the first of the sorted nodes that starts at `offset` or later. */
 export function firstFrom(nodes: readonly Node[], offset: number): number {
   let [low, high] = [0, nodes.length];

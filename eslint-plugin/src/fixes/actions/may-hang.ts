@@ -8,7 +8,7 @@ import {
   ancestorsOf,
   argumentsOf,
   calleeName,
-  calleeOf,
+  dottedCalleeName,
   findAll,
   functionAround,
   isCall,
@@ -36,15 +36,14 @@ export const mayHang = ({ entry, at }: DroppedAction): boolean =>
   operationsAt(at).some(({ does }) => does === "person") ||
   waitsForSignal(at, new Set());
 
-const callName = (call: CallNode): string => accessPath(calleeOf(call))?.names.join(".") ?? calleeName(call) ?? "";
-
 /** A lock, a transaction, or a connection of a pool that may have no other. */
 function holdsSomething(stop: Ref): boolean {
   const isHolder = (node: Node): boolean =>
-    isCall(node) && (RUNS_EXCLUSIVELY.test(callName(node)) || /^(guardDecision|limit)$|\.begin$/.test(callName(node)));
+    isCall(node) &&
+    (RUNS_EXCLUSIVELY.test(dottedCalleeName(node)) || /^(guardDecision|limit)$|\.begin$/.test(dottedCalleeName(node)));
   const takes = (call: CallNode): boolean =>
     TAKES_LOCK.test(calleeName(call) ?? "") ||
-    /[pP]ool\.(connect|getConnection|reserve)$/.test(callName(call)) ||
+    /[pP]ool\.(connect|getConnection|reserve)$/.test(dottedCalleeName(call)) ||
     /^\s*(begin|start transaction)\b|advisory_/i.test(stringOf(argumentsOf(call)[0]) ?? "");
   return [...ancestorsOf(stop.node)].some(
     (outer) =>

@@ -194,8 +194,10 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
     // A refusal that only the body shows would be stored as done.
     const showsFailure = ({ kind, members: [method, field = ""] }: Use): boolean =>
       kind === "test" && method === "json" && /^(ok|success|errors?)$/.test(field);
-    need(failureSignOf(operation)?.kind !== "body" && !forwardUsesOf(end).some(showsFailure));
-    return need(forwardUsesOf(end).every(({ members }) => members[0] !== "body"));
+    need(failureSignOf(operation)?.kind !== "body");
+    const uses = forwardUsesOf(end);
+    need(!uses.some(showsFailure));
+    return need(uses.every(({ members }) => members[0] !== "body"));
   }
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0);

@@ -1,16 +1,8 @@
 import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { mentionsOf } from "../../analysis/keys/retrying.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import {
-  argumentsOf,
-  callOn,
-  callTaking,
-  calleeName,
-  contains,
-  declaredName,
-  stringOf,
-} from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, callOn, callTaking, calleeName, contains, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo } from "../../analysis/values/frame.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
@@ -83,9 +75,7 @@ function isRerunOnPurpose({ file }: Rewrite, { spec, fn }: Handler): boolean {
   const rerunsDone = (call: CallNode): boolean =>
     calleeName(call) === "retry" && stringOf(argumentsOf(call)[0]) === "completed";
   if (spec.rerunBy && indexOf(file).calls.some(rerunsDone)) return true;
-  const binding = lookup(file, declaredName(fn.node) ?? "", fn.node.parent);
-  const isOwnName = binding?.declaration === fn.node || binding?.declaration === fn.node.parent;
-  const names = binding && isOwnName ? referencesTo(file, binding) : [];
+  const names = mentionsOf(fn);
   const isMapped = (name: Node): boolean => {
     const outerCall = callTaking(name);
     return outerCall !== undefined && TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "");
