@@ -7,16 +7,10 @@ import tseslint from "typescript-eslint";
 const LAYERS = [
   ["cli", "server", "plugin"],
   ["check"],
+  ["inventory"],
   ["rules"],
   ["fixes"],
-  [
-    "analysis/inventory",
-    "analysis/keys",
-    "analysis/decisions",
-    "analysis/results",
-    "analysis/actions",
-    "analysis/handoffs",
-  ],
+  ["analysis/keys", "analysis/decisions", "analysis/results", "analysis/actions", "analysis/handoffs"],
   ["analysis/handlers", "analysis/operations"],
   ["analysis/links"],
   ["analysis/values"],
@@ -26,7 +20,7 @@ const LAYERS = [
 
 /** The analysis knows files only through the `Project` interface. */
 const layering = LAYERS.slice(1).map((folders, at) => {
-  const above = [...LAYERS.slice(0, at + 1).flat(), ...(at > 1 ? ["project"] : [])];
+  const above = [...LAYERS.slice(0, at + 1).flat(), ...(at > 0 ? ["project"] : [])];
   const regex = `^(\\.\\./)+(analysis/)?(${above.map((folder) => folder.replace("analysis/", "")).join("|")})/`;
   return {
     files: folders.map((folder) => `eslint-plugin/src/${folder}/**`),

@@ -1,5 +1,5 @@
 import { analyse } from "../analysis/facts.ts";
-import { toolsIn, type Call, type Tool } from "../analysis/inventory/tools.ts";
+import { toolsIn, type Call, type Tool } from "../inventory/tools.ts";
 import type { Place } from "../analysis/source.ts";
 import type { ParsedFile } from "../project/parse.ts";
 import type { ProjectView } from "../project/project.ts";

@@ -1,4 +1,4 @@
-import { withoutHelpers } from "../analysis/inventory/tools.ts";
+import { withoutHelpers } from "../inventory/tools.ts";
 import type { Place } from "../analysis/source.ts";
 import { describeFailure } from "../check/failure.ts";
 import { listTools, type ListedTool } from "../check/list-tools.ts";

@@ -1,19 +1,19 @@
-import { noAbandonedWrite } from "./no-abandoned-write.ts";
-import { noCheckThenAct } from "./no-check-then-act.ts";
-import { noDroppedAction } from "./no-dropped-action.ts";
-import { noEffectBeforeInterrupt } from "./no-effect-before-interrupt.ts";
-import { noIgnoredConflict } from "./no-ignored-conflict.ts";
-import { noIncompleteIdempotencyKey } from "./no-incomplete-idempotency-key.ts";
-import { noRandomIdempotencyKey } from "./no-random-idempotency-key.ts";
-import { noSwallowedFailure } from "./no-swallowed-failure.ts";
-import { noUnsafeRetry } from "./no-unsafe-retry.ts";
-import { noUnversionedDecision } from "./no-unversioned-decision.ts";
-import { requireAtomicHandoff } from "./require-atomic-handoff.ts";
-import { requireIdempotencyKey } from "./require-idempotency-key.ts";
-import { requireStructuredResult } from "./require-structured-result.ts";
-import { requireValidatedHandoff } from "./require-validated-handoff.ts";
+import { noAbandonedWrite } from "./no-abandoned-write/rule.ts";
+import { noCheckThenAct } from "./no-check-then-act/rule.ts";
+import { noDroppedAction } from "./no-dropped-action/rule.ts";
+import { noEffectBeforeInterrupt } from "./no-effect-before-interrupt/rule.ts";
+import { noIgnoredConflict } from "./no-ignored-conflict/rule.ts";
+import { noIncompleteIdempotencyKey } from "./no-incomplete-idempotency-key/rule.ts";
+import { noRandomIdempotencyKey } from "./no-random-idempotency-key/rule.ts";
+import { noSwallowedFailure } from "./no-swallowed-failure/rule.ts";
+import { noUnsafeRetry } from "./no-unsafe-retry/rule.ts";
+import { noUnversionedDecision } from "./no-unversioned-decision/rule.ts";
+import { requireAtomicHandoff } from "./require-atomic-handoff/rule.ts";
+import { requireIdempotencyKey } from "./require-idempotency-key/rule.ts";
+import { requireStructuredResult } from "./require-structured-result/rule.ts";
+import { requireValidatedHandoff } from "./require-validated-handoff/rule.ts";
 import type { Rule } from "./rule.ts";
-import { validIdempotencyKey } from "./valid-idempotency-key.ts";
+import { validIdempotencyKey } from "./valid-idempotency-key/rule.ts";
 
 export const rules: readonly Rule[] = [
   noRandomIdempotencyKey,

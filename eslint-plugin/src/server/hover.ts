@@ -1,7 +1,7 @@
 import { MarkupKind, type Hover, type Location, type Position } from "vscode-languageserver";
 import { URI, Utils } from "vscode-uri";
 import { analyse } from "../analysis/facts.ts";
-import { keyCoverageAt, type KeyCoverage } from "../analysis/inventory/key-coverage.ts";
+import { keyCoverageAt, type KeyCoverage } from "../inventory/key-coverage.ts";
 import type { Problem } from "../check/check-file.ts";
 import { shortened } from "../check/tool-words.ts";
 import type { Fix } from "../fixes/fix.ts";

@@ -2,7 +2,7 @@ import { DiagnosticSeverity, type CancellationToken, type Connection, type Diagn
 import { TOOLS_CHANGED, type ToolEntry, type WorkspaceSummary } from "./protocol.ts";
 import { findingsOfFile, toolsOfFile } from "./examine.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
-import { withoutHelpers } from "../analysis/inventory/tools.ts";
+import { withoutHelpers } from "../inventory/tools.ts";
 import { tell } from "./tell.ts";
 import type { Workspace } from "./workspace.ts";
 

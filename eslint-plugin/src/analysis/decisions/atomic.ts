@@ -1,6 +1,6 @@
 import { CLAIM, ONE_AT_A_TIME, SETTLES_RACE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isGuardedBy } from "../inventory/verdict.ts";
+import { isGuardedBy } from "../handlers/verdict.ts";
 import { isRefusedWhenRepeated } from "../keys/once.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { isInOwnGuard } from "../operations/own-names.ts";

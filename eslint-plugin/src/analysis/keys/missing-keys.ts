@@ -1,5 +1,5 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
-import { endsIn } from "../inventory/verdict.ts";
+import { endsIn } from "../handlers/verdict.ts";
 import { isRead, isWrite } from "../operations/operation.ts";
 import { resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";

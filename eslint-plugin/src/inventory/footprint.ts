@@ -1,0 +1,96 @@
+import { callsIn, isCallback } from "../analysis/handlers/callbacks.ts";
+import { isUnresolved } from "../analysis/links/linked-callees.ts";
+import { linksAfter } from "../analysis/operations/api.ts";
+import { functionOf, functionsCalledBy } from "../analysis/operations/callees.ts";
+import { mayAct, passesForeignFunction, worksOnData } from "../analysis/operations/may-act.ts";
+import { operationOf, type KnownOperation } from "../analysis/operations/operation.ts";
+import { isRuledOut } from "../analysis/operations/ruled-out.ts";
+import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../analysis/syntax/nodes.ts";
+import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../analysis/values/frame.ts";
+import { resolve } from "../analysis/values/resolve.ts";
+import { isWaitedFor } from "./waiting.ts";
+
+/** All that running a function can do. Unlike a rule, the inventory must also know what it does not know. */
+export interface Footprint {
+  readonly operations: KnownOperation[];
+  /** Calls that may change something, for all that the code shows. */
+  readonly untraced: Ref<CallNode>[];
+  /** The function itself, then each one that it runs. */
+  readonly functions: Ref<FunctionNode>[];
+}
+
+const MAX_CALLS_PER_SITE = 300;
+const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
+
+export function footprintOf(root: Ref<FunctionNode>): Footprint {
+  const footprint: Footprint = { operations: [], untraced: [], functions: [] };
+  const links = new Set<Node>();
+  let remaining = 0;
+
+  function visitFunction(fn: Ref<FunctionNode>, isResultAwaited: boolean): void {
+    footprint.functions.push(fn);
+    for (const node of fn === root ? callsIn(fn) : callsThatMatter(fn)) {
+      if (fn === root) remaining = MAX_CALLS_PER_SITE;
+      const call = refTo(node, fn);
+      if (node.type === "NewExpression" || links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
+      remaining--;
+      visitCall(call, isWaitedFor(call, fn.node, isResultAwaited));
+    }
+  }
+
+  function visitCall(call: Ref<CallNode>, isAwaited: boolean): void {
+    const operation = worksOnData(call.node) ? undefined : operationOf(call);
+    if (operation) {
+      for (const link of linksAfter(call)) links.add(link.call.node);
+      // Another program's work, or a request whose method is not known, could be anything.
+      const isOpaque = operation.does === undefined || (operation.does === "work" && !operation.known.request);
+      return void (isOpaque ? footprint.untraced.push(call) : footprint.operations.push(operation));
+    }
+    const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
+    let isComplete = !mayAct(call, isAwaited, called.length > 0);
+    // A callback's calls count where it is written.
+    for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
+      if (callersOf(call.frame).some((frame) => frame.call?.fn === fn.node)) continue;
+      const frame = remaining > 0 ? enter(fn, call) : undefined;
+      if (frame) visitFunction({ node: fn.node, frame }, isAwaited);
+      else isComplete = false;
+    }
+    if (!isComplete) footprint.untraced.push(call);
+  }
+
+  visitFunction(root, true);
+  return footprint;
+}
+
+/** The `refund` of `orders.map(refund)`. */
+function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const [first] = argumentsOf(call.node);
+  if (!first || !RUNS_ITS_ARGUMENT.test(calleeName(call.node) ?? "")) return [];
+  return resolve(refTo(first, call)).flatMap((origin) => functionOf(origin) ?? []);
+}
+
+const summaries = remembered((): { calls?: readonly CallNode[] } => ({}));
+
+/** The calls in a function that can matter to some caller. Worked out once, so that each caller looks only at those. */
+function callsThatMatter(fn: Ref<FunctionNode>): readonly CallNode[] {
+  const alone = { node: fn.node, frame: fileFrame(fn.frame.world, fn.frame.file) };
+  const summary = summaries(alone);
+  if (!summary.calls) {
+    summary.calls = callsIn(alone); // The answer for a recursion that comes back here.
+    summary.calls = summary.calls.filter(
+      (node) => node.type !== "NewExpression" && matters(refTo(node, alone), fn.node),
+    );
+  }
+  return summary.calls;
+}
+
+function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
+  if (worksOnData(call.node))
+    return passesForeignFunction(call) || functionsPassedTo(call).some((passed) => !isCallback(passed));
+  if (operationOf(call) || isUnresolved(call)) return true;
+  const called = functionsCalledBy(call);
+  return (
+    mayAct(call, isWaitedFor(call, fn, true), called.length > 0) ||
+    [...called, ...functionsPassedTo(call)].some((inner) => !isCallback(inner) && callsThatMatter(inner).length > 0)
+  );
+}

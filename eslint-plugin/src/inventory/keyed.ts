@@ -1,0 +1,47 @@
+import { RUNTIME_PACKAGE } from "../catalog/index.ts";
+import type { Handler } from "../analysis/handlers/handler.ts";
+import { addsUp } from "../analysis/keys/effects.ts";
+import { unstableIn } from "../analysis/keys/instability.ts";
+import { isGuarded } from "../analysis/keys/once.ts";
+import { randomKeysIn } from "../rules/no-random-idempotency-key/random-keys.ts";
+import { sentKeysOf } from "../analysis/keys/slots.ts";
+import { sdksOf } from "../analysis/operations/api.ts";
+import type { KnownOperation } from "../analysis/operations/operation.ts";
+import { trace } from "../analysis/values/flow.ts";
+import { fileFrame, remembered, routeTo, type Ref } from "../analysis/values/frame.ts";
+import { callsIn, namesIn, type Origin } from "../analysis/values/origin.ts";
+import { endsIn, worstOf, type Verdict } from "../analysis/handlers/verdict.ts";
+
+const keyUsesIn = remembered(({ frame }: Ref) => randomKeysIn(frame).flatMap(({ uses }) => uses));
+
+/** Whether a repeat of the write is recognised as one. */
+export function keyedVerdict(handler: Handler, write: KnownOperation): Verdict {
+  const isFaulty = routeTo(write.call).some(({ frame: { world, file } }) =>
+    keyUsesIn({ node: file.ast, frame: fileFrame(world, file) }).some(
+      ({ operation }) => operation && endsIn(write.call, operation.call),
+    ),
+  );
+  if (isFaulty) return "no";
+  if (isGuarded(write.call)) return "yes";
+  const keys = sentKeysOf(write);
+  if (keys.length > 0) return worstOf(keys.map((value) => (isSurelyStable(value, handler) ? "yes" : "unknown")));
+  return addsUp(write) ? "no" : "n/a";
+}
+
+function isSurelyStable(key: Ref, handler: Handler): boolean {
+  if (unstableIn(key, handler).length > 0) return false;
+  let isSure = true;
+  trace(key, (origin) => {
+    isSure &&= !isUnknownSource(origin);
+    return origin.kind !== "package" || origin.name !== RUNTIME_PACKAGE;
+  });
+  return isSure;
+}
+
+/** A key that the caller hands in, or that comes out of code which is not in sight. */
+function isUnknownSource(origin: Origin): boolean {
+  if (origin.kind === "opaque") return true;
+  if (origin.kind === "parameter") return /idempoten|^key$/i.test(namesIn(origin.path).at(-1) ?? origin.name);
+  const isForeign = origin.kind === "package" && origin.name !== RUNTIME_PACKAGE && sdksOf(origin).length === 0;
+  return isForeign && callsIn(origin.path).length > 0;
+}

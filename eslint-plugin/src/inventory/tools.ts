@@ -1,0 +1,136 @@
+import type { WriteAction } from "../catalog/types.ts";
+import { handlersIn } from "../analysis/handlers/find.ts";
+import type { Handler } from "../analysis/handlers/handler.ts";
+import { isBookkeeping } from "../analysis/operations/bookkeeping.ts";
+import { isWrite, type KnownOperation } from "../analysis/operations/operation.ts";
+import { statedPurpose } from "../analysis/results/changes.ts";
+import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
+import type { Place } from "../analysis/source.ts";
+import { accessPath, calleeName, calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
+import { placeOf, refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
+import { footprintOf, type Footprint } from "./footprint.ts";
+import { keyedVerdict } from "./keyed.ts";
+import { structuredVerdict } from "./structured.ts";
+import { OTHER, variantsOf, type Variant } from "./variants.ts";
+import { worstOf, type Verdict } from "../analysis/handlers/verdict.ts";
+import { versionedVerdict } from "./versioned.ts";
+
+export interface Call {
+  readonly label: string;
+  readonly place: Place;
+}
+
+export interface Tool {
+  readonly name: string | undefined;
+  /** Always in the file that was asked about. */
+  readonly place: Place;
+  readonly effects: readonly (Call & { readonly does: WriteAction })[];
+  readonly untraced: readonly Call[];
+  readonly keyed: Verdict;
+  readonly versioned: Verdict;
+  readonly structured: Verdict;
+  /** Set on a function that only looks like a tool. It is none of its own if some tool `runs` it. */
+  readonly guessedFrom?: string;
+  readonly runs: readonly string[];
+}
+
+/** The tools that a file declares, in the order of the text. */
+export function toolsIn(frame: Frame): Tool[] {
+  const handlers = handlersIn(frame).filter(({ spec }) => spec.kind === "tool");
+  return withoutHelpers(handlers.flatMap(toolsOf)).sort((a, b) => a.place.start - b.place.start);
+}
+
+export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(tools: readonly T[]): T[] {
+  const run = new Set(tools.flatMap(({ runs }) => runs));
+  return tools.filter(({ guessedFrom }) => guessedFrom === undefined || !run.has(guessedFrom));
+}
+
+const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(node)}`;
+
+function toolsOf(handler: Handler): Tool[] {
+  const footprint = footprintOf(handler.fn);
+  const exits = exitsOf(handler);
+  const variants = variantsOf(handler, footprint.functions);
+  const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
+  const shared = {
+    guessedFrom: isGuess ? idOf(handler.fn) : undefined,
+    runs: [...new Set(footprint.functions.map(idOf))].filter((id) => id !== idOf(handler.fn)),
+  };
+  const place = placeOf(handler.declaration);
+  if (!variants) return [{ name: handler.name, place, ...shared, ...judge(handler, footprint, exits) }];
+
+  const byVariant = <T>(items: readonly T[], refOf: (item: T) => Ref): ((variant: Variant) => T[]) => {
+    const runsFor = items.map((item) => variants.at(refOf(item)));
+    return (variant) => items.filter((_, at) => runsFor[at]?.includes(variant));
+  };
+  const operationsOf = byVariant(footprint.operations, ({ call }) => call);
+  const untracedOf = byVariant(footprint.untraced, (call) => call);
+  const exitsAt = byVariant(exits, ({ exit }) => exit);
+  // The end of the function is every branch's, but counts only for those whose changes lead to it.
+  const exitsFor = (variant: Variant): Exit[] =>
+    exitsAt(variant).filter(({ changes }) => changes.some(({ call }) => variants.at(call).includes(variant)));
+  const judgeOnly = (variant: Variant): ReturnType<typeof judge> =>
+    judge(handler, { operations: operationsOf(variant), untraced: untracedOf(variant) }, exitsFor(variant));
+
+  const prefix = variants.picks === "action" && handler.name ? `${handler.name} ` : "";
+  const tools: Tool[] = [...variants.labels].map(([name, label]) => ({
+    name: prefix + name,
+    place: label.frame.file === place.file ? placeOf(label) : place,
+    ...shared,
+    ...judgeOnly(name),
+  }));
+  // A `default` that acts is one more tool. One that only refuses is not.
+  const acts = [...footprint.untraced, ...footprint.operations.filter(isWrite).map(({ call }) => call)];
+  const hasOwnActs = acts.map(variants.at).some((run) => run.includes(OTHER) && run.length <= variants.labels.size);
+  return hasOwnActs ? [...tools, { name: handler.name, place, ...shared, ...judgeOnly(OTHER) }] : tools;
+}
+
+function judge(
+  handler: Handler,
+  { operations, untraced: unseen }: Omit<Footprint, "functions">,
+  exits: readonly Exit[],
+): Pick<Tool, "effects" | "untraced" | "keyed" | "versioned" | "structured"> {
+  const writes = operations.filter(isWrite);
+  const isQuestion = ({ call, does, known }: KnownOperation): boolean =>
+    does === "create" && known.request !== undefined && statedPurpose(handler, call) === "reads";
+  const changes = writes.filter((write) => !isBookkeeping(write) && !isQuestion(write));
+  // That a POST only asks is a guess from its address, which the tool's own name must bear out.
+  const isDoubtful = ({ call, does, known }: KnownOperation): boolean =>
+    known.request !== undefined &&
+    (does === "work"
+      ? statedPurpose(handler, call) !== "reads"
+      : does === "model" && statedPurpose(handler, call) === "writes");
+  const untraced = [
+    ...unseen.map((call) => ({ label: labelOf(call), place: placeOfCallee(call) })),
+    ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
+  ];
+  const doubt: Verdict[] = untraced.length > 0 ? ["unknown"] : [];
+  const overAll = (verdictOn: typeof keyedVerdict): Verdict =>
+    changes.reduce(
+      (worst, write) => (worst === "no" ? worst : worstOf([worst, verdictOn(handler, write)])),
+      worstOf(doubt),
+    );
+  const answers: Verdict[] = changes.length > 0 && exits.length === 0 ? ["unknown"] : exits.map(structuredVerdict);
+  return {
+    effects: distinct(
+      writes.map(({ call, label, does }) => ({ label, does: does as WriteAction, place: placeOf(call) })),
+    ),
+    untraced: distinct(untraced),
+    keyed: overAll(keyedVerdict),
+    versioned: overAll(versionedVerdict),
+    structured: worstOf([...doubt, ...answers]),
+  };
+}
+
+const placeOfCallee = (call: Ref<CallNode>): Place => placeOf(refTo(calleeOf(call.node), call));
+
+function labelOf({ node }: Ref<CallNode>): string {
+  const names = accessPath(calleeOf(node))?.names.filter((name) => name !== "this");
+  return names?.slice(-2).join(".") || (calleeName(node) ?? "a computed call");
+}
+
+function distinct<T extends Call>(calls: readonly T[]): T[] {
+  return [
+    ...new Map(calls.map((call) => [`${call.place.file.path}@${call.place.start} ${call.label}`, call])).values(),
+  ];
+}

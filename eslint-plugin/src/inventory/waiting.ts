@@ -1,0 +1,47 @@
+import type { Binding } from "../analysis/syntax/file-index.ts";
+import { calleeName, functionAround, isCall, memberName, withoutCasts } from "../analysis/syntax/nodes.ts";
+import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../analysis/syntax/scope.ts";
+import type { Ref } from "../analysis/values/frame.ts";
+
+const GATHERS = /^(all|allSettled|race|any|resolve|waitUntil)$/;
+const PASSES_ON = /^(ArrayExpression|SpreadElement|LogicalExpression)$/;
+const MAX_STEPS = 12;
+
+/** Whether the code treats a value as a promise. `fn` is the function being read, and its caller may await it. */
+export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
+  const followed = new Set<Binding>();
+
+  function throughVariable(id: Node, from: Node, steps: number): boolean {
+    const binding = id.type === "Identifier" ? bindingOf(file, id) : undefined;
+    if (!binding || followed.size === followed.add(binding).size) return false;
+    // What is only returned later is most often data, so here it takes a real `await`.
+    const later = referencesTo(file, binding).filter(({ range }) => range[0] > from.range[1]);
+    return later.some((reference) => follow(reference, steps, false));
+  }
+
+  function follow(node: Node, steps: number, countsReturn: boolean): boolean {
+    const { parent } = node;
+    if (!parent || steps > MAX_STEPS) return false;
+    const onward = (next: Node): boolean => follow(next, steps + 1, countsReturn);
+    if (parent.type === "AwaitExpression" || parent.type === "YieldExpression") return true;
+    if (parent.type === "ForOfStatement") return parent.await;
+    if (parent.type === "MemberExpression") return /^(then|catch|finally)$/.test(memberName(parent) ?? "");
+    if (parent.type === "ConditionalExpression") return parent.test !== node && onward(parent);
+    if (PASSES_ON.test(parent.type) || withoutCasts(parent) !== parent) return onward(parent);
+    if (parent.type === "VariableDeclarator") return throughVariable(parent.id, node, steps + 1);
+    if (parent.type === "AssignmentExpression") return throughVariable(parent.left, node, steps + 1);
+    if (parent.type === "CallExpression" && parent.callee !== node) {
+      const name = calleeName(parent) ?? "";
+      if (name !== "push" || parent.callee.type !== "MemberExpression") return GATHERS.test(name);
+      return throughVariable(parent.callee.object, node, steps + 1);
+    }
+    const isResult = parent.type === "ReturnStatement" || parent.type === "ArrowFunctionExpression";
+    const owner = isResult && countsReturn ? functionAround(node) : undefined;
+    if (!owner) return false;
+    if (owner === fn) return isFnAwaited || fn.async;
+    return owner.async || (isCall(owner.parent) && onward(owner.parent));
+  }
+
+  return follow(start, 0, true);
+}

@@ -1,0 +1,99 @@
+import type { Race } from "../../analysis/decisions/check-then-act.ts";
+import { callsNear } from "../../analysis/decisions/nearby.ts";
+import { conditionsOn, isAwaited, leaves, statementAround } from "../../analysis/syntax/control.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  contains,
+  endOf,
+  startOf,
+  variablesIn,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { variableHolding } from "../../analysis/syntax/scope.ts";
+import { sameRef } from "../../analysis/values/frame.ts";
+import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { endOfQuietLine, lineStart } from "../../fixes/edit/style.ts";
+import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
+import type { Description } from "../../fixes/fix.ts";
+
+/** Redis's `INCR` takes a slot and gives the total in one step, so it can stand where the read stood. */
+export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): Description {
+  const [get, incr] = [read.site.end.node, mark.site.end.node];
+  need(sameRef(read.site.call, read.operation.call) && sameRef(mark.site.call, mark.operation.call));
+  need(calleeName(get) === "get" && calleeName(incr) === "incr" && isAwaited(get) && isAwaited(incr));
+  const [first, last] = [rewrite.statementRunning(get), statementAround(incr)];
+  const holder = variableHolding(rewrite.file, incr);
+  const isAlone = holder
+    ? holder.kind === "const" && holder.declaration.parent === last
+    : withWrappers(incr).parent === last;
+  need(
+    first.parent === last.parent && isAlone && (last.type !== "VariableDeclaration" || last.declarations.length === 1),
+  );
+  need(variablesIn(incr).every((id) => isInReach(rewrite, id, first)));
+
+  // Any other way out between the two would now keep a slot that it never used.
+  const refusal = gate?.condition?.test.parent;
+  const exits = conditionsOn(incr, body.node).filter(({ test }) => endOf(test) >= endOf(get));
+  need(refusal?.type === "IfStatement" && !refusal.alternate && leaves(refusal.consequent, true) && exits.length === 1);
+
+  // A key's lifetime is set after the work. Work that throws would now leave a count that never expires.
+  need(!callsNear(body, incr).some((call) => /expire/i.test(calleeName(call) ?? "")));
+
+  const name = holder?.id.name ?? rewrite.freshName("taken", get);
+  rewrite.addBefore(first, `const ${name} = ${rewrite.source(withWrappers(incr))}`);
+  const number = numberAround(get);
+  rewrite.replace(number, number.parent?.type === "VariableDeclarator" ? `${name} - 1` : `(${name} - 1)`);
+  removeStatement(rewrite, last);
+  addFirst(rewrite, refusal, refusal.consequent, `await ${rewrite.source(incr).replace(/\.incr(?=\()/, ".decr")}`);
+  return {
+    title: "Count first, and test the new total",
+    unsafe: "The slot is now taken before the work, so work that throws uses one up too.",
+  };
+}
+
+function isInReach({ file }: Rewrite, id: Node, place: Node): boolean {
+  const binding = rootBinding(file, id);
+  return !binding || isDeclaredAt(file, binding, place);
+}
+
+/** The whole of `Number((await get) ?? 0)`, which is the count as a number. */
+function numberAround(get: Node): Node {
+  const withFallback = (node: Node): Node => {
+    const { parent } = node;
+    const isZero =
+      parent?.type === "LogicalExpression" && parent.right.type === "Literal" && String(parent.right.value) === "0";
+    return isZero && parent.left === node ? parent : node;
+  };
+  const value = withFallback(withWrappers(get));
+  const conversion = callTaking(value);
+  const isConverted =
+    conversion &&
+    /^(Number|parseInt)$/.test(calleeName(conversion) ?? "") &&
+    contains(argumentsOf(conversion)[0] ?? value, value);
+  need(isConverted || (get.type === "CallExpression" && get.typeArguments && value.type === "LogicalExpression"));
+  return isConverted ? withFallback(conversion) : value;
+}
+
+/** A comment on its line stays. */
+function removeStatement(rewrite: Rewrite, statement: Node): void {
+  const { text } = rewrite.file;
+  const [start, end] = [lineStart(text, startOf(statement)), endOfQuietLine(text, endOf(statement))];
+  const isWholeLine =
+    end !== undefined && `${text.slice(start, startOf(statement))}${text.slice(endOf(statement), end)}`.trim() === "";
+  const gap = /^[ \t]*/.exec(text.slice(endOf(statement), end))?.[0].length ?? 0;
+  if (isWholeLine) rewrite.replaceRange(start, end + rewrite.style.newline.length, "");
+  else rewrite.replaceRange(startOf(statement), endOf(statement) + gap, "");
+}
+
+function addFirst(rewrite: Rewrite, owner: Node, branch: Node, code: string): void {
+  const { newline, indent, semicolon } = rewrite.style;
+  if (branch.type === "BlockStatement") {
+    need(branch.body[0]);
+    return rewrite.addBefore(branch.body[0], code);
+  }
+  const line = `${newline}${rewrite.indentOf(owner)}`;
+  rewrite.wrap(branch, `{${line}${indent}${code}${semicolon}${line}${indent}`, `${line}}`);
+}

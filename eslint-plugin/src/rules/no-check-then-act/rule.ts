@@ -1,0 +1,88 @@
+import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
+import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
+import { placeOf } from "../../analysis/values/frame.ts";
+import { protectCheck } from "./protect-check.ts";
+import { chain, link, quote, quoteCode } from "../chain.ts";
+import { linksFrom, linksTo, nameOf } from "../decision-words.ts";
+import type { Finding, Rule } from "../rule.ts";
+
+export const noCheckThenAct: Rule = {
+  name: "no-check-then-act",
+  level: "error",
+  description: "Disallow a test of a limit or of “already done?” that is not atomic with the act it allows",
+  summary: {
+    reports: "A limit or “already done?” test that two runs can both pass",
+    repair: "A lock and an invariant",
+  },
+  messages: {
+    limit:
+      "Two runs can both pass the test {{test}} before either gets to {{write}}, and together go past the limit. Put the test into the write, or hold a lock over both.",
+    sendThenMark:
+      "{{effect}} runs before {{write}} marks it as done, so a second run, or a retry after a crash between the two, does it again. Claim the work with a conditional write first, or give the act a key.",
+    markThenSend:
+      "Two runs can both pass {{test}} before either gets to {{write}}, so {{effect}} happens twice. Make that write conditional, and go on only if it matched.",
+    inMemory:
+      "{{variable}} changes only after {{effect}} has finished, so calls that run at once all pass the test {{test}} and all act. Change it before the `await`, or hold a lock over both.",
+    absent:
+      "Two runs can both find nothing in {{read}} before either gets to {{write}}, and both add a record. Let a constraint refuse the second, or hold a lock over both.",
+  },
+  check: (facts, preset) => [
+    ...facts
+      .answer(racesIn)
+      .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
+      .map(findingFor),
+    ...facts.answer(memoryRacesIn).map(findingInMemory),
+  ],
+};
+
+function messageFor(race: Race): string {
+  const { effect, mark } = race;
+  if (isLimit(race)) return "limit";
+  if (!effect) return "absent";
+  return startOf(effect.site.call.node) < startOf(mark.site.call.node) ? "sendThenMark" : "markThenSend";
+}
+
+function findingFor(race: Race): Finding {
+  const { body, read, gate, mark, effect, pause, handler } = race;
+  const place = placeOf(race.at);
+  return {
+    messageId: messageFor(race),
+    data: {
+      read: nameOf(read),
+      test: gate ? quoteCode(gate.test) : `the filter of ${nameOf(read)}`,
+      write: nameOf(mark),
+      effect: effect ? nameOf(effect) : "",
+    },
+    place,
+    related: chain(place, [
+      ...linksFrom(handler, mark),
+      ...linksTo(read, "Both runs read the same state here."),
+      gate && link(gate.test, "Both pass this test."),
+      pause && link(pause.site.call, `Time passes in ${nameOf(pause)}.`),
+      ...(effect ? linksTo(effect, "Both act.") : []),
+      ...linksTo(mark, "Only this write changes what the test sees."),
+    ]),
+    fixes: () => (race.at === mark.site.call && body.frame.file === place.file ? protectCheck(race) : []),
+  };
+}
+
+function findingInMemory(race: MemoryRace): Finding {
+  const { handler, variable, test, effect, at } = race;
+  const place = placeOf(at);
+  return {
+    messageId: "inMemory",
+    data: {
+      variable: quote(variable.id.name),
+      test: quoteCode(test),
+      effect: quote(calleeName(effect.call.node) ?? ""),
+    },
+    place,
+    related: chain(place, [
+      ...linksFrom(handler, { site: effect }),
+      link(test, "Each call passes this test."),
+      link(effect.call, "Other calls run while this one waits."),
+    ]),
+    fixes: () => [],
+  };
+}

@@ -1,0 +1,96 @@
+import type { DroppedAction } from "./dropped-actions.ts";
+import { linksAfter } from "../../analysis/operations/api.ts";
+import { onlyLogs } from "../../analysis/results/effects.ts";
+import { failureSignOf } from "../../analysis/results/unread-failures.ts";
+import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
+import {
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  endOf,
+  functionAround,
+  isFunction,
+  receiverOf,
+  startOf,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
+import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
+import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { addToBlock } from "../../fixes/edit/statements.ts";
+import { unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { CHECK_RISK, addCheck } from "../../fixes/results/check-result.ts";
+import { throwOf } from "../../fixes/results/flag-failure.ts";
+import { isAnswerRead } from "../../fixes/results/readers.ts";
+import { isLeftRunning, mayHang } from "./may-hang.ts";
+import { waitForEach } from "./wait-for-each.ts";
+import { waitForList } from "./wait-for-list.ts";
+
+export function awaitAction(drop: DroppedAction): Fix[] {
+  const { kind, entry, effect, at } = drop;
+  return attempt(at.frame, (rewrite): Description => {
+    // Waiting for a Kysely query does not run it.
+    need(
+      effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
+    );
+    need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)), "mayHang");
+    if (kind === "shelved") return waitForList(rewrite, drop);
+    const fn = functionAround(at.node);
+    const { parent } = withWrappers(at.node);
+    need(fn && parent && /^(ExpressionStatement|UnaryExpression)$/.test(parent.type));
+    if (kind === "settled") {
+      const callee = calleeOf(at.node);
+      need(isAwaited(at.node) && rewrite.source(callee).endsWith(".allSettled"));
+      rewrite.replaceRange(endOf(callee) - "Settled".length, endOf(callee), "");
+      return {
+        title: "Fail when one of them fails",
+        ...unsafeBecause(
+          "The first failure now ends the wait while the others still run, and a retry repeats those that have no key.",
+        ),
+      };
+    }
+    const wasAsync = fn.async;
+    if (!wasAsync) makeAsync(rewrite, drop, fn);
+    if (kind === "each") return waitForEach(rewrite, at, entry.handler);
+
+    const sign = failureSignOf(effect);
+    const needsCheck = sign && at.node === effect.end.node && entry.handler;
+    if (needsCheck) {
+      need(wasAsync && parent === statementAround(at.node));
+      addCheck(rewrite, entry.handler, effect, sign);
+    } else if (parent.type === "UnaryExpression")
+      rewrite.replaceRange(startOf(parent), startOf(parent) + "void".length, "await");
+    else if (!isAwaited(at.node)) rewrite.insert(startOf(parent), "await ");
+
+    letErrorThrough(rewrite, drop);
+    return {
+      title: kind === "muted" ? "Let the error through" : "Wait for it",
+      ...unsafeBecause(
+        kind !== "muted" && "The function now takes as long as this work does, so its caller may time out.",
+        needsCheck ? CHECK_RISK : "A failure that went unseen now stops the code after it.",
+      ),
+    };
+  });
+}
+
+/** Only a handler that is written in place: its framework waits for what it returns, and nobody else calls it. */
+function makeAsync(rewrite: Rewrite, { entry: { handler } }: DroppedAction, fn: FunctionNode): void {
+  const holder = fn.parent;
+  const isInPlace = holder.type === "Property" || holder.type === "CallExpression" || holder.type === "NewExpression";
+  need(handler?.framework && fn === handler.fn.node && isInPlace && !fn.returnType && !fn.generator);
+  need(!isAnswerRead(handler, handler.fn, "", false), "answerIsRead");
+  rewrite.insert(startOf(holder.type === "Property" && holder.method ? holder : fn), "async ");
+}
+
+/** Has a `.catch(…)` that hides the error throw after it has logged, or takes it away. */
+function letErrorThrough(rewrite: Rewrite, { at: { node: call }, entry: { handler } }: DroppedAction): void {
+  const [receiver, [callback]] = [receiverOf(call), argumentsOf(call)];
+  if (calleeName(call) !== "catch" || !receiver || !callback || !onlyLogs(callback)) return;
+  const body = isFunction(callback) ? callback.body : undefined;
+  const [error] = isFunction(callback) ? callback.params : [];
+  if (body?.type === "BlockStatement" && body.body.length > 0 && error?.type === "Identifier")
+    return addToBlock(rewrite, body, throwOf(rewrite, handler, error.name), "last");
+  // The model would be shown an error that was kept from it.
+  need(handler?.spec.kind !== "tool" && !rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"));
+  rewrite.replaceRange(endOf(receiver), endOf(call), "");
+  rewrite.drop(callback);
+}

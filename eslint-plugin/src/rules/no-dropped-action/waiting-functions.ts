@@ -1,0 +1,53 @@
+import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { sitesIn } from "../../analysis/operations/reach.ts";
+import { codeOf } from "../../analysis/syntax/comments.ts";
+import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { callTaking, calleeName, declaredName, functionAround, isFunction } from "../../analysis/syntax/nodes.ts";
+import type { Body, CallNode } from "../../analysis/syntax/nodes.ts";
+import { sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+
+// The functions, other than handlers, whose callers take their end for the end of their work.
+
+/** Serverless entry points: the platform may freeze the process as soon as they return. */
+const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
+/** The AI SDK keeps a response open until these have ended. */
+const ENDS_STREAM = /^on(Step)?Finish$/;
+const ASKS_MODEL = /await [\w.]*(generate(Text|Object)|(completions|messages|responses)\.create)\(/;
+const MAY_OWE_ANSWER = new RegExp(
+  `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
+);
+const MAY_LOOP = /\.(forEach|map)\(\s*async\b|\.forEach\([\w.]+\)/;
+
+export function waitingFunctionsIn(frame: Frame): Entry[] {
+  const text = codeOf(frame.file);
+  const loops = MAY_LOOP.test(text) ? indexOf(frame.file).calls.filter(isUnawaitedLoop) : [];
+  const [withLoop, mayOwe] = [new Set(loops.map(functionAround)), MAY_OWE_ANSWER.test(text)];
+  return (loops.length > 0 || mayOwe ? entriesIn(frame) : []).filter(
+    ({ body, handler }) =>
+      !handler &&
+      isFunction(body.node) &&
+      ((body.node.async && withLoop.has(body.node)) || (mayOwe && owesAnswer(body))),
+  );
+}
+
+export const isUnawaitedLoop = (call: CallNode): boolean =>
+  calleeName(call) === "forEach" || (calleeName(call) === "map" && isDiscarded(call));
+
+/** Whether a function ends a request, a model's stream or an agent's turn. */
+export function owesAnswer(body: Ref<Body>): boolean {
+  const { node } = body;
+  const name = declaredName(node) ?? "";
+  const object = node.parent?.type === "Property" ? node.parent.parent : undefined;
+  if (ENDS_STREAM.test(name)) {
+    const outerCall = object && callTaking(object);
+    return outerCall !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(outerCall) ?? "");
+  }
+  if (!isFunction(node) || !node.async) return false;
+  const isWorker = name === "fetch" && object !== undefined && node.params.length > 1;
+  return (!functionAround(node) && (ANSWERS_REQUEST.test(name) || isWorker)) || waitsForModel(body);
+}
+
+const waitsForModel = (body: Ref<Body>): boolean =>
+  ASKS_MODEL.test(sourceOf(body)) &&
+  sitesIn(body).some(({ call, operations }) => isAwaited(call.node) && operations.some(({ does }) => does === "model"));

@@ -1,0 +1,64 @@
+import type { IncompleteKey } from "./incomplete-keys.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  closest,
+  contains,
+  functionAround,
+  isCall,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { intentAt, keyCode, paramEntries } from "../../fixes/keys/intent.ts";
+
+export const NEW_KEY =
+  "The key changes, so a request that was first sent with the old key acts again when it is retried.";
+
+export function completeKey(fault: IncompleteKey): Fix[] {
+  const { key, operation, parts, at } = fault;
+  return attempt(at.frame, (rewrite) => {
+    // Another caller may hand the same helper a key that is complete.
+    need(
+      key.frame === fault.entry.body.frame &&
+        key.frame === operation.call.frame &&
+        at === key &&
+        functionAround(key.node) === functionAround(operation.call.node),
+    );
+    // A key in options that other calls share cannot cover one call's parameters.
+    const holder = closest(key.node, ({ type }) => type === "VariableDeclarator", functionAround(key.node));
+    need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)));
+    const old = unwrap(key.node);
+    const isOurs = isCall(old) && calleeName(old) === "intentKey";
+    // The old key held for good, and a scope would let the same action through again.
+    const intent = intentAt(rewrite, key, fault, { keyForms: [key.node], isForGood: isOurs || parts.length > 0 });
+    // A key that holds what is read again would stop nothing, and one without it may still be incomplete.
+    need(!intent.leavesOutRead);
+    const isTakenApart = /^(Literal|TemplateLiteral|BinaryExpression)$/.test(old.type);
+    const own = isTakenApart
+      ? []
+      : [{ names: [accessPath(old)?.names.at(-1) ?? "key"], code: rewrite.source(key.node) }];
+    const [, params] = isOurs ? argumentsOf(old) : [];
+    if (params?.type === "ObjectExpression") {
+      const added = intent.ingredients.filter(
+        ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
+      );
+      need(added.length > 0);
+      rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
+      return { title: "Add the missing parameters to the key", unsafe: NEW_KEY };
+    }
+    rewrite.replace(key.node, keyCode(rewrite, { ...intent, ingredients: [...own, ...intent.ingredients] }, key));
+    return { title: "Add the missing parameters to the key", ...unsafeBecause(NEW_KEY, ...intent.risks) };
+  });
+}
+
+function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {
+  const binding =
+    declarator.type === "VariableDeclarator" && declarator.id.type === "Identifier"
+      ? bindingOf(file, declarator.id)
+      : undefined;
+  return binding !== undefined && referencesTo(file, binding).length === 1;
+}

@@ -1,0 +1,177 @@
+import {
+  AMOUNT,
+  GROUP_ID,
+  MAKES_OWNER,
+  OCCURRENCE_ID,
+  OWNER_ID,
+  PARTS_OF,
+  PERSON_ID,
+  SETTING_ID,
+} from "../../catalog/repeats.ts";
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
+import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
+import { alwaysPrecedes, catchAround } from "../../analysis/syntax/control.ts";
+import { closest, contains, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
+import { bindingOf } from "../../analysis/syntax/scope.ts";
+import { trace } from "../../analysis/values/flow.ts";
+import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { identityOf } from "../../analysis/values/text.ts";
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { FailureFlow } from "../../analysis/keys/failure-flow.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
+import { membersOf, partsOf, type Part } from "../../analysis/keys/key-parts.ts";
+import { keyedEffectsIn, placeOfValue } from "../../analysis/keys/keyed-effects.ts";
+import type { Effect } from "../../analysis/keys/repeatable.ts";
+import { isFilled, keySlotOf, sentKeysOf } from "../../analysis/keys/slots.ts";
+
+/** A key that two different actions share. */
+export interface IncompleteKey extends Effect {
+  readonly key: Ref;
+  /** What the key is made of. Empty for a constant. */
+  readonly parts: readonly Part[];
+  /** What is sent, tells the actions apart, and is not in the key. */
+  readonly missing: readonly Ref[];
+  /** For each of those that is sent whole, the member that matters. */
+  readonly missingMembers: readonly (string | undefined)[];
+  /** Or: an earlier call that sends the same key. */
+  readonly sharedWith: KnownOperation | undefined;
+}
+
+type Missing = Pick<Part, "mention" | "member">;
+
+export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
+  const invalid = new Set(
+    invalidKeysIn(frame).flatMap(({ key, flaw }) => (flaw.is === "changingBody" ? [] : key.node)),
+  );
+  return oncePerPlace(ownedBy(frame, coarseIn)).filter(({ key }) => !invalid.has(key.node));
+}
+
+const coarseIn = perFile((frame): IncompleteKey[] =>
+  keyedEffectsIn(frame).flatMap((effect) => {
+    const { operation, entry } = effect;
+    const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
+
+    if (
+      !key ||
+      others.length > 0 ||
+      mergesWork(operation, key) ||
+      (key.node.type === "Literal" && key.node.value === true)
+    )
+      return [];
+    const parts = partsOf([key], effect, true);
+    if (!parts || (parts.length > 0 && changesOnRetry(key, entry.handler))) return [];
+    const values = [...payloadOf(operation), ...addressOf(operation)];
+    const sent = (partsOf(values, effect, false) ?? []).flatMap((part) => [part, ...membersOf(part, effect)]);
+    const isQueued = keySlotOf(operation)?.namesWork === true;
+    // Work that names a message or an order is not done by the job for another.
+    const left = missingFrom(parts, sent, effect).filter(
+      ({ words }) => !isQueued || (parts.length > 0 && OCCURRENCE_ID.test(words)),
+    );
+    const missing: Missing[] =
+      left.length > 0 ? left : turnsMissingFrom(key, values, operation.call).map((mention) => ({ mention }));
+    const sharedWith = missing.length === 0 ? earlierUseOf(key, effect) : undefined;
+    return missing.length > 0 || sharedWith
+      ? {
+          ...effect,
+          at: placeOfValue(key, effect),
+          key,
+          parts,
+          missing: missing.map(({ mention }) => mention),
+          missingMembers: missing.map(({ member }) => member),
+          sharedWith,
+        }
+      : [];
+  }),
+);
+
+/** Another request that the same function has already sent to this provider under this key. */
+function earlierUseOf(key: Ref, { entry, operation }: Effect): KnownOperation | undefined {
+  const { call, known } = operation;
+  const block = keySlotOf(operation)?.comparesBody
+    ? closest(call.node, (outer) => isFunction(outer) || outer.type === "SwitchCase")
+    : undefined;
+  if (!block || call.frame !== entry.body.frame || catchAround(call.node, block)) return undefined;
+  return operationsIn(entry.body)
+    .filter(isWrite)
+    .find(
+      (other) =>
+        other !== operation &&
+        contains(block, other.call.node) &&
+        other.call.frame === call.frame &&
+        other.known.sdk === known.sdk &&
+        alwaysPrecedes(other.call.node, call.node) &&
+        sentKeysOf(other).some((one) => identityOf(one) === identityOf(key)),
+    );
+}
+
+/** A span of time, a debounce or a workflow that serves one owner for life merges work on purpose. */
+function mergesWork(operation: KnownOperation, key: Ref): boolean {
+  const slot = keySlotOf(operation);
+  if (slot?.window !== undefined && isFilled(operation, slot.window)) return true;
+  const options = refTo(key.node.parent?.parent?.parent ?? key.node, key);
+  return !!slot?.namesWork && (slot.wanted === "never" || /debounce|deduplication|singleton/.test(sourceOf(options)));
+}
+
+function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation, entry }: Effect): Part[] {
+  const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
+    start.every((name, at) => name === path[at]);
+  // A record's own id stands for all its members.
+  const covers = (part: Part, other: Part): boolean =>
+    startsWith(other.path, part.namesRecord ? part.path.slice(0, -1) : part.path);
+  const left = sent.filter(
+    (one, at) =>
+      sent.findIndex(({ path }) => path.join() === one.path.join()) === at && !parts.some((part) => covers(part, one)),
+  );
+  if (parts.length === 0)
+    return left.filter(({ isGiven, words, member }) => isGiven && !member && !SETTING_ID.test(words));
+
+  const given = left.filter(({ isGiven }) => isGiven);
+  const isAmount = ({ words }: Part): boolean => AMOUNT.test(words);
+  const isOwner = ({ words }: Part): boolean => OWNER_ID.test(words);
+  const ids = parts.filter((part) => !isAmount(part));
+  if (ids.length === 0) return given.filter(({ words }) => / id$/.test(words) && !SETTING_ID.test(words));
+  // An owner's own record is made once.
+  if (MAKES_OWNER.test(operation.label) && ids.every(isOwner)) return [];
+  // A job may write to a team's one contact. A model picks whom it likes.
+  const picksPerson = entry.handler?.spec.kind === "tool" && ids.every(({ words }) => GROUP_ID.test(words));
+  if (ids.every(isOwner))
+    return given.filter(
+      (one) =>
+        (picksPerson && PERSON_ID.test(one.words)) ||
+        (isAmount(one) && ids.length === parts.length) ||
+        (/ id$/.test(one.words) && !isOwner(one) && !SETTING_ID.test(one.words)),
+    );
+  const partIds = PARTS_OF.filter(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words)));
+  if (partIds.length === 0) return [];
+  // An order is charged once, but it can be paid back in parts.
+  const paysBack = /refund|reversal|credit/i.test(operation.label) && ids.length === parts.length;
+  return given.filter((one) => partIds.some(([, part]) => part.test(one.words)) || (paysBack && isAmount(one)));
+}
+
+/** In a loop over items, the mentions of the item that are sent, if the key has none. */
+function turnsMissingFrom(key: Ref, sent: readonly Ref[], call: Ref): Ref[] {
+  for (const stop of routeTo(call)) {
+    const loop = closest(stop.node, runsPerItem, stop.frame.call?.fn);
+    const body = loop && "body" in loop && !Array.isArray(loop.body) ? loop.body : undefined;
+    // A loop that is left after the effect only looks for one item.
+    if (!loop || !body || (isLoop(loop) && new FailureFlow(stop, 200).after(stop.node) !== loop)) continue;
+    const isItem = ({ node, frame }: Ref): boolean => {
+      const id =
+        node.type === "Identifier" && frame.file === stop.frame.file ? bindingOf(frame.file, node)?.id : undefined;
+      return id !== undefined && contains(loop, id) && !contains(body, id);
+    };
+    const itemsIn = (value: Ref): Ref[] => {
+      const found: Ref[] = [];
+      trace(value, (origin) => origin.kind !== "expression" || !isItem(origin.ref) || !found.push(origin.ref), {
+        until: isItem,
+      });
+      return found;
+    };
+    if (itemsIn(key).length === 0) return sent.flatMap(itemsIn);
+  }
+  return [];
+}

@@ -1,0 +1,205 @@
+import { inputPathOf } from "../../analysis/handlers/handler.ts";
+import { schemaField } from "../../analysis/handlers/schema.ts";
+import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
+import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
+import type { RandomKey } from "./random-keys.ts";
+import type { KeyUse } from "../../analysis/keys/repetition.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
+import {
+  ancestorsOf,
+  calleeName,
+  contains,
+  declaredName,
+  endOf,
+  functionAround,
+  isCall,
+  startOf,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { callersOf, refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
+import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { removeItem } from "../../fixes/edit/unused.ts";
+import { unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
+import { intentAt, keyCode, type Intent } from "../../fixes/keys/intent.ts";
+import { plansFor, type Placement } from "./placement.ts";
+import { isIdentity, isReadAgain } from "../../fixes/keys/steady.ts";
+import { bodyAround, isCalledOnce } from "../../fixes/keys/turns.ts";
+
+const UNUSED_INPUT = "The tool no longer takes its key from the model.";
+const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
+
+export function deriveKey(key: RandomKey): Fix[] {
+  if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
+  // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
+  if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
+    return guardInstead(key, guardEffect);
+  for (const plan of plansFor(key.uses)) {
+    const [fix] = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
+    if (fix) return [fix, ...guardInstead(key, guardOnIds)];
+  }
+  return [];
+}
+
+function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
+  const risks = new Set<string>();
+  const helpers = new Set<Node>();
+  for (const { use, operation, target, throughCall, replacesDefault } of plan) {
+    const old = unwrap(target.node);
+    need(!isCall(old) || calleeName(old) !== "intentKey");
+    need(!use.stops.some(({ ref }) => hasNarrowType(ref)));
+    const place = throughCall ?? target;
+    const intent = intentAt(rewrite, place, { entry: use.entry, operation }, { keyForms: keyForms(use, place) });
+    need(uses.every((other) => staysStableFor(other, place, intent)));
+    // A caller's loop cannot be seen from inside a helper.
+    need(
+      uses.every(
+        (other) => !isBelowEntry(other, place) || !other.operation || isCalledOnce(other.entry.body, other.operation),
+      ),
+    );
+    intent.risks.forEach((risk) => risks.add(risk));
+    if (hasOtherUse(rewrite, target, uses)) risks.add(OTHER_USE);
+    const code = keyCode(rewrite, intent, place);
+
+    if (throughCall) passKeyToHelper(rewrite, target, throughCall, code, plan, helpers);
+    else if (replacesDefault) moveDefault(rewrite, target.node, replacesDefault, code);
+    else rewrite.replace(target.node, code);
+    if (use.is === "model") removeInput(rewrite, use, intent);
+    if (use.is === "model") risks.add(UNUSED_INPUT);
+  }
+  return { title: "Derive the key from the intent", ...unsafeBecause(...risks) };
+}
+
+/** A variable of a type such as `UUID` does not take any string. */
+function hasNarrowType({ node, frame }: Ref): boolean {
+  const type = node.type === "Identifier" ? annotationOf(bindingOf(frame.file, node)?.id ?? node) : undefined;
+  return type !== undefined && /\bUUID\b|^`/.test(sourceOf({ node: type, frame }));
+}
+
+const isBelowEntry = ({ entry }: KeyUse, place: Ref): boolean => entry.body.node !== bodyAround(place).node;
+
+/** Whether the value is more than a key. One that is also written somewhere stays random, or a retry would meet its own row. */
+function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): boolean {
+  const stops = uses.flatMap((use) => use.stops.filter(({ ref }) => ref.frame.file === file));
+  const passed = new Set(stops.map(({ ref }) => ref.node));
+  const holders = uses.flatMap((use) => {
+    const end = use.stops.findIndex(({ ref }) => ref.node === target.node);
+    return use.stops.slice(0, Math.max(end, 0)).filter(({ ref, whole }) => whole && ref.frame.file === file);
+  });
+  const others = holders.flatMap(({ ref }) => {
+    const binding = ref.node.type === "Identifier" ? bindingOf(file, ref.node) : undefined;
+    return (binding ? referencesTo(file, binding) : []).flatMap((node) => (passed.has(node) ? [] : refTo(node, ref)));
+  });
+  const isPassedOn = (use: Ref): boolean =>
+    [...ancestorsOf(use.node, functionAround(use.node))].some((outer) => isCall(outer) && !isEveryday(outer));
+  need(!others.some(isPassedOn));
+  return others.length > 0;
+}
+
+/** A shared helper's parameter may be stable for one caller and hold a timestamp for another. */
+function staysStableFor({ slot, entry }: KeyUse, place: Ref, { ingredients }: Intent): boolean {
+  const frame = callersOf(slot.frame).find(({ call }: Frame) => call && contains(call.fn, place.node));
+  const changes = (value: Ref): boolean =>
+    changesOnRetry(value, entry.handler) || (!isIdentity(value) && isReadAgain(value));
+  return !frame || ingredients.every(({ node }) => !node || !changes({ node, frame }));
+}
+
+/** The expressions on the way from the slot to the place, all of which will hold the new key. */
+function keyForms({ stops }: KeyUse, place: Ref): Node[] {
+  const end = stops.findIndex(({ ref }) => ref.node === place.node);
+  return stops.flatMap(({ ref, whole }, at) => (whole && (end < 0 || at <= end) ? ref.node : []));
+}
+
+/** A helper that builds headers or options does not know the intent, so each caller hands it the key. */
+function passKeyToHelper(
+  rewrite: Rewrite,
+  target: Ref,
+  call: Ref,
+  code: string,
+  plan: readonly Placement[],
+  done: Set<Node>,
+): void {
+  const fn = target.frame.call?.fn;
+  need(fn && call.node.type === "CallExpression" && call.node.arguments.length === fn.params.length);
+  need(fn.params.every((parameter) => parameter.type === "Identifier" && !parameter.optional));
+  setArgument(rewrite, call.node, fn.params.length, code);
+  if (done.has(fn)) return;
+  done.add(fn);
+
+  const binding = lookup(rewrite.file, declaredName(fn) ?? "", fn.parent);
+  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
+  need(
+    binding &&
+      (binding.declaration === fn || binding.declaration === fn.parent) &&
+      !statement?.parent?.type.startsWith("Export"),
+  );
+  need(!binding.id.typeAnnotation);
+  need(
+    referencesTo(rewrite.file, binding).every((id) => plan.some(({ throughCall }) => throughCall?.node === id.parent)),
+  );
+  const name = rewrite.freshName("idempotencyKey", target.node);
+  const parameter = rewrite.style.isTypeScript ? `${name}: string` : name;
+  appendParameter(rewrite, fn, parameter);
+  rewrite.replace(target.node, name);
+}
+
+/** A default value comes too early to see what is sent, so it becomes a fallback where the key is used. */
+function moveDefault(rewrite: Rewrite, mention: Node, pattern: Node, code: string): void {
+  need(mention.type === "Identifier" && pattern.type === "AssignmentPattern" && pattern.left.type === "Identifier");
+  const binding = bindingOf(rewrite.file, mention);
+  need(
+    binding &&
+      referencesTo(rewrite.file, binding).length === 1 &&
+      /^(Property|CallExpression)$/.test(mention.parent.type),
+  );
+  const { left, parent } = pattern;
+  if (rewrite.style.isTypeScript && "params" in parent) {
+    const later = (parent.params as readonly Node[]).filter((other) => startOf(other) > startOf(pattern));
+    need(later.every((other) => other.type === "AssignmentPattern" || (other.type === "Identifier" && other.optional)));
+    rewrite.replaceRange(
+      startOf(pattern),
+      endOf(pattern),
+      `${left.name}?${left.typeAnnotation ? rewrite.source(left.typeAnnotation) : ": string"}`,
+    );
+  } else rewrite.replaceRange(endOf(left), endOf(pattern), "");
+  rewrite.drop(pattern.right);
+  rewrite.replace(mention, `${mention.name} ?? ${code}`);
+}
+
+/** Takes the made-up key out of the tool's schema, where nothing else reads it. */
+function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: KeyUse, { ingredients }: Intent): void {
+  need(handler);
+  const pathOf = (node: Node): string[] | undefined =>
+    resolve(refTo(node, source))
+      .map((origin) => inputPathOf(handler, origin))
+      .find(Boolean);
+  // The whole input holds the made-up key too.
+  need(ingredients.every(({ node }) => !node || pathOf(node)?.length !== 0));
+  const field = schemaField(handler, pathOf(source.node) ?? []);
+  const mentions = field ? rewrite.source(handler.fn.node).split(field.name).length - 1 : 0;
+  const expected = new Set(
+    stops.map(({ ref }) => rewrite.source(ref.node.parent?.type === "Property" ? ref.node.parent : ref.node)),
+  );
+  const registration = handler.declaration.node.parent;
+  const isOwnSchema =
+    field &&
+    registration &&
+    field.property.frame.file === rewrite.file &&
+    contains(registration.type === "Property" ? registration.parent : registration, field.property.node);
+  if (!isOwnSchema || mentions > 2 || ![...expected].some((code) => code.includes(field.name))) return;
+  const { start, end } = removeItem(rewrite.file, field.property.node, field.property.node.parent.properties);
+  rewrite.replaceRange(start, end, "");
+}
+
+function guardInstead({ uses: [use, ...others], at }: RandomKey, guard: typeof guardOnIds): Fix[] {
+  const { operation, slot, entry } = use;
+  if (!operation || others.length > 0 || isFallback(use) || use.is === "model") return [];
+  const call = operation.end;
+  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node)) return [];
+  return guard({ entry, operation, at }, { keyForms: keyForms(use, slot), oldKey: slot.node });
+}

@@ -1,0 +1,99 @@
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
+import type { Retry } from "../../analysis/keys/retry.ts";
+import { retryOfAnswer } from "../../analysis/keys/retrying.ts";
+import { isWrite, type Operation } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
+import { catchesFor } from "../../analysis/syntax/control.ts";
+import {
+  argumentsOf,
+  callTaking,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  propertyNamed,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, routeTo } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { extendObject, setArgument } from "../../fixes/edit/arguments.ts";
+import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { addToBlock, errorNameOf } from "../../fixes/edit/statements.ts";
+import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { guardEffect, showsRefusal } from "../../fixes/keys/guard-effect.ts";
+
+const GIVES_UP =
+  "A timeout or a server error is no longer retried, so it reaches the caller, and the effect may be missing.";
+
+export function narrowRetry(effect: UnkeyedEffect): Fix[] {
+  const { retry, operation, at } = effect;
+  const narrowed = attempt(at.frame, (rewrite) => {
+    // A shared helper's other callers may be reading, and they keep their retries.
+    need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file);
+    need(showsRefusal(operation) && isOnlyEffect(effect, retry) && !rewordsErrors(effect, retry));
+    const title = "Retry only on errors that prove nothing was applied";
+    if (!retry.handler) {
+      need(retryOfAnswer(operation)?.by.node !== retry.by.node);
+      rethrowInCatch(rewrite, retry);
+      return { title, unsafe: GIVES_UP };
+    }
+    addFilter(rewrite, retry);
+    const { framework, spec } = retry.handler;
+    return {
+      title,
+      ...unsafeBecause(
+        GIVES_UP,
+        spec.filterSince && `${framework} before version ${spec.filterSince} ignores the filter.`,
+      ),
+    };
+  });
+  return [...narrowed, ...guardEffect(effect)];
+}
+
+/** The refusal of a second write would start the first again. */
+function isOnlyEffect({ entry, operation }: UnkeyedEffect, { by }: Retry): boolean {
+  const isRetried = (one: Operation): boolean => routeTo(one.call).some(({ node }) => contains(by.node, node));
+  return !operationsIn(entry.body).some(
+    (one) => isWrite(one) && one.call !== operation.call && isRetried(one) && isHarmfulTwice(one),
+  );
+}
+
+/** An error that the code makes itself, as in `if (!res.ok) throw new Error(…)`, no longer shows a 429 for what it is. */
+function rewordsErrors({ operation }: UnkeyedEffect, { around }: Retry): boolean {
+  const [clause] = catchesFor(around.node, functionAround(around.node) ?? around.frame.file.ast);
+  const inner = routeTo(operation.end).flatMap(({ node, frame }) =>
+    frame.depth > around.frame.depth || (node !== around.node && contains(around.node, node))
+      ? (functionAround(node) ?? [])
+      : [],
+  );
+  const isRetryCallback = callTaking(functionAround(around.node) ?? around.node) !== undefined && !clause;
+  const tried = [clause?.parent.block ?? [], isRetryCallback ? (functionAround(around.node) ?? []) : [], inner].flat();
+  const makesError = (node: Node): node is Node =>
+    node.type === "ThrowStatement" && node.argument.type !== "Identifier";
+  return tried.some((code) => findAll(code, makesError).length > 0);
+}
+
+function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {
+  const [name] = handler?.spec.retryFilter ?? [];
+  need(name && isCall(by.node) && !(handler?.spec.filterSince && rewrite.style.isCommonJs));
+  const entry = `${name}: ${rewrite.imported("isRefusal", by.node)}`;
+  const [, options] = argumentsOf(by.node);
+  if (!options) return setArgument(rewrite, by.node, 1, `{ ${entry} }`);
+  const present = propertyNamed(options, name);
+  if (present) return (rewrite.replaceRange(...present.range, entry), rewrite.drop(present.value));
+  need(resolve(refTo(options, by), [name]).every(({ kind }) => kind === "absent"));
+  extendObject(rewrite, options, entry);
+}
+
+function rethrowInCatch(rewrite: Rewrite, { by, around }: Retry): void {
+  const [clause] = catchesFor(around.node, functionAround(around.node) ?? rewrite.file.ast);
+  need(clause && (contains(by.node, clause) || contains(clause, by.node)));
+  const error = errorNameOf(rewrite, clause);
+  addToBlock(
+    rewrite,
+    clause.body,
+    `if (!${rewrite.imported("isRefusal", clause.body)}(${error})) throw ${error}`,
+    "first",
+  );
+}

@@ -1,0 +1,50 @@
+import { toolNameAt } from "../../analysis/handlers/branches.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-results.ts";
+import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
+import { placeOf, routeTo } from "../../analysis/values/frame.ts";
+import { answerInData } from "../../fixes/results/answer-in-data.ts";
+import { callsDownTo, chain, link, quote } from "../chain.ts";
+import type { Finding, Rule } from "../rule.ts";
+
+const CURE = "Return whether it applied and what changed, as data.";
+
+export const requireStructuredResult: Rule = {
+  name: "require-structured-result",
+  level: "warn",
+  description: "Require a tool that changes state to say in data what changed",
+  summary: { reports: "A tool that changes state and answers in prose", repair: "A result that says what changed" },
+  messages: {
+    prose: `{{tool}} changes state through {{effect}} but answers in prose, so the model has to guess what changed. ${CURE}`,
+    bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,
+    nothing: `{{tool}} changes state through {{effect}} but answers with nothing, so the model cannot tell whether it worked. ${CURE}`,
+  },
+  check: (facts) => facts.answer(vagueResultsIn).map(findingFor),
+};
+
+/** The nearest change is named. A POST may only ask for something, so it yields to another change beside it. */
+const remoteness = ({ call, does, known }: KnownOperation): number =>
+  call.frame.depth + (known.request && does === "create" ? 0.5 : 0);
+
+function findingFor(result: VagueResult): Finding {
+  const { handler, exit, answer, changes } = result;
+  const place = placeOf(result.at);
+  const name = toolNameAt(handler, exit);
+  const isSure = ({ call }: KnownOperation): boolean =>
+    alwaysPrecedes(routeTo(call)[result.fn.frame.depth]?.node ?? exit.node, exit.node);
+  const candidates = changes.some(isSure) ? changes.filter(isSure) : changes;
+  const change = candidates.reduce((best, next) => (remoteness(next) < remoteness(best) ? next : best));
+  return {
+    messageId: answer.kind,
+    data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: quote(change.label) },
+    place,
+    related: chain(place, [
+      link(handler.declaration, "The model calls this tool."),
+      answer.kind === "nothing" && link(handler.fn, "This function returns nothing."),
+      ...callsDownTo(change.call, handler.fn),
+      link(change.call, `${quote(change.label)} changes state.`),
+      exit.node.type !== "BlockStatement" && link(exit, "This is all that the model is told."),
+    ]),
+    fixes: () => (exit.frame.file === place.file ? answerInData(result) : []),
+  };
+}

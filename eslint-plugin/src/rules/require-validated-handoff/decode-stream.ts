@@ -1,0 +1,74 @@
+import { decodingOf, type SplitText } from "./child-output.ts";
+import { statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeOf,
+  endOf,
+  isCall,
+  receiverOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { attempt, need } from "../../fixes/edit/rewrite.ts";
+import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
+import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { otherUsesOf } from "./stream-uses.ts";
+
+export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
+  return attempt(stream.frame, (rewrite) => {
+    const binding = bindingOf(rewrite.file, chunk);
+    const uses = otherUsesOf(stream, listener);
+    // Every other reader of the stream would get text too.
+    need(accessPath(stream.node) && binding && !uses.includes("reads"));
+
+    for (const reference of referencesTo(rewrite.file, binding)) {
+      const decoding = decodingOf(reference);
+      need(decoding ? takesText(reference, decoding) : isWrittenOut(reference));
+      if (isCall(decoding) && receiverOf(decoding) === reference)
+        rewrite.replaceRange(endOf(reference), endOf(decoding), "");
+    }
+    need(mentionsIn(rewrite.file, "arguments", binding.scope).length === 0);
+    const type = annotationOf(chunk);
+    if (type) rewrite.replaceRange(...type.range, "string");
+    const isOptional =
+      isCall(listener) && /^\s*\?\./.test(rewrite.file.text.slice(endOf(stream.node), endOf(listener)));
+    const statement = isCall(listener) ? rewrite.statementRunning(listener) : listener;
+    need(statement.parent && statementsOf(statement.parent));
+    const holder = rootBinding(rewrite.file, stream.node);
+    need(!holder || isDeclaredAt(rewrite.file, holder, statement));
+    // Such a line would continue the one before it.
+    need(/^[\p{ID_Start}_$]/u.test(rewrite.source(stream.node)));
+    rewrite.addBefore(
+      statement,
+      `${rewrite.source(stream.node)}${isOptional ? "?" : ""}.setEncoding(${rewrite.string("utf8")})`,
+    );
+    return {
+      title: "Let the stream decode its text",
+      ...unsafeBecause(
+        uses.includes("escapes") && "Code elsewhere can reach this stream, and would now get text in place of bytes.",
+        referencesTo(rewrite.file, binding).some(isWrittenOut) &&
+          "Bytes that are not UTF-8 are no longer passed on as they are.",
+      ),
+    };
+  });
+}
+
+/** Whether the decoding gives the same for text. An offset, a tag and a cast all count on bytes. */
+function takesText(chunk: Node, decoding: Node): boolean {
+  if (isCall(decoding))
+    return (
+      argumentsOf(decoding).length <= 1 &&
+      [receiverOf(decoding), ...argumentsOf(decoding)].includes(chunk) &&
+      !chunk.parent?.type.startsWith("TS")
+    );
+  return decoding.parent?.type !== "TaggedTemplateExpression";
+}
+
+/** `process.stdout.write(chunk)` takes text as well as bytes. */
+function isWrittenOut(chunk: Node): boolean {
+  const outerCall = callTaking(chunk);
+  return /^process\.std(out|err)\.write$/.test((outerCall && accessPath(calleeOf(outerCall))?.names.join(".")) ?? "");
+}

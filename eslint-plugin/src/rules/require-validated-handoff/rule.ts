@@ -1,0 +1,66 @@
+import { splitTextsIn, type SplitText } from "./child-output.ts";
+import { trustedReadsIn, type TrustedRead } from "./trusted-reads.ts";
+import { calleeName, isCall } from "../../analysis/syntax/nodes.ts";
+import { placeOf, refTo } from "../../analysis/values/frame.ts";
+import { checkShape } from "./check-shape.ts";
+import { decodeStream } from "./decode-stream.ts";
+import { chain, link, quoteCode } from "../chain.ts";
+import { describeFile } from "../require-atomic-handoff/rule.ts";
+import type { Finding, Rule } from "../rule.ts";
+
+export const requireValidatedHandoff: Rule = {
+  name: "require-validated-handoff",
+  level: "warn",
+  description: "Require state from another run or process to be decoded whole and checked before use",
+  summary: { reports: "Such state trusted, or decoded chunk by chunk", repair: "A shape check, `setEncoding`" },
+  messages: {
+    trusted:
+      "The JSON of {{source}} is used with no check of its shape, so a wrong or missing field fails far from here, or not at all. Check it where it is parsed.",
+    emptied:
+      "When {{source}} does not parse, this goes on as if it were empty, so the work that it held is lost or done again. Start afresh only when the file is missing{{more}}.",
+    split:
+      "Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. {{cure}}",
+  },
+  check: (facts) => [...facts.answer(trustedReadsIn).map(trusted), ...facts.answer(splitTextsIn).map(split)],
+};
+
+function trusted(read: TrustedRead): Finding {
+  const { parse, source, file, writer } = read;
+  const forgiving = read.forgiving ?? read.fallback;
+  const place = placeOf(read.at);
+  return {
+    messageId: forgiving ? "emptied" : "trusted",
+    data: {
+      source: file ? describeFile(file) : "another process",
+      more: read.isChecked ? "" : ", and check its shape",
+    },
+    place,
+    related: chain(place, [
+      link(source, file ? "The file is read here." : "The process is started here."),
+      link(parse, "It is parsed here."),
+      forgiving && link(refTo(forgiving, parse), "A damaged file ends up here, like a missing one."),
+      writer && link(writer.operation.call, "It is written here."),
+    ]),
+    fixes: () => (parse.frame.file === place.file && !read.fallback ? checkShape(read) : []),
+  };
+}
+
+function split(text: SplitText): Finding {
+  const place = placeOf(text.at);
+  return {
+    messageId: "split",
+    data: {
+      source: quoteCode(text.stream),
+      cure:
+        isCall(text.at.node) && calleeName(text.at.node) === "decode"
+          ? "Pass `{ stream: true }`."
+          : 'Call `setEncoding("utf8")` on the stream.',
+    },
+    place,
+    related: chain(place, [
+      link(text.stream, "This stream gives bytes, cut at any point."),
+      text.parse && link(text.parse, "The spoilt text still parses."),
+    ]),
+    fixes: () => decodeStream(text),
+  };
+}

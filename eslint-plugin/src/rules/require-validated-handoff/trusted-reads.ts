@@ -1,0 +1,179 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
+import { isInFile, oncePerPlace, showsInOtherFile } from "../../analysis/ownership.ts";
+import { lastStopIn, onlyLogs } from "../../analysis/results/effects.ts";
+import { TEXT, forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
+import { codeOf } from "../../analysis/syntax/comments.ts";
+import { leaves } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  closest,
+  contains,
+  declaredName,
+  functionAround,
+  receiverOf,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { calleesOf } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
+import { forgivingCallback, forgivingCatch } from "./forgiving.ts";
+import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+
+/** JSON from another run or process that is used as it is, or taken for empty when it does not parse. */
+export interface TrustedRead {
+  readonly parse: Ref<CallNode>;
+  /** The read of the file, or the start of the child. */
+  readonly source: Ref<CallNode>;
+  /** Undefined for a child's output. */
+  readonly file: FileAccess | undefined;
+  readonly isChecked: boolean;
+  /** The `catch` that turns a file that does not parse into a fresh start. */
+  readonly forgiving: TSESTree.CatchClause | undefined;
+  /** A promise's `catch` that does the same. */
+  readonly fallback: Node | undefined;
+  /** The write that then replaces what could have been rescued. */
+  readonly writer: FileAccess | undefined;
+  readonly at: Ref;
+}
+
+export function trustedReadsIn(frame: Frame): TrustedRead[] {
+  const parsesOfFile = (program: Ref): Ref[] => foundIn(program).map(({ parse }) => parse);
+  return foundIn({ node: frame.file.ast, frame }).filter(({ parse }) => !showsInOtherFile(frame, parse, parsesOfFile));
+}
+
+const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
+  const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess): TrustedRead[] => {
+    const writer = file && counterpartOf(frame, file);
+    const [isChecked, forgiving] = [
+      isLookedAt(parse),
+      file && isInFile(frame, parse) ? forgivingCatch(parse, file, writer) : undefined,
+    ];
+    const at = lastStopIn(frame, parse, undefined);
+    const fallback = file && isInFile(frame, parse) ? forgivingCallback(parse) : undefined;
+    return (isChecked && !forgiving && !fallback) || !isInFile(frame, at)
+      ? []
+      : [{ parse, source, file, isChecked, forgiving, fallback, writer, at }];
+  };
+  const fromFiles = fileAccessesIn(frame)
+    .filter((access) => access.operation.does === "read" && holdsState(frame, access))
+    .flatMap((access) => {
+      const { call, known } = access.operation;
+      const parses = /Json|JSON/.test(known.api.dotted)
+        ? [call]
+        : parsesAmong(forwardUsesOf(call).filter(isWholeOrLine));
+      return parses.flatMap((parse) => judge(parse, call, access));
+    });
+  const fromChildren = [
+    ...chunkReadersIn(frame).flatMap(({ child, chunk, stream }) =>
+      child && runsAgent(child) ? { child, uses: forwardUsesOf(refTo(chunk, stream), true) } : [],
+    ),
+    ...finishedChildrenIn(frame).map((child) => ({ child, uses: forwardUsesOf(child) })),
+  ].flatMap(({ child, uses }) => parsesAmong(uses).flatMap((parse) => judge(parse, child)));
+  // One `catch` around several files is one fault.
+  const clauses = new Set<Node>();
+  const isFirst = ({ forgiving }: TrustedRead): boolean => !forgiving || clauses.size < clauses.add(forgiving).size;
+  return oncePerPlace([...fromFiles, ...fromChildren]).filter(isFirst);
+});
+
+/** A piece that is cut out of a document, such as a value of its front matter, is not the file's JSON. */
+const isWholeOrLine = ({ members }: Use): boolean =>
+  !members.some((name) => /^(match|exec|substring|indexOf)$/.test(name));
+
+/** The calls that run an agent to its end and give its output. */
+function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
+  const text = codeOf(frame.file);
+  if (!/child_process|execa/.test(text) || !text.includes("JSON.parse")) return [];
+  return indexOf(frame.file)
+    .calls.filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
+    .map((node) => ({ node, frame }))
+    .filter((call) => calleesOf(call).some((one) => one.kind === "package" && /^(child_process|execa)$/.test(one.name)))
+    .filter((call) => runsAgent(call, false));
+}
+
+/** Whether anything tests the parsed value's shape, or nothing relies on it. */
+function isLookedAt(parse: Ref<CallNode>): boolean {
+  const own = forwardUsesOf(parse);
+  const uses = [...own, ...own.filter(({ kind }) => kind === "return").flatMap(({ ref }) => usesByCallers(ref))];
+  const relies = ({ kind, ref, members }: Use): boolean =>
+    kind === "member"
+      ? members.length > 1 && !members.includes(TEXT) && !(ref.node.type === "MemberExpression" && ref.node.optional)
+      : kind !== "test" && !members.includes(TEXT) && !(kind === "argument" && onlyShows(callTaking(ref.node)));
+  const isAskedFor = (use: Use): boolean => own.some((test) => guards(test, use));
+  return isTypedUnknown(parse.node) || uses.filter(relies).every(isAskedFor) || uses.some(checksShape);
+}
+
+/** `if (data.result) use(data.result)` */
+function guards({ kind, ref: { node }, members }: Use, use: Use): boolean {
+  const isTest = kind === "test" && members.length === 1 && members[0] === use.members[0];
+  return isTest && node.parent?.type === "IfStatement" && contains(node.parent.consequent, use.ref.node);
+}
+
+const onlyShows = (call: CallNode | undefined): boolean =>
+  call !== undefined && (onlyLogs(call) || (calleeName(call) === "json" && receiverOf(call) !== undefined));
+
+const MAX_CALLERS = 4;
+
+function usesByCallers(returned: Ref): Use[] {
+  const name = declaredName(functionAround(returned.node) ?? returned.node);
+  const calls = indexOf(returned.frame.file).calls.filter((call) => name !== undefined && calleeName(call) === name);
+  // A test far from the read is about one field's meaning, not about the file's shape.
+  return calls
+    .slice(0, MAX_CALLERS)
+    .flatMap((call) => forwardUsesOf(refTo(call, returned)))
+    .filter(({ members }) => members.length === 0);
+}
+
+/** With `unknown`, the compiler asks for the checks. */
+function isTypedUnknown(parse: Node): boolean {
+  const outer = withWrappers(parse);
+  const { parent } = outer;
+  const isResult = parent?.type === "ReturnStatement" || parent?.type === "ArrowFunctionExpression";
+  const type =
+    outer.type === "TSAsExpression"
+      ? outer.typeAnnotation
+      : parent?.type === "VariableDeclarator"
+        ? annotationOf(parent.id)
+        : isResult
+          ? functionAround(parse)?.returnType?.typeAnnotation
+          : undefined;
+  const awaited = type?.type === "TSTypeReference" ? type.typeArguments?.params[0] : undefined;
+  const isPromise =
+    type?.type === "TSTypeReference" && type.typeName.type === "Identifier" && type.typeName.name === "Promise";
+  const stated = isPromise ? awaited : type;
+  return (stated?.type === "TSUnionType" ? stated.types : [stated]).some((one) => one?.type === "TSUnknownKeyword");
+}
+
+function checksShape({ kind, ref, members }: Use): boolean {
+  const { parent } = ref.node;
+  const isTypeTest = parent?.type === "UnaryExpression" && parent.operator === "typeof";
+  if (members.length > (isTypeTest || kind === "argument" ? 3 : 2) || members.includes(TEXT)) return false;
+  const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
+  if (outerCall && calleeName(outerCall) === "test") return members.length > 0;
+  if (outerCall)
+    return (
+      CHECKS_VALUE.test(calleeName(outerCall) ?? "") &&
+      (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(outerCall) ?? ""))
+    );
+  if (kind !== "test" || !parent) return false;
+  if (isTypeTest) return true;
+  if (parent.type === "BinaryExpression" && /^(in|instanceof)$/.test(parent.operator)) return true;
+  if (members.length !== 1 || members[0] === "length") return false;
+  if (/version/i.test(members[0] ?? "")) return true;
+  // `if (!data.id) return` and `if (data.id && data.text)` ask for the fields that must be there.
+  const statement = closest(ref.node, (outer) => outer.type.endsWith("Statement"));
+  const isRefused =
+    parent.type === "UnaryExpression" && statement?.type === "IfStatement" && leaves(statement.consequent, true);
+  return (
+    isRefused ||
+    (parent.type === "LogicalExpression" &&
+      statement?.type === "IfStatement" &&
+      parent.parent.type === "LogicalExpression") ||
+    (parent.type === "IfStatement" && ref.node.type === "LogicalExpression")
+  );
+}
