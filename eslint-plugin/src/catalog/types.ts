@@ -8,6 +8,9 @@ export type WriteAction = "create" | "update" | "replace" | "delete" | "send";
 export type PauseAction = "model" | "person" | "wait" | "work";
 export type Action = "read" | WriteAction | PauseAction;
 
+/** What a write touches: it moves money or trades, reaches a person, or changes a record, or a file or blob. */
+export type Consequence = "money" | "message" | "record" | "file";
+
 export interface HttpShape {
   readonly url: readonly Slot[];
   /** Where the method is given. Without it, the function's name is the method. */
@@ -25,7 +28,10 @@ export interface CallSpec extends CallKeyFacts, CallStoreFacts, CallOutcomeFacts
   readonly distinctive?: true | Slot;
   /** Called on what an earlier call gave, like a loaded document's `save`. */
   readonly onResult?: true;
-  readonly movesMoney?: true;
+  /** For a write. By default, `record`. */
+  readonly consequence?: Consequence;
+  /** A repeat makes a second thing that a person must find and undo, such as an issue, an order or a booking. */
+  readonly duplicatesHarm?: true;
   /** The table, file or key. `^` is the member before the method, as in `prisma.order.update`. */
   readonly resource?: readonly Slot[];
   /** Or: the resource is always this one. */

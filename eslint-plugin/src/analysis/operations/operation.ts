@@ -114,7 +114,7 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
     const label = [request.method, /\w/.test(route) ? route : "request"].filter(Boolean).join(" ");
     return { call, end, does, label, movesMoney: does === "create" && MONEY.test(route), known: { ...known, request } };
   }
-  return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.movesMoney === true, known };
+  return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.consequence === "money", known };
 }
 
 function labelOf(api: ApiCall): string {

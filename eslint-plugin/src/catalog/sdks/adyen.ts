@@ -7,7 +7,7 @@ const keyAt = (index: number): KeySlot => ({
   maxLength: 64,
   keptMs: 7 * 86_400_000,
 });
-const payment = { does: "create", movesMoney: true } as const;
+const payment = { does: "create", consequence: "money" } as const;
 
 export const adyen: Sdk = {
   name: "Adyen",
@@ -15,6 +15,12 @@ export const adyen: Sdk = {
   calls: [
     { ...payment, match: /\.(payments|paymentsDetails)$/, key: keyAt(1), failsIn: ["resultCode", "refusalReason"] },
     { ...payment, match: /\.(sessions|paymentLinks|cancelAuthorisedPayment)$/, key: keyAt(1), isRepeatable: true },
-    { ...payment, match: /\.(refund|capture|cancel)\w+Payment\w*$/, key: keyAt(2) },
+    {
+      ...payment,
+      match: /\.(cancelAuthorisedPaymentByPspReference|refundOrCancelPayment)$/,
+      key: keyAt(2),
+      isRepeatable: true,
+    },
+    { ...payment, match: /\.(refund|capture)\w+Payment\w*$/, key: keyAt(2) },
   ],
 };

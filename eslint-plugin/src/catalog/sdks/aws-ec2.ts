@@ -12,6 +12,7 @@ export const awsEc2: Sdk = {
       match:
         /(^|\.)([rR]unInstances|[cC]reate(Fleet|Volume|NatGateway|CapacityReservation)|[rR]equestSpotInstances)(Command)?$/,
       does: "create",
+      duplicatesHarm: true,
       key,
     },
     // Not all of these take a token.

@@ -6,7 +6,7 @@ export const awsMessages: Sdk = {
   retriesItself: true,
   countsTries: true,
   calls: [
-    { match: /(^|\.)[sS]end(Raw|Bulk)?(Templated)?Email(Command)?$/, does: "send" },
+    { match: /(^|\.)[sS]end(Raw|Bulk)?(Templated)?Email(Command)?$/, does: "send", consequence: "message" },
     {
       match: /(^|\.)[pP]ublish(Command)?$/,
       does: "send",

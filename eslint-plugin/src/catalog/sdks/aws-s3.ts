@@ -1,6 +1,6 @@
 import type { Sdk } from "../types.ts";
 
-const object = { resource: ["0.Bucket", "0.Key"] };
+const object = { resource: ["0.Bucket", "0.Key"], consequence: "file" } as const;
 
 export const awsS3: Sdk = {
   name: "S3",
@@ -22,6 +22,12 @@ export const awsS3: Sdk = {
       payload: [],
       precondition: ["0.IfMatch"],
     },
-    { match: /(^|\.)(DeleteObjectsCommand|deleteObjects)$/, does: "delete", payload: [], failsIn: ["Errors"] },
+    {
+      match: /(^|\.)(DeleteObjectsCommand|deleteObjects)$/,
+      does: "delete",
+      consequence: "file",
+      payload: [],
+      failsIn: ["Errors"],
+    },
   ],
 };

@@ -8,6 +8,6 @@ export const azureDevops: Sdk = {
   calls: [
     { match: /(^|\.)getWorkItem$/, does: "read", resource: ["0"] },
     { match: /(^|\.)updateWorkItem$/, does: "update", resource: ["2"], payload: ["1"] },
-    { match: /(^|\.)createWorkItem$/, does: "create", payload: ["1"] },
+    { match: /(^|\.)createWorkItem$/, does: "create", duplicatesHarm: true, payload: ["1"] },
   ],
 };

@@ -6,7 +6,7 @@ export const circle: Sdk = {
   name: "Circle",
   packages: ["@circle-fin/developer-controlled-wallets"],
   calls: [
-    { match: /\.create\w*Transaction$/, does: "create", movesMoney: true, key },
+    { match: /\.create\w*Transaction$/, does: "create", consequence: "money", key },
     { match: /\.create(Wallets|WalletSet)$/, does: "create", key },
   ],
 };

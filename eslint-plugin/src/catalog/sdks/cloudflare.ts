@@ -20,6 +20,7 @@ export const cloudflare: Sdk = {
     {
       match: /R2Bucket\.put$/,
       does: "replace",
+      consequence: "file",
       resource: ["0"],
       payload: ["1"],
       precondition: ["2.onlyIf"],

@@ -6,8 +6,8 @@ export const coinbase: Sdk = {
   name: "Coinbase CDP",
   packages: ["@coinbase/cdp-sdk"],
   calls: [
-    { match: /\.(sendTransaction|sendUserOperation|swap)$/, does: "create", movesMoney: true, key },
-    { match: /\.createSwapQuote$/, does: "create", movesMoney: true, isRepeatable: true, key },
-    { match: /\.transfer$/, does: "create", movesMoney: true },
+    { match: /\.(sendTransaction|sendUserOperation|swap)$/, does: "create", consequence: "money", key },
+    { match: /\.createSwapQuote$/, does: "create", consequence: "money", isRepeatable: true, key },
+    { match: /\.transfer$/, does: "create", consequence: "money" },
   ],
 };

@@ -8,17 +8,21 @@ const key = {
   since: ["discord.js", "14.15.0"],
 } as const;
 
+const message = { does: "send", consequence: "message" } as const;
+
 export const discord: Sdk = {
   name: "Discord",
   packages: ["discord.js", "@discordjs/rest"],
   retriesItself: true,
   calls: [
     // Webhooks and interactions take no nonce.
-    { match: /(Webhook\w*(\.\w+)*|Interaction)\.(send|reply|followUp)$/, does: "send" },
+    { ...message, match: /(Webhook\w*(\.\w+)*|Interaction)\.(send|followUp)$/ },
+    // An interaction takes one reply, and refuses the next.
+    { ...message, match: /Interaction\.reply$/, isRepeatable: true },
     // A message between the bot's own processes.
     { match: /(^|\.)[sS]hard\w*(\.\w+)*\.send$/, does: "send", isRepeatable: true },
-    { match: /\.send$/, does: "send", distinctive: "0.enforceNonce", key },
-    { match: /\.reply$/, does: "send", distinctive: "0.enforceNonce", key: { ...key, put: null, wanted: "strict" } },
+    { ...message, match: /\.send$/, distinctive: "0.enforceNonce", key },
+    { ...message, match: /\.reply$/, distinctive: "0.enforceNonce", key: { ...key, put: null, wanted: "strict" } },
     {
       match: /(REST|rest)\.post$/,
       does: "send",

@@ -3,7 +3,8 @@ import type { Sdk } from "../types.ts";
 const object = {
   resource: ["bucket:0", "file:0"],
   precondition: ["1.preconditionOpts", "0.ifGenerationMatch", "file:1.generation"],
-};
+  consequence: "file",
+} as const;
 
 export const googleStorage: Sdk = {
   name: "Cloud Storage",

@@ -10,9 +10,16 @@ export const googleWorkspace: Sdk = {
   isEditedByPeople: true,
   calls: [
     // A repeat of these is refused, or merges with the first.
-    { match: /(^|\.)users\.drafts\.send$/, does: "send", distinctive: true, payload: body, isRepeatable: true },
+    {
+      match: /(^|\.)users\.drafts\.send$/,
+      does: "send",
+      consequence: "message",
+      distinctive: true,
+      payload: body,
+      isRepeatable: true,
+    },
     { match: /\.(labels|permissions)\.create$/, does: "create", payload: body, isRepeatable: true },
-    { match: /(^|\.)users\.messages\.send$/, does: "send", distinctive: true, payload: body },
+    { match: /(^|\.)users\.messages\.send$/, does: "send", consequence: "message", distinctive: true, payload: body },
     { ...document, match: /(^|\.)documents\.get$/, does: "read", data: "data" },
     // Its requests address text by offset, so they are right only for the revision that was read.
     {
@@ -22,9 +29,16 @@ export const googleWorkspace: Sdk = {
       payload: body,
       precondition: ["0.requestBody.writeControl"],
     },
+    { match: /\.events\.(insert|quickAdd)$/, does: "create", duplicatesHarm: true, payload: body },
     {
-      match:
-        /\.(events|files|permissions|comments|replies|drafts|labels|spreadsheets|values|documents)\.(insert|create|copy|append)$/,
+      match: /\.(comments|replies|spaces\.messages)\.(insert|create)$/,
+      does: "create",
+      consequence: "message",
+      payload: body,
+    },
+    { match: /\.files\.(insert|create|copy)$/, does: "create", consequence: "file", payload: body },
+    {
+      match: /\.(drafts|spreadsheets|values|documents|tasks)\.(insert|create|copy|append)$/,
       does: "create",
       payload: body,
     },

@@ -4,6 +4,9 @@ export const jira: Sdk = {
   name: "Jira",
   packages: ["jira.js", "jira-client"],
   takesNoKey: true,
-  calls: [{ match: /\.(createIssues?|addNewIssue|addComment|addWorklog)$/, does: "create" },
-{ match: /\.(editIssue|updateIssue|doTransition|transitionIssue)$/, does: "update" }],
+  calls: [
+    { match: /\.(createIssues?|addNewIssue|addWorklog)$/, does: "create", duplicatesHarm: true },
+    { match: /\.addComment$/, does: "create", consequence: "message" },
+    { match: /\.(editIssue|updateIssue|doTransition|transitionIssue)$/, does: "update" },
+  ],
 };

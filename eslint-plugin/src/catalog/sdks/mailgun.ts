@@ -6,5 +6,5 @@ export const mailgun: Sdk = {
   takesNoKey: true,
   // An error with no answer behind it gets the status 400.
   mimicsRefusal: true,
-  calls: [{ match: /\.messages\.create$/, does: "send" }],
+  calls: [{ match: /\.messages\.create$/, does: "send", consequence: "message" }],
 };

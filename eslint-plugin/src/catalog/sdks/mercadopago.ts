@@ -12,12 +12,14 @@ export const mercadopago: Sdk = {
   packages: ["mercadopago"],
   retriesItself: true,
   calls: [
-    { match: /(Payment|PaymentRefund|Order)\.(create|refund)$/, does: "create", movesMoney: true, key },
+    { match: /(Payment|PaymentRefund|Order)\.(create|refund)$/, does: "create", consequence: "money", key },
     {
-      match: /\.(create|capture|total|refund|process)$/,
+      match: /\.(capture|total|process)$|(Preference|CardToken)\.create$/,
       does: "create",
-      movesMoney: true,
+      consequence: "money",
+      isRepeatable: true,
       key: { ...key, wanted: "strict" },
     },
+    { match: /\.create$/, does: "create", key: { ...key, wanted: "strict" } },
   ],
 };

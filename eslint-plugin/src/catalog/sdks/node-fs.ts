@@ -1,6 +1,6 @@
 import type { Sdk } from "../types.ts";
 
-const file = { resource: ["0"] };
+const file = { resource: ["0"], consequence: "file" } as const;
 const atomic = { ...file, does: "replace", payload: ["1"], atomic: true } as const;
 
 export const nodeFs: Sdk = {
@@ -19,8 +19,9 @@ export const nodeFs: Sdk = {
     { ...file, match: /(^|\.)appendFileSync$/, does: "create", payload: ["1"], synchronous: true },
     { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)$/, does: "delete", payload: [] },
     { ...file, match: /(^|\.)(unlink|rm|rmdir|remove)Sync$/, does: "delete", payload: [], synchronous: true },
-    { match: /(^|\.)(rename|move)$/, does: "replace", resource: ["1"], movesFrom: ["0"] },
+    { ...file, match: /(^|\.)(rename|move)$/, does: "replace", resource: ["1"], movesFrom: ["0"] },
     {
+      ...file,
       match: /(^|\.)(rename|move)Sync$/,
       does: "replace",
       resource: ["1"],

@@ -3,7 +3,7 @@ import type { Sdk } from "../types.ts";
 export const nodemailer: Sdk = {
   name: "Nodemailer",
   packages: ["nodemailer"],
-  calls: [{ match: /(^|\.)sendMail$/, does: "send", failsIn: ["rejected"] }],
+  calls: [{ match: /(^|\.)sendMail$/, does: "send", consequence: "message", failsIn: ["rejected"] }],
   takesNoKey: true,
   clientNames: /transport(er)?$/i,
 };

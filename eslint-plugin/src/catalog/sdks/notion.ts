@@ -5,8 +5,9 @@ export const notion: Sdk = {
   packages: ["@notionhq/client"],
   takesNoKey: true,
   calls: [
-    { match: /\.((pages|comments|databases|dataSources)\.create|children\.append)$/, does: "create" },
+    { match: /\.comments\.create$/, does: "create", consequence: "message" },
+    { match: /\.((pages|databases|dataSources)\.create|children\.append)$/, does: "create" },
     { match: /\.(pages|blocks|comments|databases|dataSources)\.update(Markdown)?$/, does: "update" },
-{ match: /\.(blocks|comments)\.delete$/, does: "delete", payload: [] },
+    { match: /\.(blocks|comments)\.delete$/, does: "delete", payload: [] },
   ],
 };

@@ -29,6 +29,16 @@ export const octokit: Sdk = {
       does: "create",
       isRepeatable: true,
     },
+    // A second one of that name is refused, or is the first.
+    {
+      match:
+        /\.(git\.createRef|issues\.create(Label|Milestone)|repos\.(create(Fork|InOrg|ForAuthenticatedUser|UsingTemplate)|addCollaborator))$/,
+      does: "create",
+      isRepeatable: true,
+    },
+    { match: /\.(issues|pulls|repos|gists)\.create(\w*Comment|Review)$/, does: "create", consequence: "message" },
+    // Not a pull request: GitHub refuses a second one from the same branch.
+    { match: /\.issues\.create$/, does: "create", duplicatesHarm: true },
     { match: /\.(issues|pulls|repos|git|gists|reactions)\.(create|add)\w*$/, does: "create" },
   ],
 };

@@ -6,7 +6,7 @@ const key = {
   maxLength: 38,
   keptMs: 6 * 3_600_000,
 };
-const payment = { does: "create", movesMoney: true } as const;
+const payment = { does: "create", consequence: "money" } as const;
 
 export const paypal: Sdk = {
   name: "PayPal",
@@ -21,6 +21,7 @@ export const paypal: Sdk = {
     {
       ...payment,
       match: /Controller\.(create|capture|authorize|reauthorize|refund|void)\w+$/,
+      isRepeatable: true,
       key: { ...key, wanted: "never" },
     },
   ],

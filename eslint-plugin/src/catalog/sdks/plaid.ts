@@ -1,7 +1,7 @@
 import type { Sdk } from "../types.ts";
 
 const key = { at: ["0.idempotency_key"], ignoredAt: ["0.idempotencyKey"], maxLength: 50 };
-const transfer = { does: "create", distinctive: true, movesMoney: true } as const;
+const transfer = { does: "create", distinctive: true, consequence: "money" } as const;
 
 export const plaid: Sdk = {
   name: "Plaid",

@@ -4,5 +4,5 @@ export const postmark: Sdk = {
   name: "Postmark",
   packages: ["postmark"],
   takesNoKey: true,
-  calls: [{ match: /\.send(Bulk)?Email(Batch)?(WithTemplates?)?$/, does: "send" }],
+  calls: [{ match: /\.send(Bulk)?Email(Batch)?(WithTemplates?)?$/, does: "send", consequence: "message" }],
 };

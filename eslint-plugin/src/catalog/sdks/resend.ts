@@ -9,6 +9,7 @@ export const resend: Sdk = {
     {
       match: /(^|\.)(emails|batch)\.(send|create)$/,
       does: "send",
+      consequence: "message",
       payload: ["0"],
       key: {
         at: ["1.idempotencyKey"],
@@ -26,6 +27,7 @@ export const resend: Sdk = {
         keptMs: 86_400_000,
       },
     },
+    { match: /\.broadcasts\.send$/, does: "send", consequence: "message", isRepeatable: true },
     { match: /\.(contacts|domains)\.create$|\.\w+\.add$/, does: "create", isRepeatable: true },
     { match: /\.\w+\.(create|send)$/, does: "create" },
     { match: /\.\w+\.(update|cancel)$/, does: "update" },

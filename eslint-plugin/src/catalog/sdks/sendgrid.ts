@@ -4,5 +4,5 @@ export const sendgrid: Sdk = {
   name: "SendGrid",
   packages: ["@sendgrid/mail"],
   takesNoKey: true,
-  calls: [{ match: /(^|\.)send(Multiple)?$/, does: "send" }],
+  calls: [{ match: /(^|\.)send(Multiple)?$/, does: "send", consequence: "message" }],
 };

@@ -6,8 +6,13 @@ export const slack: Sdk = {
   takesNoKey: true,
   retriesItself: true,
   calls: [
-    { match: /(^|\.)chat\.(postMessage|postEphemeral|scheduleMessage)$/, does: "send", distinctive: true },
-    { match: /IncomingWebhook\.send$|\.files\.upload\w*$/, does: "send" },
+    {
+      match: /(^|\.)chat\.(postMessage|postEphemeral|scheduleMessage)$/,
+      does: "send",
+      consequence: "message",
+      distinctive: true,
+    },
+    { match: /IncomingWebhook\.send$|\.files\.upload\w*$/, does: "send", consequence: "message" },
     { match: /\.(reactions\.add|conversations\.(create|invite))$/, does: "send", isRepeatable: true },
     { match: /\.chat\.(update|delete)$/, does: "update" },
   ],

@@ -9,6 +9,7 @@ const key: KeySlot = {
 };
 // Their limits vary, and older versions take an id before the request.
 const other: KeySlot = { at: ["0.idempotencyKey", "1.idempotencyKey"], wanted: "never", comparesBody: true };
+const wanted: KeySlot = { ...other, wanted: undefined };
 
 export const square: Sdk = {
   name: "Square",
@@ -16,13 +17,11 @@ export const square: Sdk = {
   clientNames: /^square$/i,
   retriesItself: true,
   calls: [
-    { match: /\.(payments\.create|createPayment|refundPayment)$/, does: "create", movesMoney: true, key },
-    { match: /\.(orders\.pay|payOrder)$/, does: "create", movesMoney: true, key: other },
-    {
-      match: /\.(orders|bookings|invoices|customers|subscriptions)\.create$/,
-      does: "create",
-      key: { ...other, wanted: undefined },
-    },
+    { match: /\.(payments\.create|createPayment|refundPayment)$/, does: "create", consequence: "money", key },
+    { match: /\.(orders\.pay|payOrder)$/, does: "create", consequence: "money", key: other },
+    { match: /\.subscriptions\.create$/, does: "create", consequence: "money", key: wanted },
+    { match: /\.(orders|bookings|invoices)\.create$/, does: "create", duplicatesHarm: true, key: wanted },
+    { match: /\.customers\.create$/, does: "create", key: wanted },
     { match: /\.(create|upsert|batchUpsert|batchCreate|publish)\w*$/, does: "create", key: other },
   ],
 };

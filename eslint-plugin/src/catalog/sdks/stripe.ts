@@ -21,7 +21,7 @@ const keyAfter = (ids: number): KeySlot => ({
 });
 const [key, keyAfterId] = [keyAfter(0), keyAfter(1)];
 const create = { does: "create", resource: ["^"], key } as const;
-const payment = { ...create, movesMoney: true } as const;
+const payment = { ...create, consequence: "money" } as const;
 const record = { resource: ["^"], filter: ["0"] };
 const update = { ...record, does: "update" } as const;
 
@@ -64,7 +64,15 @@ export const stripe: Sdk = {
     { ...create, match: /\.create$/ },
     { ...create, match: /\.create(ExternalAccount|Person|Source|TaxId|UsageRecord)$/, key: keyAfterId },
     { ...create, match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w+$/, isRepeatable: true },
-    { ...record, match: /\.(capture|confirm|pay)$/, does: "update", movesMoney: true, payload: ["1"], key: keyAfterId },
+    {
+      ...record,
+      match: /\.(capture|confirm|pay)$/,
+      does: "update",
+      consequence: "money",
+      isRepeatable: true,
+      payload: ["1"],
+      key: keyAfterId,
+    },
     { ...update, match: /\.\w*[sS]ettings\.update$/, filter: [], payload: ["0"], key },
     {
       ...update,

@@ -5,7 +5,7 @@ const rows = {
   resource: ["from:0"],
   filter: ["eq|neq|is|in|not|gt|gte|lt|lte|match|filter|or:*"],
 };
-const object = { resource: ["from:0", "0"] };
+const object = { resource: ["from:0", "0"], consequence: "file" } as const;
 
 export const supabase: Sdk = {
   name: "Supabase",
@@ -24,8 +24,8 @@ export const supabase: Sdk = {
     { ...object, match: /\.storage\.from\.download$/, does: "read", data: null },
     { ...object, match: /\.storage\.from\.(upload|move|copy)$/, does: "replace", payload: ["1"] },
     { ...object, match: /\.storage\.from\.remove$/, does: "delete", payload: [] },
-    { match: /\.auth\.(signUp|admin\.createUser)$/, does: "create" },
-    { match: /\.auth\.(resetPasswordForEmail|admin\.inviteUserByEmail)$/, does: "send" },
+    { match: /\.auth\.(signUp|admin\.createUser)$/, does: "create", isRepeatable: true },
+    { match: /\.auth\.(resetPasswordForEmail|admin\.inviteUserByEmail)$/, does: "send", consequence: "message" },
     { match: /\.auth\.(updateUser|admin\.updateUserById)$/, does: "update" },
     { match: /\.auth\.admin\.deleteUser$/, does: "delete", payload: [] },
   ],

@@ -5,5 +5,5 @@ export const twilio: Sdk = {
   packages: ["twilio"],
   clientNames: /^twilio$/i,
   takesNoKey: true,
-  calls: [{ match: /\.(messages|calls)\.create$/, does: "send" }],
+  calls: [{ match: /\.(messages|calls)\.create$/, does: "send", consequence: "message" }],
 };

@@ -5,7 +5,7 @@ export const twitter: Sdk = {
   packages: ["twitter-api-v2"],
   takesNoKey: true,
   calls: [
-    { match: /\.v[12]\.tweetThread$/, does: "send", isSeveral: true },
-    { match: /\.v[12]\.(tweet|reply|quote|sendDm\w*|createDmConversation)$/, does: "send" },
+    { match: /\.v[12]\.tweetThread$/, does: "send", consequence: "message", isSeveral: true },
+    { match: /\.v[12]\.(tweet|reply|quote|sendDm\w*|createDmConversation)$/, does: "send", consequence: "message" },
   ],
 };

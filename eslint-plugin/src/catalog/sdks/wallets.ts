@@ -8,7 +8,7 @@ export const wallets: Sdk = {
     {
       match: /(^|\.)(sendTransaction|sendAndConfirmTransaction|signAndSendTransaction|writeContract|nativeTransfer)$/,
       does: "create",
-      movesMoney: true,
+      consequence: "money",
     },
   ],
 };

@@ -9,7 +9,7 @@ export const xero: Sdk = {
   name: "Xero",
   packages: ["xero-node"],
   calls: [
-    { ...create, match: /accountingApi\.create(Payment|BankTransfer)$/, movesMoney: true, key: keyAt(2) },
+    { ...create, match: /accountingApi\.create(Payment|BankTransfer)$/, consequence: "money", key: keyAt(2) },
     {
       ...create,
       match: /accountingApi\.create(Account|ContactGroup|ExpenseClaims|LinkedTransaction|TrackingCategory)$/,
@@ -17,15 +17,18 @@ export const xero: Sdk = {
     },
     // A second contact of one name is refused.
     { ...batch, match: /accountingApi\.createContacts$/, key: { ...keyAt(3), wanted: "strict" } },
-    { ...create, match: /accountingApi\.emailInvoice$/, key: keyAt(3) },
+    { ...create, match: /accountingApi\.emailInvoice$/, consequence: "message", key: keyAt(3) },
+    { ...batch, match: /accountingApi\.create(Payments|BatchPayment)$/, consequence: "money", key: keyAt(3) },
     {
       ...batch,
-      match: /accountingApi\.create(Payments|BatchPayment|ManualJournals|PurchaseOrders|Quotes|RepeatingInvoices)$/,
+      match: /accountingApi\.create(ManualJournals|PurchaseOrders|Quotes|RepeatingInvoices)$/,
+      duplicatesHarm: true,
       key: keyAt(3),
     },
     {
       ...batch,
       match: /accountingApi\.(createInvoices|updateOrCreateInvoices|createCreditNotes|createBankTransactions)$/,
+      duplicatesHarm: true,
       key: keyAt(4),
     },
     { match: /accountingApi\.updateInvoice$/, does: "update", distinctive: true, key: keyAt(4) },
