@@ -18,4 +18,15 @@ for (const sdk of SDKS) for (const name of sdk.globals ?? []) byGlobal.set(name,
 
 export const sdksOfGlobal = (name: string): readonly Sdk[] => byGlobal.get(name) ?? [];
 
+/** The pauses that run their function again from the top, each with the start of its package's name. */
+export const RESTARTING = SDKS.flatMap(({ packages: [name = ""], calls = [] }) =>
+  calls.flatMap((spec) => (spec.restarts ? { ...spec, from: name.replace("*", "") } : [])),
+);
+/** The text of a call of one. */
+export const RESTARTING_NAME = new RegExp(
+  `\\b(${RESTARTING.flatMap(({ match }) => match.source.match(/\w+/g) ?? []).join("|")})[<(]`,
+);
+
+export const RETRY_PLUGINS = SDKS.flatMap(({ retryPlugin }) => retryPlugin?.name ?? []);
+
 export const RUNTIME_PACKAGE = "surefoot-runtime";

@@ -51,6 +51,16 @@ export interface ScopeImport {
   readonly part?: string;
 }
 
+/** A handler's own way to pause, after which it is run again from the top. */
+export interface Suspension {
+  /** The functions, among what it is given, that pause it. */
+  readonly by?: readonly ParameterSlot[];
+  /** What is set only in the run after the pause. */
+  readonly resumed: RegExp;
+  /** The call returns, so the lines after it run too. */
+  readonly returns?: true;
+}
+
 export interface CallKeyFacts {
   readonly key?: KeySlot;
   /** Doing it twice does no harm: it makes something that expires unused, or the provider refuses the second. */
@@ -61,8 +71,8 @@ export interface CallKeyFacts {
   readonly drains?: string;
   /** The workflow engine records the call, and does not make it again on a replay. */
   readonly isStep?: true;
-  /** When the work goes on after this pause, its function runs again from the top, in this scope. */
-  readonly restarts?: ScopeImport;
+  /** When the work goes on after this pause, its function runs again from the top, in this scope if it has one. */
+  readonly restarts?: true | ScopeImport;
 }
 
 export interface HandlerKeyFacts {
@@ -84,6 +94,7 @@ export interface HandlerKeyFacts {
   readonly isTimer?: true;
   /** Its code outside steps runs again whenever the workflow wakes. This is the function that makes a step. */
   readonly replaysAround?: ParameterSlot;
+  readonly suspends?: Suspension;
   /** For a retry helper: the members of its definition that decide which errors are retried. */
   readonly retryFilter?: readonly string[];
   /** The handler is any function that starts with this directive. */

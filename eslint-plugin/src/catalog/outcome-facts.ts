@@ -10,6 +10,8 @@ export interface CallOutcomeFacts {
   readonly failsIn?: readonly string[];
   /** It resolves so only with this option, given as a slot and the source of its value. Without it, it throws. */
   readonly resolvesIf?: { readonly at: readonly string[]; readonly is: RegExp };
+  /** It throws when each recipient is refused, so it resolves so only with a list in `to`, or with `copies`. */
+  readonly recipients?: { readonly to: readonly string[]; readonly copies: readonly string[] };
   /** It reaches whoever is listening just then, or nobody, so no caller counts on it. */
   readonly isNotice?: true;
   /** It replaces a file in one step. */
@@ -39,6 +41,6 @@ export interface SdkOutcomeFacts {
   readonly answersInWords?: true;
   /** It throws on an error status, and otherwise gives the whole response. */
   readonly resolvesToResponse?: true;
-  /** The package that makes a client of it send requests again. */
-  readonly retryPlugin?: string;
+  /** The package that makes a client of it send any request again whose connection broke, and its option that decides instead. */
+  readonly retryPlugin?: { readonly name: string; readonly condition: string };
 }

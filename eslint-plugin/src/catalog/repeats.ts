@@ -1,25 +1,4 @@
-import type { ParameterSlot } from "./slots.ts";
-
 // What repeats an effect, and what people call the things that stop a repeat.
-
-/** A handler's own way to pause, after which it is run again from the top. */
-export interface Suspension {
-  readonly by: readonly ParameterSlot[];
-  /** What is set only in the run after the pause. */
-  readonly resumed: RegExp;
-  /** The call returns, so the lines after it run too. */
-  readonly returns?: true;
-}
-
-/** By the SDK's name. */
-export const SUSPENSIONS: Readonly<Record<string, Suspension>> = {
-  Mastra: {
-    by: ["0.suspend", "1.suspend", "1.agent.suspend", "1.workflow.suspend"],
-    resumed: /^(resumeData|suspendData)$/,
-    returns: true,
-  },
-  Genkit: { by: ["1.interrupt"], resumed: /^resumed$/ },
-};
 
 /** The methods of a workflow's `step` or `context` at which it may go to sleep. */
 export const STEP_METHOD = /^(run|do|sleep|sleepUntil|waitFor\w+|invoke|sendEvent|call|notify|infer|wrap)$/;

@@ -1,3 +1,4 @@
+import { RETRY_PLUGINS } from "../../catalog/index.ts";
 import { valuesIn } from "../operations/api.ts";
 import { functionOf } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -13,11 +14,15 @@ import type { Retry } from "./retry.ts";
 
 // HTTP clients that are set up to send a POST again by themselves.
 
-export const mayRetryInClient = perFile(({ file }) => /axios-retry|\bretry: \{[^}]*\bmethods\b/.test(codeOf(file)));
+const namesPlugin = ({ file }: Frame): boolean => RETRY_PLUGINS.some((name) => codeOf(file).includes(name));
+
+export const mayRetryInClient = perFile(
+  (frame) => namesPlugin(frame) || /\bretry: \{[^}]*\bmethods\b/.test(codeOf(frame.file)),
+);
 
 export function retryInClient(operation: KnownOperation): Retry | undefined {
   if (operation.known.request?.method !== "POST") return undefined;
-  const found = retryByOption(operation) ?? retryByAxiosRetry(operation);
+  const found = retryByOption(operation) ?? retryByPlugin(operation);
   return found && { ...found, around: operation.end, isInClient: true };
 }
 
@@ -32,15 +37,17 @@ function retryByOption({ known: { api } }: KnownOperation): Setting | undefined 
 }
 
 const setUpsIn = perFile((frame: Frame) =>
-  (codeOf(frame.file).includes("axios-retry") ? indexOf(frame.file).calls : [])
+  (namesPlugin(frame) ? indexOf(frame.file).calls : [])
     .filter((node) => /retry|^default$/i.test(calleeName(node) ?? ""))
     .map((node) => ({ node, frame }))
-    .filter((call) => calleesOf(call).some((origin) => origin.kind === "package" && origin.name === "axios-retry")),
+    .filter((call) =>
+      calleesOf(call).some((origin) => origin.kind === "package" && RETRY_PLUGINS.includes(origin.name)),
+    ),
 );
 
-function retryByAxiosRetry({ call, known: { api, sdk } }: KnownOperation): Setting | undefined {
-  const client = sdk.retryPlugin ? receiverOf(call.node) : undefined;
-  if (!client) return undefined;
+function retryByPlugin({ call, known: { api, sdk } }: KnownOperation): Setting | undefined {
+  const client = receiverOf(call.node);
+  if (!client || !sdk.retryPlugin) return undefined;
   const files = new Set([call, ...callsIn(api.path)].map(({ frame }) => frame.file));
   const setUp = [...files]
     .flatMap((file) => setUpsIn(fileFrame(call.frame.world, file)))
@@ -49,13 +56,12 @@ function retryByAxiosRetry({ call, known: { api, sdk } }: KnownOperation): Setti
       return given && identityOf(refTo(given, one)) === identityOf(refTo(unwrap(client), call));
     });
   const options = setUp && argumentsOf(setUp.node)[1];
-  const after = setUp && endingRetriedWith(options && refTo(options, setUp));
+  const after = setUp && endingRetriedWith(options && refTo(options, setUp), sdk.retryPlugin.condition);
   return after === undefined || !setUp ? undefined : { by: setUp, after };
 }
 
-/** With no condition of its own, axios-retry repeats any request whose connection broke. */
-function endingRetriedWith(options: Ref | undefined): Retry["after"] | undefined {
-  const [condition] = options ? resolve(options, ["retryCondition"]) : [];
+function endingRetriedWith(options: Ref | undefined, option: string): Retry["after"] | undefined {
+  const [condition] = options ? resolve(options, [option]) : [];
   if (!condition || condition.kind === "absent") return "lost";
   const test = functionOf(condition);
   return test && UNCLEAR_ENDINGS.find((ending) => truthOfFunction(test, ending) === true);

@@ -1,6 +1,6 @@
-import type { ScopeImport } from "../../catalog/key-facts.ts";
-import { STEP_METHOD, SUSPENSIONS, type Suspension } from "../../catalog/repeats.ts";
-import { langgraph } from "../../catalog/sdks/langgraph.ts";
+import type { ScopeImport, Suspension } from "../../catalog/key-facts.ts";
+import { RESTARTING, RESTARTING_NAME } from "../../catalog/index.ts";
+import { STEP_METHOD } from "../../catalog/repeats.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
@@ -43,8 +43,8 @@ export interface ReplayedEffect extends Effect {
 type Pause = Pick<ReplayedEffect, "pause" | "lies" | "scopeImport">;
 
 export const replayedEffectsIn = perFile((frame): ReplayedEffect[] => {
-  const mayInterrupt = codeOf(frame.file).includes("langgraph");
-  const namesInterrupt = /\binterrupt[<(]/.test(codeOf(frame.file));
+  const mayInterrupt = RESTARTING.some(({ from }) => codeOf(frame.file).includes(from));
+  const namesInterrupt = RESTARTING_NAME.test(codeOf(frame.file));
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
       const { handler, body } = entry;
@@ -53,7 +53,7 @@ export const replayedEffectsIn = perFile((frame): ReplayedEffect[] => {
       const isCandidate =
         isInFile(frame, body) &&
         isFunction(body.node) &&
-        (handler !== undefined || mayInterrupt || (namesInterrupt && /\binterrupt\b/.test(sourceOf(body))));
+        (handler !== undefined || mayInterrupt || (namesInterrupt && RESTARTING_NAME.test(sourceOf(body))));
       const pauses = [...own, ...(isCandidate ? interruptsIn(entry) : [])];
       return pauses.length > 0 ? effectsAround(frame, entry, pauses) : [];
     }),
@@ -61,7 +61,7 @@ export const replayedEffectsIn = perFile((frame): ReplayedEffect[] => {
 });
 
 function effectsAround(frame: Frame, entry: Entry, pauses: readonly Pause[]): ReplayedEffect[] {
-  const suspension = SUSPENSIONS[entry.handler?.framework ?? ""];
+  const suspension = entry.handler?.spec.suspends;
   return sitesIn(entry.body).flatMap((site) => {
     const { node } = site.call;
     const pause = pauses.find(({ pause, lies }) =>
@@ -102,23 +102,26 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
 }
 
 function interruptsIn({ body }: Entry): Pause[] {
-  const called = sitesIn(body).flatMap(({ call, operations }): Pause[] => {
-    const scopeImport = operations.find(({ known }) => known?.spec.restarts)?.known?.spec.restarts;
-    return scopeImport ? [{ pause: call, lies: "before", scopeImport }] : [];
-  });
+  const called = sitesIn(body).map(({ call, operations }) => ({
+    pause: call,
+    restarts: operations.find(({ known }) => known?.spec.restarts)?.known?.spec.restarts,
+  }));
   const thrown = callsIn(body)
-    .filter((node) => node.type === "NewExpression" && calleeName(node) === "NodeInterrupt")
-    .map((node): Pause => ({ pause: refTo(node, body), lies: "before", scopeImport: TASK_SCOPE }));
-  return [...called, ...thrown];
+    .filter((node) => node.type === "NewExpression")
+    .map((node) => ({
+      pause: refTo(node, body),
+      restarts: RESTARTING.find(({ match }) => match.test(calleeName(node) ?? ""))?.restarts,
+    }));
+  return [...called, ...thrown].flatMap(({ pause, restarts }): Pause[] =>
+    restarts ? [{ pause, lies: "before", scopeImport: restarts === true ? undefined : restarts }] : [],
+  );
 }
-
-const TASK_SCOPE = langgraph.calls?.find(({ restarts }) => restarts)?.restarts;
 
 /** The pauses that a handler makes through what it is given: `suspend()`, `step.sleep()`. */
 function pausesOf(handler: Handler): Pause[] {
-  const suspension = SUSPENSIONS[handler.framework ?? ""];
+  const suspension = handler.spec.suspends;
   const steps = handler.spec.replaysAround?.replace(/\.\w+$/, ".");
-  if (!suspension && !steps) return [];
+  if (!suspension?.by && !steps) return [];
   const slotsOf = (value: Ref): string[] => resolve(value).flatMap((origin) => parameterSlotOf(handler, origin) ?? []);
   return callsIn(handler.fn).flatMap((node): Pause[] => {
     const [pause, name] = [refTo(node, handler.fn), calleeName(node) ?? ""];
@@ -128,7 +131,7 @@ function pausesOf(handler: Handler): Pause[] {
         receiverOf(node) && STEP_METHOD.test(name) && slotsOf(callee).some((slot) => slot.startsWith(steps));
       return isStep ? [{ pause, lies: "outside" }] : [];
     }
-    if (!/suspend|interrupt/i.test(name) || !slotsOf(callee).some((slot) => suspension?.by.includes(slot))) return [];
+    if (!/suspend|interrupt/i.test(name) || !slotsOf(callee).some((slot) => suspension?.by?.includes(slot))) return [];
     const goesOn = suspension?.returns && isDiscarded(node);
     return [{ pause, lies: "before" }, ...(goesOn ? [{ pause, lies: "after" } as const] : [])];
   });

@@ -50,14 +50,12 @@ export interface UnreadFailure {
 
 export function failureSignOf({ known: { sdk, spec, api, request } }: KnownOperation): FailureSign | undefined {
   if (linksOf(api).some(({ name }) => THROWS_INSTEAD.test(name))) return undefined;
-  const { failsIn, resolvesIf } = spec;
+  const { failsIn, resolvesIf, recipients } = spec;
   if (resolvesIf && !valuesIn(api, resolvesIf.at).some((value) => resolvesIf.is.test(sourceOf(value))))
     return undefined;
-  if (failsIn?.[0] === "rejected" && !hasSeveralRecipients(valuesIn(api, ["0.to"]), valuesIn(api, ["0.cc", "0.bcc"])))
+  if (recipients && !hasSeveralRecipients(valuesIn(api, recipients.to), valuesIn(api, recipients.copies)))
     return undefined;
-  // Xero throws unless it is told not to sum up the errors.
-  if (failsIn?.[0] === "hasErrors" && !valuesIn(api, ["2"]).some((value) => sourceOf(value) === "false"))
-    return undefined;
+
   if (failsIn)
     return { kind: STATUS_MEMBERS.includes(failsIn[0] ?? "") && request ? "status" : "field", members: failsIn };
   if (sdk.failure === "errorField") return { kind: "field", members: ["error", "status"] };

@@ -10,7 +10,7 @@ const lenientWith = (...at: string[]): CallOutcomeFacts => ({
 export const axios: Sdk = {
   name: "axios",
   resolvesToResponse: true,
-  retryPlugin: "axios-retry",
+  retryPlugin: { name: "axios-retry", condition: "retryCondition" },
   packages: ["axios"],
   clientNames: /^axios$/i,
   calls: [

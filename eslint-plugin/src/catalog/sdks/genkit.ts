@@ -14,6 +14,7 @@ export const genkit: Sdk = {
       inputSchema: ["0.inputSchema", "1.inputSchema"],
       result: "value",
       throwEndsRun: true,
+      suspends: { by: ["1.interrupt"], resumed: /^resumed$/ },
     },
   ],
 };

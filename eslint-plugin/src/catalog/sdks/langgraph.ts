@@ -19,7 +19,7 @@ export const langgraph: Sdk = {
   clientNames: /^config\.store$/,
   isSharedByRuns: true,
   calls: [
-    { match: /^interrupt$/, does: "person", durable: true, restarts: task, synchronous: true },
+    { match: /^interrupt$|^NodeInterrupt$/, does: "person", durable: true, restarts: task, synchronous: true },
     { match: /[sS]tore(\.from\w+)?\.get$/, does: "read", resource: item },
     { match: /[sS]tore(\.from\w+)?\.put$/, does: "replace", resource: item, payload: ["2"] },
     { match: /[sS]tore(\.from\w+)?\.delete$/, does: "delete", resource: item, payload: [] },

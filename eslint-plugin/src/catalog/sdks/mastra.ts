@@ -1,5 +1,11 @@
 import type { Sdk } from "../types.ts";
 
+const suspends = {
+  by: ["0.suspend", "1.suspend", "1.agent.suspend", "1.workflow.suspend"],
+  resumed: /^(resumeData|suspendData)$/,
+  returns: true,
+} as const;
+
 export const mastra: Sdk = {
   name: "Mastra",
   packages: ["@mastra/core"],
@@ -16,6 +22,7 @@ export const mastra: Sdk = {
       result: "value",
       // Version 0 passes the input as `context`, and has no `agent` in its second parameter.
       input: ["0.context", "0"],
+      suspends,
       thread: "1?.agent?.threadId",
       changing: { "1.agent.toolCallId": "callId", "1.toolCallId": "callId" },
     },
@@ -27,6 +34,7 @@ export const mastra: Sdk = {
       input: ["0.inputData"],
       scope: ["0.runId"],
       sharesScope: true,
+      suspends,
       rerunBy: /^(foreach|dowhile|dountil)$/,
       changing: { "0.retryCount": "attempt" },
     },

@@ -7,6 +7,7 @@ const tool = {
   name: ["0"],
   result: "mcp",
   changing: { "1.requestId": "callId", "1.mcpReq.id": "callId" },
+  suspends: { resumed: /^(inputResponses|requestState)$/ },
 } as const;
 
 export const mcp: Sdk = {
@@ -15,7 +16,8 @@ export const mcp: Sdk = {
   calls: [
     { match: /(^|\.)callTool$/, does: "work", failsIn: ["isError"] },
     { match: /(^|\.)elicitInput$/, does: "person", distinctive: true },
-    { match: /(Server|server)\.createMessage$/, does: "model", distinctive: true },
+    { match: /^inputRequired$/, does: "person", durable: true, restarts: true, synchronous: true },
+    { match: /(Server|server)\.createMessage$|mcpReq\.requestSampling$/, does: "model", distinctive: true },
   ],
   handlers: [
     {

@@ -3,7 +3,12 @@ import type { Sdk } from "../types.ts";
 
 const keyAt = (index: number): KeySlot => ({ at: [String(index)], maxLength: 128 });
 const create = { does: "create", distinctive: true } as const;
-const batch = { ...create, failsIn: ["hasErrors", "validationErrors", "hasValidationErrors", "statusAttributeString"] };
+const batch = {
+  ...create,
+  failsIn: ["hasErrors", "validationErrors", "hasValidationErrors", "statusAttributeString"],
+  // It throws unless it is told not to sum up the errors.
+  resolvesIf: { at: ["2"], is: /^false$/ },
+};
 
 export const xero: Sdk = {
   name: "Xero",
