@@ -26,7 +26,9 @@ function findings(results) {
   const ours = (messages) =>
     messages
       .filter(({ ruleId }) => ruleId?.startsWith("surefoot/"))
-      .map((message) => JSON.parse(JSON.stringify({ ...message, related: undefined, nodeType: undefined })));
+      .map((message) =>
+        JSON.parse(JSON.stringify({ ...message, related: undefined, refusal: undefined, nodeType: undefined })),
+      );
   const entries = results.map((result) => [
     result.filePath,
     { shown: ours(result.messages), silenced: ours(result.suppressedMessages) },

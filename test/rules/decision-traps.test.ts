@@ -67,6 +67,6 @@ describe("the traps of a precondition", () => {
       `Doc.findByIdAndUpdate(id, { title: text })`,
     );
     const [finding] = findings(RULE, sample);
-    assert.deepEqual(finding.fixes(), []);
+    assert.deepEqual(finding.repair().fixes, []);
   });
 });

@@ -80,7 +80,7 @@ describe("a guard", () => {
       ),
     );
     assert.deepEqual(
-      found.fixes().map(({ title }) => title),
+      found.repair().fixes.map(({ title }) => title),
       ["Send a key that is derived from the intent"],
     );
   });

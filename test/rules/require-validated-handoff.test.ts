@@ -206,7 +206,7 @@ export async function run() {
   })
   return JSON.parse(text)
 }`;
-        const [{ edits }] = findings(RULE, sample).flatMap((finding) => finding.fixes());
+        const [{ edits }] = findings(RULE, sample)[0].repair().fixes[0].files;
         assert.match(edits[0].text, /setEncoding\("utf8"\);/);
       });
 

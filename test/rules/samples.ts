@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { parse } from "@typescript-eslint/parser";
 import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
 import { applyEdits, editsOf } from "../../eslint-plugin/src/check/edits.ts";
@@ -50,7 +51,7 @@ const summary = (finding) => ({
   line: lineOf(finding.place),
   data: finding.data,
   chain: finding.related.map(lineOf),
-  fixes: finding.fixes(),
+  repair: finding.repair(),
 });
 
 /** The findings on oxc's tree, which must equal those on ESLint's. */
@@ -86,19 +87,23 @@ export function itReports(ruleName, samples, preset = undefined) {
 /** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
 export function fixed(sample, { rule = undefined, choice = 0, preset = undefined } = {}) {
   const { path, text: original } = open(sample);
-  const applied = [];
+  const [applied, others] = [[], {}];
   let text = original;
   for (let left = findingsIn(path, text, rule, preset); left.length > 0;) {
-    const fix = left[0].fixes()[choice];
+    const fix = left[0].repair().fixes[choice];
     assert.ok(fix, `no fix for line ${lineOf(left[0].place)} of:\n${text}`);
     const before = findingsIn(path, text, undefined, preset).length;
-    text = applyEdits(text, editsOf(fix));
+    for (const part of fix.files) {
+      const edited = applyEdits(part.file.text, editsOf(part));
+      if (part.file.path === path) text = edited;
+      else writeFileSync(part.file.path, (others[basename(part.file.path)] = edited));
+    }
     assert.ok(findingsIn(path, text, undefined, preset).length < before, `the fix does not settle:\n${text}`);
     applied.push(fix);
     left = findingsIn(path, text, rule, preset);
   }
   assert.notEqual(applied.length, 0, "nothing was reported");
-  return { original, text, applied };
+  return { original, text, applied, others };
 }
 
 const squeezed = (code) => code.replace(/\s+/g, " ").replace(/,? ([})\]])/g, " $1");
@@ -112,7 +117,8 @@ export function assertNoFix(ruleName, sample, preset = undefined) {
   const found = findings(ruleName, sample, preset);
   assert.notEqual(found.length, 0, `nothing was reported in:\n${sample}`);
   assert.deepEqual(
-    found.flatMap((finding) => finding.fixes()),
+    found.flatMap((finding) => finding.repair().fixes),
     [],
   );
+  return found.map((finding) => finding.repair().refused).join(" ");
 }

@@ -23,7 +23,7 @@ export interface Problem {
   readonly ruleId: string;
   readonly level: "error" | "warn";
   readonly message: string;
-  /** Its `fixes()` run rule code, and so may throw: see `describeFailure`. */
+  /** Its `repair()` runs rule code, and so may throw: see `describeFailure`. */
   readonly finding: Finding;
   /** One for each `eslint-disable` comment that silences it. */
   readonly justifications: readonly string[];

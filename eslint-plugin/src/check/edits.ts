@@ -1,11 +1,27 @@
-import type { Description, Fix, TextEdit } from "../fixes/fix.ts";
+import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { offer, type Description, type FileEdits, type Fix, type Repair, type TextEdit } from "../fixes/fix.ts";
 
 /** The title, then what the user must know before taking the fix. */
 export const describeFix = ({ title, unsafe }: Description): string => (unsafe ? `${title}. Unsafe: ${unsafe}` : title);
 
-/** Every edit of a fix, in the order of the text. */
-export function editsOf(fix: Fix): TextEdit[] {
-  return inTextOrder([...fix.importEdits, ...fix.edits]);
+/** Every edit of a fix to one file, in the order of the text. */
+export const editsOf = ({ edits, importEdits }: FileEdits): TextEdit[] => inTextOrder([...importEdits, ...edits]);
+
+/** Why the file at a path must not be edited, as a sentence. */
+export type Obstacle = (file: FileEdits["file"]) => string | undefined;
+
+/** The repair, less the fixes that reach beyond the file at `own` into one that must not be edited. */
+export function editable(repair: Repair, own: string, obstacle: Obstacle): Repair {
+  const reasons = repair.fixes.map(({ files }) =>
+    files.flatMap(({ file }) => {
+      const why = file.path !== own && obstacle(file);
+      return why ? `The fix also edits \`${basename(file.path)}\`. ${why}` : [];
+    }),
+  );
+  const [refused] = reasons.flat();
+  const fixes = repair.fixes.filter((_, at) => reasons[at]?.length === 0);
+  return refused === undefined ? repair : offer(fixes, { fixes: [], refused });
 }
 
 /** The one replacement that does what the sorted `edits` do. */
@@ -21,47 +37,37 @@ export function joinEdits(text: string, edits: readonly TextEdit[]): TextEdit {
   return { start, end, text: replacement };
 }
 
-const MAX_REPEATED_TEXT = 4_000_000;
-const NEAR = 2000;
-
-/**
- * Joins the edits of one file's fixes for ESLint, whose suggestions are one replacement each. That repeats all the text
- * between a new import and the fault, so in a bundle with many faults the later ones that lie far off get none.
- */
-export function suggestionJoiner(text: string): (edits: readonly TextEdit[]) => TextEdit | undefined {
-  let repeated = 0;
-  return (edits) => {
-    const span = (edits.at(-1)?.end ?? 0) - (edits[0]?.start ?? 0);
-    if (span > NEAR && repeated > MAX_REPEATED_TEXT) return undefined;
-    repeated += span;
-    return joinEdits(text, edits);
-  };
-}
-
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   const joined = joinEdits(text, edits);
   return text.slice(0, joined.start) + joined.text + text.slice(joined.end);
 }
 
 /**
- * The fixes that can go in together, from the first on, and their edits. A fix waits if its edits overlap or touch
- * another's, or if it changes the imports in another way: each would add its own import of the runtime.
+ * The fixes that can go in together, from the first on, and their edits to each file. A fix waits if in any file its
+ * edits overlap or touch another's, or it changes the imports in another way: each would add its own import of the runtime.
  */
-export function combineFixes(fixes: readonly Fix[]): { taken: Fix[]; edits: TextEdit[] } {
-  const taken: Fix[] = [];
-  const edits: TextEdit[] = [];
-  let importChange: string | undefined;
-  for (const fix of fixes) {
-    const change =
-      fix.importEdits.length > 0 ? JSON.stringify(fix.importEdits.map((e) => [e.start, e.end, e.text])) : undefined;
-    if (change && importChange && change !== importChange) continue;
-    const added = change === importChange ? fix.edits : editsOf(fix);
-    if (added.some((edit) => edits.some((other) => edit.start <= other.end && other.start <= edit.end))) continue;
-    taken.push(fix);
-    edits.push(...added);
-    importChange ??= change;
+export function combineFixes(fixes: readonly Fix[]): { taken: Fix[]; files: FileEdits[] } {
+  const files = new Map<string, FileEdits>();
+  function joined(added: FileEdits): FileEdits | undefined {
+    const present = files.get(added.file.path);
+    if (!present) return added;
+    const hasImports = present.importEdits.length > 0;
+    if (hasImports && added.importEdits.length > 0 && !isDeepStrictEqual(added.importEdits, present.importEdits))
+      return undefined;
+    const touches = (edit: TextEdit): boolean =>
+      [present.edits, present.importEdits].some((all) =>
+        all.some(({ start, end }) => edit.start <= end && start <= edit.end),
+      );
+    if ((hasImports ? added.edits : editsOf(added)).some(touches)) return undefined;
+    return { ...(hasImports ? present : added), edits: [...present.edits, ...added.edits] };
   }
-  return { taken, edits: inTextOrder(edits) };
+  const taken = fixes.filter((fix) => {
+    const parts = fix.files.map(joined);
+    if (!parts.every((part) => part !== undefined)) return false;
+    for (const part of parts) files.set(part.file.path, part);
+    return true;
+  });
+  return { taken, files: [...files.values()] };
 }
 
 function inTextOrder(edits: TextEdit[]): TextEdit[] {

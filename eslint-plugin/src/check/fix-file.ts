@@ -1,16 +1,17 @@
 import type { Fix } from "../fixes/fix.ts";
 import { parseSource, type ParsedFile } from "../project/parse.ts";
-import type { ProjectFiles } from "../project/project.ts";
 import { checkFile, type CheckOptions, type CheckResult } from "./check-file.ts";
-import { applyEdits, combineFixes } from "./edits.ts";
+import { Draft } from "./draft.ts";
+import { applyEdits, combineFixes, editable, editsOf, type Obstacle } from "./edits.ts";
 import { describeFailure } from "./failure.ts";
 
 export interface FixOptions extends CheckOptions {
   readonly unsafe: boolean;
+  readonly obstacle: Obstacle;
 }
 
 export interface FixResult {
-  /** The repaired file, which always parses. It is the given file if nothing was applied. */
+  /** The repaired file, which always parses. It is the given file if nothing changed it. */
   readonly file: ParsedFile;
   readonly applied: readonly Fix[];
   /** What is left in `file`. */
@@ -24,26 +25,36 @@ export interface FixResult {
 const ONE_BY_ONE_CHARACTERS = 1_000_000;
 const SPARE_PASSES = 10;
 
-/** Applies each problem's preferred fix, in memory and in passes, until none is left. Never throws. */
-export function fixFile(original: ParsedFile, project: ProjectFiles, options: FixOptions): FixResult {
-  const before = checkFile(original, project, options);
-  const unchanged = (failure: string): FixResult => ({ file: original, applied: [], remaining: before, failure });
+/** Applies each problem's preferred fix to the draft, in passes, until none is left. Never throws. */
+export function fixFile(original: ParsedFile, draft: Draft, options: FixOptions): FixResult {
+  const before = checkFile(original, draft.project, options);
   const applied: Fix[] = [];
+  const made: Edited[] = [];
+  function unchanged(failure: string): FixResult {
+    for (const { next, text } of made.toReversed()) draft.edit(next.path, { before: next.text, after: text });
+    return { file: original, applied: [], remaining: before, failure };
+  }
   let file = original;
   let remaining = before;
   try {
     for (let pass = 0; pass < 2 * before.problems.length + SPARE_PASSES; pass++) {
       if (remaining.failure) return unchanged(remaining.failure);
       const fixes = remaining.problems
-        .flatMap(({ finding }) => finding.fixes().slice(0, 1))
+        .flatMap(({ finding }) => editable(finding.repair(), original.path, options.obstacle).fixes.slice(0, 1))
         .filter((fix) => options.unsafe || !fix.unsafe);
       if (fixes.length === 0) return { file, applied, remaining };
+      const obstacle = options.obstacle(original);
+      if (obstacle) return unchanged(obstacle);
       const step = firstStepThatParses(file, fixes);
       if (!step)
         return { file, applied, remaining, failure: `"${fixes[0]?.title}" would leave code that does not parse.` };
       applied.push(...step.taken);
-      file = step.file;
-      remaining = checkFile(file, project, options);
+      for (const { next, text } of step.edited) {
+        draft.edit(next.path, { before: text, after: next.text });
+        if (next.path === file.path) file = next;
+      }
+      made.push(...step.edited);
+      remaining = checkFile(file, draft.project, options);
     }
     return unchanged("Its fixes do not settle.");
   } catch (error) {
@@ -51,13 +62,22 @@ export function fixFile(original: ParsedFile, project: ProjectFiles, options: Fi
   }
 }
 
-function firstStepThatParses(file: ParsedFile, fixes: Fix[]): { file: ParsedFile; taken: Fix[] } | undefined {
+interface Edited {
+  readonly text: string;
+  readonly next: ParsedFile;
+}
+
+function firstStepThatParses(checked: ParsedFile, fixes: Fix[]): { edited: Edited[]; taken: Fix[] } | undefined {
   const singles = fixes.map((fix) => [fix]);
-  const attempts = fixes.length * file.text.length > ONE_BY_ONE_CHARACTERS ? [fixes, ...singles] : singles;
+  const attempts = fixes.length * checked.text.length > ONE_BY_ONE_CHARACTERS ? [fixes, ...singles] : singles;
   for (const attempt of attempts) {
-    const { taken, edits } = combineFixes(attempt);
-    const next = parseSource(file.path, applyEdits(file.text, edits)).file;
-    if (next) return { file: next, taken };
+    const { taken, files } = combineFixes(attempt);
+    const edited = files.flatMap((part) => {
+      const { path, text } = part.file;
+      const next = parseSource(path, applyEdits(text, editsOf(part))).file;
+      return next ? { text, next } : [];
+    });
+    if (edited.length === files.length) return { edited, taken };
   }
   return undefined;
 }

@@ -41,7 +41,7 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
       if (!file) return reportOfUnparsed(path, error);
       const result = checkFile(file, project, { rules, preset: options.preset, config, looseRoot });
       for (const [imported, { error }] of result.imports) if (error) unparsedImports.push([imported, error]);
-      return reportOf(file, result, options.reportUnusedDisableDirectives);
+      return reportOf(file, result, { withUnusedDirectives: options.reportUnusedDisableDirectives });
     });
     return { index, reports, unparsedImports };
   };

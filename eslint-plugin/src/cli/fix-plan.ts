@@ -1,10 +1,9 @@
-import { checkFile } from "../check/check-file.ts";
+import { Draft, type TextChange } from "../check/draft.ts";
+import type { Obstacle } from "../check/edits.ts";
 import { fixFile } from "../check/fix-file.ts";
 import type { Fix } from "../fixes/fix.ts";
 import { realPath } from "../project/paths.ts";
-import { createProject } from "../project/project.ts";
 import { readSource, withoutBom } from "../project/read.ts";
-import { WordIndex } from "../project/word-index.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
 import { startProgress } from "./progress.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
@@ -13,14 +12,15 @@ import type { Target } from "./targets.ts";
 
 export interface FilePlan {
   readonly path: string;
+  readonly realPath: string;
   /** The whole text, with its byte-order mark. Absent when the file stays as it is. */
-  readonly change?: { readonly before: string; readonly after: string };
+  readonly change?: TextChange;
+  /** The fixes of its own findings. They may edit other files too. */
   readonly applied: readonly Fix[];
   /** What is left after the change. */
   readonly remaining: FileReport;
   /** Why a fix on offer is not part of the change. */
   readonly failure?: string;
-  readonly imports: readonly string[];
 }
 
 interface PlanOptions {
@@ -31,57 +31,42 @@ interface PlanOptions {
 
 const MAX_ROUNDS = 10;
 
-/** Works out every change in memory. A file is looked at again when one that it imports has changed. */
+/** Works out every change in memory. A file is looked at again when it, or one that it rests on, has changed. */
 export function planFixes(targets: readonly Target[], settings: PlanOptions): FilePlan[] {
-  const planned = new Map<string, string>();
-  const project = createProject({
-    unsavedText: (path) => (planned.size > 0 ? planned.get(realPath(path)) : undefined),
-    // A fix adds no caller and no implementation, so the words on disk will do.
-    index: new WordIndex(),
-  });
+  const draft = new Draft();
+  const given = new Set(targets.map((target) => target.realPath));
+  const obstacle: Obstacle = ({ path }) =>
+    given.has(realPath(path)) ? whyNotReplaceable(path) : "That file is ignored, or is not among the paths given.";
 
-  function planFile({ path, config, looseRoot }: Target, earlier: FilePlan | undefined): FilePlan {
-    const options = { ...settings, config, looseRoot };
-    const kept = { path, change: earlier?.change, applied: earlier?.applied ?? [] };
-    const { file, error } = project.loadOnce(path);
-    if (!file) return { ...kept, remaining: reportOfUnparsed(path, error), imports: [] };
-
-    const { file: fixed, applied, remaining, failure } = fixFile(file, project, options);
-    const imports = [...remaining.imports.keys()];
-    if (applied.length === 0) return { ...kept, remaining: reportOf(file, remaining), failure, imports };
-    const obstacle = whyNotReplaceable(path);
-    if (obstacle)
-      return { ...kept, remaining: reportOf(file, checkFile(file, project, options)), failure: obstacle, imports };
-
-    const saved = readSource(path).text ?? "";
-    const bom = saved.slice(0, saved.length - withoutBom(saved).length);
-    const change = { before: earlier?.change?.before ?? bom + file.text, after: bom + fixed.text };
-    planned.set(realPath(path), change.after);
-    project.refresh();
-    return {
-      path,
-      change,
-      applied: [...kept.applied, ...applied],
-      remaining: reportOf(fixed, remaining),
-      failure,
-      imports,
-    };
+  function planFile({ path, realPath, config, looseRoot }: Target, earlier: readonly Fix[]): Planned {
+    const { file, error } = draft.project.loadOnce(path);
+    if (!file) return { path, realPath, applied: earlier, remaining: reportOfUnparsed(path, error), imports: [] };
+    const { applied, failure, ...after } = fixFile(file, draft, { ...settings, config, looseRoot, obstacle });
+    const remaining = reportOf(after.file, after.remaining, { obstacle });
+    const imports = [...after.remaining.imports.keys()];
+    return { path, realPath, applied: [...earlier, ...applied], remaining, failure, imports };
   }
 
-  const plans = new Map<Target, FilePlan>();
+  const plans = new Map<Target, Planned>();
   let pending = targets;
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
-    const changed = new Set<string>();
+    const before = new Map(draft.changes);
     const progress = startProgress("Fixing", pending.length);
     for (const [at, target] of pending.entries()) {
       progress.reach(at);
-      const earlier = plans.get(target);
-      const plan = planFile(target, earlier);
-      if (plan.change !== earlier?.change) changed.add(realPath(target.path));
-      plans.set(target, plan);
+      plans.set(target, planFile(target, plans.get(target)?.applied ?? []));
     }
     progress.end();
-    pending = targets.filter((target) => plans.get(target)?.imports.some((path) => changed.has(path)));
+    const hasChanged = (path: string): boolean => draft.changes.get(path) !== before.get(path);
+    pending = targets.filter((target) => [target.realPath, ...(plans.get(target)?.imports ?? [])].some(hasChanged));
   }
-  return [...plans.values()];
+  return [...plans.values()].map((plan) => ({ ...plan, change: withBom(plan.path, draft.changes.get(plan.realPath)) }));
+}
+
+type Planned = FilePlan & { readonly imports: readonly string[] };
+
+function withBom(path: string, change: TextChange | undefined): TextChange | undefined {
+  const saved = change && (readSource(path).text ?? "");
+  const bom = saved?.slice(0, saved.length - withoutBom(saved).length) ?? "";
+  return change && { before: bom + change.before, after: bom + change.after };
 }

@@ -5,9 +5,9 @@ import type { Preset } from "../rules/rule.ts";
 import { formatDiff } from "./diff.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
 import { planFixes, type FilePlan } from "./fix-plan.ts";
+import { carryOut } from "./fix-write.ts";
 import { formatCounts, formatFix, formatHeading } from "./formats/pretty.ts";
 import { RUNTIME, isInstalled } from "./installed.ts";
-import { replaceFile } from "./replace-file.ts";
 import { countLevel, type Message } from "./report.ts";
 import { ruleNamed } from "./rule-names.ts";
 import { findTargets } from "./targets.ts";
@@ -27,10 +27,9 @@ export function fix(
 ): number {
   const named = rule?.map(ruleNamed);
   const chosen = rules.filter((one) => named?.includes(one) ?? true);
-  const plans = planFixes(findTargets(paths, { baseline }), { rules: chosen, preset, unsafe }).map(
-    dryRun ? show : carryOut,
-  );
-  const changed = plans.filter(({ change }) => change);
+  const planned = planFixes(findTargets(paths, { baseline }), { rules: chosen, preset, unsafe });
+  const plans = dryRun ? planned.map(show) : carryOut(planned);
+  const changed = plans.filter(({ change, applied }) => change ?? applied.length > 0);
   const blocks = [
     ...changed.map((plan) => formatApplied(plan, dryRun)),
     ...plans.flatMap(formatRemaining),
@@ -46,13 +45,6 @@ export function fix(
 function show(plan: FilePlan): FilePlan {
   if (plan.change) process.stdout.write(formatDiff(plan.path, plan.change.before, plan.change.after));
   return plan;
-}
-
-function carryOut(plan: FilePlan): FilePlan {
-  const failure = plan.change && replaceFile(plan.path, plan.change.before, plan.change.after);
-  if (!failure) return plan;
-  // What would have remained has the positions of a text that was never written.
-  return { ...plan, change: undefined, applied: [], remaining: { ...plan.remaining, messages: [] }, failure };
 }
 
 function lacksRuntime({ path, change }: FilePlan): boolean {
@@ -72,6 +64,7 @@ function formatApplied({ path, applied }: FilePlan, dryRun: boolean): string {
   const times = new Map<string, number>();
   for (const said of applied.map(formatFix)) times.set(said, (times.get(said) ?? 0) + 1);
   const lines = Array.from(times, ([said, amount]) => (amount > 1 ? said.replace(/$/m, ` (${amount} times)`) : said));
+  if (lines.length === 0) lines.push("  For a fix in another file.");
   return [`${colors.bold(shownPath(path))}  ${colors.green(dryRun ? "would be fixed" : "fixed")}`, ...lines].join("\n");
 }
 
@@ -90,8 +83,8 @@ function formatRemaining({ path, failure, remaining }: FilePlan): string[] {
 }
 
 function formatNoFix({ ruleId, refusal }: Message): string {
-  if (ruleId === null) return "";
-  const advice = `No fix: ${refusal ?? "None is sound here."} \`surefoot explain ${withoutPrefix(ruleId)}\` says more.`;
+  if (ruleId === null || refusal === undefined) return "";
+  const advice = `No fix: ${refusal} \`surefoot explain ${withoutPrefix(ruleId)}\` says more.`;
   return `\n${colors.dim(paragraph(advice, "  "))}`;
 }
 

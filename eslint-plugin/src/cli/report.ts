@@ -1,10 +1,9 @@
 import type { Place } from "../analysis/source.ts";
 import type { CheckResult, Problem } from "../check/check-file.ts";
 import { unusedDirectives } from "../check/directives.ts";
-import { editsOf } from "../check/edits.ts";
+import { editable, type Obstacle } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
-import type { Fix, TextEdit } from "../fixes/fix.ts";
-import { repairOf } from "../fixes/refusals.ts";
+import type { Fix } from "../fixes/fix.ts";
 import { positionAt, type Position } from "../project/lines.ts";
 import type { ParseError, ParsedFile } from "../project/parse.ts";
 
@@ -13,11 +12,6 @@ import type { ParseError, ParsedFile } from "../project/parse.ts";
 export interface RelatedLocation extends Position {
   readonly filePath: string;
   readonly message: string;
-}
-
-export interface OfferedFix extends Pick<Fix, "title" | "unsafe"> {
-  /** In the order of the text. */
-  readonly edits: readonly TextEdit[];
 }
 
 export interface Message extends Position {
@@ -33,8 +27,8 @@ export interface Message extends Position {
   readonly messageId?: string;
   readonly end?: Position;
   readonly related: readonly RelatedLocation[];
-  readonly fixes: readonly OfferedFix[];
-  /** Why there is no fix, where a reason is known. */
+  readonly fixes: readonly Fix[];
+  /** Why a finding has no fix, and what to do by hand. */
   readonly refusal?: string;
   readonly justifications: readonly string[];
 }
@@ -49,13 +43,22 @@ export interface FileReport {
 
 type Offer = Pick<Message, "fixes" | "refusal">;
 
-export function reportOf(file: ParsedFile, result: CheckResult, withUnusedDirectives = false): FileReport {
+interface ReportOptions {
+  readonly withUnusedDirectives?: boolean;
+  readonly obstacle?: Obstacle;
+}
+
+export function reportOf(
+  file: ParsedFile,
+  result: CheckResult,
+  { withUnusedDirectives, obstacle = () => undefined }: ReportOptions,
+): FileReport {
   let { failure } = result;
 
   function offered({ finding }: Problem): Offer {
     try {
-      const { fixes, refusal } = repairOf(finding);
-      return { fixes: fixes.map((fix) => ({ title: fix.title, unsafe: fix.unsafe, edits: editsOf(fix) })), refusal };
+      const { fixes, refused } = editable(finding.repair(), file.path, obstacle);
+      return { fixes, refusal: refused };
     } catch (error) {
       failure ??= describeFailure(error);
       return { fixes: [] };

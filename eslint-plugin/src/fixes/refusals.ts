@@ -1,45 +1,177 @@
-import type { Fix } from "./fix.ts";
+import type { Repair } from "./fix.ts";
 
-/** Why no fix is sound, and what to write in its place. */
-const REFUSALS = {
+/** Why no fix is sound, and then what to do by hand. */
+export const REFUSALS = {
+  // Any edit
+  otherFile: "The repair lies in another file, whose other callers it would change. Make it at the last step.",
+  inHelper: "A helper makes the call, and may serve other callers. Make the change inside it.",
+  spread: "The call's arguments are not written out one by one. Write them out.",
+  nestedSlot: "The value belongs deep inside the request. Add it there.",
+  slotTaken: "The call already passes something in that place. Put the value there yourself.",
+  unseenOptions: "The call's options are built where they cannot be read. Add the value where they are built.",
+  noParameter: "The function's parameters leave no room for another. Pass the value in yourself.",
+  handedOn: "The helper may be used as a callback, which would fill a new parameter. Pass the value in yourself.",
+  typedElsewhere: "The helper's type is declared elsewhere. Add a parameter for the key to both.",
+  restPattern: "A rest pattern would lose the member that the fix needs. Take that member out first.",
+  errorPattern: "The `catch` takes its error apart. Give the error a name.",
+  narrowed: "An optional chain in the call would lose its type in a callback. Put its value in a constant.",
+  notAsync: "The code is not directly in an async function. Make it so, and await it in each caller.",
+  notAwaited: "The call is not awaited where it stands. Await it there.",
+  conditional: "The call is part of a condition, a branch or a callback. Give it a statement of its own, in a block.",
+  overlap: "Two steps of the fix would rewrite the same code. Split the statement in two.",
+  resultInUse: "The call's result has no variable of its own. Await it into a constant.",
+  resultOutOfReach: "The call's result is reassigned, or out of scope where it is needed. Keep it in a constant.",
+  noCount: "As it is written, the write does not give the number of records it changed. Ask for that, and test it.",
+
+  // Keys and guards
   turns: "Two turns of this loop or callback cannot be told apart, and would get one key. Put the item's id in a key.",
-  rerun:
-    "The job is also run again on purpose under one id, and would then not act. Put the step or the item in a key.",
+  calledOften: "The helper may be called several times in one run. Give each call a key of its own.",
+  rerun: "The job is also run again on purpose under one id, and would then not act. Put the step in a key.",
   lookedUp: "What is sent is looked up by code that may give each user something else. Put the user's id in a key.",
-  otherFile: "The repair lies in another file. Follow the finding's last step, and make it there.",
+  readAgain: "A value that is sent is read again on each try. Put the id of what it is read from in the key.",
+  hiddenState: "Part of what is sent cannot be named at the call. Build a key from the ids that decide it.",
+  opaque: "The call takes an object or a stream that cannot be hashed. Build a key from the ids that decide it.",
+  noIntent: "Nothing that is sent tells one request from another. Put the id of what is acted on in a key.",
+  noFreeText: "No free text can be left out of the key. Choose the ids that it should cover.",
+  changingBody: "The request holds a time or a fresh id, so a retry would not match its key. Make that value once.",
+  keyInPayload: "The key is part of a value that it would have to cover. Build it apart from that value.",
+  waitsForWork: "The code uses the work that it starts, and a retry would meet the failed run. Choose its id yourself.",
+  sharedRequest: "The request is built apart from the call that sends it. Add the key where it is built.",
+  ownKey: "The helper has its own way to take a key. Pass one in that way.",
+  noSlot: "The key is not where the provider reads one. Move it there first.",
+  deepHelper: "The effect lies inside a helper that cannot be given a key here. Put a key or a guard at that call.",
   otherWork:
     "The helper does more than this one call, and a guard would skip the rest. Put a key or a guard inside it.",
   injected: "What this call runs is decided elsewhere. Put a key or a guard at the call that acts.",
-  sender:
-    "The client or its credential may differ by user, and a guard could hand one user another's result. Put the user's id in a guard's `params`.",
+  sender: "The client may differ by user, so a guard could hand one user another's result. Put the user in `params`.",
   endless: "Only a success ends this loop, so behind a guard it would never end. Limit the tries first.",
-  afterEffect:
-    "Something has already happened by the time of this write, so a refusal would come too late. Check before the first effect.",
+  awaitsInside: "An argument is awaited, and its failure would count as the effect's. Await it into a constant first.",
+  liveResult:
+    "The code uses the result as more than data, which a guard cannot store. Guard the call, and return data.",
+  liveResponse: "A guard cannot store this client's response. Guard the call, and return only the data that you need.",
+  failsInBody: "A refusal shows only in the body, so a guard would store it as done. Throw for it inside a guard.",
+  sharedKey: "The key is made where other calls share it. Make one at each call, from what that call sends.",
+  unknownRequest: "The request that takes this key cannot be traced. Derive the key from what it sends.",
+  unstablePart: "A value that would go into the key differs on a retry. Make the key from ids that a retry keeps.",
+  nothingToAdd: "The key already holds all that can be named here. Add an id that tells the two actions apart.",
+  narrowType: "The key's variable has a type that takes no plain string. Widen it to `string`.",
+  keyIsId: "The random value is also passed on, as an id perhaps. Keep it for that, and send a key of its own.",
+  defaultKey: "The random key is a parameter's default that cannot be moved. Have each caller pass a key.",
+  schemaDefault: "The schema makes the key, and may serve other tools. Take the key out of it, and derive one here.",
+  modelsKey: "The whole input is sent, with the model's key in it. Take the key out of the schema, and derive one.",
+  unsoundKey: "Once it took effect, this key might not hold on a retry. Send a stable key, with a stable request.",
+  keyPlace:
+    "The key may have another value at the call, or is used where it stands. Put it in a constant, and send that.",
+  ownGuard: "Only you know what tells one request from another. Name that in the guard's options.",
+
+  // Retries and replays
+  clientRetries: "The client retries by itself, where no guard sees it. Turn its retries off for this call.",
+  sharedRetry: "The retry is in a helper that other calls share. Give this call a retry of its own.",
+  unclearErrors: "The errors here do not prove that nothing was applied. Retry only on those that you know do.",
+  noFilter: "The retry has no place for a test of the error. Throw before it, unless `isRefusal(error)`.",
+  pauseInUse: "The pause is not a statement of the handler itself. Return from the handler when it suspends.",
+  stepResult: "The effect cannot move into a step as it is. Write the step, and return what you need as JSON.",
+
+  // Decisions
+  afterEffect: "Something has already happened by this write, so a refusal would come too late. Check before that.",
   inTransaction: "A lock inside a transaction may deadlock. Lock the row there, with `FOR UPDATE`.",
-  mayHang:
-    "The work may be meant to go on, or may need what its caller holds. Hand it to a queue, and record its failure.",
+  lockAroundWait:
+    "The lock would be held while a helper or an argument waits. Guard the write itself, with its `lock`.",
+  lockOnFile: "A lock would not bind the file's other writers. Send all writes through one queue or lock.",
+  lockName: "The record's address cannot be made into a lock's name. Add `guardDecision` with a `lock` of your own.",
+  editedByPeople: "People edit this record too, and take no lock. Send only the fields that you mean to change.",
+  freshVersion: "The write already has a version, from the wrong read. Pass that of the first read.",
+  noPrecondition: "This write takes no condition that is known here. Make it conditional on what was read.",
+  noToken: "The read gives no version that covers what is decided. Read one, and pass it to the write.",
+  joined: "The read joins or renames columns. Read the record's version, and test it in the write.",
+  notAColumn: "The decision uses more than plain columns of the record. Give it a version, and test that in the write.",
+  inexactColumn: "A time or JSON may not equal what was read. Give the record a version, and test that in the write.",
+  ownWrite: "An earlier write or turn of this code would count as a change. Read again for each write.",
+  otherRecords: "The decision rests on other records too. Read them again under a lock, in the write's transaction.",
+  complexSql: "The statement is more than a plain `UPDATE … WHERE`. Add what was read to its `WHERE`.",
+  sqlValues: "The statement's values are not listed at the call. Add what was read to its `WHERE`.",
+  sqlName: "A column's name may be spelled otherwise in SQL. Add what was read to the `WHERE`.",
+  complexFilter: "The write's filter cannot be extended as it is written. Add what was read to it.",
+  readInPlace: "The read is not awaited first in a statement that the write can see. Give it a constant of its own.",
+  readElsewhere: "The read uses values that are not at hand at the write. Pass its version along, and compare there.",
+  noSecondRead: "The read cannot be made again at the write with the same meaning. Pass its version to the write.",
+  unsteadyRead: "A second read may differ although nothing changed. Compare a version, or the fields that matter.",
+  observed: "The read is already observed in another way. Widen that observation.",
+  toolInBranches: "The write is in a loop, a helper or a shared handler. Have its tool take the version as an input.",
+  inputSchema: "The tool's schema is shared, or is no zod object in this file. Add the version to it as an input.",
+  inputPassedOn: "The tool passes its whole input on, and a new field would go with it. Take the input apart first.",
+  jobElsewhere: "The job's handler is not in this file. Send `saveDecision(…)` along, and restore it there.",
+  jobData: "The job's data has a declared type, or is built elsewhere. Add `saveDecision(…)` to it.",
+  noCounter: "The count cannot be taken first as it is written. Increment it first, and test the new total.",
+  noPause: "Nothing but the store lies between the test and the write. Make the test part of the write.",
+  claimFirst:
+    "The work is done before the record is written. Claim the record first, by a write that only one run wins.",
+  fromOldValue:
+    "The write is worked out from the value that was tested. Make it relative, with the test in its filter.",
+  complexTest: "The test cannot be made again at the write. Make it part of the write, or hold a lock across both.",
+  inMemory: "The state is in memory. Set it before the first `await`, or keep the promise of the work there.",
+
+  // Results
   answerIsRead: "Other code reads this answer, and would not understand a new one. Change both together.",
   fixedForm: "The tool declares the form of its answer. Add the outcome to that schema first.",
+  returnType: "The function's return type has no room for the outcome. Widen it.",
+  sharedAnswer: "Other answers come through the same code. Give this one a `return` of its own.",
+  mixedForms: "The tool's other answers are prose, or differ in form. Give them all one shape.",
+  textOnly: "The answer is not known to take anything but a sentence. Return the outcome as JSON text.",
+  ownFields: "The answer has fields of its own that the result could contradict. Add the outcome beside them.",
+  answerForm: "The answer is not written out in a plain `return`. Add the outcome where it is built.",
+  answerWorks: "Building the old answer calls other code, which would be lost. Move that call before the `return`.",
+  assumed: "Only its name says that this call changes something. Return what its result says.",
+  saysLess: "The sentence does not plainly say that the change was made. Return the outcome that it means.",
+  notDoneYet: "The work is only queued, or may be rolled back. Return that, with its id.",
+  notAlways: "Some ways to this answer make no change. Return the outcome from each branch.",
+  helperHides: "A helper may skip the change, or hide its failure. Have it return the outcome.",
+  caught: "A `catch` lets a failure reach this answer. Return from that `catch` first.",
+  severalExits: "Several answers need the result of one write. Keep it in a constant.",
+  unclearCount: "The answer holds a count, which may mean that nothing changed. Return it as `changed`.",
+  decidesItself: "The write may do nothing or something else, by its own options. Return what its result says.",
+  picksStatus: "The code treats some statuses in its own way. Return the outcome for each.",
+  unchecked: "Nothing here proves that the write worked. Check its result first.",
+  noDelta: "Nothing that the model may see says what changed. Return the record's id and the changed fields.",
+  warning: "The answer warns, so the action may have been carried out. Return its outcome beside the warning.",
+  throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
+  ownCatch: "The tool's own `catch` would get the throw. Move the answer out of the `try`, and throw it.",
+  interrupt: "The `catch` also gets a pause for a person. Throw that again first.",
+  complexLog: "The failure is not tested by a plain `if`. Throw where it is logged.",
+  ownFailure: "This API tells of a failure in its own way. Test for that, and throw.",
+  resultBlock: "The block may also carry successes. Set `is_error: true` on the way from the `catch`.",
+  catchCallback: "What the `.catch(…)` gives may be in use. Throw the error again inside it.",
+
+  // Actions
+  mayHang:
+    "The work may be meant to go on, or may need what its caller holds. Hand it to a queue, and record its failure.",
+  neverRuns: "Awaiting the query would not run it. End it with `.execute()`, and await that.",
+  promiseInUse: "The promise is not a statement of its own. Await it where it ends up.",
+  hiddenError: "Without its `.catch(…)`, the error's text could reach the model. Await it, and answer with a failure.",
+  loopForm: "The callback cannot become a loop's body as it is written. Write a `for…of` that awaits each item.",
+  listOfWork: "No one place comes after all that is added to the list. Await `Promise.all` of it before each exit.",
+  eachResult: "These calls return their failures. Await `Promise.all` of the list, and check each result.",
+  retriedAnyway: "Outside a tool, no answer can say that the outcome is unknown. Give the write a key or a guard.",
+  noSignal: "The deadline cannot be handed to the write. Pass it an `AbortSignal`.",
+  timeoutAnswer: "The answer to a timeout cannot be told from the others. Return `unknown(…)` for it.",
+
+  // Handoffs
+  writeOptions:
+    "The write has options, a callback or a folder to make. Use `writeFileAtomic`, and do the rest yourself.",
+  notAPath: "The target may be a handle, which cannot be renamed. Call `writeFileAtomic` with the path.",
+  fileHeld: "The program watches the file or holds it open, and would miss a rename. Watch its folder, or reopen it.",
+  notText: "The data may be a stream or a list. Pass text or bytes to `writeFileAtomic`.",
+  ownRename: "The rename is more than the next statement, in one folder. Give the temporary file a unique name.",
+  swallowed: "A `catch` would swallow the new error, and the data would vanish unseen. Let it throw first.",
+  broadCatch:
+    "The `catch` covers more than this read. Give the read its own, which throws unless the code is `ENOENT`.",
+  noShape: "The code states no shape that can be tested. Parse the data with a schema.",
+  fallback: "A default stands in for what cannot be read. Parse with a schema, and fall back only for a missing file.",
+  otherReaders: "Other code reads the stream, and would get text too. Decode the chunks with a `StringDecoder`.",
+  needsBytes: "The chunks are also used as bytes. Decode them with a `StringDecoder`.",
+  streamPlace: "There is no place before the listener to name the stream. Call `setEncoding` where it is made.",
 } as const;
 
 export type Refusal = keyof typeof REFUSALS;
 
-let refused: Refusal[] | undefined;
-
-export const noteRefusal = (reason: Refusal): void => void refused?.push(reason);
-
-/** The fixes on offer, or where there are none, the first reason that any way of repair gave. */
-export interface Repair {
-  readonly fixes: readonly Fix[];
-  readonly refusal?: string;
-}
-
-export function repairOf(finding: { fixes(): readonly Fix[] }): Repair {
-  const reasons: Refusal[] = (refused = []);
-  try {
-    const fixes = finding.fixes();
-    return fixes.length === 0 && reasons[0] ? { fixes, refusal: REFUSALS[reasons[0]] } : { fixes };
-  } finally {
-    refused = undefined;
-  }
-}
+export const refuse = (reason: Refusal): Repair => ({ fixes: [], refused: REFUSALS[reason] });

@@ -1,7 +1,7 @@
 import type { AST, Rule as ESLintRule } from "eslint";
 import type { Place } from "../analysis/source.ts";
 import { identified } from "../check/check-file.ts";
-import { describeFix, editsOf } from "../check/edits.ts";
+import { editable } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { positionAt } from "../project/lines.ts";
@@ -44,12 +44,11 @@ function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): 
 
 function toReport(finding: Finding, session: Session): ESLintRule.ReportDescriptor {
   const { messageId, data, place } = finding;
-  const suggest = finding.fixes().flatMap((fix) => {
-    const edit = session.join(editsOf(fix));
-    if (!edit) return [];
-    const { start, end, text } = edit;
-    return { desc: describeFix(fix), fix: (fixer: ESLintRule.RuleFixer) => fixer.replaceTextRange([start, end], text) };
-  });
+  const repair = finding.repair();
+  const { refused } = editable(repair, place.file.path, () => "ESLint cannot: run `surefoot fix`, or use the editor.");
+  // Not in the message, which is the same in all three front ends.
+  if (refused && !repair.refused) warn(`${place.file.path}:${positionAt(place.file, place.start).line}: ${refused}`);
+  const suggest = session.suggest(repair.fixes).map(({ desc, fix }) => ({ desc, fix: () => fix }));
   return { messageId, data, loc: locationOf(place), suggest };
 }
 
@@ -59,13 +58,15 @@ function locationOf({ file, start, end }: Place): AST.SourceLocation {
   return { start: { line: from.line, column: from.column - 1 }, end: { line: to.line, column: to.column - 1 } };
 }
 
-const warnedOf = new Set<string>();
+const warnings = new Set<string>();
+
+function warn(text: string): void {
+  if (warnings.size < warnings.add(text).size) process.emitWarning(text, "Surefoot");
+}
 
 /** ESLint reports syntax errors itself, but knows nothing of our limits. */
 function warnOfRefusedImports({ imports }: ProjectView): void {
   for (const [path, { error }] of imports) {
-    if (!error || error.text !== undefined || warnedOf.has(path)) continue;
-    warnedOf.add(path);
-    process.emitWarning(`Imports from ${path} are not followed. ${error.message}`, "Surefoot");
+    if (error && error.text === undefined) warn(`Imports from ${path} are not followed. ${error.message}`);
   }
 }

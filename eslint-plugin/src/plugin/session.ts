@@ -1,3 +1,4 @@
+import { suggester, type Suggester } from "../check/suggestions.ts";
 import { surroundingsOf } from "./surroundings.ts";
 import { dirname, resolve } from "node:path";
 import type { TSESTree } from "@typescript-eslint/utils";
@@ -5,7 +6,6 @@ import type { Rule as ESLintRule } from "eslint";
 import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
-import { suggestionJoiner } from "../check/edits.ts";
 import type { Config } from "../project/config.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
@@ -20,7 +20,7 @@ export interface Session {
   /** Whether the rule is on for this file. */
   needs(rule: Rule): boolean;
   facts(): Facts;
-  readonly join: ReturnType<typeof suggestionJoiner>;
+  readonly suggest: Suggester;
   /** A failure of the shared analysis reaches every rule, and should be reported once. */
   hasReportedFailure: boolean;
 }
@@ -56,7 +56,7 @@ function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRul
       !isSkipped &&
       (config.levels.get(rule.name) !== "off" || inlineLevels(sourceCode.getAllComments()).has(rule.name)),
     facts: () => (facts ??= analyse(file, view)),
-    join: suggestionJoiner(file.text),
+    suggest: suggester(file),
     hasReportedFailure: false,
   };
 }

@@ -1,6 +1,6 @@
 import type { Facts } from "../analysis/facts.ts";
 import type { Place } from "../analysis/source.ts";
-import type { Fix } from "../fixes/fix.ts";
+import type { Repair } from "../fixes/fix.ts";
 
 export type Preset = "recommended" | "strict";
 
@@ -16,8 +16,8 @@ export interface Finding {
   readonly place: Place;
   /** The chain from the entry point to the fault, in order. It may lead into other files. */
   readonly related: readonly RelatedPlace[];
-  /** The preferred fix first. Computed on demand. */
-  fixes(): readonly Fix[];
+  /** Computed on demand. */
+  repair(): Repair;
 }
 
 export interface Rule {

@@ -4,17 +4,17 @@ import {
   type ClientCapabilities,
   type CodeAction,
   type CodeActionParams,
-  type WorkspaceEdit,
 } from "vscode-languageserver";
 import { RUNTIME_PACKAGE } from "../catalog/index.ts";
 import type { Problem } from "../check/check-file.ts";
 import { editsOf, joinEdits } from "../check/edits.ts";
-import type { Fix, TextEdit } from "../fixes/fix.ts";
+import type { FileEdits, Fix, Repair } from "../fixes/fix.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { diagnosticOf } from "./diagnostics.ts";
 import { disableForLine } from "./disable-line.ts";
 import type { OpenDocument } from "./document.ts";
 import { COMMANDS, type DocumentVersion, type FixNotice } from "./protocol.ts";
+import { workspaceEdit } from "./workspace-edit.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A fix that spans more lines than this, imports aside, is shown before it is made. */
@@ -24,7 +24,7 @@ export interface ActionContext {
   readonly workspace: Workspace;
   readonly capabilities: ClientCapabilities;
   readonly isSurefootExtension: boolean;
-  readonly fixesOf: (problem: Problem) => readonly Fix[];
+  readonly repairOf: (problem: Problem) => Repair;
 }
 
 export function codeActions(document: OpenDocument, params: CodeActionParams, context: ActionContext): CodeAction[] {
@@ -43,25 +43,33 @@ export function codeActions(document: OpenDocument, params: CodeActionParams, co
     diagnostics: [diagnosticOf(problem, context.workspace.locateNow) ?? []].flat(),
   });
 
-  const fixes = here.flatMap((problem) =>
-    context.fixesOf(problem).map((fix, rank): CodeAction => {
-      const isLarge = joinEdits(file.text, fix.edits).text.split("\n").length > LARGE_EDIT_LINES;
-      return {
+  const repairs = here.map((problem) => ({ problem, ...context.repairOf(problem) }));
+  const fixes = repairs.flatMap(({ problem, fixes: offered }) =>
+    offered
+      .filter(({ files }) => files.every((part) => context.workspace.holds(part.file)))
+      .map((fix, rank): CodeAction => ({
         ...actionFor(problem),
         title: fix.title,
         isPreferred: rank === 0,
-        edit: versionedEdit(document, editsOf(fix), context.capabilities, isLarge ? fix : undefined),
+        edit: workspaceEdit(fix.files, context, fix.files.some(isLarge) ? fix : undefined),
         command: { title: fix.title, command: COMMANDS.afterFix, arguments: [noticeOf(document.uri, [fix])] },
-      };
-    }),
+      })),
+  );
+  const refusals = repairs.flatMap(({ problem, refused }) =>
+    refused && context.capabilities.textDocument?.codeAction?.disabledSupport
+      ? { ...actionFor(problem), title: `Fix ${withoutPrefix(problem.ruleId)}`, disabled: { reason: refused } }
+      : [],
   );
   const disables = here.map((problem) => ({
     ...actionFor(problem),
     title: `Disable ${withoutPrefix(problem.ruleId)} for this line`,
-    edit: versionedEdit(document, [disableForLine(file, problem)], context.capabilities),
+    edit: workspaceEdit([{ file, edits: [disableForLine(file, problem)], importEdits: [] }], context),
   }));
-  return [...fixes, ...(fixes.length > 0 ? [fixAllAction(document)] : []), ...disables];
+  return [...fixes, ...(fixes.length > 0 ? [fixAllAction(document)] : []), ...refusals, ...disables];
 }
+
+const isLarge = ({ file, edits }: FileEdits): boolean =>
+  joinEdits(file.text, edits).text.split("\n").length > LARGE_EDIT_LINES;
 
 /** Not of the kind `source.fixAll`, which editors run on save. */
 function fixAllAction({ uri, version }: OpenDocument): CodeAction {
@@ -76,23 +84,8 @@ export function noticeOf(uri: string, fixes: readonly Fix[]): FixNotice {
   return {
     uri,
     unsafe: all(fixes.map(({ unsafe }) => unsafe)),
-    importsRuntime: fixes.some((fix) => editsOf(fix).some(({ text }) => text.includes(RUNTIME_PACKAGE))),
-  };
-}
-
-/** The edits as one step, which an editor refuses for any other version of the document. */
-export function versionedEdit(
-  document: OpenDocument,
-  edits: readonly TextEdit[],
-  { workspace }: ClientCapabilities,
-  preview?: Pick<Fix, "title" | "unsafe">,
-): WorkspaceEdit {
-  const changes = edits.map((edit) => ({ range: document.rangeOf(edit), newText: edit.text }));
-  const textDocument = { uri: document.uri, version: document.version };
-  if (!preview || !workspace?.workspaceEdit?.changeAnnotationSupport)
-    return { documentChanges: [{ textDocument, edits: changes }] };
-  return {
-    documentChanges: [{ textDocument, edits: changes.map((change) => ({ ...change, annotationId: "fix" })) }],
-    changeAnnotations: { fix: { label: preview.title, description: preview.unsafe, needsConfirmation: true } },
+    importsRuntime: fixes.some(({ files }) =>
+      files.flatMap(editsOf).some(({ text }) => text.includes(RUNTIME_PACKAGE)),
+    ),
   };
 }

@@ -1,12 +1,14 @@
 import { diffLines } from "diff";
 import type { Connection } from "vscode-languageserver";
+import { Draft } from "../check/draft.ts";
 import { fixFile, type FixResult } from "../check/fix-file.ts";
 import type { TextEdit } from "../fixes/fix.ts";
-import { noticeOf, versionedEdit, type ActionContext } from "./code-actions.ts";
+import { noticeOf, type ActionContext } from "./code-actions.ts";
 import type { OpenDocument } from "./document.ts";
 import { withoutLinks } from "./markdown.ts";
 import type { FixNotice } from "./protocol.ts";
 import { tell } from "./tell.ts";
+import { workspaceEdit } from "./workspace-edit.ts";
 
 const [ALL, SAFE_ONLY] = [{ title: "Apply All" }, { title: "Apply Only the Safe Fixes" }];
 const OUTDATED = "The file has changed since Surefoot worked out the fixes, so none was applied. Try again.";
@@ -16,15 +18,20 @@ export async function fixAll(
   connection: Connection,
   document: OpenDocument,
   version: number,
-  { workspace, capabilities }: ActionContext,
+  context: ActionContext,
 ): Promise<FixNotice | undefined> {
+  const { workspace } = context;
   const say = (message: string): undefined => void tell(connection, "Info", message);
   if (document.version !== version) return say(OUTDATED);
   if (!document.isSettled) return say("Surefoot cannot fix this file while it has a syntax error.");
   const checked = document.inspection?.checked;
   if (!checked) return say(document.inspection?.failure ?? "Surefoot is set to ignore this file.");
 
-  const plan = (unsafe: boolean): FixResult => fixFile(checked.file, workspace.project, { ...checked.options, unsafe });
+  const plan = (unsafe: boolean): FixResult & Pick<Draft, "changes"> => {
+    const draft = new Draft(workspace.unsavedText);
+    const options = { ...checked.options, unsafe, obstacle: workspace.obstacle };
+    return { ...fixFile(checked.file, draft, options), changes: draft.changes };
+  };
   let chosen = plan(true);
   const risky = chosen.applied.filter(({ unsafe }) => unsafe);
   if (risky.length > 0) {
@@ -39,7 +46,13 @@ export async function fixAll(
   }
   if (chosen.applied.length === 0) return say(chosen.failure ?? "Surefoot has no fix for this file.");
 
-  const edit = versionedEdit(document, changedLines(checked.file.text, chosen.file.text), capabilities);
+  const files = Array.from(chosen.changes, ([path, { before, after }]) => ({
+    file: { path, text: before },
+    edits: changedLines(before, after),
+    importEdits: [],
+  }));
+  if (!files.every(({ file }) => workspace.holds(file))) return say(OUTDATED);
+  const edit = workspaceEdit(files, context);
   const { applied } = await connection.workspace.applyEdit({ label: "Fix all Surefoot findings", edit });
   if (!applied) return say(OUTDATED);
   if (chosen.failure) say(`Some fixes were left out. ${chosen.failure}`);

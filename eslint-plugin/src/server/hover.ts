@@ -1,10 +1,10 @@
 import { MarkupKind, type Hover, type Location, type Position } from "vscode-languageserver";
 import { URI, Utils } from "vscode-uri";
 import { analyse } from "../analysis/facts.ts";
+import type { Repair } from "../fixes/fix.ts";
 import { keyCoverageAt, type KeyCoverage } from "../inventory/key-coverage.ts";
 import type { Problem } from "../check/check-file.ts";
 import { shortened } from "../check/tool-words.ts";
-import type { Fix } from "../fixes/fix.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
@@ -30,25 +30,23 @@ export function hover(document: OpenDocument, position: Position, context: Actio
   };
 }
 
-function explainProblem(problem: Problem, { workspace, fixesOf, isSurefootExtension }: ActionContext): string {
+function explainProblem(problem: Problem, { workspace, repairOf, isSurefootExtension }: ActionContext): string {
   const name = withoutPrefix(problem.ruleId);
   const steps = problem.finding.related.map(
     (step, at) => `${at + 1}. ${prose(step.message)} ${linkTo(workspace.locate(step))}`,
   );
   const description = rules.find((rule) => rule.name === name)?.description ?? "";
   const fault = ["**What goes wrong here**", steps.join("\n") || prose(problem.message)];
-  const cure = [
-    ...fixesOf(problem).slice(0, 1).flatMap(explainFix),
-    `${link(name, rulePageUrl(name))}: ${prose(description)}.`,
-  ];
+  const cure = [...explainRepair(repairOf(problem)), `${link(name, rulePageUrl(name))}: ${prose(description)}.`];
   // VS Code shows the finding's own chain just above, and little of a hover fits without scrolling.
   return (isSurefootExtension ? [...cure, ...fault] : [...fault, ...cure]).join("\n\n");
 }
 
-const explainFix = ({ title, unsafe }: Fix): string[] => [
-  `**Quick fix:** ${prose(title)}.`,
-  ...(unsafe ? [`**Unsafe:** ${prose(unsafe)}`] : []),
-];
+function explainRepair({ fixes, refused }: Repair): string[] {
+  if (refused !== undefined) return [`**No fix:** ${prose(refused)}`];
+  const [{ title, unsafe }] = fixes;
+  return [`**Quick fix:** ${prose(title)}.`, ...(unsafe ? [`**Unsafe:** ${prose(unsafe)}`] : [])];
+}
 
 function linkTo({ uri, range: { start } }: Location): string {
   const line = start.line + 1;

@@ -3,10 +3,12 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Place, SourceFile } from "../analysis/source.ts";
 import type { Span } from "./spans.ts";
 
-// The protocol counts lines in its own way: unlike in JavaScript, U+2028 ends none.
-const linesOf = new WeakMap<SourceFile, TextDocument>();
+type Text = Pick<SourceFile, "text">;
 
-export function rangeOf({ file, start, end }: Place): Range {
+// The protocol counts lines in its own way: unlike in JavaScript, U+2028 ends none.
+const linesOf = new WeakMap<Text, TextDocument>();
+
+export function rangeOf({ file, start, end }: Span & { file: Text }): Range {
   let lines = linesOf.get(file);
   if (!lines) linesOf.set(file, (lines = TextDocument.create("", "", 0, file.text)));
   return rangeIn(lines, { start, end });

@@ -9,9 +9,8 @@ import {
   createConnection,
 } from "vscode-languageserver/node";
 import type { Connection, InitializeParams, ServerCapabilities } from "vscode-languageserver/node";
-import type { Problem } from "../check/check-file.ts";
+import { editable } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
-import type { Fix } from "../fixes/fix.ts";
 import { version } from "../package-info.ts";
 import { BASELINE_NAME } from "../project/baseline.ts";
 import { CONFIG_NAME } from "../project/config.ts";
@@ -115,7 +114,10 @@ function answerRequests(connection: Connection, session: Session, params: Initia
     isSurefootExtension,
     workspace: session.workspace,
     capabilities: params.capabilities,
-    fixesOf: ({ finding }: Problem): readonly Fix[] => orElse([], () => finding.fixes()),
+    repairOf: ({ finding }) =>
+      orElse({ fixes: [], refused: "Surefoot failed to work one out. Its log says why." }, () =>
+        editable(finding.repair(), finding.place.file.path, session.workspace.obstacle),
+      ),
   };
   connection.onCodeAction((asked) => about(asked.textDocument.uri, [], (one) => codeActions(one, asked, context)));
   connection.onHover(({ textDocument, position }) =>

@@ -1,10 +1,12 @@
 import { tmpdir } from "node:os";
 import type { Diagnostic, Location, TextDocumentItem } from "vscode-languageserver";
 import type { Place } from "../analysis/source.ts";
+import type { Obstacle } from "../check/edits.ts";
+import type { FileEdits } from "../fixes/fix.ts";
 import type { ConfigFinder } from "../project/config.ts";
 import type { ParseResult } from "../project/parse.ts";
 import { createProject, type ProjectFiles } from "../project/project.ts";
-import { MAX_FILE_BYTES, TOO_LARGE } from "../project/read.ts";
+import { MAX_FILE_BYTES, TOO_LARGE, readSource, withoutBom } from "../project/read.ts";
 import { createResolver } from "../project/resolve.ts";
 import { WordIndex } from "../project/word-index.ts";
 import { diagnosticsOf } from "./diagnostics.ts";
@@ -22,11 +24,11 @@ export class Workspace {
   folders = new Folders([], settingsFrom(undefined));
   readonly #documents = new Map<string, OpenDocument>();
   readonly #resolver = createResolver();
-  readonly #unsavedText = (path: string): string | undefined => {
+  readonly unsavedText = (path: string): string | undefined => {
     const document = this.documentAt(path);
     return document && document === this.#trying ? document.text : document?.settledText;
   };
-  readonly #index = new WordIndex(this.#unsavedText);
+  readonly #index = new WordIndex(this.unsavedText);
   readonly #onBadConfig: (bad: BadConfig) => void;
   #resolvedAt = 0;
   /** The document whose latest text is being tried. Otherwise importers see the last text that parsed. */
@@ -35,7 +37,7 @@ export class Workspace {
   constructor(onBadConfig: (bad: BadConfig) => void) {
     this.#onBadConfig = onBadConfig;
     this.project = createProject({
-      unsavedText: this.#unsavedText,
+      unsavedText: this.unsavedText,
       index: this.#index,
       resolver: {
         resolve: (importer, specifier) => this.#resolver.resolve(importer, specifier),
@@ -107,6 +109,19 @@ export class Workspace {
     } finally {
       this.#trying = undefined;
     }
+  }
+
+  /** Why a fix for another file may not edit this one. */
+  readonly obstacle: Obstacle = ({ path }) => {
+    const document = this.documentAt(path);
+    if (document && document.settledText !== document.text) return "That file has a syntax error.";
+    const isIgnored = !optionsFor(path, this.configFinder(), this.folders.settingsFor(path));
+    return isIgnored ? "That file is ignored." : undefined;
+  };
+
+  /** Whether a file, in its document or else on disk, still has this text. */
+  holds({ path, text }: FileEdits["file"]): boolean {
+    return (this.documentAt(path)?.text ?? withoutBom(readSource(path).text ?? "")) === text;
   }
 
   /** Where a place is in the text that the user sees now. Undefined if it has been deleted since. */

@@ -1,19 +1,20 @@
-import { describeFix, suggestionJoiner } from "../../check/edits.ts";
+import { describeFix, editsOf } from "../../check/edits.ts";
+import { staysIn, suggester, type Suggester } from "../../check/suggestions.ts";
 import { countLevel, type FileReport, type Message } from "../report.ts";
 import { printableJson } from "../terminal.ts";
 
-/** ESLint's array of results, with `related` on each message. */
+/** ESLint's array of results, with `related` on each message, and `refusal` or `fixesAcrossFiles` where it has no suggestion. */
 export function formatJson(reports: readonly FileReport[]): string {
   return printableJson(reports.map(toLintResult));
 }
 
 function toLintResult(report: FileReport): object {
-  const join = suggestionJoiner(report.text ?? "");
+  const suggest = suggester({ path: report.path, text: report.text ?? "" });
   return {
     filePath: report.path,
-    messages: report.messages.map((message) => toLintMessage(message, join)),
+    messages: report.messages.map((message) => toLintMessage(report.path, message, suggest)),
     suppressedMessages: report.suppressed.map((message) => ({
-      ...toLintMessage(message, join),
+      ...toLintMessage(report.path, message, suggest),
       suppressions: [
         ...message.justifications.map((justification) => ({ kind: "directive", justification })),
         ...(message.isInBaseline ? [{ kind: "file", justification: "" }] : []),
@@ -30,12 +31,17 @@ function toLintResult(report: FileReport): object {
   };
 }
 
-function toLintMessage(said: Message, join: ReturnType<typeof suggestionJoiner>): object {
-  const { ruleId, isFatal, level, message, line, column, messageId, end, fixes, related } = said;
-  const suggestions = fixes.flatMap((fix) => {
-    const edit = join(fix.edits);
-    return edit ? { desc: describeFix(fix), fix: { range: [edit.start, edit.end], text: edit.text } } : [];
-  });
+function toLintMessage(path: string, said: Message, suggest: Suggester): object {
+  const { ruleId, isFatal, level, message, line, column, messageId, end, fixes, refusal, related } = said;
+  const suggestions = suggest(fixes);
+  const acrossFiles = fixes
+    .filter((fix) => !staysIn(path, fix))
+    .map((fix) => ({
+      desc: describeFix(fix),
+      edits: fix.files.flatMap((part) =>
+        editsOf(part).map(({ start, end, text }) => ({ filePath: part.file.path, range: [start, end], text })),
+      ),
+    }));
   return {
     ruleId,
     fatal: isFatal,
@@ -48,5 +54,7 @@ function toLintMessage(said: Message, join: ReturnType<typeof suggestionJoiner>)
     endColumn: end?.column,
     suggestions: suggestions.length > 0 ? suggestions : undefined,
     related,
+    refusal,
+    fixesAcrossFiles: acrossFiles.length > 0 ? acrossFiles : undefined,
   };
 }

@@ -1,6 +1,7 @@
+import type { Description } from "../../fixes/fix.ts";
 import { withoutPrefix } from "../../project/config.ts";
 import type { Position } from "../../project/lines.ts";
-import { countLevel, type FileReport, type Message, type OfferedFix } from "../report.ts";
+import { countLevel, type FileReport, type Message } from "../report.ts";
 import { colors, count, paragraph, printable, shownPath } from "../terminal.ts";
 import { codeFrame } from "./code-frame.ts";
 
@@ -19,7 +20,7 @@ export function formatHeading(path: string, message: Message): string {
   return `${colors.bold(formatPlace(path, message))}  ${level}${rule}`;
 }
 
-export function formatFix({ title, unsafe }: Omit<OfferedFix, "edits">): string {
+export function formatFix({ title, unsafe }: Description): string {
   const lines = [paragraph(`${colors.green("Fix:")} ${printable(title)}`, "  ")];
   if (unsafe) lines.push(paragraph(`${colors.yellow("Unsafe:")} ${printable(unsafe)}`, "  "));
   return lines.join("\n");

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describeFix } from "../../check/edits.ts";
+import { describeFix, editsOf } from "../../check/edits.ts";
 import { version } from "../../package-info.ts";
 import { RULE_PREFIX } from "../../project/config.ts";
 import { positionAt, type Position } from "../../project/lines.ts";
@@ -55,20 +55,19 @@ function descriptorOf(id: string, level: Message["level"], summary: string, page
   };
 }
 
-function resultOf({ path, text = "" }: FileReport, message: Message): object {
+function resultOf({ path }: FileReport, message: Message): object {
   const own = locationOf(path, message, message.end);
   const steps = message.related.map((step) => ({ ...locationOf(step.filePath, step), message: plain(step.message) }));
-  const file = { text };
-  const fixes = message.fixes.map((fix) => {
-    const replacements = fix.edits.map(({ start, end, text }) => ({
-      deletedRegion: regionOf(positionAt(file, start), positionAt(file, end)),
-      insertedContent: { text },
-    }));
-    return {
-      description: plain(describeFix(fix)),
-      artifactChanges: [{ artifactLocation: artifactOf(path), replacements }],
-    };
-  });
+  const fixes = message.fixes.map((fix) => ({
+    description: plain(describeFix(fix)),
+    artifactChanges: fix.files.map((part) => ({
+      artifactLocation: artifactOf(part.file.path),
+      replacements: editsOf(part).map(({ start, end, text }) => ({
+        deletedRegion: regionOf(positionAt(part.file, start), positionAt(part.file, end)),
+        insertedContent: { text },
+      })),
+    })),
+  }));
   const flow = { threadFlows: [{ locations: steps.map((location) => ({ location })) }] };
   return {
     level: LEVELS[message.level],

@@ -33,7 +33,7 @@ const ROW_WRAPPING = /^(rows|data|Item|0)$/;
 export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, input: Input): Column[] {
   const readText = input.operation.known.statement?.text ?? sourceOf(input.operation.end);
   // With a join or an alias, a field of the result need not be a column of the table.
-  need(!/join| as /i.test(readText.replace(/ as (const|[A-Z]\w*)/g, "")));
+  need(!/join| as /i.test(readText.replace(/ as (const|[A-Z]\w*)/g, "")), "joined");
   const write = decision.act.site.call.node;
   const uses = input.uses.filter(canChange);
   const version = versionOf(rewrite, decision, input, readText);
@@ -41,10 +41,13 @@ export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, inpu
 
   const columns = uses.map((use): Column => {
     const { field, node } = use;
-    need(field && node && isIdentifierName(field) && isOwnField(use) && isReadable(rewrite, node, write));
+    need(field && node && isIdentifierName(field) && isOwnField(use) && isReadable(rewrite, node, write), "notAColumn");
     const nullness = nullnessAt(node, decision);
     // A timestamp loses its microseconds on the way to a `Date`, and JSON goes back in another form. Neither matches.
-    need(nullness !== undefined || uses.some((other) => other.field === field && isScalar(other, decision)));
+    need(
+      nullness !== undefined || uses.some((other) => other.field === field && isScalar(other, decision)),
+      "inexactColumn",
+    );
     return { name: field, old: rewrite.source(node), nullness: nullness ?? "maybe", needsBump: false };
   });
   return [...new Map(columns.map((column) => [column.name, column])).values()];

@@ -20,7 +20,7 @@ export function missOf(rewrite: Rewrite, write: KnownOperation, statement: Node)
   const { node: end } = write.end;
   const [method = "", wanted] = [calleeName(write.call.node), write.does === "delete" ? "removed" : "updated"];
   const hold = (pattern: (name: string) => string): string => {
-    need(isDiscarded(end) && withWrappers(end).parent === statement);
+    need(isDiscarded(end) && withWrappers(end).parent === statement, "resultInUse");
     const name = rewrite.freshName(wanted, end);
     rewrite.insert(startOf(statement), `const ${pattern(name)} = `);
     return name;
@@ -37,10 +37,10 @@ export function missOf(rewrite: Rewrite, write: KnownOperation, statement: Node)
       return `${isHeader}${name}.affectedRows === 0`;
     }
     case "d1":
-      need(method === "run");
+      need(method === "run", "noCount");
       return `${resultOf(rewrite, end, wanted, statement, "meta")}.changes === 0`;
     case "sqlite":
-      need(method === "run");
+      need(method === "run", "noCount");
       return `${isSynchronous(write) ? `${hold((name) => name)}.changes` : countOf(rewrite, write, statement)} === 0`;
     default: {
       const count = countOf(rewrite, write, statement);

@@ -25,7 +25,7 @@ export const OTHER_WRITERS = "The lock binds only code that takes it too, so giv
 export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }: Act): string {
   const write = site.end.node;
   // A helper, or an argument that is waited for, may wait in turn for someone who needs the lock.
-  need(sameRef(site.call, operation.call) && !holds(write, /^AwaitExpression$/));
+  need(sameRef(site.call, operation.call) && !holds(write, /^AwaitExpression$/), "lockAroundWait");
   // A lock that is taken inside a transaction is released before the commit, and one inside a lock may wait for ever.
   const outerCalls = [...ancestorsOf(write, body.node.parent)].flatMap((outer) =>
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
@@ -39,7 +39,7 @@ export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }
     "inTransaction",
   );
   // A file has many paths, and its writers are often other programs.
-  need(!isOnFile(operation));
+  need(!isOnFile(operation), "lockOnFile");
   rewrite.needStore();
   return `lock: ${lockName(rewrite, operation)}`;
 }
@@ -50,26 +50,29 @@ function lockName(rewrite: Rewrite, operation: KnownOperation): string {
   // Two writers may pick one row by different columns, and a limit spans rows.
   if (statement ?? (STORES.includes(sdk) && spec.filter)) {
     const table = resourceOf(operation) ?? "";
-    need(/^[\w."/-]+$/.test(table));
+    need(/^[\w."/-]+$/.test(table), "lockName");
     // An ORM's `CreditLine` is SQL's `credit_lines`.
     const plain = table.replace(/^.*\.|["_]/g, "").toLowerCase();
     return rewrite.string(`table:${plain.replace(/ies$/, "y").replace(/(?<=ss|x|ch)es$|(?<!s)s$/, "")}`);
   }
   const parts = addressOf(operation).map(({ node, frame }) => {
-    need(frame === operation.call.frame);
+    need(frame === operation.call.frame, "lockName");
     return templatePart(rewrite, node);
   });
-  need(parts.length > 0);
+  need(parts.length > 0, "lockName");
   return `\`${[request ? "http" : sdk.name.toLowerCase(), ...parts].join(":")}\``;
 }
 
 /** The inside of a template that gives the value again, and runs nothing. */
 function templatePart(rewrite: Rewrite, node: Node): string {
   if (node.type === "TemplateLiteral") {
-    need(node.expressions.every((part) => accessPath(part)));
+    need(
+      node.expressions.every((part) => accessPath(part)),
+      "lockName",
+    );
     return rewrite.source(node).slice(1, -1);
   }
   const text = stringOf(node);
-  need(text === undefined ? accessPath(node) : !/[`\\$\r\n]/.test(text));
+  need(text === undefined ? accessPath(node) : !/[`\\$\r\n]/.test(text), "lockName");
   return text ?? `\${${rewrite.source(node)}}`;
 }

@@ -52,16 +52,20 @@ export function observeRead(
 ): string {
   const read = withContinuations(site.end.node);
   const value = read.parent?.type === "AwaitExpression" ? read.parent : read;
-  need(value !== read || site.operations.every(isSynchronous));
+  need(value !== read || site.operations.every(isSynchronous), "readInPlace");
   const statement = rewrite.statementRunning(value);
   need(
     functionAround(read)?.async &&
       statement.parent &&
       contains(statement.parent, place) &&
       !holds(read, /^(Await|Yield)Expression$/),
+    "readInPlace",
   );
   // The read moves to the front of its statement, so nothing else there may come first.
-  need(!sitesNear(body, read).some(({ call }) => contains(statement, call.node) && endOf(call.node) <= startOf(read)));
+  need(
+    !sitesNear(body, read).some(({ call }) => contains(statement, call.node) && endOf(call.node) <= startOf(read)),
+    "readInPlace",
+  );
 
   const code = withReplacements(rewrite, read, pinAccesses(rewrite, read));
   const name = rewrite.freshName(`${label}Seen`, read);
@@ -92,16 +96,16 @@ export function readCodeAt(
   place: Node,
   translate: (value: Ref) => string,
 ): string {
-  need(!holds(read, /^(Await|Yield|This)Expression$/));
+  need(!holds(read, /^(Await|Yield|This)Expression$/), "readElsewhere");
   const parts = accessesIn(read).flatMap((access) => {
     const binding = rootBinding(rewrite.file, access);
     if (!binding || contains(read, binding.id)) return [];
     if (!contains(owner.node, binding.id)) {
-      need(isDeclaredAt(rewrite.file, binding, place));
+      need(isDeclaredAt(rewrite.file, binding, place), "readElsewhere");
       return [];
     }
     const value = refTo(access, owner);
-    need(isGivenAsItIs(value));
+    need(isGivenAsItIs(value), "readElsewhere");
     const [code, isShorthand] = [translate(value), access.parent?.type === "Property" && access.parent.shorthand];
     const [name] = accessPath(access)?.names ?? [];
     return { access, code: isShorthand && code !== name ? `${name}: ${code}` : code };

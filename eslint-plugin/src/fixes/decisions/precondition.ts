@@ -30,17 +30,27 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
   const [write, dialect] = [act.operation.end.node, dialectOf(act.operation)];
   need(
     dialect && inputs.every(({ operation }) => operation.known.sdk === sdk) && (api.sdks.includes(sdk) || !sdk.dialect),
+    "noPrecondition",
   );
-  need([act, ...inputs].every(({ site, operation }) => sameRef(operation.call, site.call)));
-  need(isAwaited(write) || isReturned(write) || isSynchronous(act.operation));
+  need(
+    [act, ...inputs].every(({ site, operation }) => sameRef(operation.call, site.call)),
+    "inHelper",
+  );
+  need(isAwaited(write) || isReturned(write) || isSynchronous(act.operation), "notAwaited");
   for (const { site, operation } of inputs) {
     // The function's own earlier write, or an earlier turn of a loop, would already have changed the record.
-    need(![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, site.call.node)));
+    need(
+      ![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, site.call.node)),
+      "ownWrite",
+    );
     const earlier = sitesNear(body, write).filter(
       ({ call, end }) =>
         canReach(site.end.node, call.node) && call.node !== act.site.call.node && canReach(end.node, write),
     );
-    need(!earlier.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))));
+    need(
+      !earlier.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))),
+      "ownWrite",
+    );
   }
 
   needNothingDone(body, write);
@@ -71,7 +81,7 @@ export function addConditions(
   columns: readonly Column[],
 ): "throws" | "counts" {
   const dialect = dialectOf(write);
-  need(dialect && !takesToken(dialect) && write.does === "update" && filterOf(write).length > 0);
+  need(dialect && !takesToken(dialect) && write.does === "update" && filterOf(write).length > 0, "noPrecondition");
   WHERE_WRITERS[dialect](rewrite, write, columns);
   return write.known.spec.count === undefined ? "throws" : "counts";
 }
@@ -79,7 +89,7 @@ export function addConditions(
 /** In PostgreSQL, one statement can test other rows too, and hold them until it commits. */
 function requireInputs(rewrite: Rewrite, decision: StaleDecision, dialect: Dialect): void {
   const { operation: write } = decision.act;
-  need((dialect === "pg" || dialect === "postgres.js") && write.does === "update");
+  need((dialect === "pg" || dialect === "postgres.js") && write.does === "update", "otherRecords");
   const text = new SqlText(rewrite, write, dialect);
   for (const input of decision.inputs) {
     const columns = columnsToCompare(rewrite, decision, input);
@@ -92,11 +102,12 @@ function requireInputs(rewrite: Rewrite, decision: StaleDecision, dialect: Diale
     const [, table, where] =
       /^select [^()]* from ([\w."]+) where ((?:\w+ = \$\d+(?: and )?)+)(?: limit 1)?;?$/i.exec(statement?.text ?? "") ??
       [];
-    need(statement && table && where);
+    need(statement && table && where, "otherRecords");
     const picks = where.replace(/\$\d+/g, (mark) => {
       const [value] = statement.valuesIn(mark);
       need(
         value?.frame === write.call.frame && accessPath(value.node) && isReadable(rewrite, value.node, write.call.node),
+        "otherRecords",
       );
       return text.parameter(rewrite.source(value.node));
     });

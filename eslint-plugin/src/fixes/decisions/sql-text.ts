@@ -29,15 +29,16 @@ export class SqlText {
     { known: { statement, api }, end }: KnownOperation,
     private readonly dialect: SqlDialect,
   ) {
-    need(statement && statement.source.frame === end.frame);
+    need(statement && statement.source.frame === end.frame, "complexSql");
     const { node: call } = api.call;
     const isTagged = call.type === "TaggedTemplateExpression";
     this.literal = isTagged ? call.quasi : soleLiteral(rewrite, statement.source.node);
     this.source = rewrite.source(this.literal);
-    need(!/\b(or|from|select|with|limit|order)\b|;./i.test(statement.text.replace(/'[^']*'/g, "")));
+    need(!/\b(or|from|select|with|limit|order)\b|;./i.test(statement.text.replace(/'[^']*'/g, "")), "complexSql");
     need(
       this.source.match(/\bwhere\b/gi)?.length === 1 &&
         !/--|\/\*|\?\d|[^:][:@][a-z]/i.test(statement.text + this.source),
+      "complexSql",
     );
     if (isTagged) return;
 
@@ -48,13 +49,17 @@ export class SqlText {
     const values = isPrepared ? argumentsOf(bound) : list?.type === "ArrayExpression" && !callback ? list.elements : [];
     this.values = values.flatMap((value) => value ?? []);
     const marks = new Set(statement.text.match(/\$\d+/g)).size;
-    need(marks > 0 && this.values.length === marks && this.source.includes("?") === !this.isPostgres);
+    need(marks > 0 && this.values.length === marks && this.source.includes("?") === !this.isPostgres, "sqlValues");
     need(
       this.values.every(
         (value) => !/^(Spread|Array|Object)E/.test(value.type) || (this.isPostgres && value.type !== "SpreadElement"),
       ),
+      "sqlValues",
     );
-    need(this.values.every((value) => contains(end.node, value)));
+    need(
+      this.values.every((value) => contains(end.node, value)),
+      "sqlValues",
+    );
   }
 
   private get isPostgres(): boolean {
@@ -77,15 +82,15 @@ export class SqlText {
   /** SQL as it must be spelled inside this literal. */
   escaped(sql: string): string {
     const quote = this.source.charAt(0);
-    need(!/[\\`]|\$\{/.test(sql));
+    need(!/[\\`]|\$\{/.test(sql), "sqlName");
     return quote === "`" ? sql : sql.replaceAll(quote, `\\${quote}`);
   }
 
   name(column: string): string {
     if (/^[a-z_][a-z\d_]*$/.test(column) && !KEYWORD.test(column)) return column;
     // Postgres.js may have renamed the column on its way out.
-    need(this.dialect !== "postgres.js" && /^\w+$/.test(column));
-    need(this.isPostgres || !KEYWORD.test(column));
+    need(this.dialect !== "postgres.js" && /^\w+$/.test(column), "sqlName");
+    need(this.isPostgres || !KEYWORD.test(column), "sqlName");
     return this.isPostgres ? this.escaped(`"${column}"`) : column;
   }
 
@@ -111,6 +116,6 @@ function soleLiteral({ file }: Rewrite, node: Node): Node {
   const { declaration } = isOwn ? binding : {};
   const isPrivate = declaration?.type === "VariableDeclarator" && !declaration.parent.parent.type.startsWith("Export");
   const literal = isPrivate ? declaration.init : node;
-  need(literal && /Literal$/.test(literal.type) && stringOf(literal) !== undefined);
+  need(literal && /Literal$/.test(literal.type) && stringOf(literal) !== undefined, "complexSql");
   return literal;
 }

@@ -32,9 +32,9 @@ function linksNamed({ known, end }: KnownOperation, name: RegExp): CallNode[] {
 
 /** Adds entries to an object that the call alone uses. A variable may be shared with the read, so it is copied. */
 function extend(rewrite: Rewrite, { end }: KnownOperation, object: Node | undefined, entries: readonly string[]): void {
-  need(object && contains(end.node, object));
+  need(object && contains(end.node, object), "complexFilter");
   const isNew = (entry: string): boolean => !propertyNamed(object, entry.split(":")[0] ?? "");
-  need(object.type === "ObjectExpression" ? entries.every(isNew) : accessPath(object));
+  need(object.type === "ObjectExpression" ? entries.every(isNew) : accessPath(object), "complexFilter");
   extendObject(rewrite, object, entries.join(", "));
 }
 
@@ -49,7 +49,7 @@ function raise(rewrite: Rewrite, write: KnownOperation, values: Node | undefined
 const prisma: WhereWriter = (rewrite, write, columns) => {
   const { node: call } = write.call;
   const [options] = argumentsOf(call);
-  need(/^update(Many)?$/.test(calleeName(call) ?? ""));
+  need(/^update(Many)?$/.test(calleeName(call) ?? ""), "noPrecondition");
   extend(rewrite, write, propertyNamed(options, "where")?.value, asEntries(columns));
   const version = bumped(columns);
   if (version) extend(rewrite, write, propertyNamed(options, "data")?.value, [`${version.name}: { increment: 1 }`]);
@@ -58,23 +58,24 @@ const prisma: WhereWriter = (rewrite, write, columns) => {
 const mongodb: WhereWriter = (rewrite, write, columns) => {
   const [filter, update, options] = argumentsOf(write.call.node);
   // With `upsert`, a filter that misses inserts a second document.
-  need(/^(updateOne|findOneAndUpdate)$/.test(calleeName(write.call.node) ?? ""));
+  need(/^(updateOne|findOneAndUpdate)$/.test(calleeName(write.call.node) ?? ""), "noPrecondition");
   need(
     !options ||
       (options.type === "ObjectExpression" && !/upsert|Metadata|rawResult|\.\.\./.test(rewrite.source(options))),
+    "complexFilter",
   );
   extend(rewrite, write, filter, asEntries(columns));
   const version = bumped(columns);
   if (!version) return;
   const counters = propertyNamed(update, "$inc")?.value;
   // Mongoose takes plain fields beside an operator. The driver refuses them with or without one.
-  need(update?.type === "ObjectExpression");
+  need(update?.type === "ObjectExpression", "complexFilter");
   extend(rewrite, write, counters ?? update, [counters ? `${version.name}: 1` : `$inc: { ${version.name}: 1 }`]);
 };
 
 const sequelize: WhereWriter = (rewrite, write, columns) => {
   const [values, options] = argumentsOf(write.call.node);
-  need(calleeName(write.call.node) === "update");
+  need(calleeName(write.call.node) === "update", "noPrecondition");
   extend(rewrite, write, propertyNamed(options, "where")?.value, asEntries(columns));
   raise(rewrite, write, values, columns);
 };
@@ -82,7 +83,7 @@ const sequelize: WhereWriter = (rewrite, write, columns) => {
 const typeorm: WhereWriter = (rewrite, write, columns) => {
   const [criteria, values] = argumentsOf(write.call.node);
   // Criteria that are not written out may be a bare id, whose column only the entity knows.
-  need(calleeName(write.call.node) === "update" && criteria?.type === "ObjectExpression");
+  need(calleeName(write.call.node) === "update" && criteria?.type === "ObjectExpression", "complexFilter");
   // Before version 1, a plain null drops the condition.
   const isNull = (): string => `${rewrite.imported("IsNull", criteria, "typeorm")}()`;
   const tests = columns.map(
@@ -101,7 +102,7 @@ const drizzle: WhereWriter = (rewrite, write, columns) => {
   ];
   // A second `.where()` would replace the first, so the conditions are joined.
   const [old] = wheres.flatMap(argumentsOf);
-  need(table && accessPath(table) && set && old && wheres.length === 1);
+  need(table && accessPath(table) && set && old && wheres.length === 1, "complexFilter");
   const use = (name: string): string => rewrite.imported(name, old, "drizzle-orm");
   const tests = columns.map(({ name, old: value, nullness }) => {
     const column = `${rewrite.source(table)}.${name}`;
@@ -126,7 +127,7 @@ function chained(
   return (rewrite, write, columns) => {
     const [last, [set]] = [linksNamed(write, filters).at(-1), linksNamed(write, setter)];
     // After an `or`, a new condition would bind to the last alternative only.
-    need(last && set && linksNamed(write, /^or[A-Z]/).length === 0 && argumentsOf(set).length === 1);
+    need(last && set && linksNamed(write, /^or[A-Z]/).length === 0 && argumentsOf(set).length === 1, "complexFilter");
     const receiver = receiverOf(last);
     const gap = receiver ? /^\s*/.exec(rewrite.file.text.slice(endOf(receiver), endOf(last)))?.[0] : "";
     rewrite.insert(endOf(last), columns.map((column) => `${gap}.${condition(rewrite, column)}`).join(""));
@@ -167,10 +168,14 @@ const inSql =
 /** For the document client, whose values are plain. An attribute that may be absent equals nothing. */
 const dynamodb: WhereWriter = (rewrite, write, columns) => {
   const [input] = argumentsOf(write.known.api.call.node);
-  need(calleeName(write.known.api.call.node) === "UpdateCommand" && input?.type === "ObjectExpression");
+  need(
+    calleeName(write.known.api.call.node) === "UpdateCommand" && input?.type === "ObjectExpression",
+    "noPrecondition",
+  );
   need(
     columns.every(({ name, nullness }) => nullness === "never" && /^\w+$/.test(name)) &&
       !/[#:]seen_|\.\.\./.test(rewrite.source(input)),
+    "complexFilter",
   );
   const version = bumped(columns);
   const addTo = (key: string, entries: string[]): void => {
@@ -180,7 +185,10 @@ const dynamodb: WhereWriter = (rewrite, write, columns) => {
   };
   if (version) {
     const update = propertyNamed(input, "UpdateExpression")?.value;
-    need(update && /Literal$/.test(update.type) && /^(?!.*\bADD\b)\s*SET /is.test(stringOf(update) ?? ""));
+    need(
+      update && /Literal$/.test(update.type) && /^(?!.*\bADD\b)\s*SET /is.test(stringOf(update) ?? ""),
+      "complexFilter",
+    );
     rewrite.insert(endOf(update) - 1, ` ADD #seen_${version.name} :seen_step`);
   }
   addTo(

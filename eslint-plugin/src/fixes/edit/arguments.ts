@@ -24,8 +24,12 @@ export function addToArgument(
 ): void {
   const values = argumentsOf(call.node);
   const [index = "", ...members] = slot.split(".");
-  need(call.frame.file === rewrite.file && values.every(({ type }) => type !== "SpreadElement"));
-  need(/^\d+$/.test(index) && !members.includes("[]"));
+  need(call.frame.file === rewrite.file, "otherFile");
+  need(
+    values.every(({ type }) => type !== "SpreadElement"),
+    "spread",
+  );
+  need(/^\d+$/.test(index) && !members.includes("[]"), "nestedSlot");
   const name = members.pop();
   const own = name === undefined ? code : propertyCode(name, code, rewrite.style);
   const entry = options.entry?.(own) ?? own;
@@ -38,7 +42,7 @@ export function addToArgument(
       name === undefined ? code : nested(members, entry),
       options.padding,
     );
-  need(name !== undefined);
+  need(name !== undefined, "slotTaken");
   addTo(rewrite, refTo(value, call), members, name, entry);
 }
 
@@ -70,6 +74,7 @@ export function setArgument(
       values.every(({ type }) => type !== "SpreadElement") &&
       (!value || isUndefined(value)) &&
       rewrite.file.text[endOf(call) - 1] === ")",
+    "spread",
   );
   if (value) return rewrite.replace(value, code);
   const added = [...Array.from({ length: index - values.length }, () => padding), code].join(", ");
@@ -86,10 +91,10 @@ function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: s
     const present = propertyNamed(object, member ?? name);
     if (present && member) return addTo(rewrite, refTo(present.value, value), rest, name, entry);
     if (present) {
-      need(isUndefined(present.value));
+      need(isUndefined(present.value), "slotTaken");
       return rewrite.replaceRange(startOf(present), endOf(present), entry);
     }
-    need(!member || resolve(value, [member]).every(({ kind }) => kind === "absent"));
+    need(!member || resolve(value, [member]).every(({ kind }) => kind === "absent"), "unseenOptions");
     return rewrite.addEntry(object, member ? `${member}: ${nested(rest, entry)}` : entry);
   }
   // Other calls may share the object, so the entry goes into a copy. A `Headers` instance cannot be copied so.
@@ -100,12 +105,19 @@ function addTo(rewrite: Rewrite, value: Ref, members: readonly string[], name: s
       (origin) =>
         origin.kind === "absent" || (origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"),
     ),
+    "unseenOptions",
   );
   let added = entry;
   if (member) {
-    need(rest.length === 0 && accessPath(value.node) && origins.every(({ kind }) => kind !== "absent"));
+    need(
+      rest.length === 0 && accessPath(value.node) && origins.every(({ kind }) => kind !== "absent"),
+      "unseenOptions",
+    );
     const inner = resolve(value, [member], { until: isMade }).filter(({ kind }) => kind !== "absent");
-    need(inner.every((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"));
+    need(
+      inner.every((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression"),
+      "unseenOptions",
+    );
     added = `${member}: { ${inner.length > 0 ? `...${rewrite.source(value.node)}.${member}, ` : ""}${entry} }`;
   }
   extendObject(rewrite, value.node, added);
@@ -125,7 +137,7 @@ export function appendParameter(rewrite: Rewrite, fn: FunctionNode, code: string
   const head = rewrite.file.text.slice(startOf(fn), startOf(fn.returnType ?? fn.body));
   const closing = startOf(fn) + head.lastIndexOf(")");
   // In `id => …` there are no brackets to add to.
-  need(head.includes(")") && last?.type !== "RestElement");
+  need(head.includes(")") && last?.type !== "RestElement", "noParameter");
   rewrite.insert(last ? endOf(last) : closing, last ? `, ${code}` : code);
 }
 

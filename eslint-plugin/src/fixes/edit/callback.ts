@@ -129,7 +129,7 @@ export function pinAccesses(rewrite: Rewrite, node: Node): { access: Node; code:
   return fragileAccesses(rewrite, [node]).map((inner) => {
     const access = inner.parent?.type === "ChainExpression" ? inner.parent : inner;
     const [statement, source] = [rewrite.statementRunning(access), rewrite.source(access)];
-    need(!memberOn(access) || access.type !== "ChainExpression");
+    need(!memberOn(access) || access.type !== "ChainExpression", "narrowed");
     let name = names.get(source);
     if (name === undefined) {
       const last = accessPath(access)?.names.at(-1) ?? "";
@@ -166,9 +166,9 @@ export function passAsCallback(
   first: string | readonly string[],
   parameter = "",
 ): void {
-  need((functionAround(call)?.async || isReturned(call)) && !holds(call, /^YieldExpression$/));
+  need((functionAround(call)?.async || isReturned(call)) && !holds(call, /^YieldExpression$/), "notAsync");
   const needsAwait = !isAwaited(call) && !isReturned(call);
-  need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"));
+  need(!needsAwait || (isDiscarded(call) && call.parent?.type === "ExpressionStatement"), "notAwaited");
   const pinned = pinAccesses(rewrite, call);
   const head = `${needsAwait ? "await " : ""}${outerCall}(`;
   const arrow = `, ${holds(call, /^AwaitExpression$/) ? "async " : ""}(${parameter}) => `;

@@ -23,11 +23,15 @@ export function resultOf(rewrite: Rewrite, call: Node, wanted: string, place: No
   const value = withWrappers(call);
   const { parent } = value;
   const statement = statementAround(call);
-  need(statement.parent && startOf(statement.parent) <= startOf(place) && endOf(place) <= endOf(statement.parent));
+  need(
+    statement.parent && startOf(statement.parent) <= startOf(place) && endOf(place) <= endOf(statement.parent),
+    "resultOutOfReach",
+  );
   const withMember = (name: string): string => (member ? `${name}.${member}` : name);
 
   if (isDiscarded(call)) {
-    need(parent === statement && functionAround(call)?.async);
+    need(parent === statement, "resultInUse");
+    need(functionAround(call)?.async, "notAsync");
     const name = rewrite.freshName(
       wanted,
       call,
@@ -36,15 +40,21 @@ export function resultOf(rewrite: Rewrite, call: Node, wanted: string, place: No
     rewrite.insert(startOf(statement), `const ${name} = ${isAwaited(call) ? "" : "await "}`);
     return withMember(name);
   }
-  need(isAwaited(call) && parent?.type === "VariableDeclarator" && parent.parent === statement);
+  need(isAwaited(call) && parent?.type === "VariableDeclarator" && parent.parent === statement, "resultInUse");
   const held =
     parent.id.type === "Identifier" ? parent.id : member ? propertyNamed(parent.id, member)?.value : undefined;
   if (held) {
     const binding = held.type === "Identifier" ? bindingOf(rewrite.file, held) : undefined;
-    need(binding && !isReassigned(rewrite.file, binding) && lookup(rewrite.file, binding.id.name, place) === binding);
+    need(
+      binding && !isReassigned(rewrite.file, binding) && lookup(rewrite.file, binding.id.name, place) === binding,
+      "resultOutOfReach",
+    );
     return held === parent.id ? withMember(binding.id.name) : binding.id.name;
   }
-  need(member && isIdentifierName(member) && parent.id.type === "ObjectPattern" && !parent.id.typeAnnotation);
+  need(
+    member && isIdentifierName(member) && parent.id.type === "ObjectPattern" && !parent.id.typeAnnotation,
+    "resultInUse",
+  );
   const name = rewrite.freshName(member, call);
   rewrite.addEntry(parent.id, name === member ? name : `${member}: ${name}`);
   return name;
@@ -65,30 +75,31 @@ export function countOf(rewrite: Rewrite, operation: KnownOperation, place: Node
           isDiscarded(end) &&
             links.at(-1) === "where" &&
             tables.some(({ path }) => path[0] === "pgTable" || path[0] === "sqliteTable"),
+          "noCount",
         );
         rewrite.insert(endOf(end), ".returning()");
-      } else need(links.at(-1) === "returning");
+      } else need(links.at(-1) === "returning", "noCount");
       const { parent } = withWrappers(end);
       const [row] =
         parent?.type === "VariableDeclarator" && parent.id.type === "ArrayPattern" ? parent.id.elements : [];
       return row?.type === "Identifier" ? `(${row.name} ? 1 : 0)` : resultOf(rewrite, end, wanted, place, "length");
     }
     case "kysely": {
-      need(!links.some((name) => name.startsWith("returning")) && /^execute/.test(links.at(-1) ?? ""));
+      need(!links.some((name) => name.startsWith("returning")) && /^execute/.test(links.at(-1) ?? ""), "noCount");
       const result = resultOf(rewrite, end, wanted, place) + (links.at(-1) === "execute" ? "[0]?" : "");
       return `Number(${result}.${operation.does === "delete" ? "numDeletedRows" : "numUpdatedRows"})`;
     }
     case "supabase": {
       const values = argumentsOf(operation.call.node);
-      need(values.length === (operation.does === "delete" ? 0 : 1));
+      need(values.length === (operation.does === "delete" ? 0 : 1), "noCount");
       const option = `{ count: ${rewrite.string("exact")} }`;
       rewrite.insert(values[0] ? endOf(values[0]) : endOf(operation.call.node) - 1, values[0] ? `, ${option}` : option);
       return resultOf(rewrite, end, wanted, place, "count");
     }
     default:
-      need(typeof spec.count === "string" && !links.includes("returning"));
+      need(typeof spec.count === "string" && !links.includes("returning"), "noCount");
       // Knex takes the columns to return as a further argument, and then gives rows.
-      need(sdk.dialect !== "knex" || argumentsOf(operation.call.node).at(-1)?.type !== "ArrayExpression");
+      need(sdk.dialect !== "knex" || argumentsOf(operation.call.node).at(-1)?.type !== "ArrayExpression", "noCount");
       return resultOf(rewrite, end, wanted, place, spec.count || undefined);
   }
 }

@@ -17,39 +17,37 @@ import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import { unsafeBecause, type Description, type Fix, type TextEdit } from "../fix.ts";
-import { noteRefusal, type Refusal } from "../refusals.ts";
+import { unsafeBecause, type Description, type FileEdits, type Repair, type TextEdit } from "../fix.ts";
+import { refuse, type Refusal } from "../refusals.ts";
 import { addImports, importsFrom } from "./imports.ts";
 import { NEEDS_STORE, runtimeNeed } from "./set-up.ts";
 import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
 import type { Style } from "./style.ts";
 import { removeUnused } from "./unused.ts";
 
-/** Thrown where a step finds that no sound fix exists. `attempt` turns it into no fix. */
-class NoSoundFix extends Error {}
-
-export function need(condition: unknown, reason?: Refusal): asserts condition {
-  if (condition) return;
-  if (reason) noteRefusal(reason);
-  throw new NoSoundFix();
+/** Thrown where a step finds that no sound fix exists. `attempt` turns it into a refusal. */
+class NoSoundFix extends Error {
+  constructor(readonly reason: Refusal) {
+    super(reason);
+  }
 }
 
-/** Runs `write` on a fresh rewrite of the frame's file, and gives its fix, if there is one. */
-export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description): Fix[] {
+export function need(condition: unknown, reason: Refusal): asserts condition {
+  if (!condition) throw new NoSoundFix(reason);
+}
+
+/** Runs `write` on a fresh rewrite of the frame's file, and gives its fix, or the reason of the first `need` that fails. */
+export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description): Repair {
   try {
-    const rewrite = new Rewrite(fileFrame(frame.world, frame.file));
-    const { title, unsafe } = write(rewrite);
-    const needs = [...rewrite.needs];
-    return [
-      {
-        title,
-        ...unsafeBecause(unsafe, ...rewrite.risks, ...needs),
-        ...(needs.length > 0 && { needs }),
-        ...rewrite.finish(),
-      },
-    ];
+    const parts = new Map<SourceFile, Rewrite>();
+    const { title, unsafe } = write(new Rewrite(frame, parts));
+    const rewrites = [...parts.values()];
+    const needs = [...new Set(rewrites.flatMap((one) => [...one.needs]))];
+    const risks = unsafeBecause(unsafe, ...rewrites.flatMap((one) => [...one.risks]), ...needs);
+    const files = rewrites.toReversed().flatMap((one) => one.finish());
+    return { fixes: [{ title, ...risks, ...(needs.length > 0 && { needs }), files }] };
   } catch (error) {
-    if (error instanceof NoSoundFix) return [];
+    if (error instanceof NoSoundFix) return refuse(error.reason);
     throw error;
   }
 }
@@ -58,7 +56,7 @@ const RESERVED =
   /^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/;
 const STRING_OR_COMMENT = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[^]|[^`\\])*`|\/\/[^\r\n]*|\/\*[^]*?\*\//g;
 
-/** The edits of one fix, as they are collected. It keeps comments, imports each name once and shadows nothing. */
+/** One fix's edits to one file, as they are collected. It keeps comments, imports each name once and shadows nothing. */
 export class Rewrite {
   readonly file: SourceFile;
   readonly style: Style;
@@ -72,9 +70,21 @@ export class Rewrite {
   private readonly typeNames = new Set<string>();
   private readonly takenNames = new Set<string>();
 
-  constructor(private readonly frame: Frame) {
-    this.file = frame.file;
-    this.style = styleOf(frame.file);
+  private readonly frame: Frame;
+
+  constructor(
+    { world, file }: Frame,
+    private readonly parts: Map<SourceFile, Rewrite>,
+  ) {
+    this.frame = fileFrame(world, file);
+    this.file = file;
+    this.style = styleOf(file);
+    parts.set(file, this);
+  }
+
+  /** The same fix's rewrite of the file that holds `place`. */
+  at({ frame }: { frame: Frame }): Rewrite {
+    return this.parts.get(frame.file) ?? new Rewrite(frame, this.parts);
   }
 
   source(node: Node): string {
@@ -134,6 +144,7 @@ export class Rewrite {
           !isFunction(parent) &&
           !isLoop(parent) &&
           !(parent.type === "LogicalExpression" && child === parent.right),
+        "conditional",
       );
       child = parent;
     }
@@ -163,9 +174,9 @@ export class Rewrite {
 
   /** Adds an entry at the end of an object literal or pattern. */
   addEntry(object: Node, entry: string): void {
-    need(object.type === "ObjectExpression" || object.type === "ObjectPattern");
+    need(object.type === "ObjectExpression" || object.type === "ObjectPattern", "unseenOptions");
     const last = object.properties.at(-1);
-    need(last?.type !== "RestElement");
+    need(last?.type !== "RestElement", "restPattern");
     if (!last) return this.insert(startOf(object) + 1, ` ${entry} `);
     const isOnOwnLine = this.file.text.slice(startOf(object), startOf(last)).includes("\n");
     const comma = /^\s*,/.exec(this.file.text.slice(endOf(last), endOf(object)));
@@ -212,7 +223,8 @@ export class Rewrite {
     return local;
   }
 
-  finish(): Pick<Fix, "edits" | "importEdits"> {
+  finish(): FileEdits[] {
+    if (this.edits.length === 0) return [];
     const inserted = this.edits
       .map(({ text }) => text.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\w$]+:|(?<!\.)\.[\w$]+/g, " "))
       .join(" ");
@@ -231,8 +243,9 @@ export class Rewrite {
     const [edits, importEdits] = [inOrder([...this.edits, ...only(false)]), inOrder([...additions, ...only(true)])];
     need(
       inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
+      "overlap",
     );
-    return { edits, importEdits };
+    return [{ file: { path: this.file.path, text: this.file.text }, edits, importEdits }];
   }
 
   /** Notes that the fixed code needs a store, unless this file chooses one that other processes can share. */

@@ -17,7 +17,7 @@ export function statementsAfter(node: Node): readonly Node[] {
 /** The name of the caught error. A clause that has none is given one. */
 export function errorNameOf(rewrite: Rewrite, clause: TSESTree.CatchClause): string {
   if (clause.param) {
-    need(clause.param.type === "Identifier");
+    need(clause.param.type === "Identifier", "errorPattern");
     return clause.param.name;
   }
   const name = rewrite.freshName("error", clause);

@@ -1,6 +1,6 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
-import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
+import { keySlotOf, lacksKey, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { functionsLinkedTo } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -27,7 +27,7 @@ import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
 import { holds, passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { objectCode } from "../edit/style.ts";
-import { unsafeBecause, type Description, type Fix } from "../fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
 import { isReadAgain } from "./steady.ts";
@@ -43,7 +43,7 @@ const RESENDS =
 function siteOf({ entry, operation }: Effect): Ref {
   if (operation.call.frame === entry.body.frame) return operation.end;
   const { call } = operation.call.frame;
-  need(call?.site.frame === entry.body.frame && !keySlotOf(operation));
+  need(call?.site.frame === entry.body.frame && !keySlotOf(operation), "deepHelper");
   need(functionsLinkedTo(call.site).length === 0, "injected");
   const { sdk, request } = operation.known;
   const otherWork = /^(Try|If|Throw|Switch|For\w*|(Do)?While)Statement$|^(Assignment|Update|Conditional)Expression$/;
@@ -52,7 +52,7 @@ function siteOf({ entry, operation }: Effect): Ref {
     findAll(call.fn, isCall).length === 1 && !holds(call.fn.body, otherWork) && !sdk.failure && !request,
     "otherWork",
   );
-  need(!sdk.hasLazyResults && (isAwaited(operation.end.node) || isReturned(operation.end.node)));
+  need(!sdk.hasLazyResults && (isAwaited(operation.end.node) || isReturned(operation.end.node)), "notAwaited");
   return call.site;
 }
 
@@ -61,7 +61,7 @@ interface GuardOptions extends IntentOptions {
   readonly oldKey?: Node;
 }
 
-export function guardEffect(effect: Effect, options: GuardOptions = {}): Fix[] {
+export function guardEffect(effect: Effect, options: GuardOptions = {}): Repair {
   return attemptIntent(effect.at.frame, (rewrite, fallback) => {
     const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, ...fallback, isGuarded: true });
     const risk = writeGuard(rewrite, effect, intent, options.oldKey);
@@ -70,12 +70,12 @@ export function guardEffect(effect: Effect, options: GuardOptions = {}): Fix[] {
 }
 
 /** A model may reword its text when it tries again. A guard on the rest knows the retry all the same. */
-export function guardOnIds(effect: Effect, options: GuardOptions = {}): Fix[] {
-  if (effect.entry.handler?.spec.kind !== "tool") return [];
+export function guardOnIds(effect: Effect, options: GuardOptions = {}): Repair {
   return attempt(effect.at.frame, (rewrite): Description => {
+    need(effect.entry.handler?.spec.kind === "tool", "noFreeText");
     const intent = intentAt(rewrite, siteOf(effect), effect, { ...options, isGuarded: true });
     const ingredients = intent.ingredients.filter(({ names }) => !FREE_TEXT_FIELD.test(names.at(-1) ?? ""));
-    need(ingredients.length > 0 && ingredients.length < intent.ingredients.length);
+    need(ingredients.length > 0 && ingredients.length < intent.ingredients.length, "noFreeText");
     const risk = writeGuard(rewrite, effect, { ...intent, ingredients }, options.oldKey);
     return {
       title: "Run it once for these ids and amounts, however the text is worded",
@@ -92,16 +92,16 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   const { operation } = effect;
   const site = siteOf(effect);
   const { node } = site;
-  need(site.frame.file === rewrite.file && (intent.ingredients.length > 0 || intent.scope !== undefined));
+  need(site.frame.file === rewrite.file, "otherFile");
+  need(intent.ingredients.length > 0 || intent.scope !== undefined, "noIntent");
   // Whatever the arguments wait for would run inside the guard, and its failure would count as the effect's.
-  need(!holds(node, /^AwaitExpression$/));
+  need(!holds(node, /^AwaitExpression$/), "awaitsInside");
   need(hasOneSender(effect, intent, oldKey), "sender");
   need(!isRetriedForEver(node), "endless");
   const slot = intent.maxLength ? undefined : keySlotOf(operation);
   const takesKey =
-    oldKey !== undefined ||
-    (slot !== undefined && slot.put !== null && lacksKey(operation) && canPutKey(rewrite, effect));
-  need(!oldKey || slot !== undefined || operation.known.request);
+    oldKey !== undefined || (slot !== undefined && slot.put !== null && lacksKey(operation) && canPutKey(effect, slot));
+  need(!oldKey || slot !== undefined || operation.known.request, "noSlot");
   const keptMs = takesKey ? slot?.keptMs : undefined;
   const provesRefusal = showsRefusal(operation);
   const entries = [
@@ -116,7 +116,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   if (oldKey) rewrite.replace(oldKey, name);
   else if (takesKey && slot) putKey(rewrite, operation, slot, name);
   keepStorable(rewrite, operation);
-  need(node === operation.end.node || usesOnlyData(rewrite, node));
+  need(node === operation.end.node || usesOnlyData(rewrite, node), "liveResult");
   passAsCallback(rewrite, node, rewrite.imported("guardEffect", node), entries, name);
   needScope(rewrite, intent, site);
   rewrite.needStore();
@@ -174,14 +174,8 @@ const isFixedClient = ({ kind, trail }: Origin): boolean =>
     return binding?.kind !== "parameter" && !(isCall(node) && isAwaited(node) && functionAround(node));
   });
 
-function canPutKey({ file }: Rewrite, { operation, at }: Effect): boolean {
-  const slot = keySlotOf(operation);
-  const write = (rewrite: Rewrite): Description => {
-    need(slot && rewrite.file === file);
-    putKey(rewrite, operation, slot, "key");
-    return { title: "" };
-  };
-  return attempt(at.frame, write).length > 0;
+function canPutKey({ operation, at }: Effect, slot: OperationSlot): boolean {
+  return !attempt(at.frame, (rewrite) => (putKey(rewrite, operation, slot, "key"), { title: "" })).refused;
 }
 
 /** A repeat gets a stored copy of the result, which has no methods, and which must not hold the request's credentials. */
@@ -194,18 +188,21 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
     // A refusal that only the body shows would be stored as done.
     const showsFailure = ({ kind, members: [method, field = ""] }: Use): boolean =>
       kind === "test" && method === "json" && /^(ok|success|errors?)$/.test(field);
-    need(failureSignOf(operation)?.kind !== "body");
+    need(failureSignOf(operation)?.kind !== "body", "failsInBody");
     const uses = forwardUsesOf(end);
-    need(!uses.some(showsFailure));
-    return need(uses.every(({ members }) => members[0] !== "body"));
+    need(!uses.some(showsFailure), "failsInBody");
+    return need(
+      uses.every(({ members }) => members[0] !== "body"),
+      "liveResult",
+    );
   }
   if (request) {
-    need(isDiscarded(node) && spec.http?.body.length !== 0);
+    need(isDiscarded(node) && spec.http?.body.length !== 0, "liveResponse");
     return rewrite.insert(node.range[1], ".then(() => {})");
   }
   const isPlain = ({ members }: Use): boolean => members[0] === "success";
-  need(!sdk.hasLazyResults || forwardUsesOf(end).every(isPlain));
-  need(usesOnlyData(rewrite, node));
+  need(!sdk.hasLazyResults || forwardUsesOf(end).every(isPlain), "liveResult");
+  need(usesOnlyData(rewrite, node), "liveResult");
 }
 
 /** Whether the code calls no method of the result. An awaited member is a getter that asks the server. */

@@ -100,7 +100,7 @@ export class Ingredients {
       const isSeen = (node: Node): boolean => contains(value, node) || contains(node, value);
       if (isClient(ref, this.handler) || isFunction(value)) continue;
       if (isPlainData(ref, this.handler)) this.add(value);
-      else need([...this.visited, ...this.leftOut].some(isSeen) || isCredential(ref, this.handler));
+      else need([...this.visited, ...this.leftOut].some(isSeen) || isCredential(ref, this.handler), "opaque");
     }
   }
 
@@ -118,7 +118,7 @@ export class Ingredients {
     if (!varies || isCredential(ref, this.handler)) return;
 
     // Something in it is sent, which may tell two actions apart, but the whole cannot be hashed.
-    need(!isLiveObject(ref, this.handler));
+    need(!isLiveObject(ref, this.handler), "opaque");
 
     const isRead = !isIdentity(ref) && isReadAgain(ref);
     const changes =
@@ -134,7 +134,7 @@ export class Ingredients {
       const part = safePartAt(file, access, this.place.node);
       const whole = refTo(part, this.place);
       if (this.hasOwnScope && isRunState(whole, this.handler)) return;
-      need(!changesOnRetry(whole, this.handler) && (part === access || !isReadAgain(whole)));
+      need(!changesOnRetry(whole, this.handler) && (part === access || !isReadAgain(whole)), "changingBody");
       this.found.push({ names: accessPath(part)?.names ?? names, code: this.rewrite.source(part), node: part });
     } else if (binding) {
       this.expand(binding, changes);
@@ -176,7 +176,7 @@ export class Ingredients {
     } else if (isDeclaredAt(file, binding, this.place.node)) {
       // A parameter cannot be taken apart here, so it must be usable whole, or be nothing but the part that changes.
       const ref = refTo(id, this.place);
-      need(!isOpaqueObject(ref) && (!changes || soleExpression(ref)?.node.type !== "ObjectExpression"));
+      need(!isOpaqueObject(ref) && (!changes || soleExpression(ref)?.node.type !== "ObjectExpression"), "opaque");
       if (!changes) this.found.push({ names: [id.name], code: id.name, node: id });
     }
     for (const { value, node } of writesTo(file, binding)) {

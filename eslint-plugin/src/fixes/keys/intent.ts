@@ -14,7 +14,7 @@ import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { NEEDS_SCOPE } from "../edit/set-up.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
-import type { Description, Fix } from "../fix.ts";
+import { orInstead, type Description, type Repair } from "../fix.ts";
 import { addIdInputs } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
 import { sendsOncePerRun, sendsOnlyInput } from "./plain-send.ts";
@@ -68,13 +68,13 @@ export function intentAt(
   const scope = isForGood
     ? { code: "null", isOwn: false, parts: [], risks: [] }
     : scopeAt(rewrite, handler, place.node, scopeImport);
-  need(!byScopeAlone || scope.isOwn);
+  need(!byScopeAlone || scope.isOwn, "opaque");
   // Two servers keep their keys apart. A guard has one store for them all.
   const leftOut = new Set([...keyForms, ...(isGuarded ? [] : serverNames(body, operation))]);
   const ingredients = new Ingredients(rewrite, place, entry.handler, leftOut, scope.isOwn);
 
   if (!byScopeAlone) addSent(ingredients, body, operation, leftOut, scope.isOwn);
-  need(!ingredients.list().some(({ node }) => node && contains(node, place.node)));
+  need(!ingredients.list().some(({ node }) => node && contains(node, place.node)), "keyInPayload");
   const mayDiffer = mayDifferOnRetry(operation, entry.handler, leftOut, isGuarded);
   const { leavesOutRead } = ingredients;
   // The stable parts of the old key, like the order in `${order.id}-${Date.now()}`, were chosen for a reason.
@@ -118,7 +118,7 @@ function riskOfSlot(operation: KnownOperation): string | undefined {
   const slot = keySlotOf(operation);
   if (!slot?.namesWork && !slot?.startsWork) return slot?.keepsOnlySuccess ? undefined : STORED_ERROR;
   // Code that waits for the work would meet the same failed run on each of its own retries.
-  need(!operation.known.spec.failsIn && usesOnlyId(operation.end));
+  need(!operation.known.spec.failsIn && usesOnlyId(operation.end), "waitsForWork");
   return FAILED_WORK;
 }
 
@@ -190,7 +190,7 @@ export function keyCode(rewrite: Rewrite, intent: Intent, at: Ref): string {
 }
 
 /** The first of the ways to work out the intent that gives a fix. */
-export function attemptIntent(frame: Frame, write: (rewrite: Rewrite, options: IntentOptions) => Description): Fix[] {
-  const [fix] = attempt(frame, (rewrite) => write(rewrite, {}));
-  return fix ? [fix] : attempt(frame, (rewrite) => write(rewrite, { byScopeAlone: true }));
+export function attemptIntent(frame: Frame, write: (rewrite: Rewrite, options: IntentOptions) => Description): Repair {
+  const byIngredients = attempt(frame, (rewrite) => write(rewrite, {}));
+  return orInstead(byIngredients, () => attempt(frame, (rewrite) => write(rewrite, { byScopeAlone: true })));
 }

@@ -7,7 +7,7 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 
 /** The call whose arguments take the key. It has to be made where the request is sent, so that no other shares it. */
 export function callForKey({ call, known: { api } }: KnownOperation): Ref<CallNode> {
-  need(api.call.frame === call.frame && functionAround(api.call.node) === functionAround(call.node));
+  need(api.call.frame === call.frame && functionAround(api.call.node) === functionAround(call.node), "sharedRequest");
   return api.call;
 }
 
@@ -21,7 +21,7 @@ export function putKey(
 ): void {
   const call = callForKey(operation);
   const place = slot.put ?? (slot.header && argumentsOf(call.node).length > 1 ? slot.at.at(-1) : slot.at[0]);
-  need(slot.put !== null && place !== undefined && !(isOptional && slot.needs));
+  need(slot.put !== null && place !== undefined && !(isOptional && slot.needs), "nestedSlot");
   const entry = (plain: string): string => {
     if (slot.needs) return `${plain}, ${slot.needs.split(".").at(-1)}: true`;
     // A header with no value would be sent as the text "undefined".

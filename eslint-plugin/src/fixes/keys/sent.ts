@@ -54,7 +54,10 @@ export function addSent(
   hasOwnScope: boolean,
 ): void {
   const { api, spec } = operation.known;
-  need(spec.http?.body.length !== 0 && !payloadOf(operation).some((value) => dependsOnHiddenState(body, value)));
+  need(
+    spec.http?.body.length !== 0 && !payloadOf(operation).some((value) => dependsOnHiddenState(body, value)),
+    "hiddenState",
+  );
   const sent = sentBy(operation);
   // What a helper looks up for itself, such as the current user, may be all that tells two actions apart.
   const inHelper = sent.flatMap((value) => partsOf(value, leftOut)).filter((part) => !isPartOf(body, part));
@@ -81,7 +84,7 @@ function addPassedOptions(ingredients: Ingredients, body: Ref<Body>, { known: { 
     )) {
       if (origin.kind === "expression" || origin.kind === "absent") continue;
       const holder = origin.trail?.ref;
-      need(origin.kind === "parameter" && holder?.node.type === "Identifier" && isPartOf(body, holder));
+      need(origin.kind === "parameter" && holder?.node.type === "Identifier" && isPartOf(body, holder), "hiddenState");
       const names = [holder.node.name, ...namesIn(origin.path).slice(-members.length)];
       ingredients.addNamed({ names, code: names.join("?.") });
     }

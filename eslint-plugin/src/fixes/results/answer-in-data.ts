@@ -4,7 +4,7 @@ import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-r
 import { fileFrame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { unsafeBecause, type Fix } from "../fix.ts";
+import { unsafeBecause, type Repair } from "../fix.ts";
 import { FLAG_RISK, THROW_RISK, stateFailure } from "./flag-failure.ts";
 import { formOf, formsBeside, soleForm, toolAt, type Form } from "./forms.ts";
 import { isAnswerRead } from "./readers.ts";
@@ -16,7 +16,7 @@ type Subject = VagueResult | UnflaggedFailure;
 export const ANSWER_RISK = "The tool's answer changes, so other code, a test or a UI that reads it must change too.";
 
 /** Turns this answer into data, and with it every other sentence of its tool, so that all have one shape. */
-export function answerInData(subject: Subject): Fix[] {
+export function answerInData(subject: Subject): Repair {
   const { handler, exit } = subject;
   return attempt(exit.frame, (rewrite) => {
     need(!mayHaveFixedForm(handler), "fixedForm");
@@ -30,14 +30,14 @@ export function answerInData(subject: Subject): Fix[] {
       other.answer.kind !== "bare";
     const siblings = [...unflaggedFailuresIn(top), ...vagueResultsIn(top)].filter(isSibling);
     const all = [subject, ...siblings];
-    need(new Set(all.map((one) => one.exit.node)).size === all.length);
+    need(new Set(all.map((one) => one.exit.node)).size === all.length, "sharedAnswer");
 
     const form = formFor(rewrite, subject, all);
     need(!all.some((one) => isAnswerRead(handler, one.exit, one.answer.words, form !== "object")), "answerIsRead");
     const named = new Set<object>();
     const risks = all.map((one) => {
       if ("changes" in one) {
-        need(!one.changes.some(isAssumed));
+        need(!one.changes.some(isAssumed), "assumed");
         return structureResult(rewrite, one, form, named);
       }
       stateFailure(rewrite, one, form);
@@ -61,7 +61,7 @@ function formFor(rewrite: Rewrite, subject: Subject, all: readonly Subject[]): F
   if (forms.size === 0) return isInHandler && acceptsObject(rewrite, handler) ? "object" : "json";
 
   const form = soleForm(forms);
-  need(form && all.every((one) => one.answer.isMcp === (form === "mcp")));
-  need(form !== "object" || [handler, ...all].every(({ fn }) => !fn.node.returnType));
+  need(form && all.every((one) => one.answer.isMcp === (form === "mcp")), "mixedForms");
+  need(form !== "object" || [handler, ...all].every(({ fn }) => !fn.node.returnType), "returnType");
   return form;
 }

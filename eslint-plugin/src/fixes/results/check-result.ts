@@ -1,7 +1,7 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/results/forward-uses.ts";
-import type { FailureSign, UnreadFailure } from "../../analysis/results/unread-failures.ts";
+import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
@@ -17,14 +17,16 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
-import { unsafeBecause, type Fix } from "../fix.ts";
+import { unsafeBecause, type Repair } from "../fix.ts";
+import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
 
-export function checkResult(failure: UnreadFailure): Fix[] {
+export function checkResult(failure: UnreadFailure): Repair {
   const { handler, operation, sign, logged } = failure;
+  if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
@@ -39,7 +41,8 @@ export const CHECK_RISK =
   "A refusal that was passed over, even a wanted one such as a 404 or a duplicate, is now a failure and stops the code after it.";
 
 function throwAfterLog(rewrite: Rewrite, handler: Handler, operation: KnownOperation, test: Node): void {
-  need(test.type === "IfStatement" && mayThrow(handler));
+  need(test.type === "IfStatement", "complexLog");
+  need(mayThrow(handler), "throwEndsRun");
   const code = `throw new Error(${rewrite.string(`${nameOf(operation)} failed`)})`;
   const last = statementsOf(test.consequent)?.at(-1);
   const exit = last ?? test.consequent;
@@ -80,7 +83,8 @@ export function addCheck(
   }
   const pattern = parent?.type === "VariableDeclarator" && parent.parent === statement ? parent.id : undefined;
   if (isAwaited(call) && pattern?.type === "ObjectPattern") {
-    need(sign.members[0] === "error" && mayThrow(handler));
+    need(sign.members[0] === "error", "resultInUse");
+    need(mayThrow(handler), "throwEndsRun");
     return rewrite.addAfter(statement, errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")));
   }
   const isAssigned = parent?.type === "AssignmentExpression" && parent.parent === statement && accessPath(parent.left);
@@ -148,7 +152,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
   const [member = ""] = sign.members;
   const shown = (code: string): string => throwing(operation, `failed: \${JSON.stringify(${code})}`);
   if (sign.kind === "status") return [statusCheck(rewrite, subject, name)];
-  need(mayThrow(subject.handler));
+  need(mayThrow(subject.handler), "throwEndsRun");
   if (sign.kind === "body") {
     const body = rewrite.freshName("answer", call);
     const read = `await ${name}.clone().json()`;
@@ -170,7 +174,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
     0: `for (const [error] of ${name} ?? []) if (error) throw error`,
   };
   const code = checks[member];
-  need(code);
+  need(code, "ownFailure");
   return [code];
 }
 
@@ -178,10 +182,10 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
 function statusCheck(rewrite: Rewrite, subject: Subject, response: string): string {
   const { handler, operation, sign } = subject;
   if (sign.members[0] === "status") {
-    need(mayThrow(handler));
+    need(mayThrow(handler), "throwEndsRun");
     return `if (${response}.status >= 300) ${throwing(operation, `answered \${${response}.status}`)}`;
   }
-  need(operation.known.sdk.failure === "status");
+  need(operation.known.sdk.failure === "status", "ownFailure");
   // Where the whole body of a refusal was the answer, the model should still see it. Elsewhere it may not.
   const showsBody = forwardUsesOf(operation.end).some(
     ({ kind, members: [first = "", ...rest] }) =>
@@ -189,7 +193,7 @@ function statusCheck(rewrite: Rewrite, subject: Subject, response: string): stri
   );
   const answer = showsBody ? undefined : refusalAnswer(rewrite, subject, response);
   if (answer) return `if (!${response}.ok) return ${answer}`;
-  need(mayThrow(handler));
+  need(mayThrow(handler), "throwEndsRun");
   const detail = `answered \${${response}.status}${showsBody ? `: \${await ${response}.text()}` : ""}`;
   return `if (!${response}.ok) ${throwing(operation, detail)}`;
 }

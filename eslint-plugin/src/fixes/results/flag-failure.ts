@@ -26,7 +26,7 @@ import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
 import { passAsArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";
-import { unsafeBecause, type Description, type Fix } from "../fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import type { Form } from "./forms.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -39,7 +39,7 @@ const PASSED_OVER = "An error that was meant to be passed over now fails the too
 export const takesData = (failure: UnflaggedFailure): boolean =>
   !failure.claimsSuccess && !failure.answer.isMcp && !takesOnlyThrow(failure);
 
-export function flagFailure(failure: UnflaggedFailure): Fix[] {
+export function flagFailure(failure: UnflaggedFailure): Repair {
   const { handler, exit, answer, clause, claimsSuccess } = failure;
   return attempt(exit.frame, (rewrite): Description => {
     need((answer.isMcp && !claimsSuccess) || !isAnswerRead(handler, exit, answer.words, false), "answerIsRead");
@@ -49,7 +49,7 @@ export function flagFailure(failure: UnflaggedFailure): Fix[] {
         ? { title: "Mark the result as an error", ...unsafeBecause(FLAG_RISK) }
         : { title: "Throw the sentence as an error", ...unsafeBecause(THROW_RISK) };
     }
-    need(clause && exit.node.parent?.type === "ReturnStatement");
+    need(clause && exit.node.parent?.type === "ReturnStatement", "answerForm");
     throwInPlaceOf(rewrite, refTo(exit.node.parent, exit), throwOfCaught(rewrite, handler, clause));
     return { title: "Throw the error again", ...unsafeBecause(PASSED_OVER) };
   });
@@ -62,14 +62,17 @@ const takesOnlyThrow = ({ handler }: UnflaggedFailure): boolean =>
 /** Rewrites one answer that tells of a failure in words. `form` is that of the tool's other answers. */
 export function stateFailure(rewrite: Rewrite, failure: UnflaggedFailure, form: Form): void {
   const { handler, fn, exit, answer, clause } = failure;
-  need(!failure.isShared && !isPromise(exit) && (!clause || !swallowsInterrupt(rewrite, clause)));
+  need(!failure.isShared, "sharedAnswer");
+  need(!isPromise(exit), "answerForm");
+  need(!clause || !swallowsInterrupt(rewrite, clause), "interrupt");
   // A warning comes with an action that was carried out.
-  need(clause || !/\bwarning\b/i.test(answer.words) || STATES_FAILURE.test(answer.words));
+  need(clause || !/\bwarning\b/i.test(answer.words) || STATES_FAILURE.test(answer.words), "warning");
   if (answer.isMcp) return setErrorFlag(rewrite, fn.node, exit.node);
-  need(answer.kind === "prose");
+  need(answer.kind === "prose", "answerForm");
   if (takesOnlyThrow(failure)) {
     // A `catch` of the tool's own would get the throw.
-    need(catchesFor(exit.node, fn.node).length === 0 && !handler.spec.throwEndsRun);
+    need(catchesFor(exit.node, fn.node).length === 0, "ownCatch");
+    need(!handler.spec.throwEndsRun, "throwEndsRun");
     return throwSentence(rewrite, exit.node);
   }
   const [open, close] = form === "json" ? ["JSON.stringify(", ")"] : ["", ""];
@@ -119,10 +122,10 @@ export const swallowsInterrupt = (rewrite: Rewrite, clause: TSESTree.CatchClause
 
 /** Adds `isError: true` to an MCP result. It is legal beside an output schema, unlike `structuredContent`. */
 function setErrorFlag(rewrite: Rewrite, fn: FunctionNode, result: Node): void {
-  need(allowsErrorFlag(rewrite, fn));
+  need(allowsErrorFlag(rewrite, fn), "returnType");
   const value = unwrap(result);
   if (value.type !== "ObjectExpression") {
-    need(withWrappers(value) === value || value.parent?.type === "AwaitExpression");
+    need(withWrappers(value) === value || value.parent?.type === "AwaitExpression", "answerForm");
     const isArrowBody = result.parent?.type === "ArrowFunctionExpression";
     return rewrite.wrap(result, `${isArrowBody ? "(" : ""}{ ...`, `, isError: true }${isArrowBody ? ")" : ""}`);
   }
@@ -141,27 +144,27 @@ function allowsErrorFlag(rewrite: Rewrite, { returnType }: FunctionNode): boolea
 
 function throwSentence(rewrite: Rewrite, value: Node): void {
   const statement = value.parent;
-  need(statement?.type === "ReturnStatement");
-  need(!rewrite.file.text.slice(startOf(statement), startOf(value)).includes("("));
+  need(statement?.type === "ReturnStatement", "answerForm");
+  need(!rewrite.file.text.slice(startOf(statement), startOf(value)).includes("("), "answerForm");
   rewrite.replaceRange(startOf(statement), startOf(value), "throw new Error(");
   rewrite.insert(endOf(value), ")");
 }
 
 /** A model is shown the message of what a tool throws. This `catch` kept it back, and it may hold a secret. */
 function throwOfCaught(rewrite: Rewrite, handler: Handler | undefined, clause: TSESTree.CatchClause): string {
-  need(handler?.spec.kind !== "tool" || !swallowsInterrupt(rewrite, clause));
+  need(handler?.spec.kind !== "tool" || !swallowsInterrupt(rewrite, clause), "interrupt");
   return throwOf(rewrite, handler, errorNameOf(rewrite, clause));
 }
 
 export function throwOf(rewrite: Rewrite, handler: Handler | undefined, error: string): string {
   if (handler?.spec.kind !== "tool") return `throw ${error}`;
-  need(!handler.spec.throwEndsRun);
+  need(!handler.spec.throwEndsRun, "throwEndsRun");
   return `throw new Error(${rewrite.string("The change could not be confirmed.")}, { cause: ${error} })`;
 }
 
 /** Replaces a `return` that does nothing but build its value. */
 export function throwInPlaceOf(rewrite: Rewrite, exit: Ref, code: string): void {
-  need(onlyBuildsValue(exit));
+  need(onlyBuildsValue(exit), "answerWorks");
   rewrite.replaceRange(...exit.node.range, code + rewrite.style.semicolon);
   rewrite.drop(exit.node);
 }
@@ -171,7 +174,7 @@ export const onlyBuildsValue = (code: Ref): boolean =>
     (call) => /^(String|toString|stringify)$/.test(calleeName(call) ?? "") || onlyComputes(refTo(call, code)),
   );
 
-export function rethrow({ clause, exit, handler }: SilencedFailure): Fix[] {
+export function rethrow({ clause, exit, handler }: SilencedFailure): Repair {
   return attempt(clause.frame, (rewrite) => {
     const code = throwOfCaught(rewrite, handler, clause.node);
     if (exit) throwInPlaceOf(rewrite, refTo(exit, clause), code);

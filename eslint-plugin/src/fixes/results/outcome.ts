@@ -53,8 +53,11 @@ export interface Outcome {
 
 export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, named: Set<object>): Outcome {
   const { changes, exit, fn, answer } = result;
-  need(!STATES_LESS_THAN_DONE.test(answer.words) && (answer.kind !== "prose" || STATES_DONE.test(answer.words)));
-  need(!changes.every(onlyEnqueues) && !mayRollBack(fn, place));
+  need(
+    !STATES_LESS_THAN_DONE.test(answer.words) && (answer.kind !== "prose" || STATES_DONE.test(answer.words)),
+    "saysLess",
+  );
+  need(!changes.every(onlyEnqueues) && !mayRollBack(fn, place), "notDoneYet");
   const routes = changes.map((change) => [...routeTo(change.call).slice(0, -1), change.end].slice(fn.frame.depth));
   const sites = routes.map(([site]) => site?.node);
   need(
@@ -63,23 +66,28 @@ export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, na
         sites.filter((site) => site !== undefined),
         place,
       ),
+    "notAlways",
   );
 
   const outcomes = changes.map((change, at): Outcome => {
     const route = routes[at] ?? [];
     const [site] = route;
     const flags = site ? flagsKnownAt(site.node, place) : [];
-    need(route.slice(1).every((stop, depth) => passesFailureOn(stop, depth === 0 ? flags : [])));
+    need(
+      route.slice(1).every((stop, depth) => passesFailureOn(stop, depth === 0 ? flags : [])),
+      "helperHides",
+    );
     need(
       site && catchesFor(site.node, fn.node).every((clause) => leaves(clause.body) || contains(clause.parent, place)),
+      "caught",
     );
 
-    need(isAwaited(throughGuards(site.node)) || isSynchronous(change));
+    need(isAwaited(throughGuards(site.node)) || isSynchronous(change), "notAwaited");
 
     const outcome = outcomeOf(rewrite, result, change, route, place);
     // A second exit would name the result, or ask for its count, again.
     if (outcome.count ?? (outcome.response && isDiscarded(throughGuards(site.node)))) {
-      need(!named.has(site.node));
+      need(!named.has(site.node), "severalExits");
       named.add(site.node);
     }
     return outcome;
@@ -87,7 +95,7 @@ export function outcomeAt(rewrite: Rewrite, result: VagueResult, place: Node, na
   const outcome = outcomes.find(({ count, response, risk }) => count ?? response ?? risk) ?? {};
   const count = outcome.count ?? countInSentence(rewrite, result, place);
   if (count === outcome.count) return outcome;
-  need(changes.length === 1 && !changes[0].known.request);
+  need(changes.length === 1 && !changes[0].known.request, "unclearCount");
   return { ...outcome, ...(count && { count }) };
 }
 
@@ -169,7 +177,7 @@ function outcomeOf(
   place: Node,
 ): Outcome {
   const [site, ...inner] = route;
-  need(site && !hidesOutcome(change));
+  need(site && !hidesOutcome(change), "decidesItself");
   const call = throughGuards(site.node);
   const isAtHand = changes.length === 1 && inner.every(({ node }) => isReturned(node));
   const checks = checksOn(route, place);
@@ -178,7 +186,7 @@ function outcomeOf(
 
   if (change.known.request) {
     // Code that picks out a status such as 404 may take it for a success, which `httpResult` would not.
-    need(!checks.some(({ test }) => PICKS_STATUS.test(test)));
+    need(!checks.some(({ test }) => PICKS_STATUS.test(test)), "picksStatus");
     const { sdk, api } = change.known;
     // An instance of axios may have an interceptor that gives the body in place of the response.
     const givesStatus =
@@ -190,12 +198,12 @@ function outcomeOf(
       return { response, mayBeRefused: !isChecked, risk: ACCEPTED };
     }
     // With no status to go by, the result claims only what the old answer did.
-    need(isChecked && answer.kind !== "nothing");
+    need(isChecked && answer.kind !== "nothing", "unchecked");
     return { risk: HIDDEN_STATUS };
   }
-  need(isChecked);
+  need(isChecked, "unchecked");
   if (!canMatchNothing(change) || checks.some((check) => provesMatch(check, change))) return {};
-  need(changes.length === 1 && call === change.end.node);
+  need(changes.length === 1 && call === change.end.node, "noCount");
   return { count: countOf(rewrite, change, place) };
 }
 

@@ -31,9 +31,12 @@ export function countInSentence(rewrite: Rewrite, result: VagueResult, place: No
   });
   if (!count) return undefined;
   const [opening, second] = parts;
-  need(typeof opening === "string" && OPENS_WITH_COUNT.test(opening) && second === count && isTally(count));
+  need(
+    typeof opening === "string" && OPENS_WITH_COUNT.test(opening) && second === count && isTally(count),
+    "unclearCount",
+  );
   const value = codeAt(rewrite, count, result.fn, place);
-  need(value && others.length === 0 && !/\band\b/.test(result.answer.words));
+  need(value && others.length === 0 && !/\band\b/.test(result.answer.words), "unclearCount");
   return value.code;
 }
 

@@ -47,6 +47,7 @@ export function shapeOf(
         (call) =>
           (sentence && contains(sentence, call)) || calleeName(call) === "stringify" || onlyWraps(refTo(call, exit)),
       ),
+      "answerWorks",
     );
     return { target: exit.node, open, close };
   };
@@ -59,9 +60,9 @@ export function shapeOf(
   }
 
   // In text, a refusal would have no flag.
-  need(!mayBeRefused || (form === "json" && handler.spec.result !== "text"));
+  need(!mayBeRefused || (form === "json" && handler.spec.result !== "text"), "unchecked");
   if (answer.kind === "prose" && sentence) return { target: sentence, open: "JSON.stringify(", close: ")" };
-  need(form === "json" && handler.spec.result !== undefined && !fn.node.returnType);
+  need(form === "json" && handler.spec.result !== undefined && !fn.node.returnType, "textOnly");
   return whole("JSON.stringify(", ")");
 }
 
@@ -128,12 +129,15 @@ function keepingFlags(rewrite: Rewrite, shape: Shape, object: Node, response: st
     entry.type === "Property" && !/^(ok|message)$/.test(keyName(entry) ?? "") ? entry : [],
   );
   if (flags.length === 0) return shape;
-  need(flags.every(({ value }) => value.type === "Literal" && (!response || value.value === true)));
+  need(
+    flags.every(({ value }) => value.type === "Literal" && (!response || value.value === true)),
+    "ownFields",
+  );
   if (!response)
     return { ...shape, open: `{ ${flags.map((flag) => rewrite.source(flag)).join(", ")}, ...`, close: " }" };
 
   const target = shape.target.parent;
-  need(target?.type === "ReturnStatement" && statementsOf(target.parent));
+  need(target?.type === "ReturnStatement" && statementsOf(target.parent), "answerForm");
   const { semicolon, newline } = rewrite.style;
   const name = rewrite.freshName("result", target);
   const kept = flags.map(({ key }) => `${rewrite.source(key)}: ${name}.ok`).join(", ");

@@ -28,7 +28,7 @@ export function structureResult(
   const outcome = outcomeAt(rewrite, result, place, named);
   const { response, count, risk } = outcome;
   const delta = deltaEntries(rewrite, result, place);
-  need(delta.length > 0 || count || (response && result.changes[0].does === "delete"));
+  need(delta.length > 0 || count || (response && result.changes[0].does === "delete"), "noDelta");
   if (answer.sentences.length > 1) {
     addBesideBlocks(rewrite, result, outcome, delta);
     return risk;
@@ -54,7 +54,7 @@ export function structureResult(
   const code = `${open}${details})${close}`;
 
   if (isEnd) {
-    need(last && catchesFor(last, fn.node).length === 0);
+    need(last && catchesFor(last, fn.node).length === 0, "caught");
     rewrite.addAfter(last, `return ${code}`);
   } else if (exit.node.type === "ReturnStatement")
     rewrite.replaceRange(startOf(target), endOf(target), `return ${code}${rewrite.style.semicolon}`);
@@ -74,13 +74,15 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult, outcome: Outcome
       result.handler.spec.result !== "text" &&
       object.type === "ObjectExpression" &&
       !result.fn.node.returnType,
+    "answerForm",
   );
   const { count, mayBeRefused } = outcome;
-  need(!mayBeRefused && delta.length > 0);
+  need(!mayBeRefused, "unchecked");
+  need(delta.length > 0, "noDelta");
   const content = propertyNamed(object, "content")?.value;
-  need(content?.type === "ArrayExpression");
+  need(content?.type === "ArrayExpression", "answerForm");
   const last = content.elements.at(-1);
-  need(last);
+  need(last, "answerForm");
 
   const { style } = rewrite;
   const indent = rewrite.indentOf(last);
@@ -91,7 +93,7 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult, outcome: Outcome
   ];
   const head = `text: JSON.stringify(${resultCall(rewrite, outcome, object)}`;
   const type = propertyNamed(content.elements[0] ?? undefined, "type");
-  need(type);
+  need(type, "answerForm");
   const text = `${head}${objectCode(entries, style, second, second.length + head.length)}))`;
   const block = objectCode([rewrite.source(type), text], style, indent, indent.length);
   const isOnOwnLine = startOf(last) - lineStart(rewrite.file.text, startOf(last)) === indent.length;
@@ -102,7 +104,10 @@ function addBesideBlocks(rewrite: Rewrite, result: VagueResult, outcome: Outcome
 function sentenceIn(exit: Ref, sentence: Ref): Node {
   const until = (ref: Ref): boolean => ref.frame === exit.frame && contains(exit.node, ref.node);
   const [origin, ...others] = resolve(sentence, [], { until });
-  need(origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && until(origin.ref));
+  need(
+    origin?.kind === "expression" && origin.path.length === 0 && others.length === 0 && until(origin.ref),
+    "answerForm",
+  );
   return origin.ref.node;
 }
 

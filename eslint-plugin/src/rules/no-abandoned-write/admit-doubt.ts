@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { refuse } from "../../fixes/refusals.ts";
 import type { AbandonedWrite } from "./abandoned-writes.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { unflaggedAnswer } from "../../analysis/results/answer.ts";
@@ -20,7 +21,7 @@ import { resolve, select } from "../../analysis/values/resolve.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { returnsIn, statementsAfter } from "../../fixes/edit/statements.ts";
 import { columnAt, objectCode, propertyCode } from "../../fixes/edit/style.ts";
-import { titleOf, unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { titleOf, unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { ANSWER_RISK } from "../../fixes/results/answer-in-data.ts";
 import { onlyBuildsValue, swallowsInterrupt, throwInPlaceOf } from "../../fixes/results/flag-failure.ts";
 import { formOf, formsBeside, soleForm } from "../../fixes/results/forms.ts";
@@ -30,14 +31,14 @@ import { passSignal } from "./pass-signal.ts";
 
 const DOUBT = "The outcome is unknown: the change may still be made. Check before trying again.";
 
-export function admitDoubt(write: AbandonedWrite): Fix[] {
+export function admitDoubt(write: AbandonedWrite): Repair {
   const { entry, deadline } = write;
   const { handler } = entry;
   // A queue would still run the job again, and an abort cannot recall a request that has arrived.
-  if (handler?.spec.kind !== "tool") return [];
+  if (handler?.spec.kind !== "tool") return refuse("retriedAnyway");
   const repair = (rewrite: Rewrite, withSignal: boolean): Description => {
     // An abort would turn the stand-in value of a timer that resolves into a throw.
-    need(deadline.rejects || !withSignal);
+    need(deadline.rejects || !withSignal, "noSignal");
     if (withSignal) passSignal(rewrite, write);
     tellModel(rewrite, handler, write);
     return {
@@ -50,7 +51,7 @@ export function admitDoubt(write: AbandonedWrite): Fix[] {
     };
   };
   const complete = attempt(deadline.call.frame, (rewrite) => repair(rewrite, true));
-  return complete.length > 0 ? complete : attempt(deadline.call.frame, (rewrite) => repair(rewrite, false));
+  return complete.refused ? attempt(deadline.call.frame, (rewrite) => repair(rewrite, false)) : complete;
 }
 
 function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejects } }: AbandonedWrite): void {
@@ -59,10 +60,10 @@ function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejec
   const [clause] = site ? catchesFor(site.node, handler.fn.node) : [];
   const isCaughtBelow =
     site?.node !== call.node && catchesFor(call.node, functionAround(call.node) ?? call.node).length > 0;
-  need(site && !isCaughtBelow && site.frame.file === rewrite.file);
+  need(site && !isCaughtBelow && site.frame.file === rewrite.file, "timeoutAnswer");
   if (clause) return answerUnknown(rewrite, handler, answerToTimeout(rewrite, clause), clause);
 
-  need(isAwaited(call.node) || isReturned(call.node));
+  need(isAwaited(call.node) || isReturned(call.node), "notAwaited");
   const error = rewrite.freshName("error", call.node);
   const { newline, indent, semicolon } = rewrite.style;
   const outer = rewrite.indentOf(call.node);
@@ -74,7 +75,7 @@ const SPEAKS_OF_TIME = /timed?[ _-]?out|deadline|abort/i;
 
 /** Where a `catch` tells no errors apart, its last answer: a lost connection proves no more than a timeout does. */
 function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node | undefined {
-  need(!swallowsInterrupt(rewrite, clause));
+  need(!swallowsInterrupt(rewrite, clause), "interrupt");
   const returns = returnsIn(clause);
   const isForTimeout = (exit: Node): boolean =>
     conditionsOn(exit, clause).some(
@@ -98,7 +99,7 @@ function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node |
 function answerToStandIn(rewrite: Rewrite, handler: Handler, race: Ref): Node | undefined {
   const name = variableHolding(rewrite.file, race.node)?.id.name;
   const [next] = statementsAfter(race.node);
-  need(name !== undefined && next?.type === "IfStatement" && functionAround(next) === handler.fn.node);
+  need(name !== undefined && next?.type === "IfStatement" && functionAround(next) === handler.fn.node, "timeoutAnswer");
   const { test } = next;
   const isEquality =
     test.type === "BinaryExpression" &&
@@ -119,9 +120,10 @@ function answerUnknown(
   exit: Node | undefined,
   clause?: TSESTree.CatchClause,
 ): void {
-  need(exit?.type === "ReturnStatement" && exit.argument);
+  need(exit?.type === "ReturnStatement" && exit.argument, "timeoutAnswer");
   const old = refTo(exit.argument, handler.fn);
-  need(onlyBuildsValue(old) && !isAnswerRead(handler, old, unflaggedAnswer(old)?.words ?? "", false));
+  need(onlyBuildsValue(old), "answerWorks");
+  need(!isAnswerRead(handler, old, unflaggedAnswer(old)?.words ?? "", false), "answerIsRead");
   const error = shownError(old.node, clause);
   const isMcp = handler.spec.result === "mcp" || select(old, ["content", ELEMENT, "type"]).length > 0;
   // An object takes the place of an object. A sentence takes the shape of the tool's other answers.
@@ -129,7 +131,8 @@ function answerUnknown(
     ? "mcp"
     : (soleForm(new Set(resolve(old).map(formOf))) ?? soleForm(formsBeside(handler, old, [old])));
   if (!form || mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
-    need(!handler.spec.throwEndsRun && catchesFor(exit, handler.fn.node).length === 0);
+    need(!handler.spec.throwEndsRun, "throwEndsRun");
+    need(catchesFor(exit, handler.fn.node).length === 0, "ownCatch");
     const text = error ? `\`${DOUBT} (\${String(${error})})\`` : rewrite.string(DOUBT);
     return throwInPlaceOf(rewrite, refTo(exit, old), `throw new Error(${text})`);
   }

@@ -25,14 +25,15 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   const { signalIn } = effect.known.spec;
   need(
     first && deadline.milliseconds && signalIn !== undefined && work.every(({ frame }) => frame.file === rewrite.file),
+    "noSignal",
   );
   // An abort between two writes would leave the work half done.
-  need(isCall(first.node) && operationsAt(refTo(first.node, first)).filter(isWrite).length === 1);
-  need(isWholeNumber(deadline.milliseconds));
+  need(isCall(first.node) && operationsAt(refTo(first.node, first)).filter(isWrite).length === 1, "noSignal");
+  need(isWholeNumber(deadline.milliseconds), "noSignal");
   let signal = `AbortSignal.timeout(${durationAt(rewrite, deadline.milliseconds, first)})`;
   for (const [at, stop] of work.slice(0, -1).entries()) {
     const helper = work[at + 1]?.frame.call?.fn;
-    need(helper && isCall(stop.node) && argumentsOf(stop.node).length === helper.params.length);
+    need(helper && isCall(stop.node) && argumentsOf(stop.node).length === helper.params.length, "noParameter");
     setArgument(rewrite, stop.node, helper.params.length, signal);
     signal = addParameter(rewrite, helper);
   }
@@ -41,13 +42,14 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   const entry = signal === "signal" ? signal : `signal: ${signal}`;
   const options = values[signalIn];
   if (!options) {
-    need(values.length === signalIn);
+    need(values.length === signalIn, "noSignal");
     return setArgument(rewrite, effect.call.node, signalIn, `{ ${entry} }`);
   }
   need(
     options.type === "ObjectExpression" &&
       !propertyNamed(options, "signal") &&
       options.properties.every(({ type }) => type === "Property"),
+    "unseenOptions",
   );
   rewrite.addEntry(options, entry);
 }
@@ -59,6 +61,7 @@ function addParameter(rewrite: Rewrite, helper: FunctionNode): string {
     binding &&
       !binding.id.typeAnnotation &&
       referencesTo(rewrite.file, binding).every((reference) => callOn(reference)),
+    "handedOn",
   );
   const name = rewrite.freshName("signal", helper.body);
   appendParameter(rewrite, helper, rewrite.style.isTypeScript ? `${name}?: AbortSignal` : name);
@@ -89,6 +92,6 @@ function durationAt(rewrite: Rewrite, duration: Ref, start: Ref): string {
     return binding !== undefined && isDeclaredAt(rewrite.file, binding, start.node);
   };
   const [origin, ...others] = resolve(duration, [], { until: (ref, path) => path.length === 0 && isUsable(ref) });
-  need(origin?.kind === "expression" && others.length === 0 && isUsable(origin.ref));
+  need(origin?.kind === "expression" && others.length === 0 && isUsable(origin.ref), "noSignal");
   return sourceOf(origin.ref);
 }

@@ -1,3 +1,4 @@
+import { refuse } from "../../fixes/refusals.ts";
 import { abandonedWritesIn, type AbandonedWrite } from "./abandoned-writes.ts";
 import { addsUp } from "../../analysis/keys/effects.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
@@ -37,6 +38,6 @@ function findingFor(write: AbandonedWrite): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} may still land.`),
     ]),
-    fixes: () => (write.at === deadline.call ? admitDoubt(write) : []),
+    repair: () => (write.at === deadline.call ? admitDoubt(write) : refuse("otherFile")),
   };
 }

@@ -22,8 +22,8 @@ import type { Description } from "../../fixes/fix.ts";
 /** Redis's `INCR` takes a slot and gives the total in one step, so it can stand where the read stood. */
 export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): Description {
   const [get, incr] = [read.site.end.node, mark.site.end.node];
-  need(sameRef(read.site.call, read.operation.call) && sameRef(mark.site.call, mark.operation.call));
-  need(calleeName(get) === "get" && calleeName(incr) === "incr" && isAwaited(get) && isAwaited(incr));
+  need(sameRef(read.site.call, read.operation.call) && sameRef(mark.site.call, mark.operation.call), "inHelper");
+  need(calleeName(get) === "get" && calleeName(incr) === "incr" && isAwaited(get) && isAwaited(incr), "noCounter");
   const [first, last] = [rewrite.statementRunning(get), statementAround(incr)];
   const holder = variableHolding(rewrite.file, incr);
   const isAlone = holder
@@ -31,16 +31,23 @@ export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): 
     : withWrappers(incr).parent === last;
   need(
     first.parent === last.parent && isAlone && (last.type !== "VariableDeclaration" || last.declarations.length === 1),
+    "noCounter",
   );
-  need(variablesIn(incr).every((id) => isInReach(rewrite, id, first)));
+  need(
+    variablesIn(incr).every((id) => isInReach(rewrite, id, first)),
+    "noCounter",
+  );
 
   // Any other way out between the two would now keep a slot that it never used.
   const refusal = gate?.condition?.test.parent;
   const exits = conditionsOn(incr, body.node).filter(({ test }) => endOf(test) >= endOf(get));
-  need(refusal?.type === "IfStatement" && !refusal.alternate && leaves(refusal.consequent, true) && exits.length === 1);
+  need(
+    refusal?.type === "IfStatement" && !refusal.alternate && leaves(refusal.consequent, true) && exits.length === 1,
+    "noCounter",
+  );
 
   // A key's lifetime is set after the work. Work that throws would now leave a count that never expires.
-  need(!callsNear(body, incr).some((call) => /expire/i.test(calleeName(call) ?? "")));
+  need(!callsNear(body, incr).some((call) => /expire/i.test(calleeName(call) ?? "")), "noCounter");
 
   const name = holder?.id.name ?? rewrite.freshName("taken", get);
   rewrite.addBefore(first, `const ${name} = ${rewrite.source(withWrappers(incr))}`);
@@ -73,7 +80,10 @@ function numberAround(get: Node): Node {
     conversion &&
     /^(Number|parseInt)$/.test(calleeName(conversion) ?? "") &&
     contains(argumentsOf(conversion)[0] ?? value, value);
-  need(isConverted || (get.type === "CallExpression" && get.typeArguments && value.type === "LogicalExpression"));
+  need(
+    isConverted || (get.type === "CallExpression" && get.typeArguments && value.type === "LogicalExpression"),
+    "noCounter",
+  );
   return isConverted ? withFallback(conversion) : value;
 }
 
@@ -91,7 +101,7 @@ function removeStatement(rewrite: Rewrite, statement: Node): void {
 function addFirst(rewrite: Rewrite, owner: Node, branch: Node, code: string): void {
   const { newline, indent, semicolon } = rewrite.style;
   if (branch.type === "BlockStatement") {
-    need(branch.body[0]);
+    need(branch.body[0], "noCounter");
     return rewrite.addBefore(branch.body[0], code);
   }
   const line = `${newline}${rewrite.indentOf(owner)}`;

@@ -21,18 +21,23 @@ import { needNothingDone } from "../../fixes/decisions/refusal.ts";
 export function guardLimit(rewrite: Rewrite, race: Race): Description {
   const { body, read, mark, handler, pause } = race;
   const write = withContinuations(mark.site.end.node);
-  need(pause && !race.effect && (isAwaited(write) || isReturned(write)));
-  need(onlyDecides(race));
+  need(!race.effect && onlyDecides(race), "claimFirst");
+  need(pause, "noPause");
+  need(isAwaited(write) || isReturned(write), "notAwaited");
+
   // A value that is worked out from the old quantity would be wrong for the new.
   const sent = payloadOf(mark.operation).flatMap((value) => liftTo(body, value));
-  need(!usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)));
-  need(canReadAgain(body, read, mark));
+  need(
+    !usesOf(body, read, sent, false).some((use) => race.gate?.uses.some(({ field }) => field === use.field)),
+    "fromOldValue",
+  );
+  need(canReadAgain(body, read, mark), "noSecondRead");
   needNothingDone(body, write);
 
   const now = rewrite.freshName("now", write);
   const conditions = [...new Set(gatesOn(body, read, write).flatMap(({ condition }) => condition ?? []))].reverse();
   // A helper that throws makes its test again when it is called again, and leaves nothing to restate.
-  need(conditions.length > 0);
+  need(conditions.length > 0, "complexTest");
   const test = conditions.map((condition) =>
     passes(condition, restate(rewrite, race, condition.test, `${now}.value`, write)),
   );
@@ -68,7 +73,7 @@ function labelOf({ read, gate }: Race): string {
 }
 
 function passes({ outcome, test }: Condition, code: string): string {
-  need(outcome !== undefined);
+  need(outcome !== undefined, "complexTest");
   const isComparison = test.type === "BinaryExpression";
   const operand = accessPath(test) || test.type === "UnaryExpression" ? code : `(${code})`;
   return outcome ? (isComparison ? code : `!!${operand}`) : `!${operand}`;
@@ -80,7 +85,10 @@ function restate(rewrite: Rewrite, race: Race, node: Node, value: string, place:
   const call = withContinuations(read.site.end.node);
   const result = call.parent?.type === "AwaitExpression" ? call.parent : call;
   const waits = findAll(node, (inner): inner is Node => /^(Await|Yield)Expression$/.test(inner.type));
-  need(waits.every((wait) => wait === result));
+  need(
+    waits.every((wait) => wait === result),
+    "complexTest",
+  );
   const fragile = fragileAccesses(rewrite, [node]);
 
   const parts = variablesIn(node).flatMap((id): [Node, string][] => {
@@ -89,11 +97,11 @@ function restate(rewrite: Rewrite, race: Race, node: Node, value: string, place:
     const { declaration } = binding;
     const init = declaration.type === "VariableDeclarator" ? declaration.init : undefined;
     if (!(init && contains(init, result)) && usesOf(body, read, [id], false).length === 0) {
-      need(isDeclaredAt(rewrite.file, binding, place) && !isReassigned(rewrite.file, binding));
-      need(!fragile.some((access) => contains(access, id)));
+      need(isDeclaredAt(rewrite.file, binding, place) && !isReassigned(rewrite.file, binding), "complexTest");
+      need(!fragile.some((access) => contains(access, id)), "complexTest");
       return [];
     }
-    need(init && binding.kind === "const" && !(id.parent.type === "Property" && id.parent.shorthand));
+    need(init && binding.kind === "const" && !(id.parent.type === "Property" && id.parent.shorthand), "complexTest");
     const code = restate(rewrite, race, init, value, place);
     const isTight =
       accessPath(init) || init === result || (init.type === "CallExpression" && argumentsOf(init).length > 0);
@@ -112,10 +120,10 @@ function restate(rewrite: Rewrite, race: Race, node: Node, value: string, place:
 
 function membersTo(id: Identifier): string {
   const { path, defaults } = placeInPattern(id);
-  need(defaults.length === 0 && id.parent.type !== "RestElement");
+  need(defaults.length === 0 && id.parent.type !== "RestElement", "complexTest");
   return path
     .map((name) => {
-      need(/^\d+$/.test(name) || isIdentifierName(name));
+      need(/^\d+$/.test(name) || isIdentifierName(name), "complexTest");
       return /^\d/.test(name) ? `[${name}]` : `.${name}`;
     })
     .join("");

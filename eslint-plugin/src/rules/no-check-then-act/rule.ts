@@ -1,4 +1,5 @@
 import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
 import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
@@ -63,7 +64,8 @@ function findingFor(race: Race): Finding {
       ...(effect ? linksTo(effect, "Both act.") : []),
       ...linksTo(mark, "Only this write changes what the test sees."),
     ]),
-    fixes: () => (race.at === mark.site.call && body.frame.file === place.file ? protectCheck(race) : []),
+    repair: () =>
+      race.at === mark.site.call && body.frame.file === place.file ? protectCheck(race) : refuse("otherFile"),
   };
 }
 
@@ -83,6 +85,6 @@ function findingInMemory(race: MemoryRace): Finding {
       link(test, "Each call passes this test."),
       link(effect.call, "Other calls run while this one waits."),
     ]),
-    fixes: () => [],
+    repair: () => refuse("inMemory"),
   };
 }

@@ -17,7 +17,7 @@ import {
 import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock } from "../../fixes/edit/statements.ts";
-import { unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { CHECK_RISK, addCheck } from "../../fixes/results/check-result.ts";
 import { throwOf } from "../../fixes/results/flag-failure.ts";
 import { isAnswerRead } from "../../fixes/results/readers.ts";
@@ -25,21 +25,22 @@ import { isLeftRunning, mayHang } from "./may-hang.ts";
 import { waitForEach } from "./wait-for-each.ts";
 import { waitForList } from "./wait-for-list.ts";
 
-export function awaitAction(drop: DroppedAction): Fix[] {
+export function awaitAction(drop: DroppedAction): Repair {
   const { kind, entry, effect, at } = drop;
   return attempt(at.frame, (rewrite): Description => {
     // Waiting for a Kysely query does not run it.
     need(
       effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
+      "neverRuns",
     );
     need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)), "mayHang");
     if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
-    need(fn && parent && /^(ExpressionStatement|UnaryExpression)$/.test(parent.type));
+    need(fn && parent && /^(ExpressionStatement|UnaryExpression)$/.test(parent.type), "promiseInUse");
     if (kind === "settled") {
       const callee = calleeOf(at.node);
-      need(isAwaited(at.node) && rewrite.source(callee).endsWith(".allSettled"));
+      need(isAwaited(at.node) && rewrite.source(callee).endsWith(".allSettled"), "promiseInUse");
       rewrite.replaceRange(endOf(callee) - "Settled".length, endOf(callee), "");
       return {
         title: "Fail when one of them fails",
@@ -55,7 +56,8 @@ export function awaitAction(drop: DroppedAction): Fix[] {
     const sign = failureSignOf(effect);
     const needsCheck = sign && at.node === effect.end.node && entry.handler;
     if (needsCheck) {
-      need(wasAsync && parent === statementAround(at.node));
+      need(wasAsync, "notAsync");
+      need(parent === statementAround(at.node), "resultInUse");
       addCheck(rewrite, entry.handler, effect, sign);
     } else if (parent.type === "UnaryExpression")
       rewrite.replaceRange(startOf(parent), startOf(parent) + "void".length, "await");
@@ -76,7 +78,7 @@ export function awaitAction(drop: DroppedAction): Fix[] {
 function makeAsync(rewrite: Rewrite, { entry: { handler } }: DroppedAction, fn: FunctionNode): void {
   const holder = fn.parent;
   const isInPlace = holder.type === "Property" || holder.type === "CallExpression" || holder.type === "NewExpression";
-  need(handler?.framework && fn === handler.fn.node && isInPlace && !fn.returnType && !fn.generator);
+  need(handler?.framework && fn === handler.fn.node && isInPlace && !fn.returnType && !fn.generator, "notAsync");
   need(!isAnswerRead(handler, handler.fn, "", false), "answerIsRead");
   rewrite.insert(startOf(holder.type === "Property" && holder.method ? holder : fn), "async ");
 }
@@ -90,7 +92,10 @@ function letErrorThrough(rewrite: Rewrite, { at: { node: call }, entry: { handle
   if (body?.type === "BlockStatement" && body.body.length > 0 && error?.type === "Identifier")
     return addToBlock(rewrite, body, throwOf(rewrite, handler, error.name), "last");
   // The model would be shown an error that was kept from it.
-  need(handler?.spec.kind !== "tool" && !rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"));
+  need(
+    handler?.spec.kind !== "tool" && !rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"),
+    "hiddenError",
+  );
   rewrite.replaceRange(endOf(receiver), endOf(call), "");
   rewrite.drop(callback);
 }

@@ -36,6 +36,6 @@ function findingFor(drop: DroppedAction): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
-    fixes: () => awaitAction(drop),
+    repair: () => awaitAction(drop),
   };
 }

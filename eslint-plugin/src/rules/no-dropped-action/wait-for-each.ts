@@ -42,7 +42,10 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   const { node: call } = loop;
   const [items, [callback, thisValue]] = [receiverOf(call), argumentsOf(call)];
   const statement = withWrappers(call).parent;
-  need(items && callback && !thisValue && statement?.type === "ExpressionStatement" && call.type === "CallExpression");
+  need(
+    items && callback && !thisValue && statement?.type === "ExpressionStatement" && call.type === "CallExpression",
+    "loopForm",
+  );
   const isOptional =
     findAll(call.callee, (node): node is Node => "optional" in node && node.optional === true).length > 0;
   if (calleeName(call) === "map") {
@@ -61,9 +64,9 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   if (callback.type === "Identifier") {
     // A function with more parameters would miss the index that `forEach` gave it.
     const fn = soleExpression(refTo(callback, loop))?.node;
-    need(isFunction(fn) && fn.params.length === 1 && fn.params[0]?.type !== "RestElement");
+    need(isFunction(fn) && fn.params.length === 1 && fn.params[0]?.type !== "RestElement", "loopForm");
     const item = rewrite.freshName("item", call);
-    need(!/\/[/*]/.test(rewrite.source(statement)));
+    need(!/\/[/*]/.test(rewrite.source(statement)), "loopForm");
     rewrite.moveOut(
       statement,
       `for (const ${item} of ${valuesCode}) await ${callback.name}(${item})${rewrite.style.semicolon}`,
@@ -76,10 +79,11 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
       (callback.type === "FunctionExpression" &&
         !callback.generator &&
         !/\b(this|arguments)\b/.test(rewrite.source(callback))),
+    "loopForm",
   );
   const [item, index, ...others] = callback.params;
   const names = callback.params.flatMap(namesBoundBy).map(({ name }) => name);
-  need(item && others.length === 0 && !variablesIn(items).some(({ name }) => names.includes(name)));
+  need(item && others.length === 0 && !variablesIn(items).some(({ name }) => names.includes(name)), "loopForm");
   // The second parameter is an index, or a Map's key: `entries()` gives either first.
   const list = index ? listCode(".entries()") : valuesCode;
   const binding = index ? `[${patternOf(rewrite, index)}, ${patternOf(rewrite, item)}]` : patternOf(rewrite, item);
@@ -88,6 +92,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   const rest = rewrite.file.text.slice(endOf(body), endOf(statement));
   need(
     !/\/[/*]/.test(rest + rewrite.file.text.slice(startOf(callback), startOf(body))) && rest.split(")").length === 2,
+    "loopForm",
   );
 
   rewrite.moveOut(
@@ -100,7 +105,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
   );
   for (const exit of indexOf(rewrite.file).bodies.get(callback)?.returns ?? []) {
     const isLast = body.type === "BlockStatement" && body.body.at(-1) === exit;
-    need(!closest(exit, isLoop, callback) && (!exit.argument || isLast));
+    need(!closest(exit, isLoop, callback) && (!exit.argument || isLast), "loopForm");
     const word = !exit.argument ? "continue" : exit.argument.type === "AwaitExpression" ? "" : "await";
     rewrite.replaceRange(startOf(exit), startOf(exit) + "return".length + (word === "" ? 1 : 0), word);
   }
@@ -108,7 +113,7 @@ export function waitForEach(rewrite: Rewrite, loop: Ref<CallNode>, handler: Hand
 }
 
 function patternOf(rewrite: Rewrite, parameter: Node): string {
-  need(/^(Identifier|ObjectPattern|ArrayPattern)$/.test(parameter.type));
+  need(/^(Identifier|ObjectPattern|ArrayPattern)$/.test(parameter.type), "loopForm");
   const type = annotationOf(parameter);
   return rewrite.file.text
     .slice(startOf(parameter), type ? startOf(type) : endOf(parameter))

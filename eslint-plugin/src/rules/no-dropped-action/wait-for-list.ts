@@ -30,19 +30,23 @@ export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): De
   const list = push && receiverOf(push);
   const binding = list && rootBinding(rewrite.file, list);
   // Waiting alone would not show a failure that the client returns.
-  need(binding && !failureSignOf(effect));
+  need(binding, "listOfWork");
+  need(!failureSignOf(effect), "eachResult");
   const [block, fn] = [statementAround(binding.declaration).parent, functionAround(binding.id)];
   const pushes = referencesTo(rewrite.file, binding).filter((use) => {
     const member = memberOn(use);
     return member !== undefined && memberName(member) === "push";
   });
-  need(block && fn?.async && pushes.every((use) => [...ancestorsOf(use, fn)].filter(isFunction).every(runsAtOnce)));
+  need(
+    block && fn?.async && pushes.every((use) => [...ancestorsOf(use, fn)].filter(isFunction).every(runsAtOnce)),
+    "listOfWork",
+  );
 
   const statements = statementsOf(block) ?? [];
   const adds = (statement: Node): boolean => pushes.some((use) => contains(statement, use));
   const filling = statements.slice(statements.findIndex(adds), statements.findLastIndex(adds) + 1);
   const last = filling.at(-1);
-  need(last && filling.flatMap(returnsIn).every((exit) => functionAround(exit) !== fn));
+  need(last && filling.flatMap(returnsIn).every((exit) => functionAround(exit) !== fn), "listOfWork");
   rewrite.addAfter(last, `await Promise.all(${binding.id.name})`);
   return WAITS_FOR_ALL;
 }

@@ -34,6 +34,6 @@ function findingFor(effect: ReplayedEffect, preset: Preset): Finding {
       ...linksToEffect(effect, "acts on each run."),
       link(callee, "After this pause, the function runs again from the top."),
     ]),
-    fixes: () => stopReplay(effect, preset === "strict"),
+    repair: () => stopReplay(effect, preset === "strict"),
   };
 }

@@ -6,7 +6,7 @@ import { closest, contains, functionAround, isLoop } from "../../analysis/syntax
 import { sameRef } from "../../analysis/values/frame.ts";
 import { ownerName } from "../../fixes/action-name.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { missOf, staleError, throwIfRefused } from "../../fixes/decisions/conflict-check.ts";
 import { needNothingDone } from "../../fixes/decisions/refusal.ts";
 
@@ -14,14 +14,14 @@ const TITLE = "Stop if the write did not take effect";
 const THROWS =
   "A write that matches nothing now throws a `StaleDecisionError`. So does a retry that meets its own earlier write, and the work after it is then never done.";
 
-export const reportConflict = (conflict: IgnoredConflict): Fix[] =>
+export const reportConflict = (conflict: IgnoredConflict): Repair =>
   attempt(conflict.at.frame, (rewrite) => addCheck(rewrite, conflict));
 
 function addCheck(rewrite: Rewrite, { act, body, condition, handler, sequel }: IgnoredConflict): Description {
   const { operation: write, site } = act;
-  need(sameRef(write.call, site.call));
+  need(sameRef(write.call, site.call), "inHelper");
   const statement = rewrite.statementRunning(write.end.node);
-  need(statement.parent && statementsOf(statement.parent));
+  need(statement.parent && statementsOf(statement.parent), "conditional");
   const error = (): string => {
     needNothingDone(body, write.end.node);
     return staleError(rewrite, statement, ownerName(site.call, handler), nounOf(write));

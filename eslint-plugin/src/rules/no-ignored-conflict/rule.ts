@@ -1,3 +1,4 @@
+import { refuse } from "../../fixes/refusals.ts";
 import { ignoredConflictsIn, type IgnoredConflict } from "./ignored-conflicts.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
 import { reportConflict } from "./report-conflict.ts";
@@ -31,6 +32,6 @@ function findingFor(conflict: IgnoredConflict): Finding {
       ...linksTo(act, "Nothing looks at whether this write matched."),
       sequel && link(sequel, "This follows either way."),
     ]),
-    fixes: () => (at === act.site.call ? reportConflict(conflict) : []),
+    repair: () => (at === act.site.call ? reportConflict(conflict) : refuse("otherFile")),
   };
 }

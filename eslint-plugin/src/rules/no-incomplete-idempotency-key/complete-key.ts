@@ -12,13 +12,13 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { intentAt, keyCode, paramEntries } from "../../fixes/keys/intent.ts";
 
 export const NEW_KEY =
   "The key changes, so a request that was first sent with the old key acts again when it is retried.";
 
-export function completeKey(fault: IncompleteKey): Fix[] {
+export function completeKey(fault: IncompleteKey): Repair {
   const { key, operation, parts, at } = fault;
   return attempt(at.frame, (rewrite) => {
     // Another caller may hand the same helper a key that is complete.
@@ -27,16 +27,17 @@ export function completeKey(fault: IncompleteKey): Fix[] {
         key.frame === operation.call.frame &&
         at === key &&
         functionAround(key.node) === functionAround(operation.call.node),
+      "sharedKey",
     );
     // A key in options that other calls share cannot cover one call's parameters.
     const holder = closest(key.node, ({ type }) => type === "VariableDeclarator", functionAround(key.node));
-    need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)));
+    need(contains(operation.call.node, key.node) || (holder && isUsedOnce(rewrite, holder)), "sharedKey");
     const old = unwrap(key.node);
     const isOurs = isCall(old) && calleeName(old) === "intentKey";
     // The old key held for good, and a scope would let the same action through again.
     const intent = intentAt(rewrite, key, fault, { keyForms: [key.node], isForGood: isOurs || parts.length > 0 });
     // A key that holds what is read again would stop nothing, and one without it may still be incomplete.
-    need(!intent.leavesOutRead);
+    need(!intent.leavesOutRead, "readAgain");
     const isTakenApart = /^(Literal|TemplateLiteral|BinaryExpression)$/.test(old.type);
     const own = isTakenApart
       ? []
@@ -46,7 +47,7 @@ export function completeKey(fault: IncompleteKey): Fix[] {
       const added = intent.ingredients.filter(
         ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
       );
-      need(added.length > 0);
+      need(added.length > 0, "nothingToAdd");
       rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
       return { title: "Add the missing parameters to the key", unsafe: NEW_KEY };
     }

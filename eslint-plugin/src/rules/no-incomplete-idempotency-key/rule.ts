@@ -46,6 +46,6 @@ function findingFor(fault: IncompleteKey): Finding {
       sharedWith && link(sharedWith.call, "This request has the same key."),
       ...linksToEffect(fault, "takes the second action for a retry."),
     ]),
-    fixes: () => completeKey(fault),
+    repair: () => completeKey(fault),
   };
 }

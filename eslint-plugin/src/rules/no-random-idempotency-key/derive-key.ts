@@ -2,6 +2,7 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import type { RandomKey } from "./random-keys.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
@@ -24,7 +25,7 @@ import { annotationOf } from "../../analysis/values/variables.ts";
 import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
-import { unsafeBecause, type Description, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
 import { intentAt, keyCode, type Intent } from "../../fixes/keys/intent.ts";
 import { plansFor, type Placement } from "./placement.ts";
@@ -34,16 +35,17 @@ import { bodyAround, isCalledOnce } from "../../fixes/keys/turns.ts";
 const UNUSED_INPUT = "The tool no longer takes its key from the model.";
 const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
 
-export function deriveKey(key: RandomKey): Fix[] {
-  if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return [];
+export function deriveKey(key: RandomKey): Repair {
+  if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return refuse("otherFile");
   // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
   if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
     return guardInstead(key, guardEffect);
+  let repair = refuse(key.uses.every(({ operation }) => operation) ? "sharedKey" : "unknownRequest");
   for (const plan of plansFor(key.uses)) {
-    const [fix] = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
-    if (fix) return [fix, ...guardInstead(key, guardOnIds)];
+    repair = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
+    if (repair.refused === undefined) return { fixes: [...repair.fixes, ...guardInstead(key, guardOnIds).fixes] };
   }
-  return [];
+  return repair;
 }
 
 function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
@@ -51,16 +53,20 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
   const helpers = new Set<Node>();
   for (const { use, operation, target, throughCall, replacesDefault } of plan) {
     const old = unwrap(target.node);
-    need(!isCall(old) || calleeName(old) !== "intentKey");
-    need(!use.stops.some(({ ref }) => hasNarrowType(ref)));
+    need(!isCall(old) || calleeName(old) !== "intentKey", "unstablePart");
+    need(!use.stops.some(({ ref }) => hasNarrowType(ref)), "narrowType");
     const place = throughCall ?? target;
     const intent = intentAt(rewrite, place, { entry: use.entry, operation }, { keyForms: keyForms(use, place) });
-    need(uses.every((other) => staysStableFor(other, place, intent)));
+    need(
+      uses.every((other) => staysStableFor(other, place, intent)),
+      "unstablePart",
+    );
     // A caller's loop cannot be seen from inside a helper.
     need(
       uses.every(
         (other) => !isBelowEntry(other, place) || !other.operation || isCalledOnce(other.entry.body, other.operation),
       ),
+      "calledOften",
     );
     intent.risks.forEach((risk) => risks.add(risk));
     if (hasOtherUse(rewrite, target, uses)) risks.add(OTHER_USE);
@@ -97,7 +103,7 @@ function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): b
   });
   const isPassedOn = (use: Ref): boolean =>
     [...ancestorsOf(use.node, functionAround(use.node))].some((outer) => isCall(outer) && !isEveryday(outer));
-  need(!others.some(isPassedOn));
+  need(!others.some(isPassedOn), "keyIsId");
   return others.length > 0;
 }
 
@@ -125,8 +131,11 @@ function passKeyToHelper(
   done: Set<Node>,
 ): void {
   const fn = target.frame.call?.fn;
-  need(fn && call.node.type === "CallExpression" && call.node.arguments.length === fn.params.length);
-  need(fn.params.every((parameter) => parameter.type === "Identifier" && !parameter.optional));
+  need(fn && call.node.type === "CallExpression" && call.node.arguments.length === fn.params.length, "noParameter");
+  need(
+    fn.params.every((parameter) => parameter.type === "Identifier" && !parameter.optional),
+    "noParameter",
+  );
   setArgument(rewrite, call.node, fn.params.length, code);
   if (done.has(fn)) return;
   done.add(fn);
@@ -137,10 +146,12 @@ function passKeyToHelper(
     binding &&
       (binding.declaration === fn || binding.declaration === fn.parent) &&
       !statement?.parent?.type.startsWith("Export"),
+    "sharedKey",
   );
-  need(!binding.id.typeAnnotation);
+  need(!binding.id.typeAnnotation, "typedElsewhere");
   need(
     referencesTo(rewrite.file, binding).every((id) => plan.some(({ throughCall }) => throughCall?.node === id.parent)),
+    "sharedKey",
   );
   const name = rewrite.freshName("idempotencyKey", target.node);
   const parameter = rewrite.style.isTypeScript ? `${name}: string` : name;
@@ -150,17 +161,24 @@ function passKeyToHelper(
 
 /** A default value comes too early to see what is sent, so it becomes a fallback where the key is used. */
 function moveDefault(rewrite: Rewrite, mention: Node, pattern: Node, code: string): void {
-  need(mention.type === "Identifier" && pattern.type === "AssignmentPattern" && pattern.left.type === "Identifier");
+  need(
+    mention.type === "Identifier" && pattern.type === "AssignmentPattern" && pattern.left.type === "Identifier",
+    "defaultKey",
+  );
   const binding = bindingOf(rewrite.file, mention);
   need(
     binding &&
       referencesTo(rewrite.file, binding).length === 1 &&
       /^(Property|CallExpression)$/.test(mention.parent.type),
+    "defaultKey",
   );
   const { left, parent } = pattern;
   if (rewrite.style.isTypeScript && "params" in parent) {
     const later = (parent.params as readonly Node[]).filter((other) => startOf(other) > startOf(pattern));
-    need(later.every((other) => other.type === "AssignmentPattern" || (other.type === "Identifier" && other.optional)));
+    need(
+      later.every((other) => other.type === "AssignmentPattern" || (other.type === "Identifier" && other.optional)),
+      "defaultKey",
+    );
     rewrite.replaceRange(
       startOf(pattern),
       endOf(pattern),
@@ -173,13 +191,16 @@ function moveDefault(rewrite: Rewrite, mention: Node, pattern: Node, code: strin
 
 /** Takes the made-up key out of the tool's schema, where nothing else reads it. */
 function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: KeyUse, { ingredients }: Intent): void {
-  need(handler);
+  need(handler, "modelsKey");
   const pathOf = (node: Node): string[] | undefined =>
     resolve(refTo(node, source))
       .map((origin) => inputPathOf(handler, origin))
       .find(Boolean);
   // The whole input holds the made-up key too.
-  need(ingredients.every(({ node }) => !node || pathOf(node)?.length !== 0));
+  need(
+    ingredients.every(({ node }) => !node || pathOf(node)?.length !== 0),
+    "modelsKey",
+  );
   const field = schemaField(handler, pathOf(source.node) ?? []);
   const mentions = field ? rewrite.source(handler.fn.node).split(field.name).length - 1 : 0;
   const expected = new Set(
@@ -196,10 +217,10 @@ function removeInput(rewrite: Rewrite, { entry: { handler }, source, stops }: Ke
   rewrite.replaceRange(start, end, "");
 }
 
-function guardInstead({ uses: [use, ...others], at }: RandomKey, guard: typeof guardOnIds): Fix[] {
+function guardInstead({ uses: [use, ...others], at }: RandomKey, guard: typeof guardOnIds): Repair {
   const { operation, slot, entry } = use;
-  if (!operation || others.length > 0 || isFallback(use) || use.is === "model") return [];
+  if (!operation || others.length > 0 || isFallback(use) || use.is === "model") return refuse("changingBody");
   const call = operation.end;
-  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node)) return [];
+  if (slot.frame !== entry.body.frame || !contains(call.node, slot.node)) return refuse("changingBody");
   return guard({ entry, operation, at }, { keyForms: keyForms(use, slot), oldKey: slot.node });
 }

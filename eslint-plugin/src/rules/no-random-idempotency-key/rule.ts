@@ -1,4 +1,5 @@
 import { isFallback } from "../../analysis/keys/instability.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { randomKeysIn, type RandomKey } from "./random-keys.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { endOf, startOf } from "../../analysis/syntax/nodes.ts";
@@ -36,8 +37,8 @@ function findingFor(key: RandomKey): Finding {
     data: { source: quoteCode(use.source), effect },
     place,
     related: chain(place, linksOf(use)),
-    // The schema is what has to change, and it may serve other tools.
-    fixes: () => (use.is === "default" ? [] : deriveKey(key)),
+
+    repair: () => (use.is === "default" ? refuse("schemaDefault") : deriveKey(key)),
   };
 }
 

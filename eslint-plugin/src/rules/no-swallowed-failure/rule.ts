@@ -1,10 +1,11 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedBlocksIn, type UnflaggedBlock } from "./tool-result-blocks.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
-import { GRAPHQL_ERRORS, unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
+import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
@@ -68,8 +69,12 @@ function unflagged(failure: UnflaggedFailure): Finding {
       effect && link(effect.call, `${quote(effect.label)} is the change that it is asked for.`),
       link(exit, "This answer has the form of a success."),
     ]),
-    fixes: () =>
-      exit.frame.file !== place.file ? [] : takesData(failure) ? answerInData(failure) : flagFailure(failure),
+    repair: () =>
+      exit.frame.file !== place.file
+        ? refuse("otherFile")
+        : takesData(failure)
+          ? answerInData(failure)
+          : flagFailure(failure),
   };
 }
 
@@ -80,7 +85,7 @@ function unflaggedBlock({ block, effect }: UnflaggedBlock): Finding {
     data: { tool: "This loop", cure: "Set `is_error: true`." },
     place,
     related: chain(place, [link(effect.call, `${quote(effect.label)} can throw.`)]),
-    fixes: () => [],
+    repair: () => refuse("resultBlock"),
   };
 }
 
@@ -91,7 +96,7 @@ function muted({ handler, effect, at }: MutedRejection): Finding {
     data: { effect: quote(effect.label), handler: describeHandler(handler) },
     place,
     related: chain(place, [start(handler), ...callsDownTo(effect.call, handler.fn)]),
-    fixes: () => [],
+    repair: () => refuse("catchCallback"),
   };
 }
 
@@ -114,7 +119,7 @@ function unread(failure: UnreadFailure): Finding {
       link(operation.call, "This call resolves although it failed."),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),
-    fixes: () => (operation.call.frame.file === place.file && sign !== GRAPHQL_ERRORS ? checkResult(failure) : []),
+    repair: () => (operation.call.frame.file === place.file ? checkResult(failure) : refuse("otherFile")),
   };
 }
 
@@ -133,6 +138,6 @@ function silenced(failure: SilencedFailure): Finding {
         .slice(-1)
         .map((last) => link(refTo(last, clause), exit ? "It returns normally." : "The error goes no further.")),
     ]),
-    fixes: () => rethrow(failure),
+    repair: () => rethrow(failure),
   };
 }

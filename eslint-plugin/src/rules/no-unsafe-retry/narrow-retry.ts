@@ -20,21 +20,21 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { extendObject, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../../fixes/edit/statements.ts";
-import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { offer, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, showsRefusal } from "../../fixes/keys/guard-effect.ts";
 
 const GIVES_UP =
   "A timeout or a server error is no longer retried, so it reaches the caller, and the effect may be missing.";
 
-export function narrowRetry(effect: UnkeyedEffect): Fix[] {
+export function narrowRetry(effect: UnkeyedEffect): Repair {
   const { retry, operation, at } = effect;
   const narrowed = attempt(at.frame, (rewrite) => {
     // A shared helper's other callers may be reading, and they keep their retries.
-    need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file);
-    need(showsRefusal(operation) && isOnlyEffect(effect, retry) && !rewordsErrors(effect, retry));
+    need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file, "sharedRetry");
+    need(showsRefusal(operation) && isOnlyEffect(effect, retry) && !rewordsErrors(effect, retry), "unclearErrors");
     const title = "Retry only on errors that prove nothing was applied";
     if (!retry.handler) {
-      need(retryOfAnswer(operation)?.by.node !== retry.by.node);
+      need(retryOfAnswer(operation)?.by.node !== retry.by.node, "unclearErrors");
       rethrowInCatch(rewrite, retry);
       return { title, unsafe: GIVES_UP };
     }
@@ -48,7 +48,8 @@ export function narrowRetry(effect: UnkeyedEffect): Fix[] {
       ),
     };
   });
-  return [...narrowed, ...guardEffect(effect)];
+  const guarded = guardEffect(effect);
+  return offer([...narrowed.fixes, ...guarded.fixes], guarded);
 }
 
 /** The refusal of a second write would start the first again. */
@@ -76,19 +77,22 @@ function rewordsErrors({ operation }: UnkeyedEffect, { around }: Retry): boolean
 
 function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {
   const [name] = handler?.spec.retryFilter ?? [];
-  need(name && isCall(by.node) && !(handler?.spec.filterSince && rewrite.style.isCommonJs));
+  need(name && isCall(by.node) && !(handler?.spec.filterSince && rewrite.style.isCommonJs), "noFilter");
   const entry = `${name}: ${rewrite.imported("isRefusal", by.node)}`;
   const [, options] = argumentsOf(by.node);
   if (!options) return setArgument(rewrite, by.node, 1, `{ ${entry} }`);
   const present = propertyNamed(options, name);
   if (present) return (rewrite.replaceRange(...present.range, entry), rewrite.drop(present.value));
-  need(resolve(refTo(options, by), [name]).every(({ kind }) => kind === "absent"));
+  need(
+    resolve(refTo(options, by), [name]).every(({ kind }) => kind === "absent"),
+    "unseenOptions",
+  );
   extendObject(rewrite, options, entry);
 }
 
 function rethrowInCatch(rewrite: Rewrite, { by, around }: Retry): void {
   const [clause] = catchesFor(around.node, functionAround(around.node) ?? rewrite.file.ast);
-  need(clause && (contains(by.node, clause) || contains(clause, by.node)));
+  need(clause && (contains(by.node, clause) || contains(clause, by.node)), "noFilter");
   const error = errorNameOf(rewrite, clause);
   addToBlock(
     rewrite,

@@ -1,5 +1,6 @@
 import { unsafeRetriesIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { narrowRetry } from "./narrow-retry.ts";
 import { capitalised, chain, quote } from "../chain.ts";
 import { describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
@@ -28,7 +29,7 @@ function findingFor(effect: UnkeyedEffect): Finding[] {
       data: { retry: capitalised(describeRetry(retry)), effect: quote(operation.label), failure },
       place,
       related: chain(place, [linkToRetry(retry), ...linksToEffect(effect, "acts again on each try.")]),
-      fixes: () => (retry.isInClient ? [] : narrowRetry(effect)),
+      repair: () => (retry.isInClient ? refuse("clientRetries") : narrowRetry(effect)),
     },
   ];
 }

@@ -39,7 +39,10 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
     `inputs: [${observed.join(", ")}]`,
     ...(needsLock ? [lockEntry(rewrite, body, act)] : []),
   ];
-  need(isAwaited(write) || act.site.operations.every(isSynchronous) || write.parent?.type === "ReturnStatement");
+  need(
+    isAwaited(write) || act.site.operations.every(isSynchronous) || write.parent?.type === "ReturnStatement",
+    "notAwaited",
+  );
   passAsCallback(rewrite, write, rewrite.imported("guardDecision", write), entries);
   const risk = riskOfRefusal(body, write, "the write is not made and a `StaleDecisionError` is thrown");
   return { title: "Check what was read again before the write", ...unsafeBecause(risk, needsLock && OTHER_WRITERS) };
@@ -48,10 +51,11 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
 /** Gives the name of the observation. */
 function observe(rewrite: Rewrite, decision: StaleDecision, input: Input, write: Node): string {
   const fields = fieldsUsed(input);
-  need(canReadAgain(decision.body, input, decision.act) && comparesReliably(input, fields && input.uses));
+  need(canReadAgain(decision.body, input, decision.act), "noSecondRead");
+  need(comparesReliably(input, fields && input.uses), "unsteadyRead");
   const existing = observationOf(input);
   if (existing) {
-    need(existing.variable && isDeclaredAt(rewrite.file, existing.variable, write));
+    need(existing.variable && isDeclaredAt(rewrite.file, existing.variable, write), "resultOutOfReach");
     widenFields(rewrite, existing.call, fields);
     return existing.variable.id.name;
   }
@@ -106,7 +110,7 @@ function widenFields(
   const list = propertyNamed(argumentsOf(call)[2], "fields")?.value;
   if (list?.type !== "ArrayExpression") return;
   const last = list.elements.at(-1);
-  need(fields && last);
+  need(fields && last, "observed");
   const missing = fields.filter(
     (field) => !list.elements.some((element) => stringOf(element)?.replace("?", "") === field.replace("?", "")),
   );

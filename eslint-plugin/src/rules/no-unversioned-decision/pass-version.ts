@@ -1,5 +1,6 @@
 import { textOf } from "../../analysis/decisions/filters.ts";
 import { counterpartOf, inputsIn, nounOf, type Lookup } from "../../analysis/decisions/tool-loop.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import type { BlindWrite } from "./tool-sets.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
 import { changesOf } from "../../analysis/decisions/written.ts";
@@ -11,7 +12,7 @@ import { sameRef } from "../../analysis/values/frame.ts";
 import { ownerName } from "../../fixes/action-name.ts";
 import { withContinuations } from "../../fixes/edit/callback.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import type { Description, Fix } from "../../fixes/fix.ts";
+import type { Description, Repair } from "../../fixes/fix.ts";
 import { VERSIONS, declaredKind } from "../../fixes/decisions/columns.ts";
 import { staleError, throwIfMissed } from "../../fixes/decisions/conflict-check.ts";
 import {
@@ -29,18 +30,18 @@ const TITLE = "Pass the version from the read tool to the write";
 const NEW_INPUT = "The tool gains a required input, so a call without a read before it is refused.";
 
 /** A version that the model makes up matches nothing, so the write is refused and never misapplied. */
-export function passVersion(write: BlindWrite): Fix[] {
+export function passVersion(write: BlindWrite): Repair {
   const { tool, lookup, act, at } = write;
   const isPlain = at === act.site.call && lookup.tool !== tool && lookup.site.call.frame === at.frame;
-  if (!isPlain || branchAt(tool, at) || [...ancestorsOf(at.node, tool.fn.node)].some(isLoop)) return [];
-  return [byColumn, byFingerprint]
-    .flatMap((repair) =>
-      attempt(at.frame, (rewrite) => {
-        needNothingDone(tool.fn, at.node);
-        return repair(rewrite, write);
-      }),
-    )
-    .slice(0, 1);
+  if (!isPlain || branchAt(tool, at) || [...ancestorsOf(at.node, tool.fn.node)].some(isLoop))
+    return refuse("toolInBranches");
+  const by = (repair: typeof byColumn): Repair =>
+    attempt(at.frame, (rewrite) => {
+      needNothingDone(tool.fn, at.node);
+      return repair(rewrite, write);
+    });
+  const versioned = by(byColumn);
+  return versioned.refused ? by(byFingerprint) : versioned;
 }
 
 const sourceNote = ({ tool }: Lookup, name: string): string =>
@@ -49,8 +50,11 @@ const sourceNote = ({ tool }: Lookup, name: string): string =>
 /** The record has a version, which the read tool already shows. */
 function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): Description {
   const { operation: write, site } = act;
-  need(isSame && write.does === "update" && sameRef(write.call, site.call) && isAwaited(write.end.node));
-  need(sameRef(lookup.operation.call, lookup.site.call) && !/join| as /i.test(textOf(lookup.operation)));
+  need(
+    isSame && write.does === "update" && sameRef(write.call, site.call) && isAwaited(write.end.node),
+    "noPrecondition",
+  );
+  need(sameRef(lookup.operation.call, lookup.site.call) && !/join| as /i.test(textOf(lookup.operation)), "joined");
   const selected = textOf(lookup.operation).split(/\bwhere\b(?! ?[:(])/i)[0] ?? "";
   const name = VERSIONS.find(
     (one) => declaredKind(lookup, one) === "integer" || new RegExp(`\\b${one}\\b`).test(selected),
@@ -61,9 +65,10 @@ function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): 
       shown.some(
         ({ field, node, path }) => field === name || (field === undefined && node && !path.includes("length")),
       ),
+    "noToken",
   );
   const change = changesOf(write).find((one) => one.name === name);
-  need(!change || change.isRelative);
+  need(!change || change.isRelative, "noToken");
 
   const old = addInput(rewrite, tool, name, "number().int()", sourceNote(lookup, name), write.call.node);
   const [action, noun] = [ownerName(site.call, tool), nounOf(lookup.operation)];
@@ -86,12 +91,11 @@ function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): 
 function byFingerprint(rewrite: Rewrite, { tool, act, lookup, inputs }: BlindWrite): Description {
   const write = act.site.call.node;
   const statement = statementAround(write);
+  need(isRepeatable(lookup), "noSecondRead");
+  need(comparesReliably(lookup, undefined), "unsteadyRead");
   need(
-    isRepeatable(lookup) &&
-      comparesReliably(lookup, undefined) &&
-      functionAround(write) === tool.fn.node &&
-      tool.fn.node.async &&
-      contains(tool.fn.node.body, statement),
+    functionAround(write) === tool.fn.node && tool.fn.node.async && contains(tool.fn.node.body, statement),
+    "notAsync",
   );
   const noun = nounOf(lookup.operation);
   const [name, options] = [`${noun}Version`, wholeDataOf(rewrite, lookup)];
@@ -100,7 +104,7 @@ function byFingerprint(rewrite: Rewrite, { tool, act, lookup, inputs }: BlindWri
   const read = readCodeAt(rewrite, lookup.tool.fn, withContinuations(lookup.site.end.node), write, (value) => {
     const [id, ...others] = inputsIn(lookup.tool, [value]);
     const own = id !== undefined && others.length === 0 ? counterpartOf(id, lookup, inputs) : undefined;
-    need(own);
+    need(own, "readElsewhere");
     return inputCode(rewrite, tool, own, write);
   });
   const given = addInput(rewrite, tool, name, "string()", sourceNote(lookup, name), write);

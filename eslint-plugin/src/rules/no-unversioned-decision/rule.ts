@@ -1,3 +1,4 @@
+import { refuse } from "../../fixes/refusals.ts";
 import { queuedDecisionsIn, type QueuedDecision } from "./queued.ts";
 import { staleDecisionsIn, type StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { nounOf } from "../../analysis/decisions/tool-loop.ts";
@@ -55,7 +56,7 @@ function findingFor(decision: StaleDecision): Finding {
   const place = placeOf(decision.at);
   const pause = inputs.find((input) => input.pause)?.pause;
   const hasFreshVersion = inputs.some((input) => input.hasFreshVersion);
-  const isFixable = decision.at === act.site.call && body.frame.file === place.file && !hasFreshVersion;
+  const isFixable = decision.at === act.site.call && body.frame.file === place.file;
   return {
     messageId: hasFreshVersion ? "freshVersion" : pause ? "acrossPause" : "readModifyWrite",
     data: {
@@ -71,7 +72,7 @@ function findingFor(decision: StaleDecision): Finding {
       ...linksTo(act, "The write does not check it again."),
       ...laterActs.map(({ site }) => link(site.call, "This write rests on the same read.")),
     ]),
-    fixes: () => (isFixable ? protectDecision(decision) : []),
+    repair: () => (isFixable ? protectDecision(decision) : refuse("otherFile")),
   };
 }
 
@@ -90,7 +91,7 @@ function findingAcrossTools(write: BlindWrite): Finding {
       ...linksTo(lookup, "The model reads it here, and decides in a later turn."),
       ...linksTo(act, "The write takes no version, and does not check again."),
     ]),
-    fixes: () => passVersion(write),
+    repair: () => passVersion(write),
   };
 }
 
@@ -107,6 +108,7 @@ function findingInQueue(decision: QueuedDecision): Finding {
       ...linksTo(send, "The job's data holds no version."),
       ...(job ? linksTo(job.act, "The job acts without reading it again.") : []),
     ]),
-    fixes: () => (at === send.site.call && body.frame.file === place.file ? sendDecisionAlong(decision) : []),
+    repair: () =>
+      at === send.site.call && body.frame.file === place.file ? sendDecisionAlong(decision) : refuse("otherFile"),
   };
 }

@@ -33,7 +33,7 @@ import { observationCode, observeRead } from "../../fixes/decisions/observe.ts";
 
 export function inputCode(rewrite: Rewrite, tool: Handler, name: string, place: Node): string {
   const code = parameterCode(rewrite, tool, `${inputSlotOf(tool)}.${name}`, place);
-  need(code);
+  need(code, "noParameter");
   return code;
 }
 
@@ -49,9 +49,12 @@ export function addInput(
   const { file } = rewrite;
   const fields = tool.inputSchema ? schemaFields(tool.inputSchema) : [];
   const last = fields.at(-1)?.property;
-  need(last?.frame.file === file && fields.every((field) => field.name !== name));
+  need(last?.frame.file === file && fields.every((field) => field.name !== name), "inputSchema");
   const [zod] = variablesIn(last.node.value);
-  need(zod && resolve(refTo(zod, last)).every((origin) => origin.kind === "package" && origin.name === "zod"));
+  need(
+    zod && resolve(refTo(zod, last)).every((origin) => origin.kind === "package" && origin.name === "zod"),
+    "inputSchema",
+  );
   // Another tool may share the schema, or code may build inputs of its type.
   const holder = closest(
     last.node,
@@ -63,8 +66,9 @@ export function addInput(
   need(
     isInline ||
       (schema && referencesTo(file, schema).length === 1 && !holder?.parent?.parent?.type.startsWith("Export")),
+    "inputSchema",
   );
-  need(!passesInputOn(rewrite, tool));
+  need(!passesInputOn(rewrite, tool), "inputPassedOn");
   rewrite.addEntry(last.node.parent, `${name}: ${zod.name}.${type}.describe(${rewrite.string(description)})`);
   return inputCode(rewrite, tool, name, place);
 }
@@ -88,13 +92,14 @@ export function showVersion(rewrite: Rewrite, lookup: Lookup, noun: string, name
   const read = withContinuations(lookup.site.end.node);
   const observer = callTaking(read.parent ?? read);
   // Another write tool's fix has done it.
-  if (observer && calleeName(observer) === "observe") return need(rewrite.source(fn).includes(name));
-  need(!fn.returnType && !mayHaveFixedForm(tool));
+  if (observer && calleeName(observer) === "observe") return need(rewrite.source(fn).includes(name), "observed");
+  need(!fn.returnType, "returnType");
+  need(!mayHaveFixedForm(tool), "fixedForm");
 
   if (isReturned(read)) return returnObserved(rewrite, tool, read, noun, name, options);
   const answers = returnedBy(rewrite.file, fn).filter((answer) => usesOf(tool.fn, lookup, [answer], false).length > 0);
   const last = answers.at(-1);
-  need(last);
+  need(last, "answerForm");
   const version = `${observeRead(rewrite, tool.fn, lookup, last, noun, options)}.version`;
   for (const answer of answers) addToAnswer(rewrite, tool, answer, noun, name, version);
 }
@@ -109,19 +114,22 @@ function returnObserved(
   options: string[],
 ): void {
   const [{ node: fn }, answer] = [tool.fn, withWrappers(read)];
-  need(tool.spec.result === "value" && functionAround(read) === fn && (answer === read || answer === read.parent));
+  need(
+    tool.spec.result === "value" && functionAround(read) === fn && (answer === read || answer === read.parent),
+    "answerForm",
+  );
   const seen = rewrite.freshName(`${noun}Seen`, read);
   const observation = observationCode(rewrite, read, { name: seen, label: noun, read: rewrite.source(read), options });
   const shown = `{ ${noun}: ${seen}.value, ${name}: ${seen}.version }`;
   if (!fn.async) {
-    need(fn.type === "ArrowFunctionExpression");
+    need(fn.type === "ArrowFunctionExpression", "answerForm");
     rewrite.insert(startOf(fn), "async ");
   }
   if (fn.body !== answer) {
     rewrite.addBefore(rewrite.statementRunning(answer), observation);
     return rewrite.moveOut(answer, shown);
   }
-  need(/=>\s*$/.test(rewrite.file.text.slice(startOf(fn), startOf(answer))));
+  need(/=>\s*$/.test(rewrite.file.text.slice(startOf(fn), startOf(answer))), "answerForm");
   const { newline, indent, semicolon } = rewrite.style;
   const line = newline + rewrite.indentOf(fn);
   rewrite.moveOut(
@@ -136,17 +144,17 @@ function addToAnswer(rewrite: Rewrite, tool: Handler, answer: Node, noun: string
   const line = `${name}: \${${version}}`;
   const beside = (record: Node): void =>
     rewrite.wrap(record, rewrite.source(record) === noun ? "{ " : `{ ${noun}: `, `, ${name}: ${version} }`);
-  need(withWrappers(value) === value || value.type !== "ObjectExpression");
+  need(withWrappers(value) === value || value.type !== "ObjectExpression", "answerForm");
   if (blocks?.type === "ArrayExpression") {
     const block = blocks.elements.at(-1);
     const type = propertyNamed(block ?? undefined, "type");
-    need(block && type && /text/.test(rewrite.source(type)));
+    need(block && type && /text/.test(rewrite.source(type)), "answerForm");
     return rewrite.insert(endOf(block), `, { ${rewrite.source(type)}, text: \`${line}\` }`);
   }
   if (value.type === "TemplateLiteral") return rewrite.insert(endOf(value) - 1, `\\n${line}`);
   const [encoded] = isCall(value) && calleeName(value) === "stringify" ? argumentsOf(value) : [];
   if (encoded) return beside(encoded);
-  need(tool.spec.result === "value");
+  need(tool.spec.result === "value", "answerForm");
   if (value.type === "ObjectExpression") rewrite.addEntry(value, `${name}: ${version}`);
   else beside(answer);
 }

@@ -1,4 +1,5 @@
 import type { FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { tornWritesIn, type TornWrite } from "./torn-writes.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
 import { writeAtomically } from "./write-atomically.ts";
@@ -38,6 +39,6 @@ function findingFor(torn: TornWrite): Finding {
       rename && link(rename.call, "Whatever is under that name by now is put in place."),
       reader && link(reader.operation.call, "It is read again here."),
     ]),
-    fixes: () => (write.call.frame.file === place.file ? writeAtomically(torn) : []),
+    repair: () => (write.call.frame.file === place.file ? writeAtomically(torn) : refuse("otherFile")),
   };
 }

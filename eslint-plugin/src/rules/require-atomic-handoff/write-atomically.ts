@@ -15,29 +15,31 @@ import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { statementsAfter } from "../../fixes/edit/statements.ts";
 import { endOfQuietLine } from "../../fixes/edit/style.ts";
-import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 
-export function writeAtomically({ write, target, rename }: TornWrite): Fix[] {
+export function writeAtomically({ write, target, rename }: TornWrite): Repair {
   return attempt(write.call.frame, (rewrite) => {
     const { node: call } = write.call;
     const [path, data, options, callback] = argumentsOf(call);
     // `outputFile` also makes the folder.
-    need(path && data && !callback && !/output/.test(write.known.api.dotted));
-    need(isPath(refTo(path, write.call)) && (rename ?? !isHeld(refTo(path, write.call), target.identity)));
+    need(path && data && !callback && !/output/.test(write.known.api.dotted), "writeOptions");
+    need(isPath(refTo(path, write.call)), "notAPath");
+    need(rename ?? !isHeld(refTo(path, write.call), target.identity), "fileHeld");
     const name = isSynchronous(write) ? "writeFileAtomicSync" : "writeFileAtomic";
     const callee = calleeOf(call);
     const opening = rewrite.file.text.indexOf("(", endOf(callee));
     rewrite.replaceRange(startOf(call), opening, rewrite.imported(name, call, `${RUNTIME_PACKAGE}/file`));
     rewrite.drop(callee);
     if (/Json|JSON/.test(write.known.api.dotted)) serialise(rewrite, data, options);
-    else need(isTextOrBytes(refTo(data, write.call)) && (!options || keepsMeaning(refTo(options, write.call))));
+    else need(isTextOrBytes(refTo(data, write.call)), "notText");
+    need(!options || keepsMeaning(refTo(options, write.call)), "writeOptions");
     if (rename) {
       // A rename puts the temporary file's mode in place, where the runtime keeps the old file's.
-      need(!options || !/\bmode\b/.test(rewrite.source(options)));
+      need(!options || !/\bmode\b/.test(rewrite.source(options)), "writeOptions");
       // `move` also makes the folder, and a temporary file in another folder is kept from the readers of this one.
       const folderOf = (text: string): string => text.replace(/[^/]*$/, "");
-      need(/rename/.test(rename.known.api.dotted));
-      need(folderOf(pathOf(refTo(path, write.call)).text) === folderOf(target.path.text));
+      need(/rename/.test(rename.known.api.dotted), "ownRename");
+      need(folderOf(pathOf(refTo(path, write.call)).text) === folderOf(target.path.text), "ownRename");
       dropRename(rewrite, call, path, rename.call.node);
     }
     return {
@@ -111,7 +113,10 @@ function keepsMeaning(options: Ref): boolean {
 /** What fs-extra's `writeJson` does: the text ends with a line break. */
 function serialise(rewrite: Rewrite, data: Node, options: Node | undefined): void {
   const [spaces, ...others] = options?.type === "ObjectExpression" ? options.properties : [];
-  need(!options || (spaces?.type === "Property" && keyName(spaces) === "spaces" && others.length === 0));
+  need(
+    !options || (spaces?.type === "Property" && keyName(spaces) === "spaces" && others.length === 0),
+    "writeOptions",
+  );
   rewrite.insert(startOf(data), "JSON.stringify(");
   const indent = spaces?.type === "Property" ? `, null, ${rewrite.source(spaces.value)}` : "";
   rewrite.replaceRange(endOf(data), endOf(options ?? data), `${indent}) + ${rewrite.string("\n")}`);
@@ -120,12 +125,13 @@ function serialise(rewrite: Rewrite, data: Node, options: Node | undefined): voi
 function dropRename(rewrite: Rewrite, write: Node, temporary: Node, rename: CallNode): void {
   const [first, second] = [statementAround(write), statementAround(rename)];
   const [, target, ...others] = argumentsOf(rename);
-  need(statementsAfter(write)[0] === second && target && others.length === 0);
+  need(statementsAfter(write)[0] === second && target && others.length === 0, "ownRename");
   need(
     isDiscarded(write) &&
       isDiscarded(rename) &&
       second.type === "ExpressionStatement" &&
       isAwaited(write) === isAwaited(rename),
+    "ownRename",
   );
   rewrite.replace(temporary, rewrite.source(target));
   rewrite.replaceRange(endOfQuietLine(rewrite.file.text, endOf(first)) ?? endOf(first), endOf(second), "");

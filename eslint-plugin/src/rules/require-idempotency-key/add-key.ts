@@ -13,25 +13,28 @@ import { wordsIn } from "../../catalog/conventions.ts";
 import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { propertyCode } from "../../fixes/edit/style.ts";
-import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
 import { attemptIntent, intentAt, keyCode } from "../../fixes/keys/intent.ts";
 import { callForKey, putKey } from "../../fixes/keys/put-key.ts";
 import { bodyAround, isCalledOnce } from "../../fixes/keys/turns.ts";
+import { refuse } from "../../fixes/refusals.ts";
 
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
-export function addKey(effect: RepeatableEffect): Fix[] {
+export function addKey(effect: RepeatableEffect): Repair {
   const slot = keySlotOf(effect.operation);
-  const byKey = (): Fix[] => (slot && !hasChangingBody(effect) ? keyFixes(effect, slot) : []);
+  const byGuard = (): Repair => guardEffect(effect);
+  const canKey = slot !== undefined && !hasChangingBody(effect);
   // A guard sees one call, however often the client then sends it.
-  if (effect.retry?.isInClient) return byKey();
-  const byGuard = (): Fix[] => guardEffect(effect);
-  const [preferred, other] = mayChangeBody(effect) ? [byGuard, byKey] : [byKey, byGuard];
-  const fixes = preferred();
-  if (fixes.length === 0) fixes.push(...other());
-  if (fixes.length > 0) return [...fixes, ...guardOnIds(effect)];
-  return slot && !hasChangingBody(effect) ? keyInHelper(effect, slot) : [];
+  if (effect.retry?.isInClient) return canKey ? keyFixes(effect, slot) : refuse("clientRetries");
+  if (!canKey) return withGuardOnIds(effect, byGuard());
+  const byKey = (): Repair => keyFixes(effect, slot);
+  const repair = mayChangeBody(effect) ? orInstead(byGuard(), byKey) : orInstead(byKey(), byGuard);
+  return orInstead(withGuardOnIds(effect, repair), () => keyInHelper(effect, slot));
 }
+
+const withGuardOnIds = (effect: Effect, repair: Repair): Repair =>
+  repair.refused === undefined ? { fixes: [...repair.fixes, ...guardOnIds(effect).fixes] } : repair;
 
 /** Writes the key, and gives the risk that comes with that way of doing it. */
 type Placing = (rewrite: Rewrite, key: (place: Ref) => string) => string | undefined;
@@ -44,47 +47,44 @@ const inCall =
   };
 
 /** No scope reaches a helper that lies several calls down, so its key rests on what it sends alone. */
-function keyInHelper(effect: Effect, slot: OperationSlot): Fix[] {
+function keyInHelper(effect: Effect, slot: OperationSlot): Repair {
   const { operation, entry } = effect;
   const isDeep = operation.call.frame.depth > entry.body.frame.depth + 1;
   // A request function serves other routes too, and a job's runs differ by more than they send.
   if (!isDeep || operation.known.request || entry.handler?.spec.kind !== "tool" || keysOf(operation).length > 0)
-    return [];
-  return isCalledOnce(entry.body, operation) ? firstPlaced(effect, [inCall(effect, slot)]) : [];
+    return refuse("deepHelper");
+  return isCalledOnce(entry.body, operation) ? placed(effect, inCall(effect, slot)) : refuse("calledOften");
 }
 
-function keyFixes(effect: Effect, slot: OperationSlot): Fix[] {
-  const byOwnParameter: Placing = (rewrite, key) => fillParameter(rewrite, effect, key);
-  const byNewParameter: Placing = (rewrite, key) => addParameter(rewrite, effect, slot, key);
-  const isInEntry = effect.operation.call.frame === effect.entry.body.frame;
-  return firstPlaced(effect, isInEntry ? [inCall(effect, slot)] : [byOwnParameter, byNewParameter]);
+function keyFixes(effect: Effect, slot: OperationSlot): Repair {
+  const { operation, entry } = effect;
+  if (operation.call.frame === entry.body.frame) return placed(effect, inCall(effect, slot));
+  return placed(effect, (rewrite, key) =>
+    keysOf(operation).length > 0 ? fillParameter(rewrite, effect, key) : addParameter(rewrite, effect, slot, key),
+  );
 }
 
-function firstPlaced(effect: Effect, placings: readonly Placing[]): Fix[] {
-  for (const placing of placings) {
-    const fixes = attemptIntent(effect.at.frame, (rewrite, options) => {
-      const risks: string[] = [];
-      const risk = placing(rewrite, (place) => {
-        need(place.frame.file === rewrite.file, "otherFile");
-        const intent = intentAt(rewrite, place, effect, options);
-        need(intent.ingredients.length > 0 || intent.scope !== undefined);
-        risks.push(...intent.risks);
-        return keyCode(rewrite, intent, place);
-      });
-      return { title: "Send a key that is derived from the intent", ...unsafeBecause(...risks, risk) };
+function placed(effect: Effect, placing: Placing): Repair {
+  return attemptIntent(effect.at.frame, (rewrite, options) => {
+    const risks: string[] = [];
+    const risk = placing(rewrite, (place) => {
+      need(place.frame.file === rewrite.file, "otherFile");
+      const intent = intentAt(rewrite, place, effect, options);
+      need(intent.ingredients.length > 0 || intent.scope !== undefined, "noIntent");
+      risks.push(...intent.risks);
+      return keyCode(rewrite, intent, place);
     });
-    if (fixes.length > 0) return fixes;
-  }
-  return [];
+    return { title: "Send a key that is derived from the intent", ...unsafeBecause(...risks, risk) };
+  });
 }
 
 /** The call of a helper that makes the effect once, and nothing else that would share its key. */
 function soleCallAt({ operation }: Effect, depth: number): Ref<CallNode> {
   const route = routeTo(operation.call);
   const site = route[depth];
-  need(site && isCall(site.node) && argumentsOf(site.node).every(({ type }) => type !== "SpreadElement"));
+  need(site && isCall(site.node) && argumentsOf(site.node).every(({ type }) => type !== "SpreadElement"), "spread");
   const call = refTo(site.node, site);
-  need(operationsAt(call).filter((other) => other.call.node === operation.call.node).length === 1);
+  need(operationsAt(call).filter((other) => other.call.node === operation.call.node).length === 1, "calledOften");
   return call;
 }
 
@@ -92,7 +92,7 @@ function soleCallAt({ operation }: Effect, depth: number): Ref<CallNode> {
 function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => string): string {
   const [origin, ...others] = keysOf(effect.operation).flatMap(({ value }) => resolve(value));
   const last = origin?.trail?.ref;
-  need(origin && last && others.length === 0);
+  need(origin && last && others.length === 0, "ownKey");
   if (last.node.type === "ObjectExpression") {
     const [name, ...rest] = origin.path;
     const call = soleCallAt(effect, last.frame.depth - effect.entry.body.frame.depth);
@@ -101,6 +101,7 @@ function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => st
         rest.length === 0 &&
         call.frame === last.frame &&
         argumentsOf(call.node).includes(last.node),
+      "ownKey",
     );
     rewrite.addEntry(last.node, propertyCode(name, key(call), rewrite.style));
     return HELPERS_KEY;
@@ -108,7 +109,7 @@ function fillParameter(rewrite: Rewrite, effect: Effect, key: (place: Ref) => st
   const { call: entered, file } = last.frame;
   const binding = last.node.type === "Identifier" ? bindingOf(file, last.node) : undefined;
   const index = entered?.fn.params.findIndex((parameter) => parameter === binding?.id) ?? -1;
-  need(entered && index >= 0 && origin.path.length === 0);
+  need(entered && index >= 0 && origin.path.length === 0, "ownKey");
   const call = soleCallAt(effect, entered.site.frame.depth - effect.entry.body.frame.depth);
   setArgument(rewrite, call.node, index, key(call));
   return HELPERS_KEY;
@@ -123,11 +124,14 @@ function riskOfParameter({ file, style }: Rewrite, fn: FunctionNode): string | u
   const isOwnName = binding?.declaration === fn || binding?.declaration === fn.parent;
   const uses = binding && isOwnName ? referencesTo(file, binding) : [];
   const isExport = (use: Node): boolean => use.parent?.type === "ExportSpecifier";
-  need(uses.every((use) => callOn(use) ?? isExport(use)));
+  need(
+    uses.every((use) => callOn(use) ?? isExport(use)),
+    "handedOn",
+  );
   const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
   if (isOwnName && !statement?.parent?.type.startsWith("Export") && !uses.some(isExport)) return undefined;
   // In TypeScript such a use elsewhere does not compile.
-  need(style.isTypeScript);
+  need(style.isTypeScript, "handedOn");
   return SHARED_HELPER;
 }
 
@@ -140,18 +144,19 @@ function addParameter(
 ): string | undefined {
   const { call: sending } = effect.operation;
   const entered = sending.frame.call;
-  need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn);
+  need(entered && keysOf(effect.operation).length === 0 && bodyAround(sending).node === entered.fn, "ownKey");
   const { fn, site } = entered;
   // The call may go through an interface, or to other implementations.
   need(functionsLinkedTo(site).length === 0, "injected");
   // A type or an overload that is written elsewhere would not have the new parameter.
   const isTypedElsewhere =
     fn.parent.type === "Property" || (fn.parent.type === "VariableDeclarator" && !!fn.parent.id.typeAnnotation);
-  need(!isTypedElsewhere && argumentsOf(site.node).length <= fn.params.length);
+  need(!isTypedElsewhere && argumentsOf(site.node).length <= fn.params.length, "typedElsewhere");
   need(
     site.frame === effect.entry.body.frame &&
       isFunction(effect.entry.body.node) &&
       contains(effect.entry.body.node, site.node),
+    "deepHelper",
   );
   const call = soleCallAt(effect, 0);
 

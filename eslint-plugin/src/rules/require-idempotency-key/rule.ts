@@ -41,6 +41,6 @@ function findingFor(effect: UnkeyedEffect): Finding {
       retry && linkToRetry(retry),
       ...linksToEffect(effect, "takes a retry for a new request."),
     ]),
-    fixes: () => addKey(effect),
+    repair: () => addKey(effect),
   };
 }

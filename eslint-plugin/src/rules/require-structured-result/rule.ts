@@ -3,6 +3,7 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
 import { placeOf, routeTo } from "../../analysis/values/frame.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { callsDownTo, chain, link, quote } from "../chain.ts";
 import type { Finding, Rule } from "../rule.ts";
@@ -45,6 +46,6 @@ function findingFor(result: VagueResult): Finding {
       link(change.call, `${quote(change.label)} changes state.`),
       exit.node.type !== "BlockStatement" && link(exit, "This is all that the model is told."),
     ]),
-    fixes: () => (exit.frame.file === place.file ? answerInData(result) : []),
+    repair: () => (exit.frame.file === place.file ? answerInData(result) : refuse("otherFile")),
   };
 }

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { refuse } from "../../fixes/refusals.ts";
 import type { TrustedRead } from "./trusted-reads.ts";
 import { catchesFor, isReturned, leaves } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
@@ -20,14 +21,18 @@ import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../../fixes/edit/statements.ts";
 import { endOfQuietLine } from "../../fixes/edit/style.ts";
-import { titleOf, unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { titleOf, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { checkCode, recordHelperCode, topLevelFunction } from "./check-code.ts";
 import { ShapeTests } from "./shape-tests.ts";
 
-export function checkShape({ parse, source, isChecked, forgiving }: TrustedRead): Fix[] {
+export function checkShape({ parse, source, isChecked, forgiving, fallback }: TrustedRead): Repair {
+  if (fallback) return refuse("fallback");
   return attempt(parse.frame, (rewrite) => {
     if (forgiving) stopForgiving(rewrite, forgiving, source);
-    need(catchesAround(parse.node).every((clause) => clause === forgiving || passesErrorOn(clause)));
+    need(
+      catchesAround(parse.node).every((clause) => clause === forgiving || passesErrorOn(clause)),
+      "swallowed",
+    );
     if (!isChecked) addShapeCheck(rewrite, parse);
     return {
       title: titleOf(
@@ -59,11 +64,14 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: r
   const isThrow = (node: Node): node is Node => node.type === "ThrowStatement";
   const isInTry = frame.file === rewrite.file && contains(clause.parent.block, read);
   const reader = isInTry ? [] : [functionAround(read) ?? read];
-  need([clause.parent.block, ...reader].every((code) => findAll(code, isThrow).length === 0));
-  need(isInTry || catchesAround(read).length === 0);
+  need(
+    [clause.parent.block, ...reader].every((code) => findAll(code, isThrow).length === 0),
+    "broadCatch",
+  );
+  need(isInTry || catchesAround(read).length === 0, "broadCatch");
   // The `catch` must be about this file alone.
   const statements = clause.parent.block.body;
-  need(findAll(clause.parent.block, isCall).length <= MAX_CALLS_IN_LOADER);
+  need(findAll(clause.parent.block, isCall).length <= MAX_CALLS_IN_LOADER, "broadCatch");
   need(
     statements.every(
       (statement) =>
@@ -71,6 +79,7 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: r
         contains(statement, read) ||
         /read|mkdir|ensure|access/i.test(rewrite.source(statement)),
     ),
+    "broadCatch",
   );
   const error = errorNameOf(rewrite, clause);
   // Where the code already tells the other errors apart, to log them, a second test would leave that branch dead.
@@ -97,6 +106,7 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
   const tests = type ? shape.ofType(refTo(type, parse), "value") : example ? shape.ofDefault(example, "value") : [];
   need(
     tests.length > 0 && tests.join().length < MAX_TEST_LENGTH && (!type || isVisibleAtTop(rewrite, type, parse.node)),
+    "noShape",
   );
 
   const base = `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`;
@@ -106,7 +116,7 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
   const { name } = check;
   const added = [shape.usedHelper ? helper.code : [], check.code].filter((lines) => lines.length > 0);
   const top = [parse.node, ...ancestorsOf(parse.node)].at(-2);
-  need(top);
+  need(top, "noShape");
   for (const lines of added)
     rewrite.insert(
       endOfQuietLine(rewrite.file.text, endOf(top)) ?? endOf(top),
@@ -117,6 +127,7 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
   // Any other call gives a promise or a list.
   need(
     /^parse$|Sync$/.test(calleeName(parse.node) ?? "") || (value !== parse.node && calleeName(parse.node) !== "map"),
+    "resultInUse",
   );
   rewrite.wrap(value, `${name}(`, ")");
   const cast = value.parent;

@@ -14,33 +14,35 @@ import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
-import { unsafeBecause, type Fix } from "../../fixes/fix.ts";
+import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
-export function decodeStream({ stream, chunk, listener }: SplitText): Fix[] {
+export function decodeStream({ stream, chunk, listener }: SplitText): Repair {
   return attempt(stream.frame, (rewrite) => {
     const binding = bindingOf(rewrite.file, chunk);
     const uses = otherUsesOf(stream, listener);
     // Every other reader of the stream would get text too.
-    need(accessPath(stream.node) && binding && !uses.includes("reads"));
+    need(accessPath(stream.node), "streamPlace");
+    need(binding, "needsBytes");
+    need(!uses.includes("reads"), "otherReaders");
 
     for (const reference of referencesTo(rewrite.file, binding)) {
       const decoding = decodingOf(reference);
-      need(decoding ? takesText(reference, decoding) : isWrittenOut(reference));
+      need(decoding ? takesText(reference, decoding) : isWrittenOut(reference), "needsBytes");
       if (isCall(decoding) && receiverOf(decoding) === reference)
         rewrite.replaceRange(endOf(reference), endOf(decoding), "");
     }
-    need(mentionsIn(rewrite.file, "arguments", binding.scope).length === 0);
+    need(mentionsIn(rewrite.file, "arguments", binding.scope).length === 0, "needsBytes");
     const type = annotationOf(chunk);
     if (type) rewrite.replaceRange(...type.range, "string");
     const isOptional =
       isCall(listener) && /^\s*\?\./.test(rewrite.file.text.slice(endOf(stream.node), endOf(listener)));
     const statement = isCall(listener) ? rewrite.statementRunning(listener) : listener;
-    need(statement.parent && statementsOf(statement.parent));
+    need(statement.parent && statementsOf(statement.parent), "streamPlace");
     const holder = rootBinding(rewrite.file, stream.node);
-    need(!holder || isDeclaredAt(rewrite.file, holder, statement));
+    need(!holder || isDeclaredAt(rewrite.file, holder, statement), "streamPlace");
     // Such a line would continue the one before it.
-    need(/^[\p{ID_Start}_$]/u.test(rewrite.source(stream.node)));
+    need(/^[\p{ID_Start}_$]/u.test(rewrite.source(stream.node)), "streamPlace");
     rewrite.addBefore(
       statement,
       `${rewrite.source(stream.node)}${isOptional ? "?" : ""}.setEncoding(${rewrite.string("utf8")})`,

@@ -1,3 +1,4 @@
+import { refuse } from "../../fixes/refusals.ts";
 import { splitTextsIn, type SplitText } from "./child-output.ts";
 import { trustedReadsIn, type TrustedRead } from "./trusted-reads.ts";
 import { calleeName, isCall } from "../../analysis/syntax/nodes.ts";
@@ -41,7 +42,7 @@ function trusted(read: TrustedRead): Finding {
       forgiving && link(refTo(forgiving, parse), "A damaged file ends up here, like a missing one."),
       writer && link(writer.operation.call, "It is written here."),
     ]),
-    fixes: () => (parse.frame.file === place.file && !read.fallback ? checkShape(read) : []),
+    repair: () => (parse.frame.file === place.file ? checkShape(read) : refuse("otherFile")),
   };
 }
 
@@ -61,6 +62,6 @@ function split(text: SplitText): Finding {
       link(text.stream, "This stream gives bytes, cut at any point."),
       text.parse && link(text.parse, "The spoilt text still parses."),
     ]),
-    fixes: () => decodeStream(text),
+    repair: () => decodeStream(text),
   };
 }

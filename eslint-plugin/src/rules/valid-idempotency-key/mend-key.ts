@@ -22,16 +22,16 @@ import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { propertyCode } from "../../fixes/edit/style.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
 import { isDeclaredAt } from "../../fixes/edit/visible.ts";
-import type { Description, Fix } from "../../fixes/fix.ts";
+import type { Description, Repair } from "../../fixes/fix.ts";
 import { NEW_KEY } from "../no-incomplete-idempotency-key/complete-key.ts";
 import { guardEffect } from "../../fixes/keys/guard-effect.ts";
 import { callForKey, putKey } from "../../fixes/keys/put-key.ts";
 
-export function mendKey(fault: InvalidKey): Fix[] {
+export function mendKey(fault: InvalidKey): Repair {
   const { flaw, at, key } = fault;
   if (flaw.is === "changingBody" || flaw.is === "nowhere") return guardEffect(fault, { keyForms: [key.node] });
   return attempt(at.frame, (rewrite): Description => {
-    need(at === key);
+    need(at === key, "otherFile");
     if (flaw.is === "elsewhere" || flaw.is === "versioned") return moveKey(rewrite, fault);
     if (flaw.is === "off") return switchOn(rewrite, fault);
     rewrite.replace(key.node, hashed(rewrite, fault));
@@ -54,7 +54,7 @@ function isSound(fault: InvalidKey): boolean {
 function switchOn(rewrite: Rewrite, fault: InvalidKey): Description {
   const { key, slot } = fault;
   const [object, name] = [key.node.parent?.parent, slot?.needs?.split(".").at(-1)];
-  need(object && name && isSound(fault) && !propertyNamed(object, name));
+  need(object && name && isSound(fault) && !propertyNamed(object, name), "unsoundKey");
   const specimen = specimenOf(key);
   if (specimen.length > (slot?.maxLength ?? Infinity)) rewrite.replace(key.node, hashed(rewrite, fault));
   rewrite.addEntry(object, `${name}: true`);
@@ -73,8 +73,9 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
       property.parent.type === "ObjectExpression" &&
       key.frame === call.frame &&
       isSound(fault),
+    "unsoundKey",
   );
-  need(functionAround(property) === functionAround(call.node));
+  need(functionAround(property) === functionAround(call.node), "keyPlace");
   // The key is evaluated at the call from now on, so it must mean the same there.
   for (const id of variablesIn(key.node)) {
     const binding = bindingOf(rewrite.file, id);
@@ -82,6 +83,7 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
       !binding ||
         (isDeclaredAt(rewrite.file, binding, call.node) &&
           (contains(call.node, id) || !isReassigned(rewrite.file, binding))),
+      "keyPlace",
     );
   }
   const object = property.parent;
@@ -95,9 +97,9 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
     rewrite.replaceRange(...property.range, propertyCode(name, code, rewrite.style));
   } else {
     // Metadata is there to be read later, so it stays, and then its value must be safe to evaluate twice.
-    if (declaredName(object) === "metadata") need(!holds(key.node, /^(Call|New|Await)Expression$/));
+    if (declaredName(object) === "metadata") need(!holds(key.node, /^(Call|New|Await)Expression$/), "keyPlace");
     else {
-      need(!isReadLater(rewrite, object, keyName(property)));
+      need(!isReadLater(rewrite, object, keyName(property)), "keyPlace");
       const { start, end } = removeItem(rewrite.file, property, object.properties);
       if (object.properties.length > 1) rewrite.replaceRange(start, end, "");
       else rewrite.replaceRange(...object.range, "{}");

@@ -54,6 +54,6 @@ function findingFor(fault: InvalidKey): Finding {
       flaw.is === "changingBody" && link(flaw.source, "This value differs on each try."),
       ...linksToEffect(fault, "sends the request."),
     ]),
-    fixes: () => mendKey(fault),
+    repair: () => mendKey(fault),
   };
 }
