@@ -11,6 +11,7 @@ const LAYERS = [
   ["rules"],
   ["fixes"],
   ["analysis/keys", "analysis/decisions", "analysis/results", "analysis/actions", "analysis/handoffs"],
+  ["analysis/model"],
   ["analysis/handlers", "analysis/operations"],
   ["analysis/links"],
   ["analysis/values"],

@@ -27,3 +27,9 @@ export function ownedBy<T extends { readonly operation: { readonly call: Ref } }
   const callsIn = (other: Ref): Ref[] => faultsIn(other.frame).map(({ operation }) => operation.call);
   return faultsIn(frame).filter(({ operation }) => !showsInOtherFile(frame, operation.call, callsIn));
 }
+
+/** Whether `fault`, found in some function read on its own, is `ref` as that function sees it. */
+export function endsIn(ref: Ref, fault: Ref): boolean {
+  const [route, tail] = [routeTo(ref).reverse(), routeTo(fault).reverse()];
+  return tail.every(({ node }, at) => route[at]?.node === node);
+}

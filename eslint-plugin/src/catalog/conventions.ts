@@ -11,12 +11,6 @@ export const PAUSE_NAMES: readonly (readonly [RegExp, PauseAction])[] = [
   [/^(call|ask|invoke|query)(LLM|Llm|Model|Claude|OpenAI|Gemini|GPT)$/, "model"],
 ];
 
-/** A function that runs its callback alone, or in a transaction. */
-export const RUNS_EXCLUSIVELY =
-  /(^|[._])(un)?lock|Lock|mutex|Mutex|[eE]xclusive|[tT]ransaction|Tx$|[sS]eriali[sz]e|[eE]nqueue|[qQ]ueue(\.add)?$|[aA]tomically|synchroni[sz]ed|blockConcurrencyWhile/;
-/** A call after which the function has the record to itself. */
-export const TAKES_LOCK =
-  /^(acquire\w*|(try|take|obtain|get)?[lL]ock(Sync|File)?|watch|begin(Transaction)?|startTransaction)$/;
 export const RETRIES = /retr(y|ies)|backoff/i;
 export const ATTEMPT_NAME = /^(attempts?|retry|retries|tries)(Count|Num|Number|No|Index)?$/i;
 

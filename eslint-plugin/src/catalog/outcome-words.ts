@@ -20,8 +20,6 @@ export const REFUSES_IN_BODY = /\/\/slack\.com\/api\//;
 export const MONITORING_URL =
   /(^|[^a-z])(logs?|audit|metrics?|telemetry|analytics|track|traces?|heartbeat|ping|health\w*|posthog|sentry|revalidate|typing)($|[^a-z])/i;
 
-export const LOGGER = /(^|\.|_)(console|log|logger|logging|Sentry|stderr|debug)(\.|$)|^(log|capture|report)[A-Z]\w*$/;
-
 /** Packages whose function takes a promise and stops waiting for it after a time. */
 export const DEADLINE_PACKAGE = /^(p-timeout|promise-timeout|await-timeout|race-signal)$/;
 export const TIMER_NAME = /^(setTimeout|sleep|delay|wait)$/;

@@ -6,18 +6,6 @@ export const STEP_METHOD = /^(run|do|sleep|sleepUntil|waitFor\w+|invoke|sendEven
 /** A helper that is out of sight and says that it retries, and not on what. */
 export const PLAIN_RETRY_HELPER = /^(with)?(retry|retries|backoff)(With(Exponential)?Backoff|Async)?$/i;
 
-/** Words in a test for work that has been done before. */
-export const DONE_BEFORE =
-  /\b(already|exists?|existing|sent|processed|seen|done|dupe?|duplicate|notified|handled|delivered|emailed|charged|refunded|previous|prior)\b/;
-/** Words in a test that this run is the one which may do the work. */
-export const CLAIMED = /\b(claim(ed)?|acquired?|reserved?|first|inserted|appended|recorded|is new)\b/;
-
-/** What a test for the error of a second insert names. */
-export const ALREADY_THERE = /23505|P2002|11000|ER_DUP|EEXIST|ConditionalCheckFailed|unique|duplicate/i;
-
-/** What a test for a service's refusal to make a thing twice names. */
-export const REFUSED_AS_EXISTING = /\b409\b|already.?exists/i;
-
 /** Words, in a path or a function's name, by which a POST is known to add something each time. */
 export const ADDS_SOMETHING =
   /\b(create|add|send|notify|announce|publish|reply|invite|pay|book|slack|discord|telegram)\b|\b(charge|payment|payout|refund|transfer|order|booking|ticket|issue|comment|message|e?mail|sms|notification|alert|shipment|invoice)s?( url)?$/;
@@ -59,14 +47,6 @@ export const OCCURRENCE_ID =
 export const SETTING_ID =
   /\b(method|source|card|price|plan|template|audience|location|trace|request|correlation|session|call|client|app|project) id$/;
 export const AMOUNT = /\b(amount|cents|total|quantity)\b/;
-
-/** A function that runs its callback once for a key. */
-export const RUNS_ONCE = /^(guardEffect|(run|do|send|execute)?[oO]nce(Only|Per\w+)?)$|[iI]dempoten|[dD]edup/;
-
-/** An error that tells a retry helper to stop. */
-export const STOPS_RETRIES = /Abort|NonRetr|NoRetr|Unrecoverable|Permanent|Fatal|Terminal/;
-/** What a test for a timeout or a broken connection names. A timeout while connecting is not among them. */
-export const LOST_REPLY = /(?<!connect_?)time ?d?_?out|ECONNRESET|ECONNABORTED|EPIPE|socket hang|network|fetch failed/i;
 
 /** The description of a tool's input tells the model to make a value up, unless it also says when to keep it. */
 export const ASKS_FOR_FRESH_VALUE =

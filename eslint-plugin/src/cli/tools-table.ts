@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { Verdict } from "../analysis/handlers/verdict.ts";
+import type { Verdict } from "../inventory/verdict.ts";
 import type { ListedTool } from "../check/list-tools.ts";
 import { describeEffects, shortened, UNNAMED_TOOL } from "../check/tool-words.ts";
 import type { Position } from "../project/lines.ts";

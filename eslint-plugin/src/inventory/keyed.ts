@@ -1,16 +1,17 @@
-import { RUNTIME_PACKAGE } from "../catalog/index.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
 import { addsUp } from "../analysis/keys/effects.ts";
 import { unstableIn } from "../analysis/keys/instability.ts";
-import { isGuarded } from "../analysis/keys/once.ts";
-import { randomKeysIn } from "../rules/no-random-idempotency-key/random-keys.ts";
 import { sentKeysOf } from "../analysis/keys/slots.ts";
+import { isProtectedBy } from "../analysis/model/protection.ts";
 import { sdksOf } from "../analysis/operations/api.ts";
 import type { KnownOperation } from "../analysis/operations/operation.ts";
+import { endsIn } from "../analysis/ownership.ts";
 import { trace } from "../analysis/values/flow.ts";
 import { fileFrame, remembered, routeTo, type Ref } from "../analysis/values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../analysis/values/origin.ts";
-import { endsIn, worstOf, type Verdict } from "../analysis/handlers/verdict.ts";
+import { RUNTIME_PACKAGE } from "../catalog/index.ts";
+import { randomKeysIn } from "../rules/no-random-idempotency-key/random-keys.ts";
+import { worstOf, type Verdict } from "./verdict.ts";
 
 const keyUsesIn = remembered(({ frame }: Ref) => randomKeysIn(frame).flatMap(({ uses }) => uses));
 
@@ -22,7 +23,7 @@ export function keyedVerdict(handler: Handler, write: KnownOperation): Verdict {
     ),
   );
   if (isFaulty) return "no";
-  if (isGuarded(write.call)) return "yes";
+  if (isProtectedBy(write, "guard")) return "yes";
   const keys = sentKeysOf(write);
   if (keys.length > 0) return worstOf(keys.map((value) => (isSurelyStable(value, handler) ? "yes" : "unknown")));
   return addsUp(write) ? "no" : "n/a";

@@ -8,7 +8,7 @@ import { trace } from "../analysis/values/flow.ts";
 import type { Ref } from "../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../analysis/values/origin.ts";
 import { resolve, select } from "../analysis/values/resolve.ts";
-import type { Verdict } from "../analysis/handlers/verdict.ts";
+import type { Verdict } from "./verdict.ts";
 
 /** Whether an answer after a change is data. That the rule is silent is not enough: it is also so when in doubt. */
 export function structuredVerdict({ exit, answer }: Exit): Verdict {

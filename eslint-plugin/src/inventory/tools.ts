@@ -12,7 +12,7 @@ import { footprintOf, type Footprint } from "./footprint.ts";
 import { keyedVerdict } from "./keyed.ts";
 import { structuredVerdict } from "./structured.ts";
 import { OTHER, variantsOf, type Variant } from "./variants.ts";
-import { worstOf, type Verdict } from "../analysis/handlers/verdict.ts";
+import { worstOf, type Verdict } from "./verdict.ts";
 import { versionedVerdict } from "./versioned.ts";
 
 export interface Call {

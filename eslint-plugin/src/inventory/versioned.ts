@@ -1,17 +1,19 @@
-import { VERSION_FIELD } from "../catalog/conventions.ts";
-import { isProtected } from "../analysis/decisions/protection.ts";
 import { relationOf } from "../analysis/decisions/relation.ts";
 import { staleDecisionsIn } from "../analysis/decisions/stale-decisions.ts";
+import { stillHolds } from "../analysis/decisions/still-holds.ts";
 import { loopWritesIn } from "../analysis/decisions/tool-loop.ts";
 import { readsIn } from "../analysis/decisions/uses.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { isProtectedBy } from "../analysis/model/protection.ts";
 import type { KnownOperation } from "../analysis/operations/operation.ts";
 import { columnsOf, preconditionsOf } from "../analysis/operations/parts.ts";
 import { sitesIn } from "../analysis/operations/reach.ts";
+import { endsIn } from "../analysis/ownership.ts";
 import { canReach } from "../analysis/syntax/control.ts";
 import type { Body } from "../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, remembered, routeTo, sameRef, type Ref } from "../analysis/values/frame.ts";
-import { endsIn, isGuardedBy, type Verdict } from "../analysis/handlers/verdict.ts";
+import { VERSION_FIELD } from "../catalog/conventions.ts";
+import type { Verdict } from "./verdict.ts";
 
 const staleActsIn = remembered(({ frame }: Ref) =>
   staleDecisionsIn(frame).flatMap(({ act, laterActs }) => [act, ...laterActs]),
@@ -27,7 +29,7 @@ export function versionedVerdict(handler: Handler, write: KnownOperation): Verdi
     ),
   );
   if (isStale) return "no";
-  if (isGuardedBy("guardDecision", write.call) || preconditionsOf(write).length > 0) return "yes";
+  if (isProtectedBy(write, "recheck") || preconditionsOf(write).length > 0) return "yes";
   const inLoop = loopWritesIn(fileFrame(handler.fn.frame.world, handler.declaration.frame.file)).find(
     ({ tool, act }) => tool === handler && sameRef(act.operation.call, write.call),
   );
@@ -49,6 +51,6 @@ function checksItsRead(body: Ref<Body>, write: KnownOperation): boolean {
       read.site !== site &&
       canReach(read.site.end.node, site.call.node) &&
       relationOf(body, read, operation) === "same" &&
-      isProtected(body, read, { site, operation }, "same", site),
+      stillHolds(body, read, { site, operation }, "same", site),
   );
 }

@@ -1,11 +1,11 @@
 import { CLAIM, ONE_AT_A_TIME, SETTLES_RACE } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isGuardedBy } from "../handlers/verdict.ts";
-import { isRefusedWhenRepeated } from "../keys/once.ts";
+import { runtimeFunctionOf } from "../model/evidence.ts";
+import { callsNear, sitesNear } from "../model/nearby.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
-import { isInOwnGuard } from "../operations/own-names.ts";
-import { keysOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
+import { isConditional } from "../operations/written.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, endOf, isCall, propertyNamed, startOf } from "../syntax/nodes.ts";
@@ -13,12 +13,9 @@ import type { Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import type { Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
-import { isLocked } from "./locks.ts";
-import { callsNear, sitesNear } from "./nearby.ts";
-import { isGuarded, testsMoreThanIdentity } from "./protection.ts";
 import { sameResource, subjectOf } from "./relation.ts";
+import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
 import { testsIn, usesOf, type Act } from "./uses.ts";
-import { isConditional } from "./written.ts";
 
 /** Whether something keeps two runs from both passing the test and both acting. */
 export function isAtomic(check: Check, handler: Handler | undefined): boolean {
@@ -28,18 +25,17 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
   return (
     runsInOneGo(check) ||
     (handler !== undefined && runsAlone(handler)) ||
-    isLocked(body, read, first, (transaction) => isolates(check, transaction)) ||
+    isLocked(read, first, (transaction) => isolates(check, transaction)) ||
     isRechecked(check, first) ||
     isOnlyFirstLook(check, first) ||
     actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
-    (!isLimit && effect !== undefined && (isDeduplicated(effect) || isRefusedWhenRepeated(effect.operation))) ||
+    (!isLimit && effect !== undefined && isProtectedBy(effect.operation, "key", "guard", "refusal")) ||
     (asks === "absent" && isDeduplicated(mark)) ||
     (asks === "waiting" && isSecondLook(check))
   );
 }
 
-export const isDeduplicated = ({ operation }: Act): boolean =>
-  keysOf(operation).length > 0 || isGuardedBy("guardEffect", operation.call) || isInOwnGuard(operation.call, "repeats");
+export const isDeduplicated = ({ operation }: Act): boolean => isProtectedBy(operation, "key", "guard");
 
 /** Nothing else in the process can come between two synchronous calls. Only a file is open to other processes. */
 function runsInOneGo({ body, read, mark }: Check): boolean {
@@ -74,7 +70,7 @@ function isolates({ body, read }: Check, transaction: Ref): boolean {
 /** `guardDecision` reads again. Only under a lock does that hold for a limit across records. */
 function isRechecked({ body, read, asks }: Check, first: Act): boolean {
   const guards = callsNear(body, read.site.call.node).filter(
-    (call) => calleeName(call) === "guardDecision" && contains(call, first.site.call.node),
+    (call) => contains(call, first.site.call.node) && runtimeFunctionOf(refTo(call, body)) === "guardDecision",
   );
   const has = (option: string): boolean => guards.some((guard) => propertyNamed(argumentsOf(guard)[0], option));
   if (has("lock") && has("invariants")) return true;
@@ -113,7 +109,7 @@ function isOnlyFirstLook(check: Check, first: Act): boolean {
     startOf(node) >= endOf(read.site.end.node) && endOf(node) <= startOf(first.site.call.node);
   const isLockedRead = (site: Site, operation: Operation): boolean =>
     isRead(operation) &&
-    isLocked(body, { site, operation }, first, (transaction) =>
+    isLocked({ site, operation }, first, (transaction) =>
       isolates({ ...check, read: { site, operation } }, transaction),
     );
   return (

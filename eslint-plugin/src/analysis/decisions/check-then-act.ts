@@ -12,13 +12,13 @@ import type { Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { limitIn } from "./limits.ts";
-import { beginsTransaction } from "./locks.ts";
+import { beginsTransaction } from "../model/locks.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts";
-import { callOfSite, callsNear, nearby } from "./nearby.ts";
+import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
 import { sameResource, subjectOf } from "./relation.ts";
 import { readsBehind, usesOf, type Act, type Read } from "./uses.ts";
-import { changesOf } from "./written.ts";
+import { changesOf } from "../operations/written.ts";
 
 export interface Race extends Check {
   /** Where to report it, in the checked file. */

@@ -7,7 +7,7 @@ import type { Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { mayDecide } from "./candidates.ts";
-import { callOfSite, nearby } from "./nearby.ts";
+import { callOfSite, nearby } from "../model/nearby.ts";
 import { waitsLong } from "./pauses.ts";
 import type { Act } from "./uses.ts";
 

@@ -30,15 +30,15 @@ import { variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
-import { textOf } from "./filters.ts";
+import { textOf } from "../operations/filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
-import { sitesNear } from "./nearby.ts";
+import { sitesNear } from "../model/nearby.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { sameStore, subjectOf } from "./relation.ts";
 import { canChange, usesOf, type Act } from "./uses.ts";
-import { changesOf, isConditional, sameName, type Change } from "./written.ts";
+import { changesOf, isConditional, sameName, type Change } from "../operations/written.ts";
 
 /** A version column in a select list, a table or a type. */
 const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;

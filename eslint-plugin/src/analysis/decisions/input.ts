@@ -1,4 +1,5 @@
 import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventions.ts";
+import { sitesNear } from "../model/nearby.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
@@ -8,12 +9,10 @@ import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { takesFreshVersion } from "./fresh-version.ts";
-import { isLocked } from "./locks.ts";
-import { sitesNear } from "./nearby.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
-import { isProtected } from "./protection.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
+import { isLocked, stillHolds } from "./still-holds.ts";
 import { canChange, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A read that a write depends on, and that nothing checks again. */
@@ -99,9 +98,9 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
     );
   };
   if (!isFault()) return undefined;
-  if (waitedLong && relation === "same" && takesFreshVersion(body, read, act, pause.site) && !isLocked(body, read, act))
+  if (waitedLong && relation === "same" && takesFreshVersion(body, read, act, pause.site) && !isLocked(read, act))
     return { ...input, hasFreshVersion: true };
-  return isProtected(body, read, act, relation, pause?.site ?? read.site) ? undefined : input;
+  return stillHolds(body, read, act, relation, pause?.site ?? read.site) ? undefined : input;
 }
 
 /** What a model was shown of a list that is then cleared and filled with its answer. Entries added meanwhile are lost. */

@@ -8,11 +8,11 @@ import { liftTo } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { stopsOn } from "../values/origin.ts";
 import { soleExpression } from "../values/resolve.ts";
-import { textOf } from "./filters.ts";
+import { textOf } from "../operations/filters.ts";
 import { foundBy, type Gate } from "./gates.ts";
 import { relationOf } from "./relation.ts";
 import { usesOf, type Act, type Read, type Use } from "./uses.ts";
-import { changesOf, sameName, type Change } from "./written.ts";
+import { changesOf, sameName, type Change } from "../operations/written.ts";
 
 /** Whether a read counts or sums records. */
 export const isTally = (read: KnownOperation): boolean =>

@@ -8,12 +8,12 @@ import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { actsNear } from "./deciding-functions.ts";
-import { comparisonsOf, textOf } from "./filters.ts";
+import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { foundBy, isFilled, type Gate } from "./gates.ts";
 import { isTally } from "./limits.ts";
 import { relationOf, subjectOf } from "./relation.ts";
 import { usesOf, type Act, type Read } from "./uses.ts";
-import { changesOf, sameName, type Change } from "./written.ts";
+import { changesOf, sameName, type Change } from "../operations/written.ts";
 
 /**
  * How a test asks "is it done already?". `absent`: by a record that the write adds. `unmarked`: by the very value that

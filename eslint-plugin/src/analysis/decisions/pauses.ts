@@ -6,7 +6,7 @@ import { canReach, conditionsOn, isAwaited, statementAround } from "../syntax/co
 import { argumentsOf, calleeName, closest, contains, endOf, isLoop, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { callOfSite, nearby, sitesNear } from "./nearby.ts";
+import { callOfSite, nearby, sitesNear } from "../model/nearby.ts";
 import { sameResource } from "./relation.ts";
 import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
 

@@ -9,7 +9,7 @@ import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
-import { changesOf } from "./written.ts";
+import { changesOf } from "../operations/written.ts";
 
 /** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */
 export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: Act, sent: readonly Use[]): boolean {

@@ -9,7 +9,7 @@ import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
-import { sitesNear } from "./nearby.ts";
+import { sitesNear } from "../model/nearby.ts";
 import { usesOf, type Read, type Use } from "./uses.ts";
 
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */

@@ -9,11 +9,11 @@ import { canReach } from "../syntax/control.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { actsIn, actsNear } from "./deciding-functions.ts";
-import { sitesNear } from "./nearby.ts";
-import { testsMoreThanIdentity } from "./protection.ts";
+import { sitesNear } from "../model/nearby.ts";
+import { testsMoreThanIdentity } from "./still-holds.ts";
 import { ONLY_ADDS_REMARKS, sameStore, subjectOf } from "./relation.ts";
 import { readsIn, type Act, type Read } from "./uses.ts";
-import { changesOf, isConditional } from "./written.ts";
+import { changesOf, isConditional } from "../operations/written.ts";
 
 /** A tool's read of one record, which it shows to the model. */
 export interface Lookup extends Read {

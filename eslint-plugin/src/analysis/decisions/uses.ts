@@ -23,7 +23,7 @@ import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
-import { callOfSite, nearby } from "./nearby.ts";
+import { callOfSite, nearby } from "../model/nearby.ts";
 
 /** A call whose value comes from a read. */
 export interface Read {

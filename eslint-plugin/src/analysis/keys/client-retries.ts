@@ -9,7 +9,7 @@ import { fileFrame, perFile, refTo, sourceOf, type Frame, type Ref } from "../va
 import { callsIn } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { identityOf } from "../values/text.ts";
-import { UNCLEAR_ENDINGS, truthOfFunction } from "./failure-tests.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction } from "../model/failure-tests.ts";
 import type { Retry } from "./retry.ts";
 
 // HTTP clients that are set up to send a POST again by themselves.

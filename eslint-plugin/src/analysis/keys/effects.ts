@@ -8,23 +8,15 @@ import {
   SLACK_SETS_ONLY,
 } from "../../catalog/repeats.ts";
 import { STORES } from "../../catalog/stores.ts";
-import { outerCallsAround } from "../handlers/outer-calls.ts";
+import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
-import {
-  accessPath,
-  ancestorsOf,
-  calleeName,
-  calleeOf,
-  declaredName,
-  functionAround,
-  isCall,
-  isFunction,
-} from "../syntax/nodes.ts";
+import { accessPath, ancestorsOf, calleeName, calleeOf, declaredName, isCall, isFunction } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, routeTo, sourceOf } from "../values/frame.ts";
+import { routeTo, sourceOf } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
 import { keySlotOf } from "./slots.ts";
 
@@ -62,9 +54,8 @@ export function isOutwardEffect(operation: KnownOperation): boolean {
 /** A row with no id of the caller's, or an increment. In a transaction, a failed try is taken back. */
 export function addsToOwnStore(operation: KnownOperation): boolean {
   if (!isOnOwnStore(operation)) return false;
-  const functions = routeTo(operation.call).map((stop) => refTo(functionAround(stop.node) ?? stop.node, stop));
-  const callees = outerCallsAround(operation.call).map((outerCall) => refTo(calleeOf(outerCall.node), outerCall));
-  if ([...functions, ...callees].some((code) => /transaction|\b(tx|trx|begin)\b/i.test(sourceOf(code)))) return false;
+  const client = accessPath(calleeOf(operation.call.node))?.names[0] ?? "";
+  if (TRANSACTION_CLIENT.test(client) || isProtectedBy(operation, "transaction")) return false;
   if (operation.does === "update") return columnsOf(operation).length === 1;
   const fields = fieldsOf(operation);
   return fields.length > 0 && !fields.some(({ name }) => MAY_BE_UNIQUE.test(wordsIn(name).join(" ")));

@@ -1,13 +1,13 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
-import { endsIn } from "../handlers/verdict.ts";
-import { isRead, isWrite } from "../operations/operation.ts";
-import { resourceOf } from "../operations/parts.ts";
+import { lookupBefore, operationsBehind } from "../model/claims.ts";
+import { isProtectedBy } from "../model/protection.ts";
+import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
+import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
+import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
 import { perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
-import { isLookedUpFirst, isRefusedWhenRepeated, usesUpItsSource } from "./once.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
@@ -25,16 +25,27 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
-    const isFoundAgain = hasNoBetterCure && (isLookedUpFirst(operation, retry?.by) || isRefusedWhenRepeated(operation));
+    const isFoundAgain =
+      hasNoBetterCure && (lookupBefore(operation.call, retry?.by) || isProtectedBy(operation, "refusal"));
     return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
       ? []
       : { ...effect, slot };
   }),
 );
 
+function usesUpItsSource(operation: KnownOperation): boolean {
+  const { drains } = operation.known.spec;
+  return (
+    drains !== undefined &&
+    payloadOf(operation)
+      .flatMap(operationsBehind)
+      .some(({ label }) => label === drains)
+  );
+}
+
 /** "Already there? Else record it, and send": a second run finds the record, and stops before the effect. */
 function isRecordedFirst({ entry, operation }: RepeatableEffect): boolean {
-  if (!isLookedUpFirst(operation)) return false;
+  if (!isProtectedBy(operation, "lookup")) return false;
   const [route, step] = [routeTo(operation.call), stepAround(operation.call)];
   const earlier = operationsIn(entry.body).filter(
     ({ call }) =>

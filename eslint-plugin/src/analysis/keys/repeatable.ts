@@ -4,6 +4,7 @@ import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
@@ -11,7 +12,6 @@ import { codeOf } from "../syntax/comments.ts";
 import { functionAround, isFunction } from "../syntax/nodes.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
-import { isClaimed, isGuarded } from "./once.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
@@ -45,7 +45,7 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     return operations.filter(isHarmfulTwice).flatMap((operation) => {
       if (!isOutwardEffect(operation) && !(retryOf(operation) && addsToOwnStore(operation))) return [];
       const at = placeFor(frame, entry, operation);
-      if (!at || operation.known.spec.isStep || isGuarded(operation.call) || isClaimed(operation)) return [];
+      if (!at || operation.known.spec.isStep || isProtectedBy(operation, "guard", "claim")) return [];
       const [repeatedBy, retry] = [
         loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation),
         retryOf(operation),

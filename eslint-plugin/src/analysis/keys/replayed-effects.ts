@@ -4,6 +4,7 @@ import { STEP_METHOD } from "../../catalog/repeats.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
@@ -26,7 +27,6 @@ import { namesIn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
-import { isClaimed, isGuarded, isLookedUpFirst } from "./once.ts";
 import { stepAround, type Effect } from "./repeatable.ts";
 import { keySlotOf, lacksKey } from "./slots.ts";
 
@@ -91,13 +91,11 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
       return name !== undefined && !TAKES_EACH_ELEMENT.test(name) && !/^(then|\$?transaction)$|retry/i.test(name);
     }),
   );
-  if (isHandedOver || known.spec.isStep || stepAround(call) || isGuarded(call) || isHarmlessRequest(operation))
-    return false;
+  if (isHandedOver || known.spec.isStep || stepAround(call) || isHarmlessRequest(operation)) return false;
   return (
     lacksKey(operation) &&
     keySlotOf(operation)?.wanted !== "never" &&
-    !isClaimed(operation) &&
-    !isLookedUpFirst(operation)
+    !isProtectedBy(operation, "guard", "claim", "lookup")
   );
 }
 

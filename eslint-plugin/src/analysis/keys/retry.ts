@@ -1,6 +1,6 @@
 import type { Handler } from "../handlers/handler.ts";
 import type { Ref } from "../values/frame.ts";
-import type { Ending } from "./failure-tests.ts";
+import type { Ending } from "../model/failure-tests.ts";
 
 /** Code that makes a request again after a failure which does not show whether the request had its effect. */
 export interface Retry {

@@ -3,21 +3,21 @@ import { PLAIN_RETRY_HELPER } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
+import { courseAfter, courseThrough, type Course } from "../model/course.ts";
+import { hopsFrom } from "../model/failure-path.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "../model/failure-tests.ts";
 import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { isReturned } from "../syntax/control.ts";
 import {
   argumentsOf,
   callOn,
   callTaking,
   calleeName,
-  closest,
   contains,
   declaredName,
   functionAround,
-  isFunction,
+  isCall,
   isLoop,
-  memberName,
   memberOn,
   variablesIn,
   withWrappers,
@@ -27,12 +27,10 @@ import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
 import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { retryInClient } from "./client-retries.ts";
-import { FailureFlow, type Course } from "./failure-flow.ts";
-import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "./failure-tests.ts";
 import type { Retry } from "./retry.ts";
 
 /** Through callbacks. The way back through callers ends by itself. */
-const MAX_HOPS = 10;
+const MAX_CALLBACKS = 10;
 
 export const retryOf = (operation: KnownOperation): Retry | undefined =>
   retryOfFailed(operation.end) ?? retryOfAnswer(operation) ?? retryInClient(operation);
@@ -52,45 +50,45 @@ export function retryOfAnswer({ end, known }: KnownOperation): Retry | undefined
   return afterFailedAnswer(end, 500, 0);
 }
 
-const afterFailedAnswer = (call: Ref, ending: Ending, hops: number): Retry | undefined =>
-  onward(call, new FailureFlow(call, ending).after(call.node), ending, hops);
-
-function retryOfThrow(call: Ref, ending: Ending, hops: number): Retry | undefined {
-  const member = memberOn(call.node);
-  const next = member && callOn(member);
-  const link = next && member.object === call.node ? memberName(member) : undefined;
-  if (next && link === "catch") {
-    const [callback] = argumentsOf(next);
-    const course = isFunction(callback) && new FailureFlow(refTo(callback.body, call), ending).run(callback.body);
-    if (typeof course === "object") return { by: refTo(course, call), around: call, after: ending };
-    if (course === "fails") return afterFailedAnswer(refTo(next, call), ending, hops);
-    return course === "throws" ? retryOfThrow(refTo(next, call), ending, hops) : undefined;
-  }
-  if (next && link) return retryOfThrow(refTo(next, call), ending, hops);
-  // A promise that is handed back unawaited passes by the `catch`.
-  if (closest(call.node, ({ type }) => type === "AwaitExpression", functionAround(call.node)))
-    return onward(call, new FailureFlow(call, ending).thrownAt(call.node), ending, hops);
-  return isReturned(call.node) ? onward(call, "throws", ending, hops) : undefined;
+function afterFailedAnswer(call: Ref, ending: Ending, depth: number): Retry | undefined {
+  const course = courseAfter(call, ending);
+  if (course !== "throws") return retryBy(course, call, ending, depth);
+  return retryOfThrow(call, ending, depth, true);
 }
 
-function onward(call: Ref, course: Course, ending: Ending, hops: number): Retry | undefined {
-  if (course === "ends" || hops > MAX_HOPS) return undefined;
+function retryOfThrow(call: Ref, ending: Ending, depth: number, isThrown = false): Retry | undefined {
+  for (const hop of depth > MAX_CALLBACKS ? [] : hopsFrom(call, isThrown)) {
+    if (hop.is === "caught") {
+      const course = courseThrough(hop.code, hop.at, ending);
+      if (course === "fails" && isCall(hop.by.node)) return afterFailedAnswer(hop.by, ending, depth);
+      if (course !== "throws") return retryBy(course, hop.at, ending, depth);
+    } else if (hop.is === "left") {
+      for (const mention of [hop.fn.node, ...mentionsOf(hop.fn)]) {
+        const retry = retryOfCallback(refTo(mention, hop.fn), ending, depth + 1);
+        if (retry) return retry;
+      }
+      if (isJudgedByItsRunner(hop.fn)) return undefined;
+    }
+  }
+  return undefined;
+}
+
+/** A framework, a helper in sight or a retry with options of its own has decided what its callback's failure means. */
+function isJudgedByItsRunner(callback: Ref<FunctionNode>): boolean {
+  const node = callback.frame.call?.fn === callback.node ? undefined : callTaking(callback.node);
+  if (!node) return false;
+  const call = refTo(node, callback);
+  return !!handlerRegisteredBy(call) || functionsCalledBy(call).length > 0 || RETRIES.test(calleeName(node) ?? "");
+}
+
+function retryBy(course: Exclude<Course, "throws">, call: Ref, ending: Ending, depth: number): Retry | undefined {
+  if (course === "ends") return undefined;
   if (course === "fails") {
     const site = call.frame.call?.fn === functionAround(call.node) ? call.frame.call?.site : undefined;
-    return site && afterFailedAnswer(site, ending, hops);
+    return site && afterFailedAnswer(site, ending, depth);
   }
-  if (course !== "throws")
-    return !isLoop(course) || endsOnSuccess(course, call)
-      ? { by: refTo(course, call), around: call, after: ending }
-      : undefined;
-  const fn = functionAround(call.node);
-  if (!fn) return undefined;
-  if (call.frame.call?.fn === fn && !callTaking(fn)) return retryOfThrow(call.frame.call.site, ending, hops);
-  for (const mention of [fn, ...mentionsOf(refTo(fn, call))]) {
-    const retry = retryOfCallback(refTo(mention, call), ending, hops + 1);
-    if (retry) return retry;
-  }
-  return call.frame.call?.fn === fn ? retryOfThrow(call.frame.call.site, ending, hops) : undefined;
+  const isRetry = !isLoop(course) || endsOnSuccess(course, call);
+  return isRetry ? { by: refTo(course, call), around: call, after: ending } : undefined;
 }
 
 /** The places where a function is named. */
@@ -115,18 +113,17 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
     !isOverDelays(loop.right)
   )
     return false;
-  const flow = new FailureFlow(call, 200);
-  let course = flow.after(call.node);
+  let course = courseAfter(call, 200);
   // A loop inside it comes to an end too.
   while (typeof course === "object" && course !== loop && isLoop(course) && contains(loop, course))
-    course = flow.after(course);
+    course = courseAfter(call, 200, course);
   return course !== loop;
 }
 
 /** What the function that is given `callback` does when that throws. */
-function retryOfCallback(callback: Ref, ending: Ending, hops: number): Retry | undefined {
+function retryOfCallback(callback: Ref, ending: Ending, depth: number): Retry | undefined {
   const node = callTaking(callback.node);
-  if (!node || hops > MAX_HOPS) return undefined;
+  if (!node || depth > MAX_CALLBACKS) return undefined;
   const outerCall = refTo(node, callback);
   const handler = handlerRegisteredBy(outerCall);
   if (handler) {
@@ -149,14 +146,13 @@ function retryOfCallback(callback: Ref, ending: Ending, hops: number): Retry | u
       outerCall,
       argumentsOf(node).indexOf(withWrappers(callback.node)),
       ending,
-      hops,
+      depth,
     );
     return retry && retry.by.frame.depth > outerCall.frame.depth
       ? { by: outerCall, around: callback, after: ending }
       : retry;
   }
   const name = calleeName(node) ?? "";
-  if (!RETRIES.test(name)) return isFunction(callback.node) ? retryOfThrow(outerCall, ending, hops) : undefined;
   const options = argumentsOf(node).filter((other) => other !== callback.node);
   const isPlain = (option: Node): boolean => {
     const value = soleExpression(refTo(option, outerCall));
@@ -172,7 +168,7 @@ function retryInHelper(
   site: Ref<CallNode>,
   index: number,
   ending: Ending,
-  hops: number,
+  depth: number,
 ): Retry | undefined {
   const [frame, parameter] = [enter(helper, site), helper.node.params[index]];
   const binding = frame && parameter?.type === "Identifier" ? bindingOf(frame.file, parameter) : undefined;
@@ -180,8 +176,8 @@ function retryInHelper(
   for (const node of referencesTo(frame.file, binding)) {
     const call = callOn(node);
     const retry = call
-      ? retryOfThrow({ node: call, frame }, ending, hops + 1)
-      : retryOfCallback({ node, frame }, ending, hops + 1);
+      ? retryOfThrow({ node: call, frame }, ending, depth + 1)
+      : retryOfCallback({ node, frame }, ending, depth + 1);
     if (retry) return retry;
   }
   return undefined;

@@ -1,5 +1,4 @@
 import type { Hazard, Vocabulary } from "../../catalog/vocabulary.ts";
-import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { accessPath, calleeOf, declaredName, type CallNode } from "../syntax/nodes.ts";
 import { remembered, type Ref } from "../values/frame.ts";
 import { calleesOf } from "../values/resolve.ts";
@@ -29,9 +28,3 @@ export function ownApiCall(call: Ref<CallNode>, vocabulary: Vocabulary): ApiCall
 /** Whether a call is one of the user's own guards. */
 export const isOwnGuard = (call: Ref<CallNode>, hazard: Hazard): boolean =>
   vocabularyAt(call)?.guards.some(({ match, against }) => against.includes(hazard) && isNamed(call, match)) ?? false;
-
-/** Whether `ref`, or a call that leads to it, lies in the callback of one of the user's own guards. */
-export function isInOwnGuard(ref: Ref, hazard: Hazard): boolean {
-  if (!vocabularyAt(ref)?.guards.length) return false;
-  return outerCallsAround(ref).some((outerCall) => isOwnGuard(outerCall, hazard));
-}

@@ -1,3 +1,4 @@
+import { SUCCESS_FLAG } from "../heuristics/failures.ts";
 import { withoutEncoding } from "../operations/parts.ts";
 import { argumentsOf, calleeName, isCall, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
@@ -145,3 +146,9 @@ function wordsOf(text: Ref): string | undefined {
   };
   return encoded.length === 0 ? sketch(piecesOf(text)) : encoded.every(isFailure) ? "Error" : undefined;
 }
+
+/** Whether an answer has a flag that is fixed to "it worked": in itself, or in its text as JSON. */
+export const saysYes = (answer: Ref): boolean =>
+  [answer, ...select(answer, ["content", ELEMENT, "text"])]
+    .flatMap(withoutEncoding)
+    .some((data) => select(data, [SUCCESS_FLAG]).some(({ node }) => node.type === "Literal" && node.value === true));

@@ -1,5 +1,5 @@
 import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
-import { LOGGER, MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
+import { MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
@@ -9,8 +9,7 @@ import { isOnFile, isWrite, type KnownOperation, type Operation } from "../opera
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
-import { accessPath, calleeName, calleeOf, closest, contains, isCall, unwrap } from "../syntax/nodes.ts";
-import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import { calleeName, closest, contains, isCall, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { isToolsChange, statedPurpose } from "./changes.ts";
@@ -109,27 +108,4 @@ function workOf(handler: Handler): Work {
     ...callsIn(fn).filter(soundsLikeWork),
   ].filter((call) => !catchAround(call, fn.node));
   return (known.work = { calls, before: earlierThan<Node>(calls, (call) => call, fn.node) });
-}
-
-const isLogger = (node: Node): boolean => LOGGER.test(accessPath(node)?.names.join(".") ?? "");
-
-/** Whether a block or a callback does nothing but log. */
-export function onlyLogs(node: Node): boolean {
-  switch (node.type) {
-    case "BlockStatement":
-      return node.body.every(onlyLogs);
-    case "ExpressionStatement":
-      return onlyLogs(node.expression);
-    case "ArrowFunctionExpression":
-    case "FunctionExpression":
-      return onlyLogs(node.body);
-    case "VariableDeclaration":
-      return node.declarations.every(({ init }) => init?.type !== "AwaitExpression");
-    case "Literal":
-      return node.value === null;
-    default: {
-      const inner = unwrap(node);
-      return isCall(inner) ? isLogger(calleeOf(inner)) : isLogger(inner) || accessPath(inner)?.names[0] === "undefined";
-    }
-  }
 }

@@ -2,17 +2,19 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { MAY_FAIL } from "../../catalog/outcome-words.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { failurePathOf } from "../model/failure-path.ts";
+import { onlyLogs } from "../model/logging.ts";
+import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { commentsAt } from "../syntax/comments.ts";
-import { canReach, catchesFor, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
+import { canReach, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
-import { closest, contains, functionAround, propertyNamed, unwrap, type Node } from "../syntax/nodes.ts";
+import { closest, contains, functionAround, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { vagueAnswer } from "./answer.ts";
+import { saysYes, vagueAnswer } from "./answer.ts";
 import { finalBranchAround } from "./earlier.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, onlyLogs, stopsTo } from "./effects.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, stopsTo } from "./effects.ts";
 import { waysOut } from "./ways-out.ts";
 
 /** A `catch` around all of a handler's work, after which the handler ends as if that work had been done. */
@@ -45,12 +47,12 @@ const isJudgedByThrow = ({ spec, framework }: Handler): boolean =>
   spec.kind !== "route" && !/^(LangGraph|Mastra)$/.test(spec.kind === "tool" ? "" : (framework ?? ""));
 
 function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] {
-  const stops = stopsTo(effect, handler.fn);
-  const [site] = stops;
-  // The error meets the `catch` that is nearest to the effect.
-  const stop = stops.findLast(({ node, frame }) => catchesFor(node, frame.call?.fn ?? handler.fn.node).length > 0);
-  const [clause] = stop ? catchesFor(stop.node, stop.frame.call?.fn ?? handler.fn.node) : [];
-  if (!site || !stop || !clause || closest(clause, isRetryLoop, functionAround(clause))) return [];
+  const [site] = stopsTo(effect, handler.fn);
+  const { caught } = failurePathOf(effect.end, handler.fn.node, isSynchronous(effect));
+  const clause = caught?.by.node;
+  if (!site || !caught || clause?.type !== "CatchClause" || closest(clause, isRetryLoop, functionAround(clause)))
+    return [];
+  const stop = caught.by.frame === site.frame ? site : caught.site;
   if (stop !== site && !hidesAllOf(handler, site, refTo(clause, stop))) return [];
   // What the failure skips in the handler itself.
   const [part, end] = stop === site ? [clause.parent, clause] : [statementAround(site.node), site.node];
@@ -76,7 +78,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     const branch = finalBranchAround(end, handler.fn.node) ?? handler.fn.node;
     const answers = waysOut(handler.fn).filter((node) => contains(branch, node) && isAfter(node));
     const claimsSuccess =
-      answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(node));
+      answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(refTo(node, site)));
     return !exit && claimsSuccess && isPurposeOf(handler, effect) ? [found] : [];
   }
   // A job that takes no input is a sweep, and its next run finds the same work.
@@ -88,7 +90,7 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   const ending = exit ?? rest.find((statement) => !onlyLogs(statement));
   if (!statements.includes(part) || (ending && ending.type !== "ReturnStatement")) return [];
   const value = ending?.argument;
-  const tellsInData = !!value && !saysYes(value) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
+  const tellsInData = !!value && !saysYes(refTo(value, site)) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
   // A step's value goes to its workflow, which can read it.
   const isRead = step ? !isDiscarded(step) && !isReturned(step) : isCalledAsStep(handler);
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
@@ -123,8 +125,3 @@ const takesInput = ({ fn: { node, frame } }: Handler): boolean =>
     const binding = bindingOf(frame.file, id);
     return !!binding && referencesTo(frame.file, binding).length > 0;
   });
-
-function saysYes(node: Node): boolean {
-  const flag = propertyNamed(unwrap(node), /^(ok|success)$/)?.value;
-  return flag?.type === "Literal" && flag.value === true;
-}

@@ -6,30 +6,22 @@ import {
   THROWS_INSTEAD,
 } from "../../catalog/outcome-words.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { failurePathOf } from "../model/failure-path.ts";
+import { TEXT, forwardUsesOf, type Use } from "../model/forward-uses.ts";
+import { onlyLogs } from "../model/logging.ts";
 import { linksOf, valuesIn } from "../operations/api.ts";
 import type { KnownOperation, Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchesFor, isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
-import {
-  argumentsOf,
-  callOn,
-  callTaking,
-  calleeName,
-  closest,
-  functionAround,
-  isCall,
-  memberOn,
-} from "../syntax/nodes.ts";
-import type { Node } from "../syntax/nodes.ts";
+import { isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
+import { callTaking, calleeName, closest, functionAround, isCall, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
-import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, onlyLogs, stopsTo } from "./effects.ts";
-import { TEXT, forwardUsesOf, type Use } from "./forward-uses.ts";
+import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
 
 /** How a call that resolves shows that it failed. */
 export interface FailureSign {
@@ -126,10 +118,9 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
     (isCall(outer) && calleeName(outer) === "allSettled" && isDiscarded(outer));
   const limitOf = ({ frame }: Ref): Node => frame.call?.fn ?? handler.fn.node;
   if (stops.some((stop) => closest(stop.node, isAside, limitOf(stop)))) return true;
-  const isIgnored = stops.some((stop) => {
-    const [clause] = catchesFor(stop.node, limitOf(stop));
-    return clause ? clause.body.body.length === 0 : isMutedByCatch(stop.node);
-  });
+  const isIgnored = failurePathOf(operation.end, handler.fn.node).hops.some(
+    (hop) => hop.is === "caught" && (isCall(hop.by.node) ? onlyLogs(hop.code) : statementsOf(hop.code)?.length === 0),
+  );
   // So far from the handler, what a helper's callers expect of it cannot be told.
   const isRemote =
     operation.call.frame.file !== handler.fn.frame.file &&
@@ -140,12 +131,6 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
 
 const isSoleCall = (handler: Handler, [site, ...inner]: readonly Ref[]): boolean =>
   site !== undefined && inner.length === 0 && holdsAllWork(handler, site.node);
-
-function isMutedByCatch(call: Node): boolean {
-  const member = memberOn(call);
-  const next = member && callOn(member);
-  return next !== undefined && calleeName(next) === "catch" && argumentsOf(next).every(onlyLogs);
-}
 
 /** Whether this use could bring the failure to light. In doubt, it could. */
 function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {

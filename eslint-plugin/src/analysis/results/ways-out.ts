@@ -1,3 +1,4 @@
+import { SET_ON_FAILURE, SUCCESS_FLAG } from "../heuristics/failures.ts";
 import { possibleIn } from "../operations/ruled-out.ts";
 import { conditionsOn, leaves } from "../syntax/control.ts";
 import { indexOf, returnedBy } from "../syntax/file-index.ts";
@@ -43,9 +44,5 @@ export function meansFailure(test: Node): boolean | undefined {
     return /^(>|!=)/.test(node.operator) || (code >= 400 && /^==/.test(node.operator));
   }
   const name = accessPath(node)?.names.at(-1) ?? "";
-  return /^(ok|success|succeeded)$/.test(name)
-    ? false
-    : /^(err|errors?|isError|failed)$|Error$/.test(name)
-      ? true
-      : undefined;
+  return SUCCESS_FLAG.test(name) ? false : SET_ON_FAILURE.test(name) ? true : undefined;
 }

@@ -1,13 +1,15 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import type { Event } from "./graph.ts";
 import { attached } from "../attached.ts";
+import { dominates, followEdge, graphOf, reaches, statementIn, type Graph, type Span } from "./graph.ts";
 import {
   ancestorsOf,
+  bodyAround,
   closest,
   contains,
   endOf,
-  isFunction,
   firstFrom,
-  isLoop,
+  isFunction,
   isSameAccess,
   startOf,
   stringOf,
@@ -52,91 +54,66 @@ export function leaves(node: Node | null | undefined, jumps = false): boolean {
       );
     case "WhileStatement":
     case "ForStatement":
-      return !node.test || (node.test.type === "Literal" && node.test.value === true);
+      return (!node.test || (node.test.type === "Literal" && node.test.value === true)) && !isBrokenOutOf(node);
     default:
       return false;
   }
 }
 
-/** Whether one run, with no throw and no turn of a loop, can finish `first` and then come to `second`. */
+const isBrokenOutOf = attached((loop: Node): boolean => {
+  const graph = graphOf(bodyAround(loop));
+  const { first, next } = graph.spans.get(loop) ?? {};
+  const inside = next && first ? graph.events.slice(next.number, first.number) : [];
+  return inside.some(
+    (event) => event.node.type === "BreakStatement" && contains(loop, event.node) && followEdge(event, "next") === next,
+  );
+});
+
+/** Whether one run, with no throw after it and no turn of a loop, can finish `first` and then come to `second`. */
 export function canReach(first: Node, second: Node): boolean {
   if (contains(second, first)) return true;
   if (endOf(first) > startOf(second)) return false;
-  // A `return` inside a callback ends only the callback.
-  let child = first;
-  for (let outer = first.parent; outer && !contains(outer, second); outer = outer.parent)
-    if (isFunction(outer)) child = outer;
-  for (let parent = child.parent; parent; parent = parent.parent) {
-    if (contains(parent, second)) return !areAlternatives(parent, child, second);
-    if (parent.type === "ReturnStatement" || parent.type === "ThrowStatement") return false;
-    const last = statementsOf(parent)?.at(-1);
-    if (last && last !== child && (exitsOf(parent).lastOut >= endOf(child) || jumpsOver(last, second))) return false;
-    child = parent;
-  }
-  return false;
-}
-
-/** A `continue` or `break` that leaves the loop or the `switch` in which `place` lies. */
-function jumpsOver(statement: Node, place: Node): boolean {
-  if ((statement.type !== "ContinueStatement" && statement.type !== "BreakStatement") || statement.label) return false;
-  const isLeft = (outer: Node): boolean =>
-    isLoop(outer) || (outer.type === "SwitchStatement" && statement.type === "BreakStatement");
-  const left = closest(statement, isLeft);
-  return left !== undefined && contains(left, place);
-}
-
-function areAlternatives(parent: Node, child: Node, second: Node): boolean {
-  if (parent.type === "IfStatement" || parent.type === "ConditionalExpression") return child === parent.consequent;
-  if (parent.type === "SwitchStatement") return child.type === "SwitchCase" && leaves(child, true);
-  if (!statementsOf(parent)) return false;
-  return exitsOf(parent).jumps.some(([start, end]) => start >= startOf(child) && end <= startOf(second));
-}
-
-/** A block's statements after which control does not go on, as offsets, so that no tree is kept alive. */
-interface Exits {
-  readonly jumps: readonly (readonly [number, number])[];
-  /** The start of the last one that leaves the function, or -1. */
-  readonly lastOut: number;
-}
-
-const knownExits = new WeakMap<Node, Exits>();
-
-function exitsOf(block: Node): Exits {
-  let exits = knownExits.get(block);
-  if (!exits) {
-    const jumps = statementsOf(block)?.filter((statement) => leaves(statement, true)) ?? [];
-    const lastOut = jumps.findLast((statement) => leaves(statement));
-    exits = { jumps: jumps.map(({ range }) => range), lastOut: lastOut ? startOf(lastOut) : -1 };
-    knownExits.set(block, exits);
-  }
-  return exits;
+  const { graph, from, to, common, side } = eventsOf(first, second);
+  if (common.type === "ConditionalExpression") return side === common.test;
+  return from !== undefined && reaches(graph, from, to);
 }
 
 /** Whether every run that comes to `second` has finished `first` without a throw. */
 export function alwaysPrecedes(first: Node, second: Node): boolean {
   if (!canReach(first, second)) return false;
-  let child = first;
-  for (const parent of ancestorsOf(first)) {
-    if (contains(parent, second)) return parent.type !== "TryStatement" && child.type !== "SwitchCase";
-    if (isOptionalPart(parent, child)) return false;
-    child = parent;
-  }
-  return false;
+  if (contains(second, first)) return true;
+  const { graph, from, to, common } = eventsOf(first, second);
+  const isOptional = (node: Node): boolean =>
+    isFunction(node.parent) ||
+    (node.parent?.type === "LogicalExpression" && node === node.parent.right) ||
+    (node.parent?.type === "ConditionalExpression" && node !== node.parent.test);
+  const mayBeSkipped = [first, ...ancestorsOf(first, common)].some(
+    (node) => node.parent !== common && isOptional(node),
+  );
+  return !mayBeSkipped && common.type !== "TryStatement" && from !== undefined && dominates(graph, from, to);
 }
 
-function isOptionalPart(parent: Node, child: Node): boolean {
-  switch (parent.type) {
-    case "IfStatement":
-      return child !== parent.test && !leaves(child === parent.consequent ? parent.alternate : parent.consequent);
-    case "ConditionalExpression":
-      return child !== parent.test;
-    case "LogicalExpression":
-      return child === parent.right;
-    case "TryStatement":
-      return child === parent.handler || (child === parent.block && !!parent.handler && !leaves(parent.handler.body));
-    default:
-      return parent.type === "SwitchCase" || isLoop(parent) || isFunction(parent);
-  }
+interface EventPair {
+  readonly graph: Graph;
+  readonly from: Event | undefined;
+  readonly to: Event;
+  /** The innermost node that holds both, and its child that holds the first. */
+  readonly common: Node;
+  readonly side: Node;
+}
+
+/** In the function that holds both nodes. What lies in a callback counts where that is written. */
+function eventsOf(first: Node, second: Node): EventPair {
+  let side = first;
+  while (side.parent && !contains(side.parent, second)) side = side.parent;
+  const common = side.parent ?? side;
+  const graph = graphOf(isFunction(common) || common.type === "Program" ? common : bodyAround(common));
+  const spanOf = (node: Node): Span | undefined => graph.spans.get(statementIn(graph, node) ?? node);
+  const isBlockEnd = second.type === "EmptyStatement" && !graph.spans.has(second) && graph.spans.has(second.parent);
+  const to = (isBlockEnd ? spanOf(second)?.next : spanOf(second)?.first) ?? graph.entry;
+  const isCompound = graph.spans.has(first) && /Statement$|Clause$|Case$/.test(first.type);
+  const from = isCompound ? (leaves(first) ? undefined : spanOf(first)?.next) : (spanOf(first)?.first ?? graph.entry);
+  return { graph, from, to, common, side };
 }
 
 export interface Condition {

@@ -142,6 +142,21 @@ export function closest(node: Node, test: (node: Node) => boolean, limit?: Node)
 
 export const functionAround = (node: Node): FunctionNode | undefined => closest(node, isFunction);
 
+export const bodyAround = (node: Node): Body =>
+  closest(node, (outer): outer is Body => isFunction(outer) || outer.type === "Program") ?? (node as Body);
+
+/** The names and literals in some code: all that a guess may go by. */
+export function spellingsIn(code: Node): string[] {
+  const spellings: string[] = [];
+  walk(code, (node) => {
+    if (node.type === "Identifier" || node.type === "PrivateIdentifier") spellings.push(node.name);
+    else if (node.type === "Literal") spellings.push(String(node.value));
+    else if (node.type === "TemplateLiteral") spellings.push(...node.quasis.map(({ value }) => value.raw));
+    return undefined;
+  });
+  return spellings;
+}
+
 /** The name that a reader would call this function, object or call result by. */
 export function declaredName(node: Node): string | undefined {
   if ((isFunction(node) || isClass(node)) && node.id) return node.id.name;

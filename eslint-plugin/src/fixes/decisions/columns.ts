@@ -1,7 +1,7 @@
 import type { Input } from "../../analysis/decisions/input.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { canChange, type Read, type Use } from "../../analysis/decisions/uses.ts";
-import { changesOf } from "../../analysis/decisions/written.ts";
+import { changesOf } from "../../analysis/operations/written.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { conditionsOn, provenBy } from "../../analysis/syntax/control.ts";
 import { accessPath, argumentsOf, propertyNamed, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";

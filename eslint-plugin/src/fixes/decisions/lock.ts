@@ -1,5 +1,5 @@
-import { beginsTransaction } from "../../analysis/decisions/locks.ts";
-import { callsNear } from "../../analysis/decisions/nearby.ts";
+import { beginsTransaction } from "../../analysis/model/locks.ts";
+import { callsNear } from "../../analysis/model/nearby.ts";
 import type { Act } from "../../analysis/decisions/uses.ts";
 import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, resourceOf } from "../../analysis/operations/parts.ts";

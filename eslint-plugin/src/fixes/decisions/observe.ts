@@ -1,4 +1,4 @@
-import { sitesNear } from "../../analysis/decisions/nearby.ts";
+import { sitesNear } from "../../analysis/model/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { Act, Read, Use } from "../../analysis/decisions/uses.ts";
 import { repeatersAround } from "../../analysis/handlers/retries.ts";

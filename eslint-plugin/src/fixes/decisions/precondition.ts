@@ -1,4 +1,4 @@
-import { sitesNear } from "../../analysis/decisions/nearby.ts";
+import { sitesNear } from "../../analysis/model/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";

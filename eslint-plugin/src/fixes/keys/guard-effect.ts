@@ -4,7 +4,7 @@ import { keySlotOf, lacksKey, type OperationSlot } from "../../analysis/keys/slo
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { functionsLinkedTo } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
+import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {

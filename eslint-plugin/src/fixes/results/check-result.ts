@@ -1,6 +1,6 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { TEXT, forwardUsesOf } from "../../analysis/results/forward-uses.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {

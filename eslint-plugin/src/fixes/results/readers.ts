@@ -1,9 +1,9 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
+import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
-import { onlyLogs } from "../../analysis/results/effects.ts";
-import { forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
 import { wrappersOf } from "../../analysis/results/stand-ins.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {

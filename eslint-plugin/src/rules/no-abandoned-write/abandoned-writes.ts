@@ -1,8 +1,6 @@
-import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
-import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
-import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
@@ -10,7 +8,7 @@ import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { statedPurpose } from "../../analysis/results/changes.ts";
 import { answeringHandlersIn, effectSitesIn, stopsTo } from "../../analysis/results/effects.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
-import { catchesFor, isDiscarded } from "../../analysis/syntax/control.ts";
+import { isDiscarded } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
   calleeName,
@@ -23,6 +21,9 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
+import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";
 
 /** A write that goes on after its caller has stopped waiting and has called it failed. */
@@ -105,10 +106,9 @@ function abortion(checked: Frame, entry: Entry, effect: KnownOperation): Abandon
   const timer = valuesIn(effect.known.api, ["*.signal"]).find(isTimedSignal);
   const stops = stopsTo(effect, entry.body);
   const [site] = stops;
-  const [clause] = timer && site ? catchesFor(site.node, entry.body.node) : [];
+  const clause = timer && failurePathOf(effect.end, entry.body.node).caught?.by;
   if (!timer || !site || !clause || !isInFile(checked, site) || !isCall(site.node)) return undefined;
-  if (!DENIES_EFFECT.test(sourceOf(refTo(clause, site))) || keysOf(effect).length > 0 || stops.some(admitsDoubt))
-    return undefined;
+  if (!DENIES_EFFECT.test(sourceOf(clause)) || keysOf(effect).length > 0 || stops.some(admitsDoubt)) return undefined;
   const call = refTo(site.node, site);
   return {
     entry,

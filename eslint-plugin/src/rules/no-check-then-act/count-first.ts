@@ -1,5 +1,5 @@
 import type { Race } from "../../analysis/decisions/check-then-act.ts";
-import { callsNear } from "../../analysis/decisions/nearby.ts";
+import { callsNear } from "../../analysis/model/nearby.ts";
 import { conditionsOn, isAwaited, leaves, statementAround } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,

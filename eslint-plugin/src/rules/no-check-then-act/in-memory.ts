@@ -19,7 +19,7 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { isDeduplicated, runsAlone } from "../../analysis/decisions/atomic.ts";
 import { keptValuesChangedBy, type KeptValue } from "./kept-values.ts";
-import { isUnderLock } from "../../analysis/decisions/locks.ts";
+import { isUnderLock } from "../../analysis/model/locks.ts";
 import { isOutward } from "../../analysis/decisions/marks.ts";
 import { testsIn } from "../../analysis/decisions/uses.ts";
 
@@ -74,7 +74,7 @@ function raceAt(handler: Handler, { variable, mentions, writes }: KeptValue, wri
       const effect = sitesIn(fn).find((site) => isBetween(site, test, write.node) && spends(site, fn, isLimit));
       // A variable that is also changed before the act has been reserved.
       const isReserved = effect && writes.some(({ node }) => canReach(test, node) && canReach(node, effect.call.node));
-      if (effect && !isReserved && !isUnderLock(fn, refTo(read, fn), write.node))
+      if (effect && !isReserved && !isUnderLock(refTo(read, fn), write.node))
         return { handler, variable, isLimit, test: refTo(test, fn), read: refTo(read, fn), effect, at };
     }
   }

@@ -1,7 +1,7 @@
 import { isLimit, type Race } from "../../analysis/decisions/check-then-act.ts";
 import { gatesOn } from "../../analysis/decisions/gates.ts";
 import type { Input } from "../../analysis/decisions/input.ts";
-import { changesOf } from "../../analysis/decisions/written.ts";
+import { changesOf } from "../../analysis/operations/written.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { offer, type Description, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";

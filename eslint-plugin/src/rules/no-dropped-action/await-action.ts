@@ -1,6 +1,5 @@
-import type { DroppedAction } from "./dropped-actions.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
-import { onlyLogs } from "../../analysis/results/effects.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import {
@@ -21,6 +20,7 @@ import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts
 import { CHECK_RISK, addCheck } from "../../fixes/results/check-result.ts";
 import { throwOf } from "../../fixes/results/flag-failure.ts";
 import { isAnswerRead } from "../../fixes/results/readers.ts";
+import type { DroppedAction } from "./dropped-actions.ts";
 import { isLeftRunning, mayHang } from "./may-hang.ts";
 import { waitForEach } from "./wait-for-each.ts";
 import { waitForList } from "./wait-for-list.ts";

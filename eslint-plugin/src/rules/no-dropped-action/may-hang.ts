@@ -1,5 +1,5 @@
-import type { DroppedAction } from "./dropped-actions.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { RUNS_ALONE, RUNS_IN_TRANSACTION, TAKES_LOCK } from "../../analysis/heuristics/protections.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { finalBranchAround } from "../../analysis/results/earlier.ts";
@@ -20,8 +20,8 @@ import {
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { RUNS_EXCLUSIVELY, TAKES_LOCK } from "../../catalog/conventions.ts";
 import { LEFT_RUNNING } from "../../catalog/outcome-words.ts";
+import type { DroppedAction } from "./dropped-actions.ts";
 
 /** Whether the answer or a comment says that the work goes on after the function has ended. */
 export function isLeftRunning({ at }: DroppedAction): boolean {
@@ -40,7 +40,7 @@ export const mayHang = ({ entry, at }: DroppedAction): boolean =>
 function holdsSomething(stop: Ref): boolean {
   const isHolder = (node: Node): boolean =>
     isCall(node) &&
-    (RUNS_EXCLUSIVELY.test(dottedCalleeName(node)) || /^(guardDecision|limit)$|\.begin$/.test(dottedCalleeName(node)));
+    [RUNS_ALONE, RUNS_IN_TRANSACTION, /^(guardDecision|limit)$/].some((name) => name.test(dottedCalleeName(node)));
   const takes = (call: CallNode): boolean =>
     TAKES_LOCK.test(calleeName(call) ?? "") ||
     /[pP]ool\.(connect|getConnection|reserve)$/.test(dottedCalleeName(call)) ||

@@ -7,10 +7,10 @@ import { columnsOf, filterOf, preconditionsOf } from "../../analysis/operations/
 import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-import { comparisonsOf, textOf } from "../../analysis/decisions/filters.ts";
+import { comparisonsOf, textOf } from "../../analysis/operations/filters.ts";
 import { subjectOf } from "../../analysis/decisions/relation.ts";
 import { ALL_TELLS, type Silence } from "./result-use.ts";
-import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/decisions/written.ts";
+import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/operations/written.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */
 export interface Condition {

@@ -32,13 +32,13 @@ import {
   placeFor,
   type DecidingFunction,
 } from "../../analysis/decisions/deciding-functions.ts";
-import { locksRows } from "../../analysis/decisions/locks.ts";
+import { locksRows } from "../../analysis/model/locks.ts";
 import { isOutward } from "../../analysis/decisions/marks.ts";
-import { sitesNear } from "../../analysis/decisions/nearby.ts";
+import { sitesNear } from "../../analysis/model/nearby.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import { ALL_TELLS, resultUseOf } from "./result-use.ts";
 import type { Act } from "../../analysis/decisions/uses.ts";
-import { guardedChanges } from "../../analysis/decisions/written.ts";
+import { guardedChanges } from "../../analysis/operations/written.ts";
 
 /** A conditional write after which the code goes on alike whether or not it took effect. */
 export interface IgnoredConflict {

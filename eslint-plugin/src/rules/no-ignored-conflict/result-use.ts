@@ -1,5 +1,5 @@
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
-import { onlyLogs } from "../../analysis/results/effects.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {

@@ -1,14 +1,11 @@
-import {
-  AMOUNT,
-  GROUP_ID,
-  MAKES_OWNER,
-  OCCURRENCE_ID,
-  OWNER_ID,
-  PARTS_OF,
-  PERSON_ID,
-  SETTING_ID,
-} from "../../catalog/repeats.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { membersOf, partsOf, type Part } from "../../analysis/keys/key-parts.ts";
+import { keyedEffectsIn, placeOfValue } from "../../analysis/keys/keyed-effects.ts";
+import type { Effect } from "../../analysis/keys/repeatable.ts";
+import { isFilled, keySlotOf, sentKeysOf } from "../../analysis/keys/slots.ts";
+import { courseAfter } from "../../analysis/model/course.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
@@ -19,14 +16,17 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { identityOf } from "../../analysis/values/text.ts";
-import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
-import { FailureFlow } from "../../analysis/keys/failure-flow.ts";
-import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import {
+  AMOUNT,
+  GROUP_ID,
+  MAKES_OWNER,
+  OCCURRENCE_ID,
+  OWNER_ID,
+  PARTS_OF,
+  PERSON_ID,
+  SETTING_ID,
+} from "../../catalog/repeats.ts";
 import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
-import { membersOf, partsOf, type Part } from "../../analysis/keys/key-parts.ts";
-import { keyedEffectsIn, placeOfValue } from "../../analysis/keys/keyed-effects.ts";
-import type { Effect } from "../../analysis/keys/repeatable.ts";
-import { isFilled, keySlotOf, sentKeysOf } from "../../analysis/keys/slots.ts";
 
 /** A key that two different actions share. */
 export interface IncompleteKey extends Effect {
@@ -158,7 +158,7 @@ function turnsMissingFrom(key: Ref, sent: readonly Ref[], call: Ref): Ref[] {
     const loop = closest(stop.node, runsPerItem, stop.frame.call?.fn);
     const body = loop && "body" in loop && !Array.isArray(loop.body) ? loop.body : undefined;
     // A loop that is left after the effect only looks for one item.
-    if (!loop || !body || (isLoop(loop) && new FailureFlow(stop, 200).after(stop.node) !== loop)) continue;
+    if (!loop || !body || (isLoop(loop) && courseAfter(stop, 200) !== loop)) continue;
     const isItem = ({ node, frame }: Ref): boolean => {
       const id =
         node.type === "Identifier" && frame.file === stop.frame.file ? bindingOf(frame.file, node)?.id : undefined;

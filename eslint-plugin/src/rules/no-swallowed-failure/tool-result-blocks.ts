@@ -1,10 +1,11 @@
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { catchAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { contains, functionAround, propertyNamed, stringOf } from "../../analysis/syntax/nodes.ts";
+import { functionAround, propertyNamed, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 
 /** A `tool_result` block for Anthropic's API that a hand-written loop makes from an error, with no `is_error`. */
@@ -25,9 +26,8 @@ export function unflaggedBlocksIn(frame: Frame): UnflaggedBlock[] {
     const clause = fn && catchAround(node, fn);
     if (!fn || !clause) return [];
     const effect = sitesIn({ node: fn, frame })
-      .filter(({ call }) => contains(clause.parent.block, call.node))
       .flatMap(({ operations }) => operations.filter(isWrite))
-      .find((write) => !isBookkeeping(write));
+      .find((write) => !isBookkeeping(write) && failurePathOf(write.end, fn).caught?.by.node === clause);
     return effect ? { block: { node, frame }, effect } : [];
   });
 }

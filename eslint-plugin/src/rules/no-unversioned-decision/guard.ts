@@ -1,5 +1,5 @@
 import type { Input } from "../../analysis/decisions/input.ts";
-import { observationOf } from "../../analysis/decisions/protection.ts";
+import { observationOf } from "../../analysis/decisions/still-holds.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
 import { isSynchronous } from "../../analysis/operations/operation.ts";

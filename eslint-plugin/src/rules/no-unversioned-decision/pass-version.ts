@@ -1,9 +1,9 @@
-import { textOf } from "../../analysis/decisions/filters.ts";
+import { textOf } from "../../analysis/operations/filters.ts";
 import { counterpartOf, inputsIn, nounOf, type Lookup } from "../../analysis/decisions/tool-loop.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import type { BlindWrite } from "./tool-sets.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
-import { changesOf } from "../../analysis/decisions/written.ts";
+import { changesOf } from "../../analysis/operations/written.ts";
 import { branchAt } from "../../analysis/handlers/branches.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";

@@ -27,7 +27,7 @@ import { isQueued } from "../../analysis/decisions/marks.ts";
 import { pauseBetween, waitsLong } from "../../analysis/decisions/pauses.ts";
 import { relationOf, subjectOf } from "../../analysis/decisions/relation.ts";
 import { canChange, readsNear, usesOf, type Act, type Read } from "../../analysis/decisions/uses.ts";
-import { isConditional } from "../../analysis/decisions/written.ts";
+import { isConditional } from "../../analysis/operations/written.ts";
 
 /** A decision that waits in a queue, with nothing by which its job could tell that it is outdated. */
 export interface QueuedDecision extends DecidingFunction {

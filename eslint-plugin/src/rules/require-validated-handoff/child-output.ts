@@ -1,6 +1,6 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { AGENT_PROCESS, OWN_SCRIPT, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
-import { TEXT, forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
+import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {

@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { LOADS } from "../../catalog/handoff-words.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
-import { onlyLogs } from "../../analysis/results/effects.ts";
+import { fileAccessesIn, namesAround, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { catchesFor, isReturned } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
@@ -23,7 +23,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { fileAccessesIn, namesAround, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { LOADS } from "../../catalog/handoff-words.ts";
 
 // Code that takes a file which does not parse for one that is not there.
 

@@ -1,8 +1,9 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
+import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../../analysis/ownership.ts";
-import { lastStopIn, onlyLogs } from "../../analysis/results/effects.ts";
-import { TEXT, forwardUsesOf, type Use } from "../../analysis/results/forward-uses.ts";
+import { lastStopIn } from "../../analysis/results/effects.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { leaves } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
@@ -21,9 +22,9 @@ import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { calleesOf } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
+import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
 import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
 import { forgivingCallback, forgivingCatch } from "./forgiving.ts";
-import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "../../analysis/handoffs/state-files.ts";
 
 /** JSON from another run or process that is used as it is, or taken for empty when it does not parse. */
 export interface TrustedRead {

@@ -1,16 +1,16 @@
-import { valuesIn } from "../../analysis/operations/api.ts";
-import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
-import { callersOf, perFile, sameRef, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { stopsOn } from "../../analysis/values/origin.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
 import { changeInBody } from "../../analysis/keys/changing-body.ts";
 import { unstableIn } from "../../analysis/keys/instability.ts";
 import { UNKNOWN_PART, specimenOf } from "../../analysis/keys/key-text.ts";
 import { keyedEffectsIn, placeOfValue } from "../../analysis/keys/keyed-effects.ts";
 import { misplacedKeyOf } from "../../analysis/keys/misplaced.ts";
-import { isGuarded } from "../../analysis/keys/once.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, sentKeysOf, type OperationSlot } from "../../analysis/keys/slots.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { valuesIn } from "../../analysis/operations/api.ts";
+import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
+import { callersOf, perFile, sameRef, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { stopsOn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 
 type Flaw =
   | { readonly is: "elsewhere" | "nowhere" | "off" | "versioned" | "notUuid" }
@@ -40,7 +40,7 @@ const flawedIn = perFile((frame): InvalidKey[] =>
     const misplaced = misplacedKeyOf(operation);
     const isRandom = (key: Ref): boolean => unstableIn(key, entry.handler).length > 0;
     if (misplaced)
-      return isGuarded(operation.call) || sentKeysOf(operation).some(isRandom)
+      return isProtectedBy(operation, "guard") || sentKeysOf(operation).some(isRandom)
         ? []
         : invalid(misplaced.value, { is: misplaced.belongs });
     // A key that differs on a retry is another rule's, whatever else is wrong with it.
@@ -50,7 +50,7 @@ const flawedIn = perFile((frame): InvalidKey[] =>
     const isInFirstSlot = valuesIn(operation.known.api, slot.at.slice(0, 1)).some((value) => sameRef(value, key));
     const flaw = flawOfText(specimenOf(key), isInFirstSlot ? slot : { ...slot, refuses: undefined });
     if (flaw) return invalid(writtenAs(key, operation.call), flaw);
-    const change = isGuarded(operation.call) ? undefined : changeInBody(effect);
+    const change = isProtectedBy(operation, "guard") ? undefined : changeInBody(effect);
     return change ? invalid(key, { is: "changingBody", source: change.source }) : [];
   }),
 );

@@ -1,5 +1,5 @@
-import type { KnownOperation } from "../operations/operation.ts";
-import { columnsOf, filterOf } from "../operations/parts.ts";
+import type { KnownOperation } from "./operation.ts";
+import { columnsOf, filterOf } from "./parts.ts";
 import { trace } from "../values/flow.ts";
 import { sourceOf } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";

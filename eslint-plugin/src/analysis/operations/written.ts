@@ -1,7 +1,7 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { valuesIn } from "../operations/api.ts";
-import type { KnownOperation } from "../operations/operation.ts";
-import { fieldsOf, payloadOf, preconditionsOf } from "../operations/parts.ts";
+import { valuesIn } from "./api.ts";
+import type { KnownOperation } from "./operation.ts";
+import { fieldsOf, payloadOf, preconditionsOf } from "./parts.ts";
 import { argumentsOf, keyName, stringOf } from "../syntax/nodes.ts";
 import { sourceOf, type Ref } from "../values/frame.ts";
 import { constantString, soleExpression } from "../values/resolve.ts";

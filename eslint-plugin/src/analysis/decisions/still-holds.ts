@@ -1,14 +1,17 @@
 import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../../catalog/conventions.ts";
+import { runtimeFunctionOf } from "../model/evidence.ts";
+import { isUnderLock, locksRows } from "../model/locks.ts";
+import { callsNear, sitesNear } from "../model/nearby.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
+import { guardedChanges, setsIfAbsent } from "../operations/written.ts";
 import { canReach } from "../syntax/control.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
   argumentsOf,
   callTaking,
-  calleeName,
   contains,
   endOf,
   functionAround,
@@ -19,24 +22,25 @@ import {
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
-import { sourceOf, type Ref } from "../values/frame.ts";
-import { isLocked } from "./locks.ts";
-import { callsNear, sitesNear } from "./nearby.ts";
+import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { sameResource, subjectOf, type Relation } from "./relation.ts";
 import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
-import { guardedChanges, setsIfAbsent } from "./written.ts";
 
 /** Whether the code makes sure, in any way, that what it read still holds when it acts. `since` is the last pause. */
-export function isProtected(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
+export function stillHolds(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
   return (
     hasPrecondition(body, read, act, relation) ||
     isReadAgain(body, read, act, since) ||
     isGuarded(body, read, act, since) ||
-    isLocked(body, read, act) ||
+    isLocked(read, act) ||
     isClaimed(body, read, since) ||
     isConfirmed(body, read, act, since)
   );
 }
+
+/** Whether a lock is held from the read to the act. */
+export const isLocked = ({ site, operation }: Read, act: Act, isolates?: (transaction: Ref) => boolean): boolean =>
+  locksRows(operation) || isUnderLock(site.call, act.site.call.node, isolates);
 
 function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relation: Relation): boolean {
   const usesIn = (values: Ref[]): Use[] =>
@@ -136,7 +140,7 @@ function isConfirmed(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
 export function observationOf({ site }: Read): { call: CallNode; variable: Binding | undefined } | undefined {
   const callback = functionAround(site.call.node);
   const call = callback && callTaking(callback);
-  return call && calleeName(call) === "observe"
+  return call && runtimeFunctionOf(refTo(call, site.call)) === "observe"
     ? { call, variable: variableHolding(site.call.frame.file, call) }
     : undefined;
 }
@@ -145,7 +149,10 @@ export function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): b
   const observation = observationOf(read);
   if (!observation) return false;
   return callsNear(body, act.site.call.node).some((guard) => {
-    if (calleeName(guard) !== "guardDecision" || (since !== read.site && startOf(guard) < endOf(since.end.node)))
+    if (
+      runtimeFunctionOf(refTo(guard, body)) !== "guardDecision" ||
+      (since !== read.site && startOf(guard) < endOf(since.end.node))
+    )
       return false;
     const inputs = propertyNamed(argumentsOf(guard)[0], "inputs")?.value;
     const isListed =

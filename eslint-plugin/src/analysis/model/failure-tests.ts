@@ -1,13 +1,21 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { LOST_REPLY, STOPS_RETRIES } from "../../catalog/repeats.ts";
 import { isAboutAttempts } from "../heuristics/attempts.ts";
+import {
+  GIVEN_ERROR,
+  KIND_OF_FAILURE,
+  LOST_REPLY,
+  PROVES_REFUSAL,
+  STOPS_RETRIES,
+  SUCCESS_FLAG,
+} from "../heuristics/failures.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
 import { mentionsCounter } from "../syntax/counters.ts";
-import { accessPath, calleeName, isCall, isFunction, unwrap } from "../syntax/nodes.ts";
-import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { followEdge, graphOf, type Event } from "../syntax/graph.ts";
+import { accessPath, calleeName, isCall, isFunction, spellingsIn, unwrap } from "../syntax/nodes.ts";
+import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { enter, refTo, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 
 // What the tests in retry code give for one way in which a request can end.
@@ -44,10 +52,10 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
   if (isCall(node)) return truthOfCall(refTo(node, test), ending, depth);
 
   const name = accessPath(node)?.names.at(-1) ?? "";
-  if (name === "ok" || name === "success") return ending === 200;
+  if (SUCCESS_FLAG.test(name)) return ending === 200;
   if (/^(status(Code)?|response)$/.test(name)) return ending !== "lost";
   const isCaught = node.type === "Identifier" && bindingOf(test.frame.file, node)?.declaration.type === "CatchClause";
-  if (isCaught || /^(e|err|error)$/.test(name)) return ending !== 200;
+  if (isCaught || GIVEN_ERROR.test(name)) return ending !== 200;
   const isComputed = ({ node: inner }: Ref, path: readonly unknown[]): boolean =>
     path.length === 0 && /^(Logical|Binary|Unary|Call)Expression$/.test(unwrap(inner).type);
   const [origin, ...others] = resolve(test, [], { until: isComputed });
@@ -59,13 +67,12 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
 
 function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>>, ending: Ending): Truth {
   const { left, right, operator } = test.node;
-  const subject = sourceOf(refTo(left, test));
-  if (operator === "in" || subject.startsWith("typeof")) return "either";
+  if (operator === "in" || (left.type === "UnaryExpression" && left.operator === "typeof")) return "either";
   if (operator === "instanceof") {
     const type = accessPath(right)?.names.at(-1) ?? "";
     if (type === "Error") return true;
     if (LOST_REPLY.test(type)) return ending === "lost";
-    return STOPS_RETRIES.test(type) || /RateLimit|Validation|Auth/.test(type) ? false : "unknown";
+    return STOPS_RETRIES.test(type) || PROVES_REFUSAL.test(type) ? false : "unknown";
   }
   const literal = soleExpression(refTo(right, test))?.node;
   const value = literal?.type === "Literal" ? literal.value : undefined;
@@ -74,27 +81,67 @@ function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>
   if (typeof value === "string" && isEquality) return given(names(value, ending));
   if (
     typeof value === "number" &&
-    (/status|code/i.test(subject) || (value >= 400 && value < 600 && /^\w$/.test(subject)))
+    (namesKindOfFailure(left) ||
+      (value >= 400 && value < 600 && left.type === "Identifier" && !mentionsCounter(test.frame.file, left)))
   ) {
     if (isEquality) return given(value === ending);
     if (ending === "lost") return false;
     return ending === value ? operator.endsWith("=") : ending > value === operator.startsWith(">");
   }
-  return mentionsCounter(test.frame.file, test.node) || isAboutAttempts(sourceOf(test)) ? "either" : "unknown";
+  return mentionsCounter(test.frame.file, test.node) || spellingsIn(test.node).some(isAboutAttempts)
+    ? "either"
+    : "unknown";
 }
+
+const namesKindOfFailure = (code: Node): boolean => spellingsIn(code).some((name) => KIND_OF_FAILURE.test(name));
 
 const names = (text: string, ending: Ending): boolean =>
   ending === "lost" ? LOST_REPLY.test(text) : text.includes(String(ending));
 
-/** The statements that a `switch` on a status or a code runs first. */
-export function branchTaken(choice: Ref<TSESTree.SwitchStatement>, ending: Ending): readonly Node[] | "unknown" {
+/** The case that a `switch` on a status or a code takes. For none, the `switch` itself. */
+function caseTaken(choice: Ref<TSESTree.SwitchStatement>, ending: Ending): Node | undefined {
   const { discriminant, cases } = choice.node;
+  if (ending === 200) return choice.node;
   const labels = cases.map(({ test }) => test && soleExpression(refTo(test, choice))?.node);
   const isKnown = labels.every((label) => label === null || label?.type === "Literal");
-  if (!isKnown || !/status|code|name/i.test(sourceOf(refTo(discriminant, choice)))) return "unknown";
+  if (!isKnown || !namesKindOfFailure(discriminant)) return undefined;
   const matching = labels.findIndex((label) => label?.type === "Literal" && names(label.raw, ending));
-  const start = matching < 0 ? labels.indexOf(null) : matching;
-  return start < 0 ? [] : (cases.slice(start).find(({ consequent }) => consequent.length > 0)?.consequent ?? []);
+  return cases[matching < 0 ? labels.indexOf(null) : matching] ?? choice.node;
+}
+
+interface Run<T> {
+  /** Ends the run at an event, or sends it on. */
+  visit(event: Event): T | undefined;
+  /** Where a test can go either way. */
+  join(ifTrue: T, ifFalse: T, truth: Truth): T;
+  readonly unknown: T;
+  /** A `try` holds the request itself, so a failure leads to its `catch`. */
+  readonly makesRequest?: boolean;
+}
+
+/** Runs a function from an event on, with each test settled by how a request ended. Inner loops are stepped over. */
+export function runWith<T>(ending: Ending, start: Event, body: Ref<Body>, run: Run<T>): T {
+  const [{ spans }, known] = [graphOf(body.node), new Map<Event, T>()];
+  function from(event: Event | undefined): T {
+    if (!event) return run.unknown;
+    if (!known.has(event)) known.set(event, run.visit(event) ?? past(event));
+    return known.get(event) ?? run.unknown;
+  }
+  function past(event: Event): T {
+    const { kind, node } = event;
+    if (node.type === "IfStatement") {
+      const truth = truthOf(refTo(node.test, body), ending);
+      if (typeof truth === "boolean") return from(followEdge(event, truth ? "true" : "false"));
+      return run.join(from(followEdge(event, "true")), from(followEdge(event, "false")), truth);
+    }
+    if (node.type === "SwitchStatement") {
+      const taken = caseTaken(refTo(node, body), ending);
+      return from(taken === node ? spans.get(node)?.next : taken && spans.get(taken)?.first);
+    }
+    if (kind === "loop") return from(spans.get(node)?.next);
+    return from((run.makesRequest && ending !== 200 && followEdge(event, "throw")) || followEdge(event, "next"));
+  }
+  return from(start);
 }
 
 function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth {
@@ -115,28 +162,15 @@ function truthOfCall(call: Ref<CallNode>, ending: Ending, depth: number): Truth 
 
 /** What a predicate gives back. For a listener, whether it ends without a throw. */
 export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0, isListener = false): Truth {
-  const run = ([first, ...rest]: readonly Node[], forks: number): Truth => {
-    if (!first || (isListener && first.type === "ReturnStatement")) return isListener;
-    if (first.type === "ThrowStatement") return false;
-    if (first.type === "ReturnStatement")
-      return first.argument ? truthOf(refTo(first.argument, fn), ending, depth) : false;
-    if (first.type === "BlockStatement") return run([...first.body, ...rest], forks);
-    if (first.type === "SwitchStatement") {
-      const branch = branchTaken(refTo(first, fn), ending);
-      return branch === "unknown" ? branch : run([...branch, ...rest], forks);
-    }
-    // A helper that makes the request, and says whether it went through.
-    if (first.type === "TryStatement" && fn.node.async && first.handler)
-      return run([ending === 200 ? first.block : first.handler.body, ...rest], forks);
-    if (first.type !== "IfStatement") return /^(Variable|Expression)/.test(first.type) ? run(rest, forks) : "unknown";
-    const truth = truthOf(refTo(first.test, fn), ending, depth);
-    const branch = (node: Node | null, more: number): Truth => run(node ? [node, ...rest] : rest, forks + more);
-    if (typeof truth === "boolean") return branch(truth ? first.consequent : first.alternate, 0);
-    if (forks > 4) return "unknown";
-    const [a, b] = [branch(first.consequent, 1), branch(first.alternate, 1)];
-    return a === b ? a : truth === "either" && a !== "unknown" && b !== "unknown" ? "either" : "unknown";
-  };
-  const { body } = fn.node;
-  if (isListener && !/\bthrow\b/.test(sourceOf(fn))) return true;
-  return body.type === "BlockStatement" ? run(body.body, 0) : truthOf(refTo(body, fn), ending, depth);
+  const { entry, events } = graphOf(fn.node);
+  if (isListener && !events.some(({ kind }) => kind === "throw")) return true;
+  function visit({ kind, node }: Event): Truth | undefined {
+    if (kind === "throw" || kind === "loop") return kind === "loop" && "unknown";
+    if (kind !== "return" && kind !== "end") return undefined;
+    const value = node.type === "ReturnStatement" ? node.argument : kind === "return" ? node : null;
+    return isListener || (value ? truthOf(refTo(value, fn), ending, depth) : false);
+  }
+  const join = (a: Truth, b: Truth, truth: Truth): Truth =>
+    a === b ? a : truth === "either" && a !== "unknown" && b !== "unknown" ? "either" : "unknown";
+  return runWith<Truth>(ending, entry, fn, { visit, join, unknown: "unknown", makesRequest: fn.node.async });
 }

@@ -1,0 +1,156 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { callsIn } from "../values/origin.ts";
+import {
+  ALREADY_THERE,
+  DONE_BEFORE,
+  REFUSED_AS_EXISTING,
+  SHOWS_A_FIND,
+  SURELY_DONE_BEFORE,
+  TELLS_OF_CALL,
+  WON_CLAIM,
+} from "../heuristics/protections.ts";
+import { functionsLinkedTo } from "../operations/callees.ts";
+import { textOf } from "../operations/filters.ts";
+import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  awaitsIn,
+  contains,
+  endOf,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  memberName,
+  spellingsIn,
+  startOf,
+  stringOf,
+  unwrap,
+} from "../syntax/nodes.ts";
+import type { Node } from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import type { Origin } from "../values/origin.ts";
+import type { Evidence } from "./evidence.ts";
+import { hopsFrom } from "./failure-path.ts";
+
+// The tests by which code finds out that some work is its own to do.
+
+export interface Proof {
+  readonly test: Ref;
+  readonly holds: boolean;
+}
+
+/** The simple tests whose result is known wherever `ref` runs, in its function and in those that call it. */
+export function proofsOn(ref: Ref): Proof[] {
+  return routeTo(ref).flatMap((stop) => {
+    const limit = stop.frame.call?.fn ?? [...ancestorsOf(stop.node)].findLast(isFunction) ?? stop.frame.file.ast;
+    return conditionsOn(stop.node, limit)
+      .flatMap(({ test, outcome }) => provenBy(test, outcome))
+      .map(({ node, holds }) => ({ test: refTo(node, stop), holds }));
+  });
+}
+
+const saysThat = (pattern: RegExp, { node }: Ref): boolean =>
+  spellingsIn(node).some((name) => pattern.test(wordsIn(name).join(" ")));
+
+/** `null`, `undefined`, `0`, or the -1 of a search. */
+const isAboutNothing = (node: Node): boolean =>
+  node.type === "Literal" ? !node.value : node.type === "UnaryExpression" || accessPath(node)?.names[0] === "undefined";
+
+/** Whether the test's subject was there, or was more than nothing. */
+function isAffirmed({ test: { node }, holds }: Proof): boolean {
+  if (node.type !== "BinaryExpression") return holds;
+  const { operator, right } = node;
+  const isNothing = isAboutNothing(right);
+  const denies = /^===?$/.test(operator) ? isNothing : /^!/.test(operator) ? !isNothing : operator.startsWith("<");
+  return holds !== denies;
+}
+
+/** The operations whose results a value is made from. */
+export function operationsBehind(value: Ref): KnownOperation[] {
+  const found: KnownOperation[] = [];
+  const visit = (origin: Origin): boolean => {
+    const operations = callsIn(origin.path).flatMap((call) => operationOf(call) ?? []);
+    found.push(...operations);
+    return operations.length === 0;
+  };
+  trace(value, visit, { functionsRunBy: functionsLinkedTo });
+  return found;
+}
+
+/** That `ref` runs only for the one caller that won: by a conditional write, a unique row, `SET NX`. */
+export function claimBefore(ref: Ref, onlyIn?: Frame): Evidence | undefined {
+  const isInSight = ({ frame }: Ref): boolean => !onlyIn || frame === onlyIn;
+  const insert = routeTo(ref).filter(isInSight).flatMap(uniqueInsertsBefore)[0];
+  if (insert) return { by: "flow", at: insert };
+  for (const proof of proofsOn(ref).filter(({ test }) => isInSight(test))) {
+    const at = proof.test;
+    if (!isAffirmed(proof)) {
+      if (spellingsIn(at.node).some((text) => /^(23505|P2002)$/.test(text))) return { by: "catalog", at };
+    } else if (!saysThat(TELLS_OF_CALL, at)) {
+      if (operationsBehind(at).some(canBeLost)) return { by: "flow", at };
+      if (saysThat(WON_CLAIM, at)) return { by: "name", at };
+    }
+  }
+  return undefined;
+}
+
+/** The earlier `try` statements whose `catch` leaves when a row with this key is already there. */
+const uniqueInsertsBefore = (stop: Ref): Ref[] =>
+  [stop.node, ...ancestorsOf(stop.node, functionAround(stop.node))]
+    .flatMap((node) => (node.parent ? (statementsOf(node.parent) ?? []) : []))
+    .flatMap((one) => {
+      const clause = one.type === "TryStatement" && endOf(one) <= startOf(stop.node) ? one.handler : null;
+      const isExit = (node: Node): node is Node => node.type === "ReturnStatement" || node.type === "ContinueStatement";
+      const isClaim = clause && spellingsIn(clause).some((name) => ALREADY_THERE.test(name));
+      return isClaim && findAll(clause, isExit).length > 0 ? refTo(one, stop) : [];
+    });
+
+/** Whether, of two runs that make this write, one can learn that the other came first. */
+function canBeLost(write: KnownOperation): boolean {
+  if (!isWrite(write) || write.known.request || write.known.spec.key || write.does === "send") return false;
+  const { does, known } = write;
+  return (
+    does === "update" ||
+    does === "delete" ||
+    known.spec.adds === true ||
+    /conflict|ignore|duplicate|nx\b/i.test(textOf(write))
+  );
+}
+
+/** That the code expects the service to refuse a second one: the call has a `try` of its own that tests for that. */
+export function expectedRefusalOf({ end, does, movesMoney, known }: KnownOperation): Evidence | undefined {
+  if (movesMoney || (does !== "create" && !known.request)) return undefined;
+  for (const hop of hopsFrom(end)) {
+    const clause = hop.is === "caught" && hop.by.node.type === "CatchClause" ? hop.by.node : undefined;
+    if (!clause || awaitsIn(clause.parent.block).length > 1) continue;
+    const tests = findAll(clause, (node) => node.type === "IfStatement").map(({ test }) => test);
+    const test = tests.find((node) => spellingsIn(node).some((text) => REFUSED_AS_EXISTING.test(text)));
+    if (test) return { by: "flow", at: refTo(test, hop.at) };
+  }
+  return undefined;
+}
+
+/** That `ref` runs only if a look at something outside the run did not find it done. With `within`, a look in there. */
+export function lookupBefore(ref: Ref, within?: Ref): Evidence | undefined {
+  const isInside = ({ node, frame }: Ref): boolean =>
+    !within || frame.depth > within.frame.depth || (frame === within.frame && contains(within.node, node));
+  for (const proof of proofsOn(ref)) {
+    const at = proof.test;
+    if (isAffirmed(proof) || !isInside(at)) continue;
+    const subject = unwrap(at.node.type === "BinaryExpression" ? at.node.left : at.node);
+    const saysDone = saysThat(DONE_BEFORE, at);
+    if (saysDone && (findAll(at.node, isCall).length > 0 || saysThat(SURELY_DONE_BEFORE, at)))
+      return { by: "name", at };
+    const asksIfFound =
+      (at.node.type !== "BinaryExpression" || stringOf(at.node.right) === undefined) &&
+      !saysThat(TELLS_OF_CALL, at) &&
+      (subject.type !== "MemberExpression" || SHOWS_A_FIND.test(memberName(subject) ?? "")) &&
+      (at.node.type !== "BinaryExpression" || subject.type === "MemberExpression" || isAboutNothing(at.node.right));
+    if ((saysDone || asksIfFound) && operationsBehind(at).some(isRead)) return { by: "flow", at };
+  }
+  return undefined;
+}

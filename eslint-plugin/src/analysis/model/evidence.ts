@@ -1,0 +1,47 @@
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
+import { calleeName, calleeOf, findAll, isCall, type CallNode, type Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
+import type { Ref } from "../values/frame.ts";
+import { namesIn } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
+import { isLogger } from "./logging.ts";
+
+export interface Evidence {
+  readonly by: "catalog" | "config" | "flow" | "name";
+  /** The key, the test, or the call that takes the lock or runs the callback. */
+  readonly at: Ref;
+}
+
+export interface Protection extends Evidence {
+  /**
+   * Against a repeat: a `key`, a `guard` that keeps a record, a `claim` that one run wins, a `lookup` for earlier work,
+   * or a `refusal` by the service. Against a race: a `lock`, a `transaction`, a `precondition` or a `recheck`.
+   */
+  readonly kind: "key" | "guard" | "claim" | "lookup" | "refusal" | "lock" | "transaction" | "precondition" | "recheck";
+}
+
+/** Which of the runtime's functions a call runs, under whatever name it was imported. */
+export function runtimeFunctionOf(call: Ref<CallNode>): string | undefined {
+  const origins = calleesOf(call);
+  const own = origins.find((origin) => origin.kind === "package" && origin.name === RUNTIME_PACKAGE);
+  if (own) return namesIn(own.path).at(-1);
+  return origins.some(({ kind }) => kind === "expression" || kind === "package") ? undefined : calleeName(call.node);
+}
+
+/** Whether all that a call runs is in sight, and at most logs or calls what it is given. Its name then means nothing. */
+export function isIdle(call: Ref<CallNode>): boolean {
+  const functions = functionsCalledBy(call);
+  return (
+    functions.length > 0 &&
+    functions.every(({ node: fn, frame: { file } }) => {
+      const isGiven = (callee: Node): boolean =>
+        callee.type === "Identifier" && bindingOf(file, callee)?.declaration === fn;
+      const doesWork = (node: Node): node is Node =>
+        isCall(node)
+          ? !isLogger(calleeOf(node)) && !isGiven(calleeOf(node))
+          : /^(Assignment|Update)Expression$|^(If|While)Statement$/.test(node.type);
+      return findAll(fn.body, doesWork).length === 0;
+    })
+  );
+}
