@@ -36,6 +36,13 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.strict,
   layering,
+  {
+    files: ["eslint-plugin/src/{analysis,fixes,rules,inventory,check,cli}/**"],
+    ignores: ["eslint-plugin/src/analysis/syntax/nodes.ts"],
+    rules: {
+      "no-restricted-properties": ["error", { property: "range", message: "Use startOf, endOf or offsetsOf." }],
+    },
+  },
   { languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: globals.mocha } },
   // These are written as users write.

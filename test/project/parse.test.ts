@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { mayNestDeeply } from "../../eslint-plugin/src/project/nesting.ts";
+import { offsetsOf } from "../../eslint-plugin/src/analysis/syntax/nodes.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 
 describe("parseSource", () => {
@@ -23,7 +24,7 @@ describe("parseSource", () => {
   it("counts UTF-16 units, after the byte-order mark, and leaves out parentheses", () => {
     const { file } = parseSource("a.ts", '\uFEFF"😀é"; ((name));');
     assert.equal(file.ast.body[1].expression.type, "Identifier");
-    assert.deepEqual(file.ast.body[1].expression.range, [9, 13]);
+    assert.deepEqual(offsetsOf(file.ast.body[1].expression), [9, 13]);
     assert.equal(file.text.slice(9, 13), "name");
   });
 

@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
 
-/** A parsed file. The tree is ESTree with `range` on every node, from oxc or from ESLint's parser. */
+/** A parsed file. The tree is ESTree, from oxc or from ESLint's parser. Ask `startOf` and `endOf` where a node is. */
 export interface SourceFile {
   readonly path: string;
   /** Without a byte-order mark. Offsets count its UTF-16 code units. */

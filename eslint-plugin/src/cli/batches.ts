@@ -30,7 +30,7 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
   const { files, options } = job;
   const realPaths = new Map(files.map((file) => [file.path, file.realPath]));
   const realPathOf = (path: string): string => realPaths.get(path) ?? realPath(path);
-  const project = createProject({ realPathOf, sharesWork: true, cacheSize: CACHE_SIZE });
+  const project = createProject({ realPathOf, sharesWork: true, isFrozen: true, cacheSize: CACHE_SIZE });
   return (index) => {
     const first = index * BATCH_SIZE;
     const unparsedImports: [string, ParseError][] = [];

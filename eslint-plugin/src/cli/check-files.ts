@@ -11,6 +11,8 @@ import type { Target } from "./targets.ts";
 
 /** A thread has to compile the analysis and parse the shared imports anew. Fewer files do not repay that. */
 const FILES_PER_THREAD = 1000;
+/** V8 compiles and collects beside each thread. Only a much larger run gains by taking those cores too. */
+const FILES_PER_THREAD_ON_BUSY_CORE = 5000;
 const MAX_THREADS = 6;
 
 export interface Run {
@@ -23,8 +25,7 @@ export interface Run {
 export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
   const job = jobFor(targets, options);
   const { files } = job;
-  const wanted = 1 + Math.floor(files.length / FILES_PER_THREAD);
-  const threads = options.threads ?? Math.min(availableParallelism(), MAX_THREADS, wanted);
+  const threads = options.threads ?? threadsFor(files.length);
   const helpers = Array.from({ length: threads - 1 }, () => inThread(job));
 
   const check = batchChecker(job, (at) => (targets[at] as Target).config);
@@ -38,6 +39,12 @@ export async function checkFiles(targets: readonly Target[], options: RunOptions
     reports: batches.flatMap(({ reports }) => reports),
     unparsedImports: new Map(batches.flatMap(({ unparsedImports }) => unparsedImports)),
   };
+}
+
+function threadsFor(files: number): number {
+  const within = (cores: number, each: number): number => Math.min(cores, MAX_THREADS, 1 + Math.floor(files / each));
+  const cores = availableParallelism();
+  return Math.max(within(cores >> 1, FILES_PER_THREAD), within(cores, FILES_PER_THREAD_ON_BUSY_CORE));
 }
 
 function inThread(job: Job): Promise<Batch[]> {

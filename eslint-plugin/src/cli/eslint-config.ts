@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { endOf, offsetsOf, startOf } from "../analysis/syntax/nodes.ts";
 import { applyEdits } from "../check/edits.ts";
 import type { TextEdit } from "../fixes/fix.ts";
 import { packageName } from "../package-info.ts";
@@ -45,7 +46,7 @@ export function addPreset(path: string, saved: string): string | undefined {
 }
 
 function textOf({ text }: ParsedFile, node: TSESTree.Node): string {
-  return text.slice(...node.range);
+  return text.slice(...offsetsOf(node));
 }
 
 function exportedConfig(file: ParsedFile): { value: TSESTree.Node; isModule: boolean } | undefined {
@@ -67,12 +68,12 @@ interface List {
 function listOf(file: ParsedFile, node: TSESTree.Node, seen: Set<string>): List | undefined {
   switch (node.type) {
     case "ArrayExpression":
-      return { start: node.range[0] + 1, isEmpty: node.elements.length === 0 };
+      return { start: startOf(node) + 1, isEmpty: node.elements.length === 0 };
     case "TSAsExpression":
     case "TSSatisfiesExpression":
       return listOf(file, node.expression, seen);
     case "CallExpression": {
-      const afterCallee = node.callee.range[1];
+      const afterCallee = endOf(node.callee);
       if (!CONFIG_HELPER.test(textOf(file, node.callee)) || file.text[afterCallee] !== "(") return undefined;
       const [first] = node.arguments;
       if (first?.type === "ArrayExpression") return listOf(file, first, seen);
@@ -102,8 +103,8 @@ function importEdit(file: ParsedFile, name: string, isModule: boolean, newline: 
   const semicolon = statements.some((statement) => textOf(file, statement).endsWith(";")) ? ";" : "";
   const line = (isModule ? `import ${name} from ${source}` : `const ${name} = require(${source})`) + semicolon;
   // Above a comment that describes the first statement, such as its type, but below those that are about the file.
-  const described = file.comments.findLast(({ end }) => end <= first.range[0]);
-  const at = described?.value.includes("@type") ? described.start : first.range[0];
+  const described = file.comments.findLast(({ end }) => end <= startOf(first));
+  const at = described?.value.includes("@type") ? described.start : startOf(first);
   const isAmongImports = first.type === "ImportDeclaration" || textOf(file, first).includes("= require(");
   return { start: at, end: at, text: line + newline + (isAmongImports ? "" : newline) };
 }

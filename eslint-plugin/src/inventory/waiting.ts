@@ -1,5 +1,13 @@
 import type { Binding } from "../analysis/syntax/file-index.ts";
-import { calleeName, functionAround, isCall, memberName, withoutCasts } from "../analysis/syntax/nodes.ts";
+import {
+  calleeName,
+  endOf,
+  functionAround,
+  isCall,
+  memberName,
+  startOf,
+  withoutCasts,
+} from "../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../analysis/syntax/scope.ts";
 import type { Ref } from "../analysis/values/frame.ts";
@@ -16,7 +24,7 @@ export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionN
     const binding = id.type === "Identifier" ? bindingOf(file, id) : undefined;
     if (!binding || followed.size === followed.add(binding).size) return false;
     // What is only returned later is most often data, so here it takes a real `await`.
-    const later = referencesTo(file, binding).filter(({ range }) => range[0] > from.range[1]);
+    const later = referencesTo(file, binding).filter((use) => startOf(use) > endOf(from));
     return later.some((reference) => follow(reference, steps, false));
   }
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Dependency } from "../analysis/source.ts";
+import type { Dependency, Project } from "../analysis/source.ts";
 import { isRecord } from "./json.ts";
 import { findUp, foldersUpFrom } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
@@ -16,22 +16,36 @@ export function manifestIn(folder: string): Record<string, unknown> | undefined 
   }
 }
 
+type ReadManifest = typeof manifestIn;
+
+/** What the `package.json` files say. Each is read once: make a new one to see changes. */
+export function createManifests(): Pick<Project, "mayDependOn" | "dependencyOn" | "versionOf"> {
+  const known = new Map<string, ReturnType<ReadManifest>>();
+  const read: ReadManifest = (folder) =>
+    (known.has(folder) ? known : known.set(folder, manifestIn(folder))).get(folder);
+  return {
+    mayDependOn: (path, packages) => mayDependOn(read, path, packages),
+    dependencyOn: (path, name) => dependencyOn(read, path, name),
+    versionOf: (path, name) => versionOf(read, path, name),
+  };
+}
+
 /** See `Project`. A package of the same scope counts too. */
-export function mayDependOn(path: string, packages: readonly string[]): boolean {
+function mayDependOn(read: ReadManifest, path: string, packages: readonly string[]): boolean {
   const family = (name: string): string => name.replace(/\/.*/, "");
   const dependencies = [...foldersUpFrom(dirname(path))].flatMap((folder) => {
-    const { dependencies, devDependencies, peerDependencies } = manifestIn(folder) ?? {};
+    const { dependencies, devDependencies, peerDependencies } = read(folder) ?? {};
     return [dependencies, devDependencies, peerDependencies].filter(isRecord).flatMap(Object.keys);
   });
   return dependencies.length === 0 || dependencies.some((name) => packages.map(family).includes(family(name)));
 }
 
 /** Only the nearest counts: a nested package may be shipped without what the packages above it have installed. */
-export function dependencyOn(path: string, name: string): Dependency {
+function dependencyOn(read: ReadManifest, path: string, name: string): Dependency {
   const nearest = findUp(dirname(path), ["package.json"]);
   if (!nearest) return { is: "missing" };
   const folder = basename(dirname(nearest));
-  const manifest = manifestIn(dirname(nearest)) ?? {};
+  const manifest = read(dirname(nearest)) ?? {};
   const rangeIn = (list: unknown): unknown => (isRecord(list) ? list[name] : undefined);
   const range = rangeIn(manifest.dependencies) ?? rangeIn(manifest.peerDependencies);
   if (typeof range !== "string") return { is: rangeIn(manifest.devDependencies) ? "development" : "missing", folder };
@@ -43,11 +57,11 @@ export function dependencyOn(path: string, name: string): Dependency {
 }
 
 /** See `Project`. */
-export function versionOf(path: string, name: string): string | undefined {
+function versionOf(read: ReadManifest, path: string, name: string): string | undefined {
   const folders = [...foldersUpFrom(dirname(path))];
-  const installed = folders.map((folder) => manifestIn(join(folder, "node_modules", name))?.version);
+  const installed = folders.map((folder) => read(join(folder, "node_modules", name))?.version);
   const declared = folders.flatMap((folder) => {
-    const { dependencies, devDependencies } = manifestIn(folder) ?? {};
+    const { dependencies, devDependencies } = read(folder) ?? {};
     return [dependencies, devDependencies].filter(isRecord).map((list) => list[name]);
   });
   const version = [...installed, ...declared].find((one) => typeof one === "string");

@@ -1,4 +1,4 @@
-import { IS_WORD_CODE } from "./words.ts";
+import { isWordCode } from "./words.ts";
 
 // The native parser takes up to 2 KB of stack per level, and a worker thread has 4 MB.
 const SAFE_DEPTH = 800;
@@ -27,8 +27,6 @@ function roleOf(text: string, start: number, end: number): Role | undefined {
   for (const entry of BY_SLOT[slotOf(text, start, end)] ?? []) if (text.startsWith(entry[0], start)) return entry[1];
   return undefined;
 }
-
-const isInWord = (code: number): boolean => code >= 128 || IS_WORD_CODE[code] === 1;
 
 function endOf(pattern: RegExp, text: string, at: number): number | undefined {
   pattern.lastIndex = at;
@@ -104,7 +102,7 @@ export function mayNestDeeply(text: string): boolean {
         break;
       default: {
         end = at;
-        while (end < text.length && isInWord(text.charCodeAt(end))) end++;
+        while (end < text.length && isWordCode(text.charCodeAt(end))) end++;
         const role = end === at ? "operator" : roleOf(text, at, end);
         end = Math.max(end, at + 1);
         isOperand = role === undefined || role === "statement";

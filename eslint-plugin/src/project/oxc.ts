@@ -42,7 +42,7 @@ export function parseWithOxc(path: string, text: string, options: ParserOptions)
 /** A stack overflow in native code cannot be caught, so another process takes the risk first. */
 function probe(path: string, text: string, options: ParserOptions): void {
   const parser = createRequire(import.meta.url).resolve("oxc-parser");
-  const probeOptions = JSON.stringify({ ...options, range: false, preserveParens: true });
+  const probeOptions = JSON.stringify({ ...options, preserveParens: true });
   const run = spawnSync(process.execPath, ["--eval", PROBE, "--", parser, path, probeOptions], {
     input: text,
     stdio: ["pipe", "ignore", "pipe"],

@@ -38,6 +38,12 @@ export class PackageFacts {
     return (bySubject.get(path) ?? []).filter(({ from }) => from !== path);
   }
 
+  /** Tells the questions apart in a key. */
+  numberOf(question: Question): number {
+    if (!this.#answers.has(question)) this.#answers.set(question, new Map());
+    return [...this.#answers.keys()].indexOf(question);
+  }
+
   refresh(): void {
     this.#sorted.clear();
   }

@@ -49,7 +49,7 @@ export function parseSource(path: string, text: string): ParseResult {
 }
 
 function parseAs(path: string, text: string, sourceType: ParserOptions["sourceType"]): ParseResult {
-  const result = parseWithOxc(path, text, { lang: languageOf(path), sourceType, range: true, preserveParens: false });
+  const result = parseWithOxc(path, text, { lang: languageOf(path), sourceType, preserveParens: false });
   const error = result.errors.find(({ severity }) => String(severity) === "Error");
   if (error) {
     const position = positionAt({ text }, error.labels[0]?.start ?? 0);

@@ -1,7 +1,7 @@
 import type { FactAbout, PackageQuestion, Project, SourceFile, TextSearch } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
 import { askAndNote, type Asked } from "./asked.ts";
-import { dependencyOn, mayDependOn, versionOf } from "./manifests.ts";
+import { createManifests } from "./manifests.ts";
 import { PackageFacts, type Sourced } from "./package-facts.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
 import { realPath } from "./paths.ts";
@@ -21,6 +21,8 @@ export interface ProjectOptions {
   readonly cacheSize?: number;
   /** Lets checks share their work until the next refresh. A view's `imports` then lacks files that others have read. */
   readonly sharesWork?: boolean;
+  /** No file changes while the project is in use, so each is read once. */
+  readonly isFrozen?: boolean;
 }
 
 /** The project as one check sees it: each file is read once and stays the same object. */
@@ -49,7 +51,7 @@ interface CachedFile {
   seenIn: number;
 }
 
-// A tree takes some 30 bytes per character of source.
+// A tree takes some 25 bytes per character of source.
 const DEFAULT_CACHE_SIZE = 1_000_000;
 
 export function createProject(options: ProjectOptions = {}): ProjectFiles {
@@ -59,14 +61,16 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   let generation = 0;
   // What a function does depends on what the configuration calls an effect.
   const snapshots = new Map<Vocabulary | undefined, object>();
-  const index = options.index ?? new WordIndex(unsavedText);
+  const index = options.index ?? new WordIndex(unsavedText, options.isFrozen);
+  const manifests = createManifests();
   const packageFacts = new PackageFacts(index, answerFor);
   // Made out here, so that they hold no checked file.
   const finding = (path: string, search: TextSearch) => () => index.find(path, search);
   const gathering = (path: string, question: PackageQuestion<FactAbout>) => () => packageFacts.about(path, question);
 
   function answerFor(question: PackageQuestion<FactAbout>, path: string): Sourced {
-    const { file } = loadOnce(path);
+    // Its own check will want the tree too.
+    const { file } = load(path);
     const view = file && viewFrom(file);
     const facts = view ? question.answer(file, view) : [];
     return { facts, sources: [path, ...(view?.imports.keys() ?? [])], asked: view?.asked ?? new Map() };
@@ -78,7 +82,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   }
 
   function read(path: string): ReadResult {
-    const text = unsavedText?.(path);
+    const text = unsavedText?.(path) ?? (options.isFrozen ? index.textOf(path) : undefined);
     return text === undefined ? readSource(path) : { text, encoding: "UTF-8" };
   }
 
@@ -122,9 +126,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       imports,
       asked,
       vocabulary,
-      mayDependOn,
-      dependencyOn,
-      versionOf,
+      ...(options.isFrozen ? manifests : createManifests()),
       get snapshot() {
         if (options.sharesWork && !snapshots.has(vocabulary)) snapshots.set(vocabulary, {});
         return snapshots.get(vocabulary);
@@ -141,7 +143,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
         return paths.length > limit ? [] : paths.filter(parses).flatMap((path) => fileAt(path) ?? []);
       },
       factsAbout: <T extends FactAbout>(path: string, question: PackageQuestion<T>) =>
-        askAndNote(asked, path, gathering(real(path), question)) as T[],
+        askAndNote(asked, `${packageFacts.numberOf(question)} ${path}`, gathering(real(path), question)) as T[],
     };
   }
 

@@ -1,61 +1,78 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TextSearch } from "../analysis/source.ts";
 import { NO_CONFIG } from "./config.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
-import { findUp } from "./paths.ts";
 import { readText } from "./read.ts";
 import { isTestFile } from "./test-files.ts";
 import { walk } from "./walk.ts";
-import { hasHash, hashOf, wordsOf } from "./words.ts";
+import { filterOf, hashOf, holdsWord, mayHold, type WordFilter } from "./words.ts";
 
 /** A larger file is generated or bundled. It holds every word, and would be parsed for every question. */
 const MAX_INDEXED_BYTES = 500_000;
 const PACKAGE_MARKERS = ["package.json", "deno.json", "deno.jsonc", ".git"];
 
+interface Entry {
+  readonly path: string;
+  stamp: string;
+  text: string | undefined;
+  words: WordFilter;
+}
+
 interface Package {
-  readonly paths: readonly string[];
+  readonly files: readonly Entry[];
   readonly answers: Map<string, readonly string[]>;
 }
 
 /** Which files of a package hold which words. A package is read when it is first asked about. */
 export class WordIndex {
-  readonly #unsavedText: (path: string) => string | undefined;
   /** By real path. It outlives a refresh, so that only what has changed is read again. */
-  readonly #files = new Map<string, { readonly stamp: string; readonly words: Int32Array }>();
-  readonly #packages = new Map<string, Package>();
+  readonly #files = new Map<string, Entry>();
   readonly #byFolder = new Map<string, Package>();
+  readonly #roots = new Map<string, string | undefined>();
 
-  constructor(unsavedText: (path: string) => string | undefined = () => undefined) {
-    this.#unsavedText = unsavedText;
-  }
+  constructor(
+    private readonly unsavedText: (path: string) => string | undefined = () => undefined,
+    /** See `ProjectOptions`. */
+    private readonly isFrozen = false,
+  ) {}
 
   /** The real paths, sorted, of the matching files in the package around a real path. */
   find(from: string, { words, patterns = [] }: TextSearch): readonly string[] {
-    const { paths, answers } = this.#packageOf(dirname(from));
+    const { files, answers } = this.packageOf(from);
     const key = `${words.join(" ")} ${patterns.join(" ")}`;
     let found = answers.get(key);
     if (!found) {
-      const hashes = words.map(hashOf);
-      const holdsAll = (own: Int32Array | undefined): boolean => !!own && hashes.every((hash) => hasHash(own, hash));
-      const matchesAll = (text: string): boolean => patterns.every((pattern) => pattern.test(text));
-      found = paths.filter(
-        (path) => holdsAll(this.#files.get(path)?.words) && (patterns.length === 0 || matchesAll(this.#textOf(path))),
-      );
-      answers.set(key, found);
+      let left = files;
+      for (const hash of words.map(hashOf)) left = left.filter((file) => mayHold(file.words, hash));
+      const matches = ({ text = "" }: Entry): boolean =>
+        words.every((word) => holdsWord(text, word)) && patterns.every((pattern) => pattern.test(text));
+      answers.set(key, (found = left.filter(matches).map(({ path }) => path)));
     }
     return found;
   }
 
   /** The same object for all the files of one package, until the next refresh. */
-  packageOf(path: string): object {
-    return this.#packageOf(dirname(path));
+  packageOf(path: string): Package {
+    const root = this.#rootOf(dirname(path));
+    const folder = root ?? dirname(path);
+    let found = this.#byFolder.get(folder);
+    if (!found) {
+      const paths = sourcesIn(folder, root !== undefined).sort();
+      this.#byFolder.set(folder, (found = { files: paths.map((one) => this.#read(one)), answers: new Map() }));
+    }
+    return found;
+  }
+
+  /** The text of a file as it was indexed, if it was. */
+  textOf(path: string): string | undefined {
+    return this.#files.get(path)?.text;
   }
 
   /** Differs once the file's text may differ. */
   stampOf(path: string): string {
-    const unsaved = this.#unsavedText(path);
-    if (unsaved !== undefined) return unsaved;
+    const unsaved = this.unsavedText(path);
+    if (unsaved !== undefined || this.isFrozen) return unsaved ?? "";
     try {
       const { mtimeMs, ctimeMs, size } = statSync(path);
       return `${mtimeMs} ${ctimeMs} ${size}`;
@@ -67,36 +84,30 @@ export class WordIndex {
   /** For when one file has changed. */
   changed(path: string): void {
     if (this.#files.has(path)) this.#read(path);
-    for (const { answers } of this.#packages.values()) answers.clear();
+    for (const { answers } of this.#byFolder.values()) answers.clear();
   }
 
   /** For when any file may have come, gone or changed. */
   refresh(): void {
-    this.#packages.clear();
+    this.#roots.clear();
     this.#byFolder.clear();
   }
 
-  #packageOf(folder: string): Package {
-    let found = this.#byFolder.get(folder);
-    if (found) return found;
-    const marker = findUp(folder, PACKAGE_MARKERS);
-    found = this.#packages.get(marker ?? folder);
-    if (!found) {
-      const paths = sourcesIn(marker ? dirname(marker) : folder, marker !== undefined).sort();
-      for (const path of paths) this.#read(path);
-      this.#packages.set(marker ?? folder, (found = { paths, answers: new Map() }));
+  #rootOf(folder: string): string | undefined {
+    if (!this.#roots.has(folder)) {
+      const isRoot = PACKAGE_MARKERS.some((name) => existsSync(join(folder, name)));
+      this.#roots.set(folder, isRoot ? folder : dirname(folder) === folder ? undefined : this.#rootOf(dirname(folder)));
     }
-    this.#byFolder.set(folder, found);
-    return found;
+    return this.#roots.get(folder);
   }
 
-  #read(path: string): void {
-    const stamp = this.stampOf(path);
-    if (this.#files.get(path)?.stamp !== stamp) this.#files.set(path, { stamp, words: wordsOf(this.#textOf(path)) });
-  }
-
-  #textOf(path: string): string {
-    return this.#unsavedText(path) ?? readText(path, MAX_INDEXED_BYTES).text ?? "";
+  #read(path: string): Entry {
+    const [stamp, known] = [this.stampOf(path), this.#files.get(path)];
+    if (known?.stamp === stamp) return known;
+    const text = this.unsavedText(path) ?? readText(path, MAX_INDEXED_BYTES).text;
+    const entry = Object.assign(known ?? { path }, { stamp, text, words: filterOf(text ?? "") });
+    this.#files.set(path, entry);
+    return entry;
   }
 }
 

@@ -1,13 +1,13 @@
-import { TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
 import type { HandlerSpec } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
-import type { FactAbout, PackageQuestion, SourceFile, TextSearch } from "../source.ts";
+import type { FactAbout, PackageQuestion, SourceFile } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { ancestorsOf, declaredName, isClass, isFunction, withWrappers, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, perFile, refTo, type Frame, type Ref } from "../values/frame.ts";
-import { SPECS, bareHandler, nameOfClass } from "./declared.ts";
+import { bareHandler, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 import { homeMadeTool } from "./home-made.ts";
+import { SEARCHES_FOR_REGISTRATIONS, mayRegisterIn } from "./may-register.ts";
 import { registeredBy, type Registered } from "./registered.ts";
 
 // A function is a handler if some file of its package passes it to a framework, whatever it is called on the way.
@@ -40,32 +40,13 @@ const factOf = ({ fn: { node, frame }, ...rest }: Registered): HandlerFact => ({
   key: functionsByKey(frame.file).keys.get(node) ?? "",
 });
 
-const wordsOf = (text: string): string[] => text.match(/\w{2,}/g) ?? [];
-
-/** A definition whose name, description and function are all written out is one handler's, and leads to no other. */
-const NOT_WRITTEN_OUT =
-  /\b(execute|run|fn|func|handleMessage|eachMessage)\s*([,}]|:(?!\s*(async\b|function\b|\(|\w+\s*=>)))|\b(description|name|id)\s*([,}]|:(?!\s*(["']|`[^`$]*`|z\.)))|[{,]\s*\.\.\.\w/;
-
-function searchesFor({ sdk, spec }: (typeof SPECS)[number]): TextSearch[] {
-  if (!spec.call || spec.methodAt || (spec.kind !== "tool" && spec.kind !== "job")) return [];
-  const words = wordsOf(spec.call.source);
-  const pattern = new RegExp(`(${words.join("|")})\\s*[(<]`);
-  const isInDefinition = spec.kind === "tool" && spec.at?.startsWith("0.") === true;
-  const patterns = isInDefinition ? [pattern, NOT_WRITTEN_OUT] : [pattern];
-  const byImport = sdk.packages.map((name) => ({ words: [...wordsOf(name), ...wordsOf(spec.at ?? "")], patterns }));
-  return spec.distinctive
-    ? [...byImport, { words: words.slice(-1), patterns: [new RegExp(`\\.${pattern.source}`)] }]
-    : byImport;
-}
-
 const REGISTRATIONS: PackageQuestion<HandlerFact> = {
-  asks: [
-    ...SPECS.flatMap(searchesFor),
-    ...["inputSchema", "parameters"].map((schema) => ({ words: ["execute", schema], patterns: [NOT_WRITTEN_OUT] })),
-    ...TOOL_CALL_WORDS.map((word) => ({ words: [word], patterns: [/[a-z]_?[nN]ame\b|\.name\b|\bname\s*[,}:]/] })),
-  ],
+  asks: SEARCHES_FOR_REGISTRATIONS,
   answer: (file, project) =>
-    registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file))
+    (mayRegisterIn(file)
+      ? registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file))
+      : []
+    )
       .filter(({ fn }) => fn.frame.file !== file)
       .map(factOf),
 };
@@ -76,11 +57,7 @@ const registeredIn = perFile((frame): Registered[] => {
     const node = functionsByKey(file).byKey.get(fact.key);
     return node ? { ...fact, fn: { node, frame } } : [];
   });
-  const mayRegister = REGISTRATIONS.asks.some(
-    ({ words, patterns = [] }) =>
-      words.every((word) => file.text.includes(word)) && patterns.every((one) => one.test(file.text)),
-  );
-  const byItself = (mayRegister ? registeredBy(frame) : []).filter(
+  const byItself = (mayRegisterIn(file) ? registeredBy(frame) : []).filter(
     ({ fn, isInSight }) => fn.frame.file === file && !isInSight,
   );
   return [...byItself.map((one) => ({ ...one, fn: { node: one.fn.node, frame } })), ...byOthers];

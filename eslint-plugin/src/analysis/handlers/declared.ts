@@ -117,10 +117,12 @@ export interface Registration {
 
 export const registrationsAt = (call: Ref<CallNode>): Registration[] =>
   apiCallsAt(call).flatMap((api) => {
-    const own = api.sdks.flatMap((sdk) => (sdk.handlers ?? []).map((spec) => ({ sdk, spec })));
-    return [...own, ...DISTINCTIVE]
-      .map((found) => ({ ...found, api }))
-      .filter((registration) => registration.spec.call?.test(api.dotted) && hasWantedName(registration));
+    const matches = (spec: HandlerSpec): boolean => spec.call?.test(api.dotted) === true;
+    const own = api.sdks.flatMap((sdk) => sdk.handlers?.filter(matches).map((spec) => ({ sdk, spec })) ?? []);
+    return own
+      .concat(DISTINCTIVE.filter(({ spec }) => matches(spec)))
+      .map(({ sdk, spec }) => ({ api, sdk, spec }))
+      .filter(hasWantedName);
   });
 
 function hasWantedName({ api, spec }: Registration): boolean {
@@ -129,16 +131,22 @@ function hasWantedName({ api, spec }: Registration): boolean {
   return spec.onlyNamed?.test(name ?? "") !== false;
 }
 
-const registrationAt = remembered((call: Ref<CallNode>) => registrationsAt(call).map(describe).find(Boolean));
+const registrationAt = remembered((call: Ref<CallNode>): Handler | undefined => {
+  for (const registration of registrationsAt(call)) {
+    const handler = describe(registration);
+    if (handler) return handler;
+  }
+  return undefined;
+});
 
 function describe({ api, sdk, spec }: Registration): Handler | undefined {
   const [value] = valuesIn(api, [spec.methodAt ?? spec.at ?? "-1"]);
-  const [nameValue] = valuesIn(api, spec.name);
-  const spelled = constantString(nameValue);
   const fn = value && (spec.methodAt ? ownMethodNamedBy(value) : handlerFunction(value));
   if (!fn) return undefined;
   if (spec.methodAt) return bareHandler(sdk.name, spec, fn, declaredName(fn.node));
 
+  const [nameValue] = valuesIn(api, spec.name);
+  const spelled = constantString(nameValue);
   const isData = (ref: Ref): boolean =>
     ref.node !== value.node && !/^(Template)?Literal$|^Binary/.test(soleExpression(ref)?.node.type ?? "");
   const isAnnotations = (ref: Ref): boolean => propertyNamed(soleExpression(ref)?.node, /Hint$/) !== undefined;

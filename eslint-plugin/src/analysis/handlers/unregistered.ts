@@ -11,6 +11,7 @@ import type { Handler } from "./handler.ts";
 // Handlers that a catalogued SDK finds by their class, their types, a directive or their file.
 
 const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
+const BY_TYPE = SPECS.filter(({ spec }) => spec.parameterType ?? spec.functionType);
 const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 
 export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
@@ -43,7 +44,7 @@ function specOfType(declared: Ref, field: "parameterType" | "functionType"): (ty
   const type = annotationOf(declared.node);
   if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") return undefined;
   const [{ name }, { file }] = [type.typeName, declared.frame];
-  const candidates = SPECS.filter(({ spec }) => spec[field]?.test(name));
+  const candidates = BY_TYPE.filter(({ spec }) => spec[field]?.test(name));
   const imported = candidates.length > 0 ? indexOf(file).scopes.get(file.ast)?.get(name) : undefined;
   const sdks = imported ? resolve(refTo(imported.id, declared)).flatMap(sdksOf) : [];
   return candidates.find(({ sdk }) => sdks.includes(sdk));

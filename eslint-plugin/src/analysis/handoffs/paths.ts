@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { accessPath, argumentsOf, calleeName, isCall, unwrap } from "../syntax/nodes.ts";
+import { accessPath, argumentsOf, calleeName, endOf, isCall, startOf, unwrap } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -61,7 +61,7 @@ const isPresent = (origin: Origin): boolean =>
   origin.kind !== "absent" && !(origin.kind === "expression" && sourceOf(origin.ref) === "null");
 
 const isMadeAnew = (ref: Ref): boolean =>
-  ref.node.range[1] - ref.node.range[0] < 200 && NEW_EACH_TIME.test(sourceOf(ref));
+  endOf(ref.node) - startOf(ref.node) < 200 && NEW_EACH_TIME.test(sourceOf(ref));
 
 function namesOnTheWay({ trail }: Origin): string[] {
   return stopsOn(trail).flatMap(({ ref, whole }) => {

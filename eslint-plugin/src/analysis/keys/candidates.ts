@@ -5,7 +5,16 @@ import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { argumentsOf, calleeOf, findAll, isCall, isFunction, variablesIn, type CallNode } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeOf,
+  endOf,
+  findAll,
+  isCall,
+  isFunction,
+  variablesIn,
+  type CallNode,
+} from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 
@@ -29,7 +38,7 @@ export function mayNameKey(body: Ref): boolean {
   const { ast } = body.frame.file;
   if (!namesSlot(refTo(ast, body))) return false;
   return (
-    (ast.range[1] < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) ||
+    (endOf(ast) < MAX_FILE_READ_WHOLE && namesKey(refTo(ast, body))) ||
     NAMES_SLOT.test(sourceOf(body)) ||
     callsHelperThatDoes(body)
   );

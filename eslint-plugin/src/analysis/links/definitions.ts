@@ -30,9 +30,10 @@ const functionsByName = attached((file: SourceFile) => {
 /** The definitions of a member in the package, in the files that also hold the words of `near`. */
 export function definitionsOf(frame: Frame, name: string, near: readonly string[], limit?: number): Definition[] {
   const word = asPattern(name);
-  const asMethod = `(^|[{},;]|\\b(async|function|static|public|private|protected|override))[ \\t*]*${word}\\s*[(<]`;
-  const asValue = `\\b${word}["']?\\s*(:[^=;\\n]*)?[=:]\\s*(async\\b|function\\b|[(<]|[\\w$]+\\s*=>)`;
-  const search = { words: [name, ...near], patterns: [new RegExp(`${asMethod}|${asValue}`, "m")] };
+  // The name comes first, which lets the search skip ahead.
+  const asMethod = `\\s*[(<](?<=(^|[{},;]|\\b(async|function|static|public|private|protected|override))[ \\t*]*${word}\\s*[(<])`;
+  const asValue = `(?<=\\b${word})["']?\\s*(:[^=;\\n]*)?[=:]\\s*(async\\b|function\\b|[(<]|[\\w$]+\\s*=>)`;
+  const search = { words: [name, ...near], patterns: [new RegExp(`${word}(?:${asMethod}|${asValue})`, "m")] };
   return framesWith(frame, search, limit).flatMap((one) =>
     (functionsByName(one.file).get(name) ?? []).flatMap((node) => describe({ node, frame: one })),
   );

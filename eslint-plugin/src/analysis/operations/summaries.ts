@@ -21,7 +21,8 @@ interface Summary {
 /** A search that has met this many functions says "perhaps", and leaves the rest to the caller's own bound. */
 const MAX_FUNCTIONS_SEARCHED = 200;
 
-const summariesIn = attached<object, Map<string, Summary>>(() => new Map());
+/** By a file's identity, then by where the function starts. */
+const summariesIn = attached<object, Map<string, Map<number, Record<Interest, Summary>>>>(() => new Map());
 
 /** Tells apart two texts at one path, such as an unsaved one and that on disk. */
 const identityOf = attached(({ path, text }: SourceFile): string => {
@@ -31,10 +32,12 @@ const identityOf = attached(({ path, text }: SourceFile): string => {
 });
 
 function summaryOf({ node, frame: { world, file } }: Ref<FunctionNode>, interest: Interest): Summary {
-  const [all, key] = [summariesIn(world.project.snapshot ?? world), `${interest} ${startOf(node)} ${identityOf(file)}`];
-  let summary = all.get(key);
-  if (!summary) all.set(key, (summary = {}));
-  return summary;
+  const files = summariesIn(world.project.snapshot ?? world);
+  let functions = files.get(identityOf(file));
+  if (!functions) files.set(identityOf(file), (functions = new Map()));
+  let summaries = functions.get(startOf(node));
+  if (!summaries) functions.set(startOf(node), (summaries = { outward: {}, operations: {}, "open calls": {} }));
+  return summaries[interest];
 }
 
 const alone = ({ node, frame }: Ref<FunctionNode>): Ref<FunctionNode> => ({

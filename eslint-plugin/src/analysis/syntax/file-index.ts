@@ -67,7 +67,17 @@ export function indexOf(file: SourceFile & { [INDEX]?: FileIndex }): FileIndex {
   return (file[INDEX] ??= buildIndex(file.ast));
 }
 
-const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|(Switch|For|ForIn|ForOf)Statement)$/;
+const BLOCKS = new Set<string>([
+  "Program",
+  "BlockStatement",
+  "StaticBlock",
+  "TSModuleBlock",
+  "SwitchStatement",
+  "ForStatement",
+  "ForInStatement",
+  "ForOfStatement",
+]);
+const isBlock = (node: Node): boolean => BLOCKS.has(node.type);
 
 function buildIndex(program: TSESTree.Program): FileIndex {
   let body: BodyIndex = { calls: [], returns: [], functions: [] };
@@ -85,11 +95,11 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     types: new Map(),
   };
 
-  const blockAround = (node: Node): Node => closest(node, (outer) => BLOCKS.test(outer.type)) ?? program;
+  const blockAround = (node: Node): Node => closest(node, isBlock) ?? program;
 
   function declare(pattern: Node | null, kind: Binding["kind"], declaration: Node, scope: Node): void {
-    const bindings = index.scopes.get(scope) ?? new Map<string, Binding>();
-    index.scopes.set(scope, bindings);
+    let bindings = index.scopes.get(scope);
+    if (!bindings) index.scopes.set(scope, (bindings = new Map()));
     for (const id of namesBoundBy(pattern)) {
       if (!bindings.has(id.name))
         bindings.set(id.name, {
@@ -118,6 +128,8 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     if (node.parent !== parent) node.parent = parent;
     switch (node.type) {
       case "Literal":
+      case "JSXIdentifier":
+      case "JSXText":
         return;
       case "Identifier":
         if (namesVariable(node)) {
@@ -126,6 +138,13 @@ function buildIndex(program: TSESTree.Program): FileIndex {
           else index.identifiers.set(node.name, [node]);
         }
         return;
+      // The commonest nodes are spelled out, which is faster than asking for their keys.
+      case "MemberExpression":
+        visit(node.object, node);
+        return visit(node.property, node);
+      case "Property":
+        visit(node.key, node);
+        return visit(node.value, node);
       case "FunctionDeclaration":
       case "FunctionExpression":
       case "ArrowFunctionExpression":

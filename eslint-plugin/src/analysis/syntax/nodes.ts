@@ -10,8 +10,12 @@ export type CallNode = TSESTree.CallExpression | TSESTree.NewExpression | TSESTr
 /** Something that runs as a unit: a function, or the top level of a file. */
 export type Body = FunctionNode | TSESTree.Program;
 
-export const startOf = (node: Node): number => node.range[0];
-export const endOf = (node: Node): number => node.range[1];
+/** Only ESLint's nodes have a `range`. On oxc's, it would take a third of the tree's memory. */
+type Located = { range: readonly [number, number] } | { range?: undefined; start: number; end: number };
+
+export const startOf = (node: Located): number => (node.range ? node.range[0] : node.start);
+export const endOf = (node: Located): number => (node.range ? node.range[1] : node.end);
+export const offsetsOf = (node: Located): [start: number, end: number] => [startOf(node), endOf(node)];
 
 export const contains = (outer: Node, inner: Node): boolean =>
   outer.type === "Program" || (startOf(outer) <= startOf(inner) && endOf(inner) <= endOf(outer));

@@ -12,7 +12,7 @@ import {
 import type { Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { frameOwning, refTo, remembered, type Frame, type Ref } from "./frame.ts";
-import { callsIn, stopsOn, type Origin, type SearchOptions, type Trail } from "./origin.ts";
+import { isCallStep, type Origin, type SearchOptions, type Trail } from "./origin.ts";
 import { resolve } from "./resolve.ts";
 
 const MAX_PARTS = 300;
@@ -25,26 +25,26 @@ export function trace(start: Ref, visit: (origin: Origin) => boolean, options: S
   const seen = new Map<Node, Frame[]>();
   let remaining = MAX_PARTS;
   const explore = (ref: Ref, from: Trail | undefined): void => {
-    const frames = seen.get(ref.node) ?? [];
-    if (frames.includes(ref.frame) || remaining-- <= 0) return;
-    seen.set(ref.node, [...frames, ref.frame]);
+    const frames = seen.get(ref.node);
+    if (frames?.includes(ref.frame) || remaining-- <= 0) return;
+    if (frames) frames.push(ref.frame);
+    else seen.set(ref.node, [ref.frame]);
     for (const origin of resolve(ref, [], options, from)) {
-      if (!visit(origin)) continue;
-      for (const part of [...partsOf(origin), ...additionsOn(origin, from)]) explore(part, origin.trail);
+      if (!visit(origin) || remaining <= 0) continue;
+      for (const part of partsOf(origin)) explore(part, origin.trail);
+      for (const part of additionsOn(origin, from)) explore(part, origin.trail);
     }
   };
   explore(start, undefined);
 }
 
 function partsOf(origin: Origin): Ref[] {
-  const own =
-    origin.kind === "expression"
-      ? operandsOf(refTo(unwrap(origin.ref.node), origin.ref)).map((node) => refTo(node, origin.ref))
-      : [];
-  const passed = callsIn(origin.path).flatMap((call) =>
-    argumentsOf(call.node).map((node) => refTo(spreadOf(node), call)),
-  );
-  return [...own, ...passed];
+  const parts: Ref[] = [];
+  if (origin.kind === "expression")
+    for (const node of operandsOf(refTo(unwrap(origin.ref.node), origin.ref))) parts.push(refTo(node, origin.ref));
+  for (const step of origin.path)
+    if (isCallStep(step)) for (const node of argumentsOf(step.node)) parts.push(refTo(spreadOf(node), step));
+  return parts;
 }
 
 export const spreadOf = (node: Node): Node => (node.type === "SpreadElement" ? node.argument : node);
@@ -74,17 +74,19 @@ function operandsOf({ node, frame }: Ref): readonly Node[] {
 
 /** What was put into the value later, through the variables that held it on the way. */
 function additionsOn(origin: Origin, from: Trail | undefined): Ref[] {
-  const stops = stopsOn(origin.trail, from);
-  return stops.flatMap(({ ref, whole }, at) => {
-    const node = withoutCasts(ref.node);
-    const isUsedWhole = whole || (origin.kind === "expression" && origin.path.length > 0 && at === stops.length - 2);
-    const binding = isUsedWhole && node.type === "Identifier" ? bindingOf(ref.frame.file, node) : undefined;
-    if (!binding) return [];
-    const frame = frameOwning(binding.id, ref.frame);
-    return writesTo(frame.file, binding).flatMap(({ target, value }) =>
-      target.length > 0 ? { node: spreadOf(value), frame } : [],
+  const additions: Ref[] = [];
+  const holder = origin.kind === "expression" && origin.path.length > 0 ? origin.trail?.previous : undefined;
+  for (let stop = origin.trail; stop && stop !== from; stop = stop.previous) {
+    const node = stop.whole || stop === holder ? withoutCasts(stop.ref.node) : undefined;
+    const binding = node?.type === "Identifier" ? bindingOf(stop.ref.frame.file, node) : undefined;
+    const writes = binding && writesTo(stop.ref.frame.file, binding);
+    if (!binding || !writes?.length) continue;
+    const frame = frameOwning(binding.id, stop.ref.frame);
+    additions.unshift(
+      ...writes.flatMap(({ target, value }) => (target.length > 0 ? { node: spreadOf(value), frame } : [])),
     );
-  });
+  }
+  return additions;
 }
 
 /** Whether `ref` is code of `body` itself, or one of its variables that an inner function uses. */

@@ -27,7 +27,7 @@ export interface Frame {
   readonly depth: number;
   entered: Map<Node, Frame[]> | undefined;
   /** See `remembered`. On the frame, because WeakMaps of short-lived keys are slow to collect. */
-  readonly answers: (Map<Node, unknown> | undefined)[];
+  readonly answers: unknown[];
 }
 
 /** An expression together with the frame that gives its names a meaning. */
@@ -88,7 +88,7 @@ let questionCount = 0;
 export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref: Ref<N>) => T {
   const question = questionCount++;
   return (ref) => {
-    const inFrame = (ref.frame.answers[question] ??= new Map());
+    const inFrame = (ref.frame.answers[question] ??= new Map()) as Map<Node, T>;
     let answer = inFrame.get(ref.node);
     if (answer === undefined && !inFrame.has(ref.node)) inFrame.set(ref.node, (answer = compute(ref)));
     return answer as T;
@@ -97,6 +97,6 @@ export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref
 
 /** Wraps a question about a whole file so that it is answered once. */
 export function perFile<T>(question: (frame: Frame) => T): (frame: Frame) => T {
-  const answer = remembered(({ frame }: Ref) => question(frame));
-  return (frame) => answer({ node: frame.file.ast, frame });
+  const at = questionCount++;
+  return (frame) => (frame.answers[at] ??= question(frame)) as T;
 }

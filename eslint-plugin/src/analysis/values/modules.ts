@@ -2,7 +2,7 @@ import { sdksOfPackage } from "../../catalog/index.ts";
 import type { SourceFile } from "../source.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { exportsOf } from "./exports.ts";
-import { fileFrame, remembered, type Frame } from "./frame.ts";
+import { fileFrame, perFile, type Frame } from "./frame.ts";
 import type { Origin, Path, Search, Trail } from "./origin.ts";
 
 /** `stripe` for `stripe/lib/x`, `fs` for `node:fs/promises`. */
@@ -15,10 +15,10 @@ interface Import {
   readonly file: SourceFile | undefined;
 }
 
-const importsOf = remembered(() => new Map<string, Import>());
+const importsOf = perFile(() => new Map<string, Import>());
 
 function importOf({ world, file }: Frame, specifier: string): Import {
-  const imports = importsOf({ node: file.ast, frame: fileFrame(world, file) });
+  const imports = importsOf(fileFrame(world, file));
   let found = imports.get(specifier);
   if (!found) {
     const name = packageName(specifier);
@@ -53,9 +53,13 @@ export function followModule(
 ): Origin[] {
   // Nearly always, the module declares the name itself.
   const first = typeof module === "string" ? importedFile(from, module) : module;
-  const own = first && typeof wanted[0] === "string" ? exportsOf(first).named.get(wanted[0]) : undefined;
+  if (!first) {
+    const name = importOf(from, module as string).packageName;
+    return [{ kind: isRelative(name) ? "opaque" : "package", name, path: wanted, trail }];
+  }
+  const own = typeof wanted[0] === "string" ? exportsOf(first).named.get(wanted[0]) : undefined;
   const sole = own?.length === 1 ? own[0] : undefined;
-  if (first && sole && "node" in sole) {
+  if (sole && "node" in sole) {
     const origins = search.follow({ node: sole.node, frame: fileFrame(from.world, first) }, wanted.slice(1), trail);
     return origins.length > 0 ? origins : [{ kind: "opaque", name: "", path: wanted, trail }];
   }
@@ -109,11 +113,11 @@ interface BehindStars {
   readonly packages: readonly string[];
 }
 
-const namesBehindStars = remembered(() => new Map<string, BehindStars>());
+const namesBehindStars = perFile(() => new Map<string, BehindStars>());
 
 /** Where `export *` leads for a name. An index file may pass on hundreds of modules, so each name is sought once. */
 function behindStars(index: Frame, name: string): BehindStars {
-  const known = namesBehindStars({ node: index.file.ast, frame: index });
+  const known = namesBehindStars(index);
   let found = known.get(name);
   if (!found) known.set(name, (found = searchStars(index, name)));
   return found;

@@ -115,7 +115,7 @@ function computedName(search: Search, key: Ref, trail: Trail): string {
 }
 
 function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, path: Path, trail: Trail): Origin[] {
-  const [step, ...rest] = path;
+  const step = path[0];
   const found: Origin[] = [];
   const { properties } = object.node;
   for (let at = properties.length - 1; at >= 0; at--) {
@@ -133,12 +133,14 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
     }
     const name = keyName(property) ?? spelledName(object.frame.file, property.key);
     if (step !== ELEMENT && !stepMatches(step, name)) continue;
-    found.push(...followMember(search, refTo(property, object), rest, trail));
+    found.push(...followMember(search, refTo(property, object), path.slice(1), trail));
     if (step !== ELEMENT) return found;
   }
   if (found.length > 0) return found;
   // Not a member of the literal, so one that every object has, or none.
-  return [rest.some(isCallStep) ? { kind: "expression", ref: object, path, trail } : { kind: "absent", path, trail }];
+  return [
+    path.slice(1).some(isCallStep) ? { kind: "expression", ref: object, path, trail } : { kind: "absent", path, trail },
+  ];
 }
 
 const isLiteral = (origin: Origin, path: Path): boolean =>
@@ -180,8 +182,9 @@ const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/
 
 function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {
   const next = (node: Node, steps = path): Origin[] => search.follow(refTo(node, call), steps, trail);
-  const [name = "", values] = [calleeName(call.node), argumentsOf(call.node)];
-  const [first, second] = values;
+  const name = calleeName(call.node) ?? "";
+  const values = argumentsOf(call.node);
+  const first = values[0];
   const elements = search.inProject && followCollection(search, call, path, trail);
   if (elements) return elements;
   // A client that is made on first use: `new Proxy({} as Stripe, { get: … })`.
@@ -194,7 +197,8 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
     if (specifier !== undefined) return followModule(search, call.frame, specifier, path, trail);
     if (INTEROP.test(name) || IDENTITIES.test(dotted)) return next(first);
     if (dotted === "Object.assign") return values.flatMap((value) => next(value));
-    if (name === "__classPrivateFieldGet" && second?.type === "Identifier") return next(first, [second.name, ...path]);
+    if (name === "__classPrivateFieldGet" && values[1]?.type === "Identifier")
+      return next(first, [values[1].name, ...path]);
     const isSchemaCheck = receiver && !NOT_A_SCHEMA.test(accessPath(receiver)?.names.at(-1) ?? "");
     if (isSchemaCheck && /^parse(Async)?$/.test(name)) return next(first);
     if (isSchemaCheck && /^safeParse(Async)?$/.test(name) && path[0] === "data") return next(first, path.slice(1));

@@ -25,9 +25,8 @@ export function followVariable(search: Search, ref: Ref<Identifier>, path: Path,
   const binding = bindingOf(ref.frame.file, ref.node);
   if (binding) return followBinding(search, binding, frameOwning(binding.id, ref.frame), path, trail);
   if (name === "undefined") return [{ kind: "absent", path, trail }];
-  const [member, ...rest] = path;
-  if (/^(globalThis|window|global|self)$/.test(name) && typeof member === "string") {
-    return [{ kind: "global", name: member, path: rest, trail }];
+  if (typeof path[0] === "string" && /^(globalThis|window|global|self)$/.test(name)) {
+    return [{ kind: "global", name: path[0], path: path.slice(1), trail }];
   }
   if (name === "exports") return followModule(search, ref.frame, ref.frame.file, path, trail);
   return [{ kind: "global", name, path, trail }];

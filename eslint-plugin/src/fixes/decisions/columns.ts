@@ -4,7 +4,14 @@ import { canChange, type Read, type Use } from "../../analysis/decisions/uses.ts
 import { changesOf } from "../../analysis/operations/written.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { conditionsOn, provenBy } from "../../analysis/syntax/control.ts";
-import { accessPath, argumentsOf, propertyNamed, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  offsetsOf,
+  propertyNamed,
+  unwrap,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { sourceOf } from "../../analysis/values/frame.ts";
@@ -60,7 +67,9 @@ const isOwnField = ({ path, field }: Use): boolean =>
 export function isReadable({ file }: Rewrite, node: Node, write: Node): boolean {
   const binding = rootBinding(file, node);
   const isSettled = binding !== undefined && isDeclaredAt(file, binding, write) && writesTo(file, binding).length === 0;
-  return isSettled && !file.text.slice(...node.range).includes("?.") && safePartAt(file, node, write, true) === node;
+  return (
+    isSettled && !file.text.slice(...offsetsOf(node)).includes("?.") && safePartAt(file, node, write, true) === node
+  );
 }
 
 function versionOf(rewrite: Rewrite, { body, act }: StaleDecision, input: Input, readText: string): Column | undefined {

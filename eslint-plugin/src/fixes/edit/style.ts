@@ -1,6 +1,6 @@
 import type { SourceFile } from "../../analysis/source.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { endOf, walk } from "../../analysis/syntax/nodes.ts";
+import { endOf, startOf, walk } from "../../analysis/syntax/nodes.ts";
 
 /** How a file is written, so that inserted code looks like its neighbours. */
 export interface Style {
@@ -24,7 +24,7 @@ function detect(file: SourceFile): Style {
   const { text, ast, path } = file;
   let [singleQuotes, semicolons] = [0, 0];
   walk(ast, (node) => {
-    if (node.type === "Literal" && typeof node.value === "string") singleQuotes += text[node.range[0]] === "'" ? 1 : -1;
+    if (node.type === "Literal" && typeof node.value === "string") singleQuotes += text[startOf(node)] === "'" ? 1 : -1;
     const isStatement = /^(ExpressionStatement|ReturnStatement|ImportDeclaration)$/.test(node.type);
     if (isStatement) semicolons += text[endOf(node) - 1] === ";" ? 1 : -1;
     return node.type !== "JSXAttribute";

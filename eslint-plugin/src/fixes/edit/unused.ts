@@ -1,6 +1,15 @@
 import type { SourceFile } from "../../analysis/source.ts";
 import type { Binding } from "../../analysis/syntax/file-index.ts";
-import { contains, endOf, findAll, isCall, isFunction, startOf, variablesIn } from "../../analysis/syntax/nodes.ts";
+import {
+  contains,
+  endOf,
+  findAll,
+  isCall,
+  isFunction,
+  offsetsOf,
+  startOf,
+  variablesIn,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import type { TextEdit } from "../fix.ts";
@@ -41,7 +50,7 @@ export function removeUnused(
 
 function isNamedInTypes(file: SourceFile, binding: Binding): boolean {
   const name = binding.id.name.replaceAll("$", "\\$");
-  return new RegExp(`typeof ${name}\\b|[:<|] ?${name}\\.[A-Z]`).test(file.text.slice(...binding.scope.range));
+  return new RegExp(`typeof ${name}\\b|[:<|] ?${name}\\.[A-Z]`).test(file.text.slice(...offsetsOf(binding.scope)));
 }
 
 function removablePart({ id, kind, declaration }: Binding, isHarmless: (call: Node) => boolean): Node | undefined {

@@ -9,6 +9,7 @@ import {
   functionAround,
   isFunction,
   isLoop,
+  offsetsOf,
   startOf,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
@@ -91,7 +92,7 @@ function provenLength(file: SourceFile, access: Node, place: Node): number {
   const certain = accessesIn(limit).filter(
     (other) =>
       rootBinding(file, other) === binding &&
-      !file.text.slice(...other.range).includes("?.") &&
+      !file.text.slice(...offsetsOf(other)).includes("?.") &&
       !mayBeSkipped(other, place) &&
       conditionsOn(other, limit).length <= exitsBefore,
   );

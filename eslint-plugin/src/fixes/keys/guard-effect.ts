@@ -11,6 +11,7 @@ import {
   argumentsOf,
   callOn,
   closest,
+  endOf,
   findAll,
   functionAround,
   isCall,
@@ -198,7 +199,7 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
   }
   if (request) {
     need(isDiscarded(node) && spec.http?.body.length !== 0, "liveResponse");
-    return rewrite.insert(node.range[1], ".then(() => {})");
+    return rewrite.insert(endOf(node), ".then(() => {})");
   }
   const isPlain = ({ members }: Use): boolean => members[0] === "success";
   need(!sdk.hasLazyResults || forwardUsesOf(end).every(isPlain), "liveResult");

@@ -5,7 +5,7 @@ import { keySlotOf } from "../../analysis/keys/slots.ts";
 import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isDiscarded } from "../../analysis/syntax/control.ts";
-import { calleeName, contains, memberName, memberOn, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import { calleeName, contains, memberName, memberOn, offsetsOf, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -141,7 +141,7 @@ export function needScope(rewrite: Rewrite, { scope }: Intent, place: Ref): void
 const routeFrom = ({ depth }: Frame, { call }: Operation): string =>
   routeTo(call)
     .slice(depth)
-    .map(({ node }) => node.range.join())
+    .map(({ node }) => offsetsOf(node).join())
     .join(" ");
 
 /** For each label, the routes to such an operation, counted from one. */

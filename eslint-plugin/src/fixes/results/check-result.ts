@@ -10,6 +10,7 @@ import {
   functionAround,
   isCall,
   memberOn,
+  offsetsOf,
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
@@ -46,7 +47,7 @@ function throwAfterLog(rewrite: Rewrite, handler: Handler, operation: KnownOpera
   const code = `throw new Error(${rewrite.string(`${nameOf(operation)} failed`)})`;
   const last = statementsOf(test.consequent)?.at(-1);
   const exit = last ?? test.consequent;
-  if (exit.type === "ReturnStatement") rewrite.replaceRange(...exit.range, code + rewrite.style.semicolon);
+  if (exit.type === "ReturnStatement") rewrite.replaceRange(...offsetsOf(exit), code + rewrite.style.semicolon);
   else if (last) rewrite.addAfter(last, code);
   else if (test.consequent.type === "BlockStatement") rewrite.insert(endOf(test.consequent) - 1, ` ${code} `);
   else

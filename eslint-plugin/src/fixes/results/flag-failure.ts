@@ -15,6 +15,7 @@ import {
   findAll,
   isCall,
   isLoop,
+  offsetsOf,
   propertyNamed,
   startOf,
   unwrap,
@@ -165,7 +166,7 @@ export function throwOf(rewrite: Rewrite, handler: Handler | undefined, error: s
 /** Replaces a `return` that does nothing but build its value. */
 export function throwInPlaceOf(rewrite: Rewrite, exit: Ref, code: string): void {
   need(onlyBuildsValue(exit), "answerWorks");
-  rewrite.replaceRange(...exit.node.range, code + rewrite.style.semicolon);
+  rewrite.replaceRange(...offsetsOf(exit.node), code + rewrite.style.semicolon);
   rewrite.drop(exit.node);
 }
 

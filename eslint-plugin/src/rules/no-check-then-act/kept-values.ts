@@ -9,6 +9,7 @@ import {
   isClass,
   memberName,
   memberOn,
+  startOf,
   variablesIn,
 } from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode, Identifier, Node } from "../../analysis/syntax/nodes.ts";
@@ -54,11 +55,11 @@ function fieldsChangedBy(fn: FunctionNode): KeptValue[] {
   return [...new Set(fields.map(memberName))].flatMap((name) => {
     const mentions = fields.filter((field) => memberName(field) === name);
     const id = mentions[0]?.property;
-    const writes = mentions.flatMap(({ parent: node, range }): Write[] =>
-      node.type === "UpdateExpression" || (node.type === "AssignmentExpression" && node.left.range[0] === range[0])
-        ? [{ target: [], value: node, taken: [], node }]
-        : [],
-    );
+    const writes = mentions.flatMap((mention): Write[] => {
+      const node = mention.parent;
+      const isTarget = node.type === "AssignmentExpression" && startOf(node.left) === startOf(mention);
+      return isTarget || node.type === "UpdateExpression" ? [{ target: [], value: node, taken: [], node }] : [];
+    });
     if (id?.type !== "Identifier" || writes.length === 0) return [];
     return { variable: { id, kind: "other", declaration: id, scope: owner }, mentions, writes };
   });

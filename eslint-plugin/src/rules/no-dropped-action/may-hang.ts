@@ -13,6 +13,7 @@ import {
   functionAround,
   isCall,
   isFunction,
+  offsetsOf,
   startOf,
   stringOf,
   unwrap,
@@ -26,7 +27,7 @@ import type { DroppedAction } from "./dropped-actions.ts";
 /** Whether the answer or a comment says that the work goes on after the function has ended. */
 export function isLeftRunning({ at }: DroppedAction): boolean {
   const fn = functionAround(at.node) ?? at.node;
-  const code = at.frame.file.text.slice(...(finalBranchAround(at.node, fn) ?? fn).range);
+  const code = at.frame.file.text.slice(...offsetsOf(finalBranchAround(at.node, fn) ?? fn));
   return (code.match(/\/\/.*|\/\*[^]*?\*\/|\breturn\b[^;]*/g) ?? []).some((words) => LEFT_RUNNING.test(words));
 }
 

@@ -3,7 +3,7 @@ import type { ReplayedEffect } from "../../analysis/keys/replayed-effects.ts";
 import { keySlotOf } from "../../analysis/keys/slots.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
-import { calleeName, functionAround, startOf, withWrappers } from "../../analysis/syntax/nodes.ts";
+import { calleeName, endOf, functionAround, startOf, withWrappers } from "../../analysis/syntax/nodes.ts";
 import { passAsCallback } from "../../fixes/edit/callback.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { offer, unsafeBecause, type Repair } from "../../fixes/fix.ts";
@@ -60,7 +60,7 @@ function moveIntoStep(effect: ReplayedEffect, mustGuard: boolean): Repair {
     const alike = sitesIn(body).filter(({ call }) => calleeName(call.node) === name);
     const number = alike.findIndex(({ call }) => call.node === site.call.node) + 1;
     const label = `${site.call.node === operation.call.node ? operation.label : name}${number > 1 ? ` #${number}` : ""}`;
-    rewrite.insert(node.range[1], ".then(() => null)");
+    rewrite.insert(endOf(node), ".then(() => null)");
     passAsCallback(rewrite, node, step, rewrite.string(label));
     return {
       title: "Move it into a step",

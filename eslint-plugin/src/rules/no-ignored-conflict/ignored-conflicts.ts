@@ -19,6 +19,7 @@ import {
   contains,
   endOf,
   isFunction,
+  offsetsOf,
   propertyNamed,
   startOf,
   unwrap,
@@ -78,7 +79,7 @@ function conditionalWriters(frame: Frame): DecidingFunction[] {
   if (!MAY_BE_CONDITIONAL.test(text)) return [];
   const mayWrite = (call: CallNode): boolean => {
     const name = calleeName(call) ?? "";
-    return MAY_WRITE.test(name) || (name === "set" && /\bNX\b/i.test(text.slice(...call.range)));
+    return MAY_WRITE.test(name) || (name === "set" && /\bNX\b/i.test(text.slice(...offsetsOf(call))));
   };
   return entriesIn(frame).flatMap(({ body, handler }) => {
     const calls = handler || !isFunction(body.node) ? [] : callsIn(body).filter(mayWrite);

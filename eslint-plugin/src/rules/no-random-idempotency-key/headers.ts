@@ -10,6 +10,7 @@ import {
   functionAround,
   keyName,
   memberName,
+  offsetsOf,
   stringOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -34,7 +35,7 @@ export function keyHeadersIn({ file }: Frame): Node[] {
         left.type === "MemberExpression" && isHeader(memberName(left), accessPath(left.object)?.names.at(-1));
       const keepsOld = (): boolean =>
         conditionsOn(assignment, functionAround(assignment) ?? file.ast).some(({ test }) =>
-          /idempoten/i.test(codeOf(file).slice(...test.range)),
+          /idempoten/i.test(codeOf(file).slice(...offsetsOf(test))),
         );
       return isFilled && operator === "=" && !keepsOld() ? right : [];
     }),

@@ -12,6 +12,7 @@ import {
   findAll,
   functionAround,
   isCall,
+  offsetsOf,
   propertyNamed,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -82,7 +83,7 @@ function addFilter(rewrite: Rewrite, { by, handler }: Retry): void {
   const [, options] = argumentsOf(by.node);
   if (!options) return setArgument(rewrite, by.node, 1, `{ ${entry} }`);
   const present = propertyNamed(options, name);
-  if (present) return (rewrite.replaceRange(...present.range, entry), rewrite.drop(present.value));
+  if (present) return (rewrite.replaceRange(...offsetsOf(present), entry), rewrite.drop(present.value));
   need(
     resolve(refTo(options, by), [name]).every(({ kind }) => kind === "absent"),
     "unseenOptions",

@@ -13,6 +13,7 @@ import {
   functionAround,
   isCall,
   memberOn,
+  offsetsOf,
   propertyNamed,
   startOf,
   unwrap,
@@ -80,7 +81,7 @@ function passesInputOn({ file }: Rewrite, tool: Handler): boolean {
     const binding = isWhole ? bindingOf(file, id) : undefined;
     const isPickedApart = (use: Node): boolean =>
       memberOn(use) !== undefined ||
-      (use.parent?.type === "VariableDeclarator" && !/\.\.\./.test(file.text.slice(...use.parent.id.range)));
+      (use.parent?.type === "VariableDeclarator" && !/\.\.\./.test(file.text.slice(...offsetsOf(use.parent.id))));
     return binding !== undefined && !referencesTo(file, binding).every(isPickedApart);
   });
 }

@@ -7,6 +7,7 @@ import {
   calleeOf,
   endOf,
   isCall,
+  offsetsOf,
   receiverOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -34,7 +35,7 @@ export function decodeStream({ stream, chunk, listener }: SplitText): Repair {
     }
     need(mentionsIn(rewrite.file, "arguments", binding.scope).length === 0, "needsBytes");
     const type = annotationOf(chunk);
-    if (type) rewrite.replaceRange(...type.range, "string");
+    if (type) rewrite.replaceRange(...offsetsOf(type), "string");
     const isOptional =
       isCall(listener) && /^\s*\?\./.test(rewrite.file.text.slice(endOf(stream.node), endOf(listener)));
     const statement = isCall(listener) ? rewrite.statementRunning(listener) : listener;

@@ -17,6 +17,7 @@ import {
   isCall,
   isFunction,
   memberOn,
+  offsetsOf,
   startOf,
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
@@ -58,7 +59,7 @@ export function forgivingCatch(
     if (statement.type === "BlockStatement") return statement.body.every(startsAfresh);
     return (
       onlyLogs(statement) ||
-      (statement.type === "ReturnStatement" && !/error/i.test(codeOf(frame.file).slice(...statement.range))) ||
+      (statement.type === "ReturnStatement" && !/error/i.test(codeOf(frame.file).slice(...offsetsOf(statement)))) ||
       (statement.type === "ExpressionStatement" && statement.expression.type === "AssignmentExpression")
     );
   };

@@ -10,6 +10,7 @@ import {
   functionAround,
   keyName,
   memberOn,
+  offsetsOf,
   propertyNamed,
   variablesIn,
 } from "../../analysis/syntax/nodes.ts";
@@ -94,7 +95,7 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
     ? KEY_HEADER.test(keyName(property) ?? "") && /-/.test(keyName(property) ?? "")
     : members.length === 1 && argumentsOf(call.node)[Number(index)] === object;
   if (isRightObject && name) {
-    rewrite.replaceRange(...property.range, propertyCode(name, code, rewrite.style));
+    rewrite.replaceRange(...offsetsOf(property), propertyCode(name, code, rewrite.style));
   } else {
     // Metadata is there to be read later, so it stays, and then its value must be safe to evaluate twice.
     if (declaredName(object) === "metadata") need(!holds(key.node, /^(Call|New|Await)Expression$/), "keyPlace");
@@ -102,7 +103,7 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
       need(!isReadLater(rewrite, object, keyName(property)), "keyPlace");
       const { start, end } = removeItem(rewrite.file, property, object.properties);
       if (object.properties.length > 1) rewrite.replaceRange(start, end, "");
-      else rewrite.replaceRange(...object.range, "{}");
+      else rewrite.replaceRange(...offsetsOf(object), "{}");
     }
     putKey(rewrite, operation, slot, code);
   }
