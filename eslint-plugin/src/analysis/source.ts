@@ -18,6 +18,8 @@ export interface Project {
    * does not parse. Return the same object while the file is unchanged: its syntax index is cached by identity.
    */
   importFile(importer: string, specifier: string): SourceFile | undefined;
+  /** What an import map turns a specifier into: another package, a URL or a relative path. Else the specifier itself. */
+  mapImport(importer: string, specifier: string): string;
   /** The matching files in the package around `path`, tests aside. None if more than `limit` match. */
   filesWith(path: string, search: TextSearch, limit: number): SourceFile[];
   /** What the other files of its package say about the file at `path`. */

@@ -1,4 +1,4 @@
-import { accessSync, constants, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, rmSync, statSync, writeFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { readSource } from "../project/read.ts";
 
@@ -27,7 +27,7 @@ export function replaceFile(path: string, before: string, after: string): string
   const obstacle = whyNotReplaceable(path);
   if (obstacle) return obstacle;
   try {
-    if (readFileSync(path, "utf8") !== before) return "The file changed meanwhile. Run the command again.";
+    if (readSource(path).text !== before) return "The file changed meanwhile. Run the command again.";
     const { nlink, mode } = statSync(path);
     if (nlink === 1) {
       writeFileAtomic.sync(path, after);

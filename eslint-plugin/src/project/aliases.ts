@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { parse, type ParseError } from "jsonc-parser";
+import { readJsonc } from "./json.ts";
 import { findUp, pathBelow, realPath } from "./paths.ts";
-import { readSource, withoutBom } from "./read.ts";
 
 interface Options {
   readonly baseUrl?: string;
@@ -28,8 +27,8 @@ interface Tsconfig {
 const isText = (value: unknown): value is string => typeof value === "string";
 
 /**
- * The `paths` and `baseUrl` of tsconfig files. The libraries for this give up on a base that is not installed, which
- * is usual in a fresh checkout, and take a `#` or a `?` in a folder's name for the end of the path.
+ * The `paths` and `baseUrl` of tsconfig files. oxc-resolver's own reader fails under a folder with a `#` in its name, and
+ * beside a file that is not valid JSON. The extension, which has another resolver, must give the same answers.
  */
 export class Aliases {
   readonly #byFolder = new Map<string, readonly Config[]>();
@@ -109,8 +108,4 @@ function baseNamed(name: string, folder: string): string | undefined {
 const configAt = (path: string): string | undefined =>
   [join(path, "tsconfig.json"), path, `${path}.json`].find((candidate) => existsSync(candidate));
 
-function read(file: string): Tsconfig | undefined {
-  const errors: ParseError[] = [];
-  const json: unknown = parse(withoutBom(readSource(file).text ?? ""), errors, { allowTrailingComma: true });
-  return errors.length === 0 && typeof json === "object" && json !== null ? json : undefined;
-}
+const read = (file: string): Tsconfig | undefined => readJsonc(file);

@@ -1,6 +1,7 @@
 import type { FactAbout, PackageQuestion, Project, SourceFile, TextSearch } from "../analysis/source.ts";
 import type { Vocabulary } from "../catalog/vocabulary.ts";
 import { askAndNote, type Asked } from "./asked.ts";
+import { ImportMaps } from "./import-maps.ts";
 import { createManifests } from "./manifests.ts";
 import { PackageFacts, type Sourced } from "./package-facts.ts";
 import { parseSource, refusal, type ParseResult } from "./parse.ts";
@@ -32,7 +33,7 @@ export interface ProjectView extends Project {
   readonly asked: Asked;
 }
 
-export interface ProjectFiles extends Pick<Project, "importFile"> {
+export interface ProjectFiles extends Pick<Project, "importFile" | "mapImport"> {
   /** The file at an absolute path, parsed. The same result comes back while the text is unchanged and still cached. */
   load(path: string): ParseResult;
   /** The same, but not added to the cache. Most files are never imported, and a short-lived tree is cheap to collect. */
@@ -62,6 +63,8 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   // What a function does depends on what the configuration calls an effect.
   const snapshots = new Map<Vocabulary | undefined, object>();
   const index = options.index ?? new WordIndex(unsavedText, options.isFrozen);
+  let importMaps = new ImportMaps();
+  const mapImport = (importer: string, specifier: string): string => importMaps.apply(importer, specifier);
   const manifests = createManifests();
   const packageFacts = new PackageFacts(index, answerFor);
   // Made out here, so that they hold no checked file.
@@ -126,6 +129,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       imports,
       asked,
       vocabulary,
+      mapImport: (importer, specifier) => mapImport(real(importer), specifier),
       ...(options.isFrozen ? manifests : createManifests()),
       get snapshot() {
         if (options.sharesWork && !snapshots.has(vocabulary)) snapshots.set(vocabulary, {});
@@ -151,6 +155,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     load,
     loadOnce,
     viewFrom,
+    mapImport,
     importFile(importer, specifier) {
       const path = resolver.resolve(importer, specifier);
       return path === undefined ? undefined : load(path).file;
@@ -159,6 +164,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
     refresh() {
       generation++;
       snapshots.clear();
+      importMaps = new ImportMaps();
       resolver.refresh();
       packageFacts.refresh();
       if (!options.index) index.refresh();

@@ -4,7 +4,18 @@ import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } fro
 export const MAX_FILE_BYTES = 8 * 2 ** 20;
 export const TOO_LARGE = `The file is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is too large to check.`;
 
-export type Encoding = "UTF-8" | "UTF-16" | "a legacy encoding such as Latin-1";
+const ENCODINGS = {
+  "utf-8": "UTF-8",
+  "utf-16le": "UTF-16",
+  "utf-16be": "UTF-16",
+  // Only names, strings and comments can differ between the legacy encodings, which is close enough for reading.
+  latin1: "a legacy encoding such as Latin-1",
+} as const;
+
+type Label = keyof typeof ENCODINGS;
+export type Encoding = (typeof ENCODINGS)[Label];
+
+const BY_BYTE_ORDER_MARK: Partial<Record<string, Label>> = { fffe: "utf-16le", feff: "utf-16be" };
 
 /** `text` keeps its byte-order mark. `refused` is a sentence that says why there is no text. */
 export type ReadResult =
@@ -37,15 +48,10 @@ export function withoutBom(text: string): string {
 }
 
 function decode(bytes: Buffer): ReadResult {
-  const [first, second] = bytes;
-  if (bytes.length % 2 === 0) {
-    if (first === 0xff && second === 0xfe) return { text: bytes.toString("utf16le"), encoding: "UTF-16" };
-    if (first === 0xfe && second === 0xff) return { text: bytes.swap16().toString("utf16le"), encoding: "UTF-16" };
-  }
-  if (first !== 0 && second !== 0) {
-    if (isUtf8(bytes)) return { text: bytes.toString("utf8"), encoding: "UTF-8" };
-    // Only strings and comments can differ between the legacy encodings, which is close enough for reading.
-    if (!bytes.includes(0)) return { text: bytes.toString("latin1"), encoding: "a legacy encoding such as Latin-1" };
-  }
-  return { refused: "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8." };
+  const label = isUtf8(bytes) ? "utf-8" : (BY_BYTE_ORDER_MARK[bytes.toString("hex", 0, 2)] ?? "latin1");
+  const text = new TextDecoder(label, { ignoreBOM: true }).decode(bytes);
+  // Any bytes pass for Latin-1. Elsewhere, a string may hold a zero.
+  return (label === "latin1" ? text : text.slice(0, 2)).includes("\0")
+    ? { refused: "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8." }
+    : { text, encoding: ENCODINGS[label] };
 }

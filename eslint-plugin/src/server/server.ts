@@ -34,7 +34,9 @@ const CAPABILITIES: ServerCapabilities = {
 
 const WATCHERS = [
   { globPattern: `**/*.{${SOURCE_EXTENSIONS.map((extension) => extension.slice(1)).join()}}` },
-  { globPattern: `**/{${CONFIG_NAME},${BASELINE_NAME},package.json,tsconfig*.json,jsconfig*.json,.gitignore}` },
+  {
+    globPattern: `**/{${CONFIG_NAME},${BASELINE_NAME},package.json,tsconfig*.json,jsconfig*.json,deno.json,deno.jsonc,import_map.json,.gitignore}`,
+  },
   // A folder that is moved or deleted gives one event, and none for its files.
   { globPattern: "**/*", kind: WatchKind.Create | WatchKind.Delete },
 ];

@@ -22,7 +22,7 @@ import {
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, originalNames } from "../syntax/scope.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
-import { packageName } from "../values/modules.ts";
+import { importedPackage } from "../values/modules.ts";
 import { INSTANCE } from "../values/origin.ts";
 import { constantString, resolve, soleExpression } from "../values/resolve.ts";
 import type { Handler } from "./handler.ts";
@@ -102,7 +102,7 @@ export function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   // An import can go by any name.
   const declaration = bindingOf(frame.file, callee)?.declaration;
   if (declaration?.parent?.type !== "ImportDeclaration") return declaration?.type === "VariableDeclarator";
-  return sdksOfPackage(packageName(declaration.parent.source.value)).some((sdk) => sdk.handlers);
+  return sdksOfPackage(importedPackage(frame, declaration.parent.source.value)).some((sdk) => sdk.handlers);
 }
 
 export const handlerRegisteredBy = (call: Ref<CallNode>): Handler | undefined =>

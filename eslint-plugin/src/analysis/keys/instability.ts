@@ -24,7 +24,7 @@ import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, isReassigned, writesTo } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { packageName } from "../values/modules.ts";
+import { importedPackage } from "../values/modules.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { isCoarse, keepsPrecision } from "./clocks.ts";
@@ -175,11 +175,11 @@ function isAttemptCounter({ node, frame }: Ref): boolean {
   return ATTEMPT_NAME.test(binding.id.name) || (isStepped && isRetryLoop(loop) && isCounter(frame.file, binding));
 }
 
-function replaysRandomness({ file }: Frame): boolean {
-  return file.ast.body.some(
+function replaysRandomness(frame: Frame): boolean {
+  return frame.file.ast.body.some(
     (statement) =>
       statement.type === "ImportDeclaration" &&
-      sdksOfPackage(packageName(statement.source.value)).some((sdk) => sdk.replaysRandomness),
+      sdksOfPackage(importedPackage(frame, statement.source.value)).some((sdk) => sdk.replaysRandomness),
   );
 }
 

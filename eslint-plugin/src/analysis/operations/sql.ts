@@ -5,6 +5,8 @@ import { select } from "../values/resolve.ts";
 import { piecesOf, type Piece } from "../values/text.ts";
 import { linksOf, valuesIn, type ApiCall } from "./api.ts";
 
+// Read by hand, since the SQL parsers refuse a template's hole in place of a clause or a list, and must be told the dialect.
+
 /** As much of a statement as the rules need. Its parameters are all spelled `$1`, `$2` and so on. */
 export interface Statement {
   readonly text: string;

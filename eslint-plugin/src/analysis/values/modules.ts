@@ -5,36 +5,47 @@ import { exportsOf } from "./exports.ts";
 import { fileFrame, perFile, type Frame } from "./frame.ts";
 import type { Origin, Path, Search, Trail } from "./origin.ts";
 
-/** `stripe` for `stripe/lib/x`, `fs` for `node:fs/promises`. */
-export function packageName(specifier: string): string {
-  return /^(?:(?:node|npm|jsr):)?(@[^/]*\/[^/@]*|[^/@]*)/.exec(specifier)?.[1] ?? "";
+/** What comes before a package's name: a scheme, or a CDN's host with its folders for builds and registries. */
+const BEFORE_NAME = /^(?:(?:node|npm|jsr):\/?|https?:\/\/[^/]+\/(?:(?:v\d+|stable|x|npm|jsr)\/)*(?:npm:|\*)?)/;
+
+/** `stripe` for `stripe/lib/x`, `npm:stripe@17` and a CDN's `/stripe@17?target=deno`. `fs` for `node:fs/promises`. */
+function packageName(specifier: string): string {
+  const name = /^(?:@[^/]*\/)?[^/@?]*/.exec(specifier.replace(BEFORE_NAME, ""))?.[0] ?? "";
+  // JSR has only scoped names, so `openai` is `@openai/openai` there.
+  return /^jsr:|\/jsr\//.test(specifier) ? name.replace(/^@(.+)\/\1$/, "$1") : name;
 }
 
 interface Import {
+  readonly specifier: string;
   readonly packageName: string;
-  readonly file: SourceFile | undefined;
+  /** Filled in when first needed. Null for a package. */
+  file: SourceFile | null | undefined;
 }
 
 const importsOf = perFile(() => new Map<string, Import>());
 
-function importOf({ world, file }: Frame, specifier: string): Import {
+function importOf({ world, file }: Frame, written: string): Import {
   const imports = importsOf(fileFrame(world, file));
-  let found = imports.get(specifier);
+  let found = imports.get(written);
   if (!found) {
+    const specifier = world.project.mapImport(file.path, written);
     const name = packageName(specifier);
     // An SDK stays an SDK even in its own repository.
-    const isPackage = specifier.startsWith("node:") || sdksOfPackage(name).length > 0;
-    imports.set(
-      specifier,
-      (found = { packageName: name, file: isPackage ? undefined : world.project.importFile(file.path, specifier) }),
-    );
+    const isPackage = BEFORE_NAME.test(specifier) || sdksOfPackage(name).length > 0;
+    imports.set(written, (found = { specifier, packageName: name, file: isPackage ? null : undefined }));
   }
   return found;
 }
 
+/** The name of the package behind a specifier, if it is one. */
+export const importedPackage = (frame: Frame, specifier: string): string => importOf(frame, specifier).packageName;
+
 /** The user's own file behind a specifier. */
-export const importedFile = (frame: Frame, specifier: string): SourceFile | undefined =>
-  importOf(frame, specifier).file;
+export function importedFile(frame: Frame, specifier: string): SourceFile | undefined {
+  const found = importOf(frame, specifier);
+  if (found.file === undefined) found.file = frame.world.project.importFile(frame.file.path, found.specifier) ?? null;
+  return found.file ?? undefined;
+}
 
 /** A step in the search for an export: a module, and the path that is wanted from it. */
 interface Lead {
@@ -54,7 +65,7 @@ export function followModule(
   // Nearly always, the module declares the name itself.
   const first = typeof module === "string" ? importedFile(from, module) : module;
   if (!first) {
-    const name = importOf(from, module as string).packageName;
+    const name = importedPackage(from, module as string);
     return [{ kind: isRelative(name) ? "opaque" : "package", name, path: wanted, trail }];
   }
   const own = typeof wanted[0] === "string" ? exportsOf(first).named.get(wanted[0]) : undefined;
@@ -71,7 +82,7 @@ export function followModule(
     const { importer, target, path } = lead;
     const file = typeof target === "string" ? importedFile(importer, target) : target;
     if (!file) {
-      const name = importOf(importer, target as string).packageName;
+      const name = importedPackage(importer, target as string);
       found.push({ kind: isRelative(name) ? "opaque" : "package", name, path, trail });
       continue;
     }
@@ -129,7 +140,7 @@ function searchStars(index: Frame, name: string): BehindStars {
   const visited = new Set([index.file]);
   const packages: string[] = [];
   for (let next; (next = pending.pop());) {
-    const { file, packageName } = importOf(...next);
+    const [file, packageName] = [importedFile(...next), importedPackage(...next)];
     if (!file && !isRelative(packageName)) packages.push(packageName);
     if (!file || visited.size === visited.add(file).size) continue;
     const { named, whole } = exportsOf(file);
