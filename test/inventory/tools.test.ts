@@ -259,3 +259,32 @@ describe("the inventory: the agent loop", () => {
     assert.equal(versioned(show + refund("if ((await stripe.charges.retrieve(charge)).disputed) return;")), "yes");
   });
 });
+
+describe("the inventory: tool sets of others", () => {
+  const sets = {
+    "AI SDK": [`{ experimental_createMCPClient as connect } from "@ai-sdk/mcp"`, "(await connect({})).tools()"],
+    MCP: [`{ Client } from "@modelcontextprotocol/sdk/client/index.js"`, "new Client({}).listTools()"],
+    LangChain: [`{ MultiServerMCPClient } from "@langchain/mcp-adapters"`, "new MultiServerMCPClient({}).getTools()"],
+    "OpenAI Agents": [`{ MCPServerStdio } from "@openai/agents"`, "new MCPServerStdio({})"],
+    Gemini: [`{ mcpToTool } from "@google/genai"`, "mcpToTool(client)"],
+    Cloudflare: [`{ Agent } from "agents"`, "new Agent().mcp.getAITools()"],
+    "Mastra MCP": [`{ MCPClient } from "@mastra/mcp"`, "new MCPClient({}).listToolsets()"],
+    VoltAgent: [`{ MCPConfiguration } from "@voltagent/core"`, "new MCPConfiguration({}).getTools()"],
+    "Google ADK": [`{ MCPToolset } from "@google/adk"`, "new MCPToolset({})"],
+    Strands: [`{ McpClient } from "@strands-agents/sdk"`, "new McpClient({})"],
+    Composio: [`{ Composio } from "@composio/core"`, "new Composio().tools.get(user, {})"],
+    "Stripe toolkit": [
+      `{ StripeAgentToolkit } from "@stripe/agent-toolkit/ai-sdk"`,
+      "new StripeAgentToolkit({}).getTools()",
+    ],
+    "Coinbase AgentKit": [`{ getLangChainTools as toolsOf } from "@coinbase/agentkit-langchain"`, "toolsOf(kit)"],
+  };
+  const listed = (code) => toolsIn(code).map(({ name, isToolSet, keyed }) => [name, isToolSet, keyed]);
+  for (const [name, [imported, call]] of Object.entries(sets))
+    it(name, () => assert.deepEqual(listed(`import ${imported}; await ${call};`), [[`(${name})`, true, "unknown"]]));
+
+  it("knows an MCP client by its name, and no other `getTools`", () =>
+    assert.deepEqual(listed(`export const all = (mcpClient, shed) => [mcpClient.tools(), shed.getTools()];`), [
+      ["(MCP)", true, "unknown"],
+    ]));
+});

@@ -33,7 +33,7 @@ describe("the catalog", () => {
     const jobs = {
       Hatchet: `import { hatchet } from "./client"; hatchet.task({ name: "pay", fn: async (input, ctx) => { ${keyed("ctx.retryCount()")} } });`,
       "Graphile Worker": `import type { JobHelpers } from "graphile-worker"; export default async (input, { job }: JobHelpers) => { ${keyed("job.attempts")} };`,
-      Lambda: `import type { SNSEvent } from "aws-lambda"; export async function handler(input: SNSEvent, context) { ${keyed("context.awsRequestId")} }`,
+      Lambda: `import type { SQSEvent } from "aws-lambda"; export async function handler(input: SQSEvent, context) { ${keyed("context.awsRequestId")} }`,
     };
     for (const [name, code] of Object.entries(jobs))
       it(name, () => assert.equal(findings("no-random-idempotency-key", `${STRIPE} ${code}`).length, 1));

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { analyse } from "../../eslint-plugin/src/analysis/facts.ts";
 import { handlersIn } from "../../eslint-plugin/src/analysis/handlers/find.ts";
 import { operationOf } from "../../eslint-plugin/src/analysis/operations/operation.ts";
@@ -6,6 +7,11 @@ import { indexOf } from "../../eslint-plugin/src/analysis/syntax/file-index.ts";
 import { SDKS } from "../../eslint-plugin/src/catalog/all.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
+
+const { devDependencies } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+
+/** Whether the SDK's types are here. For the others, the catalog has no fact that a fix writes code from. */
+export const isInstalled = ({ packages }) => packages.some((name) => name in devDependencies);
 
 /** The catalog's calls and handlers that a program uses. */
 function specsIn(text, name = "main.ts") {

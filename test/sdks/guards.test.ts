@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { STORES } from "../../eslint-plugin/src/catalog/stores.ts";
 import { compiler } from "../rules/compile.ts";
 import { assertHolds, assertNoFix, fixed } from "../rules/samples.ts";
-import { assertCovers } from "./coverage.ts";
+import { assertCovers, isInstalled } from "./coverage.ts";
 import { client, command, job } from "./samples.ts";
 
 // Each SDK whose calls take no key that a fix may write, so that `guardEffect` wraps them.
@@ -66,6 +66,8 @@ const EFFECTS = {
   "pg-boss": [`import PgBoss from "pg-boss";`, `await new PgBoss("u").send("next", { id });`],
   "Graphile Worker": [`import { addJobAdhoc } from "graphile-worker";`, `await addJobAdhoc({}, "next", { id });`],
   "a Cloudflare agent": [client("Agent", "agents"), `await client.schedule(60, "destroy", { id });`],
+  "a Worker's queue": [client("Queue", "@cloudflare/workers-types"), `await client.send(id);`],
+  "a Worker's email": [client("SendEmail", "@cloudflare/workers-types"), `await client.send(${MAIL});`],
   fetch: [``, `const made = await fetch("https://a.test/tickets", { method: "POST", body: id }); return made.json();`],
   axios: [`import axios from "axios";`, `await axios.post("https://a.test/tickets", { id });`],
   got: [`import got from "got";`, `await got.post${POST}`],
@@ -108,7 +110,7 @@ describe("a guard, with the real SDK types", () => {
       "strict",
     ));
 
-  it("has a sample for each SDK that sends or creates, and takes no key from a fix", () =>
+  it("has a sample for each installed SDK that sends or creates, and takes no key from a fix", () =>
     assertCovers(
       Object.values(EFFECTS).map((sample) => job(...sample)),
       ({ does, http }, sdk) => {
@@ -116,7 +118,13 @@ describe("a guard, with the real SDK types", () => {
           ({ key }) => key?.put !== null && (key?.namesWork || (key && key.wanted !== "never")),
         );
         const isOwnStore = sdk.packages.includes("fs") || (STORES.includes(sdk) && !sdk.isEditedByPeople);
-        return !isKeyed && !isOwnStore && (does === "send" || does === "create" || http?.body.length > 0) && "guard";
+        return (
+          isInstalled(sdk) &&
+          !isKeyed &&
+          !isOwnStore &&
+          (does === "send" || does === "create" || http?.body.length > 0) &&
+          "guard"
+        );
       },
     ));
 

@@ -138,6 +138,22 @@ describe("fixed code, with the real SDK types", () => {
         `import { serve } from "@upstash/workflow/nextjs"; serve<string>(async (context) => { await context.run("pay", async () => { await ${PAY("context.requestPayload")}; }); });`,
         "{ scope: context.workflowRunId }",
       ],
+      "Lambda, from EventBridge": [
+        `import type { EventBridgeEvent } from "aws-lambda"; export async function handler(event: EventBridgeEvent<"due", string>) { await ${PAY("event.detail")}; }`,
+        "{ scope: event.id }",
+      ],
+      "Lambda, from SQS": [
+        `import type { SQSRecord } from "aws-lambda"; export async function work(record: SQSRecord) { await ${PAY("record.body")}; }`,
+        "{ scope: record.messageId }",
+      ],
+      "AWS durable execution": [
+        `import { withDurableExecution } from "@aws/durable-execution-sdk-js"; withDurableExecution(async (event: string, context) => { await context.step("pay", async () => { await ${PAY("event")}; }); });`,
+        "scope: context.executionContext.durableExecutionArn",
+      ],
+      Restate: [
+        `import * as restate from "@restatedev/restate-sdk"; restate.service({ name: "s", handlers: { pay: async (ctx: restate.Context, body: string) => { await ctx.run("pay", async () => { await ${PAY("body")}; }); } } });`,
+        "scope: ctx.request().id",
+      ],
       "Vercel Workflow": [
         `export async function pay(body: string) { "use step"; await ${PAY("body")}; }`,
         "{ scope: getStepMetadata().stepId }",

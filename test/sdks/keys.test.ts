@@ -51,6 +51,17 @@ describe("keys and guards, with the real SDK types", () => {
           job(client("Resend", "resend"), `await client.batch.send([{ from: "a", to: id, subject: "s", text: "t" }]);`),
           "], { idempotencyKey",
         ],
+        Mollie: [
+          job(
+            client("MollieClient", "@mollie/api-client"),
+            `await client.paymentRefunds.create({ paymentId: id, amount: { currency: "EUR", value: "1.00" } });`,
+          ),
+          "idempotencyKey: intentKey(",
+        ],
+        Knock: [
+          job(client("Knock", "@knocklabs/node"), `await client.workflows.trigger("paid", { recipients: [id] });`),
+          "}, { idempotencyKey",
+        ],
         Square: [
           job(
             client("SquareClient", "square"),
@@ -309,6 +320,14 @@ describe("keys and guards, with the real SDK types", () => {
         `import { serve } from "@upstash/workflow/nextjs"; ${STRIPE} serve<string>(async (context) => { await stripe.customers.create({ name: context.requestPayload }); await context.run("next", () => 1); });`,
         `context.run("customers.create"`,
         "scope: context.workflowRunId",
+      ],
+      "AWS durable execution": [
+        `import { withDurableExecution } from "@aws/durable-execution-sdk-js"; ${STRIPE} withDurableExecution(async (event: { id: string }, context) => { await stripe.customers.create({ name: event.id }); await context.wait({ days: 1 }); });`,
+        `context.step("customers.create"`,
+      ],
+      Restate: [
+        `import * as restate from "@restatedev/restate-sdk"; ${STRIPE} restate.service({ name: "s", handlers: { join: async (ctx: restate.Context, name: string) => { await stripe.customers.create({ name }); await ctx.sleep(1); } } });`,
+        `ctx.run("customers.create"`,
       ],
       Mastra: [
         `import { createStep } from "@mastra/core/workflows"; import { z } from "zod"; ${SLACK}

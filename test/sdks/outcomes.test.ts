@@ -124,6 +124,8 @@ const CLIENTS = {
   ],
 };
 
+const CHECKED = /^(error|ok|isError|Failed|Errors|rejected|UnprocessedItems|resultCode|0)$/;
+
 describe("the fixes of the outcome rules, with the real SDK types", () => {
   const swallowed = fixer(import.meta.dirname, "no-swallowed-failure");
   const abandoned = fixer(import.meta.dirname, "no-abandoned-write");
@@ -155,8 +157,9 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
   it("has each result that tells of a failure", () =>
     assertCovers(
       Object.values(CLIENTS).map(([head, body]) => job(body, head)),
-      // No fix checks the items of a Xero batch, or a status that got and ky spell differently.
-      ({ failsIn }, { name }) => !/^(Xero|got and ky)$/.test(name) && failsIn?.[0],
+      // These are the members that the fix can check. It leaves a status that got and ky spell differently.
+      ({ failsIn: [member = ""] = [], http }, { name }) =>
+        name !== "got and ky" && (http ?? CHECKED.test(member)) && member,
     ));
 
   it("has each client that takes a signal", () =>

@@ -10,11 +10,15 @@ export interface EntryPoint {
   readonly shows: RegExp;
 }
 
+/** How a route checks that it is called by a provider or a scheduler, either of which may call it again. */
+export const VERIFIES_SENDER =
+  /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
+
 /** Each of these sources delivers an event at least once. */
 export const ENTRY_POINTS: readonly EntryPoint[] = [
   {
     framework: "AWS Lambda",
-    spec: { kind: "job", changing: { "1.awsRequestId": "attempt" } },
+    spec: { kind: "job" },
     named: /handler$/i,
     shows: /\.Records\b|\{ Records \}/,
   },
@@ -24,11 +28,20 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
     named: /^queue$/,
     shows: /\bMessageBatch\b|\bbatch\.messages\b/,
   },
+  {
+    framework: "Cloudflare",
+    spec: { kind: "job" },
+    named: /^scheduled$/,
+    shows: /\bScheduled(Controller|Event)\b|\.(cron|scheduledTime)\b/,
+  },
+  // What `Deno.serve`, `Bun.serve` and a Worker's default export answer requests with.
+  {
+    framework: "web routes",
+    spec: { kind: "route" },
+    named: /^(fetch|serve|handler|POST)$|^\//,
+    shows: VERIFIES_SENDER,
+  },
 ];
-
-/** How a route checks that it is called by a provider or a scheduler, either of which may call it again. */
-export const VERIFIES_SENDER =
-  /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
 
 /** Code that reads the tool calls in a model's answer, and runs them itself. */
 export const RUNS_TOOL_CALLS = /\.tool_calls\b|["'`](tool_use|function_call)["'`]/;
@@ -45,6 +58,6 @@ export const TOOL_CALL_WORDS = [
 
 /** A word that a file with any of these, or with Temporal's activities, has in it. */
 export const ENTRY_POINT_SIGN = new RegExp(
-  [...ENTRY_POINTS.map(({ shows }) => shows.source), VERIFIES_SENDER.source, "@temporalio/"].join("|"),
+  [...ENTRY_POINTS.map(({ shows }) => shows.source), "@temporalio/"].join("|"),
   "i",
 );

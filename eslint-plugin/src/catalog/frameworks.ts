@@ -9,6 +9,7 @@ import { mcp } from "./sdks/mcp.ts";
 import { openaiAgents } from "./sdks/openai-agents.ts";
 import { openai } from "./sdks/openai.ts";
 import { routes } from "./sdks/routes.ts";
+import { AGENTS } from "./sdks/agents.ts";
 import type { Sdk } from "./types.ts";
 
 /** Models, and the frameworks that declare tools and routes. */
@@ -24,4 +25,5 @@ export const FRAMEWORKS: readonly Sdk[] = [
   openaiAgents,
   openai,
   routes,
+  ...AGENTS,
 ];

@@ -80,6 +80,8 @@ export interface HandlerKeyFacts {
   readonly scope?: readonly ParameterSlot[];
   /** The type to assert, where the SDK leaves the scope `unknown`. */
   readonly scopeType?: string;
+  /** The SDK's own names for the types of its parameters. A type of the user's may lack the scope. */
+  readonly contextType?: RegExp;
   /** Where that is not in reach, or there is none. */
   readonly scopeImport?: ScopeImport;
   /** Other work may get the same scope: a later run whose id the caller chose, or a run on another queue. */
@@ -90,8 +92,8 @@ export interface HandlerKeyFacts {
   readonly rerunBy?: RegExp;
   /** A member of its definition, and the value by which that turns retries off. */
   readonly runsOnceWith?: readonly [path: string, value: number];
-  /** It is run on a schedule inside the process, so nothing repeats a run that failed. */
-  readonly isTimer?: true;
+  /** Nothing repeats a run that failed, as with a timer inside the process. */
+  readonly neverRepeats?: true;
   /** Its code outside steps runs again whenever the workflow wakes. This is the function that makes a step. */
   readonly replaysAround?: ParameterSlot;
   readonly suspends?: Suspension;

@@ -8,7 +8,8 @@ export interface KeyHost extends Pick<KeySlot, "maxLength" | "keptMs" | "compare
   readonly header: string;
 }
 
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 const header = "Idempotency-Key";
 
 export const KEY_HOSTS: readonly KeyHost[] = [
@@ -38,12 +39,14 @@ export const KEY_HOSTS: readonly KeyHost[] = [
     host: /^api(-m)?(\.sandbox)?\.paypal\.com$/,
     paths: /\/(checkout\/orders|refund|billing\/subscriptions|authorizations\/[^/]+\/capture)$/,
     header: "PayPal-Request-Id",
+    keptMs: 6 * HOUR_MS,
   },
   {
     host: /(^|[.-])checkout-(test|live)\.adyen(payments)?\.com$/,
     paths: /\/(payments|refunds|captures)$/,
     header,
     maxLength: 64,
+    keptMs: 7 * DAY_MS,
   },
   {
     host: /^api\.xero\.com$/,
@@ -52,10 +55,13 @@ export const KEY_HOSTS: readonly KeyHost[] = [
     maxLength: 128,
   },
   { host: /^api(-sandbox)?\.gocardless\.com$/, paths: /\/(payments|refunds|subscriptions|mandates)$/, header },
-  { host: /^api\.mollie\.com$/, paths: /\/(payments|refunds|subscriptions)$/, header },
+  { host: /^api\.mollie\.com$/, paths: /\/(payments|refunds|subscriptions)$/, header, keptMs: HOUR_MS },
   {
     host: /(^|\.)api(\.sandbox)?\.checkout\.com$/,
     paths: /\/(payments|refunds|captures)$/,
     header: "Cko-Idempotency-Key",
+    keptMs: DAY_MS,
   },
+  { host: /^app\.loops\.so$/, paths: /\/(transactional|events\/send)$/, header },
+  { host: /^api\.knock\.app$/, paths: /\/workflows\/[^/]+\/trigger$/, header },
 ];

@@ -14,6 +14,8 @@ export interface CallOutcomeFacts {
   readonly recipients?: { readonly to: readonly string[]; readonly copies: readonly string[] };
   /** It reaches whoever is listening just then, or nobody, so no caller counts on it. */
   readonly isNotice?: true;
+  /** It makes the folder of the file that it writes. */
+  readonly makesFolder?: true;
   /** It replaces a file in one step. */
   readonly atomic?: true;
   /** The index of the options that take an `AbortSignal` as `signal`. */

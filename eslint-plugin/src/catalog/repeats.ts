@@ -1,7 +1,7 @@
 // What repeats an effect, and what people call the things that stop a repeat.
 
 /** The methods of a workflow's `step` or `context` at which it may go to sleep. */
-export const STEP_METHOD = /^(run|do|sleep|sleepUntil|waitFor\w+|invoke|sendEvent|call|notify|infer|wrap)$/;
+export const STEP_METHOD = /^(run|do|step|wait|sleep|sleepUntil|waitFor\w+|invoke|sendEvent|call|notify|infer|wrap)$/;
 
 /** A helper that is out of sight and says that it retries, and not on what. */
 export const PLAIN_RETRY_HELPER = /^(with)?(retry|retries|backoff)(With(Exponential)?Backoff|Async)?$/i;

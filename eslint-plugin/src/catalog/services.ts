@@ -49,6 +49,12 @@ import { upstashWorkflow } from "./sdks/upstash-workflow.ts";
 import { vercelWorkflow } from "./sdks/vercel-workflow.ts";
 import { wallets } from "./sdks/wallets.ts";
 import { xero } from "./sdks/xero.ts";
+import { BUSINESS } from "./sdks/business.ts";
+import { MESSAGES } from "./sdks/messages.ts";
+import { PAYMENTS } from "./sdks/payments.ts";
+import { QUEUES } from "./sdks/queues.ts";
+import { RUNTIME_SERVICES } from "./sdks/runtimes.ts";
+import { WORKFLOWS } from "./sdks/workflows.ts";
 import type { Sdk } from "./types.ts";
 
 /** Payments, messages, queues, workflows and retries. */
@@ -105,4 +111,10 @@ export const SERVICES: readonly Sdk[] = [
   vercelWorkflow,
   wallets,
   xero,
+  ...BUSINESS,
+  ...MESSAGES,
+  ...PAYMENTS,
+  ...QUEUES,
+  ...RUNTIME_SERVICES,
+  ...WORKFLOWS,
 ];

@@ -36,6 +36,8 @@ export interface CallStoreFacts {
   readonly tallies?: true;
   /** A write that adds to what is stored in one step, so that it overwrites nothing. */
   readonly adds?: true;
+  /** The platform lets no other write come between this one and the reads before it. */
+  readonly isSerialised?: true;
 }
 
 export interface SdkStoreFacts {
@@ -49,6 +51,4 @@ export interface SdkStoreFacts {
   readonly isSharedByRuns?: true;
   /** People change its records by hand, so a lock in the code protects nothing. */
   readonly isEditedByPeople?: true;
-  /** Each function that uses it runs as one serialisable transaction. */
-  readonly isSerialised?: true;
 }

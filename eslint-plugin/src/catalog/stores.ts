@@ -17,6 +17,9 @@ import { sequelize } from "./sdks/sequelize.ts";
 import { d1, mysql, postgresJs, sql, sqlite } from "./sdks/sql.ts";
 import { supabase } from "./sdks/supabase.ts";
 import { typeorm } from "./sdks/typeorm.ts";
+import { mikroOrm } from "./sdks/mikro-orm.ts";
+import { RUNTIME_STORES } from "./sdks/runtimes.ts";
+import { vercelBlob } from "./sdks/vercel-blob.ts";
 import type { Sdk } from "./types.ts";
 
 /** Databases, object stores and document services. Plain SQL is last, as it fits any client. */
@@ -44,5 +47,8 @@ export const STORES: readonly Sdk[] = [
   sqlite,
   supabase,
   typeorm,
+  mikroOrm,
+  vercelBlob,
+  ...RUNTIME_STORES,
   sql,
 ];

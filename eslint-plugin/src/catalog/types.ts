@@ -22,6 +22,8 @@ export interface HttpShape {
 export interface CallSpec extends CallKeyFacts, CallStoreFacts, CallOutcomeFacts {
   /** Tested against the members that lead from the import to the method, joined by dots. */
   readonly match: RegExp;
+  /** The text in this slot must match too, where an argument says what the call does. Unknown parts read `*`. */
+  readonly when?: readonly [Slot, RegExp];
   /** With `http` and `sql`, the method or the statement decides. */
   readonly does: Action | "http" | "sql";
   /** On a client that cannot be traced, the match is proof enough: always, or when this slot is filled. */
@@ -53,12 +55,16 @@ export interface HandlerSpec extends HandlerKeyFacts, HandlerOutcomeFacts {
   /** The call that registers the handler, matched like a `CallSpec`. */
   readonly call?: RegExp;
   readonly distinctive?: true;
-  /** Where the function is in that call. */
+  /** Where the function is in that call. With `[]` in it, each member of a table is a handler. */
   readonly at?: Slot;
   /** Or: where the call has the name of a method of its own class, which is the handler. */
   readonly methodAt?: Slot;
   /** Or: the handler is this method of a class whose base matches. */
   readonly subclass?: { readonly of: RegExp; readonly method: string };
+  /** Or: the handler is a method with this decorator, matched like `call`. */
+  readonly decorator?: RegExp;
+  /** Or: the handler is the first of these members, in any object that has them all. */
+  readonly members?: readonly string[];
   /** Or: the handler is any function with a parameter of this type. */
   readonly parameterType?: RegExp;
   /** Which parameter that is, for the slots to hold. By default, the first. */
@@ -70,6 +76,8 @@ export interface HandlerSpec extends HandlerKeyFacts, HandlerOutcomeFacts {
   readonly name?: readonly Slot[];
   /** The name must match, where the call registers other things too. */
   readonly onlyNamed?: RegExp;
+  /** Or the path of its file must. */
+  readonly onlyIn?: RegExp;
   /** The objects that hold the description, the annotations and the output schema. */
   readonly definition?: readonly Slot[];
   readonly inputSchema?: readonly Slot[];
@@ -91,4 +99,6 @@ export interface Sdk extends SdkKeyFacts, SdkStoreFacts, SdkOutcomeFacts {
   readonly clientNames?: RegExp;
   readonly calls?: readonly CallSpec[];
   readonly handlers?: readonly HandlerSpec[];
+  /** The calls that give a model tools whose code is not in the project, matched like a `CallSpec`. */
+  readonly toolSets?: RegExp;
 }

@@ -3,11 +3,12 @@ import type { ListedTool } from "./list-tools.ts";
 export const UNNAMED_TOOL = "(unnamed)";
 
 /** What a tool changes, in a few words. Only a tool whose every call was traced is called read-only. */
-export function describeEffects({ effects, untraced }: ListedTool<unknown>, limit: number): string {
+export function describeEffects({ effects, untraced, isToolSet }: ListedTool<unknown>, limit: number): string {
   const some = (calls: readonly { label: string }[]): string => {
     const labels = [...new Set(calls.map(({ label }) => shortened(label)))];
     return labels.slice(0, limit).join(", ") + (labels.length > limit ? ` and ${labels.length - limit} more` : "");
   };
+  if (isToolSet) return `a tool set, not looked into: ${some(untraced)}`;
   const parts = [some(effects), untraced.length > 0 && `not traced: ${some(untraced)}`];
   return parts.filter(Boolean).join("; ") || "read-only";
 }
@@ -34,5 +35,5 @@ function describeVerdicts(tool: ListedTool<unknown>): string {
 
 export function describeTool(tool: ListedTool<unknown>, withName: boolean): string {
   const name = withName && shortened(tool.name ?? UNNAMED_TOOL);
-  return [name, describeEffects(tool, 2), describeVerdicts(tool)].filter(Boolean).join(" · ");
+  return [name, describeEffects(tool, 2), !tool.isToolSet && describeVerdicts(tool)].filter(Boolean).join(" · ");
 }

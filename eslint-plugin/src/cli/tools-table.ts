@@ -46,9 +46,11 @@ function cellsOf(tool: Row): string[] {
   ];
 }
 
-function formatTotals(tools: readonly Row[]): string {
+function formatTotals(rows: readonly Row[]): string {
+  const tools = rows.filter(({ isToolSet }) => !isToolSet);
+  const sets = rows.length > tools.length ? ` ${count(rows.length - tools.length, "tool set")} not looked into.` : "";
   const acting = tools.filter(({ effects }) => effects.length > 0).length;
   const untraced = tools.filter(({ untraced }) => untraced.length > 0).length;
   const readOnly = tools.filter(({ effects, untraced }) => effects.length + untraced.length === 0).length;
-  return `${count(tools.length, "tool")}: ${acting} with effects, ${readOnly} read-only, ${untraced} not fully traced.`;
+  return `${count(tools.length, "tool")}: ${acting} with effects, ${readOnly} read-only, ${untraced} not fully traced.${sets}`;
 }

@@ -41,10 +41,20 @@ export function tools(paths: readonly string[], { format }: { readonly format: "
 
 const locate = ({ file, start }: Place): FilePosition => ({ filePath: file.path, ...positionAt(file, start) });
 
-function toJson({ name, at, effects, untraced, keyed, versioned, structured }: ListedTool<FilePosition>): object {
+function toJson({
+  name,
+  at,
+  isToolSet,
+  effects,
+  untraced,
+  keyed,
+  versioned,
+  structured,
+}: ListedTool<FilePosition>): object {
   return {
     name: name ?? null,
     ...at,
+    toolSet: isToolSet,
     effects: effects.map(({ label, does, at }) => ({ call: label, kind: does, ...at })),
     untraced: untraced.map(({ label, at }) => ({ call: label, ...at })),
     keyed,

@@ -11,6 +11,7 @@ import { placeOf, refTo, type Frame, type Ref } from "../analysis/values/frame.t
 import { footprintOf, type Footprint } from "./footprint.ts";
 import { keyedVerdict } from "./keyed.ts";
 import { structuredVerdict } from "./structured.ts";
+import { toolSetsIn, type ToolSet } from "./tool-sets.ts";
 import { OTHER, variantsOf, type Variant } from "./variants.ts";
 import { worstOf, type Verdict } from "./verdict.ts";
 import { versionedVerdict } from "./versioned.ts";
@@ -29,6 +30,8 @@ export interface Tool {
   readonly keyed: Verdict;
   readonly versioned: Verdict;
   readonly structured: Verdict;
+  /** It stands for any number of tools, whose code is not in the project. */
+  readonly isToolSet?: true;
   /** Set on a function that only looks like a tool. It is none of its own if some tool `runs` it. */
   readonly guessedFrom?: string;
   readonly runs: readonly string[];
@@ -37,7 +40,22 @@ export interface Tool {
 /** The tools that a file declares, in the order of the text. */
 export function toolsIn(frame: Frame): Tool[] {
   const handlers = handlersIn(frame).filter(({ spec }) => spec.kind === "tool");
-  return withoutHelpers(handlers.flatMap(toolsOf)).sort((a, b) => a.place.start - b.place.start);
+  const tools = [...withoutHelpers(handlers.flatMap(toolsOf)), ...toolSetsIn(frame).map(unseenTools)];
+  return tools.sort((a, b) => a.place.start - b.place.start);
+}
+
+function unseenTools({ call, sdk }: ToolSet): Tool {
+  const place = placeOfCallee(call);
+  const verdicts = { keyed: "unknown", versioned: "unknown", structured: "unknown" } as const;
+  return {
+    name: `(${sdk})`,
+    place,
+    effects: [],
+    untraced: [{ label: labelOf(call), place }],
+    ...verdicts,
+    isToolSet: true,
+    runs: [],
+  };
 }
 
 export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(tools: readonly T[]): T[] {

@@ -19,7 +19,7 @@ export const link = (ref: Ref, message: string): RelatedPlace => ({ ...placeOf(r
 const HANDLER_NOUNS = { tool: "tool", job: "job", route: "route", step: "step", retry: "retried function" } as const;
 
 export function describeHandler({ spec, name }: Handler): string {
-  return `the ${spec.isTimer ? "timer" : HANDLER_NOUNS[spec.kind]}${name ? ` ${quote(name)}` : ""}`;
+  return `the ${spec.neverRepeats ? "timer" : HANDLER_NOUNS[spec.kind]}${name ? ` ${quote(name)}` : ""}`;
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

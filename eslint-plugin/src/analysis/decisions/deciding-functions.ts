@@ -51,7 +51,7 @@ export const actsIn = remembered((body: Ref<Body>): Act[] =>
   sitesIn(body)
     .filter(({ operations }) => !operations.some(waitsLong))
     .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })))
-    .filter(({ operation }) => !operation.known.sdk.isSerialised),
+    .filter(({ operation }) => !operation.known.spec.isSerialised),
 );
 
 export const actsNear = nearby(actsIn, callOfSite);

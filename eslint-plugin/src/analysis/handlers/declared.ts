@@ -20,7 +20,7 @@ import {
   withoutCasts,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf, originalNames } from "../syntax/scope.ts";
+import { ELEMENT, bindingOf, originalNames } from "../syntax/scope.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { importedPackage } from "../values/modules.ts";
 import { INSTANCE } from "../values/origin.ts";
@@ -126,6 +126,7 @@ export const registrationsAt = (call: Ref<CallNode>): Registration[] =>
   });
 
 function hasWantedName({ api, spec }: Registration): boolean {
+  if (spec.onlyIn && !spec.onlyIn.test(api.call.frame.file.path)) return false;
   const [value] = spec.onlyNamed ? valuesIn(api, spec.name) : [];
   const name = constantString(value) ?? (value && originalNames(value.frame.file, value.node).at(-1));
   return spec.onlyNamed?.test(name ?? "") !== false;
@@ -139,7 +140,11 @@ const registrationAt = remembered((call: Ref<CallNode>): Handler | undefined => 
   return undefined;
 });
 
+/** Its handlers are found by flow, since a table is often built elsewhere. */
+export const registersTable = ({ at }: HandlerSpec): boolean => at?.includes(ELEMENT) === true;
+
 function describe({ api, sdk, spec }: Registration): Handler | undefined {
+  if (registersTable(spec)) return undefined;
   const [value] = valuesIn(api, [spec.methodAt ?? spec.at ?? "-1"]);
   const fn = value && (spec.methodAt ? ownMethodNamedBy(value) : handlerFunction(value));
   if (!fn) return undefined;

@@ -5,7 +5,7 @@ import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, callTaking, declaredName, functionAround, stringOf } from "../syntax/nodes.ts";
+import { argumentsOf, callTaking, calleeName, declaredName, functionAround, stringOf } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
@@ -21,7 +21,8 @@ export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode
 }
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
-  const name = functionAround(fn.node) ? undefined : declaredName(fn.node);
+  const outerCall = callTaking(fn.node);
+  const name = functionAround(fn.node) ? undefined : (declaredName(fn.node) ?? (outerCall && calleeName(outerCall)));
   const found = ENTRY_POINTS.find(({ named, shows }) => named.test(name ?? "") && shows.test(sourceOf(fn)));
   return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
 }

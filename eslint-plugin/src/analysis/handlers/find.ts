@@ -15,7 +15,14 @@ import {
   toolOfFunction,
   toolOfObject,
 } from "./home-made.ts";
-import { handlerByParameterType, handlerOfSubclass, handlersByDirective, handlersByPath } from "./unregistered.ts";
+import {
+  handlerByMembers,
+  handlerByParameterType,
+  handlerOfSubclass,
+  handlersByDecorator,
+  handlersByDirective,
+  handlersByPath,
+} from "./unregistered.ts";
 
 const programOf = (frame: Frame): Ref<Body> => ({ node: frame.file.ast, frame });
 
@@ -32,6 +39,8 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   const found = [
     ...calls.map(handlerRegisteredBy),
     ...classes.map(handlerOfSubclass),
+    ...classes.flatMap(handlersByDecorator),
+    ...index.objects.map((node) => handlerByMembers({ node, frame })),
     ...calls.map(toolOfFactory),
     ...(/description|schema|definition|tool/i.test(text)
       ? index.objects.map((node) => toolOfObject({ node, frame }))

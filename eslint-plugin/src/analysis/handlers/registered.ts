@@ -24,7 +24,7 @@ import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
-import { handlerFunction, hasRegisteringName, registrationsAt, type Registration } from "./declared.ts";
+import { handlerFunction, hasRegisteringName, registersTable, registrationsAt, type Registration } from "./declared.ts";
 import { delegationsIn, derivesFrom, lookUpsAmong } from "./dispatch.ts";
 import { describesTool } from "./home-made.ts";
 
@@ -53,8 +53,13 @@ export function registeredBy(frame: Frame): Registered[] {
   const { calls, objects } = indexOf(frame.file);
   const ofCalls = calls
     .map((node) => ({ node, frame }))
-    .flatMap((call) => (hasRegisteringName(call) ? registrationsAt(call).slice(0, 1) : []))
-    .flatMap(slotsOf);
+    .flatMap((call) =>
+      hasRegisteringName(call)
+        ? (registrationsAt(call)
+            .map(slotsOf)
+            .find(({ length }) => length > 0) ?? [])
+        : [],
+    );
   const ofObjects = objects
     .flatMap((node) => slotOfObject({ node, frame }))
     .filter(({ value }) => !ofCalls.some((slot) => slot.value.node === value.node));
@@ -72,7 +77,7 @@ function slotsOf({ api, sdk, spec }: Registration): Slot[] {
   )
     return [];
   return valuesIn(api, [spec.at ?? "-1"])
-    .slice(0, 1)
+    .slice(0, registersTable(spec) ? undefined : 1)
     .map((value) => {
       const parts = argumentsOf(api.call.node).flatMap((node) => partsBeside(node, value.node));
       return { value, framework: sdk.name, spec, described: parts.map((node) => refTo(node, api.call)) };
@@ -117,7 +122,7 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
       isInSight: false,
     }));
   });
-  return [{ fn, framework, spec, isInSight: true }, ...dispatched];
+  return [{ fn, framework, spec, isInSight: !registersTable(spec) }, ...dispatched];
 }
 
 /** The framework's slots hold for a function only if it gets the same first argument, and its answer only if that is passed on. */

@@ -1,17 +1,27 @@
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { declaredName, isCall, isFunction, stringOf, type ClassNode, type FunctionNode } from "../syntax/nodes.ts";
+import {
+  declaredName,
+  isCall,
+  isFunction,
+  keyName,
+  propertyNamed,
+  stringOf,
+  type ClassNode,
+  type FunctionNode,
+} from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { resolve } from "../values/resolve.ts";
+import { constantString, resolve } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { SPECS, bareHandler, handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 
-// Handlers that a catalogued SDK finds by their class, their types, a directive or their file.
+// Handlers that a catalogued SDK finds by their class, decorator, members or types, a directive or their file.
 
 const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
 const BY_TYPE = SPECS.filter(({ spec }) => spec.parameterType ?? spec.functionType);
+const BY_MEMBERS = SPECS.filter(({ spec }) => spec.members);
 const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 
 export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
@@ -23,6 +33,34 @@ export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
     }
   }
   return undefined;
+}
+
+export function handlersByDecorator(cls: Ref<ClassNode>): Handler[] {
+  return cls.node.body.body.flatMap((member) => {
+    if (member.type !== "MethodDefinition" || !isFunction(member.value)) return [];
+    const fn = refTo(member.value, cls);
+    return (member.decorators ?? [])
+      .flatMap(({ expression }) => resolve(refTo(expression, cls)))
+      .flatMap((origin) =>
+        SPECS.filter(
+          ({ sdk, spec }) => spec.decorator?.test(dottedNames(namesOf(origin))) && sdksOf(origin).includes(sdk),
+        ),
+      )
+      .map(({ sdk, spec }) => bareHandler(sdk.name, spec, fn, keyName(member)));
+  });
+}
+
+export function handlerByMembers(object: Ref): Handler | undefined {
+  const found = BY_MEMBERS.find(({ spec }) => spec.members?.every((name) => propertyNamed(object.node, name)));
+  const run = found && propertyNamed(object.node, found.spec.members?.[0] ?? "");
+  const fn = run && handlerFunction(refTo(run.value, object));
+  if (!fn) return undefined;
+  const name = constantString(object, ["name"]) ?? declaredName(object.node);
+  return {
+    ...bareHandler(found.sdk.name, found.spec, fn, name),
+    declaration: refTo(run.key, object),
+    definitions: [object],
+  };
 }
 
 export function handlerByParameterType(fn: Ref<FunctionNode>): Handler | undefined {

@@ -66,7 +66,7 @@ function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | und
   if (handler && runsOnce(handler)) return undefined;
   const step = stepAround(call);
   if (step) return runsOnce(step) ? undefined : step;
-  return handler && handler.spec.kind !== "retry" && !handler.spec.isTimer ? handler : undefined;
+  return handler && handler.spec.kind !== "retry" && !handler.spec.neverRepeats ? handler : undefined;
 }
 
 export const stepAround = (ref: Ref): Handler | undefined =>

@@ -6,6 +6,7 @@ import { accessPath, argumentsOf, calleeOf, type CallNode } from "../syntax/node
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
 import { constantString, resolve } from "../values/resolve.ts";
+import { piecesOf, sketch } from "../values/text.ts";
 import { apiCallsAt, dottedNames, linksAfter, tracedCalls, valuesIn, type ApiCall } from "./api.ts";
 import { actionOf, requestOf, routeOf, type Request } from "./http.ts";
 import { isNamed, ownApiCall, vocabularyAt } from "./own-names.ts";
@@ -60,10 +61,13 @@ export const operationOf = remembered((call: Ref<CallNode>): KnownOperation | un
   );
 });
 
+const fits = ({ match, when }: CallSpec, api: ApiCall): boolean =>
+  match.test(api.dotted) && (!when || valuesIn(api, [when[0]]).some((value) => when[1].test(sketch(piecesOf(value)))));
+
 function firstOperation(call: Ref<CallNode>, apis: readonly ApiCall[]): KnownOperation | undefined {
   for (const api of apis) {
     for (const sdk of api.sdks) {
-      const spec = sdk.calls?.find(({ match }) => match.test(api.dotted));
+      const spec = sdk.calls?.find((one) => fits(one, api));
       const operation = spec && (spec.onResult || !isOnResult(api, sdk)) && describe(call, { sdk, spec, api });
       if (operation) return operation;
     }
@@ -71,7 +75,7 @@ function firstOperation(call: Ref<CallNode>, apis: readonly ApiCall[]): KnownOpe
   for (const api of apis) {
     if (!ANY_DISTINCTIVE.test(api.dotted)) continue;
     for (const { sdk, spec } of DISTINCTIVE) {
-      if ((api.isTraced && spec.does !== "sql") || !spec.match.test(api.dotted)) continue;
+      if ((api.isTraced && spec.does !== "sql") || !fits(spec, api)) continue;
       if (typeof spec.distinctive === "string" && valuesIn(api, [spec.distinctive]).length === 0) continue;
       const operation = describe(call, { sdk, spec, api });
       if (operation) return operation;

@@ -13,8 +13,19 @@ export const adyen: Sdk = {
   name: "Adyen",
   packages: ["@adyen/api-library"],
   calls: [
-    { ...payment, match: /\.(payments|paymentsDetails)$/, key: keyAt(1), failsIn: ["resultCode", "refusalReason"] },
-    { ...payment, match: /\.(sessions|paymentLinks|cancelAuthorisedPayment)$/, key: keyAt(1), isRepeatable: true },
+    {
+      ...payment,
+      match: /\.(payments|paymentsDetails|authorise|payout)$/,
+      key: keyAt(1),
+      failsIn: ["resultCode", "refusalReason"],
+    },
+    { ...payment, match: /\.(transferFunds|donations|refund|capture|submitThirdParty)$/, key: keyAt(1) },
+    {
+      ...payment,
+      match: /\.(sessions|paymentLinks|cancelAuthorisedPayment|cancel|cancelOrRefund)$/,
+      key: keyAt(1),
+      isRepeatable: true,
+    },
     {
       ...payment,
       match: /\.(cancelAuthorisedPaymentByPspReference|refundOrCancelPayment)$/,

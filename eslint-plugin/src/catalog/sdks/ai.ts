@@ -5,6 +5,7 @@ export const aiSdk: Sdk = {
   packages: ["ai", "@ai-sdk/*"],
   calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
   unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
+  toolSets: /(createMCPClient|MCPClient)\.tools$/,
   handlers: [
     {
       kind: "tool",

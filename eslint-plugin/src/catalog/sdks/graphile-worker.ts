@@ -4,6 +4,14 @@ import type { Sdk } from "../types.ts";
 // By default a second job with one key replaces the first, and a job that has started runs again. So no fix adds a key.
 const keyIn = (spec: number): KeySlot => ({ at: [`${spec}.jobKey`], put: null, namesWork: true, wanted: "strict" });
 
+// A job that replaces another by its key takes over that one's row, and so its id.
+const task = {
+  kind: "job",
+  scope: ["1.job.id"],
+  reusesScope: true,
+  changing: { "1.job.attempts": "attempt" },
+} as const;
+
 export const graphileWorker: Sdk = {
   name: "Graphile Worker",
   packages: ["graphile-worker"],
@@ -12,14 +20,7 @@ export const graphileWorker: Sdk = {
     { match: /^(addJobAdhoc|quickAddJob)$/, does: "send", payload: ["1", "2"], key: keyIn(3) },
   ],
   handlers: [
-    {
-      kind: "job",
-      parameterType: /^JobHelpers$/,
-      typedParameter: 1,
-      functionType: /^Task$/,
-      scope: ["1.job.id"],
-      reusesScope: true,
-      changing: { "1.job.attempts": "attempt" },
-    },
+    { ...task, parameterType: /^JobHelpers$/, typedParameter: 1, functionType: /^Task$/ },
+    { ...task, call: /^(run|runOnce)$/, at: "0.taskList.[]" },
   ],
 };

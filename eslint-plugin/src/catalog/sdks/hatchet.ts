@@ -1,20 +1,26 @@
 import type { Sdk } from "../types.ts";
 
+const task = {
+  kind: "job",
+  at: "0.fn",
+  name: ["0.name"],
+  definition: ["0"],
+  scope: ["1.workflowRunId()"],
+  changing: { "1.retryCount": "attempt" },
+} as const;
+const pause = { distinctive: true, durable: true } as const;
+
 export const hatchet: Sdk = {
   name: "Hatchet",
   packages: ["@hatchet-dev/typescript-sdk"],
   clientNames: /^hatchet$/i,
-  calls: [{ match: /(^|\.)(ctx|DurableContext)\.sleep(For|Until)$/, does: "wait", distinctive: true, durable: true }],
+  calls: [
+    { ...pause, match: /(^|\.)(ctx|DurableContext)\.sleep(For|Until)$/, does: "wait" },
+    { ...pause, match: /(^|\.)(ctx|DurableContext)\.waitFor(Event)?$/, does: "person" },
+  ],
   handlers: [
-    {
-      kind: "job",
-      call: /\.(task|durableTask)$/,
-      at: "0.fn",
-      name: ["0.name"],
-      definition: ["0"],
-      runsOnceWith: ["retries", 0],
-      scope: ["1.workflowRunId()"],
-      changing: { "1.retryCount": "attempt" },
-    },
+    { ...task, call: /\.task$/, runsOnceWith: ["retries", 0] },
+    // It is replayed after a wait, whatever its `retries`.
+    { ...task, call: /\.durableTask$/ },
   ],
 };

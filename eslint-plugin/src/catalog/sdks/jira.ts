@@ -5,7 +5,8 @@ export const jira: Sdk = {
   packages: ["jira.js", "jira-client"],
   takesNoKey: true,
   calls: [
-    { match: /\.(createIssues?|addNewIssue|addWorklog)$/, does: "create", duplicatesHarm: true },
+    { match: /\.createIssues$/, does: "create", duplicatesHarm: true, failsIn: ["errors"] },
+    { match: /\.(createIssue|addNewIssue|addWorklog)$/, does: "create", duplicatesHarm: true },
     { match: /\.addComment$/, does: "create", consequence: "message" },
     { match: /\.(editIssue|updateIssue|doTransition|transitionIssue)$/, does: "update" },
   ],

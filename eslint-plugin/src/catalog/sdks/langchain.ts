@@ -3,6 +3,7 @@ import type { Sdk } from "../types.ts";
 const thirdIsConfig = {
   kind: "tool",
   result: "value",
+  contextType: /RunnableConfig$/,
   thread: "2?.configurable?.thread_id",
   changing: { "2.toolCall.id": "callId", "1.runId": "callId" },
 } as const;
@@ -15,6 +16,7 @@ export const langchain: Sdk = {
     { match: /^(?!.*(Prompt|Tool|Parser|^tool\.)).*\.invoke$/, does: "model" },
     { match: /(^|\.)runs\.(wait|join)$/, does: "model", distinctive: true },
   ],
+  toolSets: /(MCPClient|MCPAdapter)\.(getTools|listTools|listToolsets)$|^loadMcpTools$|[a-z]Toolkit$/,
   handlers: [
     {
       kind: "tool",
@@ -24,6 +26,7 @@ export const langchain: Sdk = {
       definition: ["1"],
       inputSchema: ["1.schema"],
       result: "value",
+      contextType: /RunnableConfig$/,
       thread: "1.configurable?.thread_id",
       changing: { "1.toolCall.id": "callId", "1.toolCallId": "callId" },
     },

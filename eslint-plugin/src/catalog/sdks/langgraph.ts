@@ -8,6 +8,7 @@ const node = {
   scope: ["1.configurable?.checkpoint_ns"],
   scopeType: "string | undefined",
   scopeImport: task,
+  contextType: /RunnableConfig$/,
   changing: { "1.executionInfo.nodeAttempt": "attempt" },
 } as const;
 
@@ -26,6 +27,9 @@ export const langgraph: Sdk = {
   ],
   handlers: [
     { ...node, call: /(^|\.)addNode$/, at: "1", name: ["0"] },
+    { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[].1" },
+    { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[]" },
+    { ...node, functionType: /^GraphNode$/ },
     { kind: "step", call: /^task$/, at: "1", name: ["0"] },
     { kind: "job", parameterType: /^LangGraphRunnableConfig$/ },
   ],

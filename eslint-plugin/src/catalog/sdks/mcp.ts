@@ -19,6 +19,8 @@ export const mcp: Sdk = {
     { match: /^inputRequired$/, does: "person", durable: true, restarts: true, synchronous: true },
     { match: /(Server|server)\.createMessage$|mcpReq\.requestSampling$/, does: "model", distinctive: true },
   ],
+  clientNames: /^mcp$/i,
+  toolSets: /(Client|mcp)\.(listTools|getTools|tools)$/,
   handlers: [
     {
       ...tool,

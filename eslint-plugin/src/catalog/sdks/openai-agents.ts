@@ -4,6 +4,7 @@ export const openaiAgents: Sdk = {
   name: "OpenAI Agents",
   packages: ["@openai/agents*"],
   calls: [{ match: /^(Runner\.)?run$/, does: "model" }],
+  toolSets: /^(MCPServer(Stdio|SSE|StreamableHttp)|hostedMcpTool)$/,
   handlers: [
     {
       kind: "tool",

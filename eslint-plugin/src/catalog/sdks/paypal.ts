@@ -3,7 +3,6 @@ import type { Sdk } from "../types.ts";
 const key = {
   at: ["0.paypalRequestId"],
   ignoredAt: ["0.idempotencyKey", "0.body.paypalRequestId"],
-  maxLength: 38,
   keptMs: 6 * 3_600_000,
 };
 const payment = { does: "create", consequence: "money" } as const;
@@ -12,9 +11,10 @@ export const paypal: Sdk = {
   name: "PayPal",
   packages: ["@paypal/paypal-server-sdk"],
   calls: [
+    { ...payment, match: /Controller\.createOrder$/, key: { ...key, maxLength: 108 } },
     {
       ...payment,
-      match: /Controller\.(createOrder|captureAuthorizedPayment|createSubscription|captureSubscription)$/,
+      match: /Controller\.(captureAuthorizedPayment|createSubscription|captureSubscription)$/,
       key,
     },
     { ...payment, match: /Controller\.refundCapturedPayment$/, key: { ...key, repeatsWith: "0.body" } },

@@ -4,5 +4,8 @@ export const postmark: Sdk = {
   name: "Postmark",
   packages: ["postmark"],
   takesNoKey: true,
-  calls: [{ match: /\.send(Bulk)?Email(Batch)?(WithTemplates?)?$/, does: "send", consequence: "message" }],
+  calls: [
+    { match: /\.sendEmailBatch(WithTemplates)?$/, does: "send", consequence: "message", failsIn: ["ErrorCode"] },
+    { match: /\.send(Bulk)?Email(WithTemplate)?$/, does: "send", consequence: "message" },
+  ],
 };

@@ -11,7 +11,7 @@ export const prisma: Sdk = {
     { ...rows, match: /\w\.findUnique(OrThrow)?$/, does: "read", distinctive: true },
     { ...rows, match: /(?<!\.query)\.\w+\.(findFirst(OrThrow)?|findMany)$/, does: "read" },
     { ...rows, match: /(?<!\.query)\.\w+\.(count|aggregate)$/, does: "read", tallies: true },
-    { ...rows, match: /\.\w+\.create(Many)?$/, does: "create", distinctive: "0.data", payload: ["0.data"] },
+    { ...rows, match: /\.\w+\.create(Many(AndReturn)?)?$/, does: "create", distinctive: "0.data", payload: ["0.data"] },
     { ...rows, match: /\.\w+\.update$/, does: "update", payload: ["0.data"] },
     { ...rows, match: /\.\w+\.updateMany$/, does: "update", payload: ["0.data"], count: "count" },
     { ...rows, match: /\.\w+\.updateManyAndReturn$/, does: "update", payload: ["0.data"], count: "length" },

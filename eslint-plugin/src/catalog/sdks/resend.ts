@@ -7,7 +7,7 @@ export const resend: Sdk = {
   failure: "errorField",
   calls: [
     {
-      match: /(^|\.)(emails|batch)\.(send|create)$/,
+      match: /(^|\.)((emails|batch)\.(send|create)|receiving\.forward)$/,
       does: "send",
       consequence: "message",
       payload: ["0"],
@@ -27,6 +27,7 @@ export const resend: Sdk = {
         keptMs: 86_400_000,
       },
     },
+    { match: /\.events\.send$/, does: "create", key: { at: ["1.idempotencyKey"], put: null, wanted: "strict" } },
     { match: /\.broadcasts\.send$/, does: "send", consequence: "message", isRepeatable: true },
     { match: /\.(contacts|domains)\.create$|\.\w+\.add$/, does: "create", isRepeatable: true },
     { match: /\.\w+\.(create|send)$/, does: "create" },

@@ -36,7 +36,12 @@ export const stripe: Sdk = {
     { ...payment, match: /\.refunds\.create$/, key: { ...key, repeatsWith: "0.amount" } },
     { ...payment, match: /\.payouts\.create$/, drains: "balance.retrieve" },
     { ...payment, match: new RegExp(`\\.(${MONEY})\\.create$`) },
-    { ...payment, match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund)$/, key: keyAfterId },
+    {
+      ...payment,
+      match: /\.(createBalanceTransaction|transfers\.createReversal|createRefund|invoices\.addLines)$/,
+      key: keyAfterId,
+    },
+    { ...record, match: /\.sendInvoice$/, does: "send", consequence: "message", payload: ["1"], key: keyAfterId },
     { ...create, match: /\.accounts\.persons\.create$/, key: keyAfterId },
     {
       ...create,
@@ -66,7 +71,7 @@ export const stripe: Sdk = {
     { ...create, match: /\.create(?!Preview|FetchHttp|NodeHttp|Subtle|NodeCrypto)\w+$/, isRepeatable: true },
     {
       ...record,
-      match: /\.(capture|confirm|pay)$/,
+      match: /\.(capture|confirm|pay|incrementAuthorization)$/,
       does: "update",
       consequence: "money",
       isRepeatable: true,
@@ -84,7 +89,7 @@ export const stripe: Sdk = {
     {
       ...update,
       match:
-        /\.(update\w*|cancel|finalizeInvoice|sendInvoice|voidInvoice|markUncollectible|resume|attach|detach|expire|close|reverse)$/,
+        /\.(update\w*|cancel|finalizeInvoice|removeLines|voidInvoice|markUncollectible|resume|attach|detach|expire|close|reverse)$/,
       payload: ["1"],
       key: keyAfterId,
     },

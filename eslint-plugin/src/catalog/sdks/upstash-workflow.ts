@@ -10,6 +10,7 @@ export const upstashWorkflow: Sdk = {
       at: "0",
       input: ["0.requestPayload"],
       scope: ["0.workflowRunId"],
+      contextType: /^WorkflowContext$/,
       reusesScope: true,
       definition: ["1"],
       runsOnceWith: ["retries", 0],

@@ -106,15 +106,13 @@ function codeIn(
 }
 
 /** A type that the user wrote may lack members that the SDK's own has. */
-function hasSdkType({ framework }: Handler, parameter: Node): boolean {
+function hasSdkType({ framework, spec }: Handler, parameter: Node): boolean {
   const type = annotationOf(parameter);
-  const name = type?.type === "TSTypeReference" && type.typeName.type === "Identifier" ? type.typeName.name : "";
+  const written = type?.type === "TSTypeReference" ? type.typeName : undefined;
+  const last = written?.type === "TSQualifiedName" ? written.right : written;
+  const name = last?.type === "Identifier" ? last.name : "";
   const specs = SDKS.find((sdk) => sdk.name === framework)?.handlers ?? [];
-  return (
-    !type ||
-    /RunnableConfig$|^Workflow(Event|Step|Context)$/.test(name) ||
-    specs.some(({ parameterType }) => parameterType?.test(name))
-  );
+  return !type || spec.contextType?.test(name) === true || specs.some(({ parameterType }) => parameterType?.test(name));
 }
 
 const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)_?id$|^(api|secret|dedupe?)?_?key$/i;

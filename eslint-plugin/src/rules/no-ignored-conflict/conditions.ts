@@ -28,6 +28,7 @@ export function quietConditionOf(body: Ref<Body>, write: KnownOperation): Condit
   }
   if (calleeName(write.call.node) === "exec")
     return watches(body, write) ? { kind: "version", name: "WATCH" } : undefined;
+  if (spec.count && preconditionsOf(write).some(isGiven)) return { kind: "version", name: "what was read" };
   const isClaimed = (): boolean => CLAIM.test(subjectOf(write));
   if (setsIfAbsent(write)) {
     if (/IFEQ|etagMatches/i.test(sourceOf(write.call))) return { kind: "version", name: "the old value" };

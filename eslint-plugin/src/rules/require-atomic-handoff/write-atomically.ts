@@ -21,8 +21,7 @@ export function writeAtomically({ write, target, rename }: TornWrite): Repair {
   return attempt(write.call.frame, (rewrite) => {
     const { node: call } = write.call;
     const [path, data, options, callback] = argumentsOf(call);
-    // `outputFile` also makes the folder.
-    need(path && data && !callback && !/output/.test(write.known.api.dotted), "writeOptions");
+    need(path && data && !callback && !write.known.spec.makesFolder, "writeOptions");
     need(isPath(refTo(path, write.call)), "notAPath");
     need(rename ?? !isHeld(refTo(path, write.call), target.identity), "fileHeld");
     const name = isSynchronous(write) ? "writeFileAtomicSync" : "writeFileAtomic";
