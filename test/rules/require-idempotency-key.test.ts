@@ -307,7 +307,7 @@ describe(RULE, () => {
       );
     });
 
-    it("derives the key in a helper that lies several calls below a tool", () => {
+    it("hands each effect its key through several calls below a tool", () => {
       const dispatch = (call) =>
         inTool(
           `${STRIPE} const route = (id, cents) => ${call};
@@ -315,7 +315,11 @@ describe(RULE, () => {
           `const made = await route(id, cents); return made.describe();`,
         );
       const { text, applied } = fixed(dispatch("byKind(kindOf(id), id, cents)"), { rule: RULE });
-      assertHolds(text, `intentKey("byKind: refunds.create", { id, cents })`, `intentKey("byKind: payouts.create",`);
+      assertHolds(
+        text,
+        `route(id, cents, intentKey("act: refunds.create", { id, cents }), intentKey("act: payouts.create",`,
+        "{ idempotencyKey: payoutsCreateKey }",
+      );
       assert.match(applied[0].unsafe, /Two identical requests in one scope count as one/);
       assertNoFix(RULE, dispatch("Promise.all(kinds.map((kind) => byKind(kind, id, cents)))"));
     });
@@ -328,11 +332,61 @@ describe(RULE, () => {
       assertHolds(text, `mail({ to: id, key: intentKey("work: emails.send", { id }, { ${JOB_SCOPE} }) })`);
     });
 
-    it("is not offered around a helper of another file that takes no key", () =>
-      assertNoFix(RULE, {
-        "main.ts": inJob(`import { pay } from "./pay.ts";`, `await pay(id, cents);`),
-        "pay.ts": `${STRIPE} export async function pay(id, cents) { await ${CHARGE}; }`,
-      }));
+    describe("in another file", () => {
+      const WORKER = `\nimport { Worker } from "bullmq"; new Worker("pay", work);`;
+      const paying = (helper, call = "pay(id, cents)", name = "pay.ts") => ({
+        [name.replace("pay", "main")]:
+          inJob(`import { pay } from "./${name}";`, `await ${call};`).replace(
+            name.endsWith(".js") ? /import type.*?;|: Job<.*>/g : "",
+            "",
+          ) + (name.endsWith(".js") ? WORKER : ""),
+        [name]: `${STRIPE} ${helper}`,
+      });
+      const PAY = `export async function pay(id, cents) { await ${CHARGE}; }`;
+
+      it("hands the key down to the helper, in TypeScript and in JavaScript", () => {
+        for (const [name, parameter] of [
+          ["pay.ts", "idempotencyKey?: string"],
+          ["pay.js", "idempotencyKey"],
+        ]) {
+          const { text, others } = fix(paying(PAY, undefined, name));
+          assertHolds(text, `pay(id, cents, intentKey("work: charges.create", { id, cents }, { ${JOB_SCOPE} }))`);
+          assertHolds(others[name], `pay(id, cents, ${parameter})`, "}, { idempotencyKey })");
+        }
+      });
+
+      it("hands it to a method", () => {
+        const method = `async charge(id, cents) { await ${CHARGE}; }`;
+        for (const helper of [
+          `export const pay = { ${method} };`,
+          `class Pay { ${method} } export const pay: Pay = new Pay();`,
+        ])
+          assertHolds(
+            fix(paying(helper, "pay.charge(id, cents)")).others["pay.ts"],
+            "charge(id, cents, idempotencyKey?: string)",
+          );
+      });
+
+      it("says why, where a new parameter would not do", () => {
+        const refusal = (...sample) => assertNoFix(RULE, paying(...sample));
+        const method = `async charge(id, cents) { await ${CHARGE}; }`;
+        for (const value of [`{ ${method} }`, `new (class Live { ${method} })()`])
+          assert.match(
+            refusal(`export const pay: Payments = ${value};`, "pay.charge(id, cents)"),
+            /type is declared elsewhere/,
+          );
+        assert.match(
+          refusal(`export function pay(id: string, cents: number): Promise<void>; ${PAY}`),
+          /type is declared elsewhere/,
+        );
+        assert.match(
+          refusal(`export async function pay(id, cents) { for (const _ of globalThis.parts) await ${CHARGE}; }`),
+          /Two turns/,
+        );
+        const mapping = { ...paying(PAY), "all.ts": `import { pay } from "./pay.ts"; ids.map(pay);` };
+        assert.match(assertNoFix(RULE, mapping), /used as a callback/);
+      });
+    });
 
     it("says which errors prove nothing was applied, unless the client retries by itself", () => {
       const twilio = inJob(`import twilio from "twilio";`, `await twilio().messages.create({ to: id });`);

@@ -98,7 +98,8 @@ export class Ingredients {
     for (const value of argumentsOf(call)) {
       const ref = refTo(value, this.place);
       const isSeen = (node: Node): boolean => contains(value, node) || contains(node, value);
-      if (isClient(ref, this.handler) || isFunction(value)) continue;
+      const isOtherKey = isCall(value) && calleeName(value) === "intentKey";
+      if (isClient(ref, this.handler) || isFunction(value) || isOtherKey) continue;
       if (isPlainData(ref, this.handler)) this.add(value);
       else need([...this.visited, ...this.leftOut].some(isSeen) || isCredential(ref, this.handler), "opaque");
     }

@@ -1,4 +1,5 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { nameOfFunction } from "../../analysis/links/function-uses.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
@@ -6,7 +7,6 @@ import {
   callTaking,
   calleeName,
   contains,
-  declaredName,
   endOf,
   findAll,
   isCall,
@@ -15,7 +15,7 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { ELEMENT, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { ELEMENT, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, select, soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -106,13 +106,9 @@ function onlyWraps(call: Ref): boolean {
 export function acceptsObject(rewrite: Rewrite, { spec, fn }: Handler): boolean {
   if (spec.result !== "value") return false;
   const isInline = callTaking(fn.node) !== undefined || withWrappers(fn.node).parent?.type === "Property";
-  const binding = isInline ? undefined : lookup(rewrite.file, declaredName(fn.node) ?? "", fn.node.parent);
-  const statement = fn.node.type === "FunctionDeclaration" ? fn.node : fn.node.parent.parent;
+  const { binding, isExported } = nameOfFunction(rewrite.file, fn.node);
   const isPrivate =
-    binding &&
-    !binding.id.typeAnnotation &&
-    !statement?.parent?.type.startsWith("Export") &&
-    referencesTo(rewrite.file, binding).length === 1;
+    binding && !isExported && !binding.id.typeAnnotation && referencesTo(rewrite.file, binding).length === 1;
   if (!isInline && !isPrivate) return false;
 
   const type = fn.node.returnType?.typeAnnotation;

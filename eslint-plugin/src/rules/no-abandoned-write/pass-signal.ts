@@ -1,21 +1,12 @@
+import { addOptionalParameter } from "../../fixes/edit/parameters.ts";
 import type { AbandonedWrite } from "./abandoned-writes.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import {
-  accessPath,
-  argumentsOf,
-  callOn,
-  calleeName,
-  declaredName,
-  isCall,
-  propertyNamed,
-} from "../../analysis/syntax/nodes.ts";
-import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
-import { lookup, referencesTo } from "../../analysis/syntax/scope.ts";
+import { accessPath, argumentsOf, calleeName, isCall, propertyNamed } from "../../analysis/syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
+import { setArgument } from "../../fixes/edit/arguments.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
 
@@ -32,10 +23,11 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
   need(isWholeNumber(deadline.milliseconds), "noSignal");
   let signal = `AbortSignal.timeout(${durationAt(rewrite, deadline.milliseconds, first)})`;
   for (const [at, stop] of work.slice(0, -1).entries()) {
-    const helper = work[at + 1]?.frame.call?.fn;
+    const frame = work[at + 1]?.frame;
+    const helper = frame?.call?.fn;
     need(helper && isCall(stop.node) && argumentsOf(stop.node).length === helper.params.length, "noParameter");
     setArgument(rewrite, stop.node, helper.params.length, signal);
-    signal = addParameter(rewrite, helper);
+    signal = addOptionalParameter(rewrite, frame, "signal", "AbortSignal", helper.body);
   }
 
   const values = argumentsOf(effect.call.node);
@@ -52,20 +44,6 @@ export function passSignal(rewrite: Rewrite, { effect, deadline, work }: Abandon
     "unseenOptions",
   );
   rewrite.addEntry(options, entry);
-}
-
-/** It is optional, so that other callers stay as they are. One that is passed on as a callback might be given more. */
-function addParameter(rewrite: Rewrite, helper: FunctionNode): string {
-  const binding = lookup(rewrite.file, declaredName(helper) ?? "", helper.parent);
-  need(
-    binding &&
-      !binding.id.typeAnnotation &&
-      referencesTo(rewrite.file, binding).every((reference) => callOn(reference)),
-    "handedOn",
-  );
-  const name = rewrite.freshName("signal", helper.body);
-  appendParameter(rewrite, helper, rewrite.style.isTypeScript ? `${name}?: AbortSignal` : name);
-  return name;
 }
 
 /** `setTimeout` takes a string or a fraction, but `AbortSignal.timeout` throws. */

@@ -1,7 +1,10 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
-import { changesOnRetry, isFallback } from "../../analysis/keys/instability.ts";
+import { changesOnRetry, isFallback, isFallbackStop } from "../../analysis/keys/instability.ts";
+import { nameOfFunction } from "../../analysis/links/function-uses.ts";
+import { isInFile } from "../../analysis/ownership.ts";
+import { attemptKey, fillKey, keyFor, type MakeKey } from "../../fixes/keys/hand-down.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import type { RandomKey } from "./random-keys.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
@@ -10,7 +13,6 @@ import {
   ancestorsOf,
   calleeName,
   contains,
-  declaredName,
   endOf,
   functionAround,
   isCall,
@@ -18,14 +20,14 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, lookup, referencesTo } from "../../analysis/syntax/scope.ts";
-import { callersOf, refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { callersOf, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
-import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
+import { orInstead, unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
 import { intentAt, keyCode, type Intent } from "../../fixes/keys/intent.ts";
 import { plansFor, type Placement } from "./placement.ts";
@@ -36,16 +38,65 @@ const UNUSED_INPUT = "The tool no longer takes its key from the model.";
 const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
 
 export function deriveKey(key: RandomKey): Repair {
-  if (key.uses.some(({ site }) => site.frame.file !== key.at.frame.file)) return refuse("otherFile");
   // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
   if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
     return guardInstead(key, guardEffect);
+  const isOwn = key.uses.every(({ site }) => isInFile(key.at.frame, site));
+  return isOwn ? orInstead(replaceKey(key), () => keyFromCaller(key)) : keyFromCaller(key);
+}
+
+const TITLE = "Derive the key from the intent";
+
+function replaceKey(key: RandomKey): Repair {
   let repair = refuse(key.uses.every(({ operation }) => operation) ? "sharedKey" : "unknownRequest");
   for (const plan of plansFor(key.uses)) {
     repair = attempt(key.at.frame, (rewrite) => writeKeys(rewrite, plan, key.uses));
     if (repair.refused === undefined) return { fixes: [...repair.fixes, ...guardInstead(key, guardOnIds).fixes] };
   }
   return repair;
+}
+
+/** A helper of another file has other callers, who keep its random key. This one hands it a key that wins over that. */
+function keyFromCaller({ uses, at }: RandomKey): Repair {
+  const [use] = uses;
+  const { entry, operation, stops, slot } = use;
+  if (!operation) return refuse("unknownRequest");
+  const effect = { entry, operation, at };
+  const write = (rewrite: Rewrite, make: MakeKey): void => {
+    need(uses.length === 1 && !isInFile(at.frame, use.source), "sharedKey");
+    const fallback = stops.findLast(isFallbackStop)?.ref;
+    const choice = fallback?.node.parent;
+    if (fallback) {
+      need(choice?.type === "LogicalExpression", "defaultKey");
+      return fillKey(rewrite, effect, [refTo(choice.left, fallback)], make);
+    }
+    // The new key takes the slot, so nothing else may count on the value that was there.
+    const isShared = stops.some(({ ref, whole }) => whole && usesOfVariable(ref) > 1);
+    need(!isShared, "keyIsId");
+    const there = rewrite.at(slot);
+    const old = there.source(slot.node);
+    const isTight = /^(Identifier|TemplateLiteral|(Call|Member)Expression)$/.test(slot.node.type);
+    const name = keyFor(rewrite, effect, slot, (place) => {
+      // A helper that builds options may serve several requests.
+      need(
+        routeTo(operation.call).some(({ node }) => contains(node, place.node)),
+        "sharedKey",
+      );
+      return make(place);
+    });
+    there.replace(slot.node, `${name} ?? ${isTight ? old : `(${old})`}`);
+  };
+  return attemptKey(
+    effect,
+    TITLE,
+    write,
+    stops.flatMap(({ ref, whole }) => (whole ? ref.node : [])),
+  );
+}
+
+function usesOfVariable({ node, frame: { file } }: Ref): number {
+  const binding = node.type === "Identifier" ? bindingOf(file, node) : undefined;
+  return binding ? referencesTo(file, binding).length : 0;
 }
 
 function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
@@ -78,7 +129,7 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
     if (use.is === "model") removeInput(rewrite, use, intent);
     if (use.is === "model") risks.add(UNUSED_INPUT);
   }
-  return { title: "Derive the key from the intent", ...unsafeBecause(...risks) };
+  return { title: TITLE, ...unsafeBecause(...risks) };
 }
 
 /** A variable of a type such as `UUID` does not take any string. */
@@ -140,14 +191,8 @@ function passKeyToHelper(
   if (done.has(fn)) return;
   done.add(fn);
 
-  const binding = lookup(rewrite.file, declaredName(fn) ?? "", fn.parent);
-  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
-  need(
-    binding &&
-      (binding.declaration === fn || binding.declaration === fn.parent) &&
-      !statement?.parent?.type.startsWith("Export"),
-    "sharedKey",
-  );
+  const { binding, isExported } = nameOfFunction(rewrite.file, fn);
+  need(binding && !isExported, "sharedKey");
   need(!binding.id.typeAnnotation, "typedElsewhere");
   need(
     referencesTo(rewrite.file, binding).every((id) => plan.some(({ throughCall }) => throughCall?.node === id.parent)),

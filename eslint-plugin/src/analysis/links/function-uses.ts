@@ -1,0 +1,36 @@
+import type { SourceFile } from "../source.ts";
+import type { Binding } from "../syntax/file-index.ts";
+import { accessPath, declaredName, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { lookup, referencesTo } from "../syntax/scope.ts";
+import { fileFrame, type Ref } from "../values/frame.ts";
+import { importsOf, membersNamed } from "./mentions.ts";
+
+/** The variable that names a function, and whether other files may use it. */
+export function nameOfFunction(file: SourceFile, fn: FunctionNode): { binding?: Binding; isExported: boolean } {
+  const binding = lookup(file, declaredName(fn) ?? "", fn.parent);
+  if (!binding || (binding.declaration !== fn && binding.declaration !== fn.parent)) return { isExported: true };
+  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
+  const isListed = referencesTo(file, binding).some(({ parent }) => parent.type === "ExportSpecifier");
+  return { binding, isExported: isListed || !!statement?.parent?.type.startsWith("Export") };
+}
+
+/** The expressions in the package that name a function, less those that only import or export it. */
+export function usesOfFunction({ node: fn, frame }: Ref<FunctionNode>): Ref[] {
+  const top = fileFrame(frame.world, frame.file);
+  const { binding, isExported } = nameOfFunction(frame.file, fn);
+  const own = (binding ? referencesTo(frame.file, binding) : []).map((node) => ({ node, frame: top }));
+  const isDefault = fn.parent.type === "ExportDefaultDeclaration";
+  const name = isDefault ? undefined : declaredName(fn);
+  const isMember = /^(Property|MethodDefinition|PropertyDefinition|AssignmentExpression)$/.test(fn.parent.type);
+  const imported = isDefault || (binding && isExported) ? importsOf(top, name, fn) : [];
+  return [...own, ...(name && isMember ? membersNamed(top, name, fn) : imported)].filter(({ node }) => !isLink(node));
+}
+
+/** A part of an `import`, an `export`, `module.exports = { pay }` or `const { pay } = require(…)`. */
+function isLink(node: Node): boolean {
+  const holder = node.parent?.type === "Property" ? node.parent.parent : node;
+  const { parent } = holder;
+  if (parent?.type === "VariableDeclarator") return parent.id === holder;
+  if (parent?.type === "AssignmentExpression") return !!accessPath(parent.left)?.names.includes("exports");
+  return /Specifier$|^ExportDefault/.test(parent?.type ?? "");
+}
