@@ -69,11 +69,16 @@ describe("the traps of writing a key", () => {
     assert.doesNotMatch(text, /idempotencyKey/);
   });
 
-  it("no guard goes around a helper that hides a returned failure", () =>
-    assertNoFix(RULE, {
+  it("no guard goes around a helper that hides a returned failure", () => {
+    const [finding] = findings(RULE, {
       "main.ts": inJob(`import { mail } from "./mail.ts";`, `await mail(id);`),
       "mail.ts": `${RESEND} export async function mail(to) { const { error } = await resend.emails.send({ to }); return !error; }`,
-    }));
+    });
+    assert.deepEqual(
+      finding.repair().fixes.map(({ title }) => title),
+      ["Send a key that is derived from the intent"],
+    );
+  });
 
   it("a Headers instance is never spread, and a header is found in any case", () => {
     const { text } = fix(inJob(`const headers = new Headers({ Accept: "*/*" });`, stripeFetch("headers")));

@@ -10,8 +10,11 @@ describe("a rule's page", () => {
       const [faulty, repaired] = [...page.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
       const withoutLayout = (code) => code.replace(/,?\s*([})])/g, "$1").replace(/\s+/g, "");
       assert.ok(page.startsWith(`# ${name}\n\n${description}.`));
-      assert.equal(findings(name, faulty).length, 1);
-      assert.equal(withoutLayout(fixed(faulty).text), withoutLayout(repaired));
+      const [finding, ...others] = findings(name, faulty);
+      assert.ok(finding && others.length === 0);
+      assert.deepEqual(findings(name, repaired), []);
+      if (finding.repair().refused) assert.match(page, /^There is none/m);
+      else assert.equal(withoutLayout(fixed(faulty, { rule: name }).text), withoutLayout(repaired));
     });
   }
 });

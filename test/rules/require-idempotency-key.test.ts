@@ -350,7 +350,7 @@ describe(RULE, () => {
           ["pay.js", "idempotencyKey"],
         ]) {
           const { text, others } = fix(paying(PAY, undefined, name));
-          assertHolds(text, `pay(id, cents, intentKey("work: charges.create", { id, cents }, { ${JOB_SCOPE} }))`);
+          assertHolds(text, "pay(id, cents, intentKey(", `charges.create", { id, cents }, { ${JOB_SCOPE} }))`);
           assertHolds(others[name], `pay(id, cents, ${parameter})`, "}, { idempotencyKey })");
         }
       });

@@ -84,6 +84,15 @@ export function itReports(ruleName, samples, preset = undefined) {
   for (const [title, sample] of Object.entries(samples)) it(title, () => assertReports(ruleName, sample, preset));
 }
 
+/** These rules ask for the next part of a repair, so a fix of another rule may bring their findings. */
+export const SET_UP_RULES = ["require-intent-scope", "require-guard-store"];
+
+const faultsIn = (path, text, fixedRule, preset) =>
+  SET_UP_RULES.filter((name) => name !== fixedRule).reduce(
+    (count, name) => count - check(parsed(path, text), name, preset).length,
+    findingsIn(path, text, undefined, preset).length,
+  );
+
 /** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
 export function fixed(sample, { rule = undefined, choice = 0, preset = undefined } = {}) {
   const { path, text: original } = open(sample);
@@ -92,13 +101,13 @@ export function fixed(sample, { rule = undefined, choice = 0, preset = undefined
   for (let left = findingsIn(path, text, rule, preset); left.length > 0;) {
     const fix = left[0].repair().fixes[choice];
     assert.ok(fix, `no fix for line ${lineOf(left[0].place)} of:\n${text}`);
-    const before = findingsIn(path, text, undefined, preset).length;
+    const before = faultsIn(path, text, rule, preset);
     for (const part of fix.files) {
       const edited = applyEdits(part.file.text, editsOf(part));
       if (part.file.path === path) text = edited;
       else writeFileSync(part.file.path, (others[basename(part.file.path)] = edited));
     }
-    assert.ok(findingsIn(path, text, undefined, preset).length < before, `the fix does not settle:\n${text}`);
+    assert.ok(faultsIn(path, text, rule, preset) < before, `the fix does not settle:\n${text}`);
     applied.push(fix);
     left = findingsIn(path, text, rule, preset);
   }

@@ -28,6 +28,8 @@ export interface Project {
   mayDependOn(path: string, packages: readonly string[]): boolean;
   /** How the nearest `package.json` above the file depends on a package. */
   dependencyOn(path: string, name: string): Dependency;
+  /** Whether the nearest `package.json` offers the package to others as code to import, whose callers are out of sight. */
+  isLibrary(path: string): boolean;
   /** The version of a package that the file loads, or if none is installed, the lowest that its range allows. */
   versionOf(path: string, name: string): string | undefined;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */

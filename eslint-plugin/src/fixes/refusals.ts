@@ -62,7 +62,15 @@ export const REFUSALS = {
   unsoundKey: "Once it took effect, this key might not hold on a retry. Send a stable key, with a stable request.",
   keyPlace:
     "The key may have another value at the call, or is used where it stands. Put it in a constant, and send that.",
-  ownGuard: "Only you know what tells one request from another. Name that in the guard's options.",
+  ownGuard: "Only you know what a retry keeps. Give the guard such an id in place of this value.",
+
+  // Scopes and stores
+  noScope:
+    'Only you know which ids a retry keeps. Start the work in `withIntentScope(userId + ":" + messageId, () => …)`.',
+  noTurnId: "An MCP call has no id that a retry keeps. Take one as an input, and pass it as `scope`.",
+  wrappedTask: "The task is wrapped once, for all callers. Pass it the scope as an argument, and give that as `scope`.",
+  noStore:
+    'Only you know what all processes share. At start-up, add `configure({ store: postgresStore(pool) })`, or on one machine `configure({ store: fileStore("guards") })`.',
 
   // Retries and replays
   clientRetries: "The client retries by itself, where no guard sees it. Turn its retries off for this call.",

@@ -1,10 +1,9 @@
-import { RUNTIME_PACKAGE } from "../catalog/index.ts";
+import { isRuntimeCall } from "../analysis/keys/runtime-calls.ts";
 import type { Place } from "../analysis/source.ts";
 import { indexOf } from "../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeOf, endOf, keyName, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeOf, endOf, keyName, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo, sourceOf, type Frame, type Ref } from "../analysis/values/frame.ts";
-import { namesIn } from "../analysis/values/origin.ts";
-import { calleesOf, constantString, resolve, select, soleExpression } from "../analysis/values/resolve.ts";
+import { constantString, resolve, select, soleExpression } from "../analysis/values/resolve.ts";
 
 /** What one `intentKey` call makes its key from. The texts are the user's own code. */
 export interface KeyCoverage {
@@ -21,7 +20,7 @@ export function keyCoverageAt(frame: Frame, offset: number): KeyCoverage | undef
   const call = indexOf(frame.file)
     .calls.filter((node) => startOf(calleeOf(node)) <= offset && offset <= endOf(calleeOf(node)))
     .map((node) => ({ node, frame }))
-    .find(isIntentKey);
+    .find((one) => isRuntimeCall(one, "intentKey"));
   const [action, params, options] = call ? argumentsOf(call.node).map((node) => ({ node, frame })) : [];
   if (!call || !action) return undefined;
   return {
@@ -31,15 +30,6 @@ export function keyCoverageAt(frame: Frame, offset: number): KeyCoverage | undef
     scope: options ? scopeIn(options) : { kind: "ambient" },
   };
 }
-
-const isIntentKey = (call: Ref<CallNode>): boolean =>
-  calleesOf(call).some(
-    (origin) =>
-      origin.kind === "package" &&
-      origin.name === RUNTIME_PACKAGE &&
-      origin.path.at(-1) === "intentKey" &&
-      namesIn(origin.path).length === origin.path.length,
-  );
 
 function parametersIn(params: Ref): KeyCoverage["parameters"] {
   const object = soleExpression(params);

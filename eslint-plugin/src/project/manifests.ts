@@ -19,14 +19,15 @@ export function manifestIn(folder: string): Record<string, unknown> | undefined 
 type ReadManifest = typeof manifestIn;
 
 /** What the `package.json` files say. Each is read once: make a new one to see changes. */
-export function createManifests(): Pick<Project, "mayDependOn" | "dependencyOn" | "versionOf"> {
+export function createManifests(): Pick<Project, "mayDependOn" | "dependencyOn" | "isLibrary" | "versionOf"> {
   const known = new Map<string, ReturnType<ReadManifest>>();
   const read: ReadManifest = (folder) =>
     (known.has(folder) ? known : known.set(folder, manifestIn(folder))).get(folder);
   return {
     mayDependOn: (path, packages) => mayDependOn(read, path, packages),
     dependencyOn: (path, name) => dependencyOn(read, path, name),
-    versionOf: (path, name) => versionOf(read, path, name),
+    isLibrary: (path) => isLibrary(read, path),
+versionOf: (path, name) => versionOf(read, path, name),
   };
 }
 
@@ -66,4 +67,11 @@ function versionOf(read: ReadManifest, path: string, name: string): string | und
   });
   const version = [...installed, ...declared].find((one) => typeof one === "string");
   return /^\D{0,2}(\d+(?:\.\d+)*)/.exec(version ?? "")?.[1];
+}
+
+/** See `Project`. `main` alone says nothing, as `npm init` writes it for every package. */
+function isLibrary(read: ReadManifest, path: string): boolean {
+  const nearest = findUp(dirname(path), ["package.json"]);
+  const { bin, exports, types, typings, peerDependencies } = (nearest && read(dirname(nearest))) || {};
+  return !bin && Boolean(exports ?? types ?? typings ?? peerDependencies);
 }

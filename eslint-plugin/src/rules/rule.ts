@@ -4,6 +4,9 @@ import type { Repair } from "../fixes/fix.ts";
 
 export type Preset = "recommended" | "strict";
 
+/** The kinds of fault, in the order in which lists show their rules. */
+export const FAMILIES = ["keys", "decisions", "results", "handoffs", "actions"] as const;
+
 export interface RelatedPlace extends Place {
   readonly message: string;
 }
@@ -23,6 +26,7 @@ export interface Finding {
 export interface Rule {
   /** Without the `surefoot/` prefix. */
   readonly name: string;
+  readonly family: (typeof FAMILIES)[number];
   /** Its level in the `recommended` preset. */
   readonly level: "error" | "warn";
   readonly description: string;

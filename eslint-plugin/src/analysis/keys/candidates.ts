@@ -23,7 +23,7 @@ const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
 );
 const TOO_COMMON = /^(identifier|workflowId)$/;
 const NAMES_SLOT = new RegExp(
-  [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id"].join("|"),
+  [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id|guardEffect"].join("|"),
   "i",
 );
 const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;

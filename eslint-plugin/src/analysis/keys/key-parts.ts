@@ -48,7 +48,9 @@ export function partsOf(values: readonly Ref[], effect: Effect, mustBeKnown: boo
       return passesOn;
     });
   }
-  const isAmbient = parts.length === 0 && values.some((value) => usesRuntime(value));
+  // A tool is called often in one scope, so there the scope tells nothing apart.
+  const isAmbient =
+    parts.length === 0 && effect.entry.handler?.spec.kind !== "tool" && values.some((value) => usesRuntime(value));
   return mustBeKnown && (!isKnown || isAmbient) ? undefined : parts;
 }
 

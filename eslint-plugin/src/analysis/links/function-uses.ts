@@ -1,9 +1,11 @@
 import type { SourceFile } from "../source.ts";
 import type { Binding } from "../syntax/file-index.ts";
-import { accessPath, declaredName, type FunctionNode, type Node } from "../syntax/nodes.ts";
-import { lookup, referencesTo } from "../syntax/scope.ts";
+import { accessPath, declaredName, type FunctionNode, type Identifier, type Node } from "../syntax/nodes.ts";
+import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
 import { fileFrame, type Ref } from "../values/frame.ts";
-import { importsOf, membersNamed } from "./mentions.ts";
+import { passes } from "../values/origin.ts";
+import { resolve } from "../values/resolve.ts";
+import { framesWith, importsOf, membersNamed, usesOfName } from "./mentions.ts";
 
 /** The variable that names a function, and whether other files may use it. */
 export function nameOfFunction(file: SourceFile, fn: FunctionNode): { binding?: Binding; isExported: boolean } {
@@ -33,4 +35,16 @@ function isLink(node: Node): boolean {
   if (parent?.type === "VariableDeclarator") return parent.id === holder;
   if (parent?.type === "AssignmentExpression") return !!accessPath(parent.left)?.names.includes("exports");
   return /Specifier$|^ExportDefault/.test(parent?.type ?? "");
+}
+
+/** The uses of a variable, and if it is exported, those in the files that import it. */
+export function usesOfVariable({ node: id, frame }: Ref<Identifier>): Ref[] {
+  const binding = bindingOf(frame.file, id);
+  const own = (binding ? referencesTo(frame.file, binding) : []).map((node) => ({ node, frame }));
+  const { declaration } = binding ?? {};
+  if (binding?.scope !== frame.file.ast || declaration?.type !== "VariableDeclarator") return own;
+  const isThis = (use: Ref): boolean =>
+    resolve(use).some(({ trail }) => passes(trail, ({ node }) => node === declaration.init));
+  const others = framesWith(frame, { words: [id.name] }).filter(({ file }) => file !== frame.file);
+  return [...own, ...others.flatMap((other) => usesOfName(other, id.name)).filter(isThis)];
 }

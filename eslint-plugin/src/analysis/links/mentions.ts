@@ -30,7 +30,7 @@ const accessesByName = attached((file: SourceFile) => {
 });
 
 /** The expressions of a file that go by a name: members, and variables that are imported or destructured under it. */
-function mentionsIn(frame: Frame, name: string, isWanted?: (id: Node) => boolean): Ref[] {
+export function usesOfName(frame: Frame, name: string, isWanted?: (id: Node) => boolean): Ref[] {
   const { file } = frame;
   const variables = [...indexOf(file).identifiers.values()].flatMap((ids) =>
     ids[0] && (originalNames(file, ids[0])[0] === name || isWanted?.(ids[0])) ? ids : [],
@@ -52,7 +52,7 @@ export function importsOf(frame: Frame, name: string | undefined, value: Node): 
     .flatMap((importer) => {
       const top = indexOf(importer.file).scopes.get(importer.file.ast);
       const isAtTop = (id: Node): boolean => name === undefined && id.type === "Identifier" && !!top?.has(id.name);
-      return mentionsIn(importer, name ?? "default", isAtTop);
+      return usesOfName(importer, name ?? "default", isAtTop);
     })
     .filter((mention) => resolve(mention).some((origin) => isNode(origin, value)));
 }
@@ -63,7 +63,7 @@ export function membersNamed(frame: Frame, name: string, value: Node): Ref[] {
   const owner = cls && declaredName(cls);
   const pattern = new RegExp(`\\.\\s*${asPattern(name)}\\b|[{,]\\s*${asPattern(name)}\\s*(,[^{}]*)?\\}\\s*[=):]`);
   return framesWith(frame, { words: [name.replace("#", "")], patterns: [pattern] })
-    .flatMap((one) => mentionsIn(one, name))
+    .flatMap((one) => usesOfName(one, name))
     .filter((mention) => {
       const origins = resolve(mention, [], { byType: true });
       const isOther = (origin: Origin): boolean =>

@@ -33,9 +33,9 @@ import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type Int
 import { putKey } from "./put-key.ts";
 import { isReadAgain } from "./steady.ts";
 
-const BLOCKS =
+export const BLOCKS =
   "After a timeout or a server error, each retry throws `OutcomeUnknownError` and sends nothing, until someone settles it.";
-const BLOCKS_ALL =
+export const BLOCKS_ALL =
   "This client's errors do not prove that nothing was sent. So after any error, each retry throws `OutcomeUnknownError` and sends nothing, until someone settles it.";
 const RESENDS =
   "After an error, a retry goes out with the same key, and the provider may refuse it or give the same error.";

@@ -8,6 +8,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noAbandonedWrite: Rule = {
   name: "no-abandoned-write",
+  family: "actions",
   level: "error",
   description: "Disallow a timeout that calls a write failed while it may still land",
   summary: { reports: "A timeout that calls a running write failed", repair: "A signal, and `unknown`" },

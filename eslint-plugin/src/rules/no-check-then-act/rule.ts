@@ -10,6 +10,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noCheckThenAct: Rule = {
   name: "no-check-then-act",
+  family: "decisions",
   level: "error",
   description: "Disallow a test of a limit or of “already done?” that is not atomic with the act it allows",
   summary: {

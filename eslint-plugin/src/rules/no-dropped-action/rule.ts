@@ -6,6 +6,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noDroppedAction: Rule = {
   name: "no-dropped-action",
+  family: "actions",
   level: "error",
   description: "Disallow an effect that nobody waits for, or whose failure is thrown away",
   summary: { reports: "An effect that nobody waits for", repair: "`await`" },

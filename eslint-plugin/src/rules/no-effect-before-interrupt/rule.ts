@@ -8,6 +8,7 @@ import type { Finding, Preset, Rule } from "../rule.ts";
 
 export const noEffectBeforeInterrupt: Rule = {
   name: "no-effect-before-interrupt",
+  family: "keys",
   level: "error",
   description: "Disallow an unguarded effect before a pause that runs the code again from the top",
   summary: { reports: "An effect that runs again when a workflow resumes", repair: "`guardEffect`" },

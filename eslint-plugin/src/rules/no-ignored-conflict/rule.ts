@@ -8,6 +8,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noIgnoredConflict: Rule = {
   name: "no-ignored-conflict",
+  family: "decisions",
   level: "error",
   description: "Disallow a conditional write whose refusal nobody looks at",
   summary: { reports: "A conditional write whose refusal nobody looks at", repair: "A check of its count" },

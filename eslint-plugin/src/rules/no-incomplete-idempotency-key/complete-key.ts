@@ -12,15 +12,24 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
-import { intentAt, keyCode, paramEntries } from "../../fixes/keys/intent.ts";
+import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
+import { intentAt, keyCode, paramEntries, type Intent } from "../../fixes/keys/intent.ts";
 
 export const NEW_KEY =
   "The key changes, so a request that was first sent with the old key acts again when it is retried.";
 
+const TITLE = "Add the missing parameters to the key";
+
 export function completeKey(fault: IncompleteKey): Repair {
-  const { key, operation, parts, at } = fault;
+  const { key, guard, operation, parts, at } = fault;
   return attempt(at.frame, (rewrite) => {
+    if (guard) {
+      need(
+        at === key && key.frame === fault.entry.body.frame && functionAround(key.node) === functionAround(guard.node),
+        "sharedKey",
+      );
+      return addParams(rewrite, key.node, intentAt(rewrite, key, fault, { isForGood: true, isGuarded: true }));
+    }
     // Another caller may hand the same helper a key that is complete.
     need(
       key.frame === fault.entry.body.frame &&
@@ -43,17 +52,21 @@ export function completeKey(fault: IncompleteKey): Repair {
       ? []
       : [{ names: [accessPath(old)?.names.at(-1) ?? "key"], code: rewrite.source(key.node) }];
     const [, params] = isOurs ? argumentsOf(old) : [];
-    if (params?.type === "ObjectExpression") {
-      const added = intent.ingredients.filter(
-        ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
-      );
-      need(added.length > 0, "nothingToAdd");
-      rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
-      return { title: "Add the missing parameters to the key", unsafe: NEW_KEY };
-    }
+    if (params?.type === "ObjectExpression") return addParams(rewrite, params, intent);
     rewrite.replace(key.node, keyCode(rewrite, { ...intent, ingredients: [...own, ...intent.ingredients] }, key));
-    return { title: "Add the missing parameters to the key", ...unsafeBecause(NEW_KEY, ...intent.risks) };
+    return { title: TITLE, ...unsafeBecause(NEW_KEY, ...intent.risks) };
   });
+}
+
+function addParams(rewrite: Rewrite, params: Node, { ingredients, leavesOutRead }: Intent): Description {
+  need(params.type === "ObjectExpression", "unseenOptions");
+  need(!leavesOutRead, "readAgain");
+  const added = ingredients.filter(
+    ({ code }) => !params.properties.some((entry) => rewrite.source(entry).endsWith(code)),
+  );
+  need(added.length > 0, "nothingToAdd");
+  rewrite.addEntry(params, paramEntries(rewrite, added).join(", "));
+  return { title: TITLE, unsafe: NEW_KEY };
 }
 
 function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {

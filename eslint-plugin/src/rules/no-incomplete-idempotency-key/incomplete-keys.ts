@@ -1,9 +1,11 @@
+import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { membersOf, partsOf, type Part } from "../../analysis/keys/key-parts.ts";
 import { keyedEffectsIn, placeOfValue } from "../../analysis/keys/keyed-effects.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
+import { mayPass, optionOf, scopeOf, soleGuardOf } from "../../analysis/keys/runtime-calls.ts";
 import { isFilled, keySlotOf, sentKeysOf } from "../../analysis/keys/slots.ts";
 import { courseAfter } from "../../analysis/model/course.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
@@ -11,7 +13,7 @@ import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
 import { alwaysPrecedes, catchAround } from "../../analysis/syntax/control.ts";
-import { closest, contains, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, closest, contains, isFunction, isLoop, type CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -30,7 +32,9 @@ import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
 
 /** A key that two different actions share. */
 export interface IncompleteKey extends Effect {
+  /** Or the `params` of `guard`. */
   readonly key: Ref;
+  readonly guard: Ref<CallNode> | undefined;
   /** What the key is made of. Empty for a constant. */
   readonly parts: readonly Part[];
   /** What is sent, tells the actions apart, and is not in the key. */
@@ -53,7 +57,9 @@ export function incompleteKeysIn(frame: Frame): IncompleteKey[] {
 const coarseIn = perFile((frame): IncompleteKey[] =>
   keyedEffectsIn(frame).flatMap((effect) => {
     const { operation, entry } = effect;
-    const [key, ...others] = isHarmfulTwice(operation) ? sentKeysOf(operation) : [];
+    if (!isHarmfulTwice(operation)) return [];
+    const guard = soleGuardOf(operation);
+    const [key, ...others] = guard ? [optionOf(guard, "params")] : sentKeysOf(operation);
 
     if (
       !key ||
@@ -62,7 +68,8 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
       (key.node.type === "Literal" && key.node.value === true)
     )
       return [];
-    const parts = partsOf([key], effect, true);
+    const covered = guard ? coveredBy(guard, key, effect) : [key];
+    const parts = covered && partsOf(covered, effect, true);
     if (!parts || (parts.length > 0 && changesOnRetry(key, entry.handler))) return [];
     const values = [...payloadOf(operation), ...addressOf(operation)];
     const sent = (partsOf(values, effect, false) ?? []).flatMap((part) => [part, ...membersOf(part, effect)]);
@@ -72,13 +79,20 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
       ({ words }) => !isQueued || (parts.length > 0 && OCCURRENCE_ID.test(words)),
     );
     const missing: Missing[] =
-      left.length > 0 ? left : turnsMissingFrom(key, values, operation.call).map((mention) => ({ mention }));
-    const sharedWith = missing.length === 0 ? earlierUseOf(key, effect) : undefined;
+      left.length > 0
+        ? left
+        : turnsMissingFrom(
+            guard ? refTo(argumentsOf(guard.node)[0] ?? key.node, guard) : key,
+            values,
+            operation.call,
+          ).map((mention) => ({ mention }));
+    const sharedWith = missing.length === 0 && !guard ? earlierUseOf(key, effect) : undefined;
     return missing.length > 0 || sharedWith
       ? {
           ...effect,
           at: placeOfValue(key, effect),
           key,
+          guard,
           parts,
           missing: missing.map(({ mention }) => mention),
           missingMembers: missing.map(({ member }) => member),
@@ -87,6 +101,17 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
       : [];
   }),
 );
+
+/** What tells two calls of a guard apart, if that is known. A turn's scope does not: a tool is called often in one turn. */
+function coveredBy(guard: Ref<CallNode>, params: Ref, { entry: { handler } }: Effect): Ref[] | undefined {
+  const [action, scope] = [optionOf(guard, "action"), scopeOf(guard)];
+  if (!action) return undefined;
+  if (handler?.spec.kind !== "tool") return scope && [action, params, scope];
+  if (!scope) return mayPass(guard, 0, "scope") ? undefined : [action, params];
+  let isOfCall = changesOnRetry(scope, handler);
+  trace(scope, (origin) => !(isOfCall ||= inputPathOf(handler, origin) !== undefined));
+  return isOfCall ? [action, params, scope] : [action, params];
+}
 
 /** Another request that the same function has already sent to this provider under this key. */
 function earlierUseOf(key: Ref, { entry, operation }: Effect): KnownOperation | undefined {

@@ -9,6 +9,7 @@ const HARM = "so a second action with another {{missing}} is dropped or refused 
 
 export const noIncompleteIdempotencyKey: Rule = {
   name: "no-incomplete-idempotency-key",
+  family: "keys",
   level: "warn",
   description: "Disallow an idempotency key that different actions share",
   summary: { reports: "A key that two different actions share", repair: "The missing parameters" },

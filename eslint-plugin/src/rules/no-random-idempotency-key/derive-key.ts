@@ -2,10 +2,12 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback, isFallbackStop } from "../../analysis/keys/instability.ts";
-import { nameOfFunction } from "../../analysis/links/function-uses.ts";
+import { nameOfFunction, usesOfVariable } from "../../analysis/links/function-uses.ts";
+import { keysOf } from "../../analysis/operations/parts.ts";
 import { isInFile } from "../../analysis/ownership.ts";
 import { attemptKey, fillKey, keyFor, type MakeKey } from "../../fixes/keys/hand-down.ts";
 import { refuse } from "../../fixes/refusals.ts";
+import { keyHeadersIn } from "./headers.ts";
 import type { RandomKey } from "./random-keys.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
@@ -38,12 +40,19 @@ const UNUSED_INPUT = "The tool no longer takes its key from the model.";
 const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
 
 export function deriveKey(key: RandomKey): Repair {
+  if (key.uses.some(isInOwnGuard)) return refuse("ownGuard");
   // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
   if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
     return guardInstead(key, guardEffect);
   const isOwn = key.uses.every(({ site }) => isInFile(key.at.frame, site));
   return isOwn ? orInstead(replaceKey(key), () => keyFromCaller(key)) : keyFromCaller(key);
 }
+
+/** The value is a scope or a guard's parameter, and not what stands in a provider's slot. */
+const isInOwnGuard = ({ operation, slot }: KeyUse): boolean =>
+  operation
+    ? !keysOf(operation).some(({ value }) => value.node === slot.node)
+    : !keyHeadersIn(slot.frame).includes(slot.node);
 
 const TITLE = "Derive the key from the intent";
 
@@ -71,7 +80,7 @@ function keyFromCaller({ uses, at }: RandomKey): Repair {
       return fillKey(rewrite, effect, [refTo(choice.left, fallback)], make);
     }
     // The new key takes the slot, so nothing else may count on the value that was there.
-    const isShared = stops.some(({ ref, whole }) => whole && usesOfVariable(ref) > 1);
+    const isShared = stops.some(({ ref, whole }) => whole && isUsedTwice(ref));
     need(!isShared, "keyIsId");
     const there = rewrite.at(slot);
     const old = there.source(slot.node);
@@ -94,10 +103,8 @@ function keyFromCaller({ uses, at }: RandomKey): Repair {
   );
 }
 
-function usesOfVariable({ node, frame: { file } }: Ref): number {
-  const binding = node.type === "Identifier" ? bindingOf(file, node) : undefined;
-  return binding ? referencesTo(file, binding).length : 0;
-}
+const isUsedTwice = ({ node, frame }: Ref): boolean =>
+  node.type === "Identifier" && usesOfVariable({ node, frame }).length > 1;
 
 function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
   const risks = new Set<string>();

@@ -1,10 +1,23 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import {
+  ambientScopeAt,
+  isRuntimeCall,
+  mayPass,
+  optionOf,
+  runtimeCallsIn,
+  scopeOf,
+  soleGuardOf,
+  writesInside,
+} from "../../analysis/keys/runtime-calls.ts";
+import { sentKeysOf } from "../../analysis/keys/slots.ts";
 import { isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf, type KeyValue } from "../../analysis/operations/parts.ts";
 import { isInFile, showsInOtherFile } from "../../analysis/ownership.ts";
-import { contains, functionAround, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import { contains, functionAround, startOf, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { operationsToCheck } from "../../analysis/keys/candidates.ts";
+import { callsIn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { keyHeadersIn } from "./headers.ts";
 import { unstableIn } from "../../analysis/keys/instability.ts";
 import { differsOnRetry, type KeyUse } from "../../analysis/keys/repetition.ts";
@@ -32,12 +45,20 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   const reached = new Set<Node>();
   const onOperations = entries.flatMap((entry) =>
     operationsToCheck(entry).flatMap((operation) => {
-      const keys = operation.known ? keysOf(operation as KnownOperation) : [];
+      const keys = operation.known
+        ? [...keysOf(operation as KnownOperation), ...runtimeKeysOf(operation as KnownOperation)]
+        : [];
       for (const { value } of keys) if (!isInGetter(value.node)) reached.add(value.node);
       return isRead(operation) ? [] : keys.flatMap((key) => usesOf(entry, key, operation as KnownOperation));
     }),
   );
-  const alone = keyHeadersIn(frame).flatMap((node) => {
+  const inGuards = runtimeCallsIn(frame, "guardEffect")
+    .filter((guard) => writesInside(guard).length === 0)
+    .flatMap(partsOfGuard);
+  const alone = [
+    ...keyHeadersIn(frame),
+    ...inGuards.flatMap((part) => (part.frame === frame ? part.node : [])),
+  ].flatMap((node) => {
     const owners = reached.has(node)
       ? []
       : entries.filter(({ body }) => body.frame === frame && contains(body.node, node));
@@ -46,6 +67,19 @@ const usesIn = remembered(({ frame }: Ref): KeyUse[] => {
   });
   return [...onOperations, ...alone];
 });
+
+const partsOfGuard = (guard: Ref<CallNode>): Ref[] =>
+  [optionOf(guard, "params"), scopeOf(guard)].filter((part) => part !== undefined);
+
+/** What goes into the key of an effect's guard, or unseen into that of its `intentKey`. */
+function runtimeKeysOf(operation: KnownOperation): KeyValue[] {
+  const guard = soleGuardOf(operation);
+  const ambient = sentKeysOf(operation)
+    .flatMap((key) => resolve(key).flatMap(({ path }) => callsIn(path)))
+    .filter((call) => isRuntimeCall(call, "intentKey") && !mayPass(call, 2, "scope"))
+    .flatMap((call) => ambientScopeAt(call) ?? []);
+  return (guard ? partsOfGuard(guard) : ambient).map((value) => ({ value, needsRepeat: false }));
+}
 
 /** A getter runs on each use with no call to follow, so it is judged alone. */
 function isInGetter(node: Node): boolean {

@@ -12,6 +12,7 @@ const CURE = "Derive the key from the action and its parameters.";
 
 export const noRandomIdempotencyKey: Rule = {
   name: "no-random-idempotency-key",
+  family: "keys",
   level: "error",
   description: "Disallow an idempotency key that differs on a retry",
   summary: { reports: "A key that differs on each retry", repair: "`intentKey`" },

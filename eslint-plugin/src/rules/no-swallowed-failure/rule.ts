@@ -16,6 +16,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noSwallowedFailure: Rule = {
   name: "no-swallowed-failure",
+  family: "results",
   level: "error",
   description: "Disallow a failure that reaches the model or the queue as a success",
   summary: {

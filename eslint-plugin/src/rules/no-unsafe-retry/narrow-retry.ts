@@ -4,6 +4,7 @@ import type { Retry } from "../../analysis/keys/retry.ts";
 import { retryOfAnswer } from "../../analysis/keys/retrying.ts";
 import { isWrite, type Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
+import { isInFile } from "../../analysis/ownership.ts";
 import { catchesFor } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -21,8 +22,10 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { extendObject, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../../fixes/edit/statements.ts";
+import { removeItem } from "../../fixes/edit/unused.ts";
 import { offer, unsafeBecause, type Repair } from "../../fixes/fix.ts";
-import { guardEffect, showsRefusal } from "../../fixes/keys/guard-effect.ts";
+import { BLOCKS, BLOCKS_ALL, guardEffect, showsRefusal } from "../../fixes/keys/guard-effect.ts";
+import type { OpenGuard } from "./open-guards.ts";
 
 const GIVES_UP =
   "A timeout or a server error is no longer retried, so it reaches the caller, and the effect may be missing.";
@@ -101,4 +104,21 @@ function rethrowInCatch(rewrite: Rewrite, { by, around }: Retry): void {
     `if (!${rewrite.imported("isRefusal", clause.body)}(${error})) throw ${error}`,
     "first",
   );
+}
+
+export function narrowGuard({ guard, test, writes }: OpenGuard): Repair {
+  return attempt(guard.frame, (rewrite) => {
+    need(isInFile(guard.frame, test), "otherFile");
+    const { parent } = test.node;
+    need(parent?.type === "Property", "unseenOptions");
+    // The refusal of a second write says nothing of the first.
+    if (writes.length === 1 && writes.every(showsRefusal)) {
+      rewrite.replace(parent, `notApplied: ${rewrite.imported("isRefusal", parent)}`);
+      return { title: "Accept only errors that prove nothing was applied", unsafe: BLOCKS };
+    }
+    const { start, end } = removeItem(rewrite.file, parent, parent.parent.properties);
+    rewrite.replaceRange(start, end, "");
+    rewrite.drop(parent.value);
+    return { title: "Take `notApplied` out", unsafe: BLOCKS_ALL };
+  });
 }

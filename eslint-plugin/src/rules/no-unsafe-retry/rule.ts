@@ -1,21 +1,30 @@
 import { unsafeRetriesIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
-import { placeOf } from "../../analysis/values/frame.ts";
+import { isInFile } from "../../analysis/ownership.ts";
+import { calleeOf } from "../../analysis/syntax/nodes.ts";
+import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { narrowRetry } from "./narrow-retry.ts";
-import { capitalised, chain, quote } from "../chain.ts";
+import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
+import { capitalised, chain, link, quote } from "../chain.ts";
 import { describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { openGuardsIn, type OpenGuard } from "./open-guards.ts";
 
 export const noUnsafeRetry: Rule = {
   name: "no-unsafe-retry",
+  family: "keys",
   level: "error",
   description: "Disallow retrying an effect with no key after an error that leaves its outcome unknown",
   summary: { reports: "A retry, after any error, of an effect with no key", repair: "A key or a guard" },
   messages: {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",
+    openGuard:
+      "This `notApplied` takes every error for proof that nothing happened, so after a timeout the guard lets a retry act twice. Accept only a refusal.",
   },
-  check: (facts) => facts.answer(unsafeRetriesIn).flatMap(findingFor),
+  check: (facts) => [
+    ...facts.answer(unsafeRetriesIn).flatMap(findingFor),
+    ...facts.answer(openGuardsIn).map(findingInGuard),
+  ],
 };
 
 function findingFor(effect: UnkeyedEffect): Finding[] {
@@ -32,4 +41,20 @@ function findingFor(effect: UnkeyedEffect): Finding[] {
       repair: () => (retry.isInClient ? refuse("clientRetries") : narrowRetry(effect)),
     },
   ];
+}
+
+function findingInGuard(open: OpenGuard): Finding {
+  const { guard, test } = open;
+  const callee = refTo(calleeOf(guard.node), guard);
+  const place = placeOf(isInFile(guard.frame, test) ? test : callee);
+  return {
+    messageId: "openGuard",
+    data: {},
+    place,
+    related: chain(place, [
+      link(test, "This is true for any error."),
+      link(callee, "The guard then runs the effect again."),
+    ]),
+    repair: () => narrowGuard(open),
+  };
 }

@@ -14,6 +14,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const noUnversionedDecision: Rule = {
   name: "no-unversioned-decision",
+  family: "decisions",
   level: "error",
   description: "Disallow a write that rests on an earlier read which is not checked again",
   summary: {

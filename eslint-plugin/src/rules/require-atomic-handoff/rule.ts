@@ -8,6 +8,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const requireAtomicHandoff: Rule = {
   name: "require-atomic-handoff",
+  family: "handoffs",
   level: "warn",
   description: "Require state that is handed on through a file to be replaced in one step",
   summary: { reports: "State for another process, written in place", repair: "`writeFileAtomic`" },

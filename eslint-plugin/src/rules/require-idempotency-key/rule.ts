@@ -11,6 +11,7 @@ const CURE = "Send {{slot}}, derived from the action and its parameters.";
 
 export const requireIdempotencyKey: Rule = {
   name: "require-idempotency-key",
+  family: "keys",
   level: "error",
   description: "Require an idempotency key on an effect that can be repeated",
   summary: { reports: "A repeatable effect that takes a key and gets none", repair: "`intentKey`, or `guardEffect`" },

@@ -12,6 +12,7 @@ const CURE = "Return whether it applied and what changed, as data.";
 
 export const requireStructuredResult: Rule = {
   name: "require-structured-result",
+  family: "results",
   level: "warn",
   description: "Require a tool that changes state to say in data what changed",
   summary: { reports: "A tool that changes state and answers in prose", repair: "A result that says what changed" },

@@ -11,6 +11,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const requireValidatedHandoff: Rule = {
   name: "require-validated-handoff",
+  family: "handoffs",
   level: "warn",
   description: "Require state from another run or process to be decoded whole and checked before use",
   summary: { reports: "Such state trusted, or decoded chunk by chunk", repair: "A shape check, `setEncoding`" },

@@ -7,6 +7,7 @@ import type { Finding, Rule } from "../rule.ts";
 
 export const validIdempotencyKey: Rule = {
   name: "valid-idempotency-key",
+  family: "keys",
   level: "error",
   description: "Require an idempotency key to be in the place and the form that its provider takes",
   summary: { reports: "A key that its provider ignores or refuses", repair: "Moves or hashes it" },

@@ -1,0 +1,10 @@
+// Where a web request enters a program, in frameworks that the catalog need not know.
+
+/** A function that a platform finds by its name: `POST`, `GET`, but not `post`. */
+export const ROUTE_EXPORT = /^(GET|POST|PUT|PATCH|DELETE)$/;
+
+/** A call that mounts its callback, when its first argument is a path: `app.post`, `router.all`, but not `app.use`. */
+export const MOUNTS_ROUTE = /^(get|post|put|patch|delete|all)$/;
+
+/** A call whose callback gets every request: `createServer`, `Deno.serve`, but not `server`. */
+export const SERVES_REQUESTS = /^(createServer|serve)$/;

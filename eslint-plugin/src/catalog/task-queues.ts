@@ -1,0 +1,12 @@
+/** A queue in memory that starts each task from the end of the one before it, and so in that one's async context. */
+export interface TaskQueue {
+  readonly package: string;
+  /** The first version that keeps each task in its caller's context. */
+  readonly keepsContextSince?: string;
+}
+
+export const TASK_QUEUES: readonly TaskQueue[] = [
+  { package: "bottleneck" },
+  { package: "p-limit", keepsContextSince: "5" },
+  { package: "p-queue" },
+];

@@ -1,0 +1,20 @@
+import { mayPass, optionOf, runtimeCallsIn, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
+import { startsOf } from "../../analysis/keys/starts.ts";
+import { startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
+import type { Frame, Ref } from "../../analysis/values/frame.ts";
+
+/** The guards and locks of a file that have no store, in a program that chooses none. They are one fault. */
+export function guardsWithoutStoreIn(frame: Frame): Ref<CallNode>[] {
+  const locks = runtimeCallsIn(frame, "guardDecision").filter((call) => optionOf(call, "lock"));
+  const guards = [...runtimeCallsIn(frame, "guardEffect"), ...locks]
+    .filter((call) => !mayPass(call, 0, "store"))
+    .sort((a, b) => startOf(a.node) - startOf(b.node));
+  const choosesStore = (frames: readonly Frame[]): boolean =>
+    runtimeCallsNear(frames, "configure").some((call) => mayPass(call, 0, "store"));
+  if (guards.length === 0 || frame.world.project.isLibrary(frame.file.path) || choosesStore([frame])) return [];
+
+  // Only work that starts here shows that this package is the program, and not a part of someone else's.
+  const starts = guards.flatMap((guard) => startsOf(guard).filter(({ kind }) => kind !== "queue"));
+  const frames = new Set(starts.flatMap(({ way }) => way.map((stop) => stop.frame)));
+  return starts.length > 0 && !choosesStore([...frames]) ? guards : [];
+}
