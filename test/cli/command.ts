@@ -96,3 +96,22 @@ export const KEY_FROM_HELPER = {
   "tool.js": `import { newKey } from "./keys.js";\n${RANDOM_KEY.replace("crypto.randomUUID()", "newKey()")}`,
   "keys.js": "export const newKey = () => crypto.randomUUID();\n",
 };
+
+/** Two tools, each in its file, whose key belongs in the helper that they share. */
+export const SHARED_HELPER = {
+  ...Object.fromEntries(
+    ["a.ts", "b.ts"].map((name) => [
+      name,
+      `import { tool } from "ai";\nimport { refund } from "./pay.ts";\nexport const undo = tool({ execute: ({ id }) => refund(id) });\n`,
+    ]),
+  ),
+  "pay.ts": `import Stripe from "stripe";
+const stripe = new Stripe("k");
+export const refund = (charge: string) => stripe.refunds.create({ charge });
+`,
+};
+
+/** A finding that has no fix. */
+export const NO_STORE = `import { guardEffect } from "surefoot-runtime";
+await guardEffect({ action: "a", params: {}, scope: null }, run);
+`;

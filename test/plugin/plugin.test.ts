@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,7 +10,7 @@ import { ESLint } from "eslint";
 import plugin from "../../eslint-plugin/src/index.ts";
 import { toEslintRule } from "../../eslint-plugin/src/plugin/eslint-rule.ts";
 import { CASES, filesOf } from "../cases/cases.ts";
-import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
+import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, SHARED_HELPER, RANDOM_KEY } from "../cli/command.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
 
 function eslintIn(cwd, config = plugin.configs.recommended, options = {}) {
@@ -158,6 +159,16 @@ describe("the ESLint plugin", () => {
       pages.filter((page) => !existsSync(page)),
       [],
     );
+  });
+
+  it("suggests no fix that edits another file, and says why", async () => {
+    const warned = once(process, "warning");
+    const [{ messages }] = await eslintIn(folderWith(SHARED_HELPER)).lintFiles("a.ts");
+    assert.deepEqual(
+      messages.map(({ suggestions }) => suggestions),
+      [undefined],
+    );
+    assert.match((await warned)[0].message, /a\.ts:3: The fix also edits `pay.ts`\. ESLint cannot: run `surefoot fix`/);
   });
 
   it("gives the same findings in oxlint", () => {

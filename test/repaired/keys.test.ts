@@ -204,3 +204,82 @@ export const credit = tool({ inputSchema: z.object({ cents: z.number() }), execu
     assertLeft(unsafe, RULE);
   });
 });
+
+describe("a key that belongs in another file, before and after the fix", () => {
+  const SERVICES = {
+    ...STRIPE,
+    "pay.ts": `import { stripe } from "./stripe.ts";
+export async function charge(customer: string, amount: number) {
+  return stripe.charges.create({ customer, amount, currency: "usd" });
+}
+export const options = () => ({ idempotencyKey: crypto.randomUUID() });
+`,
+    "orders.ts": `import { charge } from "./pay.ts";
+export async function settle(customer: string, items: number) {
+  await charge(customer, items * 100);
+}
+export const atTheTill = (customer: string) => charge(customer, 100);
+`,
+  };
+
+  it("stops each job's repeat, and leaves the helper's other callers as they were", async () => {
+    const jobs = {
+      direct: `await charge(job.data.customer, 100);`,
+      deep: `await settle(job.data.customer, 1);`,
+      twice: `await settle(job.data.customer, 1); await settle(job.data.customer, 1);`,
+      random: `await stripe.charges.create({ customer: job.data.customer, amount: 100 }, options());`,
+    };
+    const head = `${HEAD}import { charge, options } from "./pay.ts";\nimport { settle } from "./orders.ts";\n`;
+    const { written, safe, unsafe } = await stages(
+      {
+        "jobs.ts":
+          head +
+          Object.entries(jobs)
+            .map(([name, body]) => job(body, name))
+            .join("\n"),
+        ...SERVICES,
+      },
+      `import * as jobs from "../jobs.ts";
+      import { atTheTill } from "../orders.ts";
+      import { made } from "../stripe.ts";
+      const data = { customer: "ann" };
+      const counts = {};
+      for (const [name, work] of Object.entries({ ...jobs, till: () => atTheTill("ann") })) {
+        made.clear();
+        counts[name] = [];
+        for (const id of ["1", "1", "2"]) {
+          await work({ ...${JOB}, id });
+          counts[name].push(made.size);
+        }
+      }
+      report(counts);`,
+    );
+    const [always, once] = [
+      [1, 2, 3],
+      [1, 1, 2],
+    ];
+    assert.deepEqual(written.result, { direct: always, deep: always, twice: [2, 4, 6], random: always, till: always });
+    assertLeft(safe, RULE);
+    assert.deepEqual(unsafe.result, { direct: once, deep: once, twice: [2, 2, 4], random: once, till: always });
+    assert.deepEqual([unsafe.reported, unsafe.setUp], [[], []]);
+  });
+
+  it("leaves a finding until the turn has a scope", async () => {
+    const agent = `import { generateText, tool } from "ai";
+import { z } from "zod";
+import { charge } from "./pay.ts";
+export const pay = tool({ inputSchema: z.object({ customer: z.string() }), execute: ({ customer }) => charge(customer, 100) });
+export const answer = (prompt: string) => generateText({ model: "some/model", prompt, tools: { pay } });
+`;
+    const { written, unsafe } = await stages(
+      { "agent.ts": agent, ...SERVICES },
+      `import { withIntentScope } from "surefoot-runtime";
+      import { pay } from "../agent.ts";
+      import { made } from "../stripe.ts";
+      for (const customer of ["ann", "ann", "bob"]) await withIntentScope("turn", () => pay.execute({ customer }));
+      report(made.size);`,
+    );
+    assert.deepEqual([written.result, unsafe.result], [3, 2]);
+    assert.deepEqual([written.setUp, unsafe.setUp], [[], ["require-intent-scope"]]);
+  });
+});

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { checkJson, checkout, read, surefoot, WITH_RUNTIME } from "../cli/command.ts";
 import { folderWith } from "../project/folder.ts";
+import { SET_UP_RULES } from "../rules/samples.ts";
 
 // Under `test/`, so that the command leaves it alone.
 const DRIVER = "test/drive.ts";
@@ -28,7 +29,8 @@ async function run(folder, env) {
 
 /**
  * `driver` is a module that uses the program, as `../NAME.ts`, and ends with `report(value)`. Each stage gives that
- * `result`, the rules that are still `reported`, whether the fix `changed` a file, and what the command `said`.
+ * `result`, the rules that are still `reported`, apart from them those that ask for `setUp`, whether the fix `changed` a
+ * file, and what the command `said`. The driver sets the scope and the store, out of the command's sight.
  */
 export async function stages(files, driver, { env = {}, preset = "recommended" } = {}) {
   const report = "function report(value) { console.log(JSON.stringify(value)); process.exit(0); }";
@@ -41,8 +43,10 @@ export async function stages(files, driver, { env = {}, preset = "recommended" }
     const text = code.join("\n");
     if (!done.has(text)) {
       const messages = checkJson(folder, "--preset", preset).flatMap((file) => file.messages);
-      const reported = [...new Set(messages.map(({ ruleId }) => ruleId.replace("surefoot/", "")))].sort();
-      done.set(text, { reported, result: await run(folder, env) });
+      const all = [...new Set(messages.map(({ ruleId }) => ruleId.replace("surefoot/", "")))].sort();
+      const setUp = all.filter((name) => SET_UP_RULES.includes(name));
+      const reported = all.filter((name) => !setUp.includes(name));
+      done.set(text, { reported, setUp, result: await run(folder, env) });
     }
     const changed = text !== Object.values(files).join("\n");
     return { ...done.get(text), changed, text, said: fixing?.stdout.replace(/\s+/g, " ") };

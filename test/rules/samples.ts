@@ -36,7 +36,7 @@ function check(file, ruleName, preset) {
   const view = createProject().viewFrom(file, vocabularyOf(file.path));
   // A sample stands for a file of a project that has the runtime.
   const facts = analyse(file, Object.assign(view, { dependencyOn: () => ({ is: "declared" }) }));
-  const chosen = rules.filter(({ name }) => !ruleName || name === ruleName);
+  const chosen = rules.filter(({ name }) => [ruleName ?? name].flat().includes(name));
   const found = chosen.flatMap((rule) => rule.check(facts, preset));
   return found.sort((a, b) => a.place.start - b.place.start);
 }
@@ -86,15 +86,13 @@ export function itReports(ruleName, samples, preset = undefined) {
 
 /** These rules ask for the next part of a repair, so a fix of another rule may bring their findings. */
 export const SET_UP_RULES = ["require-intent-scope", "require-guard-store"];
+const OTHER_RULES = rules.map(({ name }) => name).filter((name) => !SET_UP_RULES.includes(name));
 
-const faultsIn = (path, text, fixedRule, preset) =>
-  SET_UP_RULES.filter((name) => name !== fixedRule).reduce(
-    (count, name) => count - check(parsed(path, text), name, preset).length,
-    findingsIn(path, text, undefined, preset).length,
-  );
+const faultsIn = (path, text, fixedRules, preset) =>
+  findingsIn(path, text, OTHER_RULES.concat(fixedRules), preset).length;
 
 /** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
-export function fixed(sample, { rule = undefined, choice = 0, preset = undefined } = {}) {
+export function fixed(sample, { rule = OTHER_RULES, choice = 0, preset = undefined } = {}) {
   const { path, text: original } = open(sample);
   const [applied, others] = [[], {}];
   let text = original;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { PROSE_RESULT, RANDOM_KEY, SAFE_KEY, WITH_RUNTIME } from "../cli/command.ts";
+import { NO_STORE, PROSE_RESULT, RANDOM_KEY, SAFE_KEY, SHARED_HELPER, WITH_RUNTIME } from "../cli/command.ts";
 import { codes, editorWith, stopServers } from "./client.ts";
 import { LARGE_FIX } from "./sources.ts";
 
@@ -42,6 +42,34 @@ describe("quick fixes", () => {
     await typed;
     assert.equal(editor.apply(fresh.edit), true);
     assert.deepEqual(await editor.diagnostics("tool.ts"), []);
+  });
+
+  it("edit a helper's file in the same step, at its version if it is open", async () => {
+    const { editor, found, actions } = await actionsOn(undefined, { name: "a.ts", files: SHARED_HELPER });
+    const versions = ({ edit }) => edit.documentChanges.map(({ textDocument: { uri, version } }) => [uri, version]);
+    assert.deepEqual(versions(actions[0]), [
+      [editor.uri("pay.ts"), null],
+      [editor.uri("a.ts"), 1],
+    ]);
+    await editor.open("pay.ts");
+    await editor.type("pay.ts", "import", "// Unsaved.\nimport");
+    await editor.diagnostics("a.ts");
+    const [action] = await editor.actions("a.ts", found.range);
+    assert.deepEqual(versions(action), [
+      [editor.uri("pay.ts"), 2],
+      [editor.uri("a.ts"), 1],
+    ]);
+    assert.equal(editor.apply(action.edit), true);
+    assert.match(editor.textAt("pay.ts"), /^\/\/ Unsaved[^]*\{ charge \}, \{ idempotencyKey \}\);/);
+    assert.deepEqual(await editor.diagnostics("a.ts"), []);
+  });
+
+  it("say why there is none, in a disabled action and in the hover", async () => {
+    const capabilities = { textDocument: { codeAction: { disabledSupport: true } } };
+    const { editor, actions } = await actionsOn(NO_STORE, { capabilities });
+    assert.match(actions[0].disabled.reason, /add `configure/);
+    assert.match(await editor.hover("tool.ts", "guardEffect({"), /No fix:.*configure/);
+    assert.equal((await actionsOn(NO_STORE)).actions.length, 1);
   });
 
   it("ask for a preview when they are large, and only then", async () => {

@@ -96,9 +96,11 @@ export async function editorWith(files: Files, options = {}) {
     },
     textAt: (name, range) => documents.get(uri(name)).getText(range),
     /** As an editor does: not to another version. */
-    apply({ documentChanges: [{ textDocument, edits }] }) {
-      if (documents.get(textDocument.uri).version !== textDocument.version) return false;
-      change(textDocument.uri, edits.map(({ range, newText }) => ({ range, text: newText })).reverse());
+    apply({ documentChanges }) {
+      if (documentChanges.some(({ textDocument }) => documents.get(textDocument.uri).version !== textDocument.version))
+        return false;
+      for (const { textDocument, edits } of documentChanges)
+        change(textDocument.uri, edits.map(({ range, newText }) => ({ range, text: newText })).reverse());
       return true;
     },
     notify: (method, params) => void connection.sendNotification(method, params),

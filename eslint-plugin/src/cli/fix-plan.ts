@@ -21,6 +21,8 @@ export interface FilePlan {
   readonly remaining: FileReport;
   /** Why a fix on offer is not part of the change. */
   readonly failure?: string;
+  /** The real paths of the files that its findings rest on. */
+  readonly imports: readonly string[];
 }
 
 interface PlanOptions {
@@ -38,7 +40,7 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   const obstacle: Obstacle = ({ path }) =>
     given.has(realPath(path)) ? whyNotReplaceable(path) : "That file is ignored, or is not among the paths given.";
 
-  function planFile({ path, realPath, config, looseRoot }: Target, earlier: readonly Fix[]): Planned {
+  function planFile({ path, realPath, config, looseRoot }: Target, earlier: readonly Fix[]): FilePlan {
     const { file, error } = draft.project.loadOnce(path);
     if (!file) return { path, realPath, applied: earlier, remaining: reportOfUnparsed(path, error), imports: [] };
     const { applied, failure, ...after } = fixFile(file, draft, { ...settings, config, looseRoot, obstacle });
@@ -47,7 +49,7 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
     return { path, realPath, applied: [...earlier, ...applied], remaining, failure, imports };
   }
 
-  const plans = new Map<Target, Planned>();
+  const plans = new Map<Target, FilePlan>();
   let pending = targets;
   for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
     const before = new Map(draft.changes);
@@ -62,8 +64,6 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   }
   return [...plans.values()].map((plan) => ({ ...plan, change: withBom(plan.path, draft.changes.get(plan.realPath)) }));
 }
-
-type Planned = FilePlan & { readonly imports: readonly string[] };
 
 function withBom(path: string, change: TextChange | undefined): TextChange | undefined {
   const saved = change && (readSource(path).text ?? "");

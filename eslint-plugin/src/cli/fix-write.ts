@@ -17,12 +17,14 @@ export function carryOut(plans: readonly FilePlan[]): FilePlan[] {
 /** In each group a helper comes before its callers: its new parameter does no harm if the process is killed there. */
 function tiedTogether(plans: readonly FilePlan[]): FilePlan[][] {
   const groups = new Map(plans.map((plan) => [plan.realPath, [plan]]));
-  for (const { realPath: own, applied } of plans) {
-    for (const { files } of applied) {
-      const paths = [...files.map(({ file }) => realPath(file.path)), own];
-      const group = [...new Set(paths.flatMap((path) => groups.get(path) ?? []))];
-      for (const plan of group) groups.set(plan.realPath, group);
-    }
+  const editedFor = ({ realPath: own, applied }: FilePlan): string[] =>
+    applied.flatMap(({ files }) => files.map(({ file }) => realPath(file.path))).filter((path) => path !== own);
+  const helpers = new Set(plans.flatMap(editedFor));
+  for (const plan of plans.filter(({ applied }) => applied.length > 0)) {
+    // A fix may use the parameter that another file's fix has given to their helper.
+    const paths = [...editedFor(plan), ...plan.imports.filter((path) => helpers.has(path)), plan.realPath];
+    const group = [...new Set(paths.flatMap((path) => groups.get(path) ?? []))];
+    for (const member of group) groups.set(member.realPath, group);
   }
   return [...new Set(groups.values())];
 }

@@ -267,7 +267,7 @@ describe("code that only looks like a handoff", () => {
     "creds, for short": store("data/.shop-creds"),
     "the name of a lock": {
       "main.ts": `import { guardDecision } from "surefoot-runtime"; import { saveState } from "./files.ts";
-        await guardDecision({ action: "a", inputs: [], lock: "file:*-state.json" }, () => saveState(process.argv[2] + NAME, {}));
+        await guardDecision({ action: "a", inputs: [], lock: "file:*-state.json", store }, () => saveState(process.argv[2] + NAME, {}));
         import { NAME } from "./files.ts";`,
       "files.ts": `${FS} export const NAME = "-state.json"; export const saveState = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
     },

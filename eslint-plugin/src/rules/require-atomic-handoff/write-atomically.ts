@@ -30,8 +30,10 @@ export function writeAtomically({ write, target, rename }: TornWrite): Repair {
     rewrite.replaceRange(startOf(call), opening, rewrite.imported(name, call, `${RUNTIME_PACKAGE}/file`));
     rewrite.drop(callee);
     if (/Json|JSON/.test(write.known.api.dotted)) serialise(rewrite, data, options);
-    else need(isTextOrBytes(refTo(data, write.call)), "notText");
-    need(!options || keepsMeaning(refTo(options, write.call)), "writeOptions");
+    else {
+      need(isTextOrBytes(refTo(data, write.call)), "notText");
+      need(!options || keepsMeaning(refTo(options, write.call)), "writeOptions");
+    }
     if (rename) {
       // A rename puts the temporary file's mode in place, where the runtime keeps the old file's.
       need(!options || !/\bmode\b/.test(rewrite.source(options)), "writeOptions");
