@@ -1,5 +1,5 @@
 import type { Problem } from "../check/check-file.ts";
-import { walk } from "../analysis/syntax/nodes.ts";
+import { offsetsOf, walk } from "../analysis/syntax/nodes.ts";
 import type { TextEdit } from "../fixes/fix.ts";
 import { lineStarts, positionAt } from "../project/lines.ts";
 import type { ParsedFile } from "../project/parse.ts";
@@ -29,7 +29,7 @@ export function disableForLine(file: ParsedFile, { ruleId, finding: { place } }:
 function isInsideText(file: ParsedFile, offset: number): boolean {
   let isInside = file.comments.some(({ start, end }) => start < offset && offset < end);
   walk(file.ast, (node) => {
-    const [start, end] = node.range;
+    const [start, end] = offsetsOf(node);
     if (node.type === "JSXText" && start < offset && offset <= end) isInside = true;
     const holds = start < offset && offset < end;
     if (holds && (node.type === "Literal" || node.type === "TemplateLiteral")) isInside = true;
