@@ -1,4 +1,6 @@
-import type { HandlerSpec } from "./types.ts";
+import { routes } from "./sdks/routes.ts";
+import { temporal } from "./sdks/temporal.ts";
+import type { HandlerSpec, Sdk } from "./types.ts";
 
 // Handlers that no call registers. A platform finds them by name, and their code shows what they are for.
 
@@ -14,14 +16,24 @@ export interface EntryPoint {
 export const VERIFIES_SENDER =
   /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
 
+const byPath = ({ name, handlers = [] }: Sdk): Pick<EntryPoint, "framework" | "spec"> => ({
+  framework: name,
+  spec: handlers.find(({ exportsOf }) => exportsOf) as HandlerSpec,
+});
+
+export const WEBHOOK = byPath(routes);
+
+/** Plain functions of a file that `shows` the SDK: its exports, if it is `forJobs` only, and the members of an object so `named`. */
+export const ACTIVITY = {
+  ...byPath(temporal),
+  shows: /@temporalio\//,
+  named: /activities$/i,
+  forJobs: /^(?!.*@temporalio\/workflow).*@temporalio\/activity/s,
+};
+
 /** Each of these sources delivers an event at least once. */
 export const ENTRY_POINTS: readonly EntryPoint[] = [
-  {
-    framework: "AWS Lambda",
-    spec: { kind: "job" },
-    named: /handler$/i,
-    shows: /\.Records\b|\{ Records \}/,
-  },
+  { framework: "AWS Lambda", spec: { kind: "job" }, named: /handler$/i, shows: /\.Records\b|\{ Records \}/ },
   {
     framework: "Cloudflare",
     spec: { kind: "job", changing: { "0.messages.[].attempts": "attempt" } },
@@ -35,12 +47,7 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
     shows: /\bScheduled(Controller|Event)\b|\.(cron|scheduledTime)\b/,
   },
   // What `Deno.serve`, `Bun.serve` and a Worker's default export answer requests with.
-  {
-    framework: "web routes",
-    spec: { kind: "route" },
-    named: /^(fetch|serve|handler|POST)$|^\//,
-    shows: VERIFIES_SENDER,
-  },
+  { ...WEBHOOK, named: /^(fetch|serve|handler|POST)$|^\//, shows: VERIFIES_SENDER },
 ];
 
 /** Code that reads the tool calls in a model's answer, and runs them itself. */
@@ -56,8 +63,5 @@ export const TOOL_CALL_WORDS = [
   "functionCalls",
 ];
 
-/** A word that a file with any of these, or with Temporal's activities, has in it. */
-export const ENTRY_POINT_SIGN = new RegExp(
-  [...ENTRY_POINTS.map(({ shows }) => shows.source), "@temporalio/"].join("|"),
-  "i",
-);
+/** A word that a file with any of these has in it. */
+export const ENTRY_POINT_SIGN = new RegExp([...ENTRY_POINTS, ACTIVITY].map(({ shows }) => shows.source).join("|"), "i");

@@ -1,7 +1,4 @@
-import { ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER } from "../../catalog/entry-points.ts";
-import { routes } from "../../catalog/sdks/routes.ts";
-import { temporal } from "../../catalog/sdks/temporal.ts";
-import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
+import { ACTIVITY, ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER, WEBHOOK } from "../../catalog/entry-points.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -27,7 +24,6 @@ function consumerOf(fn: Ref<FunctionNode>): Handler[] {
   return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
 }
 
-const specByPath = ({ handlers }: Sdk): HandlerSpec => handlers?.find(({ exportsOf }) => exportsOf) as HandlerSpec;
 
 function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
   if (!VERIFIES_SENDER.test(codeOf(frame.file))) return [];
@@ -37,26 +33,25 @@ function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Hand
     const name = outerCall && stringOf(argumentsOf(outerCall)[0]);
     return name?.startsWith("/") && VERIFIES_SENDER.test(sourceOf(fn)) ? { fn, name } : [];
   });
-  return [...exported, ...mounted].map(({ fn, name }) => bareHandler(routes.name, specByPath(routes), fn, name));
+  return [...exported, ...mounted].map(({ fn, name }) => bareHandler(WEBHOOK.framework, WEBHOOK.spec, fn, name));
 }
 
-/** Temporal's activities are plain functions, in a file that uses their API or in an object named for them. */
+/** Activities are plain functions, in a file that uses their API or in an object named for them. */
 function activitiesIn(frame: Frame): Handler[] {
   const text = codeOf(frame.file);
-  if (!text.includes("@temporalio/")) return [];
-  const isForActivities = text.includes("@temporalio/activity") && !text.includes("@temporalio/workflow");
-  const exported = isForActivities ? exportedFunctionsIn(frame).map(({ fn }) => fn) : [];
+  if (!ACTIVITY.shows.test(text)) return [];
+  const exported = ACTIVITY.forJobs.test(text) ? exportedFunctionsIn(frame).map(({ fn }) => fn) : [];
   const listed = indexOf(frame.file)
     .objects.filter(holdsActivities)
     .flatMap((node) => functionsOfTable({ node, frame }));
   return [...exported, ...listed]
     .filter(({ node }) => node.async)
-    .map((fn) => bareHandler(temporal.name, specByPath(temporal), fn, declaredName(fn.node)));
+    .map((fn) => bareHandler(ACTIVITY.framework, ACTIVITY.spec, fn, declaredName(fn.node)));
 }
 
 function holdsActivities(object: Node): boolean {
   const owner = isReturned(object) ? functionAround(object) : object;
-  return /activities$/i.test((owner && declaredName(owner)) ?? "");
+  return ACTIVITY.named.test((owner && declaredName(owner)) ?? "");
 }
 
 /** The functions of this file among an object's members. */

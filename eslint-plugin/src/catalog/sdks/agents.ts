@@ -4,6 +4,131 @@ import type { Sdk } from "../types.ts";
 /** Frameworks for agents. One whose tools are plain objects, with a description, a schema and a function, needs no entry. */
 export const AGENTS: readonly Sdk[] = [
   {
+    name: "AI SDK",
+    packages: ["ai", "@ai-sdk/*"],
+    calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
+    unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
+    toolSets: /(createMCPClient|MCPClient)\.tools$/,
+    handlers: [
+      {
+        kind: "tool",
+        call: /(^|\.)(tool|dynamicTool)$/,
+        at: "0.execute",
+        definition: ["0"],
+        inputSchema: ["0.inputSchema", "0.parameters"],
+        result: "value",
+        changing: { "1.toolCallId": "callId" },
+      },
+    ],
+  },
+  {
+    name: "Anthropic",
+    packages: ["@anthropic-ai/sdk", "@anthropic-ai/bedrock-sdk", "@anthropic-ai/vertex-sdk"],
+    clientNames: /^(anthropic|claude)$/i,
+    calls: [{ match: /messages\.(create|parse|stream|toolRunner)$/, does: "model" }],
+    handlers: [
+      {
+        kind: "tool",
+        call: /(^|\.)beta(Zod)?Tool$/,
+        at: "0.run",
+        name: ["0.name"],
+        definition: ["0"],
+        inputSchema: ["0.inputSchema"],
+        result: "text",
+        changing: { "1.toolUse.id": "callId" },
+      },
+    ],
+  },
+  {
+    name: "Claude Agent SDK",
+    packages: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"],
+    calls: [{ match: /^query$/, does: "model" }],
+    handlers: [
+      { kind: "tool", call: /^tool$/, at: "3", name: ["0"], definition: ["4"], inputSchema: ["2"], result: "mcp" },
+    ],
+  },
+  {
+    name: "FastMCP",
+    packages: ["fastmcp"],
+    handlers: [
+      // A bare object is legal only with an output schema, so results are sent as text.
+      {
+        kind: "tool",
+        call: /(^|\.)addTool$/,
+        distinctive: true,
+        at: "0.execute",
+        name: ["0.name"],
+        definition: ["0"],
+        inputSchema: ["0.parameters"],
+        result: "text",
+        changing: { "1.requestId": "callId" },
+      },
+    ],
+  },
+  {
+    name: "Genkit",
+    packages: ["genkit", "@genkit-ai/*"],
+    calls: [{ match: /^genkit\.generate(Stream)?$/, does: "model" }],
+    handlers: [
+      {
+        kind: "tool",
+        call: /(^|\.)(defineTool|dynamicTool)$|^(genkit\.)?tool$/,
+        at: "-1",
+        name: ["0.name", "1.name"],
+        definition: ["0", "1"],
+        inputSchema: ["0.inputSchema", "1.inputSchema"],
+        result: "value",
+        throwEndsRun: true,
+        suspends: { by: ["1.interrupt"], resumed: /^resumed$/ },
+      },
+    ],
+  },
+  {
+    name: "Gemini",
+    packages: ["@google/genai", "@google/generative-ai", "@google-cloud/vertexai"],
+    toolSets: /^mcpToTool$/,
+    calls: [
+      { match: /(^|\.)generateContent(Stream)?$/, does: "model", distinctive: true },
+      { match: /\.sendMessage(Stream)?$/, does: "model" },
+    ],
+  },
+  {
+    name: "OpenAI Agents",
+    packages: ["@openai/agents*"],
+    calls: [{ match: /^(Runner\.)?run$/, does: "model" }],
+    toolSets: /^(MCPServer(Stdio|SSE|StreamableHttp)|hostedMcpTool)$/,
+    handlers: [
+      {
+        kind: "tool",
+        call: /^tool$/,
+        at: "0.execute",
+        name: ["0.name"],
+        definition: ["0"],
+        inputSchema: ["0.parameters"],
+        result: "value",
+        changing: { "2.toolCall.callId": "callId", "2.toolCall.id": "callId" },
+      },
+    ],
+  },
+  {
+    name: "OpenAI",
+    packages: ["openai", "groq-sdk", "together-ai", "@mistralai/mistralai", "ollama"],
+    calls: [
+      { match: /(chat\.completions|responses)\.(create|parse|stream|runTools)$/, does: "model", distinctive: true },
+      { match: /(^|\.)(createAndPoll|chat\.complete)$|^(default|Ollama)\.(chat|generate)$/, does: "model" },
+    ],
+    handlers: [
+      {
+        kind: "tool",
+        call: /^zodFunction$/,
+        at: "0.function",
+        name: ["0.name"],
+        definition: ["0"],
+        inputSchema: ["0.parameters"],
+      },
+    ],
+  },
+  {
     name: "TanStack AI",
     packages: ["@tanstack/ai"],
     calls: [{ match: /^chat$/, does: "model" }],

@@ -6,9 +6,45 @@ const graphPost = /\.api(\.\w+)*\.(post|create)$/;
 const several = { failsIn: ["success", "errors"], resolvesIf: { at: ["0", "1"], is: /^\[|\.map\(/ } };
 const shopifyCall = { match: /\.request$/, failsIn: ["errors", "userErrors"] };
 const composioCall = { match: /\.tools\.execute$|\.executeAction$/, failsIn: ["successful", "error"] };
+// The caller may choose the new record's id, and a second one with that id is refused.
+const inLinear = { does: "create", key: { at: ["0.id"], put: null, namesWork: true, wanted: "strict" } } as const;
 
 /** Trackers, CRMs, shops and other systems of record. */
 export const BUSINESS: readonly Sdk[] = [
+  {
+    name: "Jira",
+    packages: ["jira.js", "jira-client"],
+    takesNoKey: true,
+    calls: [
+      { match: /\.createIssues$/, does: "create", duplicatesHarm: true, failsIn: ["errors"] },
+      { match: /\.(createIssue|addNewIssue|addWorklog)$/, does: "create", duplicatesHarm: true },
+      { match: /\.addComment$/, does: "create", consequence: "message" },
+      { match: /\.(editIssue|updateIssue|doTransition|transitionIssue)$/, does: "update" },
+    ],
+  },
+  {
+    name: "Linear",
+    packages: ["@linear/sdk"],
+    // Such as `payload.issue`, which asks the server.
+    hasLazyResults: true,
+    calls: [
+      { ...inLinear, match: /LinearClient\.create(Issue|Project)$/, duplicatesHarm: true },
+      { ...inLinear, match: /LinearClient\.create(Comment|ProjectUpdate)$/, consequence: "message" },
+      { ...inLinear, match: /LinearClient\.createDocument$/ },
+      { match: /LinearClient\.update(Issue|Comment|Project|Document)$/, does: "update", payload: ["1"] },
+    ],
+  },
+  {
+    name: "Notion",
+    packages: ["@notionhq/client"],
+    takesNoKey: true,
+    calls: [
+      { match: /\.comments\.create$/, does: "create", consequence: "message" },
+      { match: /\.((pages|databases|dataSources)\.create|children\.append)$/, does: "create" },
+      { match: /\.(pages|blocks|comments|databases|dataSources)\.update(Markdown)?$/, does: "update" },
+      { match: /\.(blocks|comments)\.delete$/, does: "delete", payload: [] },
+    ],
+  },
   {
     name: "Microsoft Graph",
     packages: ["@microsoft/microsoft-graph-client"],

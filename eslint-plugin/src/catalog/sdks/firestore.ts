@@ -19,12 +19,6 @@ export const firestore: Sdk = {
       payload: ["0"],
       precondition: ["1.lastUpdateTime"],
     },
-    {
-      ...document,
-      match: /\.doc\.delete$/,
-      does: "delete",
-      payload: [],
-      precondition: ["0.lastUpdateTime"],
-    },
+    { ...document, match: /\.doc\.delete$/, does: "delete", payload: [], precondition: ["0.lastUpdateTime"] },
   ],
 };

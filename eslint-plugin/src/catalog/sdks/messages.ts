@@ -1,7 +1,113 @@
 import { OTHER_WRITES, message } from "../shapes.ts";
 import type { Sdk } from "../types.ts";
 
+const publish = /(^|\.)[pP]ublish(Command)?$/;
+
 export const MESSAGES: readonly Sdk[] = [
+  {
+    name: "Mailgun",
+    packages: ["mailgun.js"],
+    takesNoKey: true,
+    // An error with no answer behind it gets the status 400.
+    mimicsRefusal: true,
+    calls: [{ ...message, match: /\.messages\.create$/ }],
+  },
+  {
+    name: "Nodemailer",
+    packages: ["nodemailer"],
+    calls: [
+      {
+        ...message,
+        match: /(^|\.)sendMail$/,
+
+        failsIn: ["rejected"],
+        recipients: { to: ["0.to"], copies: ["0.cc", "0.bcc"] },
+      },
+    ],
+    takesNoKey: true,
+    clientNames: /transport(er)?$/i,
+  },
+  {
+    name: "Postmark",
+    packages: ["postmark"],
+    takesNoKey: true,
+    calls: [
+      { ...message, match: /\.sendEmailBatch(WithTemplates)?$/, failsIn: ["ErrorCode"] },
+      { ...message, match: /\.send(Bulk)?Email(WithTemplate)?$/ },
+    ],
+  },
+  {
+    name: "SendGrid",
+    packages: ["@sendgrid/mail"],
+    takesNoKey: true,
+    calls: [{ ...message, match: /(^|\.)send(Multiple)?$/ }],
+  },
+  {
+    name: "Slack",
+    packages: ["@slack/web-api", "@slack/bolt", "@slack/webhook"],
+    takesNoKey: true,
+    retriesItself: true,
+    calls: [
+      {
+        ...message,
+        match: /(^|\.)chat\.(postMessage|postEphemeral|scheduleMessage)$/,
+
+        distinctive: true,
+      },
+      { ...message, match: /IncomingWebhook\.send$|\.files\.upload\w*$/ },
+      { match: /\.(reactions\.add|conversations\.(create|invite))$/, does: "send", isRepeatable: true },
+      { match: /\.chat\.(update|delete)$/, does: "update" },
+    ],
+  },
+  {
+    name: "Telegram",
+    packages: ["grammy", "telegraf", "node-telegram-bot-api"],
+    takesNoKey: true,
+    calls: [
+      {
+        match:
+          /\.(send(Message|Photo|Document|Video|Audio|Voice|MediaGroup|Poll|Invoice)|(forward|copy)Message)$|Context\.reply(With(?!ChatAction)\w+)?$/,
+        ...message,
+      },
+    ],
+  },
+  {
+    name: "Twilio",
+    packages: ["twilio"],
+    clientNames: /^twilio$/i,
+    takesNoKey: true,
+    calls: [{ ...message, match: /\.(messages|calls)\.create$/ }],
+  },
+  {
+    name: "X",
+    packages: ["twitter-api-v2"],
+    takesNoKey: true,
+    calls: [
+      { ...message, match: /\.v[12]\.tweetThread$/, isSeveral: true },
+      { ...message, match: /\.v[12]\.(tweet|reply|quote|sendDm\w*|createDmConversation)$/ },
+    ],
+  },
+  {
+    name: "SES and SNS",
+    packages: ["@aws-sdk/client-ses", "@aws-sdk/client-sesv2", "@aws-sdk/client-sns"],
+    retriesItself: true,
+    countsTries: true,
+    calls: [
+      {
+        ...message,
+        match: /(^|\.)[sS]endBulk(Templated)?Email(Command)?$/,
+        failsIn: ["BulkEmailEntryResults", "Status"],
+      },
+      { ...message, match: /(^|\.)[sS]end(Raw|Templated)?Email(Command)?$/ },
+      { ...message, match: publish, when: ["0.PhoneNumber", /^/] },
+      {
+        match: publish,
+        does: "send",
+        key: { at: ["0.MessageDeduplicationId"], onlyWith: "0.MessageGroupId", wanted: "never", maxLength: 128 },
+      },
+      { match: /(^|\.)[pP]ublishBatch(Command)?$/, does: "send", failsIn: ["Failed"] },
+    ],
+  },
   {
     name: "Brevo",
     packages: ["@getbrevo/brevo"],

@@ -7,8 +7,82 @@ const mollieKey: KeySlot = { at: ["0.idempotencyKey"], keptMs: 3_600_000 };
 const orderId = (...at: string[]): KeySlot => ({ at, put: null, namesWork: true });
 const inParams = (index: number): KeySlot => orderId(`${index}.clientOrderId`, `${index}.newClientOrderId`);
 const braintree = { ...payment, failsIn: ["success", "errors"] };
+const circleKey = { at: ["0.idempotencyKey"], isUuid: true } as const;
+const coinbaseKey = { at: ["0.idempotencyKey"], isUuid: true, comparesBody: true, keptMs: 86_400_000 } as const;
+const plaidKey = { at: ["0.idempotency_key"], ignoredAt: ["0.idempotencyKey"], maxLength: 50 };
+const transfer = { does: "create", distinctive: true, consequence: "money" } as const;
+// The SDK keeps a call's options on the shared config, so later calls with no key would send this one.
+const mercadopagoKey = {
+  at: ["0.requestOptions.idempotencyKey"],
+  ignoredAt: ["0.idempotencyKey", "0.body.idempotencyKey"],
+  put: null,
+};
 
 export const PAYMENTS: readonly Sdk[] = [
+  {
+    name: "Circle",
+    packages: ["@circle-fin/developer-controlled-wallets"],
+    calls: [
+      { ...payment, match: /\.create\w*Transaction$/, key: circleKey },
+      { match: /\.create(Wallets|WalletSet)$/, does: "create", key: circleKey },
+    ],
+  },
+  {
+    name: "Coinbase CDP",
+    packages: ["@coinbase/cdp-sdk"],
+    calls: [
+      { ...payment, match: /\.(sendTransaction|sendUserOperation|swap)$/, key: coinbaseKey },
+      { ...payment, match: /\.createSwapQuote$/, isRepeatable: true, key: coinbaseKey },
+      { ...payment, match: /\.transfer$/ },
+    ],
+  },
+  {
+    name: "Plaid",
+    packages: ["plaid"],
+    calls: [
+      { ...transfer, match: /(^|\.)transfer(Authorization|Refund)Create$/, key: plaidKey },
+      // One authorization gives one transfer.
+      { ...transfer, match: /(^|\.)transferCreate$/, isRepeatable: true, key: plaidKey },
+    ],
+  },
+  {
+    name: "a wallet",
+    packages: ["viem", "ethers", "@solana/web3.js", "@solana/spl-token"],
+    clientNames: /^(wallet(Provider)?|signer)$/i,
+    calls: [
+      // A signed transaction is applied once, and an approval sets a limit.
+      {
+        ...payment,
+        match: /(^|\.)(sendRawTransaction|sendAndConfirmRawTransaction|broadcastTransaction)$/,
+        isRepeatable: true,
+      },
+      { ...payment, match: /(^|\.)writeContract$/, when: ["0.functionName", /^approve$/], isRepeatable: true },
+      {
+        ...payment,
+        match: /(^|\.)((send|sendAndConfirm|signAndSend)Transaction|writeContract|sendCalls|nativeTransfer)$/,
+      },
+      { ...payment, match: /Contract(\.connect)?\.(transfer|(safeT|t)ransferFrom)$|^(transfer(Checked)?|mintTo)$/ },
+      // These resolve when the transaction has reverted, too.
+      { match: /(^|\.)waitForTransactionReceipt$/, does: "wait", failsIn: ["status"] },
+      { match: /Connection\.confirmTransaction$/, does: "wait", failsIn: ["err"] },
+    ],
+  },
+  {
+    name: "Mercado Pago",
+    packages: ["mercadopago"],
+    retriesItself: true,
+    calls: [
+      { ...payment, match: /(Payment|PaymentRefund|Order)\.(create|refund)$/, key: mercadopagoKey },
+      {
+        ...payment,
+        match: /\.(capture|total|process)$|(Preference|CardToken)\.create$/,
+
+        isRepeatable: true,
+        key: { ...mercadopagoKey, wanted: "strict" },
+      },
+      { match: /\.create$/, does: "create", key: { ...mercadopagoKey, wanted: "strict" } },
+    ],
+  },
   {
     name: "Mollie",
     packages: ["@mollie/api-client"],

@@ -12,11 +12,7 @@ export const paypal: Sdk = {
   packages: ["@paypal/paypal-server-sdk"],
   calls: [
     { ...payment, match: /Controller\.createOrder$/, key: { ...key, maxLength: 108 } },
-    {
-      ...payment,
-      match: /Controller\.(captureAuthorizedPayment|createSubscription|captureSubscription)$/,
-      key,
-    },
+    { ...payment, match: /Controller\.(captureAuthorizedPayment|createSubscription|captureSubscription)$/, key },
     { ...payment, match: /Controller\.refundCapturedPayment$/, key: { ...key, repeatsWith: "0.body" } },
     {
       ...payment,

@@ -4,6 +4,52 @@ const aws = { isQueue: true, retriesItself: true, countsTries: true } as const;
 
 /** Brokers and event sources. Each delivers at least once. */
 export const QUEUES: readonly Sdk[] = [
+  { name: "KafkaJS", packages: ["kafkajs"], handlers: [{ kind: "job", call: /consumer\.run$/, at: "0.eachMessage" }] },
+  {
+    name: "sqs-consumer",
+    packages: ["sqs-consumer"],
+    handlers: [{ kind: "job", call: /^Consumer(\.create)?$/, at: "0.handleMessage", scope: ["0.MessageId"] }],
+  },
+  {
+    name: "pg-boss",
+    isQueue: true,
+    packages: ["pg-boss"],
+    calls: [
+      {
+        match: /^(default|PgBoss)\.send$/,
+        does: "send",
+        payload: ["0", "1"],
+        key: { at: ["2.id", "2.singletonKey"], put: null, namesWork: true, wanted: "strict" },
+      },
+    ],
+    // Since version 10 the handler is given a list of jobs, so no one id is its scope.
+    handlers: [{ kind: "job", call: /^(default|PgBoss)\.work$/, at: "-1", name: ["0"] }],
+  },
+  {
+    name: "QStash",
+    isQueue: true,
+    packages: ["@upstash/qstash"],
+    clientNames: /^qstash$/i,
+    retriesItself: true,
+    calls: [
+      {
+        match: /\.(publish|enqueue)(JSON)?$/,
+        does: "send",
+        key: {
+          at: ["0.deduplicationId", "0.contentBasedDeduplication"],
+          ignoredAt: ["0.idempotencyKey"],
+          refuses: { match: /:/, what: "a colon" },
+          startsWork: true,
+          wanted: "strict",
+        },
+      },
+    ],
+  },
+  {
+    name: "cron",
+    packages: ["node-cron", "cron", "croner", "node-schedule"],
+    handlers: [{ kind: "route", call: /(^|\.)(schedule|scheduleJob|CronJob|Cron)$/, at: "1", neverRepeats: true }],
+  },
   {
     name: "Pub/Sub",
     packages: ["@google-cloud/pubsub"],

@@ -5,6 +5,38 @@ const person = { does: "person", durable: true } as const;
 const awsStep = { kind: "step", call: /(^|\.)(context|ctx|DurableContext)\.step$/, distinctive: true } as const;
 
 export const WORKFLOWS: readonly Sdk[] = [
+  { name: "Temporal workflows", isQueue: true, packages: ["@temporalio/workflow"], replaysRandomness: true },
+  {
+    name: "Upstash Workflow",
+    packages: ["@upstash/workflow"],
+    handlers: [
+      {
+        kind: "job",
+        call: /^(serve|createWorkflow)$/,
+        at: "0",
+        input: ["0.requestPayload"],
+        scope: ["0.workflowRunId"],
+        contextType: /^WorkflowContext$/,
+        reusesScope: true,
+        definition: ["1"],
+        runsOnceWith: ["retries", 0],
+        replaysAround: "0.run",
+      },
+      { kind: "step", call: /(^|\.)(context|WorkflowContext)\.run$/, distinctive: true, at: "1", name: ["0"] },
+    ],
+  },
+  {
+    name: "Vercel Workflow",
+    packages: ["workflow"],
+    unstable: [{ match: /^getStepMetadata\.attempt$/, is: "attempt" }],
+    handlers: [
+      {
+        kind: "job",
+        directive: "use step",
+        scopeImport: { from: "workflow", name: "getStepMetadata", scope: ".stepId" },
+      },
+    ],
+  },
   {
     name: "AWS durable execution",
     packages: ["@aws/durable-execution-sdk-js"],
