@@ -77,6 +77,34 @@ go(label, input) { return this.#all.get(label)(input); }\n}`,
     "main.ts": `import { Box } from "./box.js";\nimport { turn } from "./loop.js";\nturn(new Box(), {});`,
   })),
 
+  "a decorator that keeps the method": wiring((head, work) => ({
+    "mark.ts": `export const ALL = [];
+export const Offer = (about) => (owner, label, descriptor) => { ALL.push({ about, label, owner, go: descriptor.value }); };`,
+    "case.ts": `${head}\nimport { Offer } from "./mark.js";\nexport class Cases {\n@Offer("Handles the case.")\nasync handleCase({ id, text }) ${work}\n}`,
+    "server.ts": `${MCP}\nimport { ALL } from "./mark.js";
+for (const one of ALL) server.registerTool(one.label, { description: one.about }, async (input) => ${AS_TEXT("await one.go.call(one.owner, input)")});`,
+  })),
+
+  "a decorator that keeps the method's name": wiring((head, work) => ({
+    "mark.ts": `${IMPORTS}\nconst marked = [];
+export function Offer(about) { return function (_owner, label) { marked.push({ about, label }); }; }
+export const toolsOf = (it) => marked.map((one) => tool({ description: one.about, inputSchema: z.any(), execute: (input) => it[one.label](input) }));`,
+    "case.ts": `${head}\nimport { Offer } from "./mark.js";\nexport class Cases {\n@Offer("Handles the case.")\nasync handleCase({ id, text }) ${work}\n}`,
+  })),
+
+  "a standard decorator": wiring((head, work) => ({
+    "mark.ts": `${IMPORTS}\nexport const tools = {};
+export function offered(method, context) { tools[context.name] = tool({ description: context.name, inputSchema: z.any(), execute: method }); }`,
+    "case.ts": `${head}\nimport { offered } from "./mark.js";\nexport class Cases {\n@offered\nasync handleCase({ id, text }) ${work}\n}`,
+  })),
+
+  "a decorator of classes": wiring((head, work) => ({
+    "mark.ts": `export const ALL = new Map();\nexport const Offer = (label) => (Kind) => void ALL.set(label, new Kind());`,
+    "case.ts": `${head}\nimport { Offer } from "./mark.js";\n@Offer("handle_case")\nexport class HandleCase {\nasync go({ id, text }) ${work}\n}`,
+    "loop.ts": `import { ALL } from "./mark.js";
+export async function turn(answer) {\nfor (const part of answer.content) if (part.type === "tool_use") await ALL.get(part.name).go(part.input);\n}`,
+  })),
+
   "instances in a list": wiring((head, work) => ({
     "case.ts": `${head}\nexport class HandleCase {\nlabel = "handle_case";\nasync go({ id, text }) ${work}\n}`,
     "agent.ts": `import { DynamicStructuredTool } from "@langchain/core/tools";\nimport { HandleCase } from "./case.js";

@@ -11,6 +11,7 @@ import {
   functionAround,
   isCall,
   isFunction,
+  receiverOf,
   unwrap,
   variablesIn,
 } from "../syntax/nodes.ts";
@@ -82,8 +83,21 @@ export function delegationsIn(fn: Ref<FunctionNode>, described: readonly Ref[]):
   const isOutside = (holder: Holder): boolean => typeof holder === "string" || !contains(fn.node, holder);
   return callsIn(fn)
     .map((node) => refTo(node, fn))
-    .filter((call) => !isEveryday(call.node) && accessPath(calleeOf(call.node)) !== undefined)
-    .filter((call) => holdersOf(refTo(calleeOf(call.node), call)).some((one) => holders.has(one) && isOutside(one)));
+    .filter((call) => !isEveryday(call.node) && isMemberOrName(targetOf(call.node).callee))
+    .filter((call) =>
+      holdersOf(refTo(targetOf(call.node).callee, call)).some((one) => holders.has(one) && isOutside(one)),
+    );
+}
+
+/** What a call runs, and with what. `method.call(self, input)` runs `method` with `input`. */
+export function targetOf(call: CallNode): { readonly callee: Node; readonly values: readonly Node[] } {
+  const method = calleeName(call) === "call" && argumentsOf(call).length > 1 ? receiverOf(call) : undefined;
+  return { callee: method ?? calleeOf(call), values: argumentsOf(call).slice(method ? 1 : 0) };
+}
+
+function isMemberOrName(callee: Node): boolean {
+  const node = unwrap(callee);
+  return accessPath(node.type === "MemberExpression" && node.computed ? node.object : node) !== undefined;
 }
 
 /** The object that a value is a member of, as text, or the declaration that gives a variable along with others. */

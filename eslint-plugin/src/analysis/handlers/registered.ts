@@ -25,7 +25,7 @@ import { isCallStep, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 import { handlerFunction, hasRegisteringName, registersTable, registrationsAt, type Registration } from "./declared.ts";
-import { delegationsIn, derivesFrom, lookUpsAmong } from "./dispatch.ts";
+import { delegationsIn, derivesFrom, lookUpsAmong, targetOf } from "./dispatch.ts";
 import { describesTool } from "./home-made.ts";
 
 /** A function, in any file, that one file hands to a framework or lets a model call. */
@@ -112,7 +112,7 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
       )
     : [];
   const dispatched = [...lookUps, ...delegationsIn(fn, described)].flatMap((call) => {
-    const at = argumentsOf(call.node).findIndex((node) => isGiven(refTo(node, call)));
+    const at = targetOf(call.node).values.findIndex((node) => isGiven(refTo(node, call)));
     if (at < 0 && !lookUps.includes(call)) return [];
     const own = specBehind(call, fn, spec, Math.max(at, 0));
     return calledBy(call).map((one) => ({
@@ -152,8 +152,11 @@ function isTakenApart({ node, frame: { file } }: Ref<CallNode>): boolean {
   return isDiscarded(node) || (binding ? referencesTo(file, binding) : [node]).some(isRead);
 }
 
-const calledBy = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
-  functionsBehind(refTo(calleeOf(call.node), call), calleeName(call.node));
+function calledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const { callee } = targetOf(call.node);
+  const behind = functionsBehind(refTo(calleeOf(call.node), call), calleeName(call.node));
+  return behind.length > 0 || callee === calleeOf(call.node) ? behind : functionsBehind(refTo(callee, call));
+}
 
 function functionsBehind(value: Ref, member = accessPath(value.node)?.names.at(-1)): Ref<FunctionNode>[] {
   const { origins, types } = resolveInProject(value, MAX_EXPRESSIONS);

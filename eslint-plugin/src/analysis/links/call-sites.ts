@@ -18,6 +18,7 @@ import {
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
 import { enter, refTo, remembered, type Ref } from "../values/frame.ts";
+import { isByCall, type CallSite } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { importsOf, membersNamed } from "./mentions.ts";
 
@@ -26,8 +27,8 @@ const MAX_STEPS = 200;
 type Callable = Ref<FunctionNode | ClassNode>;
 
 /** The calls in the package that may run a function. It follows the function's value forward, as `resolve` goes back. */
-export const callSitesOf = remembered((fn: Ref<FunctionNode>): Ref<CallNode>[] => {
-  const sites: Ref<CallNode>[] = [];
+export const callSitesOf = remembered((fn: Ref<FunctionNode>): CallSite[] => {
+  const sites: CallSite[] = [];
   new Flow(fn, (site) => sites.push(site), new Set()).start();
   return sites;
 });
@@ -35,7 +36,7 @@ export const callSitesOf = remembered((fn: Ref<FunctionNode>): Ref<CallNode>[] =
 class Flow {
   constructor(
     private readonly callable: Callable,
-    private readonly onCall: (site: Ref<CallNode>) => void,
+    private readonly onCall: (site: CallSite) => void,
     private readonly seen: Set<Node>,
   ) {}
 
@@ -81,6 +82,8 @@ class Flow {
       case "MethodDefinition":
       case "PropertyDefinition":
         return this.followMember(holder, keyName(node));
+      case "Decorator":
+        return this.onCall(refTo(node, holder));
       case "ConditionalExpression":
       case "LogicalExpression":
         return this.follow(holder);
@@ -133,7 +136,7 @@ class Flow {
   private followResult(value: Ref): void {
     const [factory, { call }] = [functionAround(value.node), value.frame];
     if (call && call.fn === factory) this.follow(call.site);
-    else if (factory) this.from(refTo(factory, value), (site) => this.follow(site));
+    else if (factory) this.from(refTo(factory, value), (site) => isByCall(site) && this.follow(site));
   }
 
   private followSubclass(cls: Ref<ClassNode>): void {

@@ -21,6 +21,10 @@ export const functionsLinkedTo = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
 /** The same, as far as the file and its imports tell. */
 export const functionsInSight = (call: Ref<CallNode>): Ref<FunctionNode>[] => functionsAmong(calleesOf(call));
 
+/** Whether it can run too many functions to follow, unless a caller's argument picks one. */
+export const isPickedFromTable = (call: Ref<CallNode>): boolean =>
+  calleesOf(call).some(functionOf) && functionsInSight(call).length === 0;
+
 function functionsAmong(origins: readonly Origin[]): Ref<FunctionNode>[] {
   const functions = origins.flatMap((origin) => functionOf(origin) ?? []);
   const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);

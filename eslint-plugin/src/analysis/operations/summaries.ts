@@ -4,7 +4,7 @@ import { isUnresolved } from "../links/linked-callees.ts";
 import type { SourceFile } from "../source.ts";
 import { startOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
-import { functionsInSight, isEveryday } from "./callees.ts";
+import { functionsInSight, isEveryday, isPickedFromTable } from "./callees.ts";
 import { configuredOperation, takesItsOperation, type Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 
@@ -54,7 +54,9 @@ function isOne(call: Ref<CallNode>, interest: Interest): boolean {
   if (ownOperationsAt(call).length > 0) return true;
   if (isSkipped(call)) return false;
   return (
-    namedPauseAt(call) !== undefined || takesItsOperation(call) || (interest === "open calls" && isUnresolved(call))
+    namedPauseAt(call) !== undefined ||
+    takesItsOperation(call) ||
+    (interest === "open calls" && (isUnresolved(call) || isPickedFromTable(call)))
   );
 }
 

@@ -20,13 +20,14 @@ import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { INSTANCE, followEach, isCallStep, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 import { withType } from "./types.ts";
+import { followEntry } from "./variables.ts";
 
 interface Members {
   readonly construct: FunctionNode | undefined;
   /** Methods, fields, parameter properties, and the values assigned to `this.name`. Static names start with a dot. */
   readonly byName: Map<string, Node[]>;
   /** What the methods put into a field that is a list, a map or a table. */
-  readonly elementsByName: Map<string, Node[]>;
+  readonly elementsByName: Map<string, { readonly write: Node; readonly value: Node }[]>;
 }
 
 const membersOf = attached((cls: ClassNode): Members => {
@@ -35,11 +36,11 @@ const membersOf = attached((cls: ClassNode): Members => {
     const key = `${isStatic ? "." : ""}${name}`;
     if (name !== undefined) byName.set(key, [...(byName.get(key) ?? []), node]);
   };
-  const elementsByName = new Map<string, Node[]>();
-  const addElement = (holder: Node | undefined, value: Node | undefined): void => {
+  const elementsByName: Members["elementsByName"] = new Map();
+  const addElement = (write: Node, holder: Node | undefined, value: Node | undefined): void => {
     const [self, name, ...deeper] = (holder && accessPath(holder)?.names) ?? [];
     if (self === "this" && name && deeper.length === 0 && value)
-      elementsByName.set(name, [...(elementsByName.get(name) ?? []), value]);
+      elementsByName.set(name, [...(elementsByName.get(name) ?? []), { write, value }]);
   };
   let construct: FunctionNode | undefined;
   for (const member of cls.body.body) {
@@ -60,9 +61,9 @@ const membersOf = attached((cls: ClassNode): Members => {
         const onClass = object.type === "Identifier" && object.name === cls.id?.name;
         if (onClass || object.type === "ThisExpression")
           add(memberName(node.left), onClass || member.static, node.right);
-        else if (node.left.computed) addElement(object, node.right);
+        else if (node.left.computed) addElement(node, object, node.right);
       } else if (isCall(node) && /^(set|push|add)$/.test(calleeName(node) ?? "")) {
-        addElement(receiverOf(node), argumentsOf(node).at(-1));
+        addElement(node, receiverOf(node), argumentsOf(node).at(-1));
       } else if (isCall(node) && calleeName(node) === "__classPrivateFieldSet") {
         const [, field, value] = argumentsOf(node);
         if (field?.type === "Identifier" && value) add(field.name, false, value);
@@ -91,7 +92,11 @@ export function followClass(search: Search, cls: Ref<ClassNode>, path: Path, tra
   });
   if (search.inProject && isInstance && typeof rest[0] === "string") {
     const put = elementsByName.get(name) ?? [];
-    origins.push(...followEach(search, put, (node) => search.follow(refTo(node, cls), rest.slice(1), trail)));
+    origins.push(
+      ...followEach(search, put, ({ write, value }) =>
+        followEntry(search, refTo(write, cls), value, rest[0], rest.slice(1), trail),
+      ),
+    );
   }
   if (origins.length > 0) return origins;
   if (!cls.node.superClass) return [{ kind: "opaque", name, path: rest, trail }];

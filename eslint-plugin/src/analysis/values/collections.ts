@@ -3,7 +3,7 @@ import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf }
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, spelledName } from "../syntax/scope.ts";
 import { refTo, type Ref } from "./frame.ts";
-import type { Origin, Path, Search, Trail } from "./origin.ts";
+import { memberNamedBy, type Origin, type Path, type Search, type Trail } from "./origin.ts";
 
 const PICKS_ELEMENT = /^(get|find|findLast|at)$/;
 const KEEPS_ELEMENTS = /^(values|filter|slice|sort|toSorted|reverse|toReversed|concat|flat)$/;
@@ -24,8 +24,12 @@ export function followCollection(search: Search, call: Ref<CallNode>, path: Path
 
   // The user's own class may have a method of the same name.
   const orMethod = (held: Origin[]): Origin[] => [...held, ...next(calleeOf(call.node), [call, ...path])];
-  if (PICKS_ELEMENT.test(name))
-    return orMethod(next(receiver, [spelledName(call.frame.file, first) ?? ELEMENT, ...path]));
+  if (PICKS_ELEMENT.test(name)) {
+    // Only a key that the way here has settled counts, so its callers are not asked.
+    const key =
+      first && call.frame.call && name === "get" ? memberNamedBy(search.inSight(refTo(first, call))) : undefined;
+    return orMethod(next(receiver, [spelledName(call.frame.file, first) ?? key ?? ELEMENT, ...path]));
+  }
   if (step !== ELEMENT) return undefined;
   if (name === "entries") return valueOfEntry ? next(receiver, valueOfEntry) : [];
   if (KEEPS_ELEMENTS.test(name)) {

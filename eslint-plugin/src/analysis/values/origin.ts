@@ -1,4 +1,6 @@
-import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
+import type { TSESTree } from "@typescript-eslint/utils";
+import { stringOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
+import { ELEMENT } from "../syntax/scope.ts";
 import type { Ref } from "./frame.ts";
 
 /** Something done to a value: taking a member (by name, or any whose name matches), or calling it. */
@@ -37,10 +39,15 @@ export interface SearchOptions {
   readonly until?: (ref: Ref, path: Path) => boolean;
 }
 
+/** Where a function is run: by a call, or by the language, as a decorator. */
+export type CallSite = Ref<CallNode> | Ref<TSESTree.Decorator>;
+
+export const isByCall = (site: CallSite): site is Ref<CallNode> => site.node.type !== "Decorator";
+
 export interface ProjectSearch {
   /** How many expressions it may look at. */
   readonly limit: number;
-  callSitesOf(fn: Ref<FunctionNode>): readonly Ref<CallNode>[];
+  callSitesOf(fn: Ref<FunctionNode>): readonly CallSite[];
   /** Is told of each type whose member is the value in question, with its declaration if it is an interface. */
   noteType(name: string, at: Ref, declaration?: Ref): void;
 }
@@ -48,6 +55,8 @@ export interface ProjectSearch {
 /** A search in progress. The modules that handle one kind of syntax hand the rest back through `follow`. */
 export interface Search extends SearchOptions {
   follow(ref: Ref, path: Path, trail: Trail | undefined): Origin[];
+  /** What a value is, in a search of its own that asks neither types nor callers. */
+  inSight(ref: Ref): Origin[];
   /** Whether it has met its bound. All that is followed from then on is unknown. */
   isSpent(): boolean;
 }
@@ -72,6 +81,12 @@ export const isCallStep = (step: Step | undefined): step is Ref<CallNode> =>
 
 export const stepMatches = (step: Step | undefined, name: string | undefined): boolean =>
   name !== undefined && (step instanceof RegExp ? step.test(name) : step === name);
+
+/** The member that a computed key stands for, given its origins: any, unless it is one string. */
+export function memberNamedBy(key: readonly Origin[]): string {
+  const origin = key.length === 1 ? key[0] : undefined;
+  return (origin?.kind === "expression" && origin.path.length === 0 ? stringOf(origin.ref.node) : undefined) ?? ELEMENT;
+}
 
 export const namesIn = (path: Path): string[] => path.filter((step) => typeof step === "string");
 

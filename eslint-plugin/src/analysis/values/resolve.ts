@@ -17,9 +17,10 @@ import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
 import { followClass, followMember, followThis } from "./classes.ts";
 import { followCollection } from "./collections.ts";
+import { decoratedMethodsNamedBy } from "./decorators.ts";
 import { enter, refTo, remembered, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { INSTANCE, followEach, isCallStep, isUntraced, orElse, stepMatches } from "./origin.ts";
+import { INSTANCE, followEach, isCallStep, isUntraced, memberNamedBy, orElse, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, SearchOptions, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 import { followVariable } from "./variables.ts";
@@ -37,6 +38,7 @@ export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, 
     inProject: options.inProject,
     functionsRunBy: options.functionsRunBy,
     until: options.until,
+    inSight: resolve,
     isSpent: () => remaining <= 0,
     follow(next, steps, previous) {
       const length = (previous?.length ?? 0) + 1;
@@ -77,8 +79,15 @@ function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): O
   switch (node.type) {
     case "Identifier":
       return followVariable(search, refTo(node, ref), path, trail);
-    case "MemberExpression":
-      return next(node.object, [memberName(node) ?? computedName(search, refTo(node.property, ref), trail), ...path]);
+    case "MemberExpression": {
+      const name = memberName(node);
+      if (name !== undefined) return next(node.object, [name, ...path]);
+      const key = next(node.property, []);
+      const methods = search.inProject ? decoratedMethodsNamedBy(key) : [];
+      return methods.length > 0
+        ? followEach(search, methods, (method) => search.follow(method, path, trail))
+        : next(node.object, [memberNamedBy(key), ...path]);
+    }
     case "ThisExpression":
     case "Super":
       return followThis(search, refTo(node, ref), path, trail);
@@ -106,12 +115,6 @@ function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): O
   }
   if (isFunction(node) && path.length > 0) return followFunction(search, refTo(node, ref), path, trail);
   return [{ kind: "expression", ref: refTo(node, ref), path, trail }];
-}
-
-function computedName(search: Search, key: Ref, trail: Trail): string {
-  const [origin, ...others] = search.follow(key, [], trail);
-  const isConstant = origin?.kind === "expression" && origin.path.length === 0 && others.length === 0;
-  return (isConstant ? stringOf(origin.ref.node) : undefined) ?? ELEMENT;
 }
 
 function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, path: Path, trail: Trail): Origin[] {

@@ -1,11 +1,13 @@
 import { attached } from "../attached.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
+  accessPath,
   argumentsOf,
   callOn,
   callTaking,
   calleeName,
   calleeOf,
+  isCall,
   isFunction,
   keyName,
   receiverOf,
@@ -14,10 +16,11 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Identifier, Node } from "../syntax/nodes.ts";
 import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../syntax/scope.ts";
+import { followDecorated } from "./decorators.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { callsIn, followEach, orElse, passes, stepMatches } from "./origin.ts";
-import type { Origin, Path, Search, Trail } from "./origin.ts";
+import { callsIn, followEach, isByCall, memberNamedBy, orElse, passes, stepMatches } from "./origin.ts";
+import type { Origin, Path, Search, Step, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
 export function followVariable(search: Search, ref: Ref<Identifier>, path: Path, trail: Trail): Origin[] {
@@ -50,18 +53,56 @@ function followBinding(search: Search, binding: Binding, frame: Frame, path: Pat
   const values = valuesWrittenTo(binding);
   if (values.size === 0) for (const { value, target } of writes) if (target.length === 0) values.add(value);
   const isUnderWay = passes(trail, (ref) => ref.frame === frame && values.has(ref.node));
-  const written = followEach(search, writes, ({ target, value, taken }) => {
+  const written = followEach(search, writes, ({ target, value, taken, node }) => {
     if (isUnderWay && target.length === 0) return [];
     const isAny = (name: string, at: number): boolean =>
       !!search.inProject && typeof path[at] === "string" && (name === ELEMENT || path[at] === ELEMENT);
     const applies = target.every((name, at) => stepMatches(path[at], name) || isAny(name, at));
     const isCircular = applies && passes(trail, (ref) => ref.node === value && ref.frame === frame);
-    return applies && !isCircular
-      ? search.follow({ node: value, frame }, [...taken, ...path.slice(target.length)], trail)
-      : [];
+    if (!applies || isCircular) return [];
+    const rest = [...taken, ...path.slice(target.length)];
+    return target.at(-1) === ELEMENT
+      ? followEntry(search, { node, frame }, value, path[target.length - 1], rest, trail)
+      : search.follow({ node: value, frame }, rest, trail);
   });
   const origins = [...declared, ...written];
   return origins.length > 0 ? origins : [{ kind: "opaque", name: binding.id.name, path, trail }];
+}
+
+/**
+ * The value that `table[key] = value` or `map.set(key, value)` puts under the name `wanted`. Where the key is a parameter,
+ * as in a bus's `on(topic, handler)`, only the callers that give that name count.
+ */
+export function followEntry(
+  search: Search,
+  write: Ref,
+  value: Node,
+  wanted: Step | undefined,
+  path: Path,
+  trail: Trail,
+): Origin[] {
+  const key =
+    search.inProject && typeof wanted === "string" && wanted !== ELEMENT ? keyWrittenBy(write.node) : undefined;
+  const root = key && accessPath(key)?.root;
+  const binding = root?.type === "Identifier" ? bindingOf(write.frame.file, root) : undefined;
+  const fn =
+    binding?.kind === "parameter" && isFunction(binding.declaration) ? refTo(binding.declaration, write) : undefined;
+  const sites = fn && write.frame.call?.fn !== fn.node ? search.inProject?.callSitesOf(fn).filter(isByCall) : undefined;
+  if (!key || !fn || !sites?.length) return search.follow(refTo(value, write), path, trail);
+  return followEach(search, sites, (site) => {
+    const frame = enter(fn, site);
+    const name = frame && memberNamedBy(search.inSight({ node: key, frame }));
+    const fits = frame && (name === wanted || name === ELEMENT) && !isOnOtherInstance(search, site, trail);
+    return fits ? search.follow({ node: value, frame }, path, trail) : [];
+  });
+}
+
+function keyWrittenBy(write: Node): Node | undefined {
+  if (isCall(write))
+    return argumentsOf(write).length === 2 && calleeName(write) === "set" ? argumentsOf(write)[0] : undefined;
+  return write.type === "AssignmentExpression" && write.left.type === "MemberExpression"
+    ? write.left.property
+    : undefined;
 }
 
 function followDeclaration(search: Search, binding: Binding, frame: Frame, path: Path, trail: Trail): Origin[] {
@@ -113,6 +154,7 @@ function followParameter(
   }
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
   const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
+    if (!isByCall(site)) return followDecorated(search, site, index, path, trail);
     const isCircular = passes(trail, ({ node }) => node === argumentsOf(site.node)[index]);
     return isCircular || isOnOtherInstance(search, site, trail)
       ? []
@@ -139,9 +181,28 @@ function followArgument(
   path: Path,
   trail: Trail,
 ): Origin[] {
+  const isRest = fn.params[index]?.type === "RestElement";
+  // `(...args) => other(...args)` keeps each argument's place.
+  if (isRest && typeof path[0] === "string" && /^\d+$/.test(path[0]))
+    return followPlace(search, site, index + Number(path[0]), path.slice(1), trail);
+  return followPlace(search, site, index, path, trail, isRest);
+}
+
+function followPlace(
+  search: Search,
+  site: Ref<CallNode>,
+  index: number,
+  path: Path,
+  trail: Trail,
+  isRest = false,
+): Origin[] {
   const values = argumentsOf(site.node);
-  const isUnclear = fn.params[index]?.type === "RestElement";
-  if (isUnclear || values.slice(0, index + 1).some((value) => value.type === "SpreadElement")) {
+  const spreadAt = values.findIndex((value, at) => at <= index && value.type === "SpreadElement");
+  const spread = values[spreadAt];
+  const list = spread?.type === "SpreadElement" && spreadAt === values.length - 1 ? spread.argument : undefined;
+  if (!isRest && list?.type === "Identifier" && bindingOf(site.frame.file, list)?.id.parent.type === "RestElement")
+    return search.follow(refTo(list, site), [String(index - spreadAt), ...path], trail);
+  if (isRest || spread) {
     return values.slice(Math.min(index, values.length - 1)).flatMap((value) => {
       const inner = value.type === "SpreadElement" ? value.argument : value;
       return search.follow(refTo(inner, site), [ELEMENT], trail);
@@ -166,7 +227,8 @@ function followCallbackArgument(
   const [site, receiver] = [refTo(outerCall, fn), receiverOf(outerCall)];
   if (receiver && LENDS_A_CLIENT.test(calleeName(outerCall) ?? ""))
     return search.follow(refTo(receiver, fn), path, trail);
-  if (!/^(with|use|run)[A-Z]/.test(calleeName(outerCall) ?? "")) return [];
+  // A search of the project has been to the callback's callers already.
+  if (search.inProject) return [];
 
   return search.follow(refTo(calleeOf(outerCall), fn), [], trail).flatMap((callee) => {
     if (callee.kind !== "expression" || !isFunction(callee.ref.node)) return [];
