@@ -52,10 +52,25 @@ function wrappedFunction(ref: Ref): FunctionNode | undefined {
   return inner.find(isFunction);
 }
 
-/** The last words of the names that register a handler. */
-const REGISTERING_WORD = new RegExp(
-  `(${SPECS.flatMap(({ spec }) => spec.call?.source.match(/[A-Za-z]{2,}/g) ?? []).join("|")})$`,
+/** A word with a capital may end a longer name. */
+const lastWordsOf = ({ source }: RegExp): string[] =>
+  (source.match(/[A-Za-z]{2,}/g) ?? []).map((word) => (/^[a-z]/.test(word) ? `^${word}$` : `${word}$`));
+
+/** The names of the methods that register a handler, and the member of the first argument that then holds it. */
+const REGISTERING = SPECS.flatMap(({ spec: { call, at = "" } }) =>
+  call ? { word: new RegExp(lastWordsOf(call).join("|") || "^default$"), member: /^0\.(\w+)/.exec(at)?.[1] } : [],
 );
+const REGISTERING_WORD = new RegExp(REGISTERING.map(({ word }) => word.source).join("|"));
+
+function isRegisteringMethod(call: CallNode): boolean {
+  const [name, [first]] = [calleeName(call) ?? "", argumentsOf(call)];
+  const lacks = (member: string): boolean =>
+    first?.type === "ObjectExpression" &&
+    first.properties.every((entry) => entry.type === "Property" && keyName(entry) !== member);
+  return (
+    REGISTERING_WORD.test(name) && REGISTERING.some(({ word, member }) => word.test(name) && !(member && lacks(member)))
+  );
+}
 
 const REGISTERING_NAME = new RegExp(SPECS.flatMap(({ spec }) => spec.call?.source ?? []).join("|"));
 const HANDLER_KEY = new RegExp(
@@ -97,7 +112,7 @@ const mayRegister = (call: Ref<CallNode>): boolean =>
 
 export function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
-  if (callee.type !== "Identifier") return REGISTERING_WORD.test(calleeName(node) ?? "");
+  if (callee.type !== "Identifier") return isRegisteringMethod(node);
   if (REGISTERING_NAME.test(callee.name)) return true;
   // An import can go by any name.
   const declaration = bindingOf(frame.file, callee)?.declaration;
