@@ -5,7 +5,7 @@ import { indexOf } from "../../eslint-plugin/src/analysis/syntax/file-index.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { createProject } from "../../eslint-plugin/src/project/project.ts";
 import { inJob, inTool } from "./effects.ts";
-import { findings } from "./samples.ts";
+import { assertNoFix, findings } from "./samples.ts";
 
 // What the catalog says of single calls. In each table, `c` is a client of the package that heads the rows.
 
@@ -291,6 +291,13 @@ describe("the catalog", () => {
     const code = inTool(headOf("jsforce Connection"), `await c.sobject("Case").create({ id }); return { id };`);
     assert.deepEqual(findings("no-swallowed-failure", code, "strict"), []);
   });
+
+  it("puts no guard around a sale of Braintree's, which would keep a decline as done", () =>
+    assertNoFix(
+      "require-idempotency-key",
+      inJob(headOf("braintree BraintreeGateway"), "await c.transaction.sale({ id });"),
+      "strict",
+    ));
 
   it("allows PayPal's orders a key of 108 characters", () => {
     const refused = (length) =>

@@ -8,6 +8,8 @@ export interface CallOutcomeFacts {
   readonly synchronous?: true;
   /** The call resolves although it failed, in whole or in part. These members of its result tell, the surest first. */
   readonly failsIn?: readonly string[];
+  /** The runtime cannot read that result, so a guard would store a call that was refused whole as done. */
+  readonly hidesRefusal?: true;
   /** It resolves so only with this option, given as a slot and the source of its value. Without it, it throws. */
   readonly resolvesIf?: { readonly at: readonly string[]; readonly is: RegExp };
   /** It throws when each recipient is refused, so it resolves so only with a list in `to`, or with `copies`. */

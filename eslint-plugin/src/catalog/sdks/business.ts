@@ -4,8 +4,12 @@ import type { Sdk } from "../types.ts";
 const graphPost = /\.api(\.\w+)*\.(post|create)$/;
 // One record that is refused throws. In a list, each has its own result.
 const several = { failsIn: ["success", "errors"], resolvesIf: { at: ["0", "1"], is: /^\[|\.map\(/ } };
-const shopifyCall = { match: /\.request$/, failsIn: ["errors", "userErrors"] };
-const composioCall = { match: /\.tools\.execute$|\.executeAction$/, failsIn: ["successful", "error"] };
+const shopifyCall = { match: /\.request$/, failsIn: ["errors", "userErrors"], hidesRefusal: true } as const;
+const composioCall = {
+  match: /\.tools\.execute$|\.executeAction$/,
+  failsIn: ["successful", "error"],
+  hidesRefusal: true,
+} as const;
 // The caller may choose the new record's id, and a second one with that id is refused.
 const inLinear = { does: "create", key: { at: ["0.id"], put: null, namesWork: true, wanted: "strict" } } as const;
 

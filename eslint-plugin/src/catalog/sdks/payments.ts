@@ -6,7 +6,7 @@ const mollieKey: KeySlot = { at: ["0.idempotencyKey"], keptMs: 3_600_000 };
 // Exchanges differ on whether, and for how long, they refuse an order's id. So no fix relies on one.
 const orderId = (...at: string[]): KeySlot => ({ at, put: null, namesWork: true });
 const inParams = (index: number): KeySlot => orderId(`${index}.clientOrderId`, `${index}.newClientOrderId`);
-const braintree = { ...payment, failsIn: ["success", "errors"] };
+const braintree = { ...payment, failsIn: ["success", "errors"], hidesRefusal: true } as const;
 const circleKey = { at: ["0.idempotencyKey"], isUuid: true } as const;
 const coinbaseKey = { at: ["0.idempotencyKey"], isUuid: true, comparesBody: true, keptMs: 86_400_000 } as const;
 const plaidKey = { at: ["0.idempotency_key"], ignoredAt: ["0.idempotencyKey"], maxLength: 50 };

@@ -201,6 +201,7 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
     need(isDiscarded(node) && spec.http?.body.length !== 0, "liveResponse");
     return rewrite.insert(endOf(node), ".then(() => {})");
   }
+  need(!spec.hidesRefusal, "failsInBody");
   const isPlain = ({ members }: Use): boolean => members[0] === "success";
   need(!sdk.hasLazyResults || forwardUsesOf(end).every(isPlain), "liveResult");
   need(usesOnlyData(rewrite, node), "liveResult");
