@@ -31,7 +31,17 @@ describe("surefoot tools", () => {
       assert.deepEqual(JSON.parse(surefoot(folder, "tools", "--format", "json", ".", "a.test.ts").stdout), [
         {
           ...{ name: "refund", filePath, line: 7, column: 23 },
-          effects: [{ call: "refunds.create", kind: "create", filePath, line: 11, column: 24 }],
+          effects: [
+            {
+              call: "refunds.create",
+              kind: "create",
+              consequence: "money",
+              inferred: false,
+              filePath,
+              line: 11,
+              column: 24,
+            },
+          ],
           untraced: [],
           ...{ keyed: "no", versioned: "n/a", structured: "yes" },
         },

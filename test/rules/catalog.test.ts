@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { CHARGE, STRIPE, inJob } from "./effects.ts";
+import { CHARGE, MAIL, RESEND, STRIPE, inJob } from "./effects.ts";
 import { assertHolds, assertReports, findings, fixed } from "./samples.ts";
 
 // Facts of single SDKs that no table of a rule's own tests holds.
@@ -23,7 +23,7 @@ describe("the catalog", () => {
     it("but not another library's `Task`", () =>
       assertReports(
         RULE,
-        `${STRIPE} import type { Task } from "./tasks"; export const pay: Task = async () => ${CHARGE};`,
+        `${RESEND} import type { Task } from "./tasks"; export const pay: Task = async () => ${MAIL};`,
       ));
   });
 

@@ -87,8 +87,8 @@ describe(RULE, () => {
 
   describe("is silent on", () =>
     itReports(RULE, {
-      "a function that nothing repeats": inFunction(STRIPE, `await ${CHARGE};`),
-      "a loop over items": inFunction(STRIPE, `for (const id of ids) try { await ${CHARGE}; } catch {}`),
+      "a mail in a function that nothing repeats": inFunction(RESEND, `await ${MAIL};`),
+      "a loop over items": inFunction(RESEND, `for (const id of ids) try { await ${MAIL}; } catch {}`),
       "a key": inTool(
         STRIPE,
         `await stripe.charges.create({ amount: cents }, id ? { idempotencyKey: id } : undefined);`,
@@ -126,9 +126,8 @@ describe(RULE, () => {
       "a timer": `import cron from "node-cron"; ${RESEND} cron.schedule("0 9 * * *", async () => ${MAIL});`,
       "a host that is not known to take a key": inTool(
         "",
-        `await fetch("https://shop.test/refunds", { method: "POST", body: id });`,
+        `await fetch("https://shop.test/labels", { method: "POST", body: id });`,
       ),
-      "an API with no slot": inTool(SLACK, `await ${POST};`),
       "a queue": inJob(
         `import { Queue } from "bullmq"; const queue = new Queue("q");`,
         `await queue.add("next", { id });`,
@@ -204,6 +203,7 @@ describe(RULE, () => {
     );
     assert.deepEqual(data, {
       effect: "`charges.create`",
+      harm: "the money moves twice",
       repeat: "the tool `act` is run again",
       slot: "`idempotencyKey` in argument 2",
     });
@@ -474,8 +474,8 @@ export const run = (reply) => reply.tool_calls.map((call) => tools[call.function
         `${RESEND} import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();`,
         `const existing = await db.task.findFirst({ where: { id } }); if (existing) return;\nawait ${MAIL}; // <- missing`,
       ),
-      "but not a route that a person calls": `${STRIPE} export async function POST({ id, cents }) { await ${CHARGE}; }`,
-      "nor the rest of an agent's loop": `${STRIPE} export async function turn(reply) { run(reply.tool_calls); await ${CHARGE}; }`,
+      "but not a route that a person calls": `${RESEND} export async function POST({ id, cents }) { await ${MAIL}; }`,
+      "nor the rest of an agent's loop": `${RESEND} export async function turn(reply) { run(reply.tool_calls); await ${MAIL}; }`,
       "once for two ways to one place in another file": {
         "main.ts": inJob(`import { warn, close } from "./notices";`, `await warn(id); // <- missing\nawait close(id);`),
         "notices.ts": `${RESEND} const send = (id, cents) => ${MAIL}; const tell = (id) => send(id, 1);

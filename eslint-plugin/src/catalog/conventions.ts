@@ -40,13 +40,6 @@ export const BOOKKEEPING =
 export const KEEPS_BOOKS =
   /\b(cached|cache?able|memoi[sz]ed?)\b|^(set|write|save|update|fill|invalidate|with) (\w+ )*cache$|^(get|ensure|refresh|renew|save|store) (\w+ )*(access|auth|oauth|valid|fresh|refresh) tokens?$|^(refresh|renew) (\w+ )*(tokens?|credentials)\b|^(get|create|init|make) (\w+ )+api$|^(send|post|report|record|emit) (analytics|telemetry)( events?)?$/;
 
-export const READ_VERB =
-  /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|ping|whoami|think)$/;
-/** Words that only start like a read, unless a question follows: "check in a guest", but "check in stock". */
-export const ONLY_SOUNDS_LIKE_READING =
-  /^(looks? after|gets? rid|checks? (in|out|off))\b(?! (stock|of (stock|office))\b|.*\b(if|whether|status|times?)\b)/;
-export const WRITE_VERB =
-  /^(create|add|insert|update|upsert|edit|modify|patch|put|set|change|rename|move|replace|append|write|save|store|remember|record|delete|remove|forget|clear|cancel|close|reopen|archive|restore|send|post|publish|reply|forward|notify|invite|assign|approve|reject|charge|pay|refund|transfer|book|schedule|submit|register|subscribe|unsubscribe|upload|merge|mark|enable|disable|grant|revoke|place|issue|apply|complete|deploy|push|commit|reserve|escalate|reschedule|dispatch|provision|suspend|ban|unblock|buy|sell|withdraw|deposit|destroy|purge|reset)$/;
 export const CLAIMS_CHANGE =
   /\b(done|success(ful(ly)?)?|created|added|inserted|updated|edited|modified|changed|renamed|moved|replaced|appended|written|wrote|saved|stored|recorded|deleted|removed|cleared|cancell?ed|closed|archived|restored|sent|posted|published|invited|assigned|approved|rejected|charged|paid|refunded|transferred|booked|scheduled|submitted|registered|uploaded|merged|marked|enabled|disabled|queued|placed|issued|is now|set to)\b/i;
 export const ADMITS_FAILURE =

@@ -21,6 +21,8 @@ export interface KeySlot {
   readonly window?: Slot;
   /** Unless this is filled the call uses up its subject, so a repeat is refused and not applied. */
   readonly repeatsWith?: Slot;
+  /** Unless this is filled the call only prepares a payment. */
+  readonly paysOnlyWith?: Slot;
   readonly maxLength?: number;
   /** The provider takes only UUIDs. */
   readonly isUuid?: true;
@@ -94,6 +96,8 @@ export interface HandlerKeyFacts {
   readonly runsOnceWith?: readonly [path: string, value: number];
   /** Nothing repeats a run that failed, as with a timer inside the process. */
   readonly neverRepeats?: true;
+  /** A failed run is tried again only where its owner asks for that, which few do. */
+  readonly seldomRetried?: true;
   /** Its code outside steps runs again whenever the workflow wakes. This is the function that makes a step. */
   readonly replaysAround?: ParameterSlot;
   readonly suspends?: Suspension;

@@ -4,8 +4,10 @@ export const UNNAMED_TOOL = "(unnamed)";
 
 /** What a tool changes, in a few words. Only a tool whose every call was traced is called read-only. */
 export function describeEffects({ effects, untraced, isToolSet }: ListedTool<unknown>, limit: number): string {
-  const some = (calls: readonly { label: string }[]): string => {
-    const labels = [...new Set(calls.map(({ label }) => shortened(label)))];
+  const some = (calls: readonly { label: string; isInferred?: boolean }[]): string => {
+    const labels = [
+      ...new Set(calls.map(({ label, isInferred }) => shortened(label) + (isInferred ? " (inferred)" : ""))),
+    ];
     return labels.slice(0, limit).join(", ") + (labels.length > limit ? ` and ${labels.length - limit} more` : "");
   };
   if (isToolSet) return `a tool set, not looked into: ${some(untraced)}`;

@@ -24,6 +24,8 @@ export const REFUSALS = {
   noCount: "As it is written, the write does not give the number of records it changed. Ask for that, and test it.",
 
   // Keys and guards
+  inferred: "Nothing is known of how this client fails. Send a key if it takes one, or wrap the call in `guardEffect`.",
+  noCaller: "Only the caller knows which requests are one. Build the key from the id of the order or the attempt.",
   turns: "Two turns of this loop or callback cannot be told apart, and would get one key. Put the item's id in a key.",
   calledOften: "The helper may be called several times in one run. Give each call a key of its own.",
   rerun: "The job is also run again on purpose under one id, and would then not act. Put the step in a key.",

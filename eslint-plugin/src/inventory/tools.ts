@@ -1,14 +1,16 @@
-import type { WriteAction } from "../catalog/types.ts";
 import { handlersIn } from "../analysis/handlers/find.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { consequenceOf } from "../analysis/model/consequence.ts";
+import { footprintOf, type Footprint } from "../analysis/model/footprint.ts";
+import { inferredEffectsOf, isInferred, labelOfCall } from "../analysis/model/inferred.ts";
+import { statedPurpose } from "../analysis/model/purpose.ts";
 import { isBookkeeping } from "../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../analysis/operations/operation.ts";
-import { statedPurpose } from "../analysis/results/changes.ts";
 import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
 import type { Place } from "../analysis/source.ts";
-import { accessPath, calleeName, calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
+import { calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
-import { footprintOf, type Footprint } from "./footprint.ts";
+import type { Consequence, WriteAction } from "../catalog/types.ts";
 import { keyedVerdict } from "./keyed.ts";
 import { structuredVerdict } from "./structured.ts";
 import { toolSetsIn, type ToolSet } from "./tool-sets.ts";
@@ -25,7 +27,11 @@ export interface Tool {
   readonly name: string | undefined;
   /** Always in the file that was asked about. */
   readonly place: Place;
-  readonly effects: readonly (Call & { readonly does: WriteAction })[];
+  readonly effects: readonly (Call & {
+    readonly does: WriteAction;
+    readonly consequence: Consequence;
+    readonly isInferred: boolean;
+  })[];
   readonly untraced: readonly Call[];
   readonly keyed: Verdict;
   readonly versioned: Verdict;
@@ -51,7 +57,7 @@ function unseenTools({ call, sdk }: ToolSet): Tool {
     name: `(${sdk})`,
     place,
     effects: [],
-    untraced: [{ label: labelOf(call), place }],
+    untraced: [{ label: labelOfCall(call), place }],
     ...verdicts,
     isToolSet: true,
     runs: [],
@@ -66,7 +72,11 @@ export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(too
 const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(node)}`;
 
 function toolsOf(handler: Handler): Tool[] {
-  const footprint = footprintOf(handler.fn);
+  const seen = footprintOf(handler.fn);
+  const inferred = inferredEffectsOf(handler);
+  const isLeft = ({ node }: Ref): boolean => inferred.every(({ call }) => call.node !== node);
+  const operations = [...seen.operations.filter(({ call }) => isLeft(call)), ...inferred];
+  const footprint = { ...seen, operations, untraced: seen.untraced.filter(isLeft) };
   const exits = exitsOf(handler);
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
@@ -111,7 +121,7 @@ function judge(
   const writes = operations.filter(isWrite);
   const isQuestion = ({ call, does, known }: KnownOperation): boolean =>
     does === "create" && known.request !== undefined && statedPurpose(handler, call) === "reads";
-  const changes = writes.filter((write) => !isBookkeeping(write) && !isQuestion(write));
+  const changes = writes.filter((write) => !isBookkeeping(write) && !isQuestion(write) && !isInferred(write));
   // That a POST only asks is a guess from its address, which the tool's own name must bear out.
   const isDoubtful = ({ call, does, known }: KnownOperation): boolean =>
     known.request !== undefined &&
@@ -119,10 +129,10 @@ function judge(
       ? statedPurpose(handler, call) !== "reads"
       : does === "model" && statedPurpose(handler, call) === "writes");
   const untraced = [
-    ...unseen.map((call) => ({ label: labelOf(call), place: placeOfCallee(call) })),
+    ...unseen.map((call) => ({ label: labelOfCall(call), place: placeOfCallee(call) })),
     ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
   ];
-  const doubt: Verdict[] = untraced.length > 0 ? ["unknown"] : [];
+  const doubt: Verdict[] = untraced.length > 0 || writes.some(isInferred) ? ["unknown"] : [];
   const overAll = (verdictOn: typeof keyedVerdict): Verdict =>
     changes.reduce(
       (worst, write) => (worst === "no" ? worst : worstOf([worst, verdictOn(handler, write)])),
@@ -131,7 +141,13 @@ function judge(
   const answers: Verdict[] = changes.length > 0 && exits.length === 0 ? ["unknown"] : exits.map(structuredVerdict);
   return {
     effects: distinct(
-      writes.map(({ call, label, does }) => ({ label, does: does as WriteAction, place: placeOf(call) })),
+      writes.map((write) => ({
+        label: write.label,
+        does: write.does as WriteAction,
+        consequence: consequenceOf(write, handler),
+        isInferred: isInferred(write),
+        place: placeOf(write.call),
+      })),
     ),
     untraced: distinct(untraced),
     keyed: overAll(keyedVerdict),
@@ -141,11 +157,6 @@ function judge(
 }
 
 const placeOfCallee = (call: Ref<CallNode>): Place => placeOf(refTo(calleeOf(call.node), call));
-
-function labelOf({ node }: Ref<CallNode>): string {
-  const names = accessPath(calleeOf(node))?.names.filter((name) => name !== "this");
-  return names?.slice(-2).join(".") || (calleeName(node) ?? "a computed call");
-}
 
 function distinct<T extends Call>(calls: readonly T[]): T[] {
   return [

@@ -1,6 +1,8 @@
 import type { Effect } from "../analysis/keys/repeatable.ts";
 import type { Retry } from "../analysis/keys/retry.ts";
 import type { OperationSlot } from "../analysis/keys/slots.ts";
+import { isInferred } from "../analysis/model/inferred.ts";
+import type { KnownOperation } from "../analysis/operations/operation.ts";
 import { calleeOf, isCall, isLoop, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../analysis/values/frame.ts";
 import { callsDownTo, link, quote, quoteCode } from "./chain.ts";
@@ -33,3 +35,7 @@ export function nameOfSlot(slot: OperationSlot | undefined): string {
   const argument = `argument ${Number(index) + 1}`;
   return members.length > 0 ? `${quote(members.join("."))} in ${argument}` : `a key as ${argument}`;
 }
+
+/** Says so where only names tell that the call is an effect. */
+export const describeEffect = (operation: KnownOperation): string =>
+  `${quote(operation.label)}${isInferred(operation) ? " (inferred to be an effect)" : ""}`;

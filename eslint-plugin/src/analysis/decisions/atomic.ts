@@ -4,6 +4,7 @@ import { runtimeFunctionOf } from "../model/evidence.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
+import { subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isConditional } from "../operations/written.ts";
 import { codeOf } from "../syntax/comments.ts";
@@ -13,7 +14,7 @@ import type { Node } from "../syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import type { Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
-import { sameResource, subjectOf } from "./relation.ts";
+import { sameResource } from "./relation.ts";
 import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
 import { testsIn, usesOf, type Act } from "./uses.ts";
 

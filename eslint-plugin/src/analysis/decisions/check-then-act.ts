@@ -1,8 +1,11 @@
 import { CASHED_IN, CLAIM, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { beginsTransaction } from "../model/locks.ts";
+import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
-import { addressOf, payloadOf } from "../operations/parts.ts";
+import { addressOf, payloadOf, subjectOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
+import { changesOf } from "../operations/written.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import { calleeName, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
@@ -12,13 +15,10 @@ import type { Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { limitIn } from "./limits.ts";
-import { beginsTransaction } from "../model/locks.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts";
-import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
-import { sameResource, subjectOf } from "./relation.ts";
+import { sameResource } from "./relation.ts";
 import { readsBehind, usesOf, type Act, type Read } from "./uses.ts";
-import { changesOf } from "../operations/written.ts";
 
 export interface Race extends Check {
   /** Where to report it, in the checked file. */

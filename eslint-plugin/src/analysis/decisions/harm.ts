@@ -10,8 +10,11 @@ import {
 import { attached } from "../attached.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/state-files.ts";
+import { sitesNear } from "../model/nearby.ts";
+import { textOf } from "../operations/filters.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf, resourceOf } from "../operations/parts.ts";
+import { payloadOf, resourceOf, subjectOf } from "../operations/parts.ts";
+import { changesOf, isConditional, sameName, type Change } from "../operations/written.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
 import {
@@ -30,15 +33,12 @@ import { variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
-import { textOf } from "../operations/filters.ts";
 import { gatesOn, type Gate } from "./gates.ts";
 import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
-import { sitesNear } from "../model/nearby.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
-import { sameStore, subjectOf } from "./relation.ts";
+import { sameStore } from "./relation.ts";
 import { canChange, usesOf, type Act } from "./uses.ts";
-import { changesOf, isConditional, sameName, type Change } from "../operations/written.ts";
 
 /** A version column in a select list, a table or a type. */
 const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;

@@ -1,19 +1,20 @@
 import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import { STORES } from "../../catalog/stores.ts";
+import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { subjectOf } from "../operations/parts.ts";
+import { changesOf, sameName, type Change } from "../operations/written.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { actsNear } from "./deciding-functions.ts";
-import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { foundBy, isFilled, type Gate } from "./gates.ts";
 import { isTally } from "./limits.ts";
-import { relationOf, subjectOf } from "./relation.ts";
+import { relationOf } from "./relation.ts";
 import { usesOf, type Act, type Read } from "./uses.ts";
-import { changesOf, sameName, type Change } from "../operations/written.ts";
 
 /**
  * How a test asks "is it done already?". `absent`: by a record that the write adds. `unmarked`: by the very value that

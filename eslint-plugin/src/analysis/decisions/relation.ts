@@ -23,12 +23,6 @@ export const sameStore = ({ known: a }: KnownOperation, { known: b }: KnownOpera
 export const sameResource = (a: KnownOperation, b: KnownOperation): boolean =>
   sameStore(a, b) && resourceOf(a) !== undefined && resourceOf(a) === resourceOf(b);
 
-/** The table, route or key, with `*` for what varies. It is the same in each function that uses that kind of record. */
-export function subjectOf(operation: KnownOperation): string {
-  const { request } = operation.known;
-  return request ? routeOf(request) : (resourceOf(operation) ?? "").replace(/‹.*›/s, "*");
-}
-
 export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): Relation {
   if (sameResource(read.operation, write)) {
     const picksRecords = filterOf(write).length > 0 && filterOf(read.operation).length > 0;

@@ -4,7 +4,7 @@ import { isUnderLock, locksRows } from "../model/locks.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { columnsOf, filterOf, preconditionsOf } from "../operations/parts.ts";
+import { columnsOf, filterOf, preconditionsOf, subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { guardedChanges, setsIfAbsent } from "../operations/written.ts";
 import { canReach } from "../syntax/control.ts";
@@ -23,7 +23,7 @@ import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
-import { sameResource, subjectOf, type Relation } from "./relation.ts";
+import { sameResource, type Relation } from "./relation.ts";
 import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** Whether the code makes sure, in any way, that what it read still holds when it acts. `since` is the last pause. */

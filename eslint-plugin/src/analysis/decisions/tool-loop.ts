@@ -1,19 +1,19 @@
 import { ID_FIELD, VERSION_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { inputPathOf, type Handler } from "../handlers/handler.ts";
+import { sitesNear } from "../model/nearby.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
-import { addressOf, columnsOf, payloadOf } from "../operations/parts.ts";
+import { addressOf, columnsOf, payloadOf, subjectOf } from "../operations/parts.ts";
+import { changesOf, isConditional } from "../operations/written.ts";
 import { canReach } from "../syntax/control.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { actsIn, actsNear } from "./deciding-functions.ts";
-import { sitesNear } from "../model/nearby.ts";
+import { ONLY_ADDS_REMARKS, sameStore } from "./relation.ts";
 import { testsMoreThanIdentity } from "./still-holds.ts";
-import { ONLY_ADDS_REMARKS, sameStore, subjectOf } from "./relation.ts";
 import { readsIn, type Act, type Read } from "./uses.ts";
-import { changesOf, isConditional } from "../operations/written.ts";
 
 /** A tool's read of one record, which it shows to the model. */
 export interface Lookup extends Read {

@@ -1,12 +1,21 @@
 import { conditionsOn } from "../syntax/control.ts";
 import { accessPath, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
-import { refTo, routeTo, type Ref } from "../values/frame.ts";
-import { constantString } from "../values/resolve.ts";
+import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
+import { constantString, resolve } from "../values/resolve.ts";
 import type { Handler } from "./handler.ts";
 
 const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|method|mode)$/i;
 
-const picksBranch = (subject: Node): boolean => PICKS_BRANCH.test(accessPath(subject)?.names.at(-1) ?? "");
+/** By its own name, or by that of the member which it was taken from. */
+const picksBranch = remembered(
+  (subject: Ref): boolean =>
+    accessPath(subject.node) !== undefined &&
+    (PICKS_BRANCH.test(accessPath(subject.node)?.names.at(-1) ?? "") ||
+      (subject.node.type === "Identifier" &&
+        resolve(subject).some(
+          ({ path }) => typeof path.at(-1) === "string" && PICKS_BRANCH.test(String(path.at(-1))),
+        ))),
+);
 
 export interface Branch {
   readonly name: string;
@@ -18,7 +27,7 @@ export interface Branch {
 export function branchAt(handler: Handler, ref: Ref): Branch | undefined {
   for (const stop of routeTo(ref).slice(handler.fn.frame.depth).reverse()) {
     for (const { test, outcome, encloses } of conditionsOn(stop.node, stop.frame.call?.fn ?? handler.fn.node)) {
-      const label = outcome === undefined ? caseLabel(stop.node, test) : comparedValue(test, outcome, encloses);
+      const label = outcome === undefined ? caseLabel(stop, test) : comparedValue(refTo(test, stop), outcome, encloses);
       const name = label && (stringOf(label) ?? constantString(refTo(label, stop)) ?? accessPath(label)?.names.at(-1));
       if (label && name) return { name, label: refTo(label, stop) };
     }
@@ -26,19 +35,21 @@ export function branchAt(handler: Handler, ref: Ref): Branch | undefined {
   return undefined;
 }
 
-function caseLabel(node: Node, subject: Node): Node | undefined {
-  const branch = picksBranch(subject) ? closest(node, (outer) => outer.parent === subject.parent) : undefined;
+function caseLabel(place: Ref, subject: Node): Node | undefined {
+  const branch = picksBranch(refTo(subject, place))
+    ? closest(place.node, (outer) => outer.parent === subject.parent)
+    : undefined;
   return branch?.type === "SwitchCase" ? (branch.test ?? undefined) : undefined;
 }
 
-function comparedValue(test: Node, outcome: boolean, encloses: boolean): Node | undefined {
-  const comparison = unwrap(test);
-  if (comparison.type !== "BinaryExpression" || !picksBranch(comparison.left)) return undefined;
+function comparedValue(test: Ref, outcome: boolean, encloses: boolean): Node | undefined {
+  const comparison = unwrap(test.node);
+  if (comparison.type !== "BinaryExpression") return undefined;
   const holds = /^===?$/.test(comparison.operator)
     ? outcome && encloses
     : /^!==?$/.test(comparison.operator) && !outcome;
   const isName = stringOf(comparison.right) !== undefined || comparison.right.type === "MemberExpression";
-  return holds && isName ? comparison.right : undefined;
+  return holds && isName && picksBranch(refTo(comparison.left, test)) ? comparison.right : undefined;
 }
 
 /** The name of the tool, or of its branch, that `ref` belongs to. */

@@ -19,15 +19,15 @@ import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { enter, refTo, type Ref } from "../values/frame.ts";
-import { stopsOn, type Origin } from "../values/origin.ts";
+import { stopsOn, type Origin, type SearchOptions } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 
 // Calls that run one of several handlers: the one with the name that a model or a job gives, or the one being registered.
 
-export function derivesFrom(value: Ref, isSource: (origin: Origin) => boolean): boolean {
+export function derivesFrom(value: Ref, isSource: (origin: Origin) => boolean, options?: SearchOptions): boolean {
   let derives = false;
-  trace(value, (origin) => !(derives ||= isSource(origin)));
+  trace(value, (origin) => !(derives ||= isSource(origin)), options);
   return derives;
 }
 

@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import { functionOf } from "../operations/callees.ts";
 import { isNamed, vocabularyAt } from "../operations/own-names.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
@@ -13,13 +14,15 @@ import {
   isClass,
   keyName,
   propertyNamed,
+  receiverOf,
   stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { constantString, select, soleExpression } from "../values/resolve.ts";
+import { INSTANCE } from "../values/origin.ts";
+import { constantString, resolve, select, soleExpression } from "../values/resolve.ts";
 import { handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 
@@ -27,7 +30,8 @@ import type { Handler } from "./handler.ts";
 
 const RUNS_TOOL =
   /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
-const SCHEMA = /^(input_?schema|parameters|schema|params|args|argsSchema|paramsSchema|input)$/i;
+const RUN_METHODS = ["execute", "run", "invoke", "call", "handle"];
+const SCHEMA = /^(input_?schema|parameters|schema|params|args|arguments|argsSchema|paramsSchema|input)$/i;
 const SPEC: HandlerSpec = { kind: "tool", changing: { "1.toolCallId": "callId", "1.requestId": "callId" } };
 
 export function homeMadeTool(
@@ -112,8 +116,21 @@ function toolOfConfiguredFactory(call: Ref<CallNode>, { at }: HandlerSpec): Hand
 export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
   const { superClass } = cls.node;
   const names = [declaredName(cls.node), superClass && accessPath(superClass)?.names.at(-1)];
-  const fn = names.some((name) => name && /Tool(Base|Handler)?$/.test(name)) ? methodNamed(cls, RUNS_TOOL) : undefined;
+  const fn = names.some((name) => name && /Tool(Base|Handler)?$/.test(name)) ? workOfClass(cls) : undefined;
   return fn && homeMadeTool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
+}
+
+/** Its own `execute`, or the method that its base's `execute` leaves to it. A base that leaves one is no tool. */
+function workOfClass(cls: Ref<ClassNode>): Ref<FunctionNode> | undefined {
+  const own = methodNamed(cls, RUNS_TOOL);
+  const inherited = own
+    ? []
+    : RUN_METHODS.flatMap((name) => resolve(cls, [INSTANCE, name])).flatMap((origin) => functionOf(origin) ?? []);
+  const steps = inherited
+    .flatMap(({ node }) => findAll(node, isCall))
+    .filter((call) => receiverOf(call)?.type === "ThisExpression" && argumentsOf(call).length > 0)
+    .flatMap((call) => methodNamed(cls, new RegExp(`^${calleeName(call)?.replaceAll("$", "\\$")}$`)) ?? []);
+  return cls.node.abstract ? undefined : (own ?? steps.findLast(({ node }) => node.async));
 }
 
 function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name: string | undefined): Handler[] {

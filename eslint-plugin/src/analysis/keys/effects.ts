@@ -7,8 +7,10 @@ import {
   SENDS_ANYTHING,
   SLACK_SETS_ONLY,
 } from "../../catalog/repeats.ts";
-import { STORES } from "../../catalog/stores.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
 import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
+import { isOnOwnStore } from "../model/consequence.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -18,6 +20,7 @@ import { accessPath, ancestorsOf, calleeName, calleeOf, declaredName, isCall, is
 import { trace } from "../values/flow.ts";
 import { routeTo, sourceOf } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
+import { changesOnRetry } from "./instability.ts";
 import { keySlotOf } from "./slots.ts";
 
 // Which writes do harm when they are made twice.
@@ -33,9 +36,6 @@ export function addsUp(write: KnownOperation): boolean {
   if (statement) return SQL_ACCUMULATES.test(statement.text);
   return write.does === "update" && [write.end, ...payloadOf(write)].some((part) => ACCUMULATES.test(sourceOf(part)));
 }
-
-const isOnOwnStore = (write: KnownOperation): boolean =>
-  isOnFile(write) || (STORES.includes(write.known.sdk) && !write.known.sdk.isEditedByPeople);
 
 /** A write of any kind that leaves more behind each time. */
 export function isHarmfulTwice(operation: Operation): operation is KnownOperation {
@@ -62,6 +62,12 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
 }
 
 const MAY_BE_UNIQUE = /^(id|pk|email|name|url)$|\b(key|slug|code|token|hash|uuid|number|version|external id)$/;
+
+/** Whether the write carries an id of the request's own, by which a service or a unique index knows it again. */
+export const namesItsRequest = (write: KnownOperation, handler: Handler | undefined): boolean =>
+  sendsKeyInBody(write) ||
+  valuesIn(write.known.api, write.known.spec.http?.headers, EVENT_ID_HEADER).length > 0 ||
+  fieldsOf(write).some(({ name, value }) => IDENTIFIES_REQUEST.test(name) && !changesOnRetry(value, handler));
 
 /** A value that its maker calls an idempotency key, under whatever name the user's own server takes it. */
 function sendsKeyInBody(operation: KnownOperation): boolean {

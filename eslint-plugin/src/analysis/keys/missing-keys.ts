@@ -5,6 +5,7 @@ import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts
 import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
+import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
 import { perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
@@ -26,7 +27,7 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
     const isFoundAgain =
-      hasNoBetterCure && (lookupBefore(operation.call, retry?.by) || isProtectedBy(operation, "refusal"));
+      hasNoBetterCure && (lookupBefore(operation.call, retry?.by, operation) || isProtectedBy(operation, "refusal"));
     return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
       ? []
       : { ...effect, slot };
@@ -65,9 +66,20 @@ const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableE
     return sent && (endsIn(call, sent) || (race.at.node === at.node && sent.node === call.node));
   });
 
-const wantsKey = ({ slot }: UnkeyedEffect): boolean => slot !== undefined && slot.wanted === undefined;
+/** Its API takes a key, or its repeat does harm. A word to the team after a job's real work does little. */
+const wantsKey = (effect: UnkeyedEffect): boolean => {
+  const { slot, harm, repeatedBy, operation } = effect;
+  if (slot && slot.wanted === undefined) return true;
+  return (
+    !!harm &&
+    !!repeatedBy &&
+    !repeatedBy.spec.seldomRetried &&
+    !isUnsafeRetry(effect) &&
+    !(harm === "message" && isAfterthought(repeatedBy, operation))
+  );
+};
 
-/** Effects that can be repeated and get no key, although their API takes one. */
+/** Effects that can be repeated and get no key, where that matters. */
 export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>
   oncePerCaller(oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey)));
 
@@ -81,7 +93,7 @@ function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
   return oncePerPlace(callers).map(({ effect }) => effect);
 }
 
-/** Effects in a handler whose API takes no key, or whose repeat is often harmless. A retry around one is another fault. */
+/** The other effects of handlers, whose repeat is often harmless. A retry around one is another fault. */
 export const unguardedEffectsIn = (frame: Frame): UnkeyedEffect[] =>
   oncePerPlace(
     ownedBy(frame, unkeyedIn).filter(

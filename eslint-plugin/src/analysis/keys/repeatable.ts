@@ -4,18 +4,23 @@ import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
+import type { Harm } from "../heuristics/harm.ts";
+import { RUNS_ANY_REQUEST } from "../heuristics/verbs.ts";
+import { harmfulRepeatsAmong } from "../model/consequence.ts";
+import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import type { KnownOperation } from "../operations/operation.ts";
+import { payloadOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
+import { mutationAmong, textsIn } from "../operations/texts.ts";
 import { isInFile } from "../ownership.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { functionAround, isFunction } from "../syntax/nodes.ts";
+import { calleeName, functionAround, isFunction } from "../syntax/nodes.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { addsToOwnStore, isHarmfulTwice, isOutwardEffect } from "./effects.ts";
+import { addsToOwnStore, isHarmfulTwice, isOutwardEffect, namesItsRequest } from "./effects.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
-import { textsIn } from "./slots.ts";
 
 /** An effect, as one entry reaches it. */
 export interface Effect {
@@ -29,6 +34,8 @@ export interface RepeatableEffect extends Effect {
   /** The tool, job, route or step that can be run again. */
   readonly repeatedBy: Handler | undefined;
   readonly retry: Retry | undefined;
+  /** Set where a person would have to put the repeat right. */
+  readonly harm?: Harm | undefined;
 }
 
 /** The unguarded effects that this file can make twice, with or without a key. */
@@ -42,15 +49,19 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);
     const operations =
       entry.handler || loop ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
-    return operations.filter(isHarmfulTwice).flatMap((operation) => {
-      if (!isOutwardEffect(operation) && !(retryOf(operation) && addsToOwnStore(operation))) return [];
+    const handler = entry.handler ?? loop;
+    const inferred = handler && handler.spec.kind !== "retry" ? inferredEffectsOf(handler) : [];
+    const writes = [...operations, ...inferred].filter(isHarmfulTwice);
+    const harms = harmfulRepeatsAmong(writes, handler);
+    return writes.flatMap((operation) => {
+      const harm = harms.has(operation) && !namesItsRequest(operation, handler) ? harms.get(operation) : undefined;
+      const isKnownToAdd = !isInferred(operation) && isOutwardEffect(operation);
+      if (!harm && !isKnownToAdd && !(retryOf(operation) && addsToOwnStore(operation))) return [];
       const at = placeFor(frame, entry, operation);
       if (!at || operation.known.spec.isStep || isProtectedBy(operation, "guard", "claim")) return [];
-      const [repeatedBy, retry] = [
-        loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation),
-        retryOf(operation),
-      ];
-      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry } : [];
+      const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
+      const retry = retryOf(operation);
+      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry, harm } : [];
     });
   });
 });
@@ -75,12 +86,18 @@ export const stepAround = (ref: Ref): Handler | undefined =>
     .find((handler) => handler?.spec.kind === "step");
 
 /** The last call in this file on the way to the effect. A function that serves many URLs is not at fault for one. */
-export function placeFor(frame: Frame, { handler }: Entry, { call, known }: KnownOperation): Ref | undefined {
+export function placeFor(frame: Frame, { handler }: Entry, operation: KnownOperation): Ref | undefined {
+  const { call, known } = operation;
   const route = routeTo(call);
   const texts = known.request?.url && route.length > 1 ? textsIn(known.request.url) : [];
-  const naming = route.findIndex((stop) =>
+  const named = route.findIndex((stop) =>
     texts.some(({ ref, text }) => ref.frame === stop.frame && /^\/?\w/.test(text) && functionAround(ref.node)),
   );
+  // What a call that takes any request does is told only by the handler that makes it.
+  const takesAny = isInferred(operation)
+    ? RUNS_ANY_REQUEST.test(calleeName(call.node) ?? "")
+    : known.request && mutationAmong(payloadOf(operation));
+  const naming = takesAny && handler ? handler.fn.frame.depth : named;
   return (
     route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
     handler?.declaration

@@ -7,6 +7,7 @@ import { codeOf } from "../syntax/comments.ts";
 import {
   accessPath,
   ancestorsOf,
+  argumentsOf,
   calleeName,
   closest,
   contains,
@@ -88,7 +89,10 @@ function isStored({ stops, slot, operation }: KeyUse): boolean {
   const isKept = ({ node, frame }: Ref): boolean =>
     [...ancestorsOf(node, functionAround(node))].some((outer) => {
       if (contains(outer, slot.node) || sending.some((call) => contains(outer, call))) return false;
-      if (isCall(outer)) return storesArguments({ node: outer, frame });
+      // What is kept under the key itself cannot be found again without it.
+      const [address, value] = isCall(outer) && calleeName(outer) === "set" ? argumentsOf(outer) : [];
+      if (isCall(outer))
+        return !(value && address && contains(address, node)) && storesArguments({ node: outer, frame });
       if (outer.type !== "AssignmentExpression" || !contains(outer.right, node)) return false;
       const root = accessPath(outer.left)?.root;
       const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;

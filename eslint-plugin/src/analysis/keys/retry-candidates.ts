@@ -3,6 +3,7 @@ import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop } from "../handlers/retries.ts";
+import { inferredEffectAt } from "../model/inferred.ts";
 import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
@@ -58,7 +59,9 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
     }
     return isCandidate && retryOfFailed(refTo(call, body)) !== undefined;
   };
-  return calls.flatMap((call) => (isRepeated(call) ? operationsAt(refTo(call, body)) : []));
+  return calls.flatMap((call) =>
+    isRepeated(call) ? (inferredEffectAt(refTo(call, body)) ?? operationsAt(refTo(call, body))) : [],
+  );
 }
 
 const mayBeWaitedFor = (call: CallNode): boolean =>

@@ -9,9 +9,9 @@ import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { vocabularyAt } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
+import { textsIn } from "../operations/texts.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { argumentsOf, stringOf } from "../syntax/nodes.ts";
-import { trace } from "../values/flow.ts";
+import { argumentsOf } from "../syntax/nodes.ts";
 import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -27,7 +27,7 @@ export function keySlotOf(operation: KnownOperation): OperationSlot | undefined 
   if (request?.method !== "POST") return undefined;
   const bases = valuesIn(api, ["create|extend:0.baseURL", "create|extend:0.prefixUrl", "0.hostname", "0.host"]);
   const hosts = [...bases, ...(request.url ? [request.url] : [])]
-    .flatMap(textsIn)
+    .flatMap((value) => textsIn(value))
     .flatMap(({ text }) => /^(?:https?:\/\/)?([\w.:-]+)/.exec(text)?.[1]?.toLowerCase() ?? []);
   const configured = hosts.map((host) => vocabularyAt(operation.call)?.keyHeaders.get(host)).find(Boolean);
   const route = `/${routeOf(request)}`.replace(/\/$/, "");
@@ -38,19 +38,6 @@ export function keySlotOf(operation: KnownOperation): OperationSlot | undefined 
   // The code sends the header for other callers, so the server takes it.
   const adds = ADDS_SOMETHING.test(wordsIn(route.replace(/.*\//, "")).join(" "));
   return adds && valuesIn(api, spec.http.headers, KEY_HEADER).length > 0 ? { at: [], put: null } : undefined;
-}
-
-/** The pieces of written text that a value may be made of, each alternative included. */
-export function textsIn(value: Ref): { text: string; ref: Ref }[] {
-  const texts: { text: string; ref: Ref }[] = [];
-  trace(value, (origin) => {
-    if (origin.kind !== "expression") return origin.kind === "global";
-    const { node } = origin.ref;
-    const own = node.type === "TemplateLiteral" ? node.quasis.map(({ value }) => value.raw) : [stringOf(node)];
-    texts.push(...own.flatMap((text) => (text ? { text, ref: origin.ref } : [])));
-    return true;
-  });
-  return texts;
 }
 
 export const isPresent = (value: Ref): boolean => resolve(value).some((origin) => !isNothing(origin));

@@ -1,5 +1,4 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { callsIn } from "../values/origin.ts";
 import {
   ALREADY_THERE,
   DONE_BEFORE,
@@ -12,6 +11,7 @@ import {
 import { functionsLinkedTo } from "../operations/callees.ts";
 import { textOf } from "../operations/filters.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { subjectOf } from "../operations/parts.ts";
 import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
 import {
   accessPath,
@@ -26,13 +26,12 @@ import {
   memberName,
   spellingsIn,
   startOf,
-  stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { callsIn, type Origin } from "../values/origin.ts";
 import type { Evidence } from "./evidence.ts";
 import { hopsFrom } from "./failure-path.ts";
 
@@ -59,6 +58,9 @@ const saysThat = (pattern: RegExp, { node }: Ref): boolean =>
 /** `null`, `undefined`, `0`, or the -1 of a search. */
 const isAboutNothing = (node: Node): boolean =>
   node.type === "Literal" ? !node.value : node.type === "UnaryExpression" || accessPath(node)?.names[0] === "undefined";
+
+const isAtLeastOne = ({ operator, right }: { operator: string; right: Node }): boolean =>
+  right.type === "Literal" && right.value === 1 && /^(<|>=|[=!]==?)$/.test(operator);
 
 /** Whether the test's subject was there, or was more than nothing. */
 function isAffirmed({ test: { node }, holds }: Proof): boolean {
@@ -135,7 +137,11 @@ export function expectedRefusalOf({ end, does, movesMoney, known }: KnownOperati
 }
 
 /** That `ref` runs only if a look at something outside the run did not find it done. With `within`, a look in there. */
-export function lookupBefore(ref: Ref, within?: Ref): Evidence | undefined {
+export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Evidence | undefined {
+  // A look at another table of the same store is for something else, such as the customer of an order.
+  const isTelling = (read: KnownOperation): boolean =>
+    isRead(read) &&
+    !(write?.known.spec.filter && read.known.sdk === write.known.sdk && subjectOf(read) !== subjectOf(write));
   const isInside = ({ node, frame }: Ref): boolean =>
     !within || frame.depth > within.frame.depth || (frame === within.frame && contains(within.node, node));
   for (const proof of proofsOn(ref)) {
@@ -146,11 +152,11 @@ export function lookupBefore(ref: Ref, within?: Ref): Evidence | undefined {
     if (saysDone && (findAll(at.node, isCall).length > 0 || saysThat(SURELY_DONE_BEFORE, at)))
       return { by: "name", at };
     const asksIfFound =
-      (at.node.type !== "BinaryExpression" || stringOf(at.node.right) === undefined) &&
       !saysThat(TELLS_OF_CALL, at) &&
       (subject.type !== "MemberExpression" || SHOWS_A_FIND.test(memberName(subject) ?? "")) &&
-      (at.node.type !== "BinaryExpression" || subject.type === "MemberExpression" || isAboutNothing(at.node.right));
-    if ((saysDone || asksIfFound) && operationsBehind(at).some(isRead)) return { by: "flow", at };
+      (at.node.type !== "BinaryExpression" || isAboutNothing(at.node.right) || isAtLeastOne(at.node));
+    if ((saysDone || asksIfFound) && operationsBehind(at).some(saysDone ? isRead : isTelling))
+      return { by: "flow", at };
   }
   return undefined;
 }

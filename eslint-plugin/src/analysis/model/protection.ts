@@ -12,7 +12,7 @@ const FINDERS: Readonly<Record<Protection["kind"], (write: KnownOperation) => Ev
   key: (write) => byCatalog(keysOf(write)[0]?.value),
   precondition: (write) => byCatalog(isConditional(write) ? write.call : undefined),
   claim: ({ call }) => claimBefore(call),
-  lookup: ({ call }) => lookupBefore(call),
+  lookup: (write) => lookupBefore(write.call, undefined, write),
   refusal: expectedRefusalOf,
   guard: ({ call }) => protectionAround(call, "guard"),
   recheck: ({ call }) => protectionAround(call, "recheck"),

@@ -19,6 +19,7 @@ import { namesIn } from "../values/origin.ts";
 import { constantString, resolve, select, soleExpression } from "../values/resolve.ts";
 import { identityOf } from "../values/text.ts";
 import { linksOf, valuesIn } from "./api.ts";
+import { routeOf } from "./http.ts";
 import { operationOf, type KnownOperation } from "./operation.ts";
 import { columnsTested } from "./sql.ts";
 
@@ -68,6 +69,12 @@ function nameResource({ known: { api, spec, statement, request } }: KnownOperati
   return (receiver && accessPath(receiver)?.names.at(-1)) ?? namesIn(api.path).at(-2);
 }
 
+/** The table, route or key, with `*` for what varies. It is the same in each function that uses that kind of record. */
+export function subjectOf(operation: KnownOperation): string {
+  const { request } = operation.known;
+  return request ? routeOf(request) : (resourceOf(operation) ?? "").replace(/‹.*›/s, "*");
+}
+
 const tableName = (table: Ref): string =>
   constantString(table) ?? accessPath(table.node)?.names.at(-1) ?? identityOf(table);
 
@@ -100,7 +107,7 @@ export function keysOf(operation: KnownOperation): KeyValue[] {
       .flatMap((body) => select(body, [KEY_FIELD]));
     return [
       ...valuesIn(api, spec.http.headers, KEY_HEADER).map((value) => ({ value, needsRepeat: false })),
-      ...inBody.map((value) => ({ value, needsRepeat: true })),
+      ...inBody.map((value) => ({ value, needsRepeat: !operation.movesMoney })),
     ];
   }
   if (!spec.key || (spec.key.needs && valuesIn(api, [spec.key.needs]).length === 0)) return [];

@@ -1,9 +1,11 @@
-import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/conventions.ts";
 import { MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { runsPerItem } from "../handlers/retries.ts";
+import { WRITE_VERB } from "../heuristics/verbs.ts";
+import { statedPurpose } from "../model/purpose.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
@@ -12,7 +14,7 @@ import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
 import { calleeName, closest, contains, isCall, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { isToolsChange, statedPurpose } from "./changes.ts";
+import { isToolsChange } from "./changes.ts";
 import { earlierThan, finalBranchAround } from "./earlier.ts";
 
 /** The handlers whose outcome somebody is told: a model, a queue or the sender of a webhook. */

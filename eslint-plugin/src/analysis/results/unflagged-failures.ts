@@ -3,6 +3,7 @@ import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
 import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
+import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
@@ -13,7 +14,6 @@ import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/fra
 import { resolve, select } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
 import { speaksForItself, unflaggedAnswer, vagueAnswer, type VagueAnswer } from "./answer.ts";
-import { statedPurpose } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
 import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
 import { helperHandedTo, rejectionHandlerOf, wrappersOf } from "./stand-ins.ts";

@@ -1,9 +1,13 @@
-import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
+import { ADMITS_FAILURE, CLAIMS_CHANGE, wordsIn } from "../../catalog/conventions.ts";
 import { WAS_CALLED_OFF } from "../../catalog/outcome-words.ts";
+import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
-import { functionsCalledBy } from "../operations/callees.ts";
-import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
+import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
+import { statedPurpose } from "../model/purpose.ts";
+import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
+import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, conditionsOn, endOfBlock } from "../syntax/control.ts";
@@ -11,8 +15,9 @@ import { calleeName, contains, findAll, isCall, memberName, memberOn, unwrap } f
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callsIn, type Origin } from "../values/origin.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
-import { assumedChangesIn, isAssumed, isToolsChange, statedPurpose } from "./changes.ts";
+import { isToolsChange } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
 import { followsFailure, waysOut } from "./ways-out.ts";
 
@@ -32,6 +37,8 @@ export interface VagueResult extends Exit {
   readonly answer: VagueAnswer;
   /** Where to report it, in the checked file. */
   readonly at: Ref;
+  /** Its words leave the model little to guess. */
+  readonly isClearEnough: boolean;
 }
 
 export function vagueResultsIn(frame: Frame): VagueResult[] {
@@ -48,10 +55,27 @@ const foundIn = remembered(({ frame }: Ref): VagueResult[] => {
     if (!answer || byExit.has(exit.node)) continue;
     const stop = routeTo(exit).findLast((one) => isInFile(frame, one));
     const at = !stop || stop.node.type === "BlockStatement" ? handler.declaration : stop;
-    byExit.set(exit.node, { ...found, answer, at });
+    byExit.set(exit.node, { ...found, answer, at, isClearEnough: isClearEnough(found, answer) });
   }
   return [...byExit.values()];
 });
+
+/** "Done!" and "Deleted successfully" do not say what was. */
+const MIN_TELLING_WORDS = 3;
+
+/** After changes that would have thrown, it gives what the provider said, or there is no more to say than "it is so". */
+function isClearEnough({ changes, handler }: Exit, { kind, sentences, words }: VagueAnswer): boolean {
+  const isOfChange = (origin: Origin): boolean =>
+    callsIn(origin.path).some((call) => operationOf(call) ?? changes.some((change) => change.call.node === call.node));
+  if (sentences.some((sentence) => derivesFrom(sentence, isOfChange, { functionsRunBy: functionsLinkedTo })))
+    return true;
+  // A store takes a write that matches nothing, and a new record has an id.
+  const hidesNothing = (change: KnownOperation): boolean =>
+    !isOnOwnStore(change) &&
+    (change.does === "delete" ||
+      (kind === "bare" && (change.does !== "create" || consequenceOf(change, handler) === "message")));
+  return wordsIn(words).length >= MIN_TELLING_WORDS && changes.every(hidesNothing);
+}
 
 /** The ways in which a tool reports success after a change. */
 export function exitsOf(handler: Handler): Exit[] {
@@ -62,11 +86,13 @@ export function exitsOf(handler: Handler): Exit[] {
 }
 
 function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly KnownOperation[]): Exit[] {
-  const assumed = assumedChangesIn(handler, fn).map((change) => ({
-    call: change.call,
-    end: change.end,
-    operations: [change],
-  }));
+  const assumed = inferredEffectsOf(handler).flatMap((change) => {
+    const call = routeTo(change.call).find(({ frame }) => frame === fn.frame);
+    const isOwn = isCall(call?.node) && contains(fn.node, call.node) && statedPurpose(handler, call) === "writes";
+    return isOwn && isCall(call.node)
+      ? { call: refTo(call.node, call), end: refTo(call.node, call), operations: [change] }
+      : [];
+  });
   const sites = [...sitesIn(fn), ...assumed]
     .map((site) => ({ ...site, changes: site.operations.filter((operation) => isToolsChange(handler, operation)) }))
     .filter(({ changes, call }) => changes.length > 0 && !catchAround(call.node, fn.node));
@@ -87,7 +113,7 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
       handedOn &&
       callersOf(handedOn.changes[0]?.call.frame ?? fn.frame).find(({ call }) => call?.site.node === handedOn.call.node);
     const all = [...earlier, ...before.flatMap((site) => site.changes)];
-    const [first, ...others] = all.every(isAssumed) ? all : all.filter((change) => !isAssumed(change));
+    const [first, ...others] = all.every(isInferred) ? all : all.filter((change) => !isInferred(change));
     if (helper?.call) {
       const outside = before.flatMap((site) => (site === handedOn ? [] : site.changes));
       return exitsIn(handler, { node: helper.call.fn, frame: helper }, [...earlier, ...outside]);

@@ -21,6 +21,7 @@ export const googleWorkspace: Sdk = {
     { match: /\.(labels|permissions)\.create$/, does: "create", payload: body, isRepeatable: true },
     { match: /(^|\.)users\.messages\.send$/, does: "send", consequence: "message", distinctive: true, payload: body },
     { ...document, match: /(^|\.)documents\.get$/, does: "read", data: "data" },
+    { match: /\.(events|values)\.(get|batchGet|list)$/, does: "read", resource: ["^"], data: "data" },
     // Its requests address text by offset, so they are right only for the revision that was read.
     {
       ...document,

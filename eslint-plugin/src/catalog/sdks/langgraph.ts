@@ -4,6 +4,7 @@ const task = { from: "@langchain/langgraph", name: "getConfig", scope: "?.config
 
 const node = {
   kind: "job",
+  seldomRetried: true,
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
   scope: ["1.configurable?.checkpoint_ns"],
   scopeType: "string | undefined",
@@ -30,7 +31,7 @@ export const langgraph: Sdk = {
     { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[].1" },
     { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[]" },
     { ...node, functionType: /^GraphNode$/ },
-    { kind: "step", call: /^task$/, at: "1", name: ["0"] },
-    { kind: "job", parameterType: /^LangGraphRunnableConfig$/ },
+    { kind: "step", seldomRetried: true, call: /^task$/, at: "1", name: ["0"] },
+    { kind: "job", seldomRetried: true, parameterType: /^LangGraphRunnableConfig$/ },
   ],
 };

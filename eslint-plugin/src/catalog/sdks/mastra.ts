@@ -28,6 +28,7 @@ export const mastra: Sdk = {
     },
     {
       kind: "job",
+      seldomRetried: true,
       call: /(^|\.)createStep$/,
       at: "0.execute",
       name: ["0.id"],

@@ -1,7 +1,7 @@
 import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const MONEY = "charges|transfers|topups|invoices|creditNotes|outboundPayments|outboundTransfers|subscriptions";
+const MONEY = "charges|transfers|topups|creditNotes|outboundPayments|outboundTransfers|subscriptions";
 // The options come after the params, and after one or two ids.
 const keyAfter = (ids: number): KeySlot => ({
   at: ["1.idempotencyKey", "2.idempotencyKey", "3.idempotencyKey", `${ids + 1}.headers.Idempotency-Key`],
@@ -31,7 +31,14 @@ export const stripe: Sdk = {
   clientNames: /^stripe$/i,
   retriesItself: true,
   calls: [
-    { ...payment, match: /(^|\.)(paymentIntents|invoiceItems)\.create$/, distinctive: true },
+    {
+      ...payment,
+      match: /(^|\.)paymentIntents\.create$/,
+      distinctive: true,
+      key: { ...key, paysOnlyWith: "0.confirm" },
+    },
+    { ...payment, match: /(^|\.)invoiceItems\.create$/, distinctive: true },
+    { ...payment, match: /\.invoices\.create$/, key: { ...key, paysOnlyWith: "0.auto_advance" } },
     { ...payment, match: /(^|\.)(setupIntents|checkout\.sessions)\.create$/, distinctive: true, isRepeatable: true },
     { ...payment, match: /\.refunds\.create$/, key: { ...key, repeatsWith: "0.amount" } },
     { ...payment, match: /\.payouts\.create$/, drains: "balance.retrieve" },

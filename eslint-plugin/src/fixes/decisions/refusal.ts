@@ -1,4 +1,5 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
@@ -7,7 +8,7 @@ import { canReach, isAwaited } from "../../analysis/syntax/control.ts";
 import { calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/conventions.ts";
 import { need } from "../edit/rewrite.ts";
 
 /** A refusal says that nothing was done, and invites another try. So it must come before every effect. */

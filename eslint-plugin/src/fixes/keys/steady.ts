@@ -1,5 +1,6 @@
 import { inputPathOf, parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind, repeatersAround } from "../../analysis/handlers/retries.ts";
+import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
@@ -11,7 +12,7 @@ import { trace } from "../../analysis/values/flow.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, isUntraced, stopsOn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { ID_FIELD, PARTY_FIELD, WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { ID_FIELD, PARTY_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { rootBinding } from "../edit/visible.ts";
 import { PURE_METHOD } from "./value-kinds.ts";
 

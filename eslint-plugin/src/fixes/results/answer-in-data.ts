@@ -1,4 +1,4 @@
-import { isAssumed } from "../../analysis/results/changes.ts";
+import { isInferred } from "../../analysis/model/inferred.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-results.ts";
 import { fileFrame } from "../../analysis/values/frame.ts";
@@ -37,7 +37,7 @@ export function answerInData(subject: Subject): Repair {
     const named = new Set<object>();
     const risks = all.map((one) => {
       if ("changes" in one) {
-        need(!one.changes.some(isAssumed), "assumed");
+        need(!one.changes.some(isInferred), "assumed");
         return structureResult(rewrite, one, form, named);
       }
       stateFailure(rewrite, one, form);

@@ -1,11 +1,12 @@
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { statedPurpose } from "../../analysis/model/purpose.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
-import { statedPurpose } from "../../analysis/results/changes.ts";
 import { answeringHandlersIn, effectSitesIn, stopsTo } from "../../analysis/results/effects.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { isDiscarded } from "../../analysis/syntax/control.ts";
@@ -21,7 +22,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { WRITE_VERB, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/conventions.ts";
 import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
 import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";

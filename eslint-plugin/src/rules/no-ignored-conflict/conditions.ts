@@ -1,16 +1,15 @@
-import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { CLAIM, HOLDER, REVISION } from "../../catalog/decision-names.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
+import { comparisonsOf, textOf } from "../../analysis/operations/filters.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { columnsOf, filterOf, preconditionsOf } from "../../analysis/operations/parts.ts";
+import { columnsOf, filterOf, preconditionsOf, subjectOf } from "../../analysis/operations/parts.ts";
+import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/operations/written.ts";
 import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-import { comparisonsOf, textOf } from "../../analysis/operations/filters.ts";
-import { subjectOf } from "../../analysis/decisions/relation.ts";
+import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
+import { CLAIM, HOLDER, REVISION } from "../../catalog/decision-names.ts";
 import { ALL_TELLS, type Silence } from "./result-use.ts";
-import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/operations/written.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */
 export interface Condition {

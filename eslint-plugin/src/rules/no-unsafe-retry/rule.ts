@@ -1,12 +1,13 @@
 import { unsafeRetriesIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
+import { isInferred } from "../../analysis/model/inferred.ts";
 import { isInFile } from "../../analysis/ownership.ts";
 import { calleeOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
-import { capitalised, chain, link, quote } from "../chain.ts";
-import { describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
+import { capitalised, chain, link } from "../chain.ts";
+import { describeEffect, describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
 import { openGuardsIn, type OpenGuard } from "./open-guards.ts";
 
 export const noUnsafeRetry: Rule = {
@@ -35,10 +36,11 @@ function findingFor(effect: UnkeyedEffect): Finding[] {
   return [
     {
       messageId: "unsafe",
-      data: { retry: capitalised(describeRetry(retry)), effect: quote(operation.label), failure },
+      data: { retry: capitalised(describeRetry(retry)), effect: describeEffect(operation), failure },
       place,
       related: chain(place, [linkToRetry(retry), ...linksToEffect(effect, "acts again on each try.")]),
-      repair: () => (retry.isInClient ? refuse("clientRetries") : narrowRetry(effect)),
+      repair: () =>
+        retry.isInClient ? refuse("clientRetries") : isInferred(operation) ? refuse("inferred") : narrowRetry(effect),
     },
   ];
 }

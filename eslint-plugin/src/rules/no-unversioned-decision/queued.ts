@@ -1,33 +1,28 @@
-import { VERSION_FIELD } from "../../catalog/conventions.ts";
-import { MONEY } from "../../catalog/http.ts";
+import { actsIn, ownFaults, placeFor, racedFunctionsIn } from "../../analysis/decisions/deciding-functions.ts";
+import type { DecidingFunction } from "../../analysis/decisions/deciding-functions.ts";
+import { gatesOn } from "../../analysis/decisions/gates.ts";
+import { isState, type Input } from "../../analysis/decisions/input.ts";
+import { isTally } from "../../analysis/decisions/limits.ts";
+import { isQueued } from "../../analysis/decisions/marks.ts";
+import { pauseBetween, waitsLong } from "../../analysis/decisions/pauses.ts";
+import { relationOf } from "../../analysis/decisions/relation.ts";
+import { canChange, readsNear, usesOf, type Act, type Read } from "../../analysis/decisions/uses.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isOnFile, isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { payloadOf } from "../../analysis/operations/parts.ts";
+import { payloadOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
+import { isConditional } from "../../analysis/operations/written.ts";
 import { canReach, conditionsOn } from "../../analysis/syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, findAll, isCall, keyName } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { constantString, soleExpression } from "../../analysis/values/resolve.ts";
-import {
-  actsIn,
-  ownFaults,
-  placeFor,
-  racedFunctionsIn,
-  type DecidingFunction,
-} from "../../analysis/decisions/deciding-functions.ts";
-import { gatesOn } from "../../analysis/decisions/gates.ts";
-import { isState, type Input } from "../../analysis/decisions/input.ts";
-import { isTally } from "../../analysis/decisions/limits.ts";
-import { isQueued } from "../../analysis/decisions/marks.ts";
-import { pauseBetween, waitsLong } from "../../analysis/decisions/pauses.ts";
-import { relationOf, subjectOf } from "../../analysis/decisions/relation.ts";
-import { canChange, readsNear, usesOf, type Act, type Read } from "../../analysis/decisions/uses.ts";
-import { isConditional } from "../../analysis/operations/written.ts";
+import { VERSION_FIELD } from "../../catalog/conventions.ts";
+import { MONEY } from "../../catalog/http.ts";
 
 /** A decision that waits in a queue, with nothing by which its job could tell that it is outdated. */
 export interface QueuedDecision extends DecidingFunction {

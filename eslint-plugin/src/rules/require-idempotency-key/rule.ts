@@ -1,47 +1,78 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
+import type { Harm } from "../../analysis/heuristics/harm.ts";
 import { missingKeysIn, unguardedEffectsIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../../analysis/keys/slots.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { isInferred } from "../../analysis/model/inferred.ts";
+import { oncePerPlace } from "../../analysis/ownership.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { addKey } from "./add-key.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { describeRetry, linkToRetry, linksToEffect, nameOfSlot } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { addKey } from "./add-key.ts";
+import { barePaymentsIn } from "./bare-payments.ts";
 
 const CURE = "Send {{slot}}, derived from the action and its parameters.";
+
+const HARMS: Readonly<Record<Harm, string>> = {
+  money: "the money moves twice",
+  message: "a person gets it twice",
+  duplicate: "it makes a second one",
+};
 
 export const requireIdempotencyKey: Rule = {
   name: "require-idempotency-key",
   family: "keys",
   level: "error",
   description: "Require an idempotency key on an effect that can be repeated",
-  summary: { reports: "A repeatable effect that takes a key and gets none", repair: "`intentKey`, or `guardEffect`" },
+  summary: {
+    reports: "A payment, message or order that a repeat makes twice",
+    repair: "`intentKey`, or `guardEffect`",
+  },
   messages: {
     missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
     refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,
-    noSlot:
-      "{{effect}} has no idempotency key, so it acts twice when {{repeat}}. If its API takes none, wrap it in `guardEffect`.",
+    noSlot: "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Wrap it in `guardEffect`.",
+    ownStore:
+      "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Write a key under a unique index, or wrap it in `guardEffect`.",
+    inferred:
+      "Going by names, {{effect}} is an effect (inferred: Surefoot cannot see into it). When {{repeat}}, {{harm}}. Send a key if its API takes one, or wrap it in `guardEffect`.",
   },
   check: (facts, preset) =>
-    [...facts.answer(missingKeysIn), ...(preset === "strict" ? facts.answer(unguardedEffectsIn) : [])].map(findingFor),
+    oncePerPlace([
+      ...facts.answer(missingKeysIn),
+      ...facts.answer(barePaymentsIn),
+      ...(preset === "strict" ? facts.answer(unguardedEffectsIn) : []),
+    ]).map(findingFor),
 };
 
 function findingFor(effect: UnkeyedEffect): Finding {
-  const { at, operation, slot, retry, repeatedBy } = effect;
+  const { at, operation, slot, retry, repeatedBy, harm } = effect;
   const place = placeOf(at);
   const isRefused = slot?.repeatsWith !== undefined && isSurelyEmpty(operation, slot.repeatsWith);
   const named = repeatedBy && { ...repeatedBy, name: toolNameAt(repeatedBy, operation.call) };
   const repeat = retry
     ? `${describeRetry(retry)} tries again`
-    : `${named ? describeHandler(named) : "the code"} is run again`;
+    : named
+      ? `${describeHandler(named)} is run again`
+      : "its caller tries again";
+  const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? "ownStore" : "noSlot";
   return {
-    messageId: !slot ? "noSlot" : isRefused ? "refused" : "missing",
-    data: { effect: quote(operation.label), repeat, slot: nameOfSlot(slot) },
+    messageId: !slot ? slotless : isRefused ? "refused" : "missing",
+    data: {
+      effect: quote(operation.label),
+      repeat,
+      slot: nameOfSlot(slot),
+      harm: harm ? HARMS[harm] : "it acts twice",
+    },
     place,
     related: chain(place, [
       repeatedBy && link(repeatedBy.declaration, `${capitalised(describeHandler(repeatedBy))} can be run again.`),
       retry && linkToRetry(retry),
       ...linksToEffect(effect, "takes a retry for a new request."),
     ]),
-    repair: () => addKey(effect),
+    repair: () =>
+      isInferred(operation) ? refuse("inferred") : (repeatedBy ?? retry) ? addKey(effect) : refuse("noCaller"),
   };
 }

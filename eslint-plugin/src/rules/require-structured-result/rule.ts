@@ -6,6 +6,7 @@ import { placeOf, routeTo } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { callsDownTo, chain, link, quote } from "../chain.ts";
+import { describeEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 
 const CURE = "Return whether it applied and what changed, as data.";
@@ -21,7 +22,11 @@ export const requireStructuredResult: Rule = {
     bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,
     nothing: `{{tool}} changes state through {{effect}} but answers with nothing, so the model cannot tell whether it worked. ${CURE}`,
   },
-  check: (facts) => facts.answer(vagueResultsIn).map(findingFor),
+  check: (facts, preset) =>
+    facts
+      .answer(vagueResultsIn)
+      .filter(({ isClearEnough }) => preset === "strict" || !isClearEnough)
+      .map(findingFor),
 };
 
 /** The nearest change is named. A POST may only ask for something, so it yields to another change beside it. */
@@ -38,7 +43,7 @@ function findingFor(result: VagueResult): Finding {
   const change = candidates.reduce((best, next) => (remoteness(next) < remoteness(best) ? next : best));
   return {
     messageId: answer.kind,
-    data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: quote(change.label) },
+    data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: describeEffect(change) },
     place,
     related: chain(place, [
       link(handler.declaration, "The model calls this tool."),

@@ -1,16 +1,16 @@
-import { callsIn, isCallback } from "../analysis/handlers/callbacks.ts";
-import { isUnresolved } from "../analysis/links/linked-callees.ts";
-import { linksAfter } from "../analysis/operations/api.ts";
-import { functionOf, functionsCalledBy } from "../analysis/operations/callees.ts";
-import { mayAct, passesForeignFunction, worksOnData } from "../analysis/operations/may-act.ts";
-import { operationOf, type KnownOperation } from "../analysis/operations/operation.ts";
-import { isRuledOut } from "../analysis/operations/ruled-out.ts";
-import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../analysis/syntax/nodes.ts";
-import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../analysis/values/frame.ts";
-import { resolve } from "../analysis/values/resolve.ts";
+import { callsIn, isCallback } from "../handlers/callbacks.ts";
+import { isUnresolved } from "../links/linked-callees.ts";
+import { linksAfter } from "../operations/api.ts";
+import { functionOf, functionsCalledBy } from "../operations/callees.ts";
+import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
+import { operationOf, type KnownOperation } from "../operations/operation.ts";
+import { isRuledOut } from "../operations/ruled-out.ts";
+import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
+import { resolve } from "../values/resolve.ts";
 import { isWaitedFor } from "./waiting.ts";
 
-/** All that running a function can do. Unlike a rule, the inventory must also know what it does not know. */
+/** All that running a function can do. It also holds what is not known. */
 export interface Footprint {
   readonly operations: KnownOperation[];
   /** Calls that may change something, for all that the code shows. */
@@ -22,14 +22,14 @@ export interface Footprint {
 const MAX_CALLS_PER_SITE = 300;
 const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
 
-export function footprintOf(root: Ref<FunctionNode>): Footprint {
+export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
   const footprint: Footprint = { operations: [], untraced: [], functions: [] };
   const links = new Set<Node>();
   let remaining = 0;
 
   function visitFunction(fn: Ref<FunctionNode>, isResultAwaited: boolean): void {
     footprint.functions.push(fn);
-    for (const node of fn === root ? callsIn(fn) : callsThatMatter(fn)) {
+    for (const node of fn === root ? callsIn(fn) : callsThatMayAct(fn)) {
       if (fn === root) remaining = MAX_CALLS_PER_SITE;
       const call = refTo(node, fn);
       if (node.type === "NewExpression" || links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
@@ -60,7 +60,7 @@ export function footprintOf(root: Ref<FunctionNode>): Footprint {
 
   visitFunction(root, true);
   return footprint;
-}
+});
 
 /** The `refund` of `orders.map(refund)`. */
 function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
@@ -72,7 +72,7 @@ function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
 const summaries = remembered((): { calls?: readonly CallNode[] } => ({}));
 
 /** The calls in a function that can matter to some caller. Worked out once, so that each caller looks only at those. */
-function callsThatMatter(fn: Ref<FunctionNode>): readonly CallNode[] {
+function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
   const alone = { node: fn.node, frame: fileFrame(fn.frame.world, fn.frame.file) };
   const summary = summaries(alone);
   if (!summary.calls) {
@@ -91,6 +91,6 @@ function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
   const called = functionsCalledBy(call);
   return (
     mayAct(call, isWaitedFor(call, fn, true), called.length > 0) ||
-    [...called, ...functionsPassedTo(call)].some((inner) => !isCallback(inner) && callsThatMatter(inner).length > 0)
+    [...called, ...functionsPassedTo(call)].some((inner) => !isCallback(inner) && callsThatMayAct(inner).length > 0)
   );
 }

@@ -1,16 +1,8 @@
-import type { Binding } from "../analysis/syntax/file-index.ts";
-import {
-  calleeName,
-  endOf,
-  functionAround,
-  isCall,
-  memberName,
-  startOf,
-  withoutCasts,
-} from "../analysis/syntax/nodes.ts";
-import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../analysis/syntax/scope.ts";
-import type { Ref } from "../analysis/values/frame.ts";
+import type { Binding } from "../syntax/file-index.ts";
+import { calleeName, endOf, functionAround, isCall, memberName, startOf, withoutCasts } from "../syntax/nodes.ts";
+import type { FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import type { Ref } from "../values/frame.ts";
 
 const GATHERS = /^(all|allSettled|race|any|resolve|waitUntil)$/;
 const PASSES_ON = /^(ArrayExpression|SpreadElement|LogicalExpression)$/;

@@ -1,0 +1,112 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { READ_VERB, WRITE_VERB } from "./verbs.ts";
+
+// What the name of an action, such as a tool, a method or a route, says that a second one would do.
+
+/** A repeat moves money, reaches a person, or makes a second thing that somebody must find and undo. */
+export type Harm = "money" | "message" | "duplicate";
+
+/** A verb that moves money, whatever follows it: `refund`, `withdraw`, `buy`, but not `cancel`. */
+export const PAYS =
+  /^(pay|repay|charge|refund|payout|disburse|donate|tip|topup|recharge|withdraw|deposit|buy|sell|purchase|trade|stake|lend|borrow|bet)$/;
+
+/** A verb that moves money unless it names something else to move: `transfer`, `swap`, but not `move`. */
+export const MOVES_VALUE = /^(transfer|swap|bridge|mint)$/;
+
+/** A verb that reaches a person: `notify`, `reply`, `tweet`, but not `read`. */
+export const REACHES_PERSON =
+  /^(notify|reply|forward|email|mail|sms|text|dm|tweet|retweet|comment|invite|announce|broadcast|dial|message)$/;
+
+/** A verb that takes a place or a time: `book`, `reserve`, but not `look`. */
+export const BOOKS = /^(book|reserve|order|reorder)$/;
+
+/** A verb that makes the thing which follows it: `create`, `place`, `submit`, but not `update`. */
+export const MAKES =
+  /^(create|add|insert|new|make|place|submit|open|file|raise|issue|post|publish|send|schedule|initiate|start|execute|process|stage|log|record|register|outbound|manage|write|leave)$/;
+
+/** A verb whose second run leaves things as the first did: `update`, `cancel`, `upsert`, but not `create`. */
+export const SETS_STATE =
+  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|upload|download|import|export|pin|like|react|subscribe|unsubscribe)$/;
+
+/** Money, or one movement of it: `payment`, `refunds`, `usdc`, but not `report`. */
+export const MONEY_THING =
+  /^(payment|charge|refund|payout|transfer|withdrawal|deposit|trade|swap|transaction|tx|purchase|donation|disbursement|money|fund|credit|tip|bet|position|pix|ach|wire|crypto|coin|usdc|usdt|eth|btc|sol|erc20)s?$/;
+
+/** What reaches a person: `email`, `comments`, `sms`, but not `event`. */
+export const MESSAGE_THING =
+  /^((e?mail|message|msg|sms|mms|text|notification|comment|reply|tweet|post|toot|invite|invitation|dm|announcement|newsletter|alert|call|fax|letter|whatsapp|telegram|slack|discord)s?|replies)$/;
+
+/** What does harm in duplicate: `order`, `bookings`, `ticket`, but not `folder`. */
+export const SINGULAR_THING =
+  /^(order|booking|reservation|appointment|ticket|invoice|bill|expense|shipment|meeting|incident|issue)s?$/;
+
+/** The same, where a tool is named for making one. As tables and routes they mostly hold a program's own affairs: `task`, `event`, but not `tag`. */
+export const WORK_ITEM = /^(task|job|item|event|lead|deal|case)s?$/;
+
+/** What is only made ready, or set up: `draft`, `template`, `link`, but not `batch`. */
+export const PREPARATION =
+  /^(draft|template|link|url|session|token|webhook|hook|label|tag|folder|list|filter|rule|config|setting|type|method|source|category|categorie|status|state|intent|quote|preview|report|summary|field|column|attachment|reaction|domain|channel|account|address|identity|key|log|history|typing|indicator|action|data|context|prompt|content|body|schema|payload|instruction|id)s?$/;
+
+/** What is sent to a program, and not to a person: `command`, `keys`, `agent`, but not `customer`. */
+export const FOR_A_PROGRAM =
+  /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc)s?$/;
+
+/** A word after which a name goes on to say for whom or how: `to`, `with`, but not `order`. */
+export const PREPOSITION = /^(to|for|from|with|in|into|on|by|via|as|at|and|or|using|of)$/;
+
+const isVerb = (word: string): boolean =>
+  [MAKES, SETS_STATE, PAYS, MOVES_VALUE, READ_VERB, WRITE_VERB].some((verbs) => verbs.test(word));
+
+/** `send_email` and `order_create` do harm. `update_order` and `create_email_template` do `none`. Undefined if the name does not tell. */
+export function harmOfAction(name: string, takesWorkItems = false): Harm | "none" | undefined {
+  const all = wordsIn(name).filter(
+    (word) => !/^(tool|handler|v\d+|async|service|client|api|repo|repository|manager|provider|sdk|json)$/.test(word),
+  );
+  const end = all.findIndex((word, at) => at > 0 && PREPOSITION.test(word));
+  const [words, rest] = end < 0 ? [all, []] : [all.slice(0, end), all.slice(end + 1)];
+  // In `issue_update` and `refund_list`, the first word only looks like a verb.
+  const plain = words.findIndex((word) => isVerb(word) && !isThing(word, true));
+  const mayBeVerb = (word: string, at: number): boolean =>
+    (isVerb(word) || REACHES_PERSON.test(word) || BOOKS.test(word)) &&
+    (at === 0 || !isThing(word, true) || /^(reply|post)$/.test(word));
+  const at = plain >= 0 ? plain : words.findIndex(mayBeVerb);
+  const verb = words[at];
+  if (verb === undefined) return undefined;
+  const objects = at < words.length - 1 ? words.slice(at + 1) : words.slice(0, at);
+  const isSold = verb === "close" && objects.some((word) => /^positions?$/.test(word));
+  if (isSold) return "money";
+  if (READ_VERB.test(verb) || SETS_STATE.test(verb)) return "none";
+
+  const head = objects.at(-1) ?? "";
+  const hasMoney = [...objects, ...rest].some((word) => MONEY_THING.test(word) || /^tokens?$/.test(word));
+  if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
+  if (verb === "send" && /^tokens?$/.test(head)) return "money";
+  if (PREPARATION.test(head) && verb !== "send") return "none";
+  if (PAYS.test(verb)) return "money";
+  if (BOOKS.test(verb)) return "duplicate";
+  const harm = MAKES.test(verb) ? harmOfThing(objects, takesWorkItems && verb !== "send") : undefined;
+  const isForProgram = [...words, ...rest].some((word) => FOR_A_PROGRAM.test(word));
+  if (harm === "message" || (!harm && (verb === "send" || REACHES_PERSON.test(verb))))
+    return isForProgram && !/^(reply|comment)/.test(verb) ? "none" : "message";
+  return harm;
+}
+
+const isThing = (word: string, takesWorkItems: boolean): boolean => harmOfThing([word], takesWorkItems) !== undefined;
+
+/** What making one more of a thing does, by its last word: `purchase order` is an order. */
+export function harmOfThing(words: readonly string[], takesWorkItems = false): Harm | undefined {
+  const head = words.at(-1) ?? "";
+  if (MONEY_THING.test(head)) return "money";
+  if (MESSAGE_THING.test(head)) return "message";
+  const isRequest = /^(pull|merge|service|leave|support) requests?$/.test(words.slice(-2).join(" "));
+  // In `timeline item` or `tracking event`, the first word makes it something else.
+  const isWorkItem = WORK_ITEM.test(head) && (words.length === 1 || words.at(-2) === "calendar");
+  return SINGULAR_THING.test(head) || isRequest || (takesWorkItems && isWorkItem) ? "duplicate" : undefined;
+}
+
+/** A column that holds money: `balance`, `credits_left`, but not `views`. */
+export const HOLDS_MONEY = /balance|credits?(?![a-z])|cents|funds/i;
+
+/** A field by which a service or a unique index can know a repeat: `clientOrderId`, `dedupe_key`, `external_id`, but not `customerId`. */
+export const IDENTIFIES_REQUEST =
+  /idempoten|dedup|^(client|external|request|provider|stripe|source|transaction|txn?)_?\w*(id|oid)$|^(id|key|hash|nonce|reference|(client|order|payment)_?ref\w*)$/i;

@@ -1,0 +1,129 @@
+import { BOOKKEEPING, wordsIn } from "../../catalog/conventions.ts";
+import { MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
+import type { Sdk, WriteAction } from "../../catalog/types.ts";
+import { attached } from "../attached.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { derivesFrom } from "../handlers/dispatch.ts";
+import type { Handler } from "../handlers/handler.ts";
+import {
+  OVERWRITES,
+  PREPARES_OR_TIDIES,
+  READ_VERB,
+  REMOVES,
+  RUNS_ANY_REQUEST,
+  WRITE_VERB,
+} from "../heuristics/verbs.ts";
+import { linkedCalleesOf } from "../links/linked-callees.ts";
+import { sdksOf } from "../operations/api.ts";
+import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
+import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { mutationAmong } from "../operations/texts.ts";
+import { isAwaited, isReturned } from "../syntax/control.ts";
+import { accessPath, argumentsOf, calleeName, calleeOf, memberOn, type CallNode } from "../syntax/nodes.ts";
+import { spreadOf } from "../values/flow.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { namesIn } from "../values/origin.ts";
+import { calleesOf } from "../values/resolve.ts";
+import { footprintOf } from "./footprint.ts";
+import { statedPurpose } from "./purpose.ts";
+
+// Effects that the catalog does not know. A call that leads out of sight is taken for one when its verb says so, or
+// when it is all that a tool named for a change does.
+
+const UNKNOWN_CLIENT: Sdk = { name: "an unknown client", packages: [] };
+
+/** Whether a change is known only by its name, so that how it fails is not. */
+export const isInferred = ({ known }: KnownOperation): boolean => known.sdk === UNKNOWN_CLIENT;
+
+export const inferredEffectsOf = attached((handler: Handler): KnownOperation[] => {
+  const { untraced, operations } = footprintOf(handler.fn);
+  const calls = untraced.filter((call) => mayBeEffect(call) && statedPurpose(handler, call) !== "reads");
+  const named = calls.flatMap((call) => byItsVerb(call, statedPurpose(handler, call) === "writes") ?? []);
+  if (handler.spec.kind !== "tool") return named;
+
+  const branchOf = (call: Ref): string | undefined => branchAt(handler, call)?.name;
+  const known = operations.filter((one) => isWrite(one) && !isBookkeeping(one));
+  const explained = new Set([...known, ...named].map(({ call }) => branchOf(call)));
+  const asking = operations.filter(({ does, known }) => does === "work" && known.request).map(({ call }) => call);
+  const lastByBranch = new Map<string | undefined, Ref<CallNode>>();
+  for (const call of [...calls.filter(mayBeTheWork), ...asking]) {
+    if (!explained.has(branchOf(call)) && statedPurpose(handler, call) === "writes" && takesInput(handler, call))
+      lastByBranch.set(branchOf(call), call);
+  }
+  return [
+    ...named,
+    ...[...lastByBranch].map(([branch, call]) => effectAt(call, actionOf(branch ?? handler.name ?? ""))),
+  ];
+});
+
+/** The effect that a call into an unknown package is by its verb alone, wherever it is made. */
+export const inferredEffectAt = (call: Ref<CallNode>): KnownOperation | undefined =>
+  operationOf(call) || functionsCalledBy(call).length > 0 || !mayBeEffect(call) ? undefined : byItsVerb(call, false);
+
+function mayBeEffect(call: Ref<CallNode>): boolean {
+  const name = calleeName(call.node) ?? "";
+  // `Service.create()` is given nothing to store.
+  const isFactory = MADE_IN_MEMORY.test(name) || (name === "create" && argumentsOf(call.node).length === 0);
+  const isWaitedFor = isAwaited(call.node) || isReturned(call.node) || memberOn(call.node) !== undefined;
+  return (
+    isWaitedFor && !isFactory && !BOOKKEEPING.test(wordsIn(labelOfCall(call)).join(" ")) && !isGivenByFramework(call)
+  );
+}
+
+/** `extra.sendNotification(…)` and `context.log(…)` talk to the host. */
+const isGivenByFramework = (call: Ref<CallNode>): boolean =>
+  calleesOf(call).some((origin) =>
+    origin.kind === "parameter"
+      ? namesIn(origin.path).length <= 1 && !origin.fn.frame.call && origin.fn.frame.world.isHandler(origin.fn)
+      : sdksOf(origin).some(({ handlers }) => handlers),
+  );
+
+function byItsVerb(call: Ref<CallNode>, isInWritingTool: boolean): KnownOperation | undefined {
+  const mutation = mutationIn(call);
+  if (mutation !== undefined) return effectAt(call, actionOf(mutation), mutation);
+  const words = wordsIn(calleeName(call.node) ?? "");
+  const isOfPackage = [...calleesOf(call), ...linkedCalleesOf(call)].some(({ kind }) => kind === "package");
+  // A generated client may put the verb last, as in `chatPostMessage`.
+  const verb = (isOfPackage ? words : words.slice(0, 1)).find((word) => WRITE_VERB.test(word) || READ_VERB.test(word));
+  const isChange = verb !== undefined && WRITE_VERB.test(verb) && verb !== "close" && (isOfPackage || isInWritingTool);
+  return isChange ? effectAt(call, actionOf(words.join(" "))) : undefined;
+}
+
+const mayBeTheWork = ({ node }: Ref<CallNode>): boolean => {
+  const name = calleeName(node) ?? "";
+  return RUNS_ANY_REQUEST.test(name) || !(READ_VERB.test(wordsIn(name)[0] ?? "") || PREPARES_OR_TIDIES.test(name));
+};
+
+const takesInput = (handler: Handler, call: Ref<CallNode>): boolean =>
+  argumentsOf(call.node).some((node) =>
+    derivesFrom(
+      refTo(spreadOf(node), call),
+      (origin) => origin.kind === "parameter" && origin.fn.node === handler.fn.node,
+    ),
+  );
+
+function actionOf(name: string): WriteAction {
+  const verb = wordsIn(name).find((word) => WRITE_VERB.test(word)) ?? "";
+  return REMOVES.test(verb) ? "delete" : OVERWRITES.test(verb) ? "update" : verb === "send" ? "send" : "create";
+}
+
+const mutationIn = (call: Ref<CallNode>): string | undefined =>
+  RUNS_ANY_REQUEST.test(calleeName(call.node) ?? "")
+    ? mutationAmong(
+        argumentsOf(call.node)
+          .slice(0, 1)
+          .map((node) => refTo(node, call)),
+      )
+    : undefined;
+
+export function labelOfCall({ node }: Ref<CallNode>): string {
+  const names = accessPath(calleeOf(node))?.names.filter((name) => name !== "this");
+  return names?.slice(-2).join(".") || (calleeName(node) ?? "a computed call");
+}
+
+function effectAt(call: Ref<CallNode>, does: WriteAction, label = labelOfCall(call)): KnownOperation {
+  const api = { call, path: [], dotted: label, sdks: [], isTraced: false };
+  const known = { sdk: UNKNOWN_CLIENT, spec: { match: /^/, does }, api };
+  return { call, end: call, does, label, movesMoney: false, known };
+}

@@ -1,0 +1,90 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { ARITHMETIC } from "../../catalog/outcome-words.ts";
+import { attached } from "../attached.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import { harmOfAction, type Harm } from "../heuristics/harm.ts";
+import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "../heuristics/verbs.ts";
+import { declaredName, functionAround } from "../syntax/nodes.ts";
+import type { Ref } from "../values/frame.ts";
+import { piecesOf } from "../values/text.ts";
+
+type Purpose = "reads" | "writes" | undefined;
+
+const purposesByBranch = attached<Handler, Map<string | undefined, Purpose>>(() => new Map());
+
+/** What the tool's own declaration says that the code at `ref` does. */
+export function statedPurpose(handler: Handler, ref: Ref): Purpose {
+  const [purposes, branch] = [purposesByBranch(handler), branchAt(handler, ref)?.name];
+  if (!purposes.has(branch)) purposes.set(branch, purposeOf(handler, branch));
+  return purposes.get(branch);
+}
+
+const isTrue = ({ node }: Ref): boolean => node.type === "Literal" && node.value === true;
+
+function purposeOf(handler: Handler, branch: string | undefined): Purpose {
+  const hints = [...definedValues(handler, "annotations", "readOnlyHint"), ...definedValues(handler, "readOnlyHint")];
+  if (hints.some(isTrue)) return "reads";
+  const isDestructive = definedValues(handler, "annotations", "destructiveHint").some(isTrue);
+  if (isDestructive && branch === undefined) return "writes";
+  for (const name of [branch, ownName(handler)]) {
+    const words = wordsIn(name ?? "");
+    if (ARITHMETIC.test(words.join(" "))) return "reads";
+    const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
+    if (verb && ONLY_SOUNDS_LIKE_READING.test(words.slice(words.indexOf(verb)).join(" "))) continue;
+    // "get or create" writes, but in "get post" the second word is a noun.
+    const alsoWrites = words.some((word, at) => WRITE_VERB.test(word) && /^(or|and)$/.test(words[at - 1] ?? ""));
+    if (verb) return WRITE_VERB.test(verb) || alsoWrites ? "writes" : "reads";
+  }
+  return purposeByDescription(handler);
+}
+
+const OPENING = /^\W*((use )?this (tool|action|function) |tool )?(will |can be used |is used |allows you )?(to )?/i;
+
+/** The start of a tool's description, from its verb on. */
+function openingOf(handler: Handler): string {
+  const [description] = definedValues(handler, "description");
+  const [start] = description ? piecesOf(description) : [];
+  return typeof start === "string" ? start.slice(0, 120).replace(OPENING, "") : "";
+}
+
+/** What the name of a tool, or else its description, says that a second call would do. */
+export function statedHarm(handler: Handler, ref: Ref): Harm | "none" | undefined {
+  if (handler.spec.kind !== "tool") return undefined;
+  const [branch, own = ""] = [branchAt(handler, ref)?.name, ownName(handler)];
+  // The `create` of a tool `orders` is named by both.
+  const byName = branch
+    ? (harmOfAction(branch, true) ?? harmOfAction(`${branch} ${own}`, true))
+    : harmOfAction(own, true);
+  if (byName ?? branch) return byName;
+  const [verb = "", ...objects] = wordsIn(openingOf(handler).split(/[.,;:(\n]/)[0] ?? "");
+  const told = objects.filter((word) => !/^(an?|the|new|one|single)$/.test(word)).slice(0, MAX_WORDS_TOLD);
+  return harmOfAction([verb.replace(/(?<!s)s$/, ""), ...told].join(" "));
+}
+
+const MAX_WORDS_TOLD = 5;
+
+/** "Fetches the latest prices": a description that starts with a verb. */
+function purposeByDescription(handler: Handler): Purpose {
+  const [word = "", ...rest] = wordsIn(openingOf(handler));
+  if (ONLY_SOUNDS_LIKE_READING.test([word, ...rest].join(" "))) return undefined;
+  const isOneOf = (verbs: RegExp): boolean =>
+    [word, word.replace(/s$/, ""), word.replace(/es$/, "")].some((form) => verbs.test(form));
+  const alsoWrites = rest.some(
+    (next, at) => /^(and|or|then)$/.test(rest[at - 1] ?? "") && WRITE_VERB.test(next.replace(/s$/, "")),
+  );
+  return isOneOf(WRITE_VERB) ? "writes" : isOneOf(READ_VERB) && !alsoWrites ? "reads" : undefined;
+}
+
+/** A tool that is named after its factory, such as `createSearchTool`, creates nothing by that. */
+function ownName({ name, declaration }: Handler): string | undefined {
+  const factory = functionAround(declaration.node);
+  const isFactoryName =
+    factory !== undefined &&
+    factory.params.every((one) => one !== declaration.node) &&
+    factory.id !== declaration.node &&
+    declaredName(factory) === name;
+  const rest = isFactoryName ? /^(?:create|make|build|get)([A-Z]\w*)$/.exec(name ?? "")?.[1] : undefined;
+  const namesTool = (word: string): boolean => word === "tool" || READ_VERB.test(word) || WRITE_VERB.test(word);
+  return rest && wordsIn(rest).some(namesTool) ? rest : name;
+}

@@ -1,0 +1,52 @@
+import { isFilled } from "../../analysis/keys/slots.ts";
+import { callsIn, isCallback } from "../../analysis/handlers/callbacks.ts";
+import { entriesIn } from "../../analysis/handlers/find.ts";
+import { isOneOff } from "../../analysis/handoffs/state-files.ts";
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { misplacedKeyOf } from "../../analysis/keys/misplaced.ts";
+import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
+import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { isRunByHandler } from "../../analysis/links/linked-callees.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { ancestorsOf, dottedCalleeName, isFunction, type Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { SDKS } from "../../catalog/all.ts";
+
+// A payment needs a key wherever it is made: a browser, a proxy or a person can ask twice, as well as a model or a queue.
+
+const PAYMENT_CALL = new RegExp(
+  SDKS.flatMap(({ calls = [] }) =>
+    calls.flatMap(({ consequence, key, match }) => (consequence === "money" && key ? match.source : [])),
+  ).join("|"),
+);
+
+/** The payments with an empty key slot in this file that no handler is seen to reach. */
+export function barePaymentsIn(frame: Frame): UnkeyedEffect[] {
+  return indexOf(frame.file).calls.flatMap((node) => {
+    const name = dottedCalleeName(node);
+    const isCandidate = PAYMENT_CALL.test(name) || PAYMENT_CALL.test(`.${name}`);
+    const operation = isCandidate ? operationOf({ node, frame }) : undefined;
+    const slot = operation?.movesMoney ? keySlotOf(operation) : undefined;
+    if (!operation || !slot || slot.wanted || !isHarmfulTwice(operation) || !lacksKey(operation)) return [];
+    const needed = slot.repeatsWith ?? slot.paysOnlyWith;
+    if ((needed && !isFilled(operation, needed)) || misplacedKeyOf(operation) || isOneOff(frame.file.path)) return [];
+    const entry = entriesIn(frame).findLast(
+      ({ body }) => body.frame === frame && isFunction(body.node) && callsIn(body).includes(node),
+    );
+    if (!entry || isProtectedBy(operation, "guard", "claim") || isReachedByHandler(operation.call, new Set()))
+      return [];
+    return { entry, operation, slot, at: operation.call, repeatedBy: undefined, retry: undefined };
+  });
+}
+
+const MAX_CALLERS = 40;
+
+function isReachedByHandler(call: Ref, seen: Set<Node>): boolean {
+  if (isRunByHandler(call)) return true;
+  const fn = [...ancestorsOf(call.node)].filter(isFunction).find((node) => !isCallback(refTo(node, call)));
+  if (!fn || seen.has(fn) || seen.add(fn).size > MAX_CALLERS) return false;
+  return callSitesOf(refTo(fn, call)).some((site) => isReachedByHandler(site, seen));
+}

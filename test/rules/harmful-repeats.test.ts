@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { harmOfAction } from "../../eslint-plugin/src/analysis/heuristics/harm.ts";
+import { findingsOf } from "../wiring/check.ts";
+import { CHARGE, inFunction, inJob, inTool, POST, SLACK, STRIPE } from "./effects.ts";
+import { assertNoFix, findings, itReports } from "./samples.ts";
+
+const RULE = "require-idempotency-key";
+const POOL = `import { Pool } from "pg"; const pool = new Pool();`;
+const ACME = `import { Acme } from "acme-sdk"; const acme = new Acme();`;
+const named = (name, head, body) => inTool(head, body).replace("const act", `const ${name}`);
+const post = (path) =>
+  `await fetch("https://api.shop.test${path}", { method: "POST", body: JSON.stringify({ to: id, cents }) });`;
+
+describe("harmful repeats", () => {
+  describe("are reported by default", () =>
+    itReports(RULE, {
+      "a message whose API takes no key": inTool(SLACK, `await ${POST}; // <- noSlot`),
+      "a job's message": inJob(SLACK, `await ${POST}; // <- noSlot`),
+      "a request, by its address": inTool("", `${post("/v2/bookings")} // <- noSlot`),
+      "a request, by the tool's name": named("buy_shares", "", `${post("/v2/do")} // <- noSlot`),
+      "a mutation, by its field": inTool(
+        "",
+        `await fetch("https://x.test/graphql", { method: "POST", body: JSON.stringify({ query: "mutation { issueCreate(a: 1) { id } }" }) }); // <- noSlot`,
+      ),
+      "a row of orders": inTool(
+        POOL,
+        `await pool.query("INSERT INTO orders (buyer) VALUES ($1)", [id]); // <- ownStore`,
+      ),
+      "a row under a random id": inTool(
+        POOL,
+        `await pool.query("INSERT INTO tickets (id, buyer) VALUES ($1, $2)", [crypto.randomUUID(), id]); // <- ownStore`,
+      ),
+      "a row after a look at another table": inTool(
+        `import { PrismaClient } from "@prisma/client"; const prisma = new PrismaClient();`,
+        `const bans = await prisma.ban.findMany({ where: { id } }); if (bans.length > 0) return;
+        await prisma.order.create({ data: { buyer: id } }); // <- ownStore`,
+      ),
+      "a balance": inTool(
+        POOL,
+        `await pool.query("UPDATE users SET balance = balance - $2 WHERE id = $1", [id, cents]); // <- ownStore`,
+      ),
+      "an unknown client, by its verb": inTool(ACME, `await acme.payouts.create({ to: id, cents }); // <- inferred`),
+      "an unknown client, by the tool's name": named(
+        "initiate_phone_call",
+        ACME,
+        `await acme.ring({ to: id }); // <- inferred`,
+      ),
+      "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
+      "a confirmed intent": inFunction(
+        STRIPE,
+        `await stripe.paymentIntents.create({ amount: cents, confirm: true }); // <- missing`,
+      ),
+    }));
+
+  describe("leave out", () =>
+    itReports(RULE, {
+      "a row of a history": inTool(POOL, `await pool.query("INSERT INTO messages (text) VALUES ($1)", [id]);`),
+      "a row under the caller's id": inTool(POOL, `await pool.query("INSERT INTO orders (id) VALUES ($1)", [id]);`),
+      "a row that is looked for first": inTool(
+        `import { PrismaClient } from "@prisma/client"; const prisma = new PrismaClient();`,
+        `if (await prisma.order.findFirst({ where: { buyer: id } })) return; await prisma.order.create({ data: { buyer: id } });`,
+      ),
+      "an order under the client's own id": inTool(ACME, `await acme.placeOrder({ clientOrderId: id, cents });`),
+      "a template": inTool(ACME, `await acme.emailTemplates.create({ name: id });`),
+      "an update": inTool(ACME, `await acme.orders.update(id, { cents });`),
+      "a tool that only reads": named("search_orders", "", post("/v2/orders")),
+      "a word to the team after a job's work": inJob(
+        POOL,
+        `await pool.query("UPDATE users SET n = 1 WHERE id = $1", [id]);
+        await fetch("https://hooks.slack.com/services/a", { method: "POST", body: id });`,
+      ),
+      "a message about a failure": inTool(SLACK, `try { await work(); } catch { await ${POST}; }`),
+      "an intent that a browser confirms": inFunction(STRIPE, `await stripe.paymentIntents.create({ amount: cents });`),
+      "a full refund by hand": inFunction(STRIPE, `await stripe.refunds.create({ charge: id });`),
+    }));
+
+  it("say that an effect is inferred, and are not rewritten then", () => {
+    const sample = inTool(`${ACME} import pRetry from "p-retry";`, `await pRetry(() => acme.sendSms(id));`);
+    assert.match(findings("no-unsafe-retry", sample)[0].data.effect, /inferred/);
+    assertNoFix("no-unsafe-retry", sample);
+  });
+
+  it("of a helper's payment are reported once, at the tool that reaches it", () => {
+    const files = {
+      "main.ts": inTool(`import { pay } from "./pay.ts";`, `return { id: (await pay(id, cents)).id };`),
+      "pay.ts": `${STRIPE} export const pay = (id, cents) => ${CHARGE};`,
+    };
+    assert.deepEqual(findingsOf(files), [`main.ts ${RULE}`]);
+  });
+
+  it("are told by an action's name", () => {
+    const expected = {
+      money: "refund_payment transfer send_money swap_tokens create_payout close_position buyTicket send_token",
+      message: "send_email slack_post_message reply_to_thread gmail_forward addComment notify post_tweet",
+      duplicate: "order_create place_order book_room create_pull_request create_calendar_event createIssue",
+      none: "update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent",
+      undefined: "transfer_to_human terminate_email_campaign create_board create_tracking_event weather",
+    };
+    for (const [harm, names] of Object.entries(expected))
+      for (const name of names.split(" ")) assert.equal(String(harmOfAction(name, true)), harm, name);
+  });
+});
+
+describe("prose that leaves little to guess is for strict", () => {
+  const RESULT = "require-structured-result";
+  for (const [title, body, isDefault] of [
+    ["the provider's id", "const made = await acme.boards.create({ id }); return `Made the board ${made.id}`;", false],
+    ["a removal that would have thrown", "await acme.boards.delete(id); return `The board ${id} is deleted`;", false],
+    ["but not a new thing without its id", "await acme.boards.create({ id }); return `The board ${id} is made`;", true],
+    ["nor a mere word", "await acme.boards.delete(id); return 'Done!';", true],
+  ]) {
+    it(title, () => {
+      const sample = named("change_board", ACME, body);
+      assert.deepEqual(
+        [findings(RESULT, sample).length, findings(RESULT, sample, "strict").length],
+        [Number(isDefault), 1],
+      );
+    });
+  }
+});
