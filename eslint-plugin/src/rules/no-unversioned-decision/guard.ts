@@ -1,32 +1,38 @@
 import type { Input } from "../../analysis/decisions/input.ts";
-import { observationOf } from "../../analysis/decisions/still-holds.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { observationOf } from "../../analysis/decisions/still-holds.ts";
 import { variableNameOf } from "../../analysis/decisions/uses.ts";
+import { runtimeFunctionOf } from "../../analysis/model/evidence.ts";
 import { isSynchronous } from "../../analysis/operations/operation.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
+  callTaking,
   endOf,
+  isFunction,
   propertyNamed,
   stringOf,
   withWrappers,
-  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { sameRef } from "../../analysis/values/frame.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, sameRef } from "../../analysis/values/frame.ts";
 import { ownerName } from "../../fixes/action-name.ts";
+import { OTHER_WRITERS, lockEntry } from "../../fixes/decisions/lock.ts";
+import { canReadAgain, comparesReliably, fieldsOption, observeRead } from "../../fixes/decisions/observe.ts";
+import { needNothingDone, riskOfRefusal } from "../../fixes/decisions/refusal.ts";
 import { passAsCallback, withContinuations } from "../../fixes/edit/callback.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { isDeclaredAt } from "../../fixes/edit/visible.ts";
 import { unsafeBecause, type Description } from "../../fixes/fix.ts";
-import { OTHER_WRITERS, lockEntry } from "../../fixes/decisions/lock.ts";
-import { canReadAgain, comparesReliably, fieldsOption, observeRead } from "../../fixes/decisions/observe.ts";
-import { needNothingDone, riskOfRefusal } from "../../fixes/decisions/refusal.ts";
 
 /** Observes each input, and reads it again just before the write. */
 export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Description {
   const { act, inputs, handler, body } = decision;
-  const write = withContinuations(act.site.end.node);
+  const call = withContinuations(act.site.end.node);
+  // Thrown inside `guardEffect`, a refusal would count as an unknown outcome.
+  const guard = isFunction(call.parent) ? callTaking(call.parent) : undefined;
+  const write = guard && runtimeFunctionOf(refTo(guard, body)) === "guardEffect" ? guard : call;
   needNothingDone(body, write);
 
   const observed = [...new Map(inputs.map((input) => [input.site, input])).values()].map((input) =>
