@@ -60,7 +60,7 @@ const NAMES = {
 };
 
 async function measureRound() {
-  // The command shares out its work by the clock, so it is never paused.
+  // The command runs whole, as its users run it.
   const [command, bare, large] = [check(...paths, ...named), measure(...eslint()), check(...copies)];
   const [bareInTurns, empty, ours] = await measureInTurns([
     eslint(),

@@ -26,10 +26,10 @@ describe("a large project", () => {
     assert.ok(three.stdout === one.stdout);
   });
 
-  it("has a further thread check the batches that it takes", async () => {
+  it("has a further thread check its own batches, and those that the others have left", async () => {
     const folder = folderWith(numbered(33, (at) => [`${100 + at}.js`, RANDOM_KEY]));
-    const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" });
-    const thread = new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: job });
+    const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" }, 2);
+    const thread = new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: { job, thread: 1 } });
     const [batches] = await once(thread, "message");
     assert.equal(rulesIn(batches.flatMap(({ reports }) => reports)).length, 33);
   });

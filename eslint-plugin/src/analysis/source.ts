@@ -33,7 +33,7 @@ export interface Project {
   /** The version of a package that the file loads, or if none is installed, the lowest that its range allows. */
   versionOf(path: string, name: string): string | undefined;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
-  readonly snapshot?: object;
+  snapshot?(): object | undefined;
   /** From the configuration of the checked file. */
   readonly vocabulary?: Vocabulary;
 }

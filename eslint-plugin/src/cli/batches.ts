@@ -19,11 +19,15 @@ export interface Batch {
   readonly unparsedImports: readonly (readonly [string, ParseError])[];
 }
 
-/** Checks the next batch that no thread has taken, until none is left. */
-export function takeBatches({ files, taken }: Job, check: (index: number) => Batch): Batch[] {
-  const batches: Batch[] = [];
-  for (let index; (index = Atomics.add(taken, 0, 1)) * BATCH_SIZE < files.length;) batches.push(check(index));
-  return batches;
+/**
+ * Checks a thread's own stretch of the batches, then helps with the others from their far end. So two threads seldom
+ * index the same package, or parse the same imports.
+ */
+export function takeBatches({ taken, threads }: Job, thread: number, check: (index: number) => Batch): Batch[] {
+  const all = [...taken.keys()];
+  const [start, end] = [thread, thread + 1].map((at) => Math.floor((at * all.length) / threads));
+  const order = [...all.slice(start, end), ...[...all.slice(end), ...all.slice(0, start)].reverse()];
+  return order.flatMap((index) => (Atomics.exchange(taken, index, 1) === 0 ? check(index) : []));
 }
 
 export function batchChecker(job: Job, configOf: (at: number) => Config): (index: number) => Batch {

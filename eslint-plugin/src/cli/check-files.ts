@@ -23,17 +23,19 @@ export interface Run {
 }
 
 export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
-  const job = jobFor(targets, options);
-  const { files } = job;
-  const threads = options.threads ?? threadsFor(files.length);
-  const helpers = Array.from({ length: threads - 1 }, () => inThread(job));
+  const job = jobFor(targets, options, options.threads ?? threadsFor(targets.length));
+  const { files, taken } = job;
+  const helpers = Array.from({ length: job.threads - 1 }, (_, at) => inThread(job, at + 1));
 
   const check = batchChecker(job, (at) => (targets[at] as Target).config);
   const progress = startProgress("Checking", files.length);
-  const own = takeBatches(job, (index) => (progress.reach(index * BATCH_SIZE), check(index)));
+  const own = takeBatches(job, 0, (index) => {
+    progress.reach((taken.reduce((count, one) => count + one) - 1) * BATCH_SIZE);
+    return check(index);
+  });
   const done = new Map([own, ...(await Promise.all(helpers))].flat().map((batch) => [batch.index, batch]));
   // What a thread took and did not finish is done here.
-  const batches = Array.from({ length: Math.ceil(files.length / BATCH_SIZE) }, (_, at) => done.get(at) ?? check(at));
+  const batches = Array.from({ length: taken.length }, (_, at) => done.get(at) ?? check(at));
   progress.end();
   return {
     reports: batches.flatMap(({ reports }) => reports),
@@ -47,10 +49,10 @@ function threadsFor(files: number): number {
   return Math.max(within(cores >> 1, FILES_PER_THREAD), within(cores, FILES_PER_THREAD_ON_BUSY_CORE));
 }
 
-function inThread(job: Job): Promise<Batch[]> {
+function inThread(job: Job, thread: number): Promise<Batch[]> {
   return new Promise((resolve) => {
-    const thread = new Worker(join(packageRoot, "dist/thread.js"), { workerData: job });
-    thread
+    const worker = new Worker(join(packageRoot, "dist/thread.js"), { workerData: { job, thread } });
+    worker
       .once("message", resolve)
       .on("error", () => resolve([]))
       .once("exit", () => resolve([]));

@@ -15,12 +15,14 @@ export interface RunOptions {
 export interface Job {
   readonly files: readonly Omit<Target, "config">[];
   readonly options: RunOptions;
-  /** How many batches have been taken. */
-  readonly taken: Int32Array;
+  readonly threads: number;
+  /** For each batch, whether a thread has taken it. */
+  readonly taken: Uint8Array;
 }
 
-export const jobFor = (targets: readonly Target[], options: RunOptions): Job => ({
+export const jobFor = (targets: readonly Target[], options: RunOptions, threads: number): Job => ({
   files: targets.map(({ path, realPath, looseRoot }) => ({ path, realPath, looseRoot })),
   options,
-  taken: new Int32Array(new SharedArrayBuffer(4)),
+  threads,
+  taken: new Uint8Array(new SharedArrayBuffer(Math.ceil(targets.length / BATCH_SIZE))),
 });

@@ -14,7 +14,7 @@ import { printable } from "./terminal.ts";
 if (process.versions.node.startsWith("20.") && process.argv[2] !== "lsp")
   for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
 // By default, the heap grows to four times what is in use, and dropped trees fill it.
-setFlagsFromString("--heap-growing-percent=50");
+setFlagsFromString("--heap-growing-percent=40");
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
 

@@ -6,10 +6,10 @@ import { rules } from "../rules/index.ts";
 import { batchChecker, takeBatches } from "./batches.ts";
 import type { Job } from "./job.ts";
 
-const job = workerData as Job;
+const { job, thread } = workerData as { job: Job; thread: number };
 const configIn = createConfigFinder(
   rules.map(({ name }) => name),
   job.options,
 );
 const check = batchChecker(job, (at) => configIn(dirname(job.files[at]?.path ?? "")));
-parentPort?.postMessage(takeBatches(job, check));
+parentPort?.postMessage(takeBatches(job, thread, check));

@@ -130,8 +130,8 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       asked,
       vocabulary,
       mapImport: (importer, specifier) => mapImport(real(importer), specifier),
-      ...(options.isFrozen ? manifests : createManifests()),
-      get snapshot() {
+      // No getter: V8 allocates those among its old objects, where this one would keep each checked tree alive.
+      snapshot() {
         if (options.sharesWork && !snapshots.has(vocabulary)) snapshots.set(vocabulary, {});
         return snapshots.get(vocabulary);
       },
@@ -148,6 +148,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       },
       factsAbout: <T extends FactAbout>(path: string, question: PackageQuestion<T>) =>
         askAndNote(asked, `${packageFacts.numberOf(question)} ${path}`, gathering(real(path), question)) as T[],
+      ...(options.isFrozen ? manifests : createManifests()),
     };
   }
 

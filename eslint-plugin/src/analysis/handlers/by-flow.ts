@@ -40,15 +40,19 @@ const factOf = ({ fn: { node, frame }, ...rest }: Registered): HandlerFact => ({
   key: functionsByKey(frame.file).keys.get(node) ?? "",
 });
 
+/** The snapshot in which the package's search saw that a file registers none of its own functions by flow. */
+const cleared = attached<SourceFile, { in?: object }>(() => ({}));
+
+const isOwnByFlow = (file: SourceFile, { fn, isInSight }: Registered): boolean => fn.frame.file === file && !isInSight;
+
 const REGISTRATIONS: PackageQuestion<HandlerFact> = {
   asks: SEARCHES_FOR_REGISTRATIONS,
-  answer: (file, project) =>
-    (mayRegisterIn(file)
-      ? registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file))
-      : []
-    )
-      .filter(({ fn }) => fn.frame.file !== file)
-      .map(factOf),
+  answer(file, project) {
+    if (!mayRegisterIn(file)) return [];
+    const all = registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file));
+    if (!all.some((one) => isOwnByFlow(file, one))) cleared(file).in = project.snapshot?.();
+    return all.filter(({ fn }) => fn.frame.file !== file).map(factOf);
+  },
 };
 
 const registeredIn = perFile((frame): Registered[] => {
@@ -57,9 +61,9 @@ const registeredIn = perFile((frame): Registered[] => {
     const node = functionsByKey(file).byKey.get(fact.key);
     return node ? { ...fact, fn: { node, frame } } : [];
   });
-  const byItself = (mayRegisterIn(file) ? registeredBy(frame) : []).filter(
-    ({ fn, isInSight }) => fn.frame.file === file && !isInSight,
-  );
+  const snapshot = world.project.snapshot?.();
+  const mayRegister = mayRegisterIn(file) && !(snapshot && cleared(file).in === snapshot);
+  const byItself = (mayRegister ? registeredBy(frame) : []).filter((one) => isOwnByFlow(file, one));
   return [...byItself.map((one) => ({ ...one, fn: { node: one.fn.node, frame } })), ...byOthers];
 });
 

@@ -114,9 +114,13 @@ export function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
   if (callee.type !== "Identifier") return isRegisteringMethod(node);
   if (REGISTERING_NAME.test(callee.name)) return true;
-  // An import can go by any name.
+  // An import can go by any name, but one that is picked by name still shows its own.
   const declaration = bindingOf(frame.file, callee)?.declaration;
-  if (declaration?.parent?.type !== "ImportDeclaration") return declaration?.type === "VariableDeclarator";
+  if (declaration?.type === "VariableDeclarator")
+    return !isFunction(declaration.init) && declaration.id.type !== "ArrayPattern";
+  if (declaration?.parent?.type !== "ImportDeclaration") return false;
+  const own = declaration.type === "ImportSpecifier" ? originalNames(frame.file, callee)[0] : "default";
+  if (own !== "default" && (own === callee.name || !REGISTERING_NAME.test(own ?? ""))) return false;
   return sdksOfPackage(importedPackage(frame, declaration.parent.source.value)).some((sdk) => sdk.handlers);
 }
 

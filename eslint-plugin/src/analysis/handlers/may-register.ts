@@ -1,4 +1,5 @@
 import { TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
+import { attached } from "../attached.ts";
 import type { SourceFile, TextSearch } from "../source.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -72,17 +73,19 @@ export const SEARCHES_FOR_REGISTRATIONS: readonly TextSearch[] = SIGNS.map(({ im
   patterns,
 }));
 
-const ANY_CALLEE = new RegExp(`(?:${[...new Set(SIGNS.flatMap(({ callees = [] }) => callees))].join("|")})$`);
+const ENDINGS = [...new Set(SIGNS.flatMap(({ callees = [] }) => callees))];
+const ANY_ENDING = new RegExp(`(?:${ENDINGS.join("|")})$`);
+const BY_ENDING = new Map(
+  ENDINGS.map((end) => [end, SIGNS.filter(({ callees }) => callees?.some((one) => end.endsWith(one)))]),
+);
 const WITHOUT_CALL = SIGNS.filter(({ callees }) => !callees);
+const ANY_FIRST_WORD = new RegExp(WITHOUT_CALL.map(({ words }) => words[0]).join("|"));
 
-export function mayRegisterIn(file: SourceFile): boolean {
+export const mayRegisterIn = attached((file: SourceFile): boolean => {
   const code = codeOf(file);
   const shows = ({ words, patterns = [] }: Sign): boolean =>
     words.every((word) => code.includes(word)) && patterns.every((pattern) => pattern.test(code));
-  const called = [...new Set(indexOf(file).calls.map((call) => calleeName(call) ?? ""))].filter((name) =>
-    ANY_CALLEE.test(name),
-  );
-  const isCalled = ({ callees = [] }: Sign): boolean =>
-    called.some((name) => callees.some((end) => name.endsWith(end)));
-  return WITHOUT_CALL.some(shows) || (called.length > 0 && SIGNS.some((sign) => isCalled(sign) && shows(sign)));
-}
+  if (ANY_FIRST_WORD.test(code) && WITHOUT_CALL.some(shows)) return true;
+  const endings = new Set(indexOf(file).calls.map((call) => ANY_ENDING.exec(calleeName(call) ?? "")?.[0] ?? ""));
+  return [...endings].some((end) => BY_ENDING.get(end)?.some(shows));
+});

@@ -32,7 +32,7 @@ const identityOf = attached(({ path, text }: SourceFile): string => {
 });
 
 function summaryOf({ node, frame: { world, file } }: Ref<FunctionNode>, interest: Interest): Summary {
-  const files = summariesIn(world.project.snapshot ?? world);
+  const files = summariesIn(world.project.snapshot?.() ?? world);
   let functions = files.get(identityOf(file));
   if (!functions) files.set(identityOf(file), (functions = new Map()));
   let summaries = functions.get(startOf(node));
