@@ -4,7 +4,7 @@ import { applyEdits } from "../../eslint-plugin/src/check/edits.ts";
 
 // Changes to a program that leave its meaning alone. `next(n)` gives a seeded number below `n`.
 
-function parsed(text) {
+export function parsed(text) {
   const { ast, scopeManager } = parseForESLint(text, { range: true, sourceType: "module", lib: [] });
   const nodes = [];
   const visit = (node) => (nodes.push(node), forEachChild(node, visit));
@@ -12,7 +12,7 @@ function parsed(text) {
   return { ast, scopeManager, nodes };
 }
 
-const edited = (text, edits) =>
+export const edited = (text, edits) =>
   applyEdits(
     text,
     edits.sort((a, b) => a.start - b.start),

@@ -326,6 +326,14 @@ describe(RULE, () => {
     });
   });
 
+  itReports(RULE, {
+    "not a test for an ambiguous lookup": inTool(
+      PRISMA,
+      `const found = await db.customer.findMany({ where: { name: id } }); if (found.length > 1) return;`,
+      `await db.customer.create({ data: { name: id } });`,
+    ),
+  });
+
   describe("in a variable of the module", () => {
     const pay = `await stripe.transfers.create({ amount: n, destination: id });`;
     itReports(RULE, {

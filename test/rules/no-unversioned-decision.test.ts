@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { assertReports, findings, itReports, lineOf } from "./samples.ts";
+import { assertReports, findings, itReports, itReportsInStrictOnly, lineOf } from "./samples.ts";
 
 const RULE = "no-unversioned-decision";
 const AI = `import { generateText, tool } from "ai";`;
@@ -8,6 +8,30 @@ const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
 const FILES = `${AI} import fs from "node:fs/promises"; const load = async () => JSON.parse(await fs.readFile("state.json", "utf8")); const save = (state) => fs.writeFile("state.json", JSON.stringify(state));`;
 
 describe(RULE, () => {
+  const inFile = (path, suffix, wait) => `${AI} import fs from "node:fs"; const io = fs${wait && ".promises"};
+    tool({ execute: async ({ id }) => { const all = JSON.parse(${wait} io.readFile${suffix}(${path}, "utf8"));
+    ${wait} io.writeFile${suffix}(${path}, JSON.stringify([...all, id])); // <- readModifyWrite
+    } });`;
+  itReports(RULE, { "a shared file that is rewritten in one go": inFile('"shared/jobs.json"', "Sync", "") });
+  itReportsInStrictOnly(RULE, {
+    "any other file that is rewritten in one go": inFile('"jobs.json"', "Sync", ""),
+    "a file in a folder of settings": inFile('"config/peers.json"', "", "await"),
+  });
+
+  const inTypeOrm = (write) => `${AI} import type { DataSource } from "typeorm";
+    export async function retitle(source: DataSource, id) {
+      const doc = await source.manager.findOneBy(Doc, { id }); if (doc.status !== "draft") return;
+      const { text } = await generateText({ prompt: doc.body });
+      ${write}
+    }`;
+  itReports(RULE, {
+    "TypeORM's entity manager": inTypeOrm(
+      `await source.transaction((m) => m.update(Doc, { id }, { text })); // <- acrossPause`,
+    ),
+    "a record that it saves with its id": inTypeOrm(`await source.manager.save(Doc, { id, text }); // <- acrossPause`),
+    "not one that it saves with none": inTypeOrm(`await source.manager.save(Doc, { parent: { id }, text });`),
+  });
+
   describe("stores", () => {
     // The import, the read into `row`, the plain write, and the same write with a precondition.
     const stores = {

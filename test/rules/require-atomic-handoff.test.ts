@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
-import { assertHolds, assertNoFix, findings, fixed, itReports } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports, itReportsInStrictOnly } from "./samples.ts";
 
 const RULE = "require-atomic-handoff";
 const FS = `import fs from "node:fs"; import path from "node:path";`;
@@ -28,9 +28,13 @@ describe(RULE, () => {
     "a helper that is given the path": `${FS}
       const dump = (file, value) => fs.writeFileSync(file, JSON.stringify(value)); // <- inPlace
       dump("package.json", {}); dump("queue.json", []);`,
-    "such a helper in another file, at the call": {
-      "main.ts": `import { writeData } from "./files.ts";\nwriteData("queue.json", []); // <- inPlace\nwriteData("tsconfig.json", {});`,
-      "files.ts": `${FS} export const writeData = (file, value) => fs.writeFileSync(file, JSON.stringify(value));`,
+    "such a helper once, for its callers in other files": {
+      "files.ts": `${FS} export const writeData = (file, value) => fs.writeFileSync(file, JSON.stringify(value)); // <- inPlace`,
+      "main.ts": `import { writeData } from "./files.ts";\nwriteData("queue.json", []);\nwriteData("jobs.json", {});`,
+    },
+    "a helper for any text in another file, at the call": {
+      "main.ts": `import { writeText } from "./files.ts";\nwriteText("queue.json", JSON.stringify([])); // <- inPlace\nwriteText("tsconfig.json", JSON.stringify({}));`,
+      "files.ts": `${FS} export const writeText = (file, text) => fs.writeFileSync(file, text);`,
     },
     "such a helper whose file speaks of the name too": {
       "main.ts": `import { writeData } from "./files.ts";\nwriteData("old/queue.json", []); // <- inPlace`,
@@ -42,6 +46,14 @@ describe(RULE, () => {
       "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", []); // <- inPlace`,
     },
     "one temporary name for every writer": staged('"state.json.tmp"', " // <- sharedName"),
+    "the same in synchronous code, where the package tells its other writers by their pid": {
+      "main.ts": `${FS} fs.writeFileSync("state.json.tmp", JSON.stringify({})); // <- sharedName\nfs.renameSync("state.json.tmp", "state.json");`,
+      "files.ts": `${FS} export function put(file) { const next = \`\${file}.\${process.pid}.tmp\`; fs.renameSync(next, file); }`,
+    },
+  });
+
+  itReportsInStrictOnly(RULE, {
+    "a store in a folder of settings": pair('path.join(CONFIG_DIR, "peers.json")', " // <- inPlace"),
   });
 
   itReports(RULE, {
@@ -68,6 +80,9 @@ describe(RULE, () => {
     },
     "not a one-off script": { "scripts/seed.ts": save('"state.json"') },
     "not a temporary name of its own": staged("`state.json.${process.pid}.tmp`"),
+    "not one temporary name for writers that take turns": `${staged('"state.json.tmp"')} export const add = (value) => mutex.runExclusive(() => put(value));`,
+    "not one behind a busy flag": `${staged('"state.json.tmp"')} let saving = false;
+      export async function add(value) { if (saving) return; saving = true; await put(value); saving = false; }`,
     "not an atomic library": `import write from "write-file-atomic"; import fs from "fs"; fs.readFileSync("state.json"); await write("state.json", JSON.stringify({}));`,
   });
 

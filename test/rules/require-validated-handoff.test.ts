@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { folderWith } from "../project/folder.ts";
 import { fixer } from "./compile.ts";
-import { assertNoFix, findings, fixed, itReports } from "./samples.ts";
+import { assertNoFix, findings, fixed, itReports, itReportsInStrictOnly } from "./samples.ts";
 
 const RULE = "require-validated-handoff";
 const FS = `import fs from "node:fs";`;
@@ -22,6 +22,16 @@ export function run(done: (value: unknown) => void) {
   let text = "";
   ${listener}
   child.on("close", () => done(${use}));
+}`;
+const fromReader = (options, mark = "") => `export async function ask(response) {
+  const reader = response.body.getReader();
+  const text = new TextDecoder();
+  for (;;) {
+    const { done, value } = await reader.read();
+    if (done) break;
+    const lines = text.decode(value${options}).split("\\n");${mark}
+    for (const line of lines) show(JSON.parse(line).content);
+  }
 }`;
 
 describe(RULE, () => {
@@ -61,6 +71,23 @@ describe(RULE, () => {
     });
   });
 
+  itReportsInStrictOnly(RULE, {
+    "what the same module wrote": load(`return ${PARSE} as State; // <- trusted`) + SAVE,
+    "what another module of the package wrote": {
+      "main.ts": load(`return ${PARSE} as State; // <- trusted`),
+      "save.ts": FS + SAVE,
+    },
+    "a loss that a comment accepts":
+      load(`try {\n return State.parse(${PARSE}); // <- emptied\n } catch { /* Corrupt: start again. */ return {}; }`) +
+      SAVE,
+    "the text of a fixed program that is handed on": child(
+      `child.stdout.on("data", (chunk) => { text += chunk; }); // <- split`,
+    ).replace("done(JSON.parse(text).id)", "resolve(text)"),
+    "the answer to a plain request": `import https from "node:https"; https.get(url, (res) => { let text = "";
+      res.on("data", (chunk) => (text += chunk)); // <- split
+      res.on("end", () => show(JSON.parse(text))); });`,
+  });
+
   describe("damage read as empty", () => {
     const forgiving = (handling, mark = "") =>
       load(`try {\n return State.parse(${PARSE});${mark}\n } catch (error) { ${handling} }`);
@@ -90,6 +117,18 @@ describe(RULE, () => {
         "async function",
       ),
       "standard input": `let text = "";\nprocess.stdin.on("data", (chunk) => (text += chunk)); // <- split\nprocess.stdin.on("end", () => JSON.parse(text));`,
+      "the text of any program that is handed on": `import { spawn } from "node:child_process";
+        export const run = (program) => new Promise((resolve) => { const child = spawn(program); let text = "";
+        child.stdout.on("data", (chunk) => { text += chunk; }); // <- split
+        child.on("close", () => resolve({ text })); });`,
+      "a request's body": `import http from "node:http"; http.createServer((req) => { let text = "";
+        req.on("data", (chunk) => (text += chunk)); // <- split
+        req.on("end", () => answer(JSON.parse(text))); });`,
+      "a listener with a name, on a stream that is passed in": `export function listen(stream) { let text = "";
+        const take = (chunk: Buffer) => { text += chunk.toString(); }; // <- split
+        stream.on("data", take).on("end", () => answer(JSON.parse(text))); }`,
+      "a response's reader": fromReader("", " // <- split"),
+      "not a decoder that is told of the stream": fromReader(", { stream: true }"),
       "not after setEncoding": child(`child.stdout.setEncoding("utf8"); ${listen("text += chunk;", "")}`),
       "not bytes that are joined first": child(
         listen("chunks.push(chunk);", ""),

@@ -91,6 +91,15 @@ const OTHER_RULES = rules.map(({ name }) => name).filter((name) => !SET_UP_RULES
 const faultsIn = (path, text, fixedRules, preset) =>
   findingsIn(path, text, OTHER_RULES.concat(fixedRules), preset).length;
 
+export function itReportsInStrictOnly(ruleName, samples) {
+  for (const [title, sample] of Object.entries(samples)) {
+    it(`${title}, in strict only`, () => {
+      assertReports(ruleName, sample, "strict");
+      assert.deepEqual(findings(ruleName, sample).map(summary), []);
+    });
+  }
+}
+
 /** Applies the fixes one by one, as an editor's user would. Each must remove a finding and bring no new one. */
 export function fixed(sample, { rule = OTHER_RULES, choice = 0, preset = undefined } = {}) {
   const { path, text: original } = open(sample);

@@ -32,6 +32,8 @@ export interface CallStoreFacts {
   readonly refuses?: "always" | "ifAsked";
   /** A read's data is this member of its result. Null where the result is not plain data. */
   readonly data?: string | null;
+  /** A `replace` that inserts, where the record in this slot has no id of its own. */
+  readonly insertsNew?: Slot;
   /** A read that counts or sums records. */
   readonly tallies?: true;
   /** A write that adds to what is stored in one step, so that it overwrites nothing. */

@@ -119,6 +119,10 @@ export const REFUSALS = {
   fromOldValue:
     "The write is worked out from the value that was tested. Make it relative, with the test in its filter.",
   complexTest: "The test cannot be made again at the write. Make it part of the write, or hold a lock across both.",
+  pauseInHelper:
+    "The helper both waits and writes. Pass it what was read, and check that there, just before the write.",
+  ownStore:
+    "Only you know what this store can do in one step. Give it a conditional write, or hold a lock over both calls.",
   inMemory: "The state is in memory. Set it before the first `await`, or keep the promise of the work there.",
 
   // Results

@@ -26,10 +26,8 @@ export const linksTo = ({ site, operation }: Step, what: string): RelatedPlace[]
   link(operation.call, `That is ${quote(operation.label)}, here.`),
 ];
 
-export const linksFrom = (handler: Handler | undefined, { site }: Pick<Step, "site">): RelatedPlace[] =>
-  handler
-    ? [
-        link(handler.declaration, `${capitalised(describeHandler(handler))} can run while other work goes on.`),
-        ...callsDownTo(site.call, handler.fn),
-      ]
-    : [];
+export const linkToRunner = (handler: Handler | undefined): RelatedPlace | undefined =>
+  handler && link(handler.declaration, `${capitalised(describeHandler(handler))} can run while other work goes on.`);
+
+export const linksFrom = (handler: Handler | undefined, { site }: Pick<Step, "site">): (RelatedPlace | undefined)[] =>
+  handler ? [linkToRunner(handler), ...callsDownTo(site.call, handler.fn)] : [];

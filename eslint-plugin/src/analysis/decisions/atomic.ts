@@ -1,5 +1,8 @@
-import { CLAIM, ONE_AT_A_TIME, SETTLES_RACE } from "../../catalog/decision-names.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { BOUNDS_RUNS, ISOLATES, ONE_RUN_PER_KEY, SETTLES_RACE } from "../heuristics/races.ts";
+import { CLAIM } from "../heuristics/records.ts";
+import { spellingsOf } from "../heuristics/spelling.ts";
 import { runtimeFunctionOf } from "../model/evidence.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -7,16 +10,26 @@ import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../ope
 import { subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isConditional } from "../operations/written.ts";
-import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, endOf, isCall, propertyNamed, startOf } from "../syntax/nodes.ts";
-import type { Node } from "../syntax/nodes.ts";
-import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import {
+  argumentsOf,
+  calleeName,
+  closest,
+  contains,
+  endOf,
+  findAll,
+  isCall,
+  keyName,
+  propertyNamed,
+  startOf,
+  type Node,
+} from "../syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import type { Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
 import { sameResource } from "./relation.ts";
 import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
-import { testsIn, usesOf, type Act } from "./uses.ts";
+import { isOrder, testsIn, usesOf, type Act } from "./uses.ts";
 
 /** Whether something keeps two runs from both passing the test and both acting. */
 export function isAtomic(check: Check, handler: Handler | undefined): boolean {
@@ -52,20 +65,23 @@ function runsInOneGo({ body, read, mark }: Check): boolean {
 
 export function runsAlone({ spec, declaration, fn }: Handler): boolean {
   const call = isCall(declaration.node) ? declaration.node : closest(declaration.node, isCall);
-  const options = call ? sourceOf(refTo(call, declaration)).replace(sourceOf(fn), "") : "";
-  return spec.kind === "job" && ONE_AT_A_TIME.test(options);
+  const options = call && spec.kind === "job" ? findAll(call, (node) => node.type === "Property") : [];
+  return options.some((option) => {
+    const [name = "", { value }] = [keyName(option), option];
+    const isOne = value.type === "Literal" && value.value === 1;
+    return !contains(fn.node, option) && (ONE_RUN_PER_KEY.test(name) || (isOne && BOUNDS_RUNS.test(name)));
+  });
 }
 
 /** At the default level of PostgreSQL and MySQL, two transactions can both read before either writes. */
 function isolates({ body, read }: Check, transaction: Ref): boolean {
-  const { sdk } = read.operation.known;
-  if (!/^(pg|postgres\.js|mysql|prisma|drizzle|kysely|knex)$/.test(sdk.dialect ?? "")) return true;
-  const texts = [transaction, ...routeTo(read.operation.call)].map(({ frame }) => codeOf(frame.file));
+  if (!factsOfDialect(read.operation.known.sdk).readsCommitted) return true;
+  const files = new Set([transaction, ...routeTo(read.operation.call)].map(({ frame }) => frame.file));
   // An earlier write takes its row's lock until the commit.
   const writesFirst = sitesNear(body, read.site.call.node).some(
     ({ end, operations }) => operations.some(isWrite) && canReach(end.node, read.site.call.node),
   );
-  return writesFirst || texts.some((text) => /isolation|seriali[sz]able|sqlite|libsql|\bd1\b|\block/i.test(text));
+  return writesFirst || [...files].some((file) => spellingsOf(file).some((text) => ISOLATES.test(text)));
 }
 
 /** `guardDecision` reads again. Only under a lock does that hold for a limit across records. */
@@ -93,7 +109,7 @@ function isClaim({ body, read, mark, effect, asks, pause }: Check, act: Act, fir
   // `INCR` gives the new total, and a test of that is atomic.
   const after = (effect ?? (pause ? undefined : mark)) && act === mark && !isDiscarded(site.end.node);
   const tests = after ? testsAfter(body, site.end) : [];
-  return tests.some((test) => /[<>]/.test(sourceOf(refTo(test, body))) && usesOf(body, act, [test], false).length > 0);
+  return tests.some((test) => isOrder(test) && usesOf(body, act, [test], false).length > 0);
 }
 
 function testsAfter(body: Check["body"], write: Ref): Node[] {

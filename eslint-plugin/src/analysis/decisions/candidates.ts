@@ -1,9 +1,14 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { attached } from "../attached.ts";
 import { callsIn } from "../handlers/callbacks.ts";
+import { ASKS_STORE } from "../heuristics/accessors.ts";
+import { MAY_BE_STORE, STARTS_STREAM } from "../heuristics/races.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { isRead } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
-import { codeOf } from "../syntax/comments.ts";
+import type { SourceFile } from "../source.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, calleeName, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
@@ -13,7 +18,7 @@ export function mayDecide(body: Ref<Body>): boolean {
   const all = callsIn(body);
   const calls = all.filter((call) => !isEveryday(call));
   // A stream is not awaited where it starts, so only the last links of the queries around it may be.
-  const ends = calls.some((call) => /^stream[A-Z]/.test(calleeName(call) ?? "")) ? all : calls;
+  const ends = calls.some((call) => STARTS_STREAM.test(calleeName(call) ?? "")) ? all : calls;
   const awaited = ends.filter(isAwaited);
   const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
   if (awaited.length === 0 || !last) return false;
@@ -27,7 +32,7 @@ export function mayDecide(body: Ref<Body>): boolean {
     );
   const steps = calls.filter((call) => !isSetting(call));
   // A pause and a write must follow the read. On a shared store, the write alone is enough.
-  const reads = steps.slice(0, /store/i.test(codeOf(body.frame.file)) ? -1 : -2);
+  const reads = steps.slice(0, namesStore(body.frame.file) ? -1 : -2);
   return reads.some(
     (call) =>
       endOf(call) < endOf(last) && !isDiscarded(call) && mayRead(call) && operationsAt(refTo(call, body)).some(isRead),
@@ -38,4 +43,8 @@ const mayRead = (call: CallNode): boolean =>
   isAwaited(call) ||
   isReturned(call) ||
   memberOn(call) !== undefined ||
-  /load|read|get|fetch|find|select|query|list/i.test(calleeName(call) ?? "");
+  wordsIn(calleeName(call) ?? "").some((word) => ASKS_STORE.test(word));
+
+const namesStore = attached((file: SourceFile) =>
+  [...indexOf(file).identifiers.keys()].some((name) => MAY_BE_STORE.test(name)),
+);

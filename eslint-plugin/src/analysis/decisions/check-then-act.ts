@@ -1,5 +1,8 @@
-import { CASHED_IN, CLAIM, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
+import { WRITES_AS_ONE } from "../heuristics/races.ts";
+import { CASHED_IN, CLAIM } from "../heuristics/records.ts";
+import { spells } from "../heuristics/spelling.ts";
 import { beginsTransaction } from "../model/locks.ts";
 import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
@@ -9,11 +12,11 @@ import { changesOf } from "../operations/written.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
 import { calleeName, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
 import type { Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
-import { gatesOn, type Gate } from "./gates.ts";
+import { gatesBefore, gatesOn, type Gate } from "./gates.ts";
 import { limitIn } from "./limits.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
@@ -55,7 +58,7 @@ export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undef
 
 function isDoubtful(check: Check): boolean {
   const { gate, effect, read } = check;
-  if (isLimit(check)) return gate !== undefined && TROUBLE_COUNT.test(sourceOf(gate.test));
+  if (isLimit(check)) return gate !== undefined && spells(gate.test.node, TROUBLE_COUNT);
   return !effect && !looksForClash(read.operation);
 }
 
@@ -86,7 +89,7 @@ const readsAt = (site: Site): Read[] =>
     .map((operation) => ({ site, operation }));
 
 function checkOf(body: Ref<Body>, read: Read, mark: Act): Check | undefined {
-  const gates = gatesOn(body, read, mark.site.call.node);
+  const gates = gatesBefore(body, read, mark);
   const check = (gate: Gate | undefined, asks: Check["asks"]): Check => {
     const effect = actsNear(body, mark.site.call.node).find(
       (act) => !catchAround(act.site.call.node, body.node) && isAllowedBy(body, read, gate, act, mark),
@@ -125,11 +128,9 @@ function isCredit(body: Ref<Body>, { site, operation }: Act, mark: Act): boolean
   return (
     isNote &&
     canReach(site.end.node, mark.site.call.node) &&
-    changesOf(operation).some(
-      ({ name, isRelative }) => isRelative && /balance|credit|amount|cents|stock|points/i.test(name),
-    ) &&
+    changesOf(operation).some(({ name, isRelative }) => isRelative && WORTH.test(name)) &&
     !callsNear(body, site.call.node).some(
-      (call) => beginsTransaction(call) || /transaction|^batch$/i.test(calleeName(call) ?? ""),
+      (call) => beginsTransaction(call) || WRITES_AS_ONE.test(calleeName(call) ?? ""),
     )
   );
 }

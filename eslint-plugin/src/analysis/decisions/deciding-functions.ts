@@ -1,14 +1,16 @@
 import { entriesIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isWrite } from "../operations/operation.ts";
-import { operationsIn, sitesIn } from "../operations/reach.ts";
+import { callOfSite, nearby, sitesNear } from "../model/nearby.ts";
+import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
+import { operationsIn, sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { canReach } from "../syntax/control.ts";
 import type { Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { mayDecide } from "./candidates.ts";
-import { callOfSite, nearby } from "../model/nearby.ts";
 import { waitsLong } from "./pauses.ts";
+import { sameResource } from "./relation.ts";
 import type { Act } from "./uses.ts";
 
 /** A function that may read and then act, with the handler that runs it. */
@@ -46,11 +48,26 @@ function withHelpers(body: Ref<Body>): Ref<Body>[] {
   return [body, ...[...frames].flatMap((frame) => (frame.call && isNear(frame) ? { node: frame.call.fn, frame } : []))];
 }
 
-/** A function's writes. What a helper writes around its own model call is its own business: usage, errors, history. */
+/** What a helper writes around its own model call is its own business, such as usage, unless its caller has read that. */
+function writesAt(body: Ref<Body>, { call, operations }: Site): KnownOperation[] {
+  const pause = operations.findIndex(waitsLong);
+  if (pause < 0) return operations.filter(isWrite);
+  const reads = sitesNear(body, call.node).flatMap((site) =>
+    canReach(site.end.node, call.node) ? site.operations.filter(isRead) : [],
+  );
+  const isOwn = (write: KnownOperation): boolean => operations.some((one) => isRead(one) && sameResource(one, write));
+  return operations
+    .slice(pause)
+    .filter(isWrite)
+    .filter(
+      (write) =>
+        distanceTo(write.call, body.frame) <= 1 && !isOwn(write) && reads.some((read) => sameResource(read, write)),
+    );
+}
+
 export const actsIn = remembered((body: Ref<Body>): Act[] =>
   sitesIn(body)
-    .filter(({ operations }) => !operations.some(waitsLong))
-    .flatMap((site) => site.operations.filter(isWrite).map((operation) => ({ site, operation })))
+    .flatMap((site) => writesAt(body, site).map((operation) => ({ site, operation })))
     .filter(({ operation }) => !operation.known.spec.isSerialised),
 );
 

@@ -1,4 +1,4 @@
-import { STILL_TO_DO } from "../../catalog/decision-names.ts";
+import { STILL_TO_DO } from "../heuristics/accessors.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { conditionsOn, leaves, provenBy, type Condition } from "../syntax/control.ts";
@@ -6,7 +6,8 @@ import { returnedBy } from "../syntax/file-index.ts";
 import { calleeName, endOf, findAll, isCall, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { refTo, routeTo, sameRef, type Ref } from "../values/frame.ts";
-import { testsIn, usesOf, type Read, type Use } from "./uses.ts";
+import { pauseInside } from "./pauses.ts";
+import { testsIn, usesAt, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A simple test of what was read, which decides whether some later code runs. */
 export interface Gate {
@@ -33,6 +34,30 @@ export function gatesOn(body: Ref<Body>, read: Read, node: Node): Gate[] {
     ({ uses }) => !read.operation.known.request || uses.every(({ field }) => field !== undefined),
   );
   return [...inner, ...outer];
+}
+
+/** The same on the way to an act, with the tests of a helper that is given what was read, waits, and then writes. */
+export const gatesBefore = (body: Ref<Body>, read: Read, act: Act): Gate[] => [
+  ...gatesOn(body, read, act.site.call.node),
+  ...gatesInside(body, read, act),
+];
+
+export function gatesInside(body: Ref<Body>, read: Read, act: Act): Gate[] {
+  const stops = pauseInside(act)
+    ? routeTo(act.operation.call).filter(({ frame }) => frame.depth > body.frame.depth)
+    : [];
+  return stops.flatMap((stop) =>
+    conditionsOn(stop.node, stop.frame.call?.fn ?? stop.node).flatMap(({ test: whole, outcome }) =>
+      testsIn(whole).flatMap((node) => {
+        const test = refTo(node, stop);
+        const [uses, holds] = [
+          usesAt(body, read, test),
+          provenBy(whole, outcome).find((one) => one.node === node)?.holds,
+        ];
+        return uses.length > 0 ? { test, holds, uses, condition: undefined } : [];
+      }),
+    ),
+  );
 }
 
 function gatesIn(body: Ref<Body>, read: Read, whole: Node, outcome?: boolean, condition?: Condition): Gate[] {

@@ -1,182 +1,212 @@
 import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
-import {
-  END_OF_RUN,
-  OWN_STATE,
-  OWN_UPKEEP,
-  PUTS_BACK,
-  SETTINGS_FILE,
-  SETTINGS_HELPER,
-} from "../../catalog/decision-names.ts";
 import { attached } from "../attached.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { isOneOff } from "../handoffs/state-files.ts";
+import { isOneOff } from "../handoffs/file-accesses.ts";
+import { pathUsedBy } from "../handoffs/paths.ts";
+import { holdsSettings, isShared } from "../handoffs/state-files.ts";
+import { PUTS_BACK, SETTINGS_HELPER } from "../heuristics/accessors.ts";
+import { ASKS_AT_TERMINAL, ONLY_TELLS } from "../heuristics/races.ts";
+import { END_OF_RUN, OWN_STATE, OWN_UPKEEP, TOUCHED, VERSION_COLUMN } from "../heuristics/records.ts";
+import { SIGN_IN } from "../heuristics/state-files.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { textOf } from "../operations/filters.ts";
-import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf, resourceOf, subjectOf } from "../operations/parts.ts";
-import { changesOf, isConditional, sameName, type Change } from "../operations/written.ts";
-import { codeOf } from "../syntax/comments.ts";
+import { isOnFile, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
+import { payloadOf, subjectOf } from "../operations/parts.ts";
+import { changesOf, isConditional, isSum, sameName, type Change } from "../operations/written.ts";
+import type { SourceFile } from "../source.ts";
 import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
 import {
+  awaitsIn,
+  bodyAround,
   calleeName,
   closest,
   contains,
   findAll,
   isCall,
   isLoop,
+  keyName,
   memberName,
   propertyNamed,
+  stringOf,
+  unwrap,
   variablesIn,
+  type Body,
+  type Node,
 } from "../syntax/nodes.ts";
-import type { Body, Node } from "../syntax/nodes.ts";
 import { variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
-import { callersOf, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { callersOf, routeTo, type Ref } from "../values/frame.ts";
 import { soleExpression } from "../values/resolve.ts";
-import { gatesOn, type Gate } from "./gates.ts";
+import { gatesBefore, type Gate } from "./gates.ts";
 import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { sameStore } from "./relation.ts";
-import { canChange, usesOf, type Act } from "./uses.ts";
+import { canChange, isOrder, usesOf, type Act } from "./uses.ts";
 
-/** A version column in a select list, a table or a type. */
-const HAS_VERSION = /[,;{.\n]\s*["']?(version|revision|__v|etag)["']?\s*([,}]|from\b|\??:\s*(number|true|int))/i;
+/** A write, and one of the reads that it rests on. */
+interface Case {
+  readonly body: Ref<Body>;
+  readonly input: Input;
+  readonly act: Act;
+  readonly handler: Handler | undefined;
+  readonly changes: readonly Change[];
+  /** The function's own expressions that go into the write. */
+  readonly sent: readonly Node[];
+  readonly gates: readonly Gate[];
+}
 
 /**
  * Whether the code shows that acting on an outdated input does harm. Much code has a model fill in one column from
  * others, such as a score from a description. An edit meanwhile is not lost then: the score is only a little old.
  */
 export function isHarmful(body: Ref<Body>, inputs: readonly Input[], act: Act, handler: Handler | undefined): boolean {
-  const fillsCache = (input: Input): boolean =>
-    input.relation === "same" &&
-    gatesOn(body, input, act.site.call.node).some((gate) => givesKeptValue(body, input, gate));
-  return (
-    (act.operation.movesMoney || !inputs.some(fillsCache)) &&
-    inputs.some((input) => doesHarm(body, input, act, handler))
-  );
-}
-
-function doesHarm(body: Ref<Body>, input: Input, act: Act, handler: Handler | undefined): boolean {
-  const [{ pause, relation }, { site, operation: write }] = [input, act];
-  const sent = payloadOf(write).flatMap((value) => liftTo(body, value));
-  if (write.movesMoney) return true;
+  if (act.operation.movesMoney) return true;
   if (!handler && isOneOff(body.frame.file.path)) return false;
-  const changes = changesOf(write);
-  // A refreshed token is as good as the one that it overwrites, and a job's progress has one writer.
-  const names = [
-    ...changes.map(({ name }) => name),
-    ...(pause || isOnFile(write) ? [] : input.uses.flatMap(({ field }) => field ?? [])),
-  ];
-  if (names.some((name) => OWN_UPKEEP.test(name)) || changes.some(holdsToken)) return false;
-  if (
-    isOnFile(write) &&
-    (isKeptInMemory(input, act) ||
-      [SETTINGS_HELPER, PUTS_BACK].some((name) => name.test(calleeName(site.call.node) ?? "")))
-  )
-    return false;
-  if (!pause) return isWithinSight(body, write, handler);
-  const gates = gatesOn(body, input, site.call.node);
-  if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable) {
-    const isTested = ({ name }: Change): boolean =>
-      gates.some(({ uses }) => uses.some(({ field }) => sameName(field, name)));
-    const losesChange = relation === "same" && isReadModifyWrite(body, input, act, usesOf(body, input, sent, false));
-    // A job that notes how its own request ended is the one writer of that status.
-    const movesState = relation === "same" && handler?.spec.kind !== "job" && changes.some(isTested);
-    return (losesChange || movesState) && isWithinSight(body, write, handler);
-  }
-  if (relation !== "same")
-    return pause.operation.does === "person" || (allowsAct(input, write, gates) && !ownsRecord(body, input, act));
-  // "Delete this one?" is about which record it is, and not about its state.
-  const clearsSummed = (): boolean => replacedBySummary(body, input, act, pause).length > 0;
-  if (write.does === "delete" && waitsLong(pause.operation) && !gates.some(testsState)) return clearsSummed();
-  if (pause.operation.does === "person") {
-    // One person at a terminal races nobody, unless the record has a state of its own.
-    const isAtTerminal =
-      !handler &&
-      /question|confirm|prompt|input|select/i.test(pause.operation.label) &&
-      !/approv/i.test(pause.operation.label);
-    return !isAtTerminal || (!isOnFile(write) && gates.some(testsState));
-  }
-  const onlyNotesEnd = changes.some(({ name, constant }) => OWN_STATE.test(name) && END_OF_RUN.test(constant ?? ""));
-  if (onlyNotesEnd && !usesOf(body, input, sent, false).some(canChange) && ownsRecord(body, input, act)) return false;
-  // The model had no say in this write, and only happens to run before it.
-  if (
-    pause.operation.does === "model" &&
-    !isOnFile(write) &&
-    !gates.some(testsState) &&
-    !restsOnAnswer(body, pause, act)
-  )
-    return false;
-  if (write.does !== "update" || write.known.request || gates.some(testsState)) return true;
+  const sent = payloadOf(act.operation).flatMap((value) => liftTo(body, value));
+  const cases = inputs.map((input): Case => {
+    const gates = gatesBefore(body, input, act);
+    return { body, input, act, handler, changes: changesOf(act.operation), sent, gates };
+  });
+  return !cases.some(fillsCache) && cases.some(doesHarm);
+}
 
-  const replaced = changes
-    .filter(({ name, isRelative }) => !isRelative && !/^updated/i.test(name))
-    .map(({ name }) => name);
-  if (changes.length > 0 && replaced.length === 0) return false;
-  // A verdict on the record allows an act on it, such as a merge, and the API could check that it is still the same.
-  const isOnlyAllowed = usesOf(body, input, sent, true).length === 0;
-  const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
-  const scopeOfRead = closest(
-    input.site.call.node,
-    (outer) => statementsOf(outer) !== undefined && contains(outer, site.call.node),
-  );
-  const isReplaced = (field: string | undefined): boolean => replaced.some((name) => sameName(name, field));
-  const isOnPath = (node: Node): boolean => canReach(node, site.call.node) || canReach(site.end.node, node);
-  const mentioned = (): Node[] =>
-    membersIn(scopeOfRead ?? body.node).filter((member) => isReplaced(memberName(member)) && isOnPath(member));
-  const looksAtOld =
-    input.uses.some(({ field }) => isReplaced(field)) ||
-    usesOf(body, input, mentioned(), false).some(({ field }) => isReplaced(field));
+function doesHarm(one: Case): boolean {
+  const { pause, relation } = one.input;
+  if (isUpkeep(one) || hasOneWriter(one)) return false;
+  if (!pause) return isWithinSight(one);
+  if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable)
+    return relation === "same" && (losesChange(one) || movesTestedState(one)) && isWithinSight(one);
+  const asksPerson = pause.operation.does === "person";
+  if (relation !== "same") return asksPerson || (allowsAct(one) && !ownsRecord(one));
+  // "Delete this one?" is about which record it is, and not about its state.
+  if (one.act.operation.does === "delete" && waitsLong(pause.operation) && !testsState(one))
+    return replacedBySummary(one.body, one.input, one.act, pause).length > 0;
+  if (asksPerson) return !isAloneAtTerminal(one, pause);
+  return !onlyNotesEnd(one) && !onlyFollowsModel(one, pause) && overwritesEdit(one);
+}
+
+/** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
+function fillsCache({ body, input, gates }: Case): boolean {
+  const givesKeptValue = ({ condition, uses, holds }: Gate): boolean => {
+    const exit = condition?.test.parent;
+    if (exit?.type !== "IfStatement" || condition?.encloses || holds !== false) return false;
+    const answers = findAll(exit.consequent, (node) => node.type === "ReturnStatement").flatMap(
+      ({ argument }) => argument ?? [],
+    );
+    return (
+      answers.every((node) => unwrap(node).type !== "ObjectExpression") &&
+      usesOf(body, input, answers, false).some(({ field }) => uses.some((use) => use.field === field))
+    );
+  };
+  return input.relation === "same" && gates.some(givesKeptValue);
+}
+
+/** A refreshed token is as good as the one that it overwrites, and a job's progress has one writer. */
+function isUpkeep({ input, act, changes }: Case): boolean {
+  const read = input.pause || isOnFile(act.operation) ? [] : input.uses.flatMap(({ field }) => field ?? []);
   return (
-    isRewrittenWhole ||
-    (write.known.spec.precondition !== undefined && isOnlyAllowed) ||
-    looksAtOld ||
-    handler?.spec.kind === "tool" ||
-    replaced.some((name) => OWN_STATE.test(name)) ||
-    [textOf(input.operation), codeOf(body.frame.file)].some((text) => HAS_VERSION.test(text))
+    [...changes.map(({ name }) => name), ...read].some((name) => OWN_UPKEEP.test(name)) ||
+    changes.some(({ value }) => propertyNamed(value && soleExpression(value)?.node, SIGN_IN))
   );
 }
 
-const membersIn = attached((scope: Node) => findAll(scope, (node) => node.type === "MemberExpression"));
+/** A file of settings, one that is put back on purpose, or one that nothing else in the process can get at meanwhile. */
+function hasOneWriter({ input, act: { site, operation } }: Case): boolean {
+  if (!isOnFile(operation)) return false;
+  const path = pathUsedBy(operation);
+  const isEndless = (node: Node): boolean => isLoop(node) && leaves(node) && !contains(node, input.site.call.node);
+  const waitsBetween = (node: Node): boolean => canReach(input.site.end.node, node) && canReach(node, site.call.node);
+  const runsInOneGo =
+    [input.operation, operation].every(isSynchronous) && !awaitsIn(bodyAround(site.call.node)).some(waitsBetween);
+  return (
+    holdsSettings(operation) ||
+    [SETTINGS_HELPER, PUTS_BACK].some((name) => name.test(calleeName(site.call.node) ?? "")) ||
+    // State that is loaded once, before an endless loop that saves it, has that loop for its one owner.
+    closest(site.call.node, isEndless) !== undefined ||
+    // Whoever puts a file in place by a rename expects another process.
+    (runsInOneGo && !operation.known.spec.movesFrom && !(path && isShared(path)))
+  );
+}
 
-const holdsToken = ({ value }: Change): boolean =>
-  propertyNamed(value && soleExpression(value)?.node, /^(access|refresh)_?token$/i) !== undefined;
+/**
+ * A merge of a job's progress, in another file than its handler, mostly has one writer, and its report would be far
+ * from it. A sum is always worth it, and so is a file that the handler itself asks to be changed.
+ */
+function isWithinSight({ body, act: { operation: write }, handler, changes }: Case): boolean {
+  const away = callersOf(body.frame).filter(
+    ({ file }) => handler && file !== handler.fn.frame.file && file !== handler.declaration.frame.file,
+  );
+  if (away.length === 0 || write.known.sdk.isSharedByRuns || write.known.sdk.isEditedByPeople) return true;
+  if (isOnFile(write)) return away.length === 1;
+  return [...changes.flatMap(({ value }) => value ?? []), ...payloadOf(write)].some((value) =>
+    isSum((soleExpression(value) ?? value).node),
+  );
+}
+
+const losesChange = ({ body, input, act, sent }: Case): boolean =>
+  isReadModifyWrite(body, input, act, usesOf(body, input, sent, false));
+
+/** A job that notes how its own request ended is the one writer of that status. */
+const movesTestedState = ({ handler, changes, gates }: Case): boolean =>
+  handler?.spec.kind !== "job" &&
+  changes.some(({ name }) => gates.some(({ uses }) => uses.some(({ field }) => sameName(field, name))));
+
+/** A status, a flag or an amount. A test of a record's name or kind only picks the records that the code is for. */
+const testsState = ({ gates }: Case): boolean =>
+  gates.some(({ test: { node }, uses }) => {
+    const isState = (field: string): boolean => isOrder(node) || STATE_FIELD.test(field) || FLAG_FIELD.test(field);
+    return uses.some((use) => isNamedMode(use) || (use.field !== undefined && isState(use.field)));
+  });
 
 /** Whether another record is a condition of the act. Settings and context for a model are read in the same way. */
-function allowsAct({ operation: read }: Input, write: KnownOperation, gates: readonly Gate[]): boolean {
-  // A webhook tells of what has happened, and decides nothing.
-  if (routeTo(write.call).some(({ node }) => isCall(node) && /webhook/i.test(calleeName(node) ?? ""))) return false;
-  if (read.known.request) {
-    const isOnRecord = write.known.request !== undefined && subjectOf(write).startsWith(subjectOf(read));
-    return isOnRecord || ((write.does === "send" || !!write.known.request) && gates.some(testsState));
-  }
-  return gates.some(testsState) && (write.does === "send" || !!write.known.request || isConditional(write));
+function allowsAct(one: Case): boolean {
+  const [read, write] = [one.input.operation, one.act.operation];
+  if (routeTo(write.call).some(({ node }) => isCall(node) && ONLY_TELLS.test(calleeName(node) ?? ""))) return false;
+  if (read.known.request && write.known.request && subjectOf(write).startsWith(subjectOf(read))) return true;
+  return (
+    testsState(one) && (write.does === "send" || !!write.known.request || (!read.known.request && isConditional(write)))
+  );
 }
 
 /** A run that moves the record on by itself, and then tells of that, no longer relies on the state that it first saw. */
-const ownsRecord = (body: Ref<Body>, input: Input, { site }: Act): boolean =>
-  sitesNear(body, site.call.node).some(
+function ownsRecord({ body, input, act: { site } }: Case): boolean {
+  const movesOn = (one: Operation): boolean =>
+    isWrite(one) &&
+    (one.does === "update" || one.does === "replace") &&
+    sameStore(one, input.operation) &&
+    subjectOf(one) === subjectOf(input.operation);
+  return sitesNear(body, site.call.node).some(
     ({ call, end, operations }) =>
       call !== site.call &&
       canReach(input.site.end.node, call.node) &&
       canReach(end.node, site.call.node) &&
-      operations.some(
-        (one) =>
-          isWrite(one) &&
-          (one.does === "update" || one.does === "replace") &&
-          sameStore(one, input.operation) &&
-          subjectOf(one) === subjectOf(input.operation),
-      ),
+      operations.some(movesOn),
   );
+}
+
+/** One person at a terminal races nobody, unless the record has a state of its own. */
+const isAloneAtTerminal = (one: Case, { operation }: Pause): boolean =>
+  !one.handler && ASKS_AT_TERMINAL.test(operation.label) && (isOnFile(one.act.operation) || !testsState(one));
+
+/** The run took the record for itself, and now sets it to `done` or `failed`. */
+const onlyNotesEnd = (one: Case): boolean =>
+  one.changes.some(({ name, constant }) => OWN_STATE.test(name) && END_OF_RUN.test(constant ?? "")) &&
+  !usesOf(one.body, one.input, one.sent, false).some(canChange) &&
+  ownsRecord(one);
+
+/** The model had no say in this write, and only happens to run before it. */
+const onlyFollowsModel = (one: Case, pause: Pause): boolean =>
+  pause.operation.does === "model" && !isOnFile(one.act.operation) && !testsState(one) && !restsOnAnswer(one, pause);
 
 /** Whether the model's answer is written, or decides. Across a stream or a helper that cannot be told, so it may. */
-function restsOnAnswer(body: Ref<Body>, { site, operation }: Pause, act: Act): boolean {
+function restsOnAnswer({ body, act, sent }: Case, { site, operation }: Pause): boolean {
+  if (site === act.site) return true;
   if (isDiscarded(site.end.node) && !contains(site.end.node, act.site.call.node)) return false;
   const variable = variableHolding(body.frame.file, site.end.node);
   if (!variable || operation.call.node === site.call.node) return true;
-  const tests = conditionsOn(act.site.call.node, body.node).map(({ test }) => test);
-  const nodes = [...payloadOf(act.operation).flatMap((value) => liftTo(body, value)), ...tests];
+  const nodes = [...sent, ...conditionsOn(act.site.call.node, body.node).map(({ test }) => test)];
   const input = { site, operation: act.operation };
   return (
     usesOf(body, input, nodes, true).length > 0 ||
@@ -184,48 +214,57 @@ function restsOnAnswer(body: Ref<Body>, { site, operation }: Pause, act: Act): b
   );
 }
 
-/**
- * A merge of settings or of a job's progress, in another file than its handler, mostly has one writer, and its report
- * would be far from it. A sum is always worth it, and so is a file that the handler itself asks to be changed.
- */
-function isWithinSight(body: Ref<Body>, write: KnownOperation, handler: Handler | undefined): boolean {
-  const away = callersOf(body.frame).filter(
-    ({ file }) => handler && file !== handler.fn.frame.file && file !== handler.declaration.frame.file,
+/** Whether the write replaces something that somebody else may have changed, and does not just fill in a column. */
+function overwritesEdit(one: Case): boolean {
+  const { body, input, act, handler, changes, sent } = one;
+  const { does, known } = act.operation;
+  if (does !== "update" || known.request || testsState(one)) return true;
+  const replaced = changes.flatMap(({ name, isRelative }) => (isRelative || TOUCHED.test(name) ? [] : name));
+  if (changes.length > 0 && replaced.length === 0) return false;
+  const isRewrittenWhole = changes.length === 0 && usesOf(body, input, sent, false).length > 0;
+  // A verdict on the record allows an act on it, such as a merge, and the API could check that it is still the same.
+  const isOnlyAllowed = known.spec.precondition !== undefined && usesOf(body, input, sent, true).length === 0;
+  return (
+    isRewrittenWhole ||
+    isOnlyAllowed ||
+    handler?.spec.kind === "tool" ||
+    replaced.some((name) => OWN_STATE.test(name)) ||
+    looksAtOld(one, replaced) ||
+    hasVersionColumn(one)
   );
-  if (away.length === 0 || write.known.sdk.isSharedByRuns || write.known.sdk.isEditedByPeople) return true;
-  if (isOnFile(write)) return away.length === 1 && !SETTINGS_FILE.test(resourceOf(write) ?? "");
-  return [...changesOf(write).flatMap(({ value }) => value ?? []), ...payloadOf(write)].some(isSum);
 }
 
-function isSum(value: Ref): boolean {
-  const { node } = soleExpression(value) ?? value;
-  return node.type === "BinaryExpression" && /^[-+]$/.test(node.operator);
-}
+const membersIn = attached((scope: Node) => findAll(scope, (node) => node.type === "MemberExpression"));
 
-/** State that is loaded once, before an endless loop that saves it, has that loop for its one owner. */
-function isKeptInMemory(input: Input, { site }: Act): boolean {
-  const isEndless = (node: Node): boolean => isLoop(node) && leaves(node) && !contains(node, input.site.call.node);
-  return closest(site.call.node, isEndless) !== undefined;
-}
-
-/** A status, a flag or an amount. A test of a record's name or kind only picks the records that the code is for. */
-const testsState = ({ test: { node }, uses }: Gate): boolean =>
-  uses.some(isNamedMode) ||
-  uses.some(
-    ({ field }) =>
-      field !== undefined &&
-      (STATE_FIELD.test(field) ||
-        FLAG_FIELD.test(field) ||
-        (node.type === "BinaryExpression" && /^[<>]/.test(node.operator))),
+/** The function reads a column that it then replaces. */
+function looksAtOld({ body, input, act: { site } }: Case, replaced: readonly string[]): boolean {
+  const isReplaced = (field: string | undefined): boolean => replaced.some((name) => sameName(name, field));
+  const scope = closest(input.site.call.node, (outer) => !!statementsOf(outer) && contains(outer, site.call.node));
+  const mentions = membersIn(scope ?? body.node).filter(
+    (node) => isReplaced(memberName(node)) && (canReach(node, site.call.node) || canReach(site.end.node, node)),
   );
-
-/** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
-function givesKeptValue(body: Ref<Body>, input: Input, { condition, uses, holds }: Gate): boolean {
-  const exit = condition?.test.parent;
-  if (exit?.type !== "IfStatement" || condition?.encloses || holds !== false) return false;
-  const answers = findAll(exit.consequent, (node) => node.type === "ReturnStatement").flatMap(
-    ({ argument }) => argument ?? [],
-  );
-  const isPlain = answers.every((node) => !/^\{/.test(sourceOf({ ...body, node })));
-  return isPlain && usesOf(body, input, answers, false).some(({ field }) => uses.some((use) => use.field === field));
+  return [...input.uses, ...usesOf(body, input, mentions, false)].some(({ field }) => isReplaced(field));
 }
+
+/** Whoever keeps a version, in a select list, a table or a type, expects edits to meet. */
+const hasVersionColumn = ({ body, input }: Case): boolean =>
+  textOf(input.operation)
+    .split(/\W+/)
+    .some((word) => VERSION_COLUMN.test(word)) || declaresVersion(body.frame.file);
+
+const declaresVersion = attached((file: SourceFile): boolean => {
+  const { objects, types } = indexOf(file);
+  const members = [...types.values()].flatMap((type) =>
+    type.type === "TSInterfaceDeclaration"
+      ? type.body.body
+      : type.typeAnnotation.type === "TSTypeLiteral"
+        ? type.typeAnnotation.members
+        : [],
+  );
+  return (
+    members.some((one) => one.type === "TSPropertySignature" && VERSION_COLUMN.test(keyName(one) ?? "")) ||
+    objects
+      .flatMap((object) => propertyNamed(object, VERSION_COLUMN) ?? [])
+      .some(({ value }) => stringOf(value) === undefined)
+  );
+});

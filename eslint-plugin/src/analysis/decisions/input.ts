@@ -2,6 +2,7 @@ import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventio
 import { sitesNear } from "../model/nearby.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
+import { isConditional } from "../operations/written.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import { endOf, stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
@@ -9,6 +10,7 @@ import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { takesFreshVersion } from "./fresh-version.ts";
+import { gatesInside } from "./gates.ts";
 import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
@@ -52,9 +54,12 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   const tests = conditionsOn(act.site.call.node, body.node)
     .filter(({ test }) => endOf(test) >= endOf(read.site.call.node))
     .flatMap(({ test }) => testsIn(test));
-  const testedDirectly = tests.flatMap((test) =>
-    usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use)),
-  );
+  const testedDirectly = [
+    ...tests.flatMap((test) => usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use))),
+    ...gatesInside(body, read, act).flatMap(({ test, uses }) =>
+      uses.filter((use) => !onlyTestsPresence(test.node, use)),
+    ),
+  ];
   // `if (!approved)` tests an answer about the record.
   const judged = (pause?.operation.does === "wait" ? [] : tests).flatMap((test) =>
     usesOf(body, read, [test], false).length === 0 ? usesOf(body, read, [test], true) : [],
@@ -90,12 +95,11 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
     if (distanceTo(operation.call, body.frame) > MAX_DISTANCE_OF_ACT) return false;
     if (operation.known.request) return waitedLong && relation === "about" && (testsState || judged.some(canChange));
     // Where the write changes one record that was read, each other record that allowed it counts too.
-    const isSecondInput = reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
-    return (
-      waitedLong &&
-      testsState &&
-      (operation.does === "send" ? relation === "about" : isSecondInput && distanceTo(operation.call, body.frame) === 0)
-    );
+    const isSecondInput = isConditional(operation)
+      ? distanceTo(operation.call, body.frame) <= 1
+      : distanceTo(operation.call, body.frame) === 0 &&
+        reads.some((other) => other !== read && relationOf(body, other, operation) === "same");
+    return waitedLong && testsState && (operation.does === "send" ? relation === "about" : isSecondInput);
   };
   if (!isFault()) return undefined;
   if (waitedLong && relation === "same" && takesFreshVersion(body, read, act, pause.site) && !isLocked(read, act))

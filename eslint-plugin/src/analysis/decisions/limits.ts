@@ -1,23 +1,43 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
-import { SEQUENCE, WHAT_IS_LEFT } from "../../catalog/decision-names.ts";
+import { ADDS_OR_TAKES, CLOCK, SEQUENCE, TALLIES, WHAT_IS_LEFT } from "../heuristics/limits.ts";
+import { spells } from "../heuristics/spelling.ts";
+import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
+import { changesOf, isSum, sameName, type Change } from "../operations/written.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { accessPath, calleeName, closest, contains, isLoop, type Body, type Node } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  calleeName,
+  closest,
+  contains,
+  findAll,
+  isCall,
+  isLoop,
+  receiverOf,
+  spellingsIn,
+  type Body,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
-import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { refTo, type Ref } from "../values/frame.ts";
 import { stopsOn } from "../values/origin.ts";
 import { soleExpression } from "../values/resolve.ts";
-import { textOf } from "../operations/filters.ts";
 import { foundBy, type Gate } from "./gates.ts";
 import { relationOf } from "./relation.ts";
-import { usesOf, type Act, type Read, type Use } from "./uses.ts";
-import { changesOf, sameName, type Change } from "../operations/written.ts";
+import { isOrder, usesIn, type Act, type Read, type Use } from "./uses.ts";
 
 /** Whether a read counts or sums records. */
-export const isTally = (read: KnownOperation): boolean =>
-  read.known.spec.tallies === true ||
-  (!read.known.request && /\b(count(All|Distinct)?|sum)(<\w+>)?\(|\bcount: ["']exact/i.test(textOf(read)));
+export function isTally(read: KnownOperation): boolean {
+  const { spec, request, statement } = read.known;
+  if (spec.tallies === true || request) return !request;
+  const isCounting = (call: CallNode): boolean => TALLIES.test(calleeName(call) ?? "");
+  return (
+    /\b(count|sum)\(|\bcount exact\b/i.test(textOf(read)) ||
+    (!statement && findAll(read.end.node, isCall).some(isCounting))
+  );
+}
 
 const isSummed = (read: KnownOperation): boolean => /\b_?sum\b/i.test(textOf(read));
 
@@ -27,10 +47,8 @@ export type Extent = "record" | "records";
 /** What a test puts a limit on, if the write moves that very quantity. */
 export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Extent | undefined {
   const { node } = gate.test;
-  const isOrder = node.type === "BinaryExpression" && /^[<>]=?$/.test(node.operator);
-  const isZeroTest = node.type === "BinaryExpression" && node.right.type === "Literal" && node.right.value === 0;
-  const text = sourceOf(gate.test);
-  if (!(isOrder || isZeroTest) || /\bDate\b|getTime|\bnow\b/.test(text) || SEQUENCE.test(text)) return undefined;
+  const number = node.type === "BinaryExpression" && node.right.type === "Literal" ? node.right.value : undefined;
+  if (!(isOrder(node) || number === 0) || spells(node, CLOCK) || spells(node, SEQUENCE)) return undefined;
   const uses = gate.uses.filter(({ field }) => !TIME_FIELD.test(field ?? ""));
   const tallies = isTally(read.operation);
 
@@ -45,13 +63,15 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
     // A key that holds a number.
     const isMoved = spec.adds
       ? !onlyAsksIfAny || /^decr/.test(calleeName(write.call.node) ?? "")
-      : !isOnFile(write) && payloadOf(write).some((value) => isSum(body, read, value));
-    return isMoved && uses.length > 0 && (isOrder || spec.adds) ? "record" : undefined;
+      : !isOnFile(write) && payloadOf(write).some((value) => addsToRead(body, read, value));
+    return isMoved && uses.length > 0 && (isOrder(node) || spec.adds) ? "record" : undefined;
   }
 
   const isCounted = tallies ? !isSummed(read.operation) : uses.some(isLength);
   const isAddedUp = tallies ? !isCounted : uses.some((use) => isReduced(body, use));
-  if (!isOrder || !(isAddedUp || (isCounted && !onlyAsksIfAny))) return undefined;
+  // `found.length > 1` asks whether a lookup was ambiguous.
+  const asksIfSeveral = number === 1 && !tallies && write.does === "create";
+  if (!isOrder(node) || !(isAddedUp || (isCounted && !onlyAsksIfAny && !asksIfSeveral))) return undefined;
   if (write.does === "create") return isThreshold(body, gate, write) ? undefined : "records";
   // A refusal protects what is left. A branch that runs when there are too many only tidies up.
   if (gate.condition?.encloses || !(isCounted || tallies)) return undefined;
@@ -61,7 +81,8 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   return write.does === "delete" || changesOf(write).some(isTaken) ? "records" : undefined;
 }
 
-const isRemainder = (value: Ref): boolean => sourceOf(soleExpression(value) ?? value).includes("- ");
+const isRemainder = (value: Ref): boolean =>
+  findAll((soleExpression(value) ?? value).node, isSum).some(({ operator }) => operator === "-");
 
 const isLength = ({ path, field }: Use): boolean =>
   field === undefined && /^(length|size|rowCount)$/.test(path.at(-1) ?? "");
@@ -72,34 +93,32 @@ function isReduced(body: Ref<Body>, { field, node, trail }: Use): boolean {
   if (node && closest(node, addsUp, body.node) && closest(node, isLoop, body.node)) return true;
   return (
     field === undefined &&
-    stopsOn(trail).some(({ ref }) => ref.frame === body.frame && /\.reduce(<\w+>)?\(/.test(sourceOf(ref)))
+    stopsOn(trail).some(({ ref }) => ref.frame === body.frame && spellingsIn(ref.node).includes("reduce"))
   );
 }
 
 const takesFrom = (body: Ref<Body>, read: Read, values: readonly Ref[]): boolean =>
-  usesOf(
-    body,
-    read,
-    values.flatMap((value) => liftTo(body, value)),
-    false,
-  ).length > 0;
+  usesIn(body, read, values).length > 0;
 
 /** Whether the write adds to a field, or takes from it. */
 function moves(body: Ref<Body>, read: Read, write: KnownOperation, field: string): boolean {
   const change = changesOf(write).find(({ name }) => sameName(name, field));
-  if (change) return change.isRelative || (change.value !== undefined && isSum(body, read, change.value));
+  if (change) return change.isRelative || (change.value !== undefined && addsToRead(body, read, change.value));
   // `account.balance -= amount`, and then the whole record is saved.
   const isChangedInPlace = indexOf(body.frame.file).assignments.some(
     (one) =>
       contains(body.node, one) &&
-      (/^[-+]=$/.test(one.operator) || isSum(body, read, refTo(one.right, body))) &&
+      (/^[-+]=$/.test(one.operator) || addsToRead(body, read, refTo(one.right, body))) &&
       accessPath(one.left)?.names.at(-1) === field,
   );
   return isChangedInPlace && (write.known.spec.onResult === true || takesFrom(body, read, payloadOf(write)));
 }
 
-const isSum = (body: Ref<Body>, read: Read, value: Ref): boolean =>
-  /[-+] |\.(plus|minus|add|sub)\(/.test(sourceOf(soleExpression(value) ?? value)) && takesFrom(body, read, [value]);
+function addsToRead(body: Ref<Body>, read: Read, value: Ref): boolean {
+  const adds = (node: Node): node is Node =>
+    isCall(node) ? !!receiverOf(node) && ADDS_OR_TAKES.test(calleeName(node) ?? "") : isSum(node);
+  return findAll((soleExpression(value) ?? value).node, adds).length > 0 && takesFrom(body, read, [value]);
+}
 
 /**
  * Whether the code adds a record once there is enough, as a summary is added to a long chat. A balance is also tested
@@ -110,10 +129,8 @@ function isThreshold(body: Ref<Body>, { test, holds, uses }: Gate, write: KnownO
   if (node.type !== "BinaryExpression") return false;
   const isLeft = uses.some((use) => stopsOn(use.trail).some(({ ref }) => contains(node.left, ref.node)));
   const [side, bound] = isLeft ? [node.left, node.right] : [node.right, node.left];
-  const sent = payloadOf(write)
-    .flatMap((value) => liftTo(body, value))
-    .map((one) => sourceOf(refTo(one, body)));
-  const isSpent = bound.type !== "Literal" && sent.some((code) => code.includes(sourceOf(refTo(bound, test))));
+  const sent = payloadOf(write).flatMap((value) => liftTo(body, value).flatMap(spellingsIn));
+  const isSpent = bound.type !== "Literal" && spellingsIn(bound).every((name) => sent.includes(name));
   const needsEnough = holds !== undefined && holds === (isLeft === node.operator.startsWith(">"));
-  return needsEnough && !isSpent && !isRemainder(refTo(side, test)) && !WHAT_IS_LEFT.test(sourceOf(refTo(side, test)));
+  return needsEnough && !isSpent && !isRemainder(refTo(side, test)) && !WHAT_IS_LEFT.test(spellingsIn(side).join(" "));
 }

@@ -1,6 +1,16 @@
 import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { BOOKING, DONE, KEPT_COPY, MESSAGE_URL, TROUBLE_COUNT } from "../../catalog/decision-names.ts";
 import { STORES } from "../../catalog/stores.ts";
+import { TAKES_SEVERAL, TROUBLE_COUNT } from "../heuristics/limits.ts";
+import {
+  BOOKING,
+  DONE,
+  DONE_FLAG,
+  KEPT_COPY,
+  MESSAGE_URL,
+  NOT_A_MARK,
+  REFRESH_URL,
+  START_FIELD,
+} from "../heuristics/records.ts";
 import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
@@ -47,7 +57,7 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
 }
 
 /** The latest twenty rows are read to be used. To ask whether there is one, nobody takes more than one. */
-const listsHistory = (read: KnownOperation): boolean => /\b(limit|take)\W{1,2}([2-9]|\d\d)/i.test(textOf(read));
+const listsHistory = (read: KnownOperation): boolean => TAKES_SEVERAL.test(textOf(read));
 
 /** Whether a column gets the id of something that the function has just made in another system. */
 function keepsNewId(body: Ref<Body>, { name, value }: Change): boolean {
@@ -58,8 +68,7 @@ function keepsNewId(body: Ref<Body>, { name, value }: Change): boolean {
 }
 
 const isMark = (name: string): boolean =>
-  !/^(updated|next)|expir|schedul|due/i.test(name) &&
-  (FLAG_FIELD.test(name) || /sent$|done$/i.test(name) || STATE_FIELD.test(name));
+  !NOT_A_MARK.test(name) && [FLAG_FIELD, DONE_FLAG, STATE_FIELD].some((guess) => guess.test(name));
 
 /** Whether a read picks the records that are still to do, by a column that the write then marks. */
 export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }: Act): boolean {
@@ -71,10 +80,14 @@ export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }:
 }
 
 /** Whether a read looks for an overlap, which no unique index would refuse. */
-export const looksForClash = (read: KnownOperation): boolean =>
-  BOOKING.test(subjectOf(read)) ||
-  /\boverlaps\b|&&/i.test(read.known.statement?.where ?? "") ||
-  (/\blte?\b| <=? /.test(textOf(read)) && /\bgte?\b| >=? /.test(textOf(read)) && /start|begin/i.test(textOf(read)));
+export function looksForClash(read: KnownOperation): boolean {
+  const ordered = [...comparisonsOf(read)].flatMap(([column, how]) => (how === "order" ? column : []));
+  return (
+    BOOKING.test(subjectOf(read)) ||
+    /\boverlaps\b|&&/i.test(read.known.statement?.where ?? "") ||
+    (ordered.length > 1 && ordered.some((column) => START_FIELD.test(column)))
+  );
+}
 
 /** A request that lies deeper in helpers is their own step, such as signing in. */
 const MAX_DISTANCE_OF_REQUEST = 1;
@@ -86,9 +99,7 @@ export function isOutward(write: KnownOperation, body: Ref<Body>): boolean {
   if (does !== "create" || isOnFile(write)) return false;
   if (!known.request) return known.sdk.isEditedByPeople === true || !STORES.includes(known.sdk);
   const isNear = distanceTo(call, body.frame) <= MAX_DISTANCE_OF_REQUEST;
-  return (
-    MESSAGE_URL.test(known.request.address) || (isNear && !/revalidate|cache|refresh/i.test(known.request.address))
-  );
+  return MESSAGE_URL.test(known.request.address) || (isNear && !REFRESH_URL.test(known.request.address));
 }
 
 export const isQueued = ({ does, known }: KnownOperation): boolean => does === "send" && known.sdk.isQueue === true;

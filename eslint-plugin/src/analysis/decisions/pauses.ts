@@ -19,6 +19,8 @@ export const waitsLong = ({ does }: Operation): boolean => does === "model" || d
 
 /** The longest kind of pause between a read and a write, and of those the last. */
 export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | undefined {
+  const inHelper = pauseInside(act);
+  if (inHelper) return { site: act.site, operation: inHelper };
   const [from, to] = [endOf(read.site.call.node), endOf(act.site.call.node)];
   const liesBetween = ({ call }: Site): boolean => from <= endOf(call.node) && endOf(call.node) <= to;
   const isBetween = ({ call, end }: Site): boolean => {
@@ -44,6 +46,10 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
       .find(({ site }) => decides(body, read, site, act))
   );
 }
+
+/** The model or person that a helper waits for before it writes. */
+export const pauseInside = ({ site: { operations }, operation }: Act): Operation | undefined =>
+  operations.slice(0, Math.max(0, operations.indexOf(operation))).findLast(waitsLong);
 
 /** A call that is started as a statement of its own, and that nothing waits for. */
 function runsBeside({ end: { node } }: Site): boolean {

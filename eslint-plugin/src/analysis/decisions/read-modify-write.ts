@@ -1,6 +1,8 @@
 import { FIXED_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { DATA_FILE, WHOLE_PATH } from "../heuristics/state-files.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { changesOf } from "../operations/written.ts";
 import type { Write } from "../syntax/file-index.ts";
 import { accessPath, calleeName, stringOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
@@ -9,7 +11,6 @@ import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
-import { changesOf } from "../operations/written.ts";
 
 /** Whether the write stores a value that is worked out from what it replaces. `sent` is what it takes from the read. */
 export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: Act, sent: readonly Use[]): boolean {
@@ -65,9 +66,6 @@ function alternativesOf(value: Node): Node[] {
   return node.type === "ConditionalExpression" ? [node.consequent, node.alternate].flatMap(alternativesOf) : [node];
 }
 
-const NAMES_DATA_FILE = /\.(jsonl?|ndjson|ya?ml|toml|txt|md|csv)\W*$/;
-const NAMES_WHOLE_PATH = /^(file_?path|path|file|(output|input|source|target)_?(path|file))$/i;
-
 /** Whether a file holds state that runs share. One whose whole path is an input is the user's document. */
 function isSharedFile(operation: KnownOperation): boolean {
   let [hasInput, isGivenWhole, hasName] = [false, false, false];
@@ -76,10 +74,10 @@ function isSharedFile(operation: KnownOperation): boolean {
       const node = origin.kind === "expression" ? origin.ref.node : undefined;
       if (origin.kind === "parameter" && origin.fn.node.parent.type !== "MethodDefinition") {
         hasInput = true;
-        isGivenWhole ||= NAMES_WHOLE_PATH.test(namesIn(origin.path).at(-1) ?? origin.name);
+        isGivenWhole ||= WHOLE_PATH.test(namesIn(origin.path).at(-1) ?? origin.name);
       }
       const text = node?.type === "TemplateLiteral" ? node.quasis.at(-1)?.value.raw : stringOf(node);
-      hasName ||= NAMES_DATA_FILE.test(text ?? "");
+      hasName ||= DATA_FILE.test(text ?? "");
       return true;
     });
   }

@@ -1,4 +1,7 @@
 import { ID_FIELD } from "../../catalog/conventions.ts";
+import { NOT_AN_ID } from "../heuristics/accessors.ts";
+import { ONLY_ADDS_REMARKS, OWN_ID } from "../heuristics/records.ts";
+import { sitesNear } from "../model/nearby.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
 import { routeOf } from "../operations/http.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -9,13 +12,10 @@ import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
-import { sitesNear } from "../model/nearby.ts";
-import { usesOf, type Read, type Use } from "./uses.ts";
+import { usesIn, usesOf, type Read, type Use } from "./uses.ts";
 
 /** `same`: the write changes the record that was read. `about`: it is an act that concerns that record. */
 export type Relation = "same" | "about" | "none";
-
-export const ONLY_ADDS_REMARKS = /(comments?|messages?|repl(y|ies)|notes?|logs?|events?|reactions?|reviews?)\W*$/i;
 
 export const sameStore = ({ known: a }: KnownOperation, { known: b }: KnownOperation): boolean =>
   a.sdk === b.sdk || Boolean((a.request && b.request) || (a.statement && b.statement));
@@ -35,8 +35,6 @@ export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): 
   }
   return sharesId(body, read, [...addressOf(write), ...payloadOf(write)]) ? "about" : "none";
 }
-
-const NOT_AN_ID = /url|base|host|endpoint|token|config|env|headers|options|client|^(db|ctx|context)$/i;
 
 /** The inputs of the function that the values are made from. */
 const inputsIn = (body: Ref<Body>, values: readonly Ref[]): Set<string> =>
@@ -70,7 +68,7 @@ const inputsOf = remembered((value: Ref): string[] => {
 function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): boolean {
   const [before, now] = [inputsIn(body, filterOf(read.operation)), inputsIn(body, filterOf(write))];
   const nodes = filterOf(write).flatMap((value) => liftTo(body, value));
-  const isOwnId = ({ field = "" }: Use): boolean => /^_?id$/.test(field) || columnsOf(write).includes(field);
+  const isOwnId = ({ field = "" }: Use): boolean => OWN_ID.test(field) || columnsOf(write).includes(field);
   const isJustAdded = (site: Site): boolean =>
     site.operations.some(
       (operation) =>
@@ -82,7 +80,7 @@ function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): bo
   if (sitesNear(body, read.site.call.node).some((site) => site !== read.site && isJustAdded(site))) return false;
   return (
     ((before.size === 0 || now.size > 0) && [...now].every((input) => before.has(input))) ||
-    usesOf(body, read, nodes, false).some(isOwnId)
+    usesIn(body, read, filterOf(write)).some(isOwnId)
   );
 }
 

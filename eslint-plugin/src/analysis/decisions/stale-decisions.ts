@@ -1,4 +1,6 @@
 import type { Handler } from "../handlers/handler.ts";
+import { holdsSettings } from "../handoffs/state-files.ts";
+import { CACHED } from "../heuristics/accessors.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isRead } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
@@ -46,7 +48,8 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
   }
   for (const decision of inFileStore(program.frame, (body) => decisionsIn(body, undefined))) {
     const { call } = decision.act.site;
-    if (!byAct.has(call.node)) byAct.set(call.node, { ...decision, at: call, handler: undefined, isDoubtful: false });
+    const isDoubtful = holdsSettings(decision.act.operation);
+    if (!byAct.has(call.node)) byAct.set(call.node, { ...decision, at: call, handler: undefined, isDoubtful });
   }
   return [...byAct.values()];
 });
@@ -63,7 +66,7 @@ const MAX_READS_FOR_RECORD = 5;
 
 /** A cached copy is known to be old, and a count is a limit and not a record. */
 const isRecord = (read: Read): boolean =>
-  !/cache/i.test(variableNameOf(read) ?? "") &&
+  !CACHED.test(variableNameOf(read) ?? "") &&
   !isTally(read.operation) &&
   (isOnFile(read.operation) || read.site.operations.filter(isRead).length <= MAX_READS_FOR_RECORD);
 

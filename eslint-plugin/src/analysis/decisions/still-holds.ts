@@ -2,6 +2,7 @@ import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../../catalog/conventions.
 import { runtimeFunctionOf } from "../model/evidence.ts";
 import { isUnderLock, locksRows } from "../model/locks.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf, subjectOf } from "../operations/parts.ts";
@@ -14,17 +15,19 @@ import {
   callTaking,
   contains,
   endOf,
+  findAll,
   functionAround,
+  keyName,
   propertyNamed,
   startOf,
   variablesIn,
+  type Body,
+  type CallNode,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
-import { liftTo } from "../values/flow.ts";
-import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { refTo, type Ref } from "../values/frame.ts";
 import { sameResource, type Relation } from "./relation.ts";
-import { canChange, usesOf, type Act, type Read, type Use } from "./uses.ts";
+import { canChange, usesIn, type Act, type Read } from "./uses.ts";
 
 /** Whether the code makes sure, in any way, that what it read still holds when it acts. `since` is the last pause. */
 export function stillHolds(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
@@ -43,13 +46,6 @@ export const isLocked = ({ site, operation }: Read, act: Act, isolates?: (transa
   locksRows(operation) || isUnderLock(site.call, act.site.call.node, isolates);
 
 function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relation: Relation): boolean {
-  const usesIn = (values: Ref[]): Use[] =>
-    usesOf(
-      body,
-      read,
-      values.flatMap((value) => liftTo(body, value)),
-      false,
-    );
   const [conditions, filter] = [preconditionsOf(operation), filterOf(operation)];
   if (
     relation === "same" &&
@@ -68,10 +64,13 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
     return true;
   // So does Prisma's `where: { supplier: { onHold: false } }`.
   const related = relation === "same" ? "" : subjectOf(read.operation);
-  if (/^\w+$/.test(related) && filter.some((value) => new RegExp(`\\b${related}: \\{`).test(sourceOf(value))))
-    return true;
+  const filtersBy = (value: Ref): boolean =>
+    findAll(value.node, (node) => node.type === "Property").some(
+      (entry) => keyName(entry) === related && entry.value.type === "ObjectExpression",
+    );
+  if (filter.some(filtersBy)) return true;
   if (
-    usesIn([...conditions, ...filter]).some(
+    usesIn(body, read, [...conditions, ...filter]).some(
       (use) => use.field !== undefined && canChange(use) && !columnsOf(read.operation).includes(use.field),
     )
   )
@@ -80,7 +79,7 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
   return (
     filter.length === 0 &&
     (operation.known.request !== undefined || !operation.known.spec.precondition) &&
-    usesIn(valuesIn(operation.known.api, ["*"])).some(({ field }) => VERSION_FIELD.test(field ?? ""))
+    usesIn(body, read, valuesIn(operation.known.api, ["*"])).some(({ field }) => VERSION_FIELD.test(field ?? ""))
   );
 }
 
@@ -148,6 +147,7 @@ export function observationOf({ site }: Read): { call: CallNode; variable: Bindi
 export function isGuarded(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
   const observation = observationOf(read);
   if (!observation) return false;
+  if (since === act.site) return isProtectedBy(act.operation, "recheck");
   return callsNear(body, act.site.call.node).some((guard) => {
     if (
       runtimeFunctionOf(refTo(guard, body)) !== "guardDecision" ||

@@ -1,6 +1,8 @@
 import { ID_FIELD, VERSION_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { inputPathOf, type Handler } from "../handlers/handler.ts";
+import { GIVES_LIST } from "../heuristics/accessors.ts";
+import { ONLY_ADDS_REMARKS } from "../heuristics/records.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -11,7 +13,7 @@ import { canReach } from "../syntax/control.ts";
 import { trace } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { actsIn, actsNear } from "./deciding-functions.ts";
-import { ONLY_ADDS_REMARKS, sameStore } from "./relation.ts";
+import { sameStore } from "./relation.ts";
 import { testsMoreThanIdentity } from "./still-holds.ts";
 import { readsIn, type Act, type Read } from "./uses.ts";
 
@@ -68,7 +70,7 @@ function lookupsOf(tool: Handler): Lookup[] {
     );
     const isNamed = !isOwnStep && !isOnFile(read.operation) && /\w/.test(subjectOf(read.operation));
     const ids = isNamed ? inputsIn(tool, addressOf(read.operation)) : [];
-    const isList = /\.(list\w*|search|findMany)$/.test(read.operation.label) || !picksOne(read.operation);
+    const isList = GIVES_LIST.test(read.operation.label) || !picksOne(read.operation);
     return ids.some((id) => ID_FIELD.test(id)) && !isList ? [{ ...read, tool, ids }] : [];
   });
 }

@@ -1,4 +1,7 @@
 import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
+import { attached } from "../attached.ts";
+import { DECODES, ENVELOPE, GIVES_RECORD, HOLDS_WRAPPING } from "../heuristics/accessors.ts";
+import { callOfSite, nearby } from "../model/nearby.ts";
 import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
 import { filterOf, payloadOf } from "../operations/parts.ts";
@@ -13,17 +16,19 @@ import {
   endOf,
   functionAround,
   isCall,
+  keyName,
   memberOn,
   unwrap,
   withWrappers,
+  type Body,
+  type CallNode,
+  type Node,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
-import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
+import { callersOf, refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
-import { calleesOf } from "../values/resolve.ts";
-import { callOfSite, nearby } from "../model/nearby.ts";
+import { calleesOf, soleExpression } from "../values/resolve.ts";
 
 /** A call whose value comes from a read. */
 export interface Read {
@@ -38,21 +43,23 @@ export interface Act {
 
 export function readsIn(body: Ref<Body>): Read[] {
   return sitesIn(body).flatMap((site) => {
-    const reads = isDiscarded(site.end.node) ? [] : site.operations.filter(isRead);
-    const [first] = reads;
+    const first = isDiscarded(site.end.node) ? undefined : site.operations.find(isRead);
     if (!first || sameRef(first.call, site.call)) return first ? [{ site, operation: first }] : [];
-    const returned = new Set<KnownOperation>();
-    trace(
-      site.call,
-      (origin) => {
-        const found = reads.find(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
-        if (found) returned.add(found);
-        return !found && !callsIn(origin.path).some((step) => site.operations.some(({ call }) => sameRef(step, call)));
-      },
-      { byType: true, functionsRunBy: functionsLinkedTo },
-    );
-    return [...returned].map((operation) => ({ site, operation }));
+    return readsGiving(site, site.call).map((operation) => ({ site, operation }));
   });
+}
+
+/** Those of a helper's reads that a value is made from. */
+function readsGiving({ operations }: Site, value: Ref): KnownOperation[] {
+  const found = new Set<KnownOperation>();
+  const visit = (origin: Origin): boolean => {
+    const passed = operations.filter(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
+    const read = passed.find(isRead);
+    if (read) found.add(read);
+    return passed.length === 0;
+  };
+  trace(value, visit, { byType: true, functionsRunBy: functionsLinkedTo });
+  return [...found];
 }
 
 export const readsNear = nearby(readsIn, callOfSite);
@@ -69,23 +76,53 @@ export interface Use {
   readonly trail: Trail | undefined;
 }
 
-/** Members of the wrapping around a record. */
-const ENVELOPE = /^(rows|data|value|Item|Body|rowCount|exists|ok|error|headers|statusText)$/;
 const LIST_MEMBER = /^(\d+|\[\]|length|size)$/;
-const DECODES = /^(json|text|data|toArray|lean|exec|toObject|toJSON)$/;
 
 /** What of the read reaches the expressions: directly, or also by way of a model's or a person's answer. */
 export function usesOf(body: Ref<Body>, read: Read, nodes: readonly Node[], throughPauses: boolean): Use[] {
-  return resultsReaching(body, nodes, throughPauses).flatMap((origin) =>
-    unwrap(origin.ref.node) === read.site.end.node ? useOf(read, origin) : [],
-  );
+  return usesAmong(read, resultsReaching(body, nodes, throughPauses));
 }
+
+/** The same for an expression that may lie in a helper, which is given what was read. */
+export const usesAt = (body: Ref<Body>, read: Read, value: Ref): Use[] =>
+  value.frame === body.frame ? usesOf(body, read, [value.node], false) : usesAmong(read, resultsIn(body, value, false));
+
+/** What of the read reaches some parts of an operation, field by field also where a helper is given the whole record. */
+export const usesIn = (body: Ref<Body>, read: Read, values: readonly Ref[]): Use[] =>
+  values.flatMap((value) => {
+    const uses = usesOf(body, read, liftTo(body, value), false);
+    const isInHelper = value.frame !== body.frame && callersOf(value.frame).includes(body.frame);
+    const exact = isInHelper && uses.length > 0 ? usesAt(body, read, value) : [];
+    return exact.length > 0 ? exact : uses;
+  });
+
+function usesAmong(read: Read, results: readonly Result[]): Use[] {
+  return results.flatMap((origin) => {
+    if (unwrap(origin.ref.node) !== read.site.end.node) return [];
+    // In `const { order, customer } = await loadBoth()`, each member is a record of its own.
+    const [member, ...path] = origin.path;
+    const own = typeof member === "string" ? readsByMember(read.site).get(member) : undefined;
+    if (!own) return useOf(read, origin);
+    return own.includes(read.operation) ? useOf(read, { ...origin, path }) : [];
+  });
+}
+
+const readsByMember = attached((site: Site): Map<string | undefined, KnownOperation[]> => {
+  const object = site.operations.filter(isRead).length > 1 ? soleExpression(site.call) : undefined;
+  const entries = object?.node.type === "ObjectExpression" ? object.node.properties : [];
+  const found = entries.flatMap((entry) =>
+    object && entry.type === "Property"
+      ? [[keyName(entry), readsGiving(site, refTo(entry.value, object))] as const]
+      : [],
+  );
+  return new Map(found.filter(([, reads]) => reads.length === 1));
+});
 
 function resultsReaching(body: Ref<Body>, nodes: readonly Node[], throughPauses: boolean): Result[] {
   const cache = resultsUsed(body)[throughPauses ? "throughPauses" : "direct"];
   return nodes.flatMap((node) => {
     let origins = cache.get(node);
-    if (!origins) cache.set(node, (origins = resultsIn(body, node, throughPauses)));
+    if (!origins) cache.set(node, (origins = resultsIn(body, refTo(node, body), throughPauses)));
     return origins;
   });
 }
@@ -113,9 +150,11 @@ const sitesByEnd = remembered(
 );
 
 /** The calls in the function whose results reach an expression. */
-function resultsIn(body: Ref<Body>, value: Node, throughPauses: boolean): Result[] {
+function resultsIn(body: Ref<Body>, value: Ref, throughPauses: boolean): Result[] {
   const sites = sitesByEnd(body);
-  const isOutside = ({ node, frame }: Ref): boolean => frame !== body.frame || !contains(body.node, node);
+  const helpers = callersOf(value.frame).filter(({ depth }) => depth > body.frame.depth);
+  const isOutside = ({ node, frame }: Ref): boolean =>
+    !helpers.includes(frame) && (frame !== body.frame || !contains(body.node, node));
   // A helper's result is taken to depend on all its arguments: its branches matter as much as its data.
   const until = (ref: Ref): boolean => {
     const node = unwrap(ref.node);
@@ -139,7 +178,7 @@ function resultsIn(body: Ref<Body>, value: Node, throughPauses: boolean): Result
     const site = sites.get(node);
     return site ? throughPauses && site.operations.some(isPause) : throughPauses || !isAwaited(node);
   };
-  trace(refTo(value, body), visit, { until });
+  trace(value, visit, { until });
   return results;
 }
 
@@ -195,6 +234,8 @@ export function testsIn(condition: Node): Node[] {
   return node.type === "LogicalExpression" ? [...testsIn(node.left), ...testsIn(node.right)] : [node];
 }
 
+export const isOrder = (test: Node): boolean => test.type === "BinaryExpression" && /^[<>]=?$/.test(test.operator);
+
 /** Whether a test asks only if the record was found, or the read worked. */
 export function onlyTestsPresence(test: Node, { field, path }: Use): boolean {
   if (field !== undefined) return false;
@@ -217,8 +258,8 @@ export function variableNameOf({ site }: Read): string | undefined {
   const wholes = namesBoundBy(pattern).filter((id) =>
     placeInPattern(id).path.every((name) => ENVELOPE.test(name) || LIST_MEMBER.test(name)),
   );
-  const fromHelper = /^(?:get|load|fetch|read|find)([A-Z])(\w*)$/.exec(calleeName(site.call.node) ?? "");
-  const name = wholes.find((id) => !/^(res|response|error|err)$/.test(id.name))?.name;
+  const fromHelper = GIVES_RECORD.exec(calleeName(site.call.node) ?? "");
+  const name = wholes.find((id) => !HOLDS_WRAPPING.test(id.name))?.name;
   return (
     name ??
     (fromHelper && site.operations[0]?.call.node !== site.call.node

@@ -1,204 +1,124 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { handlersIn } from "../handlers/find.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { CACHED, LOADS, SAVES } from "../heuristics/accessors.ts";
+import { spellingsOf, spells, wordsOf } from "../heuristics/spelling.ts";
 import {
   AGENT_STAGE,
   BUILDS_INDEX,
   DATA_FOLDER,
+  DESCRIPTION,
+  HANDS_ON,
+  IN_STATE_FOLDER,
   KEEPS_STATE,
-  LOADS,
   NOT_STATE_CODE,
   NOT_STATE_FILE,
   NOT_STATE_FOLDER,
-  ONE_OFF_SOURCE,
-  SAVES,
+  SETTINGS,
   SHARED_FILE,
   SIGN_IN,
   STATE_FILE,
-} from "../../catalog/handoff-words.ts";
-import { handlersIn } from "../handlers/find.ts";
-import { valuesIn } from "../operations/api.ts";
-import { isOnFile, type KnownOperation, type Operation } from "../operations/operation.ts";
-import { resourceOf } from "../operations/parts.ts";
-import { operationsAt, sitesIn } from "../operations/reach.ts";
-import { isInFile } from "../ownership.ts";
-import type { SourceFile } from "../source.ts";
-import { codeOf } from "../syntax/comments.ts";
-import { indexOf } from "../syntax/file-index.ts";
-import {
-  ancestorsOf,
-  argumentsOf,
-  calleeName,
-  contains,
-  declaredName,
-  functionAround,
-  isCall,
-  isClass,
-  isFunction,
-  keyName,
-} from "../syntax/nodes.ts";
-import type { CallNode, Node } from "../syntax/nodes.ts";
-import { fileFrame, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { pathOf, type FilePath } from "./paths.ts";
+} from "../heuristics/state-files.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
+import { payloadOf, withoutEncoding } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
+import { accessPath, contains, functionAround, spellingsIn } from "../syntax/nodes.ts";
+import { refTo } from "../values/frame.ts";
+import { counterpartOf, namesAround, startOfRoute, type FileAccess } from "./file-accesses.ts";
+import { pathUsedBy, type FilePath } from "./paths.ts";
 
-/** A read, a write or a rename of a whole file. */
-export interface FileAccess {
-  readonly operation: KnownOperation;
-  readonly path: FilePath;
-  readonly identity: string;
+/** Whether the file holds state that a later run or another process goes on from. */
+export function holdsState(access: FileAccess): boolean {
+  const other = counterpartOf(access);
+  if (isSomethingElse(access, other)) return false;
+  if (isShared(access.path)) return true;
+  if (access.path.text.includes("?")) return false;
+  return isCalledState(access) || isPartOfWork(access) || (other !== undefined && isStore(access, other));
 }
-
-const TOUCHES_FILE = /^(read|write|output)(File|Json|JSON)(Atomic)?(Sync)?$|^(rename|move)(Sync)?$/;
-const MAY_BE_FILE_HELPER = /^_*(safe|try)?(read|load|write|save|persist)/i;
-const MENTIONS_FILES = /(read|write|output)(File|Json|JSON)|\w\.json["'`]/;
-
-export const fileAccessesIn = (frame: Frame): FileAccess[] => accessesOf({ node: frame.file.ast, frame });
-
-/** A lock is named after its file, and is no access to it. */
-const withoutLockNames = (text: string): string =>
-  text.includes("guardDecision") ? text.replace(/\block: ["']file:.*?["']/g, "") : text;
-
-const accessesOf = remembered(({ frame }: Ref): FileAccess[] => {
-  const text = withoutLockNames(codeOf(frame.file));
-  if (!MENTIONS_FILES.test(text) || !/json/i.test(text) || isOneOff(frame.file.path)) return [];
-  const { calls } = indexOf(frame.file);
-  const aliases = aliasesIn(frame.file);
-  const direct = calls.filter(
-    (call) => TOUCHES_FILE.test(calleeName(call) ?? "") || aliases.has(calleeName(call) ?? ""),
-  );
-  // A helper that is given the path says nothing about the file. Its callers do.
-  const helpers = new Set(direct.map((call) => declaredName(functionAround(call) ?? call)));
-  const namesJsonFile = /\w\.json["'`]/.test(text);
-  const passesPath = (call: CallNode): boolean => {
-    const name = calleeName(call) ?? "";
-    return argumentsOf(call).length > 0 && (helpers.has(name) || (namesJsonFile && MAY_BE_FILE_HELPER.test(name)));
-  };
-  return [...new Set([...direct, ...calls.filter(passesPath)])]
-    .flatMap((node) => operationsAt({ node, frame }).filter(isWholeFileAccess))
-    .flatMap((operation) => {
-      const [file] = valuesIn(operation.known.api, operation.known.spec.resource);
-      const path = file && pathOf(file);
-      const isOwn = path && (isInFile(frame, operation.call) || isNamedBy(frame, text, operation, file, path));
-      return isOwn ? { operation, path, identity: resourceOf(operation) ?? "" } : [];
-    });
-});
-
-/** A fault in another file is this one's business only where this one gives the file its name. */
-function isNamedBy(frame: Frame, text: string, { call }: KnownOperation, file: Ref, { name }: FilePath): boolean {
-  const ending = name.split("*").at(-1) ?? "";
-  if (!/\w/.test(name) || !text.includes(ending)) return false;
-  const alone = pathOf({ node: file.node, frame: fileFrame(frame.world, file.frame.file) });
-  if (alone.name === name) return false;
-  const route = routeTo(call);
-  const passesName = (stop: Ref): boolean =>
-    isCall(stop.node) && argumentsOf(stop.node).some((value) => pathOf(refTo(value, stop)).text.includes(ending));
-  return (
-    route.some((stop) => isInFile(frame, stop) && passesName(stop)) ||
-    !route.some((stop) => !isInFile(frame, stop) && codeOf(stop.frame.file).includes(name) && passesName(stop))
-  );
-}
-
-/** The `save` of `import { writeFile as save }` and of `const { writeFile: save } = require("fs")`. */
-function aliasesIn(file: SourceFile): Set<string> {
-  const bindings = [...(indexOf(file).scopes.get(file.ast)?.values() ?? [])];
-  const takenName = ({ parent }: Node): string | undefined =>
-    parent?.type === "ImportSpecifier"
-      ? keyName({ key: parent.imported, computed: false })
-      : parent?.type === "Property"
-        ? keyName(parent)
-        : undefined;
-  return new Set(bindings.flatMap(({ id }) => (TOUCHES_FILE.test(takenName(id) ?? "") ? id.name : [])));
-}
-
-/** Only the nearest folders count: a whole project may lie in one that is called `scripts`. */
-export const isOneOff = (path: string): boolean => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`);
-
-const isWholeFileAccess = (operation: Operation): operation is KnownOperation =>
-  isOnFile(operation) && (operation.does === "read" || operation.does === "replace");
 
 export const isShared = ({ nameWords, folderWords }: FilePath): boolean =>
   SHARED_FILE.test(`${nameWords} ${folderWords}`);
 
-/** The access of the other kind, in the checked file, to the same file. */
-export function counterpartOf(frame: Frame, { operation, path, identity }: FileAccess): FileAccess | undefined {
-  return fileAccessesIn(frame).find(
-    (other) =>
-      other.operation.does !== operation.does &&
-      (other.identity === identity || (/^[^*?]+$/.test(path.name) && other.path.text === path.text)),
+const isSpelledAsState = ({ name }: FilePath): boolean =>
+  // `database.json` as often says where a database is.
+  STATE_FILE.test(wordsOf([name])) && !name.startsWith("database.");
+
+/** One person changes these, one command at a time. A folder such as `~/.config` may also hold real state. */
+export function holdsSettings(operation: KnownOperation): boolean {
+  const path = isOnFile(operation) ? pathUsedBy(operation) : undefined;
+  if (!path) return false;
+  const around = wordsOf([path.folderWords, ...namesAround({ operation })]);
+  return (
+    SETTINGS.test(path.nameWords) ||
+    (!isSpelledAsState(path) && !STATE_FILE.test(path.nameWords) && SETTINGS.test(around))
   );
 }
 
-/** The names of the functions and classes that an access is made from. */
-export const namesAround = ({ operation }: FileAccess): string[] =>
-  routeTo(operation.call)
-    .flatMap(({ node }) => [...ancestorsOf(node)])
-    .flatMap((outer) => (isFunction(outer) || isClass(outer) ? (declaredName(outer) ?? []) : []));
-
-function isUsedByJob(frame: Frame, { operation }: FileAccess): boolean {
-  const [site = operation.call] = routeTo(operation.call);
-  return handlersIn(frame).some(
-    ({ spec, fn }) => spec.kind === "job" && fn.frame === frame && contains(fn.node, site.node),
+/** Configuration, credentials, caches, reports and the like. */
+function isSomethingElse(access: FileAccess, other: FileAccess | undefined): boolean {
+  const { name, nameWords, folderWords } = access.path;
+  const { call } = access.operation;
+  if (/\.(?!(json|jsonl|ndjson|state|dat)$)\w+$/.test(name)) return true;
+  if (SETTINGS.test(nameWords) || NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords)) return true;
+  if (name.startsWith("index.") && spellingsOf(call.frame.file).some((text) => BUILDS_INDEX.test(text))) return true;
+  if (keepsSignIn(access) || (other && keepsSignIn(other))) return true;
+  if (isSpelledAsState(access.path)) return false;
+  const [codeWords, fn] = [wordsOf(namesAround(access)), functionAround(call.node)];
+  return (
+    SETTINGS.test(codeWords) ||
+    NOT_STATE_CODE.test(codeWords) ||
+    (!!fn && spells(fn, CACHED)) ||
+    (!other && writesDescription(access))
   );
 }
 
-const SHORT_FUNCTION = 900;
+const SHORT_FUNCTION = 120;
 
 /** A file of credentials may be called `session.json`. The short function that reads or writes it tells. */
-function keepsSignIn(access: FileAccess | undefined): boolean {
-  const fn = access && functionAround(access.operation.call.node);
-  const code = fn ? sourceOf(refTo(fn, access.operation.call)) : "";
-  return code.replace(/\s+/g, " ").length < SHORT_FUNCTION && SIGN_IN.test(code);
+function keepsSignIn({ operation }: FileAccess): boolean {
+  const fn = functionAround(operation.call.node);
+  return !!fn && spellingsIn(fn).length < SHORT_FUNCTION && spells(fn, SIGN_IN);
 }
 
 const writesDescription = ({ operation }: FileAccess): boolean =>
-  /stringify\(\s*(meta(data)?|manifest|config|settings)\b/.test(sourceOf(operation.call));
+  payloadOf(operation)
+    .flatMap(withoutEncoding)
+    .some(({ node }) => DESCRIPTION.test(accessPath(node)?.names[0] ?? ""));
 
-/** What a model has just said is written down for some later reader. */
-function keepsAnswer({ operation: { call } }: FileAccess): boolean {
-  const fn = functionAround(call.node);
-  return !!fn && sitesIn(refTo(fn, call)).some(({ operations }) => operations.some(({ does }) => does === "model"));
+/** By its name, by its folder, or by the function that is given its path. */
+export function isCalledState(access: FileAccess): boolean {
+  const { text, name, nameWords, isFixed } = access.path;
+  if (STATE_FILE.test(wordsOf([name]))) return true;
+  if (isFixed) return STATE_FILE.test(nameWords) || IN_STATE_FOLDER.test(text);
+  return !/\w/.test(name) && namesAround(access).some((one) => KEEPS_STATE.test(one));
 }
 
-/** One stage of an agent writes the file, and another reads it. */
-function joinsStages(...accesses: FileAccess[]): boolean {
-  const [first, second] = accesses.map((access) => namesAround(access).join(" "));
-  return first !== second && [first, second].every((names) => AGENT_STAGE.test(wordsIn(names ?? "").join(" ")));
-}
-
-/** Whether the file holds state that a later run or another process goes on from. */
-export function holdsState(frame: Frame, access: FileAccess): boolean {
-  const { text, name, nameWords, folderWords, isFixed } = access.path;
-  const extension = /\.(\w+)$/.exec(name)?.[1];
-  if (extension && !/^(json|jsonl|ndjson|state|dat)$/.test(extension)) return false;
-  if (NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords)) return false;
-  const codeWords = wordsIn(namesAround(access).join(" ")).join(" ");
-  const isSpelledAsState = STATE_FILE.test(wordsIn(name).join(" "));
-  // `database.json` as often says where a database is.
-  if ((!isSpelledAsState || name.startsWith("database.")) && NOT_STATE_CODE.test(codeWords)) return false;
-  const fn = functionAround(access.operation.call.node);
-  if (!isSpelledAsState && fn && /[cC]ache/.test(sourceOf(refTo(fn, access.operation.call)))) return false;
-  if (/\bindex\b/.test(nameWords) && BUILDS_INDEX.test(codeOf(frame.file))) return false;
-  if (keepsSignIn(access) || keepsSignIn(counterpartOf(frame, access))) return false;
-  if (!isSpelledAsState && writesDescription(access) && !counterpartOf(frame, access)) return false;
-  if (isShared(access.path) || /\bhand(off|over)/.test(codeWords)) return true;
-  if (text.includes("?")) return false;
-
-  const isNamedState = STATE_FILE.test(nameWords);
-  if (isSpelledAsState || (isFixed && (isNamedState || /(^|\/)\.?states?\/[^/]*$/.test(text)))) return true;
-  if (isFixed ? isUsedByJob(frame, access) : text === "*" && namesAround(access).some((one) => KEEPS_STATE.test(one)))
-    return true;
-  if (isFixed && access.operation.does !== "read" && (access.operation.known.spec.movesFrom ?? keepsAnswer(access)))
-    return true;
-  const other = counterpartOf(frame, access);
-  if (!other) return false;
-  if (isNamedState || STATE_FILE.test(codeWords) || (name.includes("*") && STATE_FILE.test(folderWords))) return true;
-  // A tool that edits its user's settings also reads a file and writes it again, so that alone is not enough.
-  const [read, write] = access.operation.does === "read" ? [access, other] : [other, access];
-  const isStore = namesAround(read).some((one) => LOADS.test(one)) && namesAround(write).some((one) => SAVES.test(one));
+/** A job uses the file, a rename puts it in place, or it keeps what a model has just said. */
+function isPartOfWork(access: FileAccess): boolean {
+  const { call, does, known } = access.operation;
+  const [site, fn] = [startOfRoute(access), functionAround(call.node)];
+  const isUser = (one: Handler): boolean =>
+    one.spec.kind === "job" && one.fn.frame === site.frame && contains(one.fn.node, site.node);
+  const asksModel = (): boolean => !!fn && operationsIn(refTo(fn, call)).some((one) => one.does === "model");
   return (
-    isFixed &&
-    fn !== undefined &&
-    (isStore ||
-      DATA_FOLDER.test(`${folderWords} ${nameWords}`) ||
-      handlersIn(frame).length > 0 ||
-      joinsStages(read, write))
+    HANDS_ON.test(wordsOf(namesAround(access))) ||
+    (access.path.isFixed &&
+      (handlersIn(site.frame).some(isUser) || (does !== "read" && (!!known.spec.movesFrom || asksModel()))))
+  );
+}
+
+/** A tool that edits its user's settings also reads a file and writes it again, so that alone is not enough. */
+function isStore(access: FileAccess, other: FileAccess): boolean {
+  const { name, nameWords, folderWords, isFixed } = access.path;
+  if (STATE_FILE.test(wordsOf([nameWords, ...namesAround(access), name.includes("*") ? folderWords : ""]))) return true;
+  if (!isFixed || !functionAround(access.operation.call.node)) return false;
+  const [read, write] = access.operation.does === "read" ? [access, other] : [other, access];
+  const [readers, writers] = [namesAround(read), namesAround(write)];
+  const joinsStages =
+    readers.join() !== writers.join() && [readers, writers].every((names) => AGENT_STAGE.test(wordsOf(names)));
+  return (
+    (readers.some((one) => LOADS.test(one)) && writers.some((one) => SAVES.test(one))) ||
+    DATA_FOLDER.test(`${folderWords} ${nameWords}`) ||
+    handlersIn(startOfRoute(access).frame).length > 0 ||
+    joinsStages
   );
 }

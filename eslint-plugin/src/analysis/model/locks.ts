@@ -45,7 +45,7 @@ import { nearby } from "./nearby.ts";
 
 // The guards, locks and transactions that some code runs in.
 
-const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|\.for\(|advisory|\block table\b/i;
+const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|advisory|\block table\b/i;
 
 export const locksRows = (read: KnownOperation): boolean => LOCKS_ROWS.test(textOf(read));
 

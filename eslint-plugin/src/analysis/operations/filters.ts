@@ -1,62 +1,84 @@
+import { COMPARISONS, type Comparison } from "../../catalog/queries.ts";
+import { attached } from "../attached.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  findAll,
+  isCall,
+  keyName,
+  propertyNamed,
+  spellingsIn,
+  stringOf,
+  type Node,
+} from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { callsIn } from "../values/origin.ts";
 import type { KnownOperation } from "./operation.ts";
 import { columnsOf, filterOf } from "./parts.ts";
-import { trace } from "../values/flow.ts";
-import { sourceOf } from "../values/frame.ts";
-import { callsIn } from "../values/origin.ts";
 
-/** The statement, or the chain of calls, as it is written. */
-export const textOf = ({ known, end }: KnownOperation): string => known.statement?.text ?? sourceOf(end);
+/** The statement, or the names and literals in the chain of calls. */
+export const textOf = ({ known, end }: KnownOperation): string =>
+  known.statement?.text ?? spellingsIn(end.node).join(" ");
 
-/** The code that picks the records, with the constants that it is put together from. */
-function filterText(operation: KnownOperation): string {
-  if (operation.known.statement) return operation.known.statement.where;
-  const parts = filterOf(operation).flatMap((value) => {
-    const { parent } = value.node;
-    // In `.neq("status", x)` the link's name is the operator.
-    const link = parent?.type === "CallExpression" ? /\w*$/.exec(sourceOf({ ...value, node: parent.callee }))?.[0] : "";
-    const texts = [
-      `${link}(${parent?.type === "CallExpression" ? parent.arguments.map((node) => sourceOf({ ...value, node })).join() : sourceOf(value)})`,
-    ];
-    trace(value, (origin) => {
-      const isObject =
-        origin.kind === "expression" && origin.path.length === 0 && origin.ref.node.type === "ObjectExpression";
-      const [call] =
-        origin.kind === "package" && origin.name === "drizzle-orm" && origin.path.length === 2
-          ? callsIn(origin.path)
-          : [];
-      const part = isObject ? origin.ref : call;
-      if (part) texts.push(sourceOf(part));
-      return call !== undefined && /^(and|or)\(/.test(sourceOf(call));
-    });
-    return texts;
+/** Whether the query sets an option to `true`. */
+export const turnsOn = ({ end }: KnownOperation, option: string | RegExp): boolean =>
+  findAll(end.node, (node) => node.type === "ObjectExpression").some((object) => {
+    const value = propertyNamed(object, option)?.value;
+    return value?.type === "Literal" && value.value === true;
   });
-  return parts.join("\n");
+
+/** The code that picks the records, with the objects and conditions that it is put together from. */
+function filterParts(operation: KnownOperation): Node[] {
+  return filterOf(operation).flatMap((value) => {
+    const parts = [value.node];
+    trace(value, (origin) => {
+      const node = origin.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined;
+      const [call] = origin.kind === "package" && origin.path.length === 2 ? callsIn(origin.path) : [];
+      const part = node?.type === "ObjectExpression" ? node : call?.node;
+      if (part) parts.push(part);
+      return call !== undefined && /^(and|or)$/.test(calleeName(call.node) ?? "");
+    });
+    return parts;
+  });
 }
 
-/** How a filter tests a column. */
-export type Comparison = "equal" | "order" | "list" | "unequal";
+const lastName = (node: Node): string => stringOf(node) ?? accessPath(node)?.names.at(-1) ?? "";
 
-const COMPARISONS: readonly (readonly [Comparison, words: string, signs: string])[] = [
-  ["unequal", "not|notIn|notInArray|whereNot|ne|neq|nin|is distinct", "!=|<>"],
-  ["list", "in|inArray|whereIn", String.raw`= ?any\b`],
-  ["order", "[lg]te?|(Less|More)Than\\w*", "[<>]"],
-];
+/** The operators with which a node tests a column: in `{ n: { lt } }`, `{ n: Not(…) }`, `lt(t.n, …)` and `where("n", "<", …)`. */
+function operatorsAt(node: Node, column: string): string[] | undefined {
+  if (node.type === "Property" && keyName(node) === column) {
+    const { value } = node;
+    if (value.type !== "ObjectExpression") return isCall(value) ? [calleeName(value) ?? ""] : [];
+    return value.properties.flatMap((entry) => (entry.type === "Property" ? lastName(entry.key) : []));
+  }
+  const call = callTaking(node);
+  const [first, operator, value] = call ? argumentsOf(call) : [];
+  if (call && first === node && lastName(node) === column)
+    return [calleeName(call) ?? "", ...(operator && value ? [stringOf(operator) ?? ""] : [])];
+  return undefined;
+}
+
+function operatorsInSql(sql: string, column: string): string[] | undefined {
+  const test = String.raw`\b${column.replace(/\W/g, ".")}\b["\x60\s]*(!=|<>|[<>]=?|= ?any\b|(?:not|in|is distinct)\b)?`;
+  const found = [...sql.matchAll(new RegExp(test, "gi"))];
+  return found.length > 0 ? found.map(([, operator = ""]) => operator) : undefined;
+}
 
 /** The columns that a filter tests, each with how. */
-export function comparisonsOf(operation: KnownOperation): Map<string, Comparison> {
-  const columns = columnsOf(operation);
-  const text = columns.length > 0 ? filterText(operation) : "";
+export const comparisonsOf = attached((operation: KnownOperation): ReadonlyMap<string, Comparison> => {
+  const [columns, { statement }] = [columnsOf(operation), operation.known];
+  const parts = statement || columns.length === 0 ? [] : filterParts(operation);
+  const nodes = parts.flatMap((part) => findAll(part, (node): node is Node => node.type !== "TemplateElement"));
   return new Map(
     columns.flatMap((column) => {
-      const name = String.raw`\b${column.replace(/\W/g, ".")}\b`;
-      if (!new RegExp(name).test(text)) return [];
-      const found = COMPARISONS.find(([, words, signs]) =>
-        new RegExp(
-          String.raw`${name}["'\x60\s:,{$]*(${signs}|(${words})\b(?![,}]| }))|\b(${words})\(["'\w.]*${name}`,
-          "i",
-        ).test(text),
-      );
-      return [[column, found?.[0] ?? "equal"] as const];
+      const tests = statement
+        ? [operatorsInSql(statement.where, column)]
+        : nodes.map((node) => operatorsAt(node, column));
+      const operators = tests.filter((test) => test !== undefined);
+      const found = COMPARISONS.find(([, pattern]) => operators.flat().some((operator) => pattern.test(operator)));
+      return operators.length > 0 ? [[column, found?.[0] ?? "equal"] as const] : [];
     }),
   );
-}
+});

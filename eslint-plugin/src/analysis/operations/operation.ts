@@ -1,8 +1,9 @@
 import { SDKS } from "../../catalog/all.ts";
 import { MONEY } from "../../catalog/http.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
+import { UNIQUE_COLUMN } from "../heuristics/records.ts";
 import { linkedCalleesOf } from "../links/linked-callees.ts";
-import { accessPath, argumentsOf, calleeOf, type CallNode } from "../syntax/nodes.ts";
+import { accessPath, argumentsOf, calleeOf, keyName, type CallNode, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn } from "../values/origin.ts";
 import { constantString, resolve } from "../values/resolve.ts";
@@ -118,7 +119,19 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
     const label = [request.method, /\w/.test(route) ? route : "request"].filter(Boolean).join(" ");
     return { call, end, does, label, movesMoney: does === "create" && MONEY.test(route), known: { ...known, request } };
   }
-  return { call, end, does: spec.does, label: labelOf(api), movesMoney: spec.consequence === "money", known };
+  const does = spec.insertsNew && valuesIn(api, [spec.insertsNew]).some(isNewRecord) ? "create" : spec.does;
+  return { call, end, does, label: labelOf(api), movesMoney: spec.consequence === "money", known };
+}
+
+/** An object that is written out with no id, as it is or in `repository.create(…)`. */
+function isNewRecord(value: Ref): boolean {
+  const [origin, ...others] = resolve(value);
+  const maker = origin && namesIn(origin.path).at(-1) === "create" ? origin.path.at(-1) : undefined;
+  const given = isCallStep(maker) ? argumentsOf(maker.node).at(-1) : undefined;
+  const node = given ?? (origin?.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined);
+  const isOtherField = (entry: Node): boolean =>
+    entry.type === "Property" && !UNIQUE_COLUMN.test(keyName(entry) ?? "id");
+  return others.length === 0 && node?.type === "ObjectExpression" && node.properties.every(isOtherField);
 }
 
 function labelOf(api: ApiCall): string {

@@ -1,11 +1,27 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import { wordsIn } from "../../catalog/conventions.ts";
-import { valuesIn } from "./api.ts";
+import { SKIPS_DUPLICATES, factsOfDialect } from "../../catalog/queries.ts";
+import type { Slot } from "../../catalog/slots.ts";
+import { WORKS_FROM_OLD } from "../heuristics/limits.ts";
+import { spells } from "../heuristics/spelling.ts";
+import {
+  argumentsOf,
+  calleeName,
+  findAll,
+  isCall,
+  isFunction,
+  keyName,
+  propertyNamed,
+  stringOf,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
+import type { Ref } from "../values/frame.ts";
+import { constantString, soleExpression } from "../values/resolve.ts";
+import { valuesIn, type ApiCall } from "./api.ts";
+import { comparisonsOf, turnsOn } from "./filters.ts";
 import type { KnownOperation } from "./operation.ts";
 import { fieldsOf, payloadOf, preconditionsOf } from "./parts.ts";
-import { argumentsOf, keyName, stringOf } from "../syntax/nodes.ts";
-import { sourceOf, type Ref } from "../values/frame.ts";
-import { constantString, soleExpression } from "../values/resolve.ts";
-import { comparisonsOf } from "./filters.ts";
 
 /** A column that a write changes. */
 export interface Change {
@@ -22,7 +38,16 @@ export interface Change {
 export const sameName = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && wordsIn(a).join() === wordsIn(b).join();
 
-const RELATIVE_VALUE = /^\{\s*(increment|decrement)\b|^sql\b.*[-+|]|\b(increment|raw|literal)\(|^\(?\w*\)? =>.*[-+]/s;
+/** `{ increment: 1 }`, `increment(1)`, a piece of SQL that adds, or a function of the old value. */
+function isRelativeValue(node: Node): boolean {
+  if (node.type === "ObjectExpression") return propertyNamed(node, WORKS_FROM_OLD) !== undefined;
+  if (node.type === "TaggedTemplateExpression") return spells(node.quasi, /[-+|]/);
+  if (isFunction(node)) return spells(node.body, /[-+]/) || findAll(node.body, isSum).length > 0;
+  return findAll(node, isCall).some((call) => WORKS_FROM_OLD.test(calleeName(call) ?? ""));
+}
+
+export const isSum = (node: Node): node is TSESTree.BinaryExpression =>
+  node.type === "BinaryExpression" && /^[-+]$/.test(node.operator);
 
 export function changesOf(write: KnownOperation): Change[] {
   const { statement, spec, api, sdk } = write.known;
@@ -34,14 +59,15 @@ export function changesOf(write: KnownOperation): Change[] {
       return { name: column, value, constant: /^'(.*)'$/.exec(sql)?.[1] ?? constantString(value), isRelative };
     });
   }
-  if (sdk.dialect === "dynamodb" && write.does === "update") return dynamoChanges(write);
+  const { updateExpression, increments } = factsOfDialect(sdk);
+  if (updateExpression && write.does === "update") return changesInExpression(api, updateExpression);
   if (spec.adds)
     return payloadOf(write)
       .flatMap((value) => constantString(value) ?? [])
       .map(relative);
-  const counted = sdk.dialect === "mongodb" ? valuesIn(api, ["1.$inc"]).flatMap(keysOf) : [];
+  const counted = increments ? valuesIn(api, [increments]).flatMap(keysOf) : [];
   const named = fieldsOf(write).map(({ name, value }) => {
-    return { name, value, constant: constantString(value), isRelative: RELATIVE_VALUE.test(sourceOf(value)) };
+    return { name, value, constant: constantString(value), isRelative: isRelativeValue(value.node) };
   });
   return [...named, ...counted.map(relative)];
 }
@@ -52,11 +78,14 @@ function keysOf(object: Ref): string[] {
   return node.properties.flatMap((entry) => (entry.type === "Property" ? (keyName(entry) ?? []) : []));
 }
 
-function dynamoChanges({ known: { api } }: KnownOperation): Change[] {
-  const expression = constantString(valuesIn(api, ["0.UpdateExpression"])[0]) ?? "";
+function changesInExpression(
+  api: ApiCall,
+  { text, names, values }: Record<"text" | "names" | "values", Slot>,
+): Change[] {
+  const expression = constantString(valuesIn(api, [text])[0]) ?? "";
   return [...expression.matchAll(/(#?\w+) *(= *[^,:]*)?(:\w+)/g)].map(([, alias = "", operand, placeholder = ""]) => {
-    const name = constantString(valuesIn(api, ["0.ExpressionAttributeNames"], alias)[0]) ?? alias;
-    const [value] = valuesIn(api, ["0.ExpressionAttributeValues"], placeholder);
+    const name = constantString(valuesIn(api, [names], alias)[0]) ?? alias;
+    const [value] = valuesIn(api, [values], placeholder);
     return { name, value, constant: constantString(value), isRelative: operand === undefined || /[-+]/.test(operand) };
   });
 }
@@ -68,11 +97,13 @@ export const setsIfAbsent = (write: KnownOperation): boolean =>
     argumentsOf(write.known.api.call.node).some((value) => /^(NX|IFEQ)$/i.test(stringOf(value) ?? "")));
 
 /** An insert that does nothing where the row exists. */
-export const insertsIfAbsent = ({ does, known, end }: KnownOperation): boolean =>
-  does === "create" &&
-  /\bdo ?nothing\b|^insert (or )?ignore\b|ConflictDoNothing|\.ignore\(\)|skipDuplicates: true/i.test(
-    known.statement?.text ?? (known.sdk.dialect ? sourceOf(end) : ""),
-  );
+export function insertsIfAbsent(write: KnownOperation): boolean {
+  const { does, known, end } = write;
+  if (does !== "create") return false;
+  if (known.statement) return /\bdo nothing\b|^insert (or )?ignore\b/i.test(known.statement.text);
+  const skips = (call: CallNode): boolean => SKIPS_DUPLICATES.test(calleeName(call) ?? "");
+  return !!known.sdk.dialect && (findAll(end.node, isCall).some(skips) || turnsOn(write, SKIPS_DUPLICATES));
+}
 
 /** The columns that a write both tests and changes, so that of two equal writes only the first matches. */
 export function guardedChanges(write: KnownOperation): Change[] {

@@ -50,6 +50,8 @@ export interface FileIndex {
   readonly classes: ClassNode[];
   readonly imports: TSESTree.ImportDeclaration[];
   readonly assignments: TSESTree.AssignmentExpression[];
+  /** Each `++`, `--` and `delete`. */
+  readonly updates: (TSESTree.UpdateExpression | TSESTree.UnaryExpression)[];
   readonly identifiers: Map<string, Identifier[]>;
   /** The names whose identifiers have been put in source order. */
   readonly sortedNames: Set<string>;
@@ -88,6 +90,7 @@ function buildIndex(program: TSESTree.Program): FileIndex {
     classes: [],
     imports: program.body.filter((statement) => statement.type === "ImportDeclaration"),
     assignments: [],
+    updates: [],
     identifiers: new Map(),
     sortedNames: new Set(),
     scopes: new Map(),
@@ -160,6 +163,10 @@ function buildIndex(program: TSESTree.Program): FileIndex {
         break;
       case "ObjectExpression":
         index.objects.push(node);
+        break;
+      case "UnaryExpression":
+      case "UpdateExpression":
+        if (node.type === "UpdateExpression" || node.operator === "delete") index.updates.push(node);
         break;
       case "AssignmentExpression":
         index.assignments.push(node);

@@ -81,7 +81,7 @@ const sequelize: WhereWriter = (rewrite, write, columns) => {
 };
 
 const typeorm: WhereWriter = (rewrite, write, columns) => {
-  const [criteria, values] = argumentsOf(write.call.node);
+  const [criteria, values] = argumentsOf(write.call.node).slice(-2);
   // Criteria that are not written out may be a bare id, whose column only the entity knows.
   need(calleeName(write.call.node) === "update" && criteria?.type === "ObjectExpression", "complexFilter");
   // Before version 1, a plain null drops the condition.

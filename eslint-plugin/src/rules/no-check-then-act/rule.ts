@@ -1,12 +1,13 @@
 import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
-import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
-import { placeOf } from "../../analysis/values/frame.ts";
-import { protectCheck } from "./protect-check.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
-import { linksFrom, linksTo, nameOf } from "../decision-words.ts";
+import { linkToRunner, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
+import { splitClaimsIn, type SplitClaim } from "./own-stores.ts";
+import { protectCheck } from "./protect-check.ts";
 
 export const noCheckThenAct: Rule = {
   name: "no-check-then-act",
@@ -26,16 +27,23 @@ export const noCheckThenAct: Rule = {
       "Two runs can both pass {{test}} before either gets to {{write}}, so {{effect}} happens twice. Make that write conditional, and go on only if it matched.",
     inMemory:
       "{{variable}} changes only after {{effect}} has finished, so calls that run at once all pass the test {{test}} and all act. Change it before the `await`, or hold a lock over both.",
+    busy: "{{variable}} is set only after {{effect}} has finished, so two runs can both pass the test {{test}} and both do the work. Set it before the first `await`.",
+    twin: "Calls that miss {{variable}} while {{effect}} is under way each make an object of their own, and only the last is kept. Store the promise before the `await`, or look again after it.",
+    splitClaim:
+      "Two runs can both pass {{test}} before either gets to {{write}}, so both do the work. Claim it in one step that only one run can win, such as a set-if-absent or a conditional update.",
     absent:
       "Two runs can both find nothing in {{read}} before either gets to {{write}}, and both add a record. Let a constraint refuse the second, or hold a lock over both.",
   },
-  check: (facts, preset) => [
-    ...facts
-      .answer(racesIn)
-      .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
-      .map(findingFor),
-    ...facts.answer(memoryRacesIn).map(findingInMemory),
-  ],
+  check(facts, preset) {
+    const isWanted = ({ isDoubtful }: { isDoubtful: boolean }): boolean => preset === "strict" || !isDoubtful;
+    const races = facts.answer(racesIn).filter(isWanted);
+    const claims = facts.answer(splitClaimsIn).filter(({ at }) => races.every((race) => race.at.node !== at.node));
+    return [
+      ...races.map(findingFor),
+      ...facts.answer(memoryRacesIn).filter(isWanted).map(findingInMemory),
+      ...claims.filter(isWanted).map(findingInOwnStore),
+    ];
+  },
 };
 
 function messageFor(race: Race): string {
@@ -66,26 +74,46 @@ function findingFor(race: Race): Finding {
       ...linksTo(mark, "Only this write changes what the test sees."),
     ]),
     repair: () =>
-      race.at === mark.site.call && body.frame.file === place.file ? protectCheck(race) : refuse("otherFile"),
+      pause?.site === mark.site
+        ? refuse("pauseInHelper")
+        : race.at === mark.site.call && body.frame.file === place.file
+          ? protectCheck(race)
+          : refuse("otherFile"),
   };
 }
 
-function findingInMemory(race: MemoryRace): Finding {
-  const { handler, variable, test, effect, at } = race;
+function findingInMemory({ kind, handler, state, test, wait, at }: MemoryRace): Finding {
   const place = placeOf(at);
+  const awaited = unwrap(wait.node);
   return {
-    messageId: "inMemory",
+    messageId: kind === "once" ? "inMemory" : kind,
     data: {
-      variable: quote(variable.id.name),
+      variable: quoteCode(refTo(state, at)),
       test: quoteCode(test),
-      effect: quote(calleeName(effect.call.node) ?? ""),
+      effect: isCall(awaited) ? quote(calleeName(awaited) ?? "") : quoteCode(wait),
     },
     place,
     related: chain(place, [
-      ...linksFrom(handler, { site: effect }),
+      linkToRunner(handler),
       link(test, "Each call passes this test."),
-      link(effect.call, "Other calls run while this one waits."),
+      link(wait, "Other calls run while this one waits."),
     ]),
     repair: () => refuse("inMemory"),
+  };
+}
+
+function findingInOwnStore({ handler, read, write, test, work, at }: SplitClaim): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "splitClaim",
+    data: { test: quoteCode(test), write: quote(dottedCalleeName(write.node)) },
+    place,
+    related: chain(place, [
+      linkToRunner(handler),
+      link(read, "Both runs read the same state here."),
+      link(test, "Both pass this test."),
+      link(work, "Both do this."),
+    ]),
+    repair: () => refuse("ownStore"),
   };
 }

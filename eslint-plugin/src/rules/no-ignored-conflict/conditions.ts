@@ -1,14 +1,17 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { CLAIM, EXPECTED, HOLDER, OWN_ID, REVISION, UNIQUE_COLUMN } from "../../analysis/heuristics/records.ts";
+import { spells } from "../../analysis/heuristics/spelling.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
-import { comparisonsOf, textOf } from "../../analysis/operations/filters.ts";
+import { comparisonsOf, textOf, turnsOn } from "../../analysis/operations/filters.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/operations/written.ts";
-import { accessPath, calleeName, endOf, findAll, startOf, type Body, type Node } from "../../analysis/syntax/nodes.ts";
-import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { accessPath, calleeName, endOf, findAll, keyName, startOf } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { CLAIM, HOLDER, REVISION } from "../../catalog/decision-names.ts";
+import { SETS_IF_EQUAL, THROWS_ON_MISS, factsOfDialect } from "../../catalog/queries.ts";
 import { ALL_TELLS, type Silence } from "./result-use.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */
@@ -30,7 +33,7 @@ export function quietConditionOf(body: Ref<Body>, write: KnownOperation): Condit
   if (spec.count && preconditionsOf(write).some(isGiven)) return { kind: "version", name: "what was read" };
   const isClaimed = (): boolean => CLAIM.test(subjectOf(write));
   if (setsIfAbsent(write)) {
-    if (/IFEQ|etagMatches/i.test(sourceOf(write.call))) return { kind: "version", name: "the old value" };
+    if (spells(write.call.node, SETS_IF_EQUAL)) return { kind: "version", name: "the old value" };
     return !spec.synchronous && isClaimed() ? { kind: "claim", name: "NX" } : undefined;
   }
   if (insertsIfAbsent(write)) return isClaimed() ? { kind: "claim", name: "a unique key" } : undefined;
@@ -41,7 +44,7 @@ export function quietConditionOf(body: Ref<Body>, write: KnownOperation): Condit
     [...tests].find(([column, how]) => how === "equal" && REVISION.test(column) && isVersionTest(write, column)) ?? [];
   if (version) return { kind: "version", name: version };
   // A write to all rows in some state is a sweep, and finding none is normal.
-  const isOneRecord = [...tests].some(([column, how]) => how === "equal" && /^_?id$|^uuid$|^(sku|code)$/.test(column));
+  const isOneRecord = [...tests].some(([column, how]) => how === "equal" && UNIQUE_COLUMN.test(column));
   // "Unless it is done" only keeps a state from going back.
   const isExclusive = ({ name, isRelative, constant }: Change): boolean =>
     [...tests].some(
@@ -69,14 +72,9 @@ const linkNames = (write: KnownOperation): string[] => linksAfter(write.call).ma
 
 function throwsOnMiss(write: KnownOperation): boolean {
   const links = linkNames(write);
-  const has = (pattern: RegExp): boolean => links.some((name) => pattern.test(name));
-  return (
-    has(/^orFail$/) ||
-    (has(/^returning/) && has(/OrThrow$/)) ||
-    (has(/^single$/) && has(/^throwOnError$/)) ||
-    // A miss tries an insert, which the unique key refuses.
-    /\bupsert: true/.test(sourceOf(write.end))
-  );
+  const hasLink = (pattern: RegExp): boolean => links.some((name) => pattern.test(name));
+  // With `upsert`, a miss tries an insert, which the unique key refuses.
+  return THROWS_ON_MISS.some((all) => all.every(hasLink)) || turnsOn(write, "upsert");
 }
 
 /** A `version` may also be part of the key, as in a table of releases. Then it is neither raised nor expected. */
@@ -86,29 +84,27 @@ function isVersionTest(write: KnownOperation, column: string): boolean {
   const paths = values.flatMap(({ node }) =>
     findAll(node, (inner): inner is Node => accessPath(inner) !== undefined).map((one) => accessPath(one)?.names ?? []),
   );
-  const isByOwnId = columnsOf(write).some((name) => /^_?id$/.test(name));
+  const isByOwnId = columnsOf(write).some((name) => OWN_ID.test(name));
   return paths.some(
     (names) =>
-      /^expected/.test(names.at(-1) ?? "") ||
+      EXPECTED.test(names.at(-1) ?? "") ||
       (isByOwnId && names.length > 1 && sameName(names.at(-1), column) && !isColumn(write, names)),
   );
 }
 
 /** Drizzle's `docs.version` names the column, and is no value. */
 const isColumn = (write: KnownOperation, names: readonly string[]): boolean =>
-  write.known.sdk.dialect === "drizzle" && names.at(-2) === subjectOf(write);
+  factsOfDialect(write.known.sdk).hasColumnObjects === true && names.at(-2) === subjectOf(write);
 
 export function silenceOf(write: KnownOperation): Silence {
   const { sdk, spec, request } = write.known;
   if (request) return { members: /^(json|text|headers|body)$/, isAlwaysTruthy: true };
-  if (sdk.dialect !== "supabase") {
+  const { tellsOnlyWith } = factsOfDialect(sdk);
+  if (!tellsOnlyWith) {
     return spec.count ? { members: /^(acknowledged|command)$/, isAlwaysTruthy: spec.count !== "length" } : ALL_TELLS;
   }
-  const links = linkNames(write);
-  const silent = [
-    ...(links.includes("single") ? [] : ["error", "status", "statusText"]),
-    ...(links.includes("select") ? [] : ["data"]),
-    ...(/\bcount:/.test(sourceOf(write.end)) ? [] : ["count"]),
-  ];
+  const options = findAll(write.end.node, (node) => node.type === "Property").map(keyName);
+  const given = [...linkNames(write), ...options];
+  const silent = Object.entries(tellsOnlyWith).flatMap(([member, part]) => (given.includes(part) ? [] : member));
   return { members: new RegExp(`^(${silent.join("|")})$`), isAlwaysTruthy: true };
 }

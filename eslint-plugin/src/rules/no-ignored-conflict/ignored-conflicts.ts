@@ -1,17 +1,20 @@
-import { TIME_FIELD } from "../../catalog/conventions.ts";
+import { decidingFunctionsIn, ownFaults, placeFor } from "../../analysis/decisions/deciding-functions.ts";
+import type { DecidingFunction } from "../../analysis/decisions/deciding-functions.ts";
+import { isOutward } from "../../analysis/decisions/marks.ts";
+import { sameResource } from "../../analysis/decisions/relation.ts";
+import type { Act } from "../../analysis/decisions/uses.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
+import { spells } from "../../analysis/heuristics/spelling.ts";
+import { locksRows } from "../../analysis/model/locks.ts";
+import { sitesNear } from "../../analysis/model/nearby.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
-import {
-  isRead,
-  isSynchronous,
-  isWrite,
-  operationOf,
-  type KnownOperation,
-} from "../../analysis/operations/operation.ts";
+import { isRead, isSynchronous, isWrite, operationOf } from "../../analysis/operations/operation.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn, type Site } from "../../analysis/operations/reach.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
+import { guardedChanges } from "../../analysis/operations/written.ts";
 import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
@@ -19,27 +22,18 @@ import {
   contains,
   endOf,
   isFunction,
-  offsetsOf,
   propertyNamed,
   startOf,
   unwrap,
+  type Body,
+  type CallNode,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { TIME_FIELD } from "../../catalog/conventions.ts";
+import { MAY_BE_CONDITIONAL, MAY_WRITE } from "../../catalog/queries.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
-import {
-  decidingFunctionsIn,
-  ownFaults,
-  placeFor,
-  type DecidingFunction,
-} from "../../analysis/decisions/deciding-functions.ts";
-import { locksRows } from "../../analysis/model/locks.ts";
-import { isOutward } from "../../analysis/decisions/marks.ts";
-import { sitesNear } from "../../analysis/model/nearby.ts";
-import { sameResource } from "../../analysis/decisions/relation.ts";
 import { ALL_TELLS, resultUseOf } from "./result-use.ts";
-import type { Act } from "../../analysis/decisions/uses.ts";
-import { guardedChanges } from "../../analysis/operations/written.ts";
 
 /** A conditional write after which the code goes on alike whether or not it took effect. */
 export interface IgnoredConflict {
@@ -68,22 +62,15 @@ const foundIn = remembered((program: Ref): IgnoredConflict[] => {
   return [...found.values()];
 });
 
-const MAY_WRITE =
-  /^(update\w*|delete\w*|destroy|replaceOne|findOneAnd\w+|query|execute|run|exec|fetch|\$executeRaw|sql|set(nx|NX))$/;
-const MAY_BE_CONDITIONAL =
-  /version\b|revision|__v\b|if-match|\.watch\(|\bexpected[A-Z]|\bwhere\b|\.eq\(|updateOne|\bNX\b/i;
-
 /** A condition is itself the evidence that the code is raced, so any function may hold this fault. */
 function conditionalWriters(frame: Frame): DecidingFunction[] {
-  const text = codeOf(frame.file);
-  if (!MAY_BE_CONDITIONAL.test(text)) return [];
   const mayWrite = (call: CallNode): boolean => {
     const name = calleeName(call) ?? "";
-    return MAY_WRITE.test(name) || (name === "set" && /\bNX\b/i.test(text.slice(...offsetsOf(call))));
+    return MAY_WRITE.test(name) && (name !== "set" || spells(call, /^NX$/i));
   };
   return entriesIn(frame).flatMap(({ body, handler }) => {
     const calls = handler || !isFunction(body.node) ? [] : callsIn(body).filter(mayWrite);
-    if (calls.length === 0 || !MAY_BE_CONDITIONAL.test(sourceOf(body))) return [];
+    if (calls.length === 0 || !spells(body.node, MAY_BE_CONDITIONAL)) return [];
     const writes = calls.flatMap((call) => operationOf(refTo(call, body)) ?? []).filter(isWrite);
     return writes.some((write) => isIgnoredAt(write) && quietConditionOf(body, write)) ? { body, handler } : [];
   });
@@ -159,7 +146,7 @@ function sequelOf(body: Ref<Body>, { site, operation }: Act, handler: Handler | 
   if (act || !isFunction(body.node)) return act?.call;
   const isTool = handler?.spec.kind === "tool" && handler.fn.node === body.node;
   const saysDone = (value: Node): boolean => {
-    const flag = propertyNamed(unwrap(value), /^(ok|success)$/)?.value;
+    const flag = propertyNamed(unwrap(value), SUCCESS_FLAG)?.value;
     return flag ? flag.type === "Literal" && flag.value === true : isTool;
   };
   const mayAnswer =

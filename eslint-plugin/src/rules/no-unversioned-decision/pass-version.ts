@@ -1,18 +1,12 @@
-import { textOf } from "../../analysis/operations/filters.ts";
 import { counterpartOf, inputsIn, nounOf, type Lookup } from "../../analysis/decisions/tool-loop.ts";
-import { refuse } from "../../fixes/refusals.ts";
-import type { BlindWrite } from "./tool-sets.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
-import { changesOf } from "../../analysis/operations/written.ts";
 import { branchAt } from "../../analysis/handlers/branches.ts";
+import { changesOf } from "../../analysis/operations/written.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import { ancestorsOf, contains, functionAround, isLoop } from "../../analysis/syntax/nodes.ts";
-import { sameRef } from "../../analysis/values/frame.ts";
+import { sameRef, sourceOf } from "../../analysis/values/frame.ts";
 import { ownerName } from "../../fixes/action-name.ts";
-import { withContinuations } from "../../fixes/edit/callback.ts";
-import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import type { Description, Repair } from "../../fixes/fix.ts";
 import { VERSIONS, declaredKind } from "../../fixes/decisions/columns.ts";
 import { staleError, throwIfMissed } from "../../fixes/decisions/conflict-check.ts";
 import {
@@ -24,7 +18,12 @@ import {
 } from "../../fixes/decisions/observe.ts";
 import { addConditions, exitOnMiss } from "../../fixes/decisions/precondition.ts";
 import { needNothingDone } from "../../fixes/decisions/refusal.ts";
+import { withContinuations } from "../../fixes/edit/callback.ts";
+import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import type { Description, Repair } from "../../fixes/fix.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { addInput, inputCode, showVersion } from "./tool-edits.ts";
+import type { BlindWrite } from "./tool-sets.ts";
 
 const TITLE = "Pass the version from the read tool to the write";
 const NEW_INPUT = "The tool gains a required input, so a call without a read before it is refused.";
@@ -54,8 +53,9 @@ function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): 
     isSame && write.does === "update" && sameRef(write.call, site.call) && isAwaited(write.end.node),
     "noPrecondition",
   );
-  need(sameRef(lookup.operation.call, lookup.site.call) && !/join| as /i.test(textOf(lookup.operation)), "joined");
-  const selected = textOf(lookup.operation).split(/\bwhere\b(?! ?[:(])/i)[0] ?? "";
+  const query = lookup.operation.known.statement?.text ?? sourceOf(lookup.operation.end);
+  need(sameRef(lookup.operation.call, lookup.site.call) && !/join| as /i.test(query), "joined");
+  const selected = query.split(/\bwhere\b(?! ?[:(])/i)[0] ?? "";
   const name = VERSIONS.find(
     (one) => declaredKind(lookup, one) === "integer" || new RegExp(`\\b${one}\\b`).test(selected),
   );

@@ -10,6 +10,8 @@ import { canChange, readsNear, usesOf, type Act, type Read } from "../../analysi
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { CARRIES_VERSION } from "../../analysis/heuristics/records.ts";
+import { spells } from "../../analysis/heuristics/spelling.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isOnFile, isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { payloadOf, subjectOf } from "../../analysis/operations/parts.ts";
@@ -19,7 +21,7 @@ import { canReach, conditionsOn } from "../../analysis/syntax/control.ts";
 import { argumentsOf, calleeName, closest, contains, findAll, isCall, keyName } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
-import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { fileFrame, refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { constantString, soleExpression } from "../../analysis/values/resolve.ts";
 import { VERSION_FIELD } from "../../catalog/conventions.ts";
 import { MONEY } from "../../catalog/http.ts";
@@ -84,9 +86,8 @@ function faultOf(
 }
 
 function carriesVersion(body: Ref<Body>, read: Read, sent: readonly Node[]): boolean {
-  const texts = sent.map((node) => sourceOf(soleExpression(refTo(node, body)) ?? refTo(node, body)));
   return (
-    texts.some((text) => /\b(saveDecision\(|\w*[vV]ersions?\b|etag\b)/.test(text)) ||
+    sent.some((node) => spells(soleExpression(refTo(node, body))?.node ?? node, CARRIES_VERSION)) ||
     usesOf(body, read, sent, false).some(({ field }) => VERSION_FIELD.test(field ?? ""))
   );
 }

@@ -1,16 +1,18 @@
-import { refuse } from "../../fixes/refusals.ts";
-import { queuedDecisionsIn, type QueuedDecision } from "./queued.ts";
 import { staleDecisionsIn, type StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { nounOf } from "../../analysis/decisions/tool-loop.ts";
-import { blindWritesIn, type BlindWrite } from "./tool-sets.ts";
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
-import { placeOf } from "../../analysis/values/frame.ts";
-import { passVersion } from "./pass-version.ts";
-import { protectDecision } from "./protect-decision.ts";
-import { sendDecisionAlong } from "./save-decision.ts";
+import { dottedCalleeName } from "../../analysis/syntax/nodes.ts";
+import { placeOf, type Ref } from "../../analysis/values/frame.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { capitalised, chain, link, quote } from "../chain.ts";
 import { describeInput, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { passVersion } from "./pass-version.ts";
+import { protectDecision } from "./protect-decision.ts";
+import { queuedDecisionsIn, type QueuedDecision } from "./queued.ts";
+import { sendDecisionAlong } from "./save-decision.ts";
+import { staleSavesIn, type StaleSave } from "./stale-saves.ts";
+import { blindWritesIn, type BlindWrite } from "./tool-sets.ts";
 
 export const noUnversionedDecision: Rule = {
   name: "no-unversioned-decision",
@@ -37,10 +39,12 @@ export const noUnversionedDecision: Rule = {
     const isWanted = ({ isDoubtful }: { isDoubtful: boolean }): boolean => preset === "strict" || !isDoubtful;
     const decisions = facts.answer(staleDecisionsIn).filter(isWanted);
     const blind = preset === "strict" ? facts.answer(blindWritesIn) : [];
+    const isNew = ({ at }: { at: Ref }): boolean => decisions.every((other) => other.at.node !== at.node);
     return [
       ...decisions.map(findingFor),
+      ...facts.answer(staleSavesIn).filter(isNew).map(findingInOwnStore),
       ...facts.answer(queuedDecisionsIn).filter(isWanted).map(findingInQueue),
-      ...blind.filter(({ at }) => decisions.every((other) => other.at.node !== at.node)).map(findingAcrossTools),
+      ...blind.filter(isNew).map(findingAcrossTools),
     ];
   },
 };
@@ -73,7 +77,23 @@ function findingFor(decision: StaleDecision): Finding {
       ...linksTo(act, "The write does not check it again."),
       ...laterActs.map(({ site }) => link(site.call, "This write rests on the same read.")),
     ]),
-    repair: () => (isFixable ? protectDecision(decision) : refuse("otherFile")),
+    repair: () =>
+      pause?.site === act.site ? refuse("pauseInHelper") : isFixable ? protectDecision(decision) : refuse("otherFile"),
+  };
+}
+
+function findingInOwnStore({ read, write, pause, waitsFor, at }: StaleSave): Finding {
+  const place = placeOf(at);
+  const input = `the result of ${quote(dottedCalleeName(read.node))}`;
+  return {
+    messageId: "acrossPause",
+    data: { write: quote(dottedCalleeName(write.node)), input, pause: PAUSES[waitsFor] ?? "" },
+    place,
+    related: chain(place, [
+      link(read, "The record is read here."),
+      link(pause, `Time passes in ${quote(dottedCalleeName(pause.node))}.`),
+    ]),
+    repair: () => refuse("ownStore"),
   };
 }
 

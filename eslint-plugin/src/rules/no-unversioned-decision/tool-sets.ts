@@ -1,15 +1,14 @@
+import { placeFor } from "../../analysis/decisions/deciding-functions.ts";
+import { loopWritesAmong, loopWritesIn, type LoopWrite } from "../../analysis/decisions/tool-loop.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { contains, propertyNamed, type Node } from "../../analysis/syntax/nodes.ts";
 import { spreadOf } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-import { placeFor } from "../../analysis/decisions/deciding-functions.ts";
-import { loopWritesAmong, loopWritesIn, type LoopWrite } from "../../analysis/decisions/tool-loop.ts";
 
 export interface BlindWrite extends LoopWrite {
   /** Where to report it, in the checked file. */
@@ -27,7 +26,6 @@ export function blindWritesIn(frame: Frame): BlindWrite[] {
 
 /** Each `tools: { a, b }` and `tools: [a, b]`, as its entries. */
 function setsIn(frame: Frame): Ref[][] {
-  if (!/\btools\b/.test(codeOf(frame.file))) return [];
   return indexOf(frame.file).objects.flatMap((object) => {
     const value = propertyNamed(object, "tools")?.value;
     const set = value && soleExpression({ node: value, frame });

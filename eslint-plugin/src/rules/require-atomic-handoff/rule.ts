@@ -1,10 +1,10 @@
-import type { FileAccess } from "../../analysis/handoffs/state-files.ts";
-import { refuse } from "../../fixes/refusals.ts";
-import { tornWritesIn, type TornWrite } from "./torn-writes.ts";
+import type { FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { writeAtomically } from "./write-atomically.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote } from "../chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { tornWritesIn, type TornWrite } from "./torn-writes.ts";
+import { writeAtomically } from "./write-atomically.ts";
 
 export const requireAtomicHandoff: Rule = {
   name: "require-atomic-handoff",
@@ -21,7 +21,7 @@ export const requireAtomicHandoff: Rule = {
   check: (facts, preset) =>
     facts
       .answer(tornWritesIn)
-      .filter(({ isLikely }) => isLikely || preset === "strict")
+      .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
       .map(findingFor),
 };
 

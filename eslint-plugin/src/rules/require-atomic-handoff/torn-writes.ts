@@ -1,31 +1,35 @@
-import { TAKES_TURNS } from "../../catalog/handoff-words.ts";
+import { takesTurns } from "../../analysis/decisions/overlap.ts";
+import { callsIn as callsOfBody } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
+import { accessesAt, counterpartOf, fileAccessesIn, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { holdsSettings, holdsState, isCalledState, isShared } from "../../analysis/handoffs/state-files.ts";
+import { spells, wordsOf } from "../../analysis/heuristics/spelling.ts";
+import { ASKS_IF_THERE, DOCUMENT_TEXT, TEMPORARY_FILE } from "../../analysis/heuristics/state-files.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import { oncePerPlace, showsInOtherFile } from "../../analysis/ownership.ts";
 import { lastStopIn } from "../../analysis/results/effects.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
-import { catchAround, conditionsOn, type Condition } from "../../analysis/syntax/control.ts";
+import type { SourceFile } from "../../analysis/source.ts";
+import { catchAround, conditionsOn, provenBy, type Condition } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
+  bodyAround,
   calleeName,
+  findAll,
   functionAround,
   isCall,
+  spellingsIn,
+  startOf,
+  stringOf,
   variablesIn,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { trace } from "../../analysis/values/flow.ts";
-import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
+import { constantString } from "../../analysis/values/resolve.ts";
 import { identityOf } from "../../analysis/values/text.ts";
-import {
-  counterpartOf,
-  fileAccessesIn,
-  holdsState,
-  isShared,
-  type FileAccess,
-} from "../../analysis/handoffs/state-files.ts";
 
 /** State that a reader, or the next run after a crash, can find half written. */
 export interface TornWrite {
@@ -34,8 +38,8 @@ export interface TornWrite {
   readonly target: FileAccess;
   /** Set where the write goes to a temporary file whose name every writer shares. */
   readonly rename: KnownOperation | undefined;
-  /** False where only a second process could do harm, and nothing speaks of one. */
-  readonly isLikely: boolean;
+  /** It holds settings, or only a second process could do harm and nothing speaks of one. */
+  readonly isDoubtful: boolean;
   readonly reader: FileAccess | undefined;
   readonly at: Ref;
 }
@@ -49,32 +53,51 @@ export function tornWritesIn(frame: Frame): TornWrite[] {
 
 const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
   const writes = fileAccessesIn(frame).filter(({ operation }) => operation.does === "replace");
-  const renames = writes.filter(({ operation }) => operation.known.spec.movesFrom);
   const found = writes.flatMap((access): TornWrite[] => {
     const { operation: write } = access;
     if (write.known.spec.movesFrom || write.known.spec.atomic || keepsOldContent(write) || startsMissingFile(write))
       return [];
-    const rename = renames.find(
-      ({ operation: { call, known } }) =>
-        call.frame === write.call.frame &&
-        valuesIn(known.api, known.spec.movesFrom).some((from) => identityOf(from) === access.identity),
-    );
+    if (!writesJson(write)) return [];
+    const rename = renameOf(access);
     const target = rename ?? access;
-    if (!holdsState(frame, target) || !writesJson(write)) return [];
-    if (
-      rename ? !sharesTemporaryName(access, target) : /(^| )(tmp|temp|staging|scratch)( |$)/.test(access.path.nameWords)
-    )
-      return [];
-    const isLikely = !rename || !isSynchronous(write) || isShared(target.path) || handlersIn(frame).length > 0;
+    if (!holdsState(target)) return [];
+    if (rename ? !sharesTemporaryName(access, target) : TEMPORARY_FILE.test(access.path.nameWords)) return [];
+    const isAlone = rename && isSynchronous(write) && handlersIn(frame).length === 0;
+    const isDoubtful =
+      holdsSettings(target.operation) ||
+      (!!isAlone && !isShared(target.path) && !(isCalledState(target) && expectsOtherProcesses(frame)));
     const at = lastStopIn(frame, write.call, undefined);
-    return [{ write, target, rename: rename?.operation, isLikely, reader: counterpartOf(frame, target), at }];
+    return [{ write, target, rename: rename?.operation, isDoubtful, reader: counterpartOf(target), at }];
   });
-  return oncePerPlace(found);
+  return oncePerPlace(found.sort((a, b) => Number(a.isDoubtful) - Number(b.isDoubtful)));
 });
+
+/** The rename that follows a write in its function, or in a helper of that. */
+function renameOf({ operation: { call }, identity }: FileAccess): FileAccess | undefined {
+  return callsOfBody({ node: bodyAround(call.node), frame: call.frame })
+    .filter((node) => startOf(node) > startOf(call.node))
+    .flatMap((node) => accessesAt(refTo(node, call)))
+    .find(({ operation: { known } }) =>
+      valuesIn(known.api, known.spec.movesFrom).some((from) => identityOf(from) === identity),
+    );
+}
+
+const MAX_FILES_ASKED = 40;
+
+/** A package that puts the pid into the name of some other temporary file knows that several of its processes write. */
+function expectsOtherProcesses({ world, file }: Frame): boolean {
+  const namesFileByPid = ({ ast }: SourceFile): boolean =>
+    findAll(ast, (node) => node.type === "TemplateLiteral")
+      .map(spellingsIn)
+      .some((parts) => parts.includes("pid") && TEMPORARY_FILE.test(wordsOf(parts)));
+  return world.project
+    .filesWith(file.path, { words: ["process", "pid", "renameSync"] }, MAX_FILES_ASKED)
+    .some(namesFileByPid);
+}
 
 /** An exclusive create and an append never cut a file short. */
 const keepsOldContent = ({ known: { api } }: KnownOperation): boolean =>
-  valuesIn(api, ["2.flag"]).some((flag) => !/^.w\+?.$/.test(sourceOf(flag)));
+  valuesIn(api, ["2.flag"]).some((flag) => !/^w\+?$/.test(constantString(flag) ?? ""));
 
 /** What is written when the file is not there replaces nothing. */
 function startsMissingFile(write: KnownOperation): boolean {
@@ -83,8 +106,7 @@ function startsMissingFile(write: KnownOperation): boolean {
   const isConstant = payloadOf(write)
     .flatMap(withoutEncoding)
     .every((value) => variablesIn(value.node).length === 0);
-  const asksIfThere = ({ test, encloses }: Condition): boolean =>
-    encloses && /exists|ENOENT/i.test(sourceOf({ node: test, frame }));
+  const asksIfThere = ({ test, encloses }: Condition): boolean => encloses && spells(test, ASKS_IF_THERE);
   if (isConstant && (catchAround(node, fn) || conditionsOn(node, fn).some(asksIfThere))) return true;
   return routeTo(write.call).some(passesMissingFile);
 }
@@ -92,13 +114,15 @@ function startsMissingFile(write: KnownOperation): boolean {
 /** `if (!existsSync(file)) create(file)` */
 function passesMissingFile({ node, frame }: Ref): boolean {
   const [file] = isCall(node) ? argumentsOf(node) : [];
-  const code = (one: Node): string => sourceOf({ node: one, frame });
-  return conditionsOn(node, functionAround(node) ?? frame.file.ast).some(
-    ({ test, outcome, encloses }) =>
-      encloses &&
-      outcome === true &&
-      /^!\s*(\w+\.)?existsSync\(/.test(code(test)) &&
-      code(test).includes(`(${code(file ?? node)})`),
+  const findsMissing = ({ node: test, holds }: { node: Node; holds: boolean }): boolean =>
+    !holds &&
+    isCall(test) &&
+    calleeName(test) === "existsSync" &&
+    argumentsOf(test).some(
+      (asked) => !!file && identityOf({ node: asked, frame }) === identityOf({ node: file, frame }),
+    );
+  return conditionsOn(node, bodyAround(node)).some(
+    ({ test, outcome, encloses }) => encloses && provenBy(test, outcome).some(findsMissing),
   );
 }
 
@@ -109,8 +133,10 @@ function writesJson(write: KnownOperation): boolean {
     trace(payload, (origin) => {
       found ||= callsIn(origin.path).some(({ node }) => calleeName(node) === "stringify");
       // Front matter and reports hold bits of JSON among their words.
-      const hasWords = origin.kind === "expression" && /^["'`][^$]*?\w+:|^["'`](---|#)/.test(sourceOf(origin.ref));
-      isDocument ||= hasWords;
+      const node = origin.kind === "expression" ? origin.ref.node : undefined;
+      isDocument ||= DOCUMENT_TEXT.test(
+        (node?.type === "TemplateLiteral" ? node.quasis[0]?.value.raw : stringOf(node)) ?? "",
+      );
       return !found && origin.kind === "expression";
     });
   }
@@ -119,6 +145,7 @@ function writesJson(write: KnownOperation): boolean {
 
 function sharesTemporaryName({ path, operation }: FileAccess, target: FileAccess): boolean {
   const unknowns = (text: string): number => text.split("*").length;
-  const takesTurns = TAKES_TURNS.test(codeOf(operation.call.frame.file));
-  return !path.text.includes("?") && unknowns(path.text) <= unknowns(target.path.text) && !takesTurns;
+  return (
+    !path.text.includes("?") && unknowns(path.text) <= unknowns(target.path.text) && !takesTurns(operation.call, "some")
+  );
 }

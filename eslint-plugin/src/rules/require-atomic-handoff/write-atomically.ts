@@ -39,7 +39,7 @@ export function writeAtomically({ write, target, rename }: TornWrite): Repair {
       need(!options || !/\bmode\b/.test(rewrite.source(options)), "writeOptions");
       // `move` also makes the folder, and a temporary file in another folder is kept from the readers of this one.
       const folderOf = (text: string): string => text.replace(/[^/]*$/, "");
-      need(/rename/.test(rename.known.api.dotted), "ownRename");
+      need(/rename/.test(rename.known.api.dotted) && rename.call.frame === write.call.frame, "ownRename");
       need(folderOf(pathOf(refTo(path, write.call)).text) === folderOf(target.path.text), "ownRename");
       dropRename(rewrite, call, path, rename.call.node);
     }

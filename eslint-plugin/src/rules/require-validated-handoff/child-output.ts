@@ -1,7 +1,15 @@
-import { wordsIn } from "../../catalog/conventions.ts";
-import { AGENT_PROCESS, OWN_SCRIPT, PLAIN_FIELD, SETTLED_TOOL } from "../../catalog/handoff-words.ts";
+import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
+import {
+  AGENT_PROCESS,
+  OWN_SCRIPT,
+  PLAIN_FIELD,
+  PROBES_PROGRAM,
+  SETTLED_TOOL,
+  TEXT_DECODER,
+} from "../../analysis/heuristics/child-processes.ts";
+import { spells, wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
+import { dottedNames, namesOf } from "../../analysis/operations/api.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
@@ -11,24 +19,33 @@ import {
   callTaking,
   calleeName,
   calleeOf,
+  closest,
   declaredName,
+  isCall,
   isFunction,
+  isLoop,
+  keyName,
   memberOn,
   receiverOf,
+  spellingsIn,
   stringOf,
+  withWrappers,
+  type CallNode,
+  type Identifier,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Identifier, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
-import { refTo, remembered, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../../analysis/values/origin.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
-import { isOneOff } from "../../analysis/handoffs/state-files.ts";
+import { calleesOf, resolve, soleExpression } from "../../analysis/values/resolve.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
+import { BYTE_STREAMS, HTTP_MODULE } from "../../catalog/streams.ts";
 
 /** Code that takes a stream's bytes as they come. */
 interface ChunkReader {
   readonly stream: Ref;
   readonly chunk: Identifier;
-  /** The call of `on`, or the `for await` loop. */
+  /** The call of `on` or of `read`, or the `for await` loop. */
   readonly listener: Node;
   /** The call that started the child, if the stream is a child's output. */
   readonly child: Ref<CallNode> | undefined;
@@ -45,90 +62,117 @@ export function parsesAmong(uses: readonly Use[]): Ref<CallNode>[] {
   });
 }
 
-export const chunkReadersIn = (frame: Frame): ChunkReader[] => readersOf({ node: frame.file.ast, frame });
-
-const readersOf = remembered(({ frame }: Ref): ChunkReader[] => {
-  const text = codeOf(frame.file);
-  if (!/\.on\(\s*["'`]data|for await/.test(text) || !/stdout|stdin|createReadStream|\bnet\b/.test(text)) return [];
-  if (isOneOff(frame.file.path)) return [];
+export const chunkReadersIn = perFile((frame): ChunkReader[] => {
   const { calls, scopes } = indexOf(frame.file);
-  const listeners = calls.flatMap((call) => {
-    const [event, callback] = argumentsOf(call);
-    const isListener = calleeName(call) === "on" && stringOf(event) === "data" && isFunction(callback);
-    return isListener
-      ? { listener: call as Node, stream: receiverOf(call), chunk: callback.params[0] as Node | undefined }
-      : [];
-  });
   const loops = [...scopes.keys()].flatMap((loop) =>
     loop.type === "ForOfStatement" && loop.await && loop.left.type === "VariableDeclaration"
       ? { listener: loop, stream: loop.right, chunk: loop.left.declarations[0].id }
       : [],
   );
-  return [...listeners, ...loops].flatMap(({ listener, stream: node, chunk }): ChunkReader[] => {
+  const all = isOneOff(frame.file.path) ? [] : [...calls.flatMap((call) => takerOfChunks(frame, call) ?? []), ...loops];
+  return all.flatMap(({ listener, stream: node, chunk }): ChunkReader[] => {
     if (!node || chunk?.type !== "Identifier") return [];
     const stream = { node, frame };
     const origin = resolve(stream, [], { byType: true }).find(givesBytes);
-    if (!origin) return [];
-    const [source] = callsIn(origin.path);
+    if (!origin && !isTakenAsBytes(refTo(chunk, stream)) && !giverOf(stream)) return [];
+    const [source] = callsIn(origin?.path ?? []);
     const name = accessPath(node)?.names.at(-1);
+    const setsEncoding = ({ members }: Use): boolean => members.join().endsWith(`${name},setEncoding`);
     const isDecoded =
       calls.some(
         (call) => calleeName(call) === "setEncoding" && accessPath(receiverOf(call) ?? call)?.names.at(-1) === name,
       ) ||
-      (source !== undefined && /encoding|utf-?8/i.test(sourceOf(source)));
-    return [
-      { stream, chunk, listener, child: namesIn(origin.path).includes("stdout") ? source : undefined, isDecoded },
-    ];
+      (source !== undefined &&
+        (spells(source.node, /^(encoding|utf-?8)$/i) || forwardUsesOf(source).some(setsEncoding)));
+    const child = origin && namesIn(origin.path).includes("stdout") ? source : undefined;
+    return [{ stream, chunk, listener, child, isDecoded }];
   });
 });
 
+/** `stream.on("data", (chunk) => …)`, or `const { value: chunk } = await reader.read()` in a loop. */
+function takerOfChunks(frame: Frame, listener: CallNode): { listener: Node; stream?: Node; chunk?: Node } | undefined {
+  const [[event, callback], name, stream] = [argumentsOf(listener), calleeName(listener), receiverOf(listener)];
+  if (name === "on" && stringOf(event) === "data" && callback) {
+    const fn = soleExpression({ node: callback, frame });
+    return isFunction(fn?.node) && fn.frame === frame ? { listener, stream, chunk: fn.node.params[0] } : undefined;
+  }
+  const holder = name === "read" && !event && closest(listener, isLoop) ? withWrappers(listener).parent : undefined;
+  const parts = holder?.type === "VariableDeclarator" && holder.id.type === "ObjectPattern" ? holder.id.properties : [];
+  const part = parts.find((one) => one.type === "Property" && keyName(one) === "value");
+  return part && { listener, stream, chunk: part.value };
+}
+
 function givesBytes(origin: Origin): boolean {
-  const last = namesIn(origin.path).at(-1) ?? "";
   if (origin.kind !== "package" && origin.kind !== "global") return false;
-  if (origin.name === "process") return last === "stdin";
-  if (origin.name === "fs") return last === "createReadStream";
-  if (origin.name === "net")
-    return /^(connect|createConnection)$/.test(last) || namesIn(origin.path).includes("Socket");
+  return BYTE_STREAMS.get(origin.name)?.test(dottedNames(namesIn(origin.path))) ?? false;
+}
+
+/** The code itself says that a chunk is bytes: by its type, or by giving it to a `TextDecoder`. */
+function isTakenAsBytes({ node, frame }: Ref<Identifier>): boolean {
+  const [type, binding] = [annotationOf(node), bindingOf(frame.file, node)];
   return (
-    /^(child_process|cross-spawn)$/.test(origin.name) &&
-    last === "stdout" &&
-    !/^exec/.test(namesIn(origin.path)[0] ?? "")
+    (type?.type === "TSTypeReference" && spells(type.typeName, /^(Buffer|Uint8Array)$/)) ||
+    (!!binding && referencesTo(frame.file, binding).some((use) => forgetfulDecoding({ node: use, frame })))
   );
 }
 
+/** For the `req` of `createServer((req) => …)` and the `res` of `https.get(url, (res) => …)`, that function's name. */
+function giverOf(stream: Ref): string | undefined {
+  return resolve(stream).flatMap((origin) => {
+    const call =
+      origin.kind === "parameter" && origin.index === 0 && origin.path.length === 0 && callTaking(origin.fn.node);
+    const isHttp = (one: Origin): boolean => one.kind === "package" && HTTP_MODULE.test(one.name);
+    return call && calleesOf(refTo(call, origin.fn)).some(isHttp) ? (calleeName(call) ?? []) : [];
+  })[0];
+}
+
+const commandOf = ({ node }: Ref<CallNode>): string => wordsOf(argumentsOf(node).slice(0, 2).flatMap(spellingsIn));
+
+const functionsAround = ({ node }: Ref): string => wordsOf([...ancestorsOf(node)].filter(isFunction).map(declaredName));
+
 /** Whether the command, or the function that runs it, speaks of an agent or a worker. */
 export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
-  const names = byFunction ? [...ancestorsOf(child.node)].filter(isFunction).map(declaredName) : [];
-  const command = argumentsOf(child.node)
-    .slice(0, 2)
-    .map((node) => sourceOf(refTo(node, child)));
+  const [command, names] = [commandOf(child), byFunction ? functionsAround(child) : ""];
   return (
-    !SETTLED_TOOL.test((command.join(" ").match(/[\w-]+/g) ?? []).join(" ")) &&
-    !names.some((name) => /usage|version|install/i.test(name ?? "")) &&
-    (AGENT_PROCESS.test(wordsIn([...names, ...command].join(" ")).join(" ")) ||
-      (OWN_SCRIPT.test(command.join(" ")) && !isOneOff(child.frame.file.path)))
+    !SETTLED_TOOL.test(command) &&
+    !PROBES_PROGRAM.test(names) &&
+    (AGENT_PROCESS.test(`${names} ${command}`) || (OWN_SCRIPT.test(command) && !isOneOff(child.frame.file.path)))
   );
 }
+
+/** A runner of whatever program it is given has to expect any text. */
+const runsAnyProgram = (child: Ref<CallNode>): boolean =>
+  !PROBES_PROGRAM.test(functionsAround(child)) &&
+  argumentsOf(child.node)
+    .slice(0, 1)
+    .some((node) => resolve(refTo(node, child)).some(({ kind }) => kind === "parameter"));
 
 /** Text that is decoded one chunk at a time, which spoils a character whose bytes arrive in two. */
 export interface SplitText extends ChunkReader {
   /** The expression that turns a chunk into text. */
   readonly at: Ref;
   readonly parse: Ref | undefined;
+  /** It is only handed on and is no answer of an agent or a model, or it is the answer to a plain request. */
+  readonly isDoubtful: boolean;
 }
 
 export function splitTextsIn(frame: Frame): SplitText[] {
   return chunkReadersIn(frame).flatMap((reader): SplitText[] => {
     const binding = reader.isDecoded ? undefined : bindingOf(frame.file, reader.chunk);
     for (const node of (binding ? referencesTo(frame.file, binding) : []).flatMap(
-      (one) => decodingOf(one) ?? forgetfulDecoding(one) ?? [],
+      (one) => decodingOf(one) ?? forgetfulDecoding({ node: one, frame }) ?? [],
     )) {
       const at = { node, frame };
       const uses = forwardUsesOf(node.type === "AssignmentExpression" ? refTo(node.right, at) : at);
       const parse = parsesAmong(uses).find(mayHoldText);
       // Output that is only shown or searched comes to no harm that matters.
       const isKept = uses.some(({ members }) => members.includes(TEXT)) && uses.some(isHandedOn);
-      if (parse ?? (reader.child && runsAgent(reader.child) && isKept)) return [{ ...reader, at, parse }];
+      const { child } = reader;
+      const isAnswer = child
+        ? runsAgent(child) || runsAnyProgram(child)
+        : isCall(node) && calleeName(node) === "decode";
+      const isDoubtful = parse ? /^(get|request)$/.test(giverOf(reader.stream) ?? "") : !isAnswer;
+      if (parse ?? isKept) return [{ ...reader, at, parse, isDoubtful }];
     }
     return [];
   });
@@ -141,10 +185,12 @@ function mayHoldText(parse: Ref): boolean {
 }
 
 /** A `TextDecoder` keeps half a character for the next chunk only when it is told to. */
-function forgetfulDecoding(chunk: Node): Node | undefined {
-  const call = callTaking(chunk);
-  const isDecoder = call && /decoder/i.test(accessPath(receiverOf(call) ?? call)?.names.at(-1) ?? "");
-  return isDecoder && calleeName(call) === "decode" && argumentsOf(call).length === 1 ? call : undefined;
+function forgetfulDecoding(chunk: Ref): Node | undefined {
+  const call = callTaking(chunk.node);
+  if (!call || calleeName(call) !== "decode" || argumentsOf(call).length !== 1) return undefined;
+  const isDecoder = (origin: Origin): boolean =>
+    namesOf(origin).includes("TextDecoder") || (origin.kind !== "expression" && spells(calleeOf(call), TEXT_DECODER));
+  return calleesOf(refTo(call, chunk)).some(isDecoder) ? call : undefined;
 }
 
 function isHandedOn({ kind, ref }: Use): boolean {

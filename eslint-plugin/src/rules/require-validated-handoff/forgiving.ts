@@ -1,8 +1,10 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
-import { fileAccessesIn, namesAround, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { fileAccessesIn, namesAround, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { LOADS } from "../../analysis/heuristics/accessors.ts";
+import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
+import { spells } from "../../analysis/heuristics/spelling.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
 import { catchesFor, isReturned } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
@@ -17,14 +19,12 @@ import {
   isCall,
   isFunction,
   memberOn,
-  offsetsOf,
   startOf,
   unwrap,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { LOADS } from "../../catalog/handoff-words.ts";
 
 // Code that takes a file which does not parse for one that is not there.
 
@@ -59,7 +59,7 @@ export function forgivingCatch(
     if (statement.type === "BlockStatement") return statement.body.every(startsAfresh);
     return (
       onlyLogs(statement) ||
-      (statement.type === "ReturnStatement" && !/error/i.test(codeOf(frame.file).slice(...offsetsOf(statement)))) ||
+      (statement.type === "ReturnStatement" && !spells(statement, TELLS_OF_ERROR)) ||
       (statement.type === "ExpressionStatement" && statement.expression.type === "AssignmentExpression")
     );
   };
@@ -90,6 +90,5 @@ export function forgivingCatch(
   // With no write in sight, only a default that looks like real state misleads.
   const isEmptyState = (value: Node): boolean =>
     /^(Object|Array|New)Expression$/.test(soleExpression({ node: value, frame })?.node.type ?? unwrap(value).type);
-  const givesState = names.some((name) => /^[_#]?(load|restore|read)/.test(name));
-  return givesState && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
+  return isLoader && defaults.length > 0 && defaults.every(isEmptyState) ? clause : undefined;
 }

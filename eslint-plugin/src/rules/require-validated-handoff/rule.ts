@@ -23,7 +23,13 @@ export const requireValidatedHandoff: Rule = {
     split:
       "Each chunk of {{source}} is decoded on its own, so a character whose bytes arrive in two chunks is spoilt. {{cure}}",
   },
-  check: (facts) => [...facts.answer(trustedReadsIn).map(trusted), ...facts.answer(splitTextsIn).map(split)],
+  check(facts, preset) {
+    const isWanted = ({ isDoubtful }: { isDoubtful: boolean }): boolean => preset === "strict" || !isDoubtful;
+    return [
+      ...facts.answer(trustedReadsIn).filter(isWanted).map(trusted),
+      ...facts.answer(splitTextsIn).filter(isWanted).map(split),
+    ];
+  },
 };
 
 function trusted(read: TrustedRead): Finding {

@@ -1,10 +1,16 @@
+import { counterpartOf } from "../../analysis/handoffs/file-accesses.ts";
 import type { TSESTree } from "@typescript-eslint/utils";
-import { counterpartOf, fileAccessesIn, holdsState, type FileAccess } from "../../analysis/handoffs/state-files.ts";
+import { fileAccessesIn, startOfRoute, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { holdsSettings, holdsState, isShared } from "../../analysis/handoffs/state-files.ts";
+import { CHECKS_FIELD, CHECKS_VALUE, FORMAT_FIELD } from "../../analysis/heuristics/shape-checks.ts";
+import { spellingsOf } from "../../analysis/heuristics/spelling.ts";
+import { ACCEPTS_DAMAGE } from "../../analysis/heuristics/state-files.ts";
+import { asPattern } from "../../analysis/links/mentions.ts";
 import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../../analysis/ownership.ts";
 import { lastStopIn } from "../../analysis/results/effects.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
+import { commentsAt } from "../../analysis/syntax/comments.ts";
 import { leaves } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
@@ -17,12 +23,13 @@ import {
   functionAround,
   receiverOf,
   withWrappers,
+  type CallNode,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { calleesOf } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
-import { CHECKS_VALUE } from "../../catalog/handoff-words.ts";
+import { RUNS_PROGRAMS } from "../../catalog/streams.ts";
 import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
 import { forgivingCallback, forgivingCatch } from "./forgiving.ts";
 
@@ -41,6 +48,8 @@ export interface TrustedRead {
   /** The write that then replaces what could have been rescued. */
   readonly writer: FileAccess | undefined;
   readonly at: Ref;
+  /** The file holds settings, the loss is accepted in a comment, or the program only reads what it wrote itself. */
+  readonly isDoubtful: boolean;
 }
 
 export function trustedReadsIn(frame: Frame): TrustedRead[] {
@@ -49,26 +58,32 @@ export function trustedReadsIn(frame: Frame): TrustedRead[] {
 }
 
 const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
-  const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess): TrustedRead[] => {
-    const writer = file && counterpartOf(frame, file);
+  const judge = (parse: Ref<CallNode>, source: Ref<CallNode>, file?: FileAccess, isLine = false): TrustedRead[] => {
+    const writer = file && counterpartOf(file);
     const [isChecked, forgiving] = [
       isLookedAt(parse),
       file && isInFile(frame, parse) ? forgivingCatch(parse, file, writer) : undefined,
     ];
     const at = lastStopIn(frame, parse, undefined);
     const fallback = file && isInFile(frame, parse) ? forgivingCallback(parse) : undefined;
-    return (isChecked && !forgiving && !fallback) || !isInFile(frame, at)
-      ? []
-      : [{ parse, source, file, isChecked, forgiving, fallback, writer, at }];
+    if ((isChecked && !forgiving && !fallback) || !isInFile(frame, at)) return [];
+    const isAccepted = (clause: Node): boolean =>
+      commentsAt(frame.file, clause).some((comment) => ACCEPTS_DAMAGE.test(comment));
+    const emptying = forgiving ?? fallback;
+    const isDoubtful =
+      !!file && (holdsSettings(file.operation) || (emptying ? isAccepted(emptying) : isOwnWriting(file, isLine)));
+    return [{ parse, source, file, isChecked, forgiving, fallback, writer, at, isDoubtful }];
   };
   const fromFiles = fileAccessesIn(frame)
-    .filter((access) => access.operation.does === "read" && holdsState(frame, access))
+    .filter((access) => access.operation.does === "read" && holdsState(access))
     .flatMap((access) => {
       const { call, known } = access.operation;
-      const parses = /Json|JSON/.test(known.api.dotted)
-        ? [call]
-        : parsesAmong(forwardUsesOf(call).filter(isWholeOrLine));
-      return parses.flatMap((parse) => judge(parse, call, access));
+      if (/Json|JSON/.test(known.api.dotted)) return judge(call, call, access);
+      return forwardUsesOf(call)
+        .filter(isWholeOrLine)
+        .flatMap((use) =>
+          parsesAmong([use]).flatMap((parse) => judge(parse, call, access, use.members.includes("split"))),
+        );
     });
   const fromChildren = [
     ...chunkReadersIn(frame).flatMap(({ child, chunk, stream }) =>
@@ -79,8 +94,26 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
   // One `catch` around several files is one fault.
   const clauses = new Set<Node>();
   const isFirst = ({ forgiving }: TrustedRead): boolean => !forgiving || clauses.size < clauses.add(forgiving).size;
-  return oncePerPlace([...fromFiles, ...fromChildren]).filter(isFirst);
+  const all = [...fromFiles, ...fromChildren].sort((a, b) => Number(a.isDoubtful) - Number(b.isDoubtful));
+  return oncePerPlace(all).filter(isFirst);
 });
+
+const MAX_FILES_ASKED = 40;
+
+/** Whether the program wrote the file itself, by the same types. What is there to be shared has other writers too. */
+function isOwnWriting(access: FileAccess, isLine: boolean): boolean {
+  const { name, isFixed } = access.path;
+  const hasWriter = counterpartOf(access) !== undefined;
+  if (isShared(access.path)) return isLine && hasWriter;
+  if (hasWriter || !isFixed) return hasWriter || name.includes(".");
+  const { world, file } = startOfRoute(access).frame;
+  const words = name.match(/\w+/g) ?? [];
+  const others =
+    words.length > 0
+      ? world.project.filesWith(file.path, { words, patterns: [new RegExp(asPattern(name))] }, MAX_FILES_ASKED)
+      : [];
+  return others.some((other) => other.path !== file.path && spellingsOf(other).some((text) => text.endsWith(name)));
+}
 
 /** A piece that is cut out of a document, such as a value of its front matter, is not the file's JSON. */
 const isWholeOrLine = ({ members }: Use): boolean =>
@@ -88,12 +121,11 @@ const isWholeOrLine = ({ members }: Use): boolean =>
 
 /** The calls that run an agent to its end and give its output. */
 function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
-  const text = codeOf(frame.file);
-  if (!/child_process|execa/.test(text) || !text.includes("JSON.parse")) return [];
-  return indexOf(frame.file)
-    .calls.filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
+  const { calls, identifiers } = indexOf(frame.file);
+  return (identifiers.has("JSON") ? calls : [])
+    .filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
     .map((node) => ({ node, frame }))
-    .filter((call) => calleesOf(call).some((one) => one.kind === "package" && /^(child_process|execa)$/.test(one.name)))
+    .filter((call) => calleesOf(call).some((one) => one.kind === "package" && RUNS_PROGRAMS.test(one.name)))
     .filter((call) => runsAgent(call, false));
 }
 
@@ -159,13 +191,13 @@ function checksShape({ kind, ref, members }: Use): boolean {
   if (outerCall)
     return (
       CHECKS_VALUE.test(calleeName(outerCall) ?? "") &&
-      (members.length === 0 || /^is|[vV]alid|[pP]arse$/.test(calleeName(outerCall) ?? ""))
+      (members.length === 0 || CHECKS_FIELD.test(calleeName(outerCall) ?? ""))
     );
   if (kind !== "test" || !parent) return false;
   if (isTypeTest) return true;
   if (parent.type === "BinaryExpression" && /^(in|instanceof)$/.test(parent.operator)) return true;
   if (members.length !== 1 || members[0] === "length") return false;
-  if (/version/i.test(members[0] ?? "")) return true;
+  if (FORMAT_FIELD.test(members[0] ?? "")) return true;
   // `if (!data.id) return` and `if (data.id && data.text)` ask for the fields that must be there.
   const statement = closest(ref.node, (outer) => outer.type.endsWith("Statement"));
   const isRefused =

@@ -1,0 +1,155 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { groupedBy } from "../grouped.ts";
+import { isOneOff } from "../handoffs/file-accesses.ts";
+import { ASKS_STORE, MAY_BE_REFUSED, SAYS_NO_KIND, SERIALISED_STORE, TELLS_STORE } from "../heuristics/accessors.ts";
+import { spells } from "../heuristics/spelling.ts";
+import { claimBefore } from "../model/claims.ts";
+import { functionsInSight, isEveryday } from "../operations/callees.ts";
+import { isWrite } from "../operations/operation.ts";
+import { operationsAt } from "../operations/reach.ts";
+import { isConditional } from "../operations/written.ts";
+import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  dottedCalleeName,
+  endOf,
+  isCall,
+  isFunction,
+  isSameAccess,
+  receiverOf,
+  unwrap,
+  variablesIn,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from "../syntax/nodes.ts";
+import { trace } from "../values/flow.ts";
+import { enter, perFile, refTo, routeTo, type Ref } from "../values/frame.ts";
+import { namesIn, type Origin } from "../values/origin.ts";
+import { identityOf } from "../values/text.ts";
+import { runsAlone } from "./atomic.ts";
+import { handlerRunning, takesTurns } from "./overlap.ts";
+
+// A store behind an interface, or of an unknown package, is in no catalog. A read and a write of it still show as a pair.
+
+/** `await store.get(id)`, and later `await store.set(id, …)` with nothing that the store could refuse. */
+export interface RoundTrip {
+  readonly fn: Ref<FunctionNode>;
+  /** In the function, or in a helper that it calls. */
+  readonly read: Ref<CallNode>;
+  readonly write: Ref<CallNode>;
+  /** All the calls that the two wait for, in order. */
+  readonly steps: readonly Ref<CallNode>[];
+}
+
+const LATEST_READS = 16;
+
+export const roundTripsIn = perFile((frame): RoundTrip[] =>
+  (isOneOff(frame.file.path) ? [] : [...indexOf(frame.file).bodies.keys()]).flatMap((node) => {
+    if (!isFunction(node) || !node.async) return [];
+    const fn = { node, frame };
+    const steps = stepsOf(fn);
+    const named = (verb: RegExp): Ref<CallNode>[] => steps.filter((call) => verb.test(calleeName(call.node) ?? ""));
+    const reads = groupedBy(named(ASKS_STORE), (call) => kindOf(call).slice(0, 3));
+    return named(TELLS_STORE).flatMap((write) => {
+      if (!isDiscarded(write.node) || spells(write.node, MAY_BE_REFUSED)) return [];
+      const kind = kindOf(write).slice(0, 3);
+      const alike = kind === "" ? [...reads.values()].flat() : [...(reads.get("") ?? []), ...(reads.get(kind) ?? [])];
+      return alike
+        .filter(
+          (read) =>
+            endOf(placeIn(read).node) <= endOf(placeIn(write).node) &&
+            (read.frame === frame || read.frame !== write.frame),
+        )
+        .slice(-LATEST_READS)
+        .reverse()
+        .filter((read) => precedes(read, write) && isSameStore(read, write))
+        .map((read) => ({ fn, read, write, steps }));
+    });
+  }),
+);
+
+/** The calls that a function waits for, with those of each helper to which it passes a store that it also uses itself. */
+function stepsOf(fn: Ref<FunctionNode>): Ref<CallNode>[] {
+  const waitedIn = ({ node, frame }: Ref<FunctionNode>): Ref<CallNode>[] =>
+    (indexOf(frame.file).bodies.get(node)?.calls ?? [])
+      .filter((call) => isAwaited(call) || (isReturned(call) && !isEveryday(call)))
+      .sort((a, b) => endOf(a) - endOf(b))
+      .map((call) => ({ node: call, frame }));
+  const own = waitedIn(fn);
+  const isAccess = ({ node }: Ref<CallNode>): boolean =>
+    [ASKS_STORE, TELLS_STORE].some((verb) => verb.test(calleeName(node) ?? ""));
+  const stores = new Set(own.filter(isAccess).map(({ node }) => accessPath(receiverOf(node) ?? node)?.names.join()));
+  return own.flatMap((call) => {
+    const passesStore = argumentsOf(call.node).some((value) => stores.has(accessPath(value)?.names.join() ?? ""));
+    const [helper] = passesStore ? functionsInSight(call) : [];
+    const frame = helper && enter(helper, call);
+    return frame ? waitedIn({ node: helper.node, frame }) : call;
+  });
+}
+
+/** The function's own call that leads to a step. */
+export const placeIn = (step: Ref): Ref => routeTo(step)[0] ?? step;
+
+/** Whether one run can finish `first` and then come to `second`, in whatever helpers they lie. */
+export function precedes(first: Ref, second: Ref): boolean {
+  const [from, to] = [routeTo(first), routeTo(second)];
+  const at = from.findIndex((stop, depth) => stop.node !== to[depth]?.node);
+  const [a, b] = [from[at], to[at]];
+  return !!a && !!b && canReach(a.node, b.node);
+}
+
+/** The `job` of `getJob` and `updateJobStatus`, and the `seen` of `markAsSeen`. Empty for a store's plain `get`. */
+const kindOf = ({ node }: Ref<CallNode>): string =>
+  wordsIn(calleeName(node) ?? "")
+    .slice(1)
+    .filter((word) => !SAYS_NO_KIND.test(word))
+    .join("");
+
+function isSameStore(read: Ref<CallNode>, write: Ref<CallNode>): boolean {
+  const [asked, told, from, to] = [kindOf(read), kindOf(write), receiverOf(read.node), receiverOf(write.node)];
+  if (!asked.startsWith(told) && !told.startsWith(asked)) return false;
+  if (!from || !to) return from === to && asked !== "" && told !== "";
+  return read.frame === write.frame ? isSameAccess(from, to) : isSameValue(refTo(from, read), refTo(to, write));
+}
+
+const isSameValue = (a: Ref, b: Ref): boolean => identityOf(a) === identityOf(b);
+
+/** Whether the write is given all that the read was. */
+export const hasSameKey = ({ read, write }: RoundTrip): boolean =>
+  argumentsOf(read.node).every((key, at) => {
+    const other = argumentsOf(write.node)[at];
+    return !!other && isSameValue(refTo(key, read), refTo(other, write));
+  });
+
+/** The members of a read's result that a value is made from. An empty list stands for the whole. */
+export function takenFrom(read: Ref<CallNode>, value: Ref): string[][] {
+  const taken: string[][] = [];
+  const visit = (origin: Origin): boolean => {
+    const node = origin.kind === "expression" ? unwrap(origin.ref.node) : undefined;
+    if (node === read.node) taken.push(namesIn(origin.path));
+    return !!node && !isAwaited(node);
+  };
+  const helper = read.frame.call?.site.node;
+  trace(value, visit, { until: ({ node }) => isCall(unwrap(node)) && unwrap(node) !== helper });
+  return taken;
+}
+
+/** Whether the catalog, a lock or a claim shows that nothing comes between the two. */
+export function isKeptApart({ fn, read, write }: RoundTrip): boolean {
+  const handler = handlerRunning(fn);
+  return (
+    SERIALISED_STORE.test(dottedCalleeName(read.node)) ||
+    operationsAt(write).some((one) => isWrite(one) && (one.known.spec.isSerialised ?? isConditional(one))) ||
+    claimBefore(write) !== undefined ||
+    takesTurns(read, "every") ||
+    (!!handler && runsAlone(handler))
+  );
+}
+
+/** A value that says only "this is there": `true`, `"1"`, the time, or nothing at all. */
+export const isMarker = (value: Node | undefined): boolean =>
+  !value || variablesIn(value).every(({ name }) => /^(Date|JSON|String)$/.test(name));

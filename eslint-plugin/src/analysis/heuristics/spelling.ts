@@ -1,0 +1,15 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { attached } from "../attached.ts";
+import type { SourceFile } from "../source.ts";
+import { spellingsIn, type Node } from "../syntax/nodes.ts";
+
+/** Whether a name or a literal in some code fits a guess. */
+export const spells = (code: Node, guess: RegExp): boolean => spellingsIn(code).some((text) => guess.test(text));
+
+export const spellingsOf = attached((file: SourceFile) => [...new Set(spellingsIn(file.ast))]);
+
+/** `["saveState", "jobs.json"]` gives `save state jobs json`. */
+export const wordsOf = (names: readonly (string | undefined)[]): string => wordsIn(names.join(" ")).join(" ");
+
+/** Matches where `wordsOf` gives one of these words. */
+export const anyOf = (words: string): RegExp => new RegExp(`(^| )(${words.replaceAll(" ", "|")})( |$)`);

@@ -1,0 +1,74 @@
+import type { Slot } from "./slots.ts";
+import type { Dialect } from "./store-facts.ts";
+
+// How query builders and drivers spell the parts of a query.
+
+/** How a filter tests a column. */
+export type Comparison = "equal" | "order" | "list" | "unequal";
+
+/** The operators, as a key, a method, a function or a string. Any other tests for equality. */
+export const COMPARISONS: readonly (readonly [Comparison, RegExp])[] = [
+  ["unequal", /^(\$?(not|notIn|notInArray|whereNot(In)?|ne|neq|nin)|not in|is distinct( from)?|!=|<>)$/i],
+  ["list", /^(\$?in|inArray|whereIn|= ?any)$/i],
+  ["order", /^(\$?[lg]te?|(Less|More)Than\w*|[<>]=?)$/i],
+];
+
+/** Links and options by which an insert does nothing where the row exists. */
+export const SKIPS_DUPLICATES = /^(onConflictDoNothing|doNothing|ignore|skipDuplicates)$/;
+
+/** Options by which a key is set only if it still has some value. */
+export const SETS_IF_EQUAL = /^(IFEQ|etagMatches)$/i;
+
+/** The methods of a write that may have a condition. */
+export const MAY_WRITE =
+  /^(update\w*|delete\w*|destroy|replaceOne|findOneAnd\w+|query|execute|run|exec|fetch|\$executeRaw|sql|set(nx|NX)?)$/;
+
+/** What the code around such a write then names. */
+export const MAY_BE_CONDITIONAL =
+  /version\b|revision|__v\b|if-match|^watch$|^expected[A-Z]|\bwhere\b|^eq$|updateOne|\bNX\b|^setnx$/i;
+
+/** A write throws when it matches nothing if its chain has a link for each pattern of one of these lists. */
+export const THROWS_ON_MISS: readonly (readonly RegExp[])[] = [
+  [/^orFail$/],
+  [/^returning/, /OrThrow$/],
+  [/^single$/, /^throwOnError$/],
+];
+
+interface DialectFacts {
+  /** At the default level, two transactions can both read before either writes. */
+  readonly readsCommitted?: true;
+  /** An update is a text, with tables of the names and the values in it. */
+  readonly updateExpression?: { readonly text: Slot; readonly names: Slot; readonly values: Slot };
+  /** An object whose keys are the fields that an update adds to. */
+  readonly increments?: Slot;
+  /** A column is named as a member of its table. */
+  readonly hasColumnObjects?: true;
+  /** Members of a write's result that tell whether it matched only if the query has this link or option. */
+  readonly tellsOnlyWith?: Readonly<Record<string, string>>;
+}
+
+const readsCommitted = true;
+
+const DIALECTS: Partial<Record<Dialect, DialectFacts>> = {
+  pg: { readsCommitted },
+  "postgres.js": { readsCommitted },
+  mysql: { readsCommitted },
+  prisma: { readsCommitted },
+  kysely: { readsCommitted },
+  knex: { readsCommitted },
+  drizzle: { readsCommitted, hasColumnObjects: true },
+  mongodb: { increments: "1.$inc" },
+  dynamodb: {
+    updateExpression: {
+      text: "0.UpdateExpression",
+      names: "0.ExpressionAttributeNames",
+      values: "0.ExpressionAttributeValues",
+    },
+  },
+  supabase: {
+    tellsOnlyWith: { error: "single", status: "single", statusText: "single", data: "select", count: "count" },
+  },
+};
+
+export const factsOfDialect = ({ dialect }: { dialect?: Dialect }): DialectFacts =>
+  (dialect && DIALECTS[dialect]) ?? {};
