@@ -1,7 +1,7 @@
 import { isFilled } from "../../analysis/keys/slots.ts";
 import { callsIn, isCallback } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
-import { isOneOff } from "../../analysis/handoffs/state-files.ts";
+import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { misplacedKeyOf } from "../../analysis/keys/misplaced.ts";
 import type { UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
