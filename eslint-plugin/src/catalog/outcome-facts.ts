@@ -4,6 +4,8 @@
 export type ResultShape = "value" | "text" | "mcp";
 
 export interface CallOutcomeFacts {
+  /** It runs a tool of another program, and the rest of its result looks the same whether that worked or not. */
+  readonly runsTool?: true;
   /** It returns at once, so there is nothing to await. */
   readonly synchronous?: true;
   /** The call resolves although it failed, in whole or in part. These members of its result tell, the surest first. */
@@ -25,6 +27,8 @@ export interface CallOutcomeFacts {
 }
 
 export interface HandlerOutcomeFacts {
+  /** It tells of a failure in what it returns, for the next step to read. */
+  readonly failsInAnswer?: true;
   readonly result?: ResultShape;
   /** The code that runs it reads its answer, and makes up the one that the model gets. */
   readonly answersCaller?: true;
@@ -39,6 +43,10 @@ export interface HandlerOutcomeFacts {
 }
 
 export interface SdkOutcomeFacts {
+  /** The calls and errors that pause or redirect a run by a throw, which must reach the framework. Matched like a call. */
+  readonly signals?: RegExp;
+  /** The model calls that also run the tools, and the slots that hold those tools or what has them. */
+  readonly turns?: { readonly call: RegExp; readonly tools: readonly string[] };
   /** How a refused write shows. By default it throws. */
   readonly failure?: "status" | "errorField";
   /** A write gives a word such as "OK", and not a record. */

@@ -1,67 +1,16 @@
-// What people call things when they report, hide or wait for an outcome.
-
-/** The start of a sentence that says that the action was not carried out. "No results" and "already done" do not. */
-export const STATES_FAILURE =
-  /^\W*(an? |the )?(\w+ )?(error|failure|exception)\s*(:|occurred|\w+ing\b|while|during|in\b|from|\()|^\W*(errors?|failed|failure|could ?n[o']t|unable|can ?n?[o']t|invalid|insufficient|refus(ed|ing)|missing|not (allowed|authori[sz]ed|permitted)|unauthori[sz]ed|forbidden|sorry|something went wrong)\b|^[^.\n:]{0,60}\b(failed|not found|does ?n[o']t exist|(access|permission) denied|(could ?n[o']t|can ?n?[o']t) be|(is|are) required|is not allowed)\b(?! \w+s\b)|^\s*❌/i;
-
-/** Words by which code admits that an action may have happened. */
-export const STATES_DOUBT =
-  /\bunknown\b(?! (error|tool|reason|action))|OutcomeUnknown|[_-]unknown|uncertain|indeterminate|unconfirmed|ambiguous|in[-_ ]?doubt|reconcil|["'`]pending["'`]|(may|might|could) (still|have|or may not|already)|still (running|in progress|processing)|in the background/i;
+// The names by which platforms and clients tell of an outcome.
 
 /** The members of a fetch `Response` that show a refusal. */
 export const STATUS_MEMBERS = ["ok", "status", "statusText", "statusCode"];
-/** The members by which a response's body says that the request failed. */
-export const FAILURE_MEMBER = /^(ok|success|errors?|err|error_?(code|message)|err(code|msg))$/i;
 /** Calls that turn a returned failure into a throw. */
 export const THROWS_INSTEAD = /^(throwOnError|unwrap)$/;
 /** APIs that answer 200 to a refusal, with `ok: false` in the body. */
 export const REFUSES_IN_BODY = /\/\/slack\.com\/api\//;
-/** A request that only tells a monitor how the program is doing. */
-export const MONITORING_URL =
-  /(^|[^a-z])(logs?|audit|metrics?|telemetry|analytics|track|traces?|heartbeat|ping|health\w*|posthog|sentry|revalidate|typing)($|[^a-z])/i;
 
 /** Packages whose function takes a promise and stops waiting for it after a time. */
 export const DEADLINE_PACKAGE = /^(p-timeout|promise-timeout|await-timeout|race-signal)$/;
-export const TIMER_NAME = /^(setTimeout|sleep|delay|wait)$/;
 
-/** A helper that only keeps a record of what the program does. */
-export const RECORDING_HELPER =
-  /^_?(log|track|capture|audit|trace|debug|revalidate)([A-Z]\w*)?$|Log$|[a-z](Metrics?|Telemetry|Analytics|Usage|Cache)$/;
 /** Calls that keep a process alive for work that is meant to follow the answer. */
 export const RUNS_AFTER_ANSWER = /^(after|waitUntil|setImmediate|nextTick|queueMicrotask)$/;
-/** An answer that tells of a success and of a lesser failure beside it. */
-export const STATES_PART = /^[^.\n]*\b(successfully|\w+ed|sent|written|made)\b[^.\n]*\bbut\b/i;
-/** Words by which code says that nothing has happened, or invites a second try. */
-export const DENIES_EFFECT =
-  /\b(was|were|has|have) ?n[o']t (been )?\w+(ed|ent|aid|ade)\b|\b(nothing|no \w+) (was|has been)\b|\bnot_\w+(ed|ent)\b|safe to (retry|try)|\b(safeToRetry|retryable): true|(timed out|timeout)[^\n]*(try again|retry)/i;
-/** The start of an answer that is about a failure and nothing else. */
-export const OPENS_WITH_FAILURE = /^[^\w*]*(error|fail|could|unable|can)/i;
-/** A comment by which an author says that some work may fail. */
-export const MAY_FAIL = /\b(best.effort|non-?(fatal|critical)|must not (fail|break))/i;
 /** A hook that posts to a team's chat. */
 export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
-/** The words for such a hook, in the name of its URL or of the function that posts to it. */
-export const NAMES_CHAT = /\b(slack|discord|mattermost|(rocket|google) chat|ms teams|webhook url)\b/;
-/** Things that `create…` makes in memory. */
-export const MADE_IN_MEMORY = /^create\w*(JW[EST]|Jw[est]|Hash|Signature|Client|Connection|Stream|Transport|Url|URL)$/;
-/** The name of a step that only keeps a record of the run. */
-export const RECORDING_STEP = /^(log|audit|track)([-_ A-Z]|$)/;
-/** Tools that work something out, although their names start like a change. */
-export const ARITHMETIC = /^add (two )?(numbers?|integers?)$/;
-/** An answer that the request itself was given up, and not that it cancelled something. */
-export const WAS_CALLED_OFF = /\b(request|upload|operation|prompt) was (cancell?ed|aborted)/i;
-
-/** A sentence that tells of something done. */
-export const STATES_DONE = /\b(\w+ed|ok|done|success\w*|set|sent|paid|made|put|written|wrote|is now)\b/i;
-/** A sentence that tells only of something asked for, or that leaves open whether anything changed. */
-export const STATES_LESS_THAN_DONE =
-  /\b(request(ed)?|asked|(en)?queued|scheduled|started|submitted|initiated|triggered|accepted|pending|awaiting|will|would|should|may|if|soon|shortly|background|in progress|on its way|dry.run|skipped|unchanged|no changes?)\b|^\W*\w+ing\b/i;
-/** What stands before a count of the things that were changed, at the start of a sentence. */
-export const OPENS_WITH_COUNT =
-  /^\W*(successfully )?(replaced|removed|deleted|updated|changed|added|inserted|cleared|archived|moved|renamed|marked) $/i;
-/** Words by which code says that it does not wait on purpose. */
-export const LEFT_RUNNING =
-  /background|\bstarted\b|queued|in progress|fire.and.forget|(not|n't|without) (a?wait|block)/i;
-/** Single words in the name of an input that must not be repeated. */
-export const SECRET_WORD =
-  /^(otp|pin|pwd|pass|passcode|passphrase|keys?|code|dsn|connection|cookies?|jwt|bearer|auth|seed|iban|card|env|headers?)$/;

@@ -1,5 +1,5 @@
 import { BOOKKEEPING, wordsIn } from "../../catalog/conventions.ts";
-import { MADE_IN_MEMORY } from "../../catalog/outcome-words.ts";
+import { MADE_IN_MEMORY } from "../heuristics/outcomes.ts";
 import type { Sdk, WriteAction } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";

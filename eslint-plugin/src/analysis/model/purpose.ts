@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { ARITHMETIC } from "../../catalog/outcome-words.ts";
+import { ARITHMETIC } from "../heuristics/outcomes.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";

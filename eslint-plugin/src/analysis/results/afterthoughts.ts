@@ -1,5 +1,6 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { CHAT_HOOK, NAMES_CHAT, RECORDING_STEP } from "../../catalog/outcome-words.ts";
+import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
+import { NAMES_CHAT, RECORDING_STEP } from "../heuristics/outcomes.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { repeaterKind } from "../handlers/retries.ts";

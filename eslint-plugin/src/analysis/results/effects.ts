@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
-import { MONITORING_URL, RECORDING_HELPER } from "../../catalog/outcome-words.ts";
+import { MONITORING_URL, RECORDING_HELPER } from "../heuristics/outcomes.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";

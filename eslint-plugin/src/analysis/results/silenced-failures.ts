@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { MAY_FAIL } from "../../catalog/outcome-words.ts";
+import { MAY_FAIL } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import { failurePathOf } from "../model/failure-path.ts";
@@ -43,8 +43,7 @@ export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
 }
 
 /** A graph's node and a route report a failure in what they return. */
-const isJudgedByThrow = ({ spec, framework }: Handler): boolean =>
-  spec.kind !== "route" && !/^(LangGraph|Mastra)$/.test(spec.kind === "tool" ? "" : (framework ?? ""));
+const isJudgedByThrow = ({ spec }: Handler): boolean => spec.kind !== "route" && !spec.failsInAnswer;
 
 function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] {
   const [site] = stopsTo(effect, handler.fn);

@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
-import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../../catalog/outcome-words.ts";
+import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../heuristics/outcomes.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { statedPurpose } from "../model/purpose.ts";

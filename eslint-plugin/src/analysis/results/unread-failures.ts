@@ -1,10 +1,5 @@
-import {
-  FAILURE_MEMBER,
-  REFUSES_IN_BODY,
-  RUNS_AFTER_ANSWER,
-  STATUS_MEMBERS,
-  THROWS_INSTEAD,
-} from "../../catalog/outcome-words.ts";
+import { REFUSES_IN_BODY, RUNS_AFTER_ANSWER, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
+import { FAILURE_MEMBER } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { TEXT, forwardUsesOf, type Use } from "../model/forward-uses.ts";

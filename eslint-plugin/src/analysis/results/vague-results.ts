@@ -1,5 +1,5 @@
 import { ADMITS_FAILURE, CLAIMS_CHANGE, wordsIn } from "../../catalog/conventions.ts";
-import { WAS_CALLED_OFF } from "../../catalog/outcome-words.ts";
+import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";

@@ -6,6 +6,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "AI SDK",
     packages: ["ai", "@ai-sdk/*"],
+    turns: { call: /(generateText|\.generate)$/, tools: ["0.tools", "ToolLoopAgent|Agent|Experimental_Agent:0.tools"] },
     calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
     unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
     toolSets: /(createMCPClient|MCPClient)\.tools$/,
@@ -24,6 +25,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Anthropic",
     packages: ["@anthropic-ai/sdk", "@anthropic-ai/bedrock-sdk", "@anthropic-ai/vertex-sdk"],
+    turns: { call: /toolRunner$/, tools: ["0.tools"] },
     clientNames: /^(anthropic|claude)$/i,
     calls: [{ match: /messages\.(create|parse|stream|toolRunner)$/, does: "model" }],
     handlers: [
@@ -42,6 +44,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Claude Agent SDK",
     packages: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"],
+    turns: { call: /^query$/, tools: ["0.options.mcpServers"] },
     calls: [{ match: /^query$/, does: "model" }],
     handlers: [
       { kind: "tool", call: /^tool$/, at: "3", name: ["0"], definition: ["4"], inputSchema: ["2"], result: "mcp" },
@@ -68,6 +71,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Genkit",
     packages: ["genkit", "@genkit-ai/*"],
+    turns: { call: /\.generate$/, tools: ["0.tools"] },
     calls: [{ match: /^genkit\.generate(Stream)?$/, does: "model" }],
     handlers: [
       {
@@ -86,6 +90,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Gemini",
     packages: ["@google/genai", "@google/generative-ai", "@google-cloud/vertexai"],
+    turns: { call: /(generateContent|sendMessage)$/, tools: ["0.config.tools", "create:0.config.tools"] },
     toolSets: /^mcpToTool$/,
     calls: [
       { match: /(^|\.)generateContent(Stream)?$/, does: "model", distinctive: true },
@@ -95,6 +100,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "OpenAI Agents",
     packages: ["@openai/agents*"],
+    turns: { call: /run$/, tools: ["0"] },
     calls: [{ match: /^(Runner\.)?run$/, does: "model" }],
     toolSets: /^(MCPServer(Stdio|SSE|StreamableHttp)|hostedMcpTool)$/,
     handlers: [
@@ -113,6 +119,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "OpenAI",
     packages: ["openai", "groq-sdk", "together-ai", "@mistralai/mistralai", "ollama"],
+    turns: { call: /runTools$/, tools: ["0.tools"] },
     calls: [
       { match: /(chat\.completions|responses)\.(create|parse|stream|runTools)$/, does: "model", distinctive: true },
       { match: /(^|\.)(createAndPoll|chat\.complete)$|^(default|Ollama)\.(chat|generate)$/, does: "model" },

@@ -27,6 +27,7 @@ export const bullmq: Sdk = {
   name: "BullMQ",
   isQueue: true,
   packages: ["bullmq", "@nestjs/bullmq"],
+  signals: /^(Delayed|WaitingChildren)Error$/,
   calls: [
     {
       match: /Queue\.add$/,

@@ -17,6 +17,10 @@ export const langchain: Sdk = {
     { match: /(^|\.)runs\.(wait|join)$/, does: "model", distinctive: true },
   ],
   toolSets: /(MCPClient|MCPAdapter)\.(getTools|listTools|listToolsets)$|^loadMcpTools$|[a-z]Toolkit$/,
+  turns: {
+    call: /\.invoke$/,
+    tools: ["createAgent|createReactAgent|AgentExecutor|fromAgentAndTools:0.tools", "addNode:1"],
+  },
   handlers: [
     {
       kind: "tool",

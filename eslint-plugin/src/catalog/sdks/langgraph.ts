@@ -5,6 +5,7 @@ const task = { from: "@langchain/langgraph", name: "getConfig", scope: "?.config
 const node = {
   kind: "job",
   seldomRetried: true,
+  failsInAnswer: true,
   // It holds the task's id, like `executionInfo.taskId`, which the types of older versions lack.
   scope: ["1.configurable?.checkpoint_ns"],
   scopeType: "string | undefined",
@@ -20,6 +21,7 @@ export const langgraph: Sdk = {
   packages: ["@langchain/langgraph", "@langchain/langgraph-checkpoint*"],
   clientNames: /^config\.store$/,
   isSharedByRuns: true,
+  signals: /^(interrupt|NodeInterrupt|GraphInterrupt|ParentCommand)$/,
   calls: [
     { match: /^interrupt$|^NodeInterrupt$/, does: "person", durable: true, restarts: task, synchronous: true },
     { match: /[sS]tore(\.from\w+)?\.get$/, does: "read", resource: item },
@@ -31,7 +33,7 @@ export const langgraph: Sdk = {
     { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[].1" },
     { ...node, call: /(^|\.)(addNode|addSequence)$/, at: "0.[]" },
     { ...node, functionType: /^GraphNode$/ },
-    { kind: "step", seldomRetried: true, call: /^task$/, at: "1", name: ["0"] },
-    { kind: "job", seldomRetried: true, parameterType: /^LangGraphRunnableConfig$/ },
+    { kind: "step", seldomRetried: true, failsInAnswer: true, call: /^task$/, at: "1", name: ["0"] },
+    { kind: "job", seldomRetried: true, failsInAnswer: true, parameterType: /^LangGraphRunnableConfig$/ },
   ],
 };

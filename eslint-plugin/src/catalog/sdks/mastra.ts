@@ -11,6 +11,7 @@ export const mastra: Sdk = {
   packages: ["@mastra/core"],
   clientNames: /^agent$|[a-z]Agent$/,
   calls: [{ match: /[aA]gent\.(generate|stream)(VNext|Legacy)?$/, does: "model" }],
+  turns: { call: /\.generate/, tools: ["Agent:0.tools", "1.toolsets"] },
   handlers: [
     {
       kind: "tool",
@@ -29,6 +30,7 @@ export const mastra: Sdk = {
     {
       kind: "job",
       seldomRetried: true,
+      failsInAnswer: true,
       call: /(^|\.)createStep$/,
       at: "0.execute",
       name: ["0.id"],

@@ -14,11 +14,12 @@ export const mcp: Sdk = {
   name: "MCP",
   packages: ["@modelcontextprotocol/*", "mcp-handler", "@vercel/mcp-adapter"],
   calls: [
-    { match: /(^|\.)callTool$/, does: "work", failsIn: ["isError"] },
+    { match: /(^|\.)callTool$/, does: "work", failsIn: ["isError"], runsTool: true },
     { match: /(^|\.)elicitInput$/, does: "person", distinctive: true },
     { match: /^inputRequired$/, does: "person", durable: true, restarts: true, synchronous: true },
     { match: /(Server|server)\.createMessage$|mcpReq\.requestSampling$/, does: "model", distinctive: true },
   ],
+  signals: /^UrlElicitationRequiredError$/,
   clientNames: /^mcp$/i,
   toolSets: /(Client|mcp)\.(listTools|getTools|tools)$/,
   handlers: [

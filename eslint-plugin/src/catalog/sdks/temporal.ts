@@ -12,6 +12,7 @@ export const temporal: Sdk = {
       key: { at: ["1.workflowId"], namesWork: true, wanted: "never" },
     },
   ],
+  signals: /^continueAsNew$/,
   handlers: [
     {
       kind: "job",

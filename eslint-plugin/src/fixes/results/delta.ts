@@ -12,7 +12,7 @@ import { callsIn, stopsOn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { ID_FIELD, LARGE_FIELD, SECRET_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { KEY_FIELD } from "../../catalog/http.ts";
-import { SECRET_WORD } from "../../catalog/outcome-words.ts";
+import { SECRET_WORD } from "../../analysis/heuristics/outcomes.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName, propertyCode } from "../edit/style.ts";
 import { rootBinding } from "../edit/visible.ts";

@@ -23,7 +23,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
-import { STATES_FAILURE } from "../../catalog/outcome-words.ts";
+import { STATES_FAILURE } from "../../analysis/heuristics/outcomes.ts";
 import { passAsArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { addToBlock, errorNameOf } from "../edit/statements.ts";

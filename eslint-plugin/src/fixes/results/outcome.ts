@@ -32,7 +32,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
-import { STATES_DONE, STATES_LESS_THAN_DONE } from "../../catalog/outcome-words.ts";
+import { STATES_DONE, STATES_LESS_THAN_DONE } from "../../analysis/heuristics/outcomes.ts";
 import { countOf, resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { returnsIn, statementsAfter } from "../edit/statements.ts";

@@ -5,7 +5,7 @@ import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { namesIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { piecesOf, type Piece } from "../../analysis/values/text.ts";
-import { OPENS_WITH_COUNT } from "../../catalog/outcome-words.ts";
+import { OPENS_WITH_COUNT } from "../../analysis/heuristics/outcomes.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { codeAt } from "./value-code.ts";
 

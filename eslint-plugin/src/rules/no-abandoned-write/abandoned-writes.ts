@@ -23,7 +23,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/conventions.ts";
-import { DENIES_EFFECT, STATES_DOUBT } from "../../catalog/outcome-words.ts";
+import { DENIES_EFFECT, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
 import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";
 

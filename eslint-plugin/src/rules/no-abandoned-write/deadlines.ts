@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { DEADLINE_PACKAGE, TIMER_NAME } from "../../catalog/outcome-words.ts";
+import { DEADLINE_PACKAGE } from "../../catalog/outcome-words.ts";
+import { TIMER_NAME } from "../../analysis/heuristics/outcomes.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";

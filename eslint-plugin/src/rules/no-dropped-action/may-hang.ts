@@ -21,7 +21,7 @@ import {
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { LEFT_RUNNING } from "../../catalog/outcome-words.ts";
+import { LEFT_RUNNING } from "../../analysis/heuristics/outcomes.ts";
 import type { DroppedAction } from "./dropped-actions.ts";
 
 /** Whether the answer or a comment says that the work goes on after the function has ended. */
