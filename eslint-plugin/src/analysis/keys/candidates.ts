@@ -21,7 +21,7 @@ import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 const KEY_WORDS = SDKS.flatMap((sdk) => sdk.calls ?? []).flatMap(
   ({ key }) => key?.at.flatMap((slot) => /[a-z_]{4,}$/i.exec(slot)?.[0] ?? []) ?? [],
 );
-const TOO_COMMON = /^(identifier|workflowId)$/;
+const TOO_COMMON = /^(name|identifier|workflowId)$/;
 const NAMES_SLOT = new RegExp(
   [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id|guardEffect"].join("|"),
   "i",
