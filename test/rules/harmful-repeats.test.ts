@@ -45,6 +45,10 @@ describe("harmful repeats", () => {
         ACME,
         `await acme.ring({ to: id }); // <- inferred`,
       ),
+      "a route that reads a provider's events": `${SLACK} export async function POST(request) {
+        const { type, id, cents } = await request.json();
+        if (type === "event_callback") await ${POST}; // <- noSlot
+      }`,
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
       "a confirmed intent": inFunction(
         STRIPE,

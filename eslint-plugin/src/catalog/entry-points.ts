@@ -12,9 +12,9 @@ export interface EntryPoint {
   readonly shows: RegExp;
 }
 
-/** How a route checks that it is called by a provider or a scheduler, either of which may call it again. */
+/** How a route checks, or shows by the fields that it reads, that a provider or a scheduler calls it, and may again. */
 export const VERIFIES_SENDER =
-  /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac/i;
+  /\.constructEvent(Async)?\(|CRON_SECRET|verifySignatureAppRouter|\b(x-hub|x-slack|x-twilio|stripe|svix|upstash)-signature|x-shopify-hmac|x-(github-(event|delivery)|gitlab-event|line-signature|telegram-bot-api-secret)|\b(url_verification|event_callback|whatsapp_business_account)\b|\bhub\.verify_token/i;
 
 const byPath = ({ name, handlers = [] }: Sdk): Pick<EntryPoint, "framework" | "spec"> => ({
   framework: name,

@@ -1,4 +1,5 @@
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { GIVEN_KEY } from "../analysis/heuristics/keys.ts";
 import { addsUp } from "../analysis/keys/effects.ts";
 import { unstableIn } from "../analysis/keys/instability.ts";
 import { sentKeysOf } from "../analysis/keys/slots.ts";
@@ -42,7 +43,7 @@ function isSurelyStable(key: Ref, handler: Handler): boolean {
 /** A key that the caller hands in, or that comes out of code which is not in sight. */
 function isUnknownSource(origin: Origin): boolean {
   if (origin.kind === "opaque") return true;
-  if (origin.kind === "parameter") return /idempoten|^key$/i.test(namesIn(origin.path).at(-1) ?? origin.name);
+  if (origin.kind === "parameter") return GIVEN_KEY.test(namesIn(origin.path).at(-1) ?? origin.name);
   const isForeign = origin.kind === "package" && origin.name !== RUNTIME_PACKAGE && sdksOf(origin).length === 0;
   return isForeign && callsIn(origin.path).length > 0;
 }

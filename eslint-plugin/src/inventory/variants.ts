@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { ACTION_NAME, HOLDS_INPUT, TOOL_NAME } from "../analysis/heuristics/tools.ts";
 import { conditionsOn, leaves } from "../analysis/syntax/control.ts";
 import { accessPath, ancestorsOf, contains, endOf, startOf, stringOf, unwrap, walk } from "../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
@@ -20,9 +21,6 @@ export interface Variants {
   at(ref: Ref): readonly Variant[];
 }
 
-const TOOL_NAME = /^(name|tool|tool_?name)$/i;
-const ACTION_NAME = /^(action|operation|op|command)$/i;
-
 export function variantsOf(handler: Handler, functions: readonly Ref<FunctionNode>[]): Variants | undefined {
   const near = functions.filter(({ frame }) => frame.depth <= handler.fn.frame.depth + 2);
   // A declared tool's `name` is one of its inputs.
@@ -40,7 +38,7 @@ function variantsBy(handler: Handler, functions: readonly Ref<FunctionNode>[], p
       if (origin.kind !== "parameter" || origin.fn.node !== handler.fn.node) return false;
       const path = namesIn(origin.path);
       if (picks === "action") return ACTION_NAME.test(path.at(-1) ?? origin.name);
-      const isArgument = [origin.name, ...path].slice(0, -1).some((name) => /^(args|arguments|input)$/.test(name));
+      const isArgument = [origin.name, ...path].slice(0, -1).some((name) => HOLDS_INPUT.test(name));
       return TOOL_NAME.test(path.at(-1) ?? origin.name) && !isArgument;
     });
   });

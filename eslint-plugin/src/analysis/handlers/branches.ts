@@ -1,10 +1,9 @@
+import { PICKS_BRANCH } from "../heuristics/tools.ts";
 import { conditionsOn } from "../syntax/control.ts";
 import { accessPath, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
 import type { Handler } from "./handler.ts";
-
-const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|method|mode)$/i;
 
 /** By its own name, or by that of the member which it was taken from. */
 const picksBranch = remembered(

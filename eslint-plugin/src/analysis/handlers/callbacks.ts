@@ -1,11 +1,12 @@
+import { RUNS_LATER } from "../heuristics/calls.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
-  endOf,
   argumentsOf,
   callOn,
   callTaking,
   calleeName,
+  endOf,
   functionAround,
   receiverOf,
   stringOf,
@@ -15,9 +16,6 @@ import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { standsAlone } from "./handler.ts";
 import { toolOfFactory } from "./home-made.ts";
-
-const RUNS_LATER =
-  /^(on|once|add(Event)?Listener|subscribe|use[A-Z]\w*|use|set(Timeout|Interval)|action|command|mutation|query|createServer)$/;
 
 /** Whether a function runs as part of the one that it is written in, like the callback of `map` or of `step.run`. */
 export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {

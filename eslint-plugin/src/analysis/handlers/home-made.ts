@@ -1,5 +1,18 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import {
+  CALL_ID,
+  DECLARES_TOOL,
+  HOLDS_DEFINITION,
+  HOLDS_SCHEMA,
+  INPUT_SCHEMA,
+  RUNS_ANY_TOOL,
+  RUNS_TOOL,
+  TOOL_CLASS,
+  TOOL_DECORATOR,
+  TOOL_FACTORY,
+  TOOL_NAME,
+} from "../heuristics/tools.ts";
 import { functionOf } from "../operations/callees.ts";
 import { isNamed, vocabularyAt } from "../operations/own-names.ts";
 import { returnedBy } from "../syntax/file-index.ts";
@@ -28,10 +41,7 @@ import type { Handler } from "./handler.ts";
 
 // Tools that no catalogued SDK declares, recognised by their structure.
 
-const RUNS_TOOL =
-  /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
 const RUN_METHODS = ["execute", "run", "invoke", "call", "handle"];
-const SCHEMA = /^(input_?schema|parameters|schema|params|args|arguments|argsSchema|paramsSchema|input)$/i;
 const SPEC: HandlerSpec = { kind: "tool", changing: { "1.toolCallId": "callId", "1.requestId": "callId" } };
 
 export function homeMadeTool(
@@ -42,7 +52,7 @@ export function homeMadeTool(
   schema?: Ref,
 ): Handler {
   const [first] = fn.node.params;
-  const takesCallIdFirst = first?.type === "Identifier" && /^_?(toolCallId|callId|toolUseId)$/.test(first.name);
+  const takesCallIdFirst = first?.type === "Identifier" && CALL_ID.test(first.name);
   return {
     spec: takesCallIdFirst ? { kind: "tool", input: ["1"], changing: { "0": "callId" } } : SPEC,
     framework: undefined,
@@ -50,19 +60,19 @@ export function homeMadeTool(
     declaration,
     name: constantString(definition, ["name"]) ?? constantString(definition, ["id"]) ?? name,
     definitions: definition ? [definition] : [],
-    inputSchema: schema ?? (definition && select(definition, [SCHEMA])[0]),
+    inputSchema: schema ?? (definition && select(definition, [HOLDS_SCHEMA])[0]),
   };
 }
 
 export const describesTool = (object: Node | undefined): boolean =>
-  propertyNamed(object, /^input_?schema$/i) !== undefined ||
-  (propertyNamed(object, "description") !== undefined && propertyNamed(object, SCHEMA) !== undefined);
+  propertyNamed(object, INPUT_SCHEMA) !== undefined ||
+  (propertyNamed(object, "description") !== undefined && propertyNamed(object, HOLDS_SCHEMA) !== undefined);
 
 /** `{ name, description, inputSchema, handler }`, also with the description one level down. */
 export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | undefined {
   const run = propertyNamed(object.node, RUNS_TOOL);
   if (!run) return undefined;
-  const nested = propertyNamed(object.node, /^(tool|definition|schema|spec|meta|metadata|config)$/);
+  const nested = propertyNamed(object.node, HOLDS_DEFINITION);
   const definition = [object, nested && soleExpression(refTo(nested.value, object))].find((one) =>
     describesTool(one?.node),
   );
@@ -73,14 +83,12 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
   );
 }
 
-const DECLARES_TOOL = /^(register|define|create|add|make)/;
-
 /** `defineTool("name", "description", schema, handler)`, perhaps after the server and before some options. */
 export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   const configured = configuredToolSpec(call);
   if (configured) return toolOfConfiguredFactory(call, configured);
   const factory = calleeName(call.node) ?? "";
-  if (argumentsOf(call.node).length < 2 || !/tool$/i.test(factory)) return undefined;
+  if (argumentsOf(call.node).length < 2 || !TOOL_FACTORY.test(factory)) return undefined;
   const all = argumentsOf(call.node).map((node) => refTo(node, call));
   const declares = DECLARES_TOOL.test(factory);
   const takesServer = declares && constantString(all[0]) === undefined && constantString(all[1]) !== undefined;
@@ -116,7 +124,7 @@ function toolOfConfiguredFactory(call: Ref<CallNode>, { at }: HandlerSpec): Hand
 export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
   const { superClass } = cls.node;
   const names = [declaredName(cls.node), superClass && accessPath(superClass)?.names.at(-1)];
-  const fn = names.some((name) => name && /Tool(Base|Handler)?$/.test(name)) ? workOfClass(cls) : undefined;
+  const fn = names.some((name) => name && TOOL_CLASS.test(name)) ? workOfClass(cls) : undefined;
   return fn && homeMadeTool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
 }
 
@@ -136,8 +144,7 @@ function workOfClass(cls: Ref<ClassNode>): Ref<FunctionNode> | undefined {
 function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name: string | undefined): Handler[] {
   const call = unwrap(decorator.node);
   if (!fn || !isCall(call)) return [];
-  if (!/(^tool|Tool|^CreateAction)$/.test(calleeName(call) ?? "") && !configuredToolSpec(refTo(call, decorator)))
-    return [];
+  if (!TOOL_DECORATOR.test(calleeName(call) ?? "") && !configuredToolSpec(refTo(call, decorator))) return [];
   const [definition] = argumentsOf(call);
   const handler = homeMadeTool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
   // A client may come before the input, which is last.
@@ -174,7 +181,7 @@ const choosesByName = (node: Node): node is Node =>
   (node.type === "IfStatement" &&
     node.test.type === "BinaryExpression" &&
     /^===?$/.test(node.test.operator) &&
-    /^(tool_?)?name$/i.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
+    TOOL_NAME.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
     stringOf(node.test.right) !== undefined);
 
 /** A function that answers in MCP's shape, or picks a branch by a tool's name, wherever it is registered. */
@@ -182,7 +189,7 @@ export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
   const name = declaredName(fn.node);
   if (!fn.node.async || name === undefined) return undefined;
   const declaration = refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn);
-  if (/^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/.test(name) && fn.node.params.length > 0) {
+  if (RUNS_ANY_TOOL.test(name) && fn.node.params.length > 0) {
     if (findAll(fn.node, choosesByName).length > 0)
       return { ...homeMadeTool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
   }

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { INPUT_SCHEMA } from "../heuristics/tools.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, keyName, propertyNamed } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
@@ -62,7 +63,7 @@ export function fieldsNamed(handler: Handler, input: readonly string[]): SchemaF
 
 const listedFields = remembered((program: Ref): SchemaField[] =>
   indexOf(program.frame.file).objects.flatMap((object) => {
-    const schema = propertyNamed(object, /^input_?schema$/i);
+    const schema = propertyNamed(object, INPUT_SCHEMA);
     return schema ? schemaFields(refTo(schema.value, program)) : [];
   }),
 );

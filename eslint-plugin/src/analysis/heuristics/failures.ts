@@ -29,3 +29,6 @@ export const KIND_OF_FAILURE = /status|code|^name$/i;
 
 /** A function that waits for its callback, and fails with it: `run`, `$transaction`, but not `subscribe`. */
 export const KEEPS_PROMISE = /^(forEach|map|run|do|\$?transaction|guard(Effect|Decision))$/;
+
+/** An option that says which errors to retry: `shouldRetry`, `retryOn`, but not `retries`. */
+export const PICKS_ERRORS = /should|retry(If|On|able)|onFailedAttempt/i;

@@ -1,20 +1,13 @@
 import { SDKS } from "../../catalog/all.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
+import { MAY_BE_FRESH, NAMES_KEY } from "../heuristics/keys.ts";
 import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { codeOf } from "../syntax/comments.ts";
-import {
-  argumentsOf,
-  calleeOf,
-  endOf,
-  findAll,
-  isCall,
-  isFunction,
-  variablesIn,
-  type CallNode,
-} from "../syntax/nodes.ts";
+import { argumentsOf, calleeOf, endOf, findAll, isCall, isFunction, variablesIn } from "../syntax/nodes.ts";
+import type { CallNode } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { refTo, remembered, sourceOf, type Ref } from "../values/frame.ts";
 
@@ -26,11 +19,10 @@ const NAMES_SLOT = new RegExp(
   [...new Set(KEY_WORDS.filter((word) => !TOO_COMMON.test(word))), "idempoten|paypal-request-id|guardEffect"].join("|"),
   "i",
 );
-const NAMES_SOURCE = /uuid|random|nanoid|ulid|cuid|Date\.now|(id|key)\(\)/i;
 
 const namesSlot = remembered(({ frame }: Ref): boolean => NAMES_SLOT.test(codeOf(frame.file)));
 
-const namesKey = remembered(({ frame }: Ref): boolean => /idempoten/i.test(codeOf(frame.file)));
+const namesKey = remembered(({ frame }: Ref): boolean => NAMES_KEY.test(codeOf(frame.file)));
 const MAX_FILE_READ_WHOLE = 100_000;
 
 /** A helper elsewhere in the file may fill the slot. A word such as `jobId`, or a bundle, is too weak a hint of that. */
@@ -58,7 +50,7 @@ const namesSlotItself = remembered((code: Ref): boolean => NAMES_SLOT.test(sourc
 export function operationsToCheck({ body, handler }: Entry): readonly Operation[] {
   if (body.node.type === "Program") return [];
   if (handler ?? mayNameKey(body)) return operationsIn(body);
-  if (!NAMES_SOURCE.test(sourceOf(body))) return [];
+  if (!MAY_BE_FRESH.test(sourceOf(body))) return [];
   // The slot is then in another file, so the value has to be passed there.
   const passesSource = (call: CallNode): boolean =>
     !isEveryday(call) && argumentsOf(call).some((value) => holdsSource(refTo(value, body), 0));
@@ -71,7 +63,7 @@ const MAX_VARIABLES_BETWEEN = 3;
 
 function holdsSource(value: Ref, depth: number): boolean {
   if (isFunction(value.node)) return false;
-  if (NAMES_SOURCE.test(sourceOf(value))) return true;
+  if (MAY_BE_FRESH.test(sourceOf(value))) return true;
   const { file } = value.frame;
   return (
     depth < MAX_VARIABLES_BETWEEN &&

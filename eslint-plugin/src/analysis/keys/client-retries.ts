@@ -1,15 +1,15 @@
 import { RETRY_PLUGINS } from "../../catalog/index.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction } from "../model/failure-tests.ts";
 import { valuesIn } from "../operations/api.ts";
 import { functionOf } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, calleeName, receiverOf, unwrap } from "../syntax/nodes.ts";
-import { fileFrame, perFile, refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { argumentsOf, calleeName, receiverOf, spells, unwrap } from "../syntax/nodes.ts";
+import { fileFrame, perFile, refTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { identityOf } from "../values/text.ts";
-import { UNCLEAR_ENDINGS, truthOfFunction } from "../model/failure-tests.ts";
 import type { Retry } from "./retry.ts";
 
 // HTTP clients that are set up to send a POST again by themselves.
@@ -31,9 +31,9 @@ type Setting = Pick<Retry, "by" | "after">;
 /** got and ky leave a POST alone unless it is listed. */
 function retryByOption({ known: { api } }: KnownOperation): Setting | undefined {
   const [options] = valuesIn(api, ["1.retry", "create|extend:0.retry"]);
-  const isOnAnyError = options && !/statusCodes|shouldRetry|calculateDelay|limit: 0/.test(sourceOf(options));
+  const isOnAnyError = options && !spells(options.node, /^(statusCodes|shouldRetry|calculateDelay|0)$/);
   const [methods] = isOnAnyError ? valuesIn(api, ["1.retry.methods", "create|extend:0.retry.methods"]) : [];
-  return methods && /\bpost\b/i.test(sourceOf(methods)) ? { by: methods, after: 500 } : undefined;
+  return methods && spells(methods.node, /^post$/i) ? { by: methods, after: 500 } : undefined;
 }
 
 const setUpsIn = perFile((frame: Frame) =>

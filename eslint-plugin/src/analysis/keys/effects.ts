@@ -1,4 +1,5 @@
 import { wordsIn } from "../../catalog/conventions.ts";
+import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
 import {
   ADDS_NOTHING,
   ADDS_SOMETHING,
@@ -8,7 +9,9 @@ import {
   SLACK_SETS_ONLY,
 } from "../../catalog/repeats.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { CALLBACK_URL } from "../heuristics/calls.ts";
 import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
+import { MAY_BE_UNIQUE, NAMES_KEY } from "../heuristics/keys.ts";
 import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
 import { isOnOwnStore } from "../model/consequence.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -16,33 +19,44 @@ import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
-import { accessPath, ancestorsOf, calleeName, calleeOf, declaredName, isCall, isFunction } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  ancestorsOf,
+  calleeName,
+  calleeOf,
+  declaredName,
+  isCall,
+  isFunction,
+  spellingsIn,
+  spells,
+} from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { routeTo, sourceOf } from "../values/frame.ts";
+import { routeTo } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
 import { changesOnRetry } from "./instability.ts";
 import { keySlotOf } from "./slots.ts";
 
 // Which writes do harm when they are made twice.
 
-const ACCUMULATES = /\b(increment|decrement|multiply|push)\b|\$(inc|push|mul)\b/;
+const ACCUMULATES = /^(increment|decrement|multiply|push|\$(inc|push|mul))$/;
 const SQL_ACCUMULATES = /\b(\w+)"?\s*=\s*"?\1"?\s*[-+*|]/i;
-const SKIPS_DUPLICATES = /on\s*conflict|on\s*duplicate|or (ignore|replace)|insert ignore|skipDuplicates|\.[sz]add\(/i;
+const SKIPS_DUPLICATES = /on\s*conflict|on\s*duplicate|or (ignore|replace)|insert ignore|skipDuplicates|^[sz]add$/i;
 
 /** Setting or deleting a record twice leaves the same state. The others do not. */
 export function addsUp(write: KnownOperation): boolean {
   if (write.does === "create" || write.does === "send" || write.movesMoney) return true;
   const { statement } = write.known;
   if (statement) return SQL_ACCUMULATES.test(statement.text);
-  return write.does === "update" && [write.end, ...payloadOf(write)].some((part) => ACCUMULATES.test(sourceOf(part)));
+  return write.does === "update" && [write.end, ...payloadOf(write)].some((part) => spells(part.node, ACCUMULATES));
 }
 
 /** A write of any kind that leaves more behind each time. */
 export function isHarmfulTwice(operation: Operation): operation is KnownOperation {
   if (!isWrite(operation) || operation.known.spec.isRepeatable || isOnFile(operation)) return false;
   if (!isOnOwnStore(operation)) return operation.does === "create" || operation.does === "send";
-  const code = operation.known.statement?.text ?? sourceOf(operation.end);
-  return addsUp(operation) && !SKIPS_DUPLICATES.test(code) && !isBookkeeping(operation);
+  const { statement } = operation.known;
+  const skips = statement ? SKIPS_DUPLICATES.test(statement.text) : spells(operation.end.node, SKIPS_DUPLICATES);
+  return addsUp(operation) && !skips && !isBookkeeping(operation);
 }
 
 /** Among those, a payment, a message or a record in someone else's system, which a repeat makes again. */
@@ -61,8 +75,6 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
   return fields.length > 0 && !fields.some(({ name }) => MAY_BE_UNIQUE.test(wordsIn(name).join(" ")));
 }
 
-const MAY_BE_UNIQUE = /^(id|pk|email|name|url)$|\b(key|slug|code|token|hash|uuid|number|version|external id)$/;
-
 /** Whether the write carries an id of the request's own, by which a service or a unique index knows it again. */
 export const namesItsRequest = (write: KnownOperation, handler: Handler | undefined): boolean =>
   sendsKeyInBody(write) ||
@@ -72,7 +84,7 @@ export const namesItsRequest = (write: KnownOperation, handler: Handler | undefi
 /** A value that its maker calls an idempotency key, under whatever name the user's own server takes it. */
 function sendsKeyInBody(operation: KnownOperation): boolean {
   const isNamedKey = ({ ref: { node } }: Trail): boolean =>
-    /idempoten/i.test((isCall(node) ? calleeName(node) : accessPath(node)?.names.at(-1)) ?? "");
+    NAMES_KEY.test((isCall(node) ? calleeName(node) : accessPath(node)?.names.at(-1)) ?? "");
   let sends = false;
   for (const body of payloadOf(operation))
     trace(body, ({ kind, trail }) => !(sends ||= kind !== "absent" && stopsOn(trail).some(isNamedKey)));
@@ -85,20 +97,20 @@ const spelled = (name: string | undefined): string => wordsIn(name ?? "").join("
 function isKnownToAdd({ call, known: { request, api, spec } }: KnownOperation): boolean {
   if (SLACK_SETS_ONLY.test(request?.address ?? "") || valuesIn(api, spec.http?.headers, EVENT_ID_HEADER).length > 0)
     return false;
-  if (/\/callbacks?\//.test(request?.address ?? "")) return false;
+  if (CALLBACK_URL.test(request?.address ?? "")) return false;
   // A POST to one record, like `/invoices/*`, changes that record.
   if (/[a-z]s\/\*+$/.test(request?.address ?? "")) return false;
   const last = /[^/*]+(?=[/*]*$)/.exec(request?.address.replace(/\?.*/, "") ?? "")?.[0];
-  const address = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/.test(request?.address ?? "") ? "message" : last;
+  const address = CHAT_HOOK.test(request?.address ?? "") ? "message" : last;
   const functions = routeTo(call).flatMap(({ node }) => [...ancestorsOf(node)].filter(isFunction).reverse());
   const names = functions.map((fn) => spelled(declaredName(fn))).filter((name) => !SENDS_ANYTHING.test(name));
-  const urlName = request?.url && address === undefined ? sourceOf(request.url) : undefined;
+  const urlName = request?.url && address === undefined ? spellingsIn(request.url.node).join(" ") : undefined;
   const addsNothing = (words: string): boolean => ADDS_NOTHING.test(words) || DELIVERS_EVENT.test(words);
   const [inAddress, inUrlName] = [spelled(address), spelled(urlName)];
   // A chat's own address is called a webhook too, so that word in the name of a URL is not held against its function's.
   const telling = [
     inAddress,
-    /webhook/.test(inUrlName) && DELIVERS_EVENT.test(inUrlName) ? "" : inUrlName,
+    inUrlName.includes("webhook") && DELIVERS_EVENT.test(inUrlName) ? "" : inUrlName,
     ...names.reverse(),
   ].find((words) => addsNothing(words) || ADDS_SOMETHING.test(words));
   return telling !== undefined && !addsNothing(telling);

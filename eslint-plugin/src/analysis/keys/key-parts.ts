@@ -3,6 +3,7 @@ import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { OWNER_ID } from "../../catalog/repeats.ts";
 import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
 import { schemaFields } from "../handlers/schema.ts";
+import { BAG_OF_ARGUMENTS } from "../heuristics/keys.ts";
 import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
 import { accessPath, functionAround, keyName, startOf, type Node } from "../syntax/nodes.ts";
@@ -31,8 +32,6 @@ export interface Part {
   /** Set where `mention` is the object that it is a member of. */
   readonly member?: string;
 }
-
-const BAG = /^(input|args|params|data|payload|body|options|opts|request|req|props|context|state|inputData|arguments)?$/;
 
 /** With `mustBeKnown`, undefined if anything goes into the values that cannot be named. */
 export function partsOf(values: readonly Ref[], effect: Effect, mustBeKnown: boolean): Part[] | undefined {
@@ -116,7 +115,8 @@ function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefin
   const spelled = name === "id" ? `${holder} id` : name === "sessionId" && !isInput ? "conversation id" : name;
   const words = wordsIn(spelled).join(" ");
   const isInBag =
-    BAG.test(holder) || (handler && inputPathOf(handler, origin)?.filter((step) => step !== ELEMENT).length === 1);
+    BAG_OF_ARGUMENTS.test(holder) ||
+    (handler && inputPathOf(handler, origin)?.filter((step) => step !== ELEMENT).length === 1);
   return {
     mention,
     words,

@@ -1,9 +1,9 @@
 import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import { repeaterKind, repeatersAround } from "../handlers/retries.ts";
+import { KEEPS_VALUE } from "../heuristics/keys.ts";
 import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { keysOf } from "../operations/parts.ts";
-import { codeOf } from "../syntax/comments.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -14,11 +14,13 @@ import {
   declaredName,
   functionAround,
   isCall,
+  spells,
+  stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
-import { refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { isFallback, type Unstable } from "./instability.ts";
 
 /** One way by which an unstable value arrives in a key slot. */
@@ -47,11 +49,7 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
 
   const isRepeated = (entry.handler !== undefined && entry.handler.spec.kind !== "route") || aroundSource.length > 0;
   // In a component, each click is an intent of its own.
-  if (
-    !isRepeated &&
-    /\.[jt]sx$/.test(entry.body.frame.file.path) &&
-    /["']react["']|["']use client["']/.test(codeOf(entry.body.frame.file))
-  )
+  if (!isRepeated && /\.[jt]sx$/.test(entry.body.frame.file.path) && entry.body.frame.file.ast.body.some(isForBrowser))
     return false;
   const key = operation?.known.spec.key;
   const isQueued = key?.namesWork === true || (key?.wanted === "strict" && operation?.does === "send");
@@ -64,6 +62,11 @@ export function differsOnRetry(use: KeyUse, needsRepeat: boolean): boolean {
   if (use.is !== "callId" && isStored(use) && (!isRepeated || isFallback(use))) return false;
   return isRepeated || (!needsRepeat && aroundEffect.length === 0 && !isReusedInLoop(use) && !retriesByRecursion(use));
 }
+
+const isForBrowser = (node: Node): boolean =>
+  node.type === "ImportDeclaration"
+    ? node.source.value === "react"
+    : node.type === "ExpressionStatement" && stringOf(node.expression) === "use client";
 
 /** Made before a loop that sends until it is done, the key is the same on each turn. */
 function isReusedInLoop({ operation, source }: KeyUse): boolean {
@@ -80,8 +83,6 @@ function laterUsesOf(slot: Ref): Ref[] {
   const holder = closest(slot.node, ({ type }) => type === "VariableDeclarator", functionAround(slot.node));
   return holder?.type === "VariableDeclarator" ? mentionsOf(refTo(holder.id, slot)) : [];
 }
-
-const STORES = /^(set|save|store|persist|put|insert|upsert|update|write|record|remember|create|values|query|add)/i;
 
 /** Whether the key is kept somewhere, so that a later attempt can use it again. */
 function isStored({ stops, slot, operation }: KeyUse): boolean {
@@ -105,7 +106,7 @@ function isStored({ stops, slot, operation }: KeyUse): boolean {
 function storesArguments(call: Ref<CallNode>): boolean {
   const operation = operationOf(call);
   const isKeyedRequest = operation !== undefined && keysOf(operation).length > 0;
-  return STORES.test(calleeName(call.node) ?? "") && !isKeyedRequest && !/create(Hash|Hmac)\(/.test(sourceOf(call));
+  return KEEPS_VALUE.test(calleeName(call.node) ?? "") && !isKeyedRequest && !spells(call.node, /^create(Hash|Hmac)$/);
 }
 
 /** The other places that use the variable which `ref` names. */

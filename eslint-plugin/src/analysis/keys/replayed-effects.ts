@@ -1,9 +1,10 @@
-import type { ScopeImport, Suspension } from "../../catalog/key-facts.ts";
 import { RESTARTING, RESTARTING_NAME } from "../../catalog/index.ts";
+import type { ScopeImport, Suspension } from "../../catalog/key-facts.ts";
 import { STEP_METHOD } from "../../catalog/repeats.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
+import { RUNS_CALLBACK_AT_ONCE } from "../heuristics/calls.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
@@ -88,7 +89,7 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
     [...ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node)].some((outer) => {
       const name =
         isFunction(outer) && callTaking(outer) ? (calleeName(callTaking(outer) as CallNode) ?? "") : undefined;
-      return name !== undefined && !TAKES_EACH_ELEMENT.test(name) && !/^(then|\$?transaction)$|retry/i.test(name);
+      return name !== undefined && !TAKES_EACH_ELEMENT.test(name) && !RUNS_CALLBACK_AT_ONCE.test(name);
     }),
   );
   if (isHandedOver || known.spec.isStep || stepAround(call) || isHarmlessRequest(operation)) return false;

@@ -3,6 +3,7 @@ import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop } from "../handlers/retries.ts";
+import { MAY_TAKE_TRIES } from "../heuristics/calls.ts";
 import { inferredEffectAt } from "../model/inferred.ts";
 import { isEveryday } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
@@ -12,8 +13,10 @@ import {
   ancestorsOf,
   callTaking,
   calleeName,
-  calleeOf,
   declaredName,
+  dottedCalleeName,
+  findAll,
+  isCall,
   isFunction,
   isLoop,
   memberName,
@@ -21,12 +24,9 @@ import {
   receiverOf,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
-import { refTo, sourceOf } from "../values/frame.ts";
+import { refTo } from "../values/frame.ts";
 import { mayRetryInClient } from "./client-retries.ts";
 import { mentionsOf, retryOfFailed } from "./retrying.ts";
-
-/** A home-made helper may go by many a name, but it is a plain function or a method of the same class. */
-const MAY_TAKE_TRIES = /^with|attempt|^try|resilien|persist|reliabl|robust|again|repeat/i;
 
 /** In a function that is no handler, only the calls that are seen to be made again are followed. */
 export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node, Handler>): readonly Operation[] {
@@ -38,8 +38,7 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
   if (mayRetryInClient(body.frame)) return calls.flatMap((call) => operationsAt(refTo(call, body)));
   const isWhole =
     kindOf(fn) !== undefined ||
-    (callsIn(body).some((call) => name !== undefined && calleeName(call) === name) &&
-      sourceOf(body).includes("catch")) ||
+    (callsIn(body).some((call) => name !== undefined && calleeName(call) === name) && catches(fn)) ||
     [fn, ...mentionsOf(refTo(fn, body))].some(isHandedToRetry);
 
   const isRepeated = (call: CallNode): boolean => {
@@ -54,7 +53,7 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
       isCandidate ||=
         outer.type === "TryStatement" &&
         !!outer.handler &&
-        sourceOf(refTo(outer.handler, body)).includes(`${sourceOf(refTo(calleeOf(call), body))}(`);
+        findAll(outer.handler, isCall).some((other) => dottedCalleeName(other) === dottedCalleeName(call));
       isCandidate ||= kind !== undefined || (isTried && isLoop(outer)) || (isFunction(outer) && isHandedToRetry(outer));
     }
     return isCandidate && retryOfFailed(refTo(call, body)) !== undefined;
@@ -75,3 +74,7 @@ function isHandedToRetry(callback: Node): boolean {
   const isOwn = outerCall.type === "CallExpression" && (!receiver || receiver.type === "ThisExpression");
   return RETRIES.test(name) || (isOwn && MAY_TAKE_TRIES.test(name)) || (!!next && memberName(next) === "withRetry");
 }
+
+const catches = (fn: Node): boolean =>
+  findAll(fn, (node): node is Node => node.type === "CatchClause" || (isCall(node) && calleeName(node) === "catch"))
+    .length > 0;

@@ -3,6 +3,7 @@ import { PLAIN_RETRY_HELPER } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
+import { PICKS_ERRORS } from "../heuristics/failures.ts";
 import { courseAfter, courseThrough, type Course } from "../model/course.ts";
 import { hopsFrom } from "../model/failure-path.ts";
 import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "../model/failure-tests.ts";
@@ -15,16 +16,20 @@ import {
   calleeName,
   contains,
   declaredName,
+  findAll,
   functionAround,
   isCall,
+  isFunction,
   isLoop,
   memberOn,
+  spellingsIn,
+  spells,
   variablesIn,
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
-import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { enter, refTo, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { retryInClient } from "./client-retries.ts";
 import type { Retry } from "./retry.ts";
@@ -104,8 +109,14 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
   const isOverItems = loop.type === "ForOfStatement" || loop.type === "ForInStatement";
   if (!isOverItems && "test" in loop && loop.test && countsAttempts(loop.test)) return true;
   const ignoresItem = (item: Node): boolean => variablesIn(item).every(({ name }) => name.startsWith("_"));
-  const isOverDelays = (list: Node): boolean =>
-    /^\[[\d\s,_*e]+\]/.test(sourceOf(soleExpression(refTo(list, call)) ?? call));
+  const isOverDelays = (list: Node): boolean => {
+    const node = soleExpression(refTo(list, call))?.node;
+    return (
+      node?.type === "ArrayExpression" &&
+      node.elements.length > 0 &&
+      spellingsIn(node).every((text) => Number(text) >= 0)
+    );
+  };
   if (
     isOverItems &&
     !ignoresItem(loop.left) &&
@@ -133,11 +144,7 @@ function retryOfCallback(callback: Ref, ending: Ending, depth: number): Retry | 
   // LangChain's way to retry a runnable.
   const member = memberOn(node);
   const wrapping = member && callOn(member);
-  if (
-    wrapping &&
-    calleeName(wrapping) === "withRetry" &&
-    !sourceOf(refTo(wrapping, outerCall)).includes("onFailedAttempt")
-  )
+  if (wrapping && calleeName(wrapping) === "withRetry" && !argumentsOf(wrapping).some(decidesItself))
     return { by: refTo(wrapping, outerCall), around: callback, after: ending };
   const [helper] = functionsCalledBy(outerCall);
   if (helper) {
@@ -156,12 +163,17 @@ function retryOfCallback(callback: Ref, ending: Ending, depth: number): Retry | 
   const options = argumentsOf(node).filter((other) => other !== callback.node);
   const isPlain = (option: Node): boolean => {
     const value = soleExpression(refTo(option, outerCall));
-    return value !== undefined && !/=>|function|should|retry(If|On|able)|\.\.\./i.test(sourceOf(value));
+    return value !== undefined && !decidesItself(value.node);
   };
   return PLAIN_RETRY_HELPER.test(name) && options.every(isPlain)
     ? { by: outerCall, around: callback, after: ending }
     : undefined;
 }
+
+/** Options with a function in them, or with parts that cannot be seen, may pick the errors to retry. */
+const decidesItself = (options: Node): boolean =>
+  spells(options, PICKS_ERRORS) ||
+  findAll(options, (node): node is Node => isFunction(node) || node.type === "SpreadElement").length > 0;
 
 function retryInHelper(
   helper: Ref<FunctionNode>,

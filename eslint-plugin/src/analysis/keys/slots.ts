@@ -4,6 +4,7 @@ import type { KeySlot } from "../../catalog/key-facts.ts";
 import { KEY_HOSTS } from "../../catalog/key-hosts.ts";
 import { ADDS_SOMETHING } from "../../catalog/repeats.ts";
 import type { Slot } from "../../catalog/slots.ts";
+import { NAMES_KEY, SEES_EVERY_REQUEST } from "../heuristics/keys.ts";
 import { slotArguments, valuesIn } from "../operations/api.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -11,8 +12,8 @@ import { vocabularyAt } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
 import { textsIn } from "../operations/texts.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { argumentsOf } from "../syntax/nodes.ts";
-import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { argumentsOf, spells } from "../syntax/nodes.ts";
+import { perFile, refTo, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 
@@ -56,7 +57,7 @@ export function lacksKey(operation: KnownOperation): boolean {
   if (sentKeysOf(operation).length > 0 || argumentsOf(api.call.node).some(({ type }) => type === "SpreadElement"))
     return false;
   // The catalog may lack a slot that the author has found.
-  if (!spec.http && !spec.key && !sdk.takesNoKey) return !/idempoten/i.test(sourceOf(api.call));
+  if (!spec.http && !spec.key && !sdk.takesNoKey) return !spells(api.call.node, NAMES_KEY);
   if (!spec.http) return (spec.key?.at ?? []).every((slot) => isSurelyEmpty(operation, slot));
   // A client that was set up elsewhere may add the header itself.
   if (callsIn(api.path).some(({ frame }) => mayAddKeyToAll(frame))) return false;
@@ -64,9 +65,7 @@ export function lacksKey(operation: KnownOperation): boolean {
   return spec.http.headers.every((slot) => isUrl(slot) || isSurelyEmpty(operation, slot, KEY_HEADER));
 }
 
-const mayAddKeyToAll = perFile(
-  ({ file }) => /idempoten/i.test(codeOf(file)) && /interceptors|hooks/.test(codeOf(file)),
-);
+const mayAddKeyToAll = perFile(({ file }) => NAMES_KEY.test(codeOf(file)) && spells(file.ast, SEES_EVERY_REQUEST));
 
 export function isSurelyEmpty({ known }: KnownOperation, slot: Slot, ...further: Path): boolean {
   const { values, members } = slotArguments(known.api, slot);

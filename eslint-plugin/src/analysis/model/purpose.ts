@@ -4,6 +4,7 @@ import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { harmOfAction, type Harm } from "../heuristics/harm.ts";
+import { BEFORE_THE_VERB, NAMED_AFTER_FACTORY } from "../heuristics/tools.ts";
 import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "../heuristics/verbs.ts";
 import { declaredName, functionAround } from "../syntax/nodes.ts";
 import type { Ref } from "../values/frame.ts";
@@ -39,13 +40,11 @@ function purposeOf(handler: Handler, branch: string | undefined): Purpose {
   return purposeByDescription(handler);
 }
 
-const OPENING = /^\W*((use )?this (tool|action|function) |tool )?(will |can be used |is used |allows you )?(to )?/i;
-
 /** The start of a tool's description, from its verb on. */
 function openingOf(handler: Handler): string {
   const [description] = definedValues(handler, "description");
   const [start] = description ? piecesOf(description) : [];
-  return typeof start === "string" ? start.slice(0, 120).replace(OPENING, "") : "";
+  return typeof start === "string" ? start.slice(0, 120).replace(BEFORE_THE_VERB, "") : "";
 }
 
 /** What the name of a tool, or else its description, says that a second call would do. */
@@ -84,7 +83,7 @@ function ownName({ name, declaration }: Handler): string | undefined {
     factory.params.every((one) => one !== declaration.node) &&
     factory.id !== declaration.node &&
     declaredName(factory) === name;
-  const rest = isFactoryName ? /^(?:create|make|build|get)([A-Z]\w*)$/.exec(name ?? "")?.[1] : undefined;
+  const rest = isFactoryName ? NAMED_AFTER_FACTORY.exec(name ?? "")?.[1] : undefined;
   const namesTool = (word: string): boolean => word === "tool" || READ_VERB.test(word) || WRITE_VERB.test(word);
   return rest && wordsIn(rest).some(namesTool) ? rest : name;
 }

@@ -3,6 +3,7 @@ import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
 import { BUILT_IN_GLOBAL } from "../../catalog/platform.ts";
 import type { Slot } from "../../catalog/slots.ts";
 import type { Sdk } from "../../catalog/types.ts";
+import { AROUND_CLIENT_NAME } from "../heuristics/calls.ts";
 import { accessPath, argumentsOf, callOn, calleeName, calleeOf, memberName, withoutCasts } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
@@ -82,7 +83,7 @@ function sdksNamedIn(names: readonly string[]): readonly Sdk[] {
   for (const name of [...clients, clients.slice(-2).join(".")]) {
     let sdks = namedSdks.get(name);
     if (!sdks) {
-      const plain = name.replace(/^([_#]|get|create)|(Client|Api|Sdk|Instance|Admin)$/g, "");
+      const plain = name.replace(new RegExp(AROUND_CLIENT_NAME, "g"), "");
       sdks = SDKS.filter(({ clientNames }) => clientNames?.test(name) || clientNames?.test(plain));
       if (namedSdks.size > MAX_NAMES_KEPT) namedSdks.clear();
       namedSdks.set(name, sdks);

@@ -1,5 +1,6 @@
 import { MODEL_URL, QUESTION_URL } from "../../catalog/http.ts";
 import type { Action, HttpShape } from "../../catalog/types.ts";
+import { QUERY_ENDPOINT } from "../heuristics/calls.ts";
 import { stringOf } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
@@ -65,7 +66,7 @@ function isQueryLanguage(api: ApiCall, shape: HttpShape, address: string): boole
       return origin.kind !== "package";
     });
   }
-  return !/^\s*mutation\b/m.test(text) && (/graphql|rpc/i.test(address) || /^\s*(query\b.*\{|2\.0$)/m.test(text));
+  return !/^\s*mutation\b/m.test(text) && (QUERY_ENDPOINT.test(address) || /^\s*(query\b.*\{|2\.0$)/m.test(text));
 }
 
 /** `/orders/*` for `${base}/orders/${id}?x=1`. */

@@ -1,6 +1,7 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { repeaterKind } from "../handlers/retries.ts";
+import { LENDS_TO_CALLBACK, LOGGING_OBJECT, SETTLES_PROMISE } from "../heuristics/calls.ts";
 import { isAwaited as hasAwait, isDiscarded, isReturned } from "../syntax/control.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
@@ -16,14 +17,12 @@ const UNPACKS = /^(then|catch|finally|json|text|arrayBuffer|blob|toArray|(safeP|
 /** Methods of arrays, maps, dates and URLs. A client has some of these names too, but its calls are awaited. */
 const CONTAINER_METHOD =
   /^(push|pop|reverse|shift|unshift|set|add|append|delete|clear|set(UTC)?(Date|Hours|Month|Minutes))$/;
-const LOGGER = /^_?(console|log|logger|debug|span)$|Logger$/i;
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
 const HOLDS_VALUES = /^(Object|Array|Promise|(Weak)?(Map|Set))$/;
 const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
 const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
 const RUNTIME_WRITES = /^write/;
-const LENDS_TO_CALLBACK = /^(\$?transaction|runTransaction|runExclusive|startActiveSpan)$/;
 
 /**
  * Whether a call that is no known operation may change something unseen. That is so when it leads out of the user's
@@ -35,7 +34,7 @@ export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boole
   const isMethod = receiverOf(call.node) !== undefined;
   if (worksOnData(call.node) || (isMethod && (UNPACKS.test(name) || (CONTAINER_METHOD.test(name) && !isAwaited))))
     return false;
-  if (accessPath(calleeOf(call.node))?.names.some((part) => LOGGER.test(part))) return false;
+  if (accessPath(calleeOf(call.node))?.names.some((part) => LOGGING_OBJECT.test(part))) return false;
   if (onlyRunsCallback(call, name)) return false;
 
   const origins = calleesOf(call).filter(({ kind }) => kind !== "absent");
@@ -96,7 +95,7 @@ function isHarmless(origin: Origin, isAwaited: boolean): boolean {
       if (origin.name === RUNTIME_PACKAGE) return !RUNTIME_WRITES.test(namesOf(origin)[0] ?? "");
       return HARMLESS_PACKAGE.test(origin.name) || sdksOf(origin).some(({ deterministic }) => deterministic);
     case "parameter":
-      return /^_?(resolve|reject)$/.test(origin.name);
+      return SETTLES_PROMISE.test(origin.name);
     default:
       return false;
   }

@@ -1,3 +1,4 @@
+import { HOLDS_SENTENCE, HOLDS_VERDICT, SAYS_YES, SERIALISES, TELLS_OUTCOME } from "../heuristics/answers.ts";
 import { SUCCESS_FLAG } from "../heuristics/failures.ts";
 import { withoutEncoding } from "../operations/parts.ts";
 import { argumentsOf, calleeName, isCall, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
@@ -54,8 +55,7 @@ export function vagueAnswer(value: Ref): VagueAnswer | undefined {
 }
 
 /** An answer of a home-made framework, which has its outcome or its data beside the text. */
-export const speaksForItself = (answer: Node): boolean =>
-  propertyNamed(answer, /^(status|ok|success|error|details|data)$/) !== undefined;
+export const speaksForItself = (answer: Node): boolean => propertyNamed(answer, TELLS_OUTCOME) !== undefined;
 
 const isLiteral = (origin: Origin, value: unknown): boolean =>
   origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.ref.node.value === value;
@@ -78,10 +78,9 @@ function bareSuccess(object: Ref | undefined): VagueAnswer | undefined {
     if (entry.type !== "Property") return undefined;
     const [name = "", value] = [keyName(entry), refTo(entry.value, object)];
     const sole = soleExpression(value)?.node;
-    const isYes =
-      (sole?.type === "Literal" && sole.value === true) || /^(ok|success|done)$/i.test(stringOf(sole) ?? "");
-    if (/^(ok|success|done|status|result)$/.test(name) && isYes) continue;
-    if (!/^(message|result|text|output)$/.test(name) || proseIn(value) === undefined) return undefined;
+    const isYes = (sole?.type === "Literal" && sole.value === true) || SAYS_YES.test(stringOf(sole) ?? "");
+    if (HOLDS_VERDICT.test(name) && isYes) continue;
+    if (!HOLDS_SENTENCE.test(name) || proseIn(value) === undefined) return undefined;
     sentences.push(value);
   }
   const words = sentences.map(proseIn).join(" ");
@@ -106,7 +105,7 @@ function proseIn(value: Ref): string | undefined {
   return !hasData && /\p{L}{2}/u.test(words) && !/^\s*[{[<]/.test(words) ? words.trim() : undefined;
 }
 
-const serialises = (node: Node): boolean => isCall(node) && /^(stringify|dump|inspect)$/.test(calleeName(node) ?? "");
+const serialises = (node: Node): boolean => isCall(node) && SERIALISES.test(calleeName(node) ?? "");
 
 function isBuiltAsText(origin: Origin): boolean {
   if (origin.kind !== "expression") return false;
@@ -139,7 +138,7 @@ export function unflaggedAnswer(exit: Ref): VagueAnswer | undefined {
 function wordsOf(text: Ref): string | undefined {
   const encoded = withoutEncoding(text).filter((data) => data !== text);
   const isFailure = (data: Ref): boolean => {
-    const flags = select(data, [/^(ok|success)$/]).map((flag) => soleExpression(flag)?.node);
+    const flags = select(data, [SUCCESS_FLAG]).map((flag) => soleExpression(flag)?.node);
     return flags.length > 0
       ? flags.every((flag) => flag?.type === "Literal" && flag.value === false)
       : propertyNamed(soleExpression(data)?.node, "error") !== undefined;

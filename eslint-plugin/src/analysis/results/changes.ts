@@ -1,4 +1,5 @@
 import type { Handler } from "../handlers/handler.ts";
+import { SETS_UP, TIDIES_UP, TRACKS_USE } from "../heuristics/answers.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
@@ -21,10 +22,7 @@ export function isToolsChange(handler: Handler, operation: Operation): operation
 const isSetUp = ({ fn }: Handler, { call }: Operation): boolean =>
   routeTo(call)
     .slice(fn.frame.depth, -1)
-    .some(
-      ({ node }) =>
-        isCall(node) && /^[_#]?(get(?!Or|And)|init|ensure|load)([A-Z]|ialize|$)/.test(calleeName(node) ?? ""),
-    );
+    .some(({ node }) => isCall(node) && SETS_UP.test(calleeName(node) ?? ""));
 
 /** A write that undoes the work after a failure, tidies up after it or that reports on it, is not the work. */
 function isAside({ fn }: Handler, { call, does, known }: KnownOperation): boolean {
@@ -34,7 +32,7 @@ function isAside({ fn }: Handler, { call, does, known }: KnownOperation): boolea
     .some(
       ({ node, frame: { call: helper } }) =>
         helper &&
-        ((mayUndo && (catchAround(node, helper.fn) ?? /^clean.*Te?mp/.test(calleeName(helper.site.node) ?? ""))) ||
-          /^track[A-Z]/.test(calleeName(helper.site.node) ?? "")),
+        ((mayUndo && (catchAround(node, helper.fn) ?? TIDIES_UP.test(calleeName(helper.site.node) ?? ""))) ||
+          TRACKS_USE.test(calleeName(helper.site.node) ?? "")),
     );
 }

@@ -3,6 +3,7 @@ import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
+import { ABOUT_EMPTY_BODY, LAYS_OUT } from "../heuristics/answers.ts";
 import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
@@ -11,10 +12,10 @@ import { isOnFile, operationOf, type KnownOperation } from "../operations/operat
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, conditionsOn, endOfBlock } from "../syntax/control.ts";
-import { calleeName, contains, findAll, isCall, memberName, memberOn, unwrap } from "../syntax/nodes.ts";
+import { calleeName, contains, findAll, isCall, memberName, memberOn, spells, unwrap } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
-import { callersOf, refTo, remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin } from "../values/origin.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange } from "./changes.ts";
@@ -143,17 +144,13 @@ function heldValue({ node, frame }: Ref): Node {
 
 /** `text ? JSON.parse(text) : { success: true }` passes on all that the server said. */
 const standsForEmptyBody = (exit: Ref, fn: FunctionNode): boolean =>
-  conditionsOn(exit.node, fn).some(
-    ({ test, encloses }) => encloses && /^!?(text|body|raw)$|\b204\b/.test(sourceOf(refTo(test, exit))),
-  );
+  conditionsOn(exit.node, fn).some(({ test, encloses }) => encloses && spells(test, ABOUT_EMPTY_BODY));
 
 /** A function that lays out this many fields of one record shows the record, if in a form of its own. */
 const MIN_FIELDS_SHOWN = 6;
 
 function showsRecord(exit: Ref, depth = 0): boolean {
-  const calls = findAll(exit.node, isCall).filter((call) =>
-    /format|render|text$|^(show|print)/i.test(calleeName(call) ?? ""),
-  );
+  const calls = findAll(exit.node, isCall).filter((call) => LAYS_OUT.test(calleeName(call) ?? ""));
   return calls.some((call) =>
     functionsCalledBy(refTo(call, exit)).some((fn) => {
       const [record] = fn.node.params;

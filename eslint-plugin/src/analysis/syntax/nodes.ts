@@ -161,6 +161,8 @@ export function spellingsIn(code: Node): string[] {
   return spellings;
 }
 
+export const spells = (code: Node, pattern: RegExp): boolean => spellingsIn(code).some((text) => pattern.test(text));
+
 /** The name that a reader would call this function, object or call result by. */
 export function declaredName(node: Node): string | undefined {
   if ((isFunction(node) || isClass(node)) && node.id) return node.id.name;

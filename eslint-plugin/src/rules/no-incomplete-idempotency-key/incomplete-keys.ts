@@ -1,5 +1,6 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import { GIVES_BACK, MERGES_ON_PURPOSE } from "../../analysis/heuristics/keys.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { membersOf, partsOf, type Part } from "../../analysis/keys/key-parts.ts";
@@ -13,10 +14,11 @@ import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
 import { alwaysPrecedes, catchAround } from "../../analysis/syntax/control.ts";
-import { argumentsOf, closest, contains, isFunction, isLoop, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, closest, contains, isFunction, isLoop, spells } from "../../analysis/syntax/nodes.ts";
+import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
-import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { perFile, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { identityOf } from "../../analysis/values/text.ts";
 import {
   AMOUNT,
@@ -138,7 +140,7 @@ function mergesWork(operation: KnownOperation, key: Ref): boolean {
   const slot = keySlotOf(operation);
   if (slot?.window !== undefined && isFilled(operation, slot.window)) return true;
   const options = refTo(key.node.parent?.parent?.parent ?? key.node, key);
-  return !!slot?.namesWork && (slot.wanted === "never" || /debounce|deduplication|singleton/.test(sourceOf(options)));
+  return !!slot?.namesWork && (slot.wanted === "never" || spells(options.node, MERGES_ON_PURPOSE));
 }
 
 function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation, entry }: Effect): Part[] {
@@ -173,7 +175,7 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation,
   const partIds = PARTS_OF.filter(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words)));
   if (partIds.length === 0) return [];
   // An order is charged once, but it can be paid back in parts.
-  const paysBack = /refund|reversal|credit/i.test(operation.label) && ids.length === parts.length;
+  const paysBack = GIVES_BACK.test(operation.label) && ids.length === parts.length;
   return given.filter((one) => partIds.some(([, part]) => part.test(one.words)) || (paysBack && isAmount(one)));
 }
 

@@ -1,0 +1,51 @@
+// What gives away a tool that no catalogued SDK declares.
+
+/** A value by which one handler picks among tools or actions: `toolName`, `action`, but not `status`. */
+export const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|method|mode)$/i;
+
+/** The member that does the work: `execute`, `handler`, but not `render`. */
+export const RUNS_TOOL =
+  /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
+
+/** The member that describes the input: `inputSchema`, `parameters`, but not `output`. */
+export const HOLDS_SCHEMA = /^(input_?schema|parameters|schema|params|args|arguments|argsSchema|paramsSchema|input)$/i;
+
+/** The start of a factory that may take a server first: `registerTool`, `defineTool`, but not `callTool`. */
+export const DECLARES_TOOL = /^(register|define|create|add|make)/;
+
+/** A first parameter that is no input: `toolCallId`, `_callId`, but not `orderId`. */
+export const CALL_ID = /^_?(toolCallId|callId|toolUseId)$/;
+
+/** A member that only a tool has: `inputSchema`, `input_schema`, but not `schema`. */
+export const INPUT_SCHEMA = /^input_?schema$/i;
+
+/** The member that may hold the description: `definition`, `meta`, but not `options`. */
+export const HOLDS_DEFINITION = /^(tool|definition|schema|spec|meta|metadata|config)$/;
+
+/** A function that makes one: `defineTool`, but not `toolbar`. */
+export const TOOL_FACTORY = /tool$/i;
+
+/** A class that is one: `RefundTool`, `ToolHandler`, but not `Toolbox`. */
+export const TOOL_CLASS = /Tool(Base|Handler)?$/;
+
+/** A decorator that declares one: `Tool`, `CreateAction`, but not `Injectable`. */
+export const TOOL_DECORATOR = /(^tool|Tool|^CreateAction)$/;
+
+/** A function that serves them all: `handleToolCall`, `executeTool`, but not `listTools`. */
+export const RUNS_ANY_TOOL = /^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/;
+
+/** A value that names one: `name`, `tool_name`, but not `userName`. */
+export const TOOL_NAME = /^(name|tool|tool_?name)$/i;
+
+/** A value that names one of its actions: `action`, `operation`, but not `type`. */
+export const ACTION_NAME = /^(action|operation|op|command)$/i;
+
+/** The object that holds its inputs: `args`, `arguments`, but not `params`. */
+export const HOLDS_INPUT = /^(args|arguments|input)$/;
+
+/** What a description may say before its verb: `Use this tool to`, `This tool will`. */
+export const BEFORE_THE_VERB =
+  /^\W*((use )?this (tool|action|function) |tool )?(will |can be used |is used |allows you )?(to )?/i;
+
+/** The name of a function that makes a tool, with the rest of it: `createSearchTool`, but not `creates`. */
+export const NAMED_AFTER_FACTORY = /^(?:create|make|build|get)([A-Z]\w*)$/;
