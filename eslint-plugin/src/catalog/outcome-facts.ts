@@ -46,7 +46,10 @@ export interface SdkOutcomeFacts {
   /** The calls and errors that pause or redirect a run by a throw, which must reach the framework. Matched like a call. */
   readonly signals?: RegExp;
   /** The model calls that also run the tools, and the slots that hold those tools or what has them. */
-  readonly turns?: { readonly call: RegExp; readonly tools: readonly string[] };
+  readonly turns?: {
+readonly call: RegExp; readonly tools: readonly string[];
+/** The slots may as well hold what it does not run, such as declarations, so only what is traced counts. */
+readonly needsToolSet?: true };
   /** How a refused write shows. By default it throws. */
   readonly failure?: "status" | "errorField";
   /** A write gives a word such as "OK", and not a record. */

@@ -14,3 +14,21 @@ export const DEADLINE_PACKAGE = /^(p-timeout|promise-timeout|await-timeout|race-
 export const RUNS_AFTER_ANSWER = /^(after|waitUntil|setImmediate|nextTick|queueMicrotask)$/;
 /** A hook that posts to a team's chat. */
 export const CHAT_HOOK = /hooks\.slack\.com|discord(app)?\.com\/api\/webhooks/;
+
+/** The members by which a tool's result says whether it failed. */
+export const ERROR_FLAGS = ["isError", "is_error", "error", "ok", "success"];
+/** How each API takes a tool's result: the member that ties it to its call, its `type`, and its flag for a failure. */
+export const RESULT_MESSAGES: readonly { id: string; type?: string; flag?: string }[] = [
+  { id: "tool_use_id", type: "tool_result", flag: "is_error" },
+  { id: "tool_call_id" },
+  { id: "call_id", type: "function_call_output" },
+  { id: "toolCallId", type: "tool-result" },
+  { id: "functionResponse" },
+];
+
+/** Packages that start a command. Its exit code is null or undefined once a signal has ended it. */
+export const COMMANDS = {
+  packages: /^(child_process|cross-spawn|execa)$/,
+  events: /^(close|exit)$/,
+  codes: /^(status|exitCode)$/,
+};

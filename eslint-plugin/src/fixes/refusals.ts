@@ -153,10 +153,20 @@ export const REFUSALS = {
   interrupt: "The `catch` also gets a pause for a person. Throw that again first.",
   complexLog: "The failure is not tested by a plain `if`. Throw where it is logged.",
   ownFailure: "This API tells of a failure in its own way. Test for that, and throw.",
-  resultBlock: "The block may also carry successes. Set `is_error: true` on the way from the `catch`.",
+  resultBlock: "The block may also carry successes. Set its error flag on the way from the `catch`.",
   catchCallback: "What the `.catch(…)` gives may be in use. Throw the error again inside it.",
 
+  relayedFlag: "Only the tools know where they put their flag. Pass it on with the content.",
+  missingResult: "What the model may be told of the error is not known. Give the failed call a result that says so.",
+  killedCommand: "What a caller should get for a killed command is not known. Read the signal, and report a failure.",
+  emptyArguments: "The model must be told. Skip the tool, and give the parse error as the call's result.",
+
   // Actions
+  wholeTurn: "Only the model's own request is safe to send again. Use the SDK's retries, or a scope and `guardTools`.",
+  toolBatch: "What the model may be told of an error is not known. Catch it for each call, and make it that call's result.",
+  caughtSignal: "Each framework tells its pauses in its own way. Pause before the `try`, or throw that error again.",
+  earlyMark: "A second run may repeat what the first did. Key the work, and mark the event only once it is done.",
+  takesCallback: "Not every client gives a promise without its callback. Use the form that does, and await it.",
   mayHang:
     "The work may be meant to go on, or may need what its caller holds. Hand it to a queue, and record its failure.",
   neverRuns: "Awaiting the query would not run it. End it with `.execute()`, and await that.",

@@ -36,3 +36,7 @@ export interface Rule {
   /** `strict` adds the reports that are right less often, or that ask for more than most code needs. */
   check(facts: Facts, preset: Preset): Finding[];
 }
+
+/** Keeps the doubtful faults for `strict`. */
+export const wanted = <T extends { readonly isDoubtful?: boolean }>(faults: readonly T[], preset: Preset): T[] =>
+  faults.filter(({ isDoubtful }) => preset === "strict" || !isDoubtful);

@@ -68,3 +68,24 @@ export const LEFT_RUNNING =
 /** A word in the name of an input that must not be repeated: `otp`, `iban`, but not `title`. */
 export const SECRET_WORD =
   /^(otp|pin|pwd|pass|passcode|passphrase|keys?|code|dsn|connection|cookies?|jwt|bearer|auth|seed|iban|card|env|headers?)$/;
+
+/** A variable that holds the answer to a success: `successMessage`, but not `success`. */
+export const NAMES_SUCCESS = /^success(Message|Msg|Text)$/;
+
+/** A sentence that may be about a failure, and is none: `Failed run deleted successfully`, but not `Not saved successfully`. */
+export const ENDS_IN_SUCCESS = /^(?!.*(\b(not|to|no)\b|n't|:)).*ed successfully\W*$/is;
+
+/** An answer to a refusal that says that all is well: `Already a member`, but not `No such member`. */
+export const COMFORTS = /already|\Wwarning:/i;
+
+/** An answer that calls what follows an error: `API error: 500`, but not `No errors`. */
+export const LABELS_ERROR = /\berror:/i;
+
+/** An address to which a POST adds a record: `/bookings`, but not `/render`, `/status`. */
+export const NAMES_COLLECTION = /\/[a-z-]+[^su]s$/;
+
+/** A callback that is passed on: `cb`, `done`, but not `options`. */
+export const CALLBACK_NAME = /^(cb|callback|done|next|resolve)$/;
+
+/** A link after which a client collects commands or runs them at once, with no promise: `multi`, `prepare`, but not `query`. */
+export const NO_PROMISE = /^(multi|pipeline|batch|bulkWriter|run|all|prepare)$/;

@@ -6,8 +6,8 @@ import type { Handler } from "../handlers/handler.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { argumentsOf, callTaking, closest, declaredName, isCall, stringOf } from "../syntax/nodes.ts";
-import { refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { argumentsOf, callTaking, closest, declaredName, isCall, spellingsIn, stringOf } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
 import { isEffect, stopsTo } from "./effects.ts";
 
 /** A word to the team, or a step that keeps a log, in a job or a route that has other work to do. */
@@ -21,12 +21,12 @@ export function isAfterthought(handler: Handler, operation: Operation): boolean 
   );
 }
 
-function postsToChat({ known, call }: Operation): boolean {
+export function postsToChat({ known, call }: Operation): boolean {
   const { address = "", url } = known?.request ?? {};
   if (CHAT_HOOK.test(address)) return true;
   if (!url || /\w\/\w/.test(address)) return false;
   const sender = call.frame.call && declaredName(call.frame.call.fn);
-  return NAMES_CHAT.test(wordsIn(`${sourceOf(url)} ${sender ?? ""}`).join(" "));
+  return NAMES_CHAT.test(wordsIn(`${spellingsIn(url.node).join(" ")} ${sender ?? ""}`).join(" "));
 }
 
 const isStep = (call: Ref): boolean =>

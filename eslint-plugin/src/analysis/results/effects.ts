@@ -5,15 +5,16 @@ import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { runsPerItem } from "../handlers/retries.ts";
 import { WRITE_VERB } from "../heuristics/verbs.ts";
+import { inferredEffectsOf } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
-import { calleeName, closest, contains, isCall, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
+import { calleeName, closest, contains, isCall, memberName, memberOn, spellingsIn, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
-import { remembered, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { isToolsChange } from "./changes.ts";
 import { earlierThan, finalBranchAround } from "./earlier.ts";
 
@@ -30,7 +31,7 @@ export function isEffect(handler: Handler | undefined, operation: Operation): op
   if (spec.isNotice) return false;
   const helpers = routeTo(operation.call).slice(handler?.fn.frame.depth, -1);
   if (helpers.some(({ node }) => isCall(node) && RECORDING_HELPER.test(calleeName(node) ?? ""))) return false;
-  if (request?.url && MONITORING_URL.test(`${request.address} ${wordsIn(sourceOf(request.url)).join(" ")}`))
+  if (request?.url && MONITORING_URL.test(`${request.address} ${spellingsIn(request.url.node).flatMap(wordsIn).join(" ")}`))
     return false;
   return handler?.spec.kind === "tool"
     ? isToolsChange(handler, operation)
@@ -54,6 +55,13 @@ export function effectSitesIn(handler: Handler | undefined, body: Ref<Body>): Ef
   byHandler.set(handler, sites);
   return sites;
 }
+
+/** The effects of unknown clients that the code itself treats as promises, and which can therefore reject. */
+export const promisedEffectsOf = (handler: Handler): KnownOperation[] =>
+  inferredEffectsOf(handler).filter(({ call: { node } }) => {
+    const member = memberOn(node);
+    return isAwaited(node) || (!!member && /^(then|catch)$/.test(memberName(member) ?? ""));
+  });
 
 /** Whether a handler is there to make this change, and does not just make it on the way to an answer. */
 export function isPurposeOf(handler: Handler, effect: KnownOperation): boolean {

@@ -9,12 +9,12 @@ import { isInFile, oncePerPlace } from "../ownership.ts";
 import { commentsAt } from "../syntax/comments.ts";
 import { canReach, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
-import { closest, contains, functionAround, type Node } from "../syntax/nodes.ts";
+import { closest, contains, functionAround, spellingsIn, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
-import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { saysYes, vagueAnswer } from "./answer.ts";
 import { finalBranchAround } from "./earlier.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, stopsTo } from "./effects.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, promisedEffectsOf, stopsTo } from "./effects.ts";
 import { waysOut } from "./ways-out.ts";
 
 /** A `catch` around all of a handler's work, after which the handler ends as if that work had been done. */
@@ -36,7 +36,7 @@ export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
     answeringHandlersIn(frame)
       .filter(isJudgedByThrow)
       .flatMap((handler) =>
-        effectSitesIn(handler, handler.fn).flatMap(({ effects }) => effects.flatMap((one) => silencing(handler, one))),
+        [...effectSitesIn(handler, handler.fn).flatMap(({ effects }) => effects), ...promisedEffectsOf(handler)].flatMap((one) => silencing(handler, one)),
       )
       .filter(({ clause }) => isInFile(frame, clause)),
   );
@@ -99,7 +99,7 @@ const isSaidToBeOptional = ({ node, frame }: Ref<TSESTree.CatchClause>): boolean
   commentsAt(frame.file, node.parent, node).some((comment) => MAY_FAIL.test(comment));
 
 const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
-  spec.kind === "step" || /["']use step["']/.test(sourceOf(fn));
+  spec.kind === "step" || spellingsIn(fn.node).includes("use step");
 
 /** Whether a helper that the handler calls is one `try`, and gives no sign of what its `catch` has met. */
 function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TSESTree.CatchClause>): boolean {

@@ -1,16 +1,16 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
-import { OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../heuristics/outcomes.ts";
+import { COMFORTS, ENDS_IN_SUCCESS, LABELS_ERROR, NAMES_SUCCESS, OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../heuristics/outcomes.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import { awaitsIn, contains, isCall, unwrap, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { awaitsIn, contains, isCall, spellingsIn, unwrap, variablesIn, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
-import { refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
 import { resolve, select } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
 import { speaksForItself, unflaggedAnswer, vagueAnswer, type VagueAnswer } from "./answer.ts";
@@ -59,8 +59,6 @@ const foundIn = remembered(({ frame }: Ref): UnflaggedFailure[] =>
 
 const MAX_HANDINGS_ON = 2;
 const MAX_DISTANCE_OF_UNNAMED_CHANGE = 2;
-const QUOTES_SUCCESS = /^(`\$\{)?success(Message|Msg|Text)\b/;
-const ENDS_IN_SUCCESS = /^(?!.*(\b(not|to|no)\b|n't|:)).*ed successfully\W*$/is;
 
 function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): UnflaggedFailure[] {
   const sites = effectSitesIn(handler, fn);
@@ -98,7 +96,7 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
         ({ end }) => alwaysPrecedes(end.node, clause.parent) && !contains(clause.parent, end.node),
       );
     const isAddition =
-      QUOTES_SUCCESS.test(sourceOf(exit)) ||
+      NAMES_SUCCESS.test(spellingsIn(node)[0] || (variablesIn(node)[0]?.name ?? "")) ||
       (followsWork && CLAIMS_CHANGE.test(answer.words) && !OPENS_WITH_FAILURE.test(words));
     if (!isReported || isAddition) return [];
 
@@ -162,7 +160,7 @@ const tellsOfFailure = ({ words }: VagueAnswer): boolean =>
 
 /** Whether this is what the tool says when a test has found a failure, and is no word of comfort. */
 function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueAnswer): boolean {
-  if (!followsFailure(node, fn) || kind !== "prose" || /already|\Wwarning:/i.test(words)) return false;
+  if (!followsFailure(node, fn) || kind !== "prose" || COMFORTS.test(words)) return false;
   const nearest = conditionsOn(node, fn).find(({ encloses }) => encloses);
   const isForAnyFailure =
     nearest?.test.type !== "BinaryExpression" &&
@@ -206,11 +204,10 @@ function endsInFailure(
   const isForAnyError = conditionsOn(exit.node, clause).every(
     ({ encloses, test }) => !encloses || !contains(clause, test),
   );
-  const quotesError =
-    clause.param?.type === "Identifier" &&
-    new RegExp(`\\b${clause.param.name.replaceAll("$", "\\$")}\\b`).test(sourceOf(exit));
+  const { param } = clause;
+  const quotesError = param?.type === "Identifier" && variablesIn(exit.node).some(({ name }) => name === param.name);
   const isAboutEffect = effect !== undefined && contains(clause.parent.block, routeStart(effect, exit));
-  const callsItError = quotesError && /\berror:/i.test(answer.words);
+  const callsItError = quotesError && LABELS_ERROR.test(answer.words);
   return (
     (isForAnyError || callsItError) &&
     awaitsIn(clause).length === 0 &&

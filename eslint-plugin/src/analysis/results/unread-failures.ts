@@ -1,22 +1,28 @@
+import { wordsIn } from "../../catalog/conventions.ts";
 import { REFUSES_IN_BODY, RUNS_AFTER_ANSWER, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
 import { FAILURE_MEMBER } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { failurePathOf } from "../model/failure-path.ts";
+import { isOneOff } from "../handoffs/file-accesses.ts";
+import { WRITE_VERB } from "../heuristics/verbs.ts";
+import { isEveryday } from "../operations/callees.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { failurePathOf, type Hop } from "../model/failure-path.ts";
 import { TEXT, forwardUsesOf, type Use } from "../model/forward-uses.ts";
 import { onlyLogs } from "../model/logging.ts";
 import { linksOf, valuesIn } from "../operations/api.ts";
-import type { KnownOperation, Operation } from "../operations/operation.ts";
+import { isWrite, operationOf, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
-import { callTaking, calleeName, closest, functionAround, isCall, type Node } from "../syntax/nodes.ts";
+import { catchAround, isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
+import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
 import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { resolve } from "../values/resolve.ts";
+import { constantString, resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
+import { namedLike, reachesPersonOrMoney } from "./outward.ts";
 
 /** How a call that resolves shows that it failed. */
 export interface FailureSign {
@@ -26,13 +32,15 @@ export interface FailureSign {
 }
 
 export interface UnreadFailure {
-  readonly handler: Handler;
+  /** Undefined where no handler of its file makes the call. */
+  readonly handler: Handler | undefined;
   readonly operation: KnownOperation;
   readonly sign: FailureSign;
   /** Where to report it, in the checked file. */
   readonly at: Ref;
   /** The test of the failure, where there is one and all that it does is to log. */
   readonly logged?: Ref | undefined;
+  readonly isDoubtful?: boolean;
 }
 
 export function failureSignOf({ known: { sdk, spec, api, request } }: KnownOperation): FailureSign | undefined {
@@ -61,7 +69,7 @@ const hasSeveralRecipients = (to: readonly Ref[], copies: readonly Ref[]): boole
     .some((one) => one.kind === "expression" && one.ref.node.type === "ArrayExpression");
 
 export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
-  const callsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ operation }) => operation.call);
+  const callsOfFile = (program: Ref): Ref[] => foundIn(program).flatMap(({ operation, isDoubtful }) => (isDoubtful ? [] : operation.call));
   return foundIn({ node: frame.file.ast, frame }).filter(
     ({ operation }) => !showsInOtherFile(frame, operation.call, callsOfFile),
   );
@@ -87,8 +95,47 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
   );
   // A request function that many tools share has one fault.
   const calls = new Set<Ref["node"]>();
-  return oncePerPlace(found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size));
+  const once = found.filter(({ operation }) => calls.size < calls.add(operation.call.node).size);
+  return oncePerPlace([...once, ...outsideHandlers(frame)]);
 });
+
+const mayResolveOnFailure = namedLike(
+  ({ failsIn, does }, { failure }) => does !== "read" && (failsIn !== undefined || failure === "errorField"),
+);
+
+/** The calls that this file makes itself, and that none of its handlers has answered for. */
+function outsideHandlers(frame: Frame): UnreadFailure[] {
+  const candidates = indexOf(frame.file).calls.filter(
+    (node) => (isAwaited(node) || memberOn(node)) && !isEveryday(node) && (mayResolveOnFailure(node) || calleeName(node) === "fetch"),
+  );
+  const judged = new Set(
+    (candidates.length > 0 ? answeringHandlersIn(frame) : []).flatMap(({ fn }) => operationsIn(fn).map(({ call }) => call.node)),
+  );
+  return candidates.flatMap((node) => {
+    const fn = judged.has(node) ? undefined : functionAround(node);
+    const operation = fn && operationOf({ node, frame });
+    const sign = operation && failureSignOf(operation);
+    if (!fn || !operation || !sign || !matters(undefined, operation) || preconditionsOf(operation).length > 0) return [];
+    const { end, known } = operation;
+    const isOutward = isWrite(operation) && reachesPersonOrMoney(operation);
+    if (!isAwaited(end.node) || (known.request && !isOutward)) return [];
+    const { hops } = failurePathOf(end, fn);
+    if (closest(node, isAside, fn) || hops.some(ignores) || catchAround(node, fn)) return [];
+    const uses = forwardUsesOf(end);
+    if (uses.some((use) => notices(undefined, sign, use))) return [];
+
+    const failsWhole = known.sdk.failure !== undefined || known.spec.hidesRefusal === true || operation.movesMoney;
+    const expectsThrow = hops.some((hop) => hop.is === "caught");
+    const isWanted = known.spec.runsTool ? mayAct(operation) : failsWhole && (isOutward || expectsThrow);
+    return { handler: undefined, operation, sign, at: operation.call, isDoubtful: !isWanted || isOneOff(frame.file.path) };
+  });
+}
+
+/** A tool that the code names itself may only read. */
+function mayAct({ known }: KnownOperation): boolean {
+  const words = wordsIn(constantString(valuesIn(known.api, ["0.name"])[0]) ?? "");
+  return words.length === 0 || words.some((word) => WRITE_VERB.test(word));
+}
 
 /** GraphQL answers 200 to most refusals. */
 export const GRAPHQL_ERRORS: FailureSign = { kind: "body", members: ["errors"] };
@@ -98,24 +145,26 @@ const readsOnlyStatusOfMutation = ({ known: { request } }: KnownOperation, uses:
 
 const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
 
-const matters = (handler: Handler, operation: Operation): operation is KnownOperation =>
+const matters = (handler: Handler | undefined, operation: Operation): operation is KnownOperation =>
   (operation.known?.spec.failsIn !== undefined && /^(work|wait)$/.test(operation.does ?? "")) ||
   isEffect(handler, operation);
 
 const MAX_CALLS_AWAY = 2;
 
+const isAside = (outer: Node): boolean =>
+  (outer.parent?.type === "TryStatement" && outer === outer.parent.finalizer) ||
+  (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? "")) ||
+  (isCall(outer) && calleeName(outer) === "allSettled" && isDiscarded(outer));
+
+const ignores = (hop: Hop): boolean =>
+  hop.is === "caught" && (isCall(hop.by.node) ? onlyLogs(hop.code) : statementsOf(hop.code)?.length === 0);
+
 /** A clean-up, an afterthought, or a call under an empty `catch`: its author has chosen to go on whatever happens. */
 function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   const stops = stopsTo(operation, handler.fn);
-  const isAside = (outer: Node): boolean =>
-    (outer.parent?.type === "TryStatement" && outer === outer.parent.finalizer) ||
-    (isCall(outer) && RUNS_AFTER_ANSWER.test(calleeName(outer) ?? "")) ||
-    (isCall(outer) && calleeName(outer) === "allSettled" && isDiscarded(outer));
   const limitOf = ({ frame }: Ref): Node => frame.call?.fn ?? handler.fn.node;
   if (stops.some((stop) => closest(stop.node, isAside, limitOf(stop)))) return true;
-  const isIgnored = failurePathOf(operation.end, handler.fn.node).hops.some(
-    (hop) => hop.is === "caught" && (isCall(hop.by.node) ? onlyLogs(hop.code) : statementsOf(hop.code)?.length === 0),
-  );
+  const isIgnored = failurePathOf(operation.end, handler.fn.node).hops.some(ignores);
   // So far from the handler, what a helper's callers expect of it cannot be told.
   const isRemote =
     operation.call.frame.file !== handler.fn.frame.file &&
@@ -128,7 +177,7 @@ const isSoleCall = (handler: Handler, [site, ...inner]: readonly Ref[]): boolean
   site !== undefined && inner.length === 0 && holdsAllWork(handler, site.node);
 
 /** Whether this use could bring the failure to light. In doubt, it could. */
-function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
+function notices(handler: Handler | undefined, sign: FailureSign, { kind, ref, members, isFollowed }: Use): boolean {
   const [first] = members;
   const isWhole = first === undefined || (first === TEXT && sign.kind === "field");
   const outerCall = kind === "argument" ? callTaking(ref.node) : undefined;
@@ -137,6 +186,10 @@ function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFo
   if (first !== undefined && (THROWS_INSTEAD.test(first) || first === ELEMENT)) return true;
   // Each element is an `[error, result]` pair, which is usually taken apart by position.
   if (sign.members[0] === "0" && (kind !== "member" || members.length > 0)) return !isFollowed;
+  // It is free text, and empty over HTTP/2.
+  if (first === "statusText" && kind === "return" && functionAround(ref.node) === handler?.fn.node) return false;
+  // The content of a tool's result has one form, whether the tool worked or not.
+  if (sign.members[0] === "isError" && (first === "content" || (!first && kind === "test"))) return false;
   if (first !== undefined && sign.members.includes(first)) return kind !== "member";
   switch (kind) {
     case "member":
@@ -149,7 +202,7 @@ function notices(handler: Handler, sign: FailureSign, { kind, ref, members, isFo
       return !isFollowed;
     case "return":
       // A model sees the `error` of a result that a tool hands on. A queue does not.
-      return functionAround(ref.node) !== handler.fn.node || (isWhole && handler.spec.kind !== "job");
+      return !handler || functionAround(ref.node) !== handler.fn.node || (isWhole && handler.spec.kind !== "job");
     default:
       return true;
   }

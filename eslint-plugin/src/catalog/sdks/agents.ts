@@ -90,7 +90,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Gemini",
     packages: ["@google/genai", "@google/generative-ai", "@google-cloud/vertexai"],
-    turns: { call: /(generateContent|sendMessage)$/, tools: ["0.config.tools", "create:0.config.tools"] },
+    turns: { call: /(generateContent|sendMessage)$/, tools: ["0.config.tools", "create:0.config.tools"], needsToolSet: true },
     toolSets: /^mcpToTool$/,
     calls: [
       { match: /(^|\.)generateContent(Stream)?$/, does: "model", distinctive: true },
@@ -100,7 +100,7 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "OpenAI Agents",
     packages: ["@openai/agents*"],
-    turns: { call: /run$/, tools: ["0"] },
+    turns: { call: /run$/, tools: ["0"], needsToolSet: true },
     calls: [{ match: /^(Runner\.)?run$/, does: "model" }],
     toolSets: /^(MCPServer(Stdio|SSE|StreamableHttp)|hostedMcpTool)$/,
     handlers: [

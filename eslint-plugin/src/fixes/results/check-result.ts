@@ -33,7 +33,7 @@ export function checkResult(failure: UnreadFailure): Repair {
     else addCheck(rewrite, handler, operation, sign);
     return {
       title: sign.kind === "status" ? "Check the status" : "Throw when the result tells of a failure",
-      ...unsafeBecause(CHECK_RISK, handler.spec.kind !== "tool" && "A job is then retried."),
+      ...unsafeBecause(CHECK_RISK, handler && handler.spec.kind !== "tool" && "A job is then retried."),
     };
   });
 }
@@ -41,7 +41,7 @@ export function checkResult(failure: UnreadFailure): Repair {
 export const CHECK_RISK =
   "A refusal that was passed over, even a wanted one such as a 404 or a duplicate, is now a failure and stops the code after it.";
 
-function throwAfterLog(rewrite: Rewrite, handler: Handler, operation: KnownOperation, test: Node): void {
+function throwAfterLog(rewrite: Rewrite, handler: Handler | undefined, operation: KnownOperation, test: Node): void {
   need(test.type === "IfStatement", "complexLog");
   need(mayThrow(handler), "throwEndsRun");
   const code = `throw new Error(${rewrite.string(`${nameOf(operation)} failed`)})`;

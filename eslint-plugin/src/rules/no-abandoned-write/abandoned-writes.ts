@@ -17,13 +17,14 @@ import {
   functionAround,
   isCall,
   isFunction,
+  spellingsIn,
   stringOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/conventions.ts";
-import { DENIES_EFFECT, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
+import { DENIES_EFFECT, NAMES_COLLECTION, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
 import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
 import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";
 
@@ -57,9 +58,6 @@ export function abandonedWritesIn(frame: Frame): AbandonedWrite[] {
     ),
   );
 }
-
-/** A POST to `/bookings` makes a booking. One to `/render` may only ask a question. */
-const NAMES_COLLECTION = /\/[a-z-]+[^su]s$/;
 
 /** A model tells the user that it failed. A queue only tries again, which does no harm to a keyed write. */
 function isHarmedByDoubt({ handler }: Entry, effect: KnownOperation): boolean {
@@ -109,7 +107,7 @@ function abortion(checked: Frame, entry: Entry, effect: KnownOperation): Abandon
   const [site] = stops;
   const clause = timer && failurePathOf(effect.end, entry.body.node).caught?.by;
   if (!timer || !site || !clause || !isInFile(checked, site) || !isCall(site.node)) return undefined;
-  if (!DENIES_EFFECT.test(sourceOf(clause)) || keysOf(effect).length > 0 || stops.some(admitsDoubt)) return undefined;
+  if (!DENIES_EFFECT.test(spellingsIn(clause.node).join(": ")) || keysOf(effect).length > 0 || stops.some(admitsDoubt)) return undefined;
   const call = refTo(site.node, site);
   return {
     entry,
@@ -137,7 +135,7 @@ function admitsDoubt({ node, frame }: Ref): boolean {
   // `error.message ?? "unknown"` speaks of the error, not of the outcome.
   const isFallback = ({ parent }: Node): boolean =>
     parent?.type === "LogicalExpression" ||
-    (parent?.type === "ConditionalExpression" && /instanceof Error|message/.test(sourceOf({ node: parent, frame })));
+    (parent?.type === "ConditionalExpression" && spellingsIn(parent).some((name) => name === "Error" || name === "message"));
   const isWording = (inner: Node): inner is Node =>
     inner.type === "Identifier" ||
     ((inner.type === "TemplateLiteral" || stringOf(inner) !== undefined) && !isFallback(inner));

@@ -2,9 +2,10 @@ import { refuse } from "../../fixes/refusals.ts";
 import { abandonedWritesIn, type AbandonedWrite } from "./abandoned-writes.ts";
 import { addsUp } from "../../analysis/keys/effects.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { toolBatchesIn, type ToolBatch } from "./tool-batches.ts";
 import { admitDoubt } from "./admit-doubt.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
-import type { Finding, Rule } from "../rule.ts";
+import { wanted, type Finding, type Rule } from "../rule.ts";
 
 export const noAbandonedWrite: Rule = {
   name: "no-abandoned-write",
@@ -15,10 +16,11 @@ export const noAbandonedWrite: Rule = {
   messages: {
     aborted:
       "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so {{harm}}. Report the outcome as unknown.",
+    batch: "When one of these tool calls throws, the results of the others are lost although they have acted, so the model repeats them. Catch each call's error, and make it that call's result.",
     abandoned:
       "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so {{harm}}. Pass it an abort signal, and report the outcome as unknown.",
   },
-  check: (facts) => facts.answer(abandonedWritesIn).map(findingFor),
+  check: (facts, preset) => [...facts.answer(abandonedWritesIn).map(findingFor), ...wanted(facts.answer(toolBatchesIn), preset).map(findingInBatch)],
 };
 
 function findingFor(write: AbandonedWrite): Finding {
@@ -40,5 +42,16 @@ function findingFor(write: AbandonedWrite): Finding {
       link(effect.call, `${quote(effect.label)} may still land.`),
     ]),
     repair: () => (write.at === deadline.call ? admitDoubt(write) : refuse("otherFile")),
+  };
+}
+
+function findingInBatch({ at, tool, from }: ToolBatch): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "batch",
+    data: {},
+    place,
+    related: chain(place, [...callsDownTo(tool, from), link(tool, "Nothing catches a throw from here.")]),
+    repair: () => refuse("toolBatch"),
   };
 }

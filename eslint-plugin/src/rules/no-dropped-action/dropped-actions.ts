@@ -1,29 +1,32 @@
 import { registeredElsewhere } from "../../analysis/handlers/by-flow.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import type { Entry } from "../../analysis/handlers/find.ts";
+import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { isAfterthought } from "../../analysis/results/afterthoughts.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf } from "../../analysis/results/effects.ts";
+import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, promisedEffectsOf } from "../../analysis/results/effects.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
-import { argumentsOf, calleeName, isCall, isFunction, withWrappers } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, isFunction, spellingsIn, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
-import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
+import { looseEffectsIn } from "./loose-effects.ts";
 import { owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
 
 export interface DroppedAction {
   /** `muted`: it is waited for, and its rejection is thrown away. */
-  readonly kind: Dropped["how"] | "muted";
+  readonly kind: Dropped["how"] | "muted" | "callback";
   readonly entry: Entry;
   readonly effect: KnownOperation;
   /** The expression whose promise is dropped. */
   readonly at: Ref<CallNode>;
   /** Whether the code says, by `void` or `catch`, that it means not to wait. */
   readonly isDeliberate: boolean;
+  readonly isDoubtful?: boolean;
 }
 
 export function droppedActionsIn(frame: Frame): DroppedAction[] {
@@ -33,15 +36,16 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
     handler,
   }));
   const found = [...handlers, ...waitingFunctionsIn(frame)].flatMap((entry) => {
-    const drops = effectSitesIn(entry.handler, entry.body)
-      .flatMap(({ effects }) => effects)
+    const known = effectSitesIn(entry.handler, entry.body).flatMap(({ effects }) => effects);
+    const drops = [...known, ...(entry.handler ? promisedEffectsOf(entry.handler) : [])]
       .flatMap((effect) => dropOf(entry, effect) ?? []);
     return [...drops, ...loopsByName(entry)].filter(
       ({ at, kind, effect }) =>
         isInFile(frame, at) && givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),
     );
   });
-  return oncePerPlace(found);
+  const loose = looseEffectsIn(frame).filter(({ kind, effect }) => kind === "callback" || givesPromise(effect));
+  return oncePerPlace([...found, ...loose.map((one) => ({ ...one, isDeliberate: false }))]);
 }
 
 /** `ids.forEach(archive)`, where `archive` is an async function. */
@@ -56,16 +60,13 @@ function loopsByName(entry: Entry): DroppedAction[] {
   });
 }
 
-/** Links after which a client collects commands or runs them at once, and gives no promise. */
-const NO_PROMISE = /^(multi|pipeline|batch|bulkWriter|run|all|prepare)$/;
-
 function givesPromise(effect: KnownOperation): boolean {
   const { api, spec, statement } = effect.known;
   const last = argumentsOf(effect.call.node).at(-1);
   const takesCallback =
     last !== undefined &&
     (isFunction(soleExpression(refTo(last, effect.call))?.node) ||
-      (last.type === "Identifier" && /^(cb|callback|done|next|resolve)$/.test(last.name)));
+      (last.type === "Identifier" && CALLBACK_NAME.test(last.name)));
   // The same SQL goes to drivers that wait and to drivers that do not.
   const mayBeSynchronous = statement !== undefined && !/(^|\.)(query|\$\w+)$/.test(api.dotted);
   return (
@@ -114,5 +115,5 @@ function isCaughtNotice({ handler }: Entry, effect: KnownOperation): boolean {
 function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): boolean {
   if (!handler || stop.frame !== handler.fn.frame || !isPurposeOf(handler, effect)) return false;
   // A tool may start long work, and say so.
-  return holdsAllWork(handler, stop.node) && !/background|\bstarted\b|queued|in progress/i.test(sourceOf(handler.fn));
+  return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
 }

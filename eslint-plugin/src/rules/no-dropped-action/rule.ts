@@ -1,8 +1,12 @@
 import { droppedActionsIn, type DroppedAction } from "./dropped-actions.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
+import { refuse } from "../../fixes/refusals.ts";
+import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";
+import { earlyMarksIn, type EarlyMark } from "./early-marks.ts";
 import { awaitAction } from "./await-action.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
-import type { Finding, Rule } from "../rule.ts";
+import { wanted, type Finding, type Rule } from "../rule.ts";
 
 export const noDroppedAction: Rule = {
   name: "no-dropped-action",
@@ -18,10 +22,17 @@ export const noDroppedAction: Rule = {
       "Nothing waits for the list that this promise is put in, so {{handler}} can end before {{effect}} has happened and never learns if it fails. Await `Promise.all` of the list.",
     settled:
       "Nothing reads what `allSettled` gives, so {{handler}} ends as a success even if every {{effect}} failed. Look at the results, or use `Promise.all`.",
+    callback: "Nothing waits for the callback of {{effect}}, so {{handler}} resolves before it has happened and never learns if it fails. Await its promise instead.",
+    signal: "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
+    seen: "The event is marked as seen before {{work}} has run, and stays so when that fails, so its next delivery is dropped and the work is never done. Mark it afterwards, or release the mark on a failure.",
+    acknowledged: "The message is acknowledged before {{work}} has run, so when that fails it is not delivered again and the work is never done. Acknowledge it afterwards.",
     muted:
       "This `catch` throws the failure of {{effect}} away, so {{handler}} ends as a success with its work not done. Let the error through.",
   },
-  check: (facts) => facts.answer(droppedActionsIn).map(findingFor),
+  check: (facts, preset) => [
+...wanted(facts.answer(droppedActionsIn), preset).map(findingFor),
+...facts.answer(caughtSignalsIn).map(findingInCatch),
+...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark)],
 };
 
 function findingFor(drop: DroppedAction): Finding {
@@ -37,6 +48,28 @@ function findingFor(drop: DroppedAction): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
-    repair: () => awaitAction(drop),
+    repair: () => drop.kind === "callback" ? refuse("takesCallback") : awaitAction(drop),
+  };
+}
+
+function findingInCatch({ signal, from, at }: CaughtSignal): Finding {
+  const place = { ...placeOf(at), ...(at.node.type === "CatchClause" && { end: startOf(at.node.body) + 1 }) };
+  return {
+    messageId: "signal",
+    data: { signal: quote(calleeName(signal.node) ?? "") },
+    place,
+    related: chain(place, [...callsDownTo(signal, from), link(signal, "This throws to pause the run.")]),
+    repair: () => refuse("caughtSignal"),
+  };
+}
+
+function findingAtMark({ kind, at, work }: EarlyMark): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: kind,
+    data: { work: quote(calleeName(work.node) ?? "the work") },
+    place,
+    related: chain(place, [link(work, "This can fail after that.")]),
+    repair: () => refuse("earlyMark"),
   };
 }

@@ -3,16 +3,19 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
-import { unflaggedBlocksIn, type UnflaggedBlock } from "./tool-result-blocks.ts";
+import { startsOf } from "../../analysis/keys/starts.ts";
+import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
+import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
+import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { startOf } from "../../analysis/syntax/nodes.ts";
+import { contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
-import type { Finding, Rule } from "../rule.ts";
+import { wanted, type Finding, type Rule } from "../rule.ts";
 
 export const noSwallowedFailure: Rule = {
   name: "no-swallowed-failure",
@@ -37,19 +40,26 @@ export const noSwallowedFailure: Rule = {
       "{{effect}} resolves even when the server refuses it, and nothing checks its status, so {{handler}} goes on as if it had worked. Check {{member}}.",
     unread:
       "{{effect}} does not throw when it fails, and nothing checks its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
+    relayed: "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
+    missing: "A tool call that fails gets no result here, so the model makes one up or its API refuses the next request. Give it a result that tells of the failure.",
+    killed: "A command that a signal ends has no exit code, and this takes that for 0, so work that was cut off counts as a success. Treat a missing code as a failure.",
+    emptied: "Arguments that do not parse, as after a cut at the token limit, become an empty object, and the tool is run with that. Give the model the error instead.",
     logged:
       "The failure of {{effect}} is only logged, so {{handler}} goes on as if it had worked. Throw, or return the failure.",
   },
-  check: (facts, preset) => [
-    ...facts.answer(unflaggedFailuresIn).map(unflagged),
-    ...facts.answer(unflaggedBlocksIn).map(unflaggedBlock),
-    ...facts.answer(mutedRejectionsIn).map(muted),
-    ...facts.answer(unreadFailuresIn).map(unread),
-    ...facts
-      .answer(silencedFailuresIn)
-      .filter(({ isDoubtful }) => preset === "strict" || !isDoubtful)
-      .map(silenced),
-  ],
+  check(facts, preset) {
+    const answers = facts.answer(unflaggedFailuresIn);
+    const isNew = ({ at }: MisreportedResult): boolean => !answers.some(({ exit }) => contains(exit.node, at.node));
+    return [
+      ...answers.map(unflagged),
+      ...facts.answer(misreportedResultsIn).filter(isNew).map(misreported),
+      ...facts.answer(mutedRejectionsIn).map(muted),
+      ...wanted(facts.answer(unreadFailuresIn), preset).filter(isNotLeftToHandler).map(unread),
+      ...wanted(facts.answer(silencedFailuresIn), preset).map(silenced),
+      ...wanted(facts.answer(killedCommandsIn), preset).map(killed),
+      ...facts.answer(emptiedArgumentsIn).map(emptied),
+    ];
+  },
 };
 
 const start = (handler: Handler): ReturnType<typeof link> =>
@@ -79,16 +89,48 @@ function unflagged(failure: UnflaggedFailure): Finding {
   };
 }
 
-function unflaggedBlock({ block, effect }: UnflaggedBlock): Finding {
-  const place = placeOf(block);
+function misreported({ kind, at, cause, flag }: MisreportedResult): Finding {
+  const place = placeOf(at);
+  const step = { caught: "This can throw.", relayed: "Its result may tell of a failure.", missing: "A failure is passed over here." };
   return {
-    messageId: "caught",
-    data: { tool: "This loop", cure: "Set `is_error: true`." },
+    messageId: kind,
+    data: { tool: "This dispatcher", cure: `Set \`${flag}: true\`.`, flag: quote(flag) },
     place,
-    related: chain(place, [link(effect.call, `${quote(effect.label)} can throw.`)]),
-    repair: () => refuse("resultBlock"),
+    related: chain(place, [link(cause, step[kind])]),
+    repair: () => refuse(kind === "caught" ? "resultBlock" : kind === "relayed" ? "relayedFlag" : "missingResult"),
   };
 }
+
+function killed({ at, command }: KilledCommand): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "killed",
+    data: {},
+    place,
+    related: chain(place, [link(command, "This gives no exit code after a signal.")]),
+    repair: () => refuse("killedCommand"),
+  };
+}
+
+function emptied({ at, parse, clause, empty, run }: EmptiedArguments): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "emptied",
+    data: {},
+    place,
+    related: chain(place, [
+      link(parse, "This throws on arguments that were cut off."),
+      link(clause, "The error goes no further."),
+      link(empty, "This stands in for them."),
+      run && link(run, "The tool is run all the same."),
+    ]),
+    repair: () => refuse("emptyArguments"),
+  };
+}
+
+/** A handler in another file reports the lesser writes that it reaches. */
+const isNotLeftToHandler = ({ isDoubtful, at }: UnreadFailure): boolean =>
+  !isDoubtful || !startsOf(at).some(({ kind, handler }) => handler ?? kind === "turn");
 
 function muted({ handler, effect, at }: MutedRejection): Finding {
   const place = placeOf(at);
@@ -112,11 +154,10 @@ function unread(failure: UnreadFailure): Finding {
         : quote(sign.members[0] ?? "");
   return {
     messageId: logged ? "logged" : sign.kind === "status" ? "status" : "unread",
-    data: { effect: quote(operation.label), handler: describeHandler(handler), member },
+    data: { effect: quote(operation.label), handler: handler ? describeHandler(handler) : "this function", member },
     place,
     related: chain(place, [
-      start(handler),
-      ...callsDownTo(operation.call, handler.fn),
+      ...(handler ? [start(handler), ...callsDownTo(operation.call, handler.fn)] : []),
       link(operation.call, "This call resolves although it failed."),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),

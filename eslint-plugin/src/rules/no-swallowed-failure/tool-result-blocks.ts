@@ -1,33 +1,138 @@
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { handlersIn } from "../../analysis/handlers/find.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
+import { isPickedAtRunTime, runsUnseenTool } from "../../analysis/model/tool-calls.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
-import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { sitesIn } from "../../analysis/operations/reach.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
-import { catchAround } from "../../analysis/syntax/control.ts";
+import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
+import { meansFailure, waysOut } from "../../analysis/results/ways-out.ts";
+import { catchAround, conditionsOn, statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { functionAround, propertyNamed, stringOf } from "../../analysis/syntax/nodes.ts";
-import type { Frame, Ref } from "../../analysis/values/frame.ts";
+import { accessPath, argumentsOf, calleeName, callTaking, closest, contains, findAll, functionAround, isCall, isFunction, propertyNamed, receiverOf, stringOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { bindingOf } from "../../analysis/syntax/scope.ts";
+import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { ERROR_FLAGS, RESULT_MESSAGES } from "../../catalog/outcome-words.ts";
 
-/** A `tool_result` block for Anthropic's API that a hand-written loop makes from an error, with no `is_error`. */
-export interface UnflaggedBlock {
-  readonly block: Ref;
-  readonly effect: KnownOperation;
+// What a dispatcher makes of the outcome of the tool that it has run.
+
+export interface MisreportedResult {
+  /** `caught`: it is made from an error. `relayed`: from another result, less its flag. `missing`: a failure gets none. */
+  readonly kind: "caught" | "relayed" | "missing";
+  readonly at: Ref;
+  /** The call that can fail, or what passes its failure over. */
+  readonly cause: Ref;
+  readonly flag: string;
 }
 
-export function unflaggedBlocksIn(frame: Frame): UnflaggedBlock[] {
-  if (!codeOf(frame.file).includes("tool_use_id")) return [];
-  return indexOf(frame.file).objects.flatMap((node) => {
-    const isUnflagged =
-      stringOf(propertyNamed(node, "type")?.value) === "tool_result" &&
-      propertyNamed(node, "tool_use_id") &&
-      !propertyNamed(node, "is_error") &&
-      node.properties.every(({ type }) => type === "Property");
-    const fn = isUnflagged ? functionAround(node) : undefined;
-    const clause = fn && catchAround(node, fn);
-    if (!fn || !clause) return [];
-    const effect = sitesIn({ node: fn, frame })
-      .flatMap(({ operations }) => operations.filter(isWrite))
-      .find((write) => !isBookkeeping(write) && failurePathOf(write.end, fn).caught?.by.node === clause);
-    return effect ? { block: { node, frame }, effect } : [];
-  });
+const formOf = (object: Node): (typeof RESULT_MESSAGES)[number] | undefined =>
+  RESULT_MESSAGES.find(({ id, type }) => propertyNamed(object, id) && (!type || stringOf(propertyNamed(object, "type")?.value) === type));
+
+const messagesIn = perFile(({ file }): Node[] => indexOf(file).objects.filter(formOf));
+
+export function misreportedResultsIn(frame: Frame): MisreportedResult[] {
+  const answers = handlersIn(frame)
+    .filter(({ spec, fn }) => spec.result === "mcp" && fn.frame.file === frame.file)
+    .flatMap(({ fn }) => waysOut(fn).map(unwrap));
+  const fixed = indexOf(frame.file).objects.filter((node) => isFalse(propertyNamed(node, "isError")?.value));
+  const flagged = [...new Set([...answers, ...fixed, ...messagesIn(frame).filter((node) => formOf(node)?.flag)])];
+  return [
+    ...flagged.flatMap((node) => unflagged({ node, frame }, formOf(node)?.flag ?? "isError") ?? []),
+    ...messagesIn(frame).flatMap((node) => missing({ node, frame }) ?? []),
+  ];
+}
+
+const isFalse = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === false;
+
+function unflagged(at: Ref, flag: string): MisreportedResult | undefined {
+  const { node } = at;
+  const [fn, value] = [functionAround(node), propertyNamed(node, flag)?.value];
+  if (!fn || node.type !== "ObjectExpression") return undefined;
+  const spreads = node.properties.flatMap((entry) => (entry.type === "SpreadElement" ? entry.argument : []));
+  if (value ? !isFalse(value) : spreads.length > 0) return undefined;
+  const clause = catchAround(node, fn);
+  if (clause) {
+    const body = refTo(fn, at);
+    const isCaught = (call: Ref): boolean => failurePathOf(call, fn).caught?.by.node === clause;
+    const calls = callsIn(body).map((call) => refTo(call, at)).filter(isCaught);
+    // A tool's own writes are judged with its other answers.
+    const cause = formOf(node)
+      ? (operationsIn(body).find((one) => isWrite(one) && !isBookkeeping(one) && isCaught(one.end))?.call ?? calls.find(runsUnseenTool))
+      : calls.find(isPickedAtRunTime);
+    return cause && { kind: "caught", at, cause, flag };
+  }
+  const cause = [propertyNamed(node, "content")?.value, ...spreads]
+    .flatMap((part) => (part && resultHolding(refTo(part, at), part.parent?.type === "SpreadElement")) ?? [])
+    // A call of another program's tool is reported where its flag goes unread.
+    .find((call) => !operationOf(call) && runsUnseenTool(call) && !isFlagRead(call));
+  return cause && { kind: "relayed", at, cause, flag };
+}
+
+/** The call whose result this is, or whose result's `content`. */
+function resultHolding(value: Ref, isWhole: boolean): Ref<CallNode> | undefined {
+  const node = unwrap(value.node);
+  const path = accessPath(node.type === "LogicalExpression" ? node.left : node);
+  if (path?.root.type !== "Identifier" || (!isWhole && path.names.at(-1) !== "content")) return undefined;
+  const declaration = bindingOf(value.frame.file, path.root)?.declaration;
+  const call = declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
+  return isCall(call) ? refTo(call, value) : undefined;
+}
+
+const isFlagRead = (call: Ref): boolean =>
+  forwardUsesOf(call).some(
+    ({ kind, members: [first], ref }) =>
+      ERROR_FLAGS.includes(first ?? "") || (!first && kind === "argument" && !onlyLogs(callTaking(ref.node) ?? ref.node)),
+  );
+
+/** The only result that a loop over calls makes, where a failed call goes round it. */
+function missing(at: Ref): MisreportedResult | undefined {
+  const { node, frame } = at;
+  const each = closest(node, (outer) => /^For(Of)?Statement$/.test(outer.type) || isFunction(outer));
+  const outerCall = isFunction(each) ? callTaking(each) : undefined;
+  if (!each || (isFunction(each) && !outerCall)) return undefined;
+  const owner = functionAround(each) ?? frame.file.ast;
+  if (messagesIn(frame).some((other) => other !== node && contains(owner, other))) return undefined;
+  const cause = skippingTest(node, each) ?? skippingCatch(node, each) ?? (outerCall && skippingFilter(outerCall));
+  return cause && { kind: "missing", at, cause: refTo(cause, at), flag: "" };
+}
+
+/** Whether code does no more than log and go on to the next call. */
+const passesOver = (code: Node | null): boolean =>
+  !code ||
+  (statementsOf(code) ?? [code]).every(
+    (one) => one.type === "ContinueStatement" || (one.type === "ReturnStatement" ? onlyLogs(one.argument ?? code) || !one.argument : onlyLogs(one)),
+  );
+
+function holdsOnFailure(test: Node): boolean | undefined {
+  const node = unwrap(test);
+  const state = node.type === "BinaryExpression" ? stringOf(node.right) : undefined;
+  if (node.type !== "BinaryExpression" || (state !== "fulfilled" && state !== "rejected")) return meansFailure(test);
+  return (state === "rejected") === node.operator.startsWith("=");
+}
+
+const skippingTest = (result: Node, each: Node): Node | undefined =>
+  conditionsOn(result, each).find(({ test, outcome }) => {
+    const { parent } = test;
+    if (parent?.type !== "IfStatement" || outcome === undefined || holdsOnFailure(test) !== !outcome) return false;
+    return passesOver(outcome ? parent.alternate : parent.consequent);
+  })?.test;
+
+function skippingCatch(result: Node, each: Node): Node | undefined {
+  const isSkipping = (statement: Node): statement is Node => {
+    if (statement.type !== "TryStatement" || !statement.handler || !passesOver(statement.handler.body)) return false;
+    const jumps = statement.handler.body.body.some(({ type }) => /^(Continue|Return)/.test(type));
+    const waits = findAll(statement.block, (node) => node.type === "AwaitExpression").length > 0;
+    return waits && (contains(statement.block, result) || jumps);
+  };
+  const [statement] = findAll(each, isSkipping);
+  return statement?.type === "TryStatement" ? (statement.handler ?? undefined) : undefined;
+}
+
+/** `settled.filter(({ status }) => status === "fulfilled").map(…)` */
+function skippingFilter(map: CallNode): Node | undefined {
+  const filter = receiverOf(map);
+  const [test] = isCall(filter) && calleeName(filter) === "filter" ? argumentsOf(filter) : [];
+  return isFunction(test) && holdsOnFailure(test.body) === false ? test : undefined;
 }

@@ -8,6 +8,7 @@ import { capitalised, chain, link } from "../chain.ts";
 import { describeEffect, describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
+import { retriedTurnsIn, type RetriedTurn } from "./retried-turns.ts";
 import { openGuardsIn, type OpenGuard } from "./open-guards.ts";
 
 export const noUnsafeRetry: Rule = {
@@ -19,12 +20,14 @@ export const noUnsafeRetry: Rule = {
   messages: {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",
+    turn: "{{retry}} runs the whole turn again, so the tools that have acted in it act again. Retry only the model's request, or guard the tools within one scope.",
     openGuard:
       "This `notApplied` takes every error for proof that nothing happened, so after a timeout the guard lets a retry act twice. Accept only a refusal.",
   },
   check: (facts) => [
     ...facts.answer(unsafeRetriesIn).flatMap(findingFor),
     ...facts.answer(openGuardsIn).map(findingInGuard),
+    ...facts.answer(retriedTurnsIn).map(findingInTurn),
   ],
 };
 
@@ -58,5 +61,20 @@ function findingInGuard(open: OpenGuard): Finding {
       link(callee, "The guard then runs the effect again."),
     ]),
     repair: () => narrowGuard(open),
+  };
+}
+
+function findingInTurn({ turn, retry, tool, at }: RetriedTurn): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "turn",
+    data: { retry: capitalised(describeRetry(retry)) },
+    place,
+    related: chain(place, [
+      linkToRetry(retry),
+      link(turn.call, "The model calls tools here, and may fail after that."),
+      link(tool.at, tool.isSeen ? "This acts again on each try." : "These tools are out of sight, and may act."),
+    ]),
+    repair: () => refuse("wholeTurn"),
   };
 }

@@ -1,0 +1,45 @@
+// What people call the parts of the code that runs a model's tool calls, a command or a delivered event.
+
+/** A model's tool calls, or one of them: `tool_calls`, `pendingToolCalls`, `tool_use`, `FunctionCall`, but not `calls`. */
+export const TOOL_CALLS = /(tool|function)[-_]?(call|use)/i;
+
+/** The text of a call's arguments: `arguments`, `partial_json`, `rawArgs`, `inputJson`, but not `content`. */
+export const ARGUMENTS_TEXT =
+  /^(arguments|partial_?json)$|^(raw|tool)_?(args|arguments|input)$|^(args?|arguments|input)_?(json|text|str|string|buffer|raw)$/i;
+
+/** A piece of those arguments as a stream gives it: `partial_json`, `input_json_delta`, but not `json`. */
+export const ARGUMENTS_PIECE = /^(partial_json|input_json_delta)$|function_call_arguments\.delta/;
+
+/** A function that runs a tool: `execute`, `runTool`, `callTool`, `handler`, but not `emit`. */
+export const RUNS_TOOL = /^_?(execute|exec|run|call|invoke|handle|dispatch|perform)(r?$|[A-Z_])/;
+
+/** What holds the results of tools: `toolResults`, `tool_outputs`, `ToolMessage`, but not `results`. */
+export const TOOL_RESULTS = /tool_?(result|output|message|response)/i;
+
+/** What shows that code knows of a killed command: `signal`, `timedOut`, `killed`, but not `stderr`. */
+export const KNOWS_OF_KILL = /^(sig|signal(Code)?)$|killed|timed_?out|didTime|aborted|cancell?ed|terminated/i;
+
+/** A test for an error that only pauses a run: `isGraphInterrupt`, `isGraphBubbleUp`, but not `isTimeout`. */
+export const TESTS_FOR_SIGNAL = /Interrupt|BubbleUp|ParentCommand|Elicitation|ContinueAsNew|(Delayed|Children)Error|ControlFlow/i;
+
+/** The words for what a sender gives each delivery: `event id`, `message sid`, `x github delivery`, but not `user id`. */
+export const DELIVERY_ID = /\b(event|evt|message|msg|update|webhook|notification|delivery) s?id\b|\bdelivery\b/;
+
+/** The words for a record of what has come before: `seen ids`, `processed event`, `dedupe`, but not `orders`. */
+export const SEEN_BEFORE = /\b(seen|processed|handled|dedup\w*|duplicate|idempoten\w+|webhook events?)\b/;
+
+/** A call that makes such a record: `add`, `setIfAbsent`, `markSeen`, but not `has`. */
+export const MARKS = /^(add|sadd|put|create|insert|upsert|query|set(nx|ex|NX|Ex|If\w+)?$|mark|record|remember|claim)/;
+
+/** A call after which a broker forgets a message: `ack`, `ackAll`, `completeMessage`, but not `nack`. */
+export const ACKNOWLEDGES = /^(x?ack|xAck|ackAll|acknowledge|completeMessage)$/;
+
+/** A call that gives an event another chance: `del`, `releaseClaim`, `nack`, `markFailed`, but not `error`. */
+export const RELEASES =
+  /^(del|delete|srem|sRem|unlink|remove|release|unmark|unclaim|forget|clear|rollback|nack|retry|re?queue|enqueue|deadLetter)|Failed$/;
+
+/** A function that does the work for an event: `handleEvent`, `processOrder`, `runAgent`, but not `parse`. */
+export const DOES_WORK = /^(handle|process|run|dispatch|execute|fulfil|provision|deliver|respond|answer|on[A-Z])/;
+
+/** A function that may send or pay: `sendReceipt`, `notifyOwner`, `refundOrder`, but not `render`. */
+export const MAY_SEND_OR_PAY = /^(send|notify|e?mail|reply|deliver|charge|pay|refund|transfer)([A-Z]|$)/;

@@ -1,0 +1,59 @@
+import { wordsIn } from "../../catalog/conventions.ts";
+import { lookUpsAmong } from "../handlers/dispatch.ts";
+import { RUNS_TOOL, TOOL_CALLS } from "../heuristics/host-loop.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
+import { operationOf } from "../operations/operation.ts";
+import { codeOf } from "../syntax/comments.ts";
+import { writesTo, bindingOf } from "../syntax/scope.ts";
+import { argumentsOf, calleeName, callTaking, isFunction, receiverOf, spellingsIn, variablesIn } from "../syntax/nodes.ts";
+import type { CallNode, Node } from "../syntax/nodes.ts";
+import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { annotationOf } from "../values/variables.ts";
+
+// The host's side of an agent's loop: the tool calls in a model's answer, and the calls that run them.
+
+/** Spares most files a closer look. */
+export const mayHoldToolCalls = perFile(({ file }) => TOOL_CALLS.test(codeOf(file)));
+
+const MAX_VARIABLES_BACK = 3;
+
+/** The names and literals that a value is written with, and those of the variables that it comes through. */
+export function spellingsBehind(value: Ref, depth = MAX_VARIABLES_BACK): string[] {
+  const { file } = value.frame;
+  const earlier = (depth > 0 ? variablesIn(value.node) : []).flatMap((id) => {
+    const binding = bindingOf(file, id);
+    if (!binding) return [];
+    const type = annotationOf(binding.id);
+    const sources = [sourceOfVariable(binding.declaration), ...writesTo(file, binding).map((write) => write.value)];
+    return [
+      ...(type ? (sourceOf(refTo(type, value)).match(/\w+/g) ?? []) : []),
+      ...sources.flatMap((node) => (node && !isFunction(node) ? spellingsBehind(refTo(node, value), depth - 1) : [])),
+    ];
+  });
+  return [...spellingsIn(value.node), ...earlier];
+}
+
+/** Its first value, or the list that it is an element of. */
+function sourceOfVariable(declaration: Node): Node | undefined {
+  if (declaration.type === "VariableDeclarator") {
+    const loop = declaration.parent.parent;
+    return declaration.init ?? (loop.type === "ForOfStatement" ? loop.right : undefined);
+  }
+  const outerCall = isFunction(declaration) ? callTaking(declaration) : undefined;
+  return outerCall && receiverOf(outerCall);
+}
+
+export const wordsBehind = (value: Ref): string => spellingsBehind(value).flatMap(wordsIn).join(" ");
+
+export const isFromToolCalls = (value: Ref): boolean => spellingsBehind(value).some((name) => TOOL_CALLS.test(name));
+
+/** Whether a callee is looked up in a table, or is another program's tool. */
+export const isPickedAtRunTime = (call: Ref<CallNode>): boolean =>
+  operationOf(call)?.known.spec.runsTool === true ||
+  lookUpsAmong([call], ({ node }) => node.type !== "Literal")[0]?.node === call.node;
+
+/** Whether a call runs a tool whose code is out of sight. */
+export const runsUnseenTool = (call: Ref<CallNode>): boolean =>
+  argumentsOf(call.node).length > 0 &&
+  (isPickedAtRunTime(call) ||
+    (RUNS_TOOL.test(calleeName(call.node) ?? "") && !operationOf(call) && functionsCalledBy(call).length === 0));

@@ -1,0 +1,69 @@
+import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
+import { GIVEN_ERROR } from "../../analysis/heuristics/failures.ts";
+import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
+import { mayMoveMoneyOrMessage, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
+import { isSynchronous, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
+import { isEffect } from "../../analysis/results/effects.ts";
+import { catchAround, isAwaited, statementsOf } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { argumentsOf, calleeName, contains, findAll, functionAround, isFunction, withWrappers } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
+import type { Frame, Ref } from "../../analysis/values/frame.ts";
+
+// What any async function lets go: its caller takes its end for the end of its work.
+
+export interface LooseEffect {
+  readonly kind: "floating" | "callback";
+  readonly entry: Entry;
+  readonly effect: KnownOperation;
+  readonly at: Ref<CallNode>;
+  readonly isDoubtful: boolean;
+}
+
+export function looseEffectsIn(frame: Frame): LooseEffect[] {
+  return indexOf(frame.file).calls.flatMap((node) => {
+    const isLoose = withWrappers(node).parent?.type === "ExpressionStatement" && !isAwaited(node) && !isEveryday(node);
+    const fn = isLoose ? functionAround(node) : undefined;
+    if (!fn?.async || catchAround(node, fn)) return [];
+    const [at, last] = [{ node, frame }, argumentsOf(node).at(-1)];
+    const found = isFunction(last) ? withCallback(at, last) : sentOrPaid(at, fn);
+    const entry = found && entriesIn(frame).findLast(({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node));
+    return entry ? { ...found, entry, at, isDoubtful: found.isDoubtful || isOneOff(frame.file.path) } : [];
+  });
+}
+
+type Found = Pick<LooseEffect, "kind" | "effect" | "isDoubtful">;
+
+/** A callback that only logs or throws carries none of the work on, so nothing waits for it. */
+function withCallback(call: Ref<CallNode>, callback: FunctionNode): Found | undefined {
+  const [error] = callback.params;
+  if (error?.type !== "Identifier" || !GIVEN_ERROR.test(error.name) || !goesNowhere(callback.body)) return undefined;
+  const effect = operationOf(call);
+  if (!effect || !isEffect(undefined, effect) || isSynchronous(effect)) return undefined;
+  const throws = findAll(callback, (node) => node.type === "ThrowStatement").length > 0;
+  const isInHandler = entriesIn(call.frame).some(({ body, handler }) => handler && contains(body.node, call.node));
+  return { kind: "callback", effect, isDoubtful: !throws && !isInHandler && !reachesPersonOrMoney(effect) };
+}
+
+function goesNowhere(node: Node | null): boolean {
+  if (!node || node.type === "ThrowStatement") return true;
+  if (node.type === "IfStatement") return goesNowhere(node.consequent) && goesNowhere(node.alternate);
+  if (node.type === "ReturnStatement") return goesNowhere(node.argument);
+  return statementsOf(node)?.every(goesNowhere) ?? onlyLogs(node);
+}
+
+function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
+  if (!MAY_SEND_OR_PAY.test(calleeName(call.node) ?? "") && !mayMoveMoneyOrMessage(call.node)) return undefined;
+  const effect = operationsAt(call).filter(isWrite).find((one) => reachesPersonOrMoney(one) && !isSynchronous(one));
+  if (!effect) return undefined;
+  const { ends, hops } = failurePathOf(effect.end, fn);
+  const isItsPromise = hops.some((hop) => hop.is === "dropped" && hop.at.node === call.node);
+  if (!isItsPromise && !functionsCalledBy(call).some(({ node }) => node.async)) return undefined;
+  // A helper that catches its own failures is written to be left alone.
+  return { kind: "floating", effect, isDoubtful: ends !== "dropped" && !effect.movesMoney };
+}

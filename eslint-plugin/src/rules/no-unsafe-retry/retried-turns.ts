@@ -1,0 +1,96 @@
+import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
+import { entriesIn, handlersIn } from "../../analysis/handlers/find.ts";
+import { standsAlone, type Handler } from "../../analysis/handlers/handler.ts";
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { operationsInRetries } from "../../analysis/keys/retry-candidates.ts";
+import type { Retry } from "../../analysis/keys/retry.ts";
+import { retryOfFailed } from "../../analysis/keys/retrying.ts";
+import { inferredEffectsOf } from "../../analysis/model/inferred.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { dottedNames, namesOf, sdksOf, valuesIn } from "../../analysis/operations/api.ts";
+import type { Operation } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
+import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
+import { lastStopIn } from "../../analysis/results/effects.ts";
+import { argumentsOf, contains, type Node } from "../../analysis/syntax/nodes.ts";
+import { spreadOf } from "../../analysis/values/flow.ts";
+import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn, type Origin } from "../../analysis/values/origin.ts";
+import { resolve, select } from "../../analysis/values/resolve.ts";
+import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+
+/** A turn that is run again from its start, with the tools that have already acted in it. */
+export interface RetriedTurn {
+  readonly turn: Operation;
+  readonly retry: Retry;
+  readonly tool: ActingTool;
+  readonly at: Ref;
+}
+
+interface ActingTool {
+  /** The write, or else the place where tools that are out of sight come in. */
+  readonly at: Ref;
+  readonly isSeen: boolean;
+}
+
+export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
+  const callbacks = new Map(handlersIn(frame).flatMap((one) => (standsAlone(one) ? [] : [[one.fn.node, one] as const])));
+  return oncePerPlace(
+    entriesIn(frame).flatMap((entry) => {
+      const operations = entry.handler ? operationsIn(entry.body) : operationsInRetries(entry, callbacks);
+      return operations.flatMap((turn) => {
+        const retry = turn.does === "model" ? retryOfFailed(turn.end) : undefined;
+        if (!retry || !isInFile(frame, retry.by)) return [];
+        const tool = toolsOf(turn) ?? relayedTool(operations, retry);
+        return tool ? { turn, retry, tool, at: lastStopIn(frame, turn.call, entry.handler) } : [];
+      });
+    }),
+  );
+}
+
+function toolsOf({ known }: Operation): ActingTool | undefined {
+  const turns = known?.sdk.turns;
+  if (!known || !turns?.call.test(known.api.dotted)) return undefined;
+  const seen = new Set<Node>();
+  const tools = valuesIn(known.api, turns.tools).flatMap((value) => actingToolsIn(value, seen, !turns.needsToolSet));
+  return tools.find(({ isSeen }) => isSeen) ?? tools[0];
+}
+
+/** A hand-written loop, whose calls of another program's tools the same retry repeats. */
+function relayedTool(operations: readonly Operation[], { by }: Retry): ActingTool | undefined {
+  const call = operations.find(({ known, end }) => known?.spec.runsTool && retryOfFailed(end)?.by.node === by.node)?.call;
+  return call && { at: call, isSeen: false };
+}
+
+/** Looks through lists, sets, agents and nodes. With `mayBeTools`, what cannot be followed counts as tools. */
+function actingToolsIn(value: Ref, seen: Set<Node>, mayBeTools: boolean): ActingTool[] {
+  if (seen.size === seen.add(value.node).size) return [];
+  const within = (parts: readonly Ref[], isSure = mayBeTools): ActingTool[] => parts.flatMap((part) => actingToolsIn(part, seen, isSure));
+  const unseen = [{ at: value, isSeen: false }];
+
+  return resolve(value).flatMap((origin: Origin): ActingTool[] => {
+    if (origin.kind === "absent" || (origin.kind === "package" && origin.name === RUNTIME_PACKAGE)) return [];
+    const handler = callsIn(origin.path).map(handlerRegisteredBy).find(Boolean);
+    if (handler) return actsOf(handler);
+    if (origin.kind === "expression") {
+      const { node, frame } = origin.ref;
+      const own = handlersIn(fileFrame(frame.world, frame.file)).filter(({ spec, fn }) => spec.kind === "tool" && fn.frame.file === frame.file && contains(node, fn.node));
+      const parts = node.type === "ArrayExpression" ? node.elements : node.type === "ObjectExpression" ? node.properties.map((one) => (one.type === "Property" ? one.value : one)) : [];
+      // An object with text of its own describes one tool, and its schema is no set of tools.
+      const isOneTool = parts.some((part) => part?.type === "Literal") && node.type === "ObjectExpression";
+      return [...own.flatMap(actsOf), ...(isOneTool ? [] : within(parts.flatMap((part) => (part ? refTo(spreadOf(part), origin.ref) : []))))];
+    }
+    const sdks = sdksOf(origin);
+    if (sdks.some(({ toolSets }) => toolSets?.test(dottedNames(namesOf(origin))))) return unseen;
+    if (sdks.length === 0) return mayBeTools ? unseen : [];
+    // An agent, a server or a node of a known SDK has the tools that it was made with.
+    const [given] = callsIn(origin.path).flatMap((call) => argumentsOf(call.node).map((node) => refTo(node, call)));
+    if (!given) return [];
+    return given.node.type === "ObjectExpression" ? within(select(given, [/^(tools|mcpServers|handoffs)$/]), true) : within([given], false);
+  });
+}
+
+const actsOf = (tool: Handler): ActingTool[] =>
+  [...operationsIn(tool.fn), ...inferredEffectsOf(tool)]
+    .filter((write) => isHarmfulTwice(write) && !isProtectedBy(write, "key", "guard", "claim", "lookup"))
+    .map(({ call }) => ({ at: call, isSeen: true }));
