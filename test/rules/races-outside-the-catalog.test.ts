@@ -3,6 +3,13 @@ import { itReports, itReportsInStrictOnly } from "./samples.ts";
 const RULE = "no-check-then-act";
 const lines = (...all) => all.join("\n");
 const SEND = `await slack.chat.postMessage({ channel: id, text: "Hello" });`;
+const inTool = (...body) =>
+  lines(
+    `import { generateText, tool } from "ai"; const totals = new Map();`,
+    "export const make = (store) => tool({ execute: async ({ id }) => {",
+    ...body,
+    "} });",
+  );
 
 describe(`${RULE}, in memory`, () => {
   const run = (head, ...body) => lines(head, "export async function run(id) {", ...body, "}");
@@ -162,6 +169,10 @@ describe(`${RULE}, on any store`, () => {
       `await store.updateJob(id, { status: "running" }); // <- splitClaim`,
       "await answer(id);",
     ),
+    "a limit": inTool(
+      "const used = (await store.get(id)) ?? 0; if (used >= 5) return;",
+      "await store.set(id, used + 1); // <- limit",
+    ),
     "not a write that can be refused": handle(
       KEY,
       "if (await store.get(key)) return;",
@@ -231,6 +242,30 @@ describe("no-unversioned-decision, on any store", () => {
       ASK,
       "if ((await chats.get(id)).length !== chat.length) return;",
       "await chats.set(id, [...chat, text]);",
+    ),
+    "a list that a tool adds to": inTool(
+      "const old = await store.get(id);",
+      "await store.set(id, [...old, 1]); // <- readModifyWrite",
+    ),
+    "a sum in a map": inTool(
+      "const old = totals.get(id) ?? 0; const cost = await work(id);",
+      "totals.set(id, old + cost); // <- readModifyWrite",
+    ),
+    "a list in a map": inTool(
+      "const old = totals.get(id) ?? []; const { text } = await generateText({ messages: old });",
+      "totals.set(id, [...old, text]); // <- acrossPause",
+    ),
+    "not the map's own list": inTool(
+      "const old = totals.get(id) ?? []; old.push(await generateText({ messages: old }));",
+      "totals.set(id, old);",
+    ),
+    "not a map that is read again": inTool(
+      "const old = totals.get(id); const cost = await work(old);",
+      "totals.set(id, totals.get(id) + cost);",
+    ),
+    "not a limit, which has its own rule": inTool(
+      "const used = await store.get(id); if (used >= 5) return;",
+      "await store.set(id, used + 1);",
     ),
     "not with no pause": reply("await chats.set(id, [...chat, 1]);"),
   });

@@ -1,6 +1,5 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { ADDS_OR_TAKES, CLOCK, SEQUENCE, TALLIES, WHAT_IS_LEFT } from "../heuristics/limits.ts";
-import { spells } from "../heuristics/spelling.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
@@ -16,6 +15,7 @@ import {
   isLoop,
   receiverOf,
   spellingsIn,
+  spells,
   type Body,
   type CallNode,
   type Node,

@@ -2,12 +2,12 @@ import { wordsIn } from "../../catalog/conventions.ts";
 import { groupedBy } from "../grouped.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { ASKS_STORE, MAY_BE_REFUSED, SAYS_NO_KIND, SERIALISED_STORE, TELLS_STORE } from "../heuristics/accessors.ts";
-import { spells } from "../heuristics/spelling.ts";
 import { claimBefore } from "../model/claims.ts";
 import { functionsInSight, isEveryday } from "../operations/callees.ts";
 import { isWrite } from "../operations/operation.ts";
+import { withoutEncoding } from "../operations/parts.ts";
 import { operationsAt } from "../operations/reach.ts";
-import { isConditional } from "../operations/written.ts";
+import { isConditional, isSum } from "../operations/written.ts";
 import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
@@ -16,10 +16,12 @@ import {
   calleeName,
   dottedCalleeName,
   endOf,
+  functionAround,
   isCall,
   isFunction,
   isSameAccess,
   receiverOf,
+  spells,
   unwrap,
   variablesIn,
   type CallNode,
@@ -27,11 +29,14 @@ import {
   type Node,
 } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { enter, perFile, refTo, routeTo, type Ref } from "../values/frame.ts";
+import { enter, perFile, refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn, type Origin } from "../values/origin.ts";
+import { soleExpression } from "../values/resolve.ts";
 import { identityOf } from "../values/text.ts";
 import { runsAlone } from "./atomic.ts";
-import { handlerRunning, takesTurns } from "./overlap.ts";
+import { keptChangesIn } from "./kept-values.ts";
+import { handlerRunning, takesTurns, waitsBetween } from "./overlap.ts";
+import { isOrder } from "./uses.ts";
 
 // A store behind an interface, or of an unknown package, is in no catalog. A read and a write of it still show as a pair.
 
@@ -71,6 +76,21 @@ export const roundTripsIn = perFile((frame): RoundTrip[] =>
     });
   }),
 );
+
+/** The same on a `Map` that outlives the function, with an `await` between the two. */
+export const tripsInMemory = (frame: Frame): RoundTrip[] =>
+  keptChangesIn(frame).flatMap(({ node: write, state, value }) => {
+    const node = functionAround(write);
+    if (!node?.async || !value || !isCall(write)) return [];
+    const isGet = (call: CallNode): boolean =>
+      calleeName(call) === "get" && isSameAccess(receiverOf(call) ?? call, state);
+    const read = indexOf(frame.file)
+      .bodies.get(node)
+      ?.calls.findLast((call) => endOf(call) <= endOf(write) && isGet(call));
+    if (!read || isAwaited(read) || waitsBetween(read, write).length === 0) return [];
+    const fn = { node, frame };
+    return { fn, read: refTo(read, fn), write: refTo(write, fn), steps: stepsOf(fn) };
+  });
 
 /** The calls that a function waits for, with those of each helper to which it passes a store that it also uses itself. */
 function stepsOf(fn: Ref<FunctionNode>): Ref<CallNode>[] {
@@ -137,6 +157,18 @@ export function takenFrom(read: Ref<CallNode>, value: Ref): string[][] {
   trace(value, visit, { until: ({ node }) => isCall(unwrap(node)) && unwrap(node) !== helper });
   return taken;
 }
+
+/** The new values, such as `old + 1` and `[...old, item]`, that the write is given in place of what was read. */
+export const valuesRemadeBy = ({ read, write }: RoundTrip): Node[] =>
+  argumentsOf(write.node)
+    .flatMap((value) => withoutEncoding(refTo(value, write)))
+    .flatMap((value) => soleExpression(value) ?? [])
+    .filter((value) => /^(Binary|Array|Object)Expression$/.test(value.node.type) && takenFrom(read, value).length > 0)
+    .map(({ node }) => node);
+
+/** Whether a test compares what was read with a bound, and the write then adds to it. */
+export const isLimitOn = (trip: RoundTrip, test: Ref): boolean =>
+  isOrder(test.node) && takenFrom(trip.read, test).length > 0 && valuesRemadeBy(trip).some(isSum);
 
 /** Whether the catalog, a lock or a claim shows that nothing comes between the two. */
 export function isKeptApart({ fn, read, write }: RoundTrip): boolean {

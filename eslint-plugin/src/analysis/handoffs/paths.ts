@@ -1,8 +1,8 @@
-import { spells, wordsOf } from "../heuristics/spelling.ts";
+import { wordsOf } from "../heuristics/spelling.ts";
 import { NEW_EACH_TIME } from "../heuristics/state-files.ts";
 import { valuesIn } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { accessPath, argumentsOf, calleeName, isCall, isFunction, unwrap } from "../syntax/nodes.ts";
+import { accessPath, argumentsOf, calleeName, isCall, isFunction, spells, unwrap } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { refTo, type Ref } from "../values/frame.ts";

@@ -1,7 +1,7 @@
 import { handlersIn } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { CACHED, LOADS, SAVES } from "../heuristics/accessors.ts";
-import { spellingsOf, spells, wordsOf } from "../heuristics/spelling.ts";
+import { spellingsOf, wordsOf } from "../heuristics/spelling.ts";
 import {
   AGENT_STAGE,
   BUILDS_INDEX,
@@ -21,7 +21,7 @@ import {
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { accessPath, contains, functionAround, spellingsIn } from "../syntax/nodes.ts";
+import { accessPath, contains, functionAround, spellingsIn, spells } from "../syntax/nodes.ts";
 import { refTo } from "../values/frame.ts";
 import { counterpartOf, namesAround, startOfRoute, type FileAccess } from "./file-accesses.ts";
 import { pathUsedBy, type FilePath } from "./paths.ts";

@@ -1,11 +1,9 @@
 import { wordsIn } from "../../catalog/conventions.ts";
 import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
-import { spellingsIn, type Node } from "../syntax/nodes.ts";
+import { spellingsIn } from "../syntax/nodes.ts";
 
-/** Whether a name or a literal in some code fits a guess. */
-export const spells = (code: Node, guess: RegExp): boolean => spellingsIn(code).some((text) => guess.test(text));
-
+/** The names and literals in a file. */
 export const spellingsOf = attached((file: SourceFile) => [...new Set(spellingsIn(file.ast))]);
 
 /** `["saveState", "jobs.json"]` gives `save state jobs json`. */

@@ -3,7 +3,6 @@ import { wordsIn } from "../../catalog/conventions.ts";
 import { SKIPS_DUPLICATES, factsOfDialect } from "../../catalog/queries.ts";
 import type { Slot } from "../../catalog/slots.ts";
 import { WORKS_FROM_OLD } from "../heuristics/limits.ts";
-import { spells } from "../heuristics/spelling.ts";
 import {
   argumentsOf,
   calleeName,
@@ -12,6 +11,7 @@ import {
   isFunction,
   keyName,
   propertyNamed,
+  spells,
   stringOf,
   type CallNode,
   type Node,

@@ -17,7 +17,6 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
 import { MESSAGE_URL, UNDER_WAY } from "../../analysis/heuristics/records.ts";
-import { spells } from "../../analysis/heuristics/spelling.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { isWrite, type Operation } from "../../analysis/operations/operation.ts";
 import { sitesIn, type Site } from "../../analysis/operations/reach.ts";
@@ -41,6 +40,7 @@ import {
   isClass,
   isFunction,
   isSameAccess,
+  spells,
   startOf,
   stringOf,
   unwrap,

@@ -3,9 +3,11 @@ import type { Check } from "../../analysis/decisions/check.ts";
 import { isFilled } from "../../analysis/decisions/gates.ts";
 import { isOutward } from "../../analysis/decisions/marks.ts";
 import { handlerRunning, runsOnEvents } from "../../analysis/decisions/overlap.ts";
+import { waitsLong } from "../../analysis/decisions/pauses.ts";
 import {
   hasSameKey,
   isKeptApart,
+  isLimitOn,
   isMarker,
   placeIn,
   precedes,
@@ -15,6 +17,7 @@ import {
 } from "../../analysis/decisions/round-trips.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { STILL_TO_DO } from "../../analysis/heuristics/accessors.ts";
+import { CLOCK, SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
 import { CLAIM, UNDER_WAY } from "../../analysis/heuristics/records.ts";
 import { proofsOn, type Proof } from "../../analysis/model/claims.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
@@ -22,17 +25,17 @@ import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
-import { argumentsOf, calleeName, dottedCalleeName, endOf, stringOf } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, dottedCalleeName, endOf, spells, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { constantString, resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { piecesOf, sketch } from "../../analysis/values/text.ts";
 
-/** A store is asked whether some work is taken, and is told so in a second step. */
+/** A store is asked whether some work is taken or a limit is reached, and is told so in a second step. */
 export interface SplitClaim extends RoundTrip {
   readonly test: Ref;
-  /** The first of the work that the test allows. */
-  readonly work: Ref;
+  /** The first of the work that the test allows. Undefined for a limit. */
+  readonly work: Ref | undefined;
   readonly handler: Handler | undefined;
   readonly at: Ref;
   /** Nothing shows that two runs overlap, or that the work matters. */
@@ -44,9 +47,17 @@ export const splitClaimsIn = (frame: Frame): SplitClaim[] =>
     roundTripsIn(frame).flatMap((trip) =>
       proofsOn(trip.write)
         .filter(({ test }) => test.node === trip.read.node || precedes(trip.read, test))
-        .flatMap((proof) => claimBy(trip, proof) ?? []),
+        .flatMap((proof) => limitBy(trip, proof) ?? claimBy(trip, proof) ?? []),
     ),
   );
+
+function limitBy(trip: RoundTrip, { test }: Proof): SplitClaim | undefined {
+  if (!isLimitOn(trip, test) || operationsAt(trip.write).some(isWrite) || isKeptApart(trip)) return undefined;
+  const handler = handlerRunning(trip.fn);
+  const isRaced = !!handler || trip.steps.flatMap(operationsAt).some(waitsLong);
+  const isDoubtful = !isRaced || [TROUBLE_COUNT, SEQUENCE, CLOCK].some((guess) => spells(test.node, guess));
+  return { ...trip, test, work: undefined, handler, at: placeIn(trip.write), isDoubtful };
+}
 
 function claimBy(trip: RoundTrip, { test, holds }: Proof): SplitClaim | undefined {
   const { fn, read, write, steps } = trip;

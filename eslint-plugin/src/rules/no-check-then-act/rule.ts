@@ -105,14 +105,14 @@ function findingInMemory({ kind, handler, state, test, wait, at }: MemoryRace): 
 function findingInOwnStore({ handler, read, write, test, work, at }: SplitClaim): Finding {
   const place = placeOf(at);
   return {
-    messageId: "splitClaim",
+    messageId: work ? "splitClaim" : "limit",
     data: { test: quoteCode(test), write: quote(dottedCalleeName(write.node)) },
     place,
     related: chain(place, [
       linkToRunner(handler),
       link(read, "Both runs read the same state here."),
       link(test, "Both pass this test."),
-      link(work, "Both do this."),
+      work && link(work, "Both do this."),
     ]),
     repair: () => refuse("ownStore"),
   };

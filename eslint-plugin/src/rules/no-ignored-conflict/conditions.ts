@@ -1,12 +1,11 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { CLAIM, EXPECTED, HOLDER, OWN_ID, REVISION, UNIQUE_COLUMN } from "../../analysis/heuristics/records.ts";
-import { spells } from "../../analysis/heuristics/spelling.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
 import { comparisonsOf, textOf, turnsOn } from "../../analysis/operations/filters.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { columnsOf, filterOf, preconditionsOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { changesOf, insertsIfAbsent, sameName, setsIfAbsent, type Change } from "../../analysis/operations/written.ts";
-import { accessPath, calleeName, endOf, findAll, keyName, startOf } from "../../analysis/syntax/nodes.ts";
+import { accessPath, calleeName, endOf, findAll, keyName, spells, startOf } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";

@@ -7,7 +7,6 @@ import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
-import { spells } from "../../analysis/heuristics/spelling.ts";
 import { locksRows } from "../../analysis/model/locks.ts";
 import { sitesNear } from "../../analysis/model/nearby.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
@@ -23,6 +22,7 @@ import {
   endOf,
   isFunction,
   propertyNamed,
+  spells,
   startOf,
   unwrap,
   type Body,

@@ -11,15 +11,24 @@ import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { CARRIES_VERSION } from "../../analysis/heuristics/records.ts";
-import { spells } from "../../analysis/heuristics/spelling.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isOnFile, isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { payloadOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isConditional } from "../../analysis/operations/written.ts";
 import { canReach, conditionsOn } from "../../analysis/syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, findAll, isCall, keyName } from "../../analysis/syntax/nodes.ts";
-import type { Body, Node } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  closest,
+  contains,
+  findAll,
+  isCall,
+  keyName,
+  spells,
+  type Body,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { constantString, soleExpression } from "../../analysis/values/resolve.ts";

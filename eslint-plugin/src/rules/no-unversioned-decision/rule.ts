@@ -82,16 +82,16 @@ function findingFor(decision: StaleDecision): Finding {
   };
 }
 
-function findingInOwnStore({ read, write, pause, waitsFor, at }: StaleSave): Finding {
+function findingInOwnStore({ read, write, pause, at }: StaleSave): Finding {
   const place = placeOf(at);
   const input = `the result of ${quote(dottedCalleeName(read.node))}`;
   return {
-    messageId: "acrossPause",
-    data: { write: quote(dottedCalleeName(write.node)), input, pause: PAUSES[waitsFor] ?? "" },
+    messageId: pause ? "acrossPause" : "readModifyWrite",
+    data: { write: quote(dottedCalleeName(write.node)), input, pause: PAUSES[pause?.waitsFor ?? ""] ?? "" },
     place,
     related: chain(place, [
       link(read, "The record is read here."),
-      link(pause, `Time passes in ${quote(dottedCalleeName(pause.node))}.`),
+      pause && link(pause.call, `Time passes in ${quote(dottedCalleeName(pause.call.node))}.`),
     ]),
     repair: () => refuse("ownStore"),
   };

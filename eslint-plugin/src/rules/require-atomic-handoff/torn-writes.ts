@@ -3,7 +3,7 @@ import { callsIn as callsOfBody } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { accessesAt, counterpartOf, fileAccessesIn, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { holdsSettings, holdsState, isCalledState, isShared } from "../../analysis/handoffs/state-files.ts";
-import { spells, wordsOf } from "../../analysis/heuristics/spelling.ts";
+import { wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { ASKS_IF_THERE, DOCUMENT_TEXT, TEMPORARY_FILE } from "../../analysis/heuristics/state-files.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
@@ -20,6 +20,7 @@ import {
   functionAround,
   isCall,
   spellingsIn,
+  spells,
   startOf,
   stringOf,
   variablesIn,

@@ -7,7 +7,7 @@ import {
   SETTLED_TOOL,
   TEXT_DECODER,
 } from "../../analysis/heuristics/child-processes.ts";
-import { spells, wordsOf } from "../../analysis/heuristics/spelling.ts";
+import { wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { dottedNames, namesOf } from "../../analysis/operations/api.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
@@ -28,6 +28,7 @@ import {
   memberOn,
   receiverOf,
   spellingsIn,
+  spells,
   stringOf,
   withWrappers,
   type CallNode,

@@ -3,7 +3,6 @@ import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { fileAccessesIn, namesAround, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { LOADS } from "../../analysis/heuristics/accessors.ts";
 import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
-import { spells } from "../../analysis/heuristics/spelling.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { catchesFor, isReturned } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
@@ -19,6 +18,7 @@ import {
   isCall,
   isFunction,
   memberOn,
+  spells,
   startOf,
   unwrap,
   type Node,
