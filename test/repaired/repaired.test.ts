@@ -8,7 +8,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { generateText } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
 import { withIntentScope } from "surefoot-runtime";
-import { checkout, read, surefoot } from "../cli/command.ts";
+import { checkJson, checkout, read, surefoot } from "../cli/command.ts";
 import { folderWith } from "../project/folder.ts";
 import { compiler } from "../rules/compile.ts";
 import { PROGRAMS } from "./programs.ts";
@@ -116,8 +116,9 @@ describe("repaired code", () => {
         assert.equal(chargeAfterPlainFix, files["charge.ts"]);
       });
 
-      it("is clean and settled, and keeps its comments", () => {
-        assert.equal(surefoot(folder, "check", "--max-warnings", "0").status, 0);
+      it("is settled, lacks at most the scope that the tests set, and keeps its comments", () => {
+        const left = checkJson(folder).flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId));
+        assert.deepEqual(left, connect === throughMcp ? ["surefoot/require-intent-scope"] : []);
         assert.doesNotMatch(surefoot(folder, "fix", "--unsafe", "--dry-run").stdout, /^\+/m);
         const comments = (code) => code.match(/(?<=\s)(\/\/ .*|\/\* .*)/g);
         for (const [name, original] of Object.entries(files)) {

@@ -32,3 +32,6 @@ export const KEEPS_PROMISE = /^(forEach|map|run|do|\$?transaction|guard(Effect|D
 
 /** An option that says which errors to retry: `shouldRetry`, `retryOn`, but not `retries`. */
 export const PICKS_ERRORS = /should|retry(If|On|able)|onFailedAttempt/i;
+
+/** A test or a value that is about a timeout: `TimeoutError`, `"timed out"`, `aborted`, but not `timestamp`. */
+export const SPEAKS_OF_TIME = /timed?[ _-]?out|deadline|abort/i;

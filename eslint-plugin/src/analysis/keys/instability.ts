@@ -6,6 +6,7 @@ import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind, repeatersAround } from "../handlers/retries.ts";
 import { fieldsNamed } from "../handlers/schema.ts";
+import { KEEPS_DIFFERENCE } from "../heuristics/pure-calls.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
 import { isCounter } from "../syntax/counters.ts";
@@ -39,9 +40,6 @@ export interface Unstable {
   readonly stops: readonly Trail[];
 }
 
-const PURE_GLOBAL =
-  /^(String|Number|BigInt|Math|JSON|Buffer|btoa|encodeURIComponent|Array|Date|TextEncoder|Uint8Array|crypto)$/;
-
 /** The unstable values that `value` is surely computed from. What passes through unknown code is left out. */
 export function unstableIn(value: Ref, handler: Handler | undefined): Unstable[] {
   const found: Unstable[] = [];
@@ -74,21 +72,28 @@ function makingCall(path: Path): Ref<CallNode> | undefined {
 export function changesOnRetry(value: Ref, handler: Handler | undefined): boolean {
   let changes = false;
   const isModelCall = (call: Ref<CallNode>): boolean => operationOf(call)?.does === "model";
-  const isKeptByStep = ({ trail }: Origin): boolean =>
-    stopsOn(trail).some(({ ref }) =>
-      repeatersAround(ref).some((outer) => repeaterKind(refTo(outer, ref)) === "step" && !contains(outer, value.node)),
-    );
+
   trace(
     value,
     (origin) => {
       const calls = callsIn(origin.path);
-      changes ||= (instabilityOf(origin, handler) !== undefined || calls.some(isModelCall)) && !isKeptByStep(origin);
+      changes ||=
+        (instabilityOf(origin, handler) !== undefined || calls.some(isModelCall)) && !isKeptByStep(origin, value);
       // What a store or a server gives back does not hold the request's own ids and times.
       return !changes && !calls.some((call) => operationOf(call));
     },
     { until: isAttemptCounter },
   );
   return changes;
+}
+
+/** A finished step is not run again: its result is stored. */
+export function isKeptByStep({ path, trail }: Origin, value: Ref): boolean {
+  const isEarlierStep = (fn: Ref): boolean => repeaterKind(fn) === "step" && !contains(fn.node, value.node);
+  return (
+    callsIn(path).some((call) => argumentsOf(call.node).some((node) => isEarlierStep(refTo(node, call)))) ||
+    stopsOn(trail).some(({ ref }) => repeatersAround(ref).some((outer) => isEarlierStep(refTo(outer, ref))))
+  );
 }
 
 /** The expression that names a parameter's member: `options.toolCallId`, and not just `options`. */
@@ -187,7 +192,7 @@ function passesArgumentsOn(origin: Origin): boolean {
   if (origin.kind === "expression")
     return origin.ref.node.type !== "BinaryExpression" || /^[-+*/|]$/.test(origin.ref.node.operator);
   if (origin.kind === "global")
-    return PURE_GLOBAL.test(origin.name) && (origin.name !== "Date" || keepsPrecision(origin));
+    return KEEPS_DIFFERENCE.test(origin.name) && (origin.name !== "Date" || keepsPrecision(origin));
   if (origin.kind !== "package") return false;
   return origin.name === RUNTIME_PACKAGE
     ? origin.path[0] === "intentKey"

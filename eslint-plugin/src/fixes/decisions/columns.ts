@@ -1,6 +1,7 @@
 import type { Input } from "../../analysis/decisions/input.ts";
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { canChange, type Read, type Use } from "../../analysis/decisions/uses.ts";
+import { GIVES_ONE_ROW, ROW_WRAPPING, VERSIONS } from "../../analysis/heuristics/rows.ts";
 import { changesOf } from "../../analysis/operations/written.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { conditionsOn, provenBy } from "../../analysis/syntax/control.ts";
@@ -31,10 +32,6 @@ export interface Column {
   /** A version that the write has to raise. */
   readonly needsBump: boolean;
 }
-
-export const VERSIONS = ["version", "lockVersion", "lock_version", "rowVersion", "row_version"];
-const GIVES_ONE_ROW = /\.(find(Unique|First|One|ById|ByPk)\w*|executeTakeFirst\w*|first)\(/;
-const ROW_WRAPPING = /^(rows|data|Item|0)$/;
 
 /** The record's version, if the read gives one. Else the fields that the decision uses, if each is a plain value. */
 export function columnsToCompare(rewrite: Rewrite, decision: StaleDecision, input: Input): Column[] {

@@ -132,11 +132,11 @@ export function removeItem(
   return { start: previous ? endOf(previous) : startOf(item), end: endOf(item), text: "" };
 }
 
-function removeStatement({ text }: SourceFile, statement: Node): TextEdit {
+/** Removes a statement, and its line if it has that to itself. A comment after it stays. */
+export function removeStatement({ text }: SourceFile, statement: Node): TextEdit {
   const start = lineStart(text, startOf(statement));
-  const lineEnd = /^[ \t]*\r?\n/.exec(text.slice(endOf(statement), endOf(statement) + 200));
+  const [after = "", lineEnd] = /^[ \t]*(\r?\n)?/.exec(text.slice(endOf(statement), endOf(statement) + 200)) ?? [];
   const hasOwnLine = lineEnd && text.slice(start, startOf(statement)).trim() === "";
-  return hasOwnLine
-    ? { start, end: endOf(statement) + lineEnd[0].length, text: "" }
-    : { start: startOf(statement), end: endOf(statement), text: "" };
+  const end = endOf(statement) + (lineEnd && !hasOwnLine ? 0 : after.length);
+  return { start: hasOwnLine ? start : startOf(statement), end, text: "" };
 }

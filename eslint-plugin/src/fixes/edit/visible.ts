@@ -4,6 +4,7 @@ import type { Binding } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   ancestorsOf,
+  callTaking,
   contains,
   endOf,
   functionAround,
@@ -11,9 +12,13 @@ import {
   isLoop,
   offsetsOf,
   startOf,
+  withWrappers,
+  type Identifier,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
+import { bindingOf, lookup, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
 import { accessesIn } from "./callback.ts";
 
 /** Whether a variable is in scope at `place`, and has been given its value by then. */
@@ -103,3 +108,31 @@ function provenLength(file: SourceFile, access: Node, place: Node): number {
   });
   return Math.max(1, ...shared);
 }
+
+/** Whether an access means the same at `place`. A global always does. */
+export function isInReach(file: SourceFile, access: Node, place: Node): boolean {
+  const binding = rootBinding(file, access);
+  return !binding || isDeclaredAt(file, binding, place);
+}
+
+/** The type that is written on the variable which `ref` names, as code. */
+export function writtenTypeOf({ node, frame }: Ref): string | undefined {
+  const type = node.type === "Identifier" ? annotationOf(bindingOf(frame.file, node)?.id ?? node) : undefined;
+  return type && sourceOf({ node: type, frame });
+}
+
+/** The mentions of the variable that `node` names or declares, in its own file. */
+export function mentionsOfVariable(file: SourceFile, node: Node): Identifier[] {
+  const binding = node.type === "Identifier" ? bindingOf(file, node) : undefined;
+  return binding ? referencesTo(file, binding) : [];
+}
+
+/** Where a call's result is used: the mentions of its variable, or else the call itself. */
+export function usesOfResult(file: SourceFile, call: Node): Node[] {
+  const binding = variableHolding(file, call);
+  return binding ? referencesTo(file, binding) : [call];
+}
+
+/** Only a function that is written in place gets its types from the SDK, and has no other caller. */
+export const isWrittenInPlace = (fn: Node): boolean =>
+  callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";

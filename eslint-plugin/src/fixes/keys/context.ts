@@ -1,16 +1,9 @@
 import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
+import { NOT_AN_INTENT } from "../../analysis/heuristics/key-values.ts";
 import { canReach, statementsOf } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
-import {
-  accessPath,
-  ancestorsOf,
-  callTaking,
-  endOf,
-  isFunction,
-  propertyNamed,
-  withWrappers,
-} from "../../analysis/syntax/nodes.ts";
+import { accessPath, ancestorsOf, endOf, isFunction, propertyNamed } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
@@ -24,7 +17,7 @@ import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
-import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
+import { isDeclaredAt, isWrittenInPlace, rootBinding } from "../edit/visible.ts";
 import type { Ingredients } from "./ingredients.ts";
 
 // What a key takes from its surroundings, beside what the effect sends.
@@ -66,10 +59,9 @@ function addParameter(
 ): string | undefined {
   const [slot = ""] = slots;
   const [index, last] = [Number.parseInt(slot), fn.params.at(-1)];
-  // Only a function that is written in place gets the types of new parameters from the SDK.
-  const isInline = callTaking(fn) !== undefined || withWrappers(fn).parent?.type === "Property";
+
   const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
-  if (!isInline || !hasBrackets || last?.type === "RestElement") return undefined;
+  if (!isWrittenInPlace(fn) || !hasBrackets || last?.type === "RestElement") return undefined;
   // A function that takes nothing has no use for its input, so only the scope is worth a parameter. A tool with no
   // input may get its context first, but a job's never moves.
   if (!last && (slots !== spec.scope || (index > 0 && spec.kind !== "job"))) return undefined;
@@ -115,7 +107,6 @@ function hasSdkType({ framework, spec }: Handler, parameter: Node): boolean {
   return !type || spec.contextType?.test(name) === true || specs.some(({ parameterType }) => parameterType?.test(name));
 }
 
-const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)_?id$|^(api|secret|dedupe?)?_?key$/i;
 export const namesIntent = (name: string): boolean => ID_FIELD.test(name) && !NOT_AN_INTENT.test(name);
 
 /** Adds the ids that the function was given, since they tell two requests apart even when they are not sent. */

@@ -19,7 +19,7 @@ import {
   memberOn,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, stopsOn, type Origin } from "../../analysis/values/origin.ts";
@@ -28,6 +28,7 @@ import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
 import { holds, passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { objectCode } from "../edit/style.ts";
+import { usesOfResult } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
@@ -209,7 +210,6 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
 
 /** Whether the code calls no method of the result. An awaited member is a getter that asks the server. */
 function usesOnlyData({ file }: Rewrite, call: Node): boolean {
-  const binding = variableHolding(file, call);
-  const members = (binding ? referencesTo(file, binding) : [call]).flatMap((use) => memberOn(use) ?? []);
+  const members = usesOfResult(file, call).flatMap((use) => memberOn(use) ?? []);
   return members.every((member) => !callOn(member) && !isAwaited(member));
 }

@@ -7,13 +7,13 @@ import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isDiscarded } from "../../analysis/syntax/control.ts";
 import { calleeName, contains, memberName, memberOn, offsetsOf, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
-import { referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { NEEDS_SCOPE } from "../edit/set-up.ts";
 import { columnAt, objectCode, propertyCode } from "../edit/style.ts";
+import { usesOfResult } from "../edit/visible.ts";
 import { orInstead, type Description, type Repair } from "../fix.ts";
 import { addIdInputs } from "./context.ts";
 import { Ingredients, type Ingredient } from "./ingredients.ts";
@@ -123,12 +123,11 @@ function riskOfSlot(operation: KnownOperation): string | undefined {
 }
 
 function usesOnlyId({ node, frame: { file } }: Ref): boolean {
-  const binding = variableHolding(file, node);
   const takesId = (use: Node): boolean => {
     const member = memberOn(use);
     return member !== undefined && /^ids?$/.test(memberName(member) ?? "");
   };
-  return isDiscarded(node) || (binding ? referencesTo(file, binding) : [node]).every(takesId);
+  return isDiscarded(node) || usesOfResult(file, node).every(takesId);
 }
 
 /** Notes that the program has to give the key a scope, unless it is seen to. */

@@ -1,6 +1,8 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { repeaterKind } from "../../analysis/handlers/retries.ts";
+import { TAKES_BACK } from "../../analysis/heuristics/key-values.ts";
+import { CONVERTS, PURE_FUNCTION } from "../../analysis/heuristics/pure-calls.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
@@ -24,10 +26,10 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo, writesTo } from "../../analysis/syntax/scope.ts";
+import { referencesTo, writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { rootBinding } from "../edit/visible.ts";
+import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
 
 // A key is safe only in code that is plain enough to rule out every harm. So these list what is allowed.
 
@@ -56,7 +58,7 @@ function mayUndo(fn: Node): boolean {
   const works = (part: Node): boolean =>
     accessPath(part) !== undefined ||
     findAll(part, isCall).some((call) => call.type !== "NewExpression" && !isEveryday(call));
-  const undoes = (call: CallNode): boolean => /^(cancel|delete|remove)/.test(calleeName(call) ?? "");
+  const undoes = (call: CallNode): boolean => TAKES_BACK.test(calleeName(call) ?? "");
   const all = findAll(fn, (node): node is Node => isCall(node) || node.type === "TryStatement");
   return all.flatMap(cleanUpsOf).some(works) || all.filter(isCall).some(undoes);
 }
@@ -65,11 +67,9 @@ function mayUndo(fn: Node): boolean {
 function handsOnItsRun(handler: Handler): boolean {
   const { fn } = handler;
   const { file } = fn.frame;
-  return fn.node.params.flatMap(namesBoundBy).some((id) => {
-    const binding = bindingOf(file, id);
-    const uses = binding && !isInput(refTo(id, fn), handler) ? referencesTo(file, binding) : [];
-    return uses.some((use) => !memberOn(use));
-  });
+  return fn.node.params
+    .flatMap(namesBoundBy)
+    .some((id) => !isInput(refTo(id, fn), handler) && !mentionsOfVariable(file, id).every(memberOn));
 }
 
 const isInput = (value: Ref, handler: Handler): boolean =>
@@ -77,8 +77,6 @@ const isInput = (value: Ref, handler: Handler): boolean =>
 
 const MADE_OF_PARTS =
   /^(TemplateLiteral|(Binary|Logical|Conditional|Unary|Array|Object)Expression|Property|SpreadElement)$/;
-const PURE_FUNCTION = /^(String|Number|encodeURIComponent|JSON\.stringify)$/;
-const PURE_METHOD = /^(to(Upper|Lower)Case|toFixed|toString|trim\w*|slice|join|replace(All)?|pad\w+)$/;
 
 /** Whether all that the call sends is made of the handler's input and of constants, with no code in between. */
 export function sendsOnlyInput(handler: Handler, { call }: KnownOperation, leftOut: ReadonlySet<Node>): boolean {
@@ -105,7 +103,7 @@ export function sendsOnlyInput(handler: Handler, { call }: KnownOperation, leftO
   const isPureFunction = (other: CallNode): boolean =>
     PURE_FUNCTION.test(accessPath(calleeOf(other))?.names.join(".") ?? "") && !rootBinding(file, calleeOf(other));
   const isPure = (other: CallNode): boolean =>
-    isPureFunction(other) || (!!receiverOf(other) && PURE_METHOD.test(calleeName(other) ?? ""));
+    isPureFunction(other) || (!!receiverOf(other) && CONVERTS.test(calleeName(other) ?? ""));
 
   function isFixedAccess(access: Node): boolean {
     const binding = rootBinding(file, access);

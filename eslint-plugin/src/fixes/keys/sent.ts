@@ -1,4 +1,5 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { SERVER_NAME } from "../../analysis/heuristics/key-values.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { slotArguments, valuesIn } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -13,8 +14,6 @@ import { need } from "../edit/rewrite.ts";
 import { namesIntent } from "./context.ts";
 import type { Ingredients } from "./ingredients.ts";
 import { isReadAgain, isRunState } from "./steady.ts";
-
-const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
 function sentBy(operation: KnownOperation): Ref[] {
   const { api, spec } = operation.known;

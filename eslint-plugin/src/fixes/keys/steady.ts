@@ -1,11 +1,13 @@
 import { inputPathOf, parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
-import { isRetryLoop, repeaterKind, repeatersAround } from "../../analysis/handlers/retries.ts";
+import { isRetryLoop } from "../../analysis/handlers/retries.ts";
+import { MAKES_NEW } from "../../analysis/heuristics/key-values.ts";
+import { PURE_GLOBAL, PURE_METHOD } from "../../analysis/heuristics/pure-calls.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
-import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { changesOnRetry, isKeptByStep } from "../../analysis/keys/instability.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
 import { conditionsOn, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
-import { accessPath, argumentsOf, calleeName, contains, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
+import { accessPath, calleeName, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
@@ -14,12 +16,8 @@ import { callsIn, isUntraced, stopsOn, type Origin } from "../../analysis/values
 import { resolve } from "../../analysis/values/resolve.ts";
 import { ID_FIELD, PARTY_FIELD, wordsIn } from "../../catalog/conventions.ts";
 import { rootBinding } from "../edit/visible.ts";
-import { PURE_METHOD } from "./value-kinds.ts";
 
 // A key may hold only what a retry keeps. That is proved, never assumed: what unknown code gives may differ next time.
-
-const PURE_GLOBAL =
-  /^(String|Number|BigInt|Boolean|Math|JSON|Buffer|Array|Object|Date|URL\w*|FormData|Headers|Map|Set|Text(En|De)coder|btoa|atob|parse(Int|Float)|(en|de)codeURI\w*|structuredClone)$/;
 
 /** The expressions whose value follows from parts that `trace` goes on to. */
 const MADE_OF_PARTS =
@@ -87,15 +85,6 @@ function choicesAt({ node }: Ref): Node[] {
   return conditions.flatMap(({ test, encloses }) => (encloses || !isStored ? test : []));
 }
 
-/** A finished step is not run again: its result is stored. */
-function isKeptByStep({ path, trail }: Origin, value: Ref): boolean {
-  const isEarlierStep = (fn: Ref): boolean => repeaterKind(fn) === "step" && !contains(fn.node, value.node);
-  return (
-    callsIn(path).some((call) => argumentsOf(call.node).some((node) => isEarlierStep(refTo(node, call)))) ||
-    stopsOn(trail).some(({ ref }) => repeatersAround(ref).some((outer) => isEarlierStep(refTo(outer, ref))))
-  );
-}
-
 function looksUp({ node }: Ref<CallNode>, origin: Origin): boolean {
   // At the top of a file it runs once, and its result may be a table that other code fills.
   if (!functionAround(node)) return false;
@@ -130,7 +119,7 @@ export function isIdentity(value: Ref): boolean {
 export function isMadeOnTheWay(value: Ref): boolean {
   const makes = (call: Ref<CallNode>): boolean => {
     const [operation, [verb = ""]] = [operationOf(call), wordsIn(calleeName(call.node) ?? "")];
-    return operation ? isWrite(operation) : WRITE_VERB.test(verb) || /^(new|next|make|generate|open|start)$/.test(verb);
+    return operation ? isWrite(operation) : WRITE_VERB.test(verb) || MAKES_NEW.test(verb);
   };
   return resolve(value).some(({ path }) => callsIn(path).some((call) => functionAround(call.node) && makes(call)));
 }

@@ -1,24 +1,27 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
+import {
+  CLIENT_NAME,
+  CONTEXT_NAME,
+  CREDENTIAL_NAME,
+  LIVE_KIND,
+  LIVE_NAME,
+  OPAQUE_TYPE,
+} from "../../analysis/heuristics/key-values.ts";
+import { PURE_METHOD } from "../../analysis/heuristics/pure-calls.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
 import { accessPath, calleeName, declaredName, isFunction, receiverOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { spreadOf } from "../../analysis/values/flow.ts";
-import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { ID_FIELD } from "../../catalog/conventions.ts";
-import { rootBinding } from "../edit/visible.ts";
+import { rootBinding, writtenTypeOf } from "../edit/visible.ts";
 
 // What a value is, as far as a key cares: data that can be hashed, a client, or something that a hash cannot see into.
-
-const CLIENT_NAME =
-  /^(db|tx|ctx|context|env|logger|log|(abort)?[sS]ignal|client|deps|config|options|model|headers)$|(Client|Service|Db|Store|Repo\w*)$/;
-const CREDENTIAL_NAME = /^(access|auth|bearer|api|session|refresh|id)?_?token$|api_?key|secret|signature/i;
-export const PURE_METHOD =
-  /^(to[A-Z]\w*|trim\w*|slice|map|flatMap|filter|reduce|join|concat|replace\w*|split|substring|pad\w+|normalize|at|find|get|sort|includes)$/;
 
 const lastName = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";
 
@@ -32,23 +35,18 @@ export function isClient(ref: Ref, handler: Handler | undefined): boolean {
   return CLIENT_NAME.test(lastName(ref)) || lastName(ref) === "this" || rootBinding(file, ref.node)?.scope === file.ast;
 }
 
-const LIVE_NAME = /^(db|tx|ctx|client|conn(ection)?|api|sdk|logger|deps|env|req|auth)$/;
-const LIVE_KIND = /[a-z](Api|API|Client|Service|Connection|Manager|Provider|Runtime)$/;
-const CONTEXT_NAME = /^(config|context|extra|runtime|helpers)$/;
-
 /** A client, or the surroundings that a framework hands to a handler. Either holds functions, and often credentials. */
 export function isLiveObject(ref: Ref, handler: Handler | undefined): boolean {
   // What is taken for the input of a home-made handler may be its client, but a field of that input is data.
   const isField = (origin: Origin): boolean => !!handler && !!inputPathOf(handler, origin)?.length;
   if (resolve(ref).some(isField) || isPlainData(ref, undefined)) return false;
-  const type =
-    ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
+
   const isHandlersOwn = (origin: Origin): boolean =>
     origin.kind === "parameter" && origin.fn.node === handler?.fn.node && origin.path.length === 0;
   const name = lastName(ref);
   return (
     LIVE_NAME.test(name) ||
-    [name, type ? sourceOf(refTo(type, ref)) : ""].some((word) => LIVE_KIND.test(word)) ||
+    [name, writtenTypeOf(ref) ?? ""].some((word) => LIVE_KIND.test(word)) ||
     (CONTEXT_NAME.test(name) && resolve(ref).some(isHandlersOwn))
   );
 }
@@ -83,10 +81,8 @@ const MAX_NESTING = 3;
 export function isOpaqueObject(ref: Ref, depth = 0, seen = new Set<Node>()): boolean {
   if (seen.size === seen.add(ref.node).size) return false;
   if (declaredName(ref.node) === "react") return true;
-  const type =
-    ref.node.type === "Identifier" ? annotationOf(rootBinding(ref.frame.file, ref.node)?.id ?? ref.node) : undefined;
-  if (type && /\b(FormData|Blob|File|\w*Stream|Readable|BodyInit|React\w+|JSX)\b/.test(sourceOf(refTo(type, ref))))
-    return true;
+
+  if (OPAQUE_TYPE.test(writtenTypeOf(ref) ?? "")) return true;
   return resolve(ref).some((origin) => {
     const node = origin.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined;
     if (node && (isFunction(node) || node.type.startsWith("JSX"))) return true;

@@ -1,6 +1,7 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import { fieldsNamed, schemaFields } from "../../analysis/handlers/schema.ts";
+import { CONVERTS } from "../../analysis/heuristics/pure-calls.ts";
 import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
@@ -18,7 +19,7 @@ import { isIdentifierName, propertyCode } from "../edit/style.ts";
 import { rootBinding } from "../edit/visible.ts";
 import { throughGuards } from "./outcome.ts";
 import { partsOf } from "./sentence.ts";
-import { PURE_CALL, codeAt } from "./value-code.ts";
+import { codeAt } from "./value-code.ts";
 
 interface Entry {
   readonly name: string;
@@ -128,7 +129,7 @@ function isOpenInput(handler: Handler, access: Ref, members: readonly string[]):
     resolve(access, members).every((origin) => {
       const calls = callsIn(origin.path);
       const path = inputPathOf(handler, origin);
-      const isPure = calls.every(({ node }) => PURE_CALL.test(calleeName(node) ?? ""));
+      const isPure = calls.every(({ node }) => CONVERTS.test(calleeName(node) ?? ""));
       return path !== undefined && isPure && isOpenField(handler, path.slice(0, path.length - calls.length));
     })
   );

@@ -1,5 +1,6 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
+import { GIVES_ANSWERS, LOOKS_AT_TEXT, RUNS_TOOL, TAKES_APART } from "../../analysis/heuristics/answer-readers.ts";
 import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
@@ -19,13 +20,6 @@ import {
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, perFile, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-
-/** How code runs a tool itself. */
-const RUNS_TOOL = /^(execute|invoke|func|run|handler|callback|callTool)$/;
-/** How a framework hands the answers of its tools to the program. */
-const GIVES_ANSWERS = /\b((static|dynamic)T|t)oolResults\b|["']tool-result["']|\btoolUseBehavior\b/;
-const LOOKS_AT_TEXT = /^(test|exec|match|search|includes|indexOf|startsWith|endsWith)$/;
-const TAKES_APART = /^(parse\w*|Number|expect|\w*[eE]qual)$/;
 
 /**
  * Whether the file shows that something other than the model depends on the answer at `exit`. With `keepsType`, code

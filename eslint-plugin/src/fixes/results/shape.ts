@@ -3,22 +3,13 @@ import { nameOfFunction } from "../../analysis/links/function-uses.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
-import {
-  callTaking,
-  calleeName,
-  contains,
-  endOf,
-  findAll,
-  isCall,
-  keyName,
-  unwrap,
-  withWrappers,
-} from "../../analysis/syntax/nodes.ts";
+import { calleeName, contains, endOf, findAll, isCall, keyName, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, referencesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, select, soleExpression } from "../../analysis/values/resolve.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { isWrittenInPlace } from "../edit/visible.ts";
 import type { Form } from "./forms.ts";
 import type { Outcome } from "./outcome.ts";
 
@@ -105,11 +96,11 @@ function onlyWraps(call: Ref): boolean {
 /** Whether only the framework sees the result. A handler that is declared to give text is widened to give both. */
 export function acceptsObject(rewrite: Rewrite, { spec, fn }: Handler): boolean {
   if (spec.result !== "value") return false;
-  const isInline = callTaking(fn.node) !== undefined || withWrappers(fn.node).parent?.type === "Property";
+
   const { binding, isExported } = nameOfFunction(rewrite.file, fn.node);
   const isPrivate =
     binding && !isExported && !binding.id.typeAnnotation && referencesTo(rewrite.file, binding).length === 1;
-  if (!isInline && !isPrivate) return false;
+  if (!isWrittenInPlace(fn.node) && !isPrivate) return false;
 
   const type = fn.node.returnType?.typeAnnotation;
   if (!type || /^Promise<string \| \w*ToolResult>$/.test(rewrite.source(type))) return true;

@@ -1,3 +1,4 @@
+import { CONVERTS } from "../../analysis/heuristics/pure-calls.ts";
 import {
   accessPath,
   calleeName,
@@ -42,8 +43,6 @@ export function codeAt(rewrite: Rewrite, value: Ref, fn: Ref, place: Node): Valu
   return { code: [rewrite.source(node), ...members].join("."), parts };
 }
 
-export const PURE_CALL = /^(trim|to(Lower|Upper)Case|toFixed|round|floor|ceil|abs|min|max|Number|String|Boolean)$/;
-
 /** Arithmetic, templates and the like, which give the same result each time. */
 function isPure(expression: Node): boolean {
   const node = withoutCasts(expression);
@@ -54,7 +53,7 @@ function isPure(expression: Node): boolean {
   if (node.type === "TemplateLiteral") return node.expressions.every(isPure);
   return (
     node.type === "CallExpression" &&
-    PURE_CALL.test(calleeName(node) ?? "") &&
+    CONVERTS.test(calleeName(node) ?? "") &&
     [receiverOf(node) ?? [], node.arguments].flat().every(isPure)
   );
 }

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { SPEAKS_OF_TIME } from "../../analysis/heuristics/failures.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import type { AbandonedWrite } from "./abandoned-writes.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
@@ -70,8 +71,6 @@ function tellModel(rewrite: Rewrite, handler: Handler, { deadline: { call, rejec
   const body = `${newline}${outer}${indent}throw new Error(\`${DOUBT} (\${String(${error})})\`)${semicolon}${newline}${outer}`;
   rewrite.insert(endOf(call.node), `.catch((${error}) => {${body}})`);
 }
-
-const SPEAKS_OF_TIME = /timed?[ _-]?out|deadline|abort/i;
 
 /** Where a `catch` tells no errors apart, its last answer: a lost connection proves no more than a timeout does. */
 function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node | undefined {

@@ -7,7 +7,6 @@ import {
   calleeName,
   contains,
   endOf,
-  startOf,
   variablesIn,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
@@ -15,8 +14,8 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { variableHolding } from "../../analysis/syntax/scope.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { endOfQuietLine, lineStart } from "../../fixes/edit/style.ts";
-import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
+import { removeStatement } from "../../fixes/edit/unused.ts";
+import { isInReach } from "../../fixes/edit/visible.ts";
 import type { Description } from "../../fixes/fix.ts";
 
 /** Redis's `INCR` takes a slot and gives the total in one step, so it can stand where the read stood. */
@@ -34,7 +33,7 @@ export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): 
     "noCounter",
   );
   need(
-    variablesIn(incr).every((id) => isInReach(rewrite, id, first)),
+    variablesIn(incr).every((id) => isInReach(rewrite.file, id, first)),
     "noCounter",
   );
 
@@ -53,17 +52,13 @@ export function countFirst(rewrite: Rewrite, { body, read, mark, gate }: Race): 
   rewrite.addBefore(first, `const ${name} = ${rewrite.source(withWrappers(incr))}`);
   const number = numberAround(get);
   rewrite.replace(number, number.parent?.type === "VariableDeclarator" ? `${name} - 1` : `(${name} - 1)`);
-  removeStatement(rewrite, last);
+  const { start, end } = removeStatement(rewrite.file, last);
+  rewrite.replaceRange(start, end, "");
   addFirst(rewrite, refusal, refusal.consequent, `await ${rewrite.source(incr).replace(/\.incr(?=\()/, ".decr")}`);
   return {
     title: "Count first, and test the new total",
     unsafe: "The slot is now taken before the work, so work that throws uses one up too.",
   };
-}
-
-function isInReach({ file }: Rewrite, id: Node, place: Node): boolean {
-  const binding = rootBinding(file, id);
-  return !binding || isDeclaredAt(file, binding, place);
 }
 
 /** The whole of `Number((await get) ?? 0)`, which is the count as a number. */
@@ -85,17 +80,6 @@ function numberAround(get: Node): Node {
     "noCounter",
   );
   return isConverted ? withFallback(conversion) : value;
-}
-
-/** A comment on its line stays. */
-function removeStatement(rewrite: Rewrite, statement: Node): void {
-  const { text } = rewrite.file;
-  const [start, end] = [lineStart(text, startOf(statement)), endOfQuietLine(text, endOf(statement))];
-  const isWholeLine =
-    end !== undefined && `${text.slice(start, startOf(statement))}${text.slice(endOf(statement), end)}`.trim() === "";
-  const gap = /^[ \t]*/.exec(text.slice(endOf(statement), end))?.[0].length ?? 0;
-  if (isWholeLine) rewrite.replaceRange(start, end + rewrite.style.newline.length, "");
-  else rewrite.replaceRange(startOf(statement), endOf(statement) + gap, "");
 }
 
 function addFirst(rewrite: Rewrite, owner: Node, branch: Node, code: string): void {

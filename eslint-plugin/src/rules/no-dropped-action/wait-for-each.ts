@@ -1,5 +1,6 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
+import { GIVES_ARRAY } from "../../analysis/heuristics/pure-calls.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf, namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {
@@ -21,13 +22,13 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { isReassigned, referencesTo } from "../../analysis/syntax/scope.ts";
+import { isReassigned } from "../../analysis/syntax/scope.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { namesIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { rootBinding } from "../../fixes/edit/visible.ts";
+import { mentionsOfVariable, rootBinding } from "../../fixes/edit/visible.ts";
 import { unsafeBecause, type Description } from "../../fixes/fix.ts";
 import { WAITS_FOR_ALL } from "./wait-for-list.ts";
 
@@ -126,8 +127,6 @@ const isReassignedIn = ({ file }: Rewrite, callback: Node, names: readonly strin
     return binding !== undefined && isReassigned(file, binding);
   });
 
-const GIVES_ARRAY = /^(map|filter|flatMap|slice|split|concat|sort|keys|values|entries|findMany|rows)$/;
-
 /** A Map gives its values to `forEach`, but pairs to `for…of`. */
 function isKnownArray(items: Ref, handler: Handler | undefined): boolean {
   const { file } = items.frame;
@@ -135,7 +134,7 @@ function isKnownArray(items: Ref, handler: Handler | undefined): boolean {
   if (isCall(node) && GIVES_ARRAY.test(calleeName(node) ?? "")) return true;
   const binding = accessPath(node)?.names.length === 1 ? rootBinding(file, node) : undefined;
   const type = binding && annotationOf(binding.id);
-  const members = (binding ? referencesTo(file, binding) : []).flatMap((reference) => memberOn(reference) ?? []);
+  const members = mentionsOfVariable(file, node).flatMap((reference) => memberOn(reference) ?? []);
   if (
     type?.type === "TSArrayType" ||
     members.some((member) => /^(length|map|filter|push)$/.test(memberName(member) ?? ""))

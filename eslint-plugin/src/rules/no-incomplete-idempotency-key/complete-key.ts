@@ -1,3 +1,4 @@
+import { mentionsOfVariable } from "../../fixes/edit/visible.ts";
 import type { IncompleteKey } from "./incomplete-keys.ts";
 import {
   accessPath,
@@ -10,7 +11,6 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { intentAt, keyCode, paramEntries, type Intent } from "../../fixes/keys/intent.ts";
@@ -69,10 +69,5 @@ function addParams(rewrite: Rewrite, params: Node, { ingredients, leavesOutRead 
   return { title: TITLE, unsafe: NEW_KEY };
 }
 
-function isUsedOnce({ file }: Rewrite, declarator: Node): boolean {
-  const binding =
-    declarator.type === "VariableDeclarator" && declarator.id.type === "Identifier"
-      ? bindingOf(file, declarator.id)
-      : undefined;
-  return binding !== undefined && referencesTo(file, binding).length === 1;
-}
+const isUsedOnce = ({ file }: Rewrite, declarator: Node): boolean =>
+  declarator.type === "VariableDeclarator" && mentionsOfVariable(file, declarator.id).length === 1;

@@ -2,9 +2,10 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback, isFallbackStop } from "../../analysis/keys/instability.ts";
-import { nameOfFunction, usesOfVariable } from "../../analysis/links/function-uses.ts";
+import { nameOfFunction } from "../../analysis/links/function-uses.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { isInFile } from "../../analysis/ownership.ts";
+import { mentionsOfVariable, writtenTypeOf } from "../../fixes/edit/visible.ts";
 import { attemptKey, fillKey, keyFor, type MakeKey } from "../../fixes/keys/hand-down.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { keyHeadersIn } from "./headers.ts";
@@ -22,10 +23,9 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
-import { callersOf, refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { referencesTo } from "../../analysis/syntax/scope.ts";
+import { callersOf, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { annotationOf } from "../../analysis/values/variables.ts";
 import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
@@ -80,7 +80,7 @@ function keyFromCaller({ uses, at }: RandomKey): Repair {
       return fillKey(rewrite, effect, [refTo(choice.left, fallback)], make);
     }
     // The new key takes the slot, so nothing else may count on the value that was there.
-    const isShared = stops.some(({ ref, whole }) => whole && isUsedTwice(ref));
+    const isShared = stops.some(({ ref, whole }) => whole && mentionsOfVariable(ref.frame.file, ref.node).length > 1);
     need(!isShared, "keyIsId");
     const there = rewrite.at(slot);
     const old = there.source(slot.node);
@@ -102,9 +102,6 @@ function keyFromCaller({ uses, at }: RandomKey): Repair {
     stops.flatMap(({ ref, whole }) => (whole ? ref.node : [])),
   );
 }
-
-const isUsedTwice = ({ node, frame }: Ref): boolean =>
-  node.type === "Identifier" && usesOfVariable({ node, frame }).length > 1;
 
 function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly KeyUse[]): Description {
   const risks = new Set<string>();
@@ -140,10 +137,7 @@ function writeKeys(rewrite: Rewrite, plan: readonly Placement[], uses: readonly 
 }
 
 /** A variable of a type such as `UUID` does not take any string. */
-function hasNarrowType({ node, frame }: Ref): boolean {
-  const type = node.type === "Identifier" ? annotationOf(bindingOf(frame.file, node)?.id ?? node) : undefined;
-  return type !== undefined && /\bUUID\b|^`/.test(sourceOf({ node: type, frame }));
-}
+const hasNarrowType = (ref: Ref): boolean => /\bUUID\b|^`/.test(writtenTypeOf(ref) ?? "");
 
 const isBelowEntry = ({ entry }: KeyUse, place: Ref): boolean => entry.body.node !== bodyAround(place).node;
 
@@ -155,10 +149,9 @@ function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): b
     const end = use.stops.findIndex(({ ref }) => ref.node === target.node);
     return use.stops.slice(0, Math.max(end, 0)).filter(({ ref, whole }) => whole && ref.frame.file === file);
   });
-  const others = holders.flatMap(({ ref }) => {
-    const binding = ref.node.type === "Identifier" ? bindingOf(file, ref.node) : undefined;
-    return (binding ? referencesTo(file, binding) : []).flatMap((node) => (passed.has(node) ? [] : refTo(node, ref)));
-  });
+  const others = holders.flatMap(({ ref }) =>
+    mentionsOfVariable(file, ref.node).flatMap((node) => (passed.has(node) ? [] : refTo(node, ref))),
+  );
   const isPassedOn = (use: Ref): boolean =>
     [...ancestorsOf(use.node, functionAround(use.node))].some((outer) => isCall(outer) && !isEveryday(outer));
   need(!others.some(isPassedOn), "keyIsId");
@@ -217,11 +210,8 @@ function moveDefault(rewrite: Rewrite, mention: Node, pattern: Node, code: strin
     mention.type === "Identifier" && pattern.type === "AssignmentPattern" && pattern.left.type === "Identifier",
     "defaultKey",
   );
-  const binding = bindingOf(rewrite.file, mention);
   need(
-    binding &&
-      referencesTo(rewrite.file, binding).length === 1 &&
-      /^(Property|CallExpression)$/.test(mention.parent.type),
+    mentionsOfVariable(rewrite.file, mention).length === 1 && /^(Property|CallExpression)$/.test(mention.parent.type),
     "defaultKey",
   );
   const { left, parent } = pattern;

@@ -1,13 +1,14 @@
 import { counterpartOf, inputsIn, nounOf, type Lookup } from "../../analysis/decisions/tool-loop.ts";
 import { usesOf } from "../../analysis/decisions/uses.ts";
 import { branchAt } from "../../analysis/handlers/branches.ts";
+import { VERSIONS } from "../../analysis/heuristics/rows.ts";
 import { changesOf } from "../../analysis/operations/written.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import { ancestorsOf, contains, functionAround, isLoop } from "../../analysis/syntax/nodes.ts";
 import { sameRef, sourceOf } from "../../analysis/values/frame.ts";
 import { ownerName } from "../../fixes/action-name.ts";
-import { VERSIONS, declaredKind } from "../../fixes/decisions/columns.ts";
+import { declaredKind } from "../../fixes/decisions/columns.ts";
 import { staleError, throwIfMissed } from "../../fixes/decisions/conflict-check.ts";
 import {
   comparesReliably,

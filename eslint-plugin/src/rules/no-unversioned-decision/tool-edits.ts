@@ -26,6 +26,7 @@ import { refTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { withContinuations } from "../../fixes/edit/callback.ts";
 import { need, type Rewrite } from "../../fixes/edit/rewrite.ts";
+import { mentionsOfVariable } from "../../fixes/edit/visible.ts";
 import { parameterCode } from "../../fixes/keys/context.ts";
 import { mayHaveFixedForm } from "../../fixes/results/shape.ts";
 import { observationCode, observeRead } from "../../fixes/decisions/observe.ts";
@@ -78,11 +79,11 @@ export function addInput(
 function passesInputOn({ file }: Rewrite, tool: Handler): boolean {
   return tool.fn.node.params.flatMap(namesBoundBy).some((id) => {
     const isWhole = resolve(refTo(id, tool.fn)).some((origin) => inputPathOf(tool, origin)?.length === 0);
-    const binding = isWhole ? bindingOf(file, id) : undefined;
+
     const isPickedApart = (use: Node): boolean =>
       memberOn(use) !== undefined ||
       (use.parent?.type === "VariableDeclarator" && !/\.\.\./.test(file.text.slice(...offsetsOf(use.parent.id))));
-    return binding !== undefined && !referencesTo(file, binding).every(isPickedApart);
+    return isWhole && !mentionsOfVariable(file, id).every(isPickedApart);
   });
 }
 

@@ -1,16 +1,16 @@
 import { pathOf } from "../../analysis/handoffs/paths.ts";
+import { writtenTypeOf } from "../../fixes/edit/visible.ts";
 import type { TornWrite } from "./torn-writes.ts";
 import { isSynchronous } from "../../analysis/operations/operation.ts";
 import { isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { argumentsOf, calleeName, calleeOf, endOf, keyName, startOf, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, originalNames } from "../../analysis/syntax/scope.ts";
-import { fileFrame, refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { originalNames } from "../../analysis/syntax/scope.ts";
+import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { isCallStep, namesIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { identityOf } from "../../analysis/values/text.ts";
-import { annotationOf } from "../../analysis/values/variables.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { statementsAfter } from "../../fixes/edit/statements.ts";
@@ -70,16 +70,10 @@ function isHeld(path: Ref, identity: string): boolean {
 }
 
 /** A helper's other callers may pass whatever its written type allows. */
-function hasTypeAmong({ node, frame }: Ref, names: RegExp): boolean {
-  const id = node.type === "Identifier" ? bindingOf(frame.file, node)?.id : undefined;
-  const type = id && annotationOf(id);
-  return (
-    !type ||
-    sourceOf({ node: type, frame })
-      .split("|")
-      .every((name) => names.test(name.trim()))
-  );
-}
+const hasTypeAmong = (value: Ref, names: RegExp): boolean =>
+  writtenTypeOf(value)
+    ?.split("|")
+    .every((name) => names.test(name.trim())) ?? true;
 
 /** `writeFile` also takes a descriptor or a handle. */
 const isPath = (path: Ref): boolean =>

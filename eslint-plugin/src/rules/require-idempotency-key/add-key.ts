@@ -3,7 +3,7 @@ import type { Effect, RepeatableEffect } from "../../analysis/keys/repeatable.ts
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { need } from "../../fixes/edit/rewrite.ts";
-import { orInstead, type Repair } from "../../fixes/fix.ts";
+import { offer, orInstead, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
 import { attemptKey, fillKey, keyFor } from "../../fixes/keys/hand-down.ts";
 import { callForKey, putKey } from "../../fixes/keys/put-key.ts";
@@ -13,14 +13,17 @@ import { refuse } from "../../fixes/refusals.ts";
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
 export function addKey(effect: RepeatableEffect): Repair {
   const slot = keySlotOf(effect.operation);
-  const byGuard = (): Repair => guardEffect(effect);
   const canKey = slot !== undefined && !hasChangingBody(effect);
   // A guard sees one call, however often the client then sends it.
   if (effect.retry?.isInClient) return canKey ? keyFixes(effect, slot) : refuse("clientRetries");
-  if (!canKey) return withGuardOnIds(effect, byGuard());
-  const byKey = (): Repair => keyFixes(effect, slot);
-  const repair = mayChangeBody(effect) ? orInstead(byGuard(), byKey) : orInstead(byKey(), byGuard);
-  return orInstead(withGuardOnIds(effect, repair), () => keyInHelper(effect, slot));
+  if (!slot) return withGuardOnIds(effect, guardEffect(effect));
+  // Where neither can be had, it is the key that the user has to write, so its reason is given.
+  const keyed = canKey ? keyFixes(effect, slot) : refuse("changingBody");
+  const repair = withGuardOnIds(
+    effect,
+    keyed.refused || mayChangeBody(effect) ? offer(guardEffect(effect).fixes, keyed) : keyed,
+  );
+  return canKey ? orInstead(repair, () => keyInHelper(effect, slot)) : repair;
 }
 
 const withGuardOnIds = (effect: Effect, repair: Repair): Repair =>

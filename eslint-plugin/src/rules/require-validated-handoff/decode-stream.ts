@@ -1,3 +1,4 @@
+import { isInReach } from "../../fixes/edit/visible.ts";
 import { decodingOf, type SplitText } from "./child-output.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
 import {
@@ -14,7 +15,6 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
-import { isDeclaredAt, rootBinding } from "../../fixes/edit/visible.ts";
 import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
@@ -40,8 +40,7 @@ export function decodeStream({ stream, chunk, listener }: SplitText): Repair {
       isCall(listener) && /^\s*\?\./.test(rewrite.file.text.slice(endOf(stream.node), endOf(listener)));
     const statement = isCall(listener) ? rewrite.statementRunning(listener) : listener;
     need(statement.parent && statementsOf(statement.parent), "streamPlace");
-    const holder = rootBinding(rewrite.file, stream.node);
-    need(!holder || isDeclaredAt(rewrite.file, holder, statement), "streamPlace");
+    need(isInReach(rewrite.file, stream.node, statement), "streamPlace");
     // Such a line would continue the one before it.
     need(/^[\p{ID_Start}_$]/u.test(rewrite.source(stream.node)), "streamPlace");
     rewrite.addBefore(

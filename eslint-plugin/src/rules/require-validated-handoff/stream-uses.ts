@@ -1,3 +1,4 @@
+import { LISTENS, QUIET_EVENT, QUIET_METHOD } from "../../analysis/heuristics/streams.ts";
 import type { SourceFile } from "../../analysis/source.ts";
 import {
   accessPath,
@@ -6,6 +7,7 @@ import {
   calleeName,
   findAll,
   isCall,
+  isSameAccess,
   keyName,
   memberName,
   stringOf,
@@ -21,10 +23,6 @@ import { rootBinding } from "../../fixes/edit/visible.ts";
 /** `reads`: it may take the stream's bytes. `escapes`: the stream goes where it cannot be followed. */
 type StreamUse = "reads" | "escapes" | "listener";
 
-const LISTENS = /^(on|once|addListener|off|removeListener)$/;
-const QUIET_EVENT = /^(end|close|error|connect|timeout|drain|finish|open|ready)$/;
-const QUIET_METHOD = /^(write|end|destroy|close|pause|resume|ref|unref|setTimeout|setNoDelay|setKeepAlive)$/;
-
 /** What else is done with a stream, its aliases and its child process. Empty where `listener` surely is its one reader. */
 export function otherUsesOf(stream: Ref, listener: Node): StreamUse[] {
   const { file } = stream.frame;
@@ -37,8 +35,7 @@ export function otherUsesOf(stream: Ref, listener: Node): StreamUse[] {
   });
 
   const [path, binding] = [accessPath(stream.node)?.names ?? [], rootBinding(file, stream.node)];
-  const isSame = (node: Node): node is Node =>
-    node.type === "MemberExpression" && accessPath(node)?.names.join() === path.join();
+  const isSame = (node: Node): node is Node => node.type === "MemberExpression" && isSameAccess(node, stream.node);
   const mentions =
     binding && path.length === 1
       ? referencesTo(file, binding)

@@ -15,14 +15,14 @@ import {
   variablesIn,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, isReassigned, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { bindingOf, isReassigned } from "../../analysis/syntax/scope.ts";
 import { KEY_HEADER } from "../../catalog/http.ts";
 import { ownerName } from "../../fixes/action-name.ts";
 import { holds } from "../../fixes/edit/callback.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { propertyCode } from "../../fixes/edit/style.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
-import { isDeclaredAt } from "../../fixes/edit/visible.ts";
+import { isDeclaredAt, usesOfResult } from "../../fixes/edit/visible.ts";
 import type { Description, Repair } from "../../fixes/fix.ts";
 import { NEW_KEY } from "../no-incomplete-idempotency-key/complete-key.ts";
 import { guardEffect } from "../../fixes/keys/guard-effect.ts";
@@ -110,7 +110,5 @@ function moveKey(rewrite: Rewrite, fault: InvalidKey): Description {
   return { title: "Move the key to where the provider reads it", unsafe: SWALLOWS };
 }
 
-function isReadLater({ file }: Rewrite, object: Node, name: string | undefined): boolean {
-  const binding = variableHolding(file, object);
-  return (binding ? referencesTo(file, binding) : []).some((id) => accessPath(memberOn(id) ?? id)?.names[1] === name);
-}
+const isReadLater = ({ file }: Rewrite, object: Node, name: string | undefined): boolean =>
+  usesOfResult(file, object).some((use) => use !== object && accessPath(memberOn(use) ?? use)?.names[1] === name);
