@@ -116,9 +116,10 @@ describe("repaired code", () => {
         assert.equal(chargeAfterPlainFix, files["charge.ts"]);
       });
 
-      it("is settled, lacks at most the scope that the tests set, and keeps its comments", () => {
+      it("is settled, lacks at most the scope and the store that the tests set, and keeps its comments", () => {
         const left = checkJson(folder).flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId));
-        assert.deepEqual(left, connect === throughMcp ? ["surefoot/require-intent-scope"] : []);
+        const lacking = connect === throughMcp ? ["surefoot/require-intent-scope", "surefoot/require-guard-store"] : [];
+        assert.deepEqual(new Set(left), new Set(lacking));
         assert.doesNotMatch(surefoot(folder, "fix", "--unsafe", "--dry-run").stdout, /^\+/m);
         const comments = (code) => code.match(/(?<=\s)(\/\/ .*|\/\* .*)/g);
         for (const [name, original] of Object.entries(files)) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { inFunction, inTool, STRIPE } from "./effects.ts";
-import { assertReports, findings, itReports, lineOf } from "./samples.ts";
+import { assertHolds, assertNoFix, fixed, assertReports, findings, itReports, lineOf } from "./samples.ts";
 
 const RULE = "no-random-idempotency-key";
 const STRIPE = `import Stripe from "stripe"; import { tool } from "ai"; const stripe = new Stripe("k");`;
@@ -390,3 +390,35 @@ describe("no-random-idempotency-key is also silent on", () =>
       "const idempotencyKey = crypto.randomUUID(); while (!(await stripe.charges.create({}, { idempotencyKey })).paid) await sleep(1);",
     ),
   }));
+
+describe("a random key in a helper of another file, which is at fault only for this caller", () => {
+  const calling = (helper) => ({
+    "main.ts": `import { tool } from "ai"; import Stripe from "stripe"; import { pay } from "./pay.ts";
+      const stripe = new Stripe("k"); tool({ execute: ({ id }) => pay(stripe, id) });`,
+    "pay.ts": helper,
+  });
+  const sending = (key) => `c.transfers.create({ destination: id }, { idempotencyKey: ${key} })`;
+  const KEY = "pay(stripe, id, intentKey(";
+
+  it("gives way to the caller's key, and stays for the others", () => {
+    const { text, others } = fixed(calling(`export const pay = (c, id) => ${sending("crypto.randomUUID()")};`), {
+      rule: RULE,
+    });
+    assertHolds(text, KEY);
+    assertHolds(others["pay.ts"], "idempotencyKey: idempotencyKey ?? crypto.randomUUID()");
+  });
+
+  it("is not reached once the caller fills the helper's own parameter", () => {
+    const { text, others } = fixed(
+      calling(`export const pay = (c, id, key?) => ${sending("key ?? crypto.randomUUID()")};`),
+      { rule: RULE },
+    );
+    assertHolds(text, KEY);
+    assert.deepEqual(others, {});
+  });
+
+  it("stays where the helper has another use for it", () => {
+    const helper = `export function pay(c, id) { const key = crypto.randomUUID(); announce(key); return ${sending("key")}; }`;
+    assert.match(assertNoFix(RULE, calling(helper)), /also passed on/);
+  });
+});

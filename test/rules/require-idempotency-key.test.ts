@@ -324,6 +324,12 @@ describe(RULE, () => {
       assertNoFix(RULE, dispatch("Promise.all(kinds.map((kind) => byKind(kind, id, cents)))"));
     });
 
+    it("lets a deep helper make the key, if one on the way can take no parameter", () => {
+      const helpers = `${STRIPE} const route: Route = (id, cents) => pay(id, cents); const pay = (id, cents) => ${CHARGE};`;
+      const { text } = fixed(inTool(helpers, `return (await route(id, cents)).describe();`), { rule: RULE });
+      assertHolds(text, `intentKey("pay: charges.create", { id, cents })`);
+    });
+
     it("fills the option that a helper of another file has", () => {
       const { text } = fix({
         "main.ts": inJob(`import { mail } from "./mail.ts";`, `await mail({ to: id });`),

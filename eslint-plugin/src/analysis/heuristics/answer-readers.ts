@@ -1,7 +1,7 @@
 // Signs that code, and not only the model, reads a tool's answer. A match only withholds a fix.
 
 /** A method by which code runs a tool itself: `execute`, `callTool`, but not `describe`. */
-export const RUNS_TOOL = /^(execute|invoke|func|run|handler|callback|callTool)$/;
+export const CALLS_TOOL = /^(execute|invoke|func|run|handler|callback|callTool)$/;
 
 /** How a framework hands answers to the program: `toolResults`, `"tool-result"`, but not `toolCalls`. */
 export const GIVES_ANSWERS = /\b((static|dynamic)T|t)oolResults\b|["']tool-result["']|\btoolUseBehavior\b/;

@@ -26,7 +26,7 @@ export const NOT_AN_INTENT = /idempot|^(request|trace|correlation|toolCall|call)
 export const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/i;
 
 /** The member that tells an item from the others of its list: `id`, `uuid`, but not `customerId`. */
-export const OWN_ID = /^(_?id|uuid)$/;
+export const ITEM_ID = /^(_?id|uuid)$/;
 
 /** The first word of a call that gives something new each time: `nextNumber`, `openTicket`, but not `findUser`. */
 export const MAKES_NEW = /^(new|next|make|generate|open|start)$/;

@@ -2,7 +2,7 @@ import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../../analysis/handlers/retries.ts";
-import { OWN_ID } from "../../analysis/heuristics/key-values.ts";
+import { ITEM_ID } from "../../analysis/heuristics/key-values.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { retryOf } from "../../analysis/keys/retrying.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -173,7 +173,7 @@ export function addTurns(
 /** `invoice.id`, or an item that is itself an id. Not `invoice.customerId`, which several items may share. */
 function isOwnId(access: Node): boolean {
   const [root = "", member, ...deeper] = accessPath(access)?.names ?? [];
-  if (member !== undefined) return deeper.length === 0 && OWN_ID.test(member);
+  if (member !== undefined) return deeper.length === 0 && ITEM_ID.test(member);
   const isWholeItem = access.type === "Identifier" && root !== "";
   return isWholeItem && ID_FIELD.test(root);
 }

@@ -1,6 +1,6 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
-import { GIVES_ANSWERS, LOOKS_AT_TEXT, RUNS_TOOL, TAKES_APART } from "../../analysis/heuristics/answer-readers.ts";
+import { GIVES_ANSWERS, LOOKS_AT_TEXT, CALLS_TOOL, TAKES_APART } from "../../analysis/heuristics/answer-readers.ts";
 import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
@@ -33,7 +33,7 @@ export function isAnswerRead(handler: Handler, exit: Ref, words: string, keepsTy
     functionsCalledBy({ node, frame: top }).some((called) => called.node === fn);
   const mayRunTool = (node: CallNode): boolean =>
     runs(node, handler.fn.node) ||
-    (RUNS_TOOL.test(calleeName(node) ?? "") &&
+    (CALLS_TOOL.test(calleeName(node) ?? "") &&
       receiverOf(node) !== undefined &&
       !contains(handler.fn.node, node) &&
       !operationOf({ node, frame: top }));
