@@ -49,6 +49,25 @@ describe("harmful repeats", () => {
         const { type, id, cents } = await request.json();
         if (type === "event_callback") await ${POST}; // <- noSlot
       }`,
+      "each tool that is named for one, through a helper that takes any request": `import { tool } from "ai";
+        const ask = (action, params) => fetch("https://x.test/api", { method: "POST", body: JSON.stringify({ action, params }) });
+        export const send_voice = tool({ execute: (input) => ask("a", input) }); // <- noSlot
+        export const book_room = tool({ execute: (input) => ask("b", input) }); // <- noSlot
+        export const rename_room = tool({ execute: (input) => ask("c", input) });`,
+      "a tool whose definition lies beside its function": `${SLACK}
+        const about = { name: "say", description: "Says it.", parameters: {} };
+        registry.register(about, async ({ id, cents }) => ${POST}, "admins"); // <- noSlot`,
+      "the replies to one event, once": `import express from "express"; ${SLACK}
+        express().post("/webhook", async ({ body: { id, cents } }) => {
+          await ${POST}; // <- noSlot
+          await ${POST};
+        });`,
+      "an order, and not the message that follows it": named(
+        "place_order",
+        `${POOL} ${SLACK}`,
+        `await pool.query("INSERT INTO orders (buyer) VALUES ($1)", [id]); // <- ownStore
+        await ${POST};`,
+      ),
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
       "a confirmed intent": inFunction(
         STRIPE,
@@ -65,6 +84,7 @@ describe("harmful repeats", () => {
         `if (await prisma.order.findFirst({ where: { buyer: id } })) return; await prisma.order.create({ data: { buyer: id } });`,
       ),
       "an order under the client's own id": inTool(ACME, `await acme.placeOrder({ clientOrderId: id, cents });`),
+      "a command for an unknown client": inJob(ACME, `await acme.send({ QueueUrl: id });`),
       "a template": inTool(ACME, `await acme.emailTemplates.create({ name: id });`),
       "an update": inTool(ACME, `await acme.orders.update(id, { cents });`),
       "a tool that only reads": named("search_orders", "", post("/v2/orders")),
@@ -110,7 +130,7 @@ describe("prose that leaves little to guess is for strict", () => {
   for (const [title, body, isDefault] of [
     ["the provider's id", "const made = await acme.boards.create({ id }); return `Made the board ${made.id}`;", false],
     ["a removal that would have thrown", "await acme.boards.delete(id); return `The board ${id} is deleted`;", false],
-    ["but not a new thing without its id", "await acme.boards.create({ id }); return `The board ${id} is made`;", true],
+    ["but not a new thing without its id", `${post("/boards")} return \`The board \${id} is made\`;`, true],
     ["nor a mere word", "await acme.boards.delete(id); return 'Done!';", true],
   ]) {
     it(title, () => {

@@ -1,6 +1,7 @@
 import { SDKS } from "../../catalog/all.ts";
 import { sdksOfPackage } from "../../catalog/index.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
+import { HOLDS_DEFINITION } from "../heuristics/tools.ts";
 import { apiCallsAt, valuesIn, type ApiCall } from "../operations/api.ts";
 import { isReturned } from "../syntax/control.ts";
 import {
@@ -184,9 +185,7 @@ function describe({ api, sdk, spec }: Registration): Handler | undefined {
     declaration: refTo(calleeOf(api.call.node), api.call),
     // The variable beside a step holds its result.
     name:
-      isDispatcher || (spec.kind === "step" && nameValue && !spelled)
-        ? undefined
-        : (spelled ?? declaredName(api.call.node) ?? factoryName(api.call)),
+      isDispatcher || (spec.kind === "step" && nameValue && !spelled) ? undefined : (spelled ?? givenName(api.call)),
     definitions,
     inputSchema: valuesIn(api, spec.inputSchema).find((ref) => isData(ref) && !isAnnotations(ref)),
   };
@@ -198,10 +197,11 @@ function ownMethodNamedBy(name: Ref): Ref<FunctionNode> | undefined {
   return cls && /^\w+$/.test(text) ? methodNamed(refTo(cls, name), new RegExp(`^${text}$`)) : undefined;
 }
 
-/** `refund` for `const refund = (db) => tool({ … })`. */
-function factoryName({ node }: Ref): string | undefined {
-  const factory = functionAround(node);
-  return factory && isReturned(node) ? declaredName(factory) : undefined;
+/** `refund` for `const refund = tool(…)`, `const refund = (db) => tool(…)` and `refund = (db) => ({ tool: tool(…) })`. */
+function givenName({ node }: Ref): string | undefined {
+  const [own, factory] = [declaredName(node), functionAround(node)];
+  if (own === undefined) return factory && isReturned(node) ? declaredName(factory) : undefined;
+  return (HOLDS_DEFINITION.test(own) && factory && declaredName(factory)) || own;
 }
 
 export const bareHandler = (

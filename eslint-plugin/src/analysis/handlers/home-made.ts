@@ -88,16 +88,19 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   const configured = configuredToolSpec(call);
   if (configured) return toolOfConfiguredFactory(call, configured);
   const factory = calleeName(call.node) ?? "";
-  if (argumentsOf(call.node).length < 2 || !TOOL_FACTORY.test(factory)) return undefined;
+  const isNamedForTools = TOOL_FACTORY.test(factory);
+  if (argumentsOf(call.node).length < 2 || !(isNamedForTools || factory === "register")) return undefined;
   const all = argumentsOf(call.node).map((node) => refTo(node, call));
   const declares = DECLARES_TOOL.test(factory);
   const takesServer = declares && constantString(all[0]) === undefined && constantString(all[1]) !== undefined;
   const values = takesServer ? all.slice(1) : all;
   const definition = all.find((value) => describesTool(soleExpression(value)?.node));
-  const name = constantString(values[0]);
-  if (!definition && (name === undefined || values.length < 3)) return undefined;
+  // A group's name may come before the tool's own, and a description after it.
+  const [first, second] = values.slice(0, 2).map((value) => constantString(value));
+  const name = values.length > 4 && second && !second.includes(" ") ? second : first;
+  if (!definition && (!isNamedForTools || name === undefined || values.length < 3)) return undefined;
   const fn = values
-    .slice(declares && values.length > 3 ? -2 : -1)
+    .slice(definition ? 1 : declares && values.length > 3 ? -2 : -1)
     .map(handlerFunction)
     .findLast((one) => one !== undefined);
   const schema = definition || values.length < 4 ? undefined : values[2];

@@ -1,5 +1,6 @@
 import { RUNS_TOOL_CALLS, TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import { isMethodOfData } from "../heuristics/member-names.ts";
 import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
@@ -200,7 +201,9 @@ function chosenByModel(frame: Frame): Registered[] {
   const isName = (value: Ref): boolean =>
     /^(Identifier|MemberExpression)$/.test(unwrap(value.node).type) &&
     resolve(value).some((origin) => {
-      const members = origin.kind === "expression" || origin.kind === "absent" ? [] : namesOf(origin);
+      const all = origin.kind === "expression" || origin.kind === "absent" ? [] : namesOf(origin);
+      // A name that is trimmed is still that name.
+      const members = all.slice(0, all.findLastIndex((name) => name === "name" || !isMethodOfData(name)) + 1);
       return isNameOfToolCall(members) || (readsBlocks && mayBeNameOfBlock(members));
     });
   const calls = indexOf(frame.file).calls.map((node) => ({ node, frame }));

@@ -15,7 +15,7 @@ export const MOVES_VALUE = /^(transfer|swap|bridge|mint)$/;
 
 /** A verb that reaches a person: `notify`, `reply`, `tweet`, but not `read`. */
 export const REACHES_PERSON =
-  /^(notify|reply|forward|email|mail|sms|text|dm|tweet|retweet|comment|invite|announce|broadcast|dial|message)$/;
+  /^(notify|reply|forward|email|mail|sms|text|dm|tweet|retweet|comment|invite|announce|broadcast|dial|message|escalate)$/;
 
 /** A verb that takes a place or a time: `book`, `reserve`, but not `look`. */
 export const BOOKS = /^(book|reserve|order|reorder)$/;
@@ -38,7 +38,7 @@ export const MESSAGE_THING =
 
 /** What does harm in duplicate: `order`, `bookings`, `ticket`, but not `folder`. */
 export const SINGULAR_THING =
-  /^(order|booking|reservation|appointment|ticket|invoice|bill|expense|shipment|meeting|incident|issue)s?$/;
+  /^(order|booking|reservation|appointment|ticket|invoice|bill|expense|shipment|meeting|visit|prescription|enroll?ment|incident|issue)s?$/;
 
 /** The same, where a tool is named for making one. As tables and routes they mostly hold a program's own affairs: `task`, `event`, but not `tag`. */
 export const WORK_ITEM = /^(task|job|item|event|lead|deal|case)s?$/;
@@ -81,9 +81,9 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   const hasMoney = [...objects, ...rest].some((word) => MONEY_THING.test(word) || /^tokens?$/.test(word));
   if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
   if (verb === "send" && /^tokens?$/.test(head)) return "money";
-  if (PREPARATION.test(head) && verb !== "send") return "none";
+  if ((verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
   if (PAYS.test(verb)) return "money";
-  if (BOOKS.test(verb)) return "duplicate";
+  if (BOOKS.test(verb) || (verb === "schedule" && head === "calendar")) return "duplicate";
   const harm = MAKES.test(verb) ? harmOfThing(objects, takesWorkItems && verb !== "send") : undefined;
   const isForProgram = [...words, ...rest].some((word) => FOR_A_PROGRAM.test(word));
   if (harm === "message" || (!harm && (verb === "send" || REACHES_PERSON.test(verb))))
@@ -110,3 +110,9 @@ export const HOLDS_MONEY = /balance|credits?(?![a-z])|cents|funds/i;
 /** A field by which a service or a unique index can know a repeat: `clientOrderId`, `dedupe_key`, `external_id`, but not `customerId`. */
 export const IDENTIFIES_REQUEST =
   /idempoten|dedup|^(client|external|request|provider|stripe|source|transaction|txn?)_?\w*(id|oid)$|^(id|key|hash|nonce|reference|(client|order|payment)_?ref\w*)$/i;
+
+/** A field of what is sent that shows a person at the other end: `to`, `chatId`, but not `QueueUrl`. */
+export const ADDRESSES_PERSON = /^(to|recipients?|subject|chat_?id|phone\w*|email\w*|channel)$/i;
+
+/** What a chat shows for a moment, or only once: `typing`, `reaction`, but not `voice`. */
+export const SIGN_OF_PRESENCE = /^(typing|action|indicator|presence|reaction|seen|read|ack)s?$/;

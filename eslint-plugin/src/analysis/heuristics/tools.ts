@@ -5,7 +5,7 @@ export const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|
 
 /** The member that does the work: `execute`, `handler`, but not `render`. */
 export const RUNS_TOOL =
-  /^(execute|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
+  /^(execute|executor|exec|perform|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
 
 /** The member that describes the input: `inputSchema`, `parameters`, but not `output`. */
 export const HOLDS_SCHEMA = /^(input_?schema|parameters|schema|params|args|arguments|argsSchema|paramsSchema|input)$/i;

@@ -13,7 +13,8 @@ import { CALLBACK_URL } from "../heuristics/calls.ts";
 import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
 import { MAY_BE_UNIQUE, NAMES_KEY } from "../heuristics/keys.ts";
 import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
-import { isOnOwnStore } from "../model/consequence.ts";
+import { operationsBehind } from "../model/claims.ts";
+import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -62,7 +63,9 @@ export function isHarmfulTwice(operation: Operation): operation is KnownOperatio
 /** Among those, a payment, a message or a record in someone else's system, which a repeat makes again. */
 export function isOutwardEffect(operation: KnownOperation): boolean {
   if (keySlotOf(operation)) return true;
-  return operation.known.request ? isKnownToAdd(operation) && !sendsKeyInBody(operation) : !isOnOwnStore(operation);
+  return operation.known.request
+    ? isKnownToAdd(operation) && harmOfCall(operation) !== "none" && !sendsKeyInBody(operation)
+    : !isOnOwnStore(operation);
 }
 
 /** A row with no id of the caller's, or an increment. In a transaction, a failed try is taken back. */
@@ -79,7 +82,10 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
 export const namesItsRequest = (write: KnownOperation, handler: Handler | undefined): boolean =>
   sendsKeyInBody(write) ||
   valuesIn(write.known.api, write.known.spec.http?.headers, EVENT_ID_HEADER).length > 0 ||
-  fieldsOf(write).some(({ name, value }) => IDENTIFIES_REQUEST.test(name) && !changesOnRetry(value, handler));
+  fieldsOf(write).some(
+    ({ name, value }) =>
+      IDENTIFIES_REQUEST.test(name) && !changesOnRetry(value, handler) && operationsBehind(value).length === 0,
+  );
 
 /** A value that its maker calls an idempotency key, under whatever name the user's own server takes it. */
 function sendsKeyInBody(operation: KnownOperation): boolean {

@@ -1,4 +1,5 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
+import { branchAt } from "../handlers/branches.ts";
 import { lookupBefore, operationsBehind } from "../model/claims.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -7,6 +8,7 @@ import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
+import { startOf, type Node } from "../syntax/nodes.ts";
 import { perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
@@ -81,7 +83,22 @@ const wantsKey = (effect: UnkeyedEffect): boolean => {
 
 /** Effects that can be repeated and get no key, where that matters. */
 export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>
-  oncePerCaller(oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey)));
+  oncePerCure(oncePerCaller(oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey))));
+
+/** All the replies to one event, or all that one helper sends for one tool, are cured by knowing that run again. */
+function oncePerCure(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
+  const seen = new Map<Node, Set<unknown>>();
+  return effects.filter(({ slot, harm, repeatedBy, operation: { call } }) => {
+    if (slot || !repeatedBy || harm !== "message") return true;
+    const cures = seen.get(repeatedBy.fn.node) ?? new Set();
+    const cure =
+      repeatedBy.spec.kind === "route"
+        ? ""
+        : `${branchAt(repeatedBy, call)?.name} ${call.frame.file.path} ${startOf(call.node)}`;
+    seen.set(repeatedBy.fn.node, cures);
+    return cures.size < cures.add(cure).size;
+  });
+}
 
 /** Several ways into another file may end in one call of the function that sends, which is one place to repair. */
 function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {

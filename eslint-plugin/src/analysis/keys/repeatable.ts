@@ -16,7 +16,7 @@ import { mutationAmong, textsIn } from "../operations/texts.ts";
 import { isInFile } from "../ownership.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { calleeName, functionAround, isFunction } from "../syntax/nodes.ts";
-import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { callersOf, fileFrame, perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect, namesItsRequest } from "./effects.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
@@ -54,17 +54,30 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     const writes = [...operations, ...inferred].filter(isHarmfulTwice);
     const harms = harmfulRepeatsAmong(writes, handler);
     return writes.flatMap((operation) => {
-      const harm = harms.has(operation) && !namesItsRequest(operation, handler) ? harms.get(operation) : undefined;
+      const repeat = harms.get(operation);
+      const harm = repeat && !namesItsRequest(operation, handler) ? repeat.harm : undefined;
       const isKnownToAdd = !isInferred(operation) && isOutwardEffect(operation);
       if (!harm && !isKnownToAdd && !(retryOf(operation) && addsToOwnStore(operation))) return [];
-      const at = placeFor(frame, entry, operation);
+      const at = placeFor(frame, entry, operation, repeat?.isByTool);
       if (!at || operation.known.spec.isStep || isProtectedBy(operation, "guard", "claim")) return [];
+      if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
       const retry = retryOf(operation);
       return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry, harm } : [];
     });
   });
 });
+
+/** A function on the way that is a tool in its own file is reported there. */
+const isAnotherTools = ({ world, file }: Frame, { body }: Entry, { call }: KnownOperation): boolean =>
+  callersOf(call.frame).some(
+    (frame) =>
+      frame.file !== file &&
+      frame.depth === body.frame.depth + 1 &&
+      handlersIn(fileFrame(world, frame.file)).some(
+        ({ fn, spec }) => fn.node === frame.call?.fn && spec.kind === "tool",
+      ),
+  );
 
 /** In a function that runs a model's calls itself, each branch on a tool's name is a tool. */
 function toolLoopAt(body: Ref): Handler | undefined {
@@ -86,7 +99,12 @@ export const stepAround = (ref: Ref): Handler | undefined =>
     .find((handler) => handler?.spec.kind === "step");
 
 /** The last call in this file on the way to the effect. A function that serves many URLs is not at fault for one. */
-export function placeFor(frame: Frame, { handler }: Entry, operation: KnownOperation): Ref | undefined {
+export function placeFor(
+  frame: Frame,
+  { handler }: Entry,
+  operation: KnownOperation,
+  isByTool = false,
+): Ref | undefined {
   const { call, known } = operation;
   const route = routeTo(call);
   const texts = known.request?.url && route.length > 1 ? textsIn(known.request.url) : [];
@@ -97,7 +115,7 @@ export function placeFor(frame: Frame, { handler }: Entry, operation: KnownOpera
   const takesAny = isInferred(operation)
     ? RUNS_ANY_REQUEST.test(calleeName(call.node) ?? "")
     : known.request && mutationAmong(payloadOf(operation));
-  const naming = takesAny && handler ? handler.fn.frame.depth : named;
+  const naming = (takesAny || (isByTool && named < 0)) && handler ? handler.fn.frame.depth : named;
   return (
     route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
     handler?.declaration

@@ -6,10 +6,11 @@ import type { Consequence } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { HOLDS_MONEY, harmOfAction, harmOfThing, type Harm } from "../heuristics/harm.ts";
+import { ADDRESSES_PERSON, HOLDS_MONEY, harmOfAction, harmOfThing, type Harm } from "../heuristics/harm.ts";
+import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf, subjectOf } from "../operations/parts.ts";
+import { fieldsOf, payloadOf, subjectOf } from "../operations/parts.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { changesOf } from "../operations/written.ts";
 import { catchAround } from "../syntax/control.ts";
@@ -32,41 +33,53 @@ export function consequenceOf(write: KnownOperation, handler?: Handler): Consequ
   return harm === "file" || (harm === "message" && !isOnOwnStore(write)) ? harm : "record";
 }
 
+export interface HarmfulRepeat {
+  readonly harm: Harm;
+  /** Only the tool's name tells, so the same call may be harmless for another tool. */
+  readonly isByTool: boolean;
+}
+
 /** Of the writes that add something each time, those whose repeat a person would have to put right. */
 export function harmfulRepeatsAmong(
   writes: readonly KnownOperation[],
   handler: Handler | undefined,
-): Map<KnownOperation, Harm> {
-  const harms = new Map<KnownOperation, Harm>();
+): Map<KnownOperation, HarmfulRepeat> {
   const byBranch = new Map<string | undefined, KnownOperation[]>();
   for (const write of writes) {
     const branch = handler && branchAt(handler, write.call)?.name;
     byBranch.set(branch, [...(byBranch.get(branch) ?? []), write]);
   }
-  for (const all of byBranch.values()) {
-    const stated = handler && all[0] && statedHarm(handler, all[0].call);
-    const told = all.flatMap((write) => {
-      const harm = harmOfCall(write);
-      return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? ([[write, harm]] as const) : [];
-    });
-    for (const [write, harm] of told) harms.set(write, harm);
-    const main =
-      told.length === 0 && handler && stated && stated !== "none" ? mainAmong(all, handler, stated) : undefined;
-    if (main && stated && stated !== "none") harms.set(main, stated);
-  }
-  return harms;
+  return new Map([...byBranch.values()].flatMap((all) => harmsInBranch(all, handler)));
+}
+
+function harmsInBranch(
+  writes: readonly KnownOperation[],
+  handler: Handler | undefined,
+): [KnownOperation, HarmfulRepeat][] {
+  const stated = handler && writes[0] && statedHarm(handler, writes[0].call);
+  const told = writes.flatMap((write): [KnownOperation, HarmfulRepeat][] => {
+    const harm = harmOfCall(write);
+    return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? [[write, { harm, isByTool: false }]] : [];
+  });
+  if (!handler || !stated || stated === "none") return told;
+  // The message that follows an order is repeated with it, and cured with it.
+  const own = stated === "message" ? told : told.filter(([, { harm }]) => harm !== "message");
+  const main = own.length === 0 ? mainAmong(writes, handler, stated) : undefined;
+  return main ? [[main, { harm: stated, isByTool: true }]] : own.length > 0 ? own : told;
 }
 
 /** What the catalog says of the call, or else its table, its address or the functions on the way to it. */
-const harmOfCall = attached((write: KnownOperation): Harm | "none" | undefined => {
+export const harmOfCall = attached((write: KnownOperation): Harm | "none" | undefined => {
   const { spec, request } = write.known;
   if (spec.consequence === "money" || spec.consequence === "message") return spec.consequence;
   if (spec.duplicatesHarm) return "duplicate";
   if (isOnOwnStore(write)) return harmInOwnStore(write);
-  if (isInferred(write))
-    return (
-      harmOfAction(write.label.split(".").at(-1) ?? "") ?? harmOfAction(write.label.split(".").reverse().join(" "))
-    );
+  if (isInferred(write)) {
+    const names = write.label.split(".").reverse();
+    // Many a client sends commands.
+    if (names[0] === "send" && !fieldsOf(write).some(({ name }) => ADDRESSES_PERSON.test(name))) return undefined;
+    return harmOfAction(names[0] ?? "") ?? harmOfAction(names.join(" "));
+  }
   if (!request) return undefined;
   const mutation = mutationAmong(payloadOf(write));
   if (mutation) return harmOfAction(mutation);
@@ -86,7 +99,8 @@ const harmOfCall = attached((write: KnownOperation): Harm | "none" | undefined =
 function harmOfHelpers({ call }: KnownOperation): Harm | "none" | undefined {
   const names = callersOf(call.frame).flatMap((frame) => (frame.call && declaredName(frame.call.fn)) ?? []);
   const telling = names.filter((name) => !SENDS_ANYTHING.test(wordsIn(name).join(" ")));
-  return telling.map((name) => harmOfAction(name)).find(Boolean);
+  // A bare `query` or `ask` may carry anything.
+  return telling.map((name) => (READ_VERB.test(name) ? undefined : harmOfAction(name))).find(Boolean);
 }
 
 /** A table of messages is a history, and reaches nobody. */
@@ -116,11 +130,15 @@ function isMeant(
 
 const MAX_DISTANCE = 2;
 
-/** The write that a tool is named for: its last one elsewhere, or else its first row in a table of that name. */
+/** The write that a tool is named for: a row in a table of that name, its last write elsewhere, or its only new row. */
 function mainAmong(writes: readonly KnownOperation[], handler: Handler, stated: Harm): KnownOperation | undefined {
-  const open = writes.filter((write) => harmOfCall(write) !== "none" && isMeant(write, stated, handler, stated));
+  const open = writes.filter((write) => harmOfCall(write) === undefined && isMeant(write, stated, handler, stated));
   const stem = (word: string): string => word.replace(/e?s$|e$/, "");
   const own = wordsIn(toolNameAt(handler, writes[0]?.call ?? handler.fn) ?? "").map(stem);
-  const isNamed = (write: KnownOperation): boolean => own.includes(stem(wordsIn(subjectOf(write)).at(-1) ?? ""));
-  return open.find((write) => isOnOwnStore(write) && isNamed(write)) ?? open.findLast((write) => !isOnOwnStore(write));
+  const rows = open.filter((write) => isOnOwnStore(write) && write.does === "create");
+  return (
+    rows.find((write) => own.includes(stem(wordsIn(subjectOf(write)).at(-1) ?? ""))) ??
+    open.findLast((write) => !isOnOwnStore(write)) ??
+    (new Set(rows.map(({ call }) => call.node)).size === 1 && stated !== "message" ? rows[0] : undefined)
+  );
 }

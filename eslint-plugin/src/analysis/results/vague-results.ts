@@ -1,14 +1,14 @@
 import { ADMITS_FAILURE, CLAIMS_CHANGE, wordsIn } from "../../catalog/conventions.ts";
-import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { ABOUT_EMPTY_BODY, LAYS_OUT } from "../heuristics/answers.ts";
+import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
 import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
-import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
-import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { functionsCalledBy } from "../operations/callees.ts";
+import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, conditionsOn, endOfBlock } from "../syntax/control.ts";
@@ -16,7 +16,7 @@ import { calleeName, contains, findAll, isCall, memberName, memberOn, spells, un
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import { callsIn, type Origin } from "../values/origin.ts";
+import type { Origin } from "../values/origin.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
@@ -66,16 +66,20 @@ const MIN_TELLING_WORDS = 3;
 
 /** After changes that would have thrown, it gives what the provider said, or there is no more to say than "it is so". */
 function isClearEnough({ changes, handler }: Exit, { kind, sentences, words }: VagueAnswer): boolean {
-  const isOfChange = (origin: Origin): boolean =>
-    callsIn(origin.path).some((call) => operationOf(call) ?? changes.some((change) => change.call.node === call.node));
-  if (sentences.some((sentence) => derivesFrom(sentence, isOfChange, { functionsRunBy: functionsLinkedTo })))
-    return true;
-  // A store takes a write that matches nothing, and a new record has an id.
-  const hidesNothing = (change: KnownOperation): boolean =>
-    !isOnOwnStore(change) &&
-    (change.does === "delete" ||
-      (kind === "bare" && (change.does !== "create" || consequenceOf(change, handler) === "message")));
-  return wordsIn(words).length >= MIN_TELLING_WORDS && changes.every(hidesNothing);
+  const calls = new Set(changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node)));
+  const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
+  const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
+  if (sentences.some((sentence) => derivesFrom(sentence, isOfChange, { until }))) return true;
+  const hidesSomething = (change: KnownOperation): boolean => {
+    const { does, known } = change;
+    if (isInferred(change) || isOnFile(change) || consequenceOf(change, handler) === "message") return false;
+    // A new record has an id, and a store may take a write that matches nothing.
+    if (does === "create") return true;
+    return isOnOwnStore(change)
+      ? known.spec.count !== undefined || !!known.statement
+      : does !== "delete" && kind !== "bare";
+  };
+  return wordsIn(words).length >= MIN_TELLING_WORDS && !changes.some(hidesSomething);
 }
 
 /** The ways in which a tool reports success after a change. */
