@@ -23,7 +23,9 @@ interface Gitignore {
   readonly patterns: Ignore;
 }
 
-const SKIPPED_FOLDERS = new Set(["node_modules", ".git", ".yarn"]);
+/** Where frameworks put their bundles, which repeat each fault of the source. */
+const BUILD_FOLDERS = [".next", ".nuxt", ".svelte-kit", ".mastra", ".wrangler", ".trigger", ".vercel"];
+const SKIPPED_FOLDERS = new Set(["node_modules", ".git", ".yarn", ...BUILD_FOLDERS]);
 const MINIFIED = /\.min\.[cm]?js$/i;
 
 /**

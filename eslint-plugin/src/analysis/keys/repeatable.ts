@@ -115,7 +115,7 @@ export function placeFor(
   const takesAny = isInferred(operation)
     ? RUNS_ANY_REQUEST.test(calleeName(call.node) ?? "")
     : known.request && mutationAmong(payloadOf(operation));
-  const naming = (takesAny || (isByTool && named < 0)) && handler ? handler.fn.frame.depth : named;
+  const naming = (takesAny || isByTool) && handler ? handler.fn.frame.depth : named;
   return (
     route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
     handler?.declaration
