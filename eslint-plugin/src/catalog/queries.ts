@@ -34,6 +34,12 @@ export const THROWS_ON_MISS: readonly (readonly RegExp[])[] = [
   [/^single$/, /^throwOnError$/],
 ];
 
+/** Members of a write's result that are the same whether or not it matched. */
+export const SILENT_IN_RESULT = /^(acknowledged|command)$/;
+
+/** Calls that run several writes, and give all their results. */
+export const GATHERS = /^(all|allSettled|\$transaction|batch)$/;
+
 interface DialectFacts {
   /** At the default level, two transactions can both read before either writes. */
   readonly readsCommitted?: true;

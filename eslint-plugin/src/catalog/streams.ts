@@ -17,3 +17,6 @@ export const HTTP_MODULE = /^(https?|net|tls)$/;
 
 /** Modules that run a program to its end, and give its output. */
 export const RUNS_PROGRAMS = /^(child_process|execa)$/;
+
+/** The functions of `http` whose stream is the answer to a request. */
+export const MAKES_REQUEST = /^(get|request)$/;

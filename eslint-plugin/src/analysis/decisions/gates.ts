@@ -1,4 +1,4 @@
-import { STILL_TO_DO } from "../heuristics/accessors.ts";
+import { HOW_MANY, STILL_TO_DO } from "../heuristics/accessors.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { conditionsOn, leaves, provenBy, type Condition } from "../syntax/control.ts";
@@ -103,11 +103,9 @@ function verdictsIn(value: Node): Node[] {
   return value.properties.flatMap((entry) => (entry.type === "Property" ? entry.value : []));
 }
 
-const COUNT = /^(length|size|rowCount|count)$/;
-
 /** Whether the code goes on only if the read found nothing, or only if it found something. */
 export function foundBy({ test: { node }, holds, uses }: Gate, isTally: boolean): boolean | undefined {
-  const isCount = isTally || uses.some(({ path }) => COUNT.test(path.at(-1) ?? ""));
+  const isCount = isTally || uses.some(({ path }) => path.at(-1) === "count" || HOW_MANY.test(path.at(-1) ?? ""));
   const isAboutRecord = uses.every(({ field, path }) => (field === undefined || isCount) && !path.includes("error"));
   return holds === undefined || !isAboutRecord ? undefined : isFilled(node, holds, isCount);
 }

@@ -1,4 +1,5 @@
 import { TIME_FIELD } from "../../catalog/conventions.ts";
+import { HOW_MANY } from "../heuristics/accessors.ts";
 import { ADDS_OR_TAKES, CLOCK, SEQUENCE, TALLIES, WHAT_IS_LEFT } from "../heuristics/limits.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -84,8 +85,7 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
 const isRemainder = (value: Ref): boolean =>
   findAll((soleExpression(value) ?? value).node, isSum).some(({ operator }) => operator === "-");
 
-const isLength = ({ path, field }: Use): boolean =>
-  field === undefined && /^(length|size|rowCount)$/.test(path.at(-1) ?? "");
+const isLength = ({ path, field }: Use): boolean => field === undefined && HOW_MANY.test(path.at(-1) ?? "");
 
 /** `rows.reduce(…)`, or `total += row.amount` in a loop. */
 function isReduced(body: Ref<Body>, { field, node, trail }: Use): boolean {

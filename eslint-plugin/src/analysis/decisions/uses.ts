@@ -1,6 +1,6 @@
 import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
 import { attached } from "../attached.ts";
-import { DECODES, ENVELOPE, GIVES_RECORD, HOLDS_WRAPPING } from "../heuristics/accessors.ts";
+import { DECODES, ENVELOPE, GIVES_RECORD, HOLDS_WRAPPING, TELLS_PRESENCE } from "../heuristics/accessors.ts";
 import { callOfSite, nearby } from "../model/nearby.ts";
 import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
@@ -239,7 +239,7 @@ export const isOrder = (test: Node): boolean => test.type === "BinaryExpression"
 /** Whether a test asks only if the record was found, or the read worked. */
 export function onlyTestsPresence(test: Node, { field, path }: Use): boolean {
   if (field !== undefined) return false;
-  if (/^(length|size|rowCount|exists|ok|error)$/.test(path.at(-1) ?? "")) return true;
+  if (TELLS_PRESENCE.test(path.at(-1) ?? "")) return true;
   if (test.type !== "BinaryExpression") return !isCall(test);
   const isNothing = (side: Node): boolean =>
     (side.type === "Literal" && side.value === null) || (side.type === "Identifier" && side.name === "undefined");

@@ -13,6 +13,7 @@ import {
   NOT_STATE_CODE,
   NOT_STATE_FILE,
   NOT_STATE_FOLDER,
+  OTHER_FORMAT,
   SETTINGS,
   SHARED_FILE,
   SIGN_IN,
@@ -57,7 +58,7 @@ export function holdsSettings(operation: KnownOperation): boolean {
 function isSomethingElse(access: FileAccess, other: FileAccess | undefined): boolean {
   const { name, nameWords, folderWords } = access.path;
   const { call } = access.operation;
-  if (/\.(?!(json|jsonl|ndjson|state|dat)$)\w+$/.test(name)) return true;
+  if (OTHER_FORMAT.test(name)) return true;
   if (SETTINGS.test(nameWords) || NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords)) return true;
   if (name.startsWith("index.") && spellingsOf(call.frame.file).some((text) => BUILDS_INDEX.test(text))) return true;
   if (keepsSignIn(access) || (other && keepsSignIn(other))) return true;

@@ -53,3 +53,9 @@ export const SAYS_NO_KIND = /^(unique|first|one|by|id|or|throw|fail|as|been|alre
 
 /** The storage of a Durable Object, which lets no other event in meanwhile: `ctx.storage.get`, but not `storage.get`. */
 export const SERIALISED_STORE = /(ctx|state)\.storage\./;
+
+/** A member that says how many records were found: `length`, `rowCount`, but not `total`. */
+export const HOW_MANY = /^(length|size|rowCount)$/;
+
+/** A member that says only whether the read found or did anything: `exists`, `ok`, but not `status`. */
+export const TELLS_PRESENCE = /^(length|size|rowCount|exists|ok|error)$/;

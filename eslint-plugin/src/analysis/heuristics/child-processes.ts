@@ -20,3 +20,6 @@ export const PLAIN_FIELD = /^(port|pid|status|state|ready|type|version|code|ok|s
 
 /** A `TextDecoder` whose construction is out of sight: `decoder`, `textDecoder`, but not `jwt`. */
 export const TEXT_DECODER = /decoder/i;
+
+/** A function that may run a program to its end: `execFileSync`, `run`, but not `spawn`. */
+export const MAY_RUN_PROGRAM = /^(exec|spawnSync|run)/;

@@ -16,7 +16,10 @@ export const NOT_STATE_FILE = anyOf(
     "launch components deno turbo angular nx composer firebase wrangler biome",
 );
 
-/** Folders of such files: `dist`, `node modules`, but not `data`. */
+/** A name whose ending is not one that state is kept under: `plan.md`, but not `plan.json`. */
+export const OTHER_FORMAT = /\.(?!(json|jsonl|ndjson|state|dat)$)\w+$/;
+
+/** Folders whose files are no state: `dist`, `node modules`, but not `data`. */
 export const NOT_STATE_FOLDER = anyOf(
   "\\w*caches? logs? dist build coverage reports? modules fixtures? templates? locales? public assets mkdtemp backups? exports? metrics migrations? vscode netlify vercel locks?",
 );

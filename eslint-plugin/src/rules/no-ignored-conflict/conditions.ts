@@ -10,7 +10,7 @@ import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
-import { SETS_IF_EQUAL, THROWS_ON_MISS, factsOfDialect } from "../../catalog/queries.ts";
+import { SETS_IF_EQUAL, SILENT_IN_RESULT, THROWS_ON_MISS, factsOfDialect } from "../../catalog/queries.ts";
 import { ALL_TELLS, type Silence } from "./result-use.ts";
 
 /** What a conditional write asks of the store. `version`: is it still as it was? `claim`: am I the first? */
@@ -100,7 +100,7 @@ export function silenceOf(write: KnownOperation): Silence {
   if (request) return { members: /^(json|text|headers|body)$/, isAlwaysTruthy: true };
   const { tellsOnlyWith } = factsOfDialect(sdk);
   if (!tellsOnlyWith) {
-    return spec.count ? { members: /^(acknowledged|command)$/, isAlwaysTruthy: spec.count !== "length" } : ALL_TELLS;
+    return spec.count ? { members: SILENT_IN_RESULT, isAlwaysTruthy: spec.count !== "length" } : ALL_TELLS;
   }
   const options = findAll(write.end.node, (node) => node.type === "Property").map(keyName);
   const given = [...linkNames(write), ...options];

@@ -12,10 +12,12 @@ import {
   memberName,
   memberOn,
   withWrappers,
+  type Identifier,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { Identifier, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, placeInPattern, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { GATHERS } from "../../catalog/queries.ts";
 
 /** What becomes of a value in its function. */
 export type ResultUse = "ignored" | "returned" | "seen";
@@ -29,7 +31,6 @@ export interface Silence {
 
 export const ALL_TELLS: Silence = { members: /^$/, isAlwaysTruthy: false };
 
-const GATHERS = /^(all|allSettled|\$transaction|batch)$/;
 const MAX_STEPS = 8;
 
 /** A count in a log line stops nothing. A test that leads to a log line is a choice. */

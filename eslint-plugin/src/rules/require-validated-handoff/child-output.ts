@@ -40,7 +40,7 @@ import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/fram
 import { callsIn, namesIn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
-import { BYTE_STREAMS, HTTP_MODULE } from "../../catalog/streams.ts";
+import { BYTE_STREAMS, HTTP_MODULE, MAKES_REQUEST } from "../../catalog/streams.ts";
 
 /** Code that takes a stream's bytes as they come. */
 interface ChunkReader {
@@ -172,7 +172,7 @@ export function splitTextsIn(frame: Frame): SplitText[] {
       const isAnswer = child
         ? runsAgent(child) || runsAnyProgram(child)
         : isCall(node) && calleeName(node) === "decode";
-      const isDoubtful = parse ? /^(get|request)$/.test(giverOf(reader.stream) ?? "") : !isAnswer;
+      const isDoubtful = parse ? MAKES_REQUEST.test(giverOf(reader.stream) ?? "") : !isAnswer;
       if (parse ?? isKept) return [{ ...reader, at, parse, isDoubtful }];
     }
     return [];

@@ -1,7 +1,6 @@
-import { counterpartOf } from "../../analysis/handoffs/file-accesses.ts";
-import type { TSESTree } from "@typescript-eslint/utils";
-import { fileAccessesIn, startOfRoute, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { counterpartOf, fileAccessesIn, startOfRoute, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { holdsSettings, holdsState, isShared } from "../../analysis/handoffs/state-files.ts";
+import { MAY_RUN_PROGRAM } from "../../analysis/heuristics/child-processes.ts";
 import { CHECKS_FIELD, CHECKS_VALUE, FORMAT_FIELD } from "../../analysis/heuristics/shape-checks.ts";
 import { spellingsOf } from "../../analysis/heuristics/spelling.ts";
 import { ACCEPTS_DAMAGE } from "../../analysis/heuristics/state-files.ts";
@@ -32,6 +31,7 @@ import { annotationOf } from "../../analysis/values/variables.ts";
 import { RUNS_PROGRAMS } from "../../catalog/streams.ts";
 import { chunkReadersIn, parsesAmong, runsAgent } from "./child-output.ts";
 import { forgivingCallback, forgivingCatch } from "./forgiving.ts";
+import type { TSESTree } from "@typescript-eslint/utils";
 
 /** JSON from another run or process that is used as it is, or taken for empty when it does not parse. */
 export interface TrustedRead {
@@ -123,7 +123,7 @@ const isWholeOrLine = ({ members }: Use): boolean =>
 function finishedChildrenIn(frame: Frame): Ref<CallNode>[] {
   const { calls, identifiers } = indexOf(frame.file);
   return (identifiers.has("JSON") ? calls : [])
-    .filter((call) => /^(exec|spawnSync|run)/.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
+    .filter((call) => MAY_RUN_PROGRAM.test(calleeName(call) ?? "") && argumentsOf(call).length > 0)
     .map((node) => ({ node, frame }))
     .filter((call) => calleesOf(call).some((one) => one.kind === "package" && RUNS_PROGRAMS.test(one.name)))
     .filter((call) => runsAgent(call, false));
