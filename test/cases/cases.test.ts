@@ -110,7 +110,9 @@ describe("the cases", () => {
         });
         const [chosen] = fc.sample(some, { seed: program.length, numRuns: 1 });
         const expected = rulesIn({ "main.ts": program });
-        for (const files of [...chosen, ...withHelpersInlined(renamed(program, () => 0))])
+        // Few cases have a helper of their own, so those that were just made are inlined too.
+        const texts = [program, ...chosen.flatMap((files) => (files["h.ts"] ? [] : files["main.ts"]))];
+        for (const files of [...chosen, ...texts.flatMap((text) => withHelpersInlined(renamed(text, () => 0)))])
           assert.deepEqual(rulesIn(files), expected, Object.values(files).join("\n"));
       }
     });

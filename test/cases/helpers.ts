@@ -49,7 +49,7 @@ function extracted(text, { ast, nodes, scopeManager }, range, isTail) {
   const result = outputs.length > 1 ? `{ ${names(outputs)} }` : names(outputs);
   const waits = has(/^Await/) || own.some((node) => node.await);
   const parameters = inputs.map(({ name, identifiers }) => name + source(identifiers[0].typeAnnotation));
-  const helper = `export ${waits ? "async " : ""}function h(${parameters.join(", ")}) {
+  const helper = `${waits ? "async " : ""}function h(${parameters.join(", ")}) {
     ${text.slice(...range)}
     ${result && `return ${result};`}
   }`;
@@ -65,7 +65,7 @@ function extracted(text, { ast, nodes, scopeManager }, range, isTail) {
     { "main.ts": `${main}\n${helper}` },
     {
       "main.ts": `import { h } from "./h.js";\n${main}\nexport { ${names(lent.filter((one) => !isExported(one)))} };`,
-      "h.ts": `${imports.join("\n")}\nimport { ${names(lent)} } from "./main.js";\n${helper}`,
+      "h.ts": `${imports.join("\n")}\nimport { ${names(lent)} } from "./main.js";\nexport ${helper}`,
     },
   ];
 }

@@ -133,7 +133,9 @@ function isSameStore(read: Ref<CallNode>, write: Ref<CallNode>): boolean {
   const [asked, told, from, to] = [kindOf(read), kindOf(write), receiverOf(read.node), receiverOf(write.node)];
   if (!asked.startsWith(told) && !told.startsWith(asked)) return false;
   if (!from || !to) return from === to && asked !== "" && told !== "";
-  return read.frame === write.frame ? isSameAccess(from, to) : isSameValue(refTo(from, read), refTo(to, write));
+  if (read.frame === write.frame && isSameAccess(from, to)) return true;
+  const mayBeAlias = read.frame !== write.frame || [from, to].some(({ type }) => type === "Identifier");
+  return mayBeAlias && /\w/.test(identityOf(refTo(from, read))) && isSameValue(refTo(from, read), refTo(to, write));
 }
 
 const isSameValue = (a: Ref, b: Ref): boolean => identityOf(a) === identityOf(b);

@@ -2,8 +2,19 @@ import { wordsOf } from "../heuristics/spelling.ts";
 import { NEW_EACH_TIME } from "../heuristics/state-files.ts";
 import { valuesIn } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
-import { accessPath, argumentsOf, calleeName, isCall, isFunction, spells, unwrap } from "../syntax/nodes.ts";
-import type { CallNode, Node } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  endOf,
+  isCall,
+  isFunction,
+  spells,
+  startOf,
+  unwrap,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
@@ -78,6 +89,12 @@ const valuesGivenTo = (call: Ref<CallNode>): Ref[] =>
 function itemsOf(list: Ref): Ref[] {
   const { file, call } = list.frame;
   const id = list.node.type === "Identifier" ? bindingOf(file, list.node)?.id : undefined;
+  if (
+    id?.parent.type === "VariableDeclarator" &&
+    id.parent.init?.type === "Identifier" &&
+    endOf(id.parent) <= startOf(list.node)
+  )
+    return itemsOf(refTo(id.parent.init, list));
   const at =
     call?.fn.params.findIndex((one) => one === id || (one.type === "RestElement" && one.argument === id)) ?? -1;
   if (!call || at < 0) return [list];

@@ -71,6 +71,11 @@ export function originalNames(file: SourceFile, node: Node): readonly string[] {
   const binding = root?.type === "Identifier" ? bindingOf(file, root) : undefined;
   if (!binding) return names;
   const { declaration, id } = binding;
+  // `const run = step` is one more name for what has a name of its own.
+  const aliased = binding.kind === "const" && id.parent.type === "VariableDeclarator" ? id.parent.init : undefined;
+  const isAlias = aliased?.type === "Identifier" && endOf(aliased) <= startOf(node);
+  if (isAlias && bindingOf(file, aliased)?.id.parent.type === "Property")
+    return [...originalNames(file, aliased), ...names.slice(1)];
   const original =
     declaration.type === "ImportSpecifier"
       ? keyName({ key: declaration.imported, computed: false })
