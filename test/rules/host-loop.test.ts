@@ -36,6 +36,9 @@ describe("a turn that is retried", () => {
       const agent = createReactAgent({ llm, tools: [tool(${REFUND}, { name: "refund" })] });
       async function ask(messages) { return await agent.invoke({ messages }); } // <- turn
       export const answer = (messages) => pRetry(() => ask(messages));`,
+    "a graph with a node of tools": `import { StateGraph } from "@langchain/langgraph"; import { ToolNode } from "@langchain/langgraph/prebuilt"; import { tool } from "@langchain/core/tools"; ${STRIPE} ${RETRY}
+      const graph = new StateGraph(State).addNode("tools", new ToolNode([tool(${REFUND}, { name: "refund" })])).compile();
+      export const answer = (messages) => pRetry(() => graph.invoke({ messages })); // <- turn`,
     Mastra: `import { Agent } from "@mastra/core/agent"; import { createTool } from "@mastra/core/tools"; ${STRIPE} ${RETRY}
       const agent = new Agent({ tools: { refund: createTool({ id: "refund", execute: ${REFUND} }) } });
       export const answer = (text) => pRetry(() => agent.generate(text)); // <- turn`,
@@ -104,6 +107,10 @@ describe("a dispatcher", () => {
       const result = await client.callTool({ name }); // <- unread
       return result.content.map(({ text }) => text).join("");
     }`,
+    "a client that keeps the data": `${CLIENT} export async function call(name) {
+      const { content, structuredContent } = await client.callTool({ name }); // <- unread
+      return { content, structuredContent };
+    }`,
     "a client that hands all on": `${CLIENT} export async function call(name) { return JSON.stringify(await client.callTool({ name })); }`,
     "a client that reads": `${CLIENT} export async function call() { return (await client.callTool({ name: "search" })).content; }`,
     "no result after a test": loop(`const result = await run(call); if (result.error) continue;\n ${RESULT} // <- missing`),
@@ -156,6 +163,11 @@ describe("a pause that is caught", () => {
     "by a wrapper": `${GRAPH} import { tool } from "@langchain/core/tools";
       const safely = (run) => async (input) => { try { return await run(input); } catch (error) { return { ok: false }; } }; // <- signal
       export const ask = tool(safely(async (input) => interrupt(input)), { name: "ask" });`,
+    "by the loop that runs the tool": `${GRAPH} import { tool } from "@langchain/core/tools";
+      const tools = { ask: tool(async (input) => interrupt(input), { name: "ask" }) };
+      export async function act({ tool_calls }) {
+        for (const call of tool_calls) try { await tools[call.name].invoke(call); } catch (error) { tell(error); } // <- signal
+      }`,
     "Genkit's": `import { genkit } from "genkit";
       genkit({}).defineTool({ name: "ask" }, async (input, { interrupt }) => { try { interrupt(input); } catch { return "no"; } }); // <- signal`,
     "MCP's": `import { UrlElicitationRequiredError } from "@modelcontextprotocol/sdk/types.js";
@@ -175,6 +187,8 @@ describe("an event that is marked before its work", () => {
     "by a claim": route(`${CLAIM} // <- seen\n try { await handleEvent(event); } catch { return new Response("", { status: 500 }); }`),
     "in a table": `${PG} ${route(`const { rowCount } = await pool.query("INSERT INTO processed_events (id) VALUES ($1) ON CONFLICT DO NOTHING", [event.id]); // <- seen
       if (rowCount === 0) return new Response(); await handleEvent(event);`)}`,
+    "by a helper that also tests": `function isDuplicate(id) { const was = seen.has(id); seen.add(id); return was; }
+      ${route("if (isDuplicate(event.id)) return new Response(); // <- seen\n await handleEvent(event);")}`,
     "and released": route(`${CLAIM} try { await handleEvent(event); } catch (error) { await redis.del("event:" + event.id); throw error; }`),
     "after it": route("if (seen.has(event.id)) return new Response(); await handleEvent(event); seen.add(event.id);"),
     "where no failure is answered": route(`${ADD} try { await handleEvent(event); } catch (error) { console.error(error); }`),
@@ -186,6 +200,11 @@ describe("an event that is marked before its work", () => {
       await processOrder(message); channel.ack(message);
     });`,
   });
+});
+
+describe("a sentence that refuses the input", () => {
+  const sample = aiTool(`if (!id) return "Invalid id"; // <- refused\n return await pool.query("DELETE FROM notes");`, PG);
+  itReports("no-swallowed-failure", { "is for strict": sample }, "strict");
 });
 
 describe("a fault with no handler", () => {

@@ -38,10 +38,7 @@ describe(RULE, () => {
         caught(TEXT("JSON.stringify({ error })"), " // <- caught"),
         PG,
       ),
-      "a refusal as a sentence": aiTool(
-        `if (!id) {\n return "Invalid id"; // <- refused\n}\n${INSERT} return { id };`,
-        PG,
-      ),
+      "a refusal of the input": aiTool(`if (!id) return "Invalid id"; ${INSERT} return { id };`, PG),
       "a write that only the tool's name tells of": aiTool(
         `try { return await crm.save(id); } catch {\n return "Failed to save"; // <- caught\n}`,
       ),
@@ -231,11 +228,11 @@ describe(RULE, () => {
         `try { if (!id) throw new Error("no"); ${INSERT} return { id }; } catch { ${refusal} }`,
         `try { JSON.parse(id); ${INSERT} return { id }; } catch { ${refusal} }`,
         `const res = await ${PUT}; if (!res.ok) ${refusal} return { id };`,
-        `await hold(id); if (!id) ${refusal} ${INSERT} return { id };`,
+        `const held = await hold(id); if (!held.ok) ${refusal} ${INSERT} return { id };`,
       ];
       for (const body of bodies)
         fix(
-          aiTool(body, `${PG.replace("const", "export const")} declare function hold(id: string): Promise<void>;`),
+          aiTool(body, `${PG.replace("const", "export const")} declare function hold(id: string): Promise<{ ok: boolean }>;`),
           plain,
         );
     });

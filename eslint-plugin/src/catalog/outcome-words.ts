@@ -29,6 +29,7 @@ export const RESULT_MESSAGES: readonly { id: string; type?: string; flag?: strin
 /** Packages that start a command. Its exit code is null or undefined once a signal has ended it. */
 export const COMMANDS = {
   packages: /^(child_process|cross-spawn|execa)$/,
+  calls: /^(on|once|spawnSync|sync|exec(File)?|execa\w*)$/,
   events: /^(close|exit)$/,
   codes: /^(status|exitCode)$/,
 };

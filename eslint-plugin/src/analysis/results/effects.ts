@@ -58,7 +58,9 @@ export function effectSitesIn(handler: Handler | undefined, body: Ref<Body>): Ef
 
 /** The effects of unknown clients that the code itself treats as promises, and which can therefore reject. */
 export const promisedEffectsOf = (handler: Handler): KnownOperation[] =>
-  inferredEffectsOf(handler).filter(({ call: { node } }) => {
+  inferredEffectsOf(handler).filter(({ call: { node, frame } }) => {
+    // Deeper down, a verb alone does not show that the handler is there for it.
+    if (frame.depth > handler.fn.frame.depth + 1) return false;
     const member = memberOn(node);
     return isAwaited(node) || (!!member && /^(then|catch)$/.test(memberName(member) ?? ""));
   });

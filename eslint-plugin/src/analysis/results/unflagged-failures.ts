@@ -37,6 +37,8 @@ export interface UnflaggedFailure {
   readonly effect: KnownOperation | undefined;
   /** Whether successes take this way out too, so that it cannot just be flagged. */
   readonly isShared?: boolean;
+  /** Its words tell the model of the failure, and no flag is at hand that would say more. */
+  readonly isDoubtful?: boolean;
   readonly at: Ref;
 }
 
@@ -109,7 +111,8 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
         : sites.length === 0 && followsFailure(node, fn.node));
     const claimsSuccess = !admits && answer.kind === "bare";
     const at = lastStopIn(checked, exit, handler);
-    return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, at }];
+    const isDoubtful = admits && !answer.isMcp && (!handler.framework || (!clause && !followsFailure(node, fn.node)));
+    return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, isDoubtful, at }];
   });
 }
 

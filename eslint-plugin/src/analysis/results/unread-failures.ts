@@ -4,6 +4,7 @@ import { FAILURE_MEMBER } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { WRITE_VERB } from "../heuristics/verbs.ts";
+import { callSitesOf } from "../links/call-sites.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { failurePathOf, type Hop } from "../model/failure-path.ts";
@@ -14,7 +15,7 @@ import { isWrite, operationOf, type KnownOperation, type Operation } from "../op
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchAround, isAwaited, isDiscarded, statementsOf } from "../syntax/control.ts";
+import { catchAround, isAwaited, isDiscarded, isReturned, statementsOf } from "../syntax/control.ts";
 import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
@@ -106,7 +107,7 @@ const mayResolveOnFailure = namedLike(
 /** The calls that this file makes itself, and that none of its handlers has answered for. */
 function outsideHandlers(frame: Frame): UnreadFailure[] {
   const candidates = indexOf(frame.file).calls.filter(
-    (node) => (isAwaited(node) || memberOn(node)) && !isEveryday(node) && (mayResolveOnFailure(node) || calleeName(node) === "fetch"),
+    (node) => (isAwaited(node) || isReturned(node) || memberOn(node)) && !isEveryday(node) && (mayResolveOnFailure(node) || calleeName(node) === "fetch"),
   );
   const judged = new Set(
     (candidates.length > 0 ? answeringHandlersIn(frame) : []).flatMap(({ fn }) => operationsIn(fn).map(({ call }) => call.node)),
@@ -117,12 +118,17 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     const sign = operation && failureSignOf(operation);
     if (!fn || !operation || !sign || !matters(undefined, operation) || preconditionsOf(operation).length > 0) return [];
     const { end, known } = operation;
+    // A client of the program's own, with the same name, may throw.
+    if (known.spec.runsTool && !known.api.isTraced && valuesIn(known.api, ["0.name"]).length === 0) return [];
     const isOutward = isWrite(operation) && reachesPersonOrMoney(operation);
-    if (!isAwaited(end.node) || (known.request && !isOutward)) return [];
+    if ((!isAwaited(end.node) && !isReturned(end.node)) || (known.request && !isOutward)) return [];
     const { hops } = failurePathOf(end, fn);
     if (closest(node, isAside, fn) || hops.some(ignores) || catchAround(node, fn)) return [];
-    const uses = forwardUsesOf(end);
-    if (uses.some((use) => notices(undefined, sign, use))) return [];
+    const uses = forwardUsesOf(end).filter((use) => notices(undefined, sign, use));
+    // A helper may hand the result on, to callers of which none looks at it.
+    const isHandedOn = isOutward && uses.length > 0 && uses.every(({ kind, ref }) => kind === "return" && functionAround(ref.node) === fn);
+    const callers = isHandedOn ? callSitesOf({ node: fn, frame }) : [];
+    if (uses.length > 0 && (callers.length === 0 || !callers.every((site) => isDiscarded(site.node) && isAwaited(site.node)))) return [];
 
     const failsWhole = known.sdk.failure !== undefined || known.spec.hidesRefusal === true || operation.movesMoney;
     const expectsThrow = hops.some((hop) => hop.is === "caught");
@@ -189,7 +195,8 @@ function notices(handler: Handler | undefined, sign: FailureSign, { kind, ref, m
   // It is free text, and empty over HTTP/2.
   if (first === "statusText" && kind === "return" && functionAround(ref.node) === handler?.fn.node) return false;
   // The content of a tool's result has one form, whether the tool worked or not.
-  if (sign.members[0] === "isError" && (first === "content" || (!first && kind === "test"))) return false;
+  const isContent = first === "content" || (first === "structuredContent" && members.length === 1 && kind !== "test");
+  if (sign.members[0] === "isError" && (isContent || (!first && kind === "test"))) return false;
   if (first !== undefined && sign.members.includes(first)) return kind !== "member";
   switch (kind) {
     case "member":

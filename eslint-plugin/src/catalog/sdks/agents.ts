@@ -44,7 +44,6 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Claude Agent SDK",
     packages: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"],
-    turns: { call: /^query$/, tools: ["0.options.mcpServers"] },
     calls: [{ match: /^query$/, does: "model" }],
     handlers: [
       { kind: "tool", call: /^tool$/, at: "3", name: ["0"], definition: ["4"], inputSchema: ["2"], result: "mcp" },

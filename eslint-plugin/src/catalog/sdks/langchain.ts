@@ -19,7 +19,7 @@ export const langchain: Sdk = {
   toolSets: /(MCPClient|MCPAdapter)\.(getTools|listTools|listToolsets)$|^loadMcpTools$|[a-z]Toolkit$/,
   turns: {
     call: /\.invoke$/,
-    tools: ["createAgent|createReactAgent|AgentExecutor|fromAgentAndTools:0.tools"],
+    tools: ["createAgent|createReactAgent|AgentExecutor|fromAgentAndTools:0.tools", "addNode:1"],
   },
   handlers: [
     {

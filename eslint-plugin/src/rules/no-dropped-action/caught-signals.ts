@@ -1,9 +1,11 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
-import { entriesIn } from "../../analysis/handlers/find.ts";
+import { entriesIn, handlersIn } from "../../analysis/handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { TESTS_FOR_SIGNAL } from "../../analysis/heuristics/host-loop.ts";
 import { hopsFrom, type Caught } from "../../analysis/model/failure-path.ts";
 import { footprintOf } from "../../analysis/model/footprint.ts";
+import { isFromToolCalls, isPickedAtRunTime } from "../../analysis/model/tool-calls.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { apiCallsAt } from "../../analysis/operations/api.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
@@ -44,7 +46,19 @@ export function caughtSignalsIn(frame: Frame): CaughtSignal[] {
         }),
     );
   });
-  return oncePerPlace(found);
+  return oncePerPlace([...found, ...(isMentioned ? inDispatchers(frame) : [])]);
+}
+
+/** The file's own loop over tool calls, where one of its tools pauses. */
+function inDispatchers(frame: Frame): CaughtSignal[] {
+  const [signal] = handlersIn(frame)
+    .filter(({ spec }) => spec.kind === "tool")
+    .flatMap((tool) => callsIn(tool.fn).map((node) => refTo(node, tool.fn)).filter((call) => isSignal(call, tool) && !catchOf(call)));
+  return (signal ? indexOf(frame.file).calls : []).flatMap((node) => {
+    const call = { node, frame };
+    const at = isAwaited(node) && isPickedAtRunTime(call) && isFromToolCalls(call) ? catchOf(call) : undefined;
+    return signal && at ? { signal, from: signal, at } : [];
+  });
 }
 
 const hasCatch = ({ node }: Ref<FunctionNode>): boolean =>

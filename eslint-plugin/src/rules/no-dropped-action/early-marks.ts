@@ -14,7 +14,7 @@ import { isEffect } from "../../analysis/results/effects.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { canReach, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, closest, contains, dottedCalleeName, endOf, findAll, functionAround, isCall, receiverOf, spellingsIn, startOf } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, closest, contains, dottedCalleeName, endOf, findAll, functionAround, isCall, isFunction, receiverOf, spellingsIn, startOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -62,7 +62,8 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   // A chat platform's own `ack()` must come at once, and is no method of a message.
   if (ACKNOWLEDGES.test(name)) return receiverOf(node) ? "acknowledged" : undefined;
   if (name === "send" && argumentsOf(node).some((one) => isCall(one) && /^DeleteMessage(Batch)?Command$/.test(calleeName(one) ?? ""))) return "acknowledged";
-  if (!MARKS.test(name) || node.type === "NewExpression" || operationOf(call)?.does === "read") return undefined;
+  if (node.type === "NewExpression" || argumentsOf(node).some(isFunction)) return undefined;
+  if (MARKS.test(name) ? operationOf(call)?.does === "read" : !testsAndMarks(call)) return undefined;
   const own = spellingsIn(node).flatMap(wordsIn).join(" ");
   const given = argumentsOf(node).map((one) => wordsBehind(refTo(one, call))).join(" ");
   const isClaim = /\b(nx|setnx)\b/.test(own) && !/\b(lock|lease|mutex)\b/.test(given);
@@ -76,6 +77,13 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   const isLocal = /^(add|set)$/.test(name) && isMadeIn(fn, call);
   return isOfDelivery && turnsAway && !isUndoneByThrow && !isLocal ? "seen" : undefined;
 }
+
+/** `isDuplicate(id)`, which also records the id. */
+const testsAndMarks = (call: Ref<CallNode>): boolean =>
+  SEEN_BEFORE.test(wordsIn(calleeName(call.node) ?? "").join(" ")) &&
+  functionsCalledBy(call).some((helper) =>
+    callsIn(helper).some((node) => MARKS.test(calleeName(node) ?? "") && operationOf(refTo(node, helper))?.does !== "read"),
+  );
 
 /** A set that lives for one call only weeds a list out. */
 const isMadeIn = (fn: FunctionNode, { node, frame }: Ref<CallNode>): boolean => {

@@ -2,6 +2,7 @@ import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { GIVEN_ERROR } from "../../analysis/heuristics/failures.ts";
 import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { mayMoveMoneyOrMessage, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
@@ -9,11 +10,11 @@ import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees
 import { isSynchronous, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isEffect } from "../../analysis/results/effects.ts";
-import { catchAround, isAwaited, statementsOf } from "../../analysis/syntax/control.ts";
+import { catchAround, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, contains, findAll, functionAround, isFunction, withWrappers } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, contains, findAll, functionAround, isCall, isFunction, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
-import type { Frame, Ref } from "../../analysis/values/frame.ts";
+import { enter, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 
 // What any async function lets go: its caller takes its end for the end of its work.
 
@@ -29,9 +30,11 @@ export function looseEffectsIn(frame: Frame): LooseEffect[] {
   return indexOf(frame.file).calls.flatMap((node) => {
     const isLoose = withWrappers(node).parent?.type === "ExpressionStatement" && !isAwaited(node) && !isEveryday(node);
     const fn = isLoose ? functionAround(node) : undefined;
-    if (!fn?.async || catchAround(node, fn)) return [];
+    if (!fn || catchAround(node, fn)) return [];
     const [at, last] = [{ node, frame }, argumentsOf(node).at(-1)];
-    const found = isFunction(last) ? withCallback(at, last) : sentOrPaid(at, fn);
+    const found = isFunction(last) ? withCallback(at, last) : fn.async ? sentOrPaid(at, fn) : undefined;
+    const isOfAsync = (): boolean => fn.async || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
+    if (found && !isOfAsync()) return [];
     const entry = found && entriesIn(frame).findLast(({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node));
     return entry ? { ...found, entry, at, isDoubtful: found.isDoubtful || isOneOff(frame.file.path) } : [];
   });
@@ -42,19 +45,27 @@ type Found = Pick<LooseEffect, "kind" | "effect" | "isDoubtful">;
 /** A callback that only logs or throws carries none of the work on, so nothing waits for it. */
 function withCallback(call: Ref<CallNode>, callback: FunctionNode): Found | undefined {
   const [error] = callback.params;
-  if (error?.type !== "Identifier" || !GIVEN_ERROR.test(error.name) || !goesNowhere(callback.body)) return undefined;
+  if (error?.type !== "Identifier" || !GIVEN_ERROR.test(error.name)) return undefined;
   const effect = operationOf(call);
   if (!effect || !isEffect(undefined, effect) || isSynchronous(effect)) return undefined;
-  const throws = findAll(callback, (node) => node.type === "ThrowStatement").length > 0;
+  if (!goesNowhere(refTo(callback.body, call))) return undefined;
+  const helpers = findAll(callback, isCall).flatMap((node) => functionsCalledBy(refTo(node, call)).map((fn) => fn.node));
+  const throws = [callback, ...helpers].some((fn) => findAll(fn, (node) => node.type === "ThrowStatement").length > 0);
   const isInHandler = entriesIn(call.frame).some(({ body, handler }) => handler && contains(body.node, call.node));
   return { kind: "callback", effect, isDoubtful: !throws && !isInHandler && !reachesPersonOrMoney(effect) };
 }
 
-function goesNowhere(node: Node | null): boolean {
-  if (!node || node.type === "ThrowStatement") return true;
-  if (node.type === "IfStatement") return goesNowhere(node.consequent) && goesNowhere(node.alternate);
-  if (node.type === "ReturnStatement") return goesNowhere(node.argument);
-  return statementsOf(node)?.every(goesNowhere) ?? onlyLogs(node);
+function goesNowhere(code: Ref): boolean {
+  const { node, frame } = code;
+  const all = (parts: readonly (Node | null)[]): boolean => parts.every((part) => !part || goesNowhere(refTo(part, code)));
+  if (node.type === "ThrowStatement" || onlyLogs(node)) return true;
+  if (node.type === "IfStatement") return all([node.consequent, node.alternate]);
+  if (node.type === "ReturnStatement") return all([node.argument]);
+  if (node.type === "ExpressionStatement") return all([node.expression]);
+  if (node.type === "BlockStatement") return all(node.body);
+  const [helper] = isCall(node) ? functionsCalledBy({ node, frame }) : [];
+  const inner = helper && isCall(node) ? enter(helper, { node, frame }) : undefined;
+  return !!helper && !!inner && goesNowhere({ node: helper.node.body, frame: inner });
 }
 
 function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {

@@ -1,10 +1,10 @@
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { KNOWS_OF_KILL } from "../../analysis/heuristics/host-loop.ts";
+import { resolveInProject } from "../../analysis/links/linked-callees.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { conditionsOn } from "../../analysis/syntax/control.ts";
-import { codeOf } from "../../analysis/syntax/comments.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { accessPath, argumentsOf, calleeName, closest, contains, findAll, functionAround, isCall, isFunction, memberName, memberOn, spellingsIn, stringOf, withWrappers } from "../../analysis/syntax/nodes.ts";
+import { accessPath, argumentsOf, calleeName, calleeOf, closest, contains, findAll, functionAround, isCall, isFunction, memberName, memberOn, spellingsIn, stringOf, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -21,11 +21,10 @@ export interface KilledCommand {
 
 export function killedCommandsIn(frame: Frame): KilledCommand[] {
   const { file } = frame;
-  if (!/child_process|cross-spawn|execa/.test(codeOf(file))) return [];
   return indexOf(file).calls.flatMap((node) => {
     const command = { node, frame };
     const place = codesOf(command).map(takenForZero).find((one) => one && !knowsOfKill(one));
-    if (!place || !calleesOf(command).some((one) => one.kind === "package" && COMMANDS.packages.test(one.name))) return [];
+    if (!place || !isOfCommand(command)) return [];
     const fn = functionAround(place) ?? file.ast;
     if (closest(place, (outer) => isCall(outer) && onlyLogs(outer), fn)) return [];
     const endsProcess = findAll(fn, (inner) => inner.type === "MemberExpression").some((member) => /^process\.exit(Code)?$/.test(accessPath(member)?.names.join(".") ?? ""));
@@ -33,8 +32,14 @@ export function killedCommandsIn(frame: Frame): KilledCommand[] {
   });
 }
 
+const isOfCommand = (call: Ref<CallNode>): boolean =>
+  [...calleesOf(call), ...resolveInProject(refTo(calleeOf(call.node), call)).origins].some(
+    (origin) => origin.kind === "package" && COMMANDS.packages.test(origin.name),
+  );
+
 /** Where the exit code is read: in the listener of `close`, the callback of `exec`, or from the result. */
 function codesOf({ node, frame: { file } }: Ref<CallNode>): Node[] {
+  if (!COMMANDS.calls.test(calleeName(node) ?? "")) return [];
   const values = argumentsOf(node);
   const callback = values.at(-1);
   const [first] = isFunction(callback) ? callback.params : [];

@@ -51,7 +51,7 @@ export const noSwallowedFailure: Rule = {
     const answers = facts.answer(unflaggedFailuresIn);
     const isNew = ({ at }: MisreportedResult): boolean => !answers.some(({ exit }) => contains(exit.node, at.node));
     return [
-      ...answers.map(unflagged),
+      ...wanted(answers, preset).map(unflagged),
       ...facts.answer(misreportedResultsIn).filter(isNew).map(misreported),
       ...facts.answer(mutedRejectionsIn).map(muted),
       ...wanted(facts.answer(unreadFailuresIn), preset).filter(isNotLeftToHandler).map(unread),

@@ -5,15 +5,17 @@ import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isPickedAtRunTime, runsUnseenTool } from "../../analysis/model/tool-calls.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { meansFailure, waysOut } from "../../analysis/results/ways-out.ts";
 import { catchAround, conditionsOn, statementsOf } from "../../analysis/syntax/control.ts";
-import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
 import { accessPath, argumentsOf, calleeName, callTaking, closest, contains, findAll, functionAround, isCall, isFunction, propertyNamed, receiverOf, stringOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
-import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { enter, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { calleesOf } from "../../analysis/values/resolve.ts";
 import { ERROR_FLAGS, RESULT_MESSAGES } from "../../catalog/outcome-words.ts";
 
 // What a dispatcher makes of the outcome of the tool that it has run.
@@ -66,8 +68,21 @@ function unflagged(at: Ref, flag: string): MisreportedResult | undefined {
   const cause = [propertyNamed(node, "content")?.value, ...spreads]
     .flatMap((part) => (part && resultHolding(refTo(part, at), part.parent?.type === "SpreadElement")) ?? [])
     // A call of another program's tool is reported where its flag goes unread.
-    .find((call) => !operationOf(call) && runsUnseenTool(call) && !isFlagRead(call));
+    .find((call) => !operationOf(call) && givesToolResult(call, !!value) && !isFlagRead(call));
   return cause && { kind: "relayed", at, cause, flag };
+}
+
+/** Beside a flag that is fixed, a function that is passed in counts as a tool too. */
+function givesToolResult(call: Ref<CallNode>, isFlagFixed: boolean): boolean {
+  if (runsUnseenTool(call) || (isFlagFixed && calleesOf(call).some(({ kind, path }) => kind === "parameter" && path.length === 0))) return true;
+  return functionsCalledBy(call).some((helper) => {
+    const frame = enter(helper, call);
+    return returnedBy(helper.frame.file, helper.node).some((value) => {
+      const node = unwrap(value);
+      const inner = frame && (isCall(node) ? { node, frame } : resultHolding({ node, frame }, true));
+      return !!inner && !operationOf(inner) && givesToolResult(inner, isFlagFixed);
+    });
+  });
 }
 
 /** The call whose result this is, or whose result's `content`. */
