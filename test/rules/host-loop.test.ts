@@ -95,14 +95,25 @@ describe("a dispatcher", () => {
       const tool = tools.find(({ name }) => name === params.name);
       ${body}
     });`;
-  const loop = (body) => `export async function answer(calls, messages, run) { for (const call of calls) {\n${body}\n} }`;
+  const loop = (body) =>
+    `export async function answer(calls, messages, run) { for (const call of calls) {\n${body}\n} }`;
   const RESULT = `messages.push({ role: "tool", tool_call_id: call.id, content: result.text });`;
   itReports("no-swallowed-failure", {
-    "that drops the flag": server(`const result = await tool.handler(params);\n return { content: result.content }; // <- relayed`),
-    "that overwrites it": server(`const result = await tool.handler(params);\n return { ...result, isError: false }; // <- relayed`),
-    "that takes the result apart": server(`const { content } = await tool.handler(params);\n return { content }; // <- relayed`),
-    "that tests it": server(`const result = await tool.handler(params); if (result.isError) return result; return { content: result.content, isError: false };`),
-    "that answers a throw as a success": server(`try { return await tool.handler(params); } catch (error) {\n return { content: [{ type: "text", text: String(error) }] }; // <- caught\n }`),
+    "that drops the flag": server(
+      `const result = await tool.handler(params);\n return { content: result.content }; // <- relayed`,
+    ),
+    "that overwrites it": server(
+      `const result = await tool.handler(params);\n return { ...result, isError: false }; // <- relayed`,
+    ),
+    "that takes the result apart": server(
+      `const { content } = await tool.handler(params);\n return { content }; // <- relayed`,
+    ),
+    "that tests it": server(
+      `const result = await tool.handler(params); if (result.isError) return result; return { content: result.content, isError: false };`,
+    ),
+    "that answers a throw as a success": server(
+      `try { return await tool.handler(params); } catch (error) {\n return { content: [{ type: "text", text: String(error) }] }; // <- caught\n }`,
+    ),
     "a client that keeps only the text": `${CLIENT} export async function call(name) {
       const result = await client.callTool({ name }); // <- unread
       return result.content.map(({ text }) => text).join("");
@@ -113,8 +124,12 @@ describe("a dispatcher", () => {
     }`,
     "a client that hands all on": `${CLIENT} export async function call(name) { return JSON.stringify(await client.callTool({ name })); }`,
     "a client that reads": `${CLIENT} export async function call() { return (await client.callTool({ name: "search" })).content; }`,
-    "no result after a test": loop(`const result = await run(call); if (result.error) continue;\n ${RESULT} // <- missing`),
-    "no result after a throw": loop(`try { const result = await run(call);\n ${RESULT} // <- missing\n } catch (error) { console.error(error); }`),
+    "no result after a test": loop(
+      `const result = await run(call); if (result.error) continue;\n ${RESULT} // <- missing`,
+    ),
+    "no result after a throw": loop(
+      `try { const result = await run(call);\n ${RESULT} // <- missing\n } catch (error) { console.error(error); }`,
+    ),
     "a result after a throw": loop(`try { const result = await run(call); ${RESULT} } catch (result) { ${RESULT} }`),
     "only what was fulfilled": `export const answer = (settled) => settled.filter((one) => one.status === "fulfilled")
       .map(({ value }) => ({ type: "function_call_output", call_id: value.id, output: value.text })); // <- missing`,
@@ -128,7 +143,9 @@ describe("a killed command", () => {
     "a fallback": listening("resolve(code || 0); // <- killed"),
     "a choice": listening("resolve(code === null ? 0 : code); // <- killed"),
     "a test of truth": listening("if (code) reject(new Error(name)); else resolve(); // <- killed"),
-    "null beside 0": listening("if (code !== 0 && code !== null) reject(new Error(name)); else resolve(); // <- killed"),
+    "null beside 0": listening(
+      "if (code !== 0 && code !== null) reject(new Error(name)); else resolve(); // <- killed",
+    ),
     "a strict test": listening("if (code !== 0) reject(new Error(name)); else resolve();"),
     "a fallback that fails": listening("resolve(code ?? 1);"),
     "the signal is read": listening("resolve({ code: code ?? 0, signal });"),
@@ -140,24 +157,45 @@ describe("a killed command", () => {
 });
 
 describe("arguments that do not parse", () => {
-  const loop = (body, head = "") => `${head}\nexport async function answer(reply, tools) { for (const call of reply.tool_calls) {\n${body}\n} }`;
+  const loop = (body, head = "") =>
+    `${head}\nexport async function answer(reply, tools) { for (const call of reply.tool_calls) {\n${body}\n} }`;
   const RUN = "await tools[call.function.name](args);";
   itReports("no-swallowed-failure", {
-    "a first value that stays": loop(`let args = {}; try { args = JSON.parse(call.function.arguments || "{}"); } catch {} ${RUN} // <- emptied`),
-    "a value from the catch": loop(`let args; try { args = JSON.parse(call.function.arguments); } catch { args = {}; } ${RUN} // <- emptied`),
-    "a helper": loop(`const args = read(call.function.arguments); ${RUN}`, "function read(text) { try { return JSON.parse(text); } catch { return {}; } } // <- emptied"),
-    "a fallback after a helper": loop(`const args = tryJson(call.function.arguments) ?? {}; ${RUN}`, "function tryJson(text) { try { return JSON.parse(text); } catch { return null; } } // <- emptied"),
-    "the call is skipped": loop(`let args = {}; try { args = JSON.parse(call.function.arguments); } catch (error) { tell(error); continue; } ${RUN}`),
-    "only shown": loop(`let args = {}; try { args = JSON.parse(call.function.arguments); } catch {} console.log(args);`),
+    "a first value that stays": loop(
+      `let args = {}; try { args = JSON.parse(call.function.arguments || "{}"); } catch {} ${RUN} // <- emptied`,
+    ),
+    "a value from the catch": loop(
+      `let args; try { args = JSON.parse(call.function.arguments); } catch { args = {}; } ${RUN} // <- emptied`,
+    ),
+    "a helper": loop(
+      `const args = read(call.function.arguments); ${RUN}`,
+      "function read(text) { try { return JSON.parse(text); } catch { return {}; } } // <- emptied",
+    ),
+    "a fallback after a helper": loop(
+      `const args = tryJson(call.function.arguments) ?? {}; ${RUN}`,
+      "function tryJson(text) { try { return JSON.parse(text); } catch { return null; } } // <- emptied",
+    ),
+    "the call is skipped": loop(
+      `let args = {}; try { args = JSON.parse(call.function.arguments); } catch (error) { tell(error); continue; } ${RUN}`,
+    ),
+    "only shown": loop(
+      `let args = {}; try { args = JSON.parse(call.function.arguments); } catch {} console.log(args);`,
+    ),
   });
 });
 
 describe("a pause that is caught", () => {
   const GRAPH = `import { interrupt, NodeInterrupt, StateGraph } from "@langchain/langgraph";`;
-  const node = (body, head = "") => `${GRAPH} ${head}\nnew StateGraph(State).addNode("ask", async (state) => {\n${body}\n});`;
+  const node = (body, head = "") =>
+    `${GRAPH} ${head}\nnew StateGraph(State).addNode("ask", async (state) => {\n${body}\n});`;
   itReports("no-dropped-action", {
-    "from a helper": node("try { await approve(); } catch (error) { return { error }; } // <- signal", "async function approve() { return interrupt(1); }"),
-    "and wrapped": node(`try { throw new NodeInterrupt(1); } catch (cause) { throw new Error("no", { cause }); } // <- signal`),
+    "from a helper": node(
+      "try { await approve(); } catch (error) { return { error }; } // <- signal",
+      "async function approve() { return interrupt(1); }",
+    ),
+    "and wrapped": node(
+      `try { throw new NodeInterrupt(1); } catch (cause) { throw new Error("no", { cause }); } // <- signal`,
+    ),
     "and thrown again": node("try { interrupt(1); } catch (error) { console.log(error); throw error; }"),
     "before the try": node("interrupt(1); try { await go(); } catch (error) { return { error }; }"),
     "by a wrapper": `${GRAPH} import { tool } from "@langchain/core/tools";
@@ -178,20 +216,28 @@ describe("a pause that is caught", () => {
 });
 
 describe("an event that is marked before its work", () => {
-  const route = (body) => `import Redis from "ioredis"; import { handleEvent } from "app"; const redis = new Redis(); const seen = new Set();
+  const route = (
+    body,
+  ) => `import Redis from "ioredis"; import { handleEvent } from "app"; const redis = new Redis(); const seen = new Set();
     export async function POST(request) { const event = await request.json();\n${body}\n return new Response(); }`;
   const CLAIM = 'if (!(await redis.set(`event:${event.id}`, "1", "NX"))) return new Response();';
   const ADD = "if (seen.has(event.id)) return new Response(); seen.add(event.id);";
   itReports("no-dropped-action", {
     "in a set": route(`${ADD} // <- seen\n await handleEvent(event);`),
-    "by a claim": route(`${CLAIM} // <- seen\n try { await handleEvent(event); } catch { return new Response("", { status: 500 }); }`),
+    "by a claim": route(
+      `${CLAIM} // <- seen\n try { await handleEvent(event); } catch { return new Response("", { status: 500 }); }`,
+    ),
     "in a table": `${PG} ${route(`const { rowCount } = await pool.query("INSERT INTO processed_events (id) VALUES ($1) ON CONFLICT DO NOTHING", [event.id]); // <- seen
       if (rowCount === 0) return new Response(); await handleEvent(event);`)}`,
     "by a helper that also tests": `function isDuplicate(id) { const was = seen.has(id); seen.add(id); return was; }
       ${route("if (isDuplicate(event.id)) return new Response(); // <- seen\n await handleEvent(event);")}`,
-    "and released": route(`${CLAIM} try { await handleEvent(event); } catch (error) { await redis.del("event:" + event.id); throw error; }`),
+    "and released": route(
+      `${CLAIM} try { await handleEvent(event); } catch (error) { await redis.del("event:" + event.id); throw error; }`,
+    ),
     "after it": route("if (seen.has(event.id)) return new Response(); await handleEvent(event); seen.add(event.id);"),
-    "where no failure is answered": route(`${ADD} try { await handleEvent(event); } catch (error) { console.error(error); }`),
+    "where no failure is answered": route(
+      `${ADD} try { await handleEvent(event); } catch (error) { console.error(error); }`,
+    ),
     acknowledged: `import { processOrder } from "app"; export const listen = (channel) => channel.consume("q", async (message) => {
       channel.ack(message); // <- acknowledged
       await processOrder(message);
@@ -203,7 +249,10 @@ describe("an event that is marked before its work", () => {
 });
 
 describe("a sentence that refuses the input", () => {
-  const sample = aiTool(`if (!id) return "Invalid id"; // <- refused\n return await pool.query("DELETE FROM notes");`, PG);
+  const sample = aiTool(
+    `if (!id) return "Invalid id"; // <- refused\n return await pool.query("DELETE FROM notes");`,
+    PG,
+  );
   itReports("no-swallowed-failure", { "is for strict": sample }, "strict");
 });
 
@@ -213,19 +262,39 @@ describe("a fault with no handler", () => {
   itReports("no-swallowed-failure", {
     "an unread refusal of a mail": fn("await resend.emails.send({ to: id }); // <- unread", RESEND),
     "a result that is handed on": fn("return await resend.emails.send({ to: id });", RESEND),
-    "a catch that expects a throw": fn(`try { ${INSERT} } catch (error) { console.error(error); } // <- unread`, SUPABASE),
+    "a catch that expects a throw": fn(
+      `try { ${INSERT} } catch (error) { console.error(error); } // <- unread`,
+      SUPABASE,
+    ),
     "another write": fn(INSERT, SUPABASE),
-    "in the helper alone": { "main.ts": job("await go(id);", `import { go } from "./mail.ts";`), "mail.ts": fn("await resend.emails.send({ to: id });", RESEND) },
-    "the text of a status": aiTool(`const reply = await fetch("/notes", { method: "PUT" }); return reply.statusText; // <- status`),
-    "an unknown client's failure": aiTool("try { await crm.createNote(id); } catch (error) { console.error(error); } return { ok: true }; // <- silenced", `import { crm } from "crm";`),
+    "in the helper alone": {
+      "main.ts": job("await go(id);", `import { go } from "./mail.ts";`),
+      "mail.ts": fn("await resend.emails.send({ to: id });", RESEND),
+    },
+    "the text of a status": aiTool(
+      `const reply = await fetch("/notes", { method: "PUT" }); return reply.statusText; // <- status`,
+    ),
+    "an unknown client's failure": aiTool(
+      "try { await crm.createNote(id); } catch (error) { console.error(error); } return { ok: true }; // <- silenced",
+      `import { crm } from "crm";`,
+    ),
   });
   itReports("no-swallowed-failure", { "another write, in strict": fn(`${INSERT} // <- unread`, SUPABASE) }, "strict");
   itReports("no-dropped-action", {
     "a payment": fn("stripe.refunds.create({ charge: id }); // <- floating", STRIPE),
-    "a mail in a helper": fn("sendReceipt(id); // <- floating", `${RESEND} async function sendReceipt(to) { return await resend.emails.send({ to }); }`),
+    "a mail in a helper": fn(
+      "sendReceipt(id); // <- floating",
+      `${RESEND} async function sendReceipt(to) { return await resend.emails.send({ to }); }`,
+    ),
     "a mail that is let go on purpose": fn("void resend.emails.send({ to: id });", RESEND),
-    "a callback that throws": fn(`pool.query("DELETE FROM holds", (error) => { if (error) throw error; }); // <- callback`, PG),
+    "a callback that throws": fn(
+      `pool.query("DELETE FROM holds", (error) => { if (error) throw error; }); // <- callback`,
+      PG,
+    ),
     "a callback that goes on": fn(`pool.query("DELETE FROM holds", (error) => id.done(error));`, PG),
-    "an unknown client in a loop": job("id.forEach(async (one) => { await crm.deleteNote(one); }); // <- each", `import { crm } from "crm";`),
+    "an unknown client in a loop": job(
+      "id.forEach(async (one) => { await crm.deleteNote(one); }); // <- each",
+      `import { crm } from "crm";`,
+    ),
   });
 });

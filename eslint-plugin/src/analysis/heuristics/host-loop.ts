@@ -20,7 +20,8 @@ export const TOOL_RESULTS = /tool_?(result|output|message|response)/i;
 export const KNOWS_OF_KILL = /^(sig|signal(Code)?)$|killed|timed_?out|didTime|aborted|cancell?ed|terminated/i;
 
 /** A test for an error that only pauses a run: `isGraphInterrupt`, `isGraphBubbleUp`, but not `isTimeout`. */
-export const TESTS_FOR_SIGNAL = /Interrupt|BubbleUp|ParentCommand|Elicitation|ContinueAsNew|(Delayed|Children)Error|ControlFlow/i;
+export const TESTS_FOR_SIGNAL =
+  /Interrupt|BubbleUp|ParentCommand|Elicitation|ContinueAsNew|(Delayed|Children)Error|ControlFlow/i;
 
 /** The words for what a sender gives each delivery: `event id`, `message sid`, `x github delivery`, but not `user id`. */
 export const DELIVERY_ID = /\b(event|evt|message|msg|update|webhook|notification|delivery) s?id\b|\bdelivery\b/;

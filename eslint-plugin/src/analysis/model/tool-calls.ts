@@ -5,7 +5,15 @@ import { functionsCalledBy } from "../operations/callees.ts";
 import { operationOf } from "../operations/operation.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { writesTo, bindingOf } from "../syntax/scope.ts";
-import { argumentsOf, calleeName, callTaking, isFunction, receiverOf, spellingsIn, variablesIn } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  callTaking,
+  isFunction,
+  receiverOf,
+  spellingsIn,
+  variablesIn,
+} from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { annotationOf } from "../values/variables.ts";

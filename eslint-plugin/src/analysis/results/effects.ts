@@ -12,7 +12,18 @@ import { isOnFile, isWrite, type KnownOperation, type Operation } from "../opera
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile } from "../ownership.ts";
 import { canReach, catchAround, isAwaited } from "../syntax/control.ts";
-import { calleeName, closest, contains, isCall, memberName, memberOn, spellingsIn, type Body, type CallNode, type Node } from "../syntax/nodes.ts";
+import {
+  calleeName,
+  closest,
+  contains,
+  isCall,
+  memberName,
+  memberOn,
+  spellingsIn,
+  type Body,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { isToolsChange } from "./changes.ts";
@@ -31,7 +42,10 @@ export function isEffect(handler: Handler | undefined, operation: Operation): op
   if (spec.isNotice) return false;
   const helpers = routeTo(operation.call).slice(handler?.fn.frame.depth, -1);
   if (helpers.some(({ node }) => isCall(node) && RECORDING_HELPER.test(calleeName(node) ?? ""))) return false;
-  if (request?.url && MONITORING_URL.test(`${request.address} ${spellingsIn(request.url.node).flatMap(wordsIn).join(" ")}`))
+  if (
+    request?.url &&
+    MONITORING_URL.test(`${request.address} ${spellingsIn(request.url.node).flatMap(wordsIn).join(" ")}`)
+  )
     return false;
   return handler?.spec.kind === "tool"
     ? isToolsChange(handler, operation)

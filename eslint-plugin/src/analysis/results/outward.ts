@@ -15,7 +15,9 @@ export function namedLike(isWanted: (spec: CallSpec, sdk: Sdk) => boolean): (cal
   return (call) => starts.test(calleeName(call) ?? "");
 }
 
-export const mayMoveMoneyOrMessage = namedLike(({ consequence }) => consequence === "money" || consequence === "message");
+export const mayMoveMoneyOrMessage = namedLike(
+  ({ consequence }) => consequence === "money" || consequence === "message",
+);
 
 /** A word to the team's own chat is left out, and so is a request to the program's own server. */
 export function reachesPersonOrMoney(write: KnownOperation): boolean {

@@ -14,7 +14,14 @@ import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { saysYes, vagueAnswer } from "./answer.ts";
 import { finalBranchAround } from "./earlier.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, promisedEffectsOf, stopsTo } from "./effects.ts";
+import {
+  answeringHandlersIn,
+  effectSitesIn,
+  holdsAllWork,
+  isPurposeOf,
+  promisedEffectsOf,
+  stopsTo,
+} from "./effects.ts";
 import { waysOut } from "./ways-out.ts";
 
 /** A `catch` around all of a handler's work, after which the handler ends as if that work had been done. */
@@ -36,7 +43,10 @@ export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
     answeringHandlersIn(frame)
       .filter(isJudgedByThrow)
       .flatMap((handler) =>
-        [...effectSitesIn(handler, handler.fn).flatMap(({ effects }) => effects), ...promisedEffectsOf(handler)].flatMap((one) => silencing(handler, one)),
+        [
+          ...effectSitesIn(handler, handler.fn).flatMap(({ effects }) => effects),
+          ...promisedEffectsOf(handler),
+        ].flatMap((one) => silencing(handler, one)),
       )
       .filter(({ clause }) => isInFile(frame, clause)),
   );

@@ -1,13 +1,31 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
-import { COMFORTS, ENDS_IN_SUCCESS, LABELS_ERROR, NAMES_SUCCESS, OPENS_WITH_FAILURE, STATES_DOUBT, STATES_FAILURE, STATES_PART } from "../heuristics/outcomes.ts";
+import {
+  COMFORTS,
+  ENDS_IN_SUCCESS,
+  LABELS_ERROR,
+  NAMES_SUCCESS,
+  OPENS_WITH_FAILURE,
+  STATES_DOUBT,
+  STATES_FAILURE,
+  STATES_PART,
+} from "../heuristics/outcomes.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import { awaitsIn, contains, isCall, spellingsIn, unwrap, variablesIn, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import {
+  awaitsIn,
+  contains,
+  isCall,
+  spellingsIn,
+  unwrap,
+  variablesIn,
+  type FunctionNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
 import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";

@@ -70,7 +70,8 @@ const hasSeveralRecipients = (to: readonly Ref[], copies: readonly Ref[]): boole
     .some((one) => one.kind === "expression" && one.ref.node.type === "ArrayExpression");
 
 export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
-  const callsOfFile = (program: Ref): Ref[] => foundIn(program).flatMap(({ operation, isDoubtful }) => (isDoubtful ? [] : operation.call));
+  const callsOfFile = (program: Ref): Ref[] =>
+    foundIn(program).flatMap(({ operation, isDoubtful }) => (isDoubtful ? [] : operation.call));
   return foundIn({ node: frame.file.ast, frame }).filter(
     ({ operation }) => !showsInOtherFile(frame, operation.call, callsOfFile),
   );
@@ -107,16 +108,22 @@ const mayResolveOnFailure = namedLike(
 /** The calls that this file makes itself, and that none of its handlers has answered for. */
 function outsideHandlers(frame: Frame): UnreadFailure[] {
   const candidates = indexOf(frame.file).calls.filter(
-    (node) => (isAwaited(node) || isReturned(node) || memberOn(node)) && !isEveryday(node) && (mayResolveOnFailure(node) || calleeName(node) === "fetch"),
+    (node) =>
+      (isAwaited(node) || isReturned(node) || memberOn(node)) &&
+      !isEveryday(node) &&
+      (mayResolveOnFailure(node) || calleeName(node) === "fetch"),
   );
   const judged = new Set(
-    (candidates.length > 0 ? answeringHandlersIn(frame) : []).flatMap(({ fn }) => operationsIn(fn).map(({ call }) => call.node)),
+    (candidates.length > 0 ? answeringHandlersIn(frame) : []).flatMap(({ fn }) =>
+      operationsIn(fn).map(({ call }) => call.node),
+    ),
   );
   return candidates.flatMap((node) => {
     const fn = judged.has(node) ? undefined : functionAround(node);
     const operation = fn && operationOf({ node, frame });
     const sign = operation && failureSignOf(operation);
-    if (!fn || !operation || !sign || !matters(undefined, operation) || preconditionsOf(operation).length > 0) return [];
+    if (!fn || !operation || !sign || !matters(undefined, operation) || preconditionsOf(operation).length > 0)
+      return [];
     const { end, known } = operation;
     // A client of the program's own, with the same name, may throw.
     if (known.spec.runsTool && !known.api.isTraced && valuesIn(known.api, ["0.name"]).length === 0) return [];
@@ -126,14 +133,27 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     if (closest(node, isAside, fn) || hops.some(ignores) || catchAround(node, fn)) return [];
     const uses = forwardUsesOf(end).filter((use) => notices(undefined, sign, use));
     // A helper may hand the result on, to callers of which none looks at it.
-    const isHandedOn = isOutward && uses.length > 0 && uses.every(({ kind, ref }) => kind === "return" && functionAround(ref.node) === fn);
+    const isHandedOn =
+      isOutward &&
+      uses.length > 0 &&
+      uses.every(({ kind, ref }) => kind === "return" && functionAround(ref.node) === fn);
     const callers = isHandedOn ? callSitesOf({ node: fn, frame }) : [];
-    if (uses.length > 0 && (callers.length === 0 || !callers.every((site) => isDiscarded(site.node) && isAwaited(site.node)))) return [];
+    if (
+      uses.length > 0 &&
+      (callers.length === 0 || !callers.every((site) => isDiscarded(site.node) && isAwaited(site.node)))
+    )
+      return [];
 
     const failsWhole = known.sdk.failure !== undefined || known.spec.hidesRefusal === true || operation.movesMoney;
     const expectsThrow = hops.some((hop) => hop.is === "caught");
     const isWanted = known.spec.runsTool ? mayAct(operation) : failsWhole && (isOutward || expectsThrow);
-    return { handler: undefined, operation, sign, at: operation.call, isDoubtful: !isWanted || isOneOff(frame.file.path) };
+    return {
+      handler: undefined,
+      operation,
+      sign,
+      at: operation.call,
+      isDoubtful: !isWanted || isOneOff(frame.file.path),
+    };
   });
 }
 

@@ -107,7 +107,8 @@ function abortion(checked: Frame, entry: Entry, effect: KnownOperation): Abandon
   const [site] = stops;
   const clause = timer && failurePathOf(effect.end, entry.body.node).caught?.by;
   if (!timer || !site || !clause || !isInFile(checked, site) || !isCall(site.node)) return undefined;
-  if (!DENIES_EFFECT.test(spellingsIn(clause.node).join(": ")) || keysOf(effect).length > 0 || stops.some(admitsDoubt)) return undefined;
+  if (!DENIES_EFFECT.test(spellingsIn(clause.node).join(": ")) || keysOf(effect).length > 0 || stops.some(admitsDoubt))
+    return undefined;
   const call = refTo(site.node, site);
   return {
     entry,
@@ -135,7 +136,8 @@ function admitsDoubt({ node, frame }: Ref): boolean {
   // `error.message ?? "unknown"` speaks of the error, not of the outcome.
   const isFallback = ({ parent }: Node): boolean =>
     parent?.type === "LogicalExpression" ||
-    (parent?.type === "ConditionalExpression" && spellingsIn(parent).some((name) => name === "Error" || name === "message"));
+    (parent?.type === "ConditionalExpression" &&
+      spellingsIn(parent).some((name) => name === "Error" || name === "message"));
   const isWording = (inner: Node): inner is Node =>
     inner.type === "Identifier" ||
     ((inner.type === "TemplateLiteral" || stringOf(inner) !== undefined) && !isFallback(inner));

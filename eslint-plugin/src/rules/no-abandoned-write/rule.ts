@@ -16,11 +16,15 @@ export const noAbandonedWrite: Rule = {
   messages: {
     aborted:
       "When the time is up, {{handler}} aborts {{effect}} and says that nothing has happened, but a request that has arrived may still land, so {{harm}}. Report the outcome as unknown.",
-    batch: "When one of these tool calls throws, the results of the others are lost although they have acted, so the model repeats them. Catch each call's error, and make it that call's result.",
+    batch:
+      "When one of these tool calls throws, the results of the others are lost although they have acted, so the model repeats them. Catch each call's error, and make it that call's result.",
     abandoned:
       "When the time is up, {{handler}} stops waiting for {{effect}} and takes it for failed, but it runs on and may still land, so {{harm}}. Pass it an abort signal, and report the outcome as unknown.",
   },
-  check: (facts, preset) => [...facts.answer(abandonedWritesIn).map(findingFor), ...wanted(facts.answer(toolBatchesIn), preset).map(findingInBatch)],
+  check: (facts, preset) => [
+    ...facts.answer(abandonedWritesIn).map(findingFor),
+    ...wanted(facts.answer(toolBatchesIn), preset).map(findingInBatch),
+  ],
 };
 
 function findingFor(write: AbandonedWrite): Finding {

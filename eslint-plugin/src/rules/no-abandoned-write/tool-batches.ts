@@ -6,7 +6,18 @@ import { functionOf } from "../../analysis/operations/callees.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, calleeOf, closest, contains, dottedCalleeName, functionAround, isCall, receiverOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  closest,
+  contains,
+  dottedCalleeName,
+  functionAround,
+  isCall,
+  receiverOf,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { hopsFrom } from "../../analysis/model/failure-path.ts";
@@ -29,7 +40,11 @@ export function toolBatchesIn(frame: Frame): ToolBatch[] {
   return oncePerPlace(
     indexOf(frame.file).calls.flatMap((node) => {
       const call = { node, frame };
-      return dottedCalleeName(node) === "Promise.all" ? together(call) : calleeName(node) === "push" ? gathered(call) : [];
+      return dottedCalleeName(node) === "Promise.all"
+        ? together(call)
+        : calleeName(node) === "push"
+          ? gathered(call)
+          : [];
     }),
   );
 }
@@ -67,7 +82,9 @@ function gathered(push: Ref<CallNode>): ToolBatch[] {
   const from = refTo(fn, push);
   const tool = throwingTool(from, loop.body, (run) => {
     const hops = [...hopsFrom(run)].filter(({ at }) => at.frame !== push.frame || contains(loop, at.node));
-    const isCaught = hops.some((hop) => hop.is === "caught" && (hop.by.frame !== push.frame || contains(loop, hop.by.node)));
+    const isCaught = hops.some(
+      (hop) => hop.is === "caught" && (hop.by.frame !== push.frame || contains(loop, hop.by.node)),
+    );
     const site = routeTo(run)[push.frame.depth]?.node;
     return !isCaught && (all ? !!site && contains(push.node, site) : hops.some(({ at }) => at.frame === push.frame));
   });

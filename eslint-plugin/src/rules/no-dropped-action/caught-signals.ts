@@ -53,7 +53,11 @@ export function caughtSignalsIn(frame: Frame): CaughtSignal[] {
 function inDispatchers(frame: Frame): CaughtSignal[] {
   const [signal] = handlersIn(frame)
     .filter(({ spec }) => spec.kind === "tool")
-    .flatMap((tool) => callsIn(tool.fn).map((node) => refTo(node, tool.fn)).filter((call) => isSignal(call, tool) && !catchOf(call)));
+    .flatMap((tool) =>
+      callsIn(tool.fn)
+        .map((node) => refTo(node, tool.fn))
+        .filter((call) => isSignal(call, tool) && !catchOf(call)),
+    );
   return (signal ? indexOf(frame.file).calls : []).flatMap((node) => {
     const call = { node, frame };
     const at = isAwaited(node) && isPickedAtRunTime(call) && isFromToolCalls(call) ? catchOf(call) : undefined;
@@ -62,14 +66,20 @@ function inDispatchers(frame: Frame): CaughtSignal[] {
 }
 
 const hasCatch = ({ node }: Ref<FunctionNode>): boolean =>
-  findAll(node, (inner): inner is Node => inner.type === "CatchClause" || (isCall(inner) && calleeName(inner) === "catch")).length > 0;
+  findAll(
+    node,
+    (inner): inner is Node => inner.type === "CatchClause" || (isCall(inner) && calleeName(inner) === "catch"),
+  ).length > 0;
 
 function isSignal(call: Ref<CallNode>, handler: Handler | undefined): boolean {
   const name = originalNames(call.frame.file, calleeOf(call.node)).at(-1) ?? "";
   const { by = [], returns } = handler?.spec.suspends ?? {};
   if (handler && !returns && by.some((slot) => slot.endsWith(`.${name}`)))
     return calleesOf(call).some((origin) => by.includes(parameterSlotOf(handler, origin) ?? ""));
-  return SIGNAL.test(name) && apiCallsAt(call).some(({ sdks, dotted, isTraced }) => isTraced && sdks.some(({ signals }) => signals?.test(dotted)));
+  return (
+    SIGNAL.test(name) &&
+    apiCallsAt(call).some(({ sdks, dotted, isTraced }) => isTraced && sdks.some(({ signals }) => signals?.test(dotted)))
+  );
 }
 
 function catchOf(signal: Ref<CallNode>): Caught["by"] | undefined {

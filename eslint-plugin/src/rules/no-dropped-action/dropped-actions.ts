@@ -8,7 +8,13 @@ import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { isAfterthought } from "../../analysis/results/afterthoughts.ts";
-import { answeringHandlersIn, effectSitesIn, holdsAllWork, isPurposeOf, promisedEffectsOf } from "../../analysis/results/effects.ts";
+import {
+  answeringHandlersIn,
+  effectSitesIn,
+  holdsAllWork,
+  isPurposeOf,
+  promisedEffectsOf,
+} from "../../analysis/results/effects.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { argumentsOf, calleeName, isCall, isFunction, spellingsIn, withWrappers } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
@@ -37,8 +43,9 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
   }));
   const found = [...handlers, ...waitingFunctionsIn(frame)].flatMap((entry) => {
     const known = effectSitesIn(entry.handler, entry.body).flatMap(({ effects }) => effects);
-    const drops = [...known, ...(entry.handler ? promisedEffectsOf(entry.handler) : [])]
-      .flatMap((effect) => dropOf(entry, effect) ?? []);
+    const drops = [...known, ...(entry.handler ? promisedEffectsOf(entry.handler) : [])].flatMap(
+      (effect) => dropOf(entry, effect) ?? [],
+    );
     return [...drops, ...loopsByName(entry)].filter(
       ({ at, kind, effect }) =>
         isInFile(frame, at) && givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),

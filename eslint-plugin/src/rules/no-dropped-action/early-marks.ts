@@ -1,6 +1,13 @@
 import { callsIn, isCallback } from "../../analysis/handlers/callbacks.ts";
 import { isHandler } from "../../analysis/handlers/find.ts";
-import { ACKNOWLEDGES, DELIVERY_ID, DOES_WORK, MARKS, RELEASES, SEEN_BEFORE } from "../../analysis/heuristics/host-loop.ts";
+import {
+  ACKNOWLEDGES,
+  DELIVERY_ID,
+  DOES_WORK,
+  MARKS,
+  RELEASES,
+  SEEN_BEFORE,
+} from "../../analysis/heuristics/host-loop.ts";
 import { RUNS_IN_TRANSACTION } from "../../analysis/heuristics/protections.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
@@ -14,7 +21,21 @@ import { isEffect } from "../../analysis/results/effects.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { canReach, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, closest, contains, dottedCalleeName, endOf, findAll, functionAround, isCall, isFunction, receiverOf, spellingsIn, startOf } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  closest,
+  contains,
+  dottedCalleeName,
+  endOf,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  receiverOf,
+  spellingsIn,
+  startOf,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -29,7 +50,8 @@ export interface EarlyMark {
   readonly isDoubtful: boolean;
 }
 
-const MAY_MARK = /\b(x?ack|xAck|ackAll|acknowledge|completeMessage)\(|DeleteMessage|seen|processed|handled|dedup|duplicate|idempoten|webhook_?event|\bnx\b|setnx/i;
+const MAY_MARK =
+  /\b(x?ack|xAck|ackAll|acknowledge|completeMessage)\(|DeleteMessage|seen|processed|handled|dedup|duplicate|idempoten|webhook_?event|\bnx\b|setnx/i;
 
 export function earlyMarksIn(frame: Frame): EarlyMark[] {
   if (!MAY_MARK.test(codeOf(frame.file))) return [];
@@ -49,9 +71,20 @@ export function earlyMarksIn(frame: Frame): EarlyMark[] {
     const isSentAgain = ends === "propagates" || (!!caught && answersWithFailure(caught.code));
     if (kind === "seen" && (!isSentAgain || isAnsweredBefore(work.node, fn, frame))) return [];
     // Earlier work is what the acknowledgement is for.
-    if (kind === "acknowledged" && callsIn(refTo(fn, at)).some((call) => canReach(call, node) && !contains(node, call) && isWork(refTo(call, at), fn))) return [];
+    if (
+      kind === "acknowledged" &&
+      callsIn(refTo(fn, at)).some(
+        (call) => canReach(call, node) && !contains(node, call) && isWork(refTo(call, at), fn),
+      )
+    )
+      return [];
     const effects = operationsAt(work).filter(isWrite);
-    const isAtMostOnce = !isDiscarded(node) && !caught && more.length === 0 && operationsAt(work).length === 1 && effects.some((one) => isHarmfulTwice(one) && !isProtectedBy(one, "key"));
+    const isAtMostOnce =
+      !isDiscarded(node) &&
+      !caught &&
+      more.length === 0 &&
+      operationsAt(work).length === 1 &&
+      effects.some((one) => isHarmfulTwice(one) && !isProtectedBy(one, "key"));
     return { kind, at, work, isDoubtful: kind === "seen" ? isAtMostOnce : !!caught };
   });
 }
@@ -61,17 +94,28 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   const name = calleeName(node) ?? "";
   // A chat platform's own `ack()` must come at once, and is no method of a message.
   if (ACKNOWLEDGES.test(name)) return receiverOf(node) ? "acknowledged" : undefined;
-  if (name === "send" && argumentsOf(node).some((one) => isCall(one) && /^DeleteMessage(Batch)?Command$/.test(calleeName(one) ?? ""))) return "acknowledged";
+  if (
+    name === "send" &&
+    argumentsOf(node).some((one) => isCall(one) && /^DeleteMessage(Batch)?Command$/.test(calleeName(one) ?? ""))
+  )
+    return "acknowledged";
   if (node.type === "NewExpression" || argumentsOf(node).some(isFunction)) return undefined;
   if (MARKS.test(name) ? operationOf(call)?.does === "read" : !testsAndMarks(call)) return undefined;
   const own = spellingsIn(node).flatMap(wordsIn).join(" ");
-  const given = argumentsOf(node).map((one) => wordsBehind(refTo(one, call))).join(" ");
+  const given = argumentsOf(node)
+    .map((one) => wordsBehind(refTo(one, call)))
+    .join(" ");
   const isClaim = /\b(nx|setnx)\b/.test(own) && !/\b(lock|lease|mutex)\b/.test(given);
   if (!isClaim && !SEEN_BEFORE.test(`${own} ${given}`)) return undefined;
-  const isOfDelivery = DELIVERY_ID.test(given) || (!isCallback(refTo(fn, call)) && isHandler(refTo(fn, call)) && /\bid\b/.test(given));
+  const isOfDelivery =
+    DELIVERY_ID.test(given) || (!isCallback(refTo(fn, call)) && isHandler(refTo(fn, call)) && /\bid\b/.test(given));
   // It marks nothing as seen unless a test turns a second delivery away.
   const turnsAway = findAll(fn, (inner) => inner.type === "IfStatement" || inner.type === "CatchClause").some(
-    (test) => findAll(test, (inner) => inner.type === "ReturnStatement" || inner.type === "ContinueStatement").length > 0 && (test.type === "CatchClause" ? contains(test.parent.block, node) : SEEN_BEFORE.test(wordsBehind(refTo(test.test, call))) || !isDiscarded(node)),
+    (test) =>
+      findAll(test, (inner) => inner.type === "ReturnStatement" || inner.type === "ContinueStatement").length > 0 &&
+      (test.type === "CatchClause"
+        ? contains(test.parent.block, node)
+        : SEEN_BEFORE.test(wordsBehind(refTo(test.test, call))) || !isDiscarded(node)),
   );
   const isUndoneByThrow = closest(node, (outer) => isCall(outer) && RUNS_IN_TRANSACTION.test(dottedCalleeName(outer)));
   const isLocal = /^(add|set)$/.test(name) && isMadeIn(fn, call);
@@ -82,14 +126,20 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
 const testsAndMarks = (call: Ref<CallNode>): boolean =>
   SEEN_BEFORE.test(wordsIn(calleeName(call.node) ?? "").join(" ")) &&
   functionsCalledBy(call).some((helper) =>
-    callsIn(helper).some((node) => MARKS.test(calleeName(node) ?? "") && operationOf(refTo(node, helper))?.does !== "read"),
+    callsIn(helper).some(
+      (node) => MARKS.test(calleeName(node) ?? "") && operationOf(refTo(node, helper))?.does !== "read",
+    ),
   );
 
 /** A set that lives for one call only weeds a list out. */
 const isMadeIn = (fn: FunctionNode, { node, frame }: Ref<CallNode>): boolean => {
   const receiver = receiverOf(node);
   const declaration = receiver?.type === "Identifier" ? bindingOf(frame.file, receiver)?.declaration : undefined;
-  return declaration?.type === "VariableDeclarator" && declaration.init?.type === "NewExpression" && contains(fn, declaration);
+  return (
+    declaration?.type === "VariableDeclarator" &&
+    declaration.init?.type === "NewExpression" &&
+    contains(fn, declaration)
+  );
 };
 
 function isWork(call: Ref<CallNode>, fn: FunctionNode): boolean {
@@ -97,26 +147,45 @@ function isWork(call: Ref<CallNode>, fn: FunctionNode): boolean {
   if (!(isAwaited(node) || isReturned(node)) || isEveryday(node) || closest(node, isCleanUp, fn)) return false;
   if (operationsAt(call).some((one) => one.does === "model" || isEffect(undefined, one))) return true;
   const name = calleeName(node) ?? "";
-  return isAwaited(node) && !operationOf(call) && (DOES_WORK.test(name) || (functionsCalledBy(call).length === 0 && WRITE_VERB.test(wordsIn(name)[0] ?? "")));
+  return (
+    isAwaited(node) &&
+    !operationOf(call) &&
+    (DOES_WORK.test(name) || (functionsCalledBy(call).length === 0 && WRITE_VERB.test(wordsIn(name)[0] ?? "")))
+  );
 }
 
 const isCleanUp = (node: Node): boolean =>
-  node.type === "CatchClause" || (node.parent?.type === "TryStatement" && node.parent.finalizer === node) || (isCall(node) && calleeName(node) === "catch");
+  node.type === "CatchClause" ||
+  (node.parent?.type === "TryStatement" && node.parent.finalizer === node) ||
+  (isCall(node) && calleeName(node) === "catch");
 
 /** A release after a failure, or a second write to the mark that tells finished work from begun. */
 function givesAnotherChance(call: Ref<CallNode>, work: Ref, fn: FunctionNode): boolean {
   const { node } = call;
   const writes = (): boolean => operationsAt(call).some(isWrite);
   if (closest(node, isCleanUp, fn))
-    return RELEASES.test(calleeName(node) ?? "") || operationsAt(call).some((one) => isWrite(one) && one.does !== "send");
+    return (
+      RELEASES.test(calleeName(node) ?? "") || operationsAt(call).some((one) => isWrite(one) && one.does !== "send")
+    );
   if (node === work.node) return false;
-  const isOnMark = SEEN_BEFORE.test(wordsBehind(refTo(node, call))) && (writes() || MARKS.test(calleeName(node) ?? "") || RELEASES.test(calleeName(node) ?? ""));
+  const isOnMark =
+    SEEN_BEFORE.test(wordsBehind(refTo(node, call))) &&
+    (writes() || MARKS.test(calleeName(node) ?? "") || RELEASES.test(calleeName(node) ?? ""));
   return isOnMark && isDiscarded(node) && !isEveryday(node);
 }
 
 const answersWithFailure = (code: Node): boolean =>
-  findAll(code, (node): node is Node => node.type === "ThrowStatement" || (node.type === "Literal" && typeof node.value === "number" && node.value >= 500 && node.value < 600) || (isCall(node) && calleeName(node) === "next")).length > 0;
+  findAll(
+    code,
+    (node): node is Node =>
+      node.type === "ThrowStatement" ||
+      (node.type === "Literal" && typeof node.value === "number" && node.value >= 500 && node.value < 600) ||
+      (isCall(node) && calleeName(node) === "next"),
+  ).length > 0;
 
 /** `res.sendStatus(200)` before the work. */
 const isAnsweredBefore = (work: Node, fn: FunctionNode, frame: Frame): boolean =>
-  callsIn({ node: fn, frame }).some((call) => /^(res|response|reply)\.(sendStatus|status|json|send|end)$/.test(dottedCalleeName(call)) && canReach(call, work));
+  callsIn({ node: fn, frame }).some(
+    (call) =>
+      /^(res|response|reply)\.(sendStatus|status|json|send|end)$/.test(dottedCalleeName(call)) && canReach(call, work),
+  );

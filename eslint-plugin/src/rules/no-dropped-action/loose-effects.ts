@@ -1,18 +1,26 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
-import { GIVEN_ERROR } from "../../analysis/heuristics/failures.ts";
 import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { mayMoveMoneyOrMessage, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import { mayMoveMoneyOrMessage, namedLike, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
 import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
 import { isSynchronous, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isEffect } from "../../analysis/results/effects.ts";
 import { catchAround, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, contains, findAll, functionAround, isCall, isFunction, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { enter, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 
@@ -33,23 +41,31 @@ export function looseEffectsIn(frame: Frame): LooseEffect[] {
     if (!fn || catchAround(node, fn)) return [];
     const [at, last] = [{ node, frame }, argumentsOf(node).at(-1)];
     const found = isFunction(last) ? withCallback(at, last) : fn.async ? sentOrPaid(at, fn) : undefined;
-    const isOfAsync = (): boolean => fn.async || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
+    const isOfAsync = (): boolean =>
+      fn.async || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
     if (found && !isOfAsync()) return [];
-    const entry = found && entriesIn(frame).findLast(({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node));
+    const entry =
+      found &&
+      entriesIn(frame).findLast(
+        ({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node),
+      );
     return entry ? { ...found, entry, at, isDoubtful: found.isDoubtful || isOneOff(frame.file.path) } : [];
   });
 }
 
 type Found = Pick<LooseEffect, "kind" | "effect" | "isDoubtful">;
 
+const mayWrite = namedLike(({ does }) => /^(create|update|replace|delete|send|sql)$/.test(does));
+
 /** A callback that only logs or throws carries none of the work on, so nothing waits for it. */
 function withCallback(call: Ref<CallNode>, callback: FunctionNode): Found | undefined {
-  const [error] = callback.params;
-  if (error?.type !== "Identifier" || !GIVEN_ERROR.test(error.name)) return undefined;
+  if (callback.async || callback.params.length === 0 || !mayWrite(call.node)) return undefined;
   const effect = operationOf(call);
-  if (!effect || !isEffect(undefined, effect) || isSynchronous(effect)) return undefined;
+  if (!effect || effect.known.request || !isEffect(undefined, effect) || isSynchronous(effect)) return undefined;
   if (!goesNowhere(refTo(callback.body, call))) return undefined;
-  const helpers = findAll(callback, isCall).flatMap((node) => functionsCalledBy(refTo(node, call)).map((fn) => fn.node));
+  const helpers = findAll(callback, isCall).flatMap((node) =>
+    functionsCalledBy(refTo(node, call)).map((fn) => fn.node),
+  );
   const throws = [callback, ...helpers].some((fn) => findAll(fn, (node) => node.type === "ThrowStatement").length > 0);
   const isInHandler = entriesIn(call.frame).some(({ body, handler }) => handler && contains(body.node, call.node));
   return { kind: "callback", effect, isDoubtful: !throws && !isInHandler && !reachesPersonOrMoney(effect) };
@@ -57,7 +73,8 @@ function withCallback(call: Ref<CallNode>, callback: FunctionNode): Found | unde
 
 function goesNowhere(code: Ref): boolean {
   const { node, frame } = code;
-  const all = (parts: readonly (Node | null)[]): boolean => parts.every((part) => !part || goesNowhere(refTo(part, code)));
+  const all = (parts: readonly (Node | null)[]): boolean =>
+    parts.every((part) => !part || goesNowhere(refTo(part, code)));
   if (node.type === "ThrowStatement" || onlyLogs(node)) return true;
   if (node.type === "IfStatement") return all([node.consequent, node.alternate]);
   if (node.type === "ReturnStatement") return all([node.argument]);
@@ -70,7 +87,9 @@ function goesNowhere(code: Ref): boolean {
 
 function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
   if (!MAY_SEND_OR_PAY.test(calleeName(call.node) ?? "") && !mayMoveMoneyOrMessage(call.node)) return undefined;
-  const effect = operationsAt(call).filter(isWrite).find((one) => reachesPersonOrMoney(one) && !isSynchronous(one));
+  const effect = operationsAt(call)
+    .filter(isWrite)
+    .find((one) => reachesPersonOrMoney(one) && !isSynchronous(one));
   if (!effect) return undefined;
   const { ends, hops } = failurePathOf(effect.end, fn);
   const isItsPromise = hops.some((hop) => hop.is === "dropped" && hop.at.node === call.node);

@@ -22,17 +22,21 @@ export const noDroppedAction: Rule = {
       "Nothing waits for the list that this promise is put in, so {{handler}} can end before {{effect}} has happened and never learns if it fails. Await `Promise.all` of the list.",
     settled:
       "Nothing reads what `allSettled` gives, so {{handler}} ends as a success even if every {{effect}} failed. Look at the results, or use `Promise.all`.",
-    callback: "Nothing waits for the callback of {{effect}}, so {{handler}} resolves before it has happened and never learns if it fails. Await its promise instead.",
-    signal: "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
+    callback:
+      "Nothing waits for the callback of {{effect}}, so {{handler}} resolves before it has happened and never learns if it fails. Await its promise instead.",
+    signal:
+      "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
     seen: "The event is marked as seen before {{work}} has run, and stays so when that fails, so its next delivery is dropped and the work is never done. Mark it afterwards, or release the mark on a failure.",
-    acknowledged: "The message is acknowledged before {{work}} has run, so when that fails it is not delivered again and the work is never done. Acknowledge it afterwards.",
+    acknowledged:
+      "The message is acknowledged before {{work}} has run, so when that fails it is not delivered again and the work is never done. Acknowledge it afterwards.",
     muted:
       "This `catch` throws the failure of {{effect}} away, so {{handler}} ends as a success with its work not done. Let the error through.",
   },
   check: (facts, preset) => [
-...wanted(facts.answer(droppedActionsIn), preset).map(findingFor),
-...facts.answer(caughtSignalsIn).map(findingInCatch),
-...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark)],
+    ...wanted(facts.answer(droppedActionsIn), preset).map(findingFor),
+    ...facts.answer(caughtSignalsIn).map(findingInCatch),
+    ...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark),
+  ],
 };
 
 function findingFor(drop: DroppedAction): Finding {
@@ -48,7 +52,7 @@ function findingFor(drop: DroppedAction): Finding {
       ...callsDownTo(effect.call, entry.body),
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
-    repair: () => drop.kind === "callback" ? refuse("takesCallback") : awaitAction(drop),
+    repair: () => (drop.kind === "callback" ? refuse("takesCallback") : awaitAction(drop)),
   };
 }
 

@@ -9,7 +9,16 @@ import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, calleeName, callTaking, dottedCalleeName, functionAround, spellingsIn, unwrap, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  callTaking,
+  dottedCalleeName,
+  functionAround,
+  spellingsIn,
+  unwrap,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { enter, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -30,7 +39,10 @@ export function emptiedArgumentsIn(frame: Frame): EmptiedArguments[] {
     indexOf(frame.file).calls.flatMap((node) => {
       const [call, [text]] = [{ node, frame }, argumentsOf(node)];
       if (!text || isEveryday(node)) return [];
-      if (!spellingsBehind(refTo(text, call), 1).some((name) => ARGUMENTS_TEXT.test(name) || ARGUMENTS_PIECE.test(name))) return [];
+      if (
+        !spellingsBehind(refTo(text, call), 1).some((name) => ARGUMENTS_TEXT.test(name) || ARGUMENTS_PIECE.test(name))
+      )
+        return [];
       return parsesAt(call).flatMap((parse) => emptied(call, parse) ?? []);
     }),
   );
@@ -58,7 +70,9 @@ function emptied(call: Ref<CallNode>, parse: Ref): EmptiedArguments | undefined 
       const outer = kind === "argument" ? callTaking(ref.node) : undefined;
       return outer && !isEveryday(outer) ? refTo(outer, ref) : [];
     })
-    .find((one) => RUNS_TOOL.test(calleeName(one.node) ?? "") || isPickedAtRunTime(one) || operationsAt(one).some(isWrite));
+    .find(
+      (one) => RUNS_TOOL.test(calleeName(one.node) ?? "") || isPickedAtRunTime(one) || operationsAt(one).some(isWrite),
+    );
   const isStreamed = spellingsIn(functionAround(call.node) ?? call.node).some((name) => ARGUMENTS_PIECE.test(name));
   // A schema refuses the empty object, unless the tool needs nothing.
   const isValidated = uses.some(({ kind, ref }) => {
@@ -88,8 +102,12 @@ function emptyAfter(block: Node, parse: Ref, call: CallNode): Node | undefined {
   // `tryParse(text) ?? {}` and `parseOr(text, {})`
   const fallback = outer?.type === "LogicalExpression" ? outer.right : argumentsOf(call)[1];
   const { parent } = withWrappers(parse.node);
-  const target = parent?.type === "ConditionalExpression" || parent?.type === "LogicalExpression" ? parent.parent : parent;
-  const variable = target?.type === "AssignmentExpression" && target.left.type === "Identifier" ? bindingOf(parse.frame.file, target.left)?.declaration : undefined;
+  const target =
+    parent?.type === "ConditionalExpression" || parent?.type === "LogicalExpression" ? parent.parent : parent;
+  const variable =
+    target?.type === "AssignmentExpression" && target.left.type === "Identifier"
+      ? bindingOf(parse.frame.file, target.left)?.declaration
+      : undefined;
   const first = !statement && variable?.type === "VariableDeclarator" ? variable.init : undefined;
   const next = block.parent?.parent?.parent && statementsOf(block.parent.parent.parent)?.at(-1);
   const last = statement ?? (target?.type === "ReturnStatement" && next?.type === "ReturnStatement" ? next : undefined);

@@ -40,10 +40,14 @@ export const noSwallowedFailure: Rule = {
       "{{effect}} resolves even when the server refuses it, and nothing checks its status, so {{handler}} goes on as if it had worked. Check {{member}}.",
     unread:
       "{{effect}} does not throw when it fails, and nothing checks its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
-    relayed: "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
-    missing: "A tool call that fails gets no result here, so the model makes one up or its API refuses the next request. Give it a result that tells of the failure.",
-    killed: "A command that a signal ends has no exit code, and this takes that for 0, so work that was cut off counts as a success. Treat a missing code as a failure.",
-    emptied: "Arguments that do not parse, as after a cut at the token limit, become an empty object, and the tool is run with that. Give the model the error instead.",
+    relayed:
+      "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
+    missing:
+      "A tool call that fails gets no result here, so the model makes one up or its API refuses the next request. Give it a result that tells of the failure.",
+    killed:
+      "A command that a signal ends has no exit code, and this takes that for 0, so work that was cut off counts as a success. Treat a missing code as a failure.",
+    emptied:
+      "Arguments that do not parse, as after a cut at the token limit, become an empty object, and the tool is run with that. Give the model the error instead.",
     logged:
       "The failure of {{effect}} is only logged, so {{handler}} goes on as if it had worked. Throw, or return the failure.",
   },
@@ -91,7 +95,11 @@ function unflagged(failure: UnflaggedFailure): Finding {
 
 function misreported({ kind, at, cause, flag }: MisreportedResult): Finding {
   const place = placeOf(at);
-  const step = { caught: "This can throw.", relayed: "Its result may tell of a failure.", missing: "A failure is passed over here." };
+  const step = {
+    caught: "This can throw.",
+    relayed: "Its result may tell of a failure.",
+    missing: "A failure is passed over here.",
+  };
   return {
     messageId: kind,
     data: { tool: "This dispatcher", cure: `Set \`${flag}: true\`.`, flag: quote(flag) },

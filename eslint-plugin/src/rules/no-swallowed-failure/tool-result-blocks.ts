@@ -11,7 +11,22 @@ import { operationsIn } from "../../analysis/operations/reach.ts";
 import { meansFailure, waysOut } from "../../analysis/results/ways-out.ts";
 import { catchAround, conditionsOn, statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
-import { accessPath, argumentsOf, calleeName, callTaking, closest, contains, findAll, functionAround, isCall, isFunction, propertyNamed, receiverOf, stringOf, unwrap } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  callTaking,
+  closest,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  propertyNamed,
+  receiverOf,
+  stringOf,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { enter, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -30,7 +45,9 @@ export interface MisreportedResult {
 }
 
 const formOf = (object: Node): (typeof RESULT_MESSAGES)[number] | undefined =>
-  RESULT_MESSAGES.find(({ id, type }) => propertyNamed(object, id) && (!type || stringOf(propertyNamed(object, "type")?.value) === type));
+  RESULT_MESSAGES.find(
+    ({ id, type }) => propertyNamed(object, id) && (!type || stringOf(propertyNamed(object, "type")?.value) === type),
+  );
 
 const messagesIn = perFile(({ file }): Node[] => indexOf(file).objects.filter(formOf));
 
@@ -58,10 +75,13 @@ function unflagged(at: Ref, flag: string): MisreportedResult | undefined {
   if (clause) {
     const body = refTo(fn, at);
     const isCaught = (call: Ref): boolean => failurePathOf(call, fn).caught?.by.node === clause;
-    const calls = callsIn(body).map((call) => refTo(call, at)).filter(isCaught);
+    const calls = callsIn(body)
+      .map((call) => refTo(call, at))
+      .filter(isCaught);
     // A tool's own writes are judged with its other answers.
     const cause = formOf(node)
-      ? (operationsIn(body).find((one) => isWrite(one) && !isBookkeeping(one) && isCaught(one.end))?.call ?? calls.find(runsUnseenTool))
+      ? (operationsIn(body).find((one) => isWrite(one) && !isBookkeeping(one) && isCaught(one.end))?.call ??
+        calls.find(runsUnseenTool))
       : calls.find(isPickedAtRunTime);
     return cause && { kind: "caught", at, cause, flag };
   }
@@ -74,7 +94,11 @@ function unflagged(at: Ref, flag: string): MisreportedResult | undefined {
 
 /** Beside a flag that is fixed, a function that is passed in counts as a tool too. */
 function givesToolResult(call: Ref<CallNode>, isFlagFixed: boolean): boolean {
-  if (runsUnseenTool(call) || (isFlagFixed && calleesOf(call).some(({ kind, path }) => kind === "parameter" && path.length === 0))) return true;
+  if (
+    runsUnseenTool(call) ||
+    (isFlagFixed && calleesOf(call).some(({ kind, path }) => kind === "parameter" && path.length === 0))
+  )
+    return true;
   return functionsCalledBy(call).some((helper) => {
     const frame = enter(helper, call);
     return returnedBy(helper.frame.file, helper.node).some((value) => {
@@ -98,7 +122,8 @@ function resultHolding(value: Ref, isWhole: boolean): Ref<CallNode> | undefined 
 const isFlagRead = (call: Ref): boolean =>
   forwardUsesOf(call).some(
     ({ kind, members: [first], ref }) =>
-      ERROR_FLAGS.includes(first ?? "") || (!first && kind === "argument" && !onlyLogs(callTaking(ref.node) ?? ref.node)),
+      ERROR_FLAGS.includes(first ?? "") ||
+      (!first && kind === "argument" && !onlyLogs(callTaking(ref.node) ?? ref.node)),
   );
 
 /** The only result that a loop over calls makes, where a failed call goes round it. */
@@ -117,7 +142,9 @@ function missing(at: Ref): MisreportedResult | undefined {
 const passesOver = (code: Node | null): boolean =>
   !code ||
   (statementsOf(code) ?? [code]).every(
-    (one) => one.type === "ContinueStatement" || (one.type === "ReturnStatement" ? onlyLogs(one.argument ?? code) || !one.argument : onlyLogs(one)),
+    (one) =>
+      one.type === "ContinueStatement" ||
+      (one.type === "ReturnStatement" ? onlyLogs(one.argument ?? code) || !one.argument : onlyLogs(one)),
   );
 
 function holdsOnFailure(test: Node): boolean | undefined {

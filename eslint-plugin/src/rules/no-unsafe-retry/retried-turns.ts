@@ -34,7 +34,9 @@ interface ActingTool {
 }
 
 export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
-  const callbacks = new Map(handlersIn(frame).flatMap((one) => (standsAlone(one) ? [] : [[one.fn.node, one] as const])));
+  const callbacks = new Map(
+    handlersIn(frame).flatMap((one) => (standsAlone(one) ? [] : [[one.fn.node, one] as const])),
+  );
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
       const operations = entry.handler ? operationsIn(entry.body) : operationsInRetries(entry, callbacks);
@@ -58,14 +60,17 @@ function toolsOf({ known }: Operation): ActingTool | undefined {
 
 /** A hand-written loop, whose calls of another program's tools the same retry repeats. */
 function relayedTool(operations: readonly Operation[], { by }: Retry): ActingTool | undefined {
-  const call = operations.find(({ known, end }) => known?.spec.runsTool && retryOfFailed(end)?.by.node === by.node)?.call;
+  const call = operations.find(
+    ({ known, end }) => known?.spec.runsTool && retryOfFailed(end)?.by.node === by.node,
+  )?.call;
   return call && { at: call, isSeen: false };
 }
 
 /** Looks through lists, sets, agents and nodes. With `mayBeTools`, what cannot be followed counts as tools. */
 function actingToolsIn(value: Ref, seen: Set<Node>, mayBeTools: boolean): ActingTool[] {
   if (seen.size === seen.add(value.node).size) return [];
-  const within = (parts: readonly Ref[], isSure = mayBeTools): ActingTool[] => parts.flatMap((part) => actingToolsIn(part, seen, isSure));
+  const within = (parts: readonly Ref[], isSure = mayBeTools): ActingTool[] =>
+    parts.flatMap((part) => actingToolsIn(part, seen, isSure));
   const unseen = [{ at: value, isSeen: false }];
 
   return resolve(value).flatMap((origin: Origin): ActingTool[] => {
@@ -74,11 +79,21 @@ function actingToolsIn(value: Ref, seen: Set<Node>, mayBeTools: boolean): Acting
     if (handler) return actsOf(handler);
     if (origin.kind === "expression") {
       const { node, frame } = origin.ref;
-      const own = handlersIn(fileFrame(frame.world, frame.file)).filter(({ spec, fn }) => spec.kind === "tool" && fn.frame.file === frame.file && contains(node, fn.node));
-      const parts = node.type === "ArrayExpression" ? node.elements : node.type === "ObjectExpression" ? node.properties.map((one) => (one.type === "Property" ? one.value : one)) : [];
+      const own = handlersIn(fileFrame(frame.world, frame.file)).filter(
+        ({ spec, fn }) => spec.kind === "tool" && fn.frame.file === frame.file && contains(node, fn.node),
+      );
+      const parts =
+        node.type === "ArrayExpression"
+          ? node.elements
+          : node.type === "ObjectExpression"
+            ? node.properties.map((one) => (one.type === "Property" ? one.value : one))
+            : [];
       // An object with text of its own describes one tool, and its schema is no set of tools.
       const isOneTool = parts.some((part) => part?.type === "Literal") && node.type === "ObjectExpression";
-      return [...own.flatMap(actsOf), ...(isOneTool ? [] : within(parts.flatMap((part) => (part ? refTo(spreadOf(part), origin.ref) : []))))];
+      return [
+        ...own.flatMap(actsOf),
+        ...(isOneTool ? [] : within(parts.flatMap((part) => (part ? refTo(spreadOf(part), origin.ref) : [])))),
+      ];
     }
     const sdks = sdksOf(origin);
     if (sdks.some(({ toolSets }) => toolSets?.test(dottedNames(namesOf(origin))))) return unseen;
@@ -86,7 +101,9 @@ function actingToolsIn(value: Ref, seen: Set<Node>, mayBeTools: boolean): Acting
     // An agent, a server or a node of a known SDK has the tools that it was made with.
     const [given] = callsIn(origin.path).flatMap((call) => argumentsOf(call.node).map((node) => refTo(node, call)));
     if (!given) return [];
-    return given.node.type === "ObjectExpression" ? within(select(given, [/^(tools|mcpServers|handoffs)$/]), true) : within([given], false);
+    return given.node.type === "ObjectExpression"
+      ? within(select(given, [/^(tools|mcpServers|handoffs)$/]), true)
+      : within([given], false);
   });
 }
 
