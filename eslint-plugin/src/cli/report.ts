@@ -1,4 +1,5 @@
 import type { Place } from "../analysis/source.ts";
+import type { Consequence } from "../catalog/types.ts";
 import type { CheckResult, Problem } from "../check/check-file.ts";
 import { unusedDirectives } from "../check/directives.ts";
 import { editable, type Obstacle } from "../check/edits.ts";
@@ -25,6 +26,7 @@ export interface Message extends Position {
   readonly level: "error" | "warn";
   readonly message: string;
   readonly messageId?: string;
+  readonly consequence?: Consequence | undefined;
   readonly end?: Position;
   readonly related: readonly RelatedLocation[];
   readonly fixes: readonly Fix[];
@@ -67,14 +69,14 @@ export function reportOf(
 
   function toMessage(problem: Problem, offer: Offer): Message {
     const { finding, ...said } = problem;
-    const { messageId, place } = finding;
+    const { messageId, consequence, place } = finding;
     const related = finding.related.map((step) => ({
       filePath: step.file.path,
       ...startOf(step),
       message: step.message,
     }));
     const end = positionAt(file, place.end);
-    return { ...said, messageId, ...startOf(place), end, related, ...offer };
+    return { ...said, messageId, consequence, ...startOf(place), end, related, ...offer };
   }
 
   const messages = result.problems.map((problem) => toMessage(problem, offered(problem)));

@@ -1,5 +1,6 @@
 import type { Facts } from "../analysis/facts.ts";
 import type { Place } from "../analysis/source.ts";
+import type { Consequence } from "../catalog/types.ts";
 import type { Repair } from "../fixes/fix.ts";
 
 export type Preset = "recommended" | "strict";
@@ -15,6 +16,8 @@ export interface Finding {
   readonly messageId: string;
   /** Fills the `{{name}}` placeholders of the rule's message. Holds the user's own text. */
   readonly data: Readonly<Record<string, string>>;
+  /** What the effect at fault touches, where there is one. It orders the report. */
+  readonly consequence?: Consequence | undefined;
   /** Always in the checked file. */
   readonly place: Place;
   /** The chain from the entry point to the fault, in order. It may lead into other files. */

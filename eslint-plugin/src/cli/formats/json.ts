@@ -53,6 +53,7 @@ function toLintMessage(path: string, said: Message, suggest: Suggester): object 
     endLine: end?.line,
     endColumn: end?.column,
     suggestions: suggestions.length > 0 ? suggestions : undefined,
+    consequence: said.consequence,
     related,
     refusal,
     fixesAcrossFiles: acrossFiles.length > 0 ? acrossFiles : undefined,

@@ -1,3 +1,4 @@
+import type { Consequence } from "../../catalog/types.ts";
 import type { Description } from "../../fixes/fix.ts";
 import { withoutPrefix } from "../../project/config.ts";
 import type { Position } from "../../project/lines.ts";
@@ -5,19 +6,29 @@ import { countLevel, type FileReport, type Message } from "../report.ts";
 import { colors, count, paragraph, printable, shownPath } from "../terminal.ts";
 import { codeFrame } from "./code-frame.ts";
 
-/** Each finding with its code, its chain and its fix, then the totals. */
+const WORST_FIRST: readonly Consequence[] = ["money", "message", "record", "file"];
+
+/** A file that could not be checked comes before all, and a finding with no effect of its own counts as a record's. */
+const rankOf = ({ isFatal, consequence = "record" }: Message): number =>
+  isFatal ? -1 : WORST_FIRST.indexOf(consequence);
+
+/** Each finding with its code, its chain and its fix, the worst first, then the totals. */
 export function formatPretty(reports: readonly FileReport[]): string {
-  const blocks = reports.flatMap(({ path, messages, text }) => {
-    const file = text === undefined ? undefined : { text };
-    return messages.map((message) => formatMessage(path, message, file));
-  });
+  const blocks = reports
+    .flatMap(({ path, messages, text }) => {
+      const file = text === undefined ? undefined : { text };
+      return messages.map((message) => ({ rank: rankOf(message), block: formatMessage(path, message, file) }));
+    })
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ block }) => block);
   return [...blocks, ...formatByRule(reports), [formatTotals(reports), ...fixAdvice(reports)].join("\n")].join("\n\n");
 }
 
 export function formatHeading(path: string, message: Message): string {
   const level = message.level === "error" ? colors.red("error") : colors.yellow("warning");
   const rule = message.ruleId === null ? "" : `  ${colors.dim(message.ruleId)}`;
-  return `${colors.bold(formatPlace(path, message))}  ${level}${rule}`;
+  const consequence = message.consequence ? `  ${colors.cyan(`[${message.consequence}]`)}` : "";
+  return `${colors.bold(formatPlace(path, message))}  ${level}${rule}${consequence}`;
 }
 
 export function formatFix({ title, unsafe }: Description): string {

@@ -1,10 +1,11 @@
 import { replayedEffectsIn, type ReplayedEffect } from "../../analysis/keys/replayed-effects.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
-import { stopReplay } from "./stop-replay.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linksToEffect } from "../effect-chain.ts";
 import type { Finding, Preset, Rule } from "../rule.ts";
+import { stopReplay } from "./stop-replay.ts";
 
 export const noEffectBeforeInterrupt: Rule = {
   name: "no-effect-before-interrupt",
@@ -29,6 +30,7 @@ function findingFor(effect: ReplayedEffect, preset: Preset): Finding {
   const callee = refTo(calleeOf(pause.node), pause);
   return {
     messageId: lies,
+    consequence: consequenceOf(operation),
     data: { effect: quote(operation.label), pause: quoteCode(callee) },
     place,
     related: chain(place, [

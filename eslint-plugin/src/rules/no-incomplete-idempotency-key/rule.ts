@@ -1,9 +1,10 @@
-import { incompleteKeysIn, type IncompleteKey } from "./incomplete-keys.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { placeOf, sourceOf } from "../../analysis/values/frame.ts";
-import { completeKey } from "./complete-key.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linksToEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { completeKey } from "./complete-key.ts";
+import { incompleteKeysIn, type IncompleteKey } from "./incomplete-keys.ts";
 
 const HARM = "so a second action with another {{missing}} is dropped or refused as a repeat. Put that in the key.";
 
@@ -29,6 +30,7 @@ function findingFor(fault: IncompleteKey): Finding {
   const place = placeOf(at);
   return {
     messageId: sharedWith ? "shared" : parts.length > 0 ? "coarse" : "constant",
+    consequence: consequenceOf(operation),
     data: {
       effect: quote(operation.label),
       parts: listed(

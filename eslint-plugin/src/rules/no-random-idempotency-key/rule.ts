@@ -1,12 +1,13 @@
 import { isFallback } from "../../analysis/keys/instability.ts";
-import { refuse } from "../../fixes/refusals.ts";
-import { randomKeysIn, type RandomKey } from "./random-keys.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { endOf, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { deriveKey } from "./derive-key.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote, quoteCode } from "../chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { deriveKey } from "./derive-key.ts";
+import { randomKeysIn, type RandomKey } from "./random-keys.ts";
 
 const CURE = "Derive the key from the action and its parameters.";
 
@@ -35,6 +36,7 @@ function findingFor(key: RandomKey): Finding {
   const effect = use.operation && effects.size === 1 ? quote(use.operation.label) : "the request";
   return {
     messageId: (use.is === "random" || use.is === "clock") && isFallback(use) ? "fallback" : use.is,
+    consequence: use.operation && consequenceOf(use.operation, use.entry.handler),
     data: { source: quoteCode(use.source), effect },
     place,
     related: chain(place, linksOf(use)),

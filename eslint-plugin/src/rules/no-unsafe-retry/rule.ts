@@ -1,4 +1,5 @@
 import { unsafeRetriesIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { isInFile } from "../../analysis/ownership.ts";
 import { calleeOf } from "../../analysis/syntax/nodes.ts";
@@ -8,8 +9,8 @@ import { capitalised, chain, link } from "../chain.ts";
 import { describeEffect, describeRetry, linkToRetry, linksToEffect } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
-import { retriedTurnsIn, type RetriedTurn } from "./retried-turns.ts";
 import { openGuardsIn, type OpenGuard } from "./open-guards.ts";
+import { retriedTurnsIn, type RetriedTurn } from "./retried-turns.ts";
 
 export const noUnsafeRetry: Rule = {
   name: "no-unsafe-retry",
@@ -39,6 +40,7 @@ function findingFor(effect: UnkeyedEffect): Finding[] {
   return [
     {
       messageId: "unsafe",
+      consequence: consequenceOf(operation, effect.entry.handler),
       data: { retry: capitalised(describeRetry(retry)), effect: describeEffect(operation), failure },
       place,
       related: chain(place, [linkToRetry(retry), ...linksToEffect(effect, "acts again on each try.")]),

@@ -33,6 +33,7 @@ function findingFor(torn: TornWrite): Finding {
   const place = placeOf(torn.at);
   return {
     messageId: rename ? "sharedName" : "inPlace",
+    consequence: "file",
     data: { file: describeFile(torn.target) },
     place,
     related: chain(place, [

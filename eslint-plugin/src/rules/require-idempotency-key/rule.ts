@@ -2,7 +2,7 @@ import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Harm } from "../../analysis/heuristics/harm.ts";
 import { missingKeysIn, unguardedEffectsIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../../analysis/keys/slots.ts";
-import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
@@ -60,6 +60,7 @@ function findingFor(effect: UnkeyedEffect): Finding {
   const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? "ownStore" : "noSlot";
   return {
     messageId: !slot ? slotless : isRefused ? "refused" : "missing",
+    consequence: consequenceOf(operation, repeatedBy),
     data: {
       effect: quote(operation.label),
       repeat,

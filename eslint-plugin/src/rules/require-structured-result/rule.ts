@@ -1,4 +1,5 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
@@ -43,6 +44,7 @@ function findingFor(result: VagueResult): Finding {
   const change = candidates.reduce((best, next) => (remoteness(next) < remoteness(best) ? next : best));
   return {
     messageId: answer.kind,
+    consequence: consequenceOf(change, handler),
     data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: describeEffect(change) },
     place,
     related: chain(place, [

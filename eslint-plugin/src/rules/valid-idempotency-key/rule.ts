@@ -1,9 +1,10 @@
-import { invalidKeysIn, type InvalidKey } from "./invalid-keys.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { mendKey } from "./mend-key.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linksToEffect, nameOfSlot } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { invalidKeysIn, type InvalidKey } from "./invalid-keys.ts";
+import { mendKey } from "./mend-key.ts";
 
 export const validIdempotencyKey: Rule = {
   name: "valid-idempotency-key",
@@ -44,6 +45,7 @@ function findingFor(fault: InvalidKey): Finding {
   const place = placeOf(at);
   return {
     messageId: flaw.is,
+    consequence: consequenceOf(operation),
     data: {
       effect: quote(operation.label),
       slot: nameOfSlot(slot),
