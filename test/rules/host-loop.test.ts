@@ -256,6 +256,20 @@ describe("a sentence that refuses the input", () => {
   itReports("no-swallowed-failure", { "is for strict": sample }, "strict");
 });
 
+describe("a helper whose result many jobs pass over", () => {
+  const caller = (mark = "") => job(`await mail(id);${mark}`, `import { mail } from "./mail.ts";`);
+  const others = {
+    ...Object.fromEntries([..."bcdefg"].map((name) => [`${name}.ts`, caller()])),
+    "mail.ts": `${RESEND} export const mail = (to) => resend.emails.send({ to }); export const tell = () => mail("us");`,
+    "package.json": "{}",
+  };
+  itReports("no-swallowed-failure", {
+    "at the first": { "a.ts": caller(" // <- unread"), ...others },
+    "and no later one": { "z.ts": caller(), ...others },
+  });
+  itReports("no-swallowed-failure", { "but in strict": { "z.ts": caller(" // <- unread"), ...others } }, "strict");
+});
+
 describe("a fault with no handler", () => {
   const fn = (body, head) => `${head}\nexport async function go(id) {\n${body}\n}`;
   const INSERT = `await db.from("orders").insert({ id });`;

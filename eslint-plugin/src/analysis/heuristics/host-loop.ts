@@ -13,11 +13,9 @@ export const ARGUMENTS_PIECE = /^(partial_json|input_json_delta)$|function_call_
 /** A function that runs a tool: `execute`, `runTool`, `callTool`, `handler`, but not `emit`. */
 export const RUNS_TOOL = /^_?(execute|exec|run|call|invoke|handle|dispatch|perform)(r?$|[A-Z_])/;
 
-/** What holds the results of tools: `toolResults`, `tool_outputs`, `ToolMessage`, but not `results`. */
-export const TOOL_RESULTS = /tool_?(result|output|message|response)/i;
-
 /** What shows that code knows of a killed command: `signal`, `timedOut`, `killed`, but not `stderr`. */
-export const KNOWS_OF_KILL = /^(sig|signal(Code)?)$|killed|timed_?out|didTime|aborted|cancell?ed|terminated/i;
+export const KNOWS_OF_KILL =
+  /^sig(nal(Code)?|int|term|kill)?$|killed|timed_?out|didTime|aborted|cancell?ed|terminated/i;
 
 /** A test for an error that only pauses a run: `isGraphInterrupt`, `isGraphBubbleUp`, but not `isTimeout`. */
 export const TESTS_FOR_SIGNAL =
@@ -44,3 +42,21 @@ export const DOES_WORK = /^(handle|process|run|dispatch|execute|fulfil|provision
 
 /** A function that may send or pay: `sendReceipt`, `notifyOwner`, `refundOrder`, but not `render`. */
 export const MAY_SEND_OR_PAY = /^(send|notify|e?mail|reply|deliver|charge|pay|refund|transfer)([A-Z]|$)/;
+
+/** A function after which a serverless platform may freeze the process: `POST`, `handler`, but not `post`. */
+export const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
+
+/** A call that streams a model's answer: `streamText`, `createUIMessageStream`, but not `createReadStream`. */
+export const STARTS_STREAM = /^(stream(Text|Object)|\w+UIMessageStream\w*)$/;
+
+/** A callback until whose end such a stream stays open: `onFinish`, `onStepFinish`, but not `onChunk`. */
+export const ENDS_STREAM = /^on(Step)?Finish$/;
+
+/** A call that checks a value against a schema: `safeParse`, `validateInput`, but not `stringify`. */
+export const VALIDATES = /^((safeP|p)arse(Async)?|validate\w*)$/;
+
+/** The words for a claim that is meant to end: `lock order`, `lease`, but not `seen event`. */
+export const HELD_FOR_A_WHILE = /\b(lock|lease|mutex)\b/;
+
+/** A call that answers a request: `res.sendStatus`, `reply.send`, but not `request.json`. */
+export const SENDS_RESPONSE = /^(res|response|reply)\.(sendStatus|status|json|send|end)$/;

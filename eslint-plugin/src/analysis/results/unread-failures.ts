@@ -19,7 +19,7 @@ import { catchAround, isAwaited, isDiscarded, isReturned, statementsOf } from ".
 import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
-import { remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
@@ -72,9 +72,26 @@ const hasSeveralRecipients = (to: readonly Ref[], copies: readonly Ref[]): boole
 export function unreadFailuresIn(frame: Frame): UnreadFailure[] {
   const callsOfFile = (program: Ref): Ref[] =>
     foundIn(program).flatMap(({ operation, isDoubtful }) => (isDoubtful ? [] : operation.call));
-  return foundIn({ node: frame.file.ast, frame }).filter(
-    ({ operation }) => !showsInOtherFile(frame, operation.call, callsOfFile),
-  );
+  return foundIn({ node: frame.file.ast, frame })
+    .filter(({ operation }) => !showsInOtherFile(frame, operation.call, callsOfFile))
+    .map((failure) => (showsAtEarlierCaller(frame, failure) ? { ...failure, isDoubtful: true } : failure));
+}
+
+const CALLERS = { few: 5, read: 20, listed: 500 };
+
+/** A helper that many files call, and whose result they pass over, has one cure. The first of them stands for all. */
+function showsAtEarlierCaller({ world, file }: Frame, { operation, at }: UnreadFailure): boolean {
+  const name = operation.call.frame.file !== file && isCall(at.node) ? calleeName(at.node) : undefined;
+  const callers = name ? world.project.filesWith(file.path, { words: [name] }, CALLERS.listed) : [];
+  const earlier = callers.length > CALLERS.few ? callers.filter(({ path }) => path < file.path) : [];
+  return earlier
+    .sort((a, b) => (a.path < b.path ? 1 : -1))
+    .slice(0, CALLERS.read)
+    .some((other) =>
+      foundIn({ node: other.ast, frame: fileFrame(world, other) }).some(
+        (one) => !one.isDoubtful && one.operation.call.node === operation.call.node,
+      ),
+    );
 }
 
 const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {

@@ -4,7 +4,9 @@ import {
   ACKNOWLEDGES,
   DELIVERY_ID,
   DOES_WORK,
+  HELD_FOR_A_WHILE,
   MARKS,
+  SENDS_RESPONSE,
   RELEASES,
   SEEN_BEFORE,
 } from "../../analysis/heuristics/host-loop.ts";
@@ -105,7 +107,7 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   const given = argumentsOf(node)
     .map((one) => wordsBehind(refTo(one, call)))
     .join(" ");
-  const isClaim = /\b(nx|setnx)\b/.test(own) && !/\b(lock|lease|mutex)\b/.test(given);
+  const isClaim = /\b(nx|setnx)\b/.test(own) && !HELD_FOR_A_WHILE.test(given);
   if (!isClaim && !SEEN_BEFORE.test(`${own} ${given}`)) return undefined;
   const isOfDelivery =
     DELIVERY_ID.test(given) || (!isCallback(refTo(fn, call)) && isHandler(refTo(fn, call)) && /\bid\b/.test(given));
@@ -185,7 +187,4 @@ const answersWithFailure = (code: Node): boolean =>
 
 /** `res.sendStatus(200)` before the work. */
 const isAnsweredBefore = (work: Node, fn: FunctionNode, frame: Frame): boolean =>
-  callsIn({ node: fn, frame }).some(
-    (call) =>
-      /^(res|response|reply)\.(sendStatus|status|json|send|end)$/.test(dottedCalleeName(call)) && canReach(call, work),
-  );
+  callsIn({ node: fn, frame }).some((call) => SENDS_RESPONSE.test(dottedCalleeName(call)) && canReach(call, work));

@@ -1,4 +1,5 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { ANSWERS_REQUEST, ENDS_STREAM, STARTS_STREAM } from "../../analysis/heuristics/host-loop.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
@@ -9,10 +10,7 @@ import { sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 
 // The functions, other than handlers, whose callers take their end for the end of their work.
 
-/** Serverless entry points: the platform may freeze the process as soon as they return. */
-const ANSWERS_REQUEST = /^(GET|POST|PUT|PATCH|DELETE|handler|scheduled)$/;
-/** The AI SDK keeps a response open until these have ended. */
-const ENDS_STREAM = /^on(Step)?Finish$/;
+// Quick tests that pick the files and functions worth following.
 const ASKS_MODEL = /await [\w.]*(generate(Text|Object)|(completions|messages|responses)\.create)\(/;
 const MAY_OWE_ANSWER = new RegExp(
   `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
@@ -41,7 +39,7 @@ export function owesAnswer(body: Ref<Body>): boolean {
   const object = node.parent?.type === "Property" ? node.parent.parent : undefined;
   if (ENDS_STREAM.test(name)) {
     const outerCall = object && callTaking(object);
-    return outerCall !== undefined && /^(stream(Text|Object)|\w+UIMessageStream\w*)$/.test(calleeName(outerCall) ?? "");
+    return outerCall !== undefined && STARTS_STREAM.test(calleeName(outerCall) ?? "");
   }
   if (!isFunction(node) || !node.async) return false;
   const isWorker = name === "fetch" && object !== undefined && node.params.length > 1;

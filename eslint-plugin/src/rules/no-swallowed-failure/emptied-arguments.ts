@@ -1,4 +1,4 @@
-import { ARGUMENTS_PIECE, ARGUMENTS_TEXT, RUNS_TOOL } from "../../analysis/heuristics/host-loop.ts";
+import { ARGUMENTS_PIECE, ARGUMENTS_TEXT, RUNS_TOOL, VALIDATES } from "../../analysis/heuristics/host-loop.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
@@ -77,7 +77,7 @@ function emptied(call: Ref<CallNode>, parse: Ref): EmptiedArguments | undefined 
   // A schema refuses the empty object, unless the tool needs nothing.
   const isValidated = uses.some(({ kind, ref }) => {
     const outer = kind === "argument" ? callTaking(ref.node) : undefined;
-    return outer && /^((safeP|p)arse(Async)?|validate\w*)$/.test(calleeName(outer) ?? "");
+    return outer && VALIDATES.test(calleeName(outer) ?? "");
   });
   if ((!run && !isStreamed) || isValidated) return undefined;
   const empty = refTo(node, node.parent === withWrappers(call.node).parent ? call : parse);

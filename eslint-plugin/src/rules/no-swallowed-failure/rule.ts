@@ -137,8 +137,8 @@ function emptied({ at, parse, clause, empty, run }: EmptiedArguments): Finding {
 }
 
 /** A handler in another file reports the lesser writes that it reaches. */
-const isNotLeftToHandler = ({ isDoubtful, at }: UnreadFailure): boolean =>
-  !isDoubtful || !startsOf(at).some(({ kind, handler }) => handler ?? kind === "turn");
+const isNotLeftToHandler = ({ isDoubtful, handler, at }: UnreadFailure): boolean =>
+  !isDoubtful || !!handler || !startsOf(at).some((start) => start.handler ?? start.kind === "turn");
 
 function muted({ handler, effect, at }: MutedRejection): Finding {
   const place = placeOf(at);
