@@ -12,6 +12,7 @@ describe("each guess holds for its own examples", () => {
     it(name, async () => {
       const text = readFileSync(join(folder, name), "utf8");
       const patterns = Object.entries(await import(join(folder, name))).filter(([, value]) => value instanceof RegExp);
+      const wrong = [];
       for (const [exported, pattern] of patterns) {
         const comment =
           new RegExp(`/\\*\\*((?:(?!\\*/)[^])*)\\*/\\s*export const ${exported}\\b`).exec(text)?.[1] ?? "";
@@ -20,9 +21,10 @@ describe("each guess holds for its own examples", () => {
           /: (`[^`]*`(?:(?:, |,? but not )`[^`]*`)*)\.\s*$/.exec(flat)?.[1] ?? ""
         ).split("but not");
         assert.notEqual(quotedIn(matching).length, 0, `${exported} has no examples`);
-        for (const example of quotedIn(matching)) assert.match(example, pattern, `${exported}: ${example}`);
-        for (const example of quotedIn(others)) assert.doesNotMatch(example, pattern, `${exported}: ${example}`);
+        for (const example of quotedIn(matching)) if (!pattern.test(example)) wrong.push(`${exported}: ${example}`);
+        for (const example of quotedIn(others)) if (pattern.test(example)) wrong.push(`${exported}: ${example}`);
       }
+      assert.deepEqual(wrong, []);
     });
   }
 });

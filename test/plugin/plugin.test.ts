@@ -28,7 +28,15 @@ function findings(results) {
     messages
       .filter(({ ruleId }) => ruleId?.startsWith("surefoot/"))
       .map((message) =>
-        JSON.parse(JSON.stringify({ ...message, related: undefined, refusal: undefined, nodeType: undefined })),
+        JSON.parse(
+          JSON.stringify({
+            ...message,
+            related: undefined,
+            consequence: undefined,
+            refusal: undefined,
+            nodeType: undefined,
+          }),
+        ),
       );
   const entries = results.map((result) => [
     result.filePath,

@@ -42,10 +42,10 @@ export function compiler(folder) {
 }
 
 /** A `fix` that checks the result for the given parts, and keeps it for compiling. */
-export function fixer(folder, rule) {
+export function fixer(folder, rule, preset = undefined) {
   const programs = compiler(folder);
   function fix(sample, ...parts) {
-    const result = fixed(sample, { rule });
+    const result = fixed(sample, { rule, preset });
     assertHolds(result.text, ...parts);
     programs.add(result.text);
     return result;

@@ -137,7 +137,7 @@ describe("a fix breaks a line that it would make long", () => {
   const programs = compiler(import.meta.dirname);
   const name = "reviewTheDisputedChargeAndRefundItIfTheModelAgrees";
   function assertShort(sample, rule) {
-    const { text, original } = fixed(sample, { rule });
+    const { text, original } = fixed(sample, { rule, preset: "strict" });
     programs.add(text);
     assert.deepEqual(
       text.split("\n").filter((line) => line.length > 120 && !original.includes(line)),

@@ -68,6 +68,10 @@ describe("harmful repeats", () => {
         `await pool.query("INSERT INTO orders (buyer) VALUES ($1)", [id]); // <- ownStore
         await ${POST};`,
       ),
+      "a controller's webhook": `${SLACK} @Controller("webhooks") class Inbox {
+        @Post() async receive({ id, cents }) { await ${POST}; } // <- noSlot
+        @Get() async look({ id, cents }) { await ${POST}; }
+      }`,
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
       "a confirmed intent": inFunction(
         STRIPE,
@@ -85,6 +89,11 @@ describe("harmful repeats", () => {
       ),
       "an order under the client's own id": inTool(ACME, `await acme.placeOrder({ clientOrderId: id, cents });`),
       "a command for an unknown client": inJob(ACME, `await acme.send({ QueueUrl: id });`),
+      "a booking whose slot is checked": inTool(
+        POOL,
+        `await ensureAvailability(id); await pool.query("INSERT INTO bookings (slot) VALUES ($1)", [id]);`,
+      ),
+      "a message from a tool that sets something": named("update_ticket", SLACK, `await ${POST};`),
       "a template": inTool(ACME, `await acme.emailTemplates.create({ name: id });`),
       "an update": inTool(ACME, `await acme.orders.update(id, { cents });`),
       "a tool that only reads": named("search_orders", "", post("/v2/orders")),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
+import { STRIPE } from "./effects.ts";
 import { AI, MCP, PG, PUT, aiTool, job, mcpTool } from "./outcome-samples.ts";
 import { assertNoFix, itReports } from "./samples.ts";
 
@@ -13,8 +14,28 @@ const caught = (answer, mark = "") =>
 
 describe(RULE, () => {
   describe("a tool's answer", () => {
+    itReports(
+      RULE,
+      {
+        "a catch that returns a sentence": aiTool(caught("`Error: ${error}`", " // <- caught"), PG),
+        "a write that only the tool's name tells of": aiTool(
+          `try { return await crm.save(id); } catch {\n return "Failed to save"; // <- caught\n}`,
+        ),
+        "a helper that the tool hands its work to": aiTool(
+          "return save(id);",
+          `${PG} async function save(id) { ${caught('"Could not save"', " // <- caught")} }`,
+        ),
+      },
+      "strict",
+    );
     itReports(RULE, {
-      "a catch that returns a sentence": aiTool(caught("`Error: ${error}`", " // <- caught"), PG),
+      "but by default, not a sentence that plainly tells of the failure": aiTool(caught("`Error: ${error}`"), PG),
+      "unless it is a payment's": aiTool(
+        `try { return await stripe.charges.create({ customer: id }); } catch (error) {\n return \`Error: \${error}\`; // <- caught\n}`,
+        STRIPE,
+      ),
+    });
+    itReports(RULE, {
       "not a success that speaks of a failed thing": aiTool(
         `if (id) { ${INSERT} return "Failed run deleted successfully"; }`,
         PG,
@@ -39,16 +60,9 @@ describe(RULE, () => {
         PG,
       ),
       "a refusal of the input": aiTool(`if (!id) return "Invalid id"; ${INSERT} return { id };`, PG),
-      "a write that only the tool's name tells of": aiTool(
-        `try { return await crm.save(id); } catch {\n return "Failed to save"; // <- caught\n}`,
-      ),
       "a helper's error flag that is not passed on": mcpTool(
         `const result = await save(id);\n if (result.isError)\n return ${TEXT("`Problem: ${result.error}`")}; // <- refused\n return ${TEXT("JSON.stringify(result)")};`,
         `${PG} async function save(id) { try { ${INSERT} return { isError: false }; } catch (error) { return { isError: true, error }; } }`,
-      ),
-      "a helper that the tool hands its work to": aiTool(
-        "return save(id);",
-        `${PG} async function save(id) { ${caught('"Could not save"', " // <- caught")} }`,
       ),
       "only the branches that write": `${MCP} ${PG}
         server.server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: { id } } }) => {
@@ -196,7 +210,7 @@ describe(RULE, () => {
   });
 
   describe("its fix", () => {
-    const { fix, programs } = fixer(import.meta.dirname, RULE);
+    const { fix, programs } = fixer(import.meta.dirname, RULE, "strict");
     const SAY = `const say = (text: string) => ({ content: [{ type: "text" as const, text }] });`;
     const tried = (ok, answer) => `try { ${INSERT} return ${ok}; } catch (error) { return ${answer}; }`;
 
@@ -232,15 +246,18 @@ describe(RULE, () => {
       ];
       for (const body of bodies)
         fix(
-          aiTool(body, `${PG.replace("const", "export const")} declare function hold(id: string): Promise<{ ok: boolean }>;`),
+          aiTool(
+            body,
+            `${PG.replace("const", "export const")} declare function hold(id: string): Promise<{ ok: boolean }>;`,
+          ),
           plain,
         );
     });
 
     it("offers nothing beside a sentence that would stay, or for words that the file looks for", () => {
-      assertNoFix(RULE, aiTool(tried('"Refund queued"', "`Error: ${error}`"), PG));
+      assertNoFix(RULE, aiTool(tried('"Refund queued"', "`Error: ${error}`"), PG), "strict");
       const reader = `const hasFailed = (text) => text.startsWith("Error:");`;
-      assertNoFix(RULE, aiTool(tried("{ id }", "`Error: ${error}`"), PG + reader));
+      assertNoFix(RULE, aiTool(tried("{ id }", "`Error: ${error}`"), PG + reader), "strict");
     });
 
     it("throws for a refusal in a tool that answers in prose", () => {

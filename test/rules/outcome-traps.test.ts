@@ -5,7 +5,7 @@ import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
 
 const SWALLOWED = "no-swallowed-failure";
 const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
-const repaired = (sample, rule = SWALLOWED) => fixed(sample, { rule }).text;
+const repaired = (sample, rule = SWALLOWED) => fixed(sample, { rule, preset: "strict" }).text;
 const forgiving = (answer) => `try { ${INSERT} return JSON.stringify({ id }); } catch (error) { return ${answer}; }`;
 const SENTENCE = "`Error: ${error}`";
 
@@ -68,13 +68,13 @@ describe("a throw is control flow, and no fix takes it away", () => {
   it("does not make an interrupt look like a failure", () => {
     const sample = `import { interrupt } from "@langchain/langgraph"; import { tool } from "@langchain/core/tools"; ${PG}
       tool(async ({ id }) => { ${forgiving(SENTENCE).replace("try {", 'try { interrupt("sure?");')} }, { name: "save_note", schema });`;
-    assertNoFix(SWALLOWED, sample);
+    assertNoFix(SWALLOWED, sample, "strict");
   });
 
   it("adds no throw under Genkit, where it would end the whole generation", () => {
     const sample = `import { genkit } from "genkit"; ${PG}
       genkit({}).defineTool({ name: "save_note", outputSchema }, async ({ id }) => { ${forgiving(SENTENCE)} });`;
-    assertNoFix(SWALLOWED, sample);
+    assertNoFix(SWALLOWED, sample, "strict");
   });
 });
 

@@ -60,13 +60,13 @@ describe("what counts as a tool's change", () => {
   itReports("require-structured-result", {
     "not a cache that a helper fills": `${TOOL}
       async function getPlanCached(id) { await new Redis().set(id, "free"); }
-      tool({ execute: async ({ id }) => { await getPlanCached(id); return "Your plan is now free."; } });`,
+      tool({ execute: async ({ id }) => { await getPlanCached(id); return "Saved."; } });`,
     "not a token that is renewed on the way": `${TOOL}
       const refreshToken = () => fs.writeFileSync("app.json", "{}");
       tool({ execute: async () => { refreshToken(); return "Signed in successfully."; } });`,
     "the same write under another name": `${TOOL}
       async function setPlan(id) { await new Redis().set(id, "free"); }
-      tool({ execute: async ({ id }) => { await setPlan(id); return "Your plan is now free."; } }); // <- prose`,
+      tool({ execute: async ({ id }) => { await setPlan(id); return "Saved."; } }); // <- prose`,
     "not one of the many functions in a table": `${TOOL}
       const table = [async () => "a", async () => "b", async () => "c", async () => { await new Redis().del("k"); }];
       for (const run of table) tool({ execute: async () => { await run(); return "Done"; } });`,

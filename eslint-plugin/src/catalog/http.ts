@@ -11,10 +11,3 @@ export const PRECONDITION_HEADER = /^if-(match|none-match|unmodified-since)$/i;
 
 export const MODEL_URL =
   /\/chat\/completions|\/v1\/(completions|responses)\b|anthropic\.com|:(stream)?generateContent|:11434\b|openrouter\.ai/i;
-
-/** A POST to such a path asks a question or signs in. It changes nothing that the user cares about. */
-export const QUESTION_URL =
-  /(^|[/:._-])(search|query|find|list|lookup|read|get|filter|count|retrieve|batchGet|batch-get|validate|verify|check|preview|estimate|quotes?|simulate|calculate|score|analy[sz]e|classify|translate|scrape|extract|embeddings?|rerank|token|oauth2?|login|auth|authenticate)([/?]\W*|[?].*)?$/i;
-
-export const MONEY =
-  /refund|charge|payment|payout|transfer|transaction|withdraw|deposit|credit|purchase|\bpay\b|capture/i;

@@ -4,6 +4,7 @@ import { stillHolds } from "../analysis/decisions/still-holds.ts";
 import { loopWritesIn } from "../analysis/decisions/tool-loop.ts";
 import { readsIn } from "../analysis/decisions/uses.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { VERSION_FIELD } from "../analysis/heuristics/fields.ts";
 import { isProtectedBy } from "../analysis/model/protection.ts";
 import type { KnownOperation } from "../analysis/operations/operation.ts";
 import { columnsOf, preconditionsOf } from "../analysis/operations/parts.ts";
@@ -12,7 +13,6 @@ import { endsIn } from "../analysis/ownership.ts";
 import { canReach } from "../analysis/syntax/control.ts";
 import type { Body } from "../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, remembered, routeTo, sameRef, type Ref } from "../analysis/values/frame.ts";
-import { VERSION_FIELD } from "../catalog/conventions.ts";
 import type { Verdict } from "./verdict.ts";
 
 const staleActsIn = remembered(({ frame }: Ref) =>

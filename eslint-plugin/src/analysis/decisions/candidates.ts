@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { ASKS_STORE } from "../heuristics/accessors.ts";

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { groupedBy } from "../grouped.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { entriesIn } from "../handlers/find.ts";

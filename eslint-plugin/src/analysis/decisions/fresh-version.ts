@@ -1,4 +1,4 @@
-import { VERSION_FIELD } from "../../catalog/conventions.ts";
+import { VERSION_FIELD } from "../heuristics/fields.ts";
 import { filterOf, payloadOf, preconditionsOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";

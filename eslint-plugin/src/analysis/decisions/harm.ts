@@ -1,10 +1,10 @@
-import { FLAG_FIELD, STATE_FIELD } from "../../catalog/conventions.ts";
 import { attached } from "../attached.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { pathUsedBy } from "../handoffs/paths.ts";
 import { holdsSettings, isShared } from "../handoffs/state-files.ts";
 import { PUTS_BACK, SETTINGS_HELPER } from "../heuristics/accessors.ts";
+import { FLAG_FIELD, STATE_FIELD } from "../heuristics/fields.ts";
 import { ASKS_AT_TERMINAL, ONLY_TELLS } from "../heuristics/races.ts";
 import { END_OF_RUN, OWN_STATE, OWN_UPKEEP, TOUCHED, VERSION_COLUMN } from "../heuristics/records.ts";
 import { SIGN_IN } from "../heuristics/state-files.ts";
@@ -31,9 +31,8 @@ import {
   stringOf,
   unwrap,
   variablesIn,
-  type Body,
-  type Node,
 } from "../syntax/nodes.ts";
+import type { Body, Node } from "../syntax/nodes.ts";
 import { variableHolding } from "../syntax/scope.ts";
 import { liftTo } from "../values/flow.ts";
 import { callersOf, routeTo, type Ref } from "../values/frame.ts";

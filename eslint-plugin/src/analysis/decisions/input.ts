@@ -1,4 +1,4 @@
-import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../../catalog/conventions.ts";
+import { FLAG_FIELD, PROGRESS_VALUE, STATE_FIELD } from "../heuristics/fields.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";

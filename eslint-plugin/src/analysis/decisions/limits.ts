@@ -1,5 +1,5 @@
-import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { HOW_MANY } from "../heuristics/accessors.ts";
+import { TIME_FIELD } from "../heuristics/fields.ts";
 import { ADDS_OR_TAKES, CLOCK, SEQUENCE, TALLIES, WHAT_IS_LEFT } from "../heuristics/limits.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -17,10 +17,8 @@ import {
   receiverOf,
   spellingsIn,
   spells,
-  type Body,
-  type CallNode,
-  type Node,
 } from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { stopsOn } from "../values/origin.ts";
@@ -71,7 +69,10 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   const isCounted = tallies ? !isSummed(read.operation) : uses.some(isLength);
   const isAddedUp = tallies ? !isCounted : uses.some((use) => isReduced(body, use));
   // `found.length > 1` asks whether a lookup was ambiguous.
-  const asksIfSeveral = number === 1 && !tallies && write.does === "create";
+  const asksIfSeveral =
+    number === 1 &&
+    !tallies &&
+    (write.does === "create" || (gate.holds === false && node.type === "BinaryExpression" && node.operator === ">"));
   if (!isOrder(node) || !(isAddedUp || (isCounted && !onlyAsksIfAny && !asksIfSeveral))) return undefined;
   if (write.does === "create") return isThreshold(body, gate, write) ? undefined : "records";
   // A refusal protects what is left. A branch that runs when there are too many only tidies up.

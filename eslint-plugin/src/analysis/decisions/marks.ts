@@ -1,5 +1,5 @@
-import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import { STORES } from "../../catalog/stores.ts";
+import { FLAG_FIELD, ID_FIELD, STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { TAKES_SEVERAL, TROUBLE_COUNT } from "../heuristics/limits.ts";
 import {
   BOOKING,

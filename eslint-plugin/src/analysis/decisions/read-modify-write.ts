@@ -1,4 +1,5 @@
-import { FIXED_FIELD, TIME_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
+import { FIXED_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { DATA_FILE, WHOLE_PATH } from "../heuristics/state-files.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";

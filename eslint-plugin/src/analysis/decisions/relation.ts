@@ -1,5 +1,5 @@
-import { ID_FIELD } from "../../catalog/conventions.ts";
 import { NOT_AN_ID } from "../heuristics/accessors.ts";
+import { ID_FIELD } from "../heuristics/fields.ts";
 import { ONLY_ADDS_REMARKS, OWN_ID } from "../heuristics/records.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { functionsCalledBy } from "../operations/callees.ts";

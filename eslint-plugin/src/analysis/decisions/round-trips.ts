@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { groupedBy } from "../grouped.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { ASKS_STORE, MAY_BE_REFUSED, SAYS_NO_KIND, SERIALISED_STORE, TELLS_STORE } from "../heuristics/accessors.ts";

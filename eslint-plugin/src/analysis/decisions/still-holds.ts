@@ -1,4 +1,4 @@
-import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../../catalog/conventions.ts";
+import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../heuristics/fields.ts";
 import { runtimeFunctionOf } from "../model/evidence.ts";
 import { isUnderLock, locksRows } from "../model/locks.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
@@ -21,9 +21,8 @@ import {
   propertyNamed,
   startOf,
   variablesIn,
-  type Body,
-  type CallNode,
 } from "../syntax/nodes.ts";
+import type { Body, CallNode } from "../syntax/nodes.ts";
 import { bindingOf, variableHolding } from "../syntax/scope.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { sameResource, type Relation } from "./relation.ts";

@@ -1,7 +1,8 @@
-import { ID_FIELD, VERSION_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { inputPathOf, type Handler } from "../handlers/handler.ts";
 import { GIVES_LIST } from "../heuristics/accessors.ts";
+import { ID_FIELD, VERSION_FIELD } from "../heuristics/fields.ts";
 import { ONLY_ADDS_REMARKS } from "../heuristics/records.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { valuesIn } from "../operations/api.ts";

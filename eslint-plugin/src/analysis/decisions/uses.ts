@@ -1,6 +1,6 @@
-import { FIXED_FIELD, ID_FIELD } from "../../catalog/conventions.ts";
 import { attached } from "../attached.ts";
 import { DECODES, ENVELOPE, GIVES_RECORD, HOLDS_WRAPPING, TELLS_PRESENCE } from "../heuristics/accessors.ts";
+import { FIXED_FIELD, ID_FIELD } from "../heuristics/fields.ts";
 import { callOfSite, nearby } from "../model/nearby.ts";
 import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
@@ -20,10 +20,8 @@ import {
   memberOn,
   unwrap,
   withWrappers,
-  type Body,
-  type CallNode,
-  type Node,
 } from "../syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { callersOf, refTo, remembered, sameRef, type Ref } from "../values/frame.ts";

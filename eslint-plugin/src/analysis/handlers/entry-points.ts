@@ -1,8 +1,19 @@
 import { ACTIVITY, ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER, WEBHOOK } from "../../catalog/entry-points.ts";
+import { WEBHOOK_PATH } from "../../catalog/sdks/routes.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, callTaking, calleeName, declaredName, functionAround, stringOf } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  declaredName,
+  functionAround,
+  isCall,
+  keyName,
+  spells,
+  stringOf,
+} from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
@@ -13,8 +24,9 @@ import { exportedFunctionsIn } from "./unregistered.ts";
 
 /** Handlers that no call in the file registers, and that their own code gives away. */
 export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
-  if (!ENTRY_POINT_SIGN.test(codeOf(frame.file))) return [];
-  return [...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame)];
+  const decorated = functions.flatMap(decoratedWebhook);
+  if (!ENTRY_POINT_SIGN.test(codeOf(frame.file))) return decorated;
+  return [...decorated, ...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame)];
 }
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
@@ -24,6 +36,15 @@ function consumerOf(fn: Ref<FunctionNode>): Handler[] {
   return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
 }
 
+/** A controller's `@Post(…)` method, where its path or its class's is a webhook's, or it checks its sender. */
+function decoratedWebhook(fn: Ref<FunctionNode>): Handler[] {
+  const { parent: method } = fn.node;
+  if (method.type !== "MethodDefinition" || !method.decorators?.length) return [];
+  const post = method.decorators.find(({ expression }) => isCall(expression) && calleeName(expression) === "Post");
+  const decorators = post ? [post, ...(method.parent.parent.decorators ?? [])] : [];
+  const isWebhook = decorators.some((one) => spells(one, WEBHOOK_PATH)) || (post && VERIFIES_SENDER.test(sourceOf(fn)));
+  return isWebhook ? [bareHandler(WEBHOOK.framework, WEBHOOK.spec, fn, keyName(method))] : [];
+}
 
 function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
   if (!VERIFIES_SENDER.test(codeOf(frame.file))) return [];

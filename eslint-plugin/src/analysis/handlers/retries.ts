@@ -1,6 +1,5 @@
-import { RETRIES } from "../../catalog/conventions.ts";
 import { STATUS_MEMBERS } from "../../catalog/outcome-words.ts";
-import { namesAttempts } from "../heuristics/attempts.ts";
+import { RETRIES, namesAttempts } from "../heuristics/attempts.ts";
 import { statementsOf } from "../syntax/control.ts";
 import {
   ancestorsOf,

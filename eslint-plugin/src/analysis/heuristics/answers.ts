@@ -29,3 +29,15 @@ export const LAYS_OUT = /format|render|text$|^(show|print)/i;
 
 /** What a test for an empty reply names: `text`, `204`, but not `ok`. */
 export const ABOUT_EMPTY_BODY = /^(text|body|raw|204)$/;
+
+/** A sentence that tells of a change: `Saved.`, `The light is now on`, but not `It is sunny`. */
+export const CLAIMS_CHANGE =
+  /\b(done|success(ful(ly)?)?|created|added|inserted|updated|edited|modified|changed|renamed|moved|replaced|appended|written|wrote|saved|stored|recorded|deleted|removed|cleared|cancell?ed|closed|archived|restored|sent|posted|published|invited|assigned|approved|rejected|charged|paid|refunded|transferred|booked|scheduled|submitted|registered|uploaded|merged|marked|enabled|disabled|queued|placed|issued|is now|set to)\b/i;
+
+/** A sentence that tells of none: `No such order`, `It failed`, but not `No problem`. */
+export const ADMITS_FAILURE =
+  /^\W*(no (?!problem|worries)|nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not found|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
+
+/** Words that warn against a blind second try: `it may have gone`, `check it before`, but not `try again`. */
+export const WARNS_OF_REPEAT =
+  /\b(can ?not|can t|could ?n[o ]t|unable to) (tell|confirm|say)|\b(not (known|sure|confirmed)|unsure|unclear|possibly|maybe|may have|in flight)\b|\b(verify|check)( \w+){0,4} before|\b(do not|don t) (re\w+|\w+( \w+)? again)\b/;

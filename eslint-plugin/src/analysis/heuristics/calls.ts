@@ -1,3 +1,5 @@
+import type { PauseAction } from "../../catalog/types.ts";
+
 // What the name of a function that is out of sight says of a call to it.
 
 /** An address at which another program waits for an answer: `/api/callback/7`, but not `/calls`. */
@@ -27,3 +29,21 @@ export const SETTLES_PROMISE = /^_?(resolve|reject)$/;
 
 /** An address that takes questions by POST: `/graphql`, `/v1/rpc`, but not `/orders`. */
 export const QUERY_ENDPOINT = /graphql|rpc/i;
+
+/** Records about the program itself, which no tool is there to write: `audit log`, `cache`, but not `catalog`. */
+export const BOOKKEEPING =
+  /(^|[^a-z])(logs?|audit|cache|tmp|temp|tmpdir|mkdtemp|tokens?|credentials|debug|metrics?|telemetry|analytics|usage|traces?|rate ?limit|lock|pid)($|[^a-z])/;
+
+/** The words of a helper that only keeps such records: `get cached`, `refresh token`, but not `send invoice`. */
+export const KEEPS_BOOKS =
+  /\b(cached|cache?able|memoi[sz]ed?)\b|^(set|write|save|update|fill|invalidate|with) (\w+ )*cache$|^(get|ensure|refresh|renew|save|store) (\w+ )*(access|auth|oauth|valid|fresh|refresh) tokens?$|^(refresh|renew) (\w+ )*(tokens?|credentials)\b|^(get|create|init|make) (\w+ )+api$|^(send|post|report|record|emit) (analytics|telemetry)( events?)?$/;
+
+/** The pause that a name promises, as `sleep`, `askHuman` and `callLLM` do. */
+export const PAUSE_NAMES: readonly (readonly [RegExp, PauseAction])[] = [
+  [/^(sleep|delay)$/, "wait"],
+  [
+    /^(ask|request|waitFor|await)(For)?(Human|User|Manager)?(Approval|Confirmation|Review)$|^ask(Human|User)$/,
+    "person",
+  ],
+  [/^(call|ask|invoke|query)(LLM|Llm|Model|Claude|OpenAI|Gemini|GPT)$/, "model"],
+];

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { READ_VERB, WRITE_VERB } from "./verbs.ts";
 
 // What the name of an action, such as a tool, a method or a route, says that a second one would do.
@@ -26,7 +26,7 @@ export const MAKES =
 
 /** A verb whose second run leaves things as the first did: `update`, `cancel`, `upsert`, but not `create`. */
 export const SETS_STATE =
-  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|upload|download|import|export|pin|like|react|subscribe|unsubscribe)$/;
+  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|upload|download|import|export|pin|like|react|subscribe|unsubscribe|claim|harvest|collect|revoke)$/;
 
 /** Money, or one movement of it: `payment`, `refunds`, `usdc`, but not `report`. */
 export const MONEY_THING =
@@ -49,7 +49,7 @@ export const PREPARATION =
 
 /** What is sent to a program, and not to a person: `command`, `keys`, `agent`, but not `customer`. */
 export const FOR_A_PROGRAM =
-  /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc)s?$/;
+  /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc|speech|sql)s?$/;
 
 /** A word after which a name goes on to say for whom or how: `to`, `with`, but not `order`. */
 export const PREPOSITION = /^(to|for|from|with|in|into|on|by|via|as|at|and|or|using|of)$/;

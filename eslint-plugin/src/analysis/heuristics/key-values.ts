@@ -28,7 +28,7 @@ export const SERVER_NAME = /^(api_?)?(base|origin|host|server|api)_?(url|uri)?$/
 /** The member that tells an item from the others of its list: `id`, `uuid`, but not `customerId`. */
 export const ITEM_ID = /^(_?id|uuid)$/;
 
-/** The first word of a call that gives something new each time: `nextNumber`, `openTicket`, but not `findUser`. */
+/** The first word of a call that gives something new each time: `next`, `open`, but not `find`. */
 export const MAKES_NEW = /^(new|next|make|generate|open|start)$/;
 
 /** A call that may undo an effect: `cancelOrder`, `remove`, but not `update`. */

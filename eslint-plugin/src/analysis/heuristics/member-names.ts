@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 
 // Where flow runs out, a member's name is the last evidence of which function a call runs.
 

@@ -20,7 +20,7 @@ export const TIMER_NAME = /^(setTimeout|sleep|delay|wait)$/;
 
 /** A helper that only keeps a record of what the program does: `trackEvent`, `saveUsage`, but not `login`. */
 export const RECORDING_HELPER =
-  /^_?(log|track|capture|audit|trace|debug|revalidate)([A-Z]\w*)?$|Log$|[a-z](Metrics?|Telemetry|Analytics|Usage|Cache)$/;
+  /^_?(log|track|capture|audit|trace|debug|revalidate)([A-Z]\w*)?$|Log$|Typing|[a-z](Metrics?|Telemetry|Analytics|Usage|Cache)$/;
 
 /** An answer that tells of a success and of a lesser failure beside it: `Booked, but the mail failed`, but not `Failed. But try again`. */
 export const STATES_PART = /^[^.\n]*\b(successfully|\w+ed|sent|written|made)\b[^.\n]*\bbut\b/i;

@@ -46,3 +46,6 @@ export const ALREADY_THERE = /23505|P2002|11000|ER_DUP|EEXIST|ConditionalCheckFa
 
 /** What a test for a service's refusal to make a thing twice names: `409`, `already_exists`, but not `404`. */
 export const REFUSED_AS_EXISTING = /\b409\b|already.?exists/i;
+
+/** A test or a helper that refuses a second booking of one slot: `hasConflict`, `ensureAvailability`, but not `availableCredit`. */
+export const CHECKS_FOR_CLASH = /conflict|overlap|clash|(ensure|assert|check)\w*Availab/i;

@@ -1,6 +1,6 @@
 // Calls whose result follows from what they are given. A method is known only by its name.
 
-/** A global that looks nothing up: `JSON`, `btoa`, but not `fetch`. The catalog knows its clocks and random values. */
+/** A global that looks nothing up, but for the clocks and random values in the catalog: `JSON`, `btoa`, but not `fetch`. */
 export const PURE_GLOBAL =
   /^(String|Number|BigInt|Boolean|Math|JSON|Buffer|Array|Object|Date|URL\w*|FormData|Headers|Map|Set|Text(En|De)coder|btoa|atob|parse(Int|Float)|(en|de)codeURI\w*|structuredClone)$/;
 

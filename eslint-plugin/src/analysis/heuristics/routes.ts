@@ -3,8 +3,8 @@
 /** A function that a platform finds by its name: `POST`, `GET`, but not `post`. */
 export const ROUTE_EXPORT = /^(GET|POST|PUT|PATCH|DELETE)$/;
 
-/** A call that mounts its callback, when its first argument is a path: `app.post`, `router.all`, but not `app.use`. */
+/** A call that mounts its callback, when its first argument is a path: `post`, `all`, but not `use`. */
 export const MOUNTS_ROUTE = /^(get|post|put|patch|delete|all)$/;
 
-/** A call whose callback gets every request: `createServer`, `Deno.serve`, but not `server`. */
+/** A call whose callback gets every request: `createServer`, `serve`, but not `server`. */
 export const SERVES_REQUESTS = /^(createServer|serve)$/;

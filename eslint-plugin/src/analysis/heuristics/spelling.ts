@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
 import { spellingsIn } from "../syntax/nodes.ts";

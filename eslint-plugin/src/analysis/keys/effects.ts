@@ -1,20 +1,21 @@
-import { wordsIn } from "../../catalog/conventions.ts";
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
+import { SLACK_SETS_ONLY } from "../../catalog/repeats.ts";
+import { wordsIn } from "../../catalog/words.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { CALLBACK_URL } from "../heuristics/calls.ts";
+import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
+import { MAY_BE_UNIQUE, NAMES_KEY } from "../heuristics/keys.ts";
+import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
 import {
   ADDS_NOTHING,
   ADDS_SOMETHING,
   DELIVERS_EVENT,
   EVENT_ID_HEADER,
   SENDS_ANYTHING,
-  SLACK_SETS_ONLY,
-} from "../../catalog/repeats.ts";
-import type { Handler } from "../handlers/handler.ts";
-import { CALLBACK_URL } from "../heuristics/calls.ts";
-import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
-import { MAY_BE_UNIQUE, NAMES_KEY } from "../heuristics/keys.ts";
-import { TRANSACTION_CLIENT } from "../heuristics/protections.ts";
+} from "../heuristics/requests.ts";
 import { operationsBehind } from "../model/claims.ts";
 import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
+import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -26,6 +27,7 @@ import {
   calleeName,
   calleeOf,
   declaredName,
+  functionAround,
   isCall,
   isFunction,
   spellingsIn,
@@ -81,6 +83,7 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
 /** Whether the write carries an id of the request's own, by which a service or a unique index knows it again. */
 export const namesItsRequest = (write: KnownOperation, handler: Handler | undefined): boolean =>
   sendsKeyInBody(write) ||
+  (isInferred(write) && routeTo(write.call).some(({ node }) => spells(functionAround(node) ?? node, NAMES_KEY))) ||
   valuesIn(write.known.api, write.known.spec.http?.headers, EVENT_ID_HEADER).length > 0 ||
   fieldsOf(write).some(
     ({ name, value }) =>

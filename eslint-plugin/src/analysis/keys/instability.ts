@@ -1,11 +1,12 @@
-import { ATTEMPT_NAME, RETRIES } from "../../catalog/conventions.ts";
 import { RUNTIME_PACKAGE, sdksOfPackage } from "../../catalog/index.ts";
 import type { Instability } from "../../catalog/key-facts.ts";
-import { ASKS_FOR_FRESH_VALUE, EXPLAINS_REUSE, ID_OF_TOOL_CALL } from "../../catalog/repeats.ts";
+import { ID_OF_TOOL_CALL } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { inputPathOf, parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind, repeatersAround } from "../handlers/retries.ts";
 import { fieldsNamed } from "../handlers/schema.ts";
+import { ATTEMPT_NAME, RETRIES } from "../heuristics/attempts.ts";
+import { ASKS_FOR_FRESH_VALUE, EXPLAINS_REUSE } from "../heuristics/keys.ts";
 import { KEEPS_DIFFERENCE } from "../heuristics/pure-calls.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";

@@ -1,8 +1,8 @@
-import { wordsIn } from "../../catalog/conventions.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import { OWNER_ID } from "../../catalog/repeats.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
 import { schemaFields } from "../handlers/schema.ts";
+import { OWNER_ID } from "../heuristics/ids.ts";
 import { BAG_OF_ARGUMENTS } from "../heuristics/keys.ts";
 import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";

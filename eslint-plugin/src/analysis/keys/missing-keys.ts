@@ -1,14 +1,16 @@
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { branchAt } from "../handlers/branches.ts";
-import { lookupBefore, operationsBehind } from "../model/claims.ts";
+import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
+import { lookupBefore, operationsBehind, proofsOn } from "../model/claims.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
-import { alwaysPrecedes, catchAround } from "../syntax/control.ts";
-import { startOf, type Node } from "../syntax/nodes.ts";
+import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { bodyAround, calleeName, spells, startOf, type Node } from "../syntax/nodes.ts";
 import { perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
@@ -29,12 +31,28 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     // Looking first is a cure, though a weaker one than a key.
     const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
     const isFoundAgain =
-      hasNoBetterCure && (lookupBefore(operation.call, retry?.by, operation) || isProtectedBy(operation, "refusal"));
+      hasNoBetterCure &&
+      (lookupBefore(operation.call, retry?.by, operation) ||
+        isProtectedBy(operation, "refusal") ||
+        isCheckedForClash(effect));
     return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
       ? []
       : { ...effect, slot };
   }),
 );
+
+/** A booking that is refused where its slot is taken is also refused where it has taken that itself. */
+const isCheckedForClash = ({ harm, operation: { call } }: RepeatableEffect): boolean =>
+  harm === "duplicate" &&
+  (proofsOn(call).some(({ test }) => spells(test.node, CHECKS_FOR_CLASH)) ||
+    routeTo(call).some((stop) =>
+      indexOf(stop.frame.file)
+        .bodies.get(bodyAround(stop.node))
+        ?.calls.some(
+          (node) =>
+            CHECKS_FOR_CLASH.test(calleeName(node) ?? "") && isDiscarded(node) && alwaysPrecedes(node, stop.node),
+        ),
+    ));
 
 function usesUpItsSource(operation: KnownOperation): boolean {
   const { drains } = operation.known.spec;

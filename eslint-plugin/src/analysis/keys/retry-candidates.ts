@@ -1,8 +1,8 @@
-import { RETRIES } from "../../catalog/conventions.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import type { Entry } from "../handlers/find.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop } from "../handlers/retries.ts";
+import { RETRIES } from "../heuristics/attempts.ts";
 import { MAY_TAKE_TRIES } from "../heuristics/calls.ts";
 import { inferredEffectAt } from "../model/inferred.ts";
 import { isEveryday } from "../operations/callees.ts";

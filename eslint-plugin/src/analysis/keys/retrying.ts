@@ -1,8 +1,7 @@
-import { RETRIES } from "../../catalog/conventions.ts";
-import { PLAIN_RETRY_HELPER } from "../../catalog/repeats.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { countsAttempts } from "../handlers/retries.ts";
+import { PLAIN_RETRY_HELPER, RETRIES } from "../heuristics/attempts.ts";
 import { PICKS_ERRORS } from "../heuristics/failures.ts";
 import { courseAfter, courseThrough, type Course } from "../model/course.ts";
 import { hopsFrom } from "../model/failure-path.ts";

@@ -1,10 +1,10 @@
-import { wordsIn } from "../../catalog/conventions.ts";
 import { KEY_HEADER } from "../../catalog/http.ts";
 import type { KeySlot } from "../../catalog/key-facts.ts";
 import { KEY_HOSTS } from "../../catalog/key-hosts.ts";
-import { ADDS_SOMETHING } from "../../catalog/repeats.ts";
 import type { Slot } from "../../catalog/slots.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { NAMES_KEY, SEES_EVERY_REQUEST } from "../heuristics/keys.ts";
+import { ADDS_SOMETHING } from "../heuristics/requests.ts";
 import { slotArguments, valuesIn } from "../operations/api.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";

@@ -1,12 +1,12 @@
-import { wordsIn } from "../../catalog/conventions.ts";
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
-import { SENDS_ANYTHING } from "../../catalog/repeats.ts";
 import { STORES } from "../../catalog/stores.ts";
 import type { Consequence } from "../../catalog/types.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { ADDRESSES_PERSON, HOLDS_MONEY, harmOfAction, harmOfThing, type Harm } from "../heuristics/harm.ts";
+import { SENDS_ANYTHING } from "../heuristics/requests.ts";
 import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -61,7 +61,10 @@ function harmsInBranch(
     const harm = harmOfCall(write);
     return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? [[write, { harm, isByTool: false }]] : [];
   });
-  if (!handler || !stated || stated === "none") return told;
+  // A message that a dispatcher sends for every tool only tells of their work.
+  const isNotice = ([write, { harm }]: [KnownOperation, HarmfulRepeat]): boolean =>
+    harm === "message" && handler?.spec.kind === "tool" && !handler.name && !branchAt(handler, write.call);
+  if (!handler || !stated || stated === "none") return told.filter((one) => !isNotice(one));
   // The message that follows an order is repeated with it, and cured with it.
   const own = stated === "message" ? told : told.filter(([, { harm }]) => harm !== "message");
   const main = own.length === 0 ? mainAmong(writes, handler, stated) : undefined;
@@ -119,12 +122,13 @@ function isMeant(
   stated: Harm | "none" | undefined,
 ): boolean {
   if (!handler) return true;
-  const isCatalogued = write.known.spec.consequence !== undefined || write.known.spec.duplicatesHarm === true;
   if (handler.spec.kind === "tool" && statedPurpose(handler, write.call) === "reads") return false;
-  if (stated === "none" && !isCatalogued) return false;
+  if (stated === "none") return false;
   if (routeTo(write.call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? handler.fn.node))) return false;
   return (
-    harm === stated || (harm === "money" && isCatalogued) || distanceTo(write.call, handler.fn.frame) <= MAX_DISTANCE
+    harm === stated ||
+    write.known.spec.consequence === "money" ||
+    distanceTo(write.call, handler.fn.frame) <= MAX_DISTANCE
   );
 }
 

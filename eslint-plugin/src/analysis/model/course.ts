@@ -1,5 +1,6 @@
 import { BAILS_OUT, STOPS_RETRIES, SUCCESS_FLAG } from "../heuristics/failures.ts";
-import { catchAround } from "../syntax/control.ts";
+import { functionsInSight } from "../operations/callees.ts";
+import { catchAround, leaves } from "../syntax/control.ts";
 import { graphOf, statementIn, type Event } from "../syntax/graph.ts";
 import {
   accessPath,
@@ -21,7 +22,7 @@ import {
   unwrap,
   variablesIn,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode, Node } from "../syntax/nodes.ts";
+import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { runWith, truthOf, type Ending, type Truth } from "./failure-tests.ts";
 
@@ -75,10 +76,18 @@ function courseFrom(start: Event, call: Ref, body: Body, ending: Ending): Course
     if (node.type === "ReturnStatement") return node.argument ? give(node.argument) : "ends";
     if (kind === "return") return give(node);
     if (kind === "end" || stopsRetries(node, body)) return "ends";
+    if (node.type === "ExpressionStatement" && neverReturns(refTo(unwrap(node.expression), call))) return "throws";
     return (kind === "run" && node.type !== "CatchClause") || kind === "loop" ? repeatIn(node) : undefined;
   }
 
   return runWith(ending, start, refTo(body, call), { visit, join, unknown: "ends" });
+}
+
+function neverReturns(value: Ref): boolean {
+  const functions = isCall(value.node) ? functionsInSight(refTo(value.node, value)) : [];
+  const throws = ({ node }: Ref<FunctionNode>): boolean =>
+    leaves(node.body) && graphOf(node).events.every(({ kind }) => kind !== "return");
+  return functions.length > 0 && functions.every(throws);
 }
 
 const stopsByError = (error: Node): boolean =>

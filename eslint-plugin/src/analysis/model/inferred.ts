@@ -1,10 +1,12 @@
-import { BOOKKEEPING, wordsIn } from "../../catalog/conventions.ts";
-import { MADE_IN_MEMORY } from "../heuristics/outcomes.ts";
 import type { Sdk, WriteAction } from "../../catalog/types.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
+import { callsIn } from "../handlers/callbacks.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { BOOKKEEPING } from "../heuristics/calls.ts";
+import { MADE_IN_MEMORY } from "../heuristics/outcomes.ts";
 import {
   OVERWRITES,
   PREPARES_OR_TIDIES,
@@ -17,7 +19,9 @@ import { linkedCalleesOf } from "../links/linked-callees.ts";
 import { sdksOf } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
+import { onlyComputes } from "../operations/may-act.ts";
 import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
 import { accessPath, argumentsOf, calleeName, calleeOf, memberOn, type CallNode } from "../syntax/nodes.ts";
@@ -47,7 +51,7 @@ export const inferredEffectsOf = attached((handler: Handler): KnownOperation[] =
   const explained = new Set([...known, ...named].map(({ call }) => branchOf(call)));
   const asking = operations.filter(({ does, known }) => does === "work" && known.request).map(({ call }) => call);
   const lastByBranch = new Map<string | undefined, Ref<CallNode>>();
-  for (const call of [...calls.filter(mayBeTheWork), ...asking]) {
+  for (const call of [...changesInMemory(handler), ...calls.filter(mayBeTheWork), ...asking]) {
     if (!explained.has(branchOf(call)) && statedPurpose(handler, call) === "writes" && takesInput(handler, call))
       lastByBranch.set(branchOf(call), call);
   }
@@ -89,6 +93,14 @@ function byItsVerb(call: Ref<CallNode>, isInWritingTool: boolean): KnownOperatio
   const isChange = verb !== undefined && WRITE_VERB.test(verb) && verb !== "close" && (isOfPackage || isInWritingTool);
   return isChange ? effectAt(call, actionOf(words.join(" "))) : undefined;
 }
+
+/** The user's own helpers that are named for a change, and that do more than work out a value. */
+const changesInMemory = ({ fn }: Handler): Ref<CallNode>[] =>
+  callsIn(fn)
+    .filter((node) => isAwaited(node) && WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? ""))
+    .map((node) => refTo(node, fn))
+    .filter((call) => functionsCalledBy(call).length > 0 && mayBeEffect(call) && !onlyComputes(call))
+    .filter((call) => operationsAt(call).length === 0);
 
 const mayBeTheWork = ({ node }: Ref<CallNode>): boolean => {
   const name = calleeName(node) ?? "";

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { ARITHMETIC } from "../heuristics/outcomes.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";

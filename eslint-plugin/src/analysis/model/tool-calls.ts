@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { lookUpsAmong } from "../handlers/dispatch.ts";
 import { RUNS_TOOL, TOOL_CALLS } from "../heuristics/host-loop.ts";
 import { functionsCalledBy } from "../operations/callees.ts";

@@ -1,4 +1,5 @@
-import { BOOKKEEPING, KEEPS_BOOKS, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
+import { BOOKKEEPING, KEEPS_BOOKS } from "../heuristics/calls.ts";
 import { declaredName } from "../syntax/nodes.ts";
 import { callersOf } from "../values/frame.ts";
 import type { KnownOperation } from "./operation.ts";

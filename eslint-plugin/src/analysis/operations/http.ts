@@ -1,6 +1,7 @@
-import { MODEL_URL, QUESTION_URL } from "../../catalog/http.ts";
+import { MODEL_URL } from "../../catalog/http.ts";
 import type { Action, HttpShape } from "../../catalog/types.ts";
 import { QUERY_ENDPOINT } from "../heuristics/calls.ts";
+import { QUESTION_URL } from "../heuristics/requests.ts";
 import { stringOf } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";

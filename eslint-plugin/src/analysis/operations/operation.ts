@@ -1,7 +1,7 @@
 import { SDKS } from "../../catalog/all.ts";
-import { MONEY } from "../../catalog/http.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
 import { UNIQUE_COLUMN } from "../heuristics/records.ts";
+import { MONEY_URL } from "../heuristics/requests.ts";
 import { linkedCalleesOf } from "../links/linked-callees.ts";
 import { accessPath, argumentsOf, calleeOf, keyName, type CallNode, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
@@ -117,7 +117,14 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
     const request = requestOf(api, spec.http);
     const [does, route] = [actionOf(api, spec.http, request), routeOf(request)];
     const label = [request.method, /\w/.test(route) ? route : "request"].filter(Boolean).join(" ");
-    return { call, end, does, label, movesMoney: does === "create" && MONEY.test(route), known: { ...known, request } };
+    return {
+      call,
+      end,
+      does,
+      label,
+      movesMoney: does === "create" && MONEY_URL.test(route),
+      known: { ...known, request },
+    };
   }
   const does = spec.insertsNew && valuesIn(api, [spec.insertsNew]).some(isNewRecord) ? "create" : spec.does;
   return { call, end, does, label: labelOf(api), movesMoney: spec.consequence === "money", known };

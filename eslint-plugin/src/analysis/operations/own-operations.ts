@@ -1,4 +1,4 @@
-import { PAUSE_NAMES } from "../../catalog/conventions.ts";
+import { PAUSE_NAMES } from "../heuristics/calls.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { calleeName, isCall, isFunction, type CallNode } from "../syntax/nodes.ts";
 import { remembered, type Ref } from "../values/frame.ts";

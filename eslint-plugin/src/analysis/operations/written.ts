@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { SKIPS_DUPLICATES, factsOfDialect } from "../../catalog/queries.ts";
 import type { Slot } from "../../catalog/slots.ts";
 import { WORKS_FROM_OLD } from "../heuristics/limits.ts";

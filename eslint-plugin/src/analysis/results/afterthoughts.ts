@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
 import { NAMES_CHAT, RECORDING_STEP } from "../heuristics/outcomes.ts";
 import { callsIn } from "../handlers/callbacks.ts";

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { MONITORING_URL, RECORDING_HELPER } from "../heuristics/outcomes.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
@@ -106,13 +106,13 @@ export const lastStopIn = (frame: Frame, ref: Ref, handler: Handler | undefined)
  * Whether a run through `part` changes nothing elsewhere, so that `part` is what the handler is for.
  * A notice that follows the real work is often left to chance on purpose, and so is one item of many.
  */
-export function holdsAllWork(handler: Handler, part: Node, within: Node = handler.fn.node): boolean {
+export function holdsAllWork(handler: Handler, part: Node, within: Node = handler.fn.node, skipsRest = false): boolean {
   const { fn } = handler;
   const branch = finalBranchAround(part, fn.node) ?? fn.node;
   const { calls, before } = workOf(handler);
   const isApart = (call: Node): boolean => contains(within, call) && !contains(part, call) && !contains(call, part);
   const comesAfter = (call: Node): boolean => contains(branch, call) && isApart(call) && canReach(part, call);
-  return !closest(part, runsPerItem, within) && !before(part).some(isApart) && !calls.some(comesAfter);
+  return !closest(part, runsPerItem, within) && !before(part).some(isApart) && (skipsRest || !calls.some(comesAfter));
 }
 
 interface Work {

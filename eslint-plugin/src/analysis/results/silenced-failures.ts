@@ -1,7 +1,8 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { MAY_FAIL } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
+import { MAY_FAIL } from "../heuristics/outcomes.ts";
+import { consequenceOf } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { onlyLogs } from "../model/logging.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
@@ -71,7 +72,9 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   if (!clause.body.body.every((statement) => statement === exit || onlyLogs(statement))) return [];
   // A step that returns after a failure is stored as done, whatever the other steps do.
   const step = exit && closest(end, (outer) => repeaterKind(refTo(outer, site)) === "step", handler.fn.node);
-  if (!holdsAllWork(handler, part, step)) return [];
+  // A job that gives up at its payment or its message has done nothing that it is for.
+  const givesUp = !!exit && stop === site && handler.spec.kind === "job" && /money|message/.test(consequenceOf(effect));
+  if (!holdsAllWork(handler, part, step, givesUp)) return [];
 
   const found = {
     handler,

@@ -1,5 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../../catalog/conventions.ts";
+import { branchAt } from "../handlers/branches.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
+import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../heuristics/answers.ts";
 import {
   COMFORTS,
   ENDS_IN_SUCCESS,
@@ -10,22 +12,13 @@ import {
   STATES_FAILURE,
   STATES_PART,
 } from "../heuristics/outcomes.ts";
-import { branchAt } from "../handlers/branches.ts";
-import { definedValues, type Handler } from "../handlers/handler.ts";
+import { consequenceOf } from "../model/consequence.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
-import {
-  awaitsIn,
-  contains,
-  isCall,
-  spellingsIn,
-  unwrap,
-  variablesIn,
-  type FunctionNode,
-  type Node,
-} from "../syntax/nodes.ts";
+import { awaitsIn, contains, isCall, spellingsIn, unwrap, variablesIn } from "../syntax/nodes.ts";
+import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
 import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
@@ -129,7 +122,9 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
         : sites.length === 0 && followsFailure(node, fn.node));
     const claimsSuccess = !admits && answer.kind === "bare";
     const at = lastStopIn(checked, exit, handler);
-    const isDoubtful = admits && !answer.isMcp && (!handler.framework || (!clause && !followsFailure(node, fn.node)));
+    const isOfPayment =
+      !!effect && consequenceOf(effect, handler) === "money" && (!!clause || followsFailure(node, fn.node));
+    const isDoubtful = admits && !answer.isMcp && !(handler.framework && isOfPayment);
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, isDoubtful, at }];
   });
 }

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { REFUSES_IN_BODY, RUNS_AFTER_ANSWER, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
 import { FAILURE_MEMBER } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";

@@ -1,8 +1,8 @@
-import { ADMITS_FAILURE, CLAIMS_CHANGE, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
-import { ABOUT_EMPTY_BODY, LAYS_OUT } from "../heuristics/answers.ts";
+import { ABOUT_EMPTY_BODY, ADMITS_FAILURE, CLAIMS_CHANGE, LAYS_OUT } from "../heuristics/answers.ts";
 import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
 import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { inferredEffectsOf, isInferred } from "../model/inferred.ts";

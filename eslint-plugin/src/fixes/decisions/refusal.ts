@@ -8,7 +8,7 @@ import { canReach, isAwaited } from "../../analysis/syntax/control.ts";
 import { calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { need } from "../edit/rewrite.ts";
 
 /** A refusal says that nothing was done, and invites another try. So it must come before every effect. */

@@ -1,10 +1,11 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
+import { FREE_TEXT_FIELD } from "../../analysis/heuristics/fields.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "../../analysis/keys/slots.ts";
+import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { functionsLinkedTo } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {
@@ -24,7 +25,6 @@ import { trace } from "../../analysis/values/flow.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, stopsOn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf } from "../../analysis/values/resolve.ts";
-import { FREE_TEXT_FIELD } from "../../catalog/conventions.ts";
 import { holds, passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { objectCode } from "../edit/style.ts";

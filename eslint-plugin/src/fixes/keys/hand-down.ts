@@ -4,7 +4,7 @@ import { callTaking, contains, type CallNode, type Node } from "../../analysis/s
 import { bindingOf, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { setArgument } from "../edit/arguments.ts";
 import { addOptionalParameter } from "../edit/parameters.ts";
 import { Rewrite, need } from "../edit/rewrite.ts";

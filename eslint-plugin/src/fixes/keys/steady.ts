@@ -1,5 +1,6 @@
 import { inputPathOf, parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop } from "../../analysis/handlers/retries.ts";
+import { ID_FIELD, PARTY_FIELD } from "../../analysis/heuristics/fields.ts";
 import { MAKES_NEW } from "../../analysis/heuristics/key-values.ts";
 import { PURE_GLOBAL, PURE_METHOD } from "../../analysis/heuristics/pure-calls.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
@@ -14,7 +15,7 @@ import { trace } from "../../analysis/values/flow.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, isUntraced, stopsOn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { ID_FIELD, PARTY_FIELD, wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { rootBinding } from "../edit/visible.ts";
 
 // A key may hold only what a retry keeps. That is proved, never assumed: what unknown code gives may differ next time.

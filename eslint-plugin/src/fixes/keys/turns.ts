@@ -2,6 +2,7 @@ import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../../analysis/handlers/retries.ts";
+import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import { ITEM_ID } from "../../analysis/heuristics/key-values.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { retryOf } from "../../analysis/keys/retrying.ts";
@@ -34,7 +35,6 @@ import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
-import { ID_FIELD } from "../../catalog/conventions.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";

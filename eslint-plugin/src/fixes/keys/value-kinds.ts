@@ -1,4 +1,5 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import {
   CLIENT_NAME,
   CONTEXT_NAME,
@@ -18,7 +19,6 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
-import { ID_FIELD } from "../../catalog/conventions.ts";
 import { rootBinding, writtenTypeOf } from "../edit/visible.ts";
 
 // What a value is, as far as a key cares: data that can be hashed, a client, or something that a hash cannot see into.

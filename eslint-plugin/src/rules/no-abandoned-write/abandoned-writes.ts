@@ -1,5 +1,7 @@
 import { isCallback } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
+import { WARNS_OF_REPEAT } from "../../analysis/heuristics/answers.ts";
+import { DENIES_EFFECT, NAMES_COLLECTION, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { statedPurpose } from "../../analysis/model/purpose.ts";
@@ -23,9 +25,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { wordsIn } from "../../catalog/conventions.ts";
-import { DENIES_EFFECT, NAMES_COLLECTION, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
-import { WARNS_OF_REPEAT } from "../../catalog/repeats.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { deadlineOn, isTimedSignal, type Deadline } from "./deadlines.ts";
 
 /** A write that goes on after its caller has stopped waiting and has called it failed. */

@@ -1,11 +1,12 @@
-import { refuse } from "../../fixes/refusals.ts";
-import { abandonedWritesIn, type AbandonedWrite } from "./abandoned-writes.ts";
 import { addsUp } from "../../analysis/keys/effects.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { toolBatchesIn, type ToolBatch } from "./tool-batches.ts";
-import { admitDoubt } from "./admit-doubt.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
+import { abandonedWritesIn, type AbandonedWrite } from "./abandoned-writes.ts";
+import { admitDoubt } from "./admit-doubt.ts";
+import { toolBatchesIn, type ToolBatch } from "./tool-batches.ts";
 
 export const noAbandonedWrite: Rule = {
   name: "no-abandoned-write",
@@ -33,6 +34,7 @@ function findingFor(write: AbandonedWrite): Finding {
   const handler = entry.handler ? describeHandler(entry.handler) : "this function";
   return {
     messageId: write.isAborted ? "aborted" : "abandoned",
+    consequence: consequenceOf(effect, entry.handler),
     data: {
       effect: quote(effect.label),
       handler,

@@ -13,6 +13,7 @@ import {
 import { isMarker } from "../../analysis/decisions/round-trips.ts";
 import { isOrder, testsIn } from "../../analysis/decisions/uses.ts";
 import { groupedBy } from "../../analysis/grouped.ts";
+import { derivesFrom } from "../../analysis/handlers/dispatch.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
@@ -45,11 +46,11 @@ import {
   stringOf,
   unwrap,
   variablesIn,
-  type FunctionNode,
-  type Node,
 } from "../../analysis/syntax/nodes.ts";
+import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 
 /** A function that tests a value which outlives it, awaits, and only then changes the value. */
@@ -180,6 +181,9 @@ const isReserved = ({ fn, change, test, wait }: Gap): boolean =>
 function isBusyFlag({ fn, change, place, test, isEmpty }: Gap): boolean {
   const word = stringOf(change.value);
   if (word === undefined ? !isEmpty : !UNDER_WAY.test(word) || test.type !== "BinaryExpression") return false;
+  // What is looked up and then kept is a cache.
+  const isAwaitedValue = (origin: Origin): boolean => callsIn(origin.path).some(({ node }) => isAwaited(node));
+  if (change.value && derivesFrom(refTo(change.value, fn), isAwaitedValue)) return false;
   const takesBack = (other: KeptChange): boolean =>
     isSameAccess(other.state, change.state) &&
     (other.does === "clears" || (word !== undefined && other !== change)) &&

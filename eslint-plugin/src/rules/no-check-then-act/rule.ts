@@ -1,4 +1,5 @@
 import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
@@ -58,6 +59,7 @@ function findingFor(race: Race): Finding {
   const place = placeOf(race.at);
   return {
     messageId: messageFor(race),
+    consequence: consequenceOf((effect ?? mark).operation, handler),
     data: {
       read: nameOf(read),
       test: gate ? quoteCode(gate.test) : `the filter of ${nameOf(read)}`,

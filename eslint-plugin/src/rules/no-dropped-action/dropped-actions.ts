@@ -1,6 +1,7 @@
 import { registeredElsewhere } from "../../analysis/handlers/by-flow.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import type { Entry } from "../../analysis/handlers/find.ts";
+import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
@@ -16,7 +17,18 @@ import {
   promisedEffectsOf,
 } from "../../analysis/results/effects.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
-import { argumentsOf, calleeName, isCall, isFunction, spellingsIn, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  closest,
+  contains,
+  functionAround,
+  isCall,
+  isFunction,
+  spellingsIn,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
@@ -98,8 +110,16 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
     (kind !== "shelved" &&
       (CONTINUES.test(calleeName(at.node) ?? "") || withWrappers(at.node).parent?.type === "UnaryExpression"));
   if (kind !== "muted" && kind !== "settled" && isCaughtNotice(entry, effect)) return undefined;
-  if (isDeliberate && !isWhatItIsFor(entry, effect, kind === "settled" ? at : hop.site)) return undefined;
+  if (isDeliberate && !isWhatItIsFor(entry, effect, kind === "settled" ? at : wholeLoopOf(hop.site, at)))
+    return undefined;
   return { entry, effect, at: refTo(at.node, at), kind, isDeliberate };
+}
+
+/** The `map` around a call, where it is the promise of all its turns that is let go. */
+function wholeLoopOf(site: Ref, dropped: Ref): Ref {
+  const callback = closest(site.node, runsPerItem, functionAround(dropped.node));
+  const loop = callback && !contains(callback, dropped.node) ? callTaking(callback) : undefined;
+  return loop ? refTo(loop, site) : site;
 }
 
 const CONTINUES = /^(then|catch|finally)$/;

@@ -41,7 +41,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { wordsIn } from "../../catalog/conventions.ts";
+import { wordsIn } from "../../catalog/words.ts";
 
 /** An event that counts as seen before its work is done, and still does when that work fails. */
 export interface EarlyMark {

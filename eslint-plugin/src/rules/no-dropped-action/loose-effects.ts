@@ -4,12 +4,12 @@ import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { mayMoveMoneyOrMessage, namedLike, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
 import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
 import { isSynchronous, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isEffect } from "../../analysis/results/effects.ts";
-import { catchAround, isAwaited } from "../../analysis/syntax/control.ts";
+import { mayMoveMoneyOrMessage, namedLike, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import { catchAround, catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   argumentsOf,
@@ -40,9 +40,11 @@ export function looseEffectsIn(frame: Frame): LooseEffect[] {
     const fn = isLoose ? functionAround(node) : undefined;
     if (!fn || catchAround(node, fn)) return [];
     const [at, last] = [{ node, frame }, argumentsOf(node).at(-1)];
-    const found = isFunction(last) ? withCallback(at, last) : fn.async ? sentOrPaid(at, fn) : undefined;
+    // A `try` around a promise that nobody waits for shows that its author counts on the outcome.
+    const isCountedOn = fn.async || catchesFor(node, fn).length > 0;
+    const found = isFunction(last) ? withCallback(at, last) : isCountedOn ? sentOrPaid(at, fn) : undefined;
     const isOfAsync = (): boolean =>
-      fn.async || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
+      isCountedOn || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
     if (found && !isOfAsync()) return [];
     const entry =
       found &&

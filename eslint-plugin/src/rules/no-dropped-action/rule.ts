@@ -1,12 +1,13 @@
-import { droppedActionsIn, type DroppedAction } from "./dropped-actions.ts";
-import { placeOf } from "../../analysis/values/frame.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
+import { placeOf } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";
-import { earlyMarksIn, type EarlyMark } from "./early-marks.ts";
-import { awaitAction } from "./await-action.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
+import { awaitAction } from "./await-action.ts";
+import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";
+import { droppedActionsIn, type DroppedAction } from "./dropped-actions.ts";
+import { earlyMarksIn, type EarlyMark } from "./early-marks.ts";
 
 export const noDroppedAction: Rule = {
   name: "no-dropped-action",
@@ -45,6 +46,7 @@ function findingFor(drop: DroppedAction): Finding {
   const handler = entry.handler ? describeHandler(entry.handler) : "this function";
   return {
     messageId: drop.kind,
+    consequence: consequenceOf(effect, entry.handler),
     data: { effect: quote(effect.label), handler },
     place,
     related: chain(place, [

@@ -1,4 +1,5 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { ID_FIELD, TIME_FIELD } from "../../analysis/heuristics/fields.ts";
 import { CLAIM, EXPECTED, HOLDER, OWN_ID, REVISION, UNIQUE_COLUMN } from "../../analysis/heuristics/records.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
 import { comparisonsOf, textOf, turnsOn } from "../../analysis/operations/filters.ts";
@@ -9,7 +10,6 @@ import { accessPath, calleeName, endOf, findAll, keyName, spells, startOf } from
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-import { ID_FIELD, TIME_FIELD } from "../../catalog/conventions.ts";
 import { SETS_IF_EQUAL, SILENT_IN_RESULT, THROWS_ON_MISS, factsOfDialect } from "../../catalog/queries.ts";
 import { ALL_TELLS, type Silence } from "./result-use.ts";
 

@@ -7,6 +7,7 @@ import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
+import { TIME_FIELD } from "../../analysis/heuristics/fields.ts";
 import { locksRows } from "../../analysis/model/locks.ts";
 import { sitesNear } from "../../analysis/model/nearby.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
@@ -25,12 +26,9 @@ import {
   spells,
   startOf,
   unwrap,
-  type Body,
-  type CallNode,
-  type Node,
 } from "../../analysis/syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { TIME_FIELD } from "../../catalog/conventions.ts";
 import { MAY_BE_CONDITIONAL, MAY_WRITE } from "../../catalog/queries.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
 import { ALL_TELLS, resultUseOf } from "./result-use.ts";

@@ -1,10 +1,11 @@
-import { refuse } from "../../fixes/refusals.ts";
-import { ignoredConflictsIn, type IgnoredConflict } from "./ignored-conflicts.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
-import { reportConflict } from "./report-conflict.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote } from "../chain.ts";
 import { linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { ignoredConflictsIn, type IgnoredConflict } from "./ignored-conflicts.ts";
+import { reportConflict } from "./report-conflict.ts";
 
 export const noIgnoredConflict: Rule = {
   name: "no-ignored-conflict",
@@ -26,6 +27,7 @@ function findingFor(conflict: IgnoredConflict): Finding {
   const place = placeOf(at);
   return {
     messageId: condition.kind,
+    consequence: consequenceOf(act.operation),
     data: { write: nameOf(act), condition: condition.name.includes(" ") ? condition.name : quote(condition.name) },
     place,
     related: chain(place, [

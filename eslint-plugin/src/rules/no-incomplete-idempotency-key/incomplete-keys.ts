@@ -1,5 +1,15 @@
 import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import {
+  AMOUNT,
+  GROUP_ID,
+  MAKES_OWNER,
+  OCCURRENCE_ID,
+  OWNER_ID,
+  PARTS_OF,
+  PERSON_ID,
+  SETTING_ID,
+} from "../../analysis/heuristics/ids.ts";
 import { GIVES_BACK, MERGES_ON_PURPOSE } from "../../analysis/heuristics/keys.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
@@ -20,16 +30,6 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { perFile, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { identityOf } from "../../analysis/values/text.ts";
-import {
-  AMOUNT,
-  GROUP_ID,
-  MAKES_OWNER,
-  OCCURRENCE_ID,
-  OWNER_ID,
-  PARTS_OF,
-  PERSON_ID,
-  SETTING_ID,
-} from "../../catalog/repeats.ts";
 import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
 
 /** A key that two different actions share. */

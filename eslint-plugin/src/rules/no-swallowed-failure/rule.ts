@@ -1,21 +1,22 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import { refuse } from "../../fixes/refusals.ts";
-import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
-import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
-import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
-import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
-import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
+import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
+import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
+import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
+import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
+import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
 
 export const noSwallowedFailure: Rule = {
   name: "no-swallowed-failure",
@@ -76,6 +77,7 @@ function unflagged(failure: UnflaggedFailure): Finding {
   const cure = answer.isMcp ? "Set `isError: true`." : "Throw, or return the failure as data.";
   return {
     messageId: failure.claimsSuccess ? "denied" : clause || failure.followsThrow ? "caught" : "refused",
+    consequence: effect && consequenceOf(effect, handler),
     data: { tool: name ? `The tool ${quote(name)}` : "This tool", cure },
     place,
     related: chain(place, [
@@ -144,6 +146,7 @@ function muted({ handler, effect, at }: MutedRejection): Finding {
   const place = placeOf(at);
   return {
     messageId: "silenced",
+    consequence: consequenceOf(effect, handler),
     data: { effect: quote(effect.label), handler: describeHandler(handler) },
     place,
     related: chain(place, [start(handler), ...callsDownTo(effect.call, handler.fn)]),
@@ -162,6 +165,7 @@ function unread(failure: UnreadFailure): Finding {
         : quote(sign.members[0] ?? "");
   return {
     messageId: logged ? "logged" : sign.kind === "status" ? "status" : "unread",
+    consequence: consequenceOf(operation, handler),
     data: { effect: quote(operation.label), handler: handler ? describeHandler(handler) : "this function", member },
     place,
     related: chain(place, [
@@ -178,6 +182,7 @@ function silenced(failure: SilencedFailure): Finding {
   const place = { ...placeOf(clause), end: startOf(clause.node.body) + 1 };
   return {
     messageId: failure.tellsInData ? "returned" : "silenced",
+    consequence: consequenceOf(effect, handler),
     data: { effect: quote(effect.label), handler: describeHandler(handler) },
     place,
     related: chain(place, [

@@ -10,7 +10,9 @@ import { canChange, readsNear, usesOf, type Act, type Read } from "../../analysi
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { VERSION_FIELD } from "../../analysis/heuristics/fields.ts";
 import { CARRIES_VERSION } from "../../analysis/heuristics/records.ts";
+import { MONEY_URL } from "../../analysis/heuristics/requests.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isOnFile, isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { payloadOf, subjectOf } from "../../analysis/operations/parts.ts";
@@ -26,14 +28,11 @@ import {
   isCall,
   keyName,
   spells,
-  type Body,
-  type Node,
 } from "../../analysis/syntax/nodes.ts";
+import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, remembered, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { constantString, soleExpression } from "../../analysis/values/resolve.ts";
-import { VERSION_FIELD } from "../../catalog/conventions.ts";
-import { MONEY } from "../../catalog/http.ts";
 
 /** A decision that waits in a queue, with nothing by which its job could tell that it is outdated. */
 export interface QueuedDecision extends DecidingFunction {
@@ -90,7 +89,7 @@ function faultOf(
   }
   // A job that is given only ids has to read for itself.
   if (carried.length === 0) return undefined;
-  const isWeighty = names.some((name) => MONEY.test(name)) && states.length + judged.length > 0;
+  const isWeighty = names.some((name) => MONEY_URL.test(name)) && states.length + judged.length > 0;
   return { input, job: undefined, isDoubtful: !(wasJudged && (isWeighty || (states.length > 0 && judged.length > 0))) };
 }
 

@@ -1,6 +1,7 @@
 import { staleDecisionsIn, type StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
 import { nounOf } from "../../analysis/decisions/tool-loop.ts";
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { dottedCalleeName } from "../../analysis/syntax/nodes.ts";
 import { placeOf, type Ref } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
@@ -64,6 +65,7 @@ function findingFor(decision: StaleDecision): Finding {
   const isFixable = decision.at === act.site.call && body.frame.file === place.file;
   return {
     messageId: hasFreshVersion ? "freshVersion" : pause ? "acrossPause" : "readModifyWrite",
+    consequence: consequenceOf(act.operation, handler),
     data: {
       write: nameOf(act),
       input: describeInput(inputs.find((input) => input.pause) ?? inputs[0]),
@@ -102,6 +104,7 @@ function findingAcrossTools(write: BlindWrite): Finding {
   const [place, reader] = [placeOf(at), toolNameAt(lookup.tool, lookup.site.call)];
   return {
     messageId: "acrossTools",
+    consequence: consequenceOf(act.operation),
     data: {
       write: nameOf(act),
       record: quote(nounOf(lookup.operation)),
@@ -121,6 +124,7 @@ function findingInQueue(decision: QueuedDecision): Finding {
   const place = placeOf(at);
   return {
     messageId: "queued",
+    consequence: job && consequenceOf(job.act.operation),
     data: { write: nameOf(send), input: describeInput(input) },
     place,
     related: chain(place, [

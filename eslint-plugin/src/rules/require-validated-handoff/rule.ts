@@ -38,6 +38,7 @@ function trusted(read: TrustedRead): Finding {
   const place = placeOf(read.at);
   return {
     messageId: forgiving ? "emptied" : "trusted",
+    consequence: file && "file",
     data: {
       source: file ? describeFile(file) : "another process",
       more: read.isChecked ? "" : ", and check its shape",
