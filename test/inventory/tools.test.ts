@@ -50,7 +50,7 @@ describe("the inventory: what cannot be traced", () => {
     "a method of a parameter": ["await extra.bank.wire(input);", "bank.wire"],
     "a method that is named like an array's": ["await extra.team.join(input.id);", "team.join"],
     "a function out of a map": ["await new Map(extra.all).get(input.kind)(input);", "a computed call"],
-    "a known SDK's unknown method": ["await stripe.somethingNew.launch(input);", "somethingNew.launch"],
+    "a known SDK's unknown method": ["await stripe.somethingNew.frobnicate(input);", "somethingNew.frobnicate"],
     "a request whose method is an input": ["await fetch(input.url, { method: input.method });", "fetch"],
     "a POST that only looks like a question": [
       'await fetch("https://example.com/rpc", { method: "POST" });',

@@ -72,6 +72,19 @@ describe("harmful repeats", () => {
         @Post() async receive({ id, cents }) { await ${POST}; } // <- noSlot
         @Get() async look({ id, cents }) { await ${POST}; }
       }`,
+      "a tool that its factory describes": `${SLACK} import { createToolBinding } from "./contracts";
+        createToolBinding({ name: "say", handler: async ({ id, cents }) => ${POST} }); // <- noSlot`,
+      "a tool that a builder makes": `${SLACK} import { ToolBuilder } from "./builder";
+        new ToolBuilder().withName("say").withDescription("Says it.").onCall(async ({ id, cents }) => ${POST}).build(); // <- noSlot`,
+      "each tool that shares a helper": `import { tool } from "ai"; ${SLACK} const say = (id, cents) => ${POST};
+        export const greet = tool({ execute: ({ id }) => say(id, 1) }); // <- noSlot
+        export const warn = tool({ execute: ({ id }) => say(id, 2) }); // <- noSlot`,
+      "a tool's many ways to send, once": named(
+        "send_media",
+        ACME,
+        `if (cents) await acme.sendPhoto(id); // <- inferred
+        else await acme.sendVideo(id);`,
+      ),
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
       "a confirmed intent": inFunction(
         STRIPE,
@@ -125,9 +138,10 @@ describe("harmful repeats", () => {
     const expected = {
       money: "refund_payment transfer send_money swap_tokens create_payout close_position buyTicket send_token",
       message: "send_email slack_post_message reply_to_thread gmail_forward addComment notify post_tweet",
-      duplicate: "order_create place_order book_room create_pull_request create_calendar_event createIssue",
-      none: "update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent",
-      undefined: "transfer_to_human terminate_email_campaign create_board create_tracking_event weather",
+      duplicate:
+        "order_create place_order book_room create_pull_request create_calendar_event set_reminder createIssue",
+      none: "pay_invoice update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent",
+      undefined: "make_eth_call transfer_to_human terminate_email_campaign create_board create_tracking_event weather",
     };
     for (const [harm, names] of Object.entries(expected))
       for (const name of names.split(" ")) assert.equal(String(harmOfAction(name, true)), harm, name);

@@ -15,7 +15,7 @@ import type { Body, CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { standsAlone } from "./handler.ts";
-import { toolOfFactory } from "./home-made.ts";
+import { toolOfBuilder, toolOfFactory } from "./home-made.ts";
 
 /** Whether a function runs as part of the one that it is written in, like the callback of `map` or of `step.run`. */
 export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
@@ -30,7 +30,8 @@ export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
     return false;
 
   for (let call: typeof outerCall | undefined = outerCall; call; call = callTaking(call)) {
-    const handler = handlerRegisteredBy(refTo(call, fn)) ?? toolOfFactory(refTo(call, fn));
+    const handler =
+      handlerRegisteredBy(refTo(call, fn)) ?? toolOfFactory(refTo(call, fn)) ?? toolOfBuilder(refTo(call, fn));
     if (handler?.fn.node === fn.node) return !standsAlone(handler);
   }
   // A plain call whose result is kept, and not waited for, wraps the function for later.

@@ -10,6 +10,7 @@ import { standsAlone, type Handler } from "./handler.ts";
 import {
   compiledDecoratedTools,
   decoratedTools,
+  toolOfBuilder,
   toolOfClass,
   toolOfFactory,
   toolOfFunction,
@@ -42,6 +43,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
     ...classes.flatMap(handlersByDecorator),
     ...index.objects.map((node) => handlerByMembers({ node, frame })),
     ...calls.map(toolOfFactory),
+    ...calls.map(toolOfBuilder),
     ...(/description|schema|definition|tool/i.test(text)
       ? index.objects.map((node) => toolOfObject({ node, frame }))
       : []),

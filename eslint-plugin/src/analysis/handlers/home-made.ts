@@ -3,9 +3,12 @@ import type { HandlerSpec } from "../../catalog/types.ts";
 import {
   CALL_ID,
   DECLARES_TOOL,
+  GIVES_DESCRIPTION,
+  GIVES_NAME,
   HOLDS_DEFINITION,
   HOLDS_SCHEMA,
   INPUT_SCHEMA,
+  MAKES_TOOL,
   RUNS_ANY_TOOL,
   RUNS_TOOL,
   TOOL_CLASS,
@@ -22,9 +25,11 @@ import {
   calleeName,
   calleeOf,
   declaredName,
+  dottedCalleeName,
   findAll,
   isCall,
   isClass,
+  isFunction,
   keyName,
   propertyNamed,
   receiverOf,
@@ -73,11 +78,14 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
   const run = propertyNamed(object.node, RUNS_TOOL);
   if (!run) return undefined;
   const nested = propertyNamed(object.node, HOLDS_DEFINITION);
-  const definition = [object, nested && soleExpression(refTo(nested.value, object))].find((one) =>
+  const described = [object, nested && soleExpression(refTo(nested.value, object))].find((one) =>
     describesTool(one?.node),
   );
-  const fn = definition && handlerFunction(refTo(run.value, object));
   const wrapper = object.node.parent;
+  // A factory may look the description and the schema up by the name.
+  const isNamed = isCall(wrapper) && MAKES_TOOL.test(calleeName(wrapper) ?? "") && propertyNamed(object.node, "name");
+  const definition = described ?? (isNamed ? object : undefined);
+  const fn = definition && handlerFunction(refTo(run.value, object));
   return (
     fn && homeMadeTool(fn, refTo(run.key, object), declaredName(isCall(wrapper) ? wrapper : object.node), definition)
   );
@@ -105,6 +113,21 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
     .findLast((one) => one !== undefined);
   const schema = definition || values.length < 4 ? undefined : values[2];
   return fn && homeMadeTool(fn, refTo(calleeOf(call.node), call), name, definition, schema);
+}
+
+/** `new ToolBuilder().withName("…").withDescription("…").handler(fn)` */
+export function toolOfBuilder(call: Ref<CallNode>): Handler | undefined {
+  const fn = argumentsOf(call.node).find(isFunction);
+  if (!fn?.async) return undefined;
+  const links: CallNode[] = [];
+  for (let link = receiverOf(call.node); isCall(link); link = receiverOf(link)) links.push(link);
+  const given = (pattern: RegExp): Node | undefined =>
+    links.flatMap((link) => (pattern.test(calleeName(link) ?? "") ? argumentsOf(link) : []))[0];
+  const start = links.at(-1);
+  if (!start || !/tool/i.test(dottedCalleeName(start)) || !given(GIVES_DESCRIPTION)) return undefined;
+  const [name, callee] = [given(GIVES_NAME) ?? argumentsOf(start)[0], calleeOf(call.node)];
+  const declaration = refTo(callee.type === "MemberExpression" ? callee.property : callee, call);
+  return homeMadeTool(refTo(fn, call), declaration, constantString(name && refTo(name, call)));
 }
 
 const configuredToolSpec = (call: Ref<CallNode>): HandlerSpec | undefined =>

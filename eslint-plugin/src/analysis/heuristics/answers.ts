@@ -41,3 +41,6 @@ export const ADMITS_FAILURE =
 /** Words that warn against a blind second try: `it may have gone`, `check it before`, but not `try again`. */
 export const WARNS_OF_REPEAT =
   /\b(can ?not|can t|could ?n[o ]t|unable to) (tell|confirm|say)|\b(not (known|sure|confirmed)|unsure|unclear|possibly|maybe|may have|in flight)\b|\b(verify|check)( \w+){0,4} before|\b(do not|don t) (re\w+|\w+( \w+)? again)\b/;
+
+/** A helper that makes only the results of failures: `errorResult`, `toolError`, but not `errorOrData`. */
+export const MAKES_ERROR_RESULT = /^(error|fail(ure|ed)?)(Result|Response)?$|[a-z](Error|Failure)(Result|Response)?$/;

@@ -26,7 +26,7 @@ export const MAKES =
 
 /** A verb whose second run leaves things as the first did: `update`, `cancel`, `upsert`, but not `create`. */
 export const SETS_STATE =
-  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|upload|download|import|export|pin|like|react|subscribe|unsubscribe|claim|harvest|collect|revoke)$/;
+  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|download|import|export|pin|like|react|subscribe|unsubscribe|claim|harvest|collect|revoke)$/;
 
 /** Money, or one movement of it: `payment`, `refunds`, `usdc`, but not `report`. */
 export const MONEY_THING =
@@ -41,7 +41,7 @@ export const SINGULAR_THING =
   /^(order|booking|reservation|appointment|ticket|invoice|bill|expense|shipment|meeting|visit|prescription|enroll?ment|incident|issue)s?$/;
 
 /** The same, where a tool is named for making one. As tables and routes they mostly hold a program's own affairs: `task`, `event`, but not `tag`. */
-export const WORK_ITEM = /^(task|job|item|event|lead|deal|case)s?$/;
+export const WORK_ITEM = /^(task|job|item|event|lead|deal|case|reminder|cron|automation|schedule)s?$/;
 
 /** What is only made ready, or set up: `draft`, `template`, `link`, but not `batch`. */
 export const PREPARATION =
@@ -74,7 +74,9 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (verb === undefined) return undefined;
   const objects = at < words.length - 1 ? words.slice(at + 1) : words.slice(0, at);
   const isSold = verb === "close" && objects.some((word) => /^positions?$/.test(word));
-  if (isSold) return "money";
+  if (isSold || (verb === "launch" && /^(token|coin)s?$/.test(objects.at(-1) ?? ""))) return "money";
+  if (verb === "set" && /^(reminder|alarm)s?$/.test(objects.at(-1) ?? "")) return "duplicate";
+  if (verb === "post" && /^(thread|channel|chat)$/.test(objects.at(-1) ?? "")) return "message";
   if (READ_VERB.test(verb) || SETS_STATE.test(verb)) return "none";
 
   const head = objects.at(-1) ?? "";
@@ -82,7 +84,8 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
   if (verb === "send" && /^tokens?$/.test(head)) return "money";
   if ((verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
-  if (PAYS.test(verb)) return "money";
+  // What is owed can be paid only once.
+  if (PAYS.test(verb)) return verb === "pay" && /^invoices?$/.test(head) ? "none" : "money";
   if (BOOKS.test(verb) || (verb === "schedule" && head === "calendar")) return "duplicate";
   const harm = MAKES.test(verb) ? harmOfThing(objects, takesWorkItems && verb !== "send") : undefined;
   const isForProgram = [...words, ...rest].some((word) => FOR_A_PROGRAM.test(word));
@@ -97,10 +100,13 @@ const isThing = (word: string, takesWorkItems: boolean): boolean => harmOfThing(
 export function harmOfThing(words: readonly string[], takesWorkItems = false): Harm | undefined {
   const head = words.at(-1) ?? "";
   if (MONEY_THING.test(head)) return "money";
+  if (/^calls?$/.test(head) && words.length > 1 && !/^(phone|voice|outbound|video)$/.test(words.at(-2) ?? ""))
+    return undefined;
   if (MESSAGE_THING.test(head)) return "message";
   const isRequest = /^(pull|merge|service|leave|support) requests?$/.test(words.slice(-2).join(" "));
   // In `timeline item` or `tracking event`, the first word makes it something else.
-  const isWorkItem = WORK_ITEM.test(head) && (words.length === 1 || words.at(-2) === "calendar");
+  const isWorkItem =
+    WORK_ITEM.test(head) && (words.length === 1 || /^(calendar|cron|scheduled|recurring)$/.test(words.at(-2) ?? ""));
   return SINGULAR_THING.test(head) || isRequest || (takesWorkItems && isWorkItem) ? "duplicate" : undefined;
 }
 

@@ -5,7 +5,7 @@ export const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|
 
 /** The member that does the work: `execute`, `handler`, but not `render`. */
 export const RUNS_TOOL =
-  /^(execute|executor|exec|perform|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
+  /^((run|execute)Tool|execute|executor|exec|perform|handler|handle|run|func|fn|invoke|call|_call|callback|cb|process|implementation|function)$/;
 
 /** The member that describes the input: `inputSchema`, `parameters`, but not `output`. */
 export const HOLDS_SCHEMA = /^(input_?schema|parameters|schema|params|args|arguments|argsSchema|paramsSchema|input)$/i;
@@ -49,3 +49,12 @@ export const BEFORE_THE_VERB =
 
 /** The name of a function that makes a tool, with the rest of it: `createSearchTool`, but not `creates`. */
 export const NAMED_AFTER_FACTORY = /^(?:create|make|build|get)([A-Z]\w*)$/;
+
+/** A function or a class that makes one of what it is given: `createToolBinding`, `DynamicTool`, but not `toolbar`. */
+export const MAKES_TOOL = /^(create|define|make|build|register|add)\w*Tool|Tool$|^tool$/;
+
+/** The link of a builder that names it: `withName`, `name`, but not `rename`. */
+export const GIVES_NAME = /^(with|set)?(name|id)$/i;
+
+/** The link that describes it: `withDescription`, `describe`, but not `withTitle`. */
+export const GIVES_DESCRIPTION = /^(with|set)?descri(ption|be)$/i;

@@ -2,6 +2,8 @@ import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
 import { lookupBefore, operationsBehind, proofsOn } from "../model/claims.ts";
+import { isOnOwnStore } from "../model/consequence.ts";
+import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { payloadOf, resourceOf } from "../operations/parts.ts";
@@ -10,7 +12,7 @@ import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { bodyAround, calleeName, spells, startOf, type Node } from "../syntax/nodes.ts";
+import { bodyAround, calleeName, spells, startOf } from "../syntax/nodes.ts";
 import { perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
@@ -103,26 +105,35 @@ const wantsKey = (effect: UnkeyedEffect): boolean => {
 export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>
   oncePerCure(oncePerCaller(oncePerPlace(ownedBy(frame, unkeyedIn).filter(wantsKey))));
 
-/** All the replies to one event, or all that one helper sends for one tool, are cured by knowing that run again. */
+/**
+ * All the replies to one event, and all that a tool does out of reach of a guard of its own, are cured by knowing that
+ * run again. The worst of them stands for the rest.
+ */
 function oncePerCure(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
-  const seen = new Map<Node, Set<unknown>>();
-  return effects.filter(({ slot, harm, repeatedBy, operation: { call } }) => {
-    if (slot || !repeatedBy || harm !== "message") return true;
-    const cures = seen.get(repeatedBy.fn.node) ?? new Set();
-    const cure =
-      repeatedBy.spec.kind === "route"
-        ? ""
-        : `${branchAt(repeatedBy, call)?.name} ${call.frame.file.path} ${startOf(call.node)}`;
-    seen.set(repeatedBy.fn.node, cures);
-    return cures.size < cures.add(cure).size;
-  });
+  const cureOf = ({ slot, harm, repeatedBy: by, operation }: UnkeyedEffect): string | undefined => {
+    if (slot || !by || !harm) return undefined;
+    const { call } = operation;
+    const hasOwnGuard = call.frame === by.fn.frame && !isInferred(operation) && !isOnOwnStore(operation);
+    const run = `${by.fn.frame.file.path} ${startOf(by.fn.node)} ${branchAt(by, call)?.name}`;
+    if (by.spec.kind === "route" ? harm === "message" : by.spec.kind === "tool" && !hasOwnGuard) return run;
+    return harm === "message" ? `${run} ${call.frame.file.path} ${startOf(call.node)}` : undefined;
+  };
+  const rankOf = ({ harm, operation }: UnkeyedEffect): number =>
+    Number(harm !== "money") + Number(isOnOwnStore(operation));
+  const worst = new Map<unknown, UnkeyedEffect>();
+  for (const effect of effects) {
+    const cure = cureOf(effect) ?? effect;
+    const other = worst.get(cure);
+    if (!other || rankOf(effect) < rankOf(other)) worst.set(cure, effect);
+  }
+  return [...worst.values()];
 }
 
 /** Several ways into another file may end in one call of the function that sends, which is one place to repair. */
 function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
   const callers = effects.map((effect) => {
     const caller = routeTo(effect.operation.call).at(-2);
-    const isBeyond = caller && !isInFile(effect.at.frame, caller) && !effect.operation.known.request;
+    const isBeyond = caller && effect.slot && !isInFile(effect.at.frame, caller) && !effect.operation.known.request;
     return { effect, at: isBeyond ? caller : effect.at };
   });
   return oncePerPlace(callers).map(({ effect }) => effect);

@@ -21,6 +21,7 @@ import { addsToOwnStore, isHarmfulTwice, isOutwardEffect, namesItsRequest } from
 import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
+import { keySlotOf } from "./slots.ts";
 
 /** An effect, as one entry reaches it. */
 export interface Effect {
@@ -54,11 +55,12 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     const writes = [...operations, ...inferred].filter(isHarmfulTwice);
     const harms = harmfulRepeatsAmong(writes, handler);
     return writes.flatMap((operation) => {
-      const repeat = harms.get(operation);
-      const harm = repeat && !namesItsRequest(operation, handler) ? repeat.harm : undefined;
+      const harm = harms.has(operation) && !namesItsRequest(operation, handler) ? harms.get(operation) : undefined;
       const isKnownToAdd = !isInferred(operation) && isOutwardEffect(operation);
       if (!harm && !isKnownToAdd && !(retryOf(operation) && addsToOwnStore(operation))) return [];
-      const at = placeFor(frame, entry, operation, repeat?.isByTool);
+      // With no slot, the cure lies in the tool, however many tools share the helper.
+      const isGuardedAtTool = !!harm && handler?.spec.kind === "tool" && !keySlotOf(operation) && !retryOf(operation);
+      const at = placeFor(frame, entry, operation, isGuardedAtTool);
       if (!at || operation.known.spec.isStep || isProtectedBy(operation, "guard", "claim")) return [];
       if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
@@ -103,7 +105,7 @@ export function placeFor(
   frame: Frame,
   { handler }: Entry,
   operation: KnownOperation,
-  isByTool = false,
+  isGuardedAtTool = false,
 ): Ref | undefined {
   const { call, known } = operation;
   const route = routeTo(call);
@@ -115,7 +117,8 @@ export function placeFor(
   const takesAny = isInferred(operation)
     ? RUNS_ANY_REQUEST.test(calleeName(call.node) ?? "")
     : known.request && mutationAmong(payloadOf(operation));
-  const naming = (takesAny || isByTool) && handler ? handler.fn.frame.depth : named;
+  const naming =
+    (takesAny || isGuardedAtTool) && handler ? (branchAt(handler, call)?.label ?? handler.fn).frame.depth : named;
   return (
     route.slice(0, naming < 0 ? undefined : naming + 1).findLast((stop) => isInFile(frame, stop)) ??
     handler?.declaration

@@ -8,6 +8,7 @@ import { hopsFrom } from "../model/failure-path.ts";
 import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "../model/failure-tests.ts";
 import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
+import { isRuledOut } from "../operations/ruled-out.ts";
 import {
   argumentsOf,
   callOn,
@@ -68,7 +69,8 @@ function retryOfThrow(call: Ref, ending: Ending, depth: number, isThrown = false
       if (course !== "throws") return retryBy(course, hop.at, ending, depth);
     } else if (hop.is === "left") {
       for (const mention of [hop.fn.node, ...mentionsOf(hop.fn)]) {
-        const retry = retryOfCallback(refTo(mention, hop.fn), ending, depth + 1);
+        const [place, around] = [refTo(mention, hop.fn), functionAround(mention)];
+        const retry = around && isRuledOut(place, around) ? undefined : retryOfCallback(place, ending, depth + 1);
         if (retry) return retry;
       }
       if (isJudgedByItsRunner(hop.fn)) return undefined;

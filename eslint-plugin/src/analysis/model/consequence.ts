@@ -33,17 +33,11 @@ export function consequenceOf(write: KnownOperation, handler?: Handler): Consequ
   return harm === "file" || (harm === "message" && !isOnOwnStore(write)) ? harm : "record";
 }
 
-export interface HarmfulRepeat {
-  readonly harm: Harm;
-  /** Only the tool's name tells, so the same call may be harmless for another tool. */
-  readonly isByTool: boolean;
-}
-
 /** Of the writes that add something each time, those whose repeat a person would have to put right. */
 export function harmfulRepeatsAmong(
   writes: readonly KnownOperation[],
   handler: Handler | undefined,
-): Map<KnownOperation, HarmfulRepeat> {
+): Map<KnownOperation, Harm> {
   const byBranch = new Map<string | undefined, KnownOperation[]>();
   for (const write of writes) {
     const branch = handler && branchAt(handler, write.call)?.name;
@@ -52,23 +46,20 @@ export function harmfulRepeatsAmong(
   return new Map([...byBranch.values()].flatMap((all) => harmsInBranch(all, handler)));
 }
 
-function harmsInBranch(
-  writes: readonly KnownOperation[],
-  handler: Handler | undefined,
-): [KnownOperation, HarmfulRepeat][] {
+function harmsInBranch(writes: readonly KnownOperation[], handler: Handler | undefined): [KnownOperation, Harm][] {
   const stated = handler && writes[0] && statedHarm(handler, writes[0].call);
-  const told = writes.flatMap((write): [KnownOperation, HarmfulRepeat][] => {
+  const told = writes.flatMap((write): [KnownOperation, Harm][] => {
     const harm = harmOfCall(write);
-    return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? [[write, { harm, isByTool: false }]] : [];
+    return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? [[write, harm]] : [];
   });
   // A message that a dispatcher sends for every tool only tells of their work.
-  const isNotice = ([write, { harm }]: [KnownOperation, HarmfulRepeat]): boolean =>
+  const isNotice = ([write, harm]: [KnownOperation, Harm]): boolean =>
     harm === "message" && handler?.spec.kind === "tool" && !handler.name && !branchAt(handler, write.call);
   if (!handler || !stated || stated === "none") return told.filter((one) => !isNotice(one));
   // The message that follows an order is repeated with it, and cured with it.
-  const own = stated === "message" ? told : told.filter(([, { harm }]) => harm !== "message");
+  const own = stated === "message" ? told : told.filter(([, harm]) => harm !== "message");
   const main = own.length === 0 ? mainAmong(writes, handler, stated) : undefined;
-  return main ? [[main, { harm: stated, isByTool: true }]] : own.length > 0 ? own : told;
+  return main ? [[main, stated]] : own.length > 0 ? own : told;
 }
 
 /** What the catalog says of the call, or else its table, its address or the functions on the way to it. */

@@ -135,6 +135,8 @@ const isMuted = (hop: Hop): boolean =>
 function isCaughtNotice({ handler }: Entry, effect: KnownOperation): boolean {
   const helper = effect.call.frame.call?.fn;
   if (!handler || !helper || helper === handler.fn.node) return false;
+  // A timer has no use for its outcome.
+  if (handler.spec.neverRepeats) return failurePathOf(effect.end, handler.fn.node).caught?.by.frame.call !== undefined;
   return failurePathOf(effect.end, helper).ends === "swallowed" && isAfterthought(handler, effect);
 }
 

@@ -14,6 +14,7 @@ import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failur
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
+import { flagHelper, isLeftToHelper, unflaggedHelpersIn, type UnflaggedHelper } from "./error-helpers.ts";
 import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
 import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
 import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
@@ -45,6 +46,8 @@ export const noSwallowedFailure: Rule = {
       "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
     missing:
       "A tool call that fails gets no result here, so the model makes one up or its API refuses the next request. Give it a result that tells of the failure.",
+    helper:
+      "{{helper}} makes the results of failed tools and sets no `isError`, so each of those calls counts as a success. Set `isError: true`.",
     killed:
       "A command that a signal ends has no exit code, and this takes that for 0, so work that was cut off counts as a success. Treat a missing code as a failure.",
     emptied:
@@ -56,7 +59,10 @@ export const noSwallowedFailure: Rule = {
     const answers = facts.answer(unflaggedFailuresIn);
     const isNew = ({ at }: MisreportedResult): boolean => !answers.some(({ exit }) => contains(exit.node, at.node));
     return [
-      ...wanted(answers, preset).map(unflagged),
+      ...wanted(answers, preset)
+        .filter(({ exit }) => !isLeftToHelper(exit))
+        .map(unflagged),
+      ...facts.answer(unflaggedHelpersIn).map(inHelper),
       ...facts.answer(misreportedResultsIn).filter(isNew).map(misreported),
       ...facts.answer(mutedRejectionsIn).map(muted),
       ...wanted(facts.answer(unreadFailuresIn), preset).filter(isNotLeftToHandler).map(unread),
@@ -108,6 +114,16 @@ function misreported({ kind, at, cause, flag }: MisreportedResult): Finding {
     place,
     related: chain(place, [link(cause, step[kind])]),
     repair: () => refuse(kind === "caught" ? "resultBlock" : kind === "relayed" ? "relayedFlag" : "missingResult"),
+  };
+}
+
+function inHelper(helper: UnflaggedHelper): Finding {
+  return {
+    messageId: "helper",
+    data: { helper: quote(helper.name) },
+    place: placeOf(helper.result),
+    related: [link(helper.site, "A tool answers with it here.")],
+    repair: () => flagHelper(helper),
   };
 }
 

@@ -1,0 +1,55 @@
+import { handlersIn } from "../../analysis/handlers/find.ts";
+import { MAKES_ERROR_RESULT } from "../../analysis/heuristics/answers.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { functionsInSight } from "../../analysis/operations/callees.ts";
+import { isInFile } from "../../analysis/ownership.ts";
+import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
+import { contains, declaredName, isCall, isFunction, propertyNamed, unwrap } from "../../analysis/syntax/nodes.ts";
+import { fileFrame, perFile, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { attempt } from "../../fixes/edit/rewrite.ts";
+import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
+import type { TSESTree } from "@typescript-eslint/utils";
+
+/** The result of a helper such as `errorResult(message)` that other files' tools share, and that sets no `isError`. */
+export interface UnflaggedHelper {
+  readonly result: Ref<TSESTree.ObjectExpression>;
+  readonly name: string;
+  /** One of those tools' calls. */
+  readonly site: Ref;
+}
+
+export const unflaggedHelpersIn = perFile((frame): UnflaggedHelper[] =>
+  [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((fn) => {
+    const name = declaredName(fn) ?? "";
+    const [node, ...others] = MAKES_ERROR_RESULT.test(name) ? returnedBy(frame.file, fn).map(unwrap) : [];
+    if (node?.type !== "ObjectExpression" || others.length > 0) return [];
+    const result = { node, frame };
+    const isUnflagged =
+      propertyNamed(node, "content")?.value.type === "ArrayExpression" && node.properties.length === 1;
+    const site = isUnflagged
+      ? callSitesOf({ node: fn, frame }).find((call) => !isInFile(frame, call) && isInTool(call))
+      : undefined;
+    return site ? { result, name, site } : [];
+  }),
+);
+
+/** Only MCP has such a flag. */
+const isInTool = ({ node, frame }: Ref): boolean =>
+  handlersIn(frame).some(({ spec, fn }) => spec.result === "mcp" && fn.frame === frame && contains(fn.node, node));
+
+/** Whether a tool's answer is made by such a helper, whose own file has the finding. */
+export function isLeftToHelper(exit: Ref): boolean {
+  const call = unwrap(exit.node);
+  return (isCall(call) ? functionsInSight(refTo(call, exit)) : []).some(
+    ({ node, frame: { world, file } }) =>
+      file !== exit.frame.file &&
+      unflaggedHelpersIn(fileFrame(world, file)).some(({ result }) => contains(node, result.node)),
+  );
+}
+
+export const flagHelper = ({ result }: UnflaggedHelper): Repair =>
+  attempt(result.frame, (rewrite) => {
+    rewrite.addEntry(result.node, "isError: true");
+    const risk = "A client that took these answers for ordinary ones now gets an error, and may stop or retry.";
+    return { title: "Mark the result as an error", ...unsafeBecause(risk) };
+  });
