@@ -3,13 +3,14 @@ import { attached } from "../attached.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { ASKS_STORE } from "../heuristics/accessors.ts";
 import { MAY_BE_STORE, STARTS_STREAM } from "../heuristics/races.ts";
+import { isLogger } from "../model/logging.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { isRead } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
 import type { SourceFile } from "../source.ts";
 import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, calleeName, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, calleeOf, contains, endOf, functionAround, memberOn } from "../syntax/nodes.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 
@@ -21,7 +22,7 @@ export function mayDecide(body: Ref<Body>): boolean {
   const ends = calls.some((call) => STARTS_STREAM.test(calleeName(call) ?? "")) ? all : calls;
   const awaited = ends.filter(isAwaited);
   const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
-  if (awaited.length === 0 || !last) return false;
+  if (awaited.length === 0 || !last || calls.length < 2) return false;
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>
     !isAwaited(call) &&
@@ -30,7 +31,7 @@ export function mayDecide(body: Ref<Body>): boolean {
       (outer) =>
         functionAround(outer) === functionAround(call) && argumentsOf(outer).some((value) => contains(value, call)),
     );
-  const steps = calls.filter((call) => !isSetting(call));
+  const steps = calls.filter((call) => !isSetting(call) && !isLogger(calleeOf(call)));
   // A pause and a write must follow the read. On a shared store, the write alone is enough.
   const reads = steps.slice(0, namesStore(body.frame.file) ? -1 : -2);
   return reads.some(

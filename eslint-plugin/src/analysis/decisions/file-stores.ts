@@ -19,10 +19,11 @@ const MIN_WRITERS = 3;
  * lose a change, whoever makes them, so the fault shows in it alone.
  */
 export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Decision[]): Decision[] {
-  const isReadLater = ({ operation }: FileAccess): boolean => isRead(operation) && !isSynchronous(operation);
-  if (!fileAccessesIn(frame).some(isReadLater)) return [];
   const functions = entriesIn(frame).filter(({ body, handler }) => !handler && isFunction(body.node));
   const bodies = functions.filter(({ body }) => mayLoadAndSave(body));
+  if (bodies.length === 0) return [];
+  const isReadLater = ({ operation }: FileAccess): boolean => isRead(operation) && !isSynchronous(operation);
+  if (!fileAccessesIn(frame).some(isReadLater)) return [];
   // A store stays one while its functions are given their locks, one after another.
   const locked = functions.filter(({ body }) => callsIn(body).some((call) => calleeName(call) === "guardDecision"));
   const needed = MIN_WRITERS - locked.length;

@@ -4,17 +4,18 @@ import { RUNS_TOOL, TOOL_CALLS } from "../heuristics/host-loop.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
 import { operationOf } from "../operations/operation.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { writesTo, bindingOf } from "../syntax/scope.ts";
+import type { Binding } from "../syntax/file-index.ts";
 import {
   argumentsOf,
-  calleeName,
   callTaking,
+  calleeName,
   isFunction,
   receiverOf,
   spellingsIn,
   variablesIn,
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
+import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { annotationOf } from "../values/variables.ts";
 
@@ -28,17 +29,20 @@ const MAX_VARIABLES_BACK = 3;
 /** The names and literals that a value is written with, and those of the variables that it comes through. */
 export function spellingsBehind(value: Ref, depth = MAX_VARIABLES_BACK): string[] {
   const { file } = value.frame;
-  const earlier = (depth > 0 ? variablesIn(value.node) : []).flatMap((id) => {
-    const binding = bindingOf(file, id);
-    if (!binding) return [];
-    const type = annotationOf(binding.id);
-    const sources = [sourceOfVariable(binding.declaration), ...writesTo(file, binding).map((write) => write.value)];
-    return [
-      ...(type ? (sourceOf(refTo(type, value)).match(/\w+/g) ?? []) : []),
-      ...sources.flatMap((node) => (node && !isFunction(node) ? spellingsBehind(refTo(node, value), depth - 1) : [])),
-    ];
-  });
-  return [...spellingsIn(value.node), ...earlier];
+  const [spellings, seen] = [new Set<string>(), new Set<Binding>()];
+  let nodes = [value.node];
+  for (let back = 0; back <= depth; back++) {
+    for (const text of nodes.flatMap(spellingsIn)) spellings.add(text);
+    nodes = (back < depth ? nodes.flatMap(variablesIn) : []).flatMap((id) => {
+      const binding = bindingOf(file, id);
+      if (!binding || seen.size === seen.add(binding).size) return [];
+      const type = annotationOf(binding.id);
+      for (const name of (type && sourceOf(refTo(type, value)).match(/\w+/g)) ?? []) spellings.add(name);
+      const sources = [sourceOfVariable(binding.declaration), ...writesTo(file, binding).map((write) => write.value)];
+      return sources.flatMap((node) => (node && !isFunction(node) ? node : []));
+    });
+  }
+  return [...spellings];
 }
 
 /** Its first value, or the list that it is an element of. */

@@ -1,4 +1,4 @@
-import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { failurePathOf, hopsFrom } from "../../analysis/model/failure-path.ts";
 import { footprintOf } from "../../analysis/model/footprint.ts";
 import { isFromToolCalls, mayHoldToolCalls, runsUnseenTool } from "../../analysis/model/tool-calls.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
@@ -8,6 +8,7 @@ import { oncePerPlace } from "../../analysis/ownership.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   argumentsOf,
+  awaitsIn,
   calleeName,
   calleeOf,
   closest,
@@ -20,7 +21,6 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
-import { hopsFrom } from "../../analysis/model/failure-path.ts";
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 
@@ -74,11 +74,12 @@ function gathered(push: Ref<CallNode>): ToolBatch[] {
   const start = list?.declaration.type === "VariableDeclarator" ? list.declaration.init : undefined;
   if (!fn || !loop || !list || start?.type !== "ArrayExpression" || start.elements.length > 0) return [];
   if (functionAround(start) !== fn || contains(loop, start) || !variableHolding(file, start)) return [];
-  if (!isFromToolCalls(refTo(loop.right, push)) && !isFromToolCalls(refTo(loop.body, push))) return [];
   const uses = referencesTo(file, list).filter((use) => !contains(loop, use));
   // A `catch` or a `finally` that has the list can still hand it on.
   if (uses.some((use) => closest(use, isCleanUp, fn))) return [];
   const all = uses.map(({ parent }) => parent).find((node) => isCall(node) && dottedCalleeName(node) === "Promise.all");
+  if (!all && awaitsIn(loop.body).length === 0) return [];
+  if (!isFromToolCalls(refTo(loop.right, push)) && !isFromToolCalls(refTo(loop.body, push))) return [];
   const from = refTo(fn, push);
   const tool = throwingTool(from, loop.body, (run) => {
     const hops = [...hopsFrom(run)].filter(({ at }) => at.frame !== push.frame || contains(loop, at.node));

@@ -11,8 +11,8 @@ import { statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   argumentsOf,
-  calleeName,
   callTaking,
+  calleeName,
   dottedCalleeName,
   functionAround,
   spellingsIn,
@@ -38,12 +38,13 @@ export function emptiedArgumentsIn(frame: Frame): EmptiedArguments[] {
   return oncePerPlace(
     indexOf(frame.file).calls.flatMap((node) => {
       const [call, [text]] = [{ node, frame }, argumentsOf(node)];
-      if (!text || isEveryday(node)) return [];
+      const parses = text && !isEveryday(node) ? parsesAt(call) : [];
+      if (!text || parses.length === 0) return [];
       if (
         !spellingsBehind(refTo(text, call), 1).some((name) => ARGUMENTS_TEXT.test(name) || ARGUMENTS_PIECE.test(name))
       )
         return [];
-      return parsesAt(call).flatMap((parse) => emptied(call, parse) ?? []);
+      return parses.flatMap((parse) => emptied(call, parse) ?? []);
     }),
   );
 }
