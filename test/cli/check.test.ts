@@ -11,7 +11,7 @@ describe("surefoot check", () => {
   it("shows the place, the code, the chain into another file and the fix", () => {
     const { stdout, status } = surefoot(folderWith(KEY_FROM_HELPER), "check");
     assert.equal(status, 1);
-    assert.match(stdout, /^tool\.js:12:\d+ {2}error {2}surefoot\/no-random-idempotency-key$/m);
+    assert.match(stdout, /^tool\.js:12:\d+ {2}error {2}surefoot\/no-random-idempotency-key {2}\[money\]$/m);
     assert.match(stdout, /^ {2}> 12 \| .*newKey\(\).*\n +\| +\^+$/m);
     assert.match(stdout, /^ {2}\d\. keys\.js:1:29 /m);
     assert.match(stdout, /^ {2}Fix: .*\n {2}Unsafe: /m);

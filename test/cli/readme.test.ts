@@ -42,7 +42,7 @@ describe("npm start", () => {
   it("finds the faults of the sample, and takes that for a success", () => {
     const { stdout, status } = start(checkout);
     assert.equal(status, 0);
-    assert.match(stdout, /^samples.refund-agent.refund\.ts:.* surefoot\/no-random-idempotency-key$/m);
+    assert.match(stdout, /^samples.refund-agent.refund\.ts:.* surefoot\/no-random-idempotency-key +\[money\]$/m);
   });
 
   it("checks a path relative to where it was typed", () => {

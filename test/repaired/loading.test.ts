@@ -58,7 +58,7 @@ console.log("loaded");\n`;
     assert.equal(shipped(), "loaded\n");
     assert.match(
       squeezed(surefoot(folder, "fix")),
-      /require-atomic-handoff not fixed .* `runner\/package.json` depends/,
+      /require-atomic-handoff \[file\] not fixed .* `runner\/package.json` depends/,
     );
     assert.equal(shipped(), "loaded\n");
   });

@@ -7,7 +7,7 @@ import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { generateText } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
-import { withIntentScope } from "surefoot-runtime";
+import { configure, memoryStore, withIntentScope } from "surefoot-runtime";
 import { checkJson, checkout, read, surefoot } from "../cli/command.ts";
 import { folderWith } from "../project/folder.ts";
 import { compiler } from "../rules/compile.ts";
@@ -62,8 +62,14 @@ describe("repaired code", () => {
   const programs = compiler(import.meta.dirname);
   let shop;
   before(async () => (process.env.SHOP_URL = (shop = await startShop()).url));
-  beforeEach(() => shop.reset());
-  after(() => shop.stop());
+  beforeEach(() => {
+    shop.reset();
+    configure({ store: memoryStore() });
+  });
+  after(() => {
+    configure({ store: undefined });
+    return shop.stop();
+  });
 
   function project(files) {
     const folder = folderWith({ ...files, "package.json": `{ "type": "module" }` });

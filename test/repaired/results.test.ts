@@ -9,8 +9,8 @@ const MCP = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"
 import { z } from "zod";
 const server = new McpServer({ name: "s", version: "1" });`;
 
-const run = (program, driver) =>
-  stages({ "tools.ts": program }, `import * as app from "../tools.ts";\n${FS}\n${driver}`);
+const run = (program, driver, preset = "recommended") =>
+  stages({ "tools.ts": program }, `import * as app from "../tools.ts";\n${FS}\n${driver}`, { preset });
 
 function assertNeverFixed({ safe, unsafe }, rule) {
   assertLeft(safe, rule);
@@ -42,6 +42,7 @@ export const cancelTask = tool({
       `await fs.writeFile("doc.txt", "hello");
       const replace = (find) => app.replaceText.execute({ path: "doc.txt", find, replacement: "y" }, {});
       report([await replace("zzz"), await replace("h"), await app.cancelTask.execute({ taskId: "none" }, {})]);`,
+      "strict",
     );
     assert.deepEqual(safe.result, written.result);
     assert.deepEqual(unsafe.result, [
@@ -117,6 +118,7 @@ export const setState = server.tool("set_state", { id: z.string(), state: z.stri
       app.pool.query = async () => ({ rowCount: 1 });
       const input = { id: "d1", content: "x", state: "open" };
       report([await app.replaceBody.handler(input, {}), await app.setState.handler(input, {})]);`,
+      "strict",
     );
     assert.deepEqual(safe.result, written.result);
     assert.deepEqual(unsafe.result[0], written.result[0]);
@@ -201,6 +203,7 @@ export const drop = server.tool("delete_order", { id: z.string() }, async ({ id 
 });`,
       `globalThis.fetch = async (url) => new Response(null, { status: Number(url.slice(-3)) });
       report(await Promise.all(["204", "202", "404", "503"].map((id) => app.drop.handler({ id }, {}))));`,
+      "strict",
     );
     assertLeft(safe, SWALLOWED);
     assert.deepEqual(safe.result, written.result);

@@ -85,6 +85,10 @@ describe("harmful repeats", () => {
         `if (cents) await acme.sendPhoto(id); // <- inferred
         else await acme.sendVideo(id);`,
       ),
+      "an order whose id the model may leave out": inTool(
+        ACME,
+        `await acme.placeOrder({ clientOrderId: id, cents }); // <- inferred`,
+      ).replace("z.string()", "z.string().optional()"),
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
       "a confirmed intent": inFunction(
         STRIPE,
@@ -107,6 +111,12 @@ describe("harmful repeats", () => {
         `await ensureAvailability(id); await pool.query("INSERT INTO bookings (slot) VALUES ($1)", [id]);`,
       ),
       "a message from a tool that sets something": named("update_ticket", SLACK, `await ${POST};`),
+      "a message that a person approves each time": inTool(SLACK, `await ${POST};`).replace(
+        "tool({",
+        "tool({ needsApproval: true,",
+      ),
+      "a message whose failure a job passes over": inJob(SLACK, `try { await ${POST}; } catch {}`),
+      "a transfer of something else": inTool(ACME, `await acme.repos.transfer({ id });`),
       "a template": inTool(ACME, `await acme.emailTemplates.create({ name: id });`),
       "an update": inTool(ACME, `await acme.orders.update(id, { cents });`),
       "a tool that only reads": named("search_orders", "", post("/v2/orders")),
@@ -138,8 +148,7 @@ describe("harmful repeats", () => {
     const expected = {
       money: "refund_payment transfer send_money swap_tokens create_payout close_position buyTicket send_token",
       message: "send_email slack_post_message reply_to_thread gmail_forward addComment notify post_tweet",
-      duplicate:
-        "order_create place_order book_room create_pull_request create_calendar_event set_reminder createIssue",
+      duplicate: "order_create place_order book_room create_calendar_event set_reminder createIssue",
       none: "pay_invoice update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent",
       undefined: "make_eth_call transfer_to_human terminate_email_campaign create_board create_tracking_event weather",
     };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { CHARGE, inFunction, inJob, inTool, RESEND, STRIPE } from "./effects.ts";
-import { assertHolds, assertNoFix, assertReports, findings, fixed } from "./samples.ts";
+import { assertHolds, assertReports, findings, fixed } from "./samples.ts";
 
 const RULE = "require-idempotency-key";
 const fix = (sample, preset) => fixed(sample, { rule: RULE, preset });

@@ -80,7 +80,9 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (READ_VERB.test(verb) || SETS_STATE.test(verb)) return "none";
 
   const head = objects.at(-1) ?? "";
-  const hasMoney = [...objects, ...rest].some((word) => MONEY_THING.test(word) || /^tokens?$/.test(word));
+  const hasMoney = [...objects, ...rest].some(
+    (word) => MONEY_THING.test(word) || /^(token|wallet|account|asset)s?$/.test(word),
+  );
   if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
   if (verb === "send" && /^tokens?$/.test(head)) return "money";
   if ((verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
@@ -103,7 +105,7 @@ export function harmOfThing(words: readonly string[], takesWorkItems = false): H
   if (/^calls?$/.test(head) && words.length > 1 && !/^(phone|voice|outbound|video)$/.test(words.at(-2) ?? ""))
     return undefined;
   if (MESSAGE_THING.test(head)) return "message";
-  const isRequest = /^(pull|merge|service|leave|support) requests?$/.test(words.slice(-2).join(" "));
+  const isRequest = /^(service|leave|support) requests?$/.test(words.slice(-2).join(" "));
   // In `timeline item` or `tracking event`, the first word makes it something else.
   const isWorkItem =
     WORK_ITEM.test(head) && (words.length === 1 || /^(calendar|cron|scheduled|recurring)$/.test(words.at(-2) ?? ""));

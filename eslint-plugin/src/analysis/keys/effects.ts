@@ -1,7 +1,9 @@
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
 import { SLACK_SETS_ONLY } from "../../catalog/repeats.ts";
 import { wordsIn } from "../../catalog/words.ts";
-import type { Handler } from "../handlers/handler.ts";
+import { derivesFrom } from "../handlers/dispatch.ts";
+import { inputPathOf, type Handler } from "../handlers/handler.ts";
+import { schemaField } from "../handlers/schema.ts";
 import { CALLBACK_URL } from "../heuristics/calls.ts";
 import { IDENTIFIES_REQUEST } from "../heuristics/harm.ts";
 import { MAY_BE_UNIQUE, NAMES_KEY } from "../heuristics/keys.ts";
@@ -34,8 +36,9 @@ import {
   spells,
 } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { routeTo } from "../values/frame.ts";
+import { routeTo, type Ref } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
+import { select } from "../values/resolve.ts";
 import { changesOnRetry } from "./instability.ts";
 import { keySlotOf } from "./slots.ts";
 
@@ -87,8 +90,25 @@ export const namesItsRequest = (write: KnownOperation, handler: Handler | undefi
   valuesIn(write.known.api, write.known.spec.http?.headers, EVENT_ID_HEADER).length > 0 ||
   fieldsOf(write).some(
     ({ name, value }) =>
-      IDENTIFIES_REQUEST.test(name) && !changesOnRetry(value, handler) && operationsBehind(value).length === 0,
+      IDENTIFIES_REQUEST.test(name) &&
+      !changesOnRetry(value, handler) &&
+      operationsBehind(value).length === 0 &&
+      !isUpToModel(value, handler),
   );
+
+/** An input that the model may leave out, as it mostly does. */
+function isUpToModel(value: Ref, handler: Handler | undefined): boolean {
+  if (handler?.spec.kind !== "tool") return false;
+  return derivesFrom(value, (origin) => {
+    const path = inputPathOf(handler, origin);
+    const field = path && schemaField(handler, path);
+    if (!path || !field) return path !== undefined && handler.inputSchema !== undefined;
+    const [required] = handler.inputSchema ? select(handler.inputSchema, ["required"]) : [];
+    if (field.property.node.value.type === "ObjectExpression")
+      return !required || !spellingsIn(required.node).includes(field.name);
+    return spells(field.property.node.value, /^(optional|nullish)$/i);
+  });
+}
 
 /** A value that its maker calls an idempotency key, under whatever name the user's own server takes it. */
 function sendsKeyInBody(operation: KnownOperation): boolean {

@@ -1,8 +1,11 @@
+import { APPROVAL_OPTIONS } from "../../catalog/repeats.ts";
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { branchAt } from "../handlers/branches.ts";
+import { definedValues, type Handler } from "../handlers/handler.ts";
 import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
 import { lookupBefore, operationsBehind, proofsOn } from "../model/claims.ts";
 import { isOnOwnStore } from "../model/consequence.ts";
+import { failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
@@ -88,18 +91,27 @@ const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableE
     return sent && (endsIn(call, sent) || (race.at.node === at.node && sent.node === call.node));
   });
 
-/** Its API takes a key, or its repeat does harm. A word to the team after a job's real work does little. */
-const wantsKey = (effect: UnkeyedEffect): boolean => {
+/** Its API takes a key, or its repeat does harm. */
+function wantsKey(effect: UnkeyedEffect): boolean {
   const { slot, harm, repeatedBy, operation } = effect;
   if (slot && slot.wanted === undefined) return true;
+  if (!harm || !repeatedBy || repeatedBy.spec.seldomRetried || isUnsafeRetry(effect)) return false;
   return (
-    !!harm &&
-    !!repeatedBy &&
-    !repeatedBy.spec.seldomRetried &&
-    !isUnsafeRetry(effect) &&
-    !(harm === "message" && isAfterthought(repeatedBy, operation))
+    harm === "money" || !(isApprovedEachTime(repeatedBy) || (harm === "message" && isNotice(repeatedBy, operation)))
   );
-};
+}
+
+const isApprovedEachTime = (handler: Handler): boolean =>
+  APPROVAL_OPTIONS.flatMap((name) => definedValues(handler, name)).some(
+    ({ node }) => node.type === "Literal" && node.value === true,
+  );
+
+/** A word to the team after a job's real work, or a message whose failure the job passes over. */
+const isNotice = (handler: Handler, message: KnownOperation): boolean =>
+  isAfterthought(handler, message) ||
+  (handler.spec.kind !== "tool" &&
+    handler.spec.kind !== "route" &&
+    !!failurePathOf(message.end, handler.fn.node).caught);
 
 /** Effects that can be repeated and get no key, where that matters. */
 export const missingKeysIn = (frame: Frame): UnkeyedEffect[] =>

@@ -5,7 +5,8 @@ import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { ADDRESSES_PERSON, HOLDS_MONEY, harmOfAction, harmOfThing, type Harm } from "../heuristics/harm.ts";
+import { ADDRESSES_PERSON, HOLDS_MONEY, MOVES_VALUE, harmOfAction, harmOfThing } from "../heuristics/harm.ts";
+import type { Harm } from "../heuristics/harm.ts";
 import { SENDS_ANYTHING } from "../heuristics/requests.ts";
 import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
@@ -72,7 +73,10 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
     const names = write.label.split(".").reverse();
     // Many a client sends commands.
     if (names[0] === "send" && !fieldsOf(write).some(({ name }) => ADDRESSES_PERSON.test(name))) return undefined;
-    return harmOfAction(names[0] ?? "") ?? harmOfAction(names.join(" "));
+    // What `repos.transfer` moves is told by its object.
+    return (
+      (MOVES_VALUE.test(names[0] ?? "") ? undefined : harmOfAction(names[0] ?? "")) ?? harmOfAction(names.join(" "))
+    );
   }
   if (!request) return undefined;
   const mutation = mutationAmong(payloadOf(write));

@@ -70,6 +70,7 @@ function isClearEnough({ changes, handler }: Exit, { kind, sentences, words }: V
   const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
   const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
   if (sentences.some((sentence) => derivesFrom(sentence, isOfChange, { until }))) return true;
+  if (kind === "bare" && changes.every(isInferred)) return true;
   const hidesSomething = (change: KnownOperation): boolean => {
     const { does, known } = change;
     if (isInferred(change) || isOnFile(change) || consequenceOf(change, handler) === "message") return false;
