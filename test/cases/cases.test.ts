@@ -96,13 +96,11 @@ describe("the cases", () => {
     });
   }
 
-  // These rules still lose a finding when a run of statements is extracted from their case.
-  const NOT_YET = new Set(["cron-route-async-foreach", "guard-without-a-store", "deadline-helper-abandons-write", "whole-turn-retried"]);
   for (const { name, bad, good } of CASES) {
     it(`${name}: the same findings when statements move into a helper, or out of one`, () => {
       const rulesIn = (files) => findingsOf(files).map((finding) => finding.split(" ")[1]);
       for (const program of [bad, good]) {
-        const runs = program === bad && NOT_YET.has(name) ? [] : withRunsExtracted(program);
+        const runs = withRunsExtracted(program);
         const numRuns = Number(process.env.EXTRACTIONS ?? 4);
         const some = fc.shuffledSubarray(runs, {
           minLength: Math.min(numRuns, runs.length),

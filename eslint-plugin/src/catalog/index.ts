@@ -29,4 +29,9 @@ export const RESTARTING_NAME = new RegExp(
 
 export const RETRY_PLUGINS = SDKS.flatMap(({ retryPlugin }) => retryPlugin?.name ?? []);
 
+const TURN_CALLS = new RegExp(SDKS.flatMap(({ turns }) => turns?.call.source ?? []).join("|"));
+
+/** Whether some SDK's agent runs a whole turn by a method of this name. */
+export const mayRunTurn = (method: string): boolean => TURN_CALLS.test(`.${method}`);
+
 export const RUNTIME_PACKAGE = "surefoot-runtime";

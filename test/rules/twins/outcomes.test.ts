@@ -1,3 +1,4 @@
+import { itReportsInStrictOnly } from "../samples.ts";
 import { itTellsApart } from "./twins.ts";
 
 describe("no-swallowed-failure, in whole programs", () =>
@@ -168,8 +169,23 @@ describe("require-structured-result, in whole programs", () =>
       }`,
       ["await this", "const { rowCount } = await this", '"OK"', "JSON.stringify({ ok: true, removed: rowCount })"],
     ],
-    "an adapter that reads what it can be seen to, and writes out of sight": [
+    "a promise chain": [
       `
+      import { tool } from "@openai/agents";
+      import { PrismaClient } from "@prisma/client";
+      const prisma = new PrismaClient();
+      export const archive = tool({
+        name: "archive_project",
+        parameters,
+        execute: ({ id }) => prisma.project.updateMany({ where: { id }, data: { archived: true } }).then(() => "Archived!"), // <- prose
+      });`,
+      ['() => "Archived!"', "({ count }) => ({ ok: count > 0, delta: { archived: { to: true } } })"],
+    ],
+  }));
+
+describe("require-structured-result, after a change that is only inferred", () =>
+  itReportsInStrictOnly("require-structured-result", {
+    "an adapter that reads what it can be seen to, and writes out of sight": `
       import { tool } from "ai";
       import { readFile } from "node:fs/promises";
       import budget from "some-budget-api";
@@ -183,20 +199,6 @@ describe("require-structured-result, in whole programs", () =>
           return { success: true }; // <- bare
         },
       });`,
-      ["success: true", "success: true, delta: { tag: { from: id, to: null } }"],
-    ],
-    "a promise chain": [
-      `
-      import { tool } from "@openai/agents";
-      import { PrismaClient } from "@prisma/client";
-      const prisma = new PrismaClient();
-      export const archive = tool({
-        name: "archive_project",
-        parameters,
-        execute: ({ id }) => prisma.project.updateMany({ where: { id }, data: { archived: true } }).then(() => "Archived!"), // <- prose
-      });`,
-      ['() => "Archived!"', "({ count }) => ({ ok: count > 0, delta: { archived: { to: true } } })"],
-    ],
   }));
 
 describe("require-atomic-handoff, in whole programs", () =>

@@ -101,7 +101,7 @@ function deadlineOfPackage(call: Ref<CallNode>): Deadline | undefined {
 function deadlineOfHelper(call: Ref<CallNode>, argument: Node, depth: number): Deadline | undefined {
   for (const fn of functionsCalledBy(call)) {
     const parameter = fn.node.params[argumentsOf(call.node).indexOf(argument)];
-    const frame = /timeout|race|deadline/i.test(sourceOf(fn)) ? enter(fn, call) : undefined;
+    const frame = enter(fn, call);
     const binding = frame && parameter?.type === "Identifier" ? bindingOf(frame.file, parameter) : undefined;
     if (!frame || !binding) continue;
     const [inner] = referencesTo(frame.file, binding).flatMap((node) => deadlineOn({ node, frame }, depth + 1) ?? []);

@@ -181,9 +181,14 @@ const isReserved = ({ fn, change, test, wait }: Gap): boolean =>
 function isBusyFlag({ fn, change, place, test, isEmpty }: Gap): boolean {
   const word = stringOf(change.value);
   if (word === undefined ? !isEmpty : !UNDER_WAY.test(word) || test.type !== "BinaryExpression") return false;
-  // What is looked up and then kept is a cache.
+  // What is looked up and then kept is a cache, unless it is the promise of work that has only begun.
+  const until = ({ node }: Ref): boolean =>
+    isCall(node) && /^(then|finally)$/.test(calleeName(node) ?? "") && !isAwaited(node);
+  const isRunning = (value: Ref): boolean =>
+    resolve(value, [], { until }).some((origin) => origin.kind === "expression" && until(origin.ref));
   const isAwaitedValue = (origin: Origin): boolean => callsIn(origin.path).some(({ node }) => isAwaited(node));
-  if (change.value && derivesFrom(refTo(change.value, fn), isAwaitedValue)) return false;
+  if (change.value && !isRunning(refTo(change.value, fn)) && derivesFrom(refTo(change.value, fn), isAwaitedValue))
+    return false;
   const takesBack = (other: KeptChange): boolean =>
     isSameAccess(other.state, change.state) &&
     (other.does === "clears" || (word !== undefined && other !== change)) &&

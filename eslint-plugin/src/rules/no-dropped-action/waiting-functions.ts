@@ -1,12 +1,13 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { ANSWERS_REQUEST, ENDS_STREAM, STARTS_STREAM } from "../../analysis/heuristics/host-loop.ts";
+import { asCalled } from "../../analysis/links/as-called.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { callTaking, calleeName, declaredName, functionAround, isFunction } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode } from "../../analysis/syntax/nodes.ts";
-import { sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 
 // The functions, other than handlers, whose callers take their end for the end of their work.
 
@@ -25,8 +26,15 @@ export function waitingFunctionsIn(frame: Frame): Entry[] {
     ({ body, handler }) =>
       !handler &&
       isFunction(body.node) &&
-      ((body.node.async && withLoop.has(body.node)) || (mayOwe && owesAnswer(body))),
+      ((withLoop.has(body.node) && (body.node.async || asCalled(body).some(isPartOfAnswer))) ||
+        (mayOwe && owesAnswer(body))),
   );
+}
+
+function isPartOfAnswer({ frame }: Ref): boolean {
+  const site = frame.call?.site;
+  const caller = site && functionAround(site.node);
+  return !!site && !!caller && owesAnswer(refTo(caller, site));
 }
 
 export const isUnawaitedLoop = (call: CallNode): boolean =>

@@ -30,7 +30,8 @@ import {
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { enter, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { calleesOf } from "../../analysis/values/resolve.ts";
+import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
+import { valuesPassedFor } from "../../analysis/links/as-called.ts";
 import { ERROR_FLAGS, RESULT_MESSAGES } from "../../catalog/outcome-words.ts";
 
 // What a dispatcher makes of the outcome of the tool that it has run.
@@ -114,16 +115,21 @@ function resultHolding(value: Ref, isWhole: boolean): Ref<CallNode> | undefined 
   const node = unwrap(value.node);
   const path = accessPath(node.type === "LogicalExpression" ? node.left : node);
   if (path?.root.type !== "Identifier" || (!isWhole && path.names.at(-1) !== "content")) return undefined;
-  const declaration = bindingOf(value.frame.file, path.root)?.declaration;
-  const call = declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
-  return isCall(call) ? refTo(call, value) : undefined;
+  const binding = bindingOf(value.frame.file, path.root);
+  if (binding?.kind === "parameter" && !isWhole)
+    return valuesPassedFor(refTo(binding.id, value)).flatMap((given) => resultHolding(given, true) ?? [])[0];
+  const until = ({ node }: Ref): boolean => isCall(unwrap(node));
+  const [origin, ...others] = binding?.kind === "parameter" ? [] : resolve(refTo(path.root, value), [], { until });
+  if (origin?.kind !== "expression" || others.length > 0) return undefined;
+  const call = unwrap(origin.ref.node);
+  return isCall(call) ? refTo(call, origin.ref) : undefined;
 }
 
 const isFlagRead = (call: Ref): boolean =>
   forwardUsesOf(call).some(
-    ({ kind, members: [first], ref }) =>
+    ({ kind, members: [first], ref, isFollowed }) =>
       ERROR_FLAGS.includes(first ?? "") ||
-      (!first && kind === "argument" && !onlyLogs(callTaking(ref.node) ?? ref.node)),
+      (!first && kind === "argument" && !isFollowed && !onlyLogs(callTaking(ref.node) ?? ref.node)),
   );
 
 /** The only result that a loop over calls makes, where a failed call goes round it. */

@@ -1,3 +1,4 @@
+import { callsIn as callsOfBody } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { entriesIn, handlersIn } from "../../analysis/handlers/find.ts";
 import { standsAlone, type Handler } from "../../analysis/handlers/handler.ts";
@@ -5,6 +6,7 @@ import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { operationsInRetries } from "../../analysis/keys/retry-candidates.ts";
 import type { Retry } from "../../analysis/keys/retry.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
+import { asCalled } from "../../analysis/links/as-called.ts";
 import { inferredEffectsOf } from "../../analysis/model/inferred.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { dottedNames, namesOf, sdksOf, valuesIn } from "../../analysis/operations/api.ts";
@@ -12,12 +14,12 @@ import type { Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { lastStopIn } from "../../analysis/results/effects.ts";
-import { argumentsOf, contains, type Node } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, contains, receiverOf, type Body, type Node } from "../../analysis/syntax/nodes.ts";
 import { spreadOf } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, select } from "../../analysis/values/resolve.ts";
-import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { mayRunTurn, RUNTIME_PACKAGE } from "../../catalog/index.ts";
 
 /** A turn that is run again from its start, with the tools that have already acted in it. */
 export interface RetriedTurn {
@@ -39,7 +41,10 @@ export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
   );
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
-      const operations = entry.handler ? operationsIn(entry.body) : operationsInRetries(entry, callbacks);
+      const bodies = [entry.body, ...(retriesGivenAgent(entry.body) ? asCalled(entry.body) : [])];
+      const operations = entry.handler
+        ? operationsIn(entry.body)
+        : bodies.flatMap((body) => operationsInRetries({ ...entry, body }, callbacks));
       return operations.flatMap((turn) => {
         const retry = turn.does === "model" ? retryOfFailed(turn.end) : undefined;
         if (!retry || !isInFile(frame, retry.by)) return [];
@@ -49,6 +54,18 @@ export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
     }),
   );
 }
+
+/** Whether a function may retry a turn of an agent that only its callers know. */
+const retriesGivenAgent = (body: Ref<Body>): boolean =>
+  callsOfBody(body).some((call) => {
+    const receiver = receiverOf(call);
+    return (
+      !!receiver &&
+      mayRunTurn(calleeName(call) ?? "") &&
+      resolve(refTo(receiver, body)).some(({ kind }) => kind === "parameter") &&
+      retryOfFailed(refTo(call, body)) !== undefined
+    );
+  });
 
 function toolsOf({ known }: Operation): ActingTool | undefined {
   const turns = known?.sdk.turns;

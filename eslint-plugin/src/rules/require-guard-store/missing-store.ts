@@ -1,5 +1,6 @@
 import { mayPass, optionOf, runtimeCallsIn, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
+import { asCalled } from "../../analysis/links/as-called.ts";
 import { startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 
@@ -7,7 +8,7 @@ import type { Frame, Ref } from "../../analysis/values/frame.ts";
 export function guardsWithoutStoreIn(frame: Frame): Ref<CallNode>[] {
   const locks = runtimeCallsIn(frame, "guardDecision").filter((call) => optionOf(call, "lock"));
   const guards = [...runtimeCallsIn(frame, "guardEffect"), ...locks]
-    .filter((call) => !mayPass(call, 0, "store"))
+    .filter((call) => [call, ...asCalled(call)].some((one) => !mayPass(one, 0, "store")))
     .sort((a, b) => startOf(a.node) - startOf(b.node));
   const choosesStore = (frames: readonly Frame[]): boolean =>
     runtimeCallsNear(frames, "configure").some((call) => mayPass(call, 0, "store"));
