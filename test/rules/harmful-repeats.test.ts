@@ -144,12 +144,35 @@ describe("harmful repeats", () => {
     assert.deepEqual(findingsOf(files), [`main.ts ${RULE}`]);
   });
 
+  it("are not read from the name of a helper that calls any method of a service", () => {
+    const helper = `const executeSlackApi = (method, body) => fetch(\`\${process.env.URL}/\${method}\`, { method: "POST", body });`;
+    const found = (method) => findings(RULE, inTool(helper, `await executeSlackApi("${method}", id);`)).length;
+    assert.deepEqual([found("chat.postMessage"), found("stars.add")], [1, 0]);
+  });
+
+  it("are not hidden by a wrapper that only asks who is signed in", () => {
+    const found = findingsOf({
+      "options.ts": `import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();
+        const adapter = (client) => ({ useToken: (id) => client.token.delete({ where: { id } }) });
+        export const options = { adapter: adapter(db) };`,
+      "auth.ts": `import { sessionFor } from "some-auth"; import { options } from "./options.ts";
+        export const signedIn = (run) => async (request) => {
+          const session = await sessionFor(options);
+          if (!session?.user?.id) throw new Error("Sign in");
+          return run(request);
+        };`,
+      "main.ts": `import { Resend } from "resend"; import { signedIn } from "./auth.ts"; const resend = new Resend();
+        export const POST = signedIn(async ({ to, id }) => resend.emails.send({ to, headers: { "Idempotency-Key": id } }));`,
+    });
+    assert.deepEqual(found, ["main.ts valid-idempotency-key"]);
+  });
+
   it("are told by an action's name", () => {
     const expected = {
       money: "refund_payment transfer send_money swap_tokens create_payout close_position buyTicket send_token",
       message: "send_email slack_post_message reply_to_thread gmail_forward addComment notify post_tweet",
       duplicate: "order_create place_order book_room create_calendar_event set_reminder createIssue",
-      none: "pay_invoice update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent",
+      none: "pay_invoice update_order issue_update refund_list create_email_template create_payment_link send_keys send_message_to_agent goForward create_draft_reply",
       undefined: "make_eth_call transfer_to_human terminate_email_campaign create_board create_tracking_event weather",
     };
     for (const [harm, names] of Object.entries(expected))

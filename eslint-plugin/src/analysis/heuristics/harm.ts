@@ -26,7 +26,7 @@ export const MAKES =
 
 /** A verb whose second run leaves things as the first did: `update`, `cancel`, `upsert`, but not `create`. */
 export const SETS_STATE =
-  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|download|import|export|pin|like|react|subscribe|unsubscribe|claim|harvest|collect|revoke)$/;
+  /^(update|edit|modify|patch|put|set|upsert|ensure|sync|change|rename|move|replace|delete|remove|clear|cancel|close|void|reopen|archive|restore|mark|enable|disable|assign|approve|reject|complete|confirm|capture|resolve|merge|reschedule|draft|prepare|build|sign|quote|save|download|import|export|pin|like|react|subscribe|unsubscribe|claim|harvest|collect|revoke|go|navigate)$/;
 
 /** Money, or one movement of it: `payment`, `refunds`, `usdc`, but not `report`. */
 export const MONEY_THING =
@@ -86,6 +86,7 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
   if (verb === "send" && /^tokens?$/.test(head)) return "money";
   if ((verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
+  if (verb !== "send" && objects[0] === "draft") return "none";
   // What is owed can be paid only once.
   if (PAYS.test(verb)) return verb === "pay" && /^invoices?$/.test(head) ? "none" : "money";
   if (BOOKS.test(verb) || (verb === "schedule" && head === "calendar")) return "duplicate";

@@ -15,7 +15,7 @@ export const DELIVERS_EVENT = /^(?!.*\b(slack|discord|telegram|teams)\b).*\b(web
 export const EVENT_ID_HEADER = /(webhook|delivery|event|message|dedup\w*)-id$|-delivery$/i;
 
 /** A function that sends whatever it is given: `api request`, `send json`, but not `send invoice`. */
-export const SENDS_ANYTHING = /\b(request|fetch|http)\b|^send( (with|data|payload|json|batch)\b|$)/;
+export const SENDS_ANYTHING = /\b(request|fetch|http)\b| api$|^send( (with|data|payload|json|batch)\b|$)/;
 
 /** A path that asks a question or signs in: `/v1/search`, `/oauth/token`, but not `/v1/orders`. */
 export const QUESTION_URL =

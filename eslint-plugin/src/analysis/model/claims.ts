@@ -93,12 +93,16 @@ export function claimBefore(ref: Ref, onlyIn?: Frame): Evidence | undefined {
     if (!isAffirmed(proof)) {
       if (spellingsIn(at.node).some((text) => /^(23505|P2002)$/.test(text))) return { by: "catalog", at };
     } else if (!saysThat(TELLS_OF_CALL, at)) {
-      if (operationsBehind(at).some(canBeLost)) return { by: "flow", at };
+      if (operationsBehind(at).some((write) => canBeLost(write) && isOfSameRun(write.call, at)))
+        return { by: "flow", at };
       if (saysThat(WON_CLAIM, at)) return { by: "name", at };
     }
   }
   return undefined;
 }
+
+/** A write that another module only sets up, such as in the options of a session, is no claim of this run's. */
+const isOfSameRun = (a: Ref, b: Ref): boolean => routeTo(a)[0]?.frame === routeTo(b)[0]?.frame;
 
 /** The earlier `try` statements whose `catch` leaves when a row with this key is already there. */
 const uniqueInsertsBefore = (stop: Ref): Ref[] =>
