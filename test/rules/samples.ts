@@ -86,7 +86,7 @@ export function itReports(ruleName, samples, preset = undefined) {
 
 /** These rules ask for the next part of a repair, so a fix of another rule may bring their findings. */
 export const SET_UP_RULES = ["require-intent-scope", "require-guard-store"];
-const OTHER_RULES = rules.map(({ name }) => name).filter((name) => !SET_UP_RULES.includes(name));
+export const OTHER_RULES = rules.map(({ name }) => name).filter((name) => !SET_UP_RULES.includes(name));
 
 const faultsIn = (path, text, fixedRules, preset) =>
   findingsIn(path, text, OTHER_RULES.concat(fixedRules), preset).length;

@@ -11,6 +11,8 @@ const POST = `client.chat.postMessage({ channel: id, text: "t" })`;
 const CHARGES = `"https://api.stripe.com/v1/charges"`;
 const RANDOM = "crypto.randomUUID()";
 const BOT = client("Bot", "grammy");
+/** A job would still repeat the message once its own retry is narrowed. */
+const plain = (head, body) => `${head}\nexport async function work(id: string) {\n  ${body}\n}`;
 
 describe("keys and guards, with the real SDK types", () => {
   const programs = compiler(import.meta.dirname);
@@ -259,7 +261,7 @@ describe("keys and guards, with the real SDK types", () => {
   describe("a retry", () =>
     itFixes("no-unsafe-retry", {
       "p-retry": [
-        job(
+        plain(
           `import pRetry from "p-retry"; ${BOT}`,
           `await pRetry(() => client.api.sendMessage(id, "t"), { retries: 2 });`,
         ),
@@ -270,7 +272,7 @@ describe("keys and guards, with the real SDK types", () => {
         "notApplied: isRefusal",
       ],
       "exponential-backoff": [
-        job(
+        plain(
           `import { backOff } from "exponential-backoff"; ${BOT}`,
           `await backOff(() => client.api.sendMessage(id, "t"));`,
         ),

@@ -128,6 +128,7 @@ const CHECKED = /^(error|ok|isError|Failed|Errors|rejected|UnprocessedItems|resu
 
 describe("the fixes of the outcome rules, with the real SDK types", () => {
   const swallowed = fixer(import.meta.dirname, "no-swallowed-failure");
+  const admitted = fixer(import.meta.dirname, "no-swallowed-failure", "strict");
   const abandoned = fixer(import.meta.dirname, "no-abandoned-write");
   const TIMER = `new Promise<never>((_, reject) => setTimeout(reject, 900))`;
 
@@ -137,7 +138,8 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
     const done = `return ${wrap("JSON.stringify({ id })")};`;
     const forgiving = (work) => tool(`try { ${work} ${done} } catch (error) { return ${wrap("`Error: ${error}`")}; }`);
     it(name, () => {
-      swallowed.fix(forgiving(PUT), failure);
+      // Only an MCP client reads a flag. Elsewhere, a plain sentence about the error is left to `strict`.
+      (/MCP|Claude/.test(name) ? swallowed : admitted).fix(forgiving(PUT), failure);
       swallowed.fix(tool(`await fetch("/notes", { method: "PUT", body: id });\n${done}`), "if (!response.ok)");
       abandoned.fix(
         forgiving(`await Promise.race([fetch("/notes", { method: "PUT", body: id }), ${TIMER}]).then(check);`) +
@@ -167,6 +169,7 @@ describe("the fixes of the outcome rules, with the real SDK types", () => {
 
   it("compiles under strict", () => {
     swallowed.programs.assertAllCompile();
+    admitted.programs.assertAllCompile();
     abandoned.programs.assertAllCompile();
   });
 });

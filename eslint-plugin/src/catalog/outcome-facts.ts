@@ -30,6 +30,8 @@ export interface HandlerOutcomeFacts {
   /** It tells of a failure in what it returns, for the next step to read. */
   readonly failsInAnswer?: true;
   readonly result?: ResultShape;
+  /** Its plain answer becomes an MCP result, which the client takes for a success. */
+  readonly answersOverMcp?: true;
   /** The code that runs it reads its answer, and makes up the one that the model gets. */
   readonly answersCaller?: true;
   /** A throw fails the whole run, and the model never hears of it. */
@@ -47,9 +49,11 @@ export interface SdkOutcomeFacts {
   readonly signals?: RegExp;
   /** The model calls that also run the tools, and the slots that hold those tools or what has them. */
   readonly turns?: {
-readonly call: RegExp; readonly tools: readonly string[];
-/** The slots may as well hold what it does not run, such as declarations, so only what is traced counts. */
-readonly needsToolSet?: true };
+    readonly call: RegExp;
+    readonly tools: readonly string[];
+    /** The slots may as well hold what it does not run, such as declarations, so only what is traced counts. */
+    readonly needsToolSet?: true;
+  };
   /** How a refused write shows. By default it throws. */
   readonly failure?: "status" | "errorField";
   /** A write gives a word such as "OK", and not a record. */

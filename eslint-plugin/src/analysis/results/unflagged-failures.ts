@@ -124,7 +124,7 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const at = lastStopIn(checked, exit, handler);
     const isOfPayment =
       !!effect && consequenceOf(effect, handler) === "money" && (!!clause || followsFailure(node, fn.node));
-    const isDoubtful = admits && !answer.isMcp && !(handler.framework && isOfPayment);
+    const isDoubtful = admits && !answer.isMcp && !handler.spec.answersOverMcp && !(handler.framework && isOfPayment);
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, isDoubtful, at }];
   });
 }

@@ -57,6 +57,7 @@ export const AGENTS: readonly Sdk[] = [
       {
         kind: "tool",
         call: /(^|\.)addTool$/,
+        answersOverMcp: true,
         distinctive: true,
         at: "0.execute",
         name: ["0.name"],
@@ -89,7 +90,11 @@ export const AGENTS: readonly Sdk[] = [
   {
     name: "Gemini",
     packages: ["@google/genai", "@google/generative-ai", "@google-cloud/vertexai"],
-    turns: { call: /(generateContent|sendMessage)$/, tools: ["0.config.tools", "create:0.config.tools"], needsToolSet: true },
+    turns: {
+      call: /(generateContent|sendMessage)$/,
+      tools: ["0.config.tools", "create:0.config.tools"],
+      needsToolSet: true,
+    },
     toolSets: /^mcpToTool$/,
     calls: [
       { match: /(^|\.)generateContent(Stream)?$/, does: "model", distinctive: true },
