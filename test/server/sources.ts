@@ -26,7 +26,7 @@ export const review = tool({
     const response = await fetch(\`\${SHOP}/refunds\`, {
       method: "POST",
       headers: {
-        Accept: "application/json",
+        "Idempotency-Key": \`refund-\${orderId}\`,
         "Content-Type": "application/json",
       },
       body: JSON.stringify({
