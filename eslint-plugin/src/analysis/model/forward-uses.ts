@@ -9,6 +9,7 @@ import {
   calleeName,
   calleeOf,
   closest,
+  continuesPromise,
   findAll,
   functionAround,
   isCall,
@@ -114,7 +115,7 @@ export function forwardUsesOf(start: Ref, isDeclaration = false): Use[] {
   function access(member: Ref, name: string, held: Held): void {
     const call = callOn(member.node);
     const callback = call && argumentsOf(call)[0];
-    const isPromise = /^(then|catch|finally)$/.test(name);
+    const isPromise = continuesPromise(name);
     if (call && (isPromise || TAKES_EACH_ELEMENT.test(name) || name === "reduce")) {
       const takesValue = name !== "catch" && name !== "finally";
       const parameter = takesValue && isFunction(callback) ? callback.params[name === "reduce" ? 1 : 0] : undefined;

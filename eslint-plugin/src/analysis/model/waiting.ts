@@ -1,5 +1,14 @@
 import type { Binding } from "../syntax/file-index.ts";
-import { calleeName, endOf, functionAround, isCall, memberName, startOf, withoutCasts } from "../syntax/nodes.ts";
+import {
+  calleeName,
+  continuesPromise,
+  endOf,
+  functionAround,
+  isCall,
+  memberName,
+  startOf,
+  withoutCasts,
+} from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";
@@ -26,7 +35,7 @@ export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionN
     const onward = (next: Node): boolean => follow(next, steps + 1, countsReturn);
     if (parent.type === "AwaitExpression" || parent.type === "YieldExpression") return true;
     if (parent.type === "ForOfStatement") return parent.await;
-    if (parent.type === "MemberExpression") return /^(then|catch|finally)$/.test(memberName(parent) ?? "");
+    if (parent.type === "MemberExpression") return continuesPromise(memberName(parent));
     if (parent.type === "ConditionalExpression") return parent.test !== node && onward(parent);
     if (PASSES_ON.test(parent.type) || withoutCasts(parent) !== parent) return onward(parent);
     if (parent.type === "VariableDeclarator") return throughVariable(parent.id, node, steps + 1);

@@ -4,7 +4,16 @@ import { BUILT_IN_GLOBAL } from "../../catalog/platform.ts";
 import type { Slot } from "../../catalog/slots.ts";
 import type { Sdk } from "../../catalog/types.ts";
 import { AROUND_CLIENT_NAME } from "../heuristics/calls.ts";
-import { accessPath, argumentsOf, callOn, calleeName, calleeOf, memberName, withoutCasts } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callOn,
+  calleeName,
+  calleeOf,
+  continuesPromise,
+  memberName,
+  withoutCasts,
+} from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { INSTANCE, isCallStep, namesIn, type Origin, type Path } from "../values/origin.ts";
@@ -106,7 +115,7 @@ export function linksAfter(call: Ref<CallNode>): Link[] {
   const next = member?.type === "MemberExpression" && member.object === outer ? callOn(member) : undefined;
   if (!next || member?.type !== "MemberExpression") return [];
   const link = { name: memberName(member) ?? "", call: refTo(next, call) };
-  return /^(then|catch|finally)$/.test(link.name) ? [] : [link, ...linksAfter(link.call)];
+  return continuesPromise(link.name) ? [] : [link, ...linksAfter(link.call)];
 }
 
 /** Every call in the chain, from the client's construction to the last link. */

@@ -72,6 +72,9 @@ export const calleeOf = (call: CallNode): Node => (call.type === "TaggedTemplate
 export const argumentsOf = (call: CallNode): readonly Node[] =>
   call.type === "TaggedTemplateExpression" ? [call.quasi] : call.arguments;
 
+/** Whether a member of this name chains one promise to another. */
+export const continuesPromise = (name: string | undefined): boolean => /^(then|catch|finally)$/.test(name ?? "");
+
 /** `send` for `send(…)`, `client.send(…)` and `(0, client.send)(…)`. */
 export function calleeName(call: CallNode): string | undefined {
   const callee = unwrap(calleeOf(call));

@@ -1,4 +1,5 @@
 import type { KeySlot } from "../key-facts.ts";
+import { payment } from "../shapes.ts";
 import type { Sdk } from "../types.ts";
 
 const keyAt = (index: number): KeySlot => ({
@@ -7,7 +8,6 @@ const keyAt = (index: number): KeySlot => ({
   maxLength: 64,
   keptMs: 7 * 86_400_000,
 });
-const payment = { does: "create", consequence: "money" } as const;
 
 export const adyen: Sdk = {
   name: "Adyen",

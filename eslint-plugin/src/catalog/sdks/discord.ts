@@ -1,3 +1,4 @@
+import { message } from "../shapes.ts";
 import type { Sdk } from "../types.ts";
 
 const key = {
@@ -7,8 +8,6 @@ const key = {
   keepsOnlySuccess: true,
   since: ["discord.js", "14.15.0"],
 } as const;
-
-const message = { does: "send", consequence: "message" } as const;
 
 export const discord: Sdk = {
   name: "Discord",

@@ -1,3 +1,4 @@
+import { payment } from "../shapes.ts";
 import type { Sdk } from "../types.ts";
 
 const key = {
@@ -5,7 +6,6 @@ const key = {
   ignoredAt: ["0.idempotencyKey", "0.body.paypalRequestId"],
   keptMs: 6 * 3_600_000,
 };
-const payment = { does: "create", consequence: "money" } as const;
 
 export const paypal: Sdk = {
   name: "PayPal",

@@ -16,6 +16,7 @@ import {
   calleeName,
   closest,
   contains,
+  continuesPromise,
   endOf,
   functionAround,
   isCall,
@@ -183,5 +184,5 @@ export function passAsCallback(
 export function withContinuations(call: Node): Node {
   const member = call.parent?.type === "MemberExpression" ? call.parent : undefined;
   const next = member && callOn(member);
-  return next && /^(then|catch|finally)$/.test(calleeName(next) ?? "") ? withContinuations(next) : call;
+  return next && continuesPromise(calleeName(next)) ? withContinuations(next) : call;
 }

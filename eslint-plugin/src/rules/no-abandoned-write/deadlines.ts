@@ -13,6 +13,7 @@ import {
   calleeOf,
   closest,
   contains,
+  continuesPromise,
   findAll,
   functionAround,
   isCall,
@@ -53,7 +54,7 @@ export function deadlineOn(work: Ref, depth = 0): Deadline | undefined {
 
   const member = memberOn(node);
   const next = callOn(member ?? node);
-  if (next && (!member || /^(then|catch|finally)$/.test(calleeName(next) ?? "")))
+  if (next && (!member || continuesPromise(calleeName(next))))
     return settledByTimer(work) ?? deadlineOn(refTo(next, work), depth);
 
   const holder = variableHolding(frame.file, node);

@@ -47,7 +47,7 @@ import {
   unwrap,
   variablesIn,
 } from "../../analysis/syntax/nodes.ts";
-import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
@@ -182,13 +182,9 @@ function isBusyFlag({ fn, change, place, test, isEmpty }: Gap): boolean {
   const word = stringOf(change.value);
   if (word === undefined ? !isEmpty : !UNDER_WAY.test(word) || test.type !== "BinaryExpression") return false;
   // What is looked up and then kept is a cache, unless it is the promise of work that has only begun.
-  const until = ({ node }: Ref): boolean =>
-    isCall(node) && /^(then|finally)$/.test(calleeName(node) ?? "") && !isAwaited(node);
-  const isRunning = (value: Ref): boolean =>
-    resolve(value, [], { until }).some((origin) => origin.kind === "expression" && until(origin.ref));
   const isAwaitedValue = (origin: Origin): boolean => callsIn(origin.path).some(({ node }) => isAwaited(node));
-  if (change.value && !isRunning(refTo(change.value, fn)) && derivesFrom(refTo(change.value, fn), isAwaitedValue))
-    return false;
+  const kept = change.value && refTo(change.value, fn);
+  if (kept && !isRunning(kept) && derivesFrom(kept, isAwaitedValue)) return false;
   const takesBack = (other: KeptChange): boolean =>
     isSameAccess(other.state, change.state) &&
     (other.does === "clears" || (word !== undefined && other !== change)) &&
@@ -196,12 +192,19 @@ function isBusyFlag({ fn, change, place, test, isEmpty }: Gap): boolean {
   return keptChangesIn(fn.frame).some(takesBack);
 }
 
+const followsSuccess = (call: CallNode): boolean => /^(then|finally)$/.test(calleeName(call) ?? "");
+
+function isRunning(value: Ref): boolean {
+  const until = ({ node }: Ref): boolean => isCall(node) && followsSuccess(node) && !isAwaited(node);
+  return resolve(value, [], { until }).some((origin) => origin.kind === "expression" && until(origin.ref));
+}
+
 /** Whether `end` follows work that is begun after `start`, when that has gone well too. */
 function endsWork(start: Node, end: Node): boolean {
   const [body, inner] = [bodyAround(start), bodyAround(end)];
   if (!contains(body, end) || catchAround(end, body)) return false;
   const taker = inner === body ? undefined : callTaking(inner);
-  if (taker) return /^(then|finally)$/.test(calleeName(taker) ?? "");
+  if (taker) return followsSuccess(taker);
   return ownWaitsIn(body).some((wait) => endOf(wait) > endOf(start) && startOf(wait) < startOf(end));
 }
 

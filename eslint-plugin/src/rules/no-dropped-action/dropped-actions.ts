@@ -23,6 +23,7 @@ import {
   calleeName,
   closest,
   contains,
+  continuesPromise,
   functionAround,
   isCall,
   isFunction,
@@ -108,7 +109,7 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
     kind === "muted" ||
     kind === "settled" ||
     (kind !== "shelved" &&
-      (CONTINUES.test(calleeName(at.node) ?? "") || withWrappers(at.node).parent?.type === "UnaryExpression"));
+      (continuesPromise(calleeName(at.node)) || withWrappers(at.node).parent?.type === "UnaryExpression"));
   if (kind !== "muted" && kind !== "settled" && isCaughtNotice(entry, effect)) return undefined;
   if (isDeliberate && !isWhatItIsFor(entry, effect, kind === "settled" ? at : wholeLoopOf(hop.site, at)))
     return undefined;
@@ -121,8 +122,6 @@ function wholeLoopOf(site: Ref, dropped: Ref): Ref {
   const loop = callback && !contains(callback, dropped.node) ? callTaking(callback) : undefined;
   return loop ? refTo(loop, site) : site;
 }
-
-const CONTINUES = /^(then|catch|finally)$/;
 
 const isMuted = (hop: Hop): boolean =>
   hop.is === "caught" &&

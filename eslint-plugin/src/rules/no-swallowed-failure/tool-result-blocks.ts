@@ -116,10 +116,12 @@ function resultHolding(value: Ref, isWhole: boolean): Ref<CallNode> | undefined 
   const path = accessPath(node.type === "LogicalExpression" ? node.left : node);
   if (path?.root.type !== "Identifier" || (!isWhole && path.names.at(-1) !== "content")) return undefined;
   const binding = bindingOf(value.frame.file, path.root);
-  if (binding?.kind === "parameter" && !isWhole)
-    return valuesPassedFor(refTo(binding.id, value)).flatMap((given) => resultHolding(given, true) ?? [])[0];
+  if (binding?.kind === "parameter") {
+    const passed = isWhole ? [] : valuesPassedFor(refTo(binding.id, value));
+    return passed.flatMap((given) => resultHolding(given, true) ?? [])[0];
+  }
   const until = ({ node }: Ref): boolean => isCall(unwrap(node));
-  const [origin, ...others] = binding?.kind === "parameter" ? [] : resolve(refTo(path.root, value), [], { until });
+  const [origin, ...others] = resolve(refTo(path.root, value), [], { until });
   if (origin?.kind !== "expression" || others.length > 0) return undefined;
   const call = unwrap(origin.ref.node);
   return isCall(call) ? refTo(call, origin.ref) : undefined;

@@ -41,10 +41,11 @@ export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
   );
   return oncePerPlace(
     entriesIn(frame).flatMap((entry) => {
-      const bodies = [entry.body, ...(retriesGivenAgent(entry.body) ? asCalled(entry.body) : [])];
       const operations = entry.handler
         ? operationsIn(entry.body)
-        : bodies.flatMap((body) => operationsInRetries({ ...entry, body }, callbacks));
+        : [entry.body, ...(retriesGivenAgent(entry.body) ? asCalled(entry.body) : [])].flatMap((body) =>
+            operationsInRetries({ ...entry, body }, callbacks),
+          );
       return operations.flatMap((turn) => {
         const retry = turn.does === "model" ? retryOfFailed(turn.end) : undefined;
         if (!retry || !isInFile(frame, retry.by)) return [];
