@@ -1,3 +1,5 @@
+export { guardTools } from "./adapters/guard-tools.ts";
+export type { GuardToolsOptions } from "./adapters/tool-call.ts";
 export { MissingScopeError, MissingStoreError, StoreError, WaitTimeoutError } from "./core/errors.ts";
 export { configure, type Settings } from "./core/settings.ts";
 export type { AuditRecord } from "./decisions/audit.ts";
@@ -35,3 +37,6 @@ export {
 } from "./results/result.ts";
 export { memoryStore } from "./stores/memory.ts";
 export type { Store, StoreContent, StoreEntry, StoreWrite } from "./stores/store.ts";
+export { guardJob } from "./workflows/job.ts";
+export { guardStep, type Step } from "./workflows/step.ts";
+export { withTurn, type TurnIds } from "./workflows/turn.ts";

@@ -6,6 +6,7 @@ import {
   parseRecord,
   readRecord,
   RECORD_PREFIX,
+  sentKey,
   writeRecord,
   type EffectRecord,
   type ReadRecord,
@@ -20,7 +21,7 @@ const NEVER_STARTED: Verdict = { state: "failed", error: "a store failure before
 export interface Effect {
   key: string;
   store: Store;
-  description: Pick<EffectRecord, "action" | "scope" | "leaseMs" | "keepMs" | "params">;
+  description: Pick<EffectRecord, "action" | "scope" | "leaseMs" | "keepMs" | "params" | "spentKeys">;
 }
 
 /** The record that an attempt replaces. `inDoubt`: its effect may have happened, and only `keyed` allows another try. */
@@ -32,10 +33,11 @@ export interface Predecessor {
 
 /** One try at an effect, and the only writer of its record for as long as the record bears its token. */
 export class Attempt {
+  readonly sentKey: string;
   private readonly key: string;
   private readonly storeKey: string;
   private readonly store: Store;
-  private readonly predecessor: Predecessor | undefined;
+  readonly predecessor: Predecessor | undefined;
   private readonly record: EffectRecord;
   private entry: StoreContent | null = null;
   private readonly sinceClaim = stopwatch();
@@ -52,7 +54,7 @@ export class Attempt {
     this.predecessor = predecessor;
     const { action, scope, leaseMs, keepMs, params } = description;
     const owner = randomId();
-    const { attempts = 0, startedAt } = predecessor?.record ?? {};
+    const { attempts = 0, startedAt, spentKeys = description.spentKeys } = predecessor?.record ?? {};
     this.record = {
       format: 1,
       state: "running",
@@ -64,7 +66,9 @@ export class Attempt {
       keepMs,
       startedAt,
       params,
+      spentKeys,
     };
+    this.sentKey = sentKey(key, this.record);
   }
 
   /** True when the record is now this attempt's; else what the store holds in its place. */

@@ -11,10 +11,18 @@ import type { StoreEntry } from "../stores/store.ts";
 import { Attempt, type Effect, type Predecessor } from "./attempt.ts";
 import { OutcomeNotRecordedError, OutcomeUnknownError, ValueUnavailableError } from "./errors.ts";
 import { checkFinding, checkIntent, type Finding, type Intent } from "./intent.ts";
-import { doubtAbout, parseRecord, readRecord, RECORD_PREFIX, type EffectRecord, type ReadRecord } from "./record.ts";
+import {
+  doubtAbout,
+  parseRecord,
+  readRecord,
+  RECORD_PREFIX,
+  sentKey,
+  type EffectRecord,
+  type ReadRecord,
+} from "./record.ts";
 import { settlement } from "./settle.ts";
 import { decodeValue } from "./stored-value.ts";
-import { verdictOnError, verdictOnValue } from "./verdict.ts";
+import { verdictOnError, verdictOnValue, type Verdict } from "./verdict.ts";
 
 /** Long enough for work that waits on a person, or that a queue delivers again days later. */
 const DEFAULT_KEEP_MS = 30 * 24 * 60 * 60_000;
@@ -35,7 +43,16 @@ export async function guardEffect<T>(intent: Intent<NoInfer<Awaited<T>>>, run: (
 export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
   checkIntent(intent);
   checkFunction("The second argument of guardEffect", run);
+  return await runEffect(intent, run);
+}
+
+/** Has the last word on what an attempt's value or error proves. `wasInDoubt`: an earlier attempt may have acted. */
+export type Judge = (verdict: Verdict, evidence: unknown, wasInDoubt: boolean) => Verdict | Promise<Verdict>;
+
+/** Only a step has a judge, and only its key changes after a refusal. */
+export async function runEffect(intent: Intent, run: Run, judge?: Judge): Promise<unknown> {
   const effect = describe(intent);
+  if (judge) effect.description.spentKeys = 0;
   const { action, waitMs = DEFAULT_WAIT_MS } = intent;
   const { key, store } = effect;
   let waited: (() => number) | undefined;
@@ -77,7 +94,7 @@ export async function guardEffect(intent: Intent, run: Run): Promise<unknown> {
       await attempt.giveBack();
       throw new OutcomeUnknownError({ action, key }, "the other side no longer removes duplicates by its key");
     }
-    return await perform(intent, key, attempt, run);
+    return await perform(intent, key, attempt, run, judge);
   }
 }
 
@@ -101,7 +118,7 @@ async function investigate(
 ): Promise<Finding | undefined> {
   let failure: { cause: unknown } | undefined;
   try {
-    const finding = await intent.reconcile?.(key, { quietMs: entry.readAt - entry.writtenAt });
+    const finding = await intent.reconcile?.(sentKey(key, record), { quietMs: entry.readAt - entry.writtenAt });
     if (finding !== undefined) {
       checkFinding("The answer of reconcile", finding);
       return finding;
@@ -120,20 +137,23 @@ function isStillKeyed({ keyed }: Intent, { startedAt }: ReadRecord, storeTime: n
   return keyed !== undefined && age >= 0 && age < keyed.forMs;
 }
 
-async function perform(intent: Intent, key: string, attempt: Attempt, run: Run): Promise<unknown> {
+async function perform(intent: Intent, key: string, attempt: Attempt, run: Run, judge?: Judge): Promise<unknown> {
   const { action } = intent;
+  const wasInDoubt = attempt.predecessor?.inDoubt === true;
   const stopRenewing = attempt.keepAlive();
   const unrecorded = (cause: unknown): void =>
     warn(`The store did not record that "${action}" failed, so ${key} may stay unknown: ${errorMessage(cause)}`);
   let value: unknown;
   let verdict;
   try {
-    value = await run(key);
+    value = await run(attempt.sentKey);
     verdict = verdictOnValue(intent, value);
     if (verdict instanceof Promise) verdict = await verdict;
+    if (judge) verdict = await judge(verdict, value, wasInDoubt);
   } catch (error) {
     stopRenewing();
-    await attempt.finish(verdictOnError(intent, error)).catch(unrecorded);
+    verdict = verdictOnError(intent, error);
+    await attempt.finish(judge ? await judge(verdict, error, wasInDoubt) : verdict).catch(unrecorded);
     throw error;
   }
   stopRenewing();

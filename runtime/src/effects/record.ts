@@ -1,7 +1,9 @@
 // A stored format (docs/formats.md).
 import { isObject } from "../core/arguments.ts";
+import { hexDigest } from "../core/crypto.ts";
 import { StoreError } from "../core/errors.ts";
 import { quoted } from "../core/json-text.ts";
+import { asUuid } from "../keys/intent-key.ts";
 import type { JsonValue } from "../results/json-value.ts";
 import type { StoreContent, StoreEntry, StoreWrite } from "../stores/store.ts";
 
@@ -28,6 +30,8 @@ export interface EffectRecord {
   /** The class, code and status of the last error. */
   error?: string | undefined;
   params?: JsonValue | undefined;
+  /** Only in a step's record: how many keys a provider has refused. Each refusal gives the next try another. */
+  spentKeys?: number | undefined;
 }
 
 export type ReadRecord = EffectRecord & { startedAt: number };
@@ -55,11 +59,12 @@ export function parseRecord(key: string, { data }: StoreContent): EffectRecord {
 
 export type Update = Partial<Pick<EffectRecord, "state" | "owner" | "attempts" | "value" | "error">> & {
   jsonText?: string;
+  spendsKey?: boolean;
 };
 
 /** Spelt out, since spreading and stringifying records took much of a guarded call's own time. */
 export function writeRecord(record: EffectRecord, revision: string, update: Update = {}): StoreWrite {
-  const { action, scope, leaseMs, keepMs, startedAt, params } = record;
+  const { action, scope, leaseMs, keepMs, startedAt, params, spentKeys } = record;
   const { state = record.state, owner = record.owner, attempts = record.attempts, jsonText, value, error } = update;
   const finished = state === "done" || state === "failed";
   let json =
@@ -69,8 +74,14 @@ export function writeRecord(record: EffectRecord, revision: string, update: Upda
   if (jsonText !== undefined) json += `,"json":${jsonText}`;
   if (value !== undefined) json += `,"value":${JSON.stringify(value)}`;
   if (error !== undefined) json += `,"error":${quoted(error)}`;
+  if (spentKeys !== undefined) json += `,"spentKeys":${spentKeys + Number(update.spendsKey === true)}`;
   if (params !== undefined && !finished) json += `,"params":${JSON.stringify(params)}`;
   return { revision, data: `${json}}`, ttlMs: finished ? keepMs : null };
+}
+
+/** The key that a record's effect is given. */
+export function sentKey(key: string, { spentKeys }: Pick<EffectRecord, "spentKeys">): string {
+  return spentKeys ? asUuid(hexDigest(`${key}:${spentKeys}`)) : key;
 }
 
 /** Why the outcome is unknown, or undefined if it is not. */

@@ -7,13 +7,23 @@ import type { JsonValue } from "../results/json-value.ts";
 import { resolveStore, withinStoreTimeout } from "../stores/access.ts";
 import type { Store, StoreEntry, StoreWrite } from "../stores/store.ts";
 import { checkFinding, type Finding } from "./intent.ts";
-import { doubtAbout, parseRecord, readRecord, RECORD_PREFIX, writeRecord, type EffectRecord } from "./record.ts";
+import {
+  doubtAbout,
+  parseRecord,
+  readRecord,
+  RECORD_PREFIX,
+  sentKey,
+  writeRecord,
+  type EffectRecord,
+} from "./record.ts";
 import { done } from "./verdict.ts";
 
 /** An intent whose effect may or may not have happened. */
 export interface UnknownEffect {
-  /** The key that the effect was given. */
+  /** The record's key, which the effect was given unless there is a `sentKey`. */
   key: string;
+  /** The key of a step that was tried again after a refusal. */
+  sentKey?: string;
   action: string;
   scope: string | null;
   reason: string;
@@ -53,7 +63,11 @@ function asUnknown(key: string, entry: StoreEntry): UnknownEffect | undefined {
   const { action, scope, attempts, params } = record;
   const startedAt = new Date(record.startedAt ?? entry.writtenAt).toISOString();
   const lastSeenAt = new Date(entry.writtenAt).toISOString();
-  return { key, action, scope, reason, attempts, startedAt, lastSeenAt, ...(params !== undefined && { params }) };
+  const optional = {
+    ...(params !== undefined && { params }),
+    ...(!!record.spentKeys && { sentKey: sentKey(key, record) }),
+  };
+  return { key, action, scope, reason, attempts, startedAt, lastSeenAt, ...optional };
 }
 
 /**
@@ -86,7 +100,7 @@ export async function settleUnknown(
 
 /** The new token shuts out the old owner, should it wake. */
 export async function settlement(record: EffectRecord, finding: Finding): Promise<StoreWrite> {
-  const verdict = finding.applied ? await done(record, finding.value) : { state: "failed" as const };
+  const verdict = finding.applied ? await done(record, finding.value) : { state: "failed" as const, spendsKey: true };
   const owner = randomId();
   return writeRecord(record, owner, { owner, ...verdict });
 }

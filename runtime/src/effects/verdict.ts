@@ -12,7 +12,7 @@ import { encodeValue, plainJsonText } from "./stored-value.ts";
 export type Verdict =
   | { state: "done"; jsonText: string }
   | { state: "done"; value: string | null }
-  | { state: "failed" | "unknown"; error: string };
+  | { state: "failed" | "unknown"; error: string; spendsKey?: boolean };
 
 export function verdictOnError(intent: Intent, error: unknown): Verdict {
   return notDone(error instanceof NotAppliedError || isRefusal(intent, error), errorLabel(error));

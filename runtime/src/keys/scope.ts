@@ -20,10 +20,12 @@ export function withIntentScope<T>(scope: string | number, run: () => T): T {
   return slot.run(text, run);
 }
 
+export const ambientScope = (): string | undefined => callChainSlot<string>(SLOT)?.getStore();
+
 /** The explicit scope, else the ambient one. Null is "once ever". */
 export function resolveScope(action: string, explicit: string | number | null | undefined): string | null {
   if (explicit !== undefined) return explicit === null ? null : scopeText(explicit);
-  const ambient = callChainSlot<string>(SLOT)?.getStore();
+  const ambient = ambientScope();
   if (ambient === undefined) throw new MissingScopeError(action);
   return ambient;
 }

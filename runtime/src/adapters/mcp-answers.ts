@@ -1,0 +1,24 @@
+// Answers in MCP's shape, which the Claude Agent SDK's tools give too.
+import type { ToolResult } from "../results/result.ts";
+import { guardToolCall, membersOf, toolWith, type GuardToolsOptions, type Members, type Method } from "./tool-call.ts";
+
+export const MCP_ANSWERS = {
+  // No `structuredContent`: a client would check it against the tool's own output schema.
+  say: (result: ToolResult): Members => ({
+    content: [{ type: "text", text: JSON.stringify(result) }],
+    isError: !result.ok,
+  }),
+  withNotice(answer: unknown, text: string): Members {
+    const { content = [], ...rest } = membersOf(answer);
+    return { ...rest, content: [...(content as unknown[]), { type: "text", text }] };
+  },
+};
+
+export function guardHandler(name: string, tool: Members, options: GuardToolsOptions): Members {
+  const handler = (input: unknown, extra: unknown): Promise<unknown> =>
+    guardToolCall(
+      { ...MCP_ANSWERS, tool: name, input, run: (given) => (tool.handler as Method).call(tool, given, extra) },
+      options,
+    );
+  return toolWith(tool, { handler });
+}

@@ -1,0 +1,56 @@
+// What a step makes of its effect's end. A step has no `notApplied` written for its client, so it knows the usual ones.
+import { isObject } from "../core/arguments.ts";
+import { isResponse } from "../core/kinds.ts";
+import { isRefusal } from "../effects/refusal.ts";
+import type { Verdict } from "../effects/verdict.ts";
+
+/** The statement was turned down: SQLSTATE classes, then MySQL, SQLite, Prisma and MongoDB. */
+const DATABASE_REFUSAL =
+  /^((2[23]|4[02]|5[35])[\dA-Z]{3}|57014|ER_(DUP|NO_REF|BAD|DATA|LOCK)\w+|SQLITE_\w+|P20[0-2]\d|11000)$/;
+/** Slack's client gives no status, and for a rate limit not even a code. */
+const SLACK_REFUSAL = /^slack_webapi_(platform|rate_limited)_error$|^A rate limit was exceeded|^Retry header did not/;
+const SLACK_MAY_HAVE_ACTED = /^(internal_error|fatal_error|request_timeout|service_unavailable)$/;
+/** The client checked its arguments, and sent nothing. */
+const INVALID_ARGUMENTS = /^(\w*Validation|Zod)Error$/;
+
+export function isKnownRefusal(error: unknown): boolean {
+  return isRefusal(error) || [error, isObject(error) && error.cause].filter(isObject).some(isClientsRefusal);
+}
+
+function isClientsRefusal({ name, code, message, data }: Record<string, unknown>): boolean {
+  if (isObject(data) && SLACK_MAY_HAVE_ACTED.test(String(data.error))) return false;
+  // Twilio's codes have five digits too, but are numbers, and come with a status.
+  const isFromDatabase = (typeof code === "string" || code === 11000) && DATABASE_REFUSAL.test(`${code}`);
+  return isFromDatabase || SLACK_REFUSAL.test(String(code ?? message)) || INVALID_ARGUMENTS.test(String(name));
+}
+
+export async function stepVerdict(verdict: Verdict, evidence: unknown): Promise<Verdict> {
+  if (verdict.state === "done") {
+    const body = isResponse(evidence) ? await jsonOf(evidence) : bodyOf(evidence);
+    const isRefused =
+      isObject(body) &&
+      (body.ok === false || body.success === false || [body.status, body.resultCode].some(saysRefused));
+    return isRefused ? { state: "failed", error: "an answer that is not ok", spendsKey: true } : verdict;
+  }
+  // A provider keeps no answer to a request that it never took up, and a client's own earlier try may have acted.
+  return verdict.state === "failed" ? { ...verdict, spendsKey: wasConsidered(evidence) } : verdict;
+}
+
+const saysRefused = (state: unknown): boolean =>
+  typeof state === "string" && /^(failed|declined|re(fus|ject)ed)$/i.test(state);
+
+const jsonOf = (response: Response): Promise<unknown> =>
+  Promise.resolve()
+    .then(() => response.clone().json())
+    .catch(() => undefined);
+
+/** axios keeps the body in `data`. */
+const bodyOf = (value: unknown): unknown => (isObject(value) && isObject(value.headers) ? value.data : value);
+
+function wasConsidered(evidence: unknown): boolean {
+  if (!isObject(evidence)) return true;
+  const layers = [evidence, evidence.error, evidence.response, evidence.cause, evidence.detail].filter(isObject);
+  const status = layers.flatMap(({ status, statusCode }) => [status, statusCode]).find(Number.isInteger);
+  if (status !== undefined) return status !== 429;
+  return !layers.some(({ code }) => /^E(CONNREFUSED|NOTFOUND|AI_AGAIN)$/.test(String(code)));
+}
