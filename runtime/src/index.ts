@@ -6,6 +6,7 @@ export type { AuditRecord } from "./decisions/audit.ts";
 export type { Decision } from "./decisions/decision.ts";
 export { DecisionRefusedError, LockLostError, StaleDecisionError, VerificationError } from "./decisions/errors.ts";
 export { guardDecision } from "./decisions/guard-decision.ts";
+export { withLock } from "./decisions/with-lock.ts";
 export { observe, type Observation, type ObserveOptions } from "./decisions/observe.ts";
 export {
   restoreDecision,
@@ -38,5 +39,5 @@ export {
 export { memoryStore } from "./stores/memory.ts";
 export type { Store, StoreContent, StoreEntry, StoreWrite } from "./stores/store.ts";
 export { guardJob } from "./workflows/job.ts";
-export { guardStep, type Step } from "./workflows/step.ts";
+export { guardStep, stepKey, type Step } from "./workflows/step.ts";
 export { withTurn, type TurnIds } from "./workflows/turn.ts";

@@ -2,7 +2,7 @@ import { checkFunction, checkOptionNames } from "../core/arguments.ts";
 import { warn } from "../core/warn.ts";
 import type { Store } from "../stores/store.ts";
 import { guardCall } from "./call.ts";
-import { inTurn, turnOf, type Id } from "./turn.ts";
+import { currentTurn, inTurn, turnOf, type Id } from "./turn.ts";
 
 interface Options {
   store?: Store | undefined;
@@ -23,6 +23,8 @@ export async function guardJob(ids: Id | readonly Id[], run: () => unknown, opti
     return await run();
   }
   const turn = turnOf({ owner: ids, turn: "job", store: options.store });
+  // Inside its own guard, it would wait for itself.
+  if (currentTurn()?.owner === turn.owner) return await run();
   const { outcome } = await inTurn(turn, () =>
     guardCall({ tool: "job", input: null, owner: turn.owner, turn, store: turn.store, isJob: true, run: () => run() }),
   );

@@ -45,6 +45,8 @@ export interface Workflow {
   /** The steps that are running or done. One that failed gives its place to the next try. */
   readonly taken: Set<string>;
   isOver: boolean;
+  /** Inside a step: its key. */
+  key?: string;
 }
 
 const SLOT = "workflow.v1";
@@ -112,7 +114,7 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
       taken: new Set<string>(),
     };
     const act = (key: string): Promise<unknown> =>
-      inWorkflow(inner, async () => await run(key)).finally(() => (inner.isOver = true));
+      inWorkflow(Object.assign(inner, { key }), async () => await run(key)).finally(() => (inner.isOver = true));
     const value = await runEffect({ ...intent, keyed, notApplied, reconcile, leaseMs: LEASE_MS }, act, judge);
     if (!end.wasTried) end.state = "done";
     return value;
@@ -128,6 +130,12 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
   } finally {
     if (end.state !== "done") workflow.taken.delete(place);
   }
+}
+
+/** The key of the step that is running, for a request that is made deep inside it. Outside a step it is a fresh one. */
+export function stepKey(): string {
+  const workflow = callChainSlot<Workflow>(SLOT)?.getStore();
+  return (workflow?.isOver ? undefined : workflow?.key) ?? randomId();
 }
 
 /** Equal steps in one call are all wanted, and are told apart by their order. */
