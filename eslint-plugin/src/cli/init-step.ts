@@ -1,7 +1,15 @@
+export interface Change {
+  readonly intent: string;
+  /** Throws a UsageError when it fails. */
+  make(): void;
+}
+
 /** One part of `surefoot init`, worked out before anything is changed. */
 export interface Step {
-  /** Absent when there is nothing to do. `make` throws a UsageError when it fails. */
-  readonly change?: { readonly intent: string; make(): void };
+  /** Absent when there is nothing to do. */
+  readonly change?: Change;
   /** What to tell the user afterwards. */
   readonly outcome: string;
+  /** What is tried after the change, and may fail without harm. It gives a sentence for the user. */
+  readonly followUp?: () => Promise<string>;
 }

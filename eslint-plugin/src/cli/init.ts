@@ -1,39 +1,55 @@
 import { dirname } from "node:path";
-import { createInterface } from "node:readline/promises";
-import { findUp } from "../project/paths.ts";
+import { findUp, realPath } from "../project/paths.ts";
+import { EXIT_CLEAN, UsageError } from "./exit.ts";
+import { isConfirmed } from "./init-ask.ts";
 import { planEslintSetup } from "./init-eslint.ts";
 import { planRuntimeInstall } from "./init-runtime.ts";
 import type { Step } from "./init-step.ts";
-import { EXIT_CLEAN, UsageError } from "./exit.ts";
+import type { ChoiceFlags } from "./init-store/choose.ts";
+import { planStores } from "./init-store/plan.ts";
+import { appIn, filesBelow, packageOf } from "./init-store/survey.ts";
+import { isMember } from "./init-workspace.ts";
+import { shownPath } from "./terminal.ts";
 
-export async function init({ yes }: { readonly yes?: boolean }): Promise<number> {
+export async function init(flags: ChoiceFlags): Promise<number> {
   const manifest = findUp(process.cwd(), ["package.json"]);
   if (!manifest)
     throw new UsageError("There is no package.json here or above. Run this in your project, or `npm init` first.");
-  const root = dirname(manifest);
-  const steps: Step[] = [await planRuntimeInstall(root), planEslintSetup(root)];
+  const steps = await planInit(realPath(dirname(manifest)), flags);
 
   const intents = steps.flatMap(({ change }) => (change ? [`  - ${change.intent}`] : []));
-  if (intents.length > 0 && !yes) {
+  if (intents.length > 0 && !flags.yes) {
     console.log(`surefoot init will:\n${intents.join("\n")}`);
     if (!(await isConfirmed())) {
       console.log("Nothing was changed.");
       return EXIT_CLEAN;
     }
   }
-  for (const { change, outcome } of steps) {
+  for (const { change, outcome, followUp } of steps) {
     change?.make();
     console.log(outcome);
+    if (followUp) console.log(`  ${await followUp()}`);
   }
   return EXIT_CLEAN;
 }
 
-async function isConfirmed(): Promise<boolean> {
-  if (!process.stdin.isTTY)
-    throw new UsageError("Nothing was changed: there is no terminal to ask in. Add --yes to go ahead.");
-  const prompt = createInterface({ input: process.stdin, output: process.stdout });
-  const closed = new Promise<string>((resolve) => prompt.once("close", () => resolve("no")));
-  const answer = await Promise.race([prompt.question("Go ahead? [Y/n] ").catch(() => "no"), closed]);
-  prompt.close();
-  return /^(?:y|yes|)$/i.test(answer.trim());
+async function planInit(root: string, flags: ChoiceFlags): Promise<Step[]> {
+  const files = filesBelow(root);
+  const below = [...new Set(files.map(packageOf))]
+    .filter((folder) => folder !== root)
+    .map((folder) => appIn(folder, files))
+    .filter(({ programs }) => programs.length > 0);
+  const members = below.filter(({ folder }) => isMember(root, folder));
+  const own = appIn(root, files);
+  const served = members.length === 0 || own.programs.length > 0 ? [own, ...members] : members;
+  const programs = served.filter((app) => app === own || !app.isLoadedByOthers);
+  const stores = await planStores(programs.length > 0 ? programs : served, flags);
+
+  // The runtime comes first, so that no code imports it in vain if its installation fails.
+  const installs: Step[] = [];
+  for (const folder of new Set([...served.map((app) => app.folder), ...stores.folders]))
+    installs.push(await planRuntimeInstall(folder));
+  const others = below.filter((app) => !members.includes(app)).map(({ folder }) => shownPath(folder));
+  const hint = `These have tools or jobs, and are no part of this package or workspace. Run \`surefoot init\` in each: ${others.join(", ")}.`;
+  return [...installs, ...stores.steps, planEslintSetup(root), ...(others.length > 0 ? [{ outcome: hint }] : [])];
 }

@@ -7,6 +7,7 @@ import { packageRoot, version } from "../package-info.ts";
 import { ConfigError } from "../project/config-error.ts";
 import { FORMATS, check } from "./check.ts";
 import { EXIT_WRONG_USE, UsageError } from "./exit.ts";
+import { STORE_KINDS } from "./init-store/wiring.ts";
 import { printable } from "./terminal.ts";
 
 // In a run of seconds, Node 20 spends more on optimising the analysis, again for each new kind of node, than it gains.
@@ -109,8 +110,13 @@ program
 
 program
   .command("init")
-  .description("install the runtime that fixes import, and set up the ESLint config")
-  .option("--yes", "do not ask first")
+  .description("install the runtime that fixes import, choose its store, and set up the ESLint config")
+  .option("--yes", "do not ask: take the best choice")
+  .addOption(
+    new Option("--store <kind>", "where the guards keep their records (default: what the project runs)").choices(
+      STORE_KINDS,
+    ),
+  )
   .action(async (options) => void (process.exitCode = await (await import("./init.ts")).init(options)));
 
 program

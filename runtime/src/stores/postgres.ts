@@ -7,7 +7,7 @@ import type { Store, StoreEntry } from "./store.ts";
 export interface PostgresStoreOptions extends DataLossOption {
   /** Made on first use. Default: "surefoot_records". */
   table?: string | undefined;
-  /** Default: the connection's search path. */
+  /** Made on first use. Default: the connection's search path. */
   schema?: string | undefined;
 }
 
@@ -30,9 +30,10 @@ const RISKS = {
 } as const;
 
 const UNDEFINED_TABLE = "42P01";
+const UNDEFINED_SCHEMA = "3F000";
 const SERIALIZATION_FAILURE = "40001";
-/** What the loser of a race to make the table is told. */
-const ALREADY_MADE = ["42P07", "42710", "23505"];
+/** What the loser of a race to make the table or its schema is told. */
+const ALREADY_MADE = ["42P07", "42P06", "42710", "23505"];
 const LONGEST_NAME_BYTES = 63;
 const MOST_TRIES = 20;
 
@@ -52,16 +53,19 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
       } catch (error) {
         const code = codeOf(error);
         if (tries === MOST_TRIES || (code !== UNDEFINED_TABLE && code !== SERIALIZATION_FAILURE)) throw error;
-        if (code === UNDEFINED_TABLE) await makeTable();
+        if (code === UNDEFINED_TABLE) await make(sql.makeTable);
       }
     }
   }
 
-  async function makeTable(): Promise<void> {
+  async function make(statement: string): Promise<void> {
     try {
-      await queryPromptly(pool, sql.makeTable);
+      await queryPromptly(pool, statement);
     } catch (error) {
-      if (!ALREADY_MADE.includes(codeOf(error))) throw error;
+      // Only when it is missing, as CREATE SCHEMA needs a right that CREATE TABLE does not. The next try makes the table.
+      if (codeOf(error) === UNDEFINED_SCHEMA && schema !== undefined)
+        await make(`CREATE SCHEMA ${quote("schema", schema)}`);
+      else if (!ALREADY_MADE.includes(codeOf(error))) throw error;
     }
   }
 

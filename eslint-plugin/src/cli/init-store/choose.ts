@@ -1,0 +1,87 @@
+import { dirname } from "node:path";
+import type { Frame } from "../../analysis/values/frame.ts";
+import { pathBelow } from "../../project/paths.ts";
+import { ask, type Asking } from "../init-ask.ts";
+import { candidatesFor, onVariable, type Candidate } from "./candidates.ts";
+import { fileWiring } from "./files.ts";
+import { hostingOf } from "./hosting.ts";
+import { variablesOf } from "./settings.ts";
+import { holdsWork, packageOf, type App } from "./survey.ts";
+import type { StoreKind, Wiring } from "./wiring.ts";
+
+export interface ChoiceFlags extends Asking {
+  readonly store?: StoreKind;
+}
+
+/** A wiring, or what to tell a user who gets none. `doubt` is what had to be guessed. */
+export type Choice =
+  { readonly wiring: Wiring; readonly doubt?: string } | { readonly wiring?: undefined; readonly advice: string };
+
+const ADD_A_SERVER =
+  "Give it a PostgreSQL database and run `surefoot init --store postgres`, or a durable Redis and `--store redis`.";
+const ON_WORKERS =
+  "A connection cannot be shared between its requests, so make a pg Pool in each (through Hyperdrive, with caching off) and give the guards `store: postgresStore(pool)`.";
+const DEFAULT_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
+
+export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice> {
+  const { store } = flags;
+  const beside = homeIn(app);
+  if (!beside) return { advice: "there is no source file to choose it in." };
+  const hosting = hostingOf(app);
+  if (hosting.is === "workers") return { advice: `${hosting.why}. ${ON_WORKERS}` };
+  if (store === "file") return { wiring: fileWiring(beside, "you asked for them") };
+
+  for (const server of ["postgres", "redis"] as const) {
+    if (store !== undefined && store !== server) continue;
+    const candidates = candidatesFor(app, server);
+    if (candidates[0]) return pick(candidates[0], candidates, flags);
+    if (store) return { wiring: onVariable(server, beside, DEFAULT_VARIABLES[server]) };
+  }
+
+  if (app.programs.length === 0)
+    return { advice: "no tool or job was found, and no PostgreSQL or Redis client. `--store` chooses one anyway." };
+  if (hosting.is === "spread")
+    return { advice: `${hosting.why}, and has no PostgreSQL or Redis client that a store can use. ${ADD_A_SERVER}` };
+  const wiring = fileWiring(beside, hosting.why);
+  if (hosting.is === "local") return { wiring };
+  const answer = await ask(
+    "Does this program run on one machine, with a disk that lasts?",
+    ["Yes: keep the records in files", "No"],
+    flags,
+  );
+  if (answer === 1) return { advice: `files do not suit it. ${ADD_A_SERVER}` };
+  return {
+    wiring,
+    doubt: answer === undefined ? "Nothing shows how many machines it runs on, so one is assumed." : undefined,
+  };
+}
+
+/** Clients that are as good as each other, but lead to different servers, are the user's to choose from. */
+async function pick(best: Candidate, all: readonly Candidate[], flags: Asking): Promise<Choice> {
+  const serverOf = ({ settings }: Candidate): string =>
+    variablesOf([...settings.values()].flat()).join() || JSON.stringify([...settings]);
+  const rivals = all.filter(({ rank }) => rank === best.rank);
+  const distinct = rivals.filter((one, at) => rivals.findIndex((other) => serverOf(other) === serverOf(one)) === at);
+  if (distinct.length === 1) return { wiring: best };
+  const labelOf = (one: Candidate): string => {
+    const variables = variablesOf([...one.settings.values()].flat());
+    return one.description + (variables[0] ? ` (${variables[0]})` : "");
+  };
+  const isUsual = (one: Candidate): number => Number(Object.values(DEFAULT_VARIABLES).includes(serverOf(one)));
+  const sorted = distinct.toSorted((a, b) => isUsual(b) - isUsual(a));
+  const answer = await ask("Which should hold the records?", sorted.map(labelOf), flags);
+  const doubt = `It could also be ${sorted.slice(1).map(labelOf).join(", or ")}.`;
+  return { wiring: sorted[answer ?? 0] ?? best, doubt: answer === undefined ? doubt : undefined };
+}
+
+/** The file that a new module goes beside: the tool or job nearest to the top, where no framework takes it for a route. */
+function homeIn({ files, folder }: App): Frame | undefined {
+  const own = files.filter((frame) => packageOf(frame) === folder && !/\.config\.\w+$/.test(frame.file.path));
+  const stepsTo = ({ file }: Frame): string[] =>
+    (pathBelow(folder, dirname(file.path)) ?? "").split("/").filter(Boolean);
+  const isLoadedByPlace = (frame: Frame): boolean =>
+    stepsTo(frame).some((name) => /^(api|pages|routes|functions)$/.test(name));
+  const cost = (frame: Frame): number =>
+    (isLoadedByPlace(frame) ? 1000 : 0) + (holdsWork(frame) ? 0 : 100) + stepsTo(frame).length;
+  return own.toSorted((a, b) => cost(a) - cost(b))[0];
+}

@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { folderWith } from "../project/folder.ts";
+import { read, surefoot } from "./command.ts";
+import { manifestWith, POOL, STDIO_SERVER, STYLES, TOOL } from "./init-styles.ts";
+
+// `init` would make its table on the server that these name.
+for (const name of ["DATABASE_URL", "REDIS_URL", "POSTGRES_URL"]) Reflect.deleteProperty(process.env, name);
+
+const INSTALLED = { "node_modules/surefoot-runtime/package.json": "{}" };
+const projectWith = (files, packages = [], manifest = {}) =>
+  folderWith({ "package.json": manifestWith(packages, manifest), ...INSTALLED, ...files });
+
+const contentsOf = (folder) =>
+  Object.fromEntries(
+    readdirSync(folder, { recursive: true, encoding: "utf8" })
+      .filter((name) => statSync(join(folder, name)).isFile())
+      .map((name) => [name, read(folder, name)]),
+  );
+
+function init(folder, ...flags) {
+  const before = contentsOf(folder);
+  const { status, stdout, stderr } = surefoot(folder, "init", "--yes", ...flags);
+  assert.equal(status, 0, stderr);
+  const changed = Object.entries(contentsOf(folder)).flatMap(([name, text]) => (before[name] === text ? [] : name));
+  return { stdout, changed: changed.sort() };
+}
+
+describe("the store that surefoot init chooses", () => {
+  for (const [name, { files, packages, manifest, wired, holds, says }] of Object.entries(STYLES)) {
+    it(`for ${name}`, () => {
+      const folder = projectWith(files, packages, manifest);
+      const { stdout, changed } = init(folder);
+      assert.match(stdout, says);
+      assert.deepEqual(
+        changed.filter((one) => one !== ".gitignore"),
+        [wired],
+      );
+      for (const text of holds) assert.ok(read(folder, wired).includes(text), read(folder, wired));
+      const again = init(folder);
+      assert.deepEqual(again.changed, []);
+      assert.ok(again.stdout.includes(`already chosen in ${wired}`), again.stdout);
+    });
+  }
+
+  const withNone = {
+    "a Next.js app with no database": [
+      { "app/api/chat/route.ts": `import "next/server";\n${TOOL}` },
+      /no lasting disk \(next\/server\).*--store postgres/,
+    ],
+    "a Worker": [{ "wrangler.toml": "", "tools.ts": TOOL, "db.ts": POOL }, /Cloudflare Workers.*Hyperdrive/],
+    "a server on MySQL": [
+      {
+        "tools.ts": `import "mysql2";\nimport knex from "knex";\nknex({ client: "mysql2", connection: process.env.DB_URL });\n${TOOL}`,
+      },
+      /several machines/,
+    ],
+    "Redis Cluster": [
+      { "tools.ts": `import { Cluster } from "ioredis";\nexport const redis = new Cluster([]);\n${TOOL}` },
+      /no PostgreSQL or Redis client that a store can use/,
+    ],
+    "Redis behind Sentinel": [
+      { "tools.ts": `import Redis from "ioredis";\nexport const redis = new Redis({ sentinels: [] });\n${TOOL}` },
+      /that a store can use/,
+    ],
+    "Upstash over REST": [
+      { "tools.ts": `import { Redis } from "@upstash/redis";\nexport const redis = new Redis({});\n${TOOL}` },
+      /that a store can use/,
+    ],
+    "code with no tool or job": [{ "sum.ts": "export const sum = 1 + 1;\n" }, /no tool or job was found/],
+  } as const;
+  for (const [name, [files, advice]] of Object.entries(withNone)) {
+    it(`is none for ${name}, and it says what to do`, () => {
+      const { stdout, changed } = init(projectWith(files));
+      assert.match(stdout, advice);
+      assert.deepEqual(changed, []);
+    });
+  }
+
+  it("is PostgreSQL before Redis, unless --store says otherwise", () => {
+    const files = {
+      "db.ts": POOL,
+      "tools.ts": TOOL,
+      "cache.ts": 'import Redis from "ioredis";\nexport const cache = new Redis();\n',
+    };
+    const changedBy = (...flags) => init(projectWith(files), ...flags).changed;
+    assert.deepEqual(changedBy(), ["db.ts"]);
+    assert.deepEqual(changedBy("--store", "redis"), ["cache.ts"]);
+    assert.deepEqual(changedBy("--store", "file"), [".gitignore", "surefoot-store.ts"]);
+    assert.deepEqual(changedBy("--store", "none"), []);
+    assert.equal(surefoot(projectWith(files), "init", "--store", "mysql").status, 2);
+  });
+
+  it("is said to be a guess where it is one", () => {
+    const two = { "a.ts": POOL.replace("DATABASE_URL", "SHOP_URL"), "b.ts": POOL, "tools.ts": TOOL };
+    assert.match(init(projectWith(two)).stdout, /Pool in b\.ts\.\n.*could also be .*a\.ts \(SHOP_URL\)/);
+    assert.match(init(projectWith({ "tools.ts": TOOL })).stdout, /files in .*so one is assumed/s);
+  });
+
+  it("has its folder ignored by git", () => {
+    const folder = projectWith({ "server.ts": STDIO_SERVER, ".gitignore": "a\r\nb" });
+    init(folder);
+    assert.equal(read(folder, ".gitignore"), "a\r\nb\r\n.surefoot-records/\r\n");
+  });
+
+  it("is in the plan, with the packages that it needs", () => {
+    const folder = folderWith({ "package.json": "{}", "tools.ts": TOOL });
+    const { stdout, status } = surefoot(folder, "init", "--store", "postgres");
+    assert.equal(status, 2);
+    assert.match(stdout, /`npm i pg@8`\n.*`npm i -D @types\/pg@8`\n.*on DATABASE_URL: write surefoot-store\.ts/);
+    assert.deepEqual(readdirSync(folder), ["package.json", "tools.ts"]);
+  });
+
+  describe("in a workspace", () => {
+    const workspace = (manifestOf) => ({
+      ...INSTALLED,
+      "package.json": '{ "private": true, "workspaces": ["apps/*", "packages/**", "!apps/old"] }',
+      "packages/db/package.json": manifestOf({ name: "@acme/db", main: "index.ts" }),
+      "packages/db/index.ts": POOL,
+      "packages/tools/package.json": manifestOf({ name: "@acme/tools", main: "index.ts" }),
+      "packages/tools/index.ts": TOOL,
+      "apps/chat/package.json": manifestOf({ name: "chat" }),
+      "apps/chat/main.ts": 'import "@acme/db";\nimport "@acme/tools";\n',
+      "apps/mail/package.json": manifestOf({ name: "mail" }),
+      "apps/mail/main.ts": `import "@acme/db";\n${TOOL}`,
+      "apps/notes/package.json": manifestOf({ name: "notes" }),
+      "apps/notes/main.ts": STDIO_SERVER,
+      "apps/site/package.json": manifestOf({ name: "site" }),
+      "apps/site/main.ts": POOL,
+      "apps/old/package.json": manifestOf({ name: "old" }),
+      "apps/old/main.ts": TOOL,
+    });
+
+    it("is one for each program, and is shared where they share a database", () => {
+      const folder = folderWith(workspace((more) => manifestWith([], more)));
+      const { stdout, changed } = init(folder);
+      assert.deepEqual(changed, ["apps/notes/.gitignore", "apps/notes/surefoot-store.ts", "packages/db/index.ts"]);
+      assert.match(stdout, /Run `surefoot init` in each: apps\/old\./);
+      assert.deepEqual(init(folder).changed, []);
+    });
+
+    it("has the runtime in each package whose code will import it", () => {
+      const { stdout } = surefoot(folderWith(workspace(JSON.stringify)), "init");
+      const served = [...stdout.matchAll(/surefoot-runtime@file:.* in (\S+)/g)].map(([, folder]) => folder);
+      assert.deepEqual(served.sort(), ["apps/chat", "apps/mail", "apps/notes", "packages/db", "packages/tools"]);
+    });
+  });
+});
