@@ -8,7 +8,7 @@ import { fingerprintsOf } from "../../eslint-plugin/src/check/fingerprint.ts";
 import plugin from "../../eslint-plugin/src/index.ts";
 import { parseSource } from "../../eslint-plugin/src/project/parse.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
-import { checkJson, checkout, PROSE_RESULT, RANDOM_KEY, read, surefoot } from "./command.ts";
+import { checkJson, PROSE_RESULT, RANDOM_KEY, read, surefoot } from "./command.ts";
 
 const BASELINE = "surefoot.baseline.jsonl";
 const another = (name) => RANDOM_KEY.slice(RANDOM_KEY.indexOf("export")).replace("const refund", `const ${name}`);
@@ -83,7 +83,7 @@ describe("the baseline", () => {
       entries(folder).map(({ file }) => file),
       ["broken.js", "kept.js", "unnamed.js"],
     );
-    assert.match(stdout, /^broken\.js:1:2 {2}error[^]*holds 3 findings: 0 added, 2 removed\.\n$/);
+    assert.match(stdout, /^broken\.js:1:2 {2}error[^]*holds 3 entries: 0 added, 2 removed\.\n$/);
     assert.equal(status, 1);
   });
 
@@ -113,7 +113,7 @@ describe("the baseline", () => {
   });
 
   for (const [text, message] of [
-    ['{"surefootBaseline":2}\n', /Line 1 gives the version 2\. Upgrade Surefoot/],
+    ['{"surefootBaseline":3}\n', /Line 1 gives the version 3\. Upgrade Surefoot/],
     ['{"surefootBaseline":1}\n{"file":"a.js"\n', /Line 2 is not a finding/],
   ]) {
     it(`refuses, and does not overwrite, ${JSON.stringify(text)}`, () => {
@@ -126,13 +126,6 @@ describe("the baseline", () => {
       assert.equal(read(folder, BASELINE), text);
     });
   }
-
-  it("reads and writes version 1 as it was first stored", () => {
-    const stored = read(checkout, "test/cli/fixtures/baseline.v1.jsonl");
-    const files = { "src/refund.js": RANDOM_KEY, 'src/na\u00efve "name".js': PROSE_RESULT };
-    assert.equal(read(accepted(files), BASELINE), stored);
-    assert.deepEqual(lines(folderWith({ ...files, [BASELINE]: stored })), []);
-  });
 
   it("gives one id to the ways in which formatters spell the same code", () => {
     const idOf = (code) => {

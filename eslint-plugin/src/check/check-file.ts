@@ -7,7 +7,7 @@ import { isTestFile } from "../project/test-files.ts";
 import type { Finding, Preset, Rule } from "../rules/rule.ts";
 import { inlineLevels, justificationsAt } from "./directives.ts";
 import { describeFailure } from "./failure.ts";
-import { fingerprintsOf } from "./fingerprint.ts";
+import { identified, type Identified } from "./identity.ts";
 import { presetLevel } from "./presets.ts";
 
 export interface CheckOptions {
@@ -16,9 +16,11 @@ export interface CheckOptions {
   readonly config: Config;
   /** See `isTestFile`. */
   readonly looseRoot: string;
+  /** Gives each problem its `reach`. */
+  readonly withReach?: boolean;
 }
 
-export interface Problem {
+export interface Problem extends Identified {
   /** With the `surefoot/` prefix. */
   readonly ruleId: string;
   readonly level: "error" | "warn";
@@ -27,9 +29,6 @@ export interface Problem {
   readonly finding: Finding;
   /** One for each `eslint-disable` comment that silences it. */
   readonly justifications: readonly string[];
-  /** See `fingerprintsOf`. */
-  readonly id: string;
-  readonly isInBaseline: boolean;
 }
 
 export interface CheckResult {
@@ -51,6 +50,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
   let failure: string | undefined;
   if (!isTestFile(file.path, options.looseRoot)) {
     const inline = inlineLevels(file.comments);
+    const known = { held: options.config.baseline?.heldFor(file.path), withReach: options.withReach };
     let facts: ReturnType<typeof analyse> | undefined;
 
     for (const rule of options.rules) {
@@ -59,7 +59,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
       const ruleId = RULE_PREFIX + rule.name;
       try {
         facts ??= analyse(file, view);
-        for (const { finding, ...identity } of identified(rule, rule.check(facts, options.preset), options.config)) {
+        for (const { finding, ...identity } of identified(rule.name, rule.check(facts, options.preset), facts, known)) {
           const justifications = justificationsAt(file, ruleId, finding.place.start);
           all.push({ ruleId, level, message: messageOf(rule, finding), finding, justifications, ...identity });
         }
@@ -79,23 +79,6 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
 }
 
 const isSilenced = ({ justifications, isInBaseline }: Problem): boolean => isInBaseline || justifications.length > 0;
-
-/** One rule's findings in one file, each with its id, and with whether the baseline holds that. */
-export function identified(
-  rule: Rule,
-  findings: readonly Finding[],
-  { baseline }: Config,
-): Pick<Problem, "finding" | "id" | "isInBaseline">[] {
-  if (findings.length === 0) return [];
-  const ids = fingerprintsOf(
-    rule.name,
-    findings.map(({ place }) => place),
-  );
-  return findings.map((finding, at) => {
-    const id = ids[at] ?? "";
-    return { finding, id, isInBaseline: baseline?.idsFor(finding.place.file.path)?.has(id) ?? false };
-  });
-}
 
 function messageOf(rule: Rule, { messageId, data }: Finding): string {
   const template = rule.messages[messageId];

@@ -16,17 +16,27 @@ const NUMBER = /(?<![\p{L}\p{N}_$])(\d+\.\d*|\d*\.\d+)/gu;
  */
 export function fingerprintsOf(ruleName: string, places: readonly Place[]): string[] {
   const ids = new Map<number, string>();
-  const counts = new Map<string, number>();
-  for (const [at, place] of [...places.entries()].sort(([, a], [, b]) => a.start - b.start)) {
-    const identity = JSON.stringify([ruleName, namesAround(place), wordsAt(place)]);
-    const earlier = counts.get(identity) ?? 0;
-    counts.set(identity, earlier + 1);
-    ids.set(at, createHash("sha256").update(`${identity}${earlier}`).digest("hex").slice(0, 16));
-  }
+  const idsAt = idMaker(ruleName);
+  for (const [at, place] of [...places.entries()].sort(([, a], [, b]) => a.start - b.start))
+    ids.set(at, idsAt(place)());
   return places.map((_, at) => ids.get(at) ?? "");
 }
 
-function wordsAt({ file, start, end }: Place): string[] {
+/** Makes ids from a place and any further `parts`. Twins are numbered in the order in which they are asked for. */
+export function idMaker(ruleName: string): (place: Place) => (...parts: unknown[]) => string {
+  const counts = new Map<string, number>();
+  return (place) => {
+    const ofPlace = [ruleName, namesAround(place), wordsAt(place)];
+    return (...parts) => {
+      const identity = JSON.stringify([...ofPlace, ...parts]);
+      const earlier = counts.get(identity) ?? 0;
+      counts.set(identity, earlier + 1);
+      return createHash("sha256").update(`${identity}${earlier}`).digest("hex").slice(0, 16);
+    };
+  };
+}
+
+export function wordsAt({ file, start, end }: Place): string[] {
   const code = file.text.slice(start, end).replace(STRING_OR_COMMENT, (token) => (token.startsWith("/") ? " " : token));
   // Formatters respell numbers: `1.50`, `.5`, `0XAB`.
   return (

@@ -43,7 +43,8 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
       if (isTestFile(path, looseRoot) && hasNothingToReport(path)) return { path, messages: [], suppressed: [] };
       const { file, error } = project.loadOnce(path);
       if (!file) return reportOfUnparsed(path, error);
-      const result = checkFile(file, project, { rules, preset: options.preset, config, looseRoot });
+      const { preset, withReach } = options;
+      const result = checkFile(file, project, { rules, preset, config, looseRoot, withReach });
       for (const [imported, { error }] of result.imports) if (error) unparsedImports.push([imported, error]);
       return reportOf(file, result, { withUnusedDirectives: options.reportUnusedDisableDirectives });
     });

@@ -9,6 +9,8 @@ export interface RunOptions {
   readonly baseline: boolean;
   readonly reportUnusedDisableDirectives?: boolean;
   readonly threads?: number;
+  /** See `CheckOptions`. */
+  readonly withReach?: boolean;
 }
 
 /** A run's work, as plain data that every thread gets. The typed array lies in shared memory. */

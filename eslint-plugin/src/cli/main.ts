@@ -91,6 +91,7 @@ program
   .argument(...PATHS)
   .addOption(presetOption())
   .option("--prune", "add nothing: only forget the findings that are gone, and resolve a merge conflict")
+  .option("--migrate", "add nothing: prune, and write what an older baseline accepts in today's format")
   .action(
     async (paths, options) => void (process.exitCode = await (await import("./baseline.ts")).baseline(paths, options)),
   );

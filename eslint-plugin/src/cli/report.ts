@@ -4,6 +4,7 @@ import type { CheckResult, Problem } from "../check/check-file.ts";
 import { unusedDirectives } from "../check/directives.ts";
 import { editable, type Obstacle } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
+import type { Reach } from "../check/identity.ts";
 import type { Fix } from "../fixes/fix.ts";
 import { positionAt, type Position } from "../project/lines.ts";
 import type { ParseError, ParsedFile } from "../project/parse.ts";
@@ -23,6 +24,7 @@ export interface Message extends Position {
   /** A finding's fingerprint. */
   readonly id?: string;
   readonly isInBaseline?: boolean;
+  readonly reach?: Reach;
   readonly level: "error" | "warn";
   readonly message: string;
   readonly messageId?: string;

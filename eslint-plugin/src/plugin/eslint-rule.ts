@@ -1,8 +1,8 @@
 import type { AST, Rule as ESLintRule } from "eslint";
 import type { Place } from "../analysis/source.ts";
-import { identified } from "../check/check-file.ts";
 import { editable } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
+import { identified } from "../check/identity.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { positionAt } from "../project/lines.ts";
 import type { ProjectView } from "../project/project.ts";
@@ -28,11 +28,8 @@ export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
 
 function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): void {
   try {
-    for (const { finding, isInBaseline } of identified(
-      rule,
-      rule.check(session.facts(), session.preset),
-      session.config,
-    ))
+    const [facts, held] = [session.facts(), session.config.baseline?.heldFor(session.file.path)];
+    for (const { finding, isInBaseline } of identified(rule.name, rule.check(facts, session.preset), facts, { held }))
       if (!isInBaseline) context.report(toReport(finding, session));
   } catch (error) {
     if (!session.hasReportedFailure)

@@ -1,4 +1,6 @@
 import type { Facts } from "../analysis/facts.ts";
+import type { Entry } from "../analysis/handlers/find.ts";
+import type { KnownOperation } from "../analysis/operations/operation.ts";
 import type { Place } from "../analysis/source.ts";
 import type { Consequence } from "../catalog/types.ts";
 import type { Repair } from "../fixes/fix.ts";
@@ -22,6 +24,8 @@ export interface Finding {
   readonly place: Place;
   /** The chain from the entry point to the fault, in order. It may lead into other files. */
   readonly related: readonly RelatedPlace[];
+  /** Each faulty effect that it is reported for. Without this, it stands for all the writes of the marked code. */
+  standsFor?(): readonly { readonly entry: Entry; readonly operation: KnownOperation | undefined }[];
   /** Computed on demand. */
   repair(): Repair;
 }

@@ -16,7 +16,7 @@ import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { bodyAround, calleeName, spells, startOf } from "../syntax/nodes.ts";
-import { perFile, routeTo, type Frame } from "../values/frame.ts";
+import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
@@ -150,6 +150,28 @@ function oncePerCaller(effects: readonly UnkeyedEffect[]): UnkeyedEffect[] {
   });
   return oncePerPlace(callers).map(({ effect }) => effect);
 }
+
+const reportableIn = perFile((frame) => ({
+  all: ownedBy(frame, unkeyedIn).filter((effect) => !isUnsafeRetry(effect)),
+  places: new Set(missingKeysIn(frame).map(({ at }) => at.node)),
+}));
+
+/** The effect, and those that get no finding of their own because it has one. */
+export function reportedWith(effect: UnkeyedEffect): UnkeyedEffect[] {
+  const { all, places } = reportableIn(fileFrame(effect.at.frame.world, effect.at.frame.file));
+  const sharesCure = (other: UnkeyedEffect): boolean =>
+    other.operation.call.node === effect.operation.call.node ||
+    (other.entry === effect.entry && branchOf(other) === branchOf(effect));
+  const others = all.filter((other) =>
+    other.at.node === effect.at.node
+      ? wantsKey(other) || !wantsKey(effect)
+      : !places.has(other.at.node) && wantsKey(other) && wantsKey(effect) && sharesCure(other),
+  );
+  return others.includes(effect) ? others : [effect, ...others];
+}
+
+const branchOf = ({ repeatedBy, operation }: UnkeyedEffect): string | undefined =>
+  repeatedBy && branchAt(repeatedBy, operation.call)?.name;
 
 /** The other effects of handlers, whose repeat is often harmless. A retry around one is another fault. */
 export const unguardedEffectsIn = (frame: Frame): UnkeyedEffect[] =>

@@ -40,7 +40,7 @@ function findingFor(key: RandomKey): Finding {
     data: { source: quoteCode(use.source), effect },
     place,
     related: chain(place, linksOf(use)),
-
+    standsFor: () => key.uses,
     repair: () => (use.is === "default" ? refuse("schemaDefault") : deriveKey(key)),
   };
 }

@@ -1,6 +1,11 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Harm } from "../../analysis/heuristics/harm.ts";
-import { missingKeysIn, unguardedEffectsIn, type UnkeyedEffect } from "../../analysis/keys/missing-keys.ts";
+import {
+  missingKeysIn,
+  reportedWith,
+  unguardedEffectsIn,
+  type UnkeyedEffect,
+} from "../../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../../analysis/keys/slots.ts";
 import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
@@ -73,6 +78,7 @@ function findingFor(effect: UnkeyedEffect): Finding {
       retry && linkToRetry(retry),
       ...linksToEffect(effect, "takes a retry for a new request."),
     ]),
+    standsFor: () => reportedWith(effect),
     repair: () =>
       isInferred(operation) ? refuse("inferred") : (repeatedBy ?? retry) ? addKey(effect) : refuse("noCaller"),
   };
