@@ -18,6 +18,8 @@ for (const sdk of SDKS) for (const name of sdk.globals ?? []) byGlobal.set(name,
 
 export const sdksOfGlobal = (name: string): readonly Sdk[] => byGlobal.get(name) ?? [];
 
+export const sdkNamed = (name: string | undefined): Sdk | undefined => SDKS.find((sdk) => sdk.name === name);
+
 /** The pauses that run their function again from the top, each with the start of its package's name. */
 export const RESTARTING = SDKS.flatMap(({ packages: [name = ""], calls = [] }) =>
   calls.flatMap((spec) => (spec.restarts ? { ...spec, from: name.replace("*", "") } : [])),

@@ -101,4 +101,10 @@ export interface Sdk extends SdkKeyFacts, SdkStoreFacts, SdkOutcomeFacts {
   readonly handlers?: readonly HandlerSpec[];
   /** The calls that give a model tools whose code is not in the project, matched like a `CallSpec`. */
   readonly toolSets?: RegExp;
+  /** The calls that are given tools to run, in a form that `guardTools` knows, and where. */
+  readonly toolHosts?: readonly { readonly call: RegExp; readonly at: Slot }[];
+  /** Its tools are told nothing of the run that calls them, so only `withTurn` ties their calls together. */
+  readonly needsTurn?: true;
+  /** The classes of its servers, which `guardTools` guards in place. */
+  readonly toolServers?: RegExp;
 }

@@ -24,7 +24,7 @@ export const REFUSALS = {
   noCount: "As it is written, the write does not give the number of records it changed. Ask for that, and test it.",
 
   // Keys and guards
-  inferred: "Nothing is known of how this client fails. Send a key if it takes one, or wrap the call in `guardEffect`.",
+  inferred: "Nothing is known of how this client fails. Send a key if it takes one, or wrap the call in `guardStep`.",
   noCaller: "Only the caller knows which requests are one. Build the key from the id of the order or the attempt.",
   turns: "Two turns of this loop or callback cannot be told apart, and would get one key. Put the item's id in a key.",
   calledOften: "The helper may be called several times in one run. Give each call a key of its own.",
@@ -72,7 +72,20 @@ export const REFUSALS = {
   noTurnId: "An MCP call has no id that a retry keeps. Take one as an input, and pass it as `scope`.",
   wrappedTask: "The task is wrapped once, for all callers. Pass it the scope as an argument, and give that as `scope`.",
   noStore:
-    'Only you know what all processes share. At start-up, add `configure({ store: postgresStore(pool) })`, or on one machine `configure({ store: fileStore("guards") })`.',
+    "The program has no store for its records. Run `surefoot init`, which adds `configure({ store })`, and then fix again.",
+
+  // Workflows
+  noAdapter:
+    'No adapter knows what runs this. Start the work in `guardJob([queueName, id], () => …)`, with ids that a retry keeps, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
+  noToolSet:
+    'No framework is seen to be given this tool. Where it is, pass `guardTools(tools, { owner: [userId, chatId], turn: messageId })`, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
+  toolsByFunction: "A function gives the tools. Have it return `guardTools(tools)`, and run this fix again.",
+  noTurn:
+    "No ids that a resend keeps are at hand. Pass them here, and start the turn in `withTurn({ owner: [userId, chatId], turn: messageId }, () => …)`.",
+  storeElsewhere:
+    "The store is chosen in a file that this one cannot import. Move `configure({ store })` to a module of its own.",
+  hidesFailure:
+    "A helper hides how the request failed, so a refusal cannot be told from a doubt. Have it `throw Object.assign(new Error(…), { status: response.status })`.",
 
   // Retries and replays
   clientRetries: "The client retries by itself, where no guard sees it. Turn its retries off for this call.",
@@ -163,7 +176,8 @@ export const REFUSALS = {
 
   // Actions
   wholeTurn: "Only the model's own request is safe to send again. Use the SDK's retries, or a scope and `guardTools`.",
-  toolBatch: "What the model may be told of an error is not known. Catch it for each call, and make it that call's result.",
+  toolBatch:
+    "What the model may be told of an error is not known. Catch it for each call, and make it that call's result.",
   caughtSignal: "Each framework tells its pauses in its own way. Pause before the `try`, or throw that error again.",
   earlyMark: "A second run may repeat what the first did. Key the work, and mark the event only once it is done.",
   takesCallback: "Not every client gives a promise without its callback. Use the form that does, and await it.",

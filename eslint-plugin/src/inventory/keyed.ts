@@ -3,6 +3,7 @@ import { GIVEN_KEY } from "../analysis/heuristics/keys.ts";
 import { addsUp } from "../analysis/keys/effects.ts";
 import { unstableIn } from "../analysis/keys/instability.ts";
 import { sentKeysOf } from "../analysis/keys/slots.ts";
+import { isInIdleStep, isOneEffect } from "../analysis/keys/workflows.ts";
 import { isProtectedBy } from "../analysis/model/protection.ts";
 import { sdksOf } from "../analysis/operations/api.ts";
 import type { KnownOperation } from "../analysis/operations/operation.ts";
@@ -24,7 +25,8 @@ export function keyedVerdict(handler: Handler, write: KnownOperation): Verdict {
     ),
   );
   if (isFaulty) return "no";
-  if (isProtectedBy(write, "guard")) return "yes";
+  if (isInIdleStep(write, handler)) return "no";
+  if (isProtectedBy(write, "guard") || isOneEffect(write, handler)) return "yes";
   const keys = sentKeysOf(write);
   if (keys.length > 0) return worstOf(keys.map((value) => (isSurelyStable(value, handler) ? "yes" : "unknown")));
   return addsUp(write) ? "no" : "n/a";

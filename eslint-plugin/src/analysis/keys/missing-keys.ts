@@ -21,6 +21,7 @@ import { misplacedKeyOf } from "./misplaced.ts";
 import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
+import { isInStep } from "./workflows.ts";
 
 export interface UnkeyedEffect extends RepeatableEffect {
   readonly slot: OperationSlot | undefined;
@@ -30,7 +31,8 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
   repeatableEffectsIn(frame).flatMap((effect) => {
     const { operation, retry } = effect;
     const slot = keySlotOf(operation);
-    if (!lacksKey(operation) || slot?.wanted === "never" || misplacedKeyOf(operation)) return [];
+    if (!(lacksKey(operation) || isInStep(operation)) || slot?.wanted === "never" || misplacedKeyOf(operation))
+      return [];
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
     if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.

@@ -22,6 +22,7 @@ import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
 import { keySlotOf } from "./slots.ts";
+import { isInIdleStep, isOneEffect } from "./workflows.ts";
 
 /** An effect, as one entry reaches it. */
 export interface Effect {
@@ -61,7 +62,9 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
       // With no slot, the cure lies in the tool, however many tools share the helper.
       const isGuardedAtTool = !!harm && handler?.spec.kind === "tool" && !keySlotOf(operation) && !retryOf(operation);
       const at = placeFor(frame, entry, operation, isGuardedAtTool);
-      if (!at || operation.known.spec.isStep || isProtectedBy(operation, "guard", "claim")) return [];
+      if (!at || operation.known.spec.isStep || isProtectedBy(operation, "claim")) return [];
+      if (isProtectedBy(operation, "guard") ? !isInIdleStep(operation, handler) : isOneEffect(operation, handler))
+        return [];
       if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
       const retry = retryOf(operation);

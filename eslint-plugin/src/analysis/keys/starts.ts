@@ -3,6 +3,7 @@ import { TASK_QUEUES, type TaskQueue } from "../../catalog/task-queues.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { MOUNTS_ROUTE, ROUTE_EXPORT, SERVES_REQUESTS } from "../heuristics/routes.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { nameOfFunction, usesOfFunction, usesOfVariable } from "../links/function-uses.ts";
@@ -18,13 +19,12 @@ import {
   functionAround,
   stringOf,
   withWrappers,
-  type CallNode,
-  type FunctionNode,
-  type Node,
 } from "../syntax/nodes.ts";
+import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, fileFrame, refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
+import { isRuntimeCall } from "./runtime-calls.ts";
 import { turnsWith } from "./tool-turns.ts";
 
 // Walks up from some code, through callers and callbacks, to where the program starts the work that runs it.
@@ -140,3 +140,13 @@ const keepsContext = (call: Ref<CallNode>): boolean =>
       queueOf(origin) !== undefined ||
       (origin.kind === "package" && [RUNTIME_PACKAGE, "async_hooks"].includes(origin.name)),
   );
+
+export const setsScope = (call: Ref<CallNode>): boolean =>
+  ["withIntentScope", "withTurn", "guardJob"].some((name) => isRuntimeCall(call, name));
+
+/** The ways to a model call on which nothing says whose turn it is. A tool passes its own turn on. */
+export function startsWithoutTurn(turn: Ref<CallNode>): Start[] {
+  const starts = startsOf(turn, setsScope).filter(({ kind }) => kind !== "queue" && kind !== "tool");
+  const isSet = startsOf(turn).length > 0 || outerCallsAround(turn).some(setsScope);
+  return starts.length > 0 || isSet ? starts : [{ kind: "turn", at: turn, way: [turn], passesUnknownCode: false }];
+}

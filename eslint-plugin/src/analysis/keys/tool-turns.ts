@@ -1,54 +1,131 @@
+import type { Sdk } from "../../catalog/types.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { usesOfFunction, usesOfVariable } from "../links/function-uses.ts";
+import { importsOf, usesOfName } from "../links/mentions.ts";
+import { apiCallsAt, valuesIn } from "../operations/api.ts";
 import { functionsInSight } from "../operations/callees.ts";
 import { operationOf } from "../operations/operation.ts";
 import { isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
+  accessPath,
   argumentsOf,
   callOn,
   callTaking,
+  calleeName,
   functionAround,
+  keyName,
+  propertyNamed,
+  receiverOf,
   withWrappers,
+  withoutCasts,
   type CallNode,
   type Identifier,
   type Node,
 } from "../syntax/nodes.ts";
-import { refTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
+import { isRuntimeCall } from "./runtime-calls.ts";
 
-/** The model calls that are given a tool, and so run it. It follows the tool's value forward, through sets and agents. */
-export function turnsWith({ fn }: Handler): Ref<CallNode>[] {
-  const turns: Ref<CallNode>[] = [];
-  const seen = new Set<Node>();
+/** Where a framework that `guardTools` knows is given the tools that it runs. */
+export interface ToolHost {
+  readonly call: Ref<CallNode>;
+  readonly tools: Ref;
+  readonly sdk: Sdk;
+}
 
-  function follow(value: Ref): void {
+/** Where a tool goes, through sets and agents. */
+export interface ToolFlow {
+  /** The model calls that run it. */
+  readonly turns: readonly Ref<CallNode>[];
+  /** The hosts that it reaches without passing `guardTools`. */
+  readonly hosts: readonly ToolHost[];
+  /** The calls of `guardTools` that it passes. */
+  readonly guards: readonly Ref<CallNode>[];
+}
+
+export const turnsWith = ({ fn }: Handler): readonly Ref<CallNode>[] => flowOfTool(fn).turns;
+
+export const flowOfTool = remembered((fn: Handler["fn"]): ToolFlow => flowFrom([fn, ...usesOfFunction(fn)]));
+
+export function hostAt(call: Ref<CallNode>): ToolHost | undefined {
+  for (const api of apiCallsAt(call)) {
+    for (const sdk of api.isTraced ? api.sdks : []) {
+      const slot = sdk.toolHosts?.find((host) => host.call.test(api.dotted))?.at;
+      if (slot === undefined) continue;
+      const [index, member] = slot.split(".");
+      const argument = argumentsOf(call.node)[Number(index)];
+      const written = argument && (member ? propertyNamed(withoutCasts(argument), member)?.value : argument);
+      const tools = written ? refTo(written, call) : valuesIn(api, [slot])[0];
+      if (tools) return { call, tools, sdk };
+    }
+  }
+  return undefined;
+}
+
+export function flowFrom(values: readonly Ref[]): ToolFlow {
+  const [turns, hosts, guards] = [
+    new Map<Node, Ref<CallNode>>(),
+    new Map<Node, ToolHost>(),
+    new Map<Node, Ref<CallNode>>(),
+  ];
+  // Apart for the tool as it is, and as something that holds it.
+  const [bare, held] = [new Set<Node>(), new Set<Node>()];
+
+  function follow(value: Ref, seen: Set<Node>): void {
     if (seen.has(value.node) || seen.add(value.node).size > MAX_STEPS) return;
     const outer = withWrappers(value.node);
     const { parent } = outer;
+    const next = (ref: Ref): void => follow(ref, seen);
     const call = callTaking(outer) ?? callOn(outer);
     const factory = isReturned(outer) ? functionAround(outer) : undefined;
-    if (call) followCall(refTo(call, value), outer);
-    else if (factory) callSitesOf(refTo(factory, value)).forEach(follow);
+    if (call) followCall(refTo(call, value), outer, seen);
+    else if (factory) [...callSitesOf(refTo(factory, value)), ...resultOfCallback(refTo(factory, value))].forEach(next);
     else if (parent?.type === "VariableDeclarator")
-      namesBoundBy(parent.id).forEach((id) => followName(id, value.frame));
-    else if (parent && HOLDS_VALUE.test(parent.type)) follow(refTo(parent, value));
+      for (const id of namesBoundBy(parent.id)) followName(id, value.frame, seen);
+    else if (parent?.type === "AssignmentExpression" && parent.right === outer)
+      followStore(refTo(parent.left, value), seen);
+    else if (parent?.type === "PropertyDefinition") usesOfName(value.frame, keyName(parent) ?? "").forEach(next);
+    else if (parent?.type === "ExportDefaultDeclaration") importsOf(value.frame, undefined, value.node).forEach(next);
+    else if (parent && HOLDS_VALUE.test(parent.type)) next(refTo(parent, value));
   }
 
-  function followCall(call: Ref<CallNode>, value: Node): void {
-    if (operationOf(call)?.does === "model") return void turns.push(call);
+  function followCall(call: Ref<CallNode>, value: Node, seen: Set<Node>): void {
+    const host = seen === bare ? hostAt(call) : undefined;
+    if (host) hosts.set(call.node, host);
+    if (operationOf(call)?.does === "model") return void turns.set(call.node, call);
+    const isGuard = isRuntimeCall(call, "guardTools");
+    if (isGuard) guards.set(call.node, call);
     for (const { node, frame } of functionsInSight(call))
-      for (const id of namesBoundBy(node.params[argumentsOf(call.node).indexOf(value)] ?? null)) followName(id, frame);
-    follow(call);
+      for (const id of namesBoundBy(node.params[argumentsOf(call.node).indexOf(value)] ?? null))
+        followName(id, frame, seen);
+    const collection = /^(push|set|add)$/.test(calleeName(call.node) ?? "") ? receiverOf(call.node) : undefined;
+    const target = collection ?? (calleeName(call.node) === "assign" ? argumentsOf(call.node)[0] : undefined);
+    if (target && callTaking(value)) followStore(refTo(target, call), seen);
+    follow(call, host || isGuard ? held : seen);
   }
 
-  function followName(id: Identifier, frame: Frame): void {
-    for (const use of usesOfVariable({ node: id, frame })) follow(use);
+  /** `tools[name] = …`, `this.tools = …` and `tools.push(…)` all put it into what the path starts with. */
+  function followStore({ node, frame }: Ref, seen: Set<Node>): void {
+    const { root, names = [] } =
+      accessPath(node.type === "MemberExpression" && node.computed ? node.object : node) ?? {};
+    if (root?.type === "Identifier") followName(root, frame, seen);
+    else if (root) for (const use of usesOfName(frame, names[1] ?? "")) follow(use, seen);
   }
 
-  [fn, ...usesOfFunction(fn)].forEach(follow);
-  return turns;
+  function followName(id: Identifier, frame: Frame, seen: Set<Node>): void {
+    for (const use of usesOfVariable({ node: id, frame })) follow(use, seen);
+  }
+
+  for (const value of values) follow(value, bare);
+  return { turns: [...turns.values()], hosts: [...hosts.values()], guards: [...guards.values()] };
 }
 
-const MAX_STEPS = 200;
+/** What `map` and its kin give holds what their callback returns. */
+function resultOfCallback(fn: Ref): Ref[] {
+  const call = callTaking(fn.node);
+  return call && /^(map|flatMap|reduce|then)$/.test(calleeName(call) ?? "") ? [refTo(call, fn)] : [];
+}
+
+const MAX_STEPS = 400;
 const HOLDS_VALUE = /^(Property|SpreadElement|(Object|Array|Member|Conditional|Logical)Expression)$/;

@@ -177,10 +177,12 @@ function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail
 
 /** Functions that give back their first argument, or a copy that holds the same. */
 const INTEROP = /^_*(importDefault|importStar|toESM|toCommonJS|interopRequire(Default|Wildcard))\d*$/;
-const IDENTITIES = /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify)$/;
-const RETURNS_CALLBACK_RESULT = /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect)|withIntentScope)$/;
+const IDENTITIES =
+  /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify|guardTools)$/;
+const RETURNS_CALLBACK_RESULT =
+  /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect|Step|Job)|with(IntentScope|Turn|Lock))$/;
 const MAY_PASS_THROUGH =
-  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|then|run|do|withIntentScope|observe)$/;
+  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|then|run|do|with(IntentScope|Turn|Lock)|observe)$/;
 const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/;
 
 function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {

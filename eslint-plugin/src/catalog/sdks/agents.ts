@@ -9,6 +9,7 @@ export const AGENTS: readonly Sdk[] = [
     turns: { call: /(generateText|\.generate)$/, tools: ["0.tools", "ToolLoopAgent|Agent|Experimental_Agent:0.tools"] },
     calls: [{ match: /(^|\.)(generate|stream)(Text|Object)$|\w*Agent\.(generate|stream)$/, does: "model" }],
     unstable: [{ match: /^(generateId|createIdGenerator)$/, is: "random" }],
+    toolHosts: [{ call: /(^|\.)((generate|stream)Text|ToolLoopAgent|(Experimental_)?Agent)$/, at: "0.tools" }],
     toolSets: /(createMCPClient|MCPClient)\.tools$/,
     handlers: [
       {
@@ -45,6 +46,8 @@ export const AGENTS: readonly Sdk[] = [
     name: "Claude Agent SDK",
     packages: ["@anthropic-ai/claude-agent-sdk", "@anthropic-ai/claude-code"],
     calls: [{ match: /^query$/, does: "model" }],
+    toolHosts: [{ call: /^createSdkMcpServer$/, at: "0.tools" }],
+    needsTurn: true,
     handlers: [
       { kind: "tool", call: /^tool$/, at: "3", name: ["0"], definition: ["4"], inputSchema: ["2"], result: "mcp" },
     ],
@@ -106,6 +109,7 @@ export const AGENTS: readonly Sdk[] = [
     packages: ["@openai/agents*"],
     turns: { call: /run$/, tools: ["0"], needsToolSet: true },
     calls: [{ match: /^(Runner\.)?run$/, does: "model" }],
+    toolHosts: [{ call: /^Agent(\.create)?$/, at: "0.tools" }],
     toolSets: /^(MCPServer(Stdio|SSE|StreamableHttp)|hostedMcpTool)$/,
     handlers: [
       {

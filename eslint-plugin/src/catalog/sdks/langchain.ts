@@ -17,6 +17,10 @@ export const langchain: Sdk = {
     { match: /(^|\.)runs\.(wait|join)$/, does: "model", distinctive: true },
   ],
   toolSets: /(MCPClient|MCPAdapter)\.(getTools|listTools|listToolsets)$|^loadMcpTools$|[a-z]Toolkit$/,
+  toolHosts: [
+    { call: /^(createAgent|createReactAgent|AgentExecutor(\.fromAgentAndTools)?)$/, at: "0.tools" },
+    { call: /^ToolNode$/, at: "0" },
+  ],
   turns: {
     call: /\.invoke$/,
     tools: ["createAgent|createReactAgent|AgentExecutor|fromAgentAndTools:0.tools", "addNode:1"],

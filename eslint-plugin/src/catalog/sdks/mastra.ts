@@ -11,6 +11,7 @@ export const mastra: Sdk = {
   packages: ["@mastra/core"],
   clientNames: /^agent$|[a-z]Agent$/,
   calls: [{ match: /[aA]gent\.(generate|stream)(VNext|Legacy)?$/, does: "model" }],
+  toolHosts: [{ call: /^Agent$/, at: "0.tools" }],
   turns: { call: /\.generate/, tools: ["Agent:0.tools", "1.toolsets"] },
   handlers: [
     {

@@ -21,6 +21,7 @@ export const mcp: Sdk = {
   ],
   signals: /^UrlElicitationRequiredError$/,
   clientNames: /^mcp$/i,
+  toolServers: /^(Mcp)?Server$/,
   toolSets: /(Client|mcp)\.(listTools|getTools|tools)$/,
   handlers: [
     {

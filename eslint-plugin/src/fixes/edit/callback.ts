@@ -31,7 +31,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, writesTo } from "../../analysis/syntax/scope.ts";
 import { need, type Rewrite } from "./rewrite.ts";
-import { lineAround, objectCode } from "./style.ts";
+import { LINE_WIDTH, LONGEST_LINE, columnAt, lineAround, objectCode } from "./style.ts";
 
 // Moving code into a callback changes two things: TypeScript forgets what earlier tests proved about members and
 // reassigned variables, and a callback that runs later sees later values.
@@ -178,6 +178,32 @@ export function passAsCallback(
   const argument = typeof first === "string" ? first : objectCode(first, rewrite.style, rewrite.indentOf(call), used);
   rewrite.wrap(call, head + argument + arrow, ")");
   for (const { access, code } of pinned) rewrite.moveOut(access, code);
+}
+
+/** The same for code that is waited for as it is, laid out as a formatter would: the callback's body on a line of its own. */
+export function wrapInCallback(
+  rewrite: Rewrite,
+  code: Node,
+  outerCall: string,
+  entries: readonly string[],
+  parameter = "",
+): void {
+  const pinned = pinAccesses(rewrite, code);
+  const { newline, indent } = rewrite.style;
+  const outer = newline + rewrite.indentOf(code);
+  const options = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";
+  const arrow = `${holds(code, /^AwaitExpression$/) ? "async " : ""}(${parameter}) =>`;
+  const head = `${outerCall}(${options}, ${arrow}`;
+  const [source, column] = [rewrite.source(code), columnAt(rewrite.file.text, startOf(code))];
+  if (!source.includes("\n") && column + head.length + source.length < LINE_WIDTH) rewrite.wrap(code, `${head} `, ")");
+  else {
+    const fits = column + head.length <= LONGEST_LINE;
+    const isBelow = source.includes("\n") || outer.length + arrow.length + source.length > LINE_WIDTH;
+    const apart = `${outerCall}(${outer + indent + options},${outer + indent + arrow}${isBelow ? outer + indent + indent : " "}`;
+    rewrite.wrap(code, fits ? head + outer + indent : apart, `,${outer})`);
+    for (let level = fits ? 1 : 2; level > 0; level--) rewrite.indent(startOf(code), endOf(code));
+  }
+  for (const { access, code: name } of pinned) rewrite.moveOut(access, name);
 }
 
 /** The call with any `.then(…)` and `.catch(…)` after it. */

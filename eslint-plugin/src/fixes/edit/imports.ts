@@ -65,8 +65,10 @@ export function addImports(
 
   const neighbour = indexOf(file).imports.at(-1)?.source.raw;
   const source = stringLiteral(module, neighbour ? { ...style, quote: neighbour.startsWith("'") ? "'" : '"' } : style);
-  const line =
-    (isRequire ? `const { ${list} } = require(${source})` : `import { ${list} } from ${source}`) + style.semicolon;
+  const [bare, named] = isRequire
+    ? [`require(${source})`, `const { ${list} } = require(${source})`]
+    : [`import ${source}`, `import { ${list} } from ${source}`];
+  const line = (list ? named : bare) + style.semicolon;
   const { at, isFirst } = placeForImport(file);
   const startsLine = at === 0 || file.text[at - 1] === "\n";
   const text = startsLine

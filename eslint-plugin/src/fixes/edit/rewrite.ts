@@ -10,6 +10,7 @@ import {
   isCall,
   isFunction,
   isLoop,
+  namesVariable,
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -20,8 +21,17 @@ import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { unsafeBecause, type Description, type FileEdits, type Repair, type TextEdit } from "../fix.ts";
 import { refuse, type Refusal } from "../refusals.ts";
 import { addImports, importsFrom } from "./imports.ts";
+import { withIndents } from "./indents.ts";
 import { NEEDS_STORE, runtimeNeed } from "./set-up.ts";
-import { LONGEST_LINE, endOfQuietLine, indentAt, isIdentifierName, stringLiteral, styleOf } from "./style.ts";
+import {
+  LONGEST_LINE,
+  endOfQuietLine,
+  indentAt,
+  isIdentifierName,
+  lineStart,
+  stringLiteral,
+  styleOf,
+} from "./style.ts";
 import type { Style } from "./style.ts";
 import { removeUnused } from "./unused.ts";
 
@@ -69,8 +79,14 @@ export class Rewrite {
   private readonly imports = new Map<string, Map<string, string>>();
   private readonly typeNames = new Set<string>();
   private readonly takenNames = new Set<string>();
+  /** Modules that are loaded for what they do. */
+  private readonly loaded = new Set<string>();
+  /** The ranges whose later lines move one level to the right. */
+  private readonly indented: (readonly [number, number])[] = [];
+  /** What this fix has done, by the node that it was done to. */
+  private readonly done: (readonly [what: string, node: Node])[] = [];
 
-  private readonly frame: Frame;
+  readonly frame: Frame;
 
   constructor(
     { world, file }: Frame,
@@ -85,6 +101,48 @@ export class Rewrite {
   /** The same fix's rewrite of the file that holds `place`. */
   at({ frame }: { frame: Frame }): Rewrite {
     return this.parts.get(frame.file) ?? new Rewrite(frame, this.parts);
+  }
+
+  /** Makes the edits, or if one of their needs fails, none of them. */
+  tryTo(write: () => void): boolean {
+    const undos = [...this.parts.values()].map((part) => part.snapshot());
+    const files = new Set(this.parts.keys());
+    try {
+      write();
+      return true;
+    } catch (error) {
+      if (!(error instanceof NoSoundFix)) throw error;
+      for (const undo of undos) undo();
+      for (const file of this.parts.keys()) if (!files.has(file)) this.parts.delete(file);
+      return false;
+    }
+  }
+
+  private snapshot(): () => void {
+    const lists = [this.edits, this.dropped, this.indented, this.done].map((list) => [list, list.length] as const);
+    const sets = [this.needs, this.risks, this.loaded].map((set) => [set, new Set(set)] as const);
+    const imports = [...this.imports].map(([module, names]) => [module, new Map(names)] as const);
+    return () => {
+      for (const [list, length] of lists) list.length = length;
+      for (const [set, before] of sets) for (const one of set) if (!before.has(one)) set.delete(one);
+      this.imports.clear();
+      for (const [module, names] of imports) this.imports.set(module, names);
+    };
+  }
+
+  /** Whether this fix has not yet done `what` to the node. Several ways may lead to one place. */
+  isFirst(what: string, node: Node): boolean {
+    const isDone = [...this.parts.values()].some(({ done }) => done.some((one) => one[0] === what && one[1] === node));
+    if (!isDone) this.done.push([what, node]);
+    return !isDone;
+  }
+
+  /** The name, with a number if this fix has given it before in the same function. */
+  numbered(name: string, near: Node): string {
+    const fn = functionAround(near) ?? this.file.ast;
+    let count = 1;
+    while (!this.isFirst(`${name} ${count}`, fn)) count++;
+    return count > 1 ? `${name} #${count}` : name;
   }
 
   source(node: Node): string {
@@ -130,6 +188,23 @@ export class Rewrite {
   wrap(node: Node, before: string, after: string): void {
     this.insert(startOf(node), before);
     this.insert(endOf(node), after);
+  }
+
+  /** The same, but starts a new line for it, one level further in. */
+  wrapOnNextLine(node: Node, before: string, after: string): void {
+    const { newline, indent } = this.style;
+    const start =
+      startOf(node) -
+      (/[ \t]*$/.exec(this.file.text.slice(lineStart(this.file.text, startOf(node)), startOf(node)))?.[0].length ?? 0);
+    if (start === lineStart(this.file.text, start)) return this.wrap(node, before, after);
+    this.edits.push({ start, end: startOf(node), text: newline + this.indentOf(node) + indent + before });
+    this.indent(startOf(node), endOf(node));
+    this.insert(endOf(node), after);
+  }
+
+  /** Moves the lines that begin inside a range one level to the right. */
+  indent(start: number, end: number): void {
+    this.indented.push([start, end]);
   }
 
   /** The statement that holds `node`, provided that running it always evaluates `node`, once. */
@@ -199,6 +274,16 @@ export class Rewrite {
     return name;
   }
 
+  /** A name for a parameter of a new callback around `code`. */
+  localName(wanted: string, code: Node): string {
+    const isUsed = (name: string): boolean => mentionsIn(this.file, name, code).some((id) => namesVariable(id));
+    return [wanted, "key", "stepKey"].find((name) => !isUsed(name)) ?? this.freshName(wanted, code);
+  }
+
+  importForEffect(module: string): void {
+    this.loaded.add(module);
+  }
+
   /** The name by which code at `near` can use an export, which is imported if it is not yet. */
   imported(name: string, near: Node, module = RUNTIME_PACKAGE): string {
     const present = importsFrom(this.file, module).find(
@@ -236,11 +321,15 @@ export class Rewrite {
       (call) => this.isHarmless(call),
     );
     const additions = [...this.imports].map(([module, names]) => addImports(this.file, module, names, this.typeNames));
+    additions.push(...[...this.loaded].map((module) => addImports(this.file, module, new Map(), this.typeNames)));
     const only = (isImport: boolean): TextEdit[] =>
       removals.flatMap(({ start, end, text, isImport: is }) =>
         is === isImport ? this.keepingComments({ start, end, text }) : [],
       );
-    const [edits, importEdits] = [inOrder([...this.edits, ...only(false)]), inOrder([...additions, ...only(true)])];
+    const [edits, importEdits] = [
+      inOrder(withIndents(this.file, this.style, [...this.edits, ...only(false)], this.indented)),
+      inOrder([...additions, ...only(true)]),
+    ];
     need(
       inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
       "overlap",

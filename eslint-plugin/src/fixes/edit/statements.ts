@@ -2,7 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import { endOf, findAll, startOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { need, type Rewrite } from "./rewrite.ts";
-import { indentAt } from "./style.ts";
+import { endOfQuietLine, indentAt } from "./style.ts";
 
 export const returnsIn = (node: Node): TSESTree.ReturnStatement[] =>
   findAll(node, (inner): inner is TSESTree.ReturnStatement => inner.type === "ReturnStatement");
@@ -42,4 +42,19 @@ export function addToBlock(rewrite: Rewrite, block: Node, code: string, where: "
     endOf(block) - 1,
     `${newline}${outer}${indent}${code}${semicolon}${newline}${outer}`,
   );
+}
+
+/** Makes statements that follow each other the body of a callback. `head` ends with the callback's arrow. */
+export function wrapStatements(rewrite: Rewrite, statements: readonly Node[], head: string): void {
+  const [first, last] = [statements[0], statements.at(-1)];
+  need(first && last, "conditional");
+  const { newline, indent, semicolon } = rewrite.style;
+  const outer = newline + rewrite.indentOf(first);
+  // A comment above the first statement is about that statement.
+  const above =
+    /(?:^[ \t]*\/\/.*\r?\n)*[ \t]*$(?![^])/m.exec(rewrite.file.text.slice(0, startOf(first)))?.[0].trimStart() ?? "";
+  const [start, end] = [startOf(first) - above.length, endOfQuietLine(rewrite.file.text, endOf(last)) ?? endOf(last)];
+  rewrite.insert(start, `${head}{${outer}${indent}`);
+  rewrite.indent(start, end);
+  rewrite.insert(end, `${outer}})${semicolon}`);
 }

@@ -78,7 +78,7 @@ export function propertyCode(name: string, value: string, style: Style): string 
   return name === value ? name : `${name}: ${value}`;
 }
 
-const LINE_WIDTH = 100;
+export const LINE_WIDTH = 100;
 /** A line that would be longer than this is broken, where there is a good place. */
 export const LONGEST_LINE = 120;
 const ALWAYS_FITS = 40;

@@ -126,7 +126,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
 }
 
 /** A loop that only a success ends would go round for good once the guard holds the call back. */
-function isRetriedForEver(call: Node): boolean {
+export function isRetriedForEver(call: Node): boolean {
   const fn = functionAround(call);
   const loop = closest(call, isLoop, fn);
   const [clause] = loop ? catchesFor(call, loop) : [];
@@ -209,7 +209,7 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
 }
 
 /** Whether the code calls no method of the result. An awaited member is a getter that asks the server. */
-function usesOnlyData({ file }: Rewrite, call: Node): boolean {
+export function usesOnlyData({ file }: Rewrite, call: Node): boolean {
   const members = usesOfResult(file, call).flatMap((use) => memberOn(use) ?? []);
   return members.every((member) => !callOn(member) && !isAwaited(member));
 }

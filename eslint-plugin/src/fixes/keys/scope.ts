@@ -70,7 +70,7 @@ export function scopeAt(
 }
 
 /** Whether the file runs the handler more than once in one scope: through its framework, or by calling it. */
-function isRerunOnPurpose({ file }: Rewrite, { spec, fn }: Handler): boolean {
+export function isRerunOnPurpose({ file }: Rewrite, { spec, fn }: Handler): boolean {
   if (indexOf(file).calls.some((call) => spec.rerunBy?.test(calleeName(call) ?? ""))) return true;
   const rerunsDone = (call: CallNode): boolean =>
     calleeName(call) === "retry" && stringOf(argumentsOf(call)[0]) === "completed";

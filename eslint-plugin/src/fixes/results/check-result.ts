@@ -1,20 +1,26 @@
+import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
+  closest,
   endOf,
   findAll,
   functionAround,
   isCall,
+  isLoop,
   memberOn,
   offsetsOf,
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
+import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
@@ -33,10 +39,36 @@ export function checkResult(failure: UnreadFailure): Repair {
     else addCheck(rewrite, handler, operation, sign);
     return {
       title: sign.kind === "status" ? "Check the status" : "Throw when the result tells of a failure",
-      ...unsafeBecause(CHECK_RISK, handler && handler.spec.kind !== "tool" && "A job is then retried."),
+      ...unsafeBecause(
+        !(logged === undefined && sign.members[0] === "error" && isAllThatToolsDo(operation)) && CHECK_RISK,
+        handler && handler.spec.kind !== "tool" && "A job is then retried.",
+      ),
     };
   });
 }
+
+/** Whether only tools make this send, wait for it, and change nothing else. Each run that fails then says "done" in error. */
+function isAllThatToolsDo(send: KnownOperation): boolean {
+  const isOnlyWrite = ({ spec, fn }: Handler): boolean => {
+    const writes = operationsIn(fn).filter(isWrite);
+    return spec.kind === "tool" && !spec.throwEndsRun && writes.length === 1 && writes[0]?.call.node === send.call.node;
+  };
+  function isOnlyInTools(call: Ref, depth: number): boolean {
+    const node = throughGuards(call.node);
+    const fn = functionAround(node);
+    if (!fn || depth > MAX_HELPERS || !(isAwaited(node) || isReturned(node)) || closest(node, isLoop, fn)) return false;
+    const { world, file } = call.frame;
+    const handler = handlersIn(fileFrame(world, file)).find((one) => one.fn.node === fn);
+    if (handler) return isOnlyWrite(handler);
+    const sites = callSitesOf(refTo(fn, call));
+    return (
+      sites.length > 0 && !world.project.isLibrary(file.path) && sites.every((site) => isOnlyInTools(site, depth + 1))
+    );
+  }
+  return send.does === "send" && isOnlyInTools(send.end, 0);
+}
+
+const MAX_HELPERS = 4;
 
 export const CHECK_RISK =
   "A refusal that was passed over, even a wanted one such as a 404 or a duplicate, is now a failure and stops the code after it.";

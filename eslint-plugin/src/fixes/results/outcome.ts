@@ -130,7 +130,7 @@ function alwaysRunsOne(calls: readonly Node[], place: Node): boolean {
 export function throughGuards(call: Node): Node {
   const callback = isReturned(call) ? functionAround(call) : undefined;
   const guard = callback && callTaking(callback);
-  return guard && /^guard(Decision|Effect)$/.test(calleeName(guard) ?? "") ? guard : call;
+  return guard && /^guard(Decision|Effect|Step)$/.test(calleeName(guard) ?? "") ? guard : call;
 }
 
 /** Whether a helper always makes this call, waits for it, and lets its failure reach the caller: as a throw or a flag. */

@@ -2,10 +2,12 @@ import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
-import { refuse } from "../../fixes/refusals.ts";
+import { offer } from "../../fixes/fix.ts";
+import { REFUSALS, refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linkToRunner, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
+import { holdLock } from "./hold-lock.ts";
 import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
 import { splitClaimsIn, type SplitClaim } from "./own-stores.ts";
 import { protectCheck } from "./protect-check.ts";
@@ -75,12 +77,19 @@ function findingFor(race: Race): Finding {
       ...(effect ? linksTo(effect, "Both act.") : []),
       ...linksTo(mark, "Only this write changes what the test sees."),
     ]),
-    repair: () =>
-      pause?.site === mark.site
-        ? refuse("pauseInHelper")
-        : race.at === mark.site.call && body.frame.file === place.file
-          ? protectCheck(race)
-          : refuse("otherFile"),
+    repair: () => {
+      const atWrite =
+        pause?.site === mark.site
+          ? refuse("pauseInHelper")
+          : race.at === mark.site.call && body.frame.file === place.file
+            ? protectCheck(race)
+            : refuse("otherFile");
+      const locked = holdLock(race);
+      // The lock changes no answer, so it is the safe one of the two.
+      return locked.refused && atWrite.refused !== REFUSALS.otherFile
+        ? atWrite
+        : offer([...locked.fixes, ...atWrite.fixes], locked);
+    },
   };
 }
 

@@ -2,16 +2,11 @@ import { inputPathOf } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { hasChangingBody } from "../../analysis/keys/changing-body.ts";
 import { changesOnRetry, isFallback, isFallbackStop } from "../../analysis/keys/instability.ts";
+import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { nameOfFunction } from "../../analysis/links/function-uses.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { isInFile } from "../../analysis/ownership.ts";
-import { mentionsOfVariable, writtenTypeOf } from "../../fixes/edit/visible.ts";
-import { attemptKey, fillKey, keyFor, type MakeKey } from "../../fixes/keys/hand-down.ts";
-import { refuse } from "../../fixes/refusals.ts";
-import { keyHeadersIn } from "./headers.ts";
-import type { RandomKey } from "./random-keys.ts";
-import type { KeyUse } from "../../analysis/keys/repetition.ts";
-import { isEveryday } from "../../analysis/operations/callees.ts";
 import {
   ancestorsOf,
   calleeName,
@@ -29,18 +24,30 @@ import { resolve } from "../../analysis/values/resolve.ts";
 import { appendParameter, setArgument } from "../../fixes/edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
+import { mentionsOfVariable, writtenTypeOf } from "../../fixes/edit/visible.ts";
 import { orInstead, unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { guardEffect, guardOnIds } from "../../fixes/keys/guard-effect.ts";
+import { attemptKey, fillKey, keyFor, type MakeKey } from "../../fixes/keys/hand-down.ts";
 import { intentAt, keyCode, type Intent } from "../../fixes/keys/intent.ts";
-import { plansFor, type Placement } from "./placement.ts";
 import { isIdentity, isReadAgain } from "../../fixes/keys/steady.ts";
 import { bodyAround, isCalledOnce } from "../../fixes/keys/turns.ts";
+import { refuse } from "../../fixes/refusals.ts";
+import { makeWorkflow, wholeOr } from "../../fixes/workflow/workflow.ts";
+import { keyHeadersIn } from "./headers.ts";
+import { plansFor, type Placement } from "./placement.ts";
+import type { RandomKey } from "./random-keys.ts";
 
 const UNUSED_INPUT = "The tool no longer takes its key from the model.";
 const OTHER_USE = "The code also uses the value elsewhere, and it is now the same on each retry.";
 
 export function deriveKey(key: RandomKey): Repair {
   if (key.uses.some(isInOwnGuard)) return refuse("ownGuard");
+  const { entry, operation } = key.uses.find((use) => use.entry.handler) ?? key.uses[0];
+  const whole = operation ? makeWorkflow({ entry, operation, at: key.at }, key.uses) : refuse("noAdapter");
+  return wholeOr(whole, () => keyFromIntent(key));
+}
+
+function keyFromIntent(key: RandomKey): Repair {
   // A provider would refuse a stable key with a changing body, so a guard has to answer the repeat.
   if (key.uses.some(({ entry, operation }) => operation && hasChangingBody({ entry, operation })))
     return guardInstead(key, guardEffect);

@@ -32,7 +32,7 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
   const call = withContinuations(act.site.end.node);
   // Thrown inside `guardEffect`, a refusal would count as an unknown outcome.
   const guard = isFunction(call.parent) ? callTaking(call.parent) : undefined;
-  const write = guard && runtimeFunctionOf(refTo(guard, body)) === "guardEffect" ? guard : call;
+  const write = guard && /^guard(Effect|Step)$/.test(runtimeFunctionOf(refTo(guard, body)) ?? "") ? guard : call;
   needNothingDone(body, write);
 
   const observed = [...new Map(inputs.map((input) => [input.site, input])).values()].map((input) =>

@@ -4,14 +4,22 @@ import { asCalled } from "../../analysis/links/as-called.ts";
 import { startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 
+/** Which argument could hold a `store`. */
+const OPTIONS_AT = { guardEffect: 0, guardTools: 1, guardJob: 2, withLock: 2 };
+
 /** The guards and locks of a file that have no store, in a program that chooses none. They are one fault. */
 export function guardsWithoutStoreIn(frame: Frame): Ref<CallNode>[] {
   const locks = runtimeCallsIn(frame, "guardDecision").filter((call) => optionOf(call, "lock"));
-  const guards = [...runtimeCallsIn(frame, "guardEffect"), ...locks]
-    .filter((call) => [call, ...asCalled(call)].some((one) => !mayPass(one, 0, "store")))
+  const guards = [
+    ...Object.entries(OPTIONS_AT).flatMap(([name, at]) => runtimeCallsIn(frame, name).map((call) => ({ call, at }))),
+    ...locks.map((call) => ({ call, at: 0 })),
+  ]
+    .flatMap(({ call, at }) => ([call, ...asCalled(call)].some((one) => !mayPass(one, at, "store")) ? call : []))
     .sort((a, b) => startOf(a.node) - startOf(b.node));
   const choosesStore = (frames: readonly Frame[]): boolean =>
-    runtimeCallsNear(frames, "configure").some((call) => mayPass(call, 0, "store"));
+    ["configure", "withTurn"]
+      .flatMap((name) => runtimeCallsNear(frames, name))
+      .some((call) => mayPass(call, 0, "store"));
   if (guards.length === 0 || frame.world.project.isLibrary(frame.file.path) || choosesStore([frame])) return [];
 
   // Only work that starts here shows that this package is the program, and not a part of someone else's.

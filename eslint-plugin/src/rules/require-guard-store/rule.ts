@@ -10,10 +10,10 @@ export const requireGuardStore: Rule = {
   family: "keys",
   level: "error",
   description: "Require a store in a program that runs a guard or a lock",
-  summary: { reports: "A guard or lock in a program that chooses no store", repair: "None: it shows the line to add" },
+  summary: { reports: "A guard or lock in a program that chooses no store", repair: "`surefoot init` chooses one" },
   messages: {
     missing:
-      "{{name}} needs a store, and the program chooses none, so it throws `MissingStoreError`. Call `configure` with a `store` at start-up.",
+      "{{name}} needs a store, and the program chooses none, so it throws `MissingStoreError`. Call `configure` with a `store` at start-up, as `surefoot init` does.",
   },
   check(facts) {
     const [first, ...others] = facts.answer(guardsWithoutStoreIn).map((call) => refTo(calleeOf(call.node), call));

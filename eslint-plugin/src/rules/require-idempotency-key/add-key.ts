@@ -1,6 +1,8 @@
 import { hasChangingBody, mayChangeBody } from "../../analysis/keys/changing-body.ts";
 import type { Effect, RepeatableEffect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf, type OperationSlot } from "../../analysis/keys/slots.ts";
+import { isInStep } from "../../analysis/keys/workflows.ts";
+import { isInferred } from "../../analysis/model/inferred.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
 import { need } from "../../fixes/edit/rewrite.ts";
 import { offer, orInstead, type Repair } from "../../fixes/fix.ts";
@@ -9,9 +11,17 @@ import { attemptKey, fillKey, keyFor } from "../../fixes/keys/hand-down.ts";
 import { callForKey, putKey } from "../../fixes/keys/put-key.ts";
 import { isCalledOnce } from "../../fixes/keys/turns.ts";
 import { refuse } from "../../fixes/refusals.ts";
+import { makeWorkflow, wholeOr } from "../../fixes/workflow/workflow.ts";
+
+export function addKey(effect: RepeatableEffect): Repair {
+  // A step sees one call, however often the client then sends it.
+  const isBeyondStep = effect.retry?.isInClient && !keySlotOf(effect.operation);
+  const whole = isBeyondStep ? refuse("clientRetries") : makeWorkflow(effect);
+  return isInferred(effect.operation) || isInStep(effect.operation) ? whole : wholeOr(whole, () => keyOrGuard(effect));
+}
 
 /** A key in the effect's slot, or where that cannot be had, a guard around it. */
-export function addKey(effect: RepeatableEffect): Repair {
+function keyOrGuard(effect: RepeatableEffect): Repair {
   const slot = keySlotOf(effect.operation);
   const canKey = slot !== undefined && !hasChangingBody(effect);
   // A guard sees one call, however often the client then sends it.

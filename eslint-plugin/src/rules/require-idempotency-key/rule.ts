@@ -7,6 +7,7 @@ import {
   type UnkeyedEffect,
 } from "../../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../../analysis/keys/slots.ts";
+import { isInStep } from "../../analysis/keys/workflows.ts";
 import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
@@ -39,6 +40,8 @@ export const requireIdempotencyKey: Rule = {
     missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
     refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,
     noSlot: "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Wrap it in `guardEffect`.",
+    idleStep:
+      "{{effect}} is in a step, but no `guardTools` or `guardJob` is around that. So it acts twice when {{repeat}}.",
     ownStore:
       "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Write a key under a unique index, or wrap it in `guardEffect`.",
     inferred:
@@ -64,7 +67,7 @@ function findingFor(effect: UnkeyedEffect): Finding {
       : "its caller tries again";
   const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? "ownStore" : "noSlot";
   return {
-    messageId: !slot ? slotless : isRefused ? "refused" : "missing",
+    messageId: isInStep(operation) ? "idleStep" : !slot ? slotless : isRefused ? "refused" : "missing",
     consequence: consequenceOf(operation, repeatedBy),
     data: {
       effect: quote(operation.label),
@@ -79,7 +82,6 @@ function findingFor(effect: UnkeyedEffect): Finding {
       ...linksToEffect(effect, "takes a retry for a new request."),
     ]),
     standsFor: () => reportedWith(effect),
-    repair: () =>
-      isInferred(operation) ? refuse("inferred") : (repeatedBy ?? retry) ? addKey(effect) : refuse("noCaller"),
+    repair: () => ((repeatedBy ?? retry) ? addKey(effect) : refuse("noCaller")),
   };
 }

@@ -1,5 +1,5 @@
-import { isRuntimeCall, mayPass, runtimeCallsIn, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
-import { startsOf, type Start } from "../../analysis/keys/starts.ts";
+import { mayPass, runtimeCallsIn, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
+import { setsScope, startsOf, type Start } from "../../analysis/keys/starts.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isEveryday } from "../../analysis/operations/callees.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
@@ -19,8 +19,6 @@ export interface MissingScope {
 /** Which argument holds the `scope` option. */
 export const OPTIONS_AT = { intentKey: 2, guardEffect: 0 } as const;
 
-const setsScope = (call: Ref<CallNode>): boolean => isRuntimeCall(call, "withIntentScope");
-
 export const missingScopesIn = (frame: Frame): MissingScope[] =>
   (["intentKey", "guardEffect"] as const).flatMap((name) =>
     runtimeCallsIn(frame, name).flatMap((call) => {
@@ -33,7 +31,7 @@ export const missingScopesIn = (frame: Frame): MissingScope[] =>
 /** A framework runs a handler inside whatever its middleware has set, which no flow shows. */
 function surelyHasNoScope({ kind, way, passesUnknownCode }: Start): boolean {
   const frames = way.map(({ frame }) => frame);
-  const scopes = runtimeCallsNear(frames, "withIntentScope");
+  const scopes = ["withIntentScope", "withTurn", "guardJob"].flatMap((name) => runtimeCallsNear(frames, name));
   if (passesUnknownCode) return scopes.length === 0 && !isInLibrary(frames);
   if (kind === "script" || kind === "turn") return true;
   return !isInLibrary(frames) && !scopes.some(mayBeMiddleware);
@@ -42,7 +40,7 @@ function surelyHasNoScope({ kind, way, passesUnknownCode }: Start): boolean {
 const isInLibrary = ([frame]: readonly Frame[]): boolean => !!frame?.world.project.isLibrary(frame.file.path);
 
 /** Whether a scope is set around code that is out of sight, such as `next()` or `transport.handleRequest(…)`. */
-function mayBeMiddleware(scope: Ref<CallNode>): boolean {
+export function mayBeMiddleware(scope: Ref<CallNode>): boolean {
   const [, callback] = argumentsOf(scope.node);
   if (!callback) return true;
   const isFromFramework = (origin: Origin): boolean =>

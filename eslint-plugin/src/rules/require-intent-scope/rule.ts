@@ -3,6 +3,7 @@ import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { capitalised, chain, describeHandler, link, quote, quoteCode } from "../chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { missingScopesIn, type MissingScope } from "./missing-scopes.ts";
+import { giveTurn, missingTurnsIn } from "./missing-turns.ts";
 import { setScope } from "./set-scope.ts";
 
 export const requireIntentScope: Rule = {
@@ -17,10 +18,20 @@ export const requireIntentScope: Rule = {
   messages: {
     missing:
       "{{start}} reaches {{name}} with no scope, so it throws `MissingScopeError`. Start that work inside `withIntentScope`, with ids that a retry keeps.",
+    noTurn:
+      "{{start}} runs guarded tools in a turn that has no ids, so they act again when it is sent again. Start the turn in `withTurn`, with the ids of its owner and of the user's message.",
     queue:
       "{{name}} runs in a shared queue, which gives a task the scope of the one before it, so one user can get another's result. Bind the task to its caller with `AsyncResource.bind`.",
   },
-  check: (facts) => facts.answer(missingScopesIn).map(findingFor),
+  check: (facts) => [
+    ...facts.answer(missingScopesIn).map((missing) => findingFor(missing, () => setScope(missing))),
+    ...facts
+      .answer(missingTurnsIn)
+      .map((missing) => ({
+        ...findingFor({ ...missing, name: "guardTools" }, () => giveTurn(missing)),
+        messageId: "noTurn",
+      })),
+  ],
 };
 
 const STARTS = {
@@ -32,7 +43,10 @@ const STARTS = {
   queue: "a task",
 };
 
-function findingFor(missing: MissingScope): Finding {
+function findingFor(
+  missing: Omit<MissingScope, "name"> & { readonly name: string },
+  repair: Finding["repair"],
+): Finding {
   const {
     call,
     name,
@@ -52,6 +66,6 @@ function findingFor(missing: MissingScope): Finding {
       ),
       ...calls.map((callee) => link(callee, `It goes through ${quoteCode(callee)}.`)),
     ]),
-    repair: () => setScope(missing),
+    repair,
   };
 }

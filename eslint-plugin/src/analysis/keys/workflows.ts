@@ -1,0 +1,106 @@
+import { RUNTIME_PACKAGE, sdkNamed } from "../../catalog/index.ts";
+import { branchAt } from "../handlers/branches.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { outerCallsAround } from "../handlers/outer-calls.ts";
+import { callSitesOf } from "../links/call-sites.ts";
+import { sdksOf } from "../operations/api.ts";
+import type { KnownOperation } from "../operations/operation.ts";
+import { argumentsOf, calleeName, stringOf, type CallNode } from "../syntax/nodes.ts";
+import { perFile, refTo, type Ref } from "../values/frame.ts";
+import { constantString, resolve, select } from "../values/resolve.ts";
+import { isRuntimeCall, runtimeCallsNear } from "./runtime-calls.ts";
+import { flowFrom, flowOfTool } from "./tool-turns.ts";
+
+// A step protects its effect only inside a guarded tool call or job. Elsewhere it just runs.
+
+const isAround = (place: Ref, name: string): boolean =>
+  outerCallsAround(place).some(
+    (call) => calleeName(call.node)?.toLowerCase().includes(name.toLowerCase()) && isRuntimeCall(call, name),
+  );
+
+export const isInStep = ({ call }: KnownOperation): boolean => isAround(call, "guardStep");
+
+/** Whether the effect is in a step that nothing gives a record to. */
+export const isInIdleStep = (operation: KnownOperation, handler: Handler | undefined): boolean =>
+  isInStep(operation) && !isInWorkflow(operation, handler);
+
+export function isInWorkflow(operation: KnownOperation, handler: Handler | undefined): boolean {
+  if (isAround(operation.call, "guardJob")) return true;
+  if (!handler) return false;
+  if (handler.spec.kind === "tool") return guardsOf(handler, operation).length > 0;
+  const sites = callSitesOf(handler.fn);
+  return sites.length > 0 && sites.every((site) => isAround(site, "guardJob"));
+}
+
+/** Whether `guardTools` is told that the whole tool is one effect. */
+export function isOneEffect(operation: KnownOperation, handler: Handler | undefined): boolean {
+  const guards = handler?.spec.kind === "tool" ? guardsOf(handler, operation) : [];
+  return (
+    guards.length > 0 &&
+    guards.every((guard) => names(guard, "acts", handler && nameOfTool(handler, operation)) === true)
+  );
+}
+
+export const nameOfTool = (handler: Handler, { call }: KnownOperation): string | undefined =>
+  isOneOfMany(handler) ? branchAt(handler, call)?.name : handler.name;
+
+/** One function for all of a server's tools. */
+const isOneOfMany = ({ spec }: Handler): boolean => spec.onlyNamed !== undefined;
+
+export const serverSdkOf = ({ framework }: Handler): boolean => sdkNamed(framework)?.toolServers !== undefined;
+
+export const toolGuardsNear = perFile((frame) =>
+  frame.world.project.dependencyOn(frame.file.path, RUNTIME_PACKAGE).is !== "missing" ||
+  frame.file.text.includes(RUNTIME_PACKAGE)
+    ? runtimeCallsNear([frame], "guardTools")
+    : [],
+);
+
+/** The calls of `guardTools` that cover a tool. None if some framework is seen to get it bare. */
+export function guardsOf(handler: Handler, operation: KnownOperation): readonly Ref<CallNode>[] {
+  const near = toolGuardsNear(handler.declaration.frame);
+  if (near.length === 0) return [];
+  const covers = (guard: Ref<CallNode>): boolean => names(guard, "only", nameOfTool(handler, operation)) !== false;
+  const { hosts, guards } = flowOfTool(handler.fn);
+  if (hosts.length > 0) return [];
+  if (guards.length > 0) return guards.every(covers) ? guards : [];
+  // Its way is out of sight, so it may be in any set whose members are.
+  const mayHold = (guard: Ref<CallNode>): boolean =>
+    guardsServer(guard)
+      ? serverSdkOf(handler) || !handler.framework
+      : !serverSdkOf(handler) && isOpenSet(guardedBy(guard));
+  return near.filter((guard) => mayHold(guard) && covers(guard));
+}
+
+const guardedBy = (guard: Ref<CallNode>): Ref => refTo(argumentsOf(guard.node)[0] ?? guard.node, guard);
+
+export function guardsServer(guard: Ref<CallNode>): boolean {
+  const origins = resolve(guardedBy(guard), [], { byType: true });
+  if (origins.some((origin) => sdksOf(origin).some((sdk) => sdk.toolServers))) return true;
+  // A set is of use only to whoever gets the guarded copy.
+  return guard.node.parent.type === "ExpressionStatement" && flowFrom([guard]).turns.length === 0;
+}
+
+/** Whether a set may hold tools that are not written out in it. */
+export function isOpenSet(tools: Ref): boolean {
+  return resolve(tools).some((origin) => {
+    const node = origin.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined;
+    const parts =
+      node?.type === "ObjectExpression"
+        ? node.properties
+        : node?.type === "ArrayExpression"
+          ? node.elements
+          : undefined;
+    return origin.kind !== "absent" && (!parts?.length || parts.some((part) => part?.type === "SpreadElement"));
+  });
+}
+
+/** Whether a list among a guard's options has the name. Undefined if there is no such option, or it cannot be read. */
+function names(guard: Ref<CallNode>, option: string, name: string | undefined): boolean | undefined {
+  const options = argumentsOf(guard.node)[1];
+  const [list] = options ? select(refTo(options, guard), [option]) : [];
+  if (list?.node.type === "Literal") return list.node.value === true;
+  if (list?.node.type !== "ArrayExpression" || name === undefined) return undefined;
+  const all = list.node.elements.map((one) => (one ? (stringOf(one) ?? constantString(refTo(one, list))) : undefined));
+  return all.includes(name) || (all.includes(undefined) ? undefined : false);
+}

@@ -1,0 +1,139 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../analysis/heuristics/fields.ts";
+import { ADDRESS_FIELD, MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { ELEMENT, isReassigned } from "../../analysis/syntax/scope.ts";
+import { trace } from "../../analysis/values/flow.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { stopsOn } from "../../analysis/values/origin.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
+import { accessesIn } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { isIdentifierName } from "../edit/style.ts";
+import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+import { paramEntries } from "../keys/intent.ts";
+import { isIdentity, isMadeOnTheWay, isReadAgain } from "../keys/steady.ts";
+import { bodyAround, turnsAround } from "../keys/turns.ts";
+
+// A step belongs to one call, whose owner and input are known. Its params only tell it from that call's other steps.
+
+const MOST_PARAMS = 4;
+
+/** The entries of a step's `params`: what it sends, less free text and all that a retry may change. */
+export function stepParams(
+  rewrite: Rewrite,
+  site: Ref<CallNode>,
+  operation: KnownOperation,
+  handler: Handler,
+  leftOut: readonly Node[],
+): string[] {
+  const at = (node: Node): Ref => refTo(node, site);
+  const isUsable = (node: Node): boolean =>
+    canName(site, node) && !changesOnRetry(at(node), handler) && !isMadeOnTheWay(at(node));
+  const sent = findAll(site.node, isCall)
+    .flatMap(argumentsOf)
+    .flatMap((value) => leavesOf(site, value, leftOut, new Set()))
+    .filter(isUsable);
+  const isId = (node: Node): boolean => isIdentity(at(node)) || ADDRESS_FIELD.test(nameOf(node));
+  const isSteady = (node: Node): boolean => !isReadAgain(at(node));
+  let chosen = sent.some(isId) ? sent.filter((node) => isId(node) || isSteady(node)) : sent;
+
+  const loops = routeTo(site).flatMap((stop) =>
+    stop.frame.depth < handler.fn.frame.depth
+      ? []
+      : turnsAround(stop, stop.frame.call?.fn ?? bodyAround(stop).node, operation),
+  );
+  if (loops.length > 0) {
+    // A list that is read again may have lost its first items, so their order does not tell them apart.
+    const inLoops = loops
+      .filter((loop) => contains(loop, site.node) && rewrite.file === site.frame.file)
+      .flatMap(accessesIn);
+    const items = [...sent, ...inLoops.filter(isUsable)].filter((node) => isOfItem(at(node)));
+    const id = items.find((node) => nameOf(node) === "id") ?? items.find(isId) ?? items.find(isSteady);
+    need(id, "turns");
+    chosen = [id, ...chosen];
+  }
+  const byCode = new Map(chosen.map((node) => [rewrite.source(node), node]));
+  const ranked = [...byCode.values()].filter((node, index) => byCode.size <= MOST_PARAMS || index === 0 || isId(node));
+  return paramEntries(
+    rewrite,
+    ranked.map((node) => ({ names: namesFor(node, ranked), code: rewrite.source(node) })),
+  );
+}
+
+const nameOf = (node: Node): string => accessPath(node)?.names.at(-1) ?? "";
+
+/** `user.id` is `userId`. */
+function namesFor(node: Node, all: readonly Node[]): string[] {
+  const [last = "", before] = (accessPath(node)?.names ?? []).toReversed();
+  const isTelling = last !== "id" && all.every((other) => other === node || nameOf(other) !== last);
+  return before === undefined || isTelling ? [last] : [before + last.charAt(0).toUpperCase() + last.slice(1)];
+}
+
+/** The plain values in an expression. A constant that only puts others together stands for those. */
+function leavesOf(site: Ref, value: Node, leftOut: readonly Node[], seen: Set<Node>): Node[] {
+  return accessesIn(value).flatMap((access) => {
+    if (seen.has(access) || leftOut.some((node) => contains(node, access))) return [];
+    seen.add(access);
+    const { declaration, kind } = (access.type === "Identifier" && rootBinding(site.frame.file, access)) || {};
+    const init =
+      kind === "const" && declaration?.type === "VariableDeclarator" && declaration.id.type === "Identifier"
+        ? declaration.init
+        : null;
+    const isAssembled =
+      init && functionAround(init) && /^(Object|Array|New)Expression$|^TemplateLiteral$/.test(unwrap(init).type);
+    return isAssembled ? leavesOf(site, init, leftOut, seen) : access;
+  });
+}
+
+function canName({ node: place, frame: { file } }: Ref, access: Node): boolean {
+  const [binding, names] = [rootBinding(file, access), accessPath(access)?.names ?? []];
+  const name = nameOf(access);
+  if (!binding || binding.scope === file.ast || isFunction(binding.declaration) !== (binding.kind === "parameter"))
+    return false;
+  const isShown = ID_FIELD.test(name)
+    ? !SECRET_FIELD.test(name) && !/^key$/.test(name)
+    : ![FREE_TEXT_FIELD, LARGE_FIELD, SECRET_FIELD, MEANS_FIELD].some((kind) => kind.test(name));
+  // `...rest` and a whole argument may hold anything, but are often all there is.
+  const isWholeArgument =
+    callTaking(access) !== undefined && /^(data|payload|body)$/.test(name) && binding.kind === "parameter";
+  return (
+    (isShown || isWholeArgument) &&
+    names.every(isIdentifierName) &&
+    isDeclaredAt(file, binding, place) &&
+    !isReassigned(file, binding) &&
+    safePartAt(file, access, place) === access
+  );
+}
+
+function isOfItem(value: Ref): boolean {
+  let isItem = false;
+  trace(value, ({ path, trail }) => {
+    isItem ||= path.includes(ELEMENT) || stopsOn(trail).some(({ ref }) => namesItem(ref));
+    return !isItem;
+  });
+  return isItem;
+}
+
+/** The variable of a `for`, or a parameter of a callback. */
+function namesItem({ node, frame: { file } }: Ref): boolean {
+  const binding = node.type === "Identifier" ? rootBinding(file, node) : undefined;
+  const { declaration } = binding ?? {};
+  const outerCall = binding?.kind === "parameter" && declaration ? callTaking(declaration) : undefined;
+  if (outerCall) return TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "");
+  return /^For/.test(declaration?.parent?.parent?.type ?? "");
+}

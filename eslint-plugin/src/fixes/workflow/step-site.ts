@@ -1,0 +1,173 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import { isInferred } from "../../analysis/model/inferred.ts";
+import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { protectionAround } from "../../analysis/model/locks.ts";
+import { isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
+import { catchesFor, conditionsOn, isAwaited, isDiscarded, isReturned, leaves } from "../../analysis/syntax/control.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callOn,
+  callTaking,
+  calleeName,
+  calleeOf,
+  contains,
+  continuesPromise,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  memberName,
+  spells,
+  startOf,
+  withWrappers,
+  type CallNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { variableHolding } from "../../analysis/syntax/scope.ts";
+import { fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { holds } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { returnsIn } from "../edit/statements.ts";
+import { usesOnlyData } from "../keys/guard-effect.ts";
+
+// Which expression a step goes around.
+
+/**
+ * The call that acts. Where that also makes other requests for other callers, or cannot be awaited, it is the nearest
+ * call of a helper that does nothing else. A write in a transaction stands or falls with it, so there it is that.
+ */
+export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Frame): Ref<CallNode> {
+  const transaction = isOnOwnStore(operation) ? protectionAround(operation.call, "transaction")?.at : undefined;
+  if (transaction) {
+    const { node } = transaction;
+    need(isCall(node) && argumentsOf(node).some(isFunction), "inTransaction");
+    need(operationsInside(refTo(node, transaction)).every(isOnOwnStore), "inTransaction");
+    return checked(refTo(node, transaction));
+  }
+  const stops = routeTo(operation.end)
+    .filter((stop): stop is Ref<CallNode> => isCall(stop.node) && stop.frame.depth >= top.depth)
+    .reverse();
+  const site = stops.find(
+    (stop) => (isInferred(operation) || standsForItself(stop, operation)) && canAwait(stop, operation),
+  );
+  need(site, isSynchronous(operation) ? "notAsync" : "deepHelper");
+  const below = stops.slice(0, stops.indexOf(site));
+  if (below.length > 0) {
+    need(isSynchronous(operation) || operationsAt(site).filter(isWrite).length === 1, "otherWork");
+    need(
+      operationsAt(site)
+        .filter(isWrite)
+        .every((write) => write.call.node === operation.call.node || isOnOwnStore(write)),
+      "otherWork",
+    );
+    for (const stop of below) passesFailureOn(rewrite, stop, operation);
+  }
+  const node = withChain(site.node);
+  const isFetch = below.length === 0 && operation.known.sdk.globals?.includes("fetch");
+  const isStorable = isFetch
+    ? forwardUsesOf(site).every(({ members }) => members[0] !== "body")
+    : usesOnlyData(rewrite.at(site), node) && !(operation.known.sdk.hasLazyResults && !isDiscarded(node));
+  need(isStorable, "liveResult");
+  return checked(refTo(node, site));
+}
+
+const operationsInside = (call: Ref<CallNode>): KnownOperation[] =>
+  findAll(call.node, isCall).flatMap((node) => operationsAt(refTo(node, call)).filter(isWrite));
+
+/** Whether the call is this effect whoever calls its function. */
+function standsForItself({ node, frame }: Ref<CallNode>, operation: KnownOperation): boolean {
+  if (!operation.known.request || !frame.call) return true;
+  const start = node === operation.end.node ? operation.call.node : node;
+  return operationsAt({ node: start, frame: fileFrame(frame.world, frame.file) }).some(
+    ({ label }) => label === operation.label,
+  );
+}
+
+/** Nothing else can come between two synchronous calls, and an `await` must not change that. */
+function canAwait(stop: Ref<CallNode>, operation: KnownOperation): boolean {
+  if (!isSynchronous(operation) || isAwaited(stop.node)) return true;
+  const fn = functionAround(stop.node);
+  const readsFirst = findAll(fn ?? stop.node, isCall).some(
+    (node) => startOf(node) < startOf(stop.node) && operationsAt(refTo(node, stop)).some(isRead),
+  );
+  return fn?.async === true && !readsFirst;
+}
+
+/** `ky.post(…).json()` is one request. */
+function withChain(call: CallNode): CallNode {
+  const member = call.parent.type === "MemberExpression" && call.parent.object === call ? call.parent : undefined;
+  const next = member && callOn(member);
+  return next && !continuesPromise(memberName(member)) ? withChain(next) : call;
+}
+
+function checked(site: Ref<CallNode>): Ref<CallNode> {
+  const { node } = site;
+  const fn = functionAround(node);
+  need(fn && !holds(node, /^YieldExpression$/), "notAsync");
+  // The step gives a plain promise, where a query would be lazy and have methods of its own.
+  need(fn.async || !fn.returnType, "notAsync");
+  return site;
+}
+
+/** Whether the code waits for the call's promise, or hands it to code that does. */
+export function isWaitedFor(node: Node): boolean {
+  const { parent } = withWrappers(node);
+  const next = parent?.type === "MemberExpression" && continuesPromise(memberName(parent)) ? callOn(parent) : undefined;
+  const joined = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
+  const outer = next ?? (joined && /^all(Settled)?$/.test(calleeName(joined) ?? "") ? joined : undefined);
+  return isAwaited(node) || isReturned(node) || (outer !== undefined && isWaitedFor(outer));
+}
+
+/** A step around a helper sees only what that throws, so a refusal must come out as an error that has its status. */
+function passesFailureOn(from: Rewrite, stop: Ref<CallNode>, operation: KnownOperation): void {
+  const { node, frame } = stop;
+  const fn = functionAround(node);
+  need(fn && (isWaitedFor(withChain(node)) || isSynchronous(operation)), "notAwaited");
+  const rethrows = (clause: TSESTree.CatchClause): boolean =>
+    leaves(clause.body) &&
+    returnsIn(clause).length === 0 &&
+    throwsIn(clause).some(({ argument }) => argument.type === "Identifier");
+  need(catchesFor(node, fn).every(rethrows), "hidesFailure");
+  if (node !== operation.end.node || operation.known.sdk.failure !== "status" || isReturned(node)) return;
+
+  const response = variableHolding(frame.file, node);
+  const isOnResponse = (test: Node): boolean =>
+    findAll(test, (part): part is Node => part.type === "MemberExpression").some((part) =>
+      new RegExp(`^${response?.id.name.replaceAll("$", "\\$")},(ok|status)$`).test(String(accessPath(part)?.names)),
+    );
+  const isOnRefusal = (exit: Node): boolean =>
+    conditionsOn(exit, fn).some(({ test, encloses }) => encloses && isOnResponse(test));
+  const refusals = throwsIn(fn.body).filter(
+    (exit) => isOnRefusal(exit) || conditionsOn(exit, fn).some(({ test }) => isOnResponse(test)),
+  );
+  const givesResponse = returnsIn(fn.body).every(
+    ({ argument }) => argument?.type === "Identifier" && argument.name === response?.id.name,
+  );
+  need(response && (refusals.length > 0 || givesResponse), "hidesFailure");
+  const rewrite = from.at(stop);
+  for (const { argument } of refusals) {
+    const isInReach = contains(response.scope, argument);
+    if (isInReach && !hasStatus(refTo(argument, stop)) && rewrite.isFirst("status", argument))
+      rewrite.wrap(argument, "Object.assign(", `, { status: ${response.id.name}.status })`);
+  }
+}
+
+const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
+  findAll(code, (node): node is TSESTree.ThrowStatement => node.type === "ThrowStatement");
+
+function hasStatus(error: Ref): boolean {
+  const { node } = error;
+  if (!isCall(node)) return true;
+  if (
+    calleeName(node) === "assign" ||
+    argumentsOf(node).some((one) => one.type === "ObjectExpression" && spells(one, /^cause$/))
+  )
+    return true;
+  return resolve(refTo(calleeOf(node), error)).some(
+    (origin) => origin.kind === "expression" && spells(origin.ref.node, /^status(Code)?$/),
+  );
+}

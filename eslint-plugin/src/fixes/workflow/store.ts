@@ -1,0 +1,89 @@
+import { dirname, extname, relative, sep } from "node:path";
+import { mayPass, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
+import type { SourceFile } from "../../analysis/source.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { argumentsOf, findAll, isCall, spells, stringOf, type CallNode } from "../../analysis/syntax/nodes.ts";
+import type { Frame, Ref } from "../../analysis/values/frame.ts";
+import { requiredModule } from "../edit/imports.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+
+const STRICT_REDIS =
+  "Nothing is sent unless Redis has `appendonly yes`, `appendfsync always` and `maxmemory-policy noeviction`.";
+const MAX_FILES = 400;
+
+/** The call by which the program chooses its store. */
+export const storeNear = (frames: readonly Frame[]): Ref<CallNode> | undefined =>
+  runtimeCallsNear(frames, "configure").find((call) => mayPass(call, 0, "store"));
+
+/** Sees to it that the store is chosen in every process that loads the frame's file. */
+export function loadStore(from: Rewrite, frame: Frame): void {
+  const choice = storeNear([frame]);
+  need(choice, "noStore");
+  const [options] = argumentsOf(choice.node);
+  if (options && spells(options, /^redisStore$/) && !spells(options, /^acceptDataLoss$/)) from.risks.add(STRICT_REDIS);
+  const { file } = choice.frame;
+  if (loads(frame, frame.file, file) || loads(frame, file, frame.file)) return;
+  // To import a program's entry would start that program.
+  const isEntry = !/\bexports?\b/.test(file.text) && specifiersIn(file).some((one) => one.startsWith("."));
+  need(!isEntry || findAll(file.ast, isCall).length <= 3, "storeElsewhere");
+  from.at({ frame }).importForEffect(specifierOf(frame, file));
+}
+
+/** The modules that loading a file loads. Compilers drop an import of types. */
+function specifiersIn(file: SourceFile): string[] {
+  const { imports, calls } = indexOf(file);
+  const isOfTypes = ({ importKind, specifiers }: (typeof imports)[number]): boolean =>
+    importKind === "type" ||
+    (specifiers.length > 0 &&
+      specifiers.every(
+        (one) => (one.type === "ImportSpecifier" && one.importKind === "type") || !isUsed(file, one.local.name),
+      ));
+  const passedOn = file.ast.body.flatMap(
+    (one) =>
+      ("source" in one && one.type !== "ImportDeclaration" && one.exportKind !== "type" && stringOf(one.source)) || [],
+  );
+  const required = calls.flatMap((call) => (call.parent.parent?.parent === file.ast && requiredModule(call)) || []);
+  return [...imports.filter((one) => !isOfTypes(one)).map(({ source }) => source.value), ...passedOn, ...required];
+}
+
+const isUsed = (file: SourceFile, name: string): boolean =>
+  (indexOf(file).identifiers.get(name) ?? []).some(
+    ({ parent }) => !/^(Import|TS(Type|Qualified|Class|Interface))/.test(parent.type),
+  );
+
+function loads({ world: { project } }: Frame, start: SourceFile, wanted: SourceFile): boolean {
+  const seen = new Map([[start.path, start]]);
+  for (const [path, file] of seen) {
+    if (path === wanted.path) return true;
+    if (seen.size > MAX_FILES) continue;
+    for (const next of specifiersIn(file).flatMap((one) => project.importFile(path, one) ?? []))
+      if (!seen.has(next.path)) seen.set(next.path, next);
+  }
+  return false;
+}
+
+/** Spelled as the file's own imports are: by an alias or a relative path, with or without an extension. */
+function specifierOf({ world: { project }, file }: Frame, target: SourceFile): string {
+  const own = specifiersIn(file).filter((one) => project.importFile(file.path, one));
+  const [written, path] = [extname(target.path), target.path.replaceAll(sep, "/")];
+  const compiled = written.replace(/tsx?$/, "js");
+  const usual = own.find((one) => /\.[cm]?[jt]sx?$/.test(one));
+  // The compiled name resolves everywhere but under Node's type stripping, where the neighbours show it.
+  const extension = usual ? (/tsx?$/.test(usual) ? written : compiled) : own.length > 0 ? "" : compiled;
+  const stem = path.slice(0, -written.length).replace(/\/index$/, extension ? "$&" : "");
+  const parts = stem.split("/");
+  const aliased = own
+    .flatMap((one) => /^[^.][^/]*\//.exec(one)?.[0] ?? [])
+    .flatMap((alias) => parts.map((_, at) => alias + parts.slice(at).join("/")));
+  const stems = [
+    ...aliased,
+    relative(dirname(file.path), stem)
+      .replaceAll(sep, "/")
+      .replace(/^(?!\.\.\/)/, "./"),
+  ];
+  const found = stems
+    .map((one) => one + extension)
+    .find((one) => project.importFile(file.path, one)?.path === target.path);
+  need(found, "storeElsewhere");
+  return found;
+}

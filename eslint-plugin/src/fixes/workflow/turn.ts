@@ -1,0 +1,33 @@
+import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
+import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { isCall, type CallNode } from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
+import { fragileAccesses, holds, wrapInCallback } from "../edit/callback.ts";
+import type { Rewrite } from "../edit/rewrite.ts";
+import { canGuardJob, guardJob } from "./job.ts";
+import { turnIdsAt } from "./turn-ids.ts";
+
+/**
+ * Tells a model call whose turn it is, on each way to it: by the job that runs it, or by the nearest ids that a resend
+ * keeps. With `isNeeded`, a way that has none gets a turn of its own. False if some way is left without.
+ */
+export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false): boolean {
+  return startsWithoutTurn(turn)
+    .map(({ kind, handler, way }) => {
+      if (kind === "job" && handler && canGuardJob(rewrite, handler)) return (guardJob(rewrite, handler), true);
+      const stops = way.toReversed().filter((stop) => canWrap(rewrite.at(stop), stop));
+      const stop = stops.find(turnIdsAt) ?? (isNeeded ? stops[0] : undefined);
+      if (stop && rewrite.isFirst("turn", stop.node)) {
+        const there = rewrite.at(stop);
+        wrapInCallback(there, stop.node, there.imported("withTurn", stop.node), turnIdsAt(stop) ?? []);
+      }
+      return stop !== undefined;
+    })
+    .every(Boolean);
+}
+
+const canWrap = (rewrite: Rewrite, { node }: Ref): boolean =>
+  isCall(node) &&
+  !holds(node, /^YieldExpression$/) &&
+  (isAwaited(node) || isReturned(node) || !holds(node, /^AwaitExpression$/)) &&
+  fragileAccesses(rewrite, [node]).length === 0;
