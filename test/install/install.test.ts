@@ -4,11 +4,14 @@ import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { checkout, PROSE_RESULT, RANDOM_KEY, read } from "../cli/command.ts";
+import { POOL, STDIO_SERVER, TOOL } from "../cli/init-styles.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
 
 // As in a user's own shell: nothing of the `npm run` that started this suite.
 const env = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|INIT_CWD)/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|INIT_CWD|DATABASE_URL)/.test(name),
+  ),
 );
 env.PATH = env.PATH.split(":")
   .filter((folder) => !folder.includes("node_modules"))
@@ -142,6 +145,67 @@ describe("installing", () => {
     for (const [, step] of ci.matchAll(/(?:run:|-) (npx --no .*)/g)) run(folder, step, step.includes("||") ? 0 : 1);
     assert.equal(JSON.parse(read(folder, "surefoot.sarif")).runs[0].results.length, 1);
     assert.equal(JSON.parse(read(folder, "surefoot.json"))[0].location.path, "new.ts");
+  });
+
+  it("so that a clone needs nothing from outside the repository, with the store's packages", () => {
+    const download = join(folderWith(), "surefoot.tgz");
+    cpSync(plugin, download);
+    const folder = projectWith(`"${download}"`, { "tools.ts": TOOL });
+    run(folder, "git init -q && npx surefoot init --yes --store postgres");
+    const { dependencies, devDependencies } = JSON.parse(read(folder, "package.json"));
+    assert.deepEqual(Object.keys(dependencies), ["pg", "surefoot-runtime"]);
+    assert.deepEqual(Object.keys(devDependencies), ["@types/pg", "eslint-plugin-surefoot"]);
+    assert.match(devDependencies["eslint-plugin-surefoot"], /^file:\.surefoot\//);
+
+    rmSync(download);
+    rmSync(join(folder, "node_modules"), { recursive: true });
+    run(folder, "npm ci --no-audit --no-fund");
+    assert.doesNotMatch(read(folder, "package-lock.json"), /surefoot\.tgz/);
+    assert.match(run(folder, "npx surefoot init --yes"), /^surefoot-runtime is already installed.*already chosen/s);
+  });
+
+  const managers = {
+    npm: { spec: "", install: "npm install", frozen: "npm ci", files: {} },
+    "Yarn 1": { spec: "yarn@1", install: "yarn install", frozen: "yarn install --frozen-lockfile", files: {} },
+    pnpm: {
+      spec: "pnpm@10",
+      install: "pnpm install",
+      frozen: "pnpm install --frozen-lockfile",
+      files: { "pnpm-workspace.yaml": "packages:\n  - 'packages/*' # All of them.\n" },
+    },
+  };
+  for (const [name, { spec, install, frozen, files }] of Object.entries(managers)) {
+    it(`in a workspace of ${name}, from a package and from the root`, () => {
+      const tools = projectWith(`${spec} "${plugin}"`, {});
+      const inShell = (cwd, command) =>
+        run(cwd, `export PATH="${tools}/node_modules/.bin:$PATH" YARN_CACHE_FOLDER="${folderWith()}"; ${command}`);
+      const members = ["a", "b", "c"];
+      const folder = folderWith({
+        ...files,
+        "package.json": '{ "private": true, "workspaces": ["packages/*"] }',
+        ...Object.fromEntries(
+          members.map((one) => [`packages/${one}/package.json`, `{ "name": "${one}", "version": "1.0.0" }`]),
+        ),
+        ...Object.fromEntries(members.map((one) => [`packages/${one}/server.ts`, STDIO_SERVER])),
+      });
+      inShell(folder, install);
+      inShell(join(folder, "packages/a"), "surefoot init --yes");
+      inShell(folder, "surefoot init --yes");
+      assert.doesNotMatch(inShell(folder, "surefoot init --yes"), /Installed|Wrote/);
+      inShell(folder, `rm -rf node_modules packages/*/node_modules && ${frozen}`);
+      for (const one of members) assertRuntimeLoads(join(folder, "packages", one));
+    });
+  }
+
+  it("beside Biome, which stays content", () => {
+    const folder = projectWith(`@biomejs/biome@2 "${plugin}"`, {
+      "biome.json": "{}\n",
+      "src/db.ts": POOL,
+      "src/key.ts": RANDOM_KEY,
+    });
+    const biome = "npx biome check --linter-enabled=false src";
+    run(folder, `${biome} --write && npx surefoot init --yes && npx surefoot fix --unsafe && ${biome}`);
+    assert.match(read(folder, "src/db.ts") + read(folder, "src/key.ts"), /configure\(.*intentKey\(/s);
   });
 
   it("in a TypeScript 7 project with no ESLint", () => {

@@ -36,7 +36,7 @@ function projectOf({ files, packages, manifest, wired, run = `await import("./${
     ...files,
     "package.json": manifestWith(packages, manifest),
     "tsconfig.json": TSCONFIG,
-    "run.mjs": program(run),
+    "run.test.mjs": program(run),
   });
   for (const name of ["surefoot-runtime", "@types/node", "@types/pg", "ai", "zod", ...packages]) {
     const places =
@@ -90,10 +90,17 @@ describe("the store that surefoot init wires", () => {
       }
       node(folder, join(checkout, "node_modules/typescript/bin/tsc"));
 
-      const runIn = (cwd) => node(cwd, "--import", import.meta.resolve("tsx"), join(folder, "run.mjs"), name);
+      const runIn = (cwd) =>
+        node(cwd, "--import", join(checkout, "node_modules/tsx/dist/loader.mjs"), join(folder, "run.test.mjs"), name);
       const first = runIn(folder);
       assert.match(first, /^\d+\n$/);
       assert.equal(runIn(folderWith()), first);
+
+      const unknown = JSON.parse(node(folder, join(checkout, "dist/cli.js"), "unknown", "list", "--format", "json"));
+      assert.deepEqual(
+        unknown.filter(({ scope }) => scope.includes(name)).map(({ action }) => action),
+        ["mail"],
+      );
     });
   }
 });

@@ -5,6 +5,7 @@ import type { Fix } from "../fixes/fix.ts";
 import { realPath } from "../project/paths.ts";
 import { readSource, withoutBom } from "../project/read.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
+import { formatDraft } from "./fix-format.ts";
 import { startProgress } from "./progress.ts";
 import { whyNotReplaceable } from "./replace-file.ts";
 import { reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
@@ -50,18 +51,30 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   }
 
   const plans = new Map<Target, FilePlan>();
-  let pending = targets;
-  for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
-    const before = new Map(draft.changes);
-    const progress = startProgress("Fixing", pending.length);
-    for (const [at, target] of pending.entries()) {
-      progress.reach(at);
-      plans.set(target, planFile(target, plans.get(target)?.applied ?? []));
+  function planUntilSettled(first: readonly Target[]): void {
+    let pending = first;
+    for (let round = 0; round < MAX_ROUNDS && pending.length > 0; round++) {
+      const before = new Map(draft.changes);
+      const progress = startProgress("Fixing", pending.length);
+      for (const [at, target] of pending.entries()) {
+        progress.reach(at);
+        plans.set(target, planFile(target, plans.get(target)?.applied ?? []));
+      }
+      progress.end();
+      pending = affectedSince(before);
     }
-    progress.end();
-    const hasChanged = (path: string): boolean => draft.changes.get(path) !== before.get(path);
-    pending = targets.filter((target) => [target.realPath, ...(plans.get(target)?.imports ?? [])].some(hasChanged));
   }
+
+  function affectedSince(before: ReadonlyMap<string, TextChange>): Target[] {
+    const hasChanged = (path: string): boolean => draft.changes.get(path) !== before.get(path);
+    return targets.filter((target) => [target.realPath, ...(plans.get(target)?.imports ?? [])].some(hasChanged));
+  }
+
+  planUntilSettled(targets);
+  const unformatted = new Map(draft.changes);
+  formatDraft(draft);
+  // What is left has moved to other lines.
+  planUntilSettled(affectedSince(unformatted));
   return [...plans.values()].map((plan) => ({ ...plan, change: withBom(plan.path, draft.changes.get(plan.realPath)) }));
 }
 

@@ -7,6 +7,7 @@ import { NO_CONFIG } from "../project/config.ts";
 import { walk } from "../project/walk.ts";
 import { addPreset, newConfig } from "./eslint-config.ts";
 import { UsageError } from "./exit.ts";
+import { formatAsBefore } from "./formatter.ts";
 import type { Step } from "./init-step.ts";
 import { isInstalled } from "./installed.ts";
 import { replaceFile, whyNotReplaceable } from "./replace-file.ts";
@@ -50,7 +51,7 @@ function planEdit(path: string, root: string): Step {
   const edited = addPreset(path, text);
   if (edited === undefined) return leaveAlone("It does not export a plain list of configs.");
   function make(before: string, after: string): void {
-    const failure = replaceFile(path, before, after);
+    const failure = replaceFile(path, before, formatAsBefore([{ path, before, after }]).texts.get(path) ?? after);
     if (failure) throw new UsageError(`${name}: ${failure}`);
   }
   return {
@@ -62,8 +63,9 @@ function planEdit(path: string, root: string): Step {
 function planNewConfig(root: string): Step {
   const path = join(root, "eslint.config.mjs");
   const text = newConfig(TYPESCRIPT_PARSERS.find((name) => isInstalled(name, root)));
+  const formatted = (): string => formatAsBefore([{ path, after: text }]).texts.get(path) ?? text;
   return {
-    change: { intent: `write ${shownPath(path)}`, make: () => writeFileSync(path, text, { flag: "wx" }) },
+    change: { intent: `write ${shownPath(path)}`, make: () => writeFileSync(path, formatted(), { flag: "wx" }) },
     outcome: `Wrote ${shownPath(path)}.${warningOfSkippedTypeScript(root)}`,
   };
 }

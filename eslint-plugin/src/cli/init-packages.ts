@@ -5,6 +5,8 @@ import { detect, resolveCommand } from "package-manager-detector";
 import { readSource, withoutBom } from "../project/read.ts";
 import { UsageError } from "./exit.ts";
 import type { Change, Step } from "./init-step.ts";
+import { workspaceAround } from "./init-workspace.ts";
+import { replaceFile } from "./replace-file.ts";
 import { shownPath } from "./terminal.ts";
 
 export type Dependency = readonly [name: string, range: string];
@@ -32,7 +34,15 @@ export async function planAdd(folder: string, packages: readonly Dependency[], i
   };
 }
 
+/** The root of the Yarn 1 workspace that a package lies in. */
+export async function yarnWorkspaceAround(folder: string): Promise<string | undefined> {
+  const root = workspaceAround(folder);
+  return root && (await detect({ cwd: root }))?.agent === "yarn" ? root : undefined;
+}
+
 export async function adding(folder: string, packages: readonly Dependency[], isDev = false): Promise<Change> {
+  const yarnRoot = await yarnWorkspaceAround(folder);
+  if (yarnRoot && yarnRoot !== folder) return addingFromRoot(yarnRoot, folder, packages, isDev);
   const detected = (await detect({ cwd: folder }))?.agent ?? "npm";
   // Deno cannot install a tarball, but it does read node_modules.
   const agent = detected === "deno" ? "npm" : detected;
@@ -44,6 +54,35 @@ export async function adding(folder: string, packages: readonly Dependency[], is
   if (!resolved) throw new UsageError(`Surefoot does not know how to add a package with ${agent}.`);
   const command = [resolved.command, ...resolved.args].join(" ");
   return { intent: `run \`${command}\`${inFolder(folder)}`, make: () => run(command, folder) };
+}
+
+/** Yarn 1 reads the paths in its lockfile from the working folder, so `yarn add` in a member cannot find a tarball. */
+function addingFromRoot(root: string, folder: string, packages: readonly Dependency[], isDev: boolean): Change {
+  const path = join(folder, "package.json");
+  function make(): void {
+    const before = readSource(path).text ?? "";
+    const after = withDependencies(before, packages, isDev ? "devDependencies" : "dependencies");
+    const failure = replaceFile(path, before, after);
+    if (failure) throw new UsageError(`${shownPath(path)}: ${failure}`);
+    try {
+      run("yarn install", root);
+    } catch (error) {
+      replaceFile(path, after, before);
+      throw error;
+    }
+  }
+  const specs = packages.map(([name, range]) => `${name}@${range}`).join(" ");
+  return { intent: `add ${specs} to ${shownPath(path)}, and run \`yarn install\`${inFolder(root)}`, make };
+}
+
+/** As a package manager writes it: sorted, and with the file's indentation and line ends. */
+function withDependencies(text: string, packages: readonly Dependency[], list: string): string {
+  const manifest = JSON.parse(withoutBom(text)) as Record<string, Record<string, string> | undefined>;
+  for (const [name] of packages) Reflect.deleteProperty(manifest.devDependencies ?? {}, name);
+  const entries = Object.entries({ ...manifest[list], ...Object.fromEntries(packages) });
+  manifest[list] = Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  const json = `${JSON.stringify(manifest, null, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2)}\n`;
+  return text.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json;
 }
 
 function run(command: string, cwd: string): void {

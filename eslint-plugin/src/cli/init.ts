@@ -3,6 +3,7 @@ import { findUp, realPath } from "../project/paths.ts";
 import { EXIT_CLEAN, UsageError } from "./exit.ts";
 import { isConfirmed } from "./init-ask.ts";
 import { planEslintSetup } from "./init-eslint.ts";
+import { planOwnTarball } from "./init-own-tarball.ts";
 import { planRuntimeInstall } from "./init-runtime.ts";
 import type { Step } from "./init-step.ts";
 import type { ChoiceFlags } from "./init-store/choose.ts";
@@ -46,7 +47,7 @@ async function planInit(root: string, flags: ChoiceFlags): Promise<Step[]> {
   const stores = await planStores(programs.length > 0 ? programs : served, flags);
 
   // The runtime comes first, so that no code imports it in vain if its installation fails.
-  const installs: Step[] = [];
+  const installs: Step[] = await planOwnTarball(root);
   for (const folder of new Set([...served.map((app) => app.folder), ...stores.folders]))
     installs.push(await planRuntimeInstall(folder));
   const others = below.filter((app) => !members.includes(app)).map(({ folder }) => shownPath(folder));

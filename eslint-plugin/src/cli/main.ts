@@ -120,6 +120,39 @@ program
   )
   .action(async (options) => void (process.exitCode = await (await import("./init.ts")).init(options)));
 
+const unknown = program.command("unknown").description("list the effects whose outcome is unknown, and settle them");
+
+function unknownCommand(name: string): Command {
+  return unknown
+    .command(name)
+    .addOption(
+      new Option("--postgres <url>", "the store's database (default: as the code configures it)").conflicts([
+        "redis",
+        "folder",
+        "prefix",
+      ]),
+    )
+    .addOption(new Option("--redis <url>", "the store's Redis server").conflicts(["folder", "table", "schema"]))
+    .addOption(new Option("--folder <dir>", "the file store's folder").conflicts(["table", "schema", "prefix"]))
+    .option("--table <name>", "as given to postgresStore")
+    .option("--schema <name>", "as given to postgresStore")
+    .option("--prefix <text>", "as given to redisStore, after the client's own keyPrefix")
+    .configureOutput({ outputError: (text, write) => write(text.replace(/:\/\/\S*/g, "://…")) }); // It may quote a password.
+}
+
+unknownCommand("list")
+  .description("show what each effect was, why its outcome is unknown, and when")
+  .addOption(new Option("--format <name>", "the form of the list").choices(["pretty", "json"]).default("pretty"))
+  .action(async (options) => void (process.exitCode = await (await import("./unknown.ts")).list(options)));
+
+unknownCommand("settle")
+  .description("record what you have found out about one")
+  .argument("<key>", "as `unknown list` shows it")
+  .addOption(new Option("--applied", "it happened: a repeat does nothing").conflicts("notApplied"))
+  .addOption(new Option("--value <json>", "what a repeat returns").conflicts("notApplied"))
+  .option("--not-applied", "it did not happen: it may run again")
+  .action(async (key, options) => void (process.exitCode = await (await import("./unknown.ts")).settle(key, options)));
+
 program
   .command("lsp")
   .description("run the language server, for an editor")

@@ -62,6 +62,8 @@ export interface Address {
   readonly url?: Ref;
   /** The object that holds the options, as the client is given it. */
   readonly options?: Ref;
+  /** It is given in a form that is not understood. */
+  readonly isUnread?: boolean;
 }
 
 export interface Client extends Pick<Maker, "server" | "gives" | "member" | "name"> {
@@ -90,9 +92,9 @@ export function clientMadeBy(call: Ref<CallNode>): Client | undefined {
   const options = given.find(isObject) ?? (maker.gives === "pool" && !maker.member ? given[0] : undefined);
   const plain = given.filter((value) => value !== options);
   // `new Redis(port, host)` and `new Sequelize(database, user, password)` have no URL.
-  if (plain.length > 1) return maker.gives && { ...maker, call, address: {} };
+  if (plain.length > 1) return maker.gives && { ...maker, call, address: { isUnread: true } };
   const url = options && ["connectionString", "url"].flatMap((name) => select(options, [name]))[0];
-  return { ...maker, call, address: { url: plain[0] ?? url, options } };
+  return { ...maker, call, address: { url: plain[0] ?? url, options, isUnread: !!options && !isObject(options) } };
 }
 
 function makerOf(call: Ref<CallNode>): Maker | undefined {

@@ -37,6 +37,7 @@ function load<T>(name: string, folder: string): T | undefined {
 
 type Pool = PostgresPool & { on(event: "error", listener: () => void): unknown; end(): Promise<void> };
 type Sql = { unsafe(text: string, values?: unknown[]): Promise<unknown[]>; end(options: object): Promise<void> };
+type Postgres = (...values: unknown[]) => Sql;
 
 export function connectPostgres({ url, ssl, ...rest }: Values, folder: string): Connection<PostgresPool> {
   const options = { ...rest, ...(rest.port && { port: Number(rest.port) }), ...(ssl === "true" && { ssl: true }) };
@@ -51,7 +52,8 @@ export function connectPostgres({ url, ssl, ...rest }: Values, folder: string): 
     pool.on("error", ignore);
     return { client: { query: (text, values) => pool.query(text, values) }, close: () => pool.end() };
   }
-  const postgres = load<(...values: unknown[]) => Sql>("postgres", folder);
+  const loaded = load<Postgres | { default: Postgres }>("postgres", folder);
+  const postgres = typeof loaded === "object" ? loaded.default : loaded;
   if (!postgres) throw new UsageError("Neither pg nor postgres is installed in this project. Add pg.");
   const sql = postgres(...(url ? [url] : []), {
     ...options,

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { findUp } from "../../project/paths.ts";
 import { UsageError } from "../exit.ts";
+import { formatAsBefore } from "../formatter.ts";
 import { ask } from "../init-ask.ts";
 import { declaredRange, planAdd } from "../init-packages.ts";
 import type { Step } from "../init-step.ts";
@@ -95,12 +96,18 @@ async function planWiring(
   const step: Step = {
     change: {
       intent: `keep the guards' records in ${wiring.description}: ${wiring.beside ? "write" : "edit"} ${shownPath(path)}`,
-      make: () => writeAll(changes),
+      make: () => writeAll(formatted(changes, wiring)),
     },
     outcome: [headline, ...notes.filter(Boolean)].join("\n  "),
     followUp: kind === "postgres" ? () => makeTable(settings, options, folder) : undefined,
   };
   return [...installs, step];
+}
+
+function formatted(changes: readonly FileChange[], { path }: Wiring): FileChange[] {
+  const { texts, troubles } = formatAsBefore(changes.filter((change) => change.path === path));
+  for (const trouble of troubles) console.error(trouble);
+  return changes.map((change) => ({ ...change, after: texts.get(change.path) ?? change.after }));
 }
 
 function writeAll(changes: readonly FileChange[]): void {
