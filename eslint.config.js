@@ -46,7 +46,10 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: globals.mocha } },
   // These are written as users write.
-  { files: ["test/cases/programs/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
+  {
+    files: ["test/cases/programs/**", "test/agents/apps/**"],
+    rules: { "@typescript-eslint/no-non-null-assertion": "off" },
+  },
   {
     files: ["{eslint-plugin,runtime,extension}/src/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
