@@ -1,5 +1,5 @@
 export { guardTools } from "./adapters/guard-tools.ts";
-export type { GuardToolsOptions } from "./adapters/tool-call.ts";
+export type { GuardToolsOptions } from "./adapters/options.ts";
 export { MissingScopeError, MissingStoreError, StoreError, WaitTimeoutError } from "./core/errors.ts";
 export { configure, type Settings } from "./core/settings.ts";
 export type { AuditRecord } from "./decisions/audit.ts";

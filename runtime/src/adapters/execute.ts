@@ -1,63 +1,76 @@
 // Tools with an `execute(input, context)`: the AI SDK's, which Cloudflare's agents use too, and Mastra's.
-import { isObject } from "../core/arguments.ts";
 import { kindOf } from "../core/kinds.ts";
-import { lastUserMessage, type TurnIds } from "../workflows/turn.ts";
-import { guardToolCall, membersOf, seenIn, textOf, throwResult, toolWith, withNotice } from "./tool-call.ts";
-import type { GuardToolsOptions, Members, Method } from "./tool-call.ts";
+import { idOfLastMessage, turnOf } from "../workflows/turn.ts";
+import { listOf, membersOf, textOf, toolWith, type Members, type Method } from "./members.ts";
+import type { GuardToolsOptions } from "./options.ts";
+import { isStream, Relay } from "./relay.ts";
+import { throwResult, withNotice } from "./telling.ts";
+import { guardToolCall, type ToolCall } from "./tool-call.ts";
+import { seenIn, sinceUser, turnOfRun } from "./turn-of-call.ts";
 
-type Emit = (value: unknown) => void;
+type View = Pick<ToolCall, "turn" | "callId" | "hasSeen" | "isPause">;
 
 export function guardExecute(name: string, tool: Members, options: GuardToolsOptions): Members {
   const original = tool.execute as Method;
   const hasFixedForm = tool.outputSchema !== undefined || tool.toModelOutput !== undefined;
 
-  function call([input, context, ...rest]: unknown[], emit?: Emit): Promise<unknown> {
-    const { toolCallId, messages, agent } = membersOf(context);
-    const mastra = membersOf(agent);
-    const history: unknown = typeof mastra.getMessages === "function" ? mastra.getMessages() : messages;
-    return guardToolCall(
+  function execute(input: unknown, ...rest: unknown[]): unknown {
+    const context = membersOf(rest[0]);
+    const relay = new Relay();
+    const answer = guardToolCall(
       {
+        ...(context.agent ? mastraView(context) : aiSdkView(input, context)),
         tool: name,
         input,
-        ids: mastra.threadId ? ({ owner: [mastra.resourceId, mastra.threadId], turn: history } as TurnIds) : undefined,
-        runToken: lastUserMessage(history),
-        callId: textOf(toolCallId ?? mastra.toolCallId),
-        hasSeen: seenIn(history),
-        // Mastra's `suspend` returns nothing, and the tool later runs from its top.
-        isPause: (answer) => answer === undefined && typeof mastra.suspend === "function",
-        run: (given) => lastOf(original.call(tool, given, context, ...rest), emit),
+        run(given) {
+          const result = original.call(tool, given, ...rest);
+          return isStream(result) ? relay.drain(result).then(() => relay.last) : result;
+        },
         say: throwResult,
-        withNotice: hasFixedForm ? () => undefined : withNotice,
+        withNotice: hasFixedForm ? undefined : withNotice,
       },
       options,
     );
+    return kindOf(original) === "AsyncGeneratorFunction" ? thenAnswer(relay, relay.until(answer)) : answer;
   }
-
-  const isStreaming = kindOf(original) === "AsyncGeneratorFunction";
-  const execute = (...values: unknown[]): unknown => (isStreaming ? relay((emit) => call(values, emit)) : call(values));
   return toolWith(tool, { execute });
 }
 
-/** A generator's body runs in the context of whoever asks for its next value, so it is driven from inside the call. */
-async function lastOf(answer: unknown, emit: Emit | undefined): Promise<unknown> {
-  if (!isObject(answer) || !(Symbol.asyncIterator in answer)) return answer;
-  let last: unknown;
-  for await (last of answer as unknown as AsyncIterable<unknown>) emit?.(last);
-  return last;
+/** The last value is the tool's output. */
+async function* thenAnswer(relay: Relay, values: AsyncGenerator<unknown, unknown>): AsyncGenerator<unknown> {
+  const answer = yield* values;
+  if (answer !== relay.last) yield answer;
 }
 
-/** Yields each value as it comes, and then the answer, unless that was the last of them. */
-async function* relay(work: (emit: Emit) => Promise<unknown>): AsyncGenerator<unknown> {
-  const waiting: unknown[] = [];
-  let wake = (): void => {};
-  let isOver = false;
-  const answer = work((value) => (waiting.push(value), wake()));
-  const end = (): void => ((isOver = true), wake());
-  answer.then(end, end);
-  let last: unknown;
-  while (!isOver || waiting.length > 0) {
-    if (waiting.length > 0) yield (last = waiting.shift());
-    else await new Promise<void>((resolve) => (wake = resolve));
-  }
-  if ((await answer) !== last) yield await answer;
+const steps = new WeakMap<object, { length: number }>();
+
+/** The calls of one step share their list of messages, and later steps hold the very inputs of earlier calls. */
+function aiSdkView(input: unknown, { toolCallId, messages }: Members): View {
+  const all = listOf(messages);
+  // After an approval the list is the caller's own, which it may go on to extend.
+  if (steps.get(all)?.length !== all.length) steps.set(all, { length: all.length });
+  const recent = sinceUser(all);
+  const inputs = recent.flatMap((message) => listOf(membersOf(message).content)).map((part) => membersOf(part).input);
+  const turn = all.length > 0 ? turnOfRun([steps.get(all), input], inputs) : undefined;
+  return { turn, callId: textOf(toolCallId), hasSeen: seenIn(recent) };
+}
+
+/** Mastra gives each message a new id unless it has one, and keeps a run's id while it is suspended. */
+function mastraView({ agent: given, runId }: Members): View {
+  const agent = membersOf(given);
+  const { threadId, resourceId, getMessages, suspend } = agent;
+  const history = listOf(typeof getMessages === "function" ? getMessages.call(agent) : undefined);
+  const message = idOfLastMessage(history);
+  const run = textOf(runId);
+  const owner = threadId ? [textOf(resourceId) ?? "-", textOf(threadId)] : [run, message];
+  // `suspend` returns, and the tool later runs from its top.
+  let isSuspended = false;
+  if (typeof suspend === "function")
+    agent.suspend = (...values: unknown[]): unknown => ((isSuspended = true), suspend.apply(agent, values));
+  return {
+    turn: message === undefined ? undefined : turnOf({ owner, turn: history }, run && `${run}:${message}`),
+    callId: textOf(agent.toolCallId),
+    hasSeen: seenIn(sinceUser(history)),
+    isPause: () => isSuspended,
+  };
 }

@@ -1,12 +1,11 @@
-import { check, checkObject, checkOptionNames, isObject } from "../core/arguments.ts";
-import { processWide } from "../core/process-wide.ts";
-import { checkStore } from "../stores/store.ts";
+import { checkObject, isObject } from "../core/arguments.ts";
 import { guardExecute } from "./execute.ts";
 import { guardLangChainTool } from "./langchain.ts";
 import { guardHandler } from "./mcp-answers.ts";
-import { guardServer, handlersOf } from "./mcp-server.ts";
+import { guardServer, protocolOf } from "./mcp-server.ts";
+import { textOf, type Members } from "./members.ts";
 import { guardFunctionTool } from "./openai-agents.ts";
-import { isGuarded, textOf, type GuardToolsOptions, type Members } from "./tool-call.ts";
+import { checkOptions, isGuarded, type GuardToolsOptions } from "./options.ts";
 
 /** By the method that runs a tool. LangChain's tools have an `invoke` too, so the order counts. */
 const ADAPTERS = [
@@ -25,9 +24,9 @@ export function guardTools<T extends object | undefined>(tools: T, given: GuardT
   const options = { ...given };
   if (tools === undefined) return tools;
   checkObject("The first argument of guardTools", tools);
-  const handlers = handlersOf(tools);
-  if (handlers) {
-    guardServer(handlers, options);
+  const protocol = protocolOf(tools);
+  if (protocol) {
+    guardServer(tools as Members, protocol, options);
     return tools;
   }
   const { then, connect } = tools as Members;
@@ -44,21 +43,6 @@ const adapterOf = (tool: Members): (typeof ADAPTERS)[number] | undefined =>
 
 function guardTool(tool: Members, key: string | undefined, options: GuardToolsOptions): Members {
   const name = key ?? textOf(tool.name ?? tool.id);
-  const [method, adapter] = adapterOf(tool) ?? [];
-  // A set is often made of sets, and a call inside its own guard would wait for itself.
-  const guarded = processWide("guarded-tools.v1", () => new WeakSet<object>());
-  if (!method || !adapter || name === undefined || !isGuarded(name, options) || guarded.has(tool[method] as object))
-    return tool;
-  const copy = adapter(name, tool, options);
-  guarded.add(copy[method] as object);
-  return copy;
-}
-
-function checkOptions(options: GuardToolsOptions): void {
-  checkOptionNames("The second argument of guardTools", options, ["only", "acts", "turn", "owner", "store"]);
-  const { only, acts, store } = options;
-  const areNames = (names: unknown): boolean => Array.isArray(names) && names.every((name) => typeof name === "string");
-  check(only === undefined || areNames(only), "only", "a list of names", only);
-  check(acts === undefined || acts === true || areNames(acts), "acts", "true or a list of names", acts);
-  if (store !== undefined) checkStore(store);
+  const [, adapter] = adapterOf(tool) ?? [];
+  return adapter && name !== undefined && isGuarded(name, options) ? adapter(name, tool, options) : tool;
 }

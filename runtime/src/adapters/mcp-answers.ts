@@ -1,6 +1,8 @@
 // Answers in MCP's shape, which the Claude Agent SDK's tools give too.
 import type { ToolResult } from "../results/result.ts";
-import { guardToolCall, membersOf, toolWith, type GuardToolsOptions, type Members, type Method } from "./tool-call.ts";
+import { listOf, membersOf, toolWith, type Members, type Method } from "./members.ts";
+import type { GuardToolsOptions } from "./options.ts";
+import { guardToolCall } from "./tool-call.ts";
 
 export const MCP_ANSWERS = {
   // No `structuredContent`: a client would check it against the tool's own output schema.
@@ -9,8 +11,8 @@ export const MCP_ANSWERS = {
     isError: !result.ok,
   }),
   withNotice(answer: unknown, text: string): Members {
-    const { content = [], ...rest } = membersOf(answer);
-    return { ...rest, content: [...(content as unknown[]), { type: "text", text }] };
+    const { content, ...rest } = membersOf(answer);
+    return { ...rest, content: [...listOf(content), { type: "text", text }] };
   },
 };
 

@@ -1,22 +1,36 @@
 // The function tools of OpenAI's Agents SDK, whose input arrives as JSON text.
 import { parsed } from "../workflows/answers.ts";
-import { guardToolCall, membersOf, textOf, toolWith, withNotice } from "./tool-call.ts";
-import type { GuardToolsOptions, Members, Method } from "./tool-call.ts";
+import { membersOf, textOf, toolWith, type Members, type Method } from "./members.ts";
+import type { GuardToolsOptions } from "./options.ts";
+import { withNotice } from "./telling.ts";
+import { guardToolCall } from "./tool-call.ts";
+import { seenIn, turnOfRun } from "./turn-of-call.ts";
+
+/** The SDK makes one for each run. The context will not do alone, since a caller may give its own to two. */
+const USAGE_RECORDER = Symbol.for("openai.agents.core.toolUsageRecorder");
 
 export function guardFunctionTool(name: string, tool: Members, options: GuardToolsOptions): Members {
+  // An agent as a tool has tools of its own to guard, and the SDK could not resume a copy of it.
+  if (typeof tool.on === "function") return tool;
+
   function invoke(context: unknown, text: string, details: unknown): Promise<unknown> {
     const input = parsed(text) ?? text;
+    const { toolCall } = membersOf(details);
+    const recorder: unknown = Reflect.get(membersOf(details), USAGE_RECORDER);
+    const { toJSON } = membersOf(context);
     return guardToolCall(
       {
         tool: name,
         input,
-        runToken: context,
-        callId: textOf(membersOf(membersOf(details).toolCall).callId),
+        turn: toolCall ? turnOfRun([recorder ?? context]) : undefined,
+        callId: textOf(membersOf(toolCall).callId),
+        // A tool is not shown the run's history, but a call that was approved is part of it.
+        hasSeen: (callId) => typeof toJSON === "function" && seenIn(membersOf(toJSON.call(context)).approvals)(callId),
         run: (given) =>
           (tool.invoke as Method).call(tool, context, given === input ? text : JSON.stringify(given), details),
         // A thrown error would end the run, and one from inside the tool has by now become "Please try again".
         say: (result) => JSON.stringify(result),
-        withNotice: tool.outputSchema === undefined ? withNotice : () => undefined,
+        withNotice: tool.outputSchema === undefined ? withNotice : undefined,
       },
       options,
     );

@@ -19,3 +19,12 @@ export function callChainSlot<T>(name: string): CallChainSlot<T> | undefined {
     return Storage && new Storage<T>();
   });
 }
+
+/** For what has no other way to reach the code inside it. */
+export function neededSlot<T>(name: string): CallChainSlot<T> {
+  const slot = callChainSlot<T>(name);
+  if (slot) return slot;
+  throw new Error(
+    "Turns, tools and jobs need AsyncLocalStorage, which this platform lacks. On Workers, set nodejs_compat.",
+  );
+}

@@ -1,8 +1,10 @@
 import { isObject } from "../core/arguments.ts";
 import { isPlainObject, kindOf } from "../core/kinds.ts";
+import { encodeValue } from "../effects/stored-value.ts";
 import { failureIn } from "../results/failure-in.ts";
 
-const SAYS_FAILED = /^\W*(an error|error|failed|failure|could ?n[o']t|cannot|unable|sorry)\b/i;
+const SAYS_FAILED =
+  /^\W*(an error occurred|error(:| \w+ing\b| while\b)|failed(:| to\b)|could ?n[o']t\b|cannot\b|unable to\b|sorry,)/i;
 
 /** Whether a tool's answer tells of a failure, in any of the usual ways. Such an answer is never given again. */
 export function tellsOfFailure(answer: unknown): boolean {
@@ -16,6 +18,12 @@ export function tellsOfFailure(answer: unknown): boolean {
   return isObject(first) && tellsOfFailure(first.text);
 }
 
+/** The answer if it is text, or the texts of one in MCP's shape. */
+export function textsOf(answer: unknown): string[] {
+  const blocks: unknown[] = isObject(answer) && Array.isArray(answer.content) ? answer.content : [{ text: answer }];
+  return blocks.flatMap((block) => (isObject(block) && typeof block.text === "string" ? [block.text] : []));
+}
+
 export function parsed(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -24,12 +32,14 @@ export function parsed(text: string): unknown {
   }
 }
 
-const DEEPEST = 20;
+/** The value encoded, if its copy is as good. That of a framework's own class, such as a `Command`, is not. */
+export const kept = async (value: unknown): Promise<string | undefined> =>
+  isPlainData(value, new Set()) ? await encodeValue(value).catch(() => undefined) : undefined;
 
-/** Whether a stored copy is as good as the value. That of a framework's own class, such as a `Command`, is not. */
-export function isPlainData(value: unknown, depth = 0): boolean {
+function isPlainData(value: unknown, seen: Set<object>): boolean {
   if (!isObject(value)) return typeof value !== "function" && typeof value !== "symbol";
-  if (kindOf(value) === "Date") return true;
-  const isContainer = depth < DEEPEST && (Array.isArray(value) || isPlainObject(value));
-  return isContainer && Object.values(value).every((part) => isPlainData(part, depth + 1));
+  if (kindOf(value) === "Date" || seen.has(value)) return true;
+  seen.add(value);
+  const isContainer = Array.isArray(value) || isPlainObject(value);
+  return isContainer && Object.values(value).every((part) => isPlainData(part, seen));
 }

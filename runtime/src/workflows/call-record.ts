@@ -1,114 +1,109 @@
-// A stored format (docs/formats.md): one record for a call, and a list of the calls that differ only in their wording.
+// A stored format (docs/formats.md): one record for an owner's calls of a tool that differ only in their wording.
 import { isObject } from "../core/arguments.ts";
-import { errorMessage } from "../core/error-text.ts";
 import { StoreError } from "../core/errors.ts";
-import { everyInBackground } from "../core/timing.ts";
-import { warn } from "../core/warn.ts";
-import { beforeActing, newWrite, withinStoreTimeout } from "../stores/access.ts";
-import type { Store, StoreContent } from "../stores/store.ts";
-import { LEASE_MS } from "./step.ts";
+import { backoff } from "../core/timing.ts";
+import { newWrite } from "../stores/access.ts";
+import type { Store } from "../stores/store.ts";
+import { parsed } from "./answers.ts";
 
 /** The steps' records last longer, and still stop a repeat of the same turn or job. */
 const KEEP_MS = 24 * 60 * 60_000;
-const MOST_SIMILAR = 16;
+const MOST_ENDED = 32;
+const MOST_CALLERS = 16;
+const LONGEST_POLL_MS = 250;
 
-export interface CallRecord {
-  format: 1;
+/** One request for a call. */
+export interface Caller {
+  /** A hash of its input. */
+  readonly input: string;
+  readonly turn?: string | undefined;
+  readonly run?: string | undefined;
+  /** The model's id for it. */
+  readonly callId?: string | undefined;
+  /** It was taken for a rewording, and told so. If it insists, it is a call of its own. */
+  readonly reworded?: true | undefined;
+}
+
+export interface StoredCall {
+  /** The scope of its steps, which also names the call. */
+  readonly steps: string;
   /** `open`: it has ended, but its work has not. */
-  state: "running" | "open" | "done";
-  /** The scope of its steps. */
-  steps: string;
-  /** A hash of the input. */
-  input: string;
-  /** The input itself, encoded, until the call is done. */
-  given?: string | undefined;
-  doubt?: "resendable" | "blocked" | undefined;
+  readonly state: "running" | "open" | "done";
+  /** By the store's clock. A writer cannot know that, so it leaves this out and the next reader fills it in. */
+  readonly at?: number | undefined;
+  /** The token of the run that may end it. */
+  readonly holder?: string | undefined;
+  /** A hash of the input that it ran with. */
+  readonly input: string;
+  /** That input, encoded, while a step is in doubt. */
+  readonly given?: string | undefined;
+  /** An unknown outcome, with or without a key to send again; or other work that is surely left. */
+  readonly left?: "resendable" | "blocked" | "work" | undefined;
   /** Encoded. Without one, the call is run again to make it, and its steps are answered from their records. */
-  answer?: string | undefined;
-  /** The last call to run it: its key, turn and request, and the model's id for it. */
-  by: string;
-  turn?: string | undefined;
-  run?: string | undefined;
-  callId?: string | undefined;
+  readonly answer?: string | undefined;
+  readonly callers: readonly Caller[];
 }
 
-export interface Found extends CallRecord {
-  readonly key: string;
-  readonly revision: string;
-  readonly ageMs: number;
-  readonly isLive: boolean;
-}
+/** The record as it was last seen. It is taken for absent at first, which saves most calls a round trip. */
+export class CallRecord {
+  /** Newest first. */
+  calls: readonly StoredCall[] = [];
+  readonly store: Store;
+  readonly pause = backoff(LONGEST_POLL_MS);
+  private readonly key: string;
+  private revision: string | null = null;
+  private readAt = 0;
+  private losses = 0;
 
-export async function readCall(store: Store, tool: string, key: string): Promise<Found | undefined> {
-  const entry = await beforeActing(tool, store.get(`call:${key}`));
-  if (!entry) return undefined;
-  const record = parse(key, entry, ({ steps }) => typeof steps === "string") as CallRecord;
-  const ageMs = entry.readAt - entry.writtenAt;
-  const isLive = record.state === "running" && ageMs <= LEASE_MS;
-  // Its process died, perhaps in the middle of a step.
-  const doubt = record.state === "running" ? (record.doubt ?? "resendable") : record.doubt;
-  return { ...record, doubt, key, revision: entry.revision, ageMs, isLive };
-}
+  constructor(store: Store, gist: string) {
+    this.store = store;
+    this.key = `calls:${gist}`;
+  }
 
-/** The calls with this gist that have reached a step, newest first. */
-export async function readSimilar(store: Store, tool: string, gist: string): Promise<Found[]> {
-  const keys = keysIn(gist, await beforeActing(tool, store.get(`calls:${gist}`)));
-  return (await Promise.all(keys.map((key) => readCall(store, tool, key)))).filter((found) => found !== undefined);
-}
+  ageOf({ at = this.readAt }: StoredCall): number {
+    return this.readAt - at;
+  }
 
-export async function listAsSimilar(store: Store, tool: string, gist: string, key: string): Promise<void> {
-  for (let entry = null as StoreContent | null; ;) {
-    const keys = [key, ...keysIn(gist, entry).filter((other) => other !== key)].slice(0, MOST_SIMILAR);
-    const write = newWrite(JSON.stringify({ format: 1, keys }), KEEP_MS);
-    entry = await beforeActing(tool, store.swap(`calls:${gist}`, entry?.revision ?? null, write));
-    if (entry?.revision === write.revision) return;
+  async read(): Promise<void> {
+    const entry = await this.store.get(this.key);
+    const calls = entry ? this.parse(entry.data) : [];
+    this.calls = calls.map((call) => ({ ...call, at: call.at ?? entry?.writtenAt }));
+    this.revision = entry?.revision ?? null;
+    this.readAt = entry?.readAt ?? 0;
+    this.calls = this.calls.filter((call) => this.ageOf(call) < KEEP_MS);
+  }
+
+  /** Replaces or removes one call. If a rival wrote first, it reads the record anew and gives false. */
+  async write(steps: string, call: StoredCall | undefined): Promise<boolean> {
+    const others = this.calls.filter((other) => other.steps !== steps);
+    const calls = trimmed(call ? [call, ...others] : others);
+    const next = calls.length > 0 ? newWrite(JSON.stringify({ format: 1, calls }), KEEP_MS) : null;
+    if ((await this.store.swap(this.key, this.revision, next))?.revision === next?.revision) {
+      [this.calls, this.revision] = [calls, next?.revision ?? null];
+      return true;
+    }
+    if (++this.losses > 2) await this.pause();
+    await this.read();
+    return false;
+  }
+
+  private parse(data: string): StoredCall[] {
+    const json = parsed(data);
+    if (isObject(json) && json.format === 1 && Array.isArray(json.calls) && json.calls.every(isCall)) return json.calls;
+    throw new StoreError(`The record ${this.key} is damaged, or from a later release of surefoot-runtime.`);
   }
 }
 
-const keysIn = (gist: string, entry: StoreContent | null): string[] =>
-  entry ? (parse(gist, entry, ({ keys }) => Array.isArray(keys)) as { keys: string[] }).keys : [];
+const isCall = (call: unknown): call is StoredCall =>
+  isObject(call) && typeof call.steps === "string" && Array.isArray(call.callers) && call.callers.every(isObject);
 
-function parse(key: string, { data }: StoreContent, isValid: (json: Record<string, unknown>) => boolean): unknown {
-  try {
-    const json: unknown = JSON.parse(data);
-    if (isObject(json) && json.format === 1 && isValid(json)) return json;
-  } catch {
-    // The parser's message quotes the record, which may hold personal data.
-  }
-  throw new StoreError(`The record of the call ${key} is damaged, or from a later release, so nothing was run.`);
+/** Finished calls are counted apart, so that they never push out a doubt. */
+function trimmed(calls: readonly StoredCall[]): StoredCall[] {
+  const counts = { running: -Infinity, open: 0, done: 0 };
+  return calls.filter(({ state }) => ++counts[state] <= MOST_ENDED);
 }
 
-/** Writes how the call ended. Null: it left nothing behind. It never throws, since the steps have their own records. */
-export type Release = (record: CallRecord | null) => Promise<void>;
-
-/** Makes the record this caller's, and keeps it alive until it is released. Undefined if a rival came first. */
-export async function claimCall(
-  store: Store,
-  tool: string,
-  key: string,
-  expected: string | null,
-  running: CallRecord,
-): Promise<Release | undefined> {
-  let revision = expected;
-  async function write(record: CallRecord | null): Promise<boolean> {
-    const next = record && newWrite(JSON.stringify(record), KEEP_MS);
-    const written = await store.swap(`call:${key}`, revision, next);
-    if (written?.revision !== next?.revision) return false;
-    revision = next?.revision ?? null;
-    return true;
-  }
-  if (!(await beforeActing(tool, write(running)))) return undefined;
-
-  let renewal: Promise<unknown> | undefined;
-  const stopRenewing = everyInBackground(LEASE_MS / 3, () => {
-    renewal ??= write(running)
-      .catch(() => {})
-      .finally(() => (renewal = undefined));
-  });
-  return async (record) => {
-    stopRenewing();
-    await withinStoreTimeout(Promise.resolve(renewal).then(() => write(record))).catch((error: unknown) =>
-      warn(`The store did not record the end of "${tool}": ${errorMessage(error)}`),
-    );
-  };
+/** The first caller stays, since the scope of the steps is named after it. */
+export function withCaller(callers: readonly Caller[], caller: Caller): Caller[] {
+  return [...callers.slice(0, 1), ...callers.slice(1).slice(2 - MOST_CALLERS), caller];
 }

@@ -2,7 +2,7 @@ import { checkFunction, checkOptionNames } from "../core/arguments.ts";
 import { warn } from "../core/warn.ts";
 import type { Store } from "../stores/store.ts";
 import { guardCall } from "./call.ts";
-import { currentTurn, inTurn, turnOf, type Id } from "./turn.ts";
+import { idsText, inTurn, turnOf, type Id } from "./turn.ts";
 
 interface Options {
   store?: Store | undefined;
@@ -17,16 +17,13 @@ export function guardJob<T>(ids: Id | readonly Id[], run: () => T, options?: Opt
 export async function guardJob(ids: Id | readonly Id[], run: () => unknown, options: Options = {}): Promise<unknown> {
   checkFunction("The second argument of guardJob", run);
   checkOptionNames("The third argument of guardJob", options, ["store"]);
-  // With a part of its id missing, a job would share its records with others.
-  if ([ids].flat().some((id) => id === undefined || id === null || id === "")) {
+  if (idsText("The first argument of guardJob", ids) === undefined) {
     warn("guardJob was given an empty id, so this job's steps are not guarded.");
     return await run();
   }
   const turn = turnOf({ owner: ids, turn: "job", store: options.store });
-  // Inside its own guard, it would wait for itself.
-  if (currentTurn()?.owner === turn.owner) return await run();
   const { outcome } = await inTurn(turn, () =>
-    guardCall({ tool: "job", input: null, owner: turn.owner, turn, store: turn.store, isJob: true, run: () => run() }),
+    guardCall({ tool: "job", input: null, owner: turn.owner, turn, store: turn.store, run: () => run() }),
   );
   if (outcome && !("answer" in outcome)) throw outcome.error;
   return outcome?.answer;

@@ -6,22 +6,25 @@ import type { Verdict } from "../effects/verdict.ts";
 
 /** The statement was turned down: SQLSTATE classes, then MySQL, SQLite, Prisma and MongoDB. */
 const DATABASE_REFUSAL =
-  /^((2[23]|4[02]|5[35])[\dA-Z]{3}|57014|ER_(DUP|NO_REF|BAD|DATA|LOCK)\w+|SQLITE_\w+|P20[0-2]\d|11000)$/;
+  /^((?!40003)(2[23]|4[02]|5[35])[\dA-Z]{3}|57014|ER_(DUP|NO_REF|BAD|DATA|LOCK)\w+|SQLITE_\w+|P20[0-2]\d|11000)$/;
 /** Slack's client gives no status, and for a rate limit not even a code. */
 const SLACK_REFUSAL = /^slack_webapi_(platform|rate_limited)_error$|^A rate limit was exceeded|^Retry header did not/;
 const SLACK_MAY_HAVE_ACTED = /^(internal_error|fatal_error|request_timeout|service_unavailable)$/;
-/** The client checked its arguments, and sent nothing. */
-const INVALID_ARGUMENTS = /^(\w*Validation|Zod)Error$/;
+
+/** The client checked its arguments, and sent nothing. Some check the provider's answer too. */
+const isInvalidInput = ({ name, message }: Record<string, unknown>): boolean =>
+  /^(\w*Validation|Zod)Error$/.test(String(name)) && !/response|output/i.test(`${name} ${message}`);
 
 export function isKnownRefusal(error: unknown): boolean {
   return isRefusal(error) || [error, isObject(error) && error.cause].filter(isObject).some(isClientsRefusal);
 }
 
-function isClientsRefusal({ name, code, message, data }: Record<string, unknown>): boolean {
+function isClientsRefusal(error: Record<string, unknown>): boolean {
+  const { code, message, data } = error;
   if (isObject(data) && SLACK_MAY_HAVE_ACTED.test(String(data.error))) return false;
   // Twilio's codes have five digits too, but are numbers, and come with a status.
   const isFromDatabase = (typeof code === "string" || code === 11000) && DATABASE_REFUSAL.test(`${code}`);
-  return isFromDatabase || SLACK_REFUSAL.test(String(code ?? message)) || INVALID_ARGUMENTS.test(String(name));
+  return isFromDatabase || SLACK_REFUSAL.test(String(code ?? message)) || isInvalidInput(error);
 }
 
 export async function stepVerdict(verdict: Verdict, evidence: unknown): Promise<Verdict> {
@@ -52,5 +55,7 @@ function wasConsidered(evidence: unknown): boolean {
   const layers = [evidence, evidence.error, evidence.response, evidence.cause, evidence.detail].filter(isObject);
   const status = layers.flatMap(({ status, statusCode }) => [status, statusCode]).find(Number.isInteger);
   if (status !== undefined) return status !== 429;
-  return !layers.some(({ code }) => /^E(CONNREFUSED|NOTFOUND|AI_AGAIN)$/.test(String(code)));
+  return (
+    !layers.some(({ code }) => /^E(CONNREFUSED|NOTFOUND|AI_AGAIN)$/.test(String(code))) && !isInvalidInput(evidence)
+  );
 }

@@ -6,9 +6,10 @@ import {
   checkOptionNames,
   checkText,
 } from "../core/arguments.ts";
-import { callChainSlot } from "../core/call-chain.ts";
+import { callChainSlot, neededSlot } from "../core/call-chain.ts";
 import { randomId } from "../core/crypto.ts";
 import { errorMessage } from "../core/error-text.ts";
+import { WaitTimeoutError } from "../core/errors.ts";
 import { warn } from "../core/warn.ts";
 import { OutcomeNotRecordedError, OutcomeUnknownError, ValueUnavailableError } from "../effects/errors.ts";
 import { runEffect, type Judge } from "../effects/guard-effect.ts";
@@ -30,7 +31,10 @@ export interface Step<T = unknown> extends Pick<Intent<T>, "action" | "notApplie
 /** How a step stands. `resendable` and `blocked` are unknown outcomes, with and without a key to send again. */
 export interface StepEnd {
   readonly action: string;
+  /** A hash of all its `params`, free text too. */
+  readonly words: string;
   state: "done" | "failed" | "resendable" | "blocked";
+  isRunning: boolean;
   /** Whether this run sent anything, and did not only read the record. */
   wasTried: boolean;
   /** The guard's own error, if it held the step back. */
@@ -39,14 +43,16 @@ export interface StepEnd {
 
 /** One run of a guarded call. */
 export interface Workflow {
-  /** Where the steps keep their records. It throws if they cannot. */
-  open(): Promise<{ scope: string; store: Store }>;
-  readonly steps: Map<string, StepEnd>;
-  /** The steps that are running or done. One that failed gives its place to the next try. */
-  readonly taken: Set<string>;
-  isOver: boolean;
+  readonly name: string;
+  /** The run that called this one. */
+  readonly outer: Workflow | undefined;
   /** Inside a step: its key. */
-  key?: string;
+  readonly key?: string;
+  /** Where the steps keep their records. It throws if they cannot. No effect may start before `begun`. */
+  open(): { scope: string; store: Store; begun: Promise<void> };
+  /** By their places. */
+  readonly steps: Map<string, StepEnd>;
+  isOver: boolean;
 }
 
 const SLOT = "workflow.v1";
@@ -55,8 +61,12 @@ const KEYED_FOR_MS = 20 * 60 * 60_000;
 /** Short, since a caller waits this long after a crash. A lease that runs out too soon repeats nothing. */
 export const LEASE_MS = 6000;
 
-export const inWorkflow = <T>(workflow: Workflow, run: () => T): T =>
-  callChainSlot<Workflow>(SLOT)?.run(workflow, run) as T;
+export const inWorkflow = <T>(workflow: Workflow, run: () => T): T => neededSlot<Workflow>(SLOT).run(workflow, run);
+
+export function currentWorkflow(): Workflow | undefined {
+  const workflow = callChainSlot<Workflow>(SLOT)?.getStore();
+  return workflow?.isOver ? undefined : workflow;
+}
 
 /**
  * One effect of a tool call or a job. When that is run again, the step acts at most once, and otherwise gives a stored
@@ -77,45 +87,51 @@ export async function guardStep(step: Step, run: (key: string) => unknown): Prom
 }
 
 export async function runStep(step: Step, run: (key: string) => unknown, verdictOn = stepVerdict): Promise<unknown> {
-  const workflow = callChainSlot<Workflow>(SLOT)?.getStore();
-  if (!workflow || workflow.isOver) return await run(randomId());
+  const workflow = currentWorkflow();
+  if (!workflow) return await run(randomId());
+  const { action, notApplied = isKnownRefusal } = step;
   const retries = step.ifUnknown === "retry";
-  const {
-    action,
-    notApplied = isKnownRefusal,
-    reconcile = retries ? () => ({ applied: false }) as const : undefined,
-  } = step;
-  const params = gistOf(step.params);
-  const place = takePlace(workflow, `${action}:${digestOf(params).slice(0, 16)}`);
-  const end: StepEnd = { action, state: "failed", wasTried: false };
-  workflow.steps.set(place, end);
-
+  const reconcile = step.reconcile ?? (retries ? () => ({ applied: false }) as const : undefined);
   const keyed = step.keyed === true ? { forMs: KEYED_FOR_MS } : step.keyed;
+  const doubt = keyed ? "resendable" : "blocked";
+  const gist = gistOf(step.params);
+  const end: StepEnd = {
+    action,
+    words: digestOf(step.params),
+    state: retries ? "failed" : doubt,
+    isRunning: true,
+    wasTried: false,
+  };
+  const place = takePlace(workflow, `${action}:${digestOf(gist).slice(0, 16)}`, end);
+
   const judge: Judge = async (given, evidence, wasInDoubt) => {
+    if (!end.wasTried) return { state: "failed", error: "a store failure before the effect" };
     // A row that one's own database gives back may hold any `status`.
-    const verdict = !retries
-      ? await verdictOn(given, evidence)
-      : given.state === "done"
-        ? given
-        : { ...given, state: "failed" as const };
-    const isUnknown = verdict.state === "unknown" || (verdict.state === "failed" && wasInDoubt);
-    end.wasTried = true;
-    end.state = isUnknown ? (keyed ? "resendable" : "blocked") : verdict.state === "done" ? "done" : "failed";
+    let verdict = retries ? given : await verdictOn(given, evidence);
+    if (retries && verdict.state === "unknown") verdict = { ...verdict, state: "failed" };
+    end.state = verdict.state === "unknown" || (verdict.state === "failed" && wasInDoubt) ? doubt : verdict.state;
     return verdict;
   };
   try {
-    const { scope, store } = await workflow.open();
-    const intent = { action, scope: `${scope}:${place}`, params: toJsonValue(params ?? null), keepParams: true, store };
-    // Its inner steps are skipped when it is answered from its record, so they must not take the places of later ones.
-    const inner = {
-      ...workflow,
-      open: async () => ({ scope: intent.scope, store }),
-      steps: new Map(),
-      taken: new Set<string>(),
+    const { scope: outer, store, begun } = workflow.open();
+    // The call's record and the step's are written side by side, which saves a round trip.
+    begun.catch(() => {});
+    const scope = `${outer}:${place}`;
+    const act = async (key: string): Promise<unknown> => {
+      await begun;
+      end.wasTried = true;
+      // Its inner steps are skipped when it is answered from its record, so they must not take the places of later ones.
+      const inner: Workflow = {
+        ...workflow,
+        key,
+        open: () => ({ scope, store, begun }),
+        steps: new Map(),
+        isOver: false,
+      };
+      return await inWorkflow(inner, async () => await run(key)).finally(() => (inner.isOver = true));
     };
-    const act = (key: string): Promise<unknown> =>
-      inWorkflow(Object.assign(inner, { key }), async () => await run(key)).finally(() => (inner.isOver = true));
-    const value = await runEffect({ ...intent, keyed, notApplied, reconcile, leaseMs: LEASE_MS }, act, judge);
+    const intent = { action, scope, params: toJsonValue(gist ?? null), keepParams: true, leaseMs: LEASE_MS };
+    const value = await runEffect({ ...intent, store, keyed, notApplied, reconcile }, act, judge);
     if (!end.wasTried) end.state = "done";
     return value;
   } catch (error) {
@@ -123,25 +139,32 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
       warn(errorMessage(error));
       return error.value;
     }
-    if (!end.wasTried) end.heldBackBy = error;
-    if (end.heldBackBy instanceof OutcomeUnknownError) end.state = "blocked";
-    if (end.heldBackBy instanceof ValueUnavailableError) end.state = "done";
+    if (!end.wasTried) holdBack(end, error);
     throw error;
   } finally {
-    if (end.state !== "done") workflow.taken.delete(place);
+    end.isRunning = false;
   }
 }
 
 /** The key of the step that is running, for a request that is made deep inside it. Outside a step it is a fresh one. */
-export function stepKey(): string {
-  const workflow = callChainSlot<Workflow>(SLOT)?.getStore();
-  return (workflow?.isOver ? undefined : workflow?.key) ?? randomId();
+export const stepKey = (): string => currentWorkflow()?.key ?? randomId();
+
+function holdBack(end: StepEnd, error: unknown): void {
+  end.heldBackBy = error;
+  if (error instanceof OutcomeUnknownError || error instanceof WaitTimeoutError) end.state = "blocked";
+  else {
+    end.state = error instanceof ValueUnavailableError ? "done" : "failed";
+    // The tool may swallow it, and the model is not shown it, since it may name the store's address.
+    warn(errorMessage(error));
+  }
 }
 
-/** Equal steps in one call are all wanted, and are told apart by their order. */
-function takePlace({ taken }: Workflow, name: string): string {
-  let count = 1;
-  while (taken.has(`${name}:${count}`)) count++;
-  taken.add(`${name}:${count}`);
-  return `${name}:${count}`;
+/** Equal steps in one call are all wanted, and are told apart by their order. But one that failed may be tried again. */
+function takePlace({ steps }: Workflow, name: string, end: StepEnd): string {
+  for (let count = 1; ; count++) {
+    const earlier = steps.get(`${name}:${count}`);
+    if (earlier && (earlier.isRunning || earlier.state === "done" || earlier.words !== end.words)) continue;
+    steps.set(`${name}:${count}`, end);
+    return `${name}:${count}`;
+  }
 }

@@ -1,15 +1,15 @@
 import { check, checkFunction, checkOptionNames, isObject } from "../core/arguments.ts";
-import { callChainSlot } from "../core/call-chain.ts";
+import { callChainSlot, neededSlot } from "../core/call-chain.ts";
 import { randomId } from "../core/crypto.ts";
-import { processWide } from "../core/process-wide.ts";
 import { ambientScope, withIntentScope } from "../keys/scope.ts";
 import { checkStore, type Store } from "../stores/store.ts";
 import { digestOf } from "./gist.ts";
 
-export type Id = string | number | bigint | null | undefined;
+/** A database's own kind of id, such as an ObjectId, has a text of its own. */
+export type Id = string | number | bigint | { toHexString(): string } | null | undefined;
 
 export interface TurnIds {
-  /** Whose turn it is: the user and the conversation. Owners share nothing. With no id at all, nothing outlives this run. */
+  /** Whose turn it is: the user and the conversation. Owners share nothing. If one is empty, nothing outlives this run. */
   owner?: Id | readonly Id[];
   /** The id of the user's message, or the messages themselves. With no id, a resent request counts as a new turn. */
   turn?: Id | readonly unknown[];
@@ -20,12 +20,13 @@ export interface TurnIds {
 export interface Turn {
   readonly owner: string;
   readonly id: string;
-  /** This request for the turn. A resend or an approval is another. */
+  /** This request for the turn. A resend or an approval is another. It stands in for an owner or id that is missing. */
   readonly run: string;
   readonly store: Store | undefined;
 }
 
 const SLOT = "turn.v1";
+type Ambient = { readonly turn: Turn; readonly scope: string };
 
 /** Runs one turn of an agent. Guarded tools that it calls act once in it, however often the turn is sent. */
 export function withTurn<T>(ids: TurnIds, run: () => T): T {
@@ -33,58 +34,52 @@ export function withTurn<T>(ids: TurnIds, run: () => T): T {
   return inTurn(turnOf(ids), run);
 }
 
+/** Whether another request can be in this turn too. */
+export const isLasting = ({ owner, id, run }: Turn): boolean => owner !== run && id !== run;
+
+/** A turn is also a scope for keys, but one that no resend has must not replace one that it may have. */
 export function inTurn<T>(turn: Turn, run: () => T): T {
-  const slot = callChainSlot<Turn>(SLOT);
-  if (!slot) throw new Error("Turns need AsyncLocalStorage, which this platform lacks. On Workers, set nodejs_compat.");
-  return slot.run(turn, () => withIntentScope(`${turn.owner}:${turn.id}`, run));
+  const scope = (isLasting(turn) ? undefined : ambientScope()) ?? `${turn.owner}:${turn.id}`;
+  return neededSlot<Ambient>(SLOT).run({ turn, scope }, () => withIntentScope(scope, run));
 }
 
 /** That of `withTurn`, or else the scope of `withIntentScope`, which says the same in one id. */
 export function currentTurn(): Turn | undefined {
-  const [turn, scope] = [callChainSlot<Turn>(SLOT)?.getStore(), ambientScope()];
-  if (scope === undefined || (turn && scope === `${turn.owner}:${turn.id}`)) return turn;
-  return { owner: JSON.stringify(scope), id: "scope", run: "scope", store: turn?.store };
+  const [ambient, scope] = [callChainSlot<Ambient>(SLOT)?.getStore(), ambientScope()];
+  if (scope === undefined || scope === ambient?.scope) return ambient?.turn;
+  // An inner scope need not name the user, as the turn around it does.
+  const owner = JSON.stringify([ambient?.turn.owner ?? null, scope]);
+  return { owner, id: "scope", run: ambient?.turn.run ?? "any", store: ambient?.turn.store };
 }
 
-/** With no ids, a turn is one run of the agent, known by an object that all its calls share. It shares nothing. */
-export function turnOfRun(token: unknown): Turn {
-  if (!isObject(token)) return turnOf({});
-  const turns = processWide("turns-of-runs.v1", () => new WeakMap<object, Turn>());
-  const turn = turns.get(token) ?? turnOf({});
-  turns.set(token, turn);
-  return turn;
-}
-
-export function turnOf(ids: TurnIds): Turn {
+export function turnOf(ids: TurnIds, run = randomId()): Turn {
   checkOptionNames("A turn", ids, ["owner", "turn", "store"]);
   if (ids.store !== undefined) checkStore(ids.store);
-  const run = randomId();
-  const id = Array.isArray(ids.turn) ? idOfMessage(lastUserMessage(ids.turn)) : idsText("turn", ids.turn);
+  const { turn } = ids;
+  const id = Array.isArray(turn) && turn.some(isMessage) ? idOfLastMessage(turn) : idsText("turn", turn);
   return { owner: idsText("owner", ids.owner) ?? run, id: id ?? run, run, store: ids.store };
 }
 
-/** Ids come from requests, so one may be absent. As in a scope, 42 and "42" are one id. */
+/** Undefined if any id is missing, since the rest could be another's too. As in a scope, 42 and "42" are one id. */
 export function idsText(name: string, ids: unknown): string | undefined {
   const texts = [ids].flat().map((id) => {
-    if (id === undefined || id === null || id === "") return null;
-    // A database's own kind of id, such as an ObjectId, has a text of its own.
-    const hasText = isObject(id) ? typeof id.toString === "function" && !`${id}`.startsWith("[object ") : true;
+    const hasText = !isObject(id) || (typeof id.toString === "function" && !`${id}`.startsWith("[object "));
     check(hasText && typeof id !== "function", name, "an id or a list of ids", id);
-    return String(id);
+    return Number.isNaN(id) ? "" : String(id ?? "");
   });
-  return texts.some((text) => text !== null) ? JSON.stringify(texts) : undefined;
+  return texts.length > 0 && !texts.includes("") ? JSON.stringify(texts) : undefined;
 }
 
-export function lastUserMessage(messages: unknown): Record<string, unknown> | undefined {
-  const all = Array.isArray(messages) ? messages.filter(isObject) : [];
-  return all.findLast(({ role, type }) => /^(user|human)$/.test(String(role ?? type)));
-}
+const isMessage = (value: unknown): boolean => Array.isArray(value) || (isObject(value) && !("toHexString" in value));
 
-/** Its words count too, since some clients number their messages from one in each conversation. */
-function idOfMessage(last: Record<string, unknown> | undefined): string | undefined {
-  const id = idsText("A message's id", last?.id);
-  if (!last || id === undefined) return undefined;
+export const isFromUser = (message: unknown): message is Record<string, unknown> =>
+  isObject(message) && /^(user|human)$/.test(String(message.role ?? message.type));
+
+/** Its words count too, since an edit keeps the id, and some clients number their messages from one. */
+export function idOfLastMessage(messages: readonly unknown[]): string | undefined {
+  const last = messages.findLast(isFromUser);
+  if (!last || !/^(string|number)$/.test(typeof last.id) || last.id === "") return undefined;
   const words: unknown = isObject(last.content) && "parts" in last.content ? last.content.parts : last.content;
   const text = [last.parts ?? words].flat().map((part) => (isObject(part) ? part.text : part));
-  return `${id}:${digestOf(text).slice(0, 16)}`;
+  return `${JSON.stringify([`${last.id}`])}:${digestOf(text).slice(0, 16)}`;
 }

@@ -1,0 +1,1 @@
+export { durableObjectStore, type SqliteStorage } from "./stores/durable-object.ts";
