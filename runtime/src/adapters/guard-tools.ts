@@ -3,7 +3,7 @@ import { guardExecute } from "./execute.ts";
 import { guardLangChainTool } from "./langchain.ts";
 import { guardHandler } from "./mcp-answers.ts";
 import { guardServer, protocolOf } from "./mcp-server.ts";
-import { textOf, type Members } from "./members.ts";
+import { membersOf, textOf, type Members } from "./members.ts";
 import { guardFunctionTool } from "./openai-agents.ts";
 import { checkOptions, isGuarded, type GuardToolsOptions } from "./options.ts";
 
@@ -24,12 +24,14 @@ export function guardTools<T extends object | undefined>(tools: T, given: GuardT
   const options = { ...given };
   if (tools === undefined) return tools;
   checkObject("The first argument of guardTools", tools);
-  const protocol = protocolOf(tools);
+  // The Claude Agent SDK keeps its server in `instance`.
+  const { type, instance, then, connect } = tools as Members;
+  const server = membersOf(type === "sdk" ? instance : tools);
+  const protocol = protocolOf(server);
   if (protocol) {
-    guardServer(tools as Members, protocol, options);
+    guardServer(server, protocol, options);
     return tools;
   }
-  const { then, connect } = tools as Members;
   if (typeof then === "function") throw new TypeError("guardTools was given a promise. Await the tools first.");
   if (typeof connect === "function" || adapterOf(tools as Members))
     throw new TypeError("guardTools takes a record or a list of tools, or a server of the MCP SDK.");

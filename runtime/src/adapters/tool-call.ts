@@ -19,14 +19,16 @@ export interface ToolCall extends Pick<Call, "tool" | "input" | "run" | "callId"
   readonly turn?: Turn | undefined;
   /** Set where the protocol has no turns. */
   readonly owner?: string;
+  /** Whether the tool's own code never ran, where its error does not say so. */
+  readonly wasInputRefused?: ((end: unknown) => boolean) | undefined;
   /** Gives the guard's result to the model, by returning or throwing what this framework passes on. */
   say(result: ToolResult, cause: unknown): unknown;
   /** The answer with a notice in it. Undefined if its form has no room for one. */
   readonly withNotice: ((answer: unknown, notice: string) => unknown) | undefined;
 }
 
-/** How MCP's SDKs, Mastra and OpenAI's say that a tool's own code never ran. */
-const INVALID_INPUT = /input validation (error|failed)|MCP error -32602: (Invalid|Tool)|Invalid ?Tool ?InputError/i;
+/** How MCP's SDKs and Mastra say that a tool's own code never ran. */
+const INVALID_INPUT = /input validation (error|failed)|MCP error -32602: (Invalid|Tool)/i;
 
 export async function guardToolCall(call: ToolCall, options: GuardToolsOptions): Promise<unknown> {
   const { outcome, remark, stuckAt } = await runCall(call, options);
@@ -49,12 +51,12 @@ function runCall(call: ToolCall, options: GuardToolsOptions): Promise<Ending> {
 }
 
 /** Such a tool does not say whether it acted before it failed, and a pause for a person is no end. */
-function asOneStep({ tool, run, isPause }: ToolCall): Call["run"] {
+function asOneStep({ tool, run, isPause, wasInputRefused }: ToolCall): Call["run"] {
   async function verdictOn(verdict: Verdict, end: unknown): Promise<Verdict> {
     if (isPause?.(end)) return { state: "failed", error: "a pause" };
     if (verdict.state === "done" && !tellsOfFailure(end)) return verdict;
     const words = [...textsOf(end), membersOf(end).message && errorMessage(end)].join();
-    if (INVALID_INPUT.test(words)) return { state: "failed", error: "an invalid input" };
+    if (INVALID_INPUT.test(words) || wasInputRefused?.(end)) return { state: "failed", error: "an invalid input" };
     return verdict.state === "done" ? { state: "unknown", error: "an error as its answer" } : stepVerdict(verdict, end);
   }
   return (input) => runStep({ action: tool, params: input }, () => run(input), verdictOn);

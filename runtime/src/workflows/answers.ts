@@ -4,7 +4,7 @@ import { encodeValue } from "../effects/stored-value.ts";
 import { failureIn } from "../results/failure-in.ts";
 
 const SAYS_FAILED =
-  /^\W*(an error occurred|error(:| \w+ing\b| while\b)|failed(:| to\b)|could ?n[o']t\b|cannot\b|unable to\b|sorry,)/i;
+  /^\W*(an error occurred|error(:| \w+ing\b| while\b)|failed(:| to\b)|could ?n[o']t\b|cannot\b|unable to\b|sorry,|something went wrong)/i;
 
 /** Whether a tool's answer tells of a failure, in any of the usual ways. Such an answer is never given again. */
 export function tellsOfFailure(answer: unknown): boolean {
