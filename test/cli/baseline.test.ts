@@ -32,7 +32,10 @@ describe("the baseline", () => {
   it("lets only new findings fail, from any folder", () => {
     const folder = accepted({ "src/a.js": RANDOM_KEY });
     const { stdout, status } = surefoot(join(folder, "src"), "check");
-    assert.deepEqual([stdout, status], ["Checked 1 file: no new problems. The baseline hides 1.\n", 0]);
+    assert.deepEqual(
+      [stdout.split("\n").at(-2), status],
+      ["Checked 1 file: no new problems. The baseline hides 1.", 0],
+    );
     assert.deepEqual(checkJson(folder)[0].suppressedMessages[0].suppressions, [{ kind: "file", justification: "" }]);
     assert.deepEqual(lines(folder, "--no-baseline"), [11]);
 

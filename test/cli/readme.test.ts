@@ -13,7 +13,8 @@ describe("the README", () => {
 
   it("shows what the command prints for the sample", () => {
     const { stdout } = surefoot(sample, "check", "refund.ts");
-    assert.equal(unwrapped(block("console")), unwrapped(`$ surefoot check refund.ts ${stdout}`));
+    const findings = (text) => unwrapped(text.replace(/^Covered .*\n/m, ""));
+    assert.equal(findings(block("console")), findings(`$ surefoot check refund.ts ${stdout}`));
   });
 
   it("shows the repair that the command makes", () => {

@@ -80,7 +80,7 @@ describe("--format sarif", () => {
 describe("--format github", () => {
   it("gives one command for each finding, with its path from the repository's root", () => {
     const folder = inRepository({ "app/a.js": RANDOM_KEY, "app/b.js": PROSE_RESULT });
-    const [error, warning, totals] = report(join(folder, "app"), "github").split("\n");
+    const [error, warning, , totals] = report(join(folder, "app"), "github").split("\n");
     assert.match(
       error,
       /^::error file=app\/a\.js,line=11,col=\d+,endColumn=\d+,title=surefoot\/no-random-\S+::.*%0A1\. .*%0AFix: /,
@@ -93,8 +93,11 @@ describe("--format github", () => {
     const folder = inRepository({ [ODD_NAME]: ODD_CODE });
     const [command, ...others] = report(folder, "github").trim().split("\n");
     assert.ok(command.startsWith("::error file=%3A%3Aa%2C 100%25 #1%0A%3A%3Aerror%3A%3Aé.js,line=11,"), command);
-    assert.deepEqual(others, ["Checked 1 file: 1 error."]);
-    for (const format of ["pretty", "json", "sarif", "gitlab"])
+    assert.deepEqual(others, [
+      "Covered 1 tool and 0 jobs. No untraced calls, no unread files.",
+      "Checked 1 file: 1 error.",
+    ]);
+    for (const format of ["pretty", "json", "sarif", "gitlab", "markdown", "short"])
       assert.doesNotMatch(report(folder, format), /^\s*::|##\[/m);
     assert.equal(checkJson(folder)[0].source, ODD_CODE);
   });

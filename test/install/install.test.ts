@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { filesOf } from "../cases/cases.ts";
 import { checkout, PROSE_RESULT, RANDOM_KEY, read } from "../cli/command.ts";
 import { POOL, STDIO_SERVER, TOOL } from "../cli/init-styles.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
@@ -65,6 +66,37 @@ describe("installing", () => {
       ),
     );
   });
+
+  for (const node of process.env.OTHER_NODES?.split(delimiter).filter(Boolean) ?? []) {
+    it(`the command, the plugin and the runtime do the same on ${node}`, () => {
+      const runtime = readdirSync(release).find((name) => name.startsWith("surefoot-runtime-"));
+      const folder = projectWith(`eslint@10 "${plugin}" "${join(release, runtime)}"`, {
+        ...filesOf("bad"),
+        "page.vue": `<template>💶</template>\n<script>\n${RANDOM_KEY}</script>`,
+        "tool.js": RANDOM_KEY,
+        "broken.test.js": "(",
+        "eslint.config.js": 'import surefoot from "eslint-plugin-surefoot";\nexport default [surefoot.configs.strict];',
+        "runtime.mjs": read(checkout, "test/install/use-runtime.mjs"),
+        "surefoot.config.json": '{ "ignores": ["runtime.mjs"] }',
+      });
+      for (const [command, status] of [
+        ["surefoot check --format json --threads 2 . broken.test.js", 1],
+        ["surefoot tools --format json", 0],
+        ["surefoot fix --unsafe --dry-run", 1],
+        ["eslint --format json tool.js", 1],
+      ]) {
+        const [ours, theirs] = [process.execPath, node].map((one) =>
+          run(folder, `"${one}" node_modules/.bin/${command}`, status),
+        );
+        assert.match(ours, /refunds\.create/);
+        assert.equal(theirs, ours, command);
+      }
+      // What one version has stored, the other finds.
+      const [first, second] = [node, process.execPath].map((one) => JSON.parse(run(folder, `"${one}" runtime.mjs`)));
+      assert.deepEqual(second, { ...first, acts: 0 });
+      assert.deepEqual([first.acts, first.locked], [1, ["in", "out", "in", "out"]]);
+    });
+  }
 
   it("from the tarball, beside ESLint 9 with a CommonJS config and no TypeScript", () => {
     const config = '// Our rules.\nmodule.exports = [\n  { rules: { "no-debugger": "error" } },\n];\n';

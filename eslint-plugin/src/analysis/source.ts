@@ -9,6 +9,16 @@ export interface SourceFile {
   readonly ast: TSESTree.Program;
   /** In the order of the text. */
   readonly comments: readonly { readonly start: number; readonly end: number }[];
+  /** Set for a component. Its tree then holds the statements of all of these, and its markup counts as comments. */
+  readonly scripts?: readonly Script[];
+}
+
+/** A stretch of code in a Vue, Svelte or Astro file. */
+export interface Script {
+  readonly start: number;
+  readonly end: number;
+  /** As the extension of a file, such as `ts`. */
+  readonly language: string;
 }
 
 /** What the analysis may ask about the world outside one file. */

@@ -1,4 +1,5 @@
 import { analyse } from "../analysis/facts.ts";
+import { coverageIn, type FileCoverage } from "../inventory/coverage.ts";
 import type { Asked } from "../project/asked.ts";
 import { RULE_PREFIX, type Config } from "../project/config.ts";
 import type { ParseResult, ParsedFile } from "../project/parse.ts";
@@ -18,6 +19,8 @@ export interface CheckOptions {
   readonly looseRoot: string;
   /** Gives each problem its `reach`. */
   readonly withReach?: boolean;
+  /** Gives the result its `coverage`. */
+  readonly withCoverage?: boolean;
 }
 
 export interface Problem extends Identified {
@@ -41,6 +44,8 @@ export interface CheckResult {
   /** By real path, the files that the result depends on. */
   readonly imports: ReadonlyMap<string, ParseResult>;
   readonly asked: Asked;
+  /** `coverageOf` sums these up. */
+  readonly coverage?: FileCoverage;
 }
 
 /** Checks one file as ESLint would with our plugin. Never throws. */
@@ -48,6 +53,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
   const view = project.viewFrom(file, options.config.vocabulary);
   const all: Problem[] = [];
   let failure: string | undefined;
+  let coverage: FileCoverage | undefined;
   if (!isTestFile(file.path, options.looseRoot)) {
     const inline = inlineLevels(file.comments);
     const known = { held: options.config.baseline?.heldFor(file.path), withReach: options.withReach };
@@ -67,6 +73,11 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
         failure ??= describeFailure(error);
       }
     }
+    try {
+      if (options.withCoverage) coverage = (facts ?? analyse(file, view)).answer(coverageIn);
+    } catch (error) {
+      failure ??= describeFailure(error);
+    }
   }
   all.sort((a, b) => a.finding.place.start - b.finding.place.start);
   return {
@@ -75,6 +86,7 @@ export function checkFile(file: ParsedFile, project: ProjectFiles, options: Chec
     failure,
     imports: view.imports,
     asked: view.asked,
+    coverage,
   };
 }
 

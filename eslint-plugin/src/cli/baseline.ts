@@ -10,7 +10,8 @@ import type { Preset } from "../rules/rule.ts";
 import { checkFiles } from "./check-files.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND, UsageError } from "./exit.ts";
 import { formatHeading } from "./formats/pretty.ts";
-import type { FileReport, Message } from "./report.ts";
+import { coverageLines, coverageOfRun } from "./outcome.ts";
+import { isUnread, type FileReport, type Message } from "./report.ts";
 import { findTargets } from "./targets.ts";
 import { count, printable, shownPath } from "./terminal.ts";
 
@@ -26,13 +27,15 @@ type Mode = "record" | "prune" | "migrate";
 export async function baseline(paths: readonly string[], { preset, prune, migrate }: BaselineFlags): Promise<number> {
   const mode: Mode = migrate ? "migrate" : prune ? "prune" : "record";
   const addsNone = mode !== "record";
-  const targets = findTargets(paths, { baseline: false });
+  const ignored = new Set<string>();
+  const targets = findTargets(paths, { baseline: false, ignored });
   // Whichever preset recorded a finding, `strict` still sees it.
-  const { reports } = await checkFiles(targets, {
+  const run = await checkFiles(targets, {
     baseline: false,
     preset: addsNone ? "strict" : preset,
     withReach: true,
   });
+  const { reports } = run;
   const byBaseline = new Map<string, FileReport[]>();
   const nearest = findUp(process.cwd(), [BASELINE_NAME]);
   if (nearest && paths.length === 0) byBaseline.set(nearest, []);
@@ -50,7 +53,8 @@ export async function baseline(paths: readonly string[], { preset, prune, migrat
   );
   const summaries = [...byBaseline].map(([path, own]) => update(path, own, mode));
   const advice = "A baseline cannot hold a file that is not checked. Mend it, or add it to `ignores`.";
-  console.log([...unchecked, ...(unchecked.length > 0 ? [advice, ""] : []), ...summaries].join("\n"));
+  const covered = coverageLines(coverageOfRun(run, ignored));
+  console.log([...unchecked, ...(unchecked.length > 0 ? [advice, ""] : []), ...covered, ...summaries].join("\n"));
   return unchecked.length > 0 ? EXIT_ERRORS_FOUND : EXIT_CLEAN;
 }
 
@@ -81,7 +85,7 @@ function stillHeld(file: string, message: Message, held: Held | undefined, mode:
 function update(path: string, reports: readonly FileReport[], mode: Mode): string {
   const before = existsSync(path) ? readBaseline(path, true) : undefined;
   const nameOf = (report: FileReport): string => nameInBaseline(path, report.path) ?? "";
-  const checked = reports.filter(({ messages }) => !messages.some(({ isFatal }) => isFatal));
+  const checked = reports.filter((report) => !isUnread(report));
   const checkedNames = new Set(checked.map(nameOf));
   const found = checked.flatMap((report) =>
     report.messages.flatMap((message) =>

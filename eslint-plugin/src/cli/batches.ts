@@ -44,7 +44,7 @@ export function batchChecker(job: Job, configOf: (at: number) => Config): (index
       const { file, error } = project.loadOnce(path);
       if (!file) return reportOfUnparsed(path, error);
       const { preset, withReach } = options;
-      const result = checkFile(file, project, { rules, preset, config, looseRoot, withReach });
+      const result = checkFile(file, project, { rules, preset, config, looseRoot, withReach, withCoverage: true });
       for (const [imported, { error }] of result.imports) if (error) unparsedImports.push([imported, error]);
       return reportOf(file, result, { withUnusedDirectives: options.reportUnusedDisableDirectives });
     });

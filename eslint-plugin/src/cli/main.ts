@@ -22,6 +22,7 @@ const PATHS = ["[paths...]", "files and folders (default: the current folder)"] 
 const HELP = `
 Examples:
   surefoot check                   report the faults below the current folder
+  surefoot check --since main      report what this branch adds and mends
   surefoot check --format sarif    write a report for code scanning
   surefoot fix --unsafe --dry-run  show every repair as a diff
   surefoot baseline                from now on, let only new findings fail
@@ -68,6 +69,7 @@ program
   .argument(...PATHS)
   .addOption(presetOption())
   .addOption(new Option("--format <name>", "the form of the report").choices(Object.keys(FORMATS)).default("pretty"))
+  .option("--since <ref>", "report only what has changed since this branch or commit")
   .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
   .option("--no-baseline", "also report the findings that the baseline holds")
   .option("--report-unused-disable-directives", "report comments that disable one of our rules for nothing")
@@ -106,8 +108,11 @@ program
   .command("tools")
   .description("list each tool's effects, and whether it is keyed, versioned and structured")
   .argument(...PATHS)
-  .addOption(new Option("--format <name>", "the form of the list").choices(["pretty", "json"]).default("pretty"))
-  .action(async (paths, options) => void (process.exitCode = (await import("./tools.ts")).tools(paths, options)));
+  .addOption(
+    new Option("--format <name>", "the form of the list").choices(["pretty", "json", "markdown"]).default("pretty"),
+  )
+  .option("--since <ref>", "list only the tools and effects that have changed since this branch or commit")
+  .action(async (paths, options) => void (process.exitCode = await (await import("./tools.ts")).tools(paths, options)));
 
 program
   .command("init")

@@ -1,6 +1,7 @@
 import type { Place } from "../analysis/source.ts";
 import type { Consequence } from "../catalog/types.ts";
 import type { CheckResult, Problem } from "../check/check-file.ts";
+import type { CoveredFile } from "../check/coverage.ts";
 import { unusedDirectives } from "../check/directives.ts";
 import { editable, type Obstacle } from "../check/edits.ts";
 import { describeFailure } from "../check/failure.ts";
@@ -25,6 +26,8 @@ export interface Message extends Position {
   readonly id?: string;
   readonly isInBaseline?: boolean;
   readonly reach?: Reach;
+  /** What has been added to a finding that an earlier commit had too. */
+  readonly news?: readonly string[];
   readonly level: "error" | "warn";
   readonly message: string;
   readonly messageId?: string;
@@ -37,8 +40,7 @@ export interface Message extends Position {
   readonly justifications: readonly string[];
 }
 
-export interface FileReport {
-  readonly path: string;
+export interface FileReport extends CoveredFile {
   readonly messages: readonly Message[];
   readonly suppressed: readonly Message[];
   /** Kept only when a message shows it or a fix spans it. */
@@ -91,7 +93,7 @@ export function reportOf(
   }
   if (failure) messages.unshift(fatalMessage({ message: failure, line: 1, column: 1 }));
   const needsText = messages.length > 0 || suppressed.some(({ fixes }) => fixes.length > 0);
-  return { path: file.path, messages, suppressed, text: needsText ? file.text : undefined };
+  return { path: file.path, messages, suppressed, text: needsText ? file.text : undefined, coverage: result.coverage };
 }
 
 export function reportOfUnparsed(path: string, error: ParseError): FileReport {
@@ -101,6 +103,19 @@ export function reportOfUnparsed(path: string, error: ParseError): FileReport {
 export function countLevel(reports: readonly FileReport[], level: Message["level"]): number {
   return reports.flatMap(({ messages }) => messages).filter((message) => message.level === level).length;
 }
+
+export const isUnread = ({ messages }: FileReport): boolean => messages.some(({ isFatal }) => isFatal);
+
+const WORST_FIRST: readonly Consequence[] = ["money", "message", "record", "file"];
+
+/** A file that could not be checked comes before all, and a finding with no effect of its own counts as a record's. */
+const rankOf = ({ isFatal, consequence = "record" }: Message): number =>
+  isFatal ? -1 : WORST_FIRST.indexOf(consequence);
+
+export const worstFirst = (reports: readonly FileReport[]): { report: FileReport; message: Message }[] =>
+  reports
+    .flatMap((report) => report.messages.map((message) => ({ report, message })))
+    .sort((a, b) => rankOf(a.message) - rankOf(b.message));
 
 const OF_NO_RULE = { ruleId: null, level: "error", related: [], fixes: [], justifications: [] } as const;
 

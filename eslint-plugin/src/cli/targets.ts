@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { createConfigFinder, type Config } from "../project/config.ts";
+import { ConfigError } from "../project/config-error.ts";
+import { NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
 import { pathBelow, realPath } from "../project/paths.ts";
 import { walk } from "../project/walk.ts";
 import { rules } from "../rules/index.ts";
@@ -14,13 +15,29 @@ export interface Target {
   readonly looseRoot: string;
 }
 
+interface TargetOptions {
+  readonly baseline: boolean;
+  /** See `WalkOptions`. */
+  readonly ignored?: Set<string>;
+  /** A bad configuration counts as none, as in an earlier commit, where nobody can mend it. */
+  readonly isLenient?: boolean;
+}
+
 /** The files that the arguments stand for, each once and in a fixed order. */
-export function findTargets(args: readonly string[], { baseline }: { readonly baseline: boolean }): Target[] {
+export function findTargets(args: readonly string[], { baseline, ignored, isLenient }: TargetOptions): Target[] {
   const cwd = process.cwd();
-  const configIn = createConfigFinder(
+  const strictly = createConfigFinder(
     rules.map(({ name }) => name),
     { baseline },
   );
+  function configIn(folder: string): Config {
+    try {
+      return strictly(folder);
+    } catch (error) {
+      if (isLenient && error instanceof ConfigError) return NO_CONFIG;
+      throw error;
+    }
+  }
   const targets = new Map<string, Target>();
   for (const arg of args.length > 0 ? args : ["."]) {
     const root = resolve(arg);
@@ -28,7 +45,7 @@ export function findTargets(args: readonly string[], { baseline }: { readonly ba
       const isFolder = statSync(arg).isDirectory();
       const looseRoot = isFolder && pathBelow(cwd, root) === undefined ? root : cwd;
       const [realRoot, links] = [realPath(root), new Set<string>()];
-      for (const path of isFolder ? walk(root, { looseRoot, configIn, links }) : [root]) {
+      for (const path of isFolder ? walk(root, { looseRoot, configIn, links, ignored }) : [root]) {
         const real = links.has(path)
           ? realPath(path)
           : realRoot === root

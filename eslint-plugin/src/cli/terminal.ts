@@ -2,6 +2,8 @@ import picocolors from "picocolors";
 import wrapAnsi from "wrap-ansi";
 import { pathBelow } from "../project/paths.ts";
 
+export { count } from "../check/count.ts";
+
 const { NO_COLOR, FORCE_COLOR } = process.env;
 const isForced = FORCE_COLOR !== undefined && !/^(0|false)$/.test(FORCE_COLOR);
 export const colors = picocolors.createColors(
@@ -34,8 +36,4 @@ export function paragraph(text: string, indent: string): string {
   if (!process.stdout.isTTY || !process.stdout.columns) return indent + text;
   const width = Math.min(process.stdout.columns, MAX_PROSE_WIDTH) - indent.length;
   return wrapAnsi(text, width).replace(/^/gm, indent);
-}
-
-export function count(amount: number, singular: string, plural = `${singular}s`): string {
-  return `${amount} ${amount === 1 ? singular : plural}`;
 }

@@ -9,7 +9,7 @@ export interface FilePosition extends Position {
   readonly filePath: string;
 }
 
-type Row = ListedTool<FilePosition>;
+export type Row = ListedTool<FilePosition>;
 
 const HEADINGS = ["Tool", "Place", "Keyed", "Versioned", "Structured", "Effects"];
 const MAX_CALLS_SHOWN = 3;
@@ -46,7 +46,7 @@ function cellsOf(tool: Row): string[] {
   ];
 }
 
-function formatTotals(rows: readonly Row[]): string {
+export function formatTotals(rows: readonly Row[]): string {
   const tools = rows.filter(({ isToolSet }) => !isToolSet);
   const sets = rows.length > tools.length ? ` ${count(rows.length - tools.length, "tool set")} not looked into.` : "";
   const acting = tools.filter(({ effects }) => effects.length > 0).length;

@@ -1,70 +1,40 @@
-import { withoutHelpers } from "../inventory/tools.ts";
-import type { Place } from "../analysis/source.ts";
-import { describeFailure } from "../check/failure.ts";
-import { listTools, type ListedTool } from "../check/list-tools.ts";
-import { positionAt, type Position } from "../project/lines.ts";
-import { createProject } from "../project/project.ts";
+import { describeMissingTools } from "../check/coverage-words.ts";
+import { agentSdksOf } from "../check/coverage.ts";
 import { EXIT_CLEAN, EXIT_ERRORS_FOUND } from "./exit.ts";
-import { startProgress } from "./progress.ts";
+import { findFork } from "./since/earlier.ts";
+import { toolsSince } from "./since/tools.ts";
 import { findTargets } from "./targets.ts";
-import { printable, printableJson, shownPath } from "./terminal.ts";
-import { formatTools, type FilePosition } from "./tools-table.ts";
+import { count, printable, printableJson, shownPath } from "./terminal.ts";
+import { changeAsJson, formatChanges } from "./tools-changes.ts";
+import { toolAsJson } from "./tools-json.ts";
+import { takeInventory } from "./tools-list.ts";
+import { toolsInMarkdown } from "./tools-markdown.ts";
+import { formatTools } from "./tools-table.ts";
 
-export function tools(paths: readonly string[], { format }: { readonly format: "pretty" | "json" }): number {
-  const project = createProject();
-  const targets = findTargets(paths, { baseline: false });
-  let status = EXIT_CLEAN;
-
-  function skip(path: string, { line, column, message }: Position & { message: string }): [] {
-    progress.end();
-    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed. ${printable(message)}`);
-    status = EXIT_ERRORS_FOUND;
-    return [];
-  }
-
-  const progress = startProgress("Reading", targets.length);
-  const found = targets.flatMap(({ path, config, looseRoot }, at) => {
-    progress.reach(at);
-    const { file, error } = project.loadOnce(path);
-    if (!file) return skip(path, error);
-    try {
-      return listTools(file, project.viewFrom(file, config.vocabulary), looseRoot, locate);
-    } catch (error) {
-      return skip(path, { line: 1, column: 1, message: describeFailure(error) });
-    }
-  });
-  progress.end();
-  const listed = withoutHelpers(found);
-  console.log(format === "json" ? printableJson(listed.map(toJson)) : formatTools(listed, targets.length));
-  return status;
+interface ToolsFlags {
+  readonly format: "pretty" | "json" | "markdown";
+  readonly since?: string;
 }
 
-const locate = ({ file, start }: Place): FilePosition => ({ filePath: file.path, ...positionAt(file, start) });
+export async function tools(paths: readonly string[], { format, since }: ToolsFlags): Promise<number> {
+  const targets = findTargets(paths, { baseline: false });
+  const fork = since === undefined ? undefined : findFork(since, paths);
+  const inventory = takeInventory(targets);
+  const { tools, unread, agentSdks } = inventory;
+  for (const { path, line, column, message } of unread)
+    console.error(`${shownPath(path)}:${line}:${column}: Its tools are not listed. ${printable(message)}`);
 
-function toJson({
-  name,
-  at,
-  isToolSet,
-  effects,
-  untraced,
-  keyed,
-  versioned,
-  structured,
-}: ListedTool<FilePosition>): object {
-  return {
-    name: name ?? null,
-    ...at,
-    toolSet: isToolSet,
-    effects: effects.map(({ label, does, consequence, isInferred, at }) => ({
-      call: label,
-      kind: does,
-      consequence,
-      inferred: isInferred,
-      ...at,
-    })),
-    untraced: untraced.map(({ label, at }) => ({ call: label, ...at })),
-    keyed,
-    versioned,
-    structured,
-  };
+  const review = fork && (await toolsSince(fork, inventory));
+  const notes = [
+    ...(unread.length > 0 ? [`${count(unread.length, "file")} not read.`] : []),
+    ...describeMissingTools(tools.some(({ isToolSet }) => !isToolSet) ? [] : agentSdksOf(targets, agentSdks)),
+  ].map(printable);
+  if (format === "markdown") console.log(toolsInMarkdown(tools, review, notes));
+  else if (format === "pretty")
+    console.log([review ? formatChanges(review, tools) : formatTools(tools, targets.length), ...notes].join("\n"));
+  else {
+    console.log(printableJson(review ? review.changes.map(changeAsJson) : tools.map(toolAsJson)));
+    for (const note of notes) console.error(note);
+  }
+  return unread.length > 0 ? EXIT_ERRORS_FOUND : EXIT_CLEAN;
 }

@@ -4,6 +4,7 @@ import type { Repair } from "./fix.ts";
 export const REFUSALS = {
   // Any edit
   otherFile: "The repair lies in another file, whose other callers it would change. Make it at the last step.",
+  component: "The component has several scripts, or the fix would reach into its markup. Make the change yourself.",
   inHelper: "A helper makes the call, and may serve other callers. Make the change inside it.",
   spread: "The call's arguments are not written out one by one. Write them out.",
   nestedSlot: "The value belongs deep inside the request. Add it there.",

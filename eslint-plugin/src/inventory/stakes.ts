@@ -6,7 +6,7 @@ import { isWrite, type KnownOperation } from "../analysis/operations/operation.t
 import { operationsIn, sitesIn, type Site } from "../analysis/operations/reach.ts";
 import type { Place } from "../analysis/source.ts";
 import { canReach } from "../analysis/syntax/control.ts";
-import { contains, endOf, isFunction, startOf, walk, type Node } from "../analysis/syntax/nodes.ts";
+import { ancestorsOf, contains, endOf, isFunction, startOf, walk, type Node } from "../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
 import type { Finding } from "../rules/rule.ts";
 import { handlersAbove, ownerOf, type Runner } from "./handlers-above.ts";
@@ -59,10 +59,11 @@ function operationsAround(marked: Ref): ReturnType<typeof operationsIn> {
   const { node, frame } = marked;
   const body = isFunction(node) ? refTo(node, marked) : (ownerOf(marked) ?? { node: frame.file.ast, frame });
   const sites = sitesIn(body).filter(({ operations }) => operations.some(isWrite));
-  const scope = node.type === "CatchClause" ? node.parent.block : node;
+  const clause = [node, ...ancestorsOf(node, body.node)].find((one) => one.type === "CatchClause");
   const tests: ((site: Site) => boolean)[] = [
-    ({ call }) => contains(scope, call.node),
+    ({ call }) => node !== clause && contains(node, call.node),
     ({ call, end }) => contains(end.node, node) && ownerOf(call)?.node === body.node,
+    ({ call }) => !!clause && contains(clause.parent.block, call.node),
     ({ call }) => canReach(call.node, node),
   ];
   const nearest = tests.find((test) => sites.some(test));

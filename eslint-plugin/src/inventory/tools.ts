@@ -43,11 +43,21 @@ export interface Tool {
   readonly runs: readonly string[];
 }
 
+type Acts = Omit<Footprint, "functions">;
+type Judge<T> = (handler: Handler, acts: Acts, exits: () => readonly Exit[]) => T;
+type Outline = Pick<Tool, "name" | "place" | "isToolSet" | "guessedFrom" | "runs">;
+
 /** The tools that a file declares, in the order of the text. */
-export function toolsIn(frame: Frame): Tool[] {
+export const toolsIn = (frame: Frame): Tool[] => judgedToolsIn(frame, judge);
+
+/** The same tools without their effects and verdicts, which take most of the time. */
+export const outlinesIn = (frame: Frame): (Outline & Pick<Tool, "untraced">)[] =>
+  judgedToolsIn(frame, (handler, acts) => ({ untraced: untracedIn(handler, acts) }));
+
+function judgedToolsIn<T>(frame: Frame, judge: Judge<T>): ((Outline & T) | Tool)[] {
   const handlers = handlersIn(frame).filter(({ spec }) => spec.kind === "tool");
-  const tools = [...withoutHelpers(handlers.flatMap(toolsOf)), ...toolSetsIn(frame).map(unseenTools)];
-  return tools.sort((a, b) => a.place.start - b.place.start);
+  const own = withoutHelpers(handlers.flatMap((handler) => toolsOf(handler, judge)));
+  return [...own, ...toolSetsIn(frame).map(unseenTools)].sort((a, b) => a.place.start - b.place.start);
 }
 
 function unseenTools({ call, sdk }: ToolSet): Tool {
@@ -71,13 +81,12 @@ export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(too
 
 const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(node)}`;
 
-function toolsOf(handler: Handler): Tool[] {
+function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
   const seen = footprintOf(handler.fn);
   const inferred = inferredEffectsOf(handler);
   const isLeft = ({ node }: Ref): boolean => inferred.every(({ call }) => call.node !== node);
   const operations = [...seen.operations.filter(({ call }) => isLeft(call)), ...inferred];
   const footprint = { ...seen, operations, untraced: seen.untraced.filter(isLeft) };
-  const exits = exitsOf(handler);
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
   const shared = {
@@ -85,7 +94,8 @@ function toolsOf(handler: Handler): Tool[] {
     runs: [...new Set(footprint.functions.map(idOf))].filter((id) => id !== idOf(handler.fn)),
   };
   const place = placeOf(handler.declaration);
-  if (!variants) return [{ name: handler.name, place, ...shared, ...judge(handler, footprint, exits) }];
+  if (!variants)
+    return [{ name: handler.name, place, ...shared, ...judge(handler, footprint, () => exitsOf(handler)) }];
 
   const byVariant = <T>(items: readonly T[], refOf: (item: T) => Ref): ((variant: Variant) => T[]) => {
     const runsFor = items.map((item) => variants.at(refOf(item)));
@@ -93,15 +103,17 @@ function toolsOf(handler: Handler): Tool[] {
   };
   const operationsOf = byVariant(footprint.operations, ({ call }) => call);
   const untracedOf = byVariant(footprint.untraced, (call) => call);
-  const exitsAt = byVariant(exits, ({ exit }) => exit);
+  let exitsAt: ((variant: Variant) => Exit[]) | undefined;
   // The end of the function is every branch's, but counts only for those whose changes lead to it.
   const exitsFor = (variant: Variant): Exit[] =>
-    exitsAt(variant).filter(({ changes }) => changes.some(({ call }) => variants.at(call).includes(variant)));
-  const judgeOnly = (variant: Variant): ReturnType<typeof judge> =>
-    judge(handler, { operations: operationsOf(variant), untraced: untracedOf(variant) }, exitsFor(variant));
+    (exitsAt ??= byVariant(exitsOf(handler), ({ exit }) => exit))(variant).filter(({ changes }) =>
+      changes.some(({ call }) => variants.at(call).includes(variant)),
+    );
+  const judgeOnly = (variant: Variant): T =>
+    judge(handler, { operations: operationsOf(variant), untraced: untracedOf(variant) }, () => exitsFor(variant));
 
   const prefix = variants.picks === "action" && handler.name ? `${handler.name} ` : "";
-  const tools: Tool[] = [...variants.labels].map(([name, label]) => ({
+  const tools = [...variants.labels].map(([name, label]) => ({
     name: prefix + name,
     place: label.frame.file === place.file ? placeOf(label) : place,
     ...shared,
@@ -115,23 +127,13 @@ function toolsOf(handler: Handler): Tool[] {
 
 function judge(
   handler: Handler,
-  { operations, untraced: unseen }: Omit<Footprint, "functions">,
-  exits: readonly Exit[],
+  acts: Acts,
+  findExits: () => readonly Exit[],
 ): Pick<Tool, "effects" | "untraced" | "keyed" | "versioned" | "structured"> {
-  const writes = operations.filter(isWrite);
+  const [writes, exits, untraced] = [acts.operations.filter(isWrite), findExits(), untracedIn(handler, acts)];
   const isQuestion = ({ call, does, known }: KnownOperation): boolean =>
     does === "create" && known.request !== undefined && statedPurpose(handler, call) === "reads";
   const changes = writes.filter((write) => !isBookkeeping(write) && !isQuestion(write) && !isInferred(write));
-  // That a POST only asks is a guess from its address, which the tool's own name must bear out.
-  const isDoubtful = ({ call, does, known }: KnownOperation): boolean =>
-    known.request !== undefined &&
-    (does === "work"
-      ? statedPurpose(handler, call) !== "reads"
-      : does === "model" && statedPurpose(handler, call) === "writes");
-  const untraced = [
-    ...unseen.map((call) => ({ label: labelOfCall(call), place: placeOfCallee(call) })),
-    ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
-  ];
   const doubt: Verdict[] = untraced.length > 0 || writes.some(isInferred) ? ["unknown"] : [];
   const overAll = (verdictOn: typeof keyedVerdict): Verdict =>
     changes.reduce(
@@ -149,11 +151,24 @@ function judge(
         place: placeOf(write.call),
       })),
     ),
-    untraced: distinct(untraced),
+    untraced,
     keyed: overAll(keyedVerdict),
     versioned: overAll(versionedVerdict),
     structured: worstOf([...doubt, ...answers]),
   };
+}
+
+export function untracedIn(handler: Handler, { operations, untraced: unseen }: Acts): Call[] {
+  // That a POST only asks is a guess from its address, which the tool's own name must bear out.
+  const isDoubtful = ({ call, does, known }: KnownOperation): boolean =>
+    known.request !== undefined &&
+    (does === "work"
+      ? statedPurpose(handler, call) !== "reads"
+      : does === "model" && statedPurpose(handler, call) === "writes");
+  return distinct([
+    ...unseen.map((call) => ({ label: labelOfCall(call), place: placeOfCallee(call) })),
+    ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
+  ]);
 }
 
 const placeOfCallee = (call: Ref<CallNode>): Place => placeOf(refTo(calleeOf(call.node), call));

@@ -7,6 +7,8 @@ import { analyse, type Facts } from "../analysis/facts.ts";
 import type { SourceFile } from "../analysis/source.ts";
 import { inlineLevels } from "../check/directives.ts";
 import type { Config } from "../project/config.ts";
+import { isComponentFile } from "../project/file-kinds.ts";
+import { parseSource } from "../project/parse.ts";
 import type { ProjectView } from "../project/project.ts";
 import { isTestFile } from "../project/test-files.ts";
 import type { Preset, Rule } from "../rules/rule.ts";
@@ -25,23 +27,30 @@ export interface Session {
   hasReportedFailure: boolean;
 }
 
-let latest: Session | undefined;
+let latest: { readonly ast: unknown; readonly session: Session } | undefined;
 
 /** The rules of one file run together. It is told by its tree, because oxlint reuses one context for all files. */
 export function sessionOf(context: ESLintRule.RuleContext): Session {
   const ast: unknown = context.sourceCode.ast;
-  if (!latest || latest.file.ast !== ast) {
+  if (!latest || latest.ast !== ast) {
     // Kept while the next file is parsed, this one's tree would be copied by each collection.
     if (!latest) queueMicrotask(() => (latest = undefined));
-    latest = startSession(context);
+    latest = { ast, session: startSession(context) };
   }
-  return latest;
+  return latest.session;
+}
+
+function fileOf(path: string, sourceCode: ESLintRule.RuleContext["sourceCode"]): SourceFile {
+  // Each parser of components has a tree of its own kind. A host may also hand over one script without its markup.
+  const component = isComponentFile(path) ? parseSource(path, sourceCode.text).file : undefined;
+  if (component?.scripts?.length) return component;
+  const comments = sourceCode.getAllComments().map(({ range: [start, end] = [0, 0] }) => ({ start, end }));
+  return { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program, comments };
 }
 
 function startSession({ cwd, physicalFilename, settings, sourceCode }: ESLintRule.RuleContext): Session {
   const path = resolve(cwd, physicalFilename);
-  const comments = sourceCode.getAllComments().map(({ range: [start, end] = [0, 0] }) => ({ start, end }));
-  const file = { path, text: sourceCode.text, ast: sourceCode.ast as unknown as TSESTree.Program, comments };
+  const file = fileOf(path, sourceCode);
   const { project, configIn } = surroundingsOf(path);
   const config = configIn(dirname(path));
   const view = project.viewFrom(file, config.vocabulary);

@@ -4,7 +4,7 @@ import { rules } from "../rules/index.ts";
 
 // ESLint may live for days in an editor, and never says when a run starts. A file that is linted again starts one, and
 // so does a pause, also in pieces. Within a run, imports are resolved and summarised once.
-const PAUSE_MS = 1000;
+export const PAUSE_MS = 1000;
 
 interface Surroundings {
   readonly project: ProjectFiles;

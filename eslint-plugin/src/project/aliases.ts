@@ -40,7 +40,8 @@ export class Aliases {
     const folder = dirname(importer);
     let configs = this.#byFolder.get(folder);
     if (!configs) this.#byFolder.set(folder, (configs = this.#configsFor(folder)));
-    return configs.flatMap(({ root, options }) => targetsIn(options, root, specifier));
+    const targets = configs.flatMap(({ root, options }) => targetsIn(options, root, specifier));
+    return [...targets, ...byConvention(folder, specifier)];
   }
 
   /** The nearest file, after those of its references that lie above the folder. */
@@ -51,6 +52,21 @@ export class Aliases {
     if (!family) this.#byFile.set(nearest, (family = familyOf(nearest)));
     return [...family.referenced.filter(({ root }) => pathBelow(root, folder) !== undefined), family.own];
   }
+}
+
+/** These frameworks generate the tsconfig that holds their aliases, so a fresh clone does not have it. */
+const CONVENTIONS = [
+  { alias: /^\$lib(?=\/|$)/, configs: ["svelte.config.js", "svelte.config.ts"], folders: ["src/lib"] },
+  { alias: /^[~@](?=\/)/, configs: ["nuxt.config.ts", "nuxt.config.js"], folders: ["app", "."] },
+  { alias: /^(~~|@@)(?=\/)/, configs: ["nuxt.config.ts", "nuxt.config.js"], folders: ["."] },
+];
+
+function byConvention(folder: string, specifier: string): string[] {
+  const convention = CONVENTIONS.find(({ alias }) => alias.test(specifier));
+  const config = convention && findUp(folder, convention.configs);
+  return config
+    ? convention.folders.map((one) => join(dirname(config), one, specifier.replace(convention.alias, "")))
+    : [];
 }
 
 function familyOf(tsconfig: string): Family {

@@ -1,8 +1,10 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { ParserOptions } from "oxc-parser";
 import type { SourceFile } from "../analysis/source.ts";
+import { isComponentFile } from "./file-kinds.ts";
 import { positionAt, type Position } from "./lines.ts";
-import { parseWithOxc } from "./oxc.ts";
+import { parseWithOxc, type OxcResult } from "./oxc.ts";
+import { parseComponent } from "./parse-component.ts";
 import { withoutBom } from "./read.ts";
 
 export interface Comment {
@@ -30,10 +32,11 @@ export function refusal(message: string): ParseResult {
   return { error: { message, line: 1, column: 1 } };
 }
 
-/** Parses JavaScript or TypeScript, chosen by the file's extension. Never throws. */
+/** Parses JavaScript, TypeScript or a component's scripts, chosen by the file's extension. Never throws. */
 export function parseSource(path: string, text: string): ParseResult {
   text = withoutBom(text);
   try {
+    if (isComponentFile(path)) return parseScripts(path, text);
     // Whether a file is a module depends on who loads it, so it is enough that it parses one way.
     const [usual, other] = /\.c[jt]s$/i.test(path)
       ? (["commonjs", "module"] as const)
@@ -49,7 +52,21 @@ export function parseSource(path: string, text: string): ParseResult {
 }
 
 function parseAs(path: string, text: string, sourceType: ParserOptions["sourceType"]): ParseResult {
-  const result = parseWithOxc(path, text, { lang: languageOf(path), sourceType, preserveParens: false });
+  return resultOf(path, text, parseWithOxc(path, text, { lang: languageOf(path), sourceType, preserveParens: false }));
+}
+
+function parseScripts(path: string, text: string): ParseResult {
+  const component = parseComponent(path, text);
+  if (component.unknown) {
+    const { language, start } = component.unknown;
+    const message = `This script is in "${language}". Only JavaScript and TypeScript can be checked.`;
+    return { error: { message, text, ...positionAt({ text }, start) } };
+  }
+  const result = resultOf(path, text, component);
+  return result.file ? { file: { ...result.file, scripts: component.scripts } } : result;
+}
+
+function resultOf(path: string, text: string, result: OxcResult): ParseResult {
   const error = result.errors.find(({ severity }) => String(severity) === "Error");
   if (error) {
     const position = positionAt({ text }, error.labels[0]?.start ?? 0);

@@ -1,4 +1,5 @@
 import { parseSync, rawTransferSupported, type ParseResult } from "oxc-parser";
+import { isComponentFile } from "./file-kinds.ts";
 import { mayNestDeeply } from "./nesting.ts";
 import { languageOf } from "./parse.ts";
 import { withoutBom } from "./read.ts";
@@ -7,7 +8,7 @@ let isSupported = rawTransferSupported();
 
 /** Whether a text surely has no syntax error. It builds no tree, and so takes a fraction of a parse. */
 export function surelyParses(path: string, text: string): boolean {
-  if (!isSupported || mayNestDeeply(text)) return false;
+  if (!isSupported || isComponentFile(path) || mayNestDeeply(text)) return false;
   try {
     const options = { lang: languageOf(path), sourceType: "module", experimentalLazy: true } as const;
     const result = parseSync(path, withoutBom(text), options) as ParseResult & { dispose(): void };

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { findUp, pathBelow } from "./paths.ts";
 
-const TEST_NAME = /\.(?:tests?|spec|test-d|e2e|e2e-spec|cy)\.(?:[cm]?[jt]s|[jt]sx)$/i;
+const TEST_NAME = /\.(?:tests?|spec|test-d|e2e|e2e-spec|cy)\.(?:[cm]?[jt]s|[jt]sx|vue|svelte|astro)$/i;
 const TEST_FOLDER = /(?:^|[/\\])(?:tests?|test[-_](?:utils|helpers)|e2e|__(?:tests?|mocks|fixtures)__)[/\\]/i;
 
 export const isTestFolder = (name: string): boolean => TEST_FOLDER.test(`${name}/`);

@@ -16,6 +16,8 @@ export interface WalkOptions {
   readonly staysInPackage?: boolean;
   /** Takes the listed files that are links. */
   readonly links?: Set<string>;
+  /** Takes the files and folders that only the configuration's `ignores` leave out. */
+  readonly ignored?: Set<string>;
 }
 
 interface Gitignore {
@@ -32,7 +34,7 @@ const MINIFIED = /\.min\.[cm]?js$/i;
  * The files to check below an absolute folder. Links to files are listed; links to folders are not entered.
  * Throws when a folder cannot be listed.
  */
-export function walk(root: string, { looseRoot, configIn, staysInPackage, links }: WalkOptions): string[] {
+export function walk(root: string, { looseRoot, configIn, staysInPackage, links, ignored }: WalkOptions): string[] {
   const files: string[] = [];
   // A folder that was asked for is walked even if something above ignores it.
   const overruled = configIn(root).ignores(root, true) ? configIn(root).ignores : undefined;
@@ -51,8 +53,11 @@ export function walk(root: string, { looseRoot, configIn, staysInPackage, links 
         isFolder ? SKIPPED_FOLDERS.has(entry.name) || (isPackage && isTestFolder(entry.name)) : !isWanted(entry, path)
       )
         continue;
-      if (isIgnored(gitignores, path, isFolder) || (config.ignores !== overruled && config.ignores(path, isFolder)))
+      if (isIgnored(gitignores, path, isFolder)) continue;
+      if (config.ignores !== overruled && config.ignores(path, isFolder)) {
+        ignored?.add(path);
         continue;
+      }
       if (entry.isSymbolicLink()) links?.add(path);
       if (isFolder) visit(path, gitignores);
       else if (!isTestFile(path, looseRoot) && !isCompiledCopy(path, root)) files.push(path);

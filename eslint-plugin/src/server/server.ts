@@ -14,7 +14,7 @@ import { describeFailure } from "../check/failure.ts";
 import { version } from "../package-info.ts";
 import { BASELINE_NAME } from "../project/baseline.ts";
 import { CONFIG_NAME } from "../project/config.ts";
-import { SOURCE_EXTENSIONS } from "../project/file-kinds.ts";
+import { COMPONENT_EXTENSIONS, SOURCE_EXTENSIONS } from "../project/file-kinds.ts";
 import { codeActions } from "./code-actions.ts";
 import { codeLenses } from "./code-lenses.ts";
 import { execute, type CommandContext } from "./commands.ts";
@@ -33,7 +33,9 @@ const CAPABILITIES: ServerCapabilities = {
 };
 
 const WATCHERS = [
-  { globPattern: `**/*.{${SOURCE_EXTENSIONS.map((extension) => extension.slice(1)).join()}}` },
+  {
+    globPattern: `**/*.{${[...SOURCE_EXTENSIONS, ...COMPONENT_EXTENSIONS].map((extension) => extension.slice(1)).join()}}`,
+  },
   {
     globPattern: `**/{${CONFIG_NAME},${BASELINE_NAME},package.json,tsconfig*.json,jsconfig*.json,deno.json,deno.jsonc,import_map.json,.gitignore}`,
   },

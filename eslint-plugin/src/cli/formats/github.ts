@@ -1,16 +1,22 @@
 import { describeFix } from "../../check/edits.ts";
-import type { FileReport, Message } from "../report.ts";
+import { coverageLines, type Outcome } from "../outcome.ts";
+import type { Message } from "../report.ts";
 import { printable } from "../terminal.ts";
-import { formatTotals } from "./pretty.ts";
 import { pathInRepository } from "./repository.ts";
+import { describeNews, describeTotals } from "./totals.ts";
 
 /** One workflow command for each message, which GitHub shows beside the code. */
-export function formatGithub(reports: readonly FileReport[]): string {
+export function formatGithub(outcome: Outcome): string {
+  const { reports, coverage } = outcome;
   const commands = reports.flatMap(({ path, messages }) => messages.map((message) => commandFor(path, message)));
-  return [...commands, formatTotals(reports)].join("\n");
+  const [covered, ...missing] = coverageLines(coverage);
+  // Nobody reads the log of a green job.
+  const notices = missing.map((line) => `::notice title=surefoot::${escapeData(line)}`);
+  return [...commands, ...notices, covered, describeTotals(outcome)].join("\n");
 }
 
-function commandFor(path: string, { level, ruleId, message, line, column, end, related, fixes }: Message): string {
+function commandFor(path: string, said: Message): string {
+  const { level, ruleId, message, line, column, end, related, fixes } = said;
   const nameOf = (file: string): string => pathInRepository(file) ?? file;
   // GitHub drops the columns of a range that spans lines.
   const range = !end || end.line === line ? { col: column, endColumn: end?.column } : { endLine: end.line };
@@ -19,6 +25,7 @@ function commandFor(path: string, { level, ruleId, message, line, column, end, r
     .join(",");
   const lines = [
     `${nameOf(path)}:${line}:${column}: ${message}`,
+    ...describeNews(said),
     ...related.map((step, at) => `${at + 1}. ${nameOf(step.filePath)}:${step.line}  ${step.message}`),
     ...fixes.slice(0, 1).map((fix) => `Fix: ${describeFix(fix)}`),
   ];

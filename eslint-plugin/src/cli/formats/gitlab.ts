@@ -1,9 +1,9 @@
-import type { FileReport } from "../report.ts";
+import type { Outcome } from "../outcome.ts";
 import { printableJson } from "../terminal.ts";
 import { fingerprintInRepository, pathInRepository } from "./repository.ts";
 
 /** A Code Quality report, which GitLab shows in a merge request. */
-export function formatGitlab(reports: readonly FileReport[]): string {
+export function formatGitlab({ reports }: Outcome): string {
   const issues = reports.flatMap(({ path, messages }) =>
     messages.map((message) => ({
       check_name: message.ruleId ?? "surefoot",

@@ -1,10 +1,11 @@
 import { describeFix, editsOf } from "../../check/edits.ts";
 import { staysIn, suggester, type Suggester } from "../../check/suggestions.ts";
+import type { Outcome } from "../outcome.ts";
 import { countLevel, type FileReport, type Message } from "../report.ts";
 import { printableJson } from "../terminal.ts";
 
 /** ESLint's array of results, with `related` on each message, and `refusal` or `fixesAcrossFiles` where it has no suggestion. */
-export function formatJson(reports: readonly FileReport[]): string {
+export function formatJson({ reports }: Outcome): string {
   return printableJson(reports.map(toLintResult));
 }
 

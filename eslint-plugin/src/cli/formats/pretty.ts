@@ -1,27 +1,30 @@
-import type { Consequence } from "../../catalog/types.ts";
 import type { Description } from "../../fixes/fix.ts";
 import { withoutPrefix } from "../../project/config.ts";
 import type { Position } from "../../project/lines.ts";
-import { countLevel, type FileReport, type Message } from "../report.ts";
-import { colors, count, paragraph, printable, shownPath } from "../terminal.ts";
+import { coverageLines, type Outcome } from "../outcome.ts";
+import { worstFirst, type FileReport, type Message } from "../report.ts";
+import { colors, paragraph, printable, shownPath } from "../terminal.ts";
 import { codeFrame } from "./code-frame.ts";
+import { describeNews, describeTotals } from "./totals.ts";
 
-const WORST_FIRST: readonly Consequence[] = ["money", "message", "record", "file"];
-
-/** A file that could not be checked comes before all, and a finding with no effect of its own counts as a record's. */
-const rankOf = ({ isFatal, consequence = "record" }: Message): number =>
-  isFatal ? -1 : WORST_FIRST.indexOf(consequence);
+export { formatCounts } from "./totals.ts";
 
 /** Each finding with its code, its chain and its fix, the worst first, then the totals. */
-export function formatPretty(reports: readonly FileReport[]): string {
-  const blocks = reports
-    .flatMap(({ path, messages, text }) => {
-      const file = text === undefined ? undefined : { text };
-      return messages.map((message) => ({ rank: rankOf(message), block: formatMessage(path, message, file) }));
-    })
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ block }) => block);
-  return [...blocks, ...formatByRule(reports), [formatTotals(reports), ...fixAdvice(reports)].join("\n")].join("\n\n");
+export function formatPretty(outcome: Outcome): string {
+  const { reports, coverage, change } = outcome;
+  const blocks = worstFirst(reports).map(({ report, message }) => formatMessage(report, message));
+  const gone = worstFirst(change?.gone ?? []).map(
+    ({ report, message }) =>
+      `${colors.green("Gone:")} ${formatHeading(report.path, message)}\n${paragraph(printable(message.message), "  ")}`,
+  );
+  const totals = [
+    ...(reports.length > 0 || coverage.ignoredPaths > 0 ? coverageLines(coverage) : []).map((line) =>
+      paragraph(line, ""),
+    ),
+    describeTotals(outcome, colors.bold),
+    ...fixAdvice(reports),
+  ];
+  return [...blocks, ...gone, ...formatByRule(reports), totals.join("\n")].join("\n\n");
 }
 
 export function formatHeading(path: string, message: Message): string {
@@ -37,15 +40,12 @@ export function formatFix({ title, unsafe }: Description): string {
   return lines.join("\n");
 }
 
-/** "2 errors and 1 warning", or nothing when there are neither. */
-export function formatCounts(reports: readonly FileReport[]): string {
-  const [errors, warnings] = [countLevel(reports, "error"), countLevel(reports, "warn")];
-  return [...(errors ? [count(errors, "error")] : []), ...(warnings ? [count(warnings, "warning")] : [])].join(" and ");
-}
+const hasText = (report: FileReport): report is FileReport & { text: string } => report.text !== undefined;
 
-function formatMessage(path: string, message: Message, file: { text: string } | undefined): string {
-  const parts = [`${formatHeading(path, message)}\n${paragraph(printable(message.message), "  ")}`];
-  if (file) parts.push(codeFrame(file, message, message.end).replace(/^/gm, "  "));
+function formatMessage(report: FileReport, message: Message): string {
+  const said = [message.message, ...describeNews(message)].map((line) => paragraph(printable(line), "  "));
+  const parts = [[formatHeading(report.path, message), ...said].join("\n")];
+  if (hasText(report)) parts.push(codeFrame(report, message, message.end).replace(/^/gm, "  "));
   const chain = message.related.map(
     (step, index) => `  ${index + 1}. ${colors.dim(formatPlace(step.filePath, step))}  ${printable(step.message)}`,
   );
@@ -56,16 +56,6 @@ function formatMessage(path: string, message: Message, file: { text: string } | 
 
 function formatPlace(path: string, { line, column }: Position): string {
   return `${shownPath(path)}:${line}:${column}`;
-}
-
-export function formatTotals(reports: readonly FileReport[]): string {
-  if (reports.length === 0) return "No files to check. Ignored files, tests and node_modules are left out.";
-  const accepted = reports.flatMap(({ suppressed }) => suppressed).filter(({ isInBaseline }) => isInBaseline).length;
-  const found = formatCounts(reports) || (accepted > 0 ? "no new problems" : "no problems");
-  return (
-    colors.bold(`Checked ${count(reports.length, "file")}: ${found}.`) +
-    (accepted > 0 ? ` The baseline hides ${accepted}.` : "")
-  );
 }
 
 /** A table of the findings by rule, where there are enough to need one. */

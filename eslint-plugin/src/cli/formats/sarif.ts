@@ -5,6 +5,7 @@ import { version } from "../../package-info.ts";
 import { RULE_PREFIX } from "../../project/config.ts";
 import { positionAt, type Position } from "../../project/lines.ts";
 import { rules } from "../../rules/index.ts";
+import { coverageLines, type Outcome } from "../outcome.ts";
 import type { FileReport, Message } from "../report.ts";
 import { rulePage } from "../rule-page.ts";
 import { printableJson } from "../terminal.ts";
@@ -18,7 +19,7 @@ const UNCHECKED_FILE = `${RULE_PREFIX}unchecked-file`;
 const UNUSED_DIRECTIVE = `${RULE_PREFIX}unused-disable-directive`;
 
 /** SARIF 2.1.0. */
-export function formatSarif(reports: readonly FileReport[]): string {
+export function formatSarif({ reports, coverage }: Outcome): string {
   const descriptors = [
     ...rules.map(({ name, level, description }) =>
       descriptorOf(RULE_PREFIX + name, level, description, rulePage(name)),
@@ -32,11 +33,17 @@ export function formatSarif(reports: readonly FileReport[]): string {
       return { ruleId, ruleIndex: descriptors.findIndex(({ id }) => id === ruleId), ...resultOf(report, message) };
     }),
   );
+  const notes = coverageLines(coverage).map((line, at) => ({
+    level: at === 0 ? "note" : "warning",
+    message: plain(line),
+  }));
   const run = {
     tool: { driver: { name: "Surefoot", semanticVersion: version, rules: descriptors } },
     originalUriBaseIds: { [ROOT]: { uri: pathToFileURL(repositoryRoot() + sep).href } },
     columnKind: "utf16CodeUnits",
     newlineSequences: ["\r\n", "\r", "\n", "\u2028", "\u2029"],
+    invocations: [{ executionSuccessful: true, toolExecutionNotifications: notes }],
+    properties: { coverage },
     results,
   };
   return printableJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });

@@ -3,7 +3,7 @@ import type { SourceFile } from "../../analysis/source.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { endOf, keyName, startOf, stringOf, type Identifier, type Node } from "../../analysis/syntax/nodes.ts";
 import type { TextEdit } from "../fix.ts";
-import { endOfQuietLine, stringLiteral, styleOf } from "./style.ts";
+import { endOfQuietLine, marginOf, stringLiteral, styleOf } from "./style.ts";
 
 /** The named imports that a file already takes from a module, by `import` or by `require`. */
 export function importsFrom(file: SourceFile, module: string): { name: string; local: Identifier; node: Node }[] {
@@ -68,7 +68,7 @@ export function addImports(
   const [bare, named] = isRequire
     ? [`require(${source})`, `const { ${list} } = require(${source})`]
     : [`import ${source}`, `import { ${list} } from ${source}`];
-  const line = (list ? named : bare) + style.semicolon;
+  const line = marginOf(file) + (list ? named : bare) + style.semicolon;
   const { at, isFirst } = placeForImport(file);
   const startsLine = at === 0 || file.text[at - 1] === "\n";
   const text = startsLine
@@ -85,7 +85,7 @@ const isImport = (statement: Node): boolean =>
 const isDirective = (statement: Node): boolean =>
   statement.type === "ExpressionStatement" && stringOf(statement.expression) !== undefined;
 
-function placeForImport({ ast, text }: SourceFile): { at: number; isFirst: boolean } {
+function placeForImport({ ast, text, scripts: [script] = [] }: SourceFile): { at: number; isFirst: boolean } {
   const statements: readonly TSESTree.Node[] = ast.body;
   const firstCode = statements.findIndex((statement) => !isImport(statement) && !isDirective(statement));
   const previous = statements[(firstCode < 0 ? statements.length : firstCode) - 1];
@@ -99,6 +99,7 @@ function placeForImport({ ast, text }: SourceFile): { at: number; isFirst: boole
   // A shebang, a pragma and a licence stay on top. The comment that describes the first statement stays with it.
   const header =
     /^(#!.*\r?\n)?(\s*(\/\/.*|\/\*[^]*?\*\/)[ \t]*\r?\n(?=\s*?\n)|\s*(\/\/\/.*|\/\/\s*@ts-(no)?check.*|\/\*+\s*(eslint|@jsx|@flow)[^]*?\*\/)[ \t]*\r?\n|(\/\/.*\r?\n)+(?=\s*?\n))*(\r?\n)*/;
-  const before = text.slice(0, statements[0] ? startOf(statements[0]) : 0);
-  return { at: header.exec(before)?.[0].length ?? 0, isFirst: true };
+  const top = script?.start ?? 0;
+  const before = text.slice(top, statements[0] ? startOf(statements[0]) : 0);
+  return { at: top + (header.exec(before)?.[0].length ?? 0), isFirst: true };
 }

@@ -334,6 +334,10 @@ export class Rewrite {
       inOrder([...edits, ...importEdits]).every((edit, at, all) => at === 0 || (all[at - 1]?.end ?? 0) <= edit.start),
       "overlap",
     );
+    const [script, ...otherScripts] = this.file.scripts ?? [];
+    const isInScript = ({ start, end }: TextEdit): boolean => !script || (script.start <= start && end <= script.end);
+    // Each script has a scope and a language of its own, which one tree does not tell apart.
+    need(otherScripts.length === 0 && [...edits, ...importEdits].every(isInScript), "component");
     return [{ file: { path: this.file.path, text: this.file.text }, edits, importEdits }];
   }
 

@@ -21,15 +21,15 @@ export function styleOf(file: SourceFile): Style {
 }
 
 function detect(file: SourceFile): Style {
-  const { text, ast, path } = file;
+  const { text, ast, path, scripts: [script] = [] } = file;
   let [singleQuotes, semicolons] = [0, 0];
   walk(ast, (node) => {
     if (node.type === "Literal" && typeof node.value === "string") singleQuotes += text[startOf(node)] === "'" ? 1 : -1;
     const isStatement = /^(ExpressionStatement|ReturnStatement|ImportDeclaration)$/.test(node.type);
-    if (isStatement) semicolons += text[endOf(node) - 1] === ";" ? 1 : -1;
+    if (isStatement && endOf(node) <= text.length) semicolons += text[endOf(node) - 1] === ";" ? 1 : -1;
     return node.type !== "JSXAttribute";
   });
-  const isTypeScript = /\.[cm]?tsx?$/i.test(path);
+  const isTypeScript = /\.[cm]?tsx?$/i.test(script ? `.${script.language}` : path);
   const isModule = ast.body.some(({ type }) => /^(Import|Export)/.test(type)) || /\.mjs$/i.test(path);
   const { identifiers } = indexOf(file);
   const usesCommonJs = /\.cjs$/i.test(path) || ["require", "exports", "module"].some((name) => identifiers.has(name));
@@ -37,11 +37,15 @@ function detect(file: SourceFile): Style {
     quote: singleQuotes > 0 ? "'" : '"',
     semicolon: semicolons < 0 ? "" : ";",
     newline: /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n",
-    indent: /^[^\s/*].*[{([]\r?\n([ \t]+)\S/m.exec(text)?.[1] ?? "  ",
+    indent: marginOf(file) || (/^[^\s/*].*[{([]\r?\n([ \t]+)\S/m.exec(text.slice(script?.start))?.[1] ?? "  "),
     isTypeScript,
     isCommonJs: !isModule && usesCommonJs,
   };
 }
+
+/** The indent of a component's script as a whole. */
+export const marginOf = ({ text, scripts: [script] = [] }: SourceFile): string =>
+  (script && /\n([ \t]*)\S/.exec(text.slice(script.start, script.end))?.[1]) ?? "";
 
 export const lineStart = (text: string, offset: number): number =>
   offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
