@@ -51,7 +51,7 @@ export async function stages(files, driver, { env = {}, preset = "recommended" }
     const changed = text !== Object.values(files).join("\n");
     return { ...done.get(text), changed, text, said: fixing?.stdout.replace(/\s+/g, " ") };
   }
-  return { written: await stage(), safe: await stage("fix"), unsafe: await stage("fix", "--unsafe") };
+  return { written: await stage(), safe: await stage("fix"), unsafe: await stage("fix", "--unsafe", "--incomplete") };
 }
 
 /** No fix was applied at this stage, and the fault is still reported. */

@@ -20,7 +20,7 @@ describe("a turn that is retried", () => {
     "with no tools": generate(""),
     "with a tool that reads": generate("tools: { look }"),
     "with a tool that has a key": generate("tools: { keyed }"),
-    "with guarded tools": `import { guardTools } from "surefoot-runtime/ai"; ${generate("tools: guardTools(given)")}`,
+    "with guarded tools": `import { guardTools } from "surefoot-runtime"; ${generate("tools: guardTools(given, { acts: true, owner, turn })")}`,
     "OpenAI Agents, in a loop": `import { Agent, run, tool } from "@openai/agents"; ${STRIPE}
       const agent = new Agent({ name: "a", tools: [tool({ name: "refund", execute: ${REFUND} })] });
       export async function answer(text) {

@@ -38,5 +38,6 @@ describe(RULE, () => {
       "a library": { "main.ts": inJob(GUARD), "package.json": `{ "exports": "./main.ts" }` },
     }));
 
-  it("shows the line to write", () => assert.match(assertNoFix(RULE, inJob(GUARD)), /configure\(\{ store: /));
+  it("shows the line to write", () =>
+    assert.match(assertNoFix(RULE, inJob(GUARD)), /`surefoot init`.*configure\(\{ store/));
 });

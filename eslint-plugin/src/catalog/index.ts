@@ -20,6 +20,11 @@ export const sdksOfGlobal = (name: string): readonly Sdk[] => byGlobal.get(name)
 
 export const sdkNamed = (name: string | undefined): Sdk | undefined => SDKS.find((sdk) => sdk.name === name);
 
+/** The packages by which a program calls a model. A server only asks its client's. */
+export const MODEL_PACKAGES = SDKS.flatMap(({ packages, calls = [], toolServers }) =>
+  !toolServers && calls.some(({ does }) => does === "model") ? packages : [],
+);
+
 /** The pauses that run their function again from the top, each with the start of its package's name. */
 export const RESTARTING = SDKS.flatMap(({ packages: [name = ""], calls = [] }) =>
   calls.flatMap((spec) => (spec.restarts ? { ...spec, from: name.replace("*", "") } : [])),

@@ -1,3 +1,4 @@
+import { isIncomplete } from "../fixes/edit/set-up.ts";
 import type { Fix } from "../fixes/fix.ts";
 import { parseSource, type ParsedFile } from "../project/parse.ts";
 import { checkFile, type CheckOptions, type CheckResult } from "./check-file.ts";
@@ -7,6 +8,8 @@ import { describeFailure } from "./failure.ts";
 
 export interface FixOptions extends CheckOptions {
   readonly unsafe: boolean;
+  /** Also the fixes after which the program throws until it is given a scope or a store. */
+  readonly incomplete?: boolean;
   readonly obstacle: Obstacle;
 }
 
@@ -41,7 +44,7 @@ export function fixFile(original: ParsedFile, draft: Draft, options: FixOptions)
       if (remaining.failure) return unchanged(remaining.failure);
       const fixes = remaining.problems
         .flatMap(({ finding }) => editable(finding.repair(), original.path, options.obstacle).fixes.slice(0, 1))
-        .filter((fix) => options.unsafe || !fix.unsafe);
+        .filter((fix) => (options.unsafe || !fix.unsafe) && (options.incomplete || !isIncomplete(fix)));
       if (fixes.length === 0) return { file, applied, remaining };
       const obstacle = options.obstacle(original);
       if (obstacle) return unchanged(obstacle);

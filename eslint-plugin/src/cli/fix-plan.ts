@@ -30,6 +30,7 @@ interface PlanOptions {
   readonly rules: readonly Rule[];
   readonly preset: Preset;
   readonly unsafe: boolean;
+  readonly incomplete: boolean;
 }
 
 const MAX_ROUNDS = 10;

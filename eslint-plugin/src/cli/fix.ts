@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isIncomplete } from "../fixes/edit/set-up.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
 import type { Preset } from "../rules/rule.ts";
@@ -17,17 +18,18 @@ interface FixFlags {
   readonly preset: Preset;
   readonly rule?: readonly string[];
   readonly unsafe?: boolean;
+  readonly incomplete?: boolean;
   readonly dryRun?: boolean;
   readonly baseline: boolean;
 }
 
 export function fix(
   paths: readonly string[],
-  { preset, rule, unsafe = false, dryRun = false, baseline }: FixFlags,
+  { preset, rule, unsafe = false, incomplete = false, dryRun = false, baseline }: FixFlags,
 ): number {
   const named = rule?.map(ruleNamed);
   const chosen = rules.filter((one) => named?.includes(one) ?? true);
-  const planned = planFixes(findTargets(paths, { baseline }), { rules: chosen, preset, unsafe });
+  const planned = planFixes(findTargets(paths, { baseline }), { rules: chosen, preset, unsafe, incomplete });
   const plans = dryRun ? planned.map(show) : carryOut(planned);
   const changed = plans.filter(({ change, applied }) => change ?? applied.length > 0);
   const blocks = [
@@ -93,7 +95,9 @@ function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: 
   const changed = plans.filter(({ change }) => change).length;
   const refused = plans.filter(({ failure }) => failure).length;
   const reports = plans.map(({ remaining }) => remaining);
-  const held = unsafe ? 0 : reports.flatMap(({ messages }) => messages).filter(({ fixes }) => fixes[0]?.unsafe).length;
+  const offered = reports.flatMap(({ messages }) => messages).flatMap(({ fixes }) => fixes.slice(0, 1));
+  const partial = offered.filter(isIncomplete).length;
+  const held = unsafe ? 0 : offered.filter((one) => one.unsafe && !isIncomplete(one)).length;
   const left = formatCounts(reports);
   const hidden = reports.flatMap(({ suppressed }) => suppressed).filter(({ isInBaseline }) => isInBaseline).length;
   return [
@@ -106,6 +110,11 @@ function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: 
     ...(held > 0
       ? [
           `Held back: ${count(held, "unsafe fix", "unsafe fixes")}. Read why above; \`surefoot fix --unsafe\` goes ahead.`,
+        ]
+      : []),
+    ...(partial > 0
+      ? [
+          `Held back: ${count(partial, "fix", "fixes")} that would leave the program without a scope or a store. Run \`surefoot init\` and fix again, or add \`--unsafe --incomplete\` and write those yourself.`,
         ]
       : []),
   ].join("\n");

@@ -163,6 +163,8 @@ export const REFUSALS = {
   noDelta: "Nothing that the model may see says what changed. Return the record's id and the changed fields.",
   warning: "The answer warns, so the action may have been carried out. Return its outcome beside the warning.",
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
+  throwAfterEffect:
+    "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
   ownCatch: "The tool's own `catch` would get the throw. Move the answer out of the `try`, and throw it.",
   interrupt: "The `catch` also gets a pause for a person. Throw that again first.",
   complexLog: "The failure is not tested by a plain `if`. Throw where it is logged.",

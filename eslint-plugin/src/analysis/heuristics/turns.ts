@@ -19,7 +19,7 @@ export const SERVED =
 export const TAKES_CLIENT_MESSAGES = /^(convertTo(Model|Core)Messages|(ui|original)Messages)$/;
 
 /** Whom or where an effect reaches: `to`, `channel`, but not `subject`. */
-export const ADDRESS_FIELD = /^(to|channel|destination|url|path|endpoint|repo|owner|address|wallet)$/;
+export const ADDRESS_FIELD = /^(to|channel|destination|repo|owner|address)$/;
 
 /** What only carries a request: `client`, `headers`, but not `order`. */
 export const MEANS_FIELD =

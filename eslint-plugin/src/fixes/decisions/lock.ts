@@ -1,6 +1,6 @@
+import type { Act } from "../../analysis/decisions/uses.ts";
 import { beginsTransaction } from "../../analysis/model/locks.ts";
 import { callsNear } from "../../analysis/model/nearby.ts";
-import type { Act } from "../../analysis/decisions/uses.ts";
 import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, resourceOf } from "../../analysis/operations/parts.ts";
 import {
@@ -18,6 +18,7 @@ import { sameRef, type Ref } from "../../analysis/values/frame.ts";
 import { STORES } from "../../catalog/stores.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { needStore } from "../workflow/store.ts";
 
 export const OTHER_WRITERS = "The lock binds only code that takes it too, so give it to every other writer.";
 
@@ -40,7 +41,7 @@ export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }
   );
   // A file has many paths, and its writers are often other programs.
   need(!isOnFile(operation), "lockOnFile");
-  rewrite.needStore();
+  needStore(rewrite);
   return `lock: ${lockName(rewrite, operation)}`;
 }
 

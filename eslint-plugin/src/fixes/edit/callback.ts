@@ -66,10 +66,19 @@ export function fragileAccesses({ file, style }: Rewrite, nodes: readonly Node[]
     if (binding && nodes.some((node) => contains(node, binding.id))) return false;
     const isTested = tested.some((path) => path.split(".")[0] === names[0]);
     if (binding && (contains(fn, binding.id) || isTested) && isReassigned(file, binding))
-      return style.isTypeScript || mayChangeAfter(file, binding, first);
+      return (style.isTypeScript && (isTested || mayBeNarrowed(binding))) || mayChangeAfter(file, binding, first);
     return narrowed.some((path) => `${names.join(".")}.`.startsWith(`${path}.`));
   });
 }
+
+/** A variable that starts as a text or a number, with no type of its own, has that type wherever it is used. */
+const mayBeNarrowed = ({ id, declaration }: Binding): boolean =>
+  (id.typeAnnotation !== undefined && id.typeAnnotation !== null) ||
+  declaration.type !== "VariableDeclarator" ||
+  !(
+    declaration.init?.type === "TemplateLiteral" ||
+    (declaration.init?.type === "Literal" && /^(string|number)$/.test(typeof declaration.init.value))
+  );
 
 /** Whether a variable can be written once the code has got to `place`. */
 function mayChangeAfter(file: SourceFile, binding: Binding, place: Node): boolean {

@@ -22,7 +22,7 @@ import { unsafeBecause, type Description, type FileEdits, type Repair, type Text
 import { refuse, type Refusal } from "../refusals.ts";
 import { addImports, importsFrom } from "./imports.ts";
 import { withIndents } from "./indents.ts";
-import { NEEDS_STORE, runtimeNeed } from "./set-up.ts";
+import { runtimeNeed } from "./set-up.ts";
 import {
   LONGEST_LINE,
   endOfQuietLine,
@@ -339,15 +339,6 @@ export class Rewrite {
     // Each script has a scope and a language of its own, which one tree does not tell apart.
     need(otherScripts.length === 0 && [...edits, ...importEdits].every(isInScript), "component");
     return [{ file: { path: this.file.path, text: this.file.text }, edits, importEdits }];
-  }
-
-  /** Notes that the fixed code needs a store, unless this file chooses one that other processes can share. */
-  needStore(): void {
-    const configures = importsFrom(this.file, RUNTIME_PACKAGE).some(({ name }) => name === "configure");
-    const shared = ["file", "postgres", "redis"].flatMap((entry) =>
-      importsFrom(this.file, `${RUNTIME_PACKAGE}/${entry}`),
-    );
-    if (!configures || !shared.some(({ name }) => name.endsWith("Store"))) this.needs.add(NEEDS_STORE);
   }
 
   /** Notes that the fixed code needs a newer release of a package than the program has. */

@@ -1,5 +1,6 @@
 import type { Dependency } from "../../analysis/source.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import type { Fix } from "../fix.ts";
 
 // What a program must have before fixed code can run, in the words that tell the user to add it.
 
@@ -8,8 +9,12 @@ export const NEEDS_SCOPE =
   '`withIntentScope(userId + ":" + messageId, () => …)`, with ids that a retry keeps.';
 
 export const NEEDS_STORE =
-  "A guard or lock throws `MissingStoreError` until the program has a store that all its processes share. At start-up, add " +
-  '`configure({ store: postgresStore(pool) })`, or on one machine `configure({ store: fileStore("guards") })`.';
+  "A guard or lock throws `MissingStoreError` until the program has a store that all its processes share. " +
+  "`surefoot init` chooses one, or add `configure({ store: postgresStore(pool) })` at start-up.";
+
+/** Whether the fixed code would throw until its user has written more. */
+export const isIncomplete = ({ needs = [] }: Fix): boolean =>
+  needs.includes(NEEDS_SCOPE) || needs.includes(NEEDS_STORE);
 
 /** What stands between a file and an import of the runtime, if anything does. */
 export function runtimeNeed({ is, folder }: Dependency): string | undefined {

@@ -30,6 +30,7 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { objectCode } from "../edit/style.ts";
 import { usesOfResult } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
+import { needStore } from "../workflow/store.ts";
 import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type IntentOptions } from "./intent.ts";
 import { putKey } from "./put-key.ts";
 import { isReadAgain } from "./steady.ts";
@@ -121,7 +122,7 @@ function writeGuard(rewrite: Rewrite, effect: Effect, intent: Intent, oldKey?: N
   need(node === operation.end.node || usesOnlyData(rewrite, node), "liveResult");
   passAsCallback(rewrite, node, rewrite.imported("guardEffect", node), entries, name);
   needScope(rewrite, intent, site);
-  rewrite.needStore();
+  needStore(rewrite);
   return keptMs ? RESENDS : provesRefusal ? BLOCKS : BLOCKS_ALL;
 }
 

@@ -2,6 +2,7 @@ import type { Entry } from "../../analysis/handlers/find.ts";
 import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import { keySlotOf } from "../../analysis/keys/slots.ts";
+import { setsScope, startsOf } from "../../analysis/keys/starts.ts";
 import type { KnownOperation, Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isDiscarded } from "../../analysis/syntax/control.ts";
@@ -132,7 +133,9 @@ function usesOnlyId({ node, frame: { file } }: Ref): boolean {
 
 /** Notes that the program has to give the key a scope, unless it is seen to. */
 export function needScope(rewrite: Rewrite, { scope }: Intent, place: Ref): void {
-  const isInScope = outerCallsAround(place).some(({ node }) => calleeName(node) === "withIntentScope");
+  const isInScope =
+    outerCallsAround(place).some(({ node }) => calleeName(node) === "withIntentScope") ||
+    (startsOf(place).length > 0 && startsOf(place, setsScope).length === 0);
   if (scope === undefined && !isInScope) rewrite.needs.add(NEEDS_SCOPE);
 }
 

@@ -8,6 +8,7 @@ import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../anal
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
+  calleeName,
   closest,
   endOf,
   findAll,
@@ -19,14 +20,16 @@ import {
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { Node } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
-import { unsafeBecause, type Repair } from "../fix.ts";
+import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
+import { comesTooLateToThrow } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -35,6 +38,9 @@ export function checkResult(failure: UnreadFailure): Repair {
   const { handler, operation, sign, logged } = failure;
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
+    const isTooLate = !logged && sign.members[0] === "error" && comesTooLateToThrow(failure);
+    if (isTooLate && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
+    need(!isTooLate, "throwAfterEffect");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
     return {
@@ -45,6 +51,30 @@ export function checkResult(failure: UnreadFailure): Repair {
       ),
     };
   });
+}
+
+function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
+  const call = throughGuards(operation.end.node);
+  const error = errorOf(rewrite, call);
+  rewrite.addAfter(
+    statementAround(call),
+    `if (${error}) console.error(${rewrite.string(`${nameOf(operation)} failed:`)}, ${error}.message)`,
+  );
+  return { title: "Log the failure, as a throw here would stop or repeat other work" };
+}
+
+/** Code for the result's `error`, which a discarded result is taken apart for. */
+function errorOf(rewrite: Rewrite, call: Node): string {
+  const statement = statementAround(call);
+  if (!isDiscarded(call) || withWrappers(call).parent !== statement || !isAwaited(call))
+    return resultOf(rewrite, call, "result", statement, "error");
+  const name = rewrite
+    .freshName("error", call, statement.parent ?? undefined)
+    .replace(/^error\d+$/, () =>
+      rewrite.freshName(`${wordsIn(calleeName(call as CallNode) ?? "").at(-1) ?? "call"}Error`, call),
+    );
+  rewrite.insert(startOf(statement), `const { ${name === "error" ? name : `error: ${name}`} } = `);
+  return name;
 }
 
 /** Whether only tools make this send, wait for it, and change nothing else. Each run that fails then says "done" in error. */
@@ -119,6 +149,10 @@ export function addCheck(
     need(sign.members[0] === "error", "resultInUse");
     need(mayThrow(handler), "throwEndsRun");
     return rewrite.addAfter(statement, errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")));
+  }
+  if (sign.members[0] === "error" && isDiscarded(call) && isAwaited(call) && parent === statement) {
+    need(mayThrow(handler), "throwEndsRun");
+    return rewrite.addAfter(statement, errorCheck(operation, errorOf(rewrite, call)));
   }
   const isAssigned = parent?.type === "AssignmentExpression" && parent.parent === statement && accessPath(parent.left);
   if ((isDiscarded(call) && parent === statement) || (isAwaited(call) && (pattern ?? isAssigned))) {

@@ -1,5 +1,5 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
-import type { Handler } from "../../analysis/handlers/handler.ts";
+import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
 import { guardsServer, nameOfTool, serverSdkOf, toolGuardsNear } from "../../analysis/keys/workflows.ts";
 import { framesWith } from "../../analysis/links/mentions.ts";
 import { apiCallsAt } from "../../analysis/operations/api.ts";
@@ -13,11 +13,13 @@ import {
   endOf,
   functionAround,
   isSameAccess,
+  offsetsOf,
   propertyNamed,
   receiverOf,
-  type CallNode,
 } from "../../analysis/syntax/nodes.ts";
+import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { MODEL_PACKAGES } from "../../catalog/index.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { loadStore } from "./store.ts";
 import { servedAt } from "./turn-ids.ts";
@@ -34,10 +36,18 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
     .find((call) => handlerRegisteredBy(call)?.fn.node === handler.fn.node);
   // The name of a function or a class need not be the one that clients see.
   const isListed =
-    name !== undefined && (registration !== undefined || handler.definitions.length > 0) && /^[\w.-]+$/.test(name);
+    name !== undefined &&
+    (registration !== undefined || definedValues(handler, "name").length > 0) &&
+    /^[\w.-]+$/.test(name);
   const [made, other] = serversNear(handler);
   const place = made && !other ? made : registration;
-  need(place && (serverSdkOf(handler) || handler.spec.result === "mcp"), "noToolSet");
+  // A tool of the program's own making is the server's, unless the program has a model of its own that could call it.
+  const { world, file } = handler.fn.frame;
+  need(
+    place &&
+      (serverSdkOf(handler) || handler.spec.result === "mcp" || !world.project.mayDependOn(file.path, MODEL_PACKAGES)),
+    "noToolSet",
+  );
   const rewrite = from.at(place);
   rewrite.risks.add(SOON);
   const server = place === made ? made.node : receiverOf(place.node);
@@ -57,6 +67,13 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
     present && guardsServer(present) ? propertyNamed(argumentsOf(present.node)[1], "only")?.value : undefined;
   const last = list?.type === "ArrayExpression" ? list.elements.at(-1) : undefined;
   if (last && isListed) return rewrite.insert(endOf(last), `, ${rewrite.string(name)}`);
+  // This tool's name is not known, so the guard has to cover them all.
+  const only = list?.parent?.type === "Property" ? list.parent : undefined;
+  if (only)
+    return rewrite.replaceRange(
+      ...offsetsOf(only.parent.properties.length > 1 ? only : only.parent),
+      only.parent.properties.length > 1 ? "only: undefined" : "{}",
+    );
   need(!present, "noToolSet");
 
   const served = servedAt(place) ?? [];

@@ -1,5 +1,6 @@
-import type { Handler } from "../../analysis/handlers/handler.ts";
+import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../analysis/heuristics/fields.ts";
+import { AMOUNT } from "../../analysis/heuristics/ids.ts";
 import { ADDRESS_FIELD, MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -20,7 +21,9 @@ import { ELEMENT, isReassigned } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { stopsOn } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -31,7 +34,7 @@ import { bodyAround, turnsAround } from "../keys/turns.ts";
 
 // A step belongs to one call, whose owner and input are known. Its params only tell it from that call's other steps.
 
-const MOST_PARAMS = 4;
+const MOST_PARAMS = 3;
 
 /** The entries of a step's `params`: what it sends, less free text and all that a retry may change. */
 export function stepParams(
@@ -50,7 +53,14 @@ export function stepParams(
     .filter(isUsable);
   const isId = (node: Node): boolean => isIdentity(at(node)) || ADDRESS_FIELD.test(nameOf(node));
   const isSteady = (node: Node): boolean => !isReadAgain(at(node));
-  let chosen = sent.some(isId) ? sent.filter((node) => isId(node) || isSteady(node)) : sent;
+  // The record shows them to an operator, and any other value could be a client or a credential.
+  const isInput = (node: Node): boolean =>
+    resolve(at(node)).every((origin) => (inputPathOf(handler, origin)?.length ?? 0) > 0);
+  const ids = sent.filter(isId);
+  const amounts = sent.filter(
+    (node) => AMOUNT.test(wordsIn(nameOf(node)).join(" ")) && (ids.length === 0 || isSteady(node)),
+  );
+  let chosen = [...ids, ...amounts, ...(ids.length === 0 ? sent.filter(isInput) : [])];
 
   const loops = routeTo(site).flatMap((stop) =>
     stop.frame.depth < handler.fn.frame.depth
@@ -68,7 +78,7 @@ export function stepParams(
     chosen = [id, ...chosen];
   }
   const byCode = new Map(chosen.map((node) => [rewrite.source(node), node]));
-  const ranked = [...byCode.values()].filter((node, index) => byCode.size <= MOST_PARAMS || index === 0 || isId(node));
+  const ranked = [...byCode.values()].slice(0, MOST_PARAMS);
   return paramEntries(
     rewrite,
     ranked.map((node) => ({ names: namesFor(node, ranked), code: rewrite.source(node) })),
@@ -108,11 +118,8 @@ function canName({ node: place, frame: { file } }: Ref, access: Node): boolean {
   const isShown = ID_FIELD.test(name)
     ? !SECRET_FIELD.test(name) && !/^key$/.test(name)
     : ![FREE_TEXT_FIELD, LARGE_FIELD, SECRET_FIELD, MEANS_FIELD].some((kind) => kind.test(name));
-  // `...rest` and a whole argument may hold anything, but are often all there is.
-  const isWholeArgument =
-    callTaking(access) !== undefined && /^(data|payload|body)$/.test(name) && binding.kind === "parameter";
   return (
-    (isShown || isWholeArgument) &&
+    isShown &&
     names.every(isIdentifierName) &&
     isDeclaredAt(file, binding, place) &&
     !isReassigned(file, binding) &&

@@ -6,6 +6,7 @@ import { argumentsOf, findAll, isCall, spells, stringOf, type CallNode } from ".
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 import { requiredModule } from "../edit/imports.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
+import { NEEDS_STORE } from "../edit/set-up.ts";
 
 const STRICT_REDIS =
   "Nothing is sent unless Redis has `appendonly yes`, `appendfsync always` and `maxmemory-policy noeviction`.";
@@ -15,12 +16,19 @@ const MAX_FILES = 400;
 export const storeNear = (frames: readonly Frame[]): Ref<CallNode> | undefined =>
   runtimeCallsNear(frames, "configure").find((call) => mayPass(call, 0, "store"));
 
+/** For a single guard or lock: loads the program's store, or notes that it has none. */
+export function needStore(rewrite: Rewrite): void {
+  if (!rewrite.tryTo(() => loadStore(rewrite, rewrite.frame))) rewrite.needs.add(NEEDS_STORE);
+}
+
 /** Sees to it that the store is chosen in every process that loads the frame's file. */
 export function loadStore(from: Rewrite, frame: Frame): void {
   const choice = storeNear([frame]);
   need(choice, "noStore");
   const [options] = argumentsOf(choice.node);
   if (options && spells(options, /^redisStore$/) && !spells(options, /^acceptDataLoss$/)) from.risks.add(STRICT_REDIS);
+  if (options && spells(options, /^memoryStore$/))
+    from.risks.add("The program's store is in memory, so it binds one process, until that ends.");
   const { file } = choice.frame;
   if (loads(frame, frame.file, file) || loads(frame, file, frame.file)) return;
   // To import a program's entry would start that program.

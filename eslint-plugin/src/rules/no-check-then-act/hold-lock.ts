@@ -127,5 +127,6 @@ function lockName(rewrite: Rewrite, { read: { site, operation } }: Race, place: 
     });
   const name = /^[\w/:-]+$/.test(table) ? table : "record";
   need(id ?? name === table, "lockName");
+  if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${name}:\${${rewrite.source(id)}}\`` : rewrite.string(name);
 }

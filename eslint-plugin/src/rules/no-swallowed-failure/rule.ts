@@ -93,7 +93,7 @@ function unflagged(failure: UnflaggedFailure): Finding {
       link(exit, "This answer has the form of a success."),
     ]),
     repair: () =>
-      exit.frame.file !== place.file
+      exit.frame.file !== place.file && !(failure.answer.isMcp && !failure.claimsSuccess)
         ? refuse("otherFile")
         : takesData(failure)
           ? answerInData(failure)

@@ -6,6 +6,8 @@ import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { operationsInRetries } from "../../analysis/keys/retry-candidates.ts";
 import type { Retry } from "../../analysis/keys/retry.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
+import { isRuntimeCall, mayPass } from "../../analysis/keys/runtime-calls.ts";
+import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
 import { asCalled } from "../../analysis/links/as-called.ts";
 import { inferredEffectsOf } from "../../analysis/model/inferred.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
@@ -14,12 +16,13 @@ import type { Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { lastStopIn } from "../../analysis/results/effects.ts";
-import { argumentsOf, calleeName, contains, receiverOf, type Body, type Node } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, contains, isCall, receiverOf } from "../../analysis/syntax/nodes.ts";
+import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { spreadOf } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, select } from "../../analysis/values/resolve.ts";
-import { mayRunTurn, RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { RUNTIME_PACKAGE, mayRunTurn } from "../../catalog/index.ts";
 
 /** A turn that is run again from its start, with the tools that have already acted in it. */
 export interface RetriedTurn {
@@ -72,8 +75,19 @@ function toolsOf({ known }: Operation): ActingTool | undefined {
   const turns = known?.sdk.turns;
   if (!known || !turns?.call.test(known.api.dotted)) return undefined;
   const seen = new Set<Node>();
-  const tools = valuesIn(known.api, turns.tools).flatMap((value) => actingToolsIn(value, seen, !turns.needsToolSet));
+  const given = valuesIn(known.api, turns.tools).filter((value) => !isGuardedAsOneTurn(value, known.api.call));
+  const tools = given.flatMap((value) => actingToolsIn(value, seen, !turns.needsToolSet));
   return tools.find(({ isSeen }) => isSeen) ?? tools[0];
+}
+
+/** Whether `guardTools` knows a second run for the same turn. What it leaves unguarded is another rule's finding. */
+function isGuardedAsOneTurn(tools: Ref, turn: Ref<CallNode>): boolean {
+  const isGuard = ({ node, frame }: Ref): boolean => isCall(node) && isRuntimeCall({ node, frame }, "guardTools");
+  const origins = resolve(tools, [], { until: isGuard });
+  return origins.every((origin) => {
+    const guard = origin.kind === "expression" && isGuard(origin.ref) ? (origin.ref as Ref<CallNode>) : undefined;
+    return !!guard && (mayPass(guard, 1, "turn") || startsWithoutTurn(turn).length === 0);
+  });
 }
 
 /** A hand-written loop, whose calls of another program's tools the same retry repeats. */

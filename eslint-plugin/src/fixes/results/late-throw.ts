@@ -1,0 +1,38 @@
+import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { sitesIn } from "../../analysis/operations/reach.ts";
+import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
+import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
+import { ancestorsOf, closest, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { bodyAround } from "../keys/turns.ts";
+
+/** Whether a throw at the call would end the process, cut a batch short, or have a retry repeat what is already done. */
+export function comesTooLateToThrow({ handler, operation }: UnreadFailure): boolean {
+  const { end } = operation;
+  const outermost = handler?.fn.node ?? [...ancestorsOf(end.node)].findLast(isFunction);
+  if (outermost && failurePathOf(end, outermost).ends === "dropped") return true;
+  const stops: Ref[] = routeTo(end).filter(({ frame }) => frame.depth >= (handler?.fn.frame.depth ?? 0));
+  const fn = bodyAround(end);
+  if (!handler && isFunction(fn.node)) stops.push(...callSitesOf(refTo(fn.node, fn)));
+  const isTool = handler?.spec.kind === "tool" || handler?.spec.kind === "job";
+  return stops.some((stop) => {
+    const body = bodyAround(stop);
+    const loop = closest(stop.node, isLoop, body.node);
+    if (loop && !isTool && catchesFor(stop.node, loop).length === 0) return true;
+    const earlier = sitesIn(body).filter(
+      ({ end: other }) => other.node !== stop.node && canReach(other.node, stop.node),
+    );
+    return earlier
+      .flatMap(({ operations }) => operations.filter(isHarmfulTwice))
+      .some(
+        (write) =>
+          write.call.node !== operation.call.node &&
+          !(isTool && isOnOwnStore(write)) &&
+          !isProtectedBy(write, "key", "guard"),
+      );
+  });
+}
