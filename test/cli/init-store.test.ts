@@ -68,6 +68,7 @@ describe("the store that surefoot init chooses", () => {
       { "tools.ts": `import { Redis } from "@upstash/redis";\nexport const redis = new Redis({});\n${TOOL}` },
       /that a store can use/,
     ],
+    "a database of vectors": [{ "tools.ts": TOOL, "search.ts": POOL.replace("DATABASE_URL", "PGVECTOR_URL") }, /that a store can use/],
     "code with no tool or job": [{ "sum.ts": "export const sum = 1 + 1;\n" }, /no tool or job was found/],
   } as const;
   for (const [name, [files, advice]] of Object.entries(withNone)) {
@@ -124,10 +125,12 @@ describe("the store that surefoot init chooses", () => {
       "apps/chat/main.ts": 'import "@acme/db";\nimport "@acme/tools";\n',
       "apps/mail/package.json": manifestOf({ name: "mail" }),
       "apps/mail/main.ts": `import "@acme/db";\n${TOOL}`,
-      "apps/notes/package.json": manifestOf({ name: "notes" }),
+      "apps/notes/package.json": manifestOf({ name: "notes", scripts: { start: "tsx main.ts" } }),
       "apps/notes/main.ts": STDIO_SERVER,
       "apps/site/package.json": manifestOf({ name: "site" }),
       "apps/site/main.ts": POOL,
+      "apps/site/links.ts": 'import "../notes/names.ts";\n',
+      "apps/notes/names.ts": "export const names = [];\n",
       "apps/old/package.json": manifestOf({ name: "old" }),
       "apps/old/main.ts": TOOL,
     });

@@ -171,6 +171,31 @@ export function getPool() {
     holds: ['import { env } from "./env.js";', "connectionString: env.DATABASE_URL"],
     says: /a pool of its own/,
   },
+  "a pool that a factory makes for each request": {
+    packages: ["pg"],
+    files: {
+      "src/db.ts": `import pg from "pg";\n\nexport const openPool = (url?: string) => new pg.Pool({ connectionString: url });\n`,
+      "src/tools.ts": `import { openPool } from "./db.js";\n${TOOL}export const route = () => openPool(process.env.DATABASE_URL);\n`,
+    },
+    wired: "src/surefoot-store.ts",
+    holds: ["connectionString: process.env.DATABASE_URL"],
+    says: /the address of the pg Pool/,
+  },
+  "a pool whose address cannot be followed": {
+    packages: ["pg"],
+    files: {
+      "src/db.ts": `import pg from "pg";
+
+export function connect(isLive: boolean) {
+  return new pg.Pool(isLive ? { connectionString: process.env.DATABASE_URL, ssl: true } : { host: "localhost" });
+}
+`,
+      "src/tools.ts": toolUsing("./db.js"),
+    },
+    wired: "src/surefoot-store.ts",
+    holds: ["{ connectionString: process.env.DATABASE_URL, allowExitOnIdle: true }"],
+    says: /could not be followed\. Check that DATABASE_URL/,
+  },
   "a server and a worker with a pool each": {
     packages: ["pg", "bullmq", "ioredis"],
     files: {
@@ -297,6 +322,37 @@ export const connection: ConnectionOptions = { host: url.hostname, port: Number(
     },
     wired: "src/surefoot-store.ts",
     holds: ["host: new URL(process.env.REDIS_URL!).hostname"],
+    says: /a client of its own/,
+  },
+  "a client that is made on first use, with options that only some runs have": {
+    packages: ["ioredis"],
+    files: {
+      "src/redis.ts": `import { Redis, type RedisOptions } from "ioredis";
+
+let redis: Redis | null = null;
+export function getRedis(): Redis {
+  if (redis) return redis;
+  const options: RedisOptions = {};
+  if (process.env.REDIS_TLS) options.tls = {};
+  redis = new Redis(process.env.REDIS_URL!, options);
+  return redis;
+}
+`,
+      "src/tools.ts": toolUsing("./redis.js"),
+    },
+    wired: "src/redis.ts",
+    holds: ["=> getRedis().call(text, ...values);\nconfigure({ store: redisStore({ call }) });"],
+    says: /the ioredis client/,
+    run: `const { getRedis } = await import("./src/redis.ts"); await guard(); getRedis().disconnect();`,
+  },
+  "a client that may be a stand-in": {
+    packages: ["ioredis"],
+    files: {
+      "src/redis.ts": `import { Redis } from "ioredis";\n\nexport const redis = process.env.REDIS_URL ? new Redis(process.env.REDIS_URL) : new Map();\n`,
+      "src/tools.ts": toolUsing("./redis.js"),
+    },
+    wired: "src/surefoot-store.ts",
+    holds: ['new Redis(process.env.REDIS_URL ?? "redis://localhost:6379")'],
     says: /a client of its own/,
   },
   "a home-made queue whose client blocks": {

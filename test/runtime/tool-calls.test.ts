@@ -576,12 +576,14 @@ describe("a guarded tool call", () => {
     });
   });
 
-  it("costs five writes, two of them side by side", async () => {
+  it("costs five writes, two of them side by side, and one request when it is repeated", async () => {
     const store = viewOf(runtime.store, {
       get: assert.fail,
       swap: (...values) => wait(100).then(() => (writes++, runtime.store.swap(...values))),
     });
     let writes = 0;
-    assert.deepEqual([await after(400, turn("m1", refund, undefined, store)), writes], [{ id: 1 }, 5]);
+    const call = () => turn("m1", () => refund({ orderId: "o1" }), undefined, store);
+    assert.deepEqual([await after(400, call()), writes], [{ id: 1 }, 5]);
+    assert.deepEqual([await after(100, call()), writes], [{ id: 1 }, 6]);
   });
 });

@@ -64,6 +64,13 @@ describe("the PostgreSQL store", () => {
     assert.deepEqual(rows, [{ schemaname: schema }, { schemaname: "public" }]);
   });
 
+  it("makes a missing schema, also in a race", async () => {
+    const stores = await Promise.all([1, 2, 3, 4].map(() => open({}, { schema: "missing" })));
+    assert.deepEqual(await Promise.all(stores.map(({ store }) => store.get("key"))), [null, null, null, null]);
+    const { rows } = await stores[0].client.query("SELECT tablename FROM pg_tables WHERE schemaname = 'missing'");
+    assert.deepEqual(rows, [{ tablename: "surefoot_records" }]);
+  });
+
   it("clears away expired rows as it writes, and lists more than a page", async () => {
     const { client, store } = await open({}, { table: "swept" });
     await Promise.all(

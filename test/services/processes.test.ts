@@ -1,23 +1,15 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listUnknown, settleUnknown } from "surefoot-runtime";
 import { eventually, gate } from "../runtime/support/helpers.ts";
 import { useAgents } from "./support/agents.ts";
 import { connect } from "./support/connect.mjs";
-import { limitDisk, startPostgres, startRedis } from "./support/servers.ts";
+import { limitDisk, makeFolder, startPostgres, startRedis } from "./support/servers.ts";
 
 const leaseMs = 1000;
 /** For an owner that must stay alive, also when a busy machine stalls it for a second or two. */
 const ROOMY_LEASE_MS = 3000;
 const HOUR = 60 * 60_000;
-
-function makeFolder() {
-  const address = mkdtempSync(path.join(tmpdir(), "surefoot-files-"));
-  return { address, stop: () => rmSync(address, { recursive: true, force: true, maxRetries: 3 }) };
-}
 
 for (const [client, start] of Object.entries({
   files: makeFolder,

@@ -43,7 +43,7 @@ async function planInit(root: string, flags: ChoiceFlags): Promise<Step[]> {
   const members = below.filter(({ folder }) => isMember(root, folder));
   const own = appIn(root, files);
   const served = members.length === 0 || own.programs.length > 0 ? [own, ...members] : members;
-  const programs = served.filter((app) => app === own || !app.isLoadedByOthers);
+  const programs = served.filter((app) => app === own || !app.isLibrary);
   const stores = await planStores(programs.length > 0 ? programs : served, flags);
 
   // The runtime comes first, so that no code imports it in vain if its installation fails.

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { select } from "../analysis/values/resolve.ts";
 import { findUp } from "../project/paths.ts";
 import { UsageError } from "./exit.ts";
+import { addressOf } from "./init-store/clients.ts";
 import { valuesOf, type Values } from "./init-store/connect.ts";
 import { settingsOf, sourcesOf, valueOf, variablesOf } from "./init-store/settings.ts";
 import { filesBelow, loadedBy, packageOf } from "./init-store/survey.ts";
@@ -87,9 +88,9 @@ function placeOf({ kind, call }: WiredStore, flags: PlaceFlags, url: string | un
       sources ? (valueOf(sources) ?? unread(name, `--${name}`, variablesOf(sources))) : flags[name],
     ] as const;
   });
-  const clients = (first ? clientsBehind(first) : []).map(({ address }) =>
-    address.isUnread ? undefined : settingsOf(address, kind),
-  );
+  const clients = (first ? clientsBehind(first) : [])
+    .map(addressOf)
+    .map((address) => (address.isUnread ? undefined : settingsOf(address, kind)));
   const [settings] = clients;
   const all = new Set(clients.map((one) => JSON.stringify(one && [...one])));
   if (url === undefined && (!settings || all.size > 1)) unread("address", FLAGS[kind]);

@@ -2,7 +2,7 @@ import type { Script } from "../analysis/source.ts";
 
 // Finds the scripts of a Vue, Svelte or Astro file. The markup is only read far enough to tell what is no script.
 
-const ATTRIBUTES = String.raw`((?:"[^"]*"|'[^']*'|[^'">])*)`;
+const ATTRIBUTES = String.raw`((?:"[^"]*"|'[^']*'|[^'"<>])*)`;
 const TEXT = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\x60(?:\\[^]|[^\x60\\])*\x60`;
 const COMMENT = String.raw`<!--[^]*?(?:-->|$)`;
 
@@ -20,7 +20,7 @@ const SCRIPT_TYPE = /^(module|(text|application)\/(java|type|ecma)script)$/i;
 /** In the order of the text. */
 export function scriptsIn(path: string, text: string): Script[] {
   const [isVue, isAstro] = [/\.vue$/i.test(path), /\.astro$/i.test(path)];
-  const scripts: Script[] = [];
+  const [scripts, unclosed]: [Script[], Set<string>] = [[], new Set()];
   const tags = new RegExp(isVue ? VUE_BLOCK : SCRIPT_IN_MARKUP);
   const [whole, fence = "", code = ""] = (isAstro && FRONTMATTER.exec(text)) || [];
   if (whole) scripts.push({ start: fence.length, end: fence.length + code.length, language: "ts" });
@@ -32,7 +32,8 @@ export function scriptsIn(path: string, text: string): Script[] {
     const [, name, attributes = ""] = tag;
     if (name === undefined || attributes.endsWith("/")) continue;
     const start = tags.lastIndex;
-    const end = name === "template" ? endOfTemplate(text, start) : endOfElement(text, name, start);
+    const end = unclosed.has(name) ? undefined : name === "template" ? endOfTemplate(text, start) : endOfElement(text, name, start);
+    if (end === undefined) unclosed.add(name);
     // Markup that is never closed must not hide the scripts after it.
     tags.lastIndex = end ?? (name === "script" ? text.length : start);
     const type = valueOf(attributes, "type");

@@ -48,6 +48,8 @@ export interface StoredCall {
 export class CallRecord {
   /** Newest first. */
   calls: readonly StoredCall[] = [];
+  /** False after a lost write, which shows the calls but not their ages. */
+  isTimed = true;
   readonly store: Store;
   readonly pause = backoff(LONGEST_POLL_MS);
   private readonly key: string;
@@ -67,24 +69,26 @@ export class CallRecord {
   async read(): Promise<void> {
     const entry = await this.store.get(this.key);
     const calls = entry ? this.parse(entry.data) : [];
-    this.calls = calls.map((call) => ({ ...call, at: call.at ?? entry?.writtenAt }));
-    this.revision = entry?.revision ?? null;
-    this.readAt = entry?.readAt ?? 0;
-    this.calls = this.calls.filter((call) => this.ageOf(call) < KEEP_MS);
+    [this.revision, this.readAt, this.isTimed] = [entry?.revision ?? null, entry?.readAt ?? 0, true];
+    const timed = calls.map((call) => ({ ...call, at: call.at ?? entry?.writtenAt }));
+    this.calls = timed.filter((call) => this.ageOf(call) < KEEP_MS);
   }
 
-  /** Replaces or removes one call. If a rival wrote first, it reads the record anew and gives false. */
+  /** Replaces or removes one call. False if it has learnt more of the record instead: look again, and try again. */
   async write(steps: string, call: StoredCall | undefined): Promise<boolean> {
+    if (!this.isTimed) {
+      if (++this.losses > 2) await this.pause();
+      await this.read();
+      return false;
+    }
     const others = this.calls.filter((other) => other.steps !== steps);
     const calls = trimmed(call ? [call, ...others] : others);
     const next = calls.length > 0 ? newWrite(JSON.stringify({ format: 1, calls }), KEEP_MS) : null;
-    if ((await this.store.swap(this.key, this.revision, next))?.revision === next?.revision) {
-      [this.calls, this.revision] = [calls, next?.revision ?? null];
-      return true;
-    }
-    if (++this.losses > 2) await this.pause();
-    await this.read();
-    return false;
+    const held = await this.store.swap(this.key, this.revision, next);
+    const isWritten = held?.revision === next?.revision;
+    this.calls = isWritten ? calls : held ? this.parse(held.data) : [];
+    [this.revision, this.isTimed] = [held?.revision ?? null, isWritten];
+    return isWritten;
   }
 
   private parse(data: string): StoredCall[] {

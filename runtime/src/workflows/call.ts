@@ -9,7 +9,7 @@ import { kept } from "./answers.ts";
 import { CallRecord, withCaller, type Caller, type StoredCall } from "./call-record.ts";
 import { Claim } from "./claim.ts";
 import { courseOf } from "./earlier-calls.ts";
-import { digestOf, gistOf } from "./gist.ts";
+import { digestOf, gistOf, hasFreeText } from "./gist.ts";
 import { callAfter, isDoubt, runWorkflow, type Ending, type Work } from "./run.ts";
 import { currentWorkflow } from "./step.ts";
 import type { Turn } from "./turn.ts";
@@ -62,7 +62,8 @@ async function prepare(call: Call, caller: Caller, record: CallRecord, name: str
       // This request has now accounted for the call, so its next one with other words is new.
       const callers = withCaller(from.callers, { ...caller, reworded: is === "tell" || undefined });
       const isKnown = from.callers.some(({ turn, run }) => turn === caller.turn && run === caller.run);
-      if (isKnown || (await write({ ...from, callers })))
+      const needsNoWrite = is === "tell" ? isKnown && record.isTimed : isKnown || !hasFreeText(call.input);
+      if (needsNoWrite || (await write({ ...from, callers })))
         return async () => ({ outcome, remark: is === "tell" ? "repeated" : undefined });
     } else {
       const running = runningCall(call, caller, from);

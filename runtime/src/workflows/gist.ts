@@ -24,3 +24,5 @@ export function gistOf(value: unknown, depth = 0): unknown {
   const kept = Object.entries(value).filter((entry) => !isFreeText(entry));
   return Object.fromEntries(kept.map(([name, field]) => [name, gistOf(field, depth + 1)]));
 }
+
+export const hasFreeText = (value: unknown): boolean => digestOf(gistOf(value)) !== digestOf(value);

@@ -96,6 +96,12 @@ function childrenOf(pid) {
   return readdirSync("/proc").filter((name) => /^\d+$/.test(name) && parentOf(name) === pid);
 }
 
+/** What the file store has in place of a server. */
+export function makeFolder() {
+  const address = mkdtempSync(path.join(tmpdir(), "surefoot-files-"));
+  return { address, stop: () => rmSync(address, { recursive: true, force: true, maxRetries: 3 }) };
+}
+
 export async function startPostgres() {
   const [initdb, command] = ["initdb", "postgres"].map((name) => program(name, "postgresql"));
   const folder = mkdtempSync(path.join(tmpdir(), "surefoot-postgres-"));

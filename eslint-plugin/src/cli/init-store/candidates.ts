@@ -1,24 +1,36 @@
 // The ways to reach the servers that a program already uses, best first.
 import { basename } from "node:path";
 import { statementAround } from "../../analysis/syntax/control.ts";
-import { argumentsOf, declaredName, functionAround } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, declaredName, functionAround, spellingsIn } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { select } from "../../analysis/values/resolve.ts";
 import { pathBelow } from "../../project/paths.ts";
 import { whyNotReplaceable } from "../replace-file.ts";
 import { shownPath } from "../terminal.ts";
-import { clientsIn, isCalledWith, type Client, type Server } from "./clients.ts";
-import { holderOf, placeOfOptions, withClient, withDuplicate, withOptions } from "./in-place.ts";
+import { addressOf, clientsIn, isCalledWith, type Client, type Server } from "./clients.ts";
+import { getterOf, holderOf, placeOfOptions } from "./holders.ts";
+import { withClient, withDuplicate, withOptions } from "./in-place.ts";
 import { modulePathBeside, postgresModule, redisModule, type PortableAddress } from "./new-module.ts";
 import { portable, type Portable } from "./portable.ts";
 import { prismaVariableIn } from "./prisma.ts";
-import { optionsIn, settingsOf, variablesOf, type Settings } from "./settings.ts";
+import { partsOf, settingsOf, variablesOf, type Settings } from "./settings.ts";
 import { isQuiet, runsAtStart } from "./start-up.ts";
 import { holdsWork, packageOf, specifiersIn, type App } from "./survey.ts";
 import type { Wiring } from "./wiring.ts";
 
 /** Lower is better. */
-const RANK = { loadedModule: 0, loadedProgram: 1, module: 2, startUp: 3, ownModule: 4, sideline: 10 };
+const RANK = {
+  loadedModule: 0,
+  loadedProgram: 2,
+  module: 4,
+  startUp: 6,
+  ownModule: 8,
+  getter: 10,
+  noClient: 12,
+  guess: 14,
+};
+/** What is added to it. */
+const PENALTY = { secondConnection: 1, sideline: 20 };
 
 export interface Candidate extends Wiring {
   readonly rank: number;
@@ -28,11 +40,13 @@ export interface Candidate extends Wiring {
 const OCCUPIES =
   /^([ps]?subscribe|monitor|watch|b[lr]pop|brpoplpush|blm(ove|pop)|bz(pop(min|max)|mpop)|xread(group)?)(buffer)?$/i;
 const FOR_LISTENING = /^sub$|subscriber|[a-z]Sub$|^sub[A-Z_]/;
-const NOT_FOR_WRITES = /replica|read_?only|reader|^read[A-Z_]|analytics|warehouse|reporting|(^|_)(ro|test)(_|$)/i;
+const NOT_FOR_RECORDS = /replica|read_?only|reader|vector/i;
+const SIDELINE = /analytics|warehouse|reporting|rate.?limit|evict|(^|_)(ro|read)(_|$)/i;
 const ONE_OFF =
   /(^|\/)(scripts?|migrations?|seeds?|examples?|bench\w*)\/|(^|\/)(migrate|seed|reset|setup|backfill)[^/]*$|\.config\.\w+$/i;
 
-export const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
+export const USUAL_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
+const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
 
 export function candidatesFor(app: App, server: Server): Candidate[] {
   const isInUse = (frame: Frame): boolean => app.programs.some((program) => program.has(frame));
@@ -40,16 +54,25 @@ export function candidatesFor(app: App, server: Server): Candidate[] {
     .filter((frame) => isInUse(frame) || !ONE_OFF.test(pathBelow(packageOf(frame), frame.file.path) ?? ""))
     .flatMap(clientsIn)
     .filter((client) => client.server === server && !hasOption(client, "sentinels"));
-  const candidates = clients.flatMap((client) => {
-    const names = [
-      declaredName(client.call.node),
-      basename(client.call.frame.file.path),
-      ...variablesOf([...settingsOf(client.address, server).values()].flat()),
-    ];
-    const penalty = names.some((name) => NOT_FOR_WRITES.test(name ?? "")) ? RANK.sideline : 0;
+  const isNamed = (client: Client, pattern: RegExp): boolean => namesOf(client).some((name) => pattern.test(name));
+  const usable = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS));
+  const candidates = usable.flatMap((client) => {
+    const penalty = isNamed(client, SIDELINE) ? PENALTY.sideline : 0;
     return [...inPlace(client, app), ...inOwnModule(client)].map((one) => ({ ...one, rank: one.rank + penalty }));
   });
-  return [...candidates, ...(server === "postgres" ? withNoClientInSight(app) : [])].sort((a, b) => a.rank - b.rank);
+  const others = [
+    ...(server === "postgres" ? withNoClientInSight(app) : []),
+    ...(usable[0] ? guessed(usable[0], app) : []),
+  ];
+  return [...candidates, ...others].sort((a, b) => a.rank - b.rank);
+}
+
+/** Those of its variable, its file, and the environment variable that it falls back on. */
+function namesOf(client: Client): string[] {
+  const { call, server } = client;
+  const settings = settingsOf(addressOf(client), server);
+  const variable = variablesOf(settings.get("url") ?? settings.get("host") ?? []).at(-1);
+  return [declaredName(call.node) ?? "", basename(call.frame.file.path), variable ?? ""];
 }
 
 const hasOption = ({ call, address }: Client, name: string): boolean =>
@@ -70,62 +93,67 @@ function rankAt(statement: Ref, app: App): number | undefined {
 }
 
 function inPlace(client: Client, app: App): Candidate[] {
-  const { server, gives, name, call } = client;
-  const settings = settingsOf(client.address, server);
-  const at = (statement: Ref, how: string, changes: Wiring["changes"], packages: string[] = []): Candidate[] => {
+  const { server, gives, name } = client;
+  const settings = settingsOf(addressOf(client), server);
+  function at(
+    statement: Ref,
+    extra: number,
+    how: string,
+    changes: Wiring["changes"],
+    packages: string[] = [],
+  ): Candidate[] {
     const [rank, { path }] = [rankAt(statement, app), statement.frame.file];
     const description = `${SERVER_NAMES[server]}, through ${how} ${name} in ${shownPath(path)}`;
-    // The program's own client is better than a second one.
     return rank === undefined
       ? []
-      : [{ kind: server, rank: rank + (how === "the" ? 0 : 0.5), path, description, packages, settings, changes }];
-  };
+      : [{ kind: server, rank: rank + extra, path, description, packages, settings, changes }];
+  }
   if (!gives) {
     const object = server === "redis" ? placeOfOptions(client) : undefined;
-    return object
-      ? at(
-          refTo(statementAround(object.node), object),
-          "a client with the options of the",
-          (options) => withOptions(client, object, options),
-          ["ioredis"],
-        )
-      : [];
+    if (!object) return [];
+    const changes: Wiring["changes"] = (options) => withOptions(client, object, options);
+    const statement = refTo(statementAround(object.node), object);
+    return at(statement, PENALTY.secondConnection, "a client with the options of the", changes, ["ioredis"]);
   }
-  const holder = holderOf(client);
-  // postgres.js would rename the store's columns, and Drizzle has had `$client` since 0.34.
-  const drizzle = client.member && call.frame.world.project.versionOf(call.frame.file.path, "drizzle-orm");
-  if (
-    !holder ||
-    (gives === "sql" && hasOption(client, "transform")) ||
-    (drizzle && drizzle.localeCompare("0.34", "en", { numeric: true }) < 0)
-  )
-    return [];
-  if (server === "redis" && (FOR_LISTENING.test(holder.code) || isCalledWith(client, OCCUPIES, app.files)))
-    return gives === "ioredis"
-      ? at(holder.statement, "a copy of the", (options) => withDuplicate(client, holder, options))
-      : [];
-  return at(holder.statement, "the", (options) => withClient(client, holder, options));
+  const holders = isFitForStore(client) ? [holderOf(client), getterOf(client)].filter((one) => one !== undefined) : [];
+  return holders.flatMap((holder) => {
+    const { statement, code, isCall } = holder;
+    const isBusy = server === "redis" && (FOR_LISTENING.test(code) || isCalledWith(client, OCCUPIES, app.files));
+    if (!isBusy)
+      return at(statement, isCall ? RANK.getter : 0, "the", (options) => withClient(client, holder, options));
+    const changes: Wiring["changes"] = (options) => withDuplicate(client, holder, options);
+    return gives === "ioredis" && !isCall ? at(statement, PENALTY.secondConnection, "a copy of the", changes) : [];
+  });
+}
+
+/** postgres.js may rename the store's columns, and Drizzle has had `$client` only since 0.34. */
+function isFitForStore(client: Client): boolean {
+  const { world, file } = client.call.frame;
+  const drizzle = client.member && world.project.versionOf(file.path, "drizzle-orm");
+  if (drizzle && drizzle.localeCompare("0.34", "en", { numeric: true }) < 0) return false;
+  return !(client.gives === "sql" && hasOption(client, "transform"));
 }
 
 function inOwnModule(client: Client): Candidate[] {
-  const { server, address, call, name } = client;
-  const values = [...(address.url ? [["url", address.url] as const] : []), ...optionsIn(address, server)];
-  const copies = values.map(
-    ([option, value]) => [option, portable(value, call.frame, /^(port|db)$/.test(option))] as const,
+  const { server, call, name } = client;
+  const address = addressOf(client);
+  const copies = partsOf(address, server).map(
+    ([option, value]) => [option, value && portable(option, value, call.frame)] as const,
   );
   const isWhole = copies.every((copy): copy is readonly [string, Portable] => copy[1] !== undefined);
   // With no arguments at all, a client has the defaults of its library.
-  const isKnown = values.length > 0 || (argumentsOf(call.node).length === 0 && !name.startsWith("Vercel"));
+  const isKnown = copies.length > 0 || (argumentsOf(call.node).length === 0 && !name.startsWith("Vercel"));
   if (!isWhole || !isKnown) return [];
-  return [
-    ownModule(
-      server,
-      call.frame,
-      new Map(copies),
-      settingsOf(address, server),
-      `the address of the ${name} in ${shownPath(call.frame.file.path)}`,
-    ),
-  ];
+  const on = `the address of the ${name} in ${shownPath(call.frame.file.path)}`;
+  return [ownModule(server, call.frame, new Map(copies), settingsOf(address, server), on)];
+}
+
+/** For a client whose address cannot be followed, in a program that reads the usual variable. */
+function guessed({ server, call, name }: Client, { files }: App): Candidate[] {
+  const variable = USUAL_VARIABLES[server];
+  if (!files.some(({ file }) => file.text.includes(variable) && spellingsIn(file.ast).includes(variable))) return [];
+  const caveat = `The address of the ${name} in ${shownPath(call.frame.file.path)} could not be followed. Check that ${variable} alone reaches that server, TLS included.`;
+  return [{ ...onVariable(server, call.frame, variable), rank: RANK.guess, caveat }];
 }
 
 function withNoClientInSight({ files }: App): Candidate[] {
@@ -139,7 +167,7 @@ function withNoClientInSight({ files }: App): Candidate[] {
   return [
     ...(variable && beside ? [onVariable("postgres", beside, variable, `Prisma's ${variable}`)] : []),
     ...(vercel ? [onVariable("postgres", vercel, "POSTGRES_URL", "Vercel's POSTGRES_URL")] : []),
-  ].map((one) => ({ ...one, rank: one.rank + 0.5 }));
+  ].map((one) => ({ ...one, rank: RANK.noClient }));
 }
 
 export function onVariable(server: Server, beside: Frame, variable: string, what = variable): Candidate {

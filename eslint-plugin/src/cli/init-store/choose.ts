@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Frame } from "../../analysis/values/frame.ts";
 import { pathBelow } from "../../project/paths.ts";
 import { ask, type Asking } from "../init-ask.ts";
-import { candidatesFor, onVariable, type Candidate } from "./candidates.ts";
+import { candidatesFor, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
 import { fileWiring } from "./files.ts";
 import { hostingOf } from "./hosting.ts";
 import { variablesOf } from "./settings.ts";
@@ -21,7 +21,6 @@ const ADD_A_SERVER =
   "Give it a PostgreSQL database and run `surefoot init --store postgres`, or a durable Redis and `--store redis`.";
 const ON_WORKERS =
   "A connection cannot be shared between its requests, so make a pg Pool in each (through Hyperdrive, with caching off) and give the guards `store: postgresStore(pool)`.";
-const DEFAULT_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
 
 export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice> {
   const { store } = flags;
@@ -35,7 +34,7 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
     if (store !== undefined && store !== server) continue;
     const candidates = candidatesFor(app, server);
     if (candidates[0]) return pick(candidates[0], candidates, flags);
-    if (store) return { wiring: onVariable(server, beside, DEFAULT_VARIABLES[server]) };
+    if (store) return { wiring: onVariable(server, beside, USUAL_VARIABLES[server]) };
   }
 
   if (app.programs.length === 0)
@@ -67,7 +66,7 @@ async function pick(best: Candidate, all: readonly Candidate[], flags: Asking): 
     const variables = variablesOf([...one.settings.values()].flat());
     return one.description + (variables[0] ? ` (${variables[0]})` : "");
   };
-  const isUsual = (one: Candidate): number => Number(Object.values(DEFAULT_VARIABLES).includes(serverOf(one)));
+  const isUsual = (one: Candidate): number => Number(Object.values(USUAL_VARIABLES).includes(serverOf(one)));
   const sorted = distinct.toSorted((a, b) => isUsual(b) - isUsual(a));
   const answer = await ask("Which should hold the records?", sorted.map(labelOf), flags);
   const doubt = `It could also be ${sorted.slice(1).map(labelOf).join(", or ")}.`;

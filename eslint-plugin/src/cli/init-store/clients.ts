@@ -1,4 +1,5 @@
 // The places where a program connects to PostgreSQL or Redis.
+import { asCalled } from "../../analysis/links/as-called.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { argumentsOf, calleeName, findAll, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
@@ -95,6 +96,12 @@ export function clientMadeBy(call: Ref<CallNode>): Client | undefined {
   if (plain.length > 1) return maker.gives && { ...maker, call, address: { isUnread: true } };
   const url = options && ["connectionString", "url"].flatMap((name) => select(options, [name]))[0];
   return { ...maker, call, address: { url: plain[0] ?? url, options, isUnread: !!options && !isObject(options) } };
+}
+
+/** Where it connects, with the parameters around it bound if their function has one caller. */
+export function addressOf({ call, address }: Client): Address {
+  const [called, ...others] = asCalled(call);
+  return (called && others.length === 0 && clientMadeBy(called)?.address) || address;
 }
 
 function makerOf(call: Ref<CallNode>): Maker | undefined {

@@ -5,6 +5,7 @@ import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { calleeName, propertyNamed, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { Frame } from "../../analysis/values/frame.ts";
 import { manifestIn } from "../../project/manifests.ts";
+import { prismaProviderIn } from "./prisma.ts";
 import { specifiersIn, type App } from "./survey.ts";
 
 export interface Hosting {
@@ -14,7 +15,7 @@ export interface Hosting {
   readonly why: string;
 }
 
-const WORKERS_FILES = ["wrangler.toml", "wrangler.json", "wrangler.jsonc"];
+const WORKERS_FILES = ["wrangler.toml", "wrangler.json", "wrangler.jsonc", "worker-configuration.d.ts"];
 const SERVERLESS_FILES = [
   "vercel.json",
   ".vercel",
@@ -34,7 +35,7 @@ const SERVERLESS_PACKAGES =
   /^(next|convex|aws-lambda|firebase-functions|mcp-handler|@(vercel|netlify)\/.*|@azure\/functions|@trigger\.dev\/sdk|@google-cloud\/functions-framework)(\/|$)/;
 const LOCAL_DATABASES = /^(better-sqlite3|sqlite3?|(node|bun):sqlite|lowdb|level|@electric-sql\/pglite)(\/|$)/;
 const SHARED_SERVICES =
-  /^(mysql2?|mongodb|mongoose|mssql|bull|bullmq|ioredis|redis|amqplib|kafkajs|sqs-consumer|firebase-admin|@(supabase|upstash|planetscale|temporalio)\/.*|@aws-sdk\/(client|lib)-(dynamodb|sqs))(\/|$)/;
+  /^(pg|postgres|mysql2?|mongodb|mongoose|mssql|bull|bullmq|ioredis|redis|amqplib|kafkajs|sqs-consumer|firebase-admin|@(prisma|neondatabase|supabase|upstash|planetscale|temporalio)\/.*|@aws-sdk\/(client|lib)-(dynamodb|sqs))(\/|$)/;
 
 export function hostingOf({ folder, files }: App): Hosting {
   const specifiers = files.flatMap(specifiersIn);
@@ -47,7 +48,7 @@ export function hostingOf({ folder, files }: App): Hosting {
   if (files.some(servesOverStdio)) return { is: "local", why: "it is an MCP server on standard input" };
   const serverless = fileAmong(SERVERLESS_FILES) ?? importOf(SERVERLESS_PACKAGES);
   if (serverless) return { is: "spread", why: `its instances share no lasting disk (${serverless})` };
-  const database = importOf(LOCAL_DATABASES);
+  const database = importOf(LOCAL_DATABASES) ?? (prismaProviderIn(folder) === "sqlite" ? "SQLite" : undefined);
   if (database) return { is: "local", why: `it keeps its own data on this machine (${database})` };
   if (manifestIn(folder)?.bin) return { is: "local", why: "it is a command" };
   const service = importOf(SHARED_SERVICES);

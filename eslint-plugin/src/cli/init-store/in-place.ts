@@ -3,90 +3,67 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { statementAround } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
-  callOn,
   contains,
   endOf,
-  functionAround,
   keyName,
-  memberName,
+  propertyNamed,
+  startOf,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { memberOn, propertyNamed, startOf, unwrap, withWrappers, type Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { stopsOn } from "../../analysis/values/origin.ts";
-import { resolve, select } from "../../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { applyEdits, editsOf } from "../../check/edits.ts";
 import { attempt, type Rewrite } from "../../fixes/edit/rewrite.ts";
-import { endOfQuietLine } from "../../fixes/edit/style.ts";
+import { endOfQuietLine, propertyCode } from "../../fixes/edit/style.ts";
 import { readSource, withoutBom } from "../../project/read.ts";
 import type { Client } from "./clients.ts";
+import type { Holder } from "./holders.ts";
 import { codeAt } from "./settings.ts";
 import { optionsCode, type FileChange, type StoreOptions } from "./wiring.ts";
 
-/** A statement after which `code` is sure to be the client. */
-export interface Holder {
-  readonly statement: Ref;
-  readonly code: string;
-}
-
-/** These give the client back. */
-const CHAINED = /^(on|once|connect)$/;
-
-export function holderOf({ call, member, gives }: Client): Holder | undefined {
-  let value = withWrappers(call.node);
-  for (;;) {
-    const method = memberOn(value);
-    const name = (method && memberName(method)) ?? "";
-    const chained = method && CHAINED.test(name) ? callOn(method) : undefined;
-    const { parent } = value;
-    if (chained) {
-      value = withWrappers(chained);
-      if (name === "connect" && (gives !== "node-redis" || value.type !== "AwaitExpression")) return undefined;
-    } else if (parent && isSureChoice(parent, value)) value = withWrappers(parent);
-    else break;
-  }
-  const statement = statementAround(value);
-  const { parent } = value;
-  const inner = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
-  const isDeclared =
-    parent?.type === "VariableDeclarator" && parent.parent === inner && parent.id.type === "Identifier";
-  const target = isDeclared
-    ? parent.id
-    : value.type === "AssignmentExpression" && parent === inner
-      ? value.left
-      : undefined;
-  if (!target || !accessPath(target)) return undefined;
-  return { statement: refTo(statement, call), code: codeAt(refTo(target, call)) + (member ? `.${member}` : "") };
-}
-
-/** `cached ?? client`, `cached = client`, or a choice between two clients. */
-function isSureChoice(parent: Node, value: Node): boolean {
-  if (parent.type === "LogicalExpression") return parent.operator !== "&&" && parent.right === value;
-  if (parent.type === "AssignmentExpression") return parent.right === value;
-  return (
-    parent.type === "ConditionalExpression" &&
-    [parent.consequent, parent.alternate].every((one) => /^(New|Call)Expression$/.test(unwrap(one).type))
-  );
-}
-
 /** Uses the program's own client. */
-export function withClient(client: Client, { statement, code }: Holder, options: StoreOptions): FileChange[] {
+export function withClient(client: Client, { statement, code, isCall }: Holder, options: StoreOptions): FileChange[] {
   return edited(statement, (rewrite) => {
-    const { isTypeScript, newline, indent } = rewrite.style;
-    if (client.gives !== "sql") return [configureCode(rewrite, client, statement.node, code, options)];
-    const [text, values] = ["text", "values"].map((name) => (code.split(".")[0] === name ? `${name}Given` : name));
-    const query = `async (${text}, ${values}) => ({ rows: await ${code}.unsafe(${text}, ${values}${isTypeScript ? " as string[]" : ""}) })`;
-    const name = rewrite.freshName("query", statement.node);
-    const typed = isTypeScript
-      ? query.replace(`(${text}, ${values})`, `(${text}: string, ${values}?: unknown[])`)
-      : query;
-    const outer = rewrite.indentOf(statement.node);
-    const broken = typed.replace("({ ", `({${newline}${outer}${indent}`).replace(/ \}\)$/, `,${newline}${outer}})`);
-    return [
-      `const ${name} = ${broken}`,
-      configureCode(rewrite, client, statement.node, name === "query" ? "{ query }" : `{ query: ${name} }`, options),
-    ];
+    const { gives } = client;
+    if (!gives || (gives !== "sql" && !isCall)) return [configureCode(rewrite, client, statement.node, code, options)];
+    const { member, fn } = senderCode(rewrite, gives, code, statement.node);
+    const name = rewrite.freshName(member, statement.node);
+    const sender = `{ ${propertyCode(member, name, rewrite.style)} }`;
+    return [`const ${name} = ${fn}`, configureCode(rewrite, client, statement.node, sender, options)];
   });
+}
+
+/** The one function that a store needs of its client. */
+function senderCode(
+  rewrite: Rewrite,
+  gives: NonNullable<Client["gives"]>,
+  client: string,
+  near: Node,
+): { member: string; fn: string } {
+  const { isTypeScript, newline, indent } = rewrite.style;
+  const typed = (code: string): string => (isTypeScript ? code : "");
+  const [text, values] = ["text", "values"].map((name) => (client.split(".")[0] === name ? `${name}Given` : name));
+  const start = client.includes("await ") || gives === "sql" ? "async " : "";
+  const query = `${start}(${text}${typed(": string")}, ${values}${typed("?: unknown[]")}) =>`;
+  const next = newline + rewrite.indentOf(near);
+  switch (gives) {
+    case "pool":
+      return { member: "query", fn: `${query} ${client}.query(${text}, ${values})` };
+    case "sql": {
+      const rows = `rows: await ${client}.unsafe(${text}, ${values}${typed(" as string[]")})`;
+      return { member: "query", fn: `${query} ({${next}${indent}${rows},${next}})` };
+    }
+    case "ioredis":
+      return {
+        member: "call",
+        fn: `${start}(${text}${typed(": string")}, ...${values}${typed(": string[]")}) => ${client}.call(${text}, ...${values})`,
+      };
+    case "node-redis":
+      return {
+        member: "sendCommand",
+        fn: `${start}(${values}${typed(": string[]")}) => ${client}.sendCommand(${values})`,
+      };
+  }
 }
 
 /** Uses a second connection to the server of an ioredis client that is busy listening or waiting. */
@@ -94,20 +71,6 @@ export function withDuplicate(client: Client, { statement, code }: Holder, optio
   return edited(statement, (rewrite) =>
     ownRedisCode(rewrite, client, statement.node, `${code}.duplicate({ lazyConnect: true })`, options),
   );
-}
-
-/** The statement that writes out a queue's connection options, if a client can be made of them just there. */
-export function placeOfOptions({ address: { options } }: Client): Ref<TSESTree.ObjectExpression> | undefined {
-  const [origin, ...others] = options ? resolve(options) : [];
-  if (origin?.kind !== "expression" || others.length > 0 || origin.ref.node.type !== "ObjectExpression")
-    return undefined;
-  const { node, frame } = origin.ref;
-  const fn = functionAround(node);
-  // In a helper such as `redisOptions()`, the client would be made at each call.
-  const isInHelper =
-    frame.call !== undefined || (fn !== undefined && !contains(fn, stopsOn(origin.trail)[0]?.ref.node ?? node));
-  const hasSpreadUrl = select(origin.ref, ["url"]).some((url) => !contains(node, url.node));
-  return isInHelper || hasSpreadUrl || (fn && !contains(fn, statementAround(node))) ? undefined : { node, frame };
 }
 
 /** Uses an ioredis client with the options that the program gives to its queue. */

@@ -24,15 +24,15 @@ const MAX_DEPTH = 6;
 const TAKEN = /^(pg|Pool|Redis|createClient|configure|postgresStore|redisStore|connect|client|made|query|call)$/;
 
 /** The expression itself where that can be done, since it has the defaults. Else the variables that it reads. */
-export function portable(ref: Ref, beside: Frame, isNumber: boolean): Portable | undefined {
+export function portable(option: string, ref: Ref, beside: Frame): Portable | undefined {
   const exact = copied(ref, beside, 0);
-  if (exact) return exact;
+  if (exact || /^(ssl|tls)$/.test(option)) return exact;
   const style = styleOf(beside.file);
   const parts = sourcesOf(ref).map((source) => codeOfSource(source, style));
   if (parts.length === 0 || parts.includes(undefined)) return undefined;
   // Nothing after a literal is ever used.
   const code = parts.slice(0, parts.findIndex((part) => !part?.startsWith("process.")) + 1 || undefined).join(" ?? ");
-  return { code: isNumber ? `Number(${code})` : code, imports: [] };
+  return { code: /^(port|db)$/.test(option) ? `Number(${code})` : code, imports: [] };
 }
 
 function codeOfSource(source: Source, style: Style): string | undefined {

@@ -5,19 +5,22 @@ import { readSource } from "../../project/read.ts";
 
 const FOLDERS = [".", "prisma", "prisma/schema", "src/prisma", "db"];
 
+function datasourceIn(root: string): string {
+  const texts = FOLDERS.flatMap((folder) => schemasIn(join(root, folder))).map((path) => readSource(path).text ?? "");
+  return /\bdatasource\s+\w+\s*\{([^}]*)\}/.exec(texts.join("\n").replace(/(^|\s)\/\/.*/gm, ""))?.[1] ?? "";
+}
+
+export const prismaProviderIn = (root: string): string | undefined =>
+  /\bprovider\s*=\s*"(\w+)"/.exec(datasourceIn(root))?.[1];
+
 /** The environment variable of a package's Prisma schema, if that is for PostgreSQL. */
 export function prismaVariableIn(root: string): string | undefined {
-  for (const path of FOLDERS.flatMap((folder) => schemasIn(join(root, folder)))) {
-    const code = (readSource(path).text ?? "").replace(/^\s*\/\/.*/gm, "");
-    const source = /\bdatasource\s+\w+\s*\{([^}]*)\}/.exec(code)?.[1] ?? "";
-    if (!/\bprovider\s*=\s*"postgres(ql)?"/.test(source)) continue;
-    const variable = (name: string): string | undefined =>
-      new RegExp(`\\b${name}\\s*=\\s*env\\("(\\w+)"\\)`).exec(source)?.[1];
-    // With Accelerate, only the direct URL is PostgreSQL's own.
-    const isProxied = readSource(join(root, "package.json")).text?.includes("@prisma/extension-accelerate");
-    return isProxied ? variable("directUrl") : (variable("url") ?? "DATABASE_URL");
-  }
-  return undefined;
+  if (!prismaProviderIn(root)?.startsWith("postgres")) return undefined;
+  const variable = (name: string): string | undefined =>
+    new RegExp(`\\b${name}\\s*=\\s*env\\("(\\w+)"\\)`).exec(datasourceIn(root))?.[1];
+  // With Accelerate, only the direct URL is PostgreSQL's own.
+  const isProxied = readSource(join(root, "package.json")).text?.includes("@prisma/extension-accelerate");
+  return isProxied ? variable("directUrl") : (variable("url") ?? "DATABASE_URL");
 }
 
 function schemasIn(folder: string): string[] {

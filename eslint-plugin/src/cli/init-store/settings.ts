@@ -1,9 +1,9 @@
 // What an expression of the program's settings comes to, worked out without running it.
-import { argumentsOf, endOf, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, endOf, startOf, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { callsIn, namesIn, type Origin } from "../../analysis/values/origin.ts";
+import { callsIn, namesIn, passes, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, select } from "../../analysis/values/resolve.ts";
-import type { Address } from "./clients.ts";
+import type { Address, Server } from "./clients.ts";
 
 /** One of the things that a setting can be, such as either side of `process.env.URL ?? "…"`. */
 export type Source =
@@ -16,9 +16,22 @@ const CONVERTS = /^(Number|String|parseInt|decodeURIComponent|encodeURIComponent
 const VARIABLE_NAME = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^PG[A-Z]+$/;
 const MAX_DEPTH = 8;
 
-/** In the order in which the program tries them. What cannot be told is left out. */
+/** In the order in which the program tries them. None if any of them, or the choice between them, cannot be told. */
 export function sourcesOf(ref: Ref, depth = 0): Source[] {
-  return depth > MAX_DEPTH ? [] : resolve(ref).flatMap((origin) => sourcesAt(origin, depth + 1));
+  if (depth > MAX_DEPTH) return [];
+  const origins = resolve(ref).filter(({ kind }) => kind !== "absent");
+  // `env.PORT ? Number(env.PORT) : 6379` is a default, and `isLive ? a : b` is anybody's guess.
+  const isOpenChoice = (stop: Ref): boolean => {
+    const node = unwrap(stop.node);
+    if (node.type !== "ConditionalExpression") return false;
+    const [tested, taken] = [node.test, node.consequent].map(
+      (part) => variablesOf(sourcesOf(refTo(part, stop), depth + 1))[0],
+    );
+    return tested === undefined || tested !== taken;
+  };
+  if (origins.some(({ trail }) => passes(trail, isOpenChoice))) return [];
+  const sources = origins.map((origin) => sourcesAt(origin, depth + 1));
+  return sources.some((one) => one.length === 0) ? [] : sources.flat();
 }
 
 function sourcesAt(origin: Origin, depth: number): Source[] {
@@ -34,7 +47,7 @@ function sourcesAt(origin: Origin, depth: number): Source[] {
   if (origin.kind === "expression" && origin.path.length === 0) {
     const { node } = origin.ref;
     const inner = (part: Node): Source[] => sourcesOf(refTo(part, origin.ref), depth);
-    if (node.type === "Literal") return node.value === null ? [] : [{ text: String(node.value) }];
+    if (node.type === "Literal") return [{ text: String(node.value ?? "") }];
     if (node.type === "UnaryExpression" && node.operator === "+") return inner(node.argument);
     if (node.type === "BinaryExpression" && node.operator === "+")
       return [{ parts: [inner(node.left), inner(node.right)] }];
@@ -100,20 +113,35 @@ const OPTION_NAMES = {
   },
 };
 
-export function optionsIn({ options }: Address, server: keyof typeof OPTION_NAMES): [name: string, value: Ref][] {
-  return Object.entries(OPTION_NAMES[server]).flatMap(([name, spellings]): [string, Ref][] => {
-    const [value] = options ? spellings.flatMap((spelling) => select(options, spelling.split("."))) : [];
-    return value ? [[name, value]] : [];
-  });
+/** For each of those options, all that it can be. */
+export const optionValuesOf = (options: Ref, server: Server): Ref[][] =>
+  Object.values(OPTION_NAMES[server]).map((spellings) =>
+    spellings.flatMap((spelling) => select(options, spelling.split("."))),
+  );
+
+/** By name, with the URL under `url`. One that only some runs have, or that has several values, is undefined. */
+export function partsOf({ url, options }: Address, server: Server): [name: string, value: Ref | undefined][] {
+  const names = Object.keys(OPTION_NAMES[server]);
+  const isSure = ({ node }: Ref): boolean =>
+    node.parent?.type === "Property"
+      ? !/^(Logical|Conditional)Expression$/.test(node.parent.parent.parent.type)
+      : node.parent?.type !== "AssignmentExpression";
+  const parts = (options ? optionValuesOf(options, server) : []).map(
+    (values, at) => [names[at] ?? "", values] as const,
+  );
+  return [["url", url ? [url] : []] as const, ...parts].flatMap(
+    ([name, [value, ...others]]): [string, Ref | undefined][] =>
+      value ? [[name, others.length === 0 && isSure(value) ? value : undefined]] : [],
+  );
 }
 
 /** A server's address as plain data, with its URL under `url`. */
 export type Settings = ReadonlyMap<string, readonly Source[]>;
 
-export function settingsOf(address: Address, server: keyof typeof OPTION_NAMES): Settings {
-  const values = [...(address.url ? [["url", address.url] as const] : []), ...optionsIn(address, server)];
-  const isOn = (name: string, { node }: Ref): boolean => /^(ssl|tls)$/.test(name) && node.type === "ObjectExpression";
-  return new Map(values.map(([name, value]) => [name, isOn(name, value) ? [{ text: "true" }] : sourcesOf(value)]));
+export function settingsOf(address: Address, server: Server): Settings {
+  const sourcesFor = (name: string, value: Ref): Source[] =>
+    /^(ssl|tls)$/.test(name) && value.node.type === "ObjectExpression" ? [{ text: "true" }] : sourcesOf(value);
+  return new Map(partsOf(address, server).map(([name, value]) => [name, value ? sourcesFor(name, value) : []]));
 }
 
 export const codeAt = ({ node, frame }: Ref): string =>

@@ -8,6 +8,8 @@ import { stringOf, walk, type CallNode, type Node } from "../../analysis/syntax/
 import { fileFrame, perFile, type Frame } from "../../analysis/values/frame.ts";
 import { importedFile } from "../../analysis/values/modules.ts";
 import { requiredModule } from "../../fixes/edit/imports.ts";
+import { isRecord } from "../../project/json.ts";
+import { manifestIn } from "../../project/manifests.ts";
 import { findUp } from "../../project/paths.ts";
 import { createProject } from "../../project/project.ts";
 import { findTargets } from "../targets.ts";
@@ -82,8 +84,8 @@ export interface App {
   readonly files: readonly Frame[];
   /** For each process that runs a tool or a job, the files that it loads. */
   readonly programs: readonly ReadonlySet<Frame>[];
-  /** Whether another package loads it, and so chooses the store. */
-  readonly isLoadedByOthers: boolean;
+  /** Whether it runs only as a part of another package, which chooses the store. */
+  readonly isLibrary: boolean;
 }
 
 export function appIn(folder: string, all: readonly Frame[]): App {
@@ -98,6 +100,14 @@ export function appIn(folder: string, all: readonly Frame[]): App {
   const isLoadedByOthers = all.some(
     (frame) => packageOf(frame) !== folder && importsOf(frame).some((one) => packageOf(one) === folder),
   );
+  const { bin, scripts } = manifestIn(folder) ?? {};
+  const canBeStarted =
+    !!bin || (isRecord(scripts) && Object.keys(scripts).some((name) => /^(start|deploy|serve|worker)/.test(name)));
   const files = [...loadedBy(own)];
-  return { folder, files, programs: [...programs, ...inCircles.map((frame) => loadedBy([frame]))], isLoadedByOthers };
+  return {
+    folder,
+    files,
+    programs: [...programs, ...inCircles.map((frame) => loadedBy([frame]))],
+    isLibrary: isLoadedByOthers && !canBeStarted,
+  };
 }

@@ -31,6 +31,8 @@ export function loadStore(from: Rewrite, frame: Frame): void {
     from.risks.add("The program's store is in memory, so it binds one process, until that ends.");
   const { file } = choice.frame;
   if (loads(frame, frame.file, file) || loads(frame, file, frame.file)) return;
+  // A component's script runs when it is shown, and not when it is imported.
+  need(!file.scripts, "storeElsewhere");
   // To import a program's entry would start that program.
   const isEntry = !/\bexports?\b/.test(file.text) && specifiersIn(file).some((one) => one.startsWith("."));
   need(!isEntry || findAll(file.ast, isCall).length <= 3, "storeElsewhere");
