@@ -41,11 +41,13 @@ export interface Tool {
   /** Set on a function that only looks like a tool. It is none of its own if some tool `runs` it. */
   readonly guessedFrom?: string;
   readonly runs: readonly string[];
+  /** Where its handler is declared in the file. The tools of one dispatcher share that. */
+  readonly declaredAt?: number;
 }
 
 type Acts = Omit<Footprint, "functions">;
 type Judge<T> = (handler: Handler, acts: Acts, exits: () => readonly Exit[]) => T;
-type Outline = Pick<Tool, "name" | "place" | "isToolSet" | "guessedFrom" | "runs">;
+type Outline = Pick<Tool, "name" | "place" | "isToolSet" | "guessedFrom" | "runs" | "declaredAt">;
 
 /** The tools that a file declares, in the order of the text. */
 export const toolsIn = (frame: Frame): Tool[] => judgedToolsIn(frame, judge);
@@ -90,6 +92,7 @@ function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
   const shared = {
+    declaredAt: placeOf(handler.declaration).start,
     guessedFrom: isGuess ? idOf(handler.fn) : undefined,
     runs: [...new Set(footprint.functions.map(idOf))].filter((id) => id !== idOf(handler.fn)),
   };

@@ -55,7 +55,9 @@ export function readBaseline(path: string, bothSides = false): Baseline {
   const stamp = [path, bothSides, stats?.ino, stats?.size, stats?.ctimeNs].join();
   if (last?.stamp === stamp) return last.baseline;
 
-  const { version, entries } = contentOf(path, bothSides);
+  const { text, refused } = readText(path, Infinity);
+  if (text === undefined) throw new ConfigError(path, refused);
+  const { version, entries } = parseBaseline(path, text, bothSides);
   const byFile = new Map<string | undefined, Held>();
   for (const entry of entries) {
     const { file, rule, handler = null, id } = entry;
@@ -73,15 +75,14 @@ export function readBaseline(path: string, bothSides = false): Baseline {
 
 const isTextOrNull = (value: unknown): value is string | null => value === null || typeof value === "string";
 
-function contentOf(path: string, bothSides: boolean): Pick<Baseline, "version" | "entries"> {
-  const { text, refused } = readText(path, Infinity);
-  if (text === undefined) throw new ConfigError(path, refused);
+/** Throws a ConfigError. */
+export function parseBaseline(path: string, text: string, bothSides = false): Pick<Baseline, "version" | "entries"> {
   let latest = 1;
   const entries = withoutBom(text)
     .split(/\r?\n/)
     .flatMap((line, at): BaselineEntry | [] => {
       const fail = (reason: string): never => {
-        throw new ConfigError(path, `Line ${at + 1} ${reason}`);
+        throw new ConfigError(path, `Line ${at + 1} ${reason}`, { line: at + 1 });
       };
       if (line.trim() === "") return [];
       if (CONFLICT_MARKER.test(line))

@@ -1,12 +1,13 @@
 import type { CallSpec, HandlerSpec, WriteAction } from "../catalog/types.ts";
 import type { Hazard, Vocabulary } from "../catalog/vocabulary.ts";
+import type { ConfigPlace } from "./config-error.ts";
 import { isRecord } from "./json.ts";
 
 // Turns the settings that name the user's own code into catalog entries.
 
 export const VOCABULARY_SETTINGS = ["tools", "effects", "reads", "guards", "keyHeaders"] as const;
 
-type Fail = (cause: string) => never;
+type Fail = (cause: string, place: ConfigPlace) => never;
 type Entry = Readonly<Partial<Record<string, string>>> & { readonly call: string };
 
 interface Field {
@@ -54,15 +55,20 @@ export function vocabularyOf(settings: Record<string, unknown>, fail: Fail): Voc
 }
 
 function entriesOf(setting: keyof typeof FIELDS, list: unknown, fail: Fail): Entry[] {
-  if (!Array.isArray(list)) fail(`"${setting}" must be a list of names, or of objects such as { "call": "name" }.`);
+  if (!Array.isArray(list))
+    fail(`"${setting}" must be a list of names, or of objects such as { "call": "name" }.`, { keys: [setting] });
   const fields = new Map<string, Field>(Object.entries(FIELDS[setting]));
   return list.map((item: unknown, at) => {
     const [entry, place] = [isRecord(item) ? item : { call: item }, `${setting}[${at}]`];
     for (const [name, value] of Object.entries({ call: undefined, ...entry })) {
-      const field = fields.get(name);
-      if (!field) fail(`Unknown field "${name}" in ${place}. The fields are: ${[...fields.keys()].join(", ")}.`);
+      const [field, keys] = [fields.get(name), [setting, at, name]];
+      if (!field)
+        fail(`Unknown field "${name}" in ${place}. The fields are: ${[...fields.keys()].join(", ")}.`, {
+          keys,
+          isName: true,
+        });
       if (typeof value !== "string" || !field.pattern.test(value))
-        fail(`"${name}" in ${place} is ${JSON.stringify(value) ?? "missing"}. It must be ${field.expected}.`);
+        fail(`"${name}" in ${place} is ${JSON.stringify(value) ?? "missing"}. It must be ${field.expected}.`, { keys });
     }
     return entry as Entry;
   });
@@ -90,11 +96,14 @@ const toolSpec = ({ call, handler }: Entry): HandlerSpec => ({ kind: "tool", cal
 
 function keyHeadersOf(setting: unknown, fail: Fail): Map<string, string> {
   const example = '{ "api.example.com": "Idempotency-Key" }';
-  if (!isRecord(setting)) fail(`"keyHeaders" must be an object such as ${example}.`);
+  if (!isRecord(setting)) fail(`"keyHeaders" must be an object such as ${example}.`, { keys: ["keyHeaders"] });
   return new Map(
     Object.entries(setting).map(([host, header]) => {
       if (!/^[\w.-]+(:\d+)?$/.test(host) || typeof header !== "string" || !/^[\w-]+$/.test(header))
-        fail(`The entry for "${host}" in "keyHeaders" must give a host's name and a header's, as in ${example}.`);
+        fail(`The entry for "${host}" in "keyHeaders" must give a host's name and a header's, as in ${example}.`, {
+          keys: ["keyHeaders", host],
+          isName: true,
+        });
       return [host.toLowerCase(), header];
     }),
   );
