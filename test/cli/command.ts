@@ -3,13 +3,18 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { folderWith } from "../project/folder.ts";
 
 export const checkout = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The tests' many projects would push the developer's own out of the cache. */
+const cacheHome = folderWith();
 
 /** Runs the built command. `npm test` builds it first. */
 export function surefoot(cwd: string, ...args: string[]) {
   return spawnSync(process.execPath, [join(checkout, "dist/cli.js"), ...args], {
     cwd,
+    env: { XDG_CACHE_HOME: cacheHome, ...process.env },
     encoding: "utf8",
     maxBuffer: 2 ** 28,
     timeout: 150_000,

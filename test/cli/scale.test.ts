@@ -20,7 +20,7 @@ describe("a large project", () => {
     });
     surefoot(folder, "baseline", "999.js");
     const [one, three] = ["1", "3"].map((threads) =>
-      surefoot(folder, "check", "--format", "json", "--threads", threads),
+      surefoot(folder, "check", "--format", "json", "--threads", threads, "--no-cache"),
     );
     assert.equal(rulesIn(JSON.parse(one.stdout)).length, 1199);
     assert.ok(three.stdout === one.stdout);
@@ -30,8 +30,8 @@ describe("a large project", () => {
     const folder = folderWith(numbered(33, (at) => [`${100 + at}.js`, RANDOM_KEY]));
     const job = jobFor(findTargets([folder], { baseline: false }), { preset: "strict" }, 2);
     const thread = new Worker(join(checkout, "dist/thread.js"), { execArgv: [], workerData: { job, thread: 1 } });
-    const [batches] = await once(thread, "message");
-    assert.equal(rulesIn(batches.flatMap(({ reports }) => reports)).length, 33);
+    const [{ batches }] = await once(thread, "message");
+    assert.equal(rulesIn(batches.flatMap(({ results }) => results.map(({ report }) => report))).length, 33);
   });
 
   it("passes over no file whose fault comes through its imports", () => {

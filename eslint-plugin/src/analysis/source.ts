@@ -44,8 +44,15 @@ export interface Project {
   versionOf(path: string, name: string): string | undefined;
   /** Checks that are given the same object see the same files, so they share the summaries of functions. */
   snapshot?(): object | undefined;
+  /** Work that checks share notes this for the file that it starts from, and whoever uses the work rests on that. */
+  basisOf?(file: SourceFile): Basis;
   /** From the configuration of the checked file. */
   readonly vocabulary?: Vocabulary;
+}
+
+/** All that a check has learnt by way of one file. A result is kept between runs for as long as that holds. */
+export interface Basis {
+  restOn(other: Basis | undefined): void;
 }
 
 /** Picks files without parsing them. It may pick too many, so the trees have the last word. */

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { packageRoot } from "../package-info.ts";
 import type { ParseError } from "../project/parse.ts";
-import { batchChecker, takeBatches, type Batch } from "./batches.ts";
+import { batchOf, takeBatches, type Batch, type Share } from "./batches.ts";
+import { openCache } from "./cache/cache-file.ts";
+import type { RecordsData } from "./cache/records.ts";
+import { createChecker, type Checked, type Checker } from "./checker.ts";
 import { BATCH_SIZE, jobFor, type Job, type RunOptions } from "./job.ts";
 import { startProgress } from "./progress.ts";
 import type { FileReport } from "./report.ts";
@@ -23,24 +26,43 @@ export interface Run {
 }
 
 export async function checkFiles(targets: readonly Target[], options: RunOptions): Promise<Run> {
-  const job = jobFor(targets, options, options.threads ?? threadsFor(targets.length));
-  const { files, taken } = job;
-  const helpers = Array.from({ length: job.threads - 1 }, (_, at) => inThread(job, at + 1));
+  const cache = options.cache ? openCache(targets, options) : undefined;
+  const settings = { ...options, cache: cache !== undefined };
+  const checker = createChecker(targets, settings, cache?.earlier);
+  const recalled = targets.map(checker.recall);
+  const due = targets.filter((_, at) => !recalled[at]);
+  const { batches, records } = await checkInThreads(due, settings, checker);
+  cache?.save(records);
 
-  const check = batchChecker(job, (at) => (targets[at] as Target).config);
-  const progress = startProgress("Checking", files.length);
+  const fresh = batches.flatMap(({ results }) => results).reverse();
+  const results = recalled.map((result) => result ?? (fresh.pop() as Checked));
+  return {
+    reports: results.map(({ report }) => report),
+    unparsedImports: new Map(results.flatMap(({ unparsedImports }) => unparsedImports)),
+  };
+}
+
+async function checkInThreads(
+  targets: readonly Target[],
+  options: RunOptions,
+  checker: Checker,
+): Promise<{ batches: Batch[]; records: RecordsData[] }> {
+  const job = jobFor(targets, options, options.threads ?? threadsFor(targets.length));
+  const { taken } = job;
+  const helpers = Array.from({ length: Math.min(job.threads, taken.length) - 1 }, (_, at) => inThread(job, at + 1));
+
+  const check = (index: number): Batch => batchOf(targets, index, checker.check);
+  const progress = startProgress("Checking", targets.length);
   const own = takeBatches(job, 0, (index) => {
     progress.reach((taken.reduce((count, one) => count + one) - 1) * BATCH_SIZE);
     return check(index);
   });
-  const done = new Map([own, ...(await Promise.all(helpers))].flat().map((batch) => [batch.index, batch]));
+  const shares = [{ batches: own, records: checker.records }, ...(await Promise.all(helpers))];
+  const done = new Map(shares.flatMap(({ batches }) => batches).map((batch) => [batch.index, batch]));
   // What a thread took and did not finish is done here.
   const batches = Array.from({ length: taken.length }, (_, at) => done.get(at) ?? check(at));
   progress.end();
-  return {
-    reports: batches.flatMap(({ reports }) => reports),
-    unparsedImports: new Map(batches.flatMap(({ unparsedImports }) => unparsedImports)),
-  };
+  return { batches, records: shares.flatMap(({ records }) => records ?? []) };
 }
 
 function threadsFor(files: number): number {
@@ -49,12 +71,12 @@ function threadsFor(files: number): number {
   return Math.max(within(cores >> 1, FILES_PER_THREAD), within(cores, FILES_PER_THREAD_ON_BUSY_CORE));
 }
 
-function inThread(job: Job, thread: number): Promise<Batch[]> {
+function inThread(job: Job, thread: number): Promise<Share> {
   return new Promise((resolve) => {
     const worker = new Worker(join(packageRoot, "dist/thread.js"), { workerData: { job, thread } });
     worker
       .once("message", resolve)
-      .on("error", () => resolve([]))
-      .once("exit", () => resolve([]));
+      .on("error", () => resolve({ batches: [] }))
+      .once("exit", () => resolve({ batches: [] }));
   });
 }

@@ -9,6 +9,8 @@ export interface RunOptions {
   readonly baseline: boolean;
   readonly reportUnusedDisableDirectives?: boolean;
   readonly threads?: number;
+  /** Uses the results of earlier runs, and keeps those of this one. */
+  readonly cache?: boolean;
   /** See `CheckOptions`. */
   readonly withReach?: boolean;
 }

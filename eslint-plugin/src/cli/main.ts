@@ -34,6 +34,7 @@ Files:
 
 Environment:
   NO_COLOR, FORCE_COLOR            turn colour off or on
+  XDG_CACHE_HOME                   where the cache is kept (default: ~/.cache)
 
 Exit status: 0 clean, 1 errors found, 2 wrong use or bad configuration.
 The manual is in ${join(packageRoot, "docs")}.`;
@@ -73,6 +74,7 @@ program
   .option("--max-warnings <n>", "fail when there are more warnings than this", parseLimit)
   .option("--no-baseline", "also report the findings that the baseline holds")
   .option("--report-unused-disable-directives", "report comments that disable one of our rules for nothing")
+  .option("--no-cache", "check every file anew, and keep nothing for the next run")
   .option("--threads <n>", "how many cores to use (default: as many as pay, up to six)", parseThreads)
   .action(async (paths, options) => void (process.exitCode = await check(paths, options)));
 

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { parentPort, workerData } from "node:worker_threads";
 import { createConfigFinder } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
-import { batchChecker, takeBatches } from "./batches.ts";
+import { batchOf, takeBatches, type Share } from "./batches.ts";
+import { createChecker } from "./checker.ts";
 import type { Job } from "./job.ts";
 
 const { job, thread } = workerData as { job: Job; thread: number };
@@ -11,5 +12,8 @@ const configIn = createConfigFinder(
   rules.map(({ name }) => name),
   job.options,
 );
-const check = batchChecker(job, (at) => configIn(dirname(job.files[at]?.path ?? "")));
-parentPort?.postMessage(takeBatches(job, thread, check));
+const { check, records } = createChecker(job.files, job.options);
+const batches = takeBatches(job, thread, (index) =>
+  batchOf(job.files, index, (file) => check({ ...file, config: configIn(dirname(file.path)) })),
+);
+parentPort?.postMessage({ batches, records } satisfies Share);

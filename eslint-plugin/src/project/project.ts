@@ -24,6 +24,10 @@ export interface ProjectOptions {
   readonly sharesWork?: boolean;
   /** No file changes while the project is in use, so each is read once. */
   readonly isFrozen?: boolean;
+  /** Stands between each check and its view. */
+  readonly watch?: (view: ProjectView, checked: SourceFile) => ProjectView;
+  /** May give one file's answer to a question about its package from elsewhere, in place of working it out. */
+  readonly keep?: (question: PackageQuestion<FactAbout>, path: string, answer: () => Sourced) => Sourced;
 }
 
 /** The project as one check sees it: each file is read once and stays the same object. */
@@ -33,7 +37,8 @@ export interface ProjectView extends Project {
   readonly asked: Asked;
 }
 
-export interface ProjectFiles extends Pick<Project, "importFile" | "mapImport"> {
+export interface ProjectFiles extends Pick<Project, "importFile" | "mapImport" | "factsAbout"> {
+  read(path: string): ReadResult;
   /** The file at an absolute path, parsed. The same result comes back while the text is unchanged and still cached. */
   load(path: string): ParseResult;
   /** The same, but not added to the cache. Most files are never imported, and a short-lived tree is cheap to collect. */
@@ -66,7 +71,10 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
   let importMaps = new ImportMaps();
   const mapImport = (importer: string, specifier: string): string => importMaps.apply(importer, specifier);
   const manifests = createManifests();
-  const packageFacts = new PackageFacts(index, answerFor);
+  const packageFacts = new PackageFacts(
+    index,
+    (question, path) => options.keep?.(question, path, () => answerFor(question, path)) ?? answerFor(question, path),
+  );
   // Made out here, so that they hold no checked file.
   const finding = (path: string, search: TextSearch) => () => index.find(path, search);
   const gathering = (path: string, question: PackageQuestion<FactAbout>) => () => packageFacts.about(path, question);
@@ -125,7 +133,7 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
       if (!imports.has(path)) imports.set(path, load(path));
       return imports.get(path)?.file;
     }
-    return {
+    const view: ProjectView = {
       imports,
       asked,
       vocabulary,
@@ -150,9 +158,13 @@ export function createProject(options: ProjectOptions = {}): ProjectFiles {
         askAndNote(asked, `${packageFacts.numberOf(question)} ${path}`, gathering(real(path), question)) as T[],
       ...(options.isFrozen ? manifests : createManifests()),
     };
+    return options.watch?.(view, checked) ?? view;
   }
 
   return {
+    read,
+    factsAbout: <T extends FactAbout>(path: string, question: PackageQuestion<T>) =>
+      packageFacts.about(path, question) as T[],
     load,
     loadOnce,
     viewFrom,

@@ -16,7 +16,8 @@ interface Entry {
   readonly path: string;
   stamp: string;
   text: string | undefined;
-  words: WordFilter;
+  /** Made when first needed. */
+  words: WordFilter | undefined;
 }
 
 interface Package {
@@ -44,7 +45,8 @@ export class WordIndex {
     let found = answers.get(key);
     if (!found) {
       let left = files;
-      for (const hash of words.map(hashOf)) left = left.filter((file) => mayHold(file.words, hash));
+      for (const hash of words.map(hashOf))
+        left = left.filter((file) => mayHold((file.words ??= filterOf(file.text ?? "")), hash));
       const matches = ({ text = "" }: Entry): boolean =>
         words.every((word) => holdsWord(text, word)) && patterns.every((pattern) => pattern.test(text));
       answers.set(key, (found = left.filter(matches).map(({ path }) => path)));
@@ -64,9 +66,9 @@ export class WordIndex {
     return found;
   }
 
-  /** The text of a file as it was indexed, if it was. */
+  /** The text of a file as it is indexed, unless it is too large for that. */
   textOf(path: string): string | undefined {
-    return this.#files.get(path)?.text;
+    return this.#read(path).text;
   }
 
   /** Differs once the file's text may differ. */
@@ -105,7 +107,7 @@ export class WordIndex {
     const [stamp, known] = [this.stampOf(path), this.#files.get(path)];
     if (known?.stamp === stamp) return known;
     const text = this.unsavedText(path) ?? readText(path, MAX_INDEXED_BYTES).text;
-    const entry = Object.assign(known ?? { path }, { stamp, text, words: filterOf(text ?? "") });
+    const entry = Object.assign(known ?? { path }, { stamp, text, words: undefined });
     this.#files.set(path, entry);
     return entry;
   }

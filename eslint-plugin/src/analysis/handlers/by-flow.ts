@@ -1,6 +1,6 @@
 import type { HandlerSpec } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
-import type { FactAbout, PackageQuestion, SourceFile } from "../source.ts";
+import type { Basis, FactAbout, PackageQuestion, SourceFile } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { ancestorsOf, declaredName, isClass, isFunction, withWrappers, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, perFile, refTo, type Frame, type Ref } from "../values/frame.ts";
@@ -41,16 +41,17 @@ const factOf = ({ fn: { node, frame }, ...rest }: Registered): HandlerFact => ({
 });
 
 /** The snapshot in which the package's search saw that a file registers none of its own functions by flow. */
-const cleared = attached<SourceFile, { in?: object }>(() => ({}));
+const cleared = attached<SourceFile, { in?: object; basis?: Basis }>(() => ({}));
 
 const isOwnByFlow = (file: SourceFile, { fn, isInSight }: Registered): boolean => fn.frame.file === file && !isInSight;
 
-const REGISTRATIONS: PackageQuestion<HandlerFact> = {
+export const REGISTRATIONS: PackageQuestion<HandlerFact> = {
   asks: SEARCHES_FOR_REGISTRATIONS,
   answer(file, project) {
     if (!mayRegisterIn(file)) return [];
     const all = registeredBy(fileFrame({ project, fileFrames: new Map(), isHandler: () => false }, file));
-    if (!all.some((one) => isOwnByFlow(file, one))) cleared(file).in = project.snapshot?.();
+    if (!all.some((one) => isOwnByFlow(file, one)))
+      Object.assign(cleared(file), { in: project.snapshot?.(), basis: project.basisOf?.(file) });
     return all.filter(({ fn }) => fn.frame.file !== file).map(factOf);
   },
 };
@@ -62,7 +63,9 @@ const registeredIn = perFile((frame): Registered[] => {
     return node ? { ...fact, fn: { node, frame } } : [];
   });
   const snapshot = world.project.snapshot?.();
-  const mayRegister = mayRegisterIn(file) && !(snapshot && cleared(file).in === snapshot);
+  const isCleared = snapshot !== undefined && cleared(file).in === snapshot;
+  if (isCleared) world.project.basisOf?.(file).restOn(cleared(file).basis);
+  const mayRegister = !isCleared && mayRegisterIn(file);
   const byItself = (mayRegister ? registeredBy(frame) : []).filter((one) => isOwnByFlow(file, one));
   return [...byItself.map((one) => ({ ...one, fn: { node: one.fn.node, frame } })), ...byOthers];
 });

@@ -1,7 +1,7 @@
 import { attached } from "../attached.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isUnresolved } from "../links/linked-callees.ts";
-import type { SourceFile } from "../source.ts";
+import type { Basis, SourceFile } from "../source.ts";
 import { startOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
 import { functionsInSight, isEveryday, isPickedFromTable } from "./callees.ts";
@@ -16,6 +16,7 @@ interface Summary {
   leadsToOne?: boolean;
   /** The places, among `callsIn`, of the calls that do. */
   calls?: readonly number[];
+  basis?: Basis;
 }
 
 /** A search that has met this many functions says "perhaps", and leaves the rest to the caller's own bound. */
@@ -37,7 +38,12 @@ function summaryOf({ node, frame: { world, file } }: Ref<FunctionNode>, interest
   if (!functions) files.set(identityOf(file), (functions = new Map()));
   let summaries = functions.get(startOf(node));
   if (!summaries) functions.set(startOf(node), (summaries = { outward: {}, operations: {}, "open calls": {} }));
+  world.project.basisOf?.(file).restOn(summaries[interest].basis);
   return summaries[interest];
+}
+
+function settle(fn: Ref<FunctionNode>, interest: Interest, found: Summary): void {
+  Object.assign(summaryOf(fn, interest), found, { basis: fn.frame.world.project.basisOf?.(fn.frame.file) });
 }
 
 const alone = ({ node, frame }: Ref<FunctionNode>): Ref<FunctionNode> => ({
@@ -66,23 +72,24 @@ const helpersOf = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
 
 /** Breadth first, and only until one is found: in most programs that is a step or two away. */
 function leadsToOne(start: Ref<FunctionNode>, interest: Interest): boolean {
-  const callers = new Map<Summary, Summary | undefined>([[summaryOf(start, interest), undefined]]);
+  const callers = new Map<Summary, Ref<FunctionNode> | undefined>([[summaryOf(start, interest), undefined]]);
   const queue = [start];
   for (const fn of queue) {
     const summary = summaryOf(fn, interest);
     if (summary.leadsToOne === false) continue;
     const calls = summary.leadsToOne ? [] : callsIn(fn).map((node) => refTo(node, fn));
     if (summary.leadsToOne || queue.length > MAX_FUNCTIONS_SEARCHED || calls.some((call) => isOne(call, interest))) {
-      for (let on: Summary | undefined = summary; on; on = callers.get(on)) on.leadsToOne = true;
+      for (let on: typeof fn | undefined = fn; on; on = callers.get(summaryOf(on, interest)))
+        if (!summaryOf(on, interest).leadsToOne) settle(on, interest, { leadsToOne: true });
       return true;
     }
     for (const helper of calls.flatMap(helpersOf)) {
       if (callers.has(summaryOf(helper, interest))) continue;
-      callers.set(summaryOf(helper, interest), summary);
+      callers.set(summaryOf(helper, interest), fn);
       queue.push(helper);
     }
   }
-  for (const summary of callers.keys()) summary.leadsToOne = false;
+  for (const fn of queue) if (summaryOf(fn, interest).leadsToOne !== false) settle(fn, interest, { leadsToOne: false });
   return false;
 }
 
@@ -94,12 +101,13 @@ export function callsThatMatter(fn: Ref<FunctionNode>, interest: Interest): read
   if (summary.leadsToOne === false) return [];
   const matters = (call: Ref<CallNode>): boolean =>
     isOne(call, interest) || helpersOf(call).some((helper) => leadsToOne(helper, interest));
-  summary.calls ??= callsIn(own).flatMap((node, at) => (matters(refTo(node, own)) ? at : []));
+  if (!summary.calls)
+    settle(own, interest, { calls: callsIn(own).flatMap((node, at) => (matters(refTo(node, own)) ? at : [])) });
   let calls = known.get(summary);
   if (!calls) {
     // One for each interest is all that a snapshot needs.
     if (known.size > 2) known.clear();
-    known.set(summary, (calls = summary.calls.flatMap((at) => callsIn(own)[at] ?? [])));
+    known.set(summary, (calls = summary.calls?.flatMap((at) => callsIn(own)[at] ?? []) ?? []));
   }
   return calls;
 }

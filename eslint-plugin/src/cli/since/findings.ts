@@ -28,7 +28,7 @@ export async function findingsSince(fork: Fork, reports: readonly FileReport[], 
   return withEarlier(fork, async (earlier) => {
     const matters = (path: string): boolean => options.withGone || reported.has(path) || earlier.isChanged(path);
     const targets = earlier.targets.filter(({ realPath }) => matters(earlier.inWorkTree(realPath)));
-    const run = await checkFiles(targets, { ...options, baseline: false, withReach: true });
+    const run = await checkFiles(targets, { ...options, baseline: false, withReach: true, cache: false });
     const before = run.reports.map((report) => ({ ...report, path: earlier.inWorkTree(realPath(report.path)) }));
     return compare(fork.ref, reports, before, earlier);
   });
