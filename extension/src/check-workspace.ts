@@ -1,20 +1,22 @@
 import { randomUUID } from "node:crypto";
 import { commands, ProgressLocation, window, workspace } from "vscode";
 import { ExecuteCommandRequest, WorkDoneProgress } from "vscode-languageclient/node";
+import { withoutLinks, withQuotes } from "../../eslint-plugin/src/server/markdown.ts";
 import { COMMANDS, type WorkspaceSummary } from "../../eslint-plugin/src/server/protocol.ts";
+import { describeSummary, hasGaps } from "../../eslint-plugin/src/server/summary-words.ts";
 import type { Client } from "./client.ts";
-import { count } from "./words.ts";
+import { nameOf } from "./words.ts";
 
 export async function checkWorkspace(client: Client): Promise<void> {
   if (!workspace.workspaceFolders?.length) return void window.showInformationMessage("Open a folder to check it.");
   const summary = await withProgress(client);
   if (!summary || summary.isCancelled) return;
-  const { files, errors, warnings } = summary;
-  const found = [errors > 0 && count(errors, "error"), warnings > 0 && count(warnings, "warning")].filter(Boolean);
-  void window.showInformationMessage(
-    `Surefoot checked ${count(files, "file")}: ${found.join(" and ") || "no problems"}.`,
-  );
-  if (found.length > 0) await commands.executeCommand("workbench.panel.markers.view.focus");
+  const message = withoutLinks(withQuotes(describeSummary(summary, nameOf).join(" ")));
+  // Without a button, the message would be cut to one line.
+  void (hasGaps(summary) ? window.showWarningMessage(message, "OK") : window.showInformationMessage(message, "OK"));
+  const { errors, warnings, unread, badConfigs } = summary;
+  if (errors + warnings + unread.length + badConfigs.length > 0)
+    await commands.executeCommand("workbench.panel.markers.view.focus");
 }
 
 function withProgress(client: Client): Thenable<WorkspaceSummary | undefined> {

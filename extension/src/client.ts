@@ -1,60 +1,102 @@
-import { languages, type ExtensionContext, type LogOutputChannel, type TextDocument } from "vscode";
+import type { ExtensionContext, LogOutputChannel } from "vscode";
 import {
   CloseAction,
   ErrorAction,
-  ExecuteCommandRequest,
+  HoverRequest,
   LanguageClient,
+  PublishDiagnosticsNotification,
   RevealOutputChannelOn,
   State,
   TransportKind,
   type ErrorHandler,
 } from "vscode-languageclient/node";
-import type { InitializationOptions } from "../../eslint-plugin/src/server/protocol.ts";
+import { STATUS } from "../../eslint-plugin/src/server/protocol.ts";
+import type { ExplainParams, InitializationOptions, WorkspaceStatus } from "../../eslint-plugin/src/server/protocol.ts";
+import { SYNCED } from "./documents.ts";
 import type { Findings } from "./findings.ts";
 import { guardedActions } from "./quick-fixes.ts";
+import type { Typing } from "./typing.ts";
+import type { WorkspaceState } from "./workspace-state.ts";
 
 export type Client = LanguageClient;
 
-const DOCUMENTS = ["javascript", "javascriptreact", "typescript", "typescriptreact"].flatMap((language) =>
-  ["file", "untitled"].map((scheme) => ({ language, scheme })),
-);
+interface Parts {
+  readonly log: LogOutputChannel;
+  readonly findings: Findings;
+  readonly state: WorkspaceState;
+  readonly typing: Typing;
+}
+
 const MAX_DEATHS = 5;
 const DEATHS_COUNT_FOR_MS = 3 * 60_000;
 
-export const isChecked = (document: TextDocument): boolean => languages.match(DOCUMENTS, document) > 0;
-
 /** The server is always the bundled one, on the editor's own Node: nothing in the workspace is ever run. */
-export function createClient(context: ExtensionContext, log: LogOutputChannel, findings: Findings): Client {
+export function createClient(context: ExtensionContext, { log, findings, state, typing }: Parts): Client {
   const module = context.asAbsolutePath("dist/server.cjs");
   const client: Client = new LanguageClient(
     "surefoot",
     "Surefoot",
     { module, transport: TransportKind.stdio, options: { cwd: context.extensionPath } },
     {
-      documentSelector: DOCUMENTS,
+      documentSelector: SYNCED,
       outputChannel: log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: { isSurefootExtension: true } satisfies InitializationOptions,
-      errorHandler: restartingHandler(log),
+      initializationOptions: (): InitializationOptions => ({
+        isSurefootExtension: true,
+        checksWorkspace: state.isWanted,
+      }),
+      errorHandler: restartingHandler(log, state),
       middleware: {
-        handleDiagnostics: (uri, diagnostics) => findings.set(uri, diagnostics),
         provideCodeActions: (...asked) => guardedActions(client, ...asked),
+        // A lens that comes and goes makes the lines below it jump.
+        async provideCodeLenses(document, token, next) {
+          await typing.pause();
+          return token.isCancellationRequested ? undefined : next(document, token);
+        },
+        async provideHover(document, position, token) {
+          const params: ExplainParams = {
+            ...client.code2ProtocolConverter.asTextDocumentPositionParams(document, position),
+            showsChain: findings.showsAt(document.uri, position),
+          };
+          const hover = await client
+            .sendRequest(HoverRequest.type, params, token)
+            .catch((error: unknown) => client.handleFailedRequest(HoverRequest.type, token, error, null, false));
+          return client.protocol2CodeConverter.asHover(hover);
+        },
       },
     },
   );
-  client.onDidChangeState(({ newState }) => newState === State.Stopped && findings.clear());
+  // In place of the client's own handler, which drops the version.
+  client.onNotification(PublishDiagnosticsNotification.type, ({ uri, version, diagnostics }) => {
+    const from = client.protocol2CodeConverter;
+    findings.set({ uri: from.asUri(uri), version, all: diagnostics.map((one) => from.asDiagnostic(one)) });
+  });
+  client.onNotification(STATUS, (status: WorkspaceStatus) => state.set(status));
+  client.onDidChangeState(({ newState }) => {
+    if (newState === State.Stopped) findings.clear();
+    if (newState === State.Starting) state.serverStarts();
+  });
   return client;
 }
 
-export const execute = (client: Client, command: string, ...values: unknown[]): Promise<unknown> =>
-  client.sendRequest(ExecuteCommandRequest.type, { command, arguments: values });
+/** Restarts that overlap are one. */
+export function restarter(client: Client): () => Promise<void> {
+  let running: Promise<void> | undefined;
+  async function restart(): Promise<void> {
+    // A server that is too busy to answer is killed, and the client logs that.
+    if (client.isRunning()) await client.stop().catch(() => undefined);
+    await client.start();
+  }
+  return () => (running ??= restart().finally(() => (running = undefined)));
+}
 
 /** The client itself logs the exit code or signal, and all that the server wrote to standard error. */
-function restartingHandler(log: LogOutputChannel): ErrorHandler {
+function restartingHandler(log: LogOutputChannel, state: WorkspaceState): ErrorHandler {
   let deaths: number[] = [];
   return {
     error: () => ({ action: ErrorAction.Continue, handled: true }),
     closed() {
+      state.serverDied();
       deaths = [...deaths.filter((time) => Date.now() - time < DEATHS_COUNT_FOR_MS), Date.now()];
       if (deaths.length < MAX_DEATHS) {
         log.warn("The server has stopped, and is being started again.");

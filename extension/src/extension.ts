@@ -1,37 +1,44 @@
-import { commands, window, type ExtensionContext } from "vscode";
-import { COMMANDS, RUNTIME_MISSING, SHOW_TOOL, TOOLS_CHANGED } from "../../eslint-plugin/src/server/protocol.ts";
+import { commands, Uri, window, workspace, type ExtensionContext } from "vscode";
+import * as protocol from "../../eslint-plugin/src/server/protocol.ts";
 import { checkWorkspace } from "./check-workspace.ts";
-import { createClient, execute, isChecked, type Client } from "./client.ts";
+import { createClient, restarter, type Client } from "./client.ts";
+import { isChecked, isSynced } from "./documents.ts";
 import { Findings } from "./findings.ts";
 import { Previews } from "./preview.ts";
-import { APPLY_FIX, applyFix } from "./quick-fixes.ts";
-import { installRuntime, offerRuntime } from "./runtime.ts";
+import { ask } from "./question.ts";
+import { APPLY_FIX, applyFix, execute } from "./quick-fixes.ts";
+import { RuntimeInstaller } from "./runtime.ts";
 import { showTool } from "./show-tool.ts";
-import { Status } from "./status.ts";
-import { ToolsView } from "./tools-view.ts";
+import { showStatus } from "./status.ts";
+import { showTools } from "./tools-view.ts";
+import { Typing } from "./typing.ts";
+import { WorkspaceState } from "./workspace-state.ts";
 
 let client: Client | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
   const log = window.createOutputChannel("Surefoot", { log: true });
-  const findings = new Findings();
-  const server = (client = createClient(context, log, findings));
-  const [status, tools, previews] = [new Status(server, findings), new ToolsView(server), new Previews()];
+  const typing = new Typing(({ document }) => isSynced(document));
+  const [findings, state, previews] = [new Findings(typing), new WorkspaceState(), new Previews()];
+  const server = (client = createClient(context, { log, findings, state, typing }));
+  const [installer, restart] = [new RuntimeInstaller(context, log), restarter(server)];
 
   const handlers = {
-    "surefoot.checkWorkspace": () => status.showWork(checkWorkspace(server)),
+    "surefoot.checkWorkspace": () => checkWorkspace(server),
     "surefoot.fixAll": () => fixAll(server),
-    "surefoot.installRuntime": () => installRuntime(context, window.activeTextEditor?.document.uri),
-    "surefoot.restart": () => (server.isRunning() ? server.restart() : server.start()),
+    "surefoot.restart": restart,
+    [protocol.INSTALL_RUNTIME]: (uri?: unknown) =>
+      installer.install(typeof uri === "string" ? Uri.parse(uri) : window.activeTextEditor?.document.uri),
     [APPLY_FIX]: applyFix.bind(undefined, server, previews),
-    [SHOW_TOOL]: showTool,
+    [protocol.SHOW_TOOL]: showTool.bind(undefined, server, state),
   };
   context.subscriptions.push(
-    ...[log, findings, status, tools, previews],
+    ...[log, typing, findings, state, previews, showStatus(server, findings, state), showTools(server, state)],
     ...Object.entries(handlers).map(([id, handler]) => commands.registerCommand(id, handler)),
-    server.onNotification(TOOLS_CHANGED, () => tools.refresh()),
-    server.onNotification(RUNTIME_MISSING, ({ uri }: { uri: string }) =>
-      offerRuntime(context, server.protocol2CodeConverter.asUri(uri)),
+    server.onRequest(protocol.ASK, ask),
+    server.onNotification(protocol.RUNTIME_MISSING, ({ uri }: { uri: string }) => installer.offer(Uri.parse(uri))),
+    workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration("surefoot.checkOnOpen") && !state.status && restart(),
     ),
   );
   await server.start();
@@ -43,5 +50,5 @@ async function fixAll(server: Client): Promise<void> {
   const document = window.activeTextEditor?.document;
   if (!document || !isChecked(document))
     return void window.showInformationMessage("Open a JavaScript or TypeScript file to fix it.");
-  await execute(server, COMMANDS.fixAll, { uri: server.code2ProtocolConverter.asUri(document.uri) });
+  await execute(server, protocol.COMMANDS.fixAll, { uri: server.code2ProtocolConverter.asUri(document.uri) });
 }

@@ -1,4 +1,4 @@
-// The first half of `surefoot init`, run in a terminal in the package's folder. The ESLint config is left alone.
+// The first step of `surefoot init`, run in the package's folder. The extension shows its last line.
 import { planRuntimeInstall } from "../../eslint-plugin/src/cli/init-runtime.ts";
 
 async function install(): Promise<void> {
@@ -8,6 +8,6 @@ async function install(): Promise<void> {
 }
 
 install().catch((error: Error) => {
-  console.error(error.message.replace("run `surefoot init` again", "run “Surefoot: Install the Runtime” again"));
+  console.error(error.message.replace(/Mend the cause above.*/, "The output says why."));
   process.exitCode = 1;
 });

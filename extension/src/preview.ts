@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { commands, TabInputTextDiff, Uri, window, workspace } from "vscode";
+import { commands, Uri, window, workspace } from "vscode";
 import type { Disposable, TextDocument, TextEdit } from "vscode";
+import { withQuotes } from "../../eslint-plugin/src/server/markdown.ts";
 
 const SCHEME = "surefoot-preview";
 
@@ -13,26 +14,32 @@ export class Previews implements Disposable {
   #shown = 0;
 
   async confirm(
-    document: TextDocument,
-    edits: readonly TextEdit[],
-    { label, description }: { label: string; description?: string },
+    files: readonly { document: TextDocument; edits: readonly TextEdit[] }[],
+    { label, description = "" }: { label: string; description?: string },
   ): Promise<boolean> {
-    const query = String(this.#shown++);
-    const fixed = Uri.from({ scheme: SCHEME, path: document.uri.path, query });
-    this.#texts.set(query, textAfter(document, edits));
+    const pairs = files.map(({ document, edits }) => {
+      const query = String(this.#shown++);
+      this.#texts.set(query, textAfter(document, edits));
+      return [document.uri, Uri.from({ scheme: SCHEME, path: document.uri.path, query })] as const;
+    });
+    const title = `${pairs.map(([{ path }]) => posix.basename(path)).join(", ")}: ${withQuotes(label)}`;
     try {
+      const [first, second] = pairs;
       // Not as a preview tab, which would take the place of the document's own.
-      const title = `${posix.basename(fixed.path)}: ${label}`;
-      await commands.executeCommand("vscode.diff", document.uri, fixed, title, { preview: false });
-      const apply = { label: "$(check) Apply the fix", detail: description };
-      const choices = [apply, { label: "$(close) Leave the file as it is" }];
-      return (await window.showQuickPick(choices, { placeHolder: label, ignoreFocusOut: true })) === apply;
+      if (first && !second) await commands.executeCommand("vscode.diff", ...first, title, { preview: false });
+      else
+        await commands.executeCommand(
+          "vscode.changes",
+          title,
+          pairs.map(([old, fixed]) => [old, old, fixed]),
+        );
+      const apply = { label: "$(check) Apply the fix", detail: withQuotes(description) };
+      const choices = [apply, { label: `$(close) Leave the ${second ? "files as they are" : "file as it is"}` }];
+      return (await window.showQuickPick(choices, { placeHolder: withQuotes(label), ignoreFocusOut: true })) === apply;
     } finally {
       const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
-      await window.tabGroups.close(
-        tabs.filter(({ input }) => input instanceof TabInputTextDiff && input.modified.toString() === fixed.toString()),
-      );
-      this.#texts.delete(query);
+      await window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title)));
+      for (const [, { query }] of pairs) this.#texts.delete(query);
     }
   }
 

@@ -1,8 +1,10 @@
-import { CodeAction, CodeActionKind, window, workspace, WorkspaceEdit } from "vscode";
+import { CodeAction, CodeActionKind, commands, window, workspace, WorkspaceEdit } from "vscode";
 import type { CancellationToken, CodeActionContext, Range, TextDocument } from "vscode";
-import { CodeActionRequest, TextDocumentEdit, type CodeAction as ServerAction } from "vscode-languageclient/node";
-import type { TextEdit as ServerEdit } from "vscode-languageclient/node";
-import { execute, type Client } from "./client.ts";
+import { CodeActionRequest, ExecuteCommandRequest, TextDocumentEdit } from "vscode-languageclient/node";
+import type { CodeAction as ServerAction, LanguageClient, TextEdit as ServerEdit } from "vscode-languageclient/node";
+import { digestOf } from "../../eslint-plugin/src/server/digest.ts";
+import { withQuotes } from "../../eslint-plugin/src/server/markdown.ts";
+import { INSTALL_RUNTIME, type FixData } from "../../eslint-plugin/src/server/protocol.ts";
 import type { Previews } from "./preview.ts";
 
 export const APPLY_FIX = "surefoot.applyFix";
@@ -12,7 +14,7 @@ export const APPLY_FIX = "surefoot.applyFix";
  * each action becomes a command, which looks first.
  */
 export async function guardedActions(
-  client: Client,
+  client: LanguageClient,
   ...[document, range, context, token]: [TextDocument, Range, CodeActionContext, CancellationToken, ...unknown[]]
 ): Promise<CodeAction[]> {
   const to = client.code2ProtocolConverter;
@@ -25,32 +27,48 @@ export async function guardedActions(
     .sendRequest(CodeActionRequest.type, params, token)
     .catch((error: unknown) => client.handleFailedRequest(CodeActionRequest.type, token, error, null, false));
   return ((actions ?? []) as ServerAction[]).map((action) => {
-    const guarded = new CodeAction(action.title, CodeActionKind.QuickFix);
+    const guarded = new CodeAction(withQuotes(action.title), CodeActionKind.QuickFix);
     guarded.isPreferred = action.isPreferred;
     guarded.diagnostics = action.diagnostics?.map((one) => client.protocol2CodeConverter.asDiagnostic(one));
+    if (action.disabled) guarded.disabled = { reason: withQuotes(action.disabled.reason) };
     guarded.command = { title: action.title, command: APPLY_FIX, arguments: [action] };
     return guarded;
   });
 }
 
-export async function applyFix(client: Client, previews: Previews, { edit, command }: ServerAction): Promise<void> {
-  const [change] = edit?.documentChanges ?? [];
-  if (change && TextDocumentEdit.is(change)) {
-    const uri = client.protocol2CodeConverter.asUri(change.textDocument.uri);
-    const document = workspace.textDocuments.find((one) => one.uri.toString() === uri.toString());
-    const isCurrent = (): boolean => document?.isClosed === false && document.version === change.textDocument.version;
-    const edits = (change.edits as ServerEdit[]).map((one) => client.protocol2CodeConverter.asTextEdit(one));
-    const question = Object.values(edit?.changeAnnotations ?? {}).find(({ needsConfirmation }) => needsConfirmation);
-    if (document && isCurrent() && question && !(await previews.confirm(document, edits, question))) return;
+export const execute = (client: LanguageClient, command: string, ...values: unknown[]): Promise<unknown> =>
+  client.sendRequest(ExecuteCommandRequest.type, { command, arguments: values });
 
-    const whole = new WorkspaceEdit();
-    whole.set(uri, edits);
-    // Not marked as a refactoring, which VS Code would save.
-    if (!isCurrent() || !(await workspace.applyEdit(whole))) {
-      return void window.showInformationMessage(
-        "The file has changed since this fix was offered, so it was not applied.",
-      );
-    }
-  }
-  if (command) await execute(client, command.command, ...(command.arguments ?? []));
+export async function applyFix(client: LanguageClient, previews: Previews, action: ServerAction): Promise<void> {
+  if (action.edit && !(await applyEdits(client, previews, action))) return;
+  if (!action.command) return;
+  const { command, arguments: values = [] } = action.command;
+  await (command === INSTALL_RUNTIME
+    ? commands.executeCommand(command, ...values)
+    : execute(client, command, ...values));
+}
+
+/** Edits all of a fix's files in one step, or none. Tells which. */
+async function applyEdits(client: LanguageClient, previews: Previews, { edit, data }: ServerAction): Promise<boolean> {
+  const from = client.protocol2CodeConverter;
+  const changes = (edit?.documentChanges ?? []).filter(TextDocumentEdit.is);
+  const files = await Promise.all(
+    changes.map(async ({ textDocument: { uri, version }, edits }) => {
+      const document = await workspace.openTextDocument(from.asUri(uri));
+      const digest = (data as FixData | undefined)?.digests[uri];
+      const isCurrent = (): boolean =>
+        digest ? digestOf(document.getText()) === digest : document.version === version;
+      return { document, isCurrent, edits: (edits as ServerEdit[]).map((one) => from.asTextEdit(one)) };
+    }),
+  );
+  const areCurrent = (): boolean => files.every(({ document, isCurrent }) => !document.isClosed && isCurrent());
+  const question = Object.values(edit?.changeAnnotations ?? {}).find(({ needsConfirmation }) => needsConfirmation);
+  if (question && areCurrent() && !(await previews.confirm(files, question))) return false;
+
+  const whole = new WorkspaceEdit();
+  for (const { document, edits } of files) whole.set(document.uri, edits);
+  // Not marked as a refactoring, which VS Code would save.
+  if (areCurrent() && (await workspace.applyEdit(whole))) return true;
+  void window.showInformationMessage("A file has changed since this fix was offered, so it was not applied.");
+  return false;
 }

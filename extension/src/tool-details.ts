@@ -1,21 +1,27 @@
 import { posix } from "node:path";
 import { Range, ThemeColor, ThemeIcon, Uri } from "vscode";
 import type { Location } from "vscode-languageclient/node";
+import { count } from "../../eslint-plugin/src/check/count.ts";
 import { QUALITIES, shortened } from "../../eslint-plugin/src/check/tool-words.ts";
-import type { ToolEntry } from "../../eslint-plugin/src/server/protocol.ts";
+import type { CheckedTool } from "../../eslint-plugin/src/server/protocol.ts";
 import { plain } from "./words.ts";
 
 /** One line about a tool, in the tree and in the list behind its lens. */
 export interface Detail {
+  /** Short enough for a narrow side bar. */
   readonly label: string;
-  readonly description?: string;
+  /** One of our messages, with the user's text between backticks. */
+  readonly meaning: string;
   readonly icon: ThemeIcon;
   readonly at?: Location;
 }
 
+const WARNING = new ThemeIcon("warning", new ThemeColor("problemsWarningIcon.foreground"));
 const ICONS = {
+  error: new ThemeIcon("error", new ThemeColor("problemsErrorIcon.foreground")),
+  warn: WARNING,
   yes: new ThemeIcon("pass", new ThemeColor("testing.iconPassed")),
-  no: new ThemeIcon("warning", new ThemeColor("problemsWarningIcon.foreground")),
+  no: WARNING,
   unknown: new ThemeIcon("question"),
   readOnly: new ThemeIcon("eye"),
   effect: new ThemeIcon("zap"),
@@ -27,32 +33,42 @@ const MEANINGS = {
   structured: { yes: "it answers with data", no: "its answer does not say what changed" },
 };
 
-export function iconOf(tool: ToolEntry): ThemeIcon {
-  const verdicts = QUALITIES.map((quality) => tool[quality]);
-  const worst = (["no", "unknown", "yes"] as const).find((verdict) => verdicts.includes(verdict));
-  return ICONS[worst ?? (tool.effects.length > 0 ? "effect" : "readOnly")];
+/** The worst that is true of a tool, in a word or two. */
+export function stateOf(tool: CheckedTool): { icon: ThemeIcon; words: string } {
+  const { findings, effects, untraced, isToolSet } = tool;
+  const [lacking, unknown] = ["no", "unknown"].map((verdict) => QUALITIES.find((one) => tool[one] === verdict));
+  if (findings.length > 0) {
+    const level = findings.some((one) => one.level === "error") ? "error" : "warn";
+    return { icon: ICONS[level], words: count(findings.length, "finding") };
+  }
+  if (lacking) return { icon: ICONS.no, words: `not ${lacking}` };
+  if (isToolSet) return { icon: ICONS.unknown, words: "not looked into" };
+  if (unknown || untraced.length > 0) return { icon: ICONS.unknown, words: "partly unknown" };
+  return effects.length > 0 ? { icon: ICONS.yes, words: "no findings" } : { icon: ICONS.readOnly, words: "read-only" };
 }
 
-export function detailsOf(tool: ToolEntry): Detail[] {
+export const placeName = ({ uri, range }: Location): string =>
+  plain(`${posix.basename(Uri.parse(uri).path)}:${range.start.line + 1}`);
+
+export function detailsOf(tool: CheckedTool): Detail[] {
+  const findings = tool.findings.map(({ rule, level, message, at }): Detail => {
+    return { label: rule, meaning: message, icon: ICONS[level], at };
+  });
   const calls = [
-    ...tool.effects.map(({ label, does, at }) => ({ label, at, icon: ICONS.effect, kind: does })),
-    ...tool.untraced.map(({ label, at }) => ({ label, at, icon: ICONS.unknown, kind: "not traced" })),
-  ];
-  if (calls.length === 0) return [{ label: "Read-only", description: "every call was traced", icon: ICONS.readOnly }];
+    ...tool.effects.map(({ label, does, at }) => ({ label, at, icon: ICONS.effect, meaning: `an effect: ${does}` })),
+    ...tool.untraced.map(({ label, at }) => ({ label, at, icon: ICONS.unknown, meaning: "not traced" })),
+  ].map((call) => ({ ...call, label: plain(shortened(call.label)) }));
+  if (calls.length === 0)
+    return [...findings, { label: "Read-only", meaning: "every call was traced", icon: ICONS.readOnly }];
   const verdicts = QUALITIES.flatMap((quality): Detail[] => {
     const verdict = tool[quality];
     if (verdict === "n/a") return [];
-    if (verdict === "unknown") return [{ label: `Unknown if ${quality}`, icon: ICONS.unknown }];
+    if (verdict === "unknown")
+      return [{ label: `Unknown if ${quality}`, meaning: "the code in sight does not tell", icon: ICONS.unknown }];
     const label = verdict === "no" ? `Not ${quality}` : quality.charAt(0).toUpperCase() + quality.slice(1);
-    return [{ label, description: MEANINGS[quality][verdict], icon: ICONS[verdict] }];
+    return [{ label, meaning: MEANINGS[quality][verdict], icon: ICONS[verdict] }];
   });
-  return [
-    ...calls.map(({ label, at, icon, kind }) => {
-      const place = `${posix.basename(Uri.parse(at.uri).path)}:${at.range.start.line + 1}`;
-      return { label: plain(shortened(label)), description: plain(`${kind}, ${place}`), icon, at };
-    }),
-    ...verdicts,
-  ];
+  return [...findings, ...calls, ...verdicts];
 }
 
 /** The arguments of `vscode.open` and `showTextDocument`. */

@@ -31,10 +31,19 @@ export async function openFile(page, name) {
 export const code = (page, text) => page.locator(".editor-instance .view-line span span", { hasText: text }).first();
 export const problem = (page, text) => page.locator(".markers-panel .monaco-list-row", { hasText: text });
 export const notification = (page, text) => page.locator(".notification-list-item", { hasText: text });
-export const statusItem = (page) => page.locator('[id="surefoot.surefoot.surefoot.status"]');
+export const status = (page, text) => page.locator('[id="surefoot.surefoot.surefoot.status"]', { hasText: text });
+export const unsaved = async (page) => (await page.locator(".tab.dirty .label-name").allTextContents()).sort();
 
-async function clickInto(page, text) {
-  await code(page, text).click();
+/** Types at the end of the line that holds some code. */
+export async function typeAfter(page, text, typed) {
+  await clickInto(page, text);
+  await page.keyboard.press("End");
+  await page.keyboard.type(typed, { delay: 60 });
+}
+
+/** `where` is a text, a locator, or nothing to leave the cursor where it is. */
+async function clickInto(page, where) {
+  await (typeof where === "string" ? code(page, where) : where)?.click();
   await page.mouse.move(0, 0); // Left there, the pointer would open a hover of its own.
 }
 

@@ -67,7 +67,7 @@ describe("quick fixes", () => {
   it("say why there is none, in a disabled action and in the hover", async () => {
     const capabilities = { textDocument: { codeAction: { disabledSupport: true } } };
     const { editor, actions } = await actionsOn(NO_STORE, { capabilities });
-    assert.match(actions[0].disabled.reason, /add `configure/);
+    assert.match(actions[0].disabled.reason, /`configure/);
     assert.match(await editor.hover("tool.ts", "guardEffect({"), /No fix:.*configure/);
     assert.equal((await actionsOn(NO_STORE)).actions.length, 1);
   });
@@ -106,10 +106,34 @@ describe("quick fixes", () => {
   });
 });
 
+describe("an import of the runtime", () => {
+  afterEach(stopServers);
+
+  const initializationOptions = { isSurefootExtension: true };
+  async function offered(text, files = {}) {
+    const editor = await editorWith(files, { initializationOptions });
+    await editor.open("a.ts", text);
+    const actions = await editor.actions("a.ts", editor.rangeOf("a.ts", "runtime"));
+    return actions.map(({ command }) => [command.command, command.arguments[0] === editor.uri("a.ts")]);
+  }
+  const IMPORT = 'import {\n  intentKey,\n} from "surefoot-runtime";';
+
+  it("has a quick fix that installs it, however it is written, and in a file that does not parse", async () => {
+    for (const text of [IMPORT, `${IMPORT} (`, "require('surefoot-runtime/ai');", 'await import("surefoot-runtime");'])
+      assert.deepEqual(await offered(text), [["surefoot.installRuntime", true]], text);
+  });
+
+  it("has none where it resolves, and nor has another package", async () => {
+    assert.deepEqual(await offered(IMPORT, { "node_modules/surefoot-runtime/package.json": "{}" }), []);
+    assert.deepEqual(await offered(IMPORT, { ...WITH_RUNTIME, ".pnp.cjs": "" }), []);
+    assert.deepEqual(await offered('import "surefoot-runtime-extras";'), []);
+  });
+});
+
 describe("fix all in this file", () => {
   afterEach(stopServers);
 
-  const BOTH_GRADES = RANDOM_KEY + SAFE_KEY;
+  const BOTH_GRADES = SAFE_KEY + PROSE_RESULT;
 
   async function fixAll(text, answer) {
     const { editor, named } = await actionsOn(text, { files: WITH_RUNTIME });
@@ -127,14 +151,35 @@ describe("fix all in this file", () => {
   it("applies unsafe fixes too after a yes, in one edit", async () => {
     const editor = await fixAll(BOTH_GRADES, choose("Apply All"));
     assert.deepEqual(await editor.diagnostics("tool.ts"), []);
-    assert.match(messages(editor)[0], /^One fix could change what works now\. .*withIntentScope/);
     assert.equal(editor.sent("workspace/applyEdit").length, 1);
     assert.equal(editor.text("tool.ts").match(/surefoot-runtime/g).length, 1);
   });
 
   it("applies only the safe ones if that is the answer", async () => {
     const editor = await fixAll(BOTH_GRADES, choose("Apply Only the Safe Fixes"));
+    assert.deepEqual(codes(await editor.diagnostics("tool.ts")), ["require-structured-result"]);
+  });
+
+  it("names each fix in its question, and what the unsafe one could change", async () => {
+    const editor = await fixAll(BOTH_GRADES, () => null);
+    const found = await editor.diagnostics("tool.ts");
+    const [[safe], [unsafe]] = await Promise.all(found.map(({ range }) => editor.actions("tool.ts", range)));
+    assert.deepEqual(messages(editor)[0].split("\n"), [
+      "Apply 2 fixes? 1 of them could change what works now.",
+      "Safe:",
+      `• ${safe.title}.`,
+      "",
+      "Unsafe:",
+      `• ${unsafe.title}. ${unsafe.command.arguments[0].unsafe}`,
+    ]);
+  });
+
+  it("holds back a fix that would leave the program without a scope, and names it", async () => {
+    const editor = await fixAll(RANDOM_KEY + SAFE_KEY, () => assert.fail("It asked"));
     assert.deepEqual(codes(await editor.diagnostics("tool.ts")), [KEY]);
+    assert.match(messages(editor)[0], /^Held back.*: Derive the key from the intent\. Run `surefoot init`/);
+    const alone = await fixAll(RANDOM_KEY, () => assert.fail("It asked"));
+    assert.deepEqual([alone.text("tool.ts"), messages(alone)], [RANDOM_KEY, messages(editor).slice(0, 1)]);
   });
 
   it("applies none when the question is dismissed", async () => {

@@ -112,8 +112,8 @@ export async function editorWith(files: Files, options = {}) {
         range,
         context: { diagnostics: [], ...context },
       }),
-    async hover(name, text) {
-      const params = { textDocument: textDocument(name), position: editor.rangeOf(name, text).start };
+    async hover(name, text, more = {}) {
+      const params = { textDocument: textDocument(name), position: editor.rangeOf(name, text).start, ...more };
       return (await connection.sendRequest("textDocument/hover", params))?.contents.value;
     },
     lenses: (name) => connection.sendRequest("textDocument/codeLens", { textDocument: textDocument(name) }),

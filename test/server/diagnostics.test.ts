@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { checkJson, checkout, KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
 import { codes, editorWith, none, SERVERS, some, stopServers } from "./client.ts";
+import { COMPONENTS } from "./sources.ts";
 
 const KEY = "no-random-idempotency-key";
 const STABLE_KEYS = "export const newKey = () => globalThis.intent;\n";
@@ -86,6 +87,18 @@ for (const [build, server] of Object.entries(SERVERS)) {
       });
     }
 
+    for (const [name, text] of Object.entries(COMPONENTS)) {
+      it(`finds and repairs a fault in the script of ${name}`, async () => {
+        const editor = await editorWith({}, { server });
+        const [{ range }] = await editor.open(name, text, "plaintext");
+        assert.equal(editor.textAt(name, range), "crypto.randomUUID()");
+        assert.equal((await editor.lenses(name)).length, 1);
+        editor.apply((await editor.actions(name, range))[0].edit);
+        assert.deepEqual(await editor.diagnostics(name), []);
+        assert.match(editor.text(name), /intentKey\([^]*<p>/);
+      });
+    }
+
     it("refreshes an open importer as its helper is edited, and again when the edit is thrown away", async () => {
       const editor = await editorWith(KEY_FROM_HELPER, { server });
       const [found] = await editor.open("tool.js");
@@ -153,8 +166,12 @@ describe("half-typed code", () => {
     assert.equal(editor.textAt("keys.js", location.range), "crypto.randomUUID()");
   });
 
-  it("gives nothing for a file that has never parsed", async () => {
-    assert.deepEqual(await (await editorWith({})).open("tool.ts", `${RANDOM_KEY}const =`), []);
+  it("says that a file which has never parsed was not checked, until it does", async () => {
+    const editor = await editorWith({});
+    const [{ message, range }] = await editor.open("tool.ts", `${RANDOM_KEY}const =`);
+    assert.match(message, /^This file was not checked\. Parsing error/);
+    assert.deepEqual(range.start, { line: 14, character: 6 });
+    assert.deepEqual(codes(await editor.type("tool.ts", "const =", "")), [KEY]);
   });
 });
 

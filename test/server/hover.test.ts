@@ -30,6 +30,14 @@ describe("hovers", () => {
     assert.equal(await editor.hover("tool.js", "sk_test"), undefined);
   });
 
+  it("leave the chain out where the editor shows it already", async () => {
+    const editor = await editorWith(KEY_FROM_HELPER);
+    await editor.open("tool.js");
+    const text = await editor.hover("tool.js", "newKey()", { showsChain: true });
+    assert.match(text, /^\*\*Quick fix/);
+    assert.doesNotMatch(text, /can be run again/);
+  });
+
   it("say what an intentKey covers", async () => {
     const text = await keyed('intentKey("refund", { charge, amount: order.total, ...rest }, { scope: job.id })');
     assert.match(text, /- the action `refund`\n- `charge`\n- `amount`: `order.total`\n- all of `rest`/);

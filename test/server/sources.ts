@@ -3,6 +3,13 @@ import { PROSE_RESULT, RANDOM_KEY } from "../cli/command.ts";
 /** An error and a warning. */
 export const TWO_FAULTS = RANDOM_KEY + PROSE_RESULT.replace(/^import .* from "(ai|zod)";\n/gm, "");
 
+/** Each with one error. */
+export const COMPONENTS = {
+  "Pay.vue": `<script lang="ts">\n${RANDOM_KEY}</script>\n<template><p>Pay</p></template>\n`,
+  "Pay.svelte": `<script lang="ts">\n${RANDOM_KEY}</script>\n<p>Pay</p>\n`,
+  "Pay.astro": `---\n${RANDOM_KEY}---\n<p>Pay</p>\n`,
+};
+
 /** Its fix reaches from the read to the end of the write. */
 export const LARGE_FIX = `import { generateText, tool } from "ai";
 import { z } from "zod";

@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { CancellationTokenSource, WorkDoneProgress } from "vscode-languageserver/node";
-import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, surefoot } from "../cli/command.ts";
+import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, SHARED_HELPER, surefoot } from "../cli/command.ts";
 import { writeFiles } from "../project/folder.ts";
 import { editorWith, none, some, stopServers } from "./client.ts";
+import { COMPONENTS } from "./sources.ts";
 
 const CHECK = { command: "surefoot.lsp.checkWorkspace" };
 const CONFIG = "surefoot.config.json";
+const lastMessage = (editor) => editor.sent("window/showMessage").at(-1).message;
 const severity = (level) => (diagnostics) => diagnostics[0]?.severity === level;
 
 describe("checking the workspace", () => {
@@ -28,10 +30,60 @@ describe("checking the workspace", () => {
     const steps = [];
     editor.connection.onProgress(WorkDoneProgress.type, "check", ({ kind }) => steps.push(kind));
     const summary = await editor.execute({ ...CHECK, workDoneToken: "check" });
-    assert.deepEqual(summary, { files: 3, errors: 1, warnings: 1, isCancelled: false });
+    assert.deepEqual([summary.files, summary.errors, summary.warnings, summary.isCancelled], [2, 1, 1, false]);
     assert.deepEqual([...new Set(steps)], ["begin", "report", "end"]);
     const uris = editor.sent("textDocument/publishDiagnostics").map(({ uri }) => uri);
-    assert.deepEqual(uris, ["a/one.ts", "b/two.ts"].map(editor.uri));
+    assert.deepEqual(uris, ["a/one.ts", "b/bad.ts", "b/two.ts"].map(editor.uri));
+  });
+
+  it("says what it did not check, and counts as the command does", async () => {
+    const editor = await editorWith({
+      ...COMPONENTS,
+      "bad.ts": "const =",
+      "binary.js": Buffer.from([0, 255, 0]),
+      "old/tool.ts": RANDOM_KEY,
+      [CONFIG]: '{ "ignores": ["old"] }',
+    });
+    const { files, errors, coverage, unread } = await editor.execute(CHECK);
+    assert.deepEqual([files, errors, unread.map(({ uri }) => uri)], [3, 3, ["bad.ts", "binary.js"].map(editor.uri)]);
+    const { runs } = JSON.parse(surefoot(editor.folder, "check", "--format", "sarif").stdout);
+    assert.deepEqual(coverage, runs[0].properties.coverage);
+    assert.match((await editor.diagnostics("bad.ts"))[0].message, /^This file was not checked/);
+    assert.match(lastMessage(editor), /Not checked: `bad.ts`, `binary.js`\. Covered 3 tools.*1 path in `ignores`/);
+  });
+
+  it("gives no all-clear with a broken configuration, a half-typed file, a missing root or an unseen handler", async () => {
+    const said = async (files, { roots, prepare } = {}) => {
+      const editor = await editorWith({ "a.ts": "export {};", ...files }, { roots });
+      await prepare?.(editor);
+      await editor.execute(CHECK);
+      return `${editor.sent("window/showMessage").at(-1).type} ${lastMessage(editor)}`;
+    };
+    const prepare = async (editor) => (await editor.open("a.ts")) && editor.type("a.ts", "export", "(");
+    assert.match(await said({}), /^3 Surefoot checked 1 file: no findings\. /);
+    assert.match(await said({ [CONFIG]: "{" }), /^2 .*Not valid.*`surefoot.config.json`/);
+    assert.match(await said({}, { prepare }), /^2 .*Not checked: `a.ts`/);
+    assert.match(await said({}, { roots: ["", "gone"] }), /^2 .*Not checked: `gone`/);
+    assert.match(await said({ "b.ts": 'import "ai";' }), /^2 .*no tool handler was found/);
+  });
+
+  it("starts unasked for an editor that wants it, and tells how it stands", async () => {
+    const editor = await editorWith({ "tool.ts": RANDOM_KEY }, { initializationOptions: { checksWorkspace: true } });
+    await editor.diagnostics("tool.ts", some);
+    const { summary } = await editor.until(() => editor.sent("surefoot/status").find(({ summary }) => summary));
+    assert.ok(editor.sent("surefoot/status")[0].progress);
+    assert.deepEqual([summary.errors, summary.coverage.tools], [1, 1]);
+  });
+
+  it("checks again only the files that a new file concerns", async () => {
+    const editor = await editorWith({ "tool.js": KEY_FROM_HELPER["tool.js"], "other.ts": PROSE_RESULT });
+    await editor.execute(CHECK);
+    assert.deepEqual(editor.published("tool.js"), []);
+    writeFiles(editor.folder, KEY_FROM_HELPER);
+    editor.changedOnDisk("keys.js", 1);
+    await editor.diagnostics("tool.js", some);
+    await editor.connection.sendRequest("surefoot/tools", {});
+    assert.equal(editor.published("other.ts").length, 1);
   });
 
   it("can be cancelled, and answers meanwhile", async () => {
@@ -149,6 +201,35 @@ describe("the inventory in the editor", () => {
     const editor = await editorWith({});
     await editor.open("tool.ts", RANDOM_KEY);
     assert.deepEqual(await titles(editor), ["refunds.create · not keyed · structured"]);
+  });
+
+  const findingsByTool = async (files) =>
+    (await (await editorWith(files)).connection.sendRequest("surefoot/tools", {})).map(({ name, findings }) => [
+      name,
+      ...findings.map(({ rule, at }) => `${rule} ${basename(at.uri)}`),
+    ]);
+
+  it("gives each tool the findings in the code that it runs, in any file", async () => {
+    const pay = SHARED_HELPER["pay.ts"].replace("{ charge }", "{ charge }, { idempotencyKey: crypto.randomUUID() }");
+    const files = { ...SHARED_HELPER, "pay.ts": pay, "tool.ts": TOOL, "run.js": "export const run = () => 1;" };
+    const faulty = ["undo", "no-random-idempotency-key pay.ts"];
+    assert.deepEqual(await findingsByTool(files), [faulty, faulty, ["go"]]);
+  });
+
+  it("gives a finding in one branch of a dispatcher to that branch's tool", async () => {
+    const text = `import { CallToolRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+      import Stripe from "stripe";
+      const stripe = new Stripe("k");
+      server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: input } }) => {
+        switch (name) {
+          case "look": return stripe.charges.retrieve(input.id);
+          case "refund": return stripe.refunds.create({ charge: input.id });
+        }
+      });`;
+    assert.deepEqual(await findingsByTool({ "mcp.ts": text }), [
+      ["look"],
+      ["refund", "require-idempotency-key mcp.ts"],
+    ]);
   });
 
   it("follows an edit to a helper, in the lenses and in the list", async () => {

@@ -4,17 +4,22 @@ import {
   type ClientCapabilities,
   type CodeAction,
   type CodeActionParams,
+  type Range,
 } from "vscode-languageserver";
 import { RUNTIME_PACKAGE } from "../catalog/index.ts";
 import type { Problem } from "../check/check-file.ts";
-import { editsOf, joinEdits } from "../check/edits.ts";
+import { applyEdits, editsOf, joinEdits } from "../check/edits.ts";
 import type { FileEdits, Fix, Repair } from "../fixes/fix.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { diagnosticOf } from "./diagnostics.ts";
+import { digestOf } from "./digest.ts";
 import { disableForLine } from "./disable-line.ts";
 import type { OpenDocument } from "./document.ts";
-import { COMMANDS, type DocumentVersion, type FixNotice } from "./protocol.ts";
-import { workspaceEdit } from "./workspace-edit.ts";
+import { titleIn } from "./fix-words.ts";
+import { rangeOf } from "./locations.ts";
+import { COMMANDS, type DocumentVersion, type FixData, type FixNotice } from "./protocol.ts";
+import { installActions } from "./runtime-import.ts";
+import { uriOfFile, workspaceEdit } from "./workspace-edit.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A fix that spans more lines than this, imports aside, is shown before it is made. */
@@ -32,6 +37,11 @@ export function codeActions(document: OpenDocument, params: CodeActionParams, co
   // An editor that asks by itself for one kind of action is saving the file.
   if (only?.length && (triggerKind === CodeActionTriggerKind.Automatic || !only.includes(CodeActionKind.QuickFix)))
     return [];
+  const installs = context.isSurefootExtension ? installActions(document, params) : [];
+  return [...installs, ...findingActions(document, params, context)];
+}
+
+function findingActions(document: OpenDocument, params: CodeActionParams, context: ActionContext): CodeAction[] {
   const file = document.isSettled ? document.inspection?.checked?.file : undefined;
   if (!file) return [];
 
@@ -49,10 +59,11 @@ export function codeActions(document: OpenDocument, params: CodeActionParams, co
       .filter(({ files }) => files.every((part) => context.workspace.holds(part.file)))
       .map((fix, rank): CodeAction => ({
         ...actionFor(problem),
-        title: fix.title,
+        title: titleIn(file.path, fix),
         isPreferred: rank === 0,
         edit: workspaceEdit(fix.files, context, fix.files.some(isLarge) ? fix : undefined),
-        command: { title: fix.title, command: COMMANDS.afterFix, arguments: [noticeOf(document.uri, [fix])] },
+        data: dataOf(fix, context),
+        command: { title: fix.title, command: COMMANDS.afterFix, arguments: [noticeOf(document, [fix], context)] },
       })),
   );
   const refusals = repairs.flatMap(({ problem, refused }) =>
@@ -68,6 +79,10 @@ export function codeActions(document: OpenDocument, params: CodeActionParams, co
   return [...fixes, ...(fixes.length > 0 ? [fixAllAction(document)] : []), ...refusals, ...disables];
 }
 
+const dataOf = ({ files }: Fix, { workspace }: ActionContext): FixData => ({
+  digests: Object.fromEntries(files.map(({ file }) => [uriOfFile(file.path, workspace), digestOf(file.text)])),
+});
+
 const isLarge = ({ file, edits }: FileEdits): boolean =>
   joinEdits(file.text, edits).text.split("\n").length > LARGE_EDIT_LINES;
 
@@ -78,11 +93,26 @@ function fixAllAction({ uri, version }: OpenDocument): CodeAction {
   return { title, kind: CodeActionKind.QuickFix, command: { title, command: COMMANDS.fixAll, arguments: [target] } };
 }
 
-export function noticeOf(uri: string, fixes: readonly Fix[]): FixNotice {
+/** Where the repair itself begins, once the imports above it have been edited too. */
+function startAfter({ file, edits, importEdits }: FileEdits): Range {
+  const start = edits[0]?.start ?? 0;
+  const text = applyEdits(
+    file.text.slice(0, start),
+    importEdits.filter(({ end }) => end <= start),
+  );
+  return rangeOf({ file: { text }, start: text.length, end: text.length });
+}
+
+export function noticeOf({ uri }: OpenDocument, fixes: readonly Fix[], { workspace }: ActionContext): FixNotice {
+  const edited = fixes
+    .flatMap(({ files }) => files)
+    .map((part) => ({ ...part, uri: uriOfFile(part.file.path, workspace) }));
+  const other = edited.some((part) => part.uri === uri) ? undefined : edited[0];
   const all = (texts: (string | undefined)[]): string | undefined =>
     [...new Set(texts.filter(Boolean))].join(" ") || undefined;
   return {
     uri,
+    elsewhere: other && { uri: other.uri, range: startAfter(other) },
     unsafe: all(fixes.map(({ unsafe }) => unsafe)),
     importsRuntime: fixes.some(({ files }) =>
       files.flatMap(editsOf).some(({ text }) => text.includes(RUNTIME_PACKAGE)),

@@ -1,4 +1,3 @@
-import { dirname, join } from "node:path";
 import {
   CancellationTokenSource,
   ErrorCodes,
@@ -8,12 +7,14 @@ import {
   type ExecuteCommandParams,
   type ProgressToken,
 } from "vscode-languageserver";
+import { URI, Utils } from "vscode-uri";
 import { RUNTIME_PACKAGE } from "../catalog/index.ts";
-import { findUp } from "../project/paths.ts";
 import type { ActionContext } from "./code-actions.ts";
 import { fixAll } from "./fix-all.ts";
 import { COMMANDS, RUNTIME_MISSING, type DocumentVersion, type FixNotice, type WorkspaceSummary } from "./protocol.ts";
+import { lacksRuntime } from "./runtime-import.ts";
 import type { Session } from "./session.ts";
+import { describeSummary, hasGaps } from "./summary-words.ts";
 import { tell } from "./tell.ts";
 
 export interface CommandContext extends ActionContext {
@@ -33,18 +34,17 @@ export async function execute(
     throw new ResponseError(ErrorCodes.InvalidParams, `${command} is unknown, or lacks the uri of an open document.`);
   }
   const notice =
-    command === COMMANDS.fixAll
-      ? await fixAll(context.connection, document, target.version ?? document.version, context)
-      : target;
-  if (notice) tellOfFix(notice, dirname(document.path), context);
+    command === COMMANDS.fixAll ? await fixAll(document, target.version ?? document.version, context) : target;
+  if (notice) tellOfFix(notice, document.path, context);
   return null;
 }
 
 async function checkWorkspace(
   request: CancellationToken,
   progressToken: ProgressToken | undefined,
-  { connection, session }: CommandContext,
+  context: CommandContext,
 ): Promise<WorkspaceSummary> {
+  const { connection, session, isSurefootExtension } = context;
   const source = new CancellationTokenSource();
   const { token } = source;
   request.onCancellationRequested(() => source.cancel());
@@ -54,25 +54,30 @@ async function checkWorkspace(
   const progress = own ?? connection.window.attachWorkDoneProgress(progressToken);
   progress.begin("Surefoot: checking the workspace", 0, undefined, true);
   try {
-    for (const { uri } of session.workspace.documents) session.checks.current(uri);
-    return await session.surveys.checkWorkspace({
-      token,
-      onProgress: (done, total) => progress.report(Math.floor((100 * done) / total), `${done} of ${total} files`),
-    });
+    session.readAfresh();
+    const summary = await session.surveyor.checkWorkspace(token, ({ done, total }) =>
+      progress.report(Math.floor((100 * done) / (total || 1)), `${done} of ${total} files`),
+    );
+    const sentences = describeSummary(summary, (uri) => Utils.basename(URI.parse(uri)));
+    if (!isSurefootExtension) tell(context, hasGaps(summary) ? "Warning" : "Info", sentences.join(" "));
+    return summary;
   } finally {
     progress.done();
   }
 }
 
-function tellOfFix(notice: FixNotice, folder: string, { connection, isSurefootExtension }: CommandContext): void {
-  const { uri, unsafe, importsRuntime } = notice;
-  // Other editors would stop to ask for the button.
-  if (unsafe) tell(connection, "Warning", unsafe, isSurefootExtension ? "OK" : undefined);
-
-  if (!importsRuntime || findUp(folder, [join("node_modules", RUNTIME_PACKAGE, "package.json")])) return;
-  if (isSurefootExtension) return void connection.sendNotification(RUNTIME_MISSING, { uri });
+function tellOfFix(notice: FixNotice, path: string, context: CommandContext): void {
+  const { uri, unsafe, importsRuntime, elsewhere } = notice;
+  // There the user sees the fix, and can undo it.
+  if (elsewhere && context.isSurefootExtension) {
+    const shown = { uri: elsewhere.uri, selection: elsewhere.range, takeFocus: true };
+    context.connection.window.showDocument(shown).catch(() => undefined);
+  }
+  if (unsafe) tell(context, "Warning", unsafe);
+  if (!importsRuntime || !lacksRuntime(path)) return;
+  if (context.isSurefootExtension) return void context.connection.sendNotification(RUNTIME_MISSING, { uri });
   tell(
-    connection,
+    context,
     "Info",
     `The fixed code imports ${RUNTIME_PACKAGE}, which is not installed. Run \`surefoot init\` to install it.`,
   );

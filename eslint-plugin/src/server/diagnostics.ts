@@ -3,13 +3,19 @@ import type { Place } from "../analysis/source.ts";
 import type { Problem } from "../check/check-file.ts";
 import { rulePageUrl } from "../package-info.ts";
 import { withoutPrefix } from "../project/config.ts";
+import { lineStarts } from "../project/lines.ts";
+import type { ParseError } from "../project/parse.ts";
 import type { Inspection } from "./inspect.ts";
+import { rangeOf } from "./locations.ts";
 import { SOURCE } from "./protocol.ts";
 
 /** Gives nothing for a place that has been deleted since. */
 type LocateNow = (place: Place) => Location | undefined;
 
-export function diagnosticsOf({ problems, failure }: Inspection, locate: LocateNow): Diagnostic[] {
+export function diagnosticsOf(
+  { problems, failure }: Pick<Inspection, "problems" | "failure">,
+  locate: LocateNow,
+): Diagnostic[] {
   return [...(failure ? [aboutFile(failure)] : []), ...problems.flatMap((one) => diagnosticOf(one, locate) ?? [])];
 }
 
@@ -32,6 +38,13 @@ export function diagnosticOf({ ruleId, level, message, finding }: Problem, locat
   );
 }
 
-export function aboutFile(message: string, severity: DiagnosticSeverity = DiagnosticSeverity.Warning): Diagnostic {
-  return { range: Range.create(0, 0, 0, 0), severity, source: SOURCE, message };
+function aboutFile(message: string, range = Range.create(0, 0, 0, 0)): Diagnostic {
+  return { range, severity: DiagnosticSeverity.Warning, source: SOURCE, message };
+}
+
+export function notChecked({ message, text, line, column }: ParseError): Diagnostic {
+  if (text === undefined) return aboutFile(message);
+  const file = { text };
+  const start = (lineStarts(file)[line - 1] ?? 0) + column - 1;
+  return aboutFile(`This file was not checked. ${message}`, rangeOf({ file, start, end: start }));
 }

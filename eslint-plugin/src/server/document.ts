@@ -4,6 +4,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { URI } from "vscode-uri";
 import type { TextEdit } from "../fixes/fix.ts";
 import { isSourceFile } from "../project/file-kinds.ts";
+import type { ParseError } from "../project/parse.ts";
 import { realPath } from "../project/paths.ts";
 import { withoutBom } from "../project/read.ts";
 import type { Inspection } from "./inspect.ts";
@@ -27,6 +28,8 @@ export class OpenDocument {
   inspection: Inspection | undefined;
   /** The text of `inspection`, which is also what importers see. */
   settledText: string | undefined;
+  /** Of the latest text that was tried. */
+  syntaxError: ParseError | undefined;
   /** The real paths of the files that its lenses depend on. */
   toolImports: ReadonlySet<string> = new Set();
   /** What has been typed since then. */
@@ -78,6 +81,7 @@ export class OpenDocument {
   settle(inspection: Inspection): void {
     this.inspection = inspection;
     this.settledText = this.text;
+    this.syntaxError = undefined;
     this.#edits = [];
   }
 

@@ -1,38 +1,56 @@
-import { dirname } from "node:path";
 import type { Diagnostic } from "vscode-languageserver";
+import { checkFile, type CheckResult } from "../check/check-file.ts";
 import { describeFailure } from "../check/failure.ts";
 import { listTools } from "../check/list-tools.ts";
-import { aboutFile } from "./diagnostics.ts";
-import { inspect, optionsFor } from "./inspect.ts";
+import type { FileCoverage } from "../inventory/coverage.ts";
+import type { Asked } from "../project/asked.ts";
+import type { ConfigFinder } from "../project/config.ts";
+import { diagnosticsOf, notChecked } from "./diagnostics.ts";
+import { optionsFor } from "./inspect.ts";
 import type { ToolEntry } from "./protocol.ts";
-import type { Examine } from "./survey.ts";
+import { reachedFindings, type ReachedFinding } from "./tool-findings.ts";
 import type { Workspace } from "./workspace.ts";
 
-// What the surveys ask of each file.
+/** All that the survey knows of one file. Plain data, which keeps no syntax tree alive. */
+export interface Examined {
+  readonly diagnostics: readonly Diagnostic[];
+  readonly findings: readonly ReachedFinding[];
+  readonly tools: readonly ToolEntry[];
+  readonly coverage?: FileCoverage;
+  /** Why it was not checked, or not in full. */
+  readonly failure?: string;
+  /** By real path, the files that it was made from. Each that does not parse has its reason. */
+  readonly imports: ReadonlyMap<string, string | undefined>;
+  readonly asked: readonly Asked[];
+}
 
-export const findingsOfFile =
-  (workspace: Workspace): Examine<Diagnostic> =>
-  (path, configIn) => {
-    const options = optionsFor(path, configIn, workspace.folders.settingsFor(path));
-    if (!options) return { items: [], imports: [] };
-    const { file, error } = workspace.project.loadOnce(path);
-    // Syntax errors are for the editor's own language support to report.
-    if (!file) return { items: error.text === undefined ? [aboutFile(error.message)] : [], imports: [] };
-    const inspection = inspect(file, workspace.project, options);
-    return { items: workspace.diagnosticsOf(inspection), imports: inspection.imports, asked: inspection.asked };
-  };
+const NOTHING: Examined = { diagnostics: [], findings: [], tools: [], imports: new Map(), asked: [] };
 
-export const toolsOfFile =
-  (workspace: Workspace, warn: (message: string) => void): Examine<ToolEntry> =>
-  (path, configIn) => {
-    const { file } = workspace.project.loadOnce(path);
-    if (!file) return { items: [], imports: [] };
-    const view = workspace.project.viewFrom(file, configIn(dirname(path)).vocabulary);
-    try {
-      const items = listTools(file, view, workspace.folders.settingsFor(path).looseRoot, workspace.locate);
-      return { items, imports: view.imports.keys(), asked: view.asked };
-    } catch (error) {
-      warn(`The tools of ${path} are not listed. ${describeFailure(error)}`);
-      return { items: [], imports: view.imports.keys() };
-    }
+export function examine(workspace: Workspace, path: string, configIn: ConfigFinder): Examined {
+  const options = optionsFor(path, configIn, workspace.folders.settingsFor(path));
+  if (!options) return NOTHING;
+  const { project, locate, locateNow } = workspace;
+  const { file, error } = project.loadOnce(path);
+  if (!file) return { ...NOTHING, diagnostics: [notChecked(error)], failure: error.message };
+
+  const result = checkFile(file, project, { ...options, withCoverage: true });
+  const view = project.viewFrom(file, options.config.vocabulary);
+  let { failure } = result;
+  let { tools, findings } = NOTHING;
+  try {
+    if (result.coverage?.tools.length) tools = listTools(file, view, options.looseRoot, locate);
+    findings = reachedFindings(result.problems, file, view, locate);
+  } catch (thrown) {
+    failure ??= describeFailure(thrown);
+  }
+  const read: CheckResult["imports"] = new Map([...result.imports, ...view.imports]);
+  return {
+    diagnostics: diagnosticsOf({ problems: result.problems, failure }, locateNow),
+    findings,
+    tools,
+    coverage: result.coverage,
+    failure,
+    imports: new Map(Array.from(read, ([imported, parsed]) => [imported, parsed.error?.message])),
+    asked: [result.asked, view.asked],
   };
+}

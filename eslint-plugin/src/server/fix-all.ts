@@ -2,26 +2,25 @@ import { diffLines } from "diff";
 import type { Connection } from "vscode-languageserver";
 import { Draft } from "../check/draft.ts";
 import { fixFile, type FixResult } from "../check/fix-file.ts";
+import { isIncomplete } from "../fixes/edit/set-up.ts";
 import type { TextEdit } from "../fixes/fix.ts";
 import { noticeOf, type ActionContext } from "./code-actions.ts";
 import type { OpenDocument } from "./document.ts";
-import { withoutLinks } from "./markdown.ts";
+import { ALL, describeHeldBack, questionAbout } from "./fix-words.ts";
 import type { FixNotice } from "./protocol.ts";
-import { tell } from "./tell.ts";
+import { ask, tell } from "./tell.ts";
 import { workspaceEdit } from "./workspace-edit.ts";
 
-const [ALL, SAFE_ONLY] = [{ title: "Apply All" }, { title: "Apply Only the Safe Fixes" }];
 const OUTDATED = "The file has changed since Surefoot worked out the fixes, so none was applied. Try again.";
 
 /** Applies each finding's preferred fix as one edit, the unsafe ones only if the user agrees. */
 export async function fixAll(
-  connection: Connection,
   document: OpenDocument,
   version: number,
-  context: ActionContext,
+  context: ActionContext & { readonly connection: Connection },
 ): Promise<FixNotice | undefined> {
-  const { workspace } = context;
-  const say = (message: string): undefined => void tell(connection, "Info", message);
+  const { connection, workspace, repairOf } = context;
+  const say = (message: string): undefined => void tell(context, "Info", message);
   if (document.version !== version) return say(OUTDATED);
   if (!document.isSettled) return say("Surefoot cannot fix this file while it has a syntax error.");
   const checked = document.inspection?.checked;
@@ -33,18 +32,17 @@ export async function fixAll(
     return { ...fixFile(checked.file, draft, options), changes: draft.changes };
   };
   let chosen = plan(true);
-  const risky = chosen.applied.filter(({ unsafe }) => unsafe);
-  if (risky.length > 0) {
+  const own = checked.file.path;
+  if (chosen.applied.some(({ unsafe }) => unsafe)) {
     const safe = plan(false);
-    const subject = risky.length === 1 ? "One fix" : `${risky.length} fixes`;
-    const question = `${subject} could change what works now. ${noticeOf(document.uri, risky).unsafe}`;
-    const choices = safe.applied.length > 0 ? [SAFE_ONLY, ALL] : [ALL];
-    const answer = await connection.window.showWarningMessage(withoutLinks(question), ...choices);
+    const answer = await ask(context, questionAbout(own, chosen.applied, safe.applied.length > 0));
     if (!answer) return undefined;
-    if (answer.title !== ALL.title) chosen = safe;
+    if (answer !== ALL) chosen = safe;
     if (document.version !== version || workspace.document(document.uri) !== document) return say(OUTDATED);
   }
-  if (chosen.applied.length === 0) return say(chosen.failure ?? "Surefoot has no fix for this file.");
+  const held = chosen.remaining.problems.flatMap((one) => repairOf(one).fixes.slice(0, 1)).filter(isIncomplete);
+  const heldBack = held.length > 0 ? describeHeldBack(own, held) : undefined;
+  if (chosen.applied.length === 0) return say(chosen.failure ?? heldBack ?? "Surefoot has no fix for this file.");
 
   const files = Array.from(chosen.changes, ([path, { before, after }]) => ({
     file: { path, text: before },
@@ -56,7 +54,8 @@ export async function fixAll(
   const { applied } = await connection.workspace.applyEdit({ label: "Fix all Surefoot findings", edit });
   if (!applied) return say(OUTDATED);
   if (chosen.failure) say(`Some fixes were left out. ${chosen.failure}`);
-  return { ...noticeOf(document.uri, chosen.applied), unsafe: undefined };
+  if (heldBack) say(heldBack);
+  return { ...noticeOf(document, chosen.applied, context), unsafe: undefined };
 }
 
 /** Small edits keep the cursor, the folds and the breakpoints in their places. */

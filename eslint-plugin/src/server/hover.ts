@@ -1,4 +1,4 @@
-import { MarkupKind, type Hover, type Location, type Position } from "vscode-languageserver";
+import { MarkupKind, type Hover, type Location } from "vscode-languageserver";
 import { URI, Utils } from "vscode-uri";
 import { analyse } from "../analysis/facts.ts";
 import type { Repair } from "../fixes/fix.ts";
@@ -11,8 +11,13 @@ import { rules } from "../rules/index.ts";
 import type { ActionContext } from "./code-actions.ts";
 import type { OpenDocument } from "./document.ts";
 import { code, link, prose } from "./markdown.ts";
+import type { ExplainParams } from "./protocol.ts";
 
-export function hover(document: OpenDocument, position: Position, context: ActionContext): Hover | null {
+export function hover(
+  document: OpenDocument,
+  { position, showsChain }: ExplainParams,
+  context: ActionContext,
+): Hover | null {
   const file = document.isSettled ? document.inspection?.checked?.file : undefined;
   if (!file) return null;
   const offset = document.offsetAt(position);
@@ -23,23 +28,27 @@ export function hover(document: OpenDocument, position: Position, context: Actio
   const key = analyse(file, view).answer((frame) => keyCoverageAt(frame, offset));
   const place = key?.place ?? problems[0]?.finding.place;
   if (!place) return null;
-  const sections = [...(key ? [explainKey(key)] : []), ...problems.map((one) => explainProblem(one, context))];
+  const explained = problems.map((one) =>
+    [...(showsChain ? [] : explainFault(one, context)), ...explainCure(one, context)].join("\n\n"),
+  );
+  const sections = [...(key ? [explainKey(key)] : []), ...explained];
   return {
     range: document.rangeOf(place),
     contents: { kind: MarkupKind.Markdown, value: sections.join("\n\n---\n\n") },
   };
 }
 
-function explainProblem(problem: Problem, { workspace, repairOf, isSurefootExtension }: ActionContext): string {
-  const name = withoutPrefix(problem.ruleId);
-  const steps = problem.finding.related.map(
+function explainFault({ finding, message }: Problem, { workspace }: ActionContext): string[] {
+  const steps = finding.related.map(
     (step, at) => `${at + 1}. ${prose(step.message)} ${linkTo(workspace.locate(step))}`,
   );
+  return ["**What goes wrong here**", steps.join("\n") || prose(message)];
+}
+
+function explainCure(problem: Problem, { repairOf }: ActionContext): string[] {
+  const name = withoutPrefix(problem.ruleId);
   const description = rules.find((rule) => rule.name === name)?.description ?? "";
-  const fault = ["**What goes wrong here**", steps.join("\n") || prose(problem.message)];
-  const cure = [...explainRepair(repairOf(problem)), `${link(name, rulePageUrl(name))}: ${prose(description)}.`];
-  // VS Code shows the finding's own chain just above, and little of a hover fits without scrolling.
-  return (isSurefootExtension ? [...cure, ...fault] : [...fault, ...cure]).join("\n\n");
+  return [...explainRepair(repairOf(problem)), `${link(name, rulePageUrl(name))}: ${prose(description)}.`];
 }
 
 function explainRepair({ fixes, refused }: Repair): string[] {
@@ -55,7 +64,7 @@ function linkTo({ uri, range: { start } }: Location): string {
 
 const SCOPES = {
   forever: "none, on purpose. These values make the same key for ever.",
-  ambient: "that of the `withIntentScope` around the call. Without one, two identical requests count as one.",
+  ambient: "that of the `withIntentScope` around the call. Without one, this throws `MissingScopeError`.",
   unknown: "it could not be traced.",
 };
 

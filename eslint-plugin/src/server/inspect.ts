@@ -1,8 +1,7 @@
 import { dirname } from "node:path";
 import { checkFile, type CheckOptions, type Problem } from "../check/check-file.ts";
 import type { Asked } from "../project/asked.ts";
-import { ConfigError } from "../project/config-error.ts";
-import { NO_CONFIG, createConfigFinder, type Config } from "../project/config.ts";
+import type { Config } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
 import type { ParsedFile } from "../project/parse.ts";
 import type { ProjectFiles } from "../project/project.ts";
@@ -26,25 +25,6 @@ export const refused = (failure?: string): Inspection => ({ problems: [], failur
 export function inspect(file: ParsedFile, project: ProjectFiles, options: CheckOptions): Inspection {
   const { problems, failure, imports, asked } = checkFile(file, project, options);
   return { checked: { file, options }, problems, failure, imports: new Set(imports.keys()), asked };
-}
-
-export interface BadConfig {
-  readonly path: string;
-  readonly message: string;
-}
-
-/** Like a ConfigFinder, but a bad file counts as none: an editor has to go on. */
-export function lenientConfigFinder(onBad: (bad: BadConfig) => void): (folder: string) => Config {
-  const configIn = createConfigFinder(rules.map(({ name }) => name));
-  return (folder) => {
-    try {
-      return configIn(folder);
-    } catch (error) {
-      if (!(error instanceof ConfigError)) throw error;
-      onBad({ path: error.path, message: error.reason });
-      return NO_CONFIG;
-    }
-  };
 }
 
 /** Undefined for a file that is left out. */

@@ -71,6 +71,11 @@ export class LiveChecks {
     return document;
   }
 
+  /** Leaves no check outstanding. */
+  finish(): void {
+    for (const { uri } of this.#workspace.documents) this.current(uri);
+  }
+
   #check(document: OpenDocument): void {
     if (!this.#due.delete(document) || this.#workspace.document(document.uri) !== document) return;
     const [started, { settledText }] = [performance.now(), document];

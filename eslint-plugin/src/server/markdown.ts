@@ -21,6 +21,9 @@ export const prose = (message: string): string =>
     .map(oneLine)
     .join("");
 
+/** The same message for where an editor renders no Markdown, and would show the backticks. */
+export const withQuotes = (message: string): string => message.replace(/`([^`]+)`/g, "‘$1’");
+
 export const link = (label: string, uri: string): string =>
   `[${escaped(label)}](${uri.replace(/[()\s<>]/g, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, "0")}`)})`;
 

@@ -56,12 +56,15 @@ export function serve(): void {
 }
 
 function followChanges(connection: Connection, session: Session, { capabilities }: InitializeParams): void {
-  const { workspace, checks } = session;
+  const { workspace, checks, configFiles } = session;
   connection.onInitialized(() => {
     const { didChangeWatchedFiles, didChangeConfiguration, workspaceFolders } = capabilities.workspace ?? {};
     const warn = (error: unknown): void => connection.console.warn(`Changes may go unnoticed. ${String(error)}`);
-    if (didChangeWatchedFiles?.dynamicRegistration)
-      connection.client.register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS }).catch(warn);
+    if (didChangeWatchedFiles?.dynamicRegistration) {
+      connection.client
+        .register(DidChangeWatchedFilesNotification.type, { watchers: WATCHERS })
+        .then(() => (workspace.isWatched = true), warn);
+    }
     if (didChangeConfiguration?.dynamicRegistration)
       connection.client.register(DidChangeConfigurationNotification.type, { section: "surefoot" }).catch(warn);
     if (workspaceFolders) {
@@ -77,10 +80,12 @@ function followChanges(connection: Connection, session: Session, { capabilities 
   );
   connection.onDidChangeWatchedFiles(({ changes }) => session.filesChanged(changes));
   connection.onDidOpenTextDocument(({ textDocument }) => {
+    configFiles.open(textDocument);
     const document = workspace.open(textDocument);
     if (document) checks.edited(document);
   });
   connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) => {
+    configFiles.update(uri, contentChanges, version);
     const document = workspace.document(uri);
     document?.update(contentChanges, version);
     if (document) checks.edited(document);
@@ -124,9 +129,7 @@ function answerRequests(connection: Connection, session: Session, params: Initia
       ),
   };
   connection.onCodeAction((asked) => about(asked.textDocument.uri, [], (one) => codeActions(one, asked, context)));
-  connection.onHover(({ textDocument, position }) =>
-    about(textDocument.uri, null, (one) => hover(one, position, context)),
-  );
+  connection.onHover((asked) => about(asked.textDocument.uri, null, (one) => hover(one, asked, context)));
   connection.onCodeLens(({ textDocument }) =>
     about(textDocument.uri, [], (one) => codeLenses(one, session.workspace, isSurefootExtension)),
   );
@@ -134,9 +137,9 @@ function answerRequests(connection: Connection, session: Session, params: Initia
     await session.ready;
     return execute(asked, token, context);
   });
-  connection.onRequest(TOOLS_REQUEST, async (_: unknown, token) => {
+  connection.onRequest(TOOLS_REQUEST, async () => {
     await session.ready;
-    for (const { uri } of session.workspace.documents) session.checks.current(uri);
-    return session.surveys.tools(token);
+    session.checks.finish();
+    return session.surveyor.tools();
   });
 }

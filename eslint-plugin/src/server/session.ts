@@ -1,24 +1,26 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { FileChangeType, type Connection, type FileEvent, type InitializeParams } from "vscode-languageserver";
 import { URI } from "vscode-uri";
-import { BASELINE_NAME } from "../project/baseline.ts";
-import { CONFIG_NAME } from "../project/config.ts";
 import { isInNodeModules } from "../project/file-kinds.ts";
 import { realPath } from "../project/paths.ts";
+import { isConfigFile } from "./config-errors.ts";
+import { ConfigFiles } from "./config-files.ts";
 import { Folders, settingsFrom, type Settings } from "./folders.ts";
 import { LiveChecks } from "./live-checks.ts";
+import type { InitializationOptions } from "./protocol.ts";
 import { Publisher } from "./publisher.ts";
-import { Surveys } from "./surveys.ts";
+import { Surveyor } from "./surveyor.ts";
 import { Workspace } from "./workspace.ts";
 
 /** Besides the sources, the files that decide which files are read and where imports lead. */
-const STEERS = /^(package\.json|[jt]sconfig.*\.json|\.gitignore)$/;
+const STEERS = /^(package\.json|[jt]sconfig.*\.json|deno\.jsonc?|import_map\.json|\.gitignore)$/;
 
 /** Knows what has to be worked out again after each kind of change. */
 export class Session {
   readonly workspace: Workspace;
   readonly checks: LiveChecks;
-  readonly surveys: Surveys;
+  readonly surveyor: Surveyor;
+  readonly configFiles: ConfigFiles;
   readonly #connection: Connection;
   readonly #params: InitializeParams;
   readonly #publisher: Publisher;
@@ -32,30 +34,43 @@ export class Session {
     this.#params = params;
     this.#folderUris = params.workspaceFolders?.map(({ uri }) => uri) ?? (params.rootUri ? [params.rootUri] : []);
     const publisher = (this.#publisher = new Publisher(connection));
-    const workspace = (this.workspace = new Workspace((bad) => publisher.badConfig(bad)));
+    const configFiles = (this.configFiles = new ConfigFiles(publisher));
+    const workspace = (this.workspace = new Workspace((error) => configFiles.found(error)));
     workspace.folders = new Folders(
       this.#folderUris.map((uri) => ({ uri, settings: settingsFrom(undefined) })),
       settingsFrom(undefined),
     );
     this.checks = new LiveChecks(workspace, {
-      checked: ({ uri, inspection, version }) => publisher.send(uri, workspace.diagnosticsOf(inspection), version),
+      checked: (document) => {
+        publisher.send(document.uri, workspace.diagnosticsOf(document), document.version);
+        if (configFiles.review()) this.#everythingChanged();
+        else this.surveyor.notify();
+      },
       changed: (path) => this.#sourceChanged(path),
     });
-    this.surveys = new Surveys(connection, workspace, (path, diagnostics) => {
-      if (!workspace.documentAt(path)) publisher.sendIfAny(workspace.folders.uriOf(path), diagnostics);
-    });
+    const { checksWorkspace = false } = (params.initializationOptions ?? {}) as InitializationOptions;
+    this.surveyor = new Surveyor({ connection, workspace, publisher, configFiles }, checksWorkspace);
+  }
+
+  /** Trusts nothing that was read before, in case a change went unnoticed. */
+  readAfresh(): void {
+    this.configFiles.review();
+    this.#recheckOpenDocuments();
+    this.checks.finish();
   }
 
   close(uri: string): void {
+    this.configFiles.close(uri);
     const document = this.workspace.document(uri);
     if (!document) return;
     this.workspace.close(uri);
-    this.#publisher.send(uri, this.surveys.findingsAt(document.path));
+    this.#publisher.send(uri, this.surveyor.diagnosticsAt(document.path));
     this.#sourceChanged(document.realPath);
   }
 
   changeFolders(added: readonly string[], removed: readonly string[]): void {
     this.#folderUris = [...this.#folderUris.filter((uri) => !removed.includes(uri)), ...added];
+    if (removed.length > 0) this.ready = this.ready.then(() => this.configFiles.forget());
     this.loadSettings();
   }
 
@@ -79,18 +94,14 @@ export class Session {
     const changes = events
       .map(({ uri, type }) => ({ path: URI.parse(uri).fsPath, type }))
       .filter(({ path }) => !isInNodeModules(path) && !/[/\\]\.git([/\\]|$)/.test(path));
-    const configs = changes
-      .filter(({ path }) => [CONFIG_NAME, BASELINE_NAME].includes(basename(path)))
-      .map(({ path }) => path);
-    if (configs.length > 0) {
-      const configIn = this.workspace.configFinder();
-      for (const path of [...this.#publisher.forgetBadConfigs(), ...configs]) configIn(dirname(path));
-    }
-    if (configs.length > 0 || changes.some(({ path }) => STEERS.test(basename(path)))) return this.#everythingChanged();
+    const configs = changes.map(({ path }) => path).filter(isConfigFile);
+    const isMended = this.configFiles.review(configs);
+    if (isMended || configs.length > 0 || changes.some(({ path }) => STEERS.test(basename(path))))
+      return this.#everythingChanged();
 
     if (changes.some(({ type }) => type !== FileChangeType.Changed)) {
       this.#recheckOpenDocuments();
-      this.surveys.notify((survey) => survey.listAgain());
+      this.surveyor.notify((survey) => survey.listAgain());
     }
     // What is open has been seen as it was typed.
     for (const { path } of changes) if (!this.workspace.documentAt(path)) this.#sourceChanged(realPath(path));
@@ -99,13 +110,13 @@ export class Session {
   #sourceChanged(path: string): void {
     this.workspace.changed(path);
     this.checks.scheduleDependentsOf(path);
-    this.surveys.notify((survey) => survey.changed(path));
+    this.surveyor.notify((survey) => survey.changed(path));
     if (this.workspace.documents.some(({ toolImports }) => toolImports.has(path))) this.#refreshLenses();
   }
 
   #everythingChanged(): void {
     this.#recheckOpenDocuments();
-    this.surveys.notify((survey) => survey.startOver());
+    this.surveyor.notify((survey) => survey.startOver());
   }
 
   #recheckOpenDocuments(): void {

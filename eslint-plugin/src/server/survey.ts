@@ -1,130 +1,122 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { CancellationToken } from "vscode-languageserver";
-import { hasNewAnswer, type Asked } from "../project/asked.ts";
+import { hasNewAnswer } from "../project/asked.ts";
 import type { ConfigFinder } from "../project/config.ts";
 import { realPath } from "../project/paths.ts";
-import { walk } from "../project/walk.ts";
-import type { Workspace } from "./workspace.ts";
+import { examine, type Examined } from "./examine.ts";
+import { listFiles, type Listing } from "./listing.ts";
+import type { Progress } from "./protocol.ts";
+import type { Resolved, Workspace } from "./workspace.ts";
 
-const WORK_BETWEEN_TURNS_MS = 15;
-
-interface Result<T> {
-  readonly items: readonly T[];
-  /** The real paths of the files that it was made from, its own included. */
-  readonly sources: ReadonlySet<string>;
-  readonly asked: Asked | undefined;
+interface Result extends Examined {
+  readonly realPath: string;
+  readonly resolved: readonly Resolved[];
 }
 
-export type Examine<T> = (
-  path: string,
-  configIn: ConfigFinder,
-) => { items: readonly T[]; imports: Iterable<string>; asked?: Asked };
-
-export interface SurveyOptions {
-  readonly token?: CancellationToken;
-  readonly onProgress?: (done: number, total: number) => void;
-}
-
-/** One question, asked of every file in the workspace. It is asked again only of those that a change concerns. */
-export class Survey<T> {
-  /** By path as the user sees it. Plain data, which keeps no syntax tree alive. */
-  readonly results = new Map<string, Result<T>>();
+/** What is known of every file in the workspace. A file is examined again only when a change concerns it. */
+export class Survey {
+  /** By path as the user sees it. */
+  readonly results = new Map<string, Result>();
+  listing: Listing = { files: new Set(), ignored: new Set(), unreadable: [] };
   readonly #due = new Set<string>();
-  #files: ReadonlySet<string> | undefined;
-  #isUsed = false;
-  /** Whether what was read for earlier files may be out of date. */
-  #hasNews = false;
-  #known: ReadonlySet<string> = new Set();
+  /** Due only if the index now answers differently, or, where this says true, if an import leads elsewhere. */
+  readonly #suspects = new Map<string, boolean>();
+  /** Due when the work was given up. */
+  readonly #skipped = new Set<string>();
+  /** Real paths. Noting one takes no time from the next keystroke. */
+  readonly #changed = new Set<string>();
+  #toList: "all" | "news" | undefined = "all";
+  #configIn: ConfigFinder;
   readonly #workspace: Workspace;
-  readonly #examine: Examine<T>;
-  readonly #onResult: (path: string, items: readonly T[]) => void;
-  readonly #onUnreadable: (error: unknown) => void;
+  readonly #onResult: (path: string, result: Examined | undefined) => void;
 
-  constructor(
-    workspace: Workspace,
-    examine: Examine<T>,
-    listener: { result?(path: string, items: readonly T[]): void; unreadable(error: unknown): void },
-  ) {
+  constructor(workspace: Workspace, onResult: (path: string, result: Examined | undefined) => void) {
     this.#workspace = workspace;
-    this.#examine = examine;
-    this.#onResult = listener.result ?? (() => undefined);
-    this.#onUnreadable = listener.unreadable;
+    this.#onResult = onResult;
+    this.#configIn = workspace.configFinder();
   }
 
-  /** Whether it has been used, and a change has come since. */
-  get isStale(): boolean {
-    return this.#isUsed && (this.#due.size > 0 || !this.#files);
+  get progress(): Progress {
+    const total = this.listing.files.size;
+    return { done: total - this.#due.size, total };
+  }
+
+  /** Whether the next step makes every file due. */
+  get startsOver(): boolean {
+    return this.#toList === "all";
+  }
+
+  get isPartial(): boolean {
+    return this.#skipped.size > 0;
   }
 
   changed(path: string): void {
-    this.#hasNews = true;
-    for (const [file, { sources, asked }] of this.results)
-      if (sources.has(path) || hasNewAnswer(asked)) this.#due.add(file);
+    this.#changed.add(path);
   }
 
   /** For when files may have come or gone. */
   listAgain(): void {
-    this.#hasNews = true;
-    this.#files = undefined;
+    this.#toList ??= "news";
   }
 
   startOver(): void {
-    this.listAgain();
-    this.#known = new Set();
+    this.#toList = "all";
   }
 
   /** Leaves the outstanding files alone. Those with a result still follow changes. */
   giveUp(): void {
+    this.#takeInNews();
+    for (const path of this.#due) this.#skipped.add(path);
     this.#due.clear();
   }
 
-  /** Gives way to other messages as it goes, and may be called again before it ends. */
-  async update({ token, onProgress }: SurveyOptions = {}): Promise<void> {
-    this.#isUsed = this.#hasNews = true;
-    let [configIn, turnEnds] = [this.#workspace.configFinder(), 0];
-    while (!token?.isCancellationRequested) {
-      if (this.#hasNews) {
-        this.#hasNews = false;
-        this.#workspace.project.refresh();
-        configIn = this.#workspace.configFinder();
-      }
-      const files = (this.#files ??= this.#list(configIn));
-      const [path] = this.#due;
-      if (path === undefined) return;
-      if (performance.now() > turnEnds) {
-        onProgress?.(files.size - this.#due.size, files.size);
-        await nextTurn();
-        turnEnds = performance.now() + WORK_BETWEEN_TURNS_MS;
-        continue;
-      }
-      this.#due.delete(path);
-      const { items, imports, asked } = this.#examine(path, configIn);
-      this.results.set(path, { items, sources: new Set([realPath(path), ...imports]), asked });
-      this.#onResult(path, items);
-    }
+  /** Does a little of the work, and tells whether there was any. */
+  step(): boolean {
+    if (this.#takeInNews()) return true;
+    const [path] = this.#due;
+    const [suspect] = this.#suspects;
+    if (path !== undefined) this.#examine(path);
+    else if (suspect) this.#question(...suspect);
+    return path !== undefined || suspect !== undefined;
   }
 
-  #list(configIn: ConfigFinder): ReadonlySet<string> {
-    const byRealPath = new Map<string, string>();
-    for (const { path: root } of this.#workspace.folders.all) {
-      try {
-        for (const path of walk(root, { looseRoot: root, configIn })) {
-          const real = realPath(path);
-          if (path === real || !byRealPath.has(real)) byRealPath.set(real, path);
-        }
-      } catch (error) {
-        this.#onUnreadable(error);
-      }
+  #takeInNews(): boolean {
+    if (!this.#toList && this.#changed.size === 0) return false;
+    this.#workspace.project.refresh();
+    this.#configIn = this.#workspace.configFinder();
+    const hasOtherFiles = !!this.#toList && this.#list();
+    const changed = this.#changed;
+    for (const [path, { realPath: own, imports }] of this.results) {
+      if (changed.has(own) || [...imports.keys()].some((one) => changed.has(one))) this.#due.add(path);
+      else if (hasOtherFiles || changed.size > 0) this.#suspects.set(path, hasOtherFiles || !!this.#suspects.get(path));
     }
-    const files = new Set([...byRealPath.values()].sort());
-    for (const path of new Set([...this.results.keys(), ...this.#due])) {
-      if (files.has(path)) continue;
-      this.#due.delete(path);
-      if (this.results.delete(path)) this.#onResult(path, []);
+    this.#toList = undefined;
+    changed.clear();
+    return true;
+  }
+
+  /** Tells whether files have come or gone. */
+  #list(): boolean {
+    const before = this.listing.files;
+    const { files } = (this.listing = listFiles(this.#workspace.folders, this.#configIn));
+    const gone = [...before].filter((path) => !files.has(path));
+    for (const path of gone) {
+      for (const waiting of [this.#due, this.#suspects, this.#skipped]) waiting.delete(path);
+      if (this.results.delete(path)) this.#onResult(path, undefined);
     }
-    // A new file may be what any import was looking for.
-    const isSame = files.size === this.#known.size && [...files].every((path) => this.#known.has(path));
-    if (!isSame) for (const path of files) this.#due.add(path);
-    return (this.#known = files);
+    const added = [...files].filter((path) => this.startsOver || !before.has(path));
+    for (const path of added) this.#due.add(path);
+    return gone.length + added.length > 0;
+  }
+
+  #question(path: string, withImports: boolean): void {
+    this.#suspects.delete(path);
+    const { asked = [], resolved = [] } = this.results.get(path) ?? {};
+    if (asked.some(hasNewAnswer) || (withImports && this.#workspace.leadsElsewhere(resolved))) this.#due.add(path);
+  }
+
+  #examine(path: string): void {
+    for (const waiting of [this.#due, this.#suspects, this.#skipped]) waiting.delete(path);
+    const [examined, resolved] = this.#workspace.notingImports(() => examine(this.#workspace, path, this.#configIn));
+    this.results.set(path, { ...examined, resolved, realPath: realPath(path) });
+    this.#onResult(path, examined);
   }
 }

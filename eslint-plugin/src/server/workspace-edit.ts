@@ -4,6 +4,9 @@ import type { Description, FileEdits } from "../fixes/fix.ts";
 import { rangeOf } from "./locations.ts";
 import type { Workspace } from "./workspace.ts";
 
+export const uriOfFile = (path: string, workspace: Workspace): string =>
+  workspace.documentAt(path)?.uri ?? workspace.folders.uriOf(path);
+
 /** The edits as one step, which an editor refuses for any other version of an open document. */
 export function workspaceEdit(
   files: readonly FileEdits[],
@@ -15,7 +18,7 @@ export function workspaceEdit(
     const { file } = part;
     const document = workspace.documentAt(file.path);
     return {
-      textDocument: { uri: document?.uri ?? workspace.folders.uriOf(file.path), version: document?.version ?? null },
+      textDocument: { uri: uriOfFile(file.path, workspace), version: document?.version ?? null },
       edits: editsOf(part).map((edit) => ({
         range: document?.rangeOf(edit) ?? rangeOf({ file, ...edit }),
         newText: edit.text,

@@ -3,25 +3,33 @@ import type { Diagnostic, Location, TextDocumentItem } from "vscode-languageserv
 import type { Place } from "../analysis/source.ts";
 import type { Obstacle } from "../check/edits.ts";
 import type { FileEdits } from "../fixes/fix.ts";
-import type { ConfigFinder } from "../project/config.ts";
+import type { ConfigError } from "../project/config-error.ts";
+import { createConfigFinder, type ConfigFinder } from "../project/config.ts";
 import type { ParseResult } from "../project/parse.ts";
 import { createProject, type ProjectFiles } from "../project/project.ts";
 import { MAX_FILE_BYTES, TOO_LARGE, readSource, withoutBom } from "../project/read.ts";
 import { createResolver } from "../project/resolve.ts";
 import { WordIndex } from "../project/word-index.ts";
-import { diagnosticsOf } from "./diagnostics.ts";
+import { RULE_NAMES } from "./config-errors.ts";
+import { diagnosticsOf, notChecked } from "./diagnostics.ts";
 import { OpenDocument } from "./document.ts";
 import { Folders, settingsFrom } from "./folders.ts";
-import { inspect, lenientConfigFinder, optionsFor, refused, type BadConfig, type Inspection } from "./inspect.ts";
+import { inspect, optionsFor, refused } from "./inspect.ts";
 import { rangeOf } from "./locations.ts";
 
 // An editor that watches no files never says that one was added, so resolved imports are kept only this long.
 const RESOLVED_FOR_MS = 2000;
+// One that does still misses what lies outside its folders.
+const RESOLVED_FOR_MS_IF_WATCHED = 60_000;
+
+/** Where an import led. */
+export type Resolved = readonly [importer: string, specifier: string, target: string | undefined];
 
 /** The files as the editor has them: open documents over the disk. */
 export class Workspace {
   readonly project: ProjectFiles;
   folders = new Folders([], settingsFrom(undefined));
+  isWatched = false;
   readonly #documents = new Map<string, OpenDocument>();
   readonly #resolver = createResolver();
   readonly unsavedText = (path: string): string | undefined => {
@@ -29,19 +37,27 @@ export class Workspace {
     return document && document === this.#trying ? document.text : document?.settledText;
   };
   readonly #index = new WordIndex(this.unsavedText);
-  readonly #onBadConfig: (bad: BadConfig) => void;
+  readonly #onBadConfig: (error: ConfigError) => void;
+  #noted: Map<string, Resolved> | undefined;
   #resolvedAt = 0;
   /** The document whose latest text is being tried. Otherwise importers see the last text that parsed. */
   #trying: OpenDocument | undefined;
 
-  constructor(onBadConfig: (bad: BadConfig) => void) {
+  constructor(onBadConfig: (error: ConfigError) => void) {
     this.#onBadConfig = onBadConfig;
     this.project = createProject({
       unsavedText: this.unsavedText,
       index: this.#index,
       resolver: {
-        resolve: (importer, specifier) => this.#resolver.resolve(importer, specifier),
-        refresh: () => void (performance.now() - this.#resolvedAt > RESOLVED_FOR_MS && this.forgetResolved()),
+        resolve: (importer, specifier) => {
+          const target = this.#resolver.resolve(importer, specifier);
+          this.#noted?.set(`${importer} ${specifier}`, [importer, specifier, target]);
+          return target;
+        },
+        refresh: () => {
+          const limit = this.isWatched ? RESOLVED_FOR_MS_IF_WATCHED : RESOLVED_FOR_MS;
+          if (performance.now() - this.#resolvedAt > limit) this.forgetResolved();
+        },
       },
     });
   }
@@ -82,9 +98,23 @@ export class Workspace {
     this.#resolvedAt = performance.now();
   }
 
-  /** Reads each configuration file afresh, once. */
+  /** The result of some work, and the imports that it followed. */
+  notingImports<T>(work: () => T): [T, Resolved[]] {
+    const noted = (this.#noted = new Map<string, Resolved>());
+    try {
+      return [work(), [...noted.values()]];
+    } finally {
+      this.#noted = undefined;
+    }
+  }
+
+  leadsElsewhere(imports: readonly Resolved[]): boolean {
+    return imports.some(([importer, specifier, target]) => this.#resolver.resolve(importer, specifier) !== target);
+  }
+
+  /** Reads each configuration file afresh, once. A bad one is passed over: an editor has to go on. */
   configFinder(): ConfigFinder {
-    return lenientConfigFinder(this.#onBadConfig);
+    return createConfigFinder(RULE_NAMES, { onBad: this.#onBadConfig });
   }
 
   /** Checks a document's latest text. If that is half-typed, the last text that parsed is checked in its place. */
@@ -96,6 +126,7 @@ export class Workspace {
     if (file) return document.settle(inspect(file, this.project, options));
     if (error.text === undefined) return document.refuse(refused(error.message));
 
+    document.syntaxError = error;
     this.project.refresh();
     const settled = document.inspection?.checked?.file;
     document.inspection = settled && inspect(settled, this.project, options);
@@ -139,7 +170,9 @@ export class Workspace {
     return { uri: this.documentAt(path)?.uri ?? this.folders.uriOf(path), range: rangeOf(place) };
   }
 
-  diagnosticsOf(inspection: Inspection | undefined): Diagnostic[] {
-    return inspection ? diagnosticsOf(inspection, this.locateNow) : [];
+  /** A syntax error is for the editor's own language support to report, unless no text of the file has been checked. */
+  diagnosticsOf({ inspection, syntaxError }: OpenDocument): Diagnostic[] {
+    if (inspection) return diagnosticsOf(inspection, this.locateNow);
+    return syntaxError ? [notChecked(syntaxError)] : [];
   }
 }

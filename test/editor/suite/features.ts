@@ -13,7 +13,7 @@ import {
   workspace,
   WorkspaceEdit,
 } from "vscode";
-import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, SPLIT_TEXT } from "../../cli/command.ts";
+import { KEY_FROM_HELPER, PROSE_RESULT, RANDOM_KEY, SHARED_HELPER, SPLIT_TEXT } from "../../cli/command.ts";
 import { writeFiles } from "../../project/folder.ts";
 import { eventually } from "../eventually.ts";
 
@@ -91,6 +91,18 @@ describe("Surefoot", () => {
     assert.equal(document.getText(), `\n\n${RANDOM_KEY}`);
   });
 
+  it("never applies a part of a fix, when a file that is not open has changed since", async () => {
+    writeFiles(join(first, "shared"), SHARED_HELPER);
+    const document = await open("shared/a.ts", SHARED_HELPER["a.ts"]);
+    const fix = await preferredFix(document);
+    writeFiles(first, { "shared/pay.ts": `\n${SHARED_HELPER["pay.ts"]}` });
+    await take(fix);
+    const helper = await workspace.openTextDocument(join(first, "shared/pay.ts"));
+    assert.deepEqual([document.isDirty, helper.isDirty], [false, false]);
+    await take(await preferredFix(document));
+    assert.deepEqual([document.isDirty, helper.isDirty], [true, true]);
+  });
+
   it("fixes nothing on save, and all when asked", async () => {
     const onSave = { "source.fixAll": "always", quickfix: "always" };
     await workspace.getConfiguration("editor").update("codeActionsOnSave", onSave, false);
@@ -117,6 +129,8 @@ describe("Surefoot", () => {
     ]) {
       eslint.set(uri, [twin]);
       await findings(uri, 0);
+      const hovers = await commands.executeCommand("vscode.executeHoverProvider", uri, range.start);
+      assert.match(hovers.flatMap(({ contents }) => contents.map(({ value }) => value)).join(), /can be run again/);
       eslint.set(uri, [report(range, message, "no-undef")]);
       await findings(uri, 1);
     }
@@ -149,7 +163,7 @@ describe("Surefoot", () => {
     });
   });
 
-  it("starts the server again when it dies, and says why in its output", async () => {
+  it("starts the server again when it dies, has the findings back, and says why in its output", async () => {
     const output = () =>
       workspace.textDocuments.find(({ uri }) => uri.scheme === "output" && /Surefoot/.test(uri.path))?.getText() ?? "";
     await eventually(async () => {
@@ -157,9 +171,13 @@ describe("Surefoot", () => {
       const show = all.find((id) => /^workbench\.action\.output\.show\..*surefoot\.Surefoot/.test(id));
       return show && commands.executeCommand(show).then(() => true);
     });
+    writeFiles(first, { "never-opened.ts": RANDOM_KEY });
+    const closed = Uri.file(join(first, "never-opened.ts"));
+    await findings(closed, 1);
     const [, pid] = await eventually(() => /runs in process (\d+)/.exec(output()));
     process.kill(Number(pid), "SIGKILL");
     await eventually(() => /exited with/.test(output()) && output().match(/runs in process/g).length === 2);
+    await findings(closed, 1);
     await findings((await open("afterwards.ts", RANDOM_KEY)).uri, 1);
   });
 
