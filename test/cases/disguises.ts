@@ -119,3 +119,16 @@ export function extractions(text) {
     ];
   });
 }
+
+/** The program once for each async function, with that function's body run by the runtime, as a repair leaves it. */
+export function wrappings(text) {
+  const bodies = parsed(text).nodes.filter(
+    ({ async, generator, body }) => async && !generator && body?.type === "BlockStatement",
+  );
+  const wrapped = ({ body: { range } }) =>
+    edited(text, [
+      { start: range[0], end: range[0], text: "{ return await withTurn({}, async () => " },
+      { start: range[1], end: range[1], text: "); }" },
+    ]);
+  return bodies.map((fn) => `${wrapped(fn)}\nimport { withTurn } from "surefoot-runtime";\n`);
+}

@@ -36,7 +36,7 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
   { framework: "AWS Lambda", spec: { kind: "job" }, named: /handler$/i, shows: /\.Records\b|\{ Records \}/ },
   {
     framework: "Cloudflare",
-    spec: { kind: "job", changing: { "0.messages.[].attempts": "attempt" } },
+    spec: { kind: "job", changing: { "0.messages.[].attempts": "attempt" }, batch: { at: "0.messages", id: "id" } },
     named: /^queue$/,
     shows: /\bMessageBatch\b|\bbatch\.messages\b/,
   },

@@ -42,3 +42,5 @@ const TURN_CALLS = new RegExp(SDKS.flatMap(({ turns }) => turns?.call.source ?? 
 export const mayRunTurn = (method: string): boolean => TURN_CALLS.test(`.${method}`);
 
 export const RUNTIME_PACKAGE = "surefoot-runtime";
+/** Its functions that run their callback once, in place, and give its result. Code means the same inside them. */
+export const RUNS_IN_PLACE = /^(guard(Job|Decision)|with(IntentScope|Turn|Lock))$/;

@@ -80,6 +80,8 @@ export interface CallKeyFacts {
 export interface HandlerKeyFacts {
   /** Parts of one parameter, which together are the same on each retry of this work, and new for other work. */
   readonly scope?: readonly ParameterSlot[];
+  /** For a handler of several jobs at once: where their list is, and the member of each that a retry keeps. */
+  readonly batch?: { readonly at: ParameterSlot; readonly id: string };
   /** The type to assert, where the SDK leaves the scope `unknown`. */
   readonly scopeType?: string;
   /** The SDK's own names for the types of its parameters. A type of the user's may lack the scope. */

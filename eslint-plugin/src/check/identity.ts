@@ -3,7 +3,7 @@ import type { Facts } from "../analysis/facts.ts";
 import type { Place } from "../analysis/source.ts";
 import { argumentsOf, endOf, isFunction, startOf } from "../analysis/syntax/nodes.ts";
 import { placeOf, type Frame } from "../analysis/values/frame.ts";
-import type { Runner } from "../inventory/handlers-above.ts";
+import type { Runner } from "../analysis/handlers/above.ts";
 import { stakesOf } from "../inventory/stakes.ts";
 import type { Held } from "../project/baseline.ts";
 import { realPath } from "../project/paths.ts";

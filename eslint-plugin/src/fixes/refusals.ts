@@ -85,6 +85,8 @@ export const REFUSALS = {
     "No ids that a resend keeps are at hand. Pass them here, and start the turn in `withTurn({ owner: [userId, chatId], turn: messageId }, () => …)`.",
   storeElsewhere:
     "The store is chosen in a file that this one cannot import. Move `configure({ store })` to a module of its own.",
+  freshValue:
+    "The record gets a random value that later code uses, and a retry would make another. Derive it from `stepKey()` inside a step, and return it from there.",
   hidesFailure:
     "A helper hides how the request failed, so a refusal cannot be told from a doubt. Have it `throw Object.assign(new Error(…), { status: response.status })`.",
 

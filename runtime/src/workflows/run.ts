@@ -2,7 +2,7 @@
 import { failureIn } from "../results/failure-in.ts";
 import { kept, tellsOfFailure } from "./answers.ts";
 import type { StoredCall } from "./call-record.ts";
-import { currentWorkflow, inWorkflow, type StepEnd, type Workflow } from "./step.ts";
+import { currentWorkflow, inWorkflow, worstDoubt, type StepEnd, type Workflow } from "./step.ts";
 
 export interface Work {
   run(input: unknown): unknown;
@@ -50,9 +50,6 @@ export async function runWorkflow(work: Work, input: unknown, place: Pick<Workfl
 
 /** A tool need not wait for its steps. */
 const mayBeDone = ({ state, isRunning }: StepEnd): boolean => state === "done" || isRunning;
-
-const worstDoubt = (steps: readonly StepEnd[]): StepEnd | undefined =>
-  steps.find(({ state }) => state === "blocked") ?? steps.find(({ state }) => state === "resendable");
 
 /** What to keep of a call after this run. `earlier` is how it stood before. */
 export async function callAfter(

@@ -104,6 +104,8 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
   };
   const place = takePlace(workflow, `${action}:${digestOf(gist).slice(0, 16)}`, end);
 
+  const innerSteps = new Map<string, StepEnd>();
+
   const judge: Judge = async (given, evidence, wasInDoubt) => {
     if (!end.wasTried) return { state: "failed", error: "a store failure before the effect" };
     // A row that one's own database gives back may hold any `status`.
@@ -125,7 +127,7 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
         ...workflow,
         key,
         open: () => ({ scope, store, begun }),
-        steps: new Map(),
+        steps: innerSteps,
         isOver: false,
       };
       return await inWorkflow(inner, async () => await run(key)).finally(() => (inner.isOver = true));
@@ -140,11 +142,15 @@ export async function runStep(step: Step, run: (key: string) => unknown, verdict
       return error.value;
     }
     if (!end.wasTried) holdBack(end, error);
+    else if (end.state === "failed") end.state = worstDoubt([...innerSteps.values()])?.state ?? "failed";
     throw error;
   } finally {
     end.isRunning = false;
   }
 }
+
+export const worstDoubt = (steps: readonly StepEnd[]): StepEnd | undefined =>
+  steps.find(({ state }) => state === "blocked") ?? steps.find(({ state }) => state === "resendable");
 
 /** The key of the step that is running, for a request that is made deep inside it. Outside a step it is a fresh one. */
 export const stepKey = (): string => currentWorkflow()?.key ?? randomId();

@@ -3,6 +3,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { BOUNDS_RUNS, ISOLATES, ONE_RUN_PER_KEY, SETTLES_RACE } from "../heuristics/races.ts";
 import { CLAIM } from "../heuristics/records.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
+import { isInStep } from "../keys/workflows.ts";
 import { runtimeFunctionOf } from "../model/evidence.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -43,13 +44,15 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
     isRechecked(check, first) ||
     isOnlyFirstLook(check, first) ||
     actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
-    (!isLimit && effect !== undefined && isProtectedBy(effect.operation, "key", "guard", "refusal")) ||
+    (!isLimit && effect !== undefined && (isDeduplicated(effect) || isProtectedBy(effect.operation, "refusal"))) ||
     (asks === "absent" && isDeduplicated(mark)) ||
     (asks === "waiting" && isSecondLook(check))
   );
 }
 
-export const isDeduplicated = ({ operation }: Act): boolean => isProtectedBy(operation, "key", "guard");
+/** A step stops a repeat of its own call or job, and not another one that wants the same. */
+export const isDeduplicated = ({ operation }: Act): boolean =>
+  isProtectedBy(operation, "key", "guard") && !isInStep(operation);
 
 /** Nothing else in the process can come between two synchronous calls. Only a file is open to other processes. */
 function runsInOneGo({ body, read, mark }: Check): boolean {

@@ -25,7 +25,9 @@ export function inFileStore(frame: Frame, decisionsIn: (body: Ref<Body>) => Deci
   const isReadLater = ({ operation }: FileAccess): boolean => isRead(operation) && !isSynchronous(operation);
   if (!fileAccessesIn(frame).some(isReadLater)) return [];
   // A store stays one while its functions are given their locks, one after another.
-  const locked = functions.filter(({ body }) => callsIn(body).some((call) => calleeName(call) === "guardDecision"));
+  const locked = functions.filter(({ body }) =>
+    callsIn(body).some((call) => /^(guardDecision|withLock)$/.test(calleeName(call) ?? "")),
+  );
   const needed = MIN_WRITERS - locked.length;
   const rewritesFile = ({ act: { operation } }: Decision): boolean =>
     isOnFile(operation) && !isSynchronous(operation) && holdsJson(operation);

@@ -177,12 +177,17 @@ function functionsBehind(value: Ref, member = accessPath(value.node)?.names.at(-
 function innermost(fn: Ref<FunctionNode>): Ref<FunctionNode>[] {
   const site = fn.frame.call?.site;
   const calls = callsIn(fn).filter((node) => !isEveryday(node));
+  // A function that takes its input apart does work of its own.
+  const passesOn = (call: CallNode): boolean =>
+    fn.node.params[0]?.type !== "ObjectPattern" && argumentsOf(call)[0]?.type !== "MemberExpression";
   const isGiven = (call: CallNode, { node, frame }: Ref): boolean => {
     const root = accessPath(calleeOf(call))?.root;
     const binding = root?.type === "Identifier" ? bindingOf(fn.frame.file, root) : undefined;
     const isWrittenInCall =
       frame === site?.frame && argumentsOf(site.node).some((argument) => contains(argument, node));
-    return binding?.kind === "parameter" && (isWrittenInCall || (calls.length === 1 && isReturned(call)));
+    return (
+      binding?.kind === "parameter" && (isWrittenInCall || (calls.length === 1 && isReturned(call) && passesOn(call)))
+    );
   };
   const inner = calls.flatMap((call) =>
     resolve(refTo(calleeOf(call), fn)).flatMap((origin) => {

@@ -36,4 +36,4 @@ export const LARGE_FIELD =
 
 /** What a model may word anew on each try: `reason`, `cancelNote`, but not `amount`. */
 export const FREE_TEXT_FIELD =
-  /(^|_)(notes?|memo|reason|description|message|text|comment|subject|summary|body|html)$|(Note|Memo|Reason|Description|Message|Text|Comment)$/;
+  /(^|_)(notes?|memo|reason|description|message|text|comment|subject|summary|body|html|title|details)$|(Note|Memo|Reason|Description|Message|Text|Comment)$/;

@@ -116,6 +116,9 @@ export function harmOfThing(words: readonly string[], takesWorkItems = false): H
 /** A column that holds money: `balance`, `credits_left`, but not `views`. */
 export const HOLDS_MONEY = /balance|credits?(?![a-z])|cents|funds/i;
 
+/** A field that says how much money: `amount`, `amount_cents`, `cents`, but not `count`. */
+export const SUM_OF_MONEY = /^amount|cents$/i;
+
 /** A field by which a service or a unique index can know a repeat: `clientOrderId`, `dedupe_key`, `external_id`, but not `customerId`. */
 export const IDENTIFIES_REQUEST =
   /idempoten|dedup|^(client|external|request|provider|stripe|source|transaction|txn?)_?\w*(id|oid)$|^(id|key|hash|nonce|reference|(client|order|payment)_?ref\w*)$/i;

@@ -23,6 +23,7 @@ import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
+import { changesOf } from "../operations/written.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -53,7 +54,11 @@ export function addsUp(write: KnownOperation): boolean {
   if (write.does === "create" || write.does === "send" || write.movesMoney) return true;
   const { statement } = write.known;
   if (statement) return SQL_ACCUMULATES.test(statement.text);
-  return write.does === "update" && [write.end, ...payloadOf(write)].some((part) => spells(part.node, ACCUMULATES));
+  if (write.does !== "update") return false;
+  return (
+    [write.end, ...payloadOf(write)].some((part) => spells(part.node, ACCUMULATES)) ||
+    changesOf(write).some(({ isRelative }) => isRelative)
+  );
 }
 
 /** A write of any kind that leaves more behind each time. */

@@ -96,7 +96,7 @@ const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableE
 /** Its API takes a key, or its repeat does harm. */
 function wantsKey(effect: UnkeyedEffect): boolean {
   const { slot, harm, repeatedBy, operation } = effect;
-  if (slot && slot.wanted === undefined) return true;
+  if ((slot && slot.wanted === undefined) || effect.isLeftOut) return true;
   if (!harm || !repeatedBy || repeatedBy.spec.seldomRetried || isUnsafeRetry(effect)) return false;
   return (
     harm === "money" || !(isApprovedEachTime(repeatedBy) || (harm === "message" && isNotice(repeatedBy, operation)))

@@ -22,6 +22,7 @@ import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
 import { keySlotOf } from "./slots.ts";
+import { isLeftOutOfSteps } from "./steps.ts";
 import { isInIdleStep, isOneEffect } from "./workflows.ts";
 
 /** An effect, as one entry reaches it. */
@@ -38,6 +39,8 @@ export interface RepeatableEffect extends Effect {
   readonly retry: Retry | undefined;
   /** Set where a person would have to put the repeat right. */
   readonly harm?: Harm | undefined;
+  /** The effects beside it are steps. */
+  readonly isLeftOut?: boolean;
 }
 
 /** The unguarded effects that this file can make twice, with or without a key. */
@@ -58,7 +61,8 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     return writes.flatMap((operation) => {
       const harm = harms.has(operation) && !namesItsRequest(operation, handler) ? harms.get(operation) : undefined;
       const isKnownToAdd = !isInferred(operation) && isOutwardEffect(operation);
-      if (!harm && !isKnownToAdd && !(retryOf(operation) && addsToOwnStore(operation))) return [];
+      const isLeftOut = !harm && isLeftOutOfSteps(operation, handler);
+      if (!harm && !isKnownToAdd && !isLeftOut && !(retryOf(operation) && addsToOwnStore(operation))) return [];
       // With no slot, the cure lies in the tool, however many tools share the helper.
       const isGuardedAtTool = !!harm && handler?.spec.kind === "tool" && !keySlotOf(operation) && !retryOf(operation);
       const at = placeFor(frame, entry, operation, isGuardedAtTool);
@@ -68,7 +72,7 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
       if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
       const retry = retryOf(operation);
-      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry, harm } : [];
+      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry, harm, isLeftOut } : [];
     });
   });
 });

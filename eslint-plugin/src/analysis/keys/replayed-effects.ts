@@ -1,4 +1,4 @@
-import { RESTARTING, RESTARTING_NAME } from "../../catalog/index.ts";
+import { RESTARTING, RESTARTING_NAME, RUNS_IN_PLACE } from "../../catalog/index.ts";
 import type { ScopeImport, Suspension } from "../../catalog/key-facts.ts";
 import { STEP_METHOD } from "../../catalog/repeats.ts";
 import { callsIn } from "../handlers/callbacks.ts";
@@ -89,7 +89,9 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
     [...ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node)].some((outer) => {
       const name =
         isFunction(outer) && callTaking(outer) ? (calleeName(callTaking(outer) as CallNode) ?? "") : undefined;
-      return name !== undefined && !TAKES_EACH_ELEMENT.test(name) && !RUNS_CALLBACK_AT_ONCE.test(name);
+      return (
+        name !== undefined && ![TAKES_EACH_ELEMENT, RUNS_CALLBACK_AT_ONCE, RUNS_IN_PLACE].some((one) => one.test(name))
+      );
     }),
   );
   if (isHandedOver || known.spec.isStep || stepAround(call) || isHarmlessRequest(operation)) return false;

@@ -12,10 +12,11 @@ import { vocabularyAt } from "../operations/own-names.ts";
 import { keysOf } from "../operations/parts.ts";
 import { textsIn } from "../operations/texts.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { argumentsOf, spells } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, spells } from "../syntax/nodes.ts";
 import { perFile, refTo, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
+import { isInStep } from "./workflows.ts";
 
 /** The place for an operation's key. For raw HTTP, `at` is the header in each place where headers can go. */
 export interface OperationSlot extends KeySlot {
@@ -51,9 +52,16 @@ export const sentKeysOf = (operation: KnownOperation): Ref[] =>
     .map(({ value }) => value)
     .filter(isPresent);
 
+/** The `stepKey()` in the slot. Outside a step it gives a fresh key, which is as good as none. */
+export const stepKeyOf = (operation: KnownOperation): Ref | undefined =>
+  keysOf(operation)
+    .map(({ value }) => value)
+    .find(({ node }) => isCall(node) && calleeName(node) === "stepKey");
+
 /** Whether it is certain that no key is sent. Options that cannot be seen into may hold one. */
 export function lacksKey(operation: KnownOperation): boolean {
   const { api, spec, sdk } = operation.known;
+  if (stepKeyOf(operation)) return !isInStep(operation);
   if (sentKeysOf(operation).length > 0 || argumentsOf(api.call.node).some(({ type }) => type === "SpreadElement"))
     return false;
   // The catalog may lack a slot that the author has found.

@@ -48,7 +48,8 @@ export const turnsWith = ({ fn }: Handler): readonly Ref<CallNode>[] => flowOfTo
 
 export const flowOfTool = remembered((fn: Handler["fn"]): ToolFlow => flowFrom([fn, ...usesOfFunction(fn)]));
 
-export function hostAt(call: Ref<CallNode>): ToolHost | undefined {
+/** `given` is where a helper that makes the host was handed its tools, if the helper's own code does not name them. */
+export function hostAt(call: Ref<CallNode>, given?: Omit<ToolHost, "sdk">): ToolHost | undefined {
   for (const api of apiCallsAt(call)) {
     for (const sdk of api.isTraced ? api.sdks : []) {
       const slot = sdk.toolHosts?.find((host) => host.call.test(api.dotted))?.at;
@@ -57,7 +58,7 @@ export function hostAt(call: Ref<CallNode>): ToolHost | undefined {
       const argument = argumentsOf(call.node)[Number(index)];
       const written = argument && (member ? propertyNamed(withoutCasts(argument), member)?.value : argument);
       const tools = written ? refTo(written, call) : valuesIn(api, [slot])[0];
-      if (tools) return { call, tools, sdk };
+      if (tools ?? given) return tools ? { call, tools, sdk } : given && { ...given, sdk };
     }
   }
   return undefined;
@@ -71,6 +72,7 @@ export function flowFrom(values: readonly Ref[]): ToolFlow {
   ];
   // Apart for the tool as it is, and as something that holds it.
   const [bare, held] = [new Set<Node>(), new Set<Node>()];
+  const options: Omit<ToolHost, "sdk">[] = [];
 
   function follow(value: Ref, seen: Set<Node>): void {
     if (seen.has(value.node) || seen.add(value.node).size > MAX_STEPS) return;
@@ -91,14 +93,17 @@ export function flowFrom(values: readonly Ref[]): ToolFlow {
   }
 
   function followCall(call: Ref<CallNode>, value: Node, seen: Set<Node>): void {
-    const host = seen === bare ? hostAt(call) : undefined;
-    if (host) hosts.set(call.node, host);
+    const host = seen === bare ? hostAt(call, options.at(-1)) : undefined;
+    if (host) hosts.set(host.call.node, host);
     if (operationOf(call)?.does === "model") return void turns.set(call.node, call);
     const isGuard = isRuntimeCall(call, "guardTools");
     if (isGuard) guards.set(call.node, call);
+    const tools = propertyNamed(withoutCasts(value), "tools")?.value;
+    if (tools) options.push({ call, tools: refTo(tools, call) });
     for (const { node, frame } of functionsInSight(call))
       for (const id of namesBoundBy(node.params[argumentsOf(call.node).indexOf(value)] ?? null))
         followName(id, frame, seen);
+    if (tools) options.pop();
     const collection = /^(push|set|add)$/.test(calleeName(call.node) ?? "") ? receiverOf(call.node) : undefined;
     const target = collection ?? (calleeName(call.node) === "assign" ? argumentsOf(call.node)[0] : undefined);
     if (target && callTaking(value)) followStore(refTo(target, call), seen);

@@ -1,12 +1,14 @@
 import { RUNTIME_PACKAGE, sdkNamed } from "../../catalog/index.ts";
+import { handlersAbove } from "../handlers/above.ts";
 import { branchAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { sdksOf } from "../operations/api.ts";
-import type { KnownOperation } from "../operations/operation.ts";
+import { isWrite, type KnownOperation } from "../operations/operation.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { argumentsOf, calleeName, stringOf, type CallNode } from "../syntax/nodes.ts";
-import { perFile, refTo, type Ref } from "../values/frame.ts";
+import { perFile, refTo, routeTo, type Ref } from "../values/frame.ts";
 import { constantString, resolve, select } from "../values/resolve.ts";
 import { isRuntimeCall, runtimeCallsNear } from "./runtime-calls.ts";
 import { flowFrom, flowOfTool } from "./tool-turns.ts";
@@ -24,9 +26,35 @@ export const isInStep = ({ call }: KnownOperation): boolean => isAround(call, "g
 export const isInIdleStep = (operation: KnownOperation, handler: Handler | undefined): boolean =>
   isInStep(operation) && !isInWorkflow(operation, handler);
 
+/** An effect, as one tool or job comes to it. */
+export interface Reach {
+  readonly operation: KnownOperation;
+  readonly handler: Handler;
+}
+
+const hasAdapter = (handler: Handler): boolean => /^(tool|job)$/.test(handler.spec.kind);
+
+/** The writes that `isMeant` accepts, in each tool or job that leads to some code. */
+export const reachesFrom = (code: Ref, isMeant: (write: KnownOperation) => boolean): Reach[] =>
+  [...new Set(handlersAbove(code).map(({ handler }) => handler))].filter(hasAdapter).flatMap((handler) =>
+    operationsIn(handler.fn)
+      .filter(isWrite)
+      .filter(isMeant)
+      .map((operation) => ({ operation, handler })),
+  );
+
+/** A fault that shows in a helper alone, or in its retry, is reported there. Its cure lies in the helper's callers. */
+export function reachesOf(operation: KnownOperation, handler: Handler | undefined): Reach[] {
+  if (handler && handler.spec.kind !== "retry") return hasAdapter(handler) ? [{ operation, handler }] : [];
+  return reachesFrom(routeTo(operation.call)[0] ?? operation.call, ({ call }) => call.node === operation.call.node);
+}
+
 export function isInWorkflow(operation: KnownOperation, handler: Handler | undefined): boolean {
   if (isAround(operation.call, "guardJob")) return true;
-  if (!handler) return false;
+  if (!handler || handler.spec.kind === "retry") {
+    const reaches = reachesOf(operation, handler);
+    return reaches.length > 0 && reaches.every((reach) => isInWorkflow(reach.operation, reach.handler));
+  }
   if (handler.spec.kind === "tool") return guardsOf(handler, operation).length > 0;
   const sites = callSitesOf(handler.fn);
   return sites.length > 0 && sites.every((site) => isAround(site, "guardJob"));

@@ -5,9 +5,16 @@ import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { ADDRESSES_PERSON, HOLDS_MONEY, MOVES_VALUE, harmOfAction, harmOfThing } from "../heuristics/harm.ts";
+import {
+  ADDRESSES_PERSON,
+  HOLDS_MONEY,
+  MOVES_VALUE,
+  SUM_OF_MONEY,
+  harmOfAction,
+  harmOfThing,
+} from "../heuristics/harm.ts";
 import type { Harm } from "../heuristics/harm.ts";
-import { SENDS_ANYTHING } from "../heuristics/requests.ts";
+import { ADDS_NOTHING, QUESTION_URL, SENDS_ANYTHING } from "../heuristics/requests.ts";
 import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
@@ -90,9 +97,19 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   if (/[a-z]s\/\*+$/.test(request.address)) return "none";
   const [thing, owner] = [last.replace(/\.json$/, ""), before.replace(/\W/g, " ")];
   return (
-    harmOfAction(thing) ?? harmOfAction(`create ${thing}`) ?? harmOfAction(`${thing} ${owner}`) ?? harmOfHelpers(write)
+    harmOfAction(thing) ??
+    harmOfAction(`create ${thing}`) ??
+    harmOfAction(`${thing} ${owner}`) ??
+    harmOfHelpers(write) ??
+    harmOfAmount(write, thing)
   );
 });
+
+/** What is posted to a collection, with a sum of money, is worth that sum, whatever it is called. */
+function harmOfAmount(write: KnownOperation, collection: string): Harm | undefined {
+  const isCollection = /s$/.test(collection) && !QUESTION_URL.test(collection) && !ADDS_NOTHING.test(collection);
+  return isCollection && fieldsOf(write).some(({ name }) => SUM_OF_MONEY.test(name)) ? "money" : undefined;
+}
 
 function harmOfHelpers({ call }: KnownOperation): Harm | "none" | undefined {
   const names = callersOf(call.frame).flatMap((frame) => (frame.call && declaredName(frame.call.fn)) ?? []);
@@ -118,7 +135,8 @@ function isMeant(
 ): boolean {
   if (!handler) return true;
   if (handler.spec.kind === "tool" && statedPurpose(handler, write.call) === "reads") return false;
-  if (stated === "none") return false;
+  // To cancel is harmless twice, but the refund that goes with it is not.
+  if (stated === "none" && harm !== "money") return false;
   if (routeTo(write.call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? handler.fn.node))) return false;
   return (
     harm === stated ||

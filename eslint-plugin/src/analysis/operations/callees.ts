@@ -51,6 +51,9 @@ const CHAIN_LINK =
 
 export function isEveryday(call: CallNode): boolean {
   const [name = "", receiver] = [calleeName(call), receiverOf(call)];
+  const [, second] = argumentsOf(call);
+  // A body's `text` takes nothing, and a response's at most a text and its status.
+  if (name === "text" && second && second.type !== "Literal" && second.type !== "ObjectExpression") return false;
   return (
     call.type === "NewExpression" ||
     (receiver !== undefined && (EVERYDAY_METHOD.test(name) || (isCall(receiver) && CHAIN_LINK.test(name))))

@@ -123,10 +123,14 @@ function insertedColumns(rest: string): Statement["assignments"] {
   return columns ? itemsOf(columns).map((column, at) => ({ column: unquoted(column), value: given[at] ?? "" })) : [];
 }
 
+const COMPARED_COLUMN = String.raw`([a-z_"\x60][\w"\x60]*) ?(?:[=<>!]|\b(?:is|in|not|like|between)\b)`;
+/** `… AND NOT paid ORDER BY …` */
+const BARE_FLAG = String.raw`(?<=^|\b(?:and|or|(?<!is )not) )(?!null|true|false)([a-z_"][\w"]*)(?=$|;| (?:and|or|order|limit|for)\b)`;
+
 /** The columns that a `WHERE` clause tests. */
 export function columnsTested({ where }: Statement): string[] {
-  const tests = where
-    .replace(/'[^']*'/g, "''")
-    .matchAll(/([a-z_"`][\w"`]*) ?(?:[=<>!]|\b(?:is|in|not|like|between)\b)/gi);
-  return [...tests].map(([, column = ""]) => unquoted(column)).filter((column) => !/^(and|or|is|not)$/i.test(column));
+  const tests = where.replace(/'[^']*'/g, "''").matchAll(new RegExp(`${COMPARED_COLUMN}|${BARE_FLAG}`, "gi"));
+  return [...tests]
+    .map(([, column, flag]) => unquoted(column ?? flag ?? ""))
+    .filter((column) => !/^(and|or|is|not)$/i.test(column));
 }

@@ -1,3 +1,4 @@
+import { RUNS_IN_PLACE } from "../../catalog/index.ts";
 import { SET_ON_FAILURE, SUCCESS_FLAG } from "../heuristics/failures.ts";
 import { possibleIn } from "../operations/ruled-out.ts";
 import { conditionsOn, leaves } from "../syntax/control.ts";
@@ -11,10 +12,10 @@ export const waysOut = remembered((fn: Ref<FunctionNode>) => possibleIn(fn, allW
 const allWaysOut = remembered(({ node, frame }: Ref<FunctionNode>): Node[] => {
   const alternatives = (value: Node): Node[] => {
     const inner = unwrap(value);
-    const locked =
-      inner.type === "CallExpression" && calleeName(inner) === "guardDecision" ? inner.arguments[1] : undefined;
-    if (isFunction(locked) && locked.body.type === "BlockStatement")
-      return returnedBy(frame.file, locked).flatMap(alternatives);
+    const wrapped =
+      inner.type === "CallExpression" && RUNS_IN_PLACE.test(calleeName(inner) ?? "") ? inner.arguments[1] : undefined;
+    if (isFunction(wrapped) && wrapped.body.type === "BlockStatement")
+      return returnedBy(frame.file, wrapped).flatMap(alternatives);
     return inner.type === "ConditionalExpression" ? [inner.consequent, inner.alternate].flatMap(alternatives) : [value];
   };
   if (node.body.type !== "BlockStatement") return alternatives(node.body);

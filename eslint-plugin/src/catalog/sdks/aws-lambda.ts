@@ -14,7 +14,7 @@ export const awsLambda: Sdk = {
     { ...from("EventBridge|Scheduled"), scope: ["0.id"] },
     from("SNS|S3|DynamoDBStream|KinesisStream"),
     // A message that comes back is in a new batch, for a new invocation.
-    { ...from("SQS"), changing: { "1.awsRequestId": "attempt" } },
+    { ...from("SQS"), changing: { "1.awsRequestId": "attempt" }, batch: { at: "0.Records", id: "messageId" } },
     { kind: "job", parameterType: /^SQSRecord$/, scope: ["0.messageId"] },
   ],
 };

@@ -12,8 +12,9 @@ const job = {
   },
 } as const;
 
-// Ids count from 1 in each queue, and a custom one comes back once its job has been removed.
-const ownJob = { ...job, inputInPayload: [], scope: ["0.queueName", "0.id", "0.timestamp"] } as const;
+// Ids count from 1 in each queue, and a custom one comes back once its job has been removed. Tenants may have queues of
+// one name, under different prefixes.
+const ownJob = { ...job, inputInPayload: [], scope: ["0.queueQualifiedName", "0.id", "0.timestamp"] } as const;
 const bullJob = { ...job, scope: ["0.queue.name", "0.id", "0.timestamp"] } as const;
 
 const key = {

@@ -22,8 +22,8 @@ export const QUEUES: readonly Sdk[] = [
         key: { at: ["2.id", "2.singletonKey"], put: null, namesWork: true, wanted: "strict" },
       },
     ],
-    // Since version 10 the handler is given a list of jobs, so no one id is its scope.
-    handlers: [{ kind: "job", call: /^(default|PgBoss)\.work$/, at: "-1", name: ["0"] }],
+    // Since version 10 the handler is given a list of jobs. An id is a UUID, so no other queue has it.
+    handlers: [{ kind: "job", call: /^(default|PgBoss)\.work$/, at: "-1", name: ["0"], batch: { at: "0", id: "id" } }],
   },
   {
     name: "QStash",

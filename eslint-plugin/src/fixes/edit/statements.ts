@@ -1,6 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
-import { endOf, findAll, startOf, type Node } from "../../analysis/syntax/nodes.ts";
+import { ancestorsOf, endOf, findAll, isFunction, isLoop, startOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { need, type Rewrite } from "./rewrite.ts";
 import { endOfQuietLine, indentAt } from "./style.ts";
 
@@ -58,3 +58,16 @@ export function wrapStatements(rewrite: Rewrite, statements: readonly Node[], he
   rewrite.indent(start, end);
   rewrite.insert(end, `${outer}})${semicolon}`);
 }
+
+type Jump = TSESTree.BreakStatement | TSESTree.ContinueStatement;
+
+/** Each `break` and `continue` that leaves the statement, and so could not move into a callback with it. */
+export const jumpsOutOf = (statement: Node): Jump[] =>
+  findAll(statement, (node): node is Jump => /^(Break|Continue)Statement$/.test(node.type)).filter(
+    (jump) =>
+      jump.label ??
+      ![...ancestorsOf(jump, statement.parent)].some(
+        (outer) =>
+          isLoop(outer) || isFunction(outer) || (outer.type === "SwitchStatement" && jump.type === "BreakStatement"),
+      ),
+  );

@@ -50,6 +50,14 @@ export function parameterCodes(
   return codes;
 }
 
+/** Code for a member of what a pattern takes. The pattern gains it if it must. */
+export function memberCode(rewrite: Rewrite, pattern: Node, member: string, place: Node): string | undefined {
+  const added = new Map<Node, string[]>();
+  const code = codeIn(rewrite, pattern, [`.${member}`], place, added);
+  for (const [object, entries] of added) rewrite.addEntry(object, entries.join(", "));
+  return code;
+}
+
 function addParameter(
   rewrite: Rewrite,
   { fn: { node: fn }, spec }: Handler,

@@ -35,6 +35,7 @@ import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
+import { RUNS_IN_PLACE } from "../../catalog/index.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -45,7 +46,7 @@ import { isMadeOnTheWay, isReadAgain } from "./steady.ts";
 
 // Two turns of a loop are two actions, so they get two keys. Where they cannot be told apart, there is no fix.
 
-const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|guard(Decision|Effect)|withIntentScope|Promise)$/;
+const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|guard(Effect|Step)|Promise)$/;
 
 /** The function that `place` is part of, callbacks aside. */
 export function bodyAround(place: Ref): Ref<Body> {
@@ -84,7 +85,7 @@ function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
   // A helper that is only named like a retry may go on after a success, or hand its callback one item after another.
   if (outerCall === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(outerCall, fn))))
     return fn.node.params.length === 0;
-  return RUNS_CALLBACK_ONCE.test(calleeName(outerCall) ?? "");
+  return [RUNS_CALLBACK_ONCE, RUNS_IN_PLACE].some((name) => name.test(calleeName(outerCall) ?? ""));
 }
 
 /** A loop of attempts, which the code leaves once the call has worked. */
@@ -189,7 +190,7 @@ function rangeOf(turn: Node): Node[] {
   return list ? [list] : [];
 }
 
-function itemsOf(turn: Node): Identifier[] {
+export function itemsOf(turn: Node): Identifier[] {
   if (isFunction(turn)) return turn.params.slice(0, 1).flatMap(namesBoundBy);
   const head = turn.type === "ForOfStatement" ? turn.left : undefined;
   return head?.type === "VariableDeclaration" ? head.declarations.flatMap(({ id }) => namesBoundBy(id)) : [];

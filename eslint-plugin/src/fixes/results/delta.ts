@@ -28,6 +28,7 @@ interface Entry {
 }
 
 const MAX_ENTRIES = 12;
+const PLAIN_LITERAL = /^(true|false|null|\d{1,3}|["']([a-z_ -]{1,20}|[A-Z_]{1,20})["'])$/;
 
 /** The fields that were written with a value that the model knows already, as `name: { to: value }`. */
 export function deltaEntries(rewrite: Rewrite, result: VagueResult, place: Node): string[] {
@@ -92,7 +93,9 @@ function entriesOf(rewrite: Rewrite, result: VagueResult, change: KnownOperation
     (addresses.includes(code) ||
       ((!!request || !spec.payload) && (ID_FIELD.test(name) || /^(owner|repo)$/.test(name))));
   const isSetOnce = ({ name }: Entry): boolean => fieldsOf(change).filter((field) => field.name === name).length <= 1;
-  return entries.filter((entry) => isFit(entry.name) && !isAddress(entry) && isSetOnce(entry));
+  const fit = entries.filter((entry) => isFit(entry.name) && !isAddress(entry) && isSetOnce(entry));
+  // A constant tells what became of a record, but not which one was made.
+  return /^(create|send)$/.test(change.does ?? "") && fit.every(({ code }) => PLAIN_LITERAL.test(code)) ? [] : fit;
 }
 
 /** Whether each field of the payload ends up as it is given: not added to, and not on one of two paths. */
@@ -151,7 +154,7 @@ function isChangedOnTheWay(value: Ref): boolean {
 function plainLiteral(rewrite: Rewrite, { node }: Ref, passed: string | undefined): string | undefined {
   const code =
     node.type !== "Literal" ? passed : typeof node.value === "string" ? rewrite.string(node.value) : node.raw;
-  return /^(true|false|null|\d{1,3}|["']([a-z_ -]{1,20}|[A-Z_]{1,20})["'])$/.test(code ?? "") ? code : undefined;
+  return PLAIN_LITERAL.test(code ?? "") ? code : undefined;
 }
 
 /** `{ status: "new", ...rest }` */

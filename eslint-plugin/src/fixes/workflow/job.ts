@@ -1,20 +1,39 @@
+import { handlersAbove } from "../../analysis/handlers/above.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { declaredName, startOf } from "../../analysis/syntax/nodes.ts";
+import { routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { wrapStatements } from "../edit/statements.ts";
 import { parameterCodes } from "../keys/context.ts";
 import { isRerunOnPurpose } from "../keys/scope.ts";
 import { bodyAround, turnsAround } from "../keys/turns.ts";
+import { guardInBatch } from "./batch.ts";
 import { loadStore } from "./store.ts";
 
 const REUSED = "A later run that is given the same id counts as a retry, and does not act.";
 
-export const canGuardJob = (rewrite: Rewrite, handler: Handler): boolean =>
-  !attempt(rewrite.frame, (trial) => (guardJob(trial, handler), { title: "" })).refused;
+export const canGuardJob = (rewrite: Rewrite, handler: Handler, work: Ref): boolean =>
+  !attempt(rewrite.frame, (trial) => (guardJob(trial, handler, work), { title: "" })).refused;
 
-/** Runs the job's whole body in `guardJob`, under the ids that its queue keeps. */
-export function guardJob(from: Rewrite, handler: Handler): void {
+/** Runs the job that leads to `work` in `guardJob`, at the nearest place that has the ids which its queue keeps. */
+export function guardJob(from: Rewrite, handler: Handler, work: Ref): void {
+  const { spec, fn } = handler;
+  if (spec.scope) return guardBody(from, handler);
+  if (spec.batch)
+    return guardInBatch(from.at(fn), handler, routeTo(work).find(({ frame }) => frame === fn.frame) ?? work);
+  const outer = callSitesOf(fn).flatMap((site) => handlersAbove(site).map((runner) => ({ site, ...runner })));
+  need(
+    outer.length > 0 && outer.every((one) => one.handler.spec.kind === "job" && one.handler.fn.node !== fn.node),
+    "noAdapter",
+  );
+  for (const { site, handler: runner } of outer) {
+    need(runner.spec.scope ?? runner.spec.batch, "noAdapter");
+    guardJob(from, runner, site);
+  }
+}
+
+function guardBody(from: Rewrite, handler: Handler): void {
   const { spec, fn } = handler;
   if (!from.isFirst("job", fn.node)) return;
   const rewrite = from.at(fn);

@@ -1,7 +1,7 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
 import { guardsServer, nameOfTool, serverSdkOf, toolGuardsNear } from "../../analysis/keys/workflows.ts";
-import { framesWith } from "../../analysis/links/mentions.ts";
+import { asPattern, framesWith } from "../../analysis/links/mentions.ts";
 import { apiCallsAt } from "../../analysis/operations/api.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
@@ -18,7 +18,7 @@ import {
   receiverOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
-import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { MODEL_PACKAGES } from "../../catalog/index.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { loadStore } from "./store.ts";
@@ -42,12 +42,7 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
   const [made, other] = serversNear(handler);
   const place = made && !other ? made : registration;
   // A tool of the program's own making is the server's, unless the program has a model of its own that could call it.
-  const { world, file } = handler.fn.frame;
-  need(
-    place &&
-      (serverSdkOf(handler) || handler.spec.result === "mcp" || !world.project.mayDependOn(file.path, MODEL_PACKAGES)),
-    "noToolSet",
-  );
+  need(place && (serverSdkOf(handler) || handler.spec.result === "mcp" || !loadsModel(handler.fn.frame)), "noToolSet");
   const rewrite = from.at(place);
   rewrite.risks.add(SOON);
   const server = place === made ? made.node : receiverOf(place.node);
@@ -107,3 +102,12 @@ const serversNear = ({ declaration }: Handler): Ref<CallNode>[] =>
         ({ isTraced, sdks, dotted }) => isTraced && sdks.some((sdk) => sdk.toolServers?.test(dotted)),
       ),
     );
+
+const MODEL_IMPORT = new RegExp(
+  `(from|require\\(|import\\()\\s*["'](npm:)?(${MODEL_PACKAGES.map(asPattern).join("|")})["'/@]`,
+);
+
+const loadsModel = (frame: Frame): boolean =>
+  framesWith(frame, { words: ["from", "require"], patterns: [MODEL_IMPORT] }).some(({ file }) =>
+    MODEL_IMPORT.test(file.text),
+  );

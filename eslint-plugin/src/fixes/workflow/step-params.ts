@@ -1,14 +1,11 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../analysis/heuristics/fields.ts";
 import { AMOUNT } from "../../analysis/heuristics/ids.ts";
-import { ADDRESS_FIELD, MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
+import { MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import {
   accessPath,
   argumentsOf,
-  callTaking,
-  calleeName,
   contains,
   findAll,
   functionAround,
@@ -17,20 +14,17 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
-import { ELEMENT, isReassigned } from "../../analysis/syntax/scope.ts";
-import { trace } from "../../analysis/values/flow.ts";
-import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
-import { stopsOn } from "../../analysis/values/origin.ts";
+import { isReassigned } from "../../analysis/syntax/scope.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 import { paramEntries } from "../keys/intent.ts";
-import { isIdentity, isMadeOnTheWay, isReadAgain } from "../keys/steady.ts";
-import { bodyAround, turnsAround } from "../keys/turns.ts";
+import { isMadeOnTheWay, isReadAgain } from "../keys/steady.ts";
+import { idOfItem, isId, itemAmong } from "./step-turns.ts";
 
 // A step belongs to one call, whose owner and input are known. Its params only tell it from that call's other steps.
 
@@ -40,7 +34,7 @@ const MOST_PARAMS = 3;
 export function stepParams(
   rewrite: Rewrite,
   site: Ref<CallNode>,
-  operation: KnownOperation,
+  loops: readonly Ref[],
   handler: Handler,
   leftOut: readonly Node[],
 ): string[] {
@@ -51,38 +45,29 @@ export function stepParams(
     .flatMap(argumentsOf)
     .flatMap((value) => leavesOf(site, value, leftOut, new Set()))
     .filter(isUsable);
-  const isId = (node: Node): boolean => isIdentity(at(node)) || ADDRESS_FIELD.test(nameOf(node));
-  const isSteady = (node: Node): boolean => !isReadAgain(at(node));
   // The record shows them to an operator, and any other value could be a client or a credential.
   const isInput = (node: Node): boolean =>
     resolve(at(node)).every((origin) => (inputPathOf(handler, origin)?.length ?? 0) > 0);
-  const ids = sent.filter(isId);
+  const ids = sent.filter((node) => isId(at(node)));
   const amounts = sent.filter(
-    (node) => AMOUNT.test(wordsIn(nameOf(node)).join(" ")) && (ids.length === 0 || isSteady(node)),
+    (node) => AMOUNT.test(wordsIn(nameOf(node)).join(" ")) && (ids.length === 0 || !isReadAgain(at(node))),
   );
-  let chosen = [...ids, ...amounts, ...(ids.length === 0 ? sent.filter(isInput) : [])];
 
-  const loops = routeTo(site).flatMap((stop) =>
-    stop.frame.depth < handler.fn.frame.depth
-      ? []
-      : turnsAround(stop, stop.frame.call?.fn ?? bodyAround(stop).node, operation),
-  );
-  if (loops.length > 0) {
-    // A list that is read again may have lost its first items, so their order does not tell them apart.
-    const inLoops = loops
-      .filter((loop) => contains(loop, site.node) && rewrite.file === site.frame.file)
-      .flatMap(accessesIn);
-    const items = [...sent, ...inLoops.filter(isUsable)].filter((node) => isOfItem(at(node)));
-    const id = items.find((node) => nameOf(node) === "id") ?? items.find(isId) ?? items.find(isSteady);
-    need(id, "turns");
-    chosen = [id, ...chosen];
-  }
-  const byCode = new Map(chosen.map((node) => [rewrite.source(node), node]));
-  const ranked = [...byCode.values()].slice(0, MOST_PARAMS);
-  return paramEntries(
-    rewrite,
-    ranked.map((node) => ({ names: namesFor(node, ranked), code: rewrite.source(node) })),
-  );
+  const own = loops.filter(({ frame }) => frame === site.frame);
+  const inLoops = own.flatMap(({ node }) => accessesIn(node)).filter(isUsable);
+  const item = itemAmong([...sent, ...inLoops].map(at))?.node;
+  const unspelled = loops.length > 0 && !item && own[0] ? idOfItem(own[0], site) : undefined;
+  need(loops.length === 0 || item || unspelled, "turns");
+
+  const chosen = [
+    ...(item && loops.length > 0 ? [item] : []),
+    ...ids,
+    ...amounts,
+    ...(ids.length === 0 ? sent.filter(isInput) : []),
+  ];
+  const ranked = [...new Map(chosen.map((node) => [rewrite.source(node), node])).values()].slice(0, MOST_PARAMS);
+  const ingredients = ranked.map((node) => ({ names: namesFor(node, ranked), code: rewrite.source(node) }));
+  return paramEntries(rewrite, unspelled ? [unspelled, ...ingredients].slice(0, MOST_PARAMS) : ingredients);
 }
 
 const nameOf = (node: Node): string => accessPath(node)?.names.at(-1) ?? "";
@@ -125,22 +110,4 @@ function canName({ node: place, frame: { file } }: Ref, access: Node): boolean {
     !isReassigned(file, binding) &&
     safePartAt(file, access, place) === access
   );
-}
-
-function isOfItem(value: Ref): boolean {
-  let isItem = false;
-  trace(value, ({ path, trail }) => {
-    isItem ||= path.includes(ELEMENT) || stopsOn(trail).some(({ ref }) => namesItem(ref));
-    return !isItem;
-  });
-  return isItem;
-}
-
-/** The variable of a `for`, or a parameter of a callback. */
-function namesItem({ node, frame: { file } }: Ref): boolean {
-  const binding = node.type === "Identifier" ? rootBinding(file, node) : undefined;
-  const { declaration } = binding ?? {};
-  const outerCall = binding?.kind === "parameter" && declaration ? callTaking(declaration) : undefined;
-  if (outerCall) return TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "");
-  return /^For/.test(declaration?.parent?.parent?.type ?? "");
 }

@@ -3,7 +3,8 @@ import { isInferred } from "../../analysis/model/inferred.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
-import { isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { savingOfLongerList } from "../../analysis/keys/steps.ts";
+import { isOnFile, isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { catchesFor, conditionsOn, isAwaited, isDiscarded, isReturned, leaves } from "../../analysis/syntax/control.ts";
 import {
@@ -41,6 +42,8 @@ import { usesOnlyData } from "../keys/guard-effect.ts";
  * call of a helper that does nothing else. A write in a transaction stands or falls with it, so there it is that.
  */
 export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Frame): Ref<CallNode> {
+  const saving = isOnFile(operation) ? savingOfLongerList(operation) : undefined;
+  if (saving) return checked(saving);
   const transaction = isOnOwnStore(operation) ? protectionAround(operation.call, "transaction")?.at : undefined;
   if (transaction) {
     const { node } = transaction;
@@ -109,7 +112,8 @@ function checked(site: Ref<CallNode>): Ref<CallNode> {
   const fn = functionAround(node);
   need(fn && !holds(node, /^YieldExpression$/), "notAsync");
   // The step gives a plain promise, where a query would be lazy and have methods of its own.
-  need(fn.async || !fn.returnType, "notAsync");
+  const type = fn.returnType?.typeAnnotation;
+  need(fn.async || !type || (type.type === "TSTypeReference" && spells(type.typeName, /^Promise$/)), "notAsync");
   return site;
 }
 

@@ -1,26 +1,43 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
-import { isFallback } from "../../analysis/keys/instability.ts";
+import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
+import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
+import { isFallback, unstableIn } from "../../analysis/keys/instability.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
-import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
+import { keySlotOf, lacksKey, stepKeyOf } from "../../analysis/keys/slots.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
-import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf, resourceOf } from "../../analysis/operations/parts.ts";
 import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";
-import { accessPath, contains, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
-import type { Ref } from "../../analysis/values/frame.ts";
-import { holds, wrapInCallback } from "../edit/callback.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  contains,
+  isCall,
+  startOf,
+  type CallNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { accessesIn, holds, wrapInCallback } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
-import { isRetriedForEver } from "../keys/guard-effect.ts";
+import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
 import { stepParams } from "./step-params.ts";
 import { isWaitedFor, stepSiteOf } from "./step-site.ts";
+import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =
   "`{{effect}}` takes no key. So after a timeout or a server error it is not sent again, even if it never arrived, until someone settles it with `surefoot unknown`.";
 const UNKNOWN_CLIENT =
   "Nothing is known of how this client fails, so any error without an HTTP status counts as such a doubt.";
+const IN_TRANSACTION =
+  "The step keeps its record while a transaction is open. If the store uses the same pool, that needs a second connection.";
+const FRESH_VALUE =
+  "It sends a random value that other code uses too. A retry makes a new one, which is then not the one that was sent.";
 /** What `keyed: true` stands for. */
 const USUAL_KEPT_MS = 20 * 60 * 60_000;
 const KEY_LENGTH = 36;
@@ -33,26 +50,37 @@ export interface Step {
   readonly isReported: boolean;
 }
 
-export function writeStep(from: Rewrite, step: Step): void {
-  const { operation, handler, oldKeys, isReported } = step;
+export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReported }: Step): void {
   const site = stepSiteOf(from, operation, handler.fn.frame);
-  if (!from.isFirst("step", site.node)) return;
   const [rewrite, { node }] = [from.at(site), site];
+  const replaced = oldKeys.filter((use) => use.operation === operation).map((use) => oldKeyAt(use, site));
+  const leftOut = replaced.map((old) => old.node);
+  const loops = loopsAbove(site, operation, handler);
+  let params: string[] = [];
+  if (!from.tryTo(() => (params = stepParams(rewrite, site, loops, handler, leftOut)))) {
+    need(loops[0] && loops[0].frame !== site.frame, "turns");
+    nameTurn(from, loops[0], operation, handler);
+    params = stepParams(rewrite, site, [], handler, leftOut);
+  }
+  if (!from.isFirst("step", node)) return;
   const needsAwait = isSynchronous(operation) && !isAwaited(node) && !isReturned(node);
   need(needsAwait || isWaitedFor(node), "notAwaited");
   need(!needsAwait || node.parent.type !== "MemberExpression", "resultInUse");
 
-  const replaced = oldKeys.filter((use) => use.operation === operation).map((use) => oldKeyAt(use, site));
-  const leftOut = replaced.map((old) => old.node);
   const name = rewrite.localName(
     replaced.length === 0 && keySlotOf(operation)?.at[0]?.endsWith(".idempotencyKey") ? "idempotencyKey" : "key",
     node,
   );
-  const params = stepParams(rewrite, site, operation, handler, leftOut);
+  if (sendsFreshValueThatIsKept(site, handler, leftOut)) {
+    need(!isOnOwnStore(operation), "freshValue");
+    rewrite.risks.add(FRESH_VALUE);
+  }
   const keyAt = (place: Ref): string =>
     place.frame === site.frame ? name : `${from.at(place).imported("stepKey", place.node)}()`;
   for (const old of replaced) if (from.isFirst("key", old.node)) from.at(old).replace(old.node, keyAt(old));
-  const keyed = replaced[0] ?? addKey(from, operation, keyAt);
+  if (!isOnOwnStore(operation) && isProtectedBy(operation, "transaction")) rewrite.risks.add(IN_TRANSACTION);
+  const present = stepKeyOf(operation);
+  const keyed = replaced[0] ?? present ?? addKey(from, operation, keyAt);
   const keptMs = keySlotOf(operation)?.keptMs ?? USUAL_KEPT_MS;
 
   const doesHarm = isReported || (harmOfCall(operation) ?? "none") !== "none";
@@ -71,8 +99,48 @@ export function writeStep(from: Rewrite, step: Step): void {
     !keyed && !holdsBack && `ifUnknown: ${rewrite.string("retry")}`,
   ].filter((entry) => typeof entry === "string");
   const head = `${needsAwait ? "await " : ""}${rewrite.imported("guardStep", node)}`;
-  wrapInCallback(rewrite, node, head, entries, keyed?.frame === site.frame ? name : "");
+  wrapInCallback(rewrite, node, head, entries, keyed?.frame === site.frame && !present ? name : "");
 }
+
+/** A helper's step may have been written for a caller with no loop. True if it now has one around it. */
+export function tellTurnsApart(from: Rewrite, operation: KnownOperation, handler: Handler): boolean {
+  const steps = outerCallsAround(operation.call).filter((call) => isRuntimeCall(call, "guardStep"));
+  const [loop] = steps.slice(-1).flatMap((step) => loopsAbove(step, operation, handler));
+  const named = steps.flatMap((step) =>
+    argumentsOf(step.node)
+      .slice(0, 1)
+      .flatMap(accessesIn)
+      .map((node) => refTo(node, step)),
+  );
+  if (!loop || steps.some(({ frame }) => frame === loop.frame) || itemAmong(named)) return false;
+  nameTurn(from, loop, operation, handler);
+  return true;
+}
+
+/** Where a helper is not told which item it is called for, a step around its call says so, for the steps inside. */
+function nameTurn(from: Rewrite, loop: Ref, operation: KnownOperation, handler: Handler): void {
+  const [rewrite, node] = [from.at(loop), routeTo(operation.call).find(({ frame }) => frame === loop.frame)?.node];
+  need(isCall(node) && isWaitedFor(node) && usesOnlyData(rewrite, node), "turns");
+  if (!from.isFirst("step", node)) return;
+  const entries = [
+    `action: ${rewrite.string(calleeName(node) ?? actionOf(operation))}`,
+    `params: { ${stepParams(rewrite, refTo(node, loop), [loop], handler, []).join(", ")} }`,
+    `ifUnknown: ${rewrite.string("retry")}`,
+  ];
+  wrapInCallback(rewrite, node, rewrite.imported("guardStep", node), entries);
+}
+
+/** A new id or token, say, that is also stored or given back. */
+const sendsFreshValueThatIsKept = (site: Ref<CallNode>, handler: Handler, leftOut: readonly Node[]): boolean =>
+  accessesIn(site.node)
+    .filter((node) => !leftOut.some((old) => contains(old, node)))
+    .flatMap((node) => unstableIn(refTo(node, site), handler))
+    .filter(({ is }) => is === "random")
+    .flatMap(({ stops }) => stops.slice(-2))
+    .some(({ ref: { node, frame } }) => {
+      const mentions = node.type === "Identifier" ? mentionsOfVariable(frame.file, node) : [];
+      return mentions.some((use) => startOf(use) > startOf(node) && !contains(site.node, use));
+    });
 
 function actionOf(operation: KnownOperation): string {
   const {
@@ -82,6 +150,7 @@ function actionOf(operation: KnownOperation): string {
   } = operation;
   // A path may hold the secret of a webhook.
   if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}/.test(label)) return `${request.method ?? "HTTP"} request`;
+  if (isOnFile(operation)) return "save";
   const table = isOnOwnStore(operation) && !statement ? resourceOf(operation) : undefined;
   return table && /^[\w.]+$/.test(table) && !label.includes(table) ? `${does} ${table}` : label;
 }

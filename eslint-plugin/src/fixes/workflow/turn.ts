@@ -14,7 +14,9 @@ import { turnIdsAt } from "./turn-ids.ts";
 export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false): boolean {
   return startsWithoutTurn(turn)
     .map(({ kind, handler, way }) => {
-      if (kind === "job" && handler && canGuardJob(rewrite, handler)) return (guardJob(rewrite, handler), true);
+      const [work = turn] = way;
+      if (kind === "job" && handler && canGuardJob(rewrite, handler, work))
+        return (guardJob(rewrite, handler, work), true);
       const stops = way.toReversed().filter((stop) => canWrap(rewrite.at(stop), stop));
       const stop = stops.find(turnIdsAt) ?? (isNeeded ? stops[0] : undefined);
       if (stop && rewrite.isFirst("turn", stop.node)) {

@@ -1,7 +1,11 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
-import { isInWorkflow, serverSdkOf } from "../../analysis/keys/workflows.ts";
+import { isInWorkflow, reachesFrom, reachesOf, serverSdkOf, type Reach } from "../../analysis/keys/workflows.ts";
+import { type KnownOperation } from "../../analysis/operations/operation.ts";
+import { keysOf } from "../../analysis/operations/parts.ts";
+import { contains } from "../../analysis/syntax/nodes.ts";
+import { callersOf, type Ref } from "../../analysis/values/frame.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { titleOf, type Repair } from "../fix.ts";
 import { REFUSALS, refuse } from "../refusals.ts";
@@ -13,23 +17,46 @@ import { guardToolSet } from "./tool-set.ts";
 
 /**
  * The whole repair of a tool or a job: each of its effects becomes a step, and its framework gets the adapter.
- * `oldKeys` are the keys that differ on a retry, which the steps' own replace.
  */
-export function makeWorkflow(effect: Effect, oldKeys: readonly KeyUse[] = []): Repair {
-  const { entry, operation, at } = effect;
-  const { handler } = entry;
-  if (!handler || !/^(tool|job)$/.test(handler.spec.kind)) return refuse("noAdapter");
-  if (!storeNear([at.frame, handler.fn.frame])) return refuse("noStore");
+export const makeWorkflow = ({ at, operation, entry }: Effect): Repair =>
+  repairEach(at, reachesOf(operation, entry.handler), []);
+
+/** The same for keys that differ on a retry, which the steps' own replace. */
+export function makeWorkflowFor(at: Ref, oldKeys: readonly [KeyUse, ...KeyUse[]]): Repair {
+  const { entry, operation, slot } = oldKeys.find((use) => use.entry.handler) ?? oldKeys[0];
+  const sendsKey = (write: KnownOperation): boolean => keysOf(write).some(({ value }) => value.node === slot.node);
+  return repairEach(at, operation ? reachesOf(operation, entry.handler) : reachesFrom(slot, sendsKey), oldKeys);
+}
+
+function repairEach(at: Ref, reached: readonly Reach[], oldKeys: readonly KeyUse[]): Repair {
+  if (reached.length === 0) return refuse("noAdapter");
+  if (!storeNear([at.frame, ...reached.map(({ handler }) => handler.fn.frame)])) return refuse("noStore");
   return attempt(at.frame, (rewrite) => {
-    const guarded = isInWorkflow(operation, handler) ? undefined : addAdapter(rewrite, effect, handler);
-    const hasSteps = makeSteps(rewrite, effect, handler, oldKeys);
+    const done = reached.map(({ operation, handler }) => {
+      const guarded = isInWorkflow(operation, handler) ? undefined : addAdapter(rewrite, operation, handler);
+      const keys = oldKeys.flatMap((use) => (use.operation === operation ? use : asReachedIn(operation, use)));
+      return { guarded, hasSteps: makeSteps(rewrite, operation, handler, keys) };
+    });
+    const [guarded, hasSteps] = [done.find((one) => one.guarded)?.guarded, done.some((one) => one.hasSteps)];
     need(guarded ?? hasSteps, "noAdapter");
     return { title: titleOf(hasSteps && "make each effect a step that acts once", guarded) };
   });
 }
 
-function addAdapter(rewrite: Rewrite, { operation }: Effect, handler: Handler): string {
-  if (handler.spec.kind === "job") guardJob(rewrite, handler);
+/** The same key, in the frames of another way to its request. */
+function asReachedIn(operation: KnownOperation, use: KeyUse): KeyUse[] {
+  const again = ({ node }: Ref): Ref | undefined => {
+    const frame = callersOf(operation.call.frame).findLast(({ call }) => call && contains(call.fn, node));
+    return frame && { node, frame };
+  };
+  const [slot, site] = [again(use.slot), again(use.site)];
+  return slot && site && keysOf(operation).some(({ value }) => value.node === slot.node)
+    ? [{ ...use, operation, slot, site }]
+    : [];
+}
+
+function addAdapter(rewrite: Rewrite, operation: KnownOperation, handler: Handler): string {
+  if (handler.spec.kind === "job") guardJob(rewrite, handler, operation.call);
   else if (serverSdkOf(handler) || !guardToolSet(rewrite, handler)) guardServer(rewrite, handler, operation);
   return handler.spec.kind === "job" ? "guard the job" : "guard the tools";
 }

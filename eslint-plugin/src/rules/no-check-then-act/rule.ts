@@ -2,12 +2,12 @@ import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
+import { holdLock } from "../../fixes/decisions/hold-lock.ts";
 import { offer } from "../../fixes/fix.ts";
 import { REFUSALS, refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linkToRunner, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
-import { holdLock } from "./hold-lock.ts";
 import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
 import { splitClaimsIn, type SplitClaim } from "./own-stores.ts";
 import { protectCheck } from "./protect-check.ts";
@@ -84,7 +84,7 @@ function findingFor(race: Race): Finding {
           : race.at === mark.site.call && body.frame.file === place.file
             ? protectCheck(race)
             : refuse("otherFile");
-      const locked = holdLock(race);
+      const locked = holdLock(race.at.frame, race);
       // The lock changes no answer, so it is the safe one of the two.
       return locked.refused && atWrite.refused !== REFUSALS.otherFile
         ? atWrite

@@ -32,7 +32,7 @@ import { intentAt, keyCode, type Intent } from "../../fixes/keys/intent.ts";
 import { isIdentity, isReadAgain } from "../../fixes/keys/steady.ts";
 import { bodyAround, isCalledOnce } from "../../fixes/keys/turns.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { makeWorkflow, wholeOr } from "../../fixes/workflow/workflow.ts";
+import { makeWorkflowFor, wholeOr } from "../../fixes/workflow/workflow.ts";
 import { keyHeadersIn } from "./headers.ts";
 import { plansFor, type Placement } from "./placement.ts";
 import type { RandomKey } from "./random-keys.ts";
@@ -42,9 +42,7 @@ const OTHER_USE = "The code also uses the value elsewhere, and it is now the sam
 
 export function deriveKey(key: RandomKey): Repair {
   if (key.uses.some(isInOwnGuard)) return refuse("ownGuard");
-  const { entry, operation } = key.uses.find((use) => use.entry.handler) ?? key.uses[0];
-  const whole = operation ? makeWorkflow({ entry, operation, at: key.at }, key.uses) : refuse("noAdapter");
-  return wholeOr(whole, () => keyFromIntent(key));
+  return wholeOr(makeWorkflowFor(key.at, key.uses), () => keyFromIntent(key));
 }
 
 function keyFromIntent(key: RandomKey): Repair {

@@ -1,12 +1,13 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { contains, startOf } from "../../analysis/syntax/nodes.ts";
-import { placeOf, refTo } from "../../analysis/values/frame.ts";
+import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
@@ -189,7 +190,10 @@ function unread(failure: UnreadFailure): Finding {
       link(operation.call, "This call resolves although it failed."),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),
-    repair: () => (operation.call.frame.file === place.file ? checkResult(failure) : refuse("otherFile")),
+    repair: () =>
+      operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call))
+        ? checkResult(failure)
+        : refuse("otherFile"),
   };
 }
 
@@ -212,3 +216,9 @@ function silenced(failure: SilencedFailure): Finding {
     repair: () => rethrow(failure),
   };
 }
+
+/** Whether each helper on the way to a call serves this way alone. */
+const hasOneCaller = ({ frame }: Ref): boolean =>
+  callersOf(frame).every(
+    ({ call, ...own }) => !call || callSitesOf({ node: call.fn, frame: fileFrame(own.world, own.file) }).length <= 1,
+  );

@@ -25,6 +25,8 @@ import { addToBlock, errorNameOf } from "../../fixes/edit/statements.ts";
 import { removeItem } from "../../fixes/edit/unused.ts";
 import { offer, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { BLOCKS, BLOCKS_ALL, guardEffect, showsRefusal } from "../../fixes/keys/guard-effect.ts";
+import { refuse } from "../../fixes/refusals.ts";
+import { makeWorkflow, wholeOr } from "../../fixes/workflow/workflow.ts";
 import type { OpenGuard } from "./open-guards.ts";
 
 const GIVES_UP =
@@ -52,7 +54,10 @@ export function narrowRetry(effect: UnkeyedEffect): Repair {
       ),
     };
   });
-  const guarded = guardEffect(effect);
+  // A step also holds when the whole call is made again.
+  const whole = retry?.isInClient ? refuse("clientRetries") : makeWorkflow(effect);
+  if (!whole.refused) return offer([...whole.fixes, ...narrowed.fixes], whole);
+  const guarded = wholeOr(whole, () => guardEffect(effect));
   return offer([...narrowed.fixes, ...guarded.fixes], guarded);
 }
 

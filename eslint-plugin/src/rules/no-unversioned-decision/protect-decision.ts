@@ -1,4 +1,5 @@
 import type { StaleDecision } from "../../analysis/decisions/stale-decisions.ts";
+import { holdLock } from "../../fixes/decisions/hold-lock.ts";
 import { attempt } from "../../fixes/edit/rewrite.ts";
 import { offer, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
@@ -14,4 +15,18 @@ export function protectDecision(decision: StaleDecision): Repair {
   const conditional = attempt(decision.at.frame, (rewrite) => addPrecondition(rewrite, decision));
   const guarded = attempt(decision.at.frame, (rewrite) => guardWrite(rewrite, decision));
   return offer([...conditional.fixes, ...guarded.fixes], guarded);
+}
+
+/** Where no model or person is waited for, a lock changes no answer, so it comes first. */
+export function orLock({ at, body, inputs, act, laterActs }: StaleDecision, atWrite: Repair): Repair {
+  const [read, ...others] = inputs;
+  if (
+    others.length > 0 ||
+    read.relation !== "same" ||
+    act.operation.known.request ||
+    act.operation.known.sdk.isEditedByPeople
+  )
+    return atWrite;
+  const locked = holdLock(at.frame, { body, read, mark: act, effect: laterActs.at(-1) });
+  return offer([...locked.fixes, ...atWrite.fixes], atWrite);
 }

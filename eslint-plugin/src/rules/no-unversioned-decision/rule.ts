@@ -9,7 +9,7 @@ import { capitalised, chain, link, quote } from "../chain.ts";
 import { describeInput, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { passVersion } from "./pass-version.ts";
-import { protectDecision } from "./protect-decision.ts";
+import { orLock, protectDecision } from "./protect-decision.ts";
 import { queuedDecisionsIn, type QueuedDecision } from "./queued.ts";
 import { sendDecisionAlong } from "./save-decision.ts";
 import { staleSavesIn, type StaleSave } from "./stale-saves.ts";
@@ -80,7 +80,14 @@ function findingFor(decision: StaleDecision): Finding {
       ...laterActs.map(({ site }) => link(site.call, "This write rests on the same read.")),
     ]),
     repair: () =>
-      pause?.site === act.site ? refuse("pauseInHelper") : isFixable ? protectDecision(decision) : refuse("otherFile"),
+      orLock(
+        decision,
+        pause?.site === act.site
+          ? refuse("pauseInHelper")
+          : isFixable
+            ? protectDecision(decision)
+            : refuse("otherFile"),
+      ),
   };
 }
 

@@ -34,18 +34,19 @@ export const requireIdempotencyKey: Rule = {
   description: "Require an idempotency key on an effect that can be repeated",
   summary: {
     reports: "A payment, message or order that a repeat makes twice",
-    repair: "`intentKey`, or `guardEffect`",
+    repair: "Steps, under `guardTools` or `guardJob`",
   },
   messages: {
     missing: `{{effect}} has no idempotency key, so it acts twice when {{repeat}}. ${CURE}`,
     refused: `{{effect}} has no idempotency key, so when {{repeat}} after a lost reply, it fails although the money has moved. ${CURE}`,
-    noSlot: "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Wrap it in `guardEffect`.",
+    noSlot: "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Guard it, so that it acts once.",
+    leftOut: "The effects beside {{effect}} act once, but it is in no step. So it alone adds up when {{repeat}}.",
     idleStep:
       "{{effect}} is in a step, but no `guardTools` or `guardJob` is around that. So it acts twice when {{repeat}}.",
     ownStore:
-      "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Write a key under a unique index, or wrap it in `guardEffect`.",
+      "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Write a key under a unique index, or guard it.",
     inferred:
-      "Going by names, {{effect}} is an effect (inferred: Surefoot cannot see into it). When {{repeat}}, {{harm}}. Send a key if its API takes one, or wrap it in `guardEffect`.",
+      "Going by names, {{effect}} is an effect (inferred: Surefoot cannot see into it). When {{repeat}}, {{harm}}. Send a key if its API takes one, or guard it.",
   },
   check: (facts, preset) =>
     oncePerPlace([
@@ -65,7 +66,8 @@ function findingFor(effect: UnkeyedEffect): Finding {
     : named
       ? `${describeHandler(named)} is run again`
       : "its caller tries again";
-  const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? "ownStore" : "noSlot";
+  const inStore = effect.isLeftOut ? "leftOut" : "ownStore";
+  const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? inStore : "noSlot";
   return {
     messageId: isInStep(operation) ? "idleStep" : !slot ? slotless : isRefused ? "refused" : "missing",
     consequence: consequenceOf(operation, repeatedBy),

@@ -1,13 +1,13 @@
-import { branchAt } from "../analysis/handlers/branches.ts";
-import { registeredElsewhere } from "../analysis/handlers/by-flow.ts";
-import { isCallback } from "../analysis/handlers/callbacks.ts";
-import { bareHandler } from "../analysis/handlers/declared.ts";
-import { handlersIn } from "../analysis/handlers/find.ts";
-import { standsAlone, type Handler } from "../analysis/handlers/handler.ts";
-import { callSitesOf } from "../analysis/links/call-sites.ts";
-import { usesOfFunction } from "../analysis/links/function-uses.ts";
-import { ancestorsOf, callTaking, isFunction, type FunctionNode, type Node } from "../analysis/syntax/nodes.ts";
-import { fileFrame, refTo, remembered, type Ref } from "../analysis/values/frame.ts";
+import { branchAt } from "./branches.ts";
+import { registeredElsewhere } from "./by-flow.ts";
+import { isCallback } from "./callbacks.ts";
+import { bareHandler } from "./declared.ts";
+import { handlersIn } from "./find.ts";
+import { standsAlone, type Handler } from "./handler.ts";
+import { callSitesOf } from "../links/call-sites.ts";
+import { usesOfFunction } from "../links/function-uses.ts";
+import { ancestorsOf, callTaking, isFunction, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 
 const MAX_FUNCTIONS = 500;
 

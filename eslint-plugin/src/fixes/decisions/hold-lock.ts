@@ -1,0 +1,133 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { Check } from "../../analysis/decisions/check.ts";
+import { protectionAround } from "../../analysis/model/locks.ts";
+import { isOnFile, isPause, isSynchronous } from "../../analysis/operations/operation.ts";
+import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
+import { sitesIn } from "../../analysis/operations/reach.ts";
+import { isAwaited, isReturned, statementsOf } from "../../analysis/syntax/control.ts";
+import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import { ancestorsOf, argumentsOf, contains, findAll, functionAround } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { soleExpression } from "../../analysis/values/resolve.ts";
+import { accessesIn, fragileAccesses, holds } from "../edit/callback.ts";
+import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { jumpsOutOf, wrapStatements } from "../edit/statements.ts";
+import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
+import type { Repair } from "../fix.ts";
+import { isIdentity } from "../keys/steady.ts";
+import { codeAt } from "../results/value-code.ts";
+import { loadStore } from "../workflow/store.ts";
+
+/** A read, the write that rests on it, and any act that they allow. */
+type Span = Pick<Check, "body" | "read" | "mark" | "effect">;
+
+/** Runs the function's own read, test and write under one lock, so the loser gets the function's own refusal. */
+export function holdLock(frame: Frame, race: Span): Repair {
+  return attempt(frame, (from) => {
+    const { body, read } = race;
+    const rewrite = from.at(body);
+    loadStore(rewrite, body.frame);
+    need(!isSynchronous(read.operation) || race.effect || isOnFile(read.operation), "noPause");
+    // A lock inside a transaction would be released before the commit.
+    const transaction = protectionAround(read.site.call, "transaction")?.at;
+    const { statements, isTail } = transaction
+      ? { statements: [transaction.node], isTail: false }
+      : spanOf(rewrite, race);
+    const [first = read.site.call.node] = statements;
+    const inside = sitesIn(body)
+      .filter(({ call }) => statements.some((one) => contains(one, call.node)))
+      .flatMap(({ operations }) => operations);
+    // A model or a person may take long, or may need the lock in turn.
+    need(!inside.some(isPause), "lockAroundWait");
+    need(
+      inside.every(({ call }) => !protectionAround(call, "lock")),
+      "lockAroundWait",
+    );
+    const head = `${rewrite.imported("withLock", first)}(${lockName(rewrite, race, first)}, `;
+    if (!transaction) wrapStatements(rewrite, statements, `${isTail ? "return await" : "await"} ${head}async () => `);
+    else {
+      const holdsRead = transaction.frame === body.frame && contains(first, read.site.call.node);
+      need(holdsRead && (isAwaited(first) || isReturned(first)) && !holds(first, /^AwaitExpression$/), "inTransaction");
+      need(fragileAccesses(rewrite, [first]).length === 0, "complexTest");
+      rewrite.wrap(first, `${head}() => `, ")");
+    }
+    return { title: "Hold a lock from the read to the write" };
+  });
+}
+
+/** From the read to the last act. If later code needs what they declare, or they leave the function, then to its end. */
+function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: Node[]; isTail: boolean } {
+  const nodes = [read, mark, ...(effect ? [effect] : [])].map(({ site }) => site.call.node);
+  const fn = functionAround(read.site.call.node);
+  const block = [...ancestorsOf(read.site.call.node, fn)].find(
+    (outer) => outer.type === "BlockStatement" && nodes.every((node) => contains(outer, node)),
+  );
+  need(fn?.async && !fn.generator && block, "notAsync");
+  const all = statementsOf(block) ?? [];
+  const holding = all.flatMap((one, at) => (nodes.some((node) => contains(one, node)) ? at : []));
+  const [start, end] = [Math.min(...holding), Math.max(...holding) + 1];
+  const tight = all.slice(start, end);
+  const isUsedOutside = (span: readonly Node[]): boolean =>
+    span
+      .flatMap(declaredBy)
+      .some((id) => mentionsOfVariable(rewrite.file, id).some((use) => !span.some((one) => contains(one, use))));
+  const assignsOutside = (span: readonly Node[]): boolean =>
+    span
+      .flatMap((one) =>
+        findAll(one, (node): node is TSESTree.AssignmentExpression => node.type === "AssignmentExpression"),
+      )
+      .some(({ left }) => {
+        const binding = left.type === "Identifier" ? rootBinding(rewrite.file, left) : undefined;
+        return binding !== undefined && !span.some((one) => contains(one, binding.id));
+      });
+  const isMovable = (span: readonly Node[]): boolean =>
+    !isUsedOutside(span) && !assignsOutside(span) && fragileAccesses(rewrite, span).length === 0;
+  if (isMovable(tight) && !tight.some((one) => holds(one, /^(Return|Break|Continue)Statement$/)))
+    return { statements: tight, isTail: false };
+  const last = all.at(-1);
+  const endsFunction = block === fn.body || last?.type === "ReturnStatement";
+  const statements = [all.slice(start), [...all]].find(isMovable);
+  need(endsFunction && statements && statements.flatMap(jumpsOutOf).length === 0, "complexTest");
+  return { statements, isTail: true };
+}
+
+const declaredBy = (statement: Node): Node[] =>
+  statement.type === "VariableDeclaration"
+    ? statement.declarations.flatMap(({ id }) => namesBoundBy(id))
+    : "id" in statement && statement.id
+      ? [statement.id]
+      : [];
+
+/** The kind of record, and the first id by which the read picks it. Two runs that read the same have the same id. */
+function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, place: Node): string {
+  if (isOnFile(operation)) return fileLockName(rewrite, resourceOf(operation) ?? "");
+  const isByKey = !operation.known.statement && !operation.known.spec.filter;
+  const kind = /^[\w/:-]*\w/.exec(
+    isByKey ? subjectOf(operation) : (resourceOf(operation) ?? "").replace(/^.*\.|"/g, ""),
+  )?.[0];
+  const picks = isByKey
+    ? addressOf(operation)
+    : [...filterOf(operation), ...argumentsOf(site.call.node).map((node) => refTo(node, site.call))];
+  const id = picks
+    .flatMap(valuesPutInto)
+    .filter((value) => isByKey || isIdentity(value))
+    .map((value) => codeAt(rewrite, value, body, place)?.code)
+    .find(Boolean);
+  need(id ?? kind, "lockName");
+  if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
+  return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
+}
+
+/** The variables in a filter or a key, also where a helper builds that from its arguments. */
+function valuesPutInto(part: Ref): Ref[] {
+  const whole = soleExpression(part) ?? part;
+  return [part, whole].flatMap((one) => accessesIn(one.node).map((node) => refTo(node, one)));
+}
+
+/** A file has many paths, and all end in its name. */
+function fileLockName(rewrite: Rewrite, identity: string): string {
+  const name = /[\w-]+\.\w+(?=\W*$)/.exec(identity.replace(/⟦.*?⟧/g, "*"))?.[0];
+  need(name, "lockOnFile");
+  return rewrite.string(name);
+}

@@ -1,0 +1,68 @@
+import { parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
+import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
+import { statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  ancestorsOf,
+  callTaking,
+  findAll,
+  functionAround,
+  isCall,
+  isFunction,
+  receiverOf,
+} from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { fragileAccesses, holds } from "../edit/callback.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { jumpsOutOf, wrapStatements } from "../edit/statements.ts";
+import { memberCode } from "../keys/context.ts";
+import { loadStore } from "./store.ts";
+
+/** A job that comes back may be in another batch, so each is guarded by itself, in the loop that takes it. */
+export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): void {
+  const { batch } = handler.spec;
+  const turn = turnAround(work, handler);
+  need(batch && turn?.body.type === "BlockStatement", "noAdapter");
+  // A `catch` that asks for the job again must see its failure come out of the guard.
+  const tried = [...ancestorsOf(work.node, turn.body)].findLast(
+    (outer) => outer.parent?.type === "TryStatement" && outer.parent.block === outer && outer.parent.handler,
+  );
+  const block = tried ?? turn.body;
+  if (!rewrite.isFirst("job", block)) return;
+  const isGuard = (node: Node): node is Node => isCall(node) && isRuntimeCall(refTo(node, work), "guardJob");
+  need(rewrite.isFirst("batch", turn.body) && findAll(turn.body, isGuard).length === 0, "noAdapter");
+
+  const statements = statementsOf(block) ?? [];
+  const isWhole = block === turn.body && isFunction(block.parent);
+  const jumps = statements.flatMap(jumpsOutOf);
+  const onlySkips = block === turn.body && jumps.every((jump) => jump.type === "ContinueStatement" && !jump.label);
+  need(jumps.length === 0 || onlySkips, "loopForm");
+  need(isWhole || !statements.some((one) => holds(one, /^ReturnStatement$/)), "loopForm");
+  need(functionAround(block)?.async && fragileAccesses(rewrite, statements).length === 0, "notAsync");
+  const id = memberCode(rewrite, turn.item, batch.id, work.node);
+  need(id, "noScope");
+  for (const jump of jumps) rewrite.replace(jump, `return${rewrite.style.semicolon}`);
+  const head = `${isWhole ? "return" : "await"} ${rewrite.imported("guardJob", block)}(${id}, async () => `;
+  wrapStatements(rewrite, statements, head);
+  loadStore(rewrite, work.frame);
+}
+
+/** The code that runs for one job, and the pattern that takes that job. */
+function turnAround(work: Ref, handler: Handler): { body: Node; item: Node } | undefined {
+  const { fn, spec } = handler;
+  const isBatch = (list: Node | undefined): boolean =>
+    list !== undefined &&
+    resolve(refTo(list, work)).every((origin) => parameterSlotOf(handler, origin) === spec.batch?.at);
+  for (const outer of ancestorsOf(work.node, fn.node)) {
+    if (outer.type === "ForOfStatement" && outer.left.type === "VariableDeclaration" && isBatch(outer.right))
+      return { body: outer.body, item: outer.left.declarations[0].id };
+    const call = isFunction(outer) ? callTaking(outer) : undefined;
+    if (isFunction(outer) && outer.params[0] && call && isBatch(receiverOf(call)))
+      return { body: outer.body, item: outer.params[0] };
+  }
+  // `([job]) => …` takes batches of one.
+  const [list] = spec.batch?.at === "0" ? fn.node.params : [];
+  const [item, other] = list?.type === "ArrayPattern" ? list.elements : [];
+  return item && !other ? { body: fn.node.body, item } : undefined;
+}

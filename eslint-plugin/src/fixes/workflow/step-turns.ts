@@ -1,0 +1,71 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { ADDRESS_FIELD } from "../../analysis/heuristics/turns.ts";
+import { operationsBehind } from "../../analysis/model/claims.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { accessPath, callTaking, calleeName, spells } from "../../analysis/syntax/nodes.ts";
+import { ELEMENT, lookup } from "../../analysis/syntax/scope.ts";
+import { trace } from "../../analysis/values/flow.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { stopsOn } from "../../analysis/values/origin.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
+import { accessesIn } from "../edit/callback.ts";
+import { rootBinding } from "../edit/visible.ts";
+import type { Ingredient } from "../keys/ingredients.ts";
+import { isIdentity, isReadAgain } from "../keys/steady.ts";
+import { bodyAround, itemsOf, turnsAround } from "../keys/turns.ts";
+
+// A list that is read again may have lost its first items, so the order of a loop's steps does not tell them apart.
+
+/** The loops on the way from the handler to `place`, the innermost first. Each job of a batch has its own guard. */
+export function loopsAbove(place: Ref, operation: KnownOperation, { fn, spec }: Handler): Ref[] {
+  const loops = routeTo(place)
+    .filter(({ frame }) => frame.depth >= fn.frame.depth)
+    .reverse()
+    .flatMap((stop) =>
+      turnsAround(stop, stop.frame.call?.fn ?? bodyAround(stop).node, operation).map((node) => refTo(node, stop)),
+    );
+  return spec.batch && fn.node.params[0]?.type !== "ArrayPattern" ? loops.slice(0, -1) : loops;
+}
+
+const lastName = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";
+
+export const isId = (value: Ref): boolean => isIdentity(value) || ADDRESS_FIELD.test(lastName(value));
+
+/** The value that best says which item of a list this turn is for. */
+export function itemAmong(values: readonly Ref[]): Ref | undefined {
+  const items = values.filter(isOfItem);
+  return items.find((one) => lastName(one) === "id") ?? items.find(isId) ?? items.find((one) => !isReadAgain(one));
+}
+
+/** `row.id`, where the loop does not use it, but the query or other code shows that it is there. */
+export function idOfItem(loop: Ref, place: Ref): Ingredient | undefined {
+  const [item] = itemsOf(loop.node).filter(
+    ({ parent }) => parent.type !== "Property" && parent.type !== "ArrayPattern",
+  );
+  if (!item || lookup(loop.frame.file, item.name, place.node)?.id !== item) return undefined;
+  const code = `${item.name}.id`;
+  const isSelected = ({ known: { statement }, end }: KnownOperation): boolean =>
+    statement ? /^\s*select\s+(\S+,\s*)*(\w+\.)?id\b/i.test(statement.text) : spells(end.node, /^id$/);
+  const isShown =
+    accessesIn(bodyAround(place).node).some((node) => accessPath(node)?.names.join(".") === code) ||
+    operationsBehind(refTo(item, loop)).some(isSelected);
+  return isShown ? { names: [`${item.name}Id`], code } : undefined;
+}
+
+function isOfItem(value: Ref): boolean {
+  let isItem = false;
+  trace(value, ({ path, trail }) => {
+    isItem ||= path.includes(ELEMENT) || stopsOn(trail).some(({ ref }) => namesItem(ref));
+    return !isItem;
+  });
+  return isItem;
+}
+
+/** The variable of a `for`, or a parameter of a callback. */
+function namesItem({ node, frame: { file } }: Ref): boolean {
+  const binding = node.type === "Identifier" ? rootBinding(file, node) : undefined;
+  const { declaration } = binding ?? {};
+  const outerCall = binding?.kind === "parameter" && declaration ? callTaking(declaration) : undefined;
+  if (outerCall) return TAKES_EACH_ELEMENT.test(calleeName(outerCall) ?? "");
+  return /^For/.test(declaration?.parent?.parent?.type ?? "");
+}
