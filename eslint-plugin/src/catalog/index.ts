@@ -1,17 +1,12 @@
 import { SDKS } from "./all.ts";
+import { byName } from "./by-name.ts";
 import type { Sdk } from "./types.ts";
 
-const byPackage = new Map<string, readonly Sdk[]>();
-
-export function sdksOfPackage(name: string): readonly Sdk[] {
-  let sdks = byPackage.get(name);
-  if (!sdks) {
-    const matches = (known: string): boolean =>
-      known.endsWith("*") ? name.startsWith(known.slice(0, -1)) : name === known;
-    byPackage.set(name, (sdks = SDKS.filter((sdk) => sdk.packages.some(matches))));
-  }
-  return sdks;
-}
+export const sdksOfPackage = byName((name): readonly Sdk[] => {
+  const matches = (known: string): boolean =>
+    known.endsWith("*") ? name.startsWith(known.slice(0, -1)) : name === known;
+  return SDKS.filter((sdk) => sdk.packages.some(matches));
+});
 
 const byGlobal = new Map<string, Sdk[]>();
 for (const sdk of SDKS) for (const name of sdk.globals ?? []) byGlobal.set(name, [...(byGlobal.get(name) ?? []), sdk]);

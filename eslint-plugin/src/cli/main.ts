@@ -16,6 +16,8 @@ if (process.versions.node.startsWith("20.") && process.argv[2] !== "lsp")
   for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
 // By default, the heap grows to four times what is in use, and dropped trees fill it.
 setFlagsFromString("--heap-growing-percent=40");
+// Some trees are kept and most are not, so V8 would allocate them all as old, and recompile at each change of mind.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 const PATHS = ["[paths...]", "files and folders (default: the current folder)"] as const;
 

@@ -1,5 +1,6 @@
 import { SDKS } from "../../catalog/all.ts";
 import { sdksOfPackage } from "../../catalog/index.ts";
+import { byName } from "../../catalog/by-name.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
 import { HOLDS_DEFINITION } from "../heuristics/tools.ts";
 import { apiCallsAt, valuesIn, type ApiCall } from "../operations/api.ts";
@@ -62,18 +63,20 @@ const REGISTERING = SPECS.flatMap(({ spec: { call, at = "" } }) =>
   call ? { word: new RegExp(lastWordsOf(call).join("|") || "^default$"), member: /^0\.(\w+)/.exec(at)?.[1] } : [],
 );
 const REGISTERING_WORD = new RegExp(REGISTERING.map(({ word }) => word.source).join("|"));
+const registeringBy = byName((name) =>
+  REGISTERING_WORD.test(name) ? REGISTERING.filter(({ word }) => word.test(name)) : [],
+);
 
 function isRegisteringMethod(call: CallNode): boolean {
   const [name, [first]] = [calleeName(call) ?? "", argumentsOf(call)];
   const lacks = (member: string): boolean =>
     first?.type === "ObjectExpression" &&
     first.properties.every((entry) => entry.type === "Property" && keyName(entry) !== member);
-  return (
-    REGISTERING_WORD.test(name) && REGISTERING.some(({ word, member }) => word.test(name) && !(member && lacks(member)))
-  );
+  return registeringBy(name).some(({ member }) => !(member && lacks(member)));
 }
 
 const REGISTERING_NAME = new RegExp(SPECS.flatMap(({ spec }) => spec.call?.source ?? []).join("|"));
+const isRegisteringName = byName((name) => REGISTERING_NAME.test(name));
 const HANDLER_KEY = new RegExp(
   `^(${SPECS.flatMap(({ spec }) => /\.(\w+)$/.exec(spec.at ?? "")?.[1] ?? []).join("|")})$`,
 );
@@ -114,14 +117,14 @@ const mayRegister = (call: Ref<CallNode>): boolean =>
 export function hasRegisteringName({ node, frame }: Ref<CallNode>): boolean {
   const callee = unwrap(calleeOf(node));
   if (callee.type !== "Identifier") return isRegisteringMethod(node);
-  if (REGISTERING_NAME.test(callee.name)) return true;
+  if (isRegisteringName(callee.name)) return true;
   // An import can go by any name, but one that is picked by name still shows its own.
   const declaration = bindingOf(frame.file, callee)?.declaration;
   if (declaration?.type === "VariableDeclarator")
     return !isFunction(declaration.init) && declaration.id.type !== "ArrayPattern";
   if (declaration?.parent?.type !== "ImportDeclaration") return false;
   const own = declaration.type === "ImportSpecifier" ? originalNames(frame.file, callee)[0] : "default";
-  if (own !== "default" && (own === callee.name || !REGISTERING_NAME.test(own ?? ""))) return false;
+  if (own !== "default" && (own === callee.name || !isRegisteringName(own ?? ""))) return false;
   return sdksOfPackage(importedPackage(frame, declaration.parent.source.value)).some((sdk) => sdk.handlers);
 }
 

@@ -1,7 +1,8 @@
+import { shared } from "../shared.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { isFunction, type Body, type FunctionNode } from "../syntax/nodes.ts";
-import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { isFunction, startOf, type Body, type FunctionNode } from "../syntax/nodes.ts";
+import { perFile, remembered, type Frame, type Ref } from "../values/frame.ts";
 import { handlersByFlow, registeredElsewhere } from "./by-flow.ts";
 import { isCallback } from "./callbacks.ts";
 import { handlerRegisteredBy } from "./declared.ts";
@@ -27,8 +28,9 @@ import {
 
 const programOf = (frame: Frame): Ref<Body> => ({ node: frame.file.ast, frame });
 
-const functionsIn = (frame: Frame): Ref<FunctionNode>[] =>
-  [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame }));
+const functionsIn = perFile((frame): Ref<FunctionNode>[] =>
+  [...indexOf(frame.file).bodies.keys()].filter(isFunction).map((node) => ({ node, frame })),
+);
 
 const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   const index = indexOf(frame.file);
@@ -86,10 +88,14 @@ const entriesOfProgram = remembered(({ frame }: Ref): Entry[] => {
 });
 
 /** See `World`. */
-export const isHandler = ({ node, frame }: Ref<FunctionNode>): boolean =>
-  handlerFunctionsOf(programOf(frame)).has(node);
+export const isHandler = ({ node, frame }: Ref<FunctionNode>): boolean => handlerStartsIn(frame).has(startOf(node));
 
-const handlerFunctionsOf = remembered(({ frame }: Ref): Set<FunctionNode> => {
+const handlerStarts = shared<ReadonlySet<number>>();
+
+const handlerStartsIn = perFile((frame): ReadonlySet<number> => {
+  const known = handlerStarts.get(programOf(frame));
+  if (known) return known;
   const all = [...handlersIn(frame).filter(standsAlone), ...registeredElsewhere(frame)];
-  return new Set(all.map(({ fn }) => fn.node));
+  const starts = all.flatMap(({ fn }) => (fn.frame.file === frame.file ? startOf(fn.node) : []));
+  return handlerStarts.set(programOf(frame), new Set(starts));
 });

@@ -66,13 +66,15 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
       // With no slot, the cure lies in the tool, however many tools share the helper.
       const isGuardedAtTool = !!harm && handler?.spec.kind === "tool" && !keySlotOf(operation) && !retryOf(operation);
       const at = placeFor(frame, entry, operation, isGuardedAtTool);
-      if (!at || operation.known.spec.isStep || isProtectedBy(operation, "claim")) return [];
+      if (!at || operation.known.spec.isStep) return [];
       if (isProtectedBy(operation, "guard") ? !isInIdleStep(operation, handler) : isOneEffect(operation, handler))
         return [];
       if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
       const retry = retryOf(operation);
-      return (repeatedBy ?? retry) ? { entry, operation, at, repeatedBy, retry, harm, isLeftOut } : [];
+      return (repeatedBy ?? retry) && !isProtectedBy(operation, "claim")
+        ? { entry, operation, at, repeatedBy, retry, harm, isLeftOut }
+        : [];
     });
   });
 });

@@ -4,11 +4,11 @@ import { handsOutOwnValue, isCommonMember, isMethodOfData, isNamedAfter } from "
 import { isAwaited } from "../syntax/control.ts";
 import {
   accessPath,
-  ancestorsOf,
   argumentsOf,
   calleeName,
   calleeOf,
   contains,
+  functionAround,
   isFunction,
   keyName,
   receiverOf,
@@ -105,8 +105,11 @@ const mayHoldOwnValue = ({ path }: Origin): boolean =>
   path.some((step, at) => typeof step === "string" && handsOutOwnValue(step) && isCallStep(path[at + 1]));
 
 export function isRunByHandler(ref: Ref): boolean {
-  const { node, frame } = routeTo(ref)[0] ?? ref;
-  return [...ancestorsOf(node)].some((outer) => isFunction(outer) && frame.world.isHandler({ node: outer, frame }));
+  const { frame } = ref;
+  if (frame.call) return isRunByHandler(frame.call.site);
+  for (let node = functionAround(ref.node); node; node = functionAround(node))
+    if (frame.world.isHandler({ node, frame })) return true;
+  return false;
 }
 
 /** What the whole package says of a call that a handler makes, and that its own file leaves open. */

@@ -30,7 +30,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
-import { refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin } from "../values/origin.ts";
 import type { Evidence } from "./evidence.ts";
 import { hopsFrom } from "./failure-path.ts";
@@ -72,7 +72,7 @@ function isAffirmed({ test: { node }, holds }: Proof): boolean {
 }
 
 /** The operations whose results a value is made from. */
-export function operationsBehind(value: Ref): KnownOperation[] {
+export const operationsBehind = remembered((value: Ref): readonly KnownOperation[] => {
   const found: KnownOperation[] = [];
   const visit = (origin: Origin): boolean => {
     const operations = callsIn(origin.path).flatMap((call) => operationOf(call) ?? []);
@@ -81,7 +81,7 @@ export function operationsBehind(value: Ref): KnownOperation[] {
   };
   trace(value, visit, { functionsRunBy: functionsLinkedTo });
   return found;
-}
+});
 
 /** That `ref` runs only for the one caller that won: by a conditional write, a unique row, `SET NX`. */
 export function claimBefore(ref: Ref, onlyIn?: Frame): Evidence | undefined {

@@ -5,6 +5,7 @@ import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
+import { shared } from "../shared.ts";
 import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
@@ -69,6 +70,8 @@ function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
   return resolve(refTo(first, call)).flatMap((origin) => functionOf(origin) ?? []);
 }
 
+/** For each of `callsIn`, whether it can. */
+const placesThatMayAct = shared<readonly boolean[]>();
 const summaries = remembered((): { calls?: readonly CallNode[] } => ({}));
 
 /** The calls in a function that can matter to some caller. Worked out once, so that each caller looks only at those. */
@@ -76,10 +79,11 @@ function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
   const alone = { node: fn.node, frame: fileFrame(fn.frame.world, fn.frame.file) };
   const summary = summaries(alone);
   if (!summary.calls) {
-    summary.calls = callsIn(alone); // The answer for a recursion that comes back here.
-    summary.calls = summary.calls.filter(
-      (node) => node.type !== "NewExpression" && matters(refTo(node, alone), fn.node),
-    );
+    const all = (summary.calls = callsIn(alone)); // The answer for a recursion that comes back here.
+    const mayMatter = (node: CallNode): boolean =>
+      node.type !== "NewExpression" && matters(refTo(node, alone), fn.node);
+    const mattering = placesThatMayAct.get(alone) ?? placesThatMayAct.set(alone, all.map(mayMatter));
+    summary.calls = all.filter((_, at) => mattering[at]);
   }
   return summary.calls;
 }

@@ -1,4 +1,5 @@
 import { SDKS } from "../../catalog/all.ts";
+import { byName } from "../../catalog/by-name.ts";
 import { sdksOfGlobal, sdksOfPackage } from "../../catalog/index.ts";
 import { BUILT_IN_GLOBAL } from "../../catalog/platform.ts";
 import type { Slot } from "../../catalog/slots.ts";
@@ -83,20 +84,16 @@ function commandSentBy(call: Ref<CallNode>): ApiCall | undefined {
   return undefined;
 }
 
-const namedSdks = new Map<string, readonly Sdk[]>();
-const MAX_NAMES_KEPT = 5000;
+const sdksCalled = byName((name): readonly Sdk[] => {
+  const plain = name.replace(new RegExp(AROUND_CLIENT_NAME, "g"), "");
+  return SDKS.filter(({ clientNames }) => clientNames?.test(name) || clientNames?.test(plain));
+});
 
 function sdksNamedIn(names: readonly string[]): readonly Sdk[] {
   // A function such as `fetch` is its own client.
   const clients = /^fetch/.test(names.at(-1) ?? "") ? names : names.slice(0, -1);
   for (const name of [...clients, clients.slice(-2).join(".")]) {
-    let sdks = namedSdks.get(name);
-    if (!sdks) {
-      const plain = name.replace(new RegExp(AROUND_CLIENT_NAME, "g"), "");
-      sdks = SDKS.filter(({ clientNames }) => clientNames?.test(name) || clientNames?.test(plain));
-      if (namedSdks.size > MAX_NAMES_KEPT) namedSdks.clear();
-      namedSdks.set(name, sdks);
-    }
+    const sdks = sdksCalled(name);
     if (sdks.length > 0) return sdks;
   }
   return [];

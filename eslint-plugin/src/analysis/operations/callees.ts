@@ -26,8 +26,11 @@ export const isPickedFromTable = (call: Ref<CallNode>): boolean =>
   calleesOf(call).some(functionOf) && functionsInSight(call).length === 0;
 
 function functionsAmong(origins: readonly Origin[]): Ref<FunctionNode>[] {
-  const functions = origins.flatMap((origin) => functionOf(origin) ?? []);
-  const distinct = functions.filter((fn, at) => functions.findIndex(({ node }) => node === fn.node) === at);
+  const distinct: Ref<FunctionNode>[] = [];
+  for (const origin of origins) {
+    const fn = functionOf(origin);
+    if (fn && !distinct.some(({ node }) => node === fn.node)) distinct.push(fn);
+  }
   return distinct.length > (origins.some(isUntraced) ? 1 : MAX_ALTERNATIVES) ? [] : distinct;
 }
 

@@ -1,4 +1,5 @@
 import { SDKS } from "../../catalog/all.ts";
+import { byName } from "../../catalog/by-name.ts";
 import type { Action, CallSpec, Sdk } from "../../catalog/types.ts";
 import { UNIQUE_COLUMN } from "../heuristics/records.ts";
 import { MONEY_URL } from "../heuristics/requests.ts";
@@ -51,6 +52,9 @@ const DISTINCTIVE = SDKS.flatMap((sdk) => (sdk.calls ?? []).flatMap((spec) => (s
 // A match that a slot confirms is the better evidence.
 DISTINCTIVE.sort((a, b) => Number(a.spec.distinctive === true) - Number(b.spec.distinctive === true));
 const ANY_DISTINCTIVE = new RegExp(DISTINCTIVE.map(({ spec }) => spec.match.source).join("|"));
+const distinctiveFor = byName((dotted) =>
+  ANY_DISTINCTIVE.test(dotted) ? DISTINCTIVE.filter(({ spec }) => spec.match.test(dotted)) : [],
+);
 
 /** The operation that this very call is, if the catalog knows it. */
 export const operationOf = remembered((call: Ref<CallNode>): KnownOperation | undefined => {
@@ -74,8 +78,7 @@ function firstOperation(call: Ref<CallNode>, apis: readonly ApiCall[]): KnownOpe
     }
   }
   for (const api of apis) {
-    if (!ANY_DISTINCTIVE.test(api.dotted)) continue;
-    for (const { sdk, spec } of DISTINCTIVE) {
+    for (const { sdk, spec } of distinctiveFor(api.dotted)) {
       if ((api.isTraced && spec.does !== "sql") || !fits(spec, api)) continue;
       if (typeof spec.distinctive === "string" && valuesIn(api, [spec.distinctive]).length === 0) continue;
       const operation = describe(call, { sdk, spec, api });

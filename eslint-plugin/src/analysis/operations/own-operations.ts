@@ -8,7 +8,8 @@ import { configuredOperation, operationOf, type Operation } from "./operation.ts
 /** What this very call does, leaving out the user's functions that it runs. */
 export const ownOperationsAt = remembered((call: Ref<CallNode>): readonly Operation[] => {
   if (isTimer(call.node)) return [{ call, end: call, does: "wait", label: "setTimeout", movesMoney: false }];
-  return isEveryday(call.node) && !configuredOperation(call) ? [] : [operationOf(call) ?? []].flat();
+  const operation = isEveryday(call.node) ? configuredOperation(call) && operationOf(call) : operationOf(call);
+  return operation ? [operation] : [];
 });
 
 /** The pause that a call's name promises. It counts where nothing is found in the function itself. */

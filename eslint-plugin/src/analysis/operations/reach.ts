@@ -74,7 +74,8 @@ function interestBelow(call: Ref<CallNode>, isInHandler: boolean): Interest {
 
 function inOrder({ call, own, inner }: Expansion): readonly Operation[] {
   const operations = own.length > 0 ? own : inner.flatMap(inOrder);
-  return operations.length > 0 ? operations : [namedPauseAt(call) ?? []].flat();
+  const pause = operations.length > 0 ? undefined : namedPauseAt(call);
+  return pause ? [pause] : operations;
 }
 
 /** The calls in a function, its callbacks included, that lead to an operation. In the order in which they finish. */

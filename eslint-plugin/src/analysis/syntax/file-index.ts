@@ -141,13 +141,9 @@ function buildIndex(program: TSESTree.Program): FileIndex {
           else index.identifiers.set(node.name, [node]);
         }
         return;
-      // The commonest nodes are spelled out, which is faster than asking for their keys.
       case "MemberExpression":
-        visit(node.object, node);
-        return visit(node.property, node);
       case "Property":
-        visit(node.key, node);
-        return visit(node.value, node);
+        break;
       case "FunctionDeclaration":
       case "FunctionExpression":
       case "ArrowFunctionExpression":

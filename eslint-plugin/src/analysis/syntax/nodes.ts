@@ -20,16 +20,20 @@ export const offsetsOf = (node: Located): [start: number, end: number] => [start
 export const contains = (outer: Node, inner: Node): boolean =>
   outer.type === "Program" || (startOf(outer) <= startOf(inner) && endOf(inner) <= endOf(outer));
 
-export const isFunction = (node: Node | null | undefined): node is FunctionNode =>
-  node?.type === "ArrowFunctionExpression" ||
-  node?.type === "FunctionExpression" ||
-  node?.type === "FunctionDeclaration";
+// Nodes come in so many shapes that each read of a field is a look-up in a table. The hottest tests read `type` once.
+
+export function isFunction(node: Node | null | undefined): node is FunctionNode {
+  const type = node?.type;
+  return type === "ArrowFunctionExpression" || type === "FunctionExpression" || type === "FunctionDeclaration";
+}
 
 export const isClass = (node: Node): node is ClassNode =>
   node.type === "ClassDeclaration" || node.type === "ClassExpression";
 
-export const isCall = (node: Node | undefined): node is CallNode =>
-  node?.type === "CallExpression" || node?.type === "NewExpression" || node?.type === "TaggedTemplateExpression";
+export function isCall(node: Node | undefined): node is CallNode {
+  const type = node?.type;
+  return type === "CallExpression" || type === "NewExpression" || type === "TaggedTemplateExpression";
+}
 
 export const isLoop = (node: Node): boolean => /^(For|ForIn|ForOf|While|DoWhile)Statement$/.test(node.type);
 
@@ -55,10 +59,20 @@ export function withoutCasts(node: Node): Node {
 
 /** Also looks through `await` and the `(0, f)` of compiled code. */
 export function unwrap(node: Node): Node {
-  const inner = withoutCasts(node);
-  if (inner.type === "AwaitExpression") return unwrap(inner.argument);
-  if (inner.type === "SequenceExpression") return unwrap(inner.expressions.at(-1) ?? inner);
-  return inner;
+  switch (node.type) {
+    case "Identifier":
+    case "MemberExpression":
+    case "CallExpression":
+      return node;
+    case "AwaitExpression":
+      return unwrap(node.argument);
+    case "SequenceExpression":
+      return unwrap(node.expressions.at(-1) ?? node);
+    default: {
+      const inner = wrapped(node);
+      return inner ? unwrap(inner) : node;
+    }
+  }
 }
 
 /** The outermost expression that has the same value as `node`: the reverse of `unwrap`. */
@@ -202,7 +216,8 @@ export function accessPath(node: Node): AccessPath | undefined {
 
 /** Visits `node` and all below it, except below a node for which `visit` returns false. */
 export function walk(node: Node, visit: (node: Node) => boolean | undefined): void {
-  if (visit(node) !== false) forEachChild(node, (child) => walk(child, visit));
+  const step = (inner: Node): void => void (visit(inner) !== false && forEachChild(inner, step));
+  step(node);
 }
 
 export function findAll<T extends Node>(node: Node, test: (node: Node) => node is T): T[] {

@@ -3,7 +3,6 @@ import { attached } from "../attached.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
-  ancestorsOf,
   argumentsOf,
   calleeName,
   closest,
@@ -128,7 +127,8 @@ export function followMember(search: Search, member: Ref<Member>, path: Path, tr
 }
 
 export function followThis(search: Search, ref: Ref, path: Path, trail: Trail): Origin[] {
-  const owner = [...ancestorsOf(ref.node)].find(
+  const owner = closest(
+    ref.node,
     (node) => node.type === "PropertyDefinition" || (isFunction(node) && node.type !== "ArrowFunctionExpression"),
   );
   const member = owner?.type === "PropertyDefinition" ? owner : owner?.parent;

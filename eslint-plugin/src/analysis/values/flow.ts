@@ -51,7 +51,7 @@ export const spreadOf = (node: Node): Node => (node.type === "SpreadElement" ? n
 
 function operandsOf({ node, frame }: Ref): readonly Node[] {
   if (isFunction(node)) return returnedBy(frame.file, node);
-  if (isCall(node)) return [receiverOf(node) ?? [], argumentsOf(node).map(spreadOf)].flat();
+  if (isCall(node)) return [receiverOf(node), ...argumentsOf(node).map(spreadOf)].filter((one) => one !== undefined);
   switch (node.type) {
     case "ConditionalExpression":
       return [node.test, node.consequent, node.alternate];

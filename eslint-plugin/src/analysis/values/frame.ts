@@ -82,12 +82,15 @@ export function frameOwning(declaration: Node, frame: Frame): Frame {
   return !frame.call || contains(frame.call.fn, declaration) ? frame : frameOwning(declaration, frame.call.closure);
 }
 
-let questionCount = 0;
+/** A call's frame is asked only a few of the questions. Those are numbered apart, to keep its `answers` short. */
+const questionCounts = { ofFiles: 0, ofCalls: 0 };
 
 /** Wraps a question about a node in a frame so that it is answered once. */
 export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref: Ref<N>) => T {
-  const question = questionCount++;
+  const ofFiles = questionCounts.ofFiles++;
+  let ofCalls: number | undefined;
   return (ref) => {
+    const question = ref.frame.call ? (ofCalls ??= questionCounts.ofCalls++) : ofFiles;
     const inFrame = (ref.frame.answers[question] ??= new Map()) as Map<Node, T>;
     let answer = inFrame.get(ref.node);
     if (answer === undefined && !inFrame.has(ref.node)) inFrame.set(ref.node, (answer = compute(ref)));
@@ -97,6 +100,8 @@ export function remembered<N extends Node, T>(compute: (ref: Ref<N>) => T): (ref
 
 /** Wraps a question about a whole file so that it is answered once. */
 export function perFile<T>(question: (frame: Frame) => T): (frame: Frame) => T {
-  const at = questionCount++;
-  return (frame) => (frame.answers[at] ??= question(frame)) as T;
+  const ofFiles = questionCounts.ofFiles++;
+  let ofCalls: number | undefined;
+  return (frame) =>
+    (frame.answers[frame.call ? (ofCalls ??= questionCounts.ofCalls++) : ofFiles] ??= question(frame)) as T;
 }

@@ -75,10 +75,11 @@ export function constantString(ref: Ref | undefined, path: Path = []): string | 
 
 function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): Origin[] {
   const node = unwrap(ref.node);
+  if (node.type === "Identifier") return followVariable(search, refTo(node, ref), path, trail);
   const next = (inner: Node, steps = path): Origin[] => search.follow(refTo(inner, ref), steps, trail);
   switch (node.type) {
-    case "Identifier":
-      return followVariable(search, refTo(node, ref), path, trail);
+    case "Literal":
+      break;
     case "MemberExpression": {
       const name = memberName(node);
       if (name !== undefined) return next(node.object, [name, ...path]);

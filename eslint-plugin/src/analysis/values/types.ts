@@ -1,6 +1,6 @@
 import { sdksOfPackage } from "../../catalog/index.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { ancestorsOf, isClass, isFunction, keyName, type Node } from "../syntax/nodes.ts";
+import { isClass, isFunction, keyName, type Node } from "../syntax/nodes.ts";
 import { ELEMENT, lookup } from "../syntax/scope.ts";
 import { fileFrame, type Ref } from "./frame.ts";
 import { importedFile } from "./modules.ts";
@@ -71,7 +71,7 @@ function followType(search: Search, at: Ref, type: Node | undefined, path: Path,
 
 /** The `Desk` of `<T extends Desk>`, on the function or the class around the place where `T` is written. */
 function constraintOf(place: Node, name: string): Node | undefined {
-  for (const owner of [place, ...ancestorsOf(place)]) {
+  for (let owner: Node | undefined = place; owner; owner = owner.parent) {
     const parameters = isFunction(owner) || isClass(owner) ? owner.typeParameters?.params : undefined;
     const parameter = parameters?.find((one) => one.name.name === name);
     if (parameter) return parameter.constraint ?? undefined;
