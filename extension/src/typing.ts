@@ -1,4 +1,4 @@
-import { Disposable, EventEmitter, workspace, type TextDocumentChangeEvent } from "vscode";
+import { commands, Disposable, EventEmitter, workspace, type TextDocumentChangeEvent } from "vscode";
 
 const PAUSE_MS = 600;
 /** A bracket or a quote comes with its partner. */
@@ -20,11 +20,17 @@ export class Typing implements Disposable {
       // A completion that is taken on the way does not end the typing.
       if (event.contentChanges.length === 0 || !matters(event) || !(this.isGoingOn || isKeystroke(event))) return;
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => {
-        this.#timer = undefined;
-        this.#paused.fire();
-      }, PAUSE_MS);
+      this.#timer = setTimeout(() => this.#confirmPause(), PAUSE_MS);
     });
+  }
+
+  /** The silence may be a slow connection's. Keystrokes that are on their way arrive before the window's answer. */
+  async #confirmPause(): Promise<void> {
+    const timer = this.#timer;
+    await Promise.allSettled([commands.executeCommand("noop")]);
+    if (this.#timer !== timer) return;
+    this.#timer = undefined;
+    this.#paused.fire();
   }
 
   get isGoingOn(): boolean {

@@ -25,6 +25,9 @@ describeInWindow("editing in the window", (open) => {
   it("leaves a finding and its lens still while one types near it", async () => {
     const page = await open(folderWith({ "refund.ts": RANDOM_KEY }));
     await openFile(page, "refund.ts");
+    // VS Code draws all lenses anew when TypeScript's own start up.
+    await hover(page, "inputSchema", /^\(property\)/);
+    await page.keyboard.press("Escape");
     await page.locator(".codelens-decoration", { hasText: "not keyed" }).waitFor();
     await page.locator(".editor-instance .squiggly-error").waitFor();
     const looks = await watchMarks(page);
@@ -93,7 +96,6 @@ describeInWindow("editing in the window", (open) => {
       })) {
         await page.locator(".getting-started-step .step-title", { hasText: subject[1] }).click();
         const picture = page.locator(`.getting-started-media img[srcset*="${subject[0]}-${theme}.png"]`);
-        // They are taken at twice the size.
         const scale = await eventually(() =>
           picture.evaluate((one) => one.naturalWidth && one.width / one.naturalWidth),
         );

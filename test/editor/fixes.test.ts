@@ -82,7 +82,7 @@ describeInWindow("fixes in the window", (open) => {
     await status(page, "2 findings").waitFor();
     await runCommand(page, "Surefoot: Fix All in This File");
     const dialog = page.locator(".monaco-dialog-box");
-    assert.match(await dialog.innerText(), /Apply 2 fixes\?[^]*Safe:\n• .*key.*\n+Unsafe:\n• .*result/);
+    assert.match(await dialog.innerText(), /Apply 2 fixes\?[^]*Safe:\n• .*key.*\n+Unsafe:\n• Say in data/);
     await dialog.getByRole("button", { name: "Apply Only the Safe Fixes" }).click();
     await status(page, "1 finding").waitFor();
   });

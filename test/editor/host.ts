@@ -94,8 +94,8 @@ export async function startHost({ settings = {}, asksForTrust = false } = {}) {
   return {
     home,
     /** A window on a `folder` or a `workspace` file. `payload` holds VS Code's own options, whose values are paths. */
-    async open(target, payload = {}, viewport = { width: 1600, height: 1000 }) {
-      const context = await browser.newContext({ viewport });
+    async open(target, payload = {}, screen = {}) {
+      const context = await browser.newContext({ viewport: { width: 1600, height: 1000 }, ...screen });
       await context.route(
         (url) => /^https?:$/.test(url.protocol) && url.hostname !== "127.0.0.1",
         (route) => route.abort(),

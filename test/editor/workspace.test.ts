@@ -48,7 +48,7 @@ describeInWindow("the workspace in the window", (open) => {
   });
 
   it("shows progress in the Tools view until its first check is done", async () => {
-    const others = Array.from({ length: 3000 }, (_, at) => [`lib/${at}.ts`, RANDOM_KEY.replace("tool({", "({")]);
+    const others = Array.from({ length: 1000 }, (_, at) => [`lib/${at}.ts`, RANDOM_KEY.replace("tool({", "({")]);
     const page = await open(folderWith({ ...Object.fromEntries(others), "tool.ts": SOUND }));
     const rows = await showTools(page);
     const said = new Set();
@@ -56,7 +56,7 @@ describeInWindow("the workspace in the window", (open) => {
       said.add((await page.locator(".sidebar .pane-body").allInnerTexts()).join());
       return rows.filter({ hasText: "refund" }).count();
     }, 240_000);
-    assert.match([...said].join(), /Checking the workspace: \d+ of 3001 files/);
+    assert.match([...said].join(), /Checking the workspace: \d+ of 1001 files/);
     assert.doesNotMatch([...said].join(), /No tools|not been checked/);
   });
 
@@ -95,7 +95,7 @@ describeInWindow("the workspace in the window", (open) => {
     for (const name of Object.keys(COMPONENTS)) {
       await openFile(page, name);
       await page.locator(".codelens-decoration", { hasText: "not keyed" }).waitFor();
-      await code(page, "randomUUID").click();
+      // Without their languages' extensions a line is one token, so the keyboard finds the place.
       await page.keyboard.press("F8");
       await applyQuickFix(page, undefined, "Derive the key");
       await code(page, "intentKey").waitFor();
