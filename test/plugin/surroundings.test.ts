@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { mock } from "node:test";
-import { surroundingsOf } from "../../eslint-plugin/src/plugin/surroundings.ts";
+import { noteWork, surroundingsOf } from "../../eslint-plugin/src/plugin/surroundings.ts";
 import { folderWith, writeFiles } from "../project/folder.ts";
 
 describe("a long-lived ESLint", () => {
@@ -29,6 +29,12 @@ describe("a long-lived ESLint", () => {
       pass({ working: 500 });
       assert.equal(seesNewConfig(), false);
     }
+  });
+
+  it("does not take its own slow check for a pause", () => {
+    pass({ working: 1001 });
+    noteWork();
+    assert.equal(seesNewConfig(), false);
   });
 
   it("looks afresh when it lints a file again", () => {

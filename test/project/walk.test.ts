@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createConfigFinder } from "../../eslint-plugin/src/project/config.ts";
 import { pathBelow } from "../../eslint-plugin/src/project/paths.ts";
+import { NO_CONFIG } from "../../eslint-plugin/src/project/config.ts";
 import { walk } from "../../eslint-plugin/src/project/walk.ts";
 import { folderWith } from "./folder.ts";
 
@@ -54,6 +55,19 @@ describe("walking a folder", () => {
   it("does not take a project that is kept in a folder named tests for a test", () => {
     const folder = folderWith({ "tests/app/package.json": "{}", ...empty("tests/app/a.ts", "tests/app/tests/b.ts") });
     assert.deepEqual(filesIn(folder), ["tests/app/a.ts"]);
+  });
+
+  it("obeys patterns with brackets, escapes and no letters", () => {
+    const names = ["a1.ts", "b x.ts", "#c.ts", "é.ts", "deep/er/d.ts", "kept.ts"];
+    const files = Object.fromEntries(names.map((name) => [name, ""]));
+    const left = (patterns) => {
+      const folder = folderWith({ ...files, ".gitignore": patterns });
+      return walk(folder, { looseRoot: folder, configIn: () => NO_CONFIG }).length;
+    };
+    assert.deepEqual(
+      ["[a-z][0-9].ts", "b\\ x.ts", "\\#c.ts", "é*", "/deep/**/d.ts ", "*", "#c.ts"].map(left),
+      [5, 5, 5, 5, 5, 0, 6],
+    );
   });
 
   it("obeys .gitignore files above and below, the nearest first", () => {

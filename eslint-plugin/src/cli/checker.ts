@@ -3,7 +3,7 @@ import { checkFile } from "../check/check-file.ts";
 import { RULE_PREFIX, type Config } from "../project/config.ts";
 import type { ParseError } from "../project/parse.ts";
 import { realPath } from "../project/paths.ts";
-import { createProject, type ProjectFiles } from "../project/project.ts";
+import { CACHE_SIZE_OF_RUN, createProject, type ProjectFiles } from "../project/project.ts";
 import { readSource } from "../project/read.ts";
 import { surelyParses } from "../project/syntax-check.ts";
 import { isTestFile } from "../project/test-files.ts";
@@ -14,9 +14,6 @@ import type { RecordsData } from "./cache/records.ts";
 import type { Job, RunOptions } from "./job.ts";
 import { isUnread, reportOf, reportOfUnparsed, type FileReport } from "./report.ts";
 import type { Target } from "./targets.ts";
-
-// In characters of source. One run never looks at a file again, so it can keep more than an editor does.
-const CACHE_SIZE = 2_500_000;
 
 export interface Checked {
   readonly report: FileReport;
@@ -35,7 +32,7 @@ export interface Checker {
 export function createChecker(files: Job["files"], options: RunOptions, earlier?: RecordsData): Checker {
   const realPaths = new Map(files.map((file) => [file.path, file.realPath]));
   const realPathOf = (path: string): string => realPaths.get(path) ?? realPath(path);
-  const settings = { realPathOf, sharesWork: true, isFrozen: true, cacheSize: CACHE_SIZE };
+  const settings = { realPathOf, sharesWork: true, isFrozen: true, cacheSize: CACHE_SIZE_OF_RUN };
   const recorder = options.cache ? new Recorder(settings, earlier) : undefined;
   const project = recorder?.project ?? createProject(settings);
   // A failure may be the machine's, such as a lack of stack.

@@ -8,6 +8,7 @@ import { positionAt } from "../project/lines.ts";
 import type { ProjectView } from "../project/project.ts";
 import type { Finding, Rule } from "../rules/rule.ts";
 import { sessionOf, type Session } from "./session.ts";
+import { noteWork } from "./surroundings.ts";
 
 export function toEslintRule(rule: Rule): ESLintRule.RuleModule {
   return {
@@ -37,6 +38,7 @@ function report(rule: Rule, context: ESLintRule.RuleContext, session: Session): 
     session.hasReportedFailure = true;
   }
   warnOfRefusedImports(session.view);
+  noteWork();
 }
 
 function toReport(finding: Finding, session: Session): ESLintRule.ReportDescriptor {

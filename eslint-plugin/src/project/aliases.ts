@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { readJsonc } from "./json.ts";
-import { findUp, pathBelow, realPath } from "./paths.ts";
+import { finderOf, findUp, pathBelow, realPath } from "./paths.ts";
 
 interface Options {
   readonly baseUrl?: string;
@@ -33,6 +33,8 @@ const isText = (value: unknown): value is string => typeof value === "string";
 export class Aliases {
   readonly #byFolder = new Map<string, readonly Config[]>();
   readonly #byFile = new Map<string, Family>();
+  readonly #nearest = finderOf(["tsconfig.json", "jsconfig.json"]);
+  readonly #conventions = CONVENTIONS.map((one) => ({ ...one, nearest: finderOf(one.configs) }));
 
   /** The absolute paths that a specifier may stand for, best first. */
   targetsOf(importer: string, specifier: string): string[] {
@@ -41,12 +43,20 @@ export class Aliases {
     let configs = this.#byFolder.get(folder);
     if (!configs) this.#byFolder.set(folder, (configs = this.#configsFor(folder)));
     const targets = configs.flatMap(({ root, options }) => targetsIn(options, root, specifier));
-    return [...targets, ...byConvention(folder, specifier)];
+    return [...targets, ...this.#byConvention(folder, specifier)];
+  }
+
+  #byConvention(folder: string, specifier: string): string[] {
+    const convention = this.#conventions.find(({ alias }) => alias.test(specifier));
+    const config = convention?.nearest(folder);
+    return convention && config
+      ? convention.folders.map((one) => join(dirname(config), one, specifier.replace(convention.alias, "")))
+      : [];
   }
 
   /** The nearest file, after those of its references that lie above the folder. */
   #configsFor(folder: string): Config[] {
-    const nearest = findUp(folder, ["tsconfig.json", "jsconfig.json"]);
+    const nearest = this.#nearest(folder);
     if (!nearest) return [];
     let family = this.#byFile.get(nearest);
     if (!family) this.#byFile.set(nearest, (family = familyOf(nearest)));
@@ -60,14 +70,6 @@ const CONVENTIONS = [
   { alias: /^[~@](?=\/)/, configs: ["nuxt.config.ts", "nuxt.config.js"], folders: ["app", "."] },
   { alias: /^(~~|@@)(?=\/)/, configs: ["nuxt.config.ts", "nuxt.config.js"], folders: ["."] },
 ];
-
-function byConvention(folder: string, specifier: string): string[] {
-  const convention = CONVENTIONS.find(({ alias }) => alias.test(specifier));
-  const config = convention && findUp(folder, convention.configs);
-  return config
-    ? convention.folders.map((one) => join(dirname(config), one, specifier.replace(convention.alias, "")))
-    : [];
-}
 
 function familyOf(tsconfig: string): Family {
   const configIn = (file: string): Config => ({ root: dirname(file), options: optionsOf(file, dirname(file), []) });

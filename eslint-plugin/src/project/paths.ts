@@ -19,6 +19,18 @@ export function findUp(folder: string, names: readonly string[]): string | undef
   return undefined;
 }
 
+/** `findUp` for many folders, which asks the disk about each once. */
+export function finderOf(names: readonly string[]): (folder: string) => string | undefined {
+  const known = new Map<string, string | undefined>();
+  return function find(folder): string | undefined {
+    if (!known.has(folder)) {
+      const own = names.map((name) => join(folder, name)).find((path) => existsSync(path));
+      known.set(folder, own ?? (dirname(folder) === folder ? undefined : find(dirname(folder))));
+    }
+    return known.get(folder);
+  };
+}
+
 /** The way from `folder` down to `path` with forward slashes, or undefined if `path` lies outside. */
 export function pathBelow(folder: string, path: string): string | undefined {
   // `relative` is slow enough to show in the walk of a large tree.

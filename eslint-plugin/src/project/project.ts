@@ -59,6 +59,8 @@ interface CachedFile {
 
 // A tree takes some 25 bytes per character of source.
 const DEFAULT_CACHE_SIZE = 1_000_000;
+/** A run over many files comes back to more of them than an editor does. */
+export const CACHE_SIZE_OF_RUN = 2_500_000;
 
 export function createProject(options: ProjectOptions = {}): ProjectFiles {
   const { unsavedText, resolver = createResolver(), cacheSize = DEFAULT_CACHE_SIZE, realPathOf = realPath } = options;

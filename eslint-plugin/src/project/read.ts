@@ -49,7 +49,7 @@ export function withoutBom(text: string): string {
 
 function decode(bytes: Buffer): ReadResult {
   const label = isUtf8(bytes) ? "utf-8" : (BY_BYTE_ORDER_MARK[bytes.toString("hex", 0, 2)] ?? "latin1");
-  const text = new TextDecoder(label, { ignoreBOM: true }).decode(bytes);
+  const text = label === "utf-8" ? bytes.toString() : new TextDecoder(label, { ignoreBOM: true }).decode(bytes);
   // Any bytes pass for Latin-1. Elsewhere, a string may hold a zero.
   return (label === "latin1" ? text : text.slice(0, 2)).includes("\0")
     ? { refused: "The file is binary, or UTF-16 without a byte-order mark. Save it as UTF-8." }

@@ -1,5 +1,5 @@
 import { readdirSync, statSync, type Dirent } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import type { Ignore } from "ignore";
 import { ignorePatterns, type ConfigFinder } from "./config.ts";
 import { isCompiledCopy } from "./compiled-copies.ts";
@@ -23,6 +23,8 @@ export interface WalkOptions {
 interface Gitignore {
   readonly folder: string;
   readonly patterns: Ignore;
+  /** A path that any of them matches passes this much quicker test. */
+  readonly hint: RegExp;
 }
 
 /** Where frameworks put their bundles, which repeat each fault of the source. */
@@ -46,8 +48,9 @@ export function walk(root: string, { looseRoot, configIn, staysInPackage, links,
     const config = configIn(folder);
     const isPackage = entries.some(({ name }) => name === "package.json");
     if (staysInPackage && isPackage && folder !== root) return;
+    const prefix = join(folder, sep);
     for (const entry of entries) {
-      const path = join(folder, entry.name);
+      const path = prefix + entry.name;
       const isFolder = entry.isDirectory();
       if (
         isFolder ? SKIPPED_FOLDERS.has(entry.name) || (isPackage && isTestFolder(entry.name)) : !isWanted(entry, path)
@@ -83,7 +86,17 @@ function isWanted(entry: Dirent, path: string): boolean {
 
 function gitignoreIn(folder: string): Gitignore[] {
   const { text } = readSource(join(folder, ".gitignore"));
-  return text === undefined ? [] : [{ folder, patterns: ignorePatterns(withoutBom(text)) }];
+  return text === undefined
+    ? []
+    : [{ folder, patterns: ignorePatterns(withoutBom(text)), hint: hintOf(withoutBom(text)) }];
+}
+
+/** The longest plain stretch of each pattern, before any bracket or backslash. */
+function hintOf(text: string): RegExp {
+  const lines = text.split(/\r?\n/).filter((line) => /^[^#]/.test(line));
+  const longestIn = (line: string): string =>
+    (line.replace(/[[\\].*/s, "").match(/[\w.-]+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
+  return new RegExp(lines.map((line) => longestIn(line).replaceAll(".", "\\.")).join("|"));
 }
 
 function gitignoresAbove(root: string, looseRoot: string): Gitignore[] {
@@ -96,8 +109,10 @@ function gitignoresAbove(root: string, looseRoot: string): Gitignore[] {
 
 /** The nearest file that has an opinion decides. */
 function isIgnored(gitignores: readonly Gitignore[], path: string, isFolder: boolean): boolean {
-  for (const { folder, patterns } of gitignores) {
-    const { ignored, unignored } = patterns.test(`${pathBelow(folder, path)}${isFolder ? "/" : ""}`);
+  for (const { folder, patterns, hint } of gitignores) {
+    const steps = `${pathBelow(folder, path)}${isFolder ? "/" : ""}`;
+    if (!hint.test(steps)) continue;
+    const { ignored, unignored } = patterns.test(steps);
     if (ignored || unignored) return ignored;
   }
   return false;

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { TextSearch } from "../analysis/source.ts";
 import { NO_CONFIG } from "./config.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
+import { finderOf } from "./paths.ts";
 import { readText } from "./read.ts";
 import { isTestFile } from "./test-files.ts";
 import { walk } from "./walk.ts";
@@ -30,7 +31,7 @@ export class WordIndex {
   /** By real path. It outlives a refresh, so that only what has changed is read again. */
   readonly #files = new Map<string, Entry>();
   readonly #byFolder = new Map<string, Package>();
-  readonly #roots = new Map<string, string | undefined>();
+  #markerAbove = finderOf(PACKAGE_MARKERS);
 
   constructor(
     private readonly unsavedText: (path: string) => string | undefined = () => undefined,
@@ -56,11 +57,11 @@ export class WordIndex {
 
   /** The same object for all the files of one package, until the next refresh. */
   packageOf(path: string): Package {
-    const root = this.#rootOf(dirname(path));
-    const folder = root ?? dirname(path);
+    const marker = this.#markerAbove(dirname(path));
+    const folder = dirname(marker ?? path);
     let found = this.#byFolder.get(folder);
     if (!found) {
-      const paths = sourcesIn(folder, root !== undefined).sort();
+      const paths = sourcesIn(folder, marker !== undefined).sort();
       this.#byFolder.set(folder, (found = { files: paths.map((one) => this.#read(one)), answers: new Map() }));
     }
     return found;
@@ -91,16 +92,8 @@ export class WordIndex {
 
   /** For when any file may have come, gone or changed. */
   refresh(): void {
-    this.#roots.clear();
+    this.#markerAbove = finderOf(PACKAGE_MARKERS);
     this.#byFolder.clear();
-  }
-
-  #rootOf(folder: string): string | undefined {
-    if (!this.#roots.has(folder)) {
-      const isRoot = PACKAGE_MARKERS.some((name) => existsSync(join(folder, name)));
-      this.#roots.set(folder, isRoot ? folder : dirname(folder) === folder ? undefined : this.#rootOf(dirname(folder)));
-    }
-    return this.#roots.get(folder);
   }
 
   #read(path: string): Entry {
