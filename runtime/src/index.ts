@@ -22,7 +22,7 @@ export {
 } from "./effects/errors.ts";
 export { guardEffect } from "./effects/guard-effect.ts";
 export type { Finding, Intent } from "./effects/intent.ts";
-export { isRefusal } from "./effects/refusal.ts";
+export { isRefusal, unlessInDoubt } from "./effects/refusal.ts";
 export { listUnknown, settleUnknown, type UnknownEffect } from "./effects/settle.ts";
 export { intentKey, type IntentKeyOptions } from "./keys/intent-key.ts";
 export { withIntentScope } from "./keys/scope.ts";

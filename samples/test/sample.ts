@@ -3,28 +3,13 @@ import type { IntegrityTest } from "surefoot-runtime/testing";
 /** Ends something that a sample has started. */
 export type Defer = (stop: () => unknown) => void;
 
-/** A line that the cure needs and a fix cannot choose. It is added only if the fix's message holds `askedFor`. */
-export interface SetUp {
-  askedFor: string;
-  file: string;
-  imports: string[];
-  line: string;
-  /** The line that it takes the place of. By default it goes last. */
-  replaces?: string;
-}
-
-export const storeIn = (file: string): SetUp => ({
-  askedFor: "configure({ store",
-  file,
-  imports: ['import { configure } from "surefoot-runtime";', 'import { fileStore } from "surefoot-runtime/file";'],
-  line: 'configure({ store: fileStore(new URL("../guards", import.meta.url)) });',
-});
-
 export interface Sample<State = unknown, Input = unknown> {
   /** What goes wrong, in a few words. */
   title: string;
-  preset?: "strict";
-  setUp?: SetUp;
+  /** Its repair needs a store, so `surefoot init` comes first. */
+  needsStore?: true;
+  /** The options of `surefoot fix`. By default `--unsafe`. */
+  flags?: string[];
   /** Starts the world, and loads the program from `source`: a copy of `src`, faulty or repaired. */
   start(source: URL, defer: Defer): Promise<IntegrityTest<State, Input, unknown>>;
 }

@@ -1,4 +1,4 @@
-// Measures each sample, repairs a temporary copy with the real command, and measures that.
+// Measures each sample, repairs a temporary copy with the real commands, and measures that.
 import { fork, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
@@ -18,7 +18,7 @@ function wholeNumber(text: string): number {
 }
 
 const command = new Command("npm run demo --")
-  .description("Runs each sample under injected faults, before and after `surefoot fix --unsafe`.")
+  .description("Runs each sample under injected faults, before and after Surefoot repairs it.")
   .addArgument(new Argument("[samples...]", "only these").choices(sampleNames))
   .option("--diff", "show what the fix said and changed")
   .option("--timeline", "show one failure, and the same run after the fix")
@@ -49,7 +49,7 @@ function report(results: readonly print.Result[]): string {
     return parts.some(Boolean) ? [print.heading(result), ...parts] : [];
   });
   const hint = details.length === 0 && `For the repair and a failure: npm run demo -- ${names[0]} --diff --timeline`;
-  return `\n${[...details, print.table(results), ...results.map(print.setUpNote), hint].filter(Boolean).join("\n\n")}`;
+  return `\n${[...details, print.table(results), hint].filter(Boolean).join("\n\n")}`;
 }
 
 /** Proves waiting samples one after another in a process of its own. */
@@ -79,7 +79,7 @@ process.on("exit", () => {
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 
-progress("Running each sample under faults, then `surefoot fix --unsafe` on a copy, then the copy");
+progress("Running each sample under faults, then `surefoot init` and `fix` on a copy, then the copy");
 const [waiting, results] = [[...names], [] as print.Result[]];
 await Promise.all(names.slice(0, Math.min(availableParallelism(), MOST_LANES)).map(() => lane(waiting, results)));
 results.sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name));

@@ -55,14 +55,9 @@ export function table(results: readonly Result[]): string {
     .join("\n");
 }
 
-export function setUpNote({ name, repair: { setUp } }: Result): string | undefined {
-  if (!setUp) return undefined;
-  return `${name}: the fix asked for a line of set-up, so the demo put this one in ${setUp.file}:\n  ${setUp.line}`;
-}
-
 export function diff({ repair, after }: Result): string {
   const patch = repair.diff.replace(/^\+.*/gm, colors.green).replace(/^-.*/gm, colors.red).trimEnd();
-  return [`$ ${repair.command}\n${repair.output}`, patch || "Nothing was changed.", ...after.warnings].join("\n\n");
+  return [repair.transcript, patch || "Nothing was changed.", ...after.warnings].join("\n\n");
 }
 
 /** One failure, and the same run after the fix. If the fix has left a failure, it is that one. */

@@ -8,13 +8,9 @@ import type { Sample } from "../../samples/test/sample.ts";
 import { root, sourceOf } from "./samples.ts";
 
 export interface Repair {
-  command: string;
-  /** What the command printed. */
-  output: string;
-  /** The command's own changes. */
+  /** Each command, and what it printed. */
+  transcript: string;
   diff: string;
-  /** The line that was added after it, because its message asked for one. */
-  setUp: Sample["setUp"];
 }
 
 /** A temporary project that has this checkout's packages. */
@@ -32,26 +28,29 @@ export function copySample(name: string, workspace: string, label: string): stri
   return copy;
 }
 
-/** Runs the real command on a copy of a sample. */
-export function repair(name: string, { preset, setUp }: Sample, copy: string): Repair {
-  const args = ["fix", "--unsafe", ...(preset ? ["--preset", preset] : [])];
-  const cli = path.join(root, "dist", "cli.js");
-  const { status, stdout, stderr } = spawnSync(process.execPath, [cli, ...args], { cwd: copy, encoding: "utf8" });
-  const command = `surefoot ${args.join(" ")}`;
-  const output = stripVTControlCharacters(stdout + stderr).trim();
-  if (status !== 0 && status !== 1) throw new Error(`${command} failed:\n${output}`);
-
-  const diff = readdirSync(copy)
+/** Runs the real commands on a copy of a sample. */
+export function repair(name: string, { needsStore, flags = ["--unsafe"] }: Sample, copy: string): Repair {
+  // A package of its own, since `init` installs into the nearest one.
+  if (needsStore) writeFileSync(path.join(copy, "package.json"), '{ "private": true, "type": "module" }\n');
+  const commands = [...(needsStore ? [["init", "--yes", "--store", "file"]] : []), ["fix", ...flags]];
+  const transcript = commands.map((args) => run(args, copy)).join("\n\n");
+  const diff = readdirSync(sourceOf(name))
     .map((file) => diffOf(name, copy, file))
     .join("");
-  const isAskedFor = setUp !== undefined && output.replace(/\s+/g, " ").includes(setUp.askedFor);
-  if (isAskedFor) {
-    const file = path.join(copy, setUp.file);
-    const code = readFileSync(file, "utf8");
-    const completed = setUp.replaces ? code.replace(setUp.replaces, () => setUp.line) : `${code}\n${setUp.line}\n`;
-    writeFileSync(file, `${setUp.imports.join("\n")}\n${completed}`);
-  }
-  return { command, output, diff, setUp: isAskedFor ? setUp : undefined };
+  return { transcript, diff };
+}
+
+function run(args: string[], cwd: string): string {
+  // The install must not take the checkout, whose `npm run` started this, for its project.
+  const own = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(package|lifecycle|config_local_prefix)/.test(name),
+  );
+  const env = { ...Object.fromEntries(own), npm_config_offline: "true", npm_config_audit: "false" };
+  const cli = path.join(root, "dist", "cli.js");
+  const { status, stdout, stderr } = spawnSync(process.execPath, [cli, ...args], { cwd, env, encoding: "utf8" });
+  const said = `$ surefoot ${args.join(" ")}\n${stripVTControlCharacters(stdout + stderr).trim()}`;
+  if (status !== 0 && status !== 1) throw new Error(said);
+  return said;
 }
 
 function diffOf(name: string, copy: string, file: string): string {

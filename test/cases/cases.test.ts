@@ -12,7 +12,7 @@ import { findings, lineOf } from "../rules/samples.ts";
 import { editorWith, stopServers } from "../server/client.ts";
 import { findingsOf } from "../wiring/check.ts";
 import { CASES, filesOf } from "./cases.ts";
-import { commented, extractions, renamed, reordered } from "./disguises.ts";
+import { commented, extractions, renamed, reordered, wrappings } from "./disguises.ts";
 import { withHelpersInlined, withRunsExtracted } from "./helpers.ts";
 
 describe("the cases", () => {
@@ -115,6 +115,13 @@ describe("the cases", () => {
       }
     });
   }
+
+  it("give the same findings inside the runtime's wrappers", () => {
+    const others = rules.map(({ name }) => name).filter((name) => name !== "require-intent-scope");
+    const reported = (code) => findings(others, code).map(({ messageId }) => messageId);
+    for (const { bad } of CASES)
+      for (const code of wrappings(bad)) assert.deepEqual(reported(code), reported(bad), code);
+  });
 
   it("are found and fixed alike in files as people save them, which keep their form", () => {
     const saved = (text) =>

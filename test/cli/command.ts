@@ -34,6 +34,12 @@ export const WITH_RUNTIME = {
   "package.json": '{ "private": true, "type": "module", "dependencies": { "surefoot-runtime": "file:runtime.tgz" } }',
 };
 
+/** The module in which `surefoot init` chooses a store. */
+export const STORE = `import { configure } from "surefoot-runtime";
+import { fileStore } from "surefoot-runtime/file";
+configure({ store: fileStore("records") });
+`;
+
 // Plain JavaScript, so that each serves as a .js and as a .ts file.
 
 /** One error, at 11:67, whose fix is unsafe. */

@@ -3,22 +3,27 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { rules } from "../../eslint-plugin/src/rules/index.ts";
 import { folderWith } from "../project/folder.ts";
-import { checkout, PROSE_RESULT, read, surefoot, WITH_RUNTIME } from "./command.ts";
+import { checkout, PROSE_RESULT, read, STORE, surefoot, WITH_RUNTIME } from "./command.ts";
 
 describe("the README", () => {
   const readme = read(checkout, "README.md");
-  const sample = folderWith({ ...WITH_RUNTIME, "refund.ts": read(checkout, "samples/refund-agent/refund.ts") });
+  const sample = folderWith({
+    ...WITH_RUNTIME,
+    "agent.ts": read(checkout, "samples/double-charge/src/agent.ts"),
+    "stripe.ts": read(checkout, "samples/double-charge/src/stripe.ts"),
+    "surefoot-store.ts": STORE,
+  });
   const block = (language) => readme.split(`\`\`\`${language}\n`)[1].split("```")[0];
   const unwrapped = (text) => text.replace(/\s+/g, " ");
 
   it("shows what the command prints for the sample", () => {
-    const { stdout } = surefoot(sample, "check", "refund.ts");
+    const { stdout } = surefoot(sample, "check", "agent.ts");
     const findings = (text) => unwrapped(text.replace(/^Covered .*\n/m, ""));
-    assert.equal(findings(block("console")), findings(`$ surefoot check refund.ts ${stdout}`));
+    assert.equal(findings(block("console")), findings(`$ surefoot check agent.ts ${stdout}`));
   });
 
   it("shows the repair that the command makes", () => {
-    const { stdout } = surefoot(sample, "fix", "--unsafe", "--dry-run", "refund.ts");
+    const { stdout } = surefoot(sample, "fix", "--dry-run");
     assert.equal(block("diff"), stdout.match(/^[+-](?![+-]).*\n/gm).join(""));
   });
 

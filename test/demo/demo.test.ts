@@ -44,7 +44,7 @@ describe("npm run demo", function () {
     assert.equal(status, 0);
     assert.match(stderr, /\[1\/1\] double-charge/);
     assert.match(stdout, /^double-charge +duplicate +\d+\/16 +0\/16 +16\/16 +16\/16$/m);
-    assert.match(stdout, /^\+.*idempotencyKey: intentKey\(/m);
+    assert.match(stdout, /^\$ surefoot init --yes[^]*^\$ surefoot fix$[^]*^\+.*guardTools\(/m);
     const [timeline, args] = /Before the fix: Run 5:[^]*?Duplicate write[^]*?To replay: npm run demo -- (.*)/.exec(
       stdout,
     );
@@ -88,14 +88,16 @@ describe("the samples", function () {
     for (const name of sampleNames) repair(name, await loadSample(name), copySample(name, workspace, "fixed"));
     const folders = [path.join(workspace, "fixed"), path.join(root, "scripts", "demo")];
     folders.push(...sampleNames.map((name) => path.join(root, "samples", name)));
-    const files = folders.flatMap(filesIn).filter((file) => file.endsWith(".ts"));
+    const files = folders.flatMap(filesIn).filter((file) => file.endsWith(".ts") && !file.includes("node_modules"));
     assert.equal(typeErrors(files, { allowImportingTsExtensions: true, exactOptionalPropertyTypes: false }), "");
   });
 
-  it("need the line of set-up that the demo adds: without a store, the guard refuses and nothing is approved", async () => {
+  it("need their store: without one, an incomplete fix refuses to act and nothing is approved", async () => {
     const sample = await loadSample("credit-limit");
     const copy = copySample("credit-limit", workspace, "no-store");
-    assert.ok(repair("credit-limit", { ...sample, setUp: undefined }, copy).diff.includes("lock:"));
+    assert.equal(repair("credit-limit", { ...sample, needsStore: undefined }, copy).diff, "");
+    const forced = { ...sample, needsStore: undefined, flags: ["--unsafe", "--incomplete"] };
+    assert.ok(repair("credit-limit", forced, copy).diff.includes("lock:"));
     const { counts, completed } = await measure(sample, copy, { replay: "1:two-agents:1" });
     assert.deepEqual([counts.staleWrites, completed], [0, 0]);
   });

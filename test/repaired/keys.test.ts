@@ -25,7 +25,7 @@ export const stripe = new Stripe("sk_test_1", { httpClient: Stripe.createFetchHt
 
 const job = (body, name = "work") => `export async function ${name}(job: Job) {\n  ${body}\n}\n`;
 const HEAD = `import type { Job } from "bullmq";\nimport { stripe } from "./stripe.ts";\n`;
-const JOB = `{ queueName: "pay", id: "1", timestamp: 1, data }`;
+const JOB = `{ queueQualifiedName: "pay", id: "1", timestamp: 1, data }`;
 
 describe("a job's key, before and after the fix", () => {
   it("lets three wanted charges through, however the job loops", async () => {

@@ -28,7 +28,7 @@ export const turn = (user: string) => withIntentScope(user, () => queue.add(() =
       `import { work } from "../job.ts";
       const results = [];
       for (const [id, data] of [["1", "ann"], ["1", "ann again"], ["2", "bob"]])
-        results.push(await work({ queueName: "keys", id, timestamp: 1, data }).catch((error) => error.name));
+        results.push(await work({ queueQualifiedName: "keys", id, timestamp: 1, data }).catch((error) => error.name));
       report(results);`,
     );
     assert.deepEqual(written.result, Array(3).fill("MissingScopeError"));

@@ -29,4 +29,4 @@ export const POST = `slack.chat.postMessage({ channel: id, text: \`\${cents}\` }
 export const MESSAGE = `bot.api.sendMessage(id, \`\${cents}\`)`;
 
 /** The scope that a fix gives to a BullMQ job. */
-export const JOB_SCOPE = "scope: `${job.queueName}:${job.id}:${job.timestamp}`";
+export const JOB_SCOPE = "scope: `${job.queueQualifiedName}:${job.id}:${job.timestamp}`";

@@ -131,7 +131,7 @@ describe(RULE, () => {
     }));
 
   describe("its fix", () => {
-    const SCOPE = "`${job.queueName}:${job.id}:${job.timestamp}`";
+    const SCOPE = "`${job.queueQualifiedName}:${job.id}:${job.timestamp}`";
 
     it("gives a key in a job the job's scope", () => {
       const { text, applied } = fixed(`${HEAD}new Worker("q", async (job) => { await send(intentKey("a", {})); });`, {

@@ -13,7 +13,7 @@ import {
   saveDecision,
 } from "../../runtime/src/index.ts";
 import { useClock } from "./support/clock.ts";
-import { assertGoldenRecords } from "./support/golden.ts";
+import { assertGoldenRecords, goldenCall } from "./support/golden.ts";
 import { fixture, fixturePath, mustNotRun, useFreshRuntime, useTemporaryFolder } from "./support/helpers.ts";
 
 describe("the format of stores", () => {
@@ -40,6 +40,18 @@ describe("the format of a record", () => {
     assert.deepEqual({ ...JSON.parse(data), owner: golden.owner }, golden);
     await runtime.store.swap(key, revision, { revision: "golden", data: JSON.stringify(golden), ttlMs: null });
     assert.deepEqual(await guardEffect(intent, mustNotRun), golden.json);
+  });
+});
+
+describe("the format of calls and their steps", () => {
+  const runtime = useFreshRuntime();
+
+  it("answers a finished call, and goes on with an unfinished one, from records of format 1", async () => {
+    const { entries, sentKey } = fixture("calls.v1.json");
+    for (const [key, data] of Object.entries(entries))
+      await runtime.store.swap(key, null, { revision: "golden", data: JSON.stringify(data), ttlMs: null });
+    assert.deepEqual(await goldenCall("done", "m1", mustNotRun, mustNotRun), { paid: "ch_1", sent: "em_1" });
+    assert.deepEqual(await goldenCall("open", "m1", mustNotRun, (key) => key), { paid: "ch_1", sent: sentKey });
   });
 });
 

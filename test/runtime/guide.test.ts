@@ -3,15 +3,9 @@ import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { AIMessage, HumanMessage } from "@langchain/core/messages";
-import { tool as langchainTool } from "@langchain/core/tools";
-import { Command, interrupt, MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
-import { simulateReadableStream, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
-import { guardEffect, succeeded } from "surefoot-runtime";
-import { z } from "zod";
 import { typeErrors } from "./support/compile.ts";
 import { fixturePath, useFreshRuntime } from "./support/helpers.ts";
 
@@ -19,10 +13,8 @@ const root = path.join(import.meta.dirname, "..", "..");
 
 describe("the guide", () => {
   useFreshRuntime();
-  const inputSchema = z.object({ orderId: z.string() });
-  let folder, examples, refunds;
+  let folder, examples, refunds, receipts;
   const recipe = (name) => import(path.join(folder, name));
-  const refund = (params) => guardEffect({ action: "refund", params }, () => refunds.push(params.orderId));
 
   before(() => {
     folder = mkdtempSync(path.join(tmpdir(), "surefoot-guide-"));
@@ -35,12 +27,19 @@ describe("the guide", () => {
       return file;
     });
   });
-  beforeEach(() => (refunds = []));
+  beforeEach(() => {
+    [refunds, receipts] = [[], []];
+    globalThis.stripe = {
+      refunds: { create: async (_, { idempotencyKey }) => ({ id: refunds.push(idempotencyKey) }) },
+    };
+    globalThis.sendReceipt = async (orderId) => void receipts.push(orderId);
+  });
+  afterEach(() => ["stripe", "sendReceipt"].forEach((name) => Reflect.deleteProperty(globalThis, name)));
   after(() => rmSync(folder, { recursive: true }));
 
   it("has examples that compile under strict, as do the forms that fixes write", function () {
     this.timeout(180_000);
-    assert.ok(examples.length > 10);
+    assert.ok(examples.length > 8);
     assert.equal(typeErrors([...examples, fixturePath("guide-context.d.ts"), fixturePath("usage.ts")]), "");
   });
 
@@ -58,76 +57,38 @@ describe("the guide", () => {
       const calling = ++steps <= 2;
       return { content: calling ? [call] : [], finishReason: { unified: calling ? "tool-calls" : "stop" }, usage };
     };
-    return new MockLanguageModelV3({
-      doGenerate: async () => ({ ...step(), warnings: [] }),
-      doStream: async () => {
-        const { content, ...end } = step();
-        return {
-          stream: simulateReadableStream({ chunks: [...content, { type: "finish", ...end }], chunkDelayInMs: 1 }),
-        };
-      },
-    });
+    return new MockLanguageModelV3({ doGenerate: async () => ({ ...step(), warnings: [] }) });
   }
 
-  for (const name of ["answer", "streamAnswer"]) {
-    it(`gives each turn of the AI SDK its scope: ${name}`, async () => {
-      const run = (await recipe("ai-sdk.ts"))[name];
-      const execute = async (input) => succeeded({ delta: { number: { to: BigInt(await refund(input)) } } });
-      const turn = async (id, userId = "alice") => {
-        const result = await run(
-          repeatingModel(),
-          { refund: tool({ inputSchema, execute }) },
-          { userId, id, text: "Refund" },
-        );
-        return (await result.steps).flatMap((step) => step.toolResults.map(({ output }) => output.delta.number.to));
-      };
-      const [first, second] = await Promise.all([turn("m1"), turn("m2")]);
-      assert.deepEqual([first.join(), second.join()].sort(), ["1,1", "2,2"]);
-      assert.deepEqual(await turn("m1"), first);
-      assert.deepEqual(await turn("m1", "bob"), ["3", "3"]);
-      assert.equal(refunds.length, 3);
-    });
-  }
-
-  it("gives each turn of LangGraph its scope, which lasts across an interrupt", async () => {
-    const { scopedToolNode } = await recipe("langgraph.ts");
-    const refundThenAsk = async (input) => `${await refund(input)} ${interrupt("Tell the customer?")}`;
-    const toolCall = () => ({ id: crypto.randomUUID(), name: "refund", args: { orderId: "o1" } });
-    const graph = new StateGraph(MessagesAnnotation)
-      .addNode("model", () => ({ messages: [new AIMessage({ content: "", tool_calls: [toolCall()] })] }))
-      .addNode("tools", scopedToolNode([langchainTool(refundThenAsk, { name: "refund", schema: inputSchema })]))
-      .addEdge(START, "model")
-      .addEdge("model", "tools")
-      .compile({ checkpointer: new MemorySaver() });
-    const turn = async (thread_id, id) => {
-      await graph.invoke({ messages: [new HumanMessage({ id, content: "Refund" })] }, { configurable: { thread_id } });
-      return (await graph.invoke(new Command({ resume: "yes" }), { configurable: { thread_id } })).messages.at(-1)
-        .content;
+  it("has an agent that acts once in each turn of each user", async () => {
+    const { answer } = await recipe("agent.ts");
+    const turn = async (id, userId = "alice") => {
+      const { steps } = await answer(repeatingModel(), { userId, chatId: "c1", id, text: "Refund" });
+      return steps.flatMap((step) => step.toolResults.map(({ output }) => output.refundId));
     };
-    const answers = [await turn("t1", "m1"), await turn("t1", "m1"), await turn("t1", "m2"), await turn("t2", "m1")];
-    assert.deepEqual(answers, ["1 yes", "1 yes", "2 yes", "3 yes"]);
+    const [first, second] = await Promise.all([turn("m1"), turn("m2")]);
+    assert.deepEqual([first.join(), second.join()].sort(), ["1,1", "2,2"]);
+    assert.deepEqual(await turn("m1"), first);
+    assert.deepEqual(await turn("m1", "bob"), [3, 3]);
+    assert.deepEqual([new Set(refunds).size, receipts.length], [3, 3]);
   });
 
-  it("gives each user, turn or connection of an MCP server its scope", async () => {
+  it("has an MCP server that acts once for each user, and again when told to repeat", async () => {
     const { createServer } = await recipe("mcp-server.ts");
-    async function refundsAfter(userId, ...turns) {
+    async function receiptsAfter(userId, ...inputs) {
       const [near, far] = InMemoryTransport.createLinkedPair();
       const send = near.send.bind(near);
-      near.send = (message) => send(message, userId && { authInfo: { clientId: "shared", extra: { userId } } });
+      near.send = (message) => send(message, { authInfo: { clientId: "shared", extra: { userId } } });
       const client = new Client({ name: "test", version: "1" });
-      await Promise.all([createServer(async (id) => refunds.push(id)).connect(far), client.connect(near)]);
-      const call = (turn) => client.callTool({ name: "refund", arguments: { orderId: "o1" }, _meta: { turn } });
-      for (const result of await Promise.all(turns.map(call)))
-        assert.equal(result.structuredContent.outcome, "applied");
+      await Promise.all([createServer().connect(far), client.connect(near)]);
+      const call = (input) => client.callTool({ name: "send_receipt", arguments: { orderId: "o1", ...input } });
+      for (const { isError } of await Promise.all(inputs.map(call))) assert.equal(isError, false);
       await client.close();
-      return refunds.length;
+      return receipts.length;
     }
-    assert.equal(await refundsAfter("alice", "m1", "m1", "m2"), 2);
-    assert.equal(await refundsAfter("alice", "m1"), 2);
-    assert.equal(await refundsAfter("bob", "m1"), 3);
-    assert.equal(await refundsAfter("bob", undefined, undefined), 4);
-    assert.equal(await refundsAfter("bob", undefined), 5);
-    assert.equal(await refundsAfter(undefined, "m1", "m1"), 6);
-    assert.equal(await refundsAfter(undefined, "m1"), 7);
+    assert.equal(await receiptsAfter("alice", {}, {}), 1);
+    assert.equal(await receiptsAfter("alice", {}), 1);
+    assert.equal(await receiptsAfter("bob", {}), 2);
+    assert.equal(await receiptsAfter("bob", { repeat: true }), 3);
   });
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { isRefusal } from "../../runtime/src/effects/refusal.ts";
+import { isRefusal, unlessInDoubt } from "../../runtime/src/effects/refusal.ts";
 
 describe("isRefusal", () => {
   it("tells a request that never left from one whose reply was lost", async () => {
@@ -63,5 +63,30 @@ describe("isRefusal", () => {
       cycle,
     ];
     for (const error of others) assert.equal(isRefusal(error), false);
+  });
+});
+
+describe("unlessInDoubt", () => {
+  const withStatus = (status, message) => Object.assign(new Error(message), { status });
+
+  it("takes an error for a refusal that tells of none of the network's troubles", () => {
+    for (const error of [
+      new Error("Not signed in"),
+      "Insufficient funds",
+      withStatus(429, "Request timed out in queue"),
+    ])
+      assert.equal(unlessInDoubt(error), true, String(error));
+  });
+
+  it("doubts a lost reply, a server's error, and an answer that could not be read", () => {
+    const doubts = [
+      withStatus(503, "Try later"),
+      new Error("The shop answered 502"),
+      new Error("Could not order", { cause: Object.assign(new Error("read"), { code: "ECONNRESET" }) }),
+      new DOMException("It took too long", "TimeoutError"),
+      new SyntaxError("Unexpected end of JSON input"),
+      "socket hang up",
+    ];
+    for (const error of doubts) assert.equal(unlessInDoubt(error), false, String(error));
   });
 });

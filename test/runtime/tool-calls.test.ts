@@ -43,6 +43,20 @@ describe("a guarded tool call", () => {
     });
   const after = async (ms, work) => (await Promise.all([work, clock.pass(ms)]))[0];
 
+  it("puts a doubt into the failure that the tool returns, and does not throw", async () => {
+    api.faults.push("lost");
+    const polite = guarded((input) => api.unkeyed(input).catch(() => ({ success: false, orderId: "o1" })));
+    const { success, orderId, outcome } = await turn("m1", polite);
+    assert.deepEqual([success, orderId, outcome], [false, "o1", "unknown"]);
+  });
+
+  it("carries a doubt out of a step that lies in another", async () => {
+    api.faults.push("lost");
+    const nested = guarded((input) => guardStep({ action: "item", ifUnknown: "retry" }, () => api.keyed(input)));
+    assert.equal((await turn("m1", nested)).told.outcome, "unknown");
+    assert.deepEqual([await turn("m2", nested), api.acts.length], [{ id: 1 }, 1]);
+  });
+
   /** The store as a process sees it that can die or freeze. */
   function processView() {
     const view = { held: undefined };
@@ -249,11 +263,11 @@ describe("a guarded tool call", () => {
     });
 
     it("is told with what the tool said of it", async () => {
-      const { told } = await turn(
+      const told = await turn(
         "m1",
         guarded((input) => api.unkeyed(input).catch(() => "Error: the line is busy")),
       );
-      assert.equal(told.error, "Error: the line is busy");
+      assert.equal(JSON.parse(told).error, "Error: the line is busy");
     });
 
     it("goes on once a person has settled that it happened", async () => {
@@ -479,7 +493,7 @@ describe("a guarded tool call", () => {
     it("takes an error for unknown, and shows it", async () => {
       const tool = theirs(mcp("upstream timed out", true));
       const [first, second] = await inOrder("m1", tool, () => tool(reworded));
-      assert.deepEqual([first.told.error, second.told.outcome, api.acts.length], ["upstream timed out", "unknown", 1]);
+      assert.deepEqual([first.error, second.told.outcome, api.acts.length], ["upstream timed out", "unknown", 1]);
     });
 
     it("lets the model mend an invalid input", async () => {

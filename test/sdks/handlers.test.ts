@@ -95,7 +95,7 @@ describe("fixed code, with the real SDK types", () => {
       ],
       "BullMQ, with its job taken apart": [
         `import { Worker } from "bullmq"; new Worker<string>("pay", async ({ data }) => { await ${PAY("data")}; }, { connection: {} });`,
-        "({ data, queueName, id, timestamp })",
+        "({ data, queueQualifiedName, id, timestamp })",
       ],
       Bull: [
         `import Queue from "bull"; new Queue<string>("pay").process(async (job) => { await ${PAY("job.data")}; });`,

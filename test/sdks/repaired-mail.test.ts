@@ -51,7 +51,7 @@ ${workers.join("\n")}
       worker.on("error", () => {});
       sent.clear();
       known.clear();
-      const job = { queueName: name, id: "1", timestamp: 1, attemptsMade: 0, data: { to: "c@d.test", text: "hi", none: [], grades: "AB" } };
+      const job = { queueQualifiedName: name, id: "1", timestamp: 1, attemptsMade: 0, data: { to: "c@d.test", text: "hi", none: [], grades: "AB" } };
       job.self = job;
       const again = (error) => worker.processFn(Object.assign(job, { attemptsMade: 1, failedReason: error.message }));
       counts[name] = await worker.processFn(job).catch(again).then(() => sent.size, () => "failed");

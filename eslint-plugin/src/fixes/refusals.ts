@@ -85,6 +85,10 @@ export const REFUSALS = {
     "No ids that a resend keeps are at hand. Pass them here, and start the turn in `withTurn({ owner: [userId, chatId], turn: messageId }, () => …)`.",
   storeElsewhere:
     "The store is chosen in a file that this one cannot import. Move `configure({ store })` to a module of its own.",
+  ownSlot:
+    'This API takes a key, which a fix cannot write. Send the one of `guardStep({ action: "…", keyed: true }, (key) => …)`, under `guardTools` or `guardJob`.',
+  guessedEffect:
+    'Only the tool\'s name says that this call is its effect. Wrap the call that acts in `guardStep({ action: "…" }, () => …)`, under `guardTools`.',
   freshValue:
     "The record gets a random value that later code uses, and a retry would make another. Derive it from `stepKey()` inside a step, and return it from there.",
   hidesFailure:

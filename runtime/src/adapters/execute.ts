@@ -4,7 +4,7 @@ import { idOfLastMessage, turnOf } from "../workflows/turn.ts";
 import { listOf, membersOf, textOf, toolWith, type Members, type Method } from "./members.ts";
 import type { GuardToolsOptions } from "./options.ts";
 import { isStream, Relay } from "./relay.ts";
-import { throwResult, withNotice } from "./telling.ts";
+import { inOwnFailure, throwResult, withNotice } from "./telling.ts";
 import { guardToolCall, type ToolCall } from "./tool-call.ts";
 import { seenIn, sinceUser, turnOfRun } from "./turn-of-call.ts";
 
@@ -27,6 +27,7 @@ export function guardExecute(name: string, tool: Members, options: GuardToolsOpt
           return isStream(result) ? relay.drain(result).then(() => relay.last) : result;
         },
         say: throwResult,
+        inOwnFailure: hasFixedForm ? undefined : inOwnFailure,
         withNotice: hasFixedForm ? undefined : withNotice,
       },
       options,

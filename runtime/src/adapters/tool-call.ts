@@ -23,6 +23,8 @@ export interface ToolCall extends Pick<Call, "tool" | "input" | "run" | "callId"
   readonly wasInputRefused?: ((end: unknown) => boolean) | undefined;
   /** Gives the guard's result to the model, by returning or throwing what this framework passes on. */
   say(result: ToolResult, cause: unknown): unknown;
+  /** Where `say` throws: the result inside the failure that the tool returned, if it did. */
+  readonly inOwnFailure?: ((outcome: Ending["outcome"], result: ToolResult) => unknown) | undefined;
   /** The answer with a notice in it. Undefined if its form has no room for one. */
   readonly withNotice: ((answer: unknown, notice: string) => unknown) | undefined;
 }
@@ -32,7 +34,10 @@ const INVALID_INPUT = /input validation (error|failed)|MCP error -32602: (Invali
 
 export async function guardToolCall(call: ToolCall, options: GuardToolsOptions): Promise<unknown> {
   const { outcome, remark, stuckAt } = await runCall(call, options);
-  if (stuckAt) return call.say(resultOf(stuckAt, outcome), outcome?.error ?? stuckAt.heldBackBy);
+  if (stuckAt) {
+    const result = resultOf(stuckAt, outcome);
+    return call.inOwnFailure?.(outcome, result) ?? call.say(result, outcome?.error ?? stuckAt.heldBackBy);
+  }
   if (outcome && !("answer" in outcome)) throw outcome.error;
   if (!remark) return outcome?.answer;
   const message = noticeOf(remark, call.owner === undefined);

@@ -17,6 +17,22 @@ export function isRefusal(error: unknown): boolean {
   return refusedWithin(error, DEEPEST);
 }
 
+/** How clients word a reply that never came, was broken, or was the server's own failure. */
+const LOST_REPLY =
+  /time[ds]?[ _-]?out|deadline|abort|socket|network|connection|fetch failed|terminated|ECONN|EPIPE|unavailable|gateway|internal|server[ _]?error|not confirmed|expired|\b(5\d\d|408|409)\b/i;
+
+/**
+ * A `notApplied` for a client whose errors prove little. It takes an error for a refusal unless that has the status of a
+ * doubt, speaks of a lost reply, or came from reading an answer. That is a guess, where `isRefusal` is a proof.
+ */
+export function unlessInDoubt(error: unknown): boolean {
+  const parts = layersOf(error, DEEPEST).flat();
+  if (isRefusal(error)) return true;
+  if (parts.flatMap(statusesOf).some(Number.isInteger)) return false;
+  const words = parts.flatMap(({ name, code, message }) => [name, code, message]).join();
+  return !LOST_REPLY.test(`${words},${isObject(error) ? "" : String(error)}`) && !/(Syntax|Type|Zod)Error/.test(words);
+}
+
 function refusedWithin(error: unknown, depth: number): boolean {
   const layers = layersOf(error, depth);
   if (layers.flat().some(followsAnotherRequest)) return false;

@@ -55,7 +55,8 @@ async function prepare(call: Call, caller: Caller, record: CallRecord, name: str
   while (waited() < DEFAULT_WAIT_MS) {
     const { is, from } = courseOf({ caller, repeat, hasSeen, beside }, record);
     if (is === "wait") {
-      await record.pause();
+      // Until the record has been read with its ages, a dead call looks alive.
+      if (record.isTimed) await record.pause();
       await beforeActing(tool, record.read());
     } else if (is === "answer" || is === "tell") {
       const outcome = from.answer === undefined ? undefined : { answer: decodeValue(from.answer) };

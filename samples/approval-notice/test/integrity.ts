@@ -1,14 +1,14 @@
 import { Command } from "@langchain/langgraph";
 import type { Wire } from "surefoot-runtime/testing";
 import { serve, type Reply } from "../../test/http.ts";
-import { storeIn, type Sample } from "../../test/sample.ts";
+import type { Sample } from "../../test/sample.ts";
 
 type Office = { slack: string[]; approved: Record<string, boolean> };
 type Expense = { id: string; employee: string; dollars: number };
 
 export const sample: Sample<Office, Expense> = {
   title: "A LangGraph node notifies before it waits",
-  setUp: storeIn("graph.ts"),
+  needsStore: true,
 
   async start(source, defer) {
     let wire: Wire;

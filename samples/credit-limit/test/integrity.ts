@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { Database } from "../../test/postgres.ts";
-import { storeIn, type Defer, type Sample } from "../../test/sample.ts";
+import { type Defer, type Sample } from "../../test/sample.ts";
 
 type Request = { customerId: string; orderId: string; cents: number };
 type Approvals = { approvals: { order: string; cents: number }[] };
@@ -28,7 +28,7 @@ async function startAgent(source: URL, defer: Defer): Promise<(input: Request) =
 
 export const sample: Sample<Approvals, Request> = {
   title: "Two agents approve credit against one limit",
-  setUp: storeIn("underwriter.ts"),
+  needsStore: true,
 
   async start(source, defer) {
     const database = await Database.start(defer);

@@ -18,16 +18,13 @@ const chargeInvoice = tool({
   },
 });
 
-function respond(prompt: string) {
+export function answer(userId: string, messageId: string, prompt: string) {
   return generateText({
     model: "openai/gpt-5",
     system: "You collect overdue invoices. If a tool fails, try it once more before you give up.",
     prompt,
     tools: { chargeInvoice },
     stopWhen: stepCountIs(4),
+    experimental_telemetry: { metadata: { userId, messageId } },
   });
-}
-
-export function answer(message: { userId: string; id: string; text: string }) {
-  return respond(message.text);
 }

@@ -6,13 +6,8 @@ type Invoice = { customerId: string; invoiceId: string; cents: number };
 
 export const sample: Sample<Account, Invoice> = {
   title: "An agent retries a Stripe charge",
-  setUp: {
-    askedFor: "withIntentScope",
-    file: "agent.ts",
-    imports: ['import { withIntentScope } from "surefoot-runtime";'],
-    replaces: "return respond(message.text);",
-    line: "return withIntentScope(`${message.userId}:${message.id}`, () => respond(message.text));",
-  },
+  needsStore: true,
+  flags: [],
 
   async start(source, defer) {
     const stripe = await FakeStripe.start(defer);
@@ -21,9 +16,13 @@ export const sample: Sample<Account, Invoice> = {
       return shouldTry ? { tool: "chargeInvoice", input: JSON.parse(message) } : "That is all I can do.";
     });
     const { answer } = await import(new URL("agent.ts", source).href);
+    let messageId: string;
     return {
       world: {
-        reset: (wire) => stripe.reset(wire),
+        reset(wire) {
+          stripe.reset(wire);
+          messageId = crypto.randomUUID();
+        },
         snapshot: () => stripe.account,
         expected: (account, { customerId, cents }) => ({
           ...account,
@@ -35,8 +34,7 @@ export const sample: Sample<Account, Invoice> = {
       rival: { customerId: "cus_1", invoiceId: "in_2", cents: 4900 },
       tool: async (invoice) => {
         // Both invoices come in one turn, so that the key itself has to tell them apart.
-        const message = { userId: "clerk", id: "m1", text: JSON.stringify(invoice) };
-        return lastAnswer(await answer(message), "chargeInvoice");
+        return lastAnswer(await answer("clerk", messageId, JSON.stringify(invoice)), "chargeInvoice");
       },
     };
   },

@@ -7,6 +7,8 @@ const PAID = { amount: 8000, description: "A desk lamp", disputed: false, refund
 
 export const sample: Sample<Account, { chargeId: string; complaint: string }> = {
   title: "A chargeback arrives while a tool decides",
+  // It is only a tool, so this world sets the scope.
+  flags: ["--unsafe", "--incomplete"],
 
   async start(source, defer) {
     const stripe = await FakeStripe.start(defer);

@@ -24,7 +24,7 @@ function supportAgent({ message: orderId, results, inputNamesOf }: Conversation)
 
 export const sample: Sample<Orders, string> = {
   title: "A chargeback arrives between two tool calls",
-  preset: "strict",
+  flags: ["--unsafe", "--preset", "strict"],
 
   async start(source, defer) {
     const database = await Database.start(defer);

@@ -1,6 +1,6 @@
 // What the fixtures were made from. A released fixture is never edited: a new format gets a new file.
 import assert from "node:assert/strict";
-import { guardDecision, guardEffect, listUnknown } from "../../../runtime/src/index.ts";
+import { guardDecision, guardEffect, guardStep, guardTools, listUnknown } from "../../../runtime/src/index.ts";
 import { mustNotRun } from "./helpers.ts";
 
 export const GOLDEN_VALUE = {
@@ -26,4 +26,14 @@ export async function assertGoldenRecords(store) {
   assert.equal(await call("failed", () => "ran again"), "ran again");
   const locked = guardDecision({ action: "act", inputs: [], lock: "golden", store, waitMs: 0 }, mustNotRun);
   await assert.rejects(locked, { name: "WaitTimeoutError" });
+}
+
+/** A call of two keyed steps. */
+export function goldenCall(orderId, turn, pay, send) {
+  const execute = async () => ({
+    paid: await guardStep({ action: "pay", params: { orderId }, keyed: true }, pay),
+    sent: await guardStep({ action: "send", keyed: true }, send),
+  });
+  const { order } = guardTools({ order: { execute } }, { owner: ["alice", "chat"], turn });
+  return order.execute({ orderId, note: "Thanks" }, {});
 }

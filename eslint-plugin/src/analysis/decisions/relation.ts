@@ -8,7 +8,7 @@ import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, columnsOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
-import { isCall, startOf, unwrap, type Body } from "../syntax/nodes.ts";
+import { calleeName, isCall, spells, startOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
@@ -65,6 +65,9 @@ const inputsOf = remembered((value: Ref): string[] => {
 });
 
 /** By ids that the read was given, or by the id of a record that it gave. A further id means another record. */
+/** `rows.map((row) => row.id)` */
+const listsIds = (node: Node): boolean => isCall(node) && calleeName(node) === "map" && spells(node, OWN_ID);
+
 function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): boolean {
   const [before, now] = [inputsIn(body, filterOf(read.operation)), inputsIn(body, filterOf(write))];
   const nodes = filterOf(write).flatMap((value) => liftTo(body, value));
@@ -80,7 +83,8 @@ function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): bo
   if (sitesNear(body, read.site.call.node).some((site) => site !== read.site && isJustAdded(site))) return false;
   return (
     ((before.size === 0 || now.size > 0) && [...now].every((input) => before.has(input))) ||
-    usesIn(body, read, filterOf(write)).some(isOwnId)
+    usesIn(body, read, filterOf(write)).some(isOwnId) ||
+    (nodes.some(listsIds) && usesIn(body, read, filterOf(write)).length > 0)
   );
 }
 

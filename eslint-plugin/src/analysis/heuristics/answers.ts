@@ -36,7 +36,7 @@ export const CLAIMS_CHANGE =
 
 /** A sentence that tells of none: `No such order`, `It failed`, but not `No problem`. */
 export const ADMITS_FAILURE =
-  /^\W*(no (?!problem|worries)|nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not found|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
+  /^\W*(no (?!problem|worries)|nothing|none|not |missing|unknown|unsupported|warning)|\b(error|fail(ed|ure|s)?|could ?n[o']t|unable|can ?n?[o']t|not (found|\w+ed|sent|paid)|does ?n[o']t exist|did ?n[o']t|invalid|sorry|denied|insufficient|went wrong|timed out|already)\b|❌/i;
 
 /** Words that warn against a blind second try: `it may have gone`, `check it before`, but not `try again`. */
 export const WARNS_OF_REPEAT =

@@ -55,7 +55,7 @@ export const STATES_DONE = /\b(\w+ed|ok|done|success\w*|set|sent|paid|made|put|w
 
 /** A sentence that tells only of something asked for, or leaves open what changed: `Refund queued`, `Sending`, but not `Refund made`. */
 export const STATES_LESS_THAN_DONE =
-  /\b(request(ed)?|asked|(en)?queued|scheduled|started|submitted|initiated|triggered|accepted|pending|awaiting|will|would|should|may|if|soon|shortly|background|in progress|on its way|dry.run|skipped|unchanged|no changes?)\b|^\W*\w+ing\b/i;
+  /\b(request(ed)?|asked|(en)?queued|scheduled|started|submitted|initiated|triggered|accepted|pending|awaiting|will|would|should|may|if|soon|shortly|background|in progress|on its way|dry.run|skipped|unchanged|no changes?|not|never)\b|^\W*\w+ing\b/i;
 
 /** What stands before a count of changed things, at the start of a sentence: `Deleted `, but not `Found `. */
 export const OPENS_WITH_COUNT =

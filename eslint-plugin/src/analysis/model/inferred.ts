@@ -24,7 +24,7 @@ import { isWrite, operationOf, type KnownOperation } from "../operations/operati
 import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
-import { accessPath, argumentsOf, calleeName, calleeOf, memberOn, type CallNode } from "../syntax/nodes.ts";
+import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, memberOn, type CallNode } from "../syntax/nodes.ts";
 import { spreadOf } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
@@ -70,8 +70,14 @@ function mayBeEffect(call: Ref<CallNode>): boolean {
   // `Service.create()` is given nothing to store.
   const isFactory = MADE_IN_MEMORY.test(name) || (name === "create" && argumentsOf(call.node).length === 0);
   const isWaitedFor = isAwaited(call.node) || isReturned(call.node) || memberOn(call.node) !== undefined;
+  // A limiter or a tracer runs the work that it is given, and that is followed by itself.
+  const runsCallback = argumentsOf(call.node).length === 1 && argumentsOf(call.node).some(isFunction);
   return (
-    isWaitedFor && !isFactory && !BOOKKEEPING.test(wordsIn(labelOfCall(call)).join(" ")) && !isGivenByFramework(call)
+    isWaitedFor &&
+    !isFactory &&
+    !runsCallback &&
+    !BOOKKEEPING.test(wordsIn(labelOfCall(call)).join(" ")) &&
+    !isGivenByFramework(call)
   );
 }
 

@@ -1,3 +1,4 @@
+import { isIncomplete } from "../../fixes/edit/set-up.ts";
 import type { Description } from "../../fixes/fix.ts";
 import { withoutPrefix } from "../../project/config.ts";
 import type { Position } from "../../project/lines.ts";
@@ -83,9 +84,11 @@ function formatByRule(reports: readonly FileReport[]): string[] {
 function fixAdvice(reports: readonly FileReport[]): string[] {
   const preferred = reports.flatMap(({ messages }) => messages.flatMap(({ fixes }) => fixes.slice(0, 1)));
   const safe = preferred.filter((fix) => !fix.unsafe).length;
-  const unsafe = preferred.length - safe;
+  const incomplete = preferred.filter(isIncomplete).length;
+  const unsafe = preferred.length - safe - incomplete;
   return [
     ...(safe > 0 ? [`\`surefoot fix\` repairs ${safe}.`] : []),
     ...(unsafe > 0 ? [`\`surefoot fix --unsafe\` repairs ${unsafe}${safe > 0 ? " more" : ""}.`] : []),
+    ...(incomplete > 0 ? [`A store or a scope is missing for ${incomplete}: \`surefoot init\` chooses a store.`] : []),
   ];
 }

@@ -28,7 +28,7 @@ export function holdLock(frame: Frame, race: Span): Repair {
     const { body, read } = race;
     const rewrite = from.at(body);
     loadStore(rewrite, body.frame);
-    need(!isSynchronous(read.operation) || race.effect || isOnFile(read.operation), "noPause");
+    need(!isSynchronous(read.operation) || race.effect, "noPause");
     // A lock inside a transaction would be released before the commit.
     const transaction = protectionAround(read.site.call, "transaction")?.at;
     const { statements, isTail } = transaction
@@ -109,11 +109,12 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
   const picks = isByKey
     ? addressOf(operation)
     : [...filterOf(operation), ...argumentsOf(site.call.node).map((node) => refTo(node, site.call))];
+  const isOutside = (access: Node): boolean => !contains(place, rootBinding(rewrite.file, access)?.id ?? place);
   const id = picks
     .flatMap(valuesPutInto)
     .filter((value) => isByKey || isIdentity(value))
-    .map((value) => codeAt(rewrite, value, body, place)?.code)
-    .find(Boolean);
+    .flatMap((value) => codeAt(rewrite, value, body, contains(place, site.call.node) ? site.call.node : place) ?? [])
+    .find(({ parts }) => parts.every(({ access }) => isOutside(access.node)))?.code;
   need(id ?? kind, "lockName");
   if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");

@@ -37,7 +37,7 @@ function detect(file: SourceFile): Style {
     quote: singleQuotes > 0 ? "'" : '"',
     semicolon: semicolons < 0 ? "" : ";",
     newline: /\r?\n/.exec(text)?.[0] === "\r\n" ? "\r\n" : "\n",
-    indent: marginOf(file) || (/^[^\s/*].*[{([]\r?\n([ \t]+)\S/m.exec(text.slice(script?.start))?.[1] ?? "  "),
+    indent: marginOf(file) || (/^[^\s/*].*(?:[{([]|=>)\r?\n([ \t]+)\S/m.exec(text.slice(script?.start))?.[1] ?? "  "),
     isTypeScript,
     isCommonJs: !isModule && usesCommonJs,
   };

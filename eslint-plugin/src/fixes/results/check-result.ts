@@ -2,13 +2,16 @@ import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
+import { isLogger } from "../../analysis/model/logging.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   calleeName,
+  calleeOf,
   closest,
   endOf,
   findAll,
@@ -26,6 +29,7 @@ import { wordsIn } from "../../catalog/words.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
+import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
@@ -56,11 +60,24 @@ export function checkResult(failure: UnreadFailure): Repair {
 function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const call = throughGuards(operation.end.node);
   const error = errorOf(rewrite, call);
-  rewrite.addAfter(
-    statementAround(call),
-    `if (${error}) console.error(${rewrite.string(`${nameOf(operation)} failed:`)}, ${error}.message)`,
-  );
+  const text = `\`${nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&")} failed: \${${error}.message}\``;
+  rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
   return { title: "Log the failure, as a throw here would stop or repeat other work" };
+}
+
+/** What the nearest code logs its errors with. */
+function errorLoggerAt(rewrite: Rewrite, place: Node): string {
+  const { file } = rewrite;
+  const isInReach = (callee: Node): boolean => {
+    const binding = rootBinding(file, callee);
+    return !binding ? accessPath(callee)?.root.type === "Identifier" : isDeclaredAt(file, binding, place);
+  };
+  const [nearest] = indexOf(file)
+    .calls.filter((call) => calleeName(call) === "error")
+    .map(calleeOf)
+    .filter((callee) => isLogger(callee) && isInReach(callee))
+    .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
+  return nearest ? rewrite.source(nearest) : "console.error";
 }
 
 /** Code for the result's `error`, which a discarded result is taken apart for. */

@@ -10,11 +10,13 @@ import { ancestorsOf, closest, isFunction, isLoop } from "../../analysis/syntax/
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { bodyAround } from "../keys/turns.ts";
 
-/** Whether a throw at the call would end the process, cut a batch short, or have a retry repeat what is already done. */
+/** Whether a throw at the call would end the process, go unseen, cut a batch short, or have a retry repeat what is already done. */
 export function comesTooLateToThrow({ handler, operation }: UnreadFailure): boolean {
   const { end } = operation;
   const outermost = handler?.fn.node ?? [...ancestorsOf(end.node)].findLast(isFunction);
-  if (outermost && failurePathOf(end, outermost).ends === "dropped") return true;
+  const path = outermost && failurePathOf(end, outermost);
+  const isUnseen = path?.caught?.by.node.type === "CatchClause" && !path.caught.by.node.param;
+  if (path?.ends === "dropped" || (isUnseen && handler?.spec.kind !== "tool")) return true;
   const stops: Ref[] = routeTo(end).filter(({ frame }) => frame.depth >= (handler?.fn.frame.depth ?? 0));
   const fn = bodyAround(end);
   if (!handler && isFunction(fn.node)) stops.push(...callSitesOf(refTo(fn.node, fn)));

@@ -43,6 +43,8 @@ export function shapeOf(
     return { target: exit.node, open, close };
   };
   const value = unwrap(exit.node);
+  // A home-made tool's helper builds the shape that its own loop expects.
+  need(handler.framework || form === "mcp" || !isCall(value) || calleeName(value) === "stringify", "answerForm");
   if (form === "mcp") {
     const isPlain = (value.type === "ObjectExpression" || onlyWraps(refTo(value, exit))) && holdsOnlyText(exit);
     if (handler.spec.result !== "text" && isPlain) return whole(`${rewrite.imported("toMcp", value)}(`, ")");

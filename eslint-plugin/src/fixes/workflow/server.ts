@@ -108,6 +108,4 @@ const MODEL_IMPORT = new RegExp(
 );
 
 const loadsModel = (frame: Frame): boolean =>
-  framesWith(frame, { words: ["from", "require"], patterns: [MODEL_IMPORT] }).some(({ file }) =>
-    MODEL_IMPORT.test(file.text),
-  );
+  framesWith(frame, { words: [], patterns: [MODEL_IMPORT] }).some(({ file }) => MODEL_IMPORT.test(file.text));

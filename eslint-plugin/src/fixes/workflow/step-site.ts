@@ -16,6 +16,7 @@ import {
   calleeOf,
   contains,
   continuesPromise,
+  endOf,
   findAll,
   functionAround,
   isCall,
@@ -159,6 +160,16 @@ function passesFailureOn(from: Rewrite, stop: Ref<CallNode>, operation: KnownOpe
       rewrite.wrap(argument, "Object.assign(", `, { status: ${response.id.name}.status })`);
   }
 }
+
+/** Whether the helpers inside a step may throw before they send, as when they first fetch a token. */
+export const mayFailInOwnWords = ({ call }: KnownOperation, site: Ref): boolean =>
+  routeTo(call)
+    .filter(({ frame }) => frame.depth > site.frame.depth)
+    .some(({ node, frame }) =>
+      findAll(frame.call?.fn ?? node, (one): one is Node => /^(AwaitExpression|ThrowStatement)$/.test(one.type)).some(
+        (one) => endOf(one) <= startOf(node) || (one !== node && contains(node, one)),
+      ),
+    );
 
 const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
   findAll(code, (node): node is TSESTree.ThrowStatement => node.type === "ThrowStatement");

@@ -1,7 +1,7 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
-import { isFallback, unstableIn } from "../../analysis/keys/instability.ts";
+import { isFallback } from "../../analysis/keys/instability.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { keySlotOf, lacksKey, stepKeyOf } from "../../analysis/keys/slots.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
@@ -15,8 +15,8 @@ import {
   argumentsOf,
   calleeName,
   contains,
+  declaredName,
   isCall,
-  startOf,
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
@@ -26,14 +26,15 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
 import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
+import { sendsFreshValue } from "./fresh-values.ts";
+import { bodyAround } from "../keys/turns.ts";
 import { stepParams } from "./step-params.ts";
-import { isWaitedFor, stepSiteOf } from "./step-site.ts";
+import { isWaitedFor, mayFailInOwnWords, stepSiteOf } from "./step-site.ts";
 import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =
-  "`{{effect}}` takes no key. So after a timeout or a server error it is not sent again, even if it never arrived, until someone settles it with `surefoot unknown`.";
-const UNKNOWN_CLIENT =
-  "Nothing is known of how this client fails, so any error without an HTTP status counts as such a doubt.";
+  "`{{effect}}` is sent with no key. So after a timeout or a server error it is not sent again, even if it never arrived, until someone settles it with `surefoot unknown`.";
+const BY_ITS_WORDS = "Such an error is told from a refusal by its words, where it has no HTTP status.";
 const IN_TRANSACTION =
   "The step keeps its record while a transaction is open. If the store uses the same pool, that needs a second connection.";
 const FRESH_VALUE =
@@ -51,6 +52,8 @@ export interface Step {
 }
 
 export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReported }: Step): void {
+  // Only the tool's name points at such a call, which may be one of its lesser parts.
+  need(!isInferred(operation) || harmOfCall(operation) || operation.call.frame === handler.fn.frame, "guessedEffect");
   const site = stepSiteOf(from, operation, handler.fn.frame);
   const [rewrite, { node }] = [from.at(site), site];
   const replaced = oldKeys.filter((use) => use.operation === operation).map((use) => oldKeyAt(use, site));
@@ -71,7 +74,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     replaced.length === 0 && keySlotOf(operation)?.at[0]?.endsWith(".idempotencyKey") ? "idempotencyKey" : "key",
     node,
   );
-  if (sendsFreshValueThatIsKept(site, handler, leftOut)) {
+  if (sendsFreshValue(site, handler, leftOut)) {
     need(!isOnOwnStore(operation), "freshValue");
     rewrite.risks.add(FRESH_VALUE);
   }
@@ -85,17 +88,20 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
 
   const doesHarm = isReported || (harmOfCall(operation) ?? "none") !== "none";
   const holdsBack = !keyed && doesHarm && !isOnOwnStore(operation);
+  const isGuessed = holdsBack && (isInferred(operation) || mayFailInOwnWords(operation, site));
   if (holdsBack) {
+    need(keySlotOf(operation)?.put !== null, "ownSlot");
     // Whatever the arguments wait for would run inside the step, and its failure would count as the effect's.
     need(!holds(node, /^AwaitExpression$/), "awaitsInside");
     need(!isRetriedForEver(node), "endless");
     rewrite.risks.add(HOLDS_BACK.replace("{{effect}}", () => operation.label));
-    if (isInferred(operation)) rewrite.risks.add(UNKNOWN_CLIENT);
+    if (isGuessed) rewrite.risks.add(BY_ITS_WORDS);
   }
   const entries = [
-    `action: ${rewrite.string(rewrite.numbered(actionOf(operation), node))}`,
+    `action: ${rewrite.string(rewrite.numbered(actionOf(operation, site), node))}`,
     params.length > 0 && `params: { ${params.join(", ")} }`,
     keyed && `keyed: ${keptMs >= USUAL_KEPT_MS ? "true" : `{ forMs: ${keptMs} }`}`,
+    isGuessed && `notApplied: ${rewrite.imported("unlessInDoubt", node)}`,
     !keyed && !holdsBack && `ifUnknown: ${rewrite.string("retry")}`,
   ].filter((entry) => typeof entry === "string");
   const head = `${needsAwait ? "await " : ""}${rewrite.imported("guardStep", node)}`;
@@ -123,33 +129,22 @@ function nameTurn(from: Rewrite, loop: Ref, operation: KnownOperation, handler: 
   need(isCall(node) && isWaitedFor(node) && usesOnlyData(rewrite, node), "turns");
   if (!from.isFirst("step", node)) return;
   const entries = [
-    `action: ${rewrite.string(calleeName(node) ?? actionOf(operation))}`,
+    `action: ${rewrite.string(calleeName(node) ?? operation.label)}`,
     `params: { ${stepParams(rewrite, refTo(node, loop), [loop], handler, []).join(", ")} }`,
     `ifUnknown: ${rewrite.string("retry")}`,
   ];
   wrapInCallback(rewrite, node, rewrite.imported("guardStep", node), entries);
 }
 
-/** A new id or token, say, that is also stored or given back. */
-const sendsFreshValueThatIsKept = (site: Ref<CallNode>, handler: Handler, leftOut: readonly Node[]): boolean =>
-  accessesIn(site.node)
-    .filter((node) => !leftOut.some((old) => contains(old, node)))
-    .flatMap((node) => unstableIn(refTo(node, site), handler))
-    .filter(({ is }) => is === "random")
-    .flatMap(({ stops }) => stops.slice(-2))
-    .some(({ ref: { node, frame } }) => {
-      const mentions = node.type === "Identifier" ? mentionsOfVariable(frame.file, node) : [];
-      return mentions.some((use) => startOf(use) > startOf(node) && !contains(site.node, use));
-    });
-
-function actionOf(operation: KnownOperation): string {
+function actionOf(operation: KnownOperation, site: Ref): string {
   const {
     label,
     does,
     known: { request, statement },
   } = operation;
   // A path may hold the secret of a webhook.
-  if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}/.test(label)) return `${request.method ?? "HTTP"} request`;
+  if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}| request$/.test(label))
+    return declaredName(bodyAround(site).node) ?? `${request.method ?? "HTTP"} request`;
   if (isOnFile(operation)) return "save";
   const table = isOnOwnStore(operation) && !statement ? resourceOf(operation) : undefined;
   return table && /^[\w.]+$/.test(table) && !label.includes(table) ? `${does} ${table}` : label;

@@ -7,6 +7,7 @@ import { keysOf } from "../../analysis/operations/parts.ts";
 import { contains } from "../../analysis/syntax/nodes.ts";
 import { callersOf, type Ref } from "../../analysis/values/frame.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { isIncomplete } from "../edit/set-up.ts";
 import { titleOf, type Repair } from "../fix.ts";
 import { REFUSALS, refuse } from "../refusals.ts";
 import { guardJob } from "./job.ts";
@@ -61,9 +62,10 @@ function addAdapter(rewrite: Rewrite, operation: KnownOperation, handler: Handle
   return handler.spec.kind === "job" ? "guard the job" : "guard the tools";
 }
 
-/** Where there is no whole repair, one of the single effect. Its reason counts only if that can never be whole. */
+/** Where there is no whole repair, one of the single effect. A reason that lies in the effect itself comes first. */
 export function wholeOr(whole: Repair, single: () => Repair): Repair {
-  if (!whole.refused) return whole;
+  if (!whole.refused || whole.refused === REFUSALS.freshValue) return whole;
   const repair = single();
-  return repair.refused && whole.refused !== REFUSALS.noAdapter && whole.refused !== REFUSALS.noStore ? whole : repair;
+  if (whole.refused === REFUSALS.noAdapter || whole.refused === REFUSALS.noStore) return repair;
+  return repair.refused || (whole.refused !== REFUSALS.noToolSet && repair.fixes.every(isIncomplete)) ? whole : repair;
 }

@@ -19,7 +19,7 @@ export const noCheckThenAct: Rule = {
   description: "Disallow a test of a limit or of “already done?” that is not atomic with the act it allows",
   summary: {
     reports: "A limit or “already done?” test that two runs can both pass",
-    repair: "A lock and an invariant",
+    repair: "A lock",
   },
   messages: {
     limit:

@@ -16,7 +16,7 @@ export const noRandomIdempotencyKey: Rule = {
   family: "keys",
   level: "error",
   description: "Disallow an idempotency key that differs on a retry",
-  summary: { reports: "A key that differs on each retry", repair: "`intentKey`" },
+  summary: { reports: "A key that differs on each retry", repair: "The key of a step, or `intentKey`" },
   messages: {
     random: `{{source}} gives {{effect}} a new idempotency key each time, so a retry acts twice. ${CURE}`,
     fallback: `When no key is given, {{source}} gives {{effect}} a new idempotency key each time, so a retry acts twice. ${CURE}`,

@@ -17,7 +17,7 @@ export const noUnsafeRetry: Rule = {
   family: "keys",
   level: "error",
   description: "Disallow retrying an effect with no key after an error that leaves its outcome unknown",
-  summary: { reports: "A retry, after any error, of an effect with no key", repair: "A key or a guard" },
+  summary: { reports: "A retry, after any error, of an effect with no key", repair: "A step, or a narrower retry" },
   messages: {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",

@@ -17,11 +17,12 @@ export function protectDecision(decision: StaleDecision): Repair {
   return offer([...conditional.fixes, ...guarded.fixes], guarded);
 }
 
-/** Where no model or person is waited for, a lock changes no answer, so it comes first. */
+/** Where nothing is waited for in between, a lock changes no answer, so it comes first. */
 export function orLock({ at, body, inputs, act, laterActs }: StaleDecision, atWrite: Repair): Repair {
   const [read, ...others] = inputs;
   if (
     others.length > 0 ||
+    read.pause ||
     read.relation !== "same" ||
     act.operation.known.request ||
     act.operation.known.sdk.isEditedByPeople

@@ -22,7 +22,7 @@ export const noUnversionedDecision: Rule = {
   description: "Disallow a write that rests on an earlier read which is not checked again",
   summary: {
     reports: "A write that rests on a read which may have changed",
-    repair: "A precondition, or `guardDecision`",
+    repair: "A lock, a precondition or `guardDecision`",
   },
   messages: {
     acrossPause:

@@ -1,0 +1,228 @@
+import assert from "node:assert/strict";
+import { assertHolds } from "./samples.ts";
+import { agent, repairedWhole, withClients, worker } from "./whole.ts";
+
+const REFUND = "const { id } = await stripe.refunds.create({ charge: orderId, amount: cents, metadata: { reason } });";
+const JOB = "guardJob([job.queueQualifiedName, job.id, job.timestamp],";
+const repaired = (files, unsafe?) => repairedWhole(withClients(files), unsafe);
+
+function cured(files, unsafe?) {
+  const result = repaired(files, unsafe);
+  assert.deepEqual(
+    result.left.map(({ message }) => message),
+    [],
+  );
+  return result;
+}
+
+function refused(files, reason) {
+  const { changed, left } = repaired(files);
+  assert.deepEqual(changed, {});
+  assert.match(left.map(({ refusal }) => refusal).join(), reason);
+}
+
+describe("the whole repair of a tool", () => {
+  it("is safe with a key: a step, the adapter, the turn and the store", () => {
+    const { text } = cured({ "agent.ts": agent(`${REFUND}\nreturn { id };`) }, false);
+    assertHolds(
+      text,
+      '{ action: "refunds.create", params: { orderId, cents }, keyed: true }',
+      "metadata: { reason } }, { idempotencyKey })",
+      "guardTools({ act }, { owner: [userId], turn: messageId })",
+      'import "./store.ts";',
+    );
+  });
+
+  it("is unsafe with no key, and makes a step of the program's own row too", () => {
+    const body = `const { rows } = await pool.query("insert into tickets (order_id) values ($1) returning id", [orderId]);
+    await slack.chat.postMessage({ channel: "#help", text: reason });
+    return { ticketId: rows[0].id };`;
+    const files = { "agent.ts": agent(body, "", "openTicket") };
+    assert.deepEqual(repaired(files, false).changed, {});
+    const { text, risks } = cured(files);
+    assertHolds(text, 'params: { orderId }, ifUnknown: "retry" }', 'guardStep({ action: "chat.postMessage"');
+    assert.match(risks, /`chat.postMessage` is sent with no key/);
+  });
+
+  it("finds the tools where a helper makes the agent from its options", () => {
+    const { changed } = cured({
+      "make.ts": `import { Agent } from "@mastra/core/agent";\nexport const make = (given) => new Agent({ model: "m", ...given });`,
+      "agent.ts": `import { createTool } from "@mastra/core/tools";
+import { make } from "./make.ts";
+const refund = createTool({ id: "refund", execute: async ({ orderId, cents, reason }) => { ${REFUND} return { id }; } });
+export const support = make({ tools: { refund } });`,
+    });
+    assertHolds(changed["agent.ts"], "make({ tools: guardTools({ refund }) })");
+  });
+
+  it("guards an MCP server where it is made, for the tools that need it", () => {
+    const tool = (name) =>
+      `server.registerTool("${name}", {}, async ({ orderId, cents, reason }) => { ${REFUND} return reply({ id }); });`;
+    const { text, risks } = cured({
+      "server.ts": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+const server = new McpServer({ name: "shop" });
+${tool("refund")}\n${tool("refund_part")}`,
+    });
+    assertHolds(text, 'guardTools(new McpServer({ name: "shop" }), { only: ["refund", "refund_part"] })');
+    assert.match(risks, /`repeat: true`/);
+  });
+
+  it("does not hold a retry back for an error that a helper throws before it sends", () => {
+    const api = `export async function post(path, body) {
+  const token = await signIn();
+  const response = await fetch("https://api.shop.test" + path, { method: "POST", headers: { token }, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error("Refused");
+  return response.json();
+}`;
+    const body = 'return await post("/refunds", { orderId, cents });';
+    const { changed } = cured({ "api.ts": api, "agent.ts": agent(body, 'import { post } from "./api.ts";') });
+    assertHolds(changed["agent.ts"], "notApplied: unlessInDoubt");
+    assertHolds(changed["api.ts"], 'Object.assign(new Error("Refused"), { status: response.status })');
+  });
+
+  it("makes no step of a row whose new id later code uses, and says so", () => {
+    for (const fresh of ["crypto.randomUUID()", "generateId()"]) {
+      const body = `const rowId = ${fresh};
+    await save(rowId);
+    ${REFUND}
+    return { id, rowId };`;
+      const save = 'const save = (id) => pool.query("insert into tickets (ref, state) values ($1, 1)", [id]);';
+      const { text, left } = repaired({ "agent.ts": agent(body, save) });
+      assert.doesNotMatch(text, /INSERT tickets/);
+      assert.match(left.map(({ refusal }) => refusal).join(), /random value that later code uses/);
+    }
+  });
+
+  it("is refused for a tool that no framework is given", () => {
+    const tool = `import { tool } from "ai";
+import { Sms } from "unknown-sms";
+export const sendSms = tool({ description: "Text a customer", execute: ({ to, text }) => new Sms().sendSms({ to, text }) });`;
+    refused({ "tools.ts": tool }, /No framework is seen/);
+  });
+});
+
+describe("the whole repair of a job", () => {
+  const TRANSFER = `export const transferTo = (account, cents) =>
+  stripe.transfers.create({ destination: account, amount: cents }, { idempotencyKey: crypto.randomUUID() });`;
+  const USES_TRANSFER = 'import { transferTo } from "./pay.ts";';
+
+  it("replaces a helper's random key, and guards each job that calls the helper", () => {
+    const { changed } = cured(
+      {
+        "pay.ts": TRANSFER,
+        "bonus.ts": worker("await transferTo(job.data.account, job.data.cents);", USES_TRANSFER),
+        "prize.ts": worker("await transferTo(job.data.account, 500);", USES_TRANSFER),
+      },
+      false,
+    );
+    assertHolds(changed["pay.ts"], "keyed: true }, (key) =>", "{ idempotencyKey: key }");
+    for (const name of ["bonus.ts", "prize.ts"]) assertHolds(changed[name], JOB);
+  });
+
+  it("names a loop's item where the helper is not told of it, and locks the rows that it picks", () => {
+    const body = `const { rows } = await pool.query("select id, cents from sales where seller_id = $1 and not paid", [job.data.sellerId]);
+  for (const sale of rows) await transferTo(job.data.account, sale.cents);
+  await pool.query("update sales set paid = true where id = any($1)", [rows.map((row) => row.id)]);`;
+    const { text } = cured({ "pay.ts": TRANSFER, "payout.ts": worker(body, USES_TRANSFER) });
+    assertHolds(text, '{ action: "transferTo", params: { saleId: sale.id', "withLock(`sales:${job.data.sellerId}`");
+  });
+
+  it("is refused where a list is read again and its items have no id", () => {
+    const body = `for (const row of await unpaid()) await stripe.transfers.create({ destination: "a", amount: row.cents });`;
+    refused({ "payout.ts": worker(body, 'import { unpaid } from "ledger";') }, /cannot be told apart/);
+  });
+
+  it("gives a request helper the key of the step around its caller", () => {
+    const courier = `const post = async (path, body) => {
+  const headers = { "Idempotency-Key": crypto.randomUUID() };
+  const response = await fetch(process.env.COURIER + path, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!response.ok) throw Object.assign(new Error("Refused"), { status: response.status });
+};
+export const ship = (address) => post("/shipments", { address });`;
+    const job = worker("await ship(job.data.address);", 'import { ship } from "./courier.ts";');
+    const { text } = cured({ "courier.ts": courier, "job.ts": job });
+    assertHolds(
+      text,
+      '"Idempotency-Key": stepKey()',
+      'action: "POST /shipments", params: { address }, keyed: true',
+      JOB,
+    );
+  });
+
+  it("guards each job of a batch, inside the `try` that asks for it again", () => {
+    const batch = (loop) =>
+      `import PgBoss from "pg-boss";\nnew PgBoss("db").work("pay", async (jobs) => {\n${loop}\n});`;
+    const pay = "await stripe.transfers.create({ destination: data.account, amount: data.cents });";
+    const plain = cured({ "boss.ts": batch(`for (const { data } of jobs) {\nif (!data.cents) continue;\n${pay}\n}`) });
+    assertHolds(plain.text, "{ data, id } of jobs) { await guardJob(id, async () => { if (!data.cents) return;");
+    const caught = `for (const { id, data } of jobs) {\ntry {\n${pay}\n} catch (error) {\nawait boss.fail("pay", id, error);\n}\n}`;
+    assertHolds(cured({ "boss.ts": batch(caught) }).text, "try { await guardJob(id, async () => {");
+  });
+
+  it("reports a counter that is left out of the steps beside it, and makes it one", () => {
+    const body = `return ${JOB} async () => {
+    await pool.query("update members set visits = visits + 1 where id = $1", [job.data.memberId]);
+    await guardStep({ action: "post" }, () => slack.chat.postMessage({ channel: "#a", text: "b" }));
+  });`;
+    const { text } = cured({ "job.ts": worker(body, 'import { guardJob, guardStep } from "surefoot-runtime";') });
+    assertHolds(text, 'action: "UPDATE members"');
+  });
+
+  it("makes a step inside a helper's retry, which then counts as cured", () => {
+    const sms = `import pRetry from "p-retry";
+export const text = (to, body) => pRetry(() => slack.chat.postMessage({ channel: to, text: body }));`;
+    const job = worker("await notify.text(job.data.to, job.data.body);", 'import * as notify from "./sms.ts";');
+    assertHolds(cured({ "sms.ts": sms, "job.ts": job }).text, "pRetry(() => guardStep(", JOB);
+  });
+});
+
+describe("a lock", () => {
+  it("is named after the record, and leaves the other faults in sight", () => {
+    const body = `const { rows } = await pool.query("select * from orders where id = $1", [orderId]);
+    if (rows[0].status !== "paid") return { ok: false };
+    await fetch(\`https://api.shop.test/charges/\${orderId}/refunds\`, { method: "POST" }).then((response) => {
+      if (!response.ok) throw new Error("Refused");
+    });
+    await pool.query("update orders set status = 'refunded' where id = $1", [orderId]);
+    return "Done!";`;
+    const { text, left } = repaired({ "agent.ts": agent(body, "", "cancelOrder") }, false);
+    assertHolds(text, "return await withLock(`orders:${orderId}`, async () => { const { rows }");
+    assert.deepEqual(
+      left.map(({ ruleId }) => ruleId),
+      ["surefoot/require-idempotency-key", "surefoot/require-structured-result"],
+    );
+  });
+
+  it("goes around a transaction, and not into it", () => {
+    const body = `await prisma.$transaction(async (tx) => {
+    const order = await tx.order.findUniqueOrThrow({ where: { id: job.data.orderId } });
+    if (order.status !== "pending") return;
+    await stripe.paymentIntents.create({ amount: order.cents, confirm: true });
+    await tx.order.update({ where: { id: order.id }, data: { status: "paid" } });
+  });`;
+    const prisma = 'import { PrismaClient } from "@prisma/client";\nconst prisma = new PrismaClient();';
+    const { text, risks } = cured({ "job.ts": worker(body, prisma) });
+    assertHolds(text, "withLock(`order:${job.data.orderId}`, () => prisma.$transaction(");
+    assert.match(risks, /second connection/);
+  });
+
+  it("covers the load and save of a file, whose new entry is then a step", () => {
+    const body = `const all = JSON.parse(await readFile("data/refunds.json", "utf8"));
+    ${REFUND}
+    all.push({ id, cents });
+    await writeFileAtomic("data/refunds.json", JSON.stringify(all));
+    return { id };`;
+    const imports = 'import { readFile } from "node:fs/promises";\nimport writeFileAtomic from "write-file-atomic";';
+    const { text } = repaired({ "agent.ts": agent(body, imports) });
+    assertHolds(text, 'withLock("refunds.json"', 'guardStep({ action: "save", ifUnknown: "retry" }');
+  });
+});
+
+describe("a result", () => {
+  it("is not made a success where its sentence denies one, or where only constants would be told", () => {
+    for (const sentence of ['"Item not created"', '"Done!"']) {
+      const body = `await pool.query("insert into notes (kind) values ('plain')");\nreturn ${sentence};`;
+      assert.doesNotMatch(repaired({ "agent.ts": agent(body) }).text, /succeeded/);
+    }
+  });
+});
