@@ -10,7 +10,7 @@ const RUNS = 3;
 function timed(files) {
   const folder = mkdtempSync(join(scratch, "project-"));
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  const runs = Array.from({ length: RUNS }, () => check(folder));
+  const runs = Array.from({ length: RUNS }, () => check(folder, "--no-cache"));
   const [seconds, megabytes] = ["seconds", "megabytes"].map((figure) => median(runs.map((run) => run[figure])));
   return { seconds, megabytes, results: runs[0].results };
 }
