@@ -38,30 +38,33 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   const calls = index.calls.map((node) => ({ node, frame }));
   const classes = index.classes.map((node) => ({ node, frame }));
   const functions = functionsIn(frame);
-  // The surest evidence comes first, and wins.
-  const found = [
-    ...calls.map(handlerRegisteredBy),
-    ...classes.map(handlerOfSubclass),
-    ...classes.flatMap(handlersByDecorator),
-    ...index.objects.map((node) => handlerByMembers({ node, frame })),
-    ...calls.map(toolOfFactory),
-    ...calls.map(toolOfBuilder),
-    ...(/description|schema|definition|tool/i.test(text)
-      ? index.objects.map((node) => toolOfObject({ node, frame }))
-      : []),
-    ...classes.flatMap(decoratedTools),
-    ...(text.includes("__decorate") ? calls.flatMap(compiledDecoratedTools) : []),
-    ...classes.map(toolOfClass),
-    ...functions.map(handlerByParameterType),
-    ...functions.map(toolOfFunction),
-    ...handlersByDirective(frame),
-    ...handlersByPath(frame),
-    ...entryPointsIn(frame, functions),
-    ...handlersByFlow(frame),
-  ];
+  const objects = index.objects.map((node) => ({ node, frame }));
   const byFunction = new Map<FunctionNode, Handler>();
-  for (const handler of found)
-    if (handler && !byFunction.has(handler.fn.node)) byFunction.set(handler.fn.node, handler);
+  function add<T>(places: readonly T[], find: (place: T) => Handler | Handler[] | undefined): void {
+    for (const place of places) {
+      const found = find(place);
+      if (!found) continue;
+      for (const handler of Array.isArray(found) ? found : [found])
+        if (!byFunction.has(handler.fn.node)) byFunction.set(handler.fn.node, handler);
+    }
+  }
+  // The surest evidence comes first, and wins.
+  add(calls, handlerRegisteredBy);
+  add(classes, handlerOfSubclass);
+  add(classes, handlersByDecorator);
+  add(objects, handlerByMembers);
+  add(calls, toolOfFactory);
+  add(calls, toolOfBuilder);
+  if (/description|schema|definition|tool/i.test(text)) add(objects, toolOfObject);
+  add(classes, decoratedTools);
+  if (text.includes("__decorate")) add(calls, compiledDecoratedTools);
+  add(classes, toolOfClass);
+  add(functions, handlerByParameterType);
+  add(functions, toolOfFunction);
+  add([frame], handlersByDirective);
+  add([frame], handlersByPath);
+  add([frame], () => entryPointsIn(frame, functions));
+  add([frame], handlersByFlow);
   return [...byFunction.values()];
 });
 

@@ -31,24 +31,44 @@ const MAX_TRAIL = 150;
 
 /** Everything that `ref`, followed by the steps of `path`, can be. */
 export function resolve(ref: Ref, path: Path = [], options: SearchOptions = {}, from?: Trail): Origin[] {
-  let remaining = options.inProject?.limit ?? MAX_EXPRESSIONS;
-  const longest = (from?.length ?? 0) + MAX_TRAIL;
-  const search: Search = {
-    byType: options.byType,
-    inProject: options.inProject,
-    functionsRunBy: options.functionsRunBy,
-    until: options.until,
-    inSight: resolve,
-    isSpent: () => remaining <= 0,
-    follow(next, steps, previous) {
-      const length = (previous?.length ?? 0) + 1;
-      if (remaining-- <= 0 || length > longest) return [{ kind: "opaque", name: "", path: [], trail: previous }];
-      const trail = { ref: next, whole: steps.length === 0, previous, length };
-      if (options.until?.(next, steps)) return [{ kind: "expression", ref: next, path: steps, trail }];
-      return followExpression(search, next, steps, trail);
-    },
-  };
-  return search.follow(ref, path, from);
+  return new BoundedSearch(options, (from?.length ?? 0) + MAX_TRAIL).follow(ref, path, from);
+}
+
+/** A class, as a check makes searches by the hundred thousand, and most end after a step or two. */
+class BoundedSearch implements Search {
+  readonly byType: Search["byType"];
+  readonly inProject: Search["inProject"];
+  readonly functionsRunBy: Search["functionsRunBy"];
+  readonly until: Search["until"];
+  private remaining: number;
+
+  constructor(
+    options: SearchOptions,
+    private readonly longest: number,
+  ) {
+    this.byType = options.byType;
+    this.inProject = options.inProject;
+    this.functionsRunBy = options.functionsRunBy;
+    this.until = options.until;
+    this.remaining = options.inProject?.limit ?? MAX_EXPRESSIONS;
+  }
+
+  inSight(ref: Ref): Origin[] {
+    return resolve(ref);
+  }
+
+  isSpent(): boolean {
+    return this.remaining <= 0;
+  }
+
+  follow(ref: Ref, path: Path, previous: Trail | undefined): Origin[] {
+    const length = (previous?.length ?? 0) + 1;
+    if (this.remaining-- <= 0 || length > this.longest)
+      return [{ kind: "opaque", name: "", path: [], trail: previous }];
+    const trail = { ref, whole: path.length === 0, previous, length };
+    if (this.until?.(ref, path)) return [{ kind: "expression", ref, path, trail }];
+    return followExpression(this, ref, path, trail);
+  }
 }
 
 /** What a call's callee can be. */
