@@ -1,6 +1,7 @@
 import { readdirSync, statSync, type Dirent } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import type { Ignore } from "ignore";
+import { byName } from "../catalog/by-name.ts";
 import { ignorePatterns, type ConfigFinder } from "./config.ts";
 import { isCompiledCopy } from "./compiled-copies.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
@@ -86,10 +87,11 @@ function isWanted(entry: Dirent, path: string): boolean {
 
 function gitignoreIn(folder: string): Gitignore[] {
   const { text } = readSource(join(folder, ".gitignore"));
-  return text === undefined
-    ? []
-    : [{ folder, patterns: ignorePatterns(withoutBom(text)), hint: hintOf(withoutBom(text)) }];
+  return text === undefined ? [] : [{ folder, ...compiled(withoutBom(text)) }];
 }
+
+/** Each package is walked under the same files above it, and `Ignore` remembers its verdicts. */
+const compiled = byName((text) => ({ patterns: ignorePatterns(text), hint: hintOf(text) }));
 
 /** The longest plain stretch of each pattern, before any bracket or backslash. */
 function hintOf(text: string): RegExp {

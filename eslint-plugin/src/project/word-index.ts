@@ -21,7 +21,8 @@ interface Entry {
   words: WordFilter | undefined;
 }
 
-interface Package {
+export interface Package {
+  readonly folder: string;
   readonly files: readonly Entry[];
   readonly answers: Map<string, readonly string[]>;
 }
@@ -40,19 +41,15 @@ export class WordIndex {
   ) {}
 
   /** The real paths, sorted, of the matching files in the package around a real path. */
-  find(from: string, { words, patterns = [] }: TextSearch): readonly string[] {
-    const { files, answers } = this.packageOf(from);
-    const key = `${words.join(" ")} ${patterns.join(" ")}`;
-    let found = answers.get(key);
-    if (!found) {
-      let left = files;
-      for (const hash of words.map(hashOf))
-        left = left.filter((file) => mayHold((file.words ??= filterOf(file.text ?? "")), hash));
-      const matches = ({ text = "" }: Entry): boolean =>
-        words.every((word) => holdsWord(text, word)) && patterns.every((pattern) => pattern.test(text));
-      answers.set(key, (found = left.filter(matches).map(({ path }) => path)));
-    }
+  find(from: string, search: TextSearch): readonly string[] {
+    const [within, key] = [this.packageOf(from), keyOf(search)];
+    let found = within.answers.get(key);
+    if (!found) within.answers.set(key, (found = this.search(within, search)));
     return found;
+  }
+
+  protected search({ files }: Package, search: TextSearch): readonly string[] {
+    return matching(files, search);
   }
 
   /** The same object for all the files of one package, until the next refresh. */
@@ -62,7 +59,7 @@ export class WordIndex {
     let found = this.#byFolder.get(folder);
     if (!found) {
       const paths = sourcesIn(folder, marker !== undefined).sort();
-      this.#byFolder.set(folder, (found = { files: paths.map((one) => this.#read(one)), answers: new Map() }));
+      this.#byFolder.set(folder, (found = { folder, files: paths.map((one) => this.#read(one)), answers: new Map() }));
     }
     return found;
   }
@@ -104,6 +101,18 @@ export class WordIndex {
     this.#files.set(path, entry);
     return entry;
   }
+}
+
+export const keyOf = ({ words, patterns = [] }: TextSearch): string => `${words.join(" ")} ${patterns.join(" ")}`;
+
+/** The paths of the files that a search picks. */
+export function matching(files: readonly Entry[], { words, patterns = [] }: TextSearch): string[] {
+  let left = files;
+  for (const hash of words.map(hashOf))
+    left = left.filter((file) => mayHold((file.words ??= filterOf(file.text ?? "")), hash));
+  const matches = ({ text = "" }: Entry): boolean =>
+    words.every((word) => holdsWord(text, word)) && patterns.every((pattern) => pattern.test(text));
+  return left.filter(matches).map(({ path }) => path);
 }
 
 /** Where nothing marks a package, only a file's own folder counts: it could be anybody's home. */

@@ -4,7 +4,6 @@ import { REGISTRATIONS } from "../../analysis/handlers/by-flow.ts";
 import type { FactAbout, PackageQuestion, TextSearch } from "../../analysis/source.ts";
 import type { createManifests } from "../../project/manifests.ts";
 import type { ProjectFiles } from "../../project/project.ts";
-import { withoutBom } from "../../project/read.ts";
 import type { Resolver } from "../../project/resolve.ts";
 import type { WordIndex } from "../../project/word-index.ts";
 
@@ -18,13 +17,15 @@ export interface Sources {
   readonly resolver: Resolver;
   readonly index: WordIndex;
   readonly manifests: Manifests;
+  /** Of a file's text, without a byte-order mark. Empty if it cannot be read. */
+  readonly digestAt: (path: string) => string;
 }
 
 /** What rests on a question that is missing here is never used again. */
 const QUESTIONS: readonly PackageQuestion<FactAbout>[] = [REGISTRATIONS];
 export const numberOfQuestion = (question: PackageQuestion<FactAbout>): number => QUESTIONS.indexOf(question);
 
-const digestOfText = (text: string): string => hash("sha256", text, "base64");
+export const digestOfText = (text: string): string => hash("sha256", text, "base64");
 
 const spelledOut = (_key: string, value: unknown): unknown =>
   value instanceof RegExp ? String(value) : value instanceof Map || value instanceof Set ? [...value] : value;
@@ -38,7 +39,7 @@ const quoted = JSON.stringify;
 /** One that no run confirms. */
 export const UNREPEATABLE = "";
 
-export const ofText = (path: string, text: string): string => ["text", path, digestOfText(text)].join(APART);
+export const ofText = (path: string, digest: string): string => ["text", path, digest].join(APART);
 
 // The files of one folder get the same answers, and so share an observation.
 
@@ -63,14 +64,12 @@ export const ofManifests = (path: string, method: string, args: readonly unknown
 
 /** What the same question gives today. */
 export function observedAgain(observation: string, sources: Sources): string | undefined {
-  const { project, resolver, index, manifests } = sources;
+  const { project, resolver, index, manifests, digestAt } = sources;
   const [kind, path = "", asked = ""] = observation.split(APART, 3);
   const inFolder = `${path}${path.endsWith(sep) ? "" : sep}file`;
   switch (kind) {
-    case "text": {
-      const { text } = project.read(path);
-      return text === undefined ? undefined : ofText(path, withoutBom(text));
-    }
+    case "text":
+      return ofText(path, digestAt(path));
     case "import": {
       const specifier = JSON.parse(asked) as string;
       return ofImport(inFolder, specifier, resolver.resolve(inFolder, specifier));

@@ -1,8 +1,9 @@
 import { createManifests } from "../../project/manifests.ts";
 import { createProject, type ProjectFiles, type ProjectOptions } from "../../project/project.ts";
+import { withoutBom } from "../../project/read.ts";
 import { createResolver } from "../../project/resolve.ts";
-import { WordIndex } from "../../project/word-index.ts";
-import { numberOfQuestion, observedAgain } from "./observations.ts";
+import { KeptIndex } from "./kept-index.ts";
+import { digestOfText, numberOfQuestion, observedAgain } from "./observations.ts";
 import { Records, type RecordsData } from "./records.ts";
 import { observationsBehind, watched, type Trace, type Watch } from "./watched-view.ts";
 
@@ -20,6 +21,7 @@ export class Recorder {
   readonly records = new Records();
   readonly #watch: Watch;
   readonly #holds: (boolean | undefined)[];
+  readonly #digests = new Map<string, string>();
   /** Those of the views that the work in hand has made. */
   #traces: Map<string, Trace>[] = [];
 
@@ -27,7 +29,8 @@ export class Recorder {
     options: ProjectOptions & Pick<Watch, "realPathOf">,
     private readonly earlier: RecordsData = new Records(),
   ) {
-    const [resolver, index] = [createResolver(), new WordIndex(undefined, true)];
+    const digestAt = (path: string): string => this.#digestAt(path);
+    const [resolver, index] = [createResolver(), new KeptIndex(earlier, this.records, digestAt)];
     this.project = createProject({
       ...options,
       resolver,
@@ -45,7 +48,15 @@ export class Recorder {
       },
     });
     const { project, records } = this;
-    this.#watch = { project, resolver, index, manifests: createManifests(), records, realPathOf: options.realPathOf };
+    this.#watch = {
+      project,
+      resolver,
+      index,
+      manifests: createManifests(),
+      digestAt,
+      records,
+      realPathOf: options.realPathOf,
+    };
     this.#holds = new Array<undefined>(earlier.observations.length);
   }
 
@@ -69,6 +80,15 @@ export class Recorder {
     } finally {
       this.#traces = outer;
     }
+  }
+
+  #digestAt(path: string): string {
+    let digest = this.#digests.get(path);
+    if (digest === undefined) {
+      const { text } = this.project.read(path);
+      this.#digests.set(path, (digest = text === undefined ? "" : digestOfText(withoutBom(text))));
+    }
+    return digest;
   }
 
   #isConfirmed(observation: string): boolean {

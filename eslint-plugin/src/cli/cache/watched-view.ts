@@ -1,7 +1,16 @@
 import { attached } from "../../analysis/attached.ts";
 import type { Basis, SourceFile } from "../../analysis/source.ts";
 import type { ProjectView } from "../../project/project.ts";
-import { UNREPEATABLE, ofFacts, ofImport, ofManifests, ofMapping, ofSearch, ofText } from "./observations.ts";
+import {
+  UNREPEATABLE,
+  digestOfText,
+  ofFacts,
+  ofImport,
+  ofManifests,
+  ofMapping,
+  ofSearch,
+  ofText,
+} from "./observations.ts";
 import type { Manifests, Sources } from "./observations.ts";
 import type { Records } from "./records.ts";
 
@@ -53,7 +62,7 @@ export function watched(view: ProjectView, checked: SourceFile, traces: Map<stri
   function reach(from: string, path: string): void {
     const file = path === checkedPath ? checked : view.imports.get(path)?.file;
     // A run tells of the imports that do not parse, which only a new check can find out.
-    note(path, file ? (observationOf(file).text ??= ofText(path, file.text)) : UNREPEATABLE);
+    note(path, file ? (observationOf(file).text ??= ofText(path, digestOfText(file.text))) : UNREPEATABLE);
     traceOf(real(from)).restOn(traceOf(path));
   }
 
