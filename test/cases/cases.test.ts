@@ -133,7 +133,7 @@ describe("the cases", () => {
     const awkward = folderWith(Object.fromEntries(CASES.map(({ name, bad }) => [`${name}.ts`, saved(bad)])));
     const said = (folder) => checkJson(folder).map(({ messages }) => messages.map(({ message }) => message));
     assert.deepEqual(said(awkward), said(plain));
-    for (const folder of [plain, awkward]) surefoot(folder, "fix", "--unsafe");
+    for (const folder of [plain, awkward]) surefoot(folder, "fix", "--unsafe", "--incomplete");
     for (const name of Object.keys(filesOf("bad"))) assert.equal(read(awkward, name), saved(read(plain, name)));
   });
 });

@@ -15,7 +15,7 @@ describe("surefoot check", () => {
     assert.match(stdout, /^ {2}> 12 \| .*newKey\(\).*\n +\| +\^+$/m);
     assert.match(stdout, /^ {2}\d\. keys\.js:1:29 /m);
     assert.match(stdout, /^ {2}Fix: .*\n {2}Unsafe: /m);
-    assert.match(stdout, /Checked 2 files: 1 error\.\n`surefoot fix --unsafe` repairs 1\.\n$/);
+    assert.match(stdout, /Checked 2 files: 1 error\.\nA store or a scope is missing for 1: .*\n$/);
   });
 
   it("prints ESLint's results as JSON, with related locations", () => {
@@ -101,7 +101,12 @@ describe("surefoot check", () => {
 
   it("lets no control character from a path or the code reach the terminal", () => {
     const folder = folderWith({ "a\u001b[2J\n.js": RANDOM_KEY.replace("money", "\u001b]0;title\u0007\u009b\u202e") });
-    for (const args of [["check"], ["check", "--format", "json"], ["fix", "--unsafe", "--dry-run"], ["fix"]]) {
+    for (const args of [
+      ["check"],
+      ["check", "--format", "json"],
+      ["fix", "--unsafe", "--incomplete", "--dry-run"],
+      ["fix"],
+    ]) {
       const { stdout, stderr } = surefoot(folder, ...args);
       assert.match(stdout, /\[2J/);
       assert.doesNotMatch(stdout + stderr, /(?!\n)[\p{Cc}\u202e]/u);

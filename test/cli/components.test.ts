@@ -44,7 +44,7 @@ describe("the scripts of a component", () => {
         const folder = folderWith({ ...WITH_RUNTIME, [name]: saved(around(RANDOM_KEY)), "b.js": saved(RANDOM_KEY) });
         const [own, plain] = messages(folder);
         assert.deepEqual([own.line - linesBefore, own.column, own.message], [plain.line, plain.column, plain.message]);
-        assert.equal(surefoot(folder, "fix", "--unsafe").status, 0);
+        assert.equal(surefoot(folder, "fix", "--unsafe", "--incomplete").status, 0);
         assert.equal(
           read(folder, name),
           saved(around("\0")).replace("\0", () => read(folder, "b.js").replace("\uFEFF", "")),
@@ -73,7 +73,7 @@ describe("the scripts of a component", () => {
     const code =
       'server.registerTool("pay", {}, async ({ id }) => {\n\tawait fetch("https://a.example/pay", { method: "POST", body: id, headers: { "Idempotency-Key": crypto.randomUUID() } });\n});\n';
     const folder = folderWith({ ...WITH_RUNTIME, "a.svelte": AROUND["a.svelte"](indented(code, "\t")) });
-    surefoot(folder, "fix", "--unsafe", "--rule", "no-random-idempotency-key");
+    surefoot(folder, "fix", "--unsafe", "--incomplete", "--rule", "no-random-idempotency-key");
     assert.match(
       read(folder, "a.svelte"),
       /^<!--.*\n<script>\n\timport \{ intentKey \} from "surefoot-runtime";\n\n\tserver/,
@@ -87,7 +87,7 @@ describe("the scripts of a component", () => {
       "used.svelte": `<script>\n${code}</script>{v4()}`,
       "unused.svelte": `<script>\n${code}</script>`,
     });
-    assert.equal(surefoot(folder, "fix", "--unsafe").status, 0);
+    assert.equal(surefoot(folder, "fix", "--unsafe", "--incomplete").status, 0);
     assert.deepEqual(
       ["used.svelte", "unused.svelte"].map((name) => read(folder, name).includes("uuid")),
       [true, false],
@@ -97,7 +97,7 @@ describe("the scripts of a component", () => {
   it("give no parameter to a function that an event would fill it for", () => {
     const script = `<script>\n${HEAD}${helper(transfer()).replace("export ", "")}${toolThat("await act(id);")}</script>\n`;
     const folder = folderWith({ ...WITH_RUNTIME, "a.svelte": `${script}<List onpick={act} />`, "b.svelte": script });
-    surefoot(folder, "fix", "--unsafe");
+    surefoot(folder, "fix", "--unsafe", "--incomplete");
     assert.deepEqual(
       ["a.svelte", "b.svelte"].map((name) => read(folder, name).includes("function act(id) {")),
       [true, false],

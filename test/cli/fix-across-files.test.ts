@@ -14,21 +14,22 @@ const textsIn = (folder) => Object.fromEntries(Object.keys(SHARED_HELPER).map((n
 describe("a fix across files", () => {
   it("changes a helper once for all who want it, as the dry run shows, and settles", () => {
     const folder = folderWith(SHARED_HELPER);
-    const patches = parsePatch(surefoot(folder, "fix", "--unsafe", "--dry-run").stdout);
+    const patches = parsePatch(surefoot(folder, "fix", "--unsafe", "--incomplete", "--dry-run").stdout);
     assert.deepEqual(textsIn(folder), SHARED_HELPER);
-    assert.match(surefoot(folder, "fix", "--unsafe").stdout, /Applied 2 fixes in 3 files/);
+    assert.match(surefoot(folder, "fix", "--unsafe", "--incomplete").stdout, /Applied 2 fixes in 3 files/);
     const shown = patches.map((patch) => [
       patch.newFileName.slice(2),
       applyPatch(SHARED_HELPER[patch.newFileName.slice(2)], patch),
     ]);
     assert.deepEqual(Object.fromEntries(shown), textsIn(folder));
     assert.match(read(folder, "pay.ts"), /\(charge: string, idempotencyKey\?: string\) =>/);
-    assert.match(surefoot(folder, "fix", "--unsafe").stdout, /changed none\.\n$/);
+    assert.match(surefoot(folder, "fix", "--unsafe", "--incomplete").stdout, /changed none\.\n$/);
   });
 
   it("is refused if the helper is not among the paths, or is read-only", () => {
     const folder = folderWith(SHARED_HELPER);
-    const said = (...paths) => surefoot(folder, "fix", "--unsafe", ...paths).stdout.replace(/\s+/g, " ");
+    const said = (...paths) =>
+      surefoot(folder, "fix", "--unsafe", "--incomplete", ...paths).stdout.replace(/\s+/g, " ");
     assert.match(said("a.ts"), /No fix: The fix also edits `pay.ts`\. That file is ignored, or is not among the paths/);
     chmodSync(join(folder, "pay.ts"), 0o444);
     assert.match(said(), /No fix: The fix also edits `pay.ts`\. The file is read-only/);
@@ -42,6 +43,7 @@ describe("a fix across files", () => {
         rules,
         preset: "recommended",
         unsafe: true,
+        incomplete: true,
       });
       writeFileSync(join(folder, name), "// New.\n");
       const failures = carryOut(plans).map(({ failure }) => failure);
@@ -66,6 +68,6 @@ describe("a fix across files", () => {
 describe("a refusal", () => {
   it("is in the JSON report", () => {
     const [{ messages }] = checkJson(folderWith({ "main.ts": NO_STORE }));
-    assert.match(messages[0].refusal, /add `configure/);
+    assert.match(messages[0].refusal, /Run `surefoot init`/);
   });
 });

@@ -21,22 +21,22 @@ describe("surefoot fix", () => {
 
   it("settles with --unsafe, and leaves no other file behind", () => {
     const folder = folderWith(BOTH);
-    assert.equal(surefoot(folder, "fix", "--unsafe").status, 0);
+    assert.equal(surefoot(folder, "fix", "--unsafe", "--incomplete").status, 0);
     assert.equal(surefoot(folder, "check", "--max-warnings", "0").status, 0);
-    assert.equal(surefoot(folder, "fix", "--unsafe").stdout, "Checked 2 files and changed none.\n");
+    assert.equal(surefoot(folder, "fix", "--unsafe", "--incomplete").stdout, "Checked 2 files and changed none.\n");
     assert.deepEqual(readdirSync(folder), Object.keys(BOTH));
   });
 
   it("imports the runtime once for several fixes in a file", () => {
     const second = RANDOM_KEY.slice(RANDOM_KEY.indexOf("export")).replace("refund =", "again =");
     const folder = folderWith({ "a.ts": RANDOM_KEY + second + PROSE_RESULT.slice(PROSE_RESULT.indexOf("export")) });
-    assert.match(surefoot(folder, "fix", "--unsafe").stdout, /Applied 3 fixes in 1 file/);
+    assert.match(surefoot(folder, "fix", "--unsafe", "--incomplete").stdout, /Applied 3 fixes in 1 file/);
     assert.equal(read(folder, "a.ts").match(/surefoot-runtime/g).length, 1);
   });
 
   it("keeps to the rules that --rule names", () => {
     const folder = folderWith(BOTH);
-    surefoot(folder, "fix", "--unsafe", "--rule", "no-random-idempotency-key");
+    surefoot(folder, "fix", "--unsafe", "--incomplete", "--rule", "no-random-idempotency-key");
     assert.match(read(folder, "key.ts"), /intentKey\(/);
     assert.equal(read(folder, "prose.ts"), PROSE_RESULT);
   });
@@ -44,11 +44,11 @@ describe("surefoot fix", () => {
   it("prints, in a dry run, the very patch that a real run applies", () => {
     const text = `\uFEFF${RANDOM_KEY.replaceAll("\n", "\r\n")}`;
     const folder = folderWith({ "a.ts": text });
-    const { stdout, stderr } = surefoot(folder, "fix", "--unsafe", "--dry-run");
+    const { stdout, stderr } = surefoot(folder, "fix", "--unsafe", "--incomplete", "--dry-run");
     assert.equal(read(folder, "a.ts"), text);
     assert.match(stdout, /^--- a\/a\.ts\n\+\+\+ b\/a\.ts\n@@/);
     assert.match(stderr, /Would apply 1 fix in 1 file/);
-    surefoot(folder, "fix", "--unsafe");
+    surefoot(folder, "fix", "--unsafe", "--incomplete");
     assert.equal(applyPatch(text, stdout), read(folder, "a.ts"));
   });
 
@@ -60,7 +60,7 @@ describe("surefoot fix", () => {
   });
 
   it("ends with each step that the fixed code needs, once", () => {
-    const { stdout } = surefoot(folderWith({ ...BOTH, "again.ts": RANDOM_KEY }), "fix", "--unsafe");
+    const { stdout } = surefoot(folderWith({ ...BOTH, "again.ts": RANDOM_KEY }), "fix", "--unsafe", "--incomplete");
     const steps = stdout.split("Before you run the fixed code:\n")[1].trimEnd().split("\n");
     assert.deepEqual(steps.map((step) => /^ {2}- .*(withIntentScope|surefoot init)/.exec(step)?.[1]).sort(), [
       "surefoot init",
@@ -84,7 +84,7 @@ describe("surefoot fix", () => {
     chmodSync(join(folder, "real.ts"), 0o764);
     symlinkSync("real.ts", join(folder, "link.ts"));
     linkSync(join(folder, "one.ts"), join(folder, "other.ts"));
-    surefoot(folder, "fix", "--unsafe", "link.ts", "one.ts");
+    surefoot(folder, "fix", "--unsafe", "--incomplete", "link.ts", "one.ts");
     assert.match(read(folder, "real.ts"), /^\uFEFFimport[^\uFEFF]*succeeded\(/);
     assert.doesNotMatch(read(folder, "real.ts"), /[^\r]\n/);
     assert.equal(statSync(join(folder, "real.ts")).mode & 0o777, 0o764);
@@ -102,7 +102,7 @@ describe("surefoot fix", () => {
     };
     const folder = folderWith({ ...refused, "fine.ts": PROSE_RESULT });
     chmodSync(join(folder, "locked.ts"), 0o444);
-    const { stdout, status } = surefoot(folder, "fix", "--unsafe");
+    const { stdout, status } = surefoot(folder, "fix", "--unsafe", "--incomplete");
     assert.equal(status, 1);
     for (const said of [
       /locked\.ts.*\n.*read-only/,
@@ -114,6 +114,13 @@ describe("surefoot fix", () => {
     }
     for (const [name, bytes] of Object.entries(refused)) assert.deepEqual(readFileSync(join(folder, name)), bytes);
     assert.match(read(folder, "fine.ts"), /succeeded\(/);
+  });
+
+  it("holds back a fix after which the program would throw for want of a scope", () => {
+    const folder = folderWith({ ...WITH_RUNTIME, "a.ts": RANDOM_KEY });
+    const { stdout, status } = surefoot(folder, "fix", "--unsafe");
+    assert.match(stdout, /Held back: 1 fix that would leave the program without a scope or a store/);
+    assert.deepEqual([status, read(folder, "a.ts")], [1, RANDOM_KEY]);
   });
 
   it("does not overwrite a file that changed meanwhile", () => {

@@ -26,8 +26,8 @@ describe("the project's formatter", () => {
     const files = { "clean.ts": `\uFEFF${clean}`, "untidy.ts": RANDOM_KEY, "ignored.ts": clean };
     const folder = withPrettier({ ...files, ".prettierignore": "ignored.ts" });
     const bare = folderWith({ ...WITH_RUNTIME, ...files });
-    const patch = surefoot(folder, "fix", "--unsafe", "--dry-run", "clean.ts").stdout;
-    for (const one of [folder, bare]) surefoot(one, "fix", "--unsafe");
+    const patch = surefoot(folder, "fix", "--unsafe", "--incomplete", "--dry-run", "clean.ts").stdout;
+    for (const one of [folder, bare]) surefoot(one, "fix", "--unsafe", "--incomplete");
 
     assert.equal(await check(read(bare, "clean.ts"), OPTIONS), false);
     assert.equal(read(folder, "clean.ts"), await format(read(bare, "clean.ts"), OPTIONS));
@@ -39,7 +39,7 @@ describe("the project's formatter", () => {
 
   it("moves the findings that are left to their new lines", async () => {
     const folder = withPrettier({ "a.ts": await format(RANDOM_KEY + NO_STORE, OPTIONS) });
-    const { stdout } = surefoot(folder, "fix", "--unsafe");
+    const { stdout } = surefoot(folder, "fix", "--unsafe", "--incomplete");
     const [{ line, column }] = checkJson(folder)[0].messages;
     assert.ok(stdout.includes(`a.ts:${line}:${column}`), stdout);
   });
@@ -48,7 +48,7 @@ describe("the project's formatter", () => {
   for (const [fault, config] of Object.entries(broken)) {
     it(`loses no fix if it ${fault}`, () => {
       const folder = withPrettier({ "src/a.ts": clean, "src/prettier.config.js": config });
-      assert.match(surefoot(folder, "fix", "--unsafe").stderr, /Prettier failed or did not answer/);
+      assert.match(surefoot(folder, "fix", "--unsafe", "--incomplete").stderr, /Prettier failed or did not answer/);
       assert.match(read(folder, "src/a.ts"), /intentKey\(/);
     });
   }

@@ -45,7 +45,7 @@ describe("--format sarif", () => {
       const [start, end] = [offset(at.startLine, at.startColumn), offset(at.endLine, at.endColumn)];
       text = text.slice(0, start) + insertedContent.text + text.slice(end);
     }
-    surefoot(folder, "fix", "--unsafe");
+    surefoot(folder, "fix", "--unsafe", "--incomplete");
     assert.equal(text, read(folder, "app/tool.js"));
   });
 

@@ -101,7 +101,7 @@ describe("repaired code", () => {
         folder = project(files);
         plainFix = surefoot(folder, "fix");
         chargeAfterPlainFix = read(folder, "charge.ts");
-        surefoot(folder, "fix", "--unsafe");
+        surefoot(folder, "fix", "--unsafe", "--incomplete");
         agent = await start(folder, connect);
       });
 
@@ -126,7 +126,7 @@ describe("repaired code", () => {
         const left = checkJson(folder).flatMap(({ messages }) => messages.map(({ ruleId }) => ruleId));
         const lacking = connect === throughMcp ? ["surefoot/require-intent-scope", "surefoot/require-guard-store"] : [];
         assert.deepEqual(new Set(left), new Set(lacking));
-        assert.doesNotMatch(surefoot(folder, "fix", "--unsafe", "--dry-run").stdout, /^\+/m);
+        assert.doesNotMatch(surefoot(folder, "fix", "--unsafe", "--incomplete", "--dry-run").stdout, /^\+/m);
         const comments = (code) => code.match(/(?<=\s)(\/\/ .*|\/\* .*)/g);
         for (const [name, original] of Object.entries(files)) {
           assert.deepEqual(comments(read(folder, name)), comments(original));

@@ -5,6 +5,7 @@ import type { Slot } from "../../catalog/slots.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { NAMES_KEY, SEES_EVERY_REQUEST } from "../heuristics/keys.ts";
 import { ADDS_SOMETHING } from "../heuristics/requests.ts";
+import { isProtectedBy } from "../model/protection.ts";
 import { slotArguments, valuesIn } from "../operations/api.ts";
 import { routeOf } from "../operations/http.ts";
 import type { KnownOperation } from "../operations/operation.ts";
@@ -16,7 +17,6 @@ import { argumentsOf, calleeName, isCall, spells } from "../syntax/nodes.ts";
 import { perFile, refTo, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin, type Path } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
-import { isInStep } from "./workflows.ts";
 
 /** The place for an operation's key. For raw HTTP, `at` is the header in each place where headers can go. */
 export interface OperationSlot extends KeySlot {
@@ -61,7 +61,7 @@ export const stepKeyOf = (operation: KnownOperation): Ref | undefined =>
 /** Whether it is certain that no key is sent. Options that cannot be seen into may hold one. */
 export function lacksKey(operation: KnownOperation): boolean {
   const { api, spec, sdk } = operation.known;
-  if (stepKeyOf(operation)) return !isInStep(operation);
+  if (stepKeyOf(operation)) return !isProtectedBy(operation, "guard");
   if (sentKeysOf(operation).length > 0 || argumentsOf(api.call.node).some(({ type }) => type === "SpreadElement"))
     return false;
   // The catalog may lack a slot that the author has found.
