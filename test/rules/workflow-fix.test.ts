@@ -80,6 +80,20 @@ ${tool("refund")}\n${tool("refund_part")}`,
     assertHolds(changed["api.ts"], 'Object.assign(new Error("Refused"), { status: response.status })');
   });
 
+  it("goes around a helper that rewords its errors, but not around one that returns them", () => {
+    const api = (ending) => `export async function post(path, body) {
+  try {
+    const response = await fetch("https://api.shop.test" + path, { method: "POST", body: JSON.stringify(body) });
+    if (!response.ok) throw new Error("HTTP " + response.status);
+    return await response.json();
+  } catch (error) { ${ending} }
+}`;
+    const tool = agent('return await post("/refunds", { orderId, cents });', 'import { post } from "./api.ts";');
+    const rewording = cured({ "api.ts": api('throw new Error("The shop: " + error.message);'), "agent.ts": tool });
+    assertHolds(rewording.text, "notApplied: unlessInDoubt");
+    refused({ "api.ts": api("return { ok: false };"), "agent.ts": tool }, /hides how the request failed/);
+  });
+
   it("makes no step of a row whose new id later code uses, and says so", () => {
     for (const fresh of ["crypto.randomUUID()", "generateId()"]) {
       const body = `const rowId = ${fresh};

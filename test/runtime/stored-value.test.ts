@@ -65,6 +65,12 @@ describe("the value that a repeat gets", () => {
     assert.deepEqual(await repeated(JSON.parse('{"__proto__":{"admin":true},"id":1}')), { id: 1 });
   });
 
+  it("has the data that a client has read and put on its Response", async () => {
+    const response = Response.json({ id: "e1" });
+    const { status, data } = await repeated(Object.assign(response, { data: await response.json() }));
+    assert.deepEqual([status, data], [200, { id: "e1" }]);
+  });
+
   it("holds neither the request of an axios response nor the rest of a shared buffer", async () => {
     const response = { status: 200, headers: {}, data: { id: 1 } };
     assert.deepEqual(await repeated({ ...response, config: { auth: "secret" }, request: {} }), response);

@@ -45,6 +45,8 @@ const REDUCERS = Object.fromEntries(
 
 export async function encodeValue(value: unknown): Promise<string> {
   if (!isResponse(value)) return stringify(storable(value, new Map()), REDUCERS);
+  // Google's clients read the body themselves, and put it on the response.
+  if ("data" in value) return encodeValue({ status: value.status, headers: value.headers, data: value.data });
   const body = value.bodyUsed || value.body === null ? null : await value.clone().arrayBuffer();
   return stringify(wrapResponse(value, body?.byteLength ? body : null), REDUCERS);
 }

@@ -1,4 +1,3 @@
-import type { TSESTree } from "@typescript-eslint/utils";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
@@ -6,17 +5,13 @@ import { protectionAround } from "../../analysis/model/locks.ts";
 import { savingOfLongerList } from "../../analysis/keys/steps.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { catchesFor, conditionsOn, isAwaited, isDiscarded, isReturned, leaves } from "../../analysis/syntax/control.ts";
+import { isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {
-  accessPath,
   argumentsOf,
   callOn,
   callTaking,
   calleeName,
-  calleeOf,
-  contains,
   continuesPromise,
-  endOf,
   findAll,
   functionAround,
   isCall,
@@ -28,13 +23,11 @@ import {
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { variableHolding } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { returnsIn } from "../edit/statements.ts";
 import { usesOnlyData } from "../keys/guard-effect.ts";
+import { passFailureOn } from "./helper-failures.ts";
 
 // Which expression a step goes around.
 
@@ -68,7 +61,10 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
         .every((write) => write.call.node === operation.call.node || isOnOwnStore(write)),
       "otherWork",
     );
-    for (const stop of below) passesFailureOn(rewrite, stop, operation);
+    for (const stop of below) {
+      need(isWaitedFor(withChain(stop.node)) || isSynchronous(operation), "notAwaited");
+      passFailureOn(rewrite, stop, operation);
+    }
   }
   const node = withChain(site.node);
   const isFetch = below.length === 0 && operation.known.sdk.globals?.includes("fetch");
@@ -125,64 +121,4 @@ export function isWaitedFor(node: Node): boolean {
   const joined = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
   const outer = next ?? (joined && /^all(Settled)?$/.test(calleeName(joined) ?? "") ? joined : undefined);
   return isAwaited(node) || isReturned(node) || (outer !== undefined && isWaitedFor(outer));
-}
-
-/** A step around a helper sees only what that throws, so a refusal must come out as an error that has its status. */
-function passesFailureOn(from: Rewrite, stop: Ref<CallNode>, operation: KnownOperation): void {
-  const { node, frame } = stop;
-  const fn = functionAround(node);
-  need(fn && (isWaitedFor(withChain(node)) || isSynchronous(operation)), "notAwaited");
-  const rethrows = (clause: TSESTree.CatchClause): boolean =>
-    leaves(clause.body) &&
-    returnsIn(clause).length === 0 &&
-    throwsIn(clause).some(({ argument }) => argument.type === "Identifier");
-  need(catchesFor(node, fn).every(rethrows), "hidesFailure");
-  if (node !== operation.end.node || operation.known.sdk.failure !== "status" || isReturned(node)) return;
-
-  const response = variableHolding(frame.file, node);
-  const isOnResponse = (test: Node): boolean =>
-    findAll(test, (part): part is Node => part.type === "MemberExpression").some((part) =>
-      new RegExp(`^${response?.id.name.replaceAll("$", "\\$")},(ok|status)$`).test(String(accessPath(part)?.names)),
-    );
-  const isOnRefusal = (exit: Node): boolean =>
-    conditionsOn(exit, fn).some(({ test, encloses }) => encloses && isOnResponse(test));
-  const refusals = throwsIn(fn.body).filter(
-    (exit) => isOnRefusal(exit) || conditionsOn(exit, fn).some(({ test }) => isOnResponse(test)),
-  );
-  const givesResponse = returnsIn(fn.body).every(
-    ({ argument }) => argument?.type === "Identifier" && argument.name === response?.id.name,
-  );
-  need(response && (refusals.length > 0 || givesResponse), "hidesFailure");
-  const rewrite = from.at(stop);
-  for (const { argument } of refusals) {
-    const isInReach = contains(response.scope, argument);
-    if (isInReach && !hasStatus(refTo(argument, stop)) && rewrite.isFirst("status", argument))
-      rewrite.wrap(argument, "Object.assign(", `, { status: ${response.id.name}.status })`);
-  }
-}
-
-/** Whether the helpers inside a step may throw before they send, as when they first fetch a token. */
-export const mayFailInOwnWords = ({ call }: KnownOperation, site: Ref): boolean =>
-  routeTo(call)
-    .filter(({ frame }) => frame.depth > site.frame.depth)
-    .some(({ node, frame }) =>
-      findAll(frame.call?.fn ?? node, (one): one is Node => /^(AwaitExpression|ThrowStatement)$/.test(one.type)).some(
-        (one) => endOf(one) <= startOf(node) || (one !== node && contains(node, one)),
-      ),
-    );
-
-const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
-  findAll(code, (node): node is TSESTree.ThrowStatement => node.type === "ThrowStatement");
-
-function hasStatus(error: Ref): boolean {
-  const { node } = error;
-  if (!isCall(node)) return true;
-  if (
-    calleeName(node) === "assign" ||
-    argumentsOf(node).some((one) => one.type === "ObjectExpression" && spells(one, /^cause$/))
-  )
-    return true;
-  return resolve(refTo(calleeOf(node), error)).some(
-    (origin) => origin.kind === "expression" && spells(origin.ref.node, /^status(Code)?$/),
-  );
 }

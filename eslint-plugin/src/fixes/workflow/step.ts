@@ -28,8 +28,9 @@ import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
 import { sendsFreshValue } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
+import { mayFailInOwnWords } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
-import { isWaitedFor, mayFailInOwnWords, stepSiteOf } from "./step-site.ts";
+import { isWaitedFor, stepSiteOf } from "./step-site.ts";
 import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =

@@ -1,0 +1,95 @@
+import type { TSESTree } from "@typescript-eslint/utils";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { catchAround, catchesFor, conditionsOn, isReturned, leaves } from "../../analysis/syntax/control.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  contains,
+  endOf,
+  findAll,
+  functionAround,
+  isCall,
+  spells,
+  startOf,
+  variablesIn,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { variableHolding } from "../../analysis/syntax/scope.ts";
+import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { returnsIn } from "../edit/statements.ts";
+
+// A step around a helper sees only what that throws.
+
+/** Sees to it that a failure comes out of the helper around `stop` as an error, and a refusal with its status. */
+export function passFailureOn(from: Rewrite, stop: Ref, operation: KnownOperation): void {
+  const { node, frame } = stop;
+  const fn = functionAround(node);
+  need(fn && catchesFor(node, fn).every(throwsOn), "hidesFailure");
+  if (node !== operation.end.node || operation.known.sdk.failure !== "status" || isReturned(node)) return;
+
+  const response = variableHolding(frame.file, node);
+  const givesResponse = returnsIn(fn.body).every(
+    ({ argument }) => argument?.type === "Identifier" && argument.name === response?.id.name,
+  );
+  const later = throwsIn(fn.body).filter((exit) => startOf(exit) > endOf(node) && !isInCatch(exit, fn));
+  need(response && (later.length > 0 || givesResponse), "hidesFailure");
+  const rewrite = from.at(stop);
+  for (const { argument } of later.filter((exit) => answersStatus(exit, stop))) {
+    const isInReach = contains(response.scope, argument);
+    if (isInReach && !hasStatus(refTo(argument, stop)) && rewrite.isFirst("status", argument))
+      rewrite.wrap(argument, "Object.assign(", `, { status: ${response.id.name}.status })`);
+  }
+}
+
+/** Whether the helpers inside a step have errors of their own: from a sign-in first, a body's code, or a `catch`. */
+export const mayFailInOwnWords = ({ end }: KnownOperation, site: Ref): boolean =>
+  routeTo(end)
+    .filter(({ frame }) => frame.depth > site.frame.depth)
+    .some((stop) => {
+      const fn = stop.frame.call?.fn ?? stop.node;
+      const isBefore = (one: Node): one is Node =>
+        one.type === "AwaitExpression" && (endOf(one) <= startOf(stop.node) || contains(stop.node, one));
+      const isOwn = (exit: TSESTree.ThrowStatement): boolean =>
+        exit.argument.type !== "Identifier" && !answersStatus(exit, stop);
+      return findAll(fn, isBefore).length > 0 || throwsIn(fn).some(isOwn);
+    });
+
+const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
+  findAll(code, (node): node is TSESTree.ThrowStatement => node.type === "ThrowStatement");
+
+const isInCatch = (node: Node, fn: Node): boolean => catchAround(node, fn) !== undefined;
+
+/** It throws its error again, or one that is made from it. */
+function throwsOn({ body, param }: TSESTree.CatchClause): boolean {
+  const name = param?.type === "Identifier" ? param.name : undefined;
+  const tellsOfError = ({ argument }: TSESTree.ThrowStatement): boolean =>
+    argument.type === "Identifier" || variablesIn(argument).some((variable) => variable.name === name);
+  return leaves(body) && returnsIn(body).length === 0 && throwsIn(body).some(tellsOfError);
+}
+
+/** Whether a test of the response's status leads to this throw. */
+function answersStatus(exit: Node, { node, frame }: Ref): boolean {
+  const name = variableHolding(frame.file, node)?.id.name;
+  const isStatus = (part: Node): part is Node => {
+    const [root, member = "", deeper] = (part.type === "MemberExpression" && accessPath(part)?.names) || [];
+    return root !== undefined && root === name && /^(ok|status)$/.test(member) && !deeper;
+  };
+  return conditionsOn(exit, functionAround(node) ?? exit).some(({ test }) => findAll(test, isStatus).length > 0);
+}
+
+function hasStatus(error: Ref): boolean {
+  const { node } = error;
+  if (!isCall(node)) return true;
+  if (
+    calleeName(node) === "assign" ||
+    argumentsOf(node).some((one) => one.type === "ObjectExpression" && spells(one, /^cause$/))
+  )
+    return true;
+  return resolve(refTo(calleeOf(node), error)).some(
+    (origin) => origin.kind === "expression" && spells(origin.ref.node, /^status(Code)?$/),
+  );
+}
