@@ -8,6 +8,7 @@ import parser from "@typescript-eslint/parser";
 import { Linter } from "eslint";
 import { createProtocolConnection } from "vscode-languageserver/node";
 import { buildExtension } from "../extension/build.mjs";
+import { SERVER_FLAGS } from "../extension/src/server-flags.ts";
 import { dist } from "../scripts/bundle.mjs";
 import { toolFile } from "./editor-file.mjs";
 
@@ -70,7 +71,10 @@ for (let run = 0; run < 50; run++) timeEslint();
 console.log(
   `${lines.length} lines, ${editable.length} tools, ${faults} findings; ${EDITS} edits; Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`,
 );
-const builds = { extension: [join(scratch, "extension/dist/server.cjs")], command: [join(dist, "cli.js"), "lsp"] };
+const builds = {
+  extension: [...SERVER_FLAGS, join(scratch, "extension/dist/server.cjs")],
+  command: [join(dist, "cli.js"), "lsp"],
+};
 for (const [name, args] of Object.entries(builds)) {
   const server = await startServer(...args);
   const [ours, theirs, memory] = [[], [], []];

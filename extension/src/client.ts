@@ -15,6 +15,7 @@ import type { ExplainParams, InitializationOptions, WorkspaceStatus } from "../.
 import { SYNCED } from "./documents.ts";
 import type { Findings } from "./findings.ts";
 import { guardedActions } from "./quick-fixes.ts";
+import { SERVER_FLAGS } from "./server-flags.ts";
 import type { Typing } from "./typing.ts";
 import type { WorkspaceState } from "./workspace-state.ts";
 
@@ -36,7 +37,7 @@ export function createClient(context: ExtensionContext, { log, findings, state, 
   const client: Client = new LanguageClient(
     "surefoot",
     "Surefoot",
-    { module, transport: TransportKind.stdio, options: { cwd: context.extensionPath } },
+    { module, transport: TransportKind.stdio, options: { cwd: context.extensionPath, execArgv: SERVER_FLAGS } },
     {
       documentSelector: SYNCED,
       outputChannel: log,
