@@ -148,6 +148,20 @@ describe("the command's cache", () => {
     }
   });
 
+  it("stays out of git's sight in a home folder that is a repository, and is not used for that repository", () => {
+    const own = folderWith({ "package.json": "{}", "shop/.git/HEAD": "", "shop/a.js": "", "bin/a.js": "" });
+    execFileSync("git", ["init", "--quiet"], { cwd: own });
+    const env = { ...process.env, HOME: own, USERPROFILE: own, XDG_CACHE_HOME: "", LOCALAPPDATA: "" };
+    const checkIn = (name) =>
+      execFileSync(process.execPath, [join(checkout, "dist/cli.js"), "check"], { cwd: join(own, name), env });
+    home = join(own, ".cache");
+    checkIn("bin");
+    assert.ok(!existsSync(home));
+    checkIn("shop");
+    assert.equal(cacheFiles().length, 1);
+    assert.doesNotMatch(execFileSync("git", ["status", "--porcelain"], { cwd: own, encoding: "utf8" }), /cache/);
+  });
+
   it("holds a bounded number of projects", async () => {
     const old = Array.from({ length: 40 }, (_, at) => [`surefoot/${String(at).padStart(32, "0")}.bin`, ""]);
     writeFiles(home, Object.fromEntries(old));

@@ -6,7 +6,7 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import writeFileAtomic from "write-file-atomic";
 import { packageRoot } from "../../package-info.ts";
-import { foldersUpFrom, pathBelow, realPath } from "../../project/paths.ts";
+import { finderOf, foldersUpFrom, pathBelow, realPath } from "../../project/paths.ts";
 import type { RunOptions } from "../job.ts";
 import type { Target } from "../targets.ts";
 import { Records, type RecordsData } from "./records.ts";
@@ -64,17 +64,18 @@ function cacheHome(): string {
 function liesInProject(folder: string, targets: readonly Target[]): boolean {
   const existing = [...foldersUpFrom(folder)].find((one) => existsSync(one)) ?? folder;
   const spellings = [folder, join(realPath(existing), folder.slice(existing.length))];
-  const starts = new Set([process.cwd(), ...targets.flatMap(({ path, realPath }) => [path, realPath].map(dirname))]);
-  const roots = new Set(targets.map(({ looseRoot }) => realPath(looseRoot)));
-  // Only a folder above the cache can hold it.
-  return spellings
-    .flatMap((spelling) => [...foldersUpFrom(spelling)])
-    .some(
-      (above) =>
-        roots.has(above) ||
-        ([".git", "package.json"].some((name) => existsSync(join(above, name))) &&
-          [...starts].some((start) => pathBelow(above, start) !== undefined)),
-    );
+  const starts = [
+    ...new Set([process.cwd(), ...targets.flatMap(({ path, realPath }) => [path, realPath].map(dirname))]),
+  ];
+  const roots = new Set([...new Set(targets.map(({ looseRoot }) => looseRoot))].map(realPath));
+  const [homes, repositoryOf] = [[homedir(), realPath(homedir())], finderOf([".git"])];
+  // A home folder may have a repository or a package.json of its own, which the projects below it are no part of.
+  const isRoot = (above: string): boolean =>
+    homes.includes(above)
+      ? existsSync(join(above, ".git")) && starts.some((start) => repositoryOf(start) === join(above, ".git"))
+      : [".git", "package.json"].some((name) => existsSync(join(above, name))) &&
+        starts.some((start) => pathBelow(above, start) !== undefined);
+  return spellings.flatMap((one) => [...foldersUpFrom(one)]).some((above) => roots.has(above) || isRoot(above));
 }
 
 /** Not the version, which two builds can share. */
