@@ -2,7 +2,7 @@ export { guardTools } from "./adapters/guard-tools.ts";
 export type { GuardToolsOptions } from "./adapters/options.ts";
 export { MissingScopeError, MissingStoreError, StoreError, WaitTimeoutError } from "./core/errors.ts";
 export { configure, type Settings } from "./core/settings.ts";
-export type { AuditRecord } from "./decisions/audit.ts";
+export type { AuditRecord } from "./decisions/audit-record.ts";
 export type { Decision } from "./decisions/decision.ts";
 export { DecisionRefusedError, LockLostError, StaleDecisionError, VerificationError } from "./decisions/errors.ts";
 export { guardDecision } from "./decisions/guard-decision.ts";

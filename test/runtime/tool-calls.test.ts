@@ -96,7 +96,9 @@ describe("a guarded tool call", () => {
     });
 
     it("runs again for an answer that a copy cannot stand for", async () => {
-      class Command {}
+      class Command {
+        goto = "next";
+      }
       const tool = guarded(async (input) => Object.assign(new Command(), await api.keyed(input)));
       for (const answer of await inOrder("m1", tool, tool))
         assert.deepEqual(answer, Object.assign(new Command(), { id: 1 }));

@@ -1,4 +1,4 @@
-import type { AuditRecord } from "../decisions/audit.ts";
+import type { AuditRecord } from "../decisions/audit-record.ts";
 import { checkStore, type Store } from "../stores/store.ts";
 import { checkDuration, checkOptionalFunctions, checkOptionNames } from "./arguments.ts";
 import { processWide } from "./process-wide.ts";

@@ -10,7 +10,7 @@ import {
 } from "../core/arguments.ts";
 import { isPlainObject } from "../core/kinds.ts";
 import type { Store } from "../stores/store.ts";
-import type { AuditRecord } from "./audit.ts";
+import type { AuditRecord } from "./audit-record.ts";
 import { sourceOf, type Observation } from "./observe.ts";
 
 export type Inputs = readonly Observation[];
