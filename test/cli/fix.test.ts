@@ -119,7 +119,10 @@ describe("surefoot fix", () => {
   it("holds back a fix after which the program would throw for want of a scope", () => {
     const folder = folderWith({ ...WITH_RUNTIME, "a.ts": RANDOM_KEY });
     const { stdout, status } = surefoot(folder, "fix", "--unsafe");
-    assert.match(stdout, /Held back: 1 fix that would leave the program without a scope or a store/);
+    assert.match(
+      stdout,
+      /Held back: 1 fix that would leave the program without a scope\. .* set one where the turn starts/,
+    );
     assert.deepEqual([status, read(folder, "a.ts")], [1, RANDOM_KEY]);
   });
 

@@ -236,12 +236,12 @@ describe("installing", () => {
       "src/key.ts": RANDOM_KEY,
     });
     const biome = "npx biome check --linter-enabled=false src";
-    run(folder, `${biome} --write && npx surefoot init --yes && npx surefoot fix --unsafe && ${biome}`);
+    run(folder, `${biome} --write && npx surefoot init --yes && npx surefoot fix --unsafe --incomplete && ${biome}`);
     assert.match(read(folder, "src/db.ts") + read(folder, "src/key.ts"), /configure\(.*intentKey\(/s);
   });
 
   it("in a TypeScript 7 project with no ESLint", () => {
-    const source = `import { tool } from "ai";
+    const source = `import { generateText, tool } from "ai";
 import { z } from "zod";
 
 export const charge = tool({
@@ -255,6 +255,9 @@ export const charge = tool({
     return { ok: response.ok, customer, amount };
   },
 });
+
+export const answer = (userId: string, messageId: string, prompt: string) =>
+  generateText({ model: "openai/gpt-5", prompt, tools: { charge } });
 `;
     const folder = projectWith(`typescript@7 ai@6 zod@4 "${plugin}"`, {
       "tool.ts": source,
@@ -263,8 +266,8 @@ export const charge = tool({
     assert.match(run(folder, "npx tsc --version"), /Version 7\./);
     assert.equal(existsSync(join(folder, "node_modules/eslint")), false);
     assert.match(run(folder, "npx surefoot check", 1), /no-random-idempotency-key/);
-    assert.match(run(folder, "npx surefoot fix --unsafe"), /surefoot init/);
-    run(folder, "npx surefoot init --yes");
+    assert.match(run(folder, "npx surefoot fix --unsafe", 1), /surefoot init/);
+    run(folder, "npx surefoot init --yes && npx surefoot fix");
     run(folder, "npx surefoot check --max-warnings 0");
     run(folder, "npx tsc --noEmit --strict --skipLibCheck --module nodenext tool.ts");
 

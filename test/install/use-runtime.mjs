@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { configure, guardEffect, intentKey, withIntentScope, withLock } from "surefoot-runtime";
 import { fileStore, readHandoff, writeHandoff } from "surefoot-runtime/file";
 
-assert.equal(createRequire(import.meta.url)("surefoot-runtime").intentKey, intentKey);
+const required = createRequire(import.meta.url)("surefoot-runtime");
 configure({ store: fileStore("records") });
 
 let acts = 0;
@@ -13,6 +13,8 @@ const pay = () =>
   guardEffect({ action: "pay", params: { amount: 5n, at: new Date(0) } }, async () => ({ paid: ++acts }));
 const { key, values } = await withIntentScope("turn", async () => {
   await nextTurn();
+  // The CommonJS build is another copy, which must see the same scope.
+  assert.equal(required.intentKey("pay", 1), intentKey("pay", 1));
   return { key: intentKey("pay", new Map([["é", 1]])), values: await Promise.all([pay(), pay()]) };
 });
 

@@ -107,6 +107,17 @@ ${tool("refund")}\n${tool("refund_part")}`,
     }
   });
 
+  it("goes into a callback that the program's own helper calls once, and into no other", () => {
+    const through = (helper) => ({
+      "agent.ts": agent(`return await tidily(async () => { ${REFUND} return { id }; });`, helper),
+    });
+    const once = "async function attempt(work) { try { return await work(); } catch (error) { throw wrap(error); } }";
+    for (const helper of [`${once}\nconst tidily = attempt;`, `${once}\nconst tidily = (work) => attempt(work);`])
+      assertHolds(cured(through(helper)).text, "const { id } = await guardStep(");
+    for (const body of ["for (const shop of shops) await work(shop);", "await work(); await work();"])
+      refused(through(`async function tidily(work) { ${body} }`), /cannot be told apart/);
+  });
+
   it("is refused for a tool that no framework is given", () => {
     const tool = `import { tool } from "ai";
 import { Sms } from "unknown-sms";

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { isIncomplete } from "../fixes/edit/set-up.ts";
+import { isIncomplete, lackAfter } from "../fixes/edit/set-up.ts";
 import { withoutPrefix } from "../project/config.ts";
 import { rules } from "../rules/index.ts";
 import type { Preset } from "../rules/rule.ts";
@@ -96,7 +96,8 @@ function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: 
   const refused = plans.filter(({ failure }) => failure).length;
   const reports = plans.map(({ remaining }) => remaining);
   const offered = reports.flatMap(({ messages }) => messages).flatMap(({ fixes }) => fixes.slice(0, 1));
-  const partial = offered.filter(isIncomplete).length;
+  const partial = offered.filter(isIncomplete);
+  const { lack, step } = lackAfter(partial);
   const held = unsafe ? 0 : offered.filter((one) => one.unsafe && !isIncomplete(one)).length;
   const left = formatCounts(reports);
   const hidden = reports.flatMap(({ suppressed }) => suppressed).filter(({ isInBaseline }) => isInBaseline).length;
@@ -112,9 +113,9 @@ function formatTotals(plans: readonly FilePlan[], { unsafe, dryRun }: { unsafe: 
           `Held back: ${count(held, "unsafe fix", "unsafe fixes")}. Read why above; \`surefoot fix --unsafe\` goes ahead.`,
         ]
       : []),
-    ...(partial > 0
+    ...(partial.length > 0
       ? [
-          `Held back: ${count(partial, "fix", "fixes")} that would leave the program without a scope or a store. Run \`surefoot init\` and fix again, or add \`--unsafe --incomplete\` and write those yourself.`,
+          `Held back: ${count(partial.length, "fix", "fixes")} that would leave the program without ${lack}. ${step} and fix again, or add \`--unsafe --incomplete\` and write the rest yourself.`,
         ]
       : []),
   ].join("\n");

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { count } from "../check/count.ts";
+import { lackAfter } from "../fixes/edit/set-up.ts";
 import type { Fix } from "../fixes/fix.ts";
 import type { Question } from "./protocol.ts";
 
@@ -38,6 +39,10 @@ export function questionAbout(own: string, fixes: readonly Fix[], offersSafe: bo
   };
 }
 
-export const describeHeldBack = (own: string, fixes: readonly Fix[]): string =>
-  `Held back, as the program would lack a scope or a store: ${[...titlesOf(own, fixes).keys()].join("; ")}. ` +
-  "Run `surefoot init` and fix again, or take a finding's own quick fix, which says what to add.";
+export function describeHeldBack(own: string, fixes: readonly Fix[]): string {
+  const { lack, step } = lackAfter(fixes);
+  return (
+    `Held back, as the program would lack ${lack}: ${[...titlesOf(own, fixes).keys()].join("; ")}. ` +
+    `${step} and fix again, or take a finding's own quick fix, which says what to add.`
+  );
+}

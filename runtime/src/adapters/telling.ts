@@ -62,7 +62,7 @@ export function throwResult(result: ToolResult, cause: unknown): never {
   throw new Error(JSON.stringify(result), { cause });
 }
 
-/** A tool that returns its failures has callers that count on that, and before version 5 a throw ends an AI SDK run. */
+/** A tool that returns its failures has callers that count on that. */
 export function inOwnFailure(outcome: Ending["outcome"], result: ToolResult): unknown {
   const answer = outcome && "answer" in outcome && tellsOfFailure(outcome.answer) ? outcome.answer : undefined;
   if (typeof answer === "string") return JSON.stringify(result);

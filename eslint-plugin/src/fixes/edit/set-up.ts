@@ -16,6 +16,15 @@ export const NEEDS_STORE =
 export const isIncomplete = ({ needs = [] }: Fix): boolean =>
   needs.includes(NEEDS_SCOPE) || needs.includes(NEEDS_STORE);
 
+/** What the program would lack after these fixes, and the step that gives it. */
+export function lackAfter(fixes: readonly Fix[]): { lack: string; step: string } {
+  const lacks = (need: string): boolean => fixes.some(({ needs }) => needs?.includes(need));
+  // With a store, the whole repair may be on offer, which sets the scope.
+  if (!lacks(NEEDS_STORE))
+    return { lack: "a scope", step: "Run `surefoot init` if you have not, or else set one where the turn starts," };
+  return { lack: lacks(NEEDS_SCOPE) ? "a scope or a store" : "a store", step: "Run `surefoot init`" };
+}
+
 /** What stands between a file and an import of the runtime, if anything does. */
 export function runtimeNeed({ is, folder }: Dependency): string | undefined {
   const manifest = `\`${folder}/package.json\``;

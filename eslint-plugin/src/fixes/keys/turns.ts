@@ -1,4 +1,4 @@
-import { isCallback } from "../../analysis/handlers/callbacks.ts";
+import { isCallback, isCalledOnceBy } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../../analysis/handlers/retries.ts";
@@ -85,7 +85,9 @@ function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
   // A helper that is only named like a retry may go on after a success, or hand its callback one item after another.
   if (outerCall === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(outerCall, fn))))
     return fn.node.params.length === 0;
-  return [RUNS_CALLBACK_ONCE, RUNS_IN_PLACE].some((name) => name.test(calleeName(outerCall) ?? ""));
+  return (
+    [RUNS_CALLBACK_ONCE, RUNS_IN_PLACE].some((name) => name.test(calleeName(outerCall) ?? "")) || isCalledOnceBy(fn)
+  );
 }
 
 /** A loop of attempts, which the code leaves once the call has worked. */
