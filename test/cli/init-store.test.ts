@@ -68,7 +68,10 @@ describe("the store that surefoot init chooses", () => {
       { "tools.ts": `import { Redis } from "@upstash/redis";\nexport const redis = new Redis({});\n${TOOL}` },
       /that a store can use/,
     ],
-    "a database of vectors": [{ "tools.ts": TOOL, "search.ts": POOL.replace("DATABASE_URL", "PGVECTOR_URL") }, /that a store can use/],
+    "a database of vectors": [
+      { "tools.ts": TOOL, "search.ts": POOL.replace("DATABASE_URL", "PGVECTOR_URL") },
+      /that a store can use/,
+    ],
     "code with no tool or job": [{ "sum.ts": "export const sum = 1 + 1;\n" }, /no tool or job was found/],
   } as const;
   for (const [name, [files, advice]] of Object.entries(withNone)) {
@@ -91,6 +94,23 @@ describe("the store that surefoot init chooses", () => {
     assert.deepEqual(changedBy("--store", "file"), [".gitignore", "surefoot-store.ts"]);
     assert.deepEqual(changedBy("--store", "none"), []);
     assert.equal(surefoot(projectWith(files), "init", "--store", "mysql").status, 2);
+  });
+
+  it("does not hang on a pool that the environment may turn off", () => {
+    const opening = (without) => `import pg from "pg";
+function open(env = process.env) {
+  if (!env.DATABASE_URL) ${without};
+  const pool = new pg.Pool({ connectionString: env.DATABASE_URL });
+  return pool;
+}
+export const pool = open();
+`;
+    const changedBy = (without, main) =>
+      init(projectWith({ "db.ts": opening(without), "main.ts": `import "./db.ts";\n${main}` }, ["pg", "@types/pg"]))
+        .changed;
+    assert.deepEqual(changedBy('throw new Error("No database")', STDIO_SERVER), ["db.ts"]);
+    assert.deepEqual(changedBy("return undefined", STDIO_SERVER), [".gitignore", "surefoot-store.ts"]);
+    assert.deepEqual(changedBy("return undefined", TOOL), ["surefoot-store.ts"]);
   });
 
   it("is said to be a guess where it is one", () => {

@@ -118,6 +118,12 @@ ${tool("refund")}\n${tool("refund_part")}`,
       refused(through(`async function tidily(work) { ${body} }`), /cannot be told apart/);
   });
 
+  it("also makes a step of the same effect in a `catch`, which is its fallback", () => {
+    const post = (channel) => `return await slack.chat.postMessage({ channel: "${channel}", text: reason });`;
+    const { text } = cured({ "agent.ts": agent(`try { ${post("#a")} } catch { ${post("#b")} }`) });
+    assert.equal(text.match(/await guardStep\(/g).length, 2);
+  });
+
   it("is refused for a tool that no framework is given", () => {
     const tool = `import { tool } from "ai";
 import { Sms } from "unknown-sms";

@@ -36,6 +36,8 @@ export interface HandlerOutcomeFacts {
   readonly answersCaller?: true;
   /** A throw fails the whole run, and the model never hears of it. */
   readonly throwEndsRun?: true;
+  /** The package and version from which it no longer does. */
+  readonly throwEndsRunBefore?: readonly [string, string];
   /** The option of its definition that names the events which start it. Without one, its own name does. */
   readonly trigger?: string;
   /** The members that lead from what is sent to the job's input, where a fix can add to that. */

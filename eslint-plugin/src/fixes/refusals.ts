@@ -171,6 +171,8 @@ export const REFUSALS = {
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
+  skipsCleanUp: "A throw here would skip the clean-up below it. Move that into a `finally`, and then throw.",
+  throwIsRetried: "A throw here would have the code send it again. Return the failure, or give the call a key first.",
   ownCatch: "The tool's own `catch` would get the throw. Move the answer out of the `try`, and throw it.",
   interrupt: "The `catch` also gets a pause for a person. Throw that again first.",
   complexLog: "The failure is not tested by a plain `if`. Throw where it is logged.",

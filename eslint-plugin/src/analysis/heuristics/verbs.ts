@@ -26,3 +26,6 @@ export const RUNS_ANY_REQUEST =
 /** A call that gets ready for the work, or tidies up after it: `connect`, `loadConfig`, `close`, but not `outboundCall`. */
 export const PREPARES_OR_TIDIES =
   /^(connect|disconnect|close|end|release|quit|init\w*ize|init|login|auth\w*|load|require|resolve|sleep|wait|delay|import|is|has|parse|format|build|to|emit|on|flush|next|assert|ensure|generate|stream|elicit)([A-Z_]|$)/;
+
+/** A call that gives back what the function holds: `close`, `releaseLock`, `clearTimeout`, but not `closeTicket`. */
+export const CLEANS_UP = /^(close|end|disconnect|quit|destroy|dispose|release(Lock)?|unlock|clear(Timeout|Interval))$/;

@@ -31,8 +31,14 @@ export function writesBeside({ call }: KnownOperation, handler: Handler): KnownO
 export const isInCatch = ({ call }: KnownOperation): boolean =>
   routeTo(call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? frame.file.ast));
 
+/** What a `catch` does is mostly to undo or to report. The same effect again is another way to the work itself. */
+const isFallback = (write: KnownOperation, handler: Handler): boolean =>
+  !isOnOwnStore(write) &&
+  writesBeside(write, handler).some((other) => other.label === write.label && !isInCatch(other));
+
 export function needsStep(write: KnownOperation, handler: Handler): boolean {
-  if (isInCatch(write) || isInferred(write) || isProtectedBy(write, "guard", "claim")) return false;
+  if ((isInCatch(write) && !isFallback(write, handler)) || isInferred(write) || isProtectedBy(write, "guard", "claim"))
+    return false;
   if (isOnFile(write)) return savingOfLongerList(write) !== undefined;
   if (isOnOwnStore(write)) return (isHarmfulTwice(write) || addsToWhatWasRead(write)) && !isTakenBack(write, handler);
   const doesHarm = (harmOfCall(write) ?? "none") !== "none";

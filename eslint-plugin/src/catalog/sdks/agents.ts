@@ -20,6 +20,7 @@ export const AGENTS: readonly Sdk[] = [
         inputSchema: ["0.inputSchema", "0.parameters"],
         result: "value",
         changing: { "1.toolCallId": "callId" },
+        throwEndsRunBefore: ["ai", "5"],
       },
     ],
   },

@@ -14,7 +14,7 @@ import { modulePathBeside, postgresModule, redisModule, type PortableAddress } f
 import { portable, type Portable } from "./portable.ts";
 import { prismaVariableIn } from "./prisma.ts";
 import { partsOf, settingsOf, variablesOf, type Settings } from "./settings.ts";
-import { isQuiet, runsAtStart } from "./start-up.ts";
+import { isOptional, isQuiet, runsAtStart } from "./start-up.ts";
 import { holdsWork, packageOf, specifiersIn, type App } from "./survey.ts";
 import type { Wiring } from "./wiring.ts";
 
@@ -48,14 +48,15 @@ const ONE_OFF =
 export const USUAL_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
 const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
 
-export function candidatesFor(app: App, server: Server): Candidate[] {
+/** With `isLocal`, a client that some runs do without is passed over, since files are always there. */
+export function candidatesFor(app: App, server: Server, isLocal: boolean): Candidate[] {
   const isInUse = (frame: Frame): boolean => app.programs.some((program) => program.has(frame));
   const clients = app.files
     .filter((frame) => isInUse(frame) || !ONE_OFF.test(pathBelow(packageOf(frame), frame.file.path) ?? ""))
     .flatMap(clientsIn)
     .filter((client) => client.server === server && !hasOption(client, "sentinels"));
   const isNamed = (client: Client, pattern: RegExp): boolean => namesOf(client).some((name) => pattern.test(name));
-  const usable = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS));
+  const usable = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS) && !(isLocal && isOptional(client.call)));
   const candidates = usable.flatMap((client) => {
     const penalty = isNamed(client, SIDELINE) ? PENALTY.sideline : 0;
     return [...inPlace(client, app), ...inOwnModule(client)].map((one) => ({ ...one, rank: one.rank + penalty }));

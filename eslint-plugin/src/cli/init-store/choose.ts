@@ -32,7 +32,7 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
 
   for (const server of ["postgres", "redis"] as const) {
     if (store !== undefined && store !== server) continue;
-    const candidates = candidatesFor(app, server);
+    const candidates = candidatesFor(app, server, hosting.is === "local" && store === undefined);
     if (candidates[0]) return pick(candidates[0], candidates, flags);
     if (store) return { wiring: onVariable(server, beside, USUAL_VARIABLES[server]) };
   }

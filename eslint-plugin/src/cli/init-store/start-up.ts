@@ -1,8 +1,10 @@
 // What loading a file does.
+import { conditionsOn } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { awaitsIn, calleeName, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
+import { awaitsIn, calleeName, findAll, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
 import { isFunction, isLoop, unwrap, type Body, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
 import { exportsOf } from "../../analysis/values/exports.ts";
+import { trace } from "../../analysis/values/flow.ts";
 import { fileFrame, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { calleesOf } from "../../analysis/values/resolve.ts";
 import { topLevelCallsIn } from "./survey.ts";
@@ -39,6 +41,7 @@ const functionsStartedBy = perFile((frame) => {
   const started = new Map<Body, Frame>([[frame.file.ast, frame]]);
   for (const [body, owner] of started) {
     for (const call of indexOf(owner.file).bodies.get(body)?.calls ?? []) {
+      if (isOptional({ node: call, frame: owner })) continue;
       for (const origin of calleesOf(refTo(call, { frame: owner }))) {
         if (origin.kind !== "expression" || origin.path.length > 0) continue;
         const {
@@ -61,5 +64,28 @@ const functionsStartedBy = perFile((frame) => {
 export function runsAtStart({ node, frame }: Ref, program: ReadonlySet<Frame>): boolean {
   const fn = functionAround(node);
   if (!fn) return program.has(frame);
-  return program.has(frame) && [...program].some((file) => functionsStartedBy(file).has(fn));
+  return (
+    program.has(frame) && !isOptional({ node, frame }) && [...program].some((file) => functionsStartedBy(file).has(fn))
+  );
+}
+
+/** Whether the environment decides if this code runs, and the program goes on without it. */
+export function isOptional({ node, frame }: Ref): boolean {
+  return conditionsOn(node, functionAround(node) ?? frame.file.ast).some(({ test, encloses }) => {
+    const isRequirement = !encloses && test.parent !== undefined && findAll(test.parent, isFatal).length > 0;
+    return !isRequirement && readsEnvironment({ node: test, frame });
+  });
+}
+
+const isFatal = (node: Node): node is Node =>
+  node.type === "ThrowStatement" || (isCall(node) && calleeName(node) === "exit");
+
+function readsEnvironment(test: Ref): boolean {
+  let reads = false;
+  trace(test, (origin) => {
+    reads ||= origin.kind === "global" && origin.path[0] === "env" && origin.path[1] !== "NODE_ENV";
+    // A client that is kept for reuse is made from the environment too, but is no setting.
+    return !reads && origin.kind !== "package";
+  });
+  return reads;
 }

@@ -1,8 +1,11 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isLogger } from "../../analysis/model/logging.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
@@ -19,13 +22,14 @@ import {
   isCall,
   isLoop,
   memberOn,
+  namesVariable,
   offsetsOf,
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import type { Node } from "../../analysis/syntax/nodes.ts";
+import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
-import { wordsIn } from "../../catalog/words.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
@@ -37,6 +41,7 @@ import { comesTooLateToThrow } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
+import { needNoCleanUpAfter, placeOfThrow, throwEndsRun } from "./throw-place.ts";
 
 export function checkResult(failure: UnreadFailure): Repair {
   const { handler, operation, sign, logged } = failure;
@@ -45,6 +50,7 @@ export function checkResult(failure: UnreadFailure): Repair {
     const isTooLate = !logged && sign.members[0] === "error" && comesTooLateToThrow(failure);
     if (isTooLate && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
+    need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
     return {
@@ -59,7 +65,7 @@ export function checkResult(failure: UnreadFailure): Repair {
 
 function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const call = throughGuards(operation.end.node);
-  const error = errorOf(rewrite, call);
+  const error = errorOf(rewrite, operation, call);
   const text = `\`${nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&")} failed: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
   return { title: "Log the failure, as a throw here would stop or repeat other work" };
@@ -81,24 +87,32 @@ function errorLoggerAt(rewrite: Rewrite, place: Node): string {
 }
 
 /** Code for the result's `error`, which a discarded result is taken apart for. */
-function errorOf(rewrite: Rewrite, call: Node): string {
+function errorOf(rewrite: Rewrite, operation: KnownOperation, call: Node): string {
   const statement = statementAround(call);
   if (!isDiscarded(call) || withWrappers(call).parent !== statement || !isAwaited(call))
     return resultOf(rewrite, call, "result", statement, "error");
-  const name = rewrite
-    .freshName("error", call, statement.parent ?? undefined)
-    .replace(/^error\d+$/, () =>
-      rewrite.freshName(`${wordsIn(calleeName(call as CallNode) ?? "").at(-1) ?? "call"}Error`, call),
-    );
+  const name = rewrite.freshName(nameFor(rewrite, operation, "error"), call, statement.parent ?? undefined);
   rewrite.insert(startOf(statement), `const { ${name === "error" ? name : `error: ${name}`} } = `);
   return name;
 }
 
+/** `updateError` where `error` is taken. */
+function nameFor({ file }: Rewrite, { call, does }: KnownOperation, kind: string): string {
+  const block = statementAround(call.node).parent ?? file.ast;
+  const isTaken = lookup(file, kind, call.node) !== undefined || mentionsIn(file, kind, block).some(namesVariable);
+  return isTaken ? `${does ?? "call"}${kind.charAt(0).toUpperCase()}${kind.slice(1)}` : kind;
+}
+
 /** Whether only tools make this send, wait for it, and change nothing else. Each run that fails then says "done" in error. */
 function isAllThatToolsDo(send: KnownOperation): boolean {
-  const isOnlyWrite = ({ spec, fn }: Handler): boolean => {
-    const writes = operationsIn(fn).filter(isWrite);
-    return spec.kind === "tool" && !spec.throwEndsRun && writes.length === 1 && writes[0]?.call.node === send.call.node;
+  const isOnlyWrite = (handler: Handler): boolean => {
+    const writes = operationsIn(handler.fn).filter(isWrite);
+    return (
+      handler.spec.kind === "tool" &&
+      !throwEndsRun(handler) &&
+      writes.length === 1 &&
+      writes[0]?.call.node === send.call.node
+    );
   };
   function isOnlyInTools(call: Ref, depth: number): boolean {
     const node = throughGuards(call.node);
@@ -122,7 +136,7 @@ export const CHECK_RISK =
 
 function throwAfterLog(rewrite: Rewrite, handler: Handler | undefined, operation: KnownOperation, test: Node): void {
   need(test.type === "IfStatement", "complexLog");
-  need(mayThrow(handler), "throwEndsRun");
+  need(mayThrow(handler, operation), "throwEndsRun");
   const code = `throw new Error(${rewrite.string(`${nameOf(operation)} failed`)})`;
   const last = statementsOf(test.consequent)?.at(-1);
   const exit = last ?? test.consequent;
@@ -147,7 +161,7 @@ export function addCheck(
   // A guard tells these two kinds of failure from success by itself. Any other must be thrown inside it.
   const isKnownToGuards = sign.kind === "status" || sign.members[0] === "error";
   const call = isKnownToGuards ? throughGuards(operation.end.node) : operation.end.node;
-  const wanted = sign.kind === "field" ? "result" : "response";
+  const wanted = nameFor(rewrite, operation, sign.kind === "field" ? "result" : "response");
   const check = (name: string, canReturn: boolean): string[] =>
     checkCode(rewrite, { handler, canReturn, operation, sign, call }, name);
   const value = withWrappers(call);
@@ -164,19 +178,25 @@ export function addCheck(
   const pattern = parent?.type === "VariableDeclarator" && parent.parent === statement ? parent.id : undefined;
   if (isAwaited(call) && pattern?.type === "ObjectPattern") {
     need(sign.members[0] === "error", "resultInUse");
-    need(mayThrow(handler), "throwEndsRun");
-    return rewrite.addAfter(statement, errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")));
+    need(mayThrow(handler, operation), "throwEndsRun");
+    return rewrite.addAfter(
+      placeOfThrow(statement, false),
+      errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")),
+    );
   }
   if (sign.members[0] === "error" && isDiscarded(call) && isAwaited(call) && parent === statement) {
-    need(mayThrow(handler), "throwEndsRun");
-    return rewrite.addAfter(statement, errorCheck(operation, errorOf(rewrite, call)));
+    need(mayThrow(handler, operation), "throwEndsRun");
+    return rewrite.addAfter(placeOfThrow(statement, false), errorCheck(operation, errorOf(rewrite, operation, call)));
   }
   const isAssigned = parent?.type === "AssignmentExpression" && parent.parent === statement && accessPath(parent.left);
   if ((isDiscarded(call) && parent === statement) || (isAwaited(call) && (pattern ?? isAssigned))) {
     const name = isAssigned ? rewrite.source(parent.left) : resultOf(rewrite, call, wanted, statement);
-    return check(name, true).forEach((line) => rewrite.addAfter(statement, line));
+    const lines = check(name, true);
+    const place = placeOfThrow(statement, lines.join().includes("await "));
+    return lines.forEach((line) => rewrite.addAfter(place, line));
   }
 
+  needNoCleanUpAfter(statement);
   const name = rewrite.freshName(wanted, call);
   if (
     isAsync &&
@@ -214,7 +234,8 @@ interface Subject {
   readonly call: Node;
 }
 
-const mayThrow = (handler: Handler | undefined): boolean => !handler?.spec.throwEndsRun;
+const mayThrow = (handler: Handler | undefined, { end }: KnownOperation): boolean =>
+  !handler || !throwEndsRun(handler) || failurePathOf(end, handler.fn.node).ends === "answered";
 
 /** A path with a long part, or one of letters and digits, may hold the secret of a webhook. */
 const nameOf = ({ label, known: { request } }: KnownOperation): string =>
@@ -236,7 +257,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
   const [member = ""] = sign.members;
   const shown = (code: string): string => throwing(operation, `failed: \${JSON.stringify(${code})}`);
   if (sign.kind === "status") return [statusCheck(rewrite, subject, name)];
-  need(mayThrow(subject.handler), "throwEndsRun");
+  need(mayThrow(subject.handler, operation), "throwEndsRun");
   if (sign.kind === "body") {
     const body = rewrite.freshName("answer", call);
     const read = `await ${name}.clone().json()`;
@@ -266,7 +287,7 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
 function statusCheck(rewrite: Rewrite, subject: Subject, response: string): string {
   const { handler, operation, sign } = subject;
   if (sign.members[0] === "status") {
-    need(mayThrow(handler), "throwEndsRun");
+    need(mayThrow(handler, operation), "throwEndsRun");
     return `if (${response}.status >= 300) ${throwing(operation, `answered \${${response}.status}`)}`;
   }
   need(operation.known.sdk.failure === "status", "ownFailure");
@@ -277,7 +298,7 @@ function statusCheck(rewrite: Rewrite, subject: Subject, response: string): stri
   );
   const answer = showsBody ? undefined : refusalAnswer(rewrite, subject, response);
   if (answer) return `if (!${response}.ok) return ${answer}`;
-  need(mayThrow(handler), "throwEndsRun");
+  need(mayThrow(handler, operation), "throwEndsRun");
   const detail = `answered \${${response}.status}${showsBody ? `: \${await ${response}.text()}` : ""}`;
   return `if (!${response}.ok) ${throwing(operation, detail)}`;
 }
@@ -289,6 +310,8 @@ function refusalAnswer(rewrite: Rewrite, subject: Subject, response: string): st
   if (handler.fn.node.returnType || handler.fn.node.generator || mayHaveFixedForm(handler)) return undefined;
   const result = (): string => `${rewrite.imported("httpResult", call)}(${response})`;
   if (handler.spec.result === "mcp") return `${rewrite.imported("toMcp", call)}(${result()})`;
+  // Its own `catch` words its failures.
+  if (failurePathOf(operation.end, handler.fn.node).ends === "answered") return undefined;
   const form = handler.spec.result === "value" && soleForm(formsBeside(handler, operation.call, []));
   if (!form || form === "mcp" || isAnswerRead(handler, operation.call, "", false)) return undefined;
   return form === "json" ? `JSON.stringify(${result()})` : result();

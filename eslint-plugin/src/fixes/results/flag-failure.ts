@@ -31,6 +31,7 @@ import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import type { Form } from "./forms.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
+import { throwEndsRun } from "./throw-place.ts";
 
 export const FLAG_RISK = "A client that took this answer for an ordinary one now gets an error, and may stop or retry.";
 export const THROW_RISK = "Code that calls the tool now gets a throw where it got a sentence.";
@@ -73,7 +74,7 @@ export function stateFailure(rewrite: Rewrite, failure: UnflaggedFailure, form: 
   if (takesOnlyThrow(failure)) {
     // A `catch` of the tool's own would get the throw.
     need(catchesFor(exit.node, fn.node).length === 0, "ownCatch");
-    need(!handler.spec.throwEndsRun, "throwEndsRun");
+    need(!throwEndsRun(handler), "throwEndsRun");
     return throwSentence(rewrite, exit.node);
   }
   const [open, close] = form === "json" ? ["JSON.stringify(", ")"] : ["", ""];
@@ -136,7 +137,7 @@ function setErrorFlag(rewrite: Rewrite, fn: FunctionNode, result: Node): void {
 }
 
 /** A type that is written out, here or beside the function, may have no such member. */
-function allowsErrorFlag(rewrite: Rewrite, { returnType }: FunctionNode): boolean {
+export function allowsErrorFlag(rewrite: Rewrite, { returnType }: FunctionNode): boolean {
   if (!returnType) return true;
   const written = rewrite.source(returnType.typeAnnotation);
   const declared = indexOf(rewrite.file).types.get(/(\w+)>?$/.exec(written)?.[1] ?? "");
@@ -159,7 +160,7 @@ function throwOfCaught(rewrite: Rewrite, handler: Handler | undefined, clause: T
 
 export function throwOf(rewrite: Rewrite, handler: Handler | undefined, error: string): string {
   if (handler?.spec.kind !== "tool") return `throw ${error}`;
-  need(!handler.spec.throwEndsRun, "throwEndsRun");
+  need(!throwEndsRun(handler), "throwEndsRun");
   return `throw new Error(${rewrite.string("The change could not be confirmed.")}, { cause: ${error} })`;
 }
 

@@ -99,7 +99,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     if (isGuessed) rewrite.risks.add(BY_ITS_WORDS);
   }
   const entries = [
-    `action: ${rewrite.string(rewrite.numbered(actionOf(operation, site), node))}`,
+    `action: ${rewrite.string(rewrite.numbered(actionOf(operation, site, handler), node))}`,
     params.length > 0 && `params: { ${params.join(", ")} }`,
     keyed && `keyed: ${keptMs >= USUAL_KEPT_MS ? "true" : `{ forMs: ${keptMs} }`}`,
     isGuessed && `notApplied: ${rewrite.imported("unlessInDoubt", node)}`,
@@ -137,15 +137,17 @@ function nameTurn(from: Rewrite, loop: Ref, operation: KnownOperation, handler: 
   wrapInCallback(rewrite, node, rewrite.imported("guardStep", node), entries);
 }
 
-function actionOf(operation: KnownOperation, site: Ref): string {
+function actionOf(operation: KnownOperation, site: Ref, handler: Handler): string {
   const {
     label,
     does,
     known: { request, statement },
   } = operation;
   // A path may hold the secret of a webhook.
-  if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}| request$/.test(label))
-    return declaredName(bodyAround(site).node) ?? `${request.method ?? "HTTP"} request`;
+  if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}| request$/.test(label)) {
+    const { node } = bodyAround(site);
+    return (node === handler.fn.node ? handler.name : declaredName(node)) ?? `${request.method ?? "HTTP"} request`;
+  }
   if (isOnFile(operation)) return "save";
   const table = isOnOwnStore(operation) && !statement ? resourceOf(operation) : undefined;
   return table && /^[\w.]+$/.test(table) && !label.includes(table) ? `${does} ${table}` : label;

@@ -8,6 +8,7 @@ import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/resul
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { orInstead, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
@@ -15,7 +16,13 @@ import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failur
 import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
-import { flagHelper, isLeftToHelper, unflaggedHelpersIn, type UnflaggedHelper } from "./error-helpers.ts";
+import {
+  flagHelper,
+  helperResultAt,
+  isLeftToHelper,
+  unflaggedHelpersIn,
+  type UnflaggedHelper,
+} from "./error-helpers.ts";
 import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
 import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
 import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
@@ -93,12 +100,13 @@ function unflagged(failure: UnflaggedFailure): Finding {
       effect && link(effect.call, `${quote(effect.label)} is the change that it is asked for.`),
       link(exit, "This answer has the form of a success."),
     ]),
-    repair: () =>
-      exit.frame.file !== place.file && !(failure.answer.isMcp && !failure.claimsSuccess)
-        ? refuse("otherFile")
-        : takesData(failure)
-          ? answerInData(failure)
-          : flagFailure(failure),
+    repair() {
+      const isFlag = answer.isMcp && !failure.claimsSuccess;
+      if (exit.frame.file !== place.file && !isFlag) return refuse("otherFile");
+      const shared = isFlag && helperResultAt(exit);
+      const here = (): Repair => (takesData(failure) ? answerInData(failure) : flagFailure(failure));
+      return shared ? orInstead(flagHelper(shared), here) : here();
+    },
   };
 }
 
@@ -124,7 +132,7 @@ function inHelper(helper: UnflaggedHelper): Finding {
     data: { helper: quote(helper.name) },
     place: placeOf(helper.result),
     related: [link(helper.site, "A tool answers with it here.")],
-    repair: () => flagHelper(helper),
+    repair: () => flagHelper(helper.result),
   };
 }
 

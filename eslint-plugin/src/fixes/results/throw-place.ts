@@ -1,0 +1,72 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { CLEANS_UP } from "../../analysis/heuristics/verbs.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
+import { canReach, catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  ancestorsOf,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  contains,
+  findAll,
+  functionAround,
+  isCall,
+  isSameAccess,
+  startOf,
+  unwrap,
+} from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { need } from "../edit/rewrite.ts";
+
+// Where a new throw may stand.
+
+/** Whether the model never hears of what the tool throws. */
+export function throwEndsRun({ spec, fn }: Handler): boolean {
+  const [name, since] = spec.throwEndsRunBefore ?? [];
+  const version = name && fn.frame.world.project.versionOf(fn.frame.file.path, name);
+  return spec.throwEndsRun ?? (!!version && version.localeCompare(since ?? "", "en", { numeric: true }) < 0);
+}
+
+/** The statement after which a failed call is thrown for: past the logs and the clean-up that follow it. */
+export function placeOfThrow(statement: Node, readsBody: boolean): Node {
+  const all = (statement.parent && statementsOf(statement.parent)) ?? [];
+  let place = statement;
+  for (const next of all.slice(all.indexOf(statement) + 1)) {
+    const call = soleCallOf(next);
+    if (next.type === "ExpressionStatement" && (onlyLogs(next) || (call && cleansUp(call)))) place = next;
+    else if (readsBody || next.type !== "VariableDeclaration" || !call || calleeName(call) !== "text") break;
+  }
+  needNoCleanUpAfter(place);
+  return place;
+}
+
+/** A throw there must not leave open what the function goes on to close. */
+export function needNoCleanUpAfter(place: Node): void {
+  const fn = functionAround(place);
+  const cleanUps = fn ? findAll(fn, isCall).filter((call) => cleansUp(call) && functionAround(call) === fn) : [];
+  const finalizers = [...ancestorsOf(place, fn)].flatMap(
+    (outer) => (outer.type === "TryStatement" && outer.finalizer) || [],
+  );
+  const afterThrow = [...finalizers, ...(fn ? catchesFor(place, fn) : [])];
+  const runsAnyway = (call: CallNode): boolean =>
+    cleanUps.some(
+      (other) => isSameAccess(calleeOf(other), calleeOf(call)) && afterThrow.some((block) => contains(block, other)),
+    );
+  const isSkipped = (call: CallNode): boolean =>
+    startOf(call) > startOf(place) && !contains(place, call) && canReach(place, call) && !runsAnyway(call);
+  need(!cleanUps.some(isSkipped), "skipsCleanUp");
+}
+
+const cleansUp = (call: CallNode): boolean =>
+  CLEANS_UP.test(calleeName(call) ?? "") && (calleeOf(call).type === "Identifier" || argumentsOf(call).length === 0);
+
+function soleCallOf(statement: Node): CallNode | undefined {
+  const value =
+    statement.type === "ExpressionStatement"
+      ? statement.expression
+      : statement.type === "VariableDeclaration" && statement.declarations.length === 1
+        ? statement.declarations[0]?.init
+        : undefined;
+  const inner = value ? unwrap(value) : undefined;
+  return isCall(inner) ? inner : undefined;
+}

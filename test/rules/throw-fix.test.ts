@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { assertHolds } from "./samples.ts";
+import { agent, repairedWhole, withClients } from "./whole.ts";
+
+const PUT = 'await fetch(`https://api.shop.test/orders/${orderId}`, { method: "PUT", body: reason })';
+const UPDATE = 'await supabase.from("orders").update({ reason }).eq("id", orderId);';
+const SUPABASE = 'import { createClient } from "@supabase/supabase-js";\nconst supabase = createClient("u", "k");';
+const DONE = "return { success: true, orderId };";
+
+const repaired = (body, more = "", files = {}) =>
+  repairedWhole({ ...withClients({ "agent.ts": agent(body, more) }), ...files });
+const refusalsOf = ({ left }) => left.map(({ refusal }) => refusal).join();
+
+describe("a new throw for a failed call", () => {
+  it("comes after the logs and the clean-up that follow the call", () => {
+    const helper = `async function put(orderId, reason, client) {
+  const reply = ${PUT};
+  const words = await reply.text();
+  console.log(words);
+  await client.close();
+}`;
+    const { text } = repaired(`await put(orderId, reason, open());\n${DONE}`, helper);
+    assertHolds(text, "await client.close(); if (!reply.ok) throw new Error(");
+  });
+
+  it("is refused where it would skip a later clean-up, unless that runs anyway", () => {
+    const work = `${UPDATE}\nawait think();`;
+    const skipping = repaired(`const line = open();\n${work}\nline.close();\n${DONE}`, SUPABASE);
+    assert.match(refusalsOf(skipping), /skip the clean-up/);
+    const closing = repaired(`const line = open();\ntry {\n${work}\n} finally { line.close(); }\n${DONE}`, SUPABASE);
+    assertHolds(closing.text, "if (error) throw new Error(");
+  });
+
+  it("is refused where the code would then send again", () => {
+    const post = PUT.replace('"PUT"', '"POST"');
+    const body = `for (let tries = 0; tries < 3; tries++) { try { ${post};\n${DONE} } catch { continue; } }\nthrow new Error("No");`;
+    const result = repaired(body);
+    assert.doesNotMatch(result.text, /\.ok\)/);
+    assert.match(refusalsOf(result), /would have the code send it again/);
+  });
+
+  it("stays inside a tool of the AI SDK 4, where it would end the run", () => {
+    const on = (version, body) =>
+      repaired(body, SUPABASE, { "node_modules/ai/package.json": JSON.stringify({ version }) });
+    assert.match(refusalsOf(on("4.3.0", `${UPDATE}\n${DONE}`)), /ends the whole run/);
+    const caught = `try {\n${UPDATE}\n${DONE} } catch (failure) { return { success: false, error: failure.message }; }`;
+    for (const { text } of [on("4.3.0", caught), on("5.0.0", `${UPDATE}\n${DONE}`)])
+      assertHolds(text, "if (error) throw");
+  });
+
+  it("names its variable after the call where the usual name is taken", () => {
+    const body = `const { error } = await look();\nif (error) throw error;\n${UPDATE}\n${DONE}`;
+    assertHolds(repaired(body, SUPABASE).text, "const { error: updateError } =");
+  });
+});
+
+describe("the flag for a failure", () => {
+  it("goes once into the helper that words a file's errors", () => {
+    const tool = (name) =>
+      `server.registerTool("${name}", {}, async ({ orderId, reason }) => { try { const reply = ${PUT}; return { isError: !reply.ok, content: [await reply.json()] }; } catch (error) { return formatError(error); } });`;
+    const { text, left } = repairedWhole({
+      "server.ts": `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+const server = new McpServer({ name: "shop" });
+const formatError = (error) => ({ content: [{ type: "text", text: "Error: " + error.message }] });
+${tool("a")}\n${tool("b")}`,
+    });
+    assert.deepEqual([text.match(/isError: true/g), left], [["isError: true"], []]);
+    assertHolds(text, "error.message }], isError: true }");
+  });
+});
