@@ -13,7 +13,7 @@ describe("fixed code, with the real SDK types", () => {
   const { fix, programs } = fixer(import.meta.dirname);
 
   describe("tools", () => {
-    const body = `{ const res = await ${PAY("JSON.stringify({ id, paid: true })")}; if (!res.ok) throw new Error("no"); return ANSWER; }`;
+    const body = `{ const res = await ${PAY("JSON.stringify({ invoice: id })")}; if (!res.ok) throw new Error("no"); return ANSWER; }`;
     const text = `async ({ id }) => ${body.replace("ANSWER", '"Paid"')}`;
     const mcp = `async ({ id }) => ${body.replace("ANSWER", '{ content: [{ type: "text", text: "Paid" }] }')}`;
     const schema = `z.object({ id: z.string() })`;

@@ -73,7 +73,7 @@ const CLIENTS = {
   "Supabase, for a function": [
     `import type { SupabaseClient } from "@supabase/supabase-js"; declare const db: SupabaseClient;`,
     `await db.rpc("add_note", { id });`,
-    "result.error.message",
+    "error.message",
   ],
   "Trigger.dev": [
     `import { task } from "@trigger.dev/sdk"; const child = task({ id: "c", run: async (_: string) => {} });`,
@@ -111,7 +111,7 @@ const CLIENTS = {
     `await transport.sendMail({ to: [id, "b@a.test"], text: "t" });`,
     "result.rejected.length > 0",
   ],
-  "openapi-fetch": [OPENAPI, `await client.POST("/notes", { body: id });`, "if (result.error)"],
+  "openapi-fetch": [OPENAPI, `await client.POST("/notes", { body: id });`, "if (error)"],
   ioredis: [
     `import { Redis } from "ioredis"; const redis = new Redis();`,
     `await redis.pipeline().set("a", id).exec();`,
