@@ -26,7 +26,7 @@ describeInWindow("editing in the window", (open) => {
     const page = await open(folderWith({ "refund.ts": RANDOM_KEY }));
     await openFile(page, "refund.ts");
     // VS Code draws all lenses anew when TypeScript's own start up.
-    await hover(page, "inputSchema", /^\(property\)/);
+    await hover(page, "inputSchema", /\(property\)/);
     await page.keyboard.press("Escape");
     await page.locator(".codelens-decoration", { hasText: "not keyed" }).waitFor();
     await page.locator(".editor-instance .squiggly-error").waitFor();

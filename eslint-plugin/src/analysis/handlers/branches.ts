@@ -53,5 +53,5 @@ function comparedValue(test: Ref, outcome: boolean, encloses: boolean): Node | u
 
 /** The name of the tool, or of its branch, that `ref` belongs to. */
 export function toolNameAt(handler: Handler, ref: Ref): string | undefined {
-  return [handler.name, branchAt(handler, ref)?.name].filter(Boolean).join(" ") || undefined;
+  return [...new Set([handler.name, branchAt(handler, ref)?.name])].filter(Boolean).join(" ") || undefined;
 }
