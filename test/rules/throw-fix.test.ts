@@ -48,6 +48,17 @@ describe("a new throw for a failed call", () => {
       assertHolds(text, "if (error) throw");
   });
 
+  it("gives way to a log in a batch, but not where a delete follows", () => {
+    const batch = (more) => ({
+      "app/api/merge/route.ts": `${SUPABASE}\nexport async function POST(request) { try { for (const { orderId, reason } of await request.json()) {\n${UPDATE}\n${more} } } catch (failure) { return report(failure); } }`,
+    });
+    assertHolds(repairedWhole(batch("")).text, "if (error) console.error(");
+    assert.match(
+      refusalsOf(repairedWhole(batch('await supabase.from("copies").delete().eq("id", orderId);'))),
+      /goes on to delete/,
+    );
+  });
+
   it("names its variable after the call where the usual name is taken", () => {
     const body = `const { error } = await look();\nif (error) throw error;\n${UPDATE}\n${DONE}`;
     assertHolds(repaired(body, SUPABASE).text, "const { error: updateError } =");

@@ -124,6 +124,90 @@ ${tool("refund")}\n${tool("refund_part")}`,
     assert.equal(text.match(/await guardStep\(/g).length, 2);
   });
 
+  const SHARED_KEY = `export const refundOnce = (charge) =>
+  stripe.refunds.create({ charge }, { idempotencyKey: crypto.randomUUID() });`;
+
+  it("adds one adapter, however many tools reach the helper that it mends", () => {
+    const uses = 'import { refundOnce } from "./pay.ts";';
+    const run = "async ({ orderId }) => ({ id: (await refundOnce(orderId)).id })";
+    const onServer = `${uses}\nimport { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+const server = new McpServer({ name: "shop" });
+server.registerTool("a", {}, ${run});\nserver.registerTool("b", {}, ${run});`;
+    const inSet = `${uses}\nimport { generateText, tool } from "ai";
+const tools = { a: tool({ execute: ${run} }), b: tool({ execute: ${run} }) };
+export const answer = (prompt) => generateText({ model: "m", prompt, tools });`;
+    const [server, set] = [onServer, inSet].map((code) => cured({ "pay.ts": SHARED_KEY, "agent.ts": code }).text);
+    assertHolds(server, '= guardTools(new McpServer({ name: "shop" }), { only: ["a", "b"] });');
+    assertHolds(set, "prompt, tools: guardTools(tools) })");
+  });
+
+  it("gives no turn to a call that pumps a queue of other turns", () => {
+    const { text, left } = repaired({
+      "agent.ts": `import { generateText, tool } from "ai";
+const refund = tool({ execute: async ({ orderId, cents, reason }) => { ${REFUND} return { id }; } });
+const waiting = [];
+const answer = (prompt) => generateText({ model: "m", prompt, tools: { refund } });
+async function drain() { while (waiting.length > 0) await answer(waiting.shift()); }
+export async function POST(request) {
+  const { userId, messageId, prompt } = await request.json();
+  waiting.push(prompt);
+  await drain();
+}`,
+    });
+    assertHolds(text, "guardTools({ refund })");
+    assert.doesNotMatch(text, /withTurn/);
+    assert.deepEqual(
+      left.map(({ ruleId }) => ruleId),
+      ["surefoot/require-intent-scope"],
+    );
+  });
+
+  it("gives no status to an error that a body tells of, and guesses at those of a client's hooks", () => {
+    const api = `export async function post(path, body) {
+  const response = await fetch("https://api.shop.test" + path, { method: "POST", body: JSON.stringify(body) });
+  if (!response.ok) throw new Error("Down");
+  const data = await response.json();
+  if (data.error) throw new Error(data.error);
+  return data;
+}`;
+    const tool = agent('return await post("/refunds", { orderId, cents });', 'import { post } from "./api.ts";');
+    const { text } = cured({ "api.ts": api, "agent.ts": tool });
+    assertHolds(text, 'assign(new Error("Down")', "throw new Error(data.error);", "notApplied: unlessInDoubt");
+    const hooked = `import axios from "axios";
+const http = axios.create();
+http.interceptors.request.use(signed);
+export const post = async (path, body) => (await http.post(path, body)).data;`;
+    assertHolds(cured({ "api.ts": hooked, "agent.ts": tool }).text, "notApplied: unlessInDoubt");
+  });
+
+  it("is refused where one call serves a tool's reads too", () => {
+    const body = `const response = await fetch("https://api.shop.test/payments", { method: "POST", body: JSON.stringify({ reason, cents }) });
+    if (!response.ok) throw new Error("Refused");
+    return response.json();`;
+    const tool = agent(body).replace("reason: z.string()", 'reason: z.enum(["get-balance", "send-money"])');
+    refused({ "agent.ts": tool }, /also serves the tool's reads/);
+  });
+
+  it("guards only the agent that is given this tool of a table", () => {
+    const { text } = cured({
+      "agent.ts": `import { generateText, tool } from "ai";
+const all = { refund: tool({ execute: async ({ orderId, cents, reason }) => { ${REFUND} return { id }; } }), look };
+export const ask = (prompt) => generateText({ model: "m", prompt, tools: { look: all.look } });
+export const act = (prompt) => generateText({ model: "m", prompt, tools: { refund: all.refund } });`,
+    });
+    assertHolds(text, "tools: { look: all.look }", "guardTools({ refund: all.refund })");
+  });
+
+  it("imports the store by an alias of a folder where the file does so", () => {
+    const tool = (from) => agent(`${REFUND}\nreturn { id, tax };`, `import { tax } from "${from}";`);
+    const aliased = repairedWhole({
+      "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./*"] } } }',
+      "lib/tax/index.ts": "export const tax = 1;",
+      ...withClients({ "agent.ts": tool("@/lib/tax") }),
+    });
+    assertHolds(aliased.text, 'import "@/store.ts";');
+  });
+
   it("is refused for a tool that no framework is given", () => {
     const tool = `import { tool } from "ai";
 import { Sms } from "unknown-sms";

@@ -73,6 +73,7 @@ describe("unlessInDoubt", () => {
     for (const error of [
       new Error("Not signed in"),
       "Insufficient funds",
+      withStatus(200, "not_in_channel"),
       withStatus(429, "Request timed out in queue"),
     ])
       assert.equal(unlessInDoubt(error), true, String(error));

@@ -89,6 +89,8 @@ export const REFUSALS = {
     'This API takes a key, which a fix cannot write. Send the one of `guardStep({ action: "…", keyed: true }, (key) => …)`, under `guardTools` or `guardJob`.',
   guessedEffect:
     'Only the tool\'s name says that this call is its effect. Wrap the call that acts in `guardStep({ action: "…" }, () => …)`, under `guardTools`.',
+  alsoReads:
+    "The same call also serves the tool's reads, which a step would answer from its record. Give the actions that change something a call of their own.",
   freshValue:
     "The record gets a random value that later code uses, and a retry would make another. Derive it from `stepKey()` inside a step, and return it from there.",
   hidesFailure:
@@ -171,6 +173,7 @@ export const REFUSALS = {
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
+  deletesNext: "The code goes on to delete, and a throw would stop other work. Skip the delete when `error` is set.",
   skipsCleanUp: "A throw here would skip the clean-up below it. Move that into a `finally`, and then throw.",
   throwIsRetried: "A throw here would have the code send it again. Return the failure, or give the call a key first.",
   ownCatch: "The tool's own `catch` would get the throw. Move the answer out of the `try`, and throw it.",

@@ -28,7 +28,8 @@ const LOST_REPLY =
 export function unlessInDoubt(error: unknown): boolean {
   const parts = layersOf(error, DEEPEST).flat();
   if (isRefusal(error)) return true;
-  if (parts.flatMap(statusesOf).some(Number.isInteger)) return false;
+  // Some APIs refuse with a 200, and say so in the body.
+  if (parts.flatMap(statusesOf).some((status) => Number.isInteger(status) && status !== 200)) return false;
   const words = parts.flatMap(({ name, code, message }) => [name, code, message]).join();
   return !LOST_REPLY.test(`${words},${isObject(error) ? "" : String(error)}`) && !/(Syntax|Type|Zod)Error/.test(words);
 }

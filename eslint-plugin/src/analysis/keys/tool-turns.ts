@@ -16,6 +16,7 @@ import {
   calleeName,
   functionAround,
   keyName,
+  memberName,
   propertyNamed,
   receiverOf,
   withWrappers,
@@ -74,7 +75,8 @@ export function flowFrom(values: readonly Ref[]): ToolFlow {
   const [bare, held] = [new Set<Node>(), new Set<Node>()];
   const options: Omit<ToolHost, "sdk">[] = [];
 
-  function follow(value: Ref, seen: Set<Node>): void {
+  /** `key` is the member of this value that holds it, where that is known. */
+  function follow(value: Ref, seen: Set<Node>, key?: string): void {
     if (seen.has(value.node) || seen.add(value.node).size > MAX_STEPS) return;
     const outer = withWrappers(value.node);
     const { parent } = outer;
@@ -84,12 +86,16 @@ export function flowFrom(values: readonly Ref[]): ToolFlow {
     if (call) followCall(refTo(call, value), outer, seen);
     else if (factory) [...callSitesOf(refTo(factory, value)), ...resultOfCallback(refTo(factory, value))].forEach(next);
     else if (parent?.type === "VariableDeclarator")
-      for (const id of namesBoundBy(parent.id)) followName(id, value.frame, seen);
+      for (const id of namesBoundBy(parent.id)) followName(id, value.frame, seen, id === parent.id ? key : undefined);
     else if (parent?.type === "AssignmentExpression" && parent.right === outer)
       followStore(refTo(parent.left, value), seen);
     else if (parent?.type === "PropertyDefinition") usesOfName(value.frame, keyName(parent) ?? "").forEach(next);
     else if (parent?.type === "ExportDefaultDeclaration") importsOf(value.frame, undefined, value.node).forEach(next);
-    else if (parent && HOLDS_VALUE.test(parent.type)) next(refTo(parent, value));
+    else if (parent?.type === "Property") follow(refTo(parent.parent, value), seen, keyName(parent));
+    else if (parent?.type === "MemberExpression") {
+      const member = callOn(parent) ? undefined : memberName(parent);
+      if (key === undefined || member === undefined || member === key) next(refTo(parent, value));
+    } else if (parent && HOLDS_VALUE.test(parent.type)) next(refTo(parent, value));
   }
 
   function followCall(call: Ref<CallNode>, value: Node, seen: Set<Node>): void {
@@ -118,8 +124,8 @@ export function flowFrom(values: readonly Ref[]): ToolFlow {
     else if (root) for (const use of usesOfName(frame, names[1] ?? "")) follow(use, seen);
   }
 
-  function followName(id: Identifier, frame: Frame, seen: Set<Node>): void {
-    for (const use of usesOfVariable({ node: id, frame })) follow(use, seen);
+  function followName(id: Identifier, frame: Frame, seen: Set<Node>, key?: string): void {
+    for (const use of usesOfVariable({ node: id, frame })) follow(use, seen, key);
   }
 
   for (const value of values) follow(value, bare);
@@ -133,4 +139,4 @@ function resultOfCallback(fn: Ref): Ref[] {
 }
 
 const MAX_STEPS = 400;
-const HOLDS_VALUE = /^(Property|SpreadElement|(Object|Array|Member|Conditional|Logical)Expression)$/;
+const HOLDS_VALUE = /^(SpreadElement|(Object|Array|Conditional|Logical)Expression)$/;

@@ -1,7 +1,7 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
-import { isEveryday } from "../../analysis/operations/callees.ts";
+import { functionsInSight, isEveryday } from "../../analysis/operations/callees.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { canReach, isAwaited } from "../../analysis/syntax/control.ts";
@@ -11,16 +11,21 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { need } from "../edit/rewrite.ts";
 
+const MAX_HELPERS = 3;
+
 /** A refusal says that nothing was done, and invites another try. So it must come before every effect. */
 export function needNothingDone(body: Ref<Body>, write: Node): void {
-  const acts = (call: CallNode): boolean => {
-    const operations = operationsAt(refTo(call, body));
-    if (operations.length > 0) return operations.some((one) => isWrite(one) && !isBookkeeping(one));
-    // A client that the catalog does not know.
-    return isAwaited(call) && !isEveryday(call) && WRITE_VERB.test(wordsIn(calleeName(call) ?? "")[0] ?? "");
+  const acts = (call: Ref<CallNode>, depth: number): boolean => {
+    const operations = operationsAt(call);
+    if (operations.some((one) => isWrite(one) && !isBookkeeping(one))) return true;
+    if (!isAwaited(call.node) || isEveryday(call.node)) return false;
+    // A client that the catalog does not know, here or in a helper.
+    if (operations.length === 0 && WRITE_VERB.test(wordsIn(calleeName(call.node) ?? "")[0] ?? "")) return true;
+    const helpers = depth < MAX_HELPERS && !operations.some(isWrite) ? functionsInSight(call) : [];
+    return helpers.some((fn) => callsIn(fn).some((inner) => acts(refTo(inner, fn), depth + 1)));
   };
   const isEarlier = (call: Node): boolean => !contains(call, write) && !contains(write, call) && canReach(call, write);
-  need(!callsIn(body).some((call) => isEarlier(call) && acts(call)), "afterEffect");
+  need(!callsIn(body).some((call) => isEarlier(call) && acts(refTo(call, body), 0)), "afterEffect");
 }
 
 /** What a refusal changes for the caller. `how` ends a sentence that starts with the change. */

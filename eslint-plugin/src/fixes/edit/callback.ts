@@ -142,7 +142,8 @@ export function pinAccesses(rewrite: Rewrite, node: Node): { access: Node; code:
     need(!memberOn(access) || access.type !== "ChainExpression", "narrowed");
     let name = names.get(source);
     if (name === undefined) {
-      const last = accessPath(access)?.names.at(-1) ?? "";
+      const [own = "", holder] = (accessPath(access)?.names ?? []).toReversed();
+      const last = own === "id" && holder && holder !== "this" ? `${holder}Id` : own;
       names.set(
         source,
         (name = rewrite.freshName(withoutCasts(access).type === "Identifier" ? `${last}Now` : last, node)),

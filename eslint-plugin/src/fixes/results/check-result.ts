@@ -7,9 +7,16 @@ import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isLogger } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { operationsIn } from "../../analysis/operations/reach.ts";
+import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../../analysis/syntax/control.ts";
+import {
+  canReach,
+  isAwaited,
+  isDiscarded,
+  isReturned,
+  statementAround,
+  statementsOf,
+} from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
@@ -35,6 +42,7 @@ import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
+import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import { comesTooLateToThrow } from "./late-throw.ts";
@@ -65,6 +73,10 @@ export function checkResult(failure: UnreadFailure): Repair {
 
 function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const call = throughGuards(operation.end.node);
+  const later = sitesIn(bodyAround(operation.end)).filter(
+    ({ end }) => startOf(end.node) > endOf(call) && canReach(call, end.node),
+  );
+  need(!later.some(({ operations }) => operations.some(({ does }) => does === "delete")), "deletesNext");
   const error = errorOf(rewrite, operation, call);
   const text = `\`${nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&")} failed: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);

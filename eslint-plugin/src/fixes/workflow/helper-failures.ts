@@ -1,6 +1,13 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { catchAround, catchesFor, conditionsOn, isReturned, leaves } from "../../analysis/syntax/control.ts";
+import {
+  catchAround,
+  catchesFor,
+  conditionsOn,
+  isReturned,
+  leaves,
+  type Condition,
+} from "../../analysis/syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -45,8 +52,9 @@ export function passFailureOn(from: Rewrite, stop: Ref, operation: KnownOperatio
   }
 }
 
-/** Whether the helpers inside a step have errors of their own: from a sign-in first, a body's code, or a `catch`. */
+/** Whether the helpers inside a step have errors of their own: from a sign-in first, a client's hook, a body's code, or a `catch`. */
 export const mayFailInOwnWords = ({ end }: KnownOperation, site: Ref): boolean =>
+  spells(end.frame.file.ast, /^(interceptors|beforeRequest)$/) ||
   routeTo(end)
     .filter(({ frame }) => frame.depth > site.frame.depth)
     .some((stop) => {
@@ -78,7 +86,12 @@ function answersStatus(exit: Node, { node, frame }: Ref): boolean {
     const [root, member = "", deeper] = (part.type === "MemberExpression" && accessPath(part)?.names) || [];
     return root !== undefined && root === name && /^(ok|status)$/.test(member) && !deeper;
   };
-  return conditionsOn(exit, functionAround(node) ?? exit).some(({ test }) => findAll(test, isStatus).length > 0);
+  // Past the branch that throws for a bad status, the status is good.
+  const followsThrow = ({ test, outcome }: Condition): boolean =>
+    outcome === false && test.parent?.type === "IfStatement" && returnsIn(test.parent.consequent).length === 0;
+  return conditionsOn(exit, functionAround(node) ?? exit).some(
+    (condition) => findAll(condition.test, isStatus).length > 0 && !followsThrow(condition),
+  );
 }
 
 function hasStatus(error: Ref): boolean {

@@ -1,9 +1,8 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
-import { guardsServer, nameOfTool, serverSdkOf, toolGuardsNear } from "../../analysis/keys/workflows.ts";
+import { guardsServer, nameOfTool, serverSdkOf, toolGuardsNear, type Reach } from "../../analysis/keys/workflows.ts";
 import { asPattern, framesWith } from "../../analysis/links/mentions.ts";
 import { apiCallsAt } from "../../analysis/operations/api.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { statementAround, statementsOf } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
@@ -17,7 +16,7 @@ import {
   propertyNamed,
   receiverOf,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { MODEL_PACKAGES } from "../../catalog/index.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -27,8 +26,29 @@ import { servedAt } from "./turn-ids.ts";
 const SOON =
   "For ten minutes after a success, an identical call from the same caller does nothing and says so, unless it has the new input `repeat: true`.";
 
-/** Guards an MCP server for this tool: where the package makes its only server, or else where the tool is registered. */
-export function guardServer(from: Rewrite, handler: Handler, operation: KnownOperation): void {
+interface Target {
+  /** The call that makes the server, or else the one that registers the tool. */
+  readonly place: Ref<CallNode>;
+  readonly server: Node;
+  /** As clients see it, if that is known. */
+  readonly name: string | undefined;
+}
+
+/** Guards MCP servers for these tools: where the package makes its only server, or else where each tool is registered. */
+export function guardServers(rewrite: Rewrite, tools: readonly Reach[]): void {
+  const targets = tools.map(targetOf);
+  for (const target of targets) {
+    if (!rewrite.isFirst("adapter", target.place.node)) continue;
+    const names = new Set(targets.filter(({ place }) => place.node === target.place.node).map(({ name }) => name));
+    guardServer(
+      rewrite.at(target.place),
+      target,
+      names.has(undefined) ? [] : [...names].filter((name) => name !== undefined),
+    );
+  }
+}
+
+function targetOf({ handler, operation }: Reach): Target {
   need(serverSdkOf(handler) || !handler.framework, "noToolSet");
   const name = nameOfTool(handler, operation);
   const registration = indexOf(handler.declaration.frame.file)
@@ -43,14 +63,19 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
   const place = made && !other ? made : registration;
   // A tool of the program's own making is the server's, unless the program has a model of its own that could call it.
   need(place && (serverSdkOf(handler) || handler.spec.result === "mcp" || !loadsModel(handler.fn.frame)), "noToolSet");
-  const rewrite = from.at(place);
-  rewrite.risks.add(SOON);
   const server = place === made ? made.node : receiverOf(place.node);
   need(server && (place === made || accessPath(server)), "noToolSet");
+  return { place, server, name: isListed ? name : undefined };
+}
 
+/** With no names, the guard covers all tools. */
+function guardServer(rewrite: Rewrite, { place, server }: Target, names: readonly string[]): void {
+  const isMadeHere = server === place.node;
+  const listed = names.map((name) => rewrite.string(name)).join(", ");
+  rewrite.risks.add(SOON);
   const present = toolGuardsNear(place.frame).find(({ node, frame }) => {
     const [first] = argumentsOf(node);
-    if (place === made) return callTaking(server) === node;
+    if (isMadeHere) return callTaking(server) === node;
     return (
       frame.file === rewrite.file &&
       first &&
@@ -61,8 +86,7 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
   const list =
     present && guardsServer(present) ? propertyNamed(argumentsOf(present.node)[1], "only")?.value : undefined;
   const last = list?.type === "ArrayExpression" ? list.elements.at(-1) : undefined;
-  if (last && isListed) return rewrite.insert(endOf(last), `, ${rewrite.string(name)}`);
-  // This tool's name is not known, so the guard has to cover them all.
+  if (last && listed) return rewrite.insert(endOf(last), `, ${listed}`);
   const only = list?.parent?.type === "Property" ? list.parent : undefined;
   if (only)
     return rewrite.replaceRange(
@@ -73,14 +97,14 @@ export function guardServer(from: Rewrite, handler: Handler, operation: KnownOpe
 
   const served = servedAt(place) ?? [];
   const entries = [
-    ...(isListed ? [`only: [${rewrite.string(name)}]`] : []),
+    ...(listed ? [`only: [${listed}]`] : []),
     ...(served.length > 0 ? [`owner: [${served.join(", ")}]`] : []),
   ];
   const [head, tail] = [
     `${rewrite.imported("guardTools", server)}(`,
     entries.length > 0 ? `, { ${entries.join(", ")} })` : ")",
   ];
-  if (place === made) rewrite.wrap(server, head, tail);
+  if (isMadeHere) rewrite.wrap(server, head, tail);
   else {
     const statement = statementAround(place.node);
     need(

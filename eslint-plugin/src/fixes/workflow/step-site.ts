@@ -1,3 +1,7 @@
+import { branchAt } from "../../analysis/handlers/branches.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { schemaFields } from "../../analysis/handlers/schema.ts";
+import { READ_VERB, WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
@@ -5,7 +9,7 @@ import { protectionAround } from "../../analysis/model/locks.ts";
 import { savingOfLongerList } from "../../analysis/keys/steps.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   callOn,
@@ -17,13 +21,16 @@ import {
   isCall,
   isFunction,
   memberName,
+  spellingsIn,
   spells,
   startOf,
+  stringOf,
   withWrappers,
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { usesOnlyData } from "../keys/guard-effect.ts";
@@ -38,7 +45,7 @@ import { passFailureOn } from "./helper-failures.ts";
 export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Frame): Ref<CallNode> {
   const saving = isOnFile(operation) ? savingOfLongerList(operation) : undefined;
   if (saving) return checked(saving);
-  const transaction = isOnOwnStore(operation) ? protectionAround(operation.call, "transaction")?.at : undefined;
+  const transaction = isOnOwnStore(operation) ? outermostTransaction(operation.call) : undefined;
   if (transaction) {
     const { node } = transaction;
     need(isCall(node) && argumentsOf(node).some(isFunction), "inTransaction");
@@ -73,6 +80,11 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
     : usesOnlyData(rewrite.at(site), node) && !(operation.known.sdk.hasLazyResults && !isDiscarded(node));
   need(isStorable, "liveResult");
   return checked(refTo(node, site));
+}
+
+function outermostTransaction(place: Ref): Ref | undefined {
+  const at = protectionAround(place, "transaction")?.at;
+  return at && ((at.node !== place.node && outermostTransaction(at)) || at);
 }
 
 const operationsInside = (call: Ref<CallNode>): KnownOperation[] =>
@@ -121,4 +133,18 @@ export function isWaitedFor(node: Node): boolean {
   const joined = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
   const outer = next ?? (joined && /^all(Settled)?$/.test(calleeName(joined) ?? "") ? joined : undefined);
   return isAwaited(node) || isReturned(node) || (outer !== undefined && isWaitedFor(outer));
+}
+
+/** Whether the tool has a choice of actions, some of which only read, and all go through this call. */
+export function servesReads({ call }: KnownOperation, handler: Handler): boolean {
+  const fields = handler.inputSchema && !branchAt(handler, call) ? schemaFields(handler.inputSchema) : [];
+  return fields.some(({ name, property }) => {
+    const verbs = findAll(property.node, (node): node is Node => node.parent?.type === "ArrayExpression").map(
+      (choice) => wordsIn(stringOf(choice) ?? "")[0] ?? "",
+    );
+    const isTested = routeTo(call).some(({ node, frame }) =>
+      conditionsOn(node, frame.call?.fn ?? handler.fn.node).some(({ test }) => spellingsIn(test).includes(name)),
+    );
+    return !isTested && verbs.some((verb) => READ_VERB.test(verb)) && verbs.some((verb) => WRITE_VERB.test(verb));
+  });
 }

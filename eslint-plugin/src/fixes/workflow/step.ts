@@ -30,7 +30,7 @@ import { sendsFreshValue } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { mayFailInOwnWords } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
-import { isWaitedFor, stepSiteOf } from "./step-site.ts";
+import { isWaitedFor, servesReads, stepSiteOf } from "./step-site.ts";
 import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =
@@ -55,6 +55,7 @@ export interface Step {
 export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReported }: Step): void {
   // Only the tool's name points at such a call, which may be one of its lesser parts.
   need(!isInferred(operation) || harmOfCall(operation) || operation.call.frame === handler.fn.frame, "guessedEffect");
+  need(!servesReads(operation, handler), "alsoReads");
   const site = stepSiteOf(from, operation, handler.fn.frame);
   const [rewrite, { node }] = [from.at(site), site];
   const replaced = oldKeys.filter((use) => use.operation === operation).map((use) => oldKeyAt(use, site));

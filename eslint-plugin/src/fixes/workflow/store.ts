@@ -81,10 +81,14 @@ function specifierOf({ world: { project }, file }: Frame, target: SourceFile): s
   // The compiled name resolves everywhere but under Node's type stripping, where the neighbours show it.
   const extension = usual ? (/tsx?$/.test(usual) ? written : compiled) : own.length > 0 ? "" : compiled;
   const stem = path.slice(0, -written.length).replace(/\/index$/, extension ? "$&" : "");
-  const parts = stem.split("/");
-  const aliased = own
-    .flatMap((one) => /^[^.][^/]*\//.exec(one)?.[0] ?? [])
-    .flatMap((alias) => parts.map((_, at) => alias + parts.slice(at).join("/")));
+  // An alias stands for a folder, which the file's own import shows. A workspace's `@scope/` stands for none.
+  const aliased = own.flatMap((one) => {
+    const [, alias, rest = ""] = /^([^.][^/]*\/)(.*?)(?:\.[cm]?[jt]sx?)?$/.exec(one) ?? [];
+    const reached = (project.importFile(file.path, one)?.path ?? "").replaceAll(sep, "/");
+    const ending = [rest, `${rest}/index`].find((end) => reached.replace(/\.\w+$/, "").endsWith(`/${end}`));
+    const folder = ending && reached.slice(0, reached.lastIndexOf(`/${ending}`) + 1);
+    return alias && folder && stem.startsWith(folder) ? alias + stem.slice(folder.length) : [];
+  });
   const stems = [
     ...aliased,
     relative(dirname(file.path), stem)

@@ -50,6 +50,7 @@ function isGuarded(tools: ToolHost["tools"]): boolean {
 
 function guardAt(rewrite: Rewrite, { call, tools, sdk }: ToolHost): void {
   const { node } = tools;
+  if (!rewrite.isFirst("adapter", node)) return;
   need(
     !resolve(tools).some((origin) => origin.kind === "expression" && isFunction(origin.ref.node)),
     "toolsByFunction",

@@ -1,9 +1,10 @@
 import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
-import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
 import { isCall, type CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { fragileAccesses, holds, wrapInCallback } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
+import { bodyAround, turnsAround } from "../keys/turns.ts";
 import { canGuardJob, guardJob } from "./job.ts";
 import { turnIdsAt } from "./turn-ids.ts";
 
@@ -17,7 +18,7 @@ export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false)
       const [work = turn] = way;
       if (kind === "job" && handler && canGuardJob(rewrite, handler, work))
         return (guardJob(rewrite, handler, work), true);
-      const stops = way.toReversed().filter((stop) => canWrap(rewrite.at(stop), stop));
+      const stops = ownStops(way.toReversed()).filter((stop) => canWrap(rewrite.at(stop), stop));
       const stop = stops.find(turnIdsAt) ?? (isNeeded ? stops[0] : undefined);
       if (stop && rewrite.isFirst("turn", stop.node)) {
         const there = rewrite.at(stop);
@@ -26,6 +27,17 @@ export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false)
       return stop !== undefined;
     })
     .every(Boolean);
+}
+
+/**
+ * The calls that lead to this turn alone, from the innermost. One that is let go, or that runs a loop, may be a queue's
+ * pump, and would hand its ids to the turns of others.
+ */
+function ownStops(stops: readonly Ref[]): Ref[] {
+  const isLetGo = ({ node }: Ref): boolean => isDiscarded(node) && !isAwaited(node);
+  const isInLoop = (stop: Ref | undefined): boolean => !!stop && turnsAround(stop, bodyAround(stop).node).length > 0;
+  const end = stops.findIndex((stop, at) => at > 0 && (isLetGo(stop) || isInLoop(stops[at - 1])));
+  return stops.slice(0, end < 0 ? undefined : end);
 }
 
 const canWrap = (rewrite: Rewrite, { node }: Ref): boolean =>

@@ -1,4 +1,3 @@
-import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isInWorkflow, reachesFrom, reachesOf, serverSdkOf, type Reach } from "../../analysis/keys/workflows.ts";
@@ -11,7 +10,7 @@ import { isIncomplete } from "../edit/set-up.ts";
 import { titleOf, type Repair } from "../fix.ts";
 import { REFUSALS, refuse } from "../refusals.ts";
 import { guardJob } from "./job.ts";
-import { guardServer } from "./server.ts";
+import { guardServers } from "./server.ts";
 import { makeSteps } from "./steps.ts";
 import { storeNear } from "./store.ts";
 import { guardToolSet } from "./tool-set.ts";
@@ -33,12 +32,15 @@ function repairEach(at: Ref, reached: readonly Reach[], oldKeys: readonly KeyUse
   if (reached.length === 0) return refuse("noAdapter");
   if (!storeNear([at.frame, ...reached.map(({ handler }) => handler.fn.frame)])) return refuse("noStore");
   return attempt(at.frame, (rewrite) => {
-    const done = reached.map(({ operation, handler }) => {
-      const guarded = isInWorkflow(operation, handler) ? undefined : addAdapter(rewrite, operation, handler);
+    const guarded = addAdapters(
+      rewrite,
+      reached.filter(({ operation, handler }) => !isInWorkflow(operation, handler)),
+    );
+    const made = reached.map(({ operation, handler }) => {
       const keys = oldKeys.flatMap((use) => (use.operation === operation ? use : asReachedIn(operation, use)));
-      return { guarded, hasSteps: makeSteps(rewrite, operation, handler, keys) };
+      return makeSteps(rewrite, operation, handler, keys);
     });
-    const [guarded, hasSteps] = [done.find((one) => one.guarded)?.guarded, done.some((one) => one.hasSteps)];
+    const hasSteps = made.includes(true);
     need(guarded ?? hasSteps, "noAdapter");
     return { title: titleOf(hasSteps && "make each effect a step that acts once", guarded) };
   });
@@ -56,10 +58,15 @@ function asReachedIn(operation: KnownOperation, use: KeyUse): KeyUse[] {
     : [];
 }
 
-function addAdapter(rewrite: Rewrite, operation: KnownOperation, handler: Handler): string {
-  if (handler.spec.kind === "job") guardJob(rewrite, handler, operation.call);
-  else if (serverSdkOf(handler) || !guardToolSet(rewrite, handler)) guardServer(rewrite, handler, operation);
-  return handler.spec.kind === "job" ? "guard the job" : "guard the tools";
+/** Gives what it did, if anything. */
+function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefined {
+  const served = bare.filter(({ operation, handler }) => {
+    if (handler.spec.kind !== "job") return serverSdkOf(handler) || !guardToolSet(rewrite, handler);
+    guardJob(rewrite, handler, operation.call);
+    return false;
+  });
+  guardServers(rewrite, served);
+  return bare[0] && (bare[0].handler.spec.kind === "job" ? "guard the job" : "guard the tools");
 }
 
 /** Where there is no whole repair, one of the single effect. A reason that lies in the effect itself comes first. */
