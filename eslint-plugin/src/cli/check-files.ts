@@ -14,8 +14,8 @@ import type { Target } from "./targets.ts";
 
 /** A thread has to compile the analysis and parse the shared imports anew. Fewer files do not repay that. */
 const FILES_PER_THREAD = 1000;
-/** V8 compiles and collects beside each thread. Only a much larger run gains by taking those cores too. */
-const FILES_PER_THREAD_ON_BUSY_CORE = 5000;
+/** V8 compiles and collects beside each thread. Only a larger run gains by taking those cores too. */
+const FILES_PER_THREAD_ON_BUSY_CORE = 1500;
 const MAX_THREADS = 6;
 
 export interface Run {

@@ -70,7 +70,7 @@ export function walk(root: string, { looseRoot, configIn, staysInPackage, links,
 
   visit(
     root,
-    gitignoresAbove(root, looseRoot).filter((gitignore) => !isIgnored([gitignore], root, true)),
+    gitignoresAbove(root, looseRoot).filter(({ folder, patterns }) => !patterns.ignores(`${pathBelow(folder, root)}/`)),
   );
   return files;
 }
@@ -93,12 +93,22 @@ function gitignoreIn(folder: string): Gitignore[] {
 /** Each package is walked under the same files above it, and `Ignore` remembers its verdicts. */
 const compiled = byName((text) => ({ patterns: ignorePatterns(text), hint: hintOf(text) }));
 
-/** The longest plain stretch of each pattern, before any bracket or backslash. */
+/**
+ * The longest plain stretch of each pattern, before any bracket or backslash. The folders above a path have had their
+ * turn, so a stretch from a pattern's last step must lie in the path's last step.
+ */
 function hintOf(text: string): RegExp {
-  const lines = text.split(/\r?\n/).filter((line) => /^[^#]/.test(line));
-  const longestIn = (line: string): string =>
-    (line.replace(/[[\\].*/s, "").match(/[\w.-]+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "");
-  return new RegExp(lines.map((line) => longestIn(line).replaceAll(".", "\\.")).join("|"));
+  const longestIn = (code: string): string =>
+    (code.match(/[\w.-]+/g) ?? []).reduce((a, b) => (b.length > a.length ? b : a), "").replaceAll(".", "\\.");
+  const hints = text
+    .split(/\r?\n/)
+    .filter((line) => /^[^#]/.test(line) && line.trim() !== "")
+    .map((line) => {
+      const plain = line.replace(/[[\\].*/s, "");
+      const last = plain === line ? longestIn(line.trim().replace(/\/$/, "").replace(/.*\//, "")) : "";
+      return last ? `${last}[^/]*/?$` : longestIn(plain);
+    });
+  return new RegExp(hints.join("|"));
 }
 
 function gitignoresAbove(root: string, looseRoot: string): Gitignore[] {
