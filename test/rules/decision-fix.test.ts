@@ -42,9 +42,9 @@ describe("the fix of no-unversioned-decision", () => {
         await generateText({ model, prompt: "Why?" });
         return stripe.refunds.create({ charge: order.payment.id, amount: amount + 1, metadata: { id: await Promise.resolve(order.id) } });
       }`,
-      `const id = input.id;`,
-      `const id2 = order.payment.id;`,
-      `async () => stripe.refunds.create({ charge: id2, amount: amountNow + 1`,
+      `const inputId = input.id;`,
+      `const paymentId = order.payment.id;`,
+      `async () => stripe.refunds.create({ charge: paymentId, amount: amountNow + 1`,
     );
   });
 
