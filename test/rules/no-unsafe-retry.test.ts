@@ -73,6 +73,12 @@ describe(RULE, () => {
       ),
       "recursion in a promise's catch": sending(`return ${MESSAGE}.catch(() => run(id, cents));${MARK}`),
       "recursion in a method": `${TELEGRAM} export class A { async send(id, cents) { try { await ${MESSAGE}; } catch { await this.send(id, cents); } } }${MARK}`,
+      "a loop beside a flag that is worked out from itself": sending(
+        `for (let attempt = 0; attempt < 3; attempt++) {
+          try { return await ${MESSAGE}; } catch (error) { if (isLoud) console.error(error); }${MARK}
+        }`,
+        "let isLoud = decide(); function decide() { if (isLoud) return false; return true; }",
+      ),
       "a home-made helper": sending(`await persist(() => ${MESSAGE});${MARK}`, HELPER),
       "a helper that wraps a library": {
         "main.ts": sending(`await withRetry(() => ${MESSAGE});${MARK}`, `import { withRetry } from "./retry.ts";`),

@@ -117,6 +117,8 @@ interface Run<T> {
   readonly unknown: T;
   /** A `try` holds the request itself, so a failure leads to its `catch`. */
   readonly makesRequest?: boolean;
+  /** How many tests and calls led here. A flag may be worked out from itself. */
+  readonly depth?: number;
 }
 
 /** Runs a function from an event on, with each test settled by how a request ended. Inner loops are stepped over. */
@@ -130,7 +132,7 @@ export function runWith<T>(ending: Ending, start: Event, body: Ref<Body>, run: R
   function past(event: Event): T {
     const { kind, node } = event;
     if (node.type === "IfStatement") {
-      const truth = truthOf(refTo(node.test, body), ending);
+      const truth = truthOf(refTo(node.test, body), ending, run.depth);
       if (typeof truth === "boolean") return from(followEdge(event, truth ? "true" : "false"));
       return run.join(from(followEdge(event, "true")), from(followEdge(event, "false")), truth);
     }
@@ -172,5 +174,5 @@ export function truthOfFunction(fn: Ref<FunctionNode>, ending: Ending, depth = 0
   }
   const join = (a: Truth, b: Truth, truth: Truth): Truth =>
     a === b ? a : truth === "either" && a !== "unknown" && b !== "unknown" ? "either" : "unknown";
-  return runWith<Truth>(ending, entry, fn, { visit, join, unknown: "unknown", makesRequest: fn.node.async });
+  return runWith<Truth>(ending, entry, fn, { visit, join, unknown: "unknown", makesRequest: fn.node.async, depth });
 }
