@@ -119,6 +119,11 @@ export const pool = open();
     assert.match(init(projectWith({ "tools.ts": TOOL })).stdout, /files in .*so one is assumed/s);
   });
 
+  it("lies in the home folder where an image runs as a user who may not own its code", () => {
+    const folder = projectWith({ "server.ts": STDIO_SERVER, Dockerfile: "FROM node:22\nCOPY . /app\nUSER node\n" });
+    assert.match(init(folder).stdout, /files in ~\/\.surefoot-records/);
+  });
+
   it("has its folder ignored by git", () => {
     const folder = projectWith({ "server.ts": STDIO_SERVER, ".gitignore": "a\r\nb" });
     init(folder);

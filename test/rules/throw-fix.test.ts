@@ -23,6 +23,20 @@ describe("a new throw for a failed call", () => {
     assertHolds(text, "await client.close(); if (!reply.ok) throw new Error(");
   });
 
+  it("comes before a log that takes success for granted", () => {
+    assertHolds(repaired(`${UPDATE}\nconsole.log("Saved");\n${DONE}`, SUPABASE).text, '`); console.log("Saved");');
+  });
+
+  it("is not made for a write that only goes with the work", () => {
+    const first =
+      'const { error } = await supabase.from("orders").update({ cents }).eq("id", orderId);\nif (error) throw error;';
+    const note = 'await supabase.from("history").insert({ orderId });';
+    assert.match(refusalsOf(repaired(`${first}\n${note}\n${DONE}`, SUPABASE)), /already happened/);
+    const caching = `${SUPABASE}\nexport async function getReason(orderId) {
+  try { const reason = await look(orderId);\n${UPDATE}\nreturn reason; } catch { return oldCopy(orderId); } }`;
+    assertHolds(repairedWhole({ "reasons.ts": caching }).text, "if (error) console.error(");
+  });
+
   it("is refused where it would skip a later clean-up, unless that runs anyway", () => {
     const work = `${UPDATE}\nawait think();`;
     const skipping = repaired(`const line = open();\n${work}\nline.close();\n${DONE}`, SUPABASE);

@@ -180,6 +180,30 @@ export const post = async (path, body) => (await http.post(path, body)).data;`;
     assertHolds(cured({ "api.ts": hooked, "agent.ts": tool }).text, "notApplied: unlessInDoubt");
   });
 
+  it("is refused where a client's hook words a lost reply in its own way", () => {
+    const hooked = (words) => `import axios from "axios";
+const http = axios.create();
+http.interceptors.response.use(undefined, (error) => {
+  if (error.response) throw new Error("Refused: " + error.response.status);
+  throw new Error(${words});
+});
+export const post = async (path, body) => (await http.post(path, body)).data;`;
+    const tool = agent('return await post("/refunds", { orderId, cents });', 'import { post } from "./api.ts";');
+    cured({ "api.ts": hooked('"The shop: " + error.message'), "agent.ts": tool });
+    refused({ "api.ts": hooked('"Keine Antwort"'), "agent.ts": tool }, /hides how the request failed/);
+  });
+
+  it("makes no step of a document whose ObjectId later code uses", () => {
+    const mongo =
+      'import { MongoClient } from "mongodb";\nconst tickets = new MongoClient("u").db().collection("tickets");';
+    const using = (id) => `const made = await tickets.insertOne({ orderId });\nreturn { found: await look(${id}) };`;
+    refused({ "agent.ts": agent(using("made.insertedId"), mongo, "openTicket") }, /more than data/);
+    assertHolds(
+      cured({ "agent.ts": agent(using("made.insertedId.toString()"), mongo, "openTicket") }).text,
+      "guardStep(",
+    );
+  });
+
   it("is refused where one call serves a tool's reads too", () => {
     const body = `const response = await fetch("https://api.shop.test/payments", { method: "POST", body: JSON.stringify({ reason, cents }) });
     if (!response.ok) throw new Error("Refused");

@@ -124,6 +124,8 @@ export interface SdkKeyFacts {
   readonly mimicsRefusal?: true;
   /** Its results have getters, which a stored copy lacks. */
   readonly hasLazyResults?: true;
+  /** The members of its results that a stored copy has only as text, such as an ObjectId. */
+  readonly liveMembers?: RegExp;
   /** Its API has no key at all, so one in a request's options is an invention. */
   readonly takesNoKey?: true;
   /** Its functions give the same result for the same arguments, as a hash does. */

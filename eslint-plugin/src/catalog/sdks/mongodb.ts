@@ -6,6 +6,7 @@ export const mongodb: Sdk = {
   name: "MongoDB",
   packages: ["mongodb", "mongoose"],
   dialect: "mongodb",
+  liveMembers: /^(insertedIds?|upsertedIds?|_id)$/,
   calls: [
     { ...documents, match: /\.(findOne|findById|find|exists)$/, does: "read", distinctive: "0._id" },
     { ...documents, match: /\.countDocuments$/, does: "read", distinctive: true, tallies: true },

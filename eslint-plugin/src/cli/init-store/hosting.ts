@@ -32,7 +32,7 @@ const SERVERLESS_FILES = [
   "app.yaml",
 ];
 const SERVERLESS_PACKAGES =
-  /^(next|convex|aws-lambda|firebase-functions|mcp-handler|@(vercel|netlify)\/.*|@azure\/functions|@trigger\.dev\/sdk|@google-cloud\/functions-framework)(\/|$)/;
+  /^(next|convex|aws-lambda|firebase-functions|mcp-handler|@(vercel|netlify)\/.*|@mastra\/deployer-.*|@azure\/functions|@trigger\.dev\/sdk|@google-cloud\/functions-framework)(\/|$)/;
 const LOCAL_DATABASES = /^(better-sqlite3|sqlite3?|(node|bun):sqlite|lowdb|level|@electric-sql\/pglite)(\/|$)/;
 const SHARED_SERVICES =
   /^(pg|postgres|mysql2?|mongodb|mongoose|mssql|bull|bullmq|ioredis|redis|amqplib|kafkajs|sqs-consumer|firebase-admin|@(prisma|neondatabase|supabase|upstash|planetscale|temporalio)\/.*|@aws-sdk\/(client|lib)-(dynamodb|sqs))(\/|$)/;

@@ -14,7 +14,9 @@ import { need } from "../edit/rewrite.ts";
 const MAX_HELPERS = 3;
 
 /** A refusal says that nothing was done, and invites another try. So it must come before every effect. */
-export function needNothingDone(body: Ref<Body>, write: Node): void {
+export const needNothingDone = (body: Ref<Body>, write: Node): void => need(!followsEffect(body, write), "afterEffect");
+
+export function followsEffect(body: Ref<Body>, write: Node): boolean {
   const acts = (call: Ref<CallNode>, depth: number): boolean => {
     const operations = operationsAt(call);
     if (operations.some((one) => isWrite(one) && !isBookkeeping(one))) return true;
@@ -25,7 +27,7 @@ export function needNothingDone(body: Ref<Body>, write: Node): void {
     return helpers.some((fn) => callsIn(fn).some((inner) => acts(refTo(inner, fn), depth + 1)));
   };
   const isEarlier = (call: Node): boolean => !contains(call, write) && !contains(write, call) && canReach(call, write);
-  need(!callsIn(body).some((call) => isEarlier(call) && acts(refTo(call, body), 0)), "afterEffect");
+  return callsIn(body).some((call) => isEarlier(call) && acts(refTo(call, body), 0));
 }
 
 /** What a refusal changes for the caller. `how` ends a sentence that starts with the change. */

@@ -45,7 +45,7 @@ import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
-import { comesTooLateToThrow } from "./late-throw.ts";
+import { comesTooLateToThrow, isSideWrite } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -55,8 +55,9 @@ export function checkResult(failure: UnreadFailure): Repair {
   const { handler, operation, sign, logged } = failure;
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
-    const isTooLate = !logged && sign.members[0] === "error" && comesTooLateToThrow(failure);
-    if (isTooLate && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
+    const isError = sign.members[0] === "error";
+    const isTooLate = !logged && ((isError && comesTooLateToThrow(failure)) || isSideWrite(failure));
+    if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);

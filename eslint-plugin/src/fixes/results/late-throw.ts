@@ -1,13 +1,17 @@
+import { READ_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
+import { isOutward } from "../../analysis/operations/summaries.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
-import { ancestorsOf, closest, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
+import { ancestorsOf, closest, declaredName, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { wordsIn } from "../../catalog/words.ts";
+import { followsEffect } from "../decisions/refusal.ts";
 import { bodyAround } from "../keys/turns.ts";
 
 /** Whether a throw at the call would end the process, go unseen, cut a batch short, or have a retry repeat what is already done. */
@@ -37,4 +41,11 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
           !isProtectedBy(write, "key", "guard"),
       );
   });
+}
+
+/** Whether the write only goes with the function's work: it follows a change that stays, or keeps a copy of what is read. */
+export function isSideWrite({ operation }: UnreadFailure): boolean {
+  const body = bodyAround(operation.end);
+  const [verb = ""] = wordsIn(declaredName(body.node) ?? "");
+  return !isOutward(operation) && (READ_VERB.test(verb) || followsEffect(body, operation.end.node));
 }

@@ -2,6 +2,7 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { CLEANS_UP } from "../../analysis/heuristics/verbs.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { canReach, catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
+import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -14,6 +15,7 @@ import {
   isSameAccess,
   startOf,
   unwrap,
+  variablesIn,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { need } from "../edit/rewrite.ts";
@@ -27,14 +29,17 @@ export function throwEndsRun({ spec, fn }: Handler): boolean {
   return spec.throwEndsRun ?? (!!version && version.localeCompare(since ?? "", "en", { numeric: true }) < 0);
 }
 
-/** The statement after which a failed call is thrown for: past the logs and the clean-up that follow it. */
+/** The statement after which a failed call is thrown for: past the logs of its result, and the clean-up. */
 export function placeOfThrow(statement: Node, readsBody: boolean): Node {
   const all = (statement.parent && statementsOf(statement.parent)) ?? [];
+  const results = new Set(namesDeclaredBy(statement));
+  const logsResult = (log: Node): boolean => onlyLogs(log) && variablesIn(log).some(({ name }) => results.has(name));
   let place = statement;
   for (const next of all.slice(all.indexOf(statement) + 1)) {
     const call = soleCallOf(next);
-    if (next.type === "ExpressionStatement" && (onlyLogs(next) || (call && cleansUp(call)))) place = next;
+    if (next.type === "ExpressionStatement" && (logsResult(next) || (call && cleansUp(call)))) place = next;
     else if (readsBody || next.type !== "VariableDeclaration" || !call || calleeName(call) !== "text") break;
+    for (const name of namesDeclaredBy(next)) results.add(name);
   }
   needNoCleanUpAfter(place);
   return place;
@@ -56,6 +61,11 @@ export function needNoCleanUpAfter(place: Node): void {
     startOf(call) > startOf(place) && !contains(place, call) && canReach(place, call) && !runsAnyway(call);
   need(!cleanUps.some(isSkipped), "skipsCleanUp");
 }
+
+const namesDeclaredBy = (statement: Node): string[] =>
+  statement.type === "VariableDeclaration"
+    ? statement.declarations.flatMap(({ id }) => namesBoundBy(id)).map(({ name }) => name)
+    : [];
 
 const cleansUp = (call: CallNode): boolean =>
   CLEANS_UP.test(calleeName(call) ?? "") && (calleeOf(call).type === "Identifier" || argumentsOf(call).length === 0);

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { LOST_REPLY } from "../../analysis/heuristics/failures.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import {
   catchAround,
@@ -8,16 +9,19 @@ import {
   leaves,
   type Condition,
 } from "../../analysis/syntax/control.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
   calleeName,
   calleeOf,
   contains,
+  dottedCalleeName,
   endOf,
   findAll,
   functionAround,
   isCall,
+  isFunction,
   spells,
   startOf,
   variablesIn,
@@ -71,12 +75,34 @@ const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
 
 const isInCatch = (node: Node, fn: Node): boolean => catchAround(node, fn) !== undefined;
 
-/** It throws its error again, or one that is made from it. */
+/** It throws its error again, or others that still tell a lost reply from a refusal. */
 function throwsOn({ body, param }: TSESTree.CatchClause): boolean {
+  return leaves(body) && returnsIn(body).length === 0 && keepsTheCause(body, param ?? undefined);
+}
+
+function keepsTheCause(body: Node, param: Node | undefined): boolean {
   const name = param?.type === "Identifier" ? param.name : undefined;
   const tellsOfError = ({ argument }: TSESTree.ThrowStatement): boolean =>
     argument.type === "Identifier" || variablesIn(argument).some((variable) => variable.name === name);
-  return leaves(body) && returnsIn(body).length === 0 && throwsIn(body).some(tellsOfError);
+  const hasReply = (exit: Node): boolean =>
+    conditionsOn(exit, body).some(
+      ({ test, outcome }) => outcome !== false && spells(test, /^(response|status(Code)?)$/),
+    );
+  const isClear = (exit: TSESTree.ThrowStatement): boolean =>
+    tellsOfError(exit) || hasReply(exit) || spells(exit, LOST_REPLY);
+  return throwsIn(body).some(tellsOfError) && throwsIn(body).every(isClear);
+}
+
+/** A client's hook may put words of its own in the place of a lost reply. */
+export function needHooksKeepCause({ end }: KnownOperation): void {
+  const hooks = indexOf(end.frame.file).calls.flatMap((call) => {
+    const [, onError] = /\binterceptors\.response\.use$/.test(dottedCalleeName(call) ?? "") ? argumentsOf(call) : [];
+    return isFunction(onError) && throwsIn(onError).length > 0 ? onError : [];
+  });
+  need(
+    hooks.every(({ body, params }) => keepsTheCause(body, params[0])),
+    "hidesFailure",
+  );
 }
 
 /** Whether a test of the response's status leads to this throw. */

@@ -3,7 +3,7 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
 import { READ_VERB, WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
-import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
+import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
 import { savingOfLongerList } from "../../analysis/keys/steps.ts";
@@ -78,7 +78,10 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
   const isStorable = isFetch
     ? forwardUsesOf(site).every(({ members }) => members[0] !== "body")
     : usesOnlyData(rewrite.at(site), node) && !(operation.known.sdk.hasLazyResults && !isDiscarded(node));
-  need(isStorable, "liveResult");
+  const { liveMembers } = operation.known.sdk;
+  const isLive = ({ kind, members: [first = "", then] }: Use): boolean =>
+    /^(argument|stored|lost)$/.test(kind) && then === undefined && !!liveMembers?.test(first);
+  need(isStorable && !(liveMembers && forwardUsesOf(refTo(node, site)).some(isLive)), "liveResult");
   return checked(refTo(node, site));
 }
 

@@ -1,5 +1,6 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
+import { RUNS_ANY_REQUEST } from "../../analysis/heuristics/verbs.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
 import { isFallback } from "../../analysis/keys/instability.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
@@ -28,7 +29,7 @@ import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
 import { sendsFreshValue } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
-import { mayFailInOwnWords } from "./helper-failures.ts";
+import { mayFailInOwnWords, needHooksKeepCause } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
 import { isWaitedFor, servesReads, stepSiteOf } from "./step-site.ts";
 import { itemAmong, loopsAbove } from "./step-turns.ts";
@@ -55,6 +56,8 @@ export interface Step {
 export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReported }: Step): void {
   // Only the tool's name points at such a call, which may be one of its lesser parts.
   need(!isInferred(operation) || harmOfCall(operation) || operation.call.frame === handler.fn.frame, "guessedEffect");
+  // What `execute` or `request` runs may hide its own failure, or serve other work too.
+  need(!isInferred(operation) || !RUNS_ANY_REQUEST.test(calleeName(operation.call.node) ?? ""), "injected");
   need(!servesReads(operation, handler), "alsoReads");
   const site = stepSiteOf(from, operation, handler.fn.frame);
   const [rewrite, { node }] = [from.at(site), site];
@@ -93,6 +96,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
   const isGuessed = holdsBack && (isInferred(operation) || mayFailInOwnWords(operation, site));
   if (holdsBack) {
     need(keySlotOf(operation)?.put !== null, "ownSlot");
+    needHooksKeepCause(operation);
     // Whatever the arguments wait for would run inside the step, and its failure would count as the effect's.
     need(!holds(node, /^AwaitExpression$/), "awaitsInside");
     need(!isRetriedForEver(node), "endless");
