@@ -138,6 +138,14 @@ describe(RULE, () => {
       assertNoFix(RULE, job(`await within(900, book(id));`, WITHIN));
     });
 
+    it("does not show an error's text that the old answer masked", () => {
+      const masking = `${WITHIN} const mask = (text: string) => (text.length > 9 ? "…" : text);`;
+      const { text } = fix(
+        aiTool(failing("within(900, book(id))", "{ ok: false, error: mask(String(error)) }"), masking),
+      );
+      assert.match(text, /unknown\(\{\s*message:/);
+    });
+
     it("does not call a refusal unknown", () => {
       const body = `try { await within(900, book(id)); return { id }; } catch (error) { if (error.code !== "taken") throw error; return { ok: false }; }`;
       assertNoFix(RULE, aiTool(body, WITHIN));

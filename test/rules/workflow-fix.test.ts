@@ -237,6 +237,9 @@ export const act = (prompt) => generateText({ model: "m", prompt, tools: { refun
 import { Sms } from "unknown-sms";
 export const sendSms = tool({ description: "Text a customer", execute: ({ to, text }) => new Sms().sendSms({ to, text }) });`;
     refused({ "tools.ts": tool }, /No framework is seen/);
+    const other =
+      'import { generateText } from "ai";\nexport const ask = (prompt) => generateText({ prompt, tools: {} });';
+    refused({ "tools.ts": tool, "ask.ts": other }, /No framework is seen/);
   });
 });
 
@@ -312,6 +315,14 @@ export const ship = (address) => post("/shipments", { address });`;
 export const text = (to, body) => pRetry(() => slack.chat.postMessage({ channel: to, text: body }));`;
     const job = worker("await notify.text(job.data.to, job.data.body);", 'import * as notify from "./sms.ts";');
     assertHolds(cured({ "sms.ts": sms, "job.ts": job }).text, "pRetry(() => guardStep(", JOB);
+  });
+});
+
+describe("a step's key", () => {
+  it("is trusted only for as long as its provider keeps it", () => {
+    const xero = 'import { XeroClient } from "xero-node";\nconst xero = new XeroClient();';
+    const pay = "await xero.accountingApi.createPayment(job.data.tenantId, { amount: job.data.amount });";
+    assertHolds(cured({ "job.ts": worker(pay, xero) }).text, "keyed: { forMs: 300000 }");
   });
 });
 

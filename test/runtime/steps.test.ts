@@ -127,6 +127,7 @@ describe("a step", () => {
     ],
     "Slack's own fault": [error({ code: "slack_webapi_platform_error", data: { error: "fatal_error" } }), "unknown"],
     "a 200 that is not ok": [() => Response.json({ ok: false }), "runs again"],
+    "a 200 whose body has the status error": [() => ({ headers: {}, data: { status: "error" } }), "runs again"],
     "a declined payment": [() => ({ status: "declined" }), "runs again"],
     "a broken constraint": [error({ cause: { code: "23505" } }), "runs again"],
     "a statement that may have completed": [error({ code: "40003" }), "unknown"],

@@ -53,6 +53,7 @@ export const KEY_HOSTS: readonly KeyHost[] = [
     paths: /\/(Invoices|Payments|CreditNotes|BankTransactions|ManualJournals)$/,
     header,
     maxLength: 128,
+    keptMs: 5 * 60_000,
   },
   { host: /^api(-sandbox)?\.gocardless\.com$/, paths: /\/(payments|refunds|subscriptions|mandates)$/, header },
   { host: /^api\.mollie\.com$/, paths: /\/(payments|refunds|subscriptions)$/, header, keptMs: HOUR_MS },

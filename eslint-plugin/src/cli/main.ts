@@ -12,10 +12,12 @@ import { printable } from "./terminal.ts";
 
 // In a run of seconds, Node 20 spends more on optimising the analysis, again for each new kind of node, than it gains.
 // The language server runs for hours.
-if (process.versions.node.startsWith("20.") && process.argv[2] !== "lsp")
+const isServer = process.argv[2] === "lsp";
+if (process.versions.node.startsWith("20.") && !isServer)
   for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
-// By default, the heap grows to four times what is in use, and dropped trees fill it.
-setFlagsFromString("--heap-growing-percent=40");
+// By default, the heap grows to four times what is in use, and dropped trees fill it. The server gains more from room
+// for young objects, where the tree of one keystroke dies.
+setFlagsFromString(isServer ? "--semi-space-growth-factor=16" : "--heap-growing-percent=40");
 // Some trees are kept and most are not, so V8 would allocate them all as old, and recompile at each change of mind.
 setFlagsFromString("--no-allocation-site-pretenuring");
 

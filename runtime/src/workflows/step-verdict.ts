@@ -40,7 +40,7 @@ export async function stepVerdict(verdict: Verdict, evidence: unknown): Promise<
 }
 
 const saysRefused = (state: unknown): boolean =>
-  typeof state === "string" && /^(failed|declined|re(fus|ject)ed)$/i.test(state);
+  typeof state === "string" && /^(error|failed|declined|re(fus|ject)ed)$/i.test(state);
 
 const jsonOf = (response: Response): Promise<unknown> =>
   Promise.resolve()

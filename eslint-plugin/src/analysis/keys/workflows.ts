@@ -8,7 +8,7 @@ import { sdksOf } from "../operations/api.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { argumentsOf, calleeName, stringOf, type CallNode } from "../syntax/nodes.ts";
-import { perFile, refTo, routeTo, type Ref } from "../values/frame.ts";
+import { perFile, refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
 import { constantString, resolve, select } from "../values/resolve.ts";
 import { isRuntimeCall, runtimeCallsNear } from "./runtime-calls.ts";
 import { flowFrom, flowOfTool } from "./tool-turns.ts";
@@ -111,6 +111,8 @@ export function guardsServer(guard: Ref<CallNode>): boolean {
 
 /** Whether a set may hold tools that are not written out in it. */
 export function isOpenSet(tools: Ref): boolean {
+  // Only an empty set that has a name can be filled later.
+  if (/^(\[\s*\]|\{\s*\})$/.test(sourceOf(tools))) return false;
   return resolve(tools).some((origin) => {
     const node = origin.kind === "expression" && origin.path.length === 0 ? origin.ref.node : undefined;
     const parts =

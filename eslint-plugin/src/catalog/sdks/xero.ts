@@ -1,7 +1,8 @@
 import type { KeySlot } from "../key-facts.ts";
 import type { Sdk } from "../types.ts";
 
-const keyAt = (index: number): KeySlot => ({ at: [String(index)], maxLength: 128 });
+// Xero is reported to keep a key for six minutes.
+const keyAt = (index: number): KeySlot => ({ at: [String(index)], maxLength: 128, keptMs: 5 * 60_000 });
 const create = { does: "create", distinctive: true } as const;
 const batch = {
   ...create,

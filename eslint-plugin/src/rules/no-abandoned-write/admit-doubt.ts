@@ -28,6 +28,7 @@ import { onlyBuildsValue, swallowsInterrupt, throwInPlaceOf } from "../../fixes/
 import { formOf, formsBeside, soleForm } from "../../fixes/results/forms.ts";
 import { isAnswerRead } from "../../fixes/results/readers.ts";
 import { mayHaveFixedForm } from "../../fixes/results/shape.ts";
+import { throwEndsRun } from "../../fixes/results/throw-place.ts";
 import { passSignal } from "./pass-signal.ts";
 
 const DOUBT = "The outcome is unknown: the change may still be made. Check before trying again.";
@@ -130,7 +131,7 @@ function answerUnknown(
     ? "mcp"
     : (soleForm(new Set(resolve(old).map(formOf))) ?? soleForm(formsBeside(handler, old, [old])));
   if (!form || mayHaveFixedForm(handler) || handler.spec.result === "text" || handler.fn.node.returnType) {
-    need(!handler.spec.throwEndsRun, "throwEndsRun");
+    need(!throwEndsRun(handler), "throwEndsRun");
     need(catchesFor(exit, handler.fn.node).length === 0, "ownCatch");
     const text = error ? `\`${DOUBT} (\${String(${error})})\`` : rewrite.string(DOUBT);
     return throwInPlaceOf(rewrite, refTo(exit, old), `throw new Error(${text})`);
@@ -157,9 +158,10 @@ function shownError(answer: Node, clause: TSESTree.CatchClause | undefined): str
     const member = memberOn(use);
     const value = member && memberName(member) === "message" ? member : use;
     const outerCall = callTaking(value);
-    return outerCall
-      ? calleeName(outerCall) === "String"
-      : /^(Property|TemplateLiteral)$/.test(value.parent?.type ?? "");
+    // A call around it may take secrets out.
+    if (outerCall) return calleeName(outerCall) === "String" && !callTaking(outerCall);
+    const { parent } = value;
+    return parent?.type === "Property" || (parent?.type === "TemplateLiteral" && !callTaking(parent));
   };
   return variablesIn(answer).some((use) => use.name === name && isShown(use)) ? name : undefined;
 }
