@@ -40,7 +40,7 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
   if (app.programs.length === 0)
     return { advice: "no tool or job was found, and no PostgreSQL or Redis client. `--store` chooses one anyway." };
   if (hosting.is === "spread")
-    return { advice: `${hosting.why}, and has no PostgreSQL or Redis client that a store can use. ${ADD_A_SERVER}` };
+    return { advice: `${hosting.why}, and it has no PostgreSQL or Redis client that a store can use. ${ADD_A_SERVER}` };
   const wiring = fileWiring(beside, hosting.why);
   if (hosting.is === "local") return { wiring };
   const answer = await ask(
