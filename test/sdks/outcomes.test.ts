@@ -67,7 +67,12 @@ const CLIENTS = {
   ],
   Supabase: [
     `import type { SupabaseClient } from "@supabase/supabase-js"; declare const db: SupabaseClient;`,
-    `await db.from("notes").insert({ id });\n await Promise.all([id].map((one) => db.from("tags").insert({ one })));`,
+    `await db.from("notes").insert({ id });`,
+    "if (error) throw",
+  ],
+  "Supabase, in a callback": [
+    `import type { SupabaseClient } from "@supabase/supabase-js"; declare const db: SupabaseClient;`,
+    `await Promise.all([id].map((one) => db.from("tags").insert({ one })));`,
     "result.error.message",
   ],
   "Supabase, for a function": [
