@@ -8,3 +8,5 @@ export const wordsIn = byName((name): readonly string[] =>
     .split(/[^a-z\d]+/)
     .filter(Boolean),
 );
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,5 +1,5 @@
+import { capitalised } from "../catalog/words.ts";
 import { shortened, UNNAMED_TOOL } from "../check/tool-words.ts";
-import { capitalised } from "../rules/chain.ts";
 import { code, prose, section } from "./formats/markdown-text.ts";
 import { placeInMarkdown } from "./formats/markdown.ts";
 import type { ToolChange, ToolReview } from "./since/tools.ts";

@@ -22,8 +22,6 @@ export function describeHandler({ spec, name }: Handler): string {
   return `the ${spec.neverRepeats ? "timer" : HANDLER_NOUNS[spec.kind]}${name ? ` ${quote(name)}` : ""}`;
 }
 
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 /** The calls of helpers that lead from `from`'s function down to `ref`. */
 export function callsDownTo(ref: Ref, from: Ref): RelatedPlace[] {
   return routeTo(ref)

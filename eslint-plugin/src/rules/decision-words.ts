@@ -4,7 +4,8 @@ import type { Operation } from "../analysis/operations/operation.ts";
 import type { Site } from "../analysis/operations/reach.ts";
 import { calleeName } from "../analysis/syntax/nodes.ts";
 import { sameRef } from "../analysis/values/frame.ts";
-import { callsDownTo, capitalised, describeHandler, link, quote } from "./chain.ts";
+import { capitalised } from "../catalog/words.ts";
+import { callsDownTo, describeHandler, link, quote } from "./chain.ts";
 import type { RelatedPlace } from "./rule.ts";
 
 interface Step {

@@ -1,4 +1,4 @@
-import { wordsIn } from "../../catalog/words.ts";
+import { capitalised, wordsIn } from "../../catalog/words.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { inputPathOf, type Handler } from "../handlers/handler.ts";
 import { GIVES_LIST } from "../heuristics/accessors.ts";
@@ -115,7 +115,7 @@ export const nounOf = (read: KnownOperation): string =>
       .match(/[a-z][\w-]*/gi)
       ?.at(-1) ?? "record",
   )
-    .map((word, at) => (at === 0 ? word : word.charAt(0).toUpperCase() + word.slice(1)))
+    .map((word, at) => (at === 0 ? word : capitalised(word)))
     .join("")
     .replace(/ies$/, "y")
     .replace(/(?<![su])s$/, "");

@@ -37,3 +37,6 @@ export const LARGE_FIELD =
 /** What a model may word anew on each try: `reason`, `cancelNote`, but not `amount`. */
 export const FREE_TEXT_FIELD =
   /(^|_)(notes?|memo|reason|description|message|text|comment|subject|summary|body|html|title|details)$|(Note|Memo|Reason|Description|Message|Text|Comment)$/;
+
+/** A path with a long part, or one of letters and digits, may hold the secret of a webhook: `/hooks/T024BE7`, but not `/v1/orders`. */
+export const SECRET_PATH = /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}/;

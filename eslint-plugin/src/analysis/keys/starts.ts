@@ -24,6 +24,7 @@ import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { enter, fileFrame, refTo, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { callsIn, type Origin } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
+import { isOlder } from "../versions.ts";
 import { isRuntimeCall } from "./runtime-calls.ts";
 import { turnsWith } from "./tool-turns.ts";
 
@@ -125,8 +126,7 @@ function isSharedQueue(call: Ref<CallNode>): boolean {
     );
     if (maker && (maker.parent.type !== "MethodDefinition" || maker.parent.kind !== "constructor")) return false;
     const since = queue.keepsContextSince;
-    const version = since && world.project.versionOf(file.path, queue.package);
-    return !since || (!!version && version.localeCompare(since, "en", { numeric: true }) < 0);
+    return !since || isOlder(world.project.versionOf(file.path, queue.package), since);
   });
 }
 

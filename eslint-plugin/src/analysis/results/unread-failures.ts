@@ -15,7 +15,7 @@ import { isWrite, operationOf, type KnownOperation, type Operation } from "../op
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchAround, isAwaited, isDiscarded, isReturned, statementsOf } from "../syntax/control.ts";
+import { catchAround, isAwaited, isDiscarded, isLetGo, isReturned, statementsOf } from "../syntax/control.ts";
 import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
@@ -101,7 +101,7 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
       const sign = isKnown(operation) ? failureSignOf(operation) : undefined;
       if (!sign || !matters(handler, operation) || preconditionsOf(operation).length > 0) return [];
       // A call that nobody waits for is the business of `no-dropped-action`.
-      if (isDiscarded(operation.end.node) && !isAwaited(operation.end.node)) return [];
+      if (isLetGo(operation.end.node)) return [];
       if (isLeftToChance(handler, operation) || isAfterthought(handler, operation)) return [];
       const uses = forwardUsesOf(operation.end);
       const noticed = uses.filter((use) => notices(handler, sign, use));

@@ -252,3 +252,5 @@ export function isDiscarded(node: Node): boolean {
   const { parent } = withWrappers(node);
   return parent?.type === "ExpressionStatement" || (parent?.type === "UnaryExpression" && parent.operator === "void");
 }
+
+export const isLetGo = (node: Node): boolean => isDiscarded(node) && !isAwaited(node);

@@ -208,6 +208,9 @@ function buildIndex(program: TSESTree.Program): FileIndex {
   return index;
 }
 
+export const variablesDeclaredBy = (statement: Node | undefined): Identifier[] =>
+  statement?.type === "VariableDeclaration" ? statement.declarations.flatMap(({ id }) => namesBoundBy(id)) : [];
+
 export function namesBoundBy(pattern: Node | null): Identifier[] {
   switch (pattern?.type) {
     case "Identifier":

@@ -4,6 +4,7 @@ import { statementAround } from "../../analysis/syntax/control.ts";
 import { argumentsOf, declaredName, functionAround, spellingsIn } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { select } from "../../analysis/values/resolve.ts";
+import { isOlder } from "../../analysis/versions.ts";
 import { pathBelow } from "../../project/paths.ts";
 import { whyNotReplaceable } from "../replace-file.ts";
 import { shownPath } from "../terminal.ts";
@@ -131,7 +132,7 @@ function inPlace(client: Client, app: App): Candidate[] {
 function isFitForStore(client: Client): boolean {
   const { world, file } = client.call.frame;
   const drizzle = client.member && world.project.versionOf(file.path, "drizzle-orm");
-  if (drizzle && drizzle.localeCompare("0.34", "en", { numeric: true }) < 0) return false;
+  if (isOlder(drizzle, "0.34")) return false;
   return !(client.gives === "sql" && hasOption(client, "transform"));
 }
 

@@ -25,9 +25,9 @@ export function fileWiring(beside: Frame, why: string): Wiring {
   const caveat =
     "Files protect the processes of one machine. Before you run on several, or on a disk that is wiped, change to postgresStore.";
 
-  // A published command runs from a package manager's cache, and a build may put the module at another depth.
   // An image's own user may not write where its code lies.
   const hasOwnUser = /^USER\s+(?!root\b)/m.test(readSource(join(root, "Dockerfile")).text ?? "");
+  // A published command runs from a package manager's cache, and a build may put the module at another depth.
   if ((bin && isPrivate !== true) || !keepsItsDepth(beside) || hasOwnUser) {
     text.import("{ homedir }", "node:os");
     text.import("{ join }", "node:path");

@@ -5,7 +5,7 @@ import { isOnFile, isPause, isSynchronous } from "../../analysis/operations/oper
 import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isAwaited, isReturned, statementsOf } from "../../analysis/syntax/control.ts";
-import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import { ancestorsOf, argumentsOf, contains, findAll, functionAround } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -93,11 +93,7 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: N
 }
 
 const declaredBy = (statement: Node): Node[] =>
-  statement.type === "VariableDeclaration"
-    ? statement.declarations.flatMap(({ id }) => namesBoundBy(id))
-    : "id" in statement && statement.id
-      ? [statement.id]
-      : [];
+  "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);
 
 /** The kind of record, and the first id by which the read picks it. Two runs that read the same have the same id. */
 function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, place: Node): string {

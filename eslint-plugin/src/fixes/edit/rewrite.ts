@@ -17,7 +17,9 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { isOlder } from "../../analysis/versions.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { unsafeBecause, type Description, type FileEdits, type Repair, type TextEdit } from "../fix.ts";
 import { refuse, type Refusal } from "../refusals.ts";
 import { addImports, importsFrom } from "./imports.ts";
@@ -295,9 +297,7 @@ export class Rewrite {
     const isFree =
       !indexOf(this.file).identifiers.has(name) && !indexOf(this.file).types.has(name) && !this.takenNames.has(name);
     const prefix = module === RUNTIME_PACKAGE ? "surefoot" : "imported";
-    const local =
-      names.get(name) ??
-      this.freshName(isFree ? name : prefix + name.charAt(0).toUpperCase() + name.slice(1), this.file.ast);
+    const local = names.get(name) ?? this.freshName(isFree ? name : prefix + capitalised(name), this.file.ast);
     this.imports.set(module, names.set(name, local));
     return local;
   }
@@ -344,7 +344,7 @@ export class Rewrite {
   /** Notes that the fixed code needs a newer release of a package than the program has. */
   needVersion(name: string, wanted: string): void {
     const present = this.frame.world.project.versionOf(this.file.path, name);
-    if (present && present.localeCompare(wanted, "en", { numeric: true }) < 0)
+    if (isOlder(present, wanted))
       this.needs.add(`${name} ${present} may ignore the key: upgrade it to ${wanted} or later.`);
   }
 

@@ -7,7 +7,7 @@ import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { changesOnRetry, isKeptByStep } from "../../analysis/keys/instability.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
-import { conditionsOn, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { conditionsOn, isAwaited, isLetGo } from "../../analysis/syntax/control.ts";
 import { accessPath, calleeName, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
@@ -79,8 +79,7 @@ function choicesAt({ node }: Ref): Node[] {
   if (node.type === "LogicalExpression") return [node.left];
   if (node.type === "MemberExpression") return node.computed ? [node.property] : [];
   const { parent } = node;
-  const isStored =
-    parent?.type === "AssignmentExpression" || (isCall(parent) && isDiscarded(parent) && !isAwaited(parent));
+  const isStored = parent?.type === "AssignmentExpression" || (isCall(parent) && isLetGo(parent));
   if (!isStored && parent?.type !== "ReturnStatement") return [];
   const conditions = conditionsOn(node, functionAround(node) ?? node);
   return conditions.flatMap(({ test, encloses }) => (encloses || !isStored ? test : []));

@@ -9,7 +9,7 @@ import { retryOf } from "../../analysis/keys/retrying.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { canReach, isReturned, leaves } from "../../analysis/syntax/control.ts";
-import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import { namesBoundBy, variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -118,7 +118,7 @@ function leadsOut(statements: readonly Node[], results: Set<string>): boolean {
   for (const statement of statements) {
     if (leavesLoop(statement)) return true;
     if (statement.type === "VariableDeclaration" && isAboutResult(statement))
-      for (const { name } of statement.declarations.flatMap(({ id }) => namesBoundBy(id))) results.add(name);
+      for (const { name } of variablesDeclaredBy(statement)) results.add(name);
     const isOnResult = statement.type === "IfStatement" && isAboutResult(statement.test);
     if (isOnResult && saysOk(statement.test) && leavesLoop(statement.consequent)) return true;
     if (!isOnResult && holds(statement, GOES_ROUND)) return false;
@@ -195,7 +195,7 @@ function rangeOf(turn: Node): Node[] {
 export function itemsOf(turn: Node): Identifier[] {
   if (isFunction(turn)) return turn.params.slice(0, 1).flatMap(namesBoundBy);
   const head = turn.type === "ForOfStatement" ? turn.left : undefined;
-  return head?.type === "VariableDeclaration" ? head.declarations.flatMap(({ id }) => namesBoundBy(id)) : [];
+  return variablesDeclaredBy(head);
 }
 
 /** The name of a variable that differs in each turn. A loop over a list gains one if it has none. */

@@ -1,5 +1,6 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
@@ -37,6 +38,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { indentAt } from "../edit/style.ts";
@@ -79,7 +81,7 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   );
   need(!later.some(({ operations }) => operations.some(({ does }) => does === "delete")), "deletesNext");
   const error = errorOf(rewrite, operation, call);
-  const text = `\`${nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&")} failed: \${${error}.message}\``;
+  const text = `\`${nameInTemplate(operation)} failed: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
   return { title: "Log the failure, as a throw here would stop or repeat other work" };
 }
@@ -113,7 +115,7 @@ function errorOf(rewrite: Rewrite, operation: KnownOperation, call: Node): strin
 function nameFor({ file }: Rewrite, { call, does }: KnownOperation, kind: string): string {
   const block = statementAround(call.node).parent ?? file.ast;
   const isTaken = lookup(file, kind, call.node) !== undefined || mentionsIn(file, kind, block).some(namesVariable);
-  return isTaken ? `${does ?? "call"}${kind.charAt(0).toUpperCase()}${kind.slice(1)}` : kind;
+  return isTaken ? (does ?? "call") + capitalised(kind) : kind;
 }
 
 /** Whether only tools make this send, wait for it, and change nothing else. Each run that fails then says "done" in error. */
@@ -250,15 +252,14 @@ interface Subject {
 const mayThrow = (handler: Handler | undefined, { end }: KnownOperation): boolean =>
   !handler || !throwEndsRun(handler) || failurePathOf(end, handler.fn.node).ends === "answered";
 
-/** A path with a long part, or one of letters and digits, may hold the secret of a webhook. */
 const nameOf = ({ label, known: { request } }: KnownOperation): string =>
-  request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}/.test(label) ? `${request.method ?? "The"} request` : label;
+  request && SECRET_PATH.test(label) ? `${request.method ?? "The"} request` : label;
+
+const nameInTemplate = (operation: KnownOperation): string => nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&");
 
 /** An error whose text is the operation's name and then `detail`, which is the inside of a template. */
 const throwing = (operation: KnownOperation, detail: string): string =>
-  `throw new Error(\`${nameOf(operation)
-    .replace(/[`\\]|\$(?=\{)/g, "\\$&")
-    .replace(/\s+/g, " ")} ${detail}\`)`;
+  `throw new Error(\`${nameInTemplate(operation).replace(/\s+/g, " ")} ${detail}\`)`;
 
 function errorCheck(operation: KnownOperation, error: string): string {
   const text = operation.known.sdk.failure === "errorField" ? `${error}.message` : `JSON.stringify(${error})`;

@@ -2,7 +2,7 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { CLEANS_UP } from "../../analysis/heuristics/verbs.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { canReach, catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
-import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -18,28 +18,29 @@ import {
   variablesIn,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { isOlder } from "../../analysis/versions.ts";
 import { need } from "../edit/rewrite.ts";
 
 // Where a new throw may stand.
 
 /** Whether the model never hears of what the tool throws. */
 export function throwEndsRun({ spec, fn }: Handler): boolean {
-  const [name, since] = spec.throwEndsRunBefore ?? [];
-  const version = name && fn.frame.world.project.versionOf(fn.frame.file.path, name);
-  return spec.throwEndsRun ?? (!!version && version.localeCompare(since ?? "", "en", { numeric: true }) < 0);
+  if (!spec.throwEndsRunBefore) return spec.throwEndsRun === true;
+  const [name, since] = spec.throwEndsRunBefore;
+  return isOlder(fn.frame.world.project.versionOf(fn.frame.file.path, name), since);
 }
 
 /** The statement after which a failed call is thrown for: past the logs of its result, and the clean-up. */
 export function placeOfThrow(statement: Node, readsBody: boolean): Node {
   const all = (statement.parent && statementsOf(statement.parent)) ?? [];
-  const results = new Set(namesDeclaredBy(statement));
+  const results = new Set(variablesDeclaredBy(statement).map(({ name }) => name));
   const logsResult = (log: Node): boolean => onlyLogs(log) && variablesIn(log).some(({ name }) => results.has(name));
   let place = statement;
   for (const next of all.slice(all.indexOf(statement) + 1)) {
     const call = soleCallOf(next);
     if (next.type === "ExpressionStatement" && (logsResult(next) || (call && cleansUp(call)))) place = next;
     else if (readsBody || next.type !== "VariableDeclaration" || !call || calleeName(call) !== "text") break;
-    for (const name of namesDeclaredBy(next)) results.add(name);
+    for (const { name } of variablesDeclaredBy(next)) results.add(name);
   }
   needNoCleanUpAfter(place);
   return place;
@@ -61,11 +62,6 @@ export function needNoCleanUpAfter(place: Node): void {
     startOf(call) > startOf(place) && !contains(place, call) && canReach(place, call) && !runsAnyway(call);
   need(!cleanUps.some(isSkipped), "skipsCleanUp");
 }
-
-const namesDeclaredBy = (statement: Node): string[] =>
-  statement.type === "VariableDeclaration"
-    ? statement.declarations.flatMap(({ id }) => namesBoundBy(id)).map(({ name }) => name)
-    : [];
 
 const cleansUp = (call: CallNode): boolean =>
   CLEANS_UP.test(calleeName(call) ?? "") && (calleeOf(call).type === "Identifier" || argumentsOf(call).length === 0);

@@ -17,7 +17,7 @@ import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { isReassigned } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { wordsIn } from "../../catalog/words.ts";
+import { capitalised, wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -76,7 +76,7 @@ const nameOf = (node: Node): string => accessPath(node)?.names.at(-1) ?? "";
 function namesFor(node: Node, all: readonly Node[]): string[] {
   const [last = "", before] = (accessPath(node)?.names ?? []).toReversed();
   const isTelling = last !== "id" && all.every((other) => other === node || nameOf(other) !== last);
-  return before === undefined || isTelling ? [last] : [before + last.charAt(0).toUpperCase() + last.slice(1)];
+  return before === undefined || isTelling ? [last] : [before + capitalised(last)];
 }
 
 /** The plain values in an expression. A constant that only puts others together stands for those. */

@@ -1,5 +1,6 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
+import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
 import { RUNS_ANY_REQUEST } from "../../analysis/heuristics/verbs.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
 import { isFallback } from "../../analysis/keys/instability.ts";
@@ -148,8 +149,7 @@ function actionOf(operation: KnownOperation, site: Ref, handler: Handler): strin
     does,
     known: { request, statement },
   } = operation;
-  // A path may hold the secret of a webhook.
-  if (request && /[^/ ]{17}|[^/ ]{3}\d|\d[^/ ]{3}| request$/.test(label)) {
+  if (request && (SECRET_PATH.test(label) || label.endsWith(" request"))) {
     const { node } = bodyAround(site);
     return (node === handler.fn.node ? handler.name : declaredName(node)) ?? `${request.method ?? "HTTP"} request`;
   }

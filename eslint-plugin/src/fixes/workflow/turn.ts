@@ -1,5 +1,5 @@
 import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
-import { isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import { isAwaited, isLetGo, isReturned } from "../../analysis/syntax/control.ts";
 import { isCall, type CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { fragileAccesses, holds, wrapInCallback } from "../edit/callback.ts";
@@ -34,9 +34,8 @@ export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false)
  * pump, and would hand its ids to the turns of others.
  */
 function ownStops(stops: readonly Ref[]): Ref[] {
-  const isLetGo = ({ node }: Ref): boolean => isDiscarded(node) && !isAwaited(node);
   const isInLoop = (stop: Ref | undefined): boolean => !!stop && turnsAround(stop, bodyAround(stop).node).length > 0;
-  const end = stops.findIndex((stop, at) => at > 0 && (isLetGo(stop) || isInLoop(stops[at - 1])));
+  const end = stops.findIndex((stop, at) => at > 0 && (isLetGo(stop.node) || isInLoop(stops[at - 1])));
   return stops.slice(0, end < 0 ? undefined : end);
 }
 

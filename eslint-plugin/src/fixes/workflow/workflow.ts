@@ -60,11 +60,12 @@ function asReachedIn(operation: KnownOperation, use: KeyUse): KeyUse[] {
 
 /** Gives what it did, if anything. */
 function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefined {
-  const served = bare.filter(({ operation, handler }) => {
-    if (handler.spec.kind !== "job") return serverSdkOf(handler) || !guardToolSet(rewrite, handler);
-    guardJob(rewrite, handler, operation.call);
-    return false;
-  });
+  const served: Reach[] = [];
+  for (const reach of bare) {
+    const { operation, handler } = reach;
+    if (handler.spec.kind === "job") guardJob(rewrite, handler, operation.call);
+    else if (serverSdkOf(handler) || !guardToolSet(rewrite, handler)) served.push(reach);
+  }
   guardServers(rewrite, served);
   return bare[0] && (bare[0].handler.spec.kind === "job" ? "guard the job" : "guard the tools");
 }

@@ -1,8 +1,9 @@
 import { addsUp } from "../../analysis/keys/effects.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
+import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { abandonedWritesIn, type AbandonedWrite } from "./abandoned-writes.ts";
 import { admitDoubt } from "./admit-doubt.ts";

@@ -1,8 +1,9 @@
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
+import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { awaitAction } from "./await-action.ts";
 import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";

@@ -15,7 +15,7 @@ import { isRead, isSynchronous, isWrite, operationOf } from "../../analysis/oper
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { sitesIn, type Site } from "../../analysis/operations/reach.ts";
 import { guardedChanges } from "../../analysis/operations/written.ts";
-import { canReach, catchAround, conditionsOn, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { canReach, catchAround, conditionsOn, isDiscarded, isLetGo } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   calleeName,
@@ -100,7 +100,7 @@ function isIgnored(body: Ref<Body>, { site, operation }: Act): boolean {
   if (spec.count === undefined && !spec.refuses && sdk.failure !== "status") return false;
   const [own, ...inner] = [...routeTo(operation.call).slice(body.frame.depth, -1), operation.end];
   // A promise that nobody awaits is another rule's fault.
-  const isDropped = isDiscarded(site.end.node) && !isAwaited(site.end.node) && !isSynchronous(operation);
+  const isDropped = isLetGo(site.end.node) && !isSynchronous(operation);
   return (
     own !== undefined &&
     !isDropped &&

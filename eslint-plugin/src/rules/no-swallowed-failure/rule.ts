@@ -8,12 +8,13 @@ import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/resul
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { orInstead, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
-import { callsDownTo, capitalised, chain, describeHandler, link, quote } from "../chain.ts";
+import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
 import {

@@ -12,8 +12,9 @@ import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
+import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
-import { capitalised, chain, describeHandler, link, quote } from "../chain.ts";
+import { chain, describeHandler, link, quote } from "../chain.ts";
 import { describeRetry, linkToRetry, linksToEffect, nameOfSlot } from "../effect-chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { addKey } from "./add-key.ts";

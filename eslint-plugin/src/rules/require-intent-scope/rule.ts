@@ -1,6 +1,7 @@
 import { calleeOf, isCall } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
-import { capitalised, chain, describeHandler, link, quote, quoteCode } from "../chain.ts";
+import { capitalised } from "../../catalog/words.ts";
+import { chain, describeHandler, link, quote, quoteCode } from "../chain.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { missingScopesIn, type MissingScope } from "./missing-scopes.ts";
 import { giveTurn, missingTurnsIn } from "./missing-turns.ts";
@@ -25,12 +26,10 @@ export const requireIntentScope: Rule = {
   },
   check: (facts) => [
     ...facts.answer(missingScopesIn).map((missing) => findingFor(missing, () => setScope(missing))),
-    ...facts
-      .answer(missingTurnsIn)
-      .map((missing) => ({
-        ...findingFor({ ...missing, name: "guardTools" }, () => giveTurn(missing)),
-        messageId: "noTurn",
-      })),
+    ...facts.answer(missingTurnsIn).map((missing) => ({
+      ...findingFor({ ...missing, name: "guardTools" }, () => giveTurn(missing)),
+      messageId: "noTurn",
+    })),
   ],
 };
 

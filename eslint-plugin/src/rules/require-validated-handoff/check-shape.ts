@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import type { TrustedRead } from "./trusted-reads.ts";
 import { catchesFor, isReturned, leaves } from "../../analysis/syntax/control.ts";
@@ -109,7 +110,7 @@ function addShapeCheck(rewrite: Rewrite, parse: Ref<CallNode>): void {
     "noShape",
   );
 
-  const base = `check${typeName ? typeName.charAt(0).toUpperCase() + typeName.slice(1) : "State"}`;
+  const base = `check${typeName ? capitalised(typeName) : "State"}`;
   const { newline } = rewrite.style;
   const typeCode = type && rewrite.source(type).replaceAll(newline + rewrite.indentOf(type), newline);
   const check = topLevelFunction(rewrite, base, (name) => checkCode(rewrite, name, tests, typeCode));
