@@ -67,6 +67,12 @@ describe("the inventory: what cannot be traced", () => {
       "sdk.wire",
       inHelper("await sdk.wire(input);"),
     ],
+    "one that a helper awaits": [
+      "return helper(sdk.wire(input));",
+      "sdk.wire",
+      "export async function helper(request) { return { data: await request }; }",
+    ],
+    "a model that is given tools": ["return generateText({ prompt: input.task, tools: extra.all });", "generateText"],
     "a helper that does not parse": ["await helper(input);", "helper", "export const ="],
     "the branch of a choice that leaves the user's code": [
       "await (input.a ? helper : sdk.wire)(input);",
@@ -109,6 +115,68 @@ describe("the inventory: what cannot be traced", () => {
   };
   for (const [kind, body] of Object.entries(readOnly))
     it(`calls ${kind} read-only`, () => assert.equal(describeTool(toolWith(body), false), "read-only"));
+});
+
+describe("the inventory: a tool that changes something is not read-only", () => {
+  const named = (name, body) => `export const ${name} = tool({ execute: async (input) => { ${body} } });`;
+  const refund = "stripe.refunds.create(input)";
+  const cases = {
+    "behind one wrapper that is used twice": [
+      `const safely = (fn) => (...values) => Promise.resolve(fn(...values));
+       const inner = safely(async (input) => ${refund}), outer = safely((input) => inner(input));
+       ${named("giveBack", "return outer(input);")}`,
+      "refunds.create",
+    ],
+    "behind a map with a fallback": [
+      `const desks = new Map(); export function add(name, desk) { desks.set(name, desk); }
+       add("live", { async settle(input) { await ${refund}; } });
+       const idle = { async settle() {} };
+       ${named("giveBack", "await (desks.get(input.desk) || idle).settle(input);")}`,
+      "refunds.create",
+    ],
+    "made by a factory that is given a path": [
+      `const posting = (pathOf) => async (input) => fetch("https://x.test" + pathOf(input), { method: "DELETE" });
+       export const dropCard = tool({ execute: posting(() => "/cards") });`,
+      "DELETE /cards",
+    ],
+    "by a GET that names its verb": [
+      named("sendText", "await fetch(`https://x.test/sms/send?to=${input.to}`);"),
+      "fetch",
+    ],
+    "by a client that answers with an event": [named("placeOrder", "sdk.placeOrder(input);"), "sdk.placeOrder"],
+    "in memory": [`const notes = []; ${named("saveNote", "notes.push(input); return 1;")}`, "notes in memory"],
+    "in a record out of memory": [
+      `const all = new Map(); ${named("cancelRental", 'const one = all.get(input.id); one.state = "ended";')}`,
+      "one in memory",
+    ],
+    "not by a GET that only looks up": [named("sendText", "await fetch(`https://x.test/people/${input.to}`);")],
+    "not in its own variables": [named("saveNote", "const notes = []; notes.push(input); return notes;")],
+    "not in a reader's cache": [`const seen = new Map(); ${named("getNote", "seen.set(input.id, 1);")}`],
+  };
+  for (const [title, [code, ...effects]] of Object.entries(cases))
+    it(title, () => assert.deepEqual(labels(toolsIn(code)[0].effects), effects));
+
+  it("in the branches of a dispatcher that a loop registers", () => {
+    const tools = toolsIn(`async function run(name, input) {
+        if (name === "give_back") return ${refund};
+        if (name === "look") return prisma.user.findMany();
+      }
+      for (const one of sdk.all) server.tool(one.name, one.description, one.shape, async (input) => run(one.name, input));`);
+    const rows = tools.map(({ name, effects }) => [name, ...labels(effects)]);
+    assert.deepEqual(rows, [["give_back", "refunds.create"], ["look"]]);
+  });
+
+  it("beside a branch whose effect is inferred from the same request", () => {
+    const tools = toolsIn(`const post = (path, body) => fetch("https://x.test" + path, { method: "POST", body });
+      server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: input } }) => {
+        if (name === "create_leave") return post("/leaves", input);
+        if (name === "approve_leave") return post("/leaves/validate", input);
+      });`);
+    assert.deepEqual(
+      tools.map(({ effects }) => effects.length),
+      [1, 1],
+    );
+  });
 });
 
 describe("the inventory: verdicts", () => {

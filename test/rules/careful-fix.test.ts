@@ -23,7 +23,7 @@ export function load() {
 describe("a fix loses nothing and adds no bulk", () => {
   const programs = compiler(import.meta.dirname);
   function fix(sample, rule = "require-structured-result") {
-    const { text } = fixed(sample, { rule });
+    const { text } = fixed(sample, { rule, preset: rule === "require-structured-result" ? "strict" : undefined });
     programs.add(text);
     return text;
   }
@@ -63,7 +63,7 @@ describe("a fix loses nothing and adds no bulk", () => {
 
   it("does not repeat a text of which the sentence gives only the length", () => {
     const sample = update("", "{ body: text }", says("`Saved ${text.length} characters in ${id}`"));
-    assertNoFix("require-structured-result", sample);
+    assertNoFix("require-structured-result", sample, "strict");
   });
 
   it("does not call an action with a warning a failure", () => {

@@ -20,6 +20,7 @@ describe("a fix keeps the form of a file", () => {
         "})",
         "",
       ),
+      { preset: "strict" },
     );
     assert.equal(
       text,

@@ -197,3 +197,14 @@ describe("prose that leaves little to guess is for strict", () => {
     });
   }
 });
+
+describe("what only looks like a harmful repeat", () => {
+  itReports(RULE, {
+    "a read receipt at the address of messages": inJob(
+      "",
+      `await fetch("https://chat.test/v1/messages", { method: "POST", body: JSON.stringify({ status: "read", id }) });`,
+    ),
+    "a change that is posted to a collection": named("reassign_ticket", "", post("/tickets")),
+    "but a message that is sent again": named("resend_welcome_email", "", `${post("/v2/do")} // <- noSlot`),
+  });
+});

@@ -242,6 +242,9 @@ describe("an event that is marked before its work", () => {
       channel.ack(message); // <- acknowledged
       await processOrder(message);
     });`,
+    "a chat's command, which must be answered at once": `import { processOrder } from "app"; export const listen = (app) => app.command("/order", async (args) => {
+      await args.ack(); await processOrder(args);
+    });`,
     "acknowledged after it": `import { processOrder } from "app"; export const listen = (channel) => channel.consume("q", async (message) => {
       await processOrder(message); channel.ack(message);
     });`,

@@ -133,7 +133,9 @@ describe(RULE, () => {
     for (const [name, [head, test, write]] of Object.entries(limits)) {
       it(name, () => {
         const sample = inTool(head, test, `await ${write}; // <- limit`);
-        assertReports(RULE, sample);
+        assertReports(RULE, sample, "strict");
+        // One run or worker too many wrongs nobody.
+        assert.equal(findings(RULE, sample).length, /"(runs|workers)"/.test(write) ? 0 : 1);
         assert.deepEqual(findings("no-unversioned-decision", sample), []);
         assertReports(RULE, inTool(head, `await withLock(id, async () => { ${test} await ${write}; });`));
       });

@@ -8,6 +8,24 @@ const DROP = `pool.query("DELETE FROM notes WHERE id = $1", [id])`;
 const HELPER = `${PG} async function drop(id: string) { await ${DROP}; }`;
 
 describe(RULE, () => {
+  const SAVE = `${PG} async function saveNote(id) { await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]); }`;
+  const REPLY = `import { generateText } from "ai"; import twilio from "twilio"; const sms = twilio();
+    async function answer(to) { const { text } = await generateText({ prompt: to }); await sms.messages.create({ to, body: text }); }`;
+  itReports(RULE, {
+    "a helper's write that any async function forgets": `${SAVE}
+      export async function close(id) { await think(); saveNote(id); } // <- floating`,
+    "not one that says so": `${SAVE} export async function close(id) { await think(); void saveNote(id); }`,
+    "not in a page, which lives on": { "page.tsx": `${SAVE} export async function onClick(id) { saveNote(id); }` },
+    "a model's reply that outlives a serverless route": `${REPLY}
+      export async function POST(request) { const { to } = await request.json();
+        answer(to).catch(console.error); // <- floating
+        return new Response(); }`,
+    "not where the platform is told to wait": `${REPLY}
+      export async function POST(request) { waitUntil(answer(request.to).catch(console.error)); return new Response(); }`,
+    "not in a server that keeps running": `${REPLY}
+      app.post("/sms", async (request, response) => { answer(request.to).catch(console.error); response.end(); });`,
+  });
+
   itReports(RULE, {
     "a write as a bare statement": job(`${DROP}; // <- floating`, PG),
     "a helper that writes": aiTool(`drop(id); // <- floating\n return { id };`, HELPER),

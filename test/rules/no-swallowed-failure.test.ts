@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
 import { STRIPE } from "./effects.ts";
 import { AI, MCP, PG, PUT, aiTool, job, mcpTool } from "./outcome-samples.ts";
-import { assertNoFix, itReports } from "./samples.ts";
+import { assertNoFix, itReports, itReportsInStrictOnly } from "./samples.ts";
 
 const RULE = "no-swallowed-failure";
 const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
@@ -13,6 +13,30 @@ const caught = (answer, mark = "") =>
   `try { ${INSERT} return { ok: true, id }; } catch (error) {\n return ${answer};${mark}\n}`;
 
 describe(RULE, () => {
+  describe("an unread error", () => {
+    const plain = (after) =>
+      `${SUPABASE} export async function keep(id) { let kept = 0;\nawait ${ROW}; // <- unread\n${after} }`;
+    const side = (write) =>
+      job(`await db.from("notes").insert({ id }).throwOnError();\nawait ${write}; // <- unread`, SUPABASE);
+    itReports(RULE, {
+      "of a write that is then counted": plain("kept++; return kept;"),
+      "or called a success": plain("return Response.json({ success: true });"),
+      "of a time that is sent with other fields": job(
+        `const row = { updated_at: new Date() }; row.title = id;\nawait db.from("notes").update(row).eq("id", id); // <- unread`,
+        SUPABASE,
+      ),
+    });
+    itReportsInStrictOnly(RULE, {
+      "of which nothing is claimed": plain("return id;"),
+      "of a trail": side(`db.from("note_events").insert({ id })`),
+      "of a mere time": side(`db.from("users").update({ last_seen_at: new Date() }).eq("id", id)`),
+      "of a rollback": job(
+        `const { error } = await ${ROW}; if (error) {\nawait db.from("slots").delete().eq("id", id); // <- unread\nthrow error; }`,
+        SUPABASE,
+      ),
+    });
+  });
+
   describe("a tool's answer", () => {
     itReports(
       RULE,

@@ -8,6 +8,22 @@ const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
 const FILES = `${AI} import fs from "node:fs/promises"; const load = async () => JSON.parse(await fs.readFile("state.json", "utf8")); const save = (state) => fs.writeFile("state.json", JSON.stringify(state));`;
 
 describe(RULE, () => {
+  const afterModel = (
+    data,
+    marker,
+  ) => `${AI} import { PrismaClient } from "@prisma/client"; const db = new PrismaClient();
+    export async function nudge(id) { const lead = await db.lead.findUnique({ where: { id } });
+    if (lead.status !== "open") return;
+    const { text } = await generateText({ prompt: lead.notes });
+    await db.lead.update({ where: { id }, data: { ${data} } }); ${marker}
+    }`;
+  itReports(RULE, {
+    "a state that is moved after a model": afterModel('status: "won", notes: text', "// <- acrossPause"),
+  });
+  itReportsInStrictOnly(RULE, {
+    "a mere time of the last run": afterModel("lastRunAt: new Date()", "// <- acrossPause"),
+  });
+
   const inFile = (path, suffix, wait) => `${AI} import fs from "node:fs"; const io = fs${wait && ".promises"};
     tool({ execute: async ({ id }) => { const all = JSON.parse(${wait} io.readFile${suffix}(${path}, "utf8"));
     ${wait} io.writeFile${suffix}(${path}, JSON.stringify([...all, id])); // <- readModifyWrite
@@ -418,10 +434,32 @@ describe(RULE, () => {
         export function main() { graph = new Graph(process.env.GRAPH); }`,
       "in another file, at the call that makes it a race": {
         "main.ts": `
-          ${AI} import { add } from "./state.js";
-          tool({ execute: ({ item }) => add(item) }); // <- readModifyWrite`,
-        "state.ts": `${FILES} export async function add(item) { await save([...(await load()), item]); }`,
+          ${AI} import { drop } from "./state.js";
+          tool({ execute: () => drop() }); // <- readModifyWrite`,
+        "state.ts": `${FILES} export async function drop() { await save((await load()).slice(1)); }`,
       },
+      ...Object.fromEntries(
+        Object.entries({
+          "a list that is spread": "await redis.set(id, JSON.stringify([...all, item]));",
+          "a list that is pushed to": "all.push(item); await redis.set(id, JSON.stringify(all));",
+          "a table": "all[item.id] = item; await redis.set(id, JSON.stringify(all));",
+        }).flatMap(([kind, change]) => {
+          const store = (marker) => `import { Redis } from "ioredis"; const redis = new Redis();
+            export async function add(id, item) { const all = JSON.parse(await redis.get(id));
+            ${change} ${marker}
+            }`;
+          const caller = (code) => `${AI} import { add } from "./store.js"; ${code}`;
+          const inTool = caller("tool({ execute: ({ id, item }) => add(id, item) });");
+          return [
+            [`in the helper that adds to ${kind}`, { "store.ts": store("// <- readModifyWrite"), "main.ts": inTool }],
+            [`and not again in its tool: ${kind}`, { "main.ts": inTool, "store.ts": store("") }],
+            [
+              `not where no handler runs it: ${kind}`,
+              { "store.ts": store(""), "main.ts": caller('await add("a", {});') },
+            ],
+          ];
+        }),
+      ),
       "in a store of three such functions, once and with no caller in sight": `
         ${FILES}
         export async function add(item) { const all = await load(); await save([...all, item]); } // <- readModifyWrite

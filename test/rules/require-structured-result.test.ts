@@ -1,4 +1,5 @@
-import { assertReports, itReports } from "./samples.ts";
+import assert from "node:assert/strict";
+import { assertReports, findings, itReports } from "./samples.ts";
 
 const RULE = "require-structured-result";
 const PUT = `await fetch(url, { method: "PUT", body })`;
@@ -78,7 +79,7 @@ describe(RULE, () => {
       "": "nothing",
     };
     for (const [answer, id] of Object.entries(vague))
-      it(`reports return ${answer}`, () => assertReports(RULE, `${answering(answer)} // <- ${id}`));
+      it(`reports return ${answer}`, () => assertReports(RULE, `${answering(answer)} // <- ${id}`, "strict"));
 
     const fine = [
       "{ success: true, id }",
@@ -92,7 +93,33 @@ describe(RULE, () => {
       "format(res)",
       "`${id}`",
     ];
-    for (const answer of fine) it(`leaves return ${answer} alone`, () => assertReports(RULE, answering(answer)));
+    for (const answer of fine)
+      it(`leaves return ${answer} alone`, () => assertReports(RULE, answering(answer), "strict"));
+  });
+
+  describe("by default, only an answer that keeps something from the model", () => {
+    const PG = `import { Pool } from "pg"; const pool = new Pool();`;
+    const remove = `await pool.query("DELETE FROM alerts WHERE id = $1", [id]);`;
+    const look = `const { rows } = await pool.query("SELECT * FROM alerts WHERE id = $1", [id]); if (!rows[0]) throw new Error("None");`;
+    const post = (path) => `await fetch(\`https://api.shop.test${path}\`, { method: "POST", body: id });`;
+    const cases = [
+      ["a write that may match nothing", "dropAlert", `${remove} return { success: true };`, /no record matched/],
+      ["not after the record was found", "dropAlert", `${look} ${remove} return { success: true };`],
+      ["a new record's id", "addNote", `${post("/memo")} return \`Added the note to \${id}\`;`, /never learns the id/],
+      ["not an action that is sent by POST", "markDealWon", `${post("/deals.win")} return \`Deal \${id} is won\`;`],
+      ["a word that names nothing", "renameBoard", `${PUT}; return "Updated successfully";`, /has to guess/],
+      ["not a sentence that names the change", "renameBoard", `${PUT}; return \`Board \${id} is renamed\`;`],
+      ["not one in another script", "renameBoard", `${PUT}; return "Доска переименована";`],
+      ["not a flag after a write that would have thrown", "renameBoard", `${PUT}; return { success: true };`],
+    ];
+    for (const [title, name, body, doubt] of cases) {
+      it(title, () => {
+        const sample = `${AI} ${PG} export const ${name} = tool({ execute: async ({ id }) => { ${body} } });`;
+        const doubts = findings(RULE, sample).map(({ data }) => data.doubt);
+        assert.match(doubts.join(), doubt ?? /^$/);
+        assert.equal(findings(RULE, sample, "strict").length, 1);
+      });
+    }
   });
 
   describe("paths", () =>

@@ -1,8 +1,13 @@
 import assert from "node:assert/strict";
 import { fixer } from "./compile.ts";
-import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
+import * as samples from "./samples.ts";
 
 const RULE = "require-structured-result";
+// The fix is the same in both presets, and `strict` reports more sentences to try it on.
+const { assertHolds } = samples;
+const assertNoFix = (rule, sample) => samples.assertNoFix(rule, sample, "strict");
+const findings = (rule, sample) => samples.findings(rule, sample, "strict");
+const fixed = (sample, options) => samples.fixed(sample, { preset: "strict", ...options });
 const AI = `import { tool } from "ai"; import { z } from "zod";`;
 const MCP = `import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js"; import { z } from "zod"; const server = new McpServer({ name: "n", version: "1" });`;
 const SHAPE = `{ id: z.string(), status: z.string(), password: z.string(), html: z.string() }`;
@@ -14,7 +19,7 @@ const PG = `import { Pool } from "pg"; const pool = new Pool();`;
 const INSERT = `await pool.query("INSERT INTO orders (id, state) VALUES ($1, $2)", [id, status]);`;
 
 describe("the fix of require-structured-result", () => {
-  const { fix, programs } = fixer(import.meta.dirname, RULE);
+  const { fix, programs } = fixer(import.meta.dirname, RULE, "strict");
 
   it("states the values written, but not the address, and keeps the sentence", () => {
     fix(
@@ -265,7 +270,7 @@ describe("the fix of require-structured-result", () => {
 
   describe("does not say applied", () => {
     const query = (sql, rest = "") => `const result = await pool.query("${sql}", [id, status]); ${rest} return "Done";`;
-    const samples = {
+    const bodies = {
       "for a write that nobody waits for": `${INSERT.replace("await ", "")} return "Done";`,
       "for what was only asked for": `${INSERT} return "Refund queued";`,
       "for a job that was only put in a queue": `const { Queue } = await import("bullmq"); await new Queue("a").add("b", { status }); return "Done";`,
@@ -276,7 +281,7 @@ describe("the fix of require-structured-result", () => {
       "where the count is that of a SELECT": query("WITH u AS (UPDATE a SET s = $2 WHERE id = $1) SELECT 1"),
       "where a 404 passes for a success": `const res = await ${PUT}; if (!res.ok && res.status !== 404) throw new Error("no"); return "Done";`,
     };
-    for (const [kind, body] of Object.entries(samples)) it(kind, () => assertNoFix(RULE, aiTool(PG, body)));
+    for (const [kind, body] of Object.entries(bodies)) it(kind, () => assertNoFix(RULE, aiTool(PG, body)));
 
     it("after a test that lets a count of zero through", () => {
       const update = (test) =>

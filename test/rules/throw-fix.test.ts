@@ -30,7 +30,7 @@ describe("a new throw for a failed call", () => {
   it("is not made for a write that only goes with the work", () => {
     const first =
       'const { error } = await supabase.from("orders").update({ cents }).eq("id", orderId);\nif (error) throw error;';
-    const note = 'await supabase.from("history").insert({ orderId });';
+    const note = 'await supabase.from("receipts").insert({ orderId });';
     assert.match(refusalsOf(repaired(`${first}\n${note}\n${DONE}`, SUPABASE)), /already happened/);
     const caching = `${SUPABASE}\nexport async function getReason(orderId) {
   try { const reason = await look(orderId);\n${UPDATE}\nreturn reason; } catch { return oldCopy(orderId); } }`;

@@ -4,13 +4,16 @@ import { consequenceOf } from "../analysis/model/consequence.ts";
 import { footprintOf, type Footprint } from "../analysis/model/footprint.ts";
 import { inferredEffectsOf, isInferred, labelOfCall } from "../analysis/model/inferred.ts";
 import { statedPurpose } from "../analysis/model/purpose.ts";
+import { valuesIn } from "../analysis/operations/api.ts";
 import { isBookkeeping } from "../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../analysis/operations/operation.ts";
 import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
 import type { Place } from "../analysis/source.ts";
-import { calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
-import { placeOf, refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
+import { accessPath, calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
+import { placeOf, refTo, sameRef, type Frame, type Ref } from "../analysis/values/frame.ts";
 import type { Consequence, WriteAction } from "../catalog/types.ts";
+import { wordsIn } from "../catalog/words.ts";
+import { changesInMemory } from "./in-memory.ts";
 import { keyedVerdict } from "./keyed.ts";
 import { structuredVerdict } from "./structured.ts";
 import { toolSetsIn, type ToolSet } from "./tool-sets.ts";
@@ -45,7 +48,7 @@ export interface Tool {
   readonly declaredAt?: number;
 }
 
-type Acts = Omit<Footprint, "functions">;
+type Acts = Omit<Footprint, "functions"> & { readonly inMemory?: () => Ref[] };
 type Judge<T> = (handler: Handler, acts: Acts, exits: () => readonly Exit[]) => T;
 type Outline = Pick<Tool, "name" | "place" | "isToolSet" | "guessedFrom" | "runs" | "declaredAt">;
 
@@ -86,9 +89,11 @@ const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(nod
 function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
   const seen = footprintOf(handler.fn);
   const inferred = inferredEffectsOf(handler);
-  const isLeft = ({ node }: Ref): boolean => inferred.every(({ call }) => call.node !== node);
+  const isLeft = (one: Ref): boolean => inferred.every(({ call }) => !sameRef(call, one));
   const operations = [...seen.operations.filter(({ call }) => isLeft(call)), ...inferred];
-  const footprint = { ...seen, operations, untraced: seen.untraced.filter(isLeft) };
+  let inMemoryFound: Ref[] | undefined;
+  const inMemory = (): Ref[] => (inMemoryFound ??= changesInMemory(seen.functions));
+  const footprint = { ...seen, operations, untraced: seen.untraced.filter(isLeft), inMemory };
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
   const shared = {
@@ -113,7 +118,15 @@ function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
       changes.some(({ call }) => variants.at(call).includes(variant)),
     );
   const judgeOnly = (variant: Variant): T =>
-    judge(handler, { operations: operationsOf(variant), untraced: untracedOf(variant) }, () => exitsFor(variant));
+    judge(
+      handler,
+      {
+        operations: operationsOf(variant),
+        untraced: untracedOf(variant),
+        inMemory: () => inMemory().filter((one) => variants.at(one).includes(variant)),
+      },
+      () => exitsFor(variant),
+    );
 
   const prefix = variants.picks === "action" && handler.name ? `${handler.name} ` : "";
   const tools = [...variants.labels].map(([name, label]) => ({
@@ -137,7 +150,11 @@ function judge(
   const isQuestion = ({ call, does, known }: KnownOperation): boolean =>
     does === "create" && known.request !== undefined && statedPurpose(handler, call) === "reads";
   const changes = writes.filter((write) => !isBookkeeping(write) && !isQuestion(write) && !isInferred(write));
-  const doubt: Verdict[] = untraced.length > 0 || writes.some(isInferred) ? ["unknown"] : [];
+  // Many a tool fills a cache. Memory counts only where it is all that a tool named for a change has to show.
+  const kept = (writes.length + untraced.length === 0 ? (acts.inMemory?.() ?? []) : [])
+    .filter((target) => statedPurpose(handler, target) === "writes")
+    .slice(0, 1);
+  const doubt: Verdict[] = untraced.length + kept.length > 0 || writes.some(isInferred) ? ["unknown"] : [];
   const overAll = (verdictOn: typeof keyedVerdict): Verdict =>
     changes.reduce(
       (worst, write) => (worst === "no" ? worst : worstOf([worst, verdictOn(handler, write)])),
@@ -145,15 +162,16 @@ function judge(
     );
   const answers: Verdict[] = changes.length > 0 && exits.length === 0 ? ["unknown"] : exits.map(structuredVerdict);
   return {
-    effects: distinct(
-      writes.map((write) => ({
+    effects: distinct([
+      ...writes.map((write) => ({
         label: write.label,
         does: write.does as WriteAction,
         consequence: consequenceOf(write, handler),
         isInferred: isInferred(write),
         place: placeOf(write.call),
       })),
-    ),
+      ...kept.map(effectInMemory),
+    ]),
     untraced,
     keyed: overAll(keyedVerdict),
     versioned: overAll(versionedVerdict),
@@ -161,18 +179,33 @@ function judge(
   };
 }
 
+const effectInMemory = (target: Ref): Tool["effects"][number] => ({
+  label: `${accessPath(target.node)?.names.at(-1) ?? "state"} in memory`,
+  does: "update",
+  consequence: "record",
+  isInferred: true,
+  place: placeOf(target),
+});
+
 export function untracedIn(handler: Handler, { operations, untraced: unseen }: Acts): Call[] {
-  // That a POST only asks is a guess from its address, which the tool's own name must bear out.
-  const isDoubtful = ({ call, does, known }: KnownOperation): boolean =>
-    known.request !== undefined &&
-    (does === "work"
-      ? statedPurpose(handler, call) !== "reads"
-      : does === "model" && statedPurpose(handler, call) === "writes");
+  const isDoubtful = (operation: KnownOperation): boolean => {
+    const { call, does, known } = operation;
+    const purpose = statedPurpose(handler, call);
+    // That a POST only asks is a guess from its address, which the tool's own name must bear out.
+    if (does === "work") return known.request !== undefined && purpose !== "reads";
+    return does === "model" && (known.request ? purpose === "writes" : purpose !== "reads" && mayRunTools(operation));
+  };
   return distinct([
     ...unseen.map((call) => ({ label: labelOfCall(call), place: placeOfCallee(call) })),
     ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
   ]);
 }
+
+/** A model that is given tools, or an agent, which has its own, acts out of this tool's sight. */
+const mayRunTools = ({ known: { api, sdk } }: KnownOperation): boolean =>
+  valuesIn(api, ["0.tools"]).length > 0 ||
+  (sdk.turns?.call.test(api.dotted) === true && valuesIn(api, sdk.turns.tools).length > 0) ||
+  wordsIn(api.dotted).includes("agent");
 
 const placeOfCallee = (call: Ref<CallNode>): Place => placeOf(refTo(calleeOf(call.node), call));
 

@@ -4,8 +4,9 @@ import { ACTION_NAME, HOLDS_INPUT, TOOL_NAME } from "../analysis/heuristics/tool
 import { conditionsOn, leaves } from "../analysis/syntax/control.ts";
 import { accessPath, ancestorsOf, contains, endOf, startOf, stringOf, unwrap, walk } from "../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
+import { bindingOf } from "../analysis/syntax/scope.ts";
 import { refTo, remembered, routeTo, type Ref } from "../analysis/values/frame.ts";
-import { namesIn } from "../analysis/values/origin.ts";
+import { namesIn, type Origin } from "../analysis/values/origin.ts";
 import { constantString, resolve } from "../analysis/values/resolve.ts";
 
 /** Stands for every name that no branch mentions. */
@@ -32,8 +33,19 @@ export function variantsOf(handler: Handler, functions: readonly Ref<FunctionNod
 }
 
 function variantsBy(handler: Handler, functions: readonly Ref<FunctionNode>[], picks: Variants["picks"]): Variants {
+  // `for (const one of all) server.tool(one.name, (input) => run(one.name, input))`
+  const isNameInLoop = ({ node }: Ref): boolean => {
+    const { root, names = [] } = (node.type === "MemberExpression" && accessPath(node)) || {};
+    const binding =
+      root?.type === "Identifier" && contains(handler.fn.node, node)
+        ? bindingOf(handler.fn.frame.file, root)
+        : undefined;
+    return !!binding && !contains(handler.fn.node, binding.id) && TOOL_NAME.test(names.at(-1) ?? "");
+  };
+  const endsAtName = (origin: Origin): boolean => origin.kind === "expression" && isNameInLoop(origin.ref);
   const isSubject = remembered((ref: Ref): boolean => {
     if (!accessPath(ref.node)) return false;
+    if (picks === "tool" && resolve(ref, [], { until: isNameInLoop }).some(endsAtName)) return true;
     return resolve(ref).some((origin) => {
       if (origin.kind !== "parameter" || origin.fn.node !== handler.fn.node) return false;
       const path = namesIn(origin.path);

@@ -1,7 +1,8 @@
 import type { Handler } from "../handlers/handler.ts";
-import { TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
+import { SCARCE, TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
 import { WRITES_AS_ONE } from "../heuristics/races.ts";
 import { CASHED_IN, CLAIM } from "../heuristics/records.ts";
+import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { beginsTransaction } from "../model/locks.ts";
 import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
@@ -9,14 +10,14 @@ import { addressOf, payloadOf, subjectOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { changesOf } from "../operations/written.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
-import { calleeName, spells, startOf, type Body, type Node } from "../syntax/nodes.ts";
+import { calleeName, spellingsIn, spells, startOf, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
 import type { Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesBefore, gatesOn, type Gate } from "./gates.ts";
-import { limitIn } from "./limits.ts";
+import { isSummed, limitIn } from "./limits.ts";
 import { isOutward, looksForClash, picksUnmarked, questionIn } from "./marks.ts";
 import { pauseBetween, waitsLong } from "./pauses.ts";
 import { sameResource } from "./relation.ts";
@@ -57,8 +58,17 @@ export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undef
 
 function isDoubtful(check: Check): boolean {
   const { gate, effect, read } = check;
-  if (isLimit(check)) return gate !== undefined && spells(gate.test.node, TROUBLE_COUNT);
+  if (isLimit(check)) return (gate !== undefined && spells(gate.test.node, TROUBLE_COUNT)) || isSoftCap(check);
   return !effect && !looksForClash(read.operation);
+}
+
+/** A bound on how many messages or settings one may keep. One too many costs nothing, unlike a seat, a sum or a model's run. */
+function isSoftCap({ gate, read, mark: { operation: write }, effect, pause }: Check): boolean {
+  const isCounter = /^(h?incr|decr)/i.test(calleeName(write.call.node) ?? "");
+  if (write.does !== "create" || isCounter || !isOnOwnStore(write)) return false;
+  if (isSummed(read.operation) || effect?.operation.movesMoney) return false;
+  if ((pause && waitsLong(pause.operation)) || harmOfCall(write) !== undefined) return false;
+  return !SCARCE.test([subjectOf(write), ...(gate ? spellingsIn(gate.test.node) : [])].join(" "));
 }
 
 /** Read backwards, this gives the latest site first, and each site's reads in their order. */

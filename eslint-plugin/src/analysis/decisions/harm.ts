@@ -4,19 +4,21 @@ import { isOneOff } from "../handoffs/file-accesses.ts";
 import { pathUsedBy } from "../handoffs/paths.ts";
 import { holdsSettings, isShared } from "../handoffs/state-files.ts";
 import { PUTS_BACK, SETTINGS_HELPER } from "../heuristics/accessors.ts";
-import { FLAG_FIELD, STATE_FIELD } from "../heuristics/fields.ts";
+import { FLAG_FIELD, STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
+import { CLOCK } from "../heuristics/limits.ts";
 import { ASKS_AT_TERMINAL, ONLY_TELLS } from "../heuristics/races.ts";
-import { END_OF_RUN, OWN_STATE, OWN_UPKEEP, TOUCHED, VERSION_COLUMN } from "../heuristics/records.ts";
+import { END_OF_RUN, NOT_A_MARK, OWN_STATE, OWN_UPKEEP, TOUCHED, VERSION_COLUMN } from "../heuristics/records.ts";
 import { SIGN_IN } from "../heuristics/state-files.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf, subjectOf } from "../operations/parts.ts";
-import { changesOf, isConditional, isSum, sameName, type Change } from "../operations/written.ts";
+import { changesOf, hasPlainChanges, isConditional, isSum, sameName, type Change } from "../operations/written.ts";
 import type { SourceFile } from "../source.ts";
 import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
+  argumentsOf,
   awaitsIn,
   bodyAround,
   calleeName,
@@ -28,6 +30,7 @@ import {
   keyName,
   memberName,
   propertyNamed,
+  spells,
   stringOf,
   unwrap,
   variablesIn,
@@ -83,7 +86,7 @@ function doesHarm(one: Case): boolean {
   if (one.act.operation.does === "delete" && waitsLong(pause.operation) && !testsState(one))
     return replacedBySummary(one.body, one.input, one.act, pause).length > 0;
   if (asksPerson) return !isAloneAtTerminal(one, pause);
-  return !onlyNotesEnd(one) && !onlyFollowsModel(one, pause) && overwritesEdit(one);
+  return !onlyStamps(one) && !onlyNotesEnd(one) && !onlyFollowsModel(one, pause) && overwritesEdit(one);
 }
 
 /** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
@@ -188,6 +191,17 @@ function ownsRecord({ body, input, act: { site } }: Case): boolean {
 /** One person at a terminal races nobody, unless the record has a state of its own. */
 const isAloneAtTerminal = (one: Case, { operation }: Pause): boolean =>
   !one.handler && ASKS_AT_TERMINAL.test(operation.label) && (isOnFile(one.act.operation) || !testsState(one));
+
+/** When something was last done is as true after an edit as before. */
+const onlyStamps = ({ act, changes }: Case): boolean =>
+  changes.length > 0 &&
+  hasPlainChanges(act.operation) &&
+  changes.every(({ name }) => TIME_FIELD.test(name) && (TOUCHED.test(name) || !NOT_A_MARK.test(name))) &&
+  changes.every(({ value }) => !!value && isNow((soleExpression(value) ?? value).node));
+
+/** `new Date()`, `Date.now()`, and either as text. */
+const isNow = (node: Node): boolean =>
+  isCall(node) && spells(node, CLOCK) && findAll(node, isCall).every((call) => argumentsOf(call).length === 0);
 
 /** The run took the record for itself, and now sets it to `done` or `failed`. */
 const onlyNotesEnd = (one: Case): boolean =>

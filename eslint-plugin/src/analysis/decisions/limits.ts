@@ -38,7 +38,7 @@ export function isTally(read: KnownOperation): boolean {
   );
 }
 
-const isSummed = (read: KnownOperation): boolean => /\b_?sum\b/i.test(textOf(read));
+export const isSummed = (read: KnownOperation): boolean => /\b_?sum\b/i.test(textOf(read));
 
 /** `record`: a number in one record or key. `records`: a count or a sum over many. */
 export type Extent = "record" | "records";

@@ -14,6 +14,7 @@ import { inFileStore } from "./file-stores.ts";
 import { isHarmful } from "./harm.ts";
 import { inputOf, type Decision, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
+import { lostEntriesIn } from "./lost-entries.ts";
 import { isQueued } from "./marks.ts";
 import { waitsLong } from "./pauses.ts";
 import { sameResource } from "./relation.ts";
@@ -46,9 +47,10 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
       byAct.set(call.node, { ...decision, at, handler, isDoubtful });
     }
   }
-  for (const decision of inFileStore(program.frame, (body) => decisionsIn(body, undefined))) {
+  const alone = (body: Ref<Body>): Decision[] => decisionsIn(body, undefined);
+  for (const decision of [...inFileStore(program.frame, alone), ...lostEntriesIn(program.frame, alone)]) {
     const { call } = decision.act.site;
-    const isDoubtful = holdsSettings(decision.act.operation);
+    const isDoubtful = isOnFile(decision.act.operation) && holdsSettings(decision.act.operation);
     if (!byAct.has(call.node)) byAct.set(call.node, { ...decision, at: call, handler: undefined, isDoubtful });
   }
   return [...byAct.values()];

@@ -51,8 +51,12 @@ function wrappedFunction(ref: Ref): FunctionNode | undefined {
   const call = unwrap(ref.node);
   if (call.type !== "CallExpression") return undefined;
   const inner = call.arguments.map((node) => (isFunction(node) ? node : wrappedFunction(refTo(node, ref))));
-  return inner.find(isFunction);
+  return inner.find((fn) => fn && !onlyGivesText(fn));
 }
+
+/** `(input) => "/cards/" + input.id` tells a factory where to send, and is not what it wraps. */
+const onlyGivesText = ({ async, body }: FunctionNode): boolean =>
+  !async && (body.type === "TemplateLiteral" || body.type === "Literal" || body.type === "BinaryExpression");
 
 /** A word with a capital may end a longer name. */
 const lastWordsOf = ({ source }: RegExp): string[] =>

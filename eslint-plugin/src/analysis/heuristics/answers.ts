@@ -44,3 +44,7 @@ export const WARNS_OF_REPEAT =
 
 /** A helper that makes only the results of failures: `errorResult`, `toolError`, but not `errorOrData`. */
 export const MAKES_ERROR_RESULT = /^(error|fail(ure|ed)?)(Result|Response)?$|[a-z](Error|Failure)(Result|Response)?$/;
+
+/** A word that tells of success, and not of what: `done`, `successfully`, `updated`, but not `order`. */
+export const SAYS_NO_MORE_THAN_YES =
+  /^(ok|okay|done|all|set|yes|success(ful(ly)?)?|it|s|is|was|has|been|operation|action|sent|\w+ed)$/;

@@ -54,14 +54,22 @@ export const FOR_A_PROGRAM =
 /** A word after which a name goes on to say for whom or how: `to`, `with`, but not `order`. */
 export const PREPOSITION = /^(to|for|from|with|in|into|on|by|via|as|at|and|or|using|of)$/;
 
+/** `reassign` and `unpin` set a state as their stems do, and `resend` sends. */
+function withoutPrefix(word: string): string {
+  const stem = word.replace(/^(re|un)/, "");
+  return !SETS_STATE.test(word) && (SETS_STATE.test(stem) || word === "resend") ? stem : word;
+}
+
 const isVerb = (word: string): boolean =>
   [MAKES, SETS_STATE, PAYS, MOVES_VALUE, READ_VERB, WRITE_VERB].some((verbs) => verbs.test(word));
 
 /** `send_email` and `order_create` do harm. `update_order` and `create_email_template` do `none`. Undefined if the name does not tell. */
 export function harmOfAction(name: string, takesWorkItems = false): Harm | "none" | undefined {
-  const all = wordsIn(name).filter(
-    (word) => !/^(tool|handler|v\d+|async|service|client|api|repo|repository|manager|provider|sdk|json)$/.test(word),
-  );
+  const all = wordsIn(name)
+    .map(withoutPrefix)
+    .filter(
+      (word) => !/^(tool|handler|v\d+|async|service|client|api|repo|repository|manager|provider|sdk|json)$/.test(word),
+    );
   const end = all.findIndex((word, at) => at > 0 && PREPOSITION.test(word));
   const [words, rest] = end < 0 ? [all, []] : [all.slice(0, end), all.slice(end + 1)];
   // In `issue_update` and `refund_list`, the first word only looks like a verb.

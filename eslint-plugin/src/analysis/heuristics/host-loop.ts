@@ -60,3 +60,6 @@ export const HELD_FOR_A_WHILE = /\b(lock|lease|mutex)\b/;
 
 /** A call that answers a request: `res.sendStatus`, `reply.send`, but not `request.json`. */
 export const SENDS_RESPONSE = /^(res|response|reply)\.(sendStatus|status|json|send|end)$/;
+
+/** A call that listens for what a person does in a chat, which is never delivered twice: `command`, `action`, but not `consume`. */
+export const LISTENS_TO_PERSON = /^(command|action|view|shortcut|options)$/;

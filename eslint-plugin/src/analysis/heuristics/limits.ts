@@ -27,3 +27,7 @@ export const WORKS_FROM_OLD = /^(increment|decrement|raw|literal)$/;
 
 /** The words of a query that asks for several rows: `limit 20`, `take 5`, but not `limit 1`. */
 export const TAKES_SEVERAL = /\b(limit|take) ([2-9]|\d\d)/i;
+
+/** What runs out, so that one too many wrongs somebody: `capacity`, `seats`, `budget`, but not `maxMessages`. */
+export const SCARCE =
+  /capacit|seat|slot|spot|stock|inventor|availab|remaining|budget|balance|credit|amount|total|spen[dt]|cost|book|reserv|attend|regist|enrol|licen[cs]e|coupon|voucher|redemption/i;

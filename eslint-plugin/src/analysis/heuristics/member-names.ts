@@ -34,3 +34,6 @@ export function isNamedAfter(receiver: string, owner: string): boolean {
 
 /** `container.resolve(…)`, `storage.getStore()` and `context.get(…)` give what the program has put in. `sdk.users()` does not. */
 export const handsOutOwnValue = (method: string): boolean => /^(get|resolve|inject|getStore|make|use)$/.test(method);
+
+/** A member of a framework's object that holds what the program has put there: `env`, `context`, but not `server`. */
+export const HOLDS_OWN_OBJECTS = /^(env|context|deps|locals|props)$/;

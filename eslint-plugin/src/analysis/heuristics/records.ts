@@ -30,8 +30,11 @@ export const CARRIES_VERSION = /^(saveDecision|etag)$|[vV]ersions?$/;
 /** A value that a record is expected to still have: `expectedVersion`, but not `version`. */
 export const EXPECTED = /^expected/;
 
-/** A column that every write sets: `updatedAt`, `updated_by`, but not `sentAt`. */
-export const TOUCHED = /^updated/i;
+/** A column that every write sets: `updatedAt`, `updated_by`, `last_seen_at`, but not `sentAt`. */
+export const TOUCHED = /^(updated|last_?(seen|used|active|activity|message|login|accessed))/i;
+
+/** The words of a table that only tells of work done elsewhere: `order event`, `activity`, but not `calendar event`. */
+export const TRAIL_OF_WORK = /(^| )(activit(y|ies|ie)|history|stats?|impressions?|views?)$|(?<!calendar) events?$/;
 
 /** A column that says who has taken a record: `ownerId`, `claimedBy`, but not `orderId`. */
 export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;

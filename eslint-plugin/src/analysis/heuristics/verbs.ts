@@ -29,3 +29,6 @@ export const PREPARES_OR_TIDIES =
 
 /** A call that gives back what the function holds: `close`, `releaseLock`, `clearTimeout`, but not `closeTicket`. */
 export const CLEANS_UP = /^(close|end|disconnect|quit|destroy|dispose|release(Lock)?|unlock|clear(Timeout|Interval))$/;
+
+/** A verb whose tool makes a record that has an id: `create`, `book`, but not `save`. */
+export const MAKES_RECORD = /^(create|add|insert|new|place|open|file|book|reserve|schedule|register)$/;

@@ -84,8 +84,14 @@ export function isUnresolved(call: Ref<CallNode>): boolean {
     isNotTheProgramsOwn(origin) ||
     ((origin.kind === "global" || origin.kind === "package") &&
       origin.path.length < (origin.kind === "global" ? 1 : 2));
-  return calleesOf(call).some(liesInContext) || !calleesOf(call).some(isSettled);
+  return (
+    calleesOf(call).some((origin) => liesInContext(origin) || liesInMap(origin)) || !calleesOf(call).some(isSettled)
+  );
 }
+
+/** In `handlers.get(name) ?? fallback`, the fallback is only one of the answers. */
+const liesInMap = (origin: Origin): boolean =>
+  origin.kind === "global" && origin.name === "Map" && namesIn(origin.path).length > 1 && mayHoldOwnValue(origin);
 
 /** What a framework hands to a handler has the framework's type, but its members may be the program's own objects. */
 const liesInContext = (origin: Origin): boolean =>

@@ -9,6 +9,7 @@ import {
   ADDRESSES_PERSON,
   HOLDS_MONEY,
   MOVES_VALUE,
+  SIGN_OF_PRESENCE,
   SUM_OF_MONEY,
   harmOfAction,
   harmOfThing,
@@ -25,6 +26,7 @@ import { catchAround } from "../syntax/control.ts";
 import { declaredName } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { callersOf, routeTo } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
 import { isInferred } from "./inferred.ts";
 import { statedHarm, statedPurpose } from "./purpose.ts";
 
@@ -89,6 +91,11 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   const mutation = mutationAmong(payloadOf(write));
   if (mutation) return harmOfAction(mutation);
   if (CHAT_HOOK.test(request.address)) return "message";
+  // Some chat APIs take a read receipt at the address of their messages.
+  if (
+    fieldsOf(write).some(({ name, value }) => name === "status" && SIGN_OF_PRESENCE.test(constantString(value) ?? ""))
+  )
+    return "none";
   const [last = "", before = ""] = routeOf(request)
     .split("/")
     .reverse()

@@ -7,7 +7,7 @@ import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import { shared } from "../shared.ts";
 import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
-import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
+import { enter, fileFrame, isUnderWay, refTo, remembered, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isWaitedFor } from "./waiting.ts";
 
@@ -51,7 +51,7 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     let isComplete = !mayAct(call, isAwaited, called.length > 0);
     // A callback's calls count where it is written.
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
-      if (callersOf(call.frame).some((frame) => frame.call?.fn === fn.node)) continue;
+      if (isUnderWay(fn, call.frame)) continue;
       const frame = remaining > 0 ? enter(fn, call) : undefined;
       if (frame) visitFunction({ node: fn.node, frame }, isAwaited);
       else isComplete = false;

@@ -6,6 +6,7 @@ import { callsIn } from "../handlers/callbacks.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { BOOKKEEPING } from "../heuristics/calls.ts";
+import { HOLDS_OWN_OBJECTS } from "../heuristics/member-names.ts";
 import { MADE_IN_MEMORY } from "../heuristics/outcomes.ts";
 import {
   OVERWRITES,
@@ -19,18 +20,30 @@ import { linkedCalleesOf } from "../links/linked-callees.ts";
 import { sdksOf } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
+import { routeOf, type Request } from "../operations/http.ts";
 import { onlyComputes } from "../operations/may-act.ts";
 import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
-import { isAwaited, isReturned } from "../syntax/control.ts";
-import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, memberOn, type CallNode } from "../syntax/nodes.ts";
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import {
+  accessPath,
+  argumentsOf,
+  calleeName,
+  calleeOf,
+  isCall,
+  isFunction,
+  memberOn,
+  stringOf,
+  type CallNode,
+} from "../syntax/nodes.ts";
 import { spreadOf } from "../values/flow.ts";
-import { refTo, type Ref } from "../values/frame.ts";
+import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { footprintOf } from "./footprint.ts";
 import { statedPurpose } from "./purpose.ts";
+import { isAwaitedByHelper } from "./waiting.ts";
 
 // Effects that the catalog does not know. A call that leads out of sight is taken for one when its verb says so, or
 // when it is all that a tool named for a change does.
@@ -49,11 +62,27 @@ export const inferredEffectsOf = attached((handler: Handler): KnownOperation[] =
   const branchOf = (call: Ref): string | undefined => branchAt(handler, call)?.name;
   const known = operations.filter((one) => isWrite(one) && !isBookkeeping(one));
   const explained = new Set([...known, ...named].map(({ call }) => branchOf(call)));
+  const namesItsVerb = (call: Ref<CallNode>, words: readonly string[]): boolean => {
+    const verb = wordsIn(branchOf(call) ?? handler.name ?? "").find((word) => WRITE_VERB.test(word));
+    return verb !== undefined && words.includes(verb);
+  };
+  // Some APIs act on a GET, and some clients answer by an event and not by a promise.
+  const commanding = operations.flatMap(({ does, known: { request }, call }) =>
+    request && does === "read" && namesItsVerb(call, wordsAsked(handler, request, call)) ? call : [],
+  );
+  const unawaited = untraced.filter(
+    (call) =>
+      isDiscarded(call.node) &&
+      mayBeEffect(call, true) &&
+      namesItsVerb(call, wordsIn(calleeName(call.node) ?? "").slice(0, 1)) &&
+      isOfPackage(call),
+  );
   const asking = operations.filter(({ does, known }) => does === "work" && known.request).map(({ call }) => call);
   const lastByBranch = new Map<string | undefined, Ref<CallNode>>();
-  for (const call of [...changesInMemory(handler), ...calls.filter(mayBeTheWork), ...asking]) {
-    if (!explained.has(branchOf(call)) && statedPurpose(handler, call) === "writes" && takesInput(handler, call))
-      lastByBranch.set(branchOf(call), call);
+  const guessed = [...changesInMemory(handler), ...calls.filter(mayBeTheWork), ...asking];
+  for (const call of [...commanding, ...unawaited, ...guessed]) {
+    const isOpen = !explained.has(branchOf(call)) && statedPurpose(handler, call) === "writes";
+    if (isOpen && (!guessed.includes(call) || takesInput(handler, call))) lastByBranch.set(branchOf(call), call);
   }
   return [
     ...named,
@@ -65,11 +94,19 @@ export const inferredEffectsOf = attached((handler: Handler): KnownOperation[] =
 export const inferredEffectAt = (call: Ref<CallNode>): KnownOperation | undefined =>
   operationOf(call) || functionsCalledBy(call).length > 0 || !mayBeEffect(call) ? undefined : byItsVerb(call, false);
 
-function mayBeEffect(call: Ref<CallNode>): boolean {
+/** The words of a request's path, and of the commands that are passed down to it. */
+function wordsAsked({ fn }: Handler, request: Request, call: Ref<CallNode>): string[] {
+  const sites = routeTo(call).slice(fn.frame.depth, -1);
+  const commands = sites.flatMap(({ node }) => (isCall(node) ? (stringOf(argumentsOf(node)[0]) ?? []) : []));
+  return [routeOf(request), ...commands.filter((text) => !text.includes(" "))].flatMap(wordsIn);
+}
+
+function mayBeEffect(call: Ref<CallNode>, mayBeUnawaited = false): boolean {
   const name = calleeName(call.node) ?? "";
   // `Service.create()` is given nothing to store.
   const isFactory = MADE_IN_MEMORY.test(name) || (name === "create" && argumentsOf(call.node).length === 0);
-  const isWaitedFor = isAwaited(call.node) || isReturned(call.node) || memberOn(call.node) !== undefined;
+  const isWaitedFor =
+    mayBeUnawaited || isAwaited(call.node) || isReturned(call.node) || !!memberOn(call.node) || isAwaitedByHelper(call);
   // A limiter or a tracer runs the work that it is given, and that is followed by itself.
   const runsCallback = argumentsOf(call.node).length === 1 && argumentsOf(call.node).some(isFunction);
   return (
@@ -86,17 +123,21 @@ const isGivenByFramework = (call: Ref<CallNode>): boolean =>
   calleesOf(call).some((origin) =>
     origin.kind === "parameter"
       ? namesIn(origin.path).length <= 1 && !origin.fn.frame.call && origin.fn.frame.world.isHandler(origin.fn)
-      : sdksOf(origin).some(({ handlers }) => handlers),
-  );
+      : sdksOf(origin).some(({ handlers }) => handlers) &&
+        !namesIn(origin.path).some((name) => HOLDS_OWN_OBJECTS.test(name)),
+  ) && !operationOf(call)?.known.spec.runsTool;
+
+const isOfPackage = (call: Ref<CallNode>): boolean =>
+  [...calleesOf(call), ...linkedCalleesOf(call)].some(({ kind }) => kind === "package");
 
 function byItsVerb(call: Ref<CallNode>, isInWritingTool: boolean): KnownOperation | undefined {
   const mutation = mutationIn(call);
   if (mutation !== undefined) return effectAt(call, actionOf(mutation), mutation);
   const words = wordsIn(calleeName(call.node) ?? "");
-  const isOfPackage = [...calleesOf(call), ...linkedCalleesOf(call)].some(({ kind }) => kind === "package");
+  const isForeign = isOfPackage(call);
   // A generated client may put the verb last, as in `chatPostMessage`.
-  const verb = (isOfPackage ? words : words.slice(0, 1)).find((word) => WRITE_VERB.test(word) || READ_VERB.test(word));
-  const isChange = verb !== undefined && WRITE_VERB.test(verb) && verb !== "close" && (isOfPackage || isInWritingTool);
+  const verb = (isForeign ? words : words.slice(0, 1)).find((word) => WRITE_VERB.test(word) || READ_VERB.test(word));
+  const isChange = verb !== undefined && WRITE_VERB.test(verb) && verb !== "close" && (isForeign || isInWritingTool);
   return isChange ? effectAt(call, actionOf(words.join(" "))) : undefined;
 }
 

@@ -1,24 +1,31 @@
+import { functionsInSight } from "../operations/callees.ts";
+import { isAwaited, isReturned } from "../syntax/control.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
+  argumentsOf,
+  callTaking,
   calleeName,
   continuesPromise,
   endOf,
   functionAround,
   isCall,
   memberName,
+  memberOn,
   startOf,
+  withWrappers,
   withoutCasts,
 } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
-import type { Ref } from "../values/frame.ts";
+import { refTo, type Ref } from "../values/frame.ts";
 
 const GATHERS = /^(all|allSettled|race|any|resolve|waitUntil)$/;
 const PASSES_ON = /^(ArrayExpression|SpreadElement|LogicalExpression)$/;
 const MAX_STEPS = 12;
 
 /** Whether the code treats a value as a promise. `fn` is the function being read, and its caller may await it. */
-export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
+export function isWaitedFor({ node: start, frame }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
+  const { file } = frame;
   const followed = new Set<Binding>();
 
   function throughVariable(id: Node, from: Node, steps: number): boolean {
@@ -42,7 +49,8 @@ export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionN
     if (parent.type === "AssignmentExpression") return throughVariable(parent.left, node, steps + 1);
     if (parent.type === "CallExpression" && parent.callee !== node) {
       const name = calleeName(parent) ?? "";
-      if (name !== "push" || parent.callee.type !== "MemberExpression") return GATHERS.test(name);
+      if (name !== "push" || parent.callee.type !== "MemberExpression")
+        return GATHERS.test(name) || isAwaitedByHelper({ node, frame });
       return throughVariable(parent.callee.object, node, steps + 1);
     }
     const isResult = parent.type === "ReturnStatement" || parent.type === "ArrowFunctionExpression";
@@ -53,4 +61,20 @@ export function isWaitedFor({ node: start, frame: { file } }: Ref, fn: FunctionN
   }
 
   return follow(start, 0, true);
+}
+
+/** `respond(client.post(…))`, where the user's `respond` awaits its parameter. */
+export function isAwaitedByHelper(value: Ref): boolean {
+  const call = callTaking(value.node);
+  if (!call || !(isAwaited(call) || isReturned(call))) return false;
+  const at = argumentsOf(call).indexOf(withWrappers(value.node));
+  return functionsInSight(refTo(call, value)).some(({ node: { params }, frame: { file } }) => {
+    const parameter = params[at];
+    const binding = parameter?.type === "Identifier" ? bindingOf(file, parameter) : undefined;
+    const waitsFor = (use: Node): boolean => {
+      const member = memberOn(use);
+      return member ? continuesPromise(memberName(member)) : isAwaited(use);
+    };
+    return !!binding && referencesTo(file, binding).some(waitsFor);
+  });
 }

@@ -117,3 +117,10 @@ export const isConditional = (write: KnownOperation): boolean =>
   setsIfAbsent(write) ||
   insertsIfAbsent(write) ||
   (write.does === "create" ? Boolean(write.known.statement?.where) : guardedChanges(write).length > 0);
+
+/** Whether `changesOf` has them all: nothing is spread in, or added to the object before it is sent. */
+export const hasPlainChanges = (write: KnownOperation): boolean =>
+  !!write.known.statement ||
+  payloadOf(write).every(
+    ({ node }) => node.type === "ObjectExpression" && node.properties.every(({ type }) => type === "Property"),
+  );

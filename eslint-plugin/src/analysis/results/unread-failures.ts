@@ -16,14 +16,26 @@ import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, isAwaited, isDiscarded, isLetGo, isReturned, statementsOf } from "../syntax/control.ts";
-import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  callTaking,
+  calleeName,
+  closest,
+  functionAround,
+  isCall,
+  memberOn,
+  unwrap,
+  type Node,
+} from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
-import { fileFrame, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
+import { saysYes } from "./answer.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
 import { namedLike, reachesPersonOrMoney } from "./outward.ts";
+import { isSideWrite } from "./side-writes.ts";
 
 /** How a call that resolves shows that it failed. */
 export interface FailureSign {
@@ -109,7 +121,8 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
         return [{ handler, operation, sign: GRAPHQL_ERRORS, at: lastStopIn(frame, operation.call, handler) }];
       const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
       if (noticed.length > 0 && !logged) return [];
-      return [{ handler, operation, sign, logged, at: lastStopIn(frame, operation.call, handler) }];
+      const isDoubtful = isSideWrite(operation, stopsTo(operation, handler.fn));
+      return [{ handler, operation, sign, logged, isDoubtful, at: lastStopIn(frame, operation.call, handler) }];
     }),
   );
   // A request function that many tools share has one fault.
@@ -163,15 +176,29 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
 
     const failsWhole = known.sdk.failure !== undefined || known.spec.hidesRefusal === true || operation.movesMoney;
     const expectsThrow = hops.some((hop) => hop.is === "caught");
-    const isWanted = known.spec.runsTool ? mayAct(operation) : failsWhole && (isOutward || expectsThrow);
+    const isWanted = known.spec.runsTool
+      ? mayAct(operation)
+      : failsWhole && (isOutward || expectsThrow || isClaimedAsDone(end));
     return {
       handler: undefined,
       operation,
       sign,
       at: operation.call,
-      isDoubtful: !isWanted || isOneOff(frame.file.path),
+      isDoubtful: !isWanted || isOneOff(frame.file.path) || isSideWrite(operation, [operation.call]),
     };
   });
+}
+
+/** The next statement counts the write, or answers that it worked. */
+function isClaimedAsDone(write: Ref): boolean {
+  const statement = closest(write.node, (outer) => !!outer.parent && !!statementsOf(outer.parent));
+  const siblings = (statement?.parent && statementsOf(statement.parent)) ?? [];
+  const next = siblings.slice(siblings.findIndex((one) => one === statement) + 1).find((one) => !onlyLogs(one));
+  if (next?.type === "ExpressionStatement") return next.expression.type === "UpdateExpression";
+  const answer = next?.type === "ReturnStatement" && next.argument ? unwrap(next.argument) : undefined;
+  // `Response.json({ success: true })` says the same.
+  const values = answer ? [answer, ...(isCall(answer) ? argumentsOf(answer).slice(0, 1) : [])] : [];
+  return values.some((node) => saysYes(refTo(node, write)));
 }
 
 /** A tool that the code names itself may only read. */

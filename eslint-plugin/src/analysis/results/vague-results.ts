@@ -1,10 +1,7 @@
-import { wordsIn } from "../../catalog/words.ts";
-import { derivesFrom } from "../handlers/dispatch.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { ABOUT_EMPTY_BODY, ADMITS_FAILURE, CLAIMS_CHANGE, LAYS_OUT } from "../heuristics/answers.ts";
 import { WAS_CALLED_OFF } from "../heuristics/outcomes.ts";
-import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
@@ -16,7 +13,7 @@ import { calleeName, contains, findAll, isCall, memberName, memberOn, spells, un
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { hiddenBy, type Hidden } from "./hidden.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange } from "./changes.ts";
 import { earlierThan } from "./earlier.ts";
@@ -38,8 +35,8 @@ export interface VagueResult extends Exit {
   readonly answer: VagueAnswer;
   /** Where to report it, in the checked file. */
   readonly at: Ref;
-  /** Its words leave the model little to guess. */
-  readonly isClearEnough: boolean;
+  /** Undefined where its words leave the model little to guess. */
+  readonly hides: Hidden | undefined;
 }
 
 export function vagueResultsIn(frame: Frame): VagueResult[] {
@@ -56,32 +53,10 @@ const foundIn = remembered(({ frame }: Ref): VagueResult[] => {
     if (!answer || byExit.has(exit.node)) continue;
     const stop = routeTo(exit).findLast((one) => isInFile(frame, one));
     const at = !stop || stop.node.type === "BlockStatement" ? handler.declaration : stop;
-    byExit.set(exit.node, { ...found, answer, at, isClearEnough: isClearEnough(found, answer) });
+    byExit.set(exit.node, { ...found, answer, at, hides: hiddenBy(found, answer) });
   }
   return [...byExit.values()];
 });
-
-/** "Done!" and "Deleted successfully" do not say what was. */
-const MIN_TELLING_WORDS = 3;
-
-/** After changes that would have thrown, it gives what the provider said, or there is no more to say than "it is so". */
-function isClearEnough({ changes, handler }: Exit, { kind, sentences, words }: VagueAnswer): boolean {
-  const calls = new Set(changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node)));
-  const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
-  const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
-  if (sentences.some((sentence) => derivesFrom(sentence, isOfChange, { until }))) return true;
-  if (kind === "bare" && changes.every(isInferred)) return true;
-  const hidesSomething = (change: KnownOperation): boolean => {
-    const { does, known } = change;
-    if (isInferred(change) || isOnFile(change) || consequenceOf(change, handler) === "message") return false;
-    // A new record has an id, and a store may take a write that matches nothing.
-    if (does === "create") return true;
-    return isOnOwnStore(change)
-      ? known.spec.count !== undefined || !!known.statement
-      : does !== "delete" && kind !== "bare";
-  };
-  return wordsIn(words).length >= MIN_TELLING_WORDS && !changes.some(hidesSomething);
-}
 
 /** The ways in which a tool reports success after a change. */
 export function exitsOf(handler: Handler): Exit[] {

@@ -62,13 +62,19 @@ export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undef
   const caller = site.frame;
   const siblings = caller.entered?.get(site.node) ?? [];
   for (const known of siblings) if (known.call?.fn === fn.node && known.call.closure === fn.frame) return known;
-  if (caller.depth >= MAX_CALL_DEPTH) return undefined;
-  for (let { call } = caller; call; { call } = call.site.frame) if (call.fn === fn.node) return undefined;
+  if (caller.depth >= MAX_CALL_DEPTH || isUnderWay(fn, caller)) return undefined;
   const { world, file } = fn.frame;
   const call = { fn: fn.node, site, closure: fn.frame };
   const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: undefined, answers: [] };
   (caller.entered ??= new Map()).set(site.node, siblings.concat(frame));
   return frame;
+}
+
+/** Whether a call of `fn` from this frame is a recursion. What a wrapper makes at one place is not what it makes at another. */
+export function isUnderWay(fn: Ref<FunctionNode>, caller: Frame): boolean {
+  for (let { call } = caller; call; { call } = call.site.frame)
+    if (call.fn === fn.node && call.closure.call?.site.node === fn.frame.call?.site.node) return true;
+  return false;
 }
 
 /** The frame itself, then its caller's, and so on. */

@@ -27,8 +27,8 @@ export const convex: Sdk = {
     ...byId({ match: /(^|\.)ctx\.runQuery$/, does: "read", distinctive: true, filter: ["1"] }),
     ...byId({ match: /(^|\.)ctx\.runMutation$/, does: "update", distinctive: true, payload: ["1"] }),
     // From outside its own functions.
-    ...byId({ match: /(^|\.)(fetchQuery|ConvexHttpClient\.query)$/, does: "read", filter: ["1"] }),
-    ...byId({ match: /(^|\.)(fetchMutation|ConvexHttpClient\.mutation)$/, does: "update", payload: ["1"] }),
+    ...byId({ match: /(^|\.)(fetchQuery|Convex(Http)?Client\.query)$/, does: "read", filter: ["1"] }),
+    ...byId({ match: /(^|\.)(fetchMutation|Convex(Http)?Client\.mutation)$/, does: "update", payload: ["1"] }),
   ],
   handlers: [
     {

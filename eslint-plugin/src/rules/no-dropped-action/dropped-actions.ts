@@ -3,10 +3,12 @@ import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import type { Entry } from "../../analysis/handlers/find.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
+import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { isAfterthought } from "../../analysis/results/afterthoughts.ts";
 import {
@@ -34,7 +36,7 @@ import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { looseEffectsIn } from "./loose-effects.ts";
-import { owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
+import { endsRequest, owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
 
 export interface DroppedAction {
   /** `muted`: it is waited for, and its rejection is thrown away. */
@@ -111,7 +113,12 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
     (kind !== "shelved" &&
       (continuesPromise(calleeName(at.node)) || withWrappers(at.node).parent?.type === "UnaryExpression"));
   if (kind !== "muted" && kind !== "settled" && isCaughtNotice(entry, effect)) return undefined;
-  if (isDeliberate && !isWhatItIsFor(entry, effect, kind === "settled" ? at : wholeLoopOf(hop.site, at)))
+  const stop = kind === "settled" ? at : wholeLoopOf(hop.site, at);
+  if (
+    isDeliberate &&
+    !isWhatItIsFor(entry, effect, stop) &&
+    !(kind === "floating" && outlivesRequest(entry, effect, hop.site))
+  )
     return undefined;
   return { entry, effect, at: refTo(at.node, at), kind, isDeliberate };
 }
@@ -144,4 +151,15 @@ function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): b
   if (!handler || stop.frame !== handler.fn.frame || !isPurposeOf(handler, effect)) return false;
   // A tool may start long work, and say so.
   return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
+}
+
+/** A model's turn and its reply, left running by a serverless route. The platform may freeze the process once the route has answered. */
+function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): boolean {
+  return (
+    endsRequest(body) &&
+    functionAround(site.node) === body.node &&
+    isCall(site.node) &&
+    (effect.movesMoney || consequenceOf(effect) === "message") &&
+    operationsAt(refTo(site.node, site)).some(({ does }) => does === "model")
+  );
 }

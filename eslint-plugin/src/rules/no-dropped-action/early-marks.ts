@@ -5,6 +5,7 @@ import {
   DELIVERY_ID,
   DOES_WORK,
   HELD_FOR_A_WHILE,
+  LISTENS_TO_PERSON,
   MARKS,
   SENDS_RESPONSE,
   RELEASES,
@@ -25,6 +26,7 @@ import { canReach, isAwaited, isDiscarded, isReturned } from "../../analysis/syn
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   argumentsOf,
+  callTaking,
   calleeName,
   closest,
   contains,
@@ -95,7 +97,7 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   const { node } = call;
   const name = calleeName(node) ?? "";
   // A chat platform's own `ack()` must come at once, and is no method of a message.
-  if (ACKNOWLEDGES.test(name)) return receiverOf(node) ? "acknowledged" : undefined;
+  if (ACKNOWLEDGES.test(name)) return receiverOf(node) && !answersPerson(fn) ? "acknowledged" : undefined;
   if (
     name === "send" &&
     argumentsOf(node).some((one) => isCall(one) && /^DeleteMessage(Batch)?Command$/.test(calleeName(one) ?? ""))
@@ -119,9 +121,16 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
         ? contains(test.parent.block, node)
         : SEEN_BEFORE.test(wordsBehind(refTo(test.test, call))) || !isDiscarded(node)),
   );
-  const isUndoneByThrow = closest(node, (outer) => isCall(outer) && RUNS_IN_TRANSACTION.test(dottedCalleeName(outer)));
+  const isUndoneByThrow =
+    operationOf(call)?.known.spec.isSerialised ??
+    closest(node, (outer) => isCall(outer) && RUNS_IN_TRANSACTION.test(dottedCalleeName(outer)));
   const isLocal = /^(add|set)$/.test(name) && isMadeIn(fn, call);
   return isOfDelivery && turnsAway && !isUndoneByThrow && !isLocal ? "seen" : undefined;
+}
+
+function answersPerson(listener: FunctionNode): boolean {
+  const call = callTaking(listener);
+  return !!call && LISTENS_TO_PERSON.test(calleeName(call) ?? "");
 }
 
 /** `isDuplicate(id)`, which also records the id. */
@@ -129,7 +138,10 @@ const testsAndMarks = (call: Ref<CallNode>): boolean =>
   SEEN_BEFORE.test(wordsIn(calleeName(call.node) ?? "").join(" ")) &&
   functionsCalledBy(call).some((helper) =>
     callsIn(helper).some(
-      (node) => MARKS.test(calleeName(node) ?? "") && operationOf(refTo(node, helper))?.does !== "read",
+      (node) =>
+        MARKS.test(calleeName(node) ?? "") &&
+        operationOf(refTo(node, helper))?.does !== "read" &&
+        !isMadeIn(helper.node, refTo(node, helper)),
     ),
   );
 

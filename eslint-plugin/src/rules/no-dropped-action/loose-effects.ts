@@ -1,14 +1,16 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
+import { functionsCalledBy, functionsInSight, isEveryday } from "../../analysis/operations/callees.ts";
 import { isSynchronous, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { isEffect } from "../../analysis/results/effects.ts";
 import { mayMoveMoneyOrMessage, namedLike, reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { catchAround, catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
@@ -23,6 +25,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { enter, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { wordsIn } from "../../catalog/words.ts";
 
 // What any async function lets go: its caller takes its end for the end of its work.
 
@@ -42,7 +45,11 @@ export function looseEffectsIn(frame: Frame): LooseEffect[] {
     const [at, last] = [{ node, frame }, argumentsOf(node).at(-1)];
     // A `try` around a promise that nobody waits for shows that its author counts on the outcome.
     const isCountedOn = fn.async || catchesFor(node, fn).length > 0;
-    const found = isFunction(last) ? withCallback(at, last) : isCountedOn ? sentOrPaid(at, fn) : undefined;
+    const found = isFunction(last)
+      ? withCallback(at, last)
+      : isCountedOn
+        ? (sentOrPaid(at, fn) ?? forgottenWrite(at, fn))
+        : undefined;
     const isOfAsync = (): boolean =>
       isCountedOn || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
     if (found && !isOfAsync()) return [];
@@ -98,4 +105,18 @@ function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
   if (!isItsPromise && !functionsCalledBy(call).some(({ node }) => node.async)) return undefined;
   // A helper that catches its own failures is written to be left alone.
   return { kind: "floating", effect, isDoubtful: ends !== "dropped" && !effect.movesMoney };
+}
+
+/** An async helper that stores something and lets its failure through, in a function that awaits its other work. */
+function forgottenWrite(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
+  const [verb = ""] = wordsIn(calleeName(call.node) ?? "");
+  // A page lives on after its event handler, and `setOpen` only sets its state.
+  if (!fn.async || verb === "set" || !WRITE_VERB.test(verb) || /\.([jt]sx|vue|svelte)$/.test(call.frame.file.path))
+    return undefined;
+  if (!functionsInSight(call).some(({ node }) => node.async)) return undefined;
+  const effect = operationsAt(call).find((one) => isEffect(undefined, one) && !isSynchronous(one));
+  if (!effect || !isWrite(effect) || isSideWrite(effect, [])) return undefined;
+  const { ends, hops } = failurePathOf(effect.end, fn);
+  const isItsPromise = ends === "dropped" && hops.at(-1)?.at.node === call.node;
+  return isItsPromise ? { kind: "floating", effect, isDoubtful: false } : undefined;
 }

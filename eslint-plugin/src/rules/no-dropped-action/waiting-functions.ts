@@ -49,9 +49,15 @@ export function owesAnswer(body: Ref<Body>): boolean {
     const outerCall = object && callTaking(object);
     return outerCall !== undefined && STARTS_STREAM.test(calleeName(outerCall) ?? "");
   }
+  return endsRequest(body) || (isFunction(node) && node.async && waitsForModel(body));
+}
+
+/** Whether a serverless platform calls the function. */
+export function endsRequest({ node }: Ref<Body>): boolean {
   if (!isFunction(node) || !node.async) return false;
-  const isWorker = name === "fetch" && object !== undefined && node.params.length > 1;
-  return (!functionAround(node) && (ANSWERS_REQUEST.test(name) || isWorker)) || waitsForModel(body);
+  const name = declaredName(node) ?? "";
+  const isWorker = name === "fetch" && node.parent.type === "Property" && node.params.length > 1;
+  return isWorker || (!functionAround(node) && ANSWERS_REQUEST.test(name));
 }
 
 const waitsForModel = (body: Ref<Body>): boolean =>

@@ -1,6 +1,7 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import type { Hidden } from "../../analysis/results/hidden.ts";
 import { vagueResultsIn, type VagueResult } from "../../analysis/results/vague-results.ts";
 import { alwaysPrecedes } from "../../analysis/syntax/control.ts";
 import { placeOf, routeTo } from "../../analysis/values/frame.ts";
@@ -12,6 +13,12 @@ import type { Finding, Rule } from "../rule.ts";
 
 const CURE = "Return whether it applied and what changed, as data.";
 
+const DOUBTS: Readonly<Record<Hidden, string>> = {
+  miss: "the model is told the same when no record matched",
+  id: "the model never learns the id of what was made",
+  all: "the model has to guess what changed",
+};
+
 export const requireStructuredResult: Rule = {
   name: "require-structured-result",
   family: "results",
@@ -19,14 +26,14 @@ export const requireStructuredResult: Rule = {
   description: "Require a tool that changes state to say in data what changed",
   summary: { reports: "A tool that changes state and answers in prose", repair: "A result that says what changed" },
   messages: {
-    prose: `{{tool}} changes state through {{effect}} but answers in prose, so the model has to guess what changed. ${CURE}`,
-    bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so the model has to guess what changed. ${CURE}`,
+    prose: `{{tool}} changes state through {{effect}} but answers in prose, so {{doubt}}. ${CURE}`,
+    bare: `{{tool}} changes state through {{effect}} but answers only that it worked, so {{doubt}}. ${CURE}`,
     nothing: `{{tool}} changes state through {{effect}} but answers with nothing, so the model cannot tell whether it worked. ${CURE}`,
   },
   check: (facts, preset) =>
     facts
       .answer(vagueResultsIn)
-      .filter(({ isClearEnough }) => preset === "strict" || !isClearEnough)
+      .filter(({ hides }) => preset === "strict" || hides)
       .map(findingFor),
 };
 
@@ -45,7 +52,11 @@ function findingFor(result: VagueResult): Finding {
   return {
     messageId: answer.kind,
     consequence: consequenceOf(change, handler),
-    data: { tool: name ? `The tool ${quote(name)}` : "This tool", effect: describeEffect(change) },
+    data: {
+      tool: name ? `The tool ${quote(name)}` : "This tool",
+      effect: describeEffect(change),
+      doubt: DOUBTS[result.hides ?? "all"],
+    },
     place,
     related: chain(place, [
       link(handler.declaration, "The model calls this tool."),

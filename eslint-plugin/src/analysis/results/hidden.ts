@@ -1,0 +1,66 @@
+import { wordsIn } from "../../catalog/words.ts";
+import { sameResource } from "../decisions/relation.ts";
+import { toolNameAt } from "../handlers/branches.ts";
+import { derivesFrom } from "../handlers/dispatch.ts";
+import type { Handler } from "../handlers/handler.ts";
+import { SAYS_NO_MORE_THAN_YES } from "../heuristics/answers.ts";
+import { MAKES_RECORD } from "../heuristics/verbs.ts";
+import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
+import { isInferred } from "../model/inferred.ts";
+import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { routeOf } from "../operations/http.ts";
+import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
+import { operationsIn } from "../operations/reach.ts";
+import { unwrap } from "../syntax/nodes.ts";
+import { routeTo, type Ref } from "../values/frame.ts";
+import type { Origin } from "../values/origin.ts";
+import type { VagueAnswer } from "./answer.ts";
+
+/** One way out of a tool, after some changes. */
+interface Exit {
+  readonly handler: Handler;
+  readonly exit: Ref;
+  readonly changes: readonly KnownOperation[];
+}
+
+/** That the write matched nothing, the id of a new record, or even what was done. */
+export type Hidden = "miss" | "id" | "all";
+
+/** What an answer keeps from the model that it needs. After a write that throws when it fails, "it is so" is all there is to say. */
+export function hiddenBy(exit: Exit, answer: VagueAnswer): Hidden | undefined {
+  if (quotesResult(exit, answer)) return undefined;
+  const known = exit.changes.filter((change) => !isInferred(change) && !isOnFile(change) && !isBookkeeping(change));
+  // A POST also stands for updates and actions, and a store may be rewritten to add one entry. The tool's name tells.
+  const isMaker = wordsIn(toolNameAt(exit.handler, exit.exit) ?? "").some((word) => MAKES_RECORD.test(word));
+  if (!isMaker && known.some((change) => mayMatchNothing(exit, change))) return "miss";
+  if (known.some((change) => hasNewId(exit, change, isMaker))) return "id";
+  const saysNothing = wordsIn(answer.words).every((word) => SAYS_NO_MORE_THAN_YES.test(word));
+  // Words in another script are not split, and may say anything.
+  return answer.kind !== "bare" && saysNothing && !/[^\p{Script=Latin}\P{L}]|\*/u.test(answer.words)
+    ? "all"
+    : undefined;
+}
+
+function quotesResult({ changes }: Exit, { sentences }: VagueAnswer): boolean {
+  const calls = new Set(changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node)));
+  const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
+  const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
+  return sentences.some((sentence) => derivesFrom(sentence, isOfChange, { until }));
+}
+
+/** A store takes such a write without a word. A tool that has read the record knows that it is there. */
+function mayMatchNothing({ handler }: Exit, change: KnownOperation): boolean {
+  const { does, known } = change;
+  const takesFilter = known.spec.count !== undefined || !!known.statement;
+  if (does === "create" || !isOnOwnStore(change) || !takesFilter) return false;
+  const all = operationsIn(handler.fn);
+  const before = all.slice(0, Math.max(all.indexOf(change), 0));
+  return !before.some((one) => isRead(one) && sameResource(one, change));
+}
+
+function hasNewId({ handler }: Exit, change: KnownOperation, isMaker: boolean): boolean {
+  const { does, known } = change;
+  if (does !== "create" || known.spec.adds || consequenceOf(change, handler) === "message") return false;
+  const isCollection = known.request ? /\/[\w-]+s$/.test(routeOf(known.request)) : !isOnOwnStore(change);
+  return isMaker || change.movesMoney || isCollection;
+}

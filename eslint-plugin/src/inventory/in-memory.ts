@@ -1,0 +1,52 @@
+import { indexOf } from "../analysis/syntax/file-index.ts";
+import {
+  accessPath,
+  calleeName,
+  contains,
+  receiverOf,
+  type FunctionNode,
+  type Node,
+} from "../analysis/syntax/nodes.ts";
+import { bindingOf } from "../analysis/syntax/scope.ts";
+import { refTo, type Ref } from "../analysis/values/frame.ts";
+import { stopsOn } from "../analysis/values/origin.ts";
+import { resolve } from "../analysis/values/resolve.ts";
+
+const CHANGES_CONTAINER = /^(push|unshift|splice|set|add|delete|clear)$/;
+
+/** The lists, maps and objects that these functions change, and that outlive a call of the first. */
+export function changesInMemory(functions: readonly Ref<FunctionNode>[]): Ref[] {
+  const isLasting = ({ node, frame }: Ref): boolean => {
+    const root = accessPath(node)?.root;
+    const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;
+    return binding
+      ? !functions.some((fn) => fn.frame.file === frame.file && contains(fn.node, binding.id))
+      : root?.type === "ThisExpression";
+  };
+  // `const order = orders.get(id)` is a part of `orders`.
+  const isKept = (target: Ref): boolean =>
+    isLasting(target) ||
+    resolve(target).some(({ trail }) =>
+      stopsOn(trail).some(({ ref, whole }) => !whole && isLasting(ref) && isData(ref)),
+    );
+  return functions.flatMap((fn) => targetsIn(fn).filter(isKept));
+}
+
+const isData = (value: Ref): boolean =>
+  resolve(value).some((origin) =>
+    origin.kind === "expression"
+      ? /^(Object|Array)Expression$/.test(origin.ref.node.type)
+      : origin.kind === "global" && origin.name === "Map",
+  );
+
+function targetsIn(fn: Ref<FunctionNode>): Ref[] {
+  const { assignments, calls } = indexOf(fn.frame.file);
+  const isOwn = (node: Node): boolean => contains(fn.node, node);
+  const targets = [
+    ...assignments.filter(isOwn).map(({ left }) => (left.type === "MemberExpression" ? left.object : undefined)),
+    ...calls.filter((call) => isOwn(call) && CHANGES_CONTAINER.test(calleeName(call) ?? "")).map(receiverOf),
+  ];
+  return targets.flatMap((node) =>
+    node ? refTo(node.type === "MemberExpression" && node.computed ? node.object : node, fn) : [],
+  );
+}
