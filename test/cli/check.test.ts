@@ -15,7 +15,7 @@ describe("surefoot check", () => {
     assert.match(stdout, /^ {2}> 12 \| .*newKey\(\).*\n +\| +\^+$/m);
     assert.match(stdout, /^ {2}\d\. keys\.js:1:29 /m);
     assert.match(stdout, /^ {2}Fix: .*\n {2}Unsafe: /m);
-    assert.match(stdout, /Checked 2 files: 1 error\.\nA store or a scope is missing for 1: .*\n$/);
+    assert.match(stdout, /Checked 2 files: 1 error\.\nA store, a scope or the runtime is missing for 1: .*\n$/);
   });
 
   it("prints ESLint's results as JSON, with related locations", () => {

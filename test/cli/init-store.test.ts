@@ -124,6 +124,11 @@ export const pool = open();
     assert.match(init(folder).stdout, /files in ~\/\.surefoot-records/);
   });
 
+  it("is not chosen for a program that is also deployed with no lasting disk", () => {
+    const folder = projectWith({ "server.ts": STDIO_SERVER, "vercel.json": "{}" });
+    assert.match(init(folder).stdout, /No store was chosen: its instances share no lasting disk/);
+  });
+
   it("has its folder ignored by git", () => {
     const folder = projectWith({ "server.ts": STDIO_SERVER, ".gitignore": "a\r\nb" });
     init(folder);

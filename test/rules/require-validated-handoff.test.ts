@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { folderWith } from "../project/folder.ts";
 import { fixer } from "./compile.ts";
-import { assertNoFix, findings, fixed, itReports, itReportsInStrictOnly } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports, itReportsInStrictOnly } from "./samples.ts";
 
 const RULE = "require-validated-handoff";
 const FS = `import fs from "node:fs";`;
@@ -185,9 +185,45 @@ describe(RULE, () => {
       assert.throws(holding('{"jobs":{}}'), TypeError);
     });
 
+    for (const [form, path, handling] of [
+      ["a block of its own", "file", "{\n    return [];\n  }"],
+      ["one line", 'join(dir, "state.json")', "{ return []; }"],
+      ["an empty block", "inner", "{}\n  return [];"],
+    ]) {
+      it(`keeps a copy of a damaged file and goes on, with a catch in ${form}`, async () => {
+        const source = `import { readFile, writeFile } from "node:fs/promises";\nimport { join } from "node:path";
+export async function load(dir) {
+  const file = join(dir, "state.json");
+  try {
+    const inner = join(dir, "state.json");
+    return JSON.parse(await readFile(${path}, "utf8"));
+  } catch ${handling}
+}
+export const save = (dir, all) => writeFile(join(dir, "state.json"), JSON.stringify(all));\n`;
+        const folder = folderWith({ "main.mjs": fixed({ "main.mjs": source }, { rule: RULE }).text });
+        const { load, save } = await import(pathToFileURL(join(folder, "main.mjs")).href);
+        assert.deepEqual([await load(folder), readdirSync(folder)], [[], ["main.mjs"]]);
+        writeFileSync(join(folder, "state.json"), '["paid", "se');
+        const [logged, { error }] = [[], console];
+        console.error = (line) => logged.push(line);
+        await load(folder)
+          .then((all) => save(folder, all))
+          .finally(() => (console.error = error));
+        assert.equal(readFileSync(join(folder, "state.json.damaged"), "utf8"), '["paid", "se');
+        assert.match(logged.join(), /state\.json cannot be read/);
+      });
+    }
+
+    it("has a stream's own decoder keep half a character", () => {
+      const { text, applied } = fixed(fromReader(""), { rule: RULE });
+      assert.deepEqual([text.trim(), applied[0].unsafe], [fromReader(", { stream: true }"), undefined]);
+      assertNoFix(RULE, fromReader("").replace("text.decode", "new TextDecoder().decode"));
+      assertNoFix(RULE, `const text = new TextDecoder();\n${fromReader("").replace(/const text = .*/, "")}`);
+    });
+
     it("throws in the branch that already logs the other errors", () => {
       const test = `if ((error as NodeJS.ErrnoException).code !== "ENOENT")`;
-      const { text } = fix(
+      const { text } = fixed(
         load(`try {
     const jobs: unknown = ${PARSE};
     return Array.isArray(jobs) ? jobs : [];
@@ -197,8 +233,9 @@ describe(RULE, () => {
     }
     return [];
   }`) + SAVE,
-        `${test} { console.warn(error); throw error; } return [];`,
+        { rule: RULE, choice: 1 },
       );
+      assertHolds(text, `${test} { console.warn(error); throw error; } return [];`);
       assert.equal(text.match(/ENOENT/g).length, 1);
     });
 

@@ -37,6 +37,22 @@ describe("a new throw for a failed call", () => {
     assertHolds(repairedWhole({ "reasons.ts": caching }).text, "if (error) console.error(");
   });
 
+  it("is made for the last write before a success, where a catch answers for a failure", () => {
+    const route = `${SUPABASE}\nexport async function GET({ orderId, reason }) {
+  try {\nawait supabase.from("people").delete().eq("id", orderId).throwOnError();\n${UPDATE}\nreturn Response.json({ success: true });
+  } catch (error) { return Response.json({}, { status: 400 }); } }`;
+    assertHolds(repairedWhole({ "route.ts": route }).text, "if (error) throw new Error(");
+  });
+
+  it("names no one caller's address in a helper, and keeps the error that another caller reads", () => {
+    const helper =
+      'async function api(path) {\nconst reply = await fetch(`https://api.shop.test${path}`, { method: "DELETE" });\nreturn reply.json();\n}';
+    const body = `await api("/orders/last");\n${DONE}`;
+    assertHolds(repaired(body, helper).text, "throw new Error(`DELETE request answered");
+    const other = `${helper}\nexport async function why() { const data = await api("/x"); return data.error; }`;
+    assert.match(refusalsOf(repaired(body, other)), /read the error/);
+  });
+
   it("is refused where it would skip a later clean-up, unless that runs anyway", () => {
     const work = `${UPDATE}\nawait think();`;
     const skipping = repaired(`const line = open();\n${work}\nline.close();\n${DONE}`, SUPABASE);

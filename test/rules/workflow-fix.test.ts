@@ -376,3 +376,63 @@ describe("a result", () => {
     }
   });
 });
+
+describe("a step that would not hold", () => {
+  const send = (more) => `async function send(action, body) {
+  const reply = await fetch("https://api.shop.test/invoices", { method: "POST", body: JSON.stringify({ action, body }) });
+  if (!reply.ok) throw Object.assign(new Error("Refused"), { status: reply.status });
+  const data = await reply.json();
+  ${more}
+  return data;
+}`;
+  const tool = (helper) =>
+    agent('const { id } = await send("add", { orderId });\nreturn { id };', helper, "createInvoice");
+
+  it("goes around a helper that finds a refusal in the body, and not inside it", () => {
+    const { text } = cured({ "agent.ts": tool(send('if (data.status === "error") throw new Error(data.text);')) });
+    assert.match(text, /notApplied: unlessInDoubt[\s},]*\(\) =>\s*send\("add"/);
+    assert.match(cured({ "agent.ts": tool(send("")) }).text, /\(\) =>\s*fetch\(/);
+  });
+
+  it("is not the cure for a retry of a write to the program's own store", () => {
+    const insert = `await pRetry(() => pool.query("INSERT INTO orders (cents) VALUES ($1)", [cents]));\nreturn { orderId };`;
+    const { text } = repaired({ "agent.ts": agent(insert, 'import pRetry from "p-retry";') });
+    assert.match(text, /shouldRetry: isRefusal/);
+  });
+
+  it("tells apart the notes that a helper writes for its callers", () => {
+    const note =
+      'const note = (orderId, status) => pool.query("INSERT INTO receipts (id, status) VALUES (DEFAULT, $2) RETURNING $1", [orderId, status]);';
+    const { text } = cured({ "agent.ts": agent(`${REFUND}\nawait note(orderId, "sent");\nreturn { id };`, note) });
+    assertHolds(text, "params: { status, orderId }");
+  });
+
+  it("says that its client may send again by itself", () => {
+    const post = "const { ts } = await slack.chat.postMessage({ channel: orderId, text: reason });\nreturn { ts };";
+    assert.match(cured({ "agent.ts": agent(post) }).risks, /turn its retries off/);
+  });
+
+  it("is not called keyed for a caller whose request gets no key", () => {
+    const request = `async function request(path, body, options = {}) {
+  const headers = {};
+  if (options.isKeyed) headers["Idempotency-Key"] = crypto.randomUUID();
+  const reply = await fetch("https://api.shop.test" + path, { method: "POST", headers, body: JSON.stringify(body) });
+  if (!reply.ok) throw Object.assign(new Error("Refused"), { status: reply.status });
+  return reply.json();
+}`;
+    const body =
+      'const { id } = await request("/refunds", { orderId }, { isKeyed: true });\nawait request("/labels", { orderId });\nreturn { id };';
+    const { text } = repaired({ "agent.ts": agent(body, request) });
+    assert.match(text, /POST \/refunds"[^)]*keyed: true/);
+    assert.doesNotMatch(text, /POST \/labels"[^)]*keyed: true/);
+  });
+
+  it("is held back in a nested package that lacks the runtime", () => {
+    const save =
+      'import fs from "node:fs";\nexport const save = (all) => fs.writeFileSync("data/state.json", JSON.stringify(all));\nexport const load = () => State.parse(JSON.parse(fs.readFileSync("data/state.json", "utf8")));';
+    assert.match(repairedWhole({ "state.ts": save }).text, /writeFileAtomicSync/);
+    const { changed, left } = repairedWhole({ "runner/package.json": "{}", "runner/state.ts": save });
+    assert.deepEqual(changed, {});
+    assert.match(left[0].fixes[0].needs.join(), /runner\/package\.json/);
+  });
+});

@@ -202,6 +202,18 @@ describe("a guarded tool call", () => {
       assert.deepEqual(api.acts, [order]);
     });
 
+    it("stores no credential of its input, and takes that from the retry", async () => {
+      const apiKey = "sk-4711";
+      const seen = [];
+      const tool = guarded((input) => (seen.push(input), api.keyed(order)));
+      let stored = "";
+      const swap = (...values) => ((stored += JSON.stringify(values)), runtime.store.swap(...values));
+      await turn("m1", () => tool({ ...order, apiKey }), undefined, viewOf(runtime.store, { swap }));
+      assert.deepEqual([stored.includes("damaged"), stored.includes(apiKey)], [true, false]);
+      await turn("m1", () => tool({ ...reworded, apiKey }));
+      assert.deepEqual(seen[1], { ...order, apiKey });
+    });
+
     it("carries into the owner's next turns, which may each be resent", async () => {
       api.faults.push("lost");
       await turn("m1", refund);

@@ -77,6 +77,8 @@ export interface PackageQuestion<T extends FactAbout> {
 export interface Dependency {
   /** `unpublishable`: by a local path, which those who install this package from a registry do not have. */
   readonly is: "declared" | "missing" | "development" | "unpublishable";
+  /** A package above it declares what this one is missing. */
+  readonly isDeclaredAbove?: boolean;
   /** The name of the folder that holds the `package.json`, if there is one. */
   readonly folder?: string;
 }

@@ -179,6 +179,8 @@ export const REFUSALS = {
   ownCatch: "The tool's own `catch` would get the throw. Move the answer out of the `try`, and throw it.",
   interrupt: "The `catch` also gets a pause for a person. Throw that again first.",
   complexLog: "The failure is not tested by a plain `if`. Throw where it is logged.",
+  sharedRefusal:
+    "Other callers of this helper read the error from its result, and a throw would hide that. Test the result here.",
   ownFailure: "This API tells of a failure in its own way. Test for that, and throw.",
   resultBlock: "The block may also carry successes. Set its error flag on the way from the `catch`.",
   catchCallback: "What the `.catch(…)` gives may be in use. Throw the error again inside it.",
@@ -221,6 +223,8 @@ export const REFUSALS = {
   fallback: "A default stands in for what cannot be read. Parse with a schema, and fall back only for a missing file.",
   otherReaders: "Other code reads the stream, and would get text too. Decode the chunks with a `StringDecoder`.",
   needsBytes: "The chunks are also used as bytes. Decode them with a `StringDecoder`.",
+  ownDecoder:
+    "The decoder is shared, or made anew for each chunk. Make one for this stream, and pass `{ stream: true }`.",
   streamPlace: "There is no place before the listener to name the stream. Call `setEncoding` where it is made.",
 } as const;
 

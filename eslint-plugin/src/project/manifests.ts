@@ -27,7 +27,7 @@ export function createManifests(): Pick<Project, "mayDependOn" | "dependencyOn" 
     mayDependOn: (path, packages) => mayDependOn(read, path, packages),
     dependencyOn: (path, name) => dependencyOn(read, path, name),
     isLibrary: (path) => isLibrary(read, path),
-versionOf: (path, name) => versionOf(read, path, name),
+    versionOf: (path, name) => versionOf(read, path, name),
   };
 }
 
@@ -49,7 +49,11 @@ function dependencyOn(read: ReadManifest, path: string, name: string): Dependenc
   const manifest = read(dirname(nearest)) ?? {};
   const rangeIn = (list: unknown): unknown => (isRecord(list) ? list[name] : undefined);
   const range = rangeIn(manifest.dependencies) ?? rangeIn(manifest.peerDependencies);
-  if (typeof range !== "string") return { is: rangeIn(manifest.devDependencies) ? "development" : "missing", folder };
+  if (typeof range !== "string") {
+    if (rangeIn(manifest.devDependencies)) return { is: "development", folder };
+    const isDeclaredAbove = [...foldersUpFrom(dirname(nearest))].some((one) => rangeIn(read(one)?.dependencies));
+    return { is: "missing", folder, ...(isDeclaredAbove && { isDeclaredAbove }) };
+  }
 
   const bundled = manifest.bundleDependencies ?? manifest.bundledDependencies;
   const isBundled = bundled === true || (Array.isArray(bundled) && bundled.includes(name));

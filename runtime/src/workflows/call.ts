@@ -13,6 +13,7 @@ import { digestOf, gistOf, hasFreeText } from "./gist.ts";
 import { callAfter, isDoubt, runWorkflow, type Ending, type Work } from "./run.ts";
 import { currentWorkflow } from "./step.ts";
 import type { Turn } from "./turn.ts";
+import { withSecretsOf, withoutSecrets } from "./secrets.ts";
 
 export interface Call extends Work {
   readonly tool: string;
@@ -98,9 +99,9 @@ async function perform(
   name: string,
 ): Promise<Ending> {
   const first = running.callers.at(-1)?.reworded && running.given;
-  const input = first ? decodeValue(first) : call.input;
+  const input = first ? withSecretsOf(call.input, decodeValue(first)) : call.input;
   // Before the tool can change it.
-  const given = running.given ?? (await kept(input));
+  const given = running.given ?? (await kept(withoutSecrets(input)));
   const claim = new Claim(record, running);
   let begun: Promise<void> | undefined;
   const run = await runWorkflow(call, input, {

@@ -36,3 +36,6 @@ export const PICKS_ERRORS = /should|retry(If|On|able)|onFailedAttempt/i;
 
 /** A test or a value that is about a timeout: `TimeoutError`, `"timed out"`, `aborted`, but not `timestamp`. */
 export const SPEAKS_OF_TIME = /timed?[ _-]?out|deadline|abort/i;
+
+/** A member or a value by which a reply's body tells of a refusal: `ok`, `errors`, `error_code`, but not `id`. */
+export const VERDICT_IN_BODY = /^(ok|success|status|errors?|(err(or)?_?)?code)$/i;

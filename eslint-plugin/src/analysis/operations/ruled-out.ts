@@ -1,21 +1,42 @@
 import { attached } from "../attached.ts";
 import { conditionsOn, equalitiesAround } from "../syntax/control.ts";
-import { closest, endOf, isSameAccess, stringOf, unwrap } from "../syntax/nodes.ts";
+import { accessPath, argumentsOf, closest, contains, endOf, isSameAccess, stringOf, unwrap } from "../syntax/nodes.ts";
 import type { Body, FunctionNode, Node } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { fileFrame, refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
-import { constantString } from "../values/resolve.ts";
+import { constantString, resolve } from "../values/resolve.ts";
 
 /** Whether this caller's arguments choose another branch, as `request("GET", …)` does for `if (method === "POST")`. */
 export function isRuledOut(place: Ref, fn: FunctionNode): boolean {
   return conditionsOn(place.node, fn).some(({ test, outcome }) => {
     if (outcome === undefined) return skipsCase(place, test);
     const comparison = unwrap(test);
+    if (outcome && isLeftOut(refTo(comparison, place))) return true;
     if (comparison.type !== "BinaryExpression" || !/^[=!]==?$/.test(comparison.operator)) return false;
     const wanted = stringOf(comparison.right);
     const actual = wanted === undefined ? undefined : valueTested(refTo(comparison.left, place));
     return actual !== undefined && ((actual === wanted) === comparison.operator.startsWith("=")) !== outcome;
   });
 }
+
+/** An option that this caller does not pass, as `replyTo` in `if (replyTo && …)`. */
+const isLeftOut = remembered((test: Ref): boolean => {
+  const { node, frame } = test;
+  if (node.type === "LogicalExpression" && node.operator === "&&")
+    return [node.left, node.right].some((side) => isLeftOut(refTo(unwrap(side), test)));
+  const root = frame.call && accessPath(node)?.root;
+  const binding = root?.type === "Identifier" ? bindingOf(frame.file, root) : undefined;
+  if (!binding || binding.kind !== "parameter" || binding.declaration !== frame.call?.fn) return false;
+  const origins = resolve(test);
+  // A member that an object only lacks may be set later, by code that is handed the object.
+  const at = frame.call.fn.params.findIndex((parameter) => contains(parameter, binding.id));
+  const given = argumentsOf(frame.call.site.node)[at];
+  return (
+    (!given || unwrap(given).type === "ObjectExpression") &&
+    origins.length > 0 &&
+    origins.every(({ kind }) => kind === "absent")
+  );
+});
 
 const valueTested = remembered((ref: Ref) => constantString(ref));
 

@@ -89,6 +89,6 @@ function fixAdvice(reports: readonly FileReport[]): string[] {
   return [
     ...(safe > 0 ? [`\`surefoot fix\` repairs ${safe}.`] : []),
     ...(unsafe > 0 ? [`\`surefoot fix --unsafe\` repairs ${unsafe}${safe > 0 ? " more" : ""}.`] : []),
-    ...(incomplete > 0 ? [`A store or a scope is missing for ${incomplete}: \`surefoot init\` chooses a store.`] : []),
+    ...(incomplete > 0 ? [`A store, a scope or the runtime is missing for ${incomplete}: run \`surefoot init\`.`] : []),
   ];
 }

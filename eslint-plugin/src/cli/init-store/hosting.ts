@@ -45,9 +45,9 @@ export function hostingOf({ folder, files }: App): Hosting {
 
   const workers = fileAmong(WORKERS_FILES) ?? importOf(/^cloudflare:/);
   if (workers) return { is: "workers", why: `it runs on Cloudflare Workers (${workers})` };
-  if (files.some(servesOverStdio)) return { is: "local", why: "it is an MCP server on standard input" };
   const serverless = fileAmong(SERVERLESS_FILES) ?? importOf(SERVERLESS_PACKAGES);
   if (serverless) return { is: "spread", why: `its instances share no lasting disk (${serverless})` };
+  if (files.some(servesOverStdio)) return { is: "local", why: "it is an MCP server on standard input" };
   const database = importOf(LOCAL_DATABASES) ?? (prismaProviderIn(folder) === "sqlite" ? "SQLite" : undefined);
   if (database) return { is: "local", why: `it keeps its own data on this machine (${database})` };
   if (manifestIn(folder)?.bin) return { is: "local", why: "it is a command" };

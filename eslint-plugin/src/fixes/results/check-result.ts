@@ -7,7 +7,7 @@ import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isLogger } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
-import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import {
@@ -47,7 +47,7 @@ import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
-import { comesTooLateToThrow, isSideWrite } from "./late-throw.ts";
+import { comesTooLateToThrow, onlyGoesWithWork } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -58,10 +58,11 @@ export function checkResult(failure: UnreadFailure): Repair {
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
     const isError = sign.members[0] === "error";
-    const isTooLate = !logged && ((isError && comesTooLateToThrow(failure)) || isSideWrite(failure));
+    const isTooLate = !logged && ((isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
+    need(sign.kind !== "status" || !othersReadRefusal(operation), "sharedRefusal");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
     return {
@@ -72,6 +73,13 @@ export function checkResult(failure: UnreadFailure): Repair {
       ),
     };
   });
+}
+
+/** A helper hands the body of any reply to its callers, and some of them take the server's own error out of it. */
+function othersReadRefusal({ call }: KnownOperation): boolean {
+  const helper = call.frame.call;
+  const sites = helper ? callSitesOf({ node: helper.fn, frame: fileFrame(call.frame.world, call.frame.file) }) : [];
+  return sites.some((site) => forwardUsesOf(site).some(({ members: [first = ""] }) => first === "error"));
 }
 
 function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
@@ -252,8 +260,12 @@ interface Subject {
 const mayThrow = (handler: Handler | undefined, { end }: KnownOperation): boolean =>
   !handler || !throwEndsRun(handler) || failurePathOf(end, handler.fn.node).ends === "answered";
 
-const nameOf = ({ label, known: { request } }: KnownOperation): string =>
-  request && SECRET_PATH.test(label) ? `${request.method ?? "The"} request` : label;
+/** A helper's error must also fit its other callers, who send elsewhere. */
+function nameOf({ call: { node, frame }, label, known: { request } }: KnownOperation): string {
+  const alone = request && frame.call ? operationOf({ node, frame: fileFrame(frame.world, frame.file) }) : undefined;
+  const [own, method] = alone ? [alone.label, alone.known.request?.method] : [label, request?.method];
+  return request && (SECRET_PATH.test(own) || own === "request") ? `${method ?? "The"} request` : own;
+}
 
 const nameInTemplate = (operation: KnownOperation): string => nameOf(operation).replace(/[`\\]|\$(?=\{)/g, "\\$&");
 

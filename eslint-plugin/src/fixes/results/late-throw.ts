@@ -1,3 +1,5 @@
+import { ANSWERS_REQUEST } from "../../analysis/heuristics/host-loop.ts";
+import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
 import { READ_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
@@ -8,10 +10,22 @@ import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
-import { ancestorsOf, closest, declaredName, isFunction, isLoop } from "../../analysis/syntax/nodes.ts";
+import {
+  ancestorsOf,
+  closest,
+  contains,
+  declaredName,
+  findAll,
+  isFunction,
+  isLoop,
+  spells,
+  type Body,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { followsEffect } from "../decisions/refusal.ts";
+import { returnsIn } from "../edit/statements.ts";
 import { bodyAround } from "../keys/turns.ts";
 
 /** Whether a throw at the call would end the process, go unseen, cut a batch short, or have a retry repeat what is already done. */
@@ -44,8 +58,29 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
 }
 
 /** Whether the write only goes with the function's work: it follows a change that stays, or keeps a copy of what is read. */
-export function isSideWrite({ operation }: UnreadFailure): boolean {
+export function onlyGoesWithWork({ operation }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
-  const [verb = ""] = wordsIn(declaredName(body.node) ?? "");
-  return !isOutward(operation) && (READ_VERB.test(verb) || followsEffect(body, operation.end.node));
+  const name = declaredName(body.node) ?? "";
+  if (isOutward(operation) || isLastUnderAnswer(operation.end, body)) return false;
+  const [verb = ""] = ANSWERS_REQUEST.test(name) ? [] : wordsIn(name);
+  return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
 }
+
+/** The code ends in success right after the write, and has a `catch` that answers for a failure. So it counts on a throw. */
+function isLastUnderAnswer(write: Ref, body: Ref<Body>): boolean {
+  const [clause] = catchesFor(write.node, body.node);
+  if (!clause) return false;
+  const isLater = (node: Node): boolean =>
+    contains(clause.parent.block, node) && canReach(write.node, node) && node !== write.node;
+  const answersWithFailure = returnsIn(clause).some(
+    (exit) => spells(exit, TELLS_OF_ERROR) || findAll(exit, isErrorStatus).length > 0,
+  );
+  return (
+    answersWithFailure &&
+    returnsIn(clause.parent.block).some(isLater) &&
+    !sitesIn(body).some(({ end }) => isLater(end.node))
+  );
+}
+
+const isErrorStatus = (node: Node): node is Node =>
+  node.type === "Literal" && typeof node.value === "number" && node.value >= 400 && node.value < 600;

@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { LOST_REPLY } from "../../analysis/heuristics/failures.ts";
+import { LOST_REPLY, VERDICT_IN_BODY } from "../../analysis/heuristics/failures.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import {
   catchAround,
@@ -25,6 +25,7 @@ import {
   spells,
   startOf,
   variablesIn,
+  withWrappers,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { variableHolding } from "../../analysis/syntax/scope.ts";
@@ -70,6 +71,16 @@ export const mayFailInOwnWords = ({ end }: KnownOperation, site: Ref): boolean =
       return findAll(fn, isBefore).length > 0 || throwsIn(fn).some(isOwn);
     });
 
+/** Whether the helper goes on to throw for a refusal in the reply's body. A step inside it would store that reply as done. */
+export function refusesByBody(stop: Ref, { known }: KnownOperation): boolean {
+  const fn = known.request && stop.frame.call?.fn;
+  const testsBody = ({ test, encloses }: Condition): boolean =>
+    encloses && startOf(test) > endOf(stop.node) && spells(test, VERDICT_IN_BODY);
+  const isRefusal = (exit: Node): boolean =>
+    !!fn && !isInCatch(exit, fn) && !answersStatus(exit, stop) && conditionsOn(exit, fn).some(testsBody);
+  return !!fn && throwsIn(fn.body).some(isRefusal);
+}
+
 const throwsIn = (code: Node): TSESTree.ThrowStatement[] =>
   findAll(code, (node): node is TSESTree.ThrowStatement => node.type === "ThrowStatement");
 
@@ -107,7 +118,7 @@ export function needHooksKeepCause({ end }: KnownOperation): void {
 
 /** Whether a test of the response's status leads to this throw. */
 function answersStatus(exit: Node, { node, frame }: Ref): boolean {
-  const name = variableHolding(frame.file, node)?.id.name;
+  const name = variableHolding(frame.file, node)?.id.name ?? assignedName(node);
   const isStatus = (part: Node): part is Node => {
     const [root, member = "", deeper] = (part.type === "MemberExpression" && accessPath(part)?.names) || [];
     return root !== undefined && root === name && /^(ok|status)$/.test(member) && !deeper;
@@ -118,6 +129,12 @@ function answersStatus(exit: Node, { node, frame }: Ref): boolean {
   return conditionsOn(exit, functionAround(node) ?? exit).some(
     (condition) => findAll(condition.test, isStatus).length > 0 && !followsThrow(condition),
   );
+}
+
+/** The `response` of `response = await send()`. */
+function assignedName(call: Node): string | undefined {
+  const { parent } = withWrappers(call);
+  return parent?.type === "AssignmentExpression" && parent.left.type === "Identifier" ? parent.left.name : undefined;
 }
 
 function hasStatus(error: Ref): boolean {

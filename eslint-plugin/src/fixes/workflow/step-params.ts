@@ -1,5 +1,5 @@
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
-import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../analysis/heuristics/fields.ts";
+import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD, STATE_FIELD } from "../../analysis/heuristics/fields.ts";
 import { AMOUNT } from "../../analysis/heuristics/ids.ts";
 import { MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
@@ -16,7 +16,7 @@ import {
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { isReassigned } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
+import { constantString, resolve } from "../../analysis/values/resolve.ts";
 import { capitalised, wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -53,6 +53,12 @@ export function stepParams(
     (node) => AMOUNT.test(wordsIn(nameOf(node)).join(" ")) && (ids.length === 0 || !isReadAgain(at(node))),
   );
 
+  // `note(id, "failed")` and a retry's `note(id, "sent")` are two steps.
+  const isChosenByCaller = (node: Node): boolean =>
+    STATE_FIELD.test(nameOf(node)) &&
+    rootBinding(site.frame.file, node)?.kind === "parameter" &&
+    constantString(at(node)) !== undefined;
+
   const own = loops.filter(({ frame }) => frame === site.frame);
   const inLoops = own.flatMap(({ node }) => accessesIn(node)).filter(isUsable);
   const item = itemAmong([...sent, ...inLoops].map(at))?.node;
@@ -61,6 +67,7 @@ export function stepParams(
 
   const chosen = [
     ...(item && loops.length > 0 ? [item] : []),
+    ...sent.filter(isChosenByCaller),
     ...ids,
     ...amounts,
     ...(ids.length === 0 ? sent.filter(isInput) : []),

@@ -34,7 +34,7 @@ import { wordsIn } from "../../catalog/words.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { usesOnlyData } from "../keys/guard-effect.ts";
-import { passFailureOn } from "./helper-failures.ts";
+import { passFailureOn, refusesByBody } from "./helper-failures.ts";
 
 // Which expression a step goes around.
 
@@ -56,7 +56,10 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
     .filter((stop): stop is Ref<CallNode> => isCall(stop.node) && stop.frame.depth >= top.depth)
     .reverse();
   const site = stops.find(
-    (stop) => (isInferred(operation) || standsForItself(stop, operation)) && canAwait(stop, operation),
+    (stop) =>
+      (isInferred(operation) || standsForItself(stop, operation)) &&
+      canAwait(stop, operation) &&
+      !(stop.frame.depth > top.depth && refusesByBody(stop, operation)),
   );
   need(site, isSynchronous(operation) ? "notAsync" : "deepHelper");
   const below = stops.slice(0, stops.indexOf(site));

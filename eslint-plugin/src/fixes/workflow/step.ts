@@ -4,6 +4,7 @@ import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
 import { RUNS_ANY_REQUEST } from "../../analysis/heuristics/verbs.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
 import { isFallback } from "../../analysis/keys/instability.ts";
+import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { keySlotOf, lacksKey, stepKeyOf } from "../../analysis/keys/slots.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
@@ -37,6 +38,8 @@ import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =
   "`{{effect}}` is sent with no key. So after a timeout or a server error it is not sent again, even if it never arrived, until someone settles it with `surefoot unknown`.";
+const CLIENT_RETRIES =
+  "Its client may still send it again by itself, inside the step: turn its retries off where it is made.";
 const BY_ITS_WORDS = "Such an error is told from a refusal by its words, where it has no HTTP status.";
 const IN_TRANSACTION =
   "The step keeps its record while a transaction is open. If the store uses the same pool, that needs a second connection.";
@@ -94,6 +97,8 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
 
   const doesHarm = isReported || (harmOfCall(operation) ?? "none") !== "none";
   const holdsBack = !keyed && doesHarm && !isOnOwnStore(operation);
+  // Such a step is run again after a doubt, so it cures nothing under a retry.
+  need(!isReported || keyed || holdsBack || !retryOfFailed(operation.end), "unclearErrors");
   const isGuessed = holdsBack && (isInferred(operation) || mayFailInOwnWords(operation, site));
   if (holdsBack) {
     need(keySlotOf(operation)?.put !== null, "ownSlot");
@@ -102,6 +107,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     need(!holds(node, /^AwaitExpression$/), "awaitsInside");
     need(!isRetriedForEver(node), "endless");
     rewrite.risks.add(HOLDS_BACK.replace("{{effect}}", () => operation.label));
+    if (operation.known.sdk.retriesItself) rewrite.risks.add(CLIENT_RETRIES);
     if (isGuessed) rewrite.risks.add(BY_ITS_WORDS);
   }
   const entries = [

@@ -3,6 +3,7 @@ import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isInWorkflow, reachesFrom, reachesOf, serverSdkOf, type Reach } from "../../analysis/keys/workflows.ts";
 import { type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf } from "../../analysis/operations/parts.ts";
+import { isRuledOut } from "../../analysis/operations/ruled-out.ts";
 import { contains } from "../../analysis/syntax/nodes.ts";
 import { callersOf, type Ref } from "../../analysis/values/frame.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -24,9 +25,13 @@ export const makeWorkflow = ({ at, operation, entry }: Effect): Repair =>
 /** The same for keys that differ on a retry, which the steps' own replace. */
 export function makeWorkflowFor(at: Ref, oldKeys: readonly [KeyUse, ...KeyUse[]]): Repair {
   const { entry, operation, slot } = oldKeys.find((use) => use.entry.handler) ?? oldKeys[0];
-  const sendsKey = (write: KnownOperation): boolean => keysOf(write).some(({ value }) => value.node === slot.node);
+  const sendsKey = (write: KnownOperation): boolean =>
+    keysOf(write).some(({ value }) => value.node === slot.node && !isRuledOutIn(value));
   return repairEach(at, operation ? reachesOf(operation, entry.handler) : reachesFrom(slot, sendsKey), oldKeys);
 }
+
+/** A request function may add its key only for the callers that ask for one. */
+const isRuledOutIn = (key: Ref): boolean => !!key.frame.call && isRuledOut(key, key.frame.call.fn);
 
 function repairEach(at: Ref, reached: readonly Reach[], oldKeys: readonly KeyUse[]): Repair {
   if (reached.length === 0) return refuse("noAdapter");

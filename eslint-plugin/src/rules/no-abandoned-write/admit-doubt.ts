@@ -9,6 +9,7 @@ import {
   callTaking,
   calleeName,
   endOf,
+  findAll,
   functionAround,
   memberName,
   memberOn,
@@ -82,7 +83,9 @@ function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node |
       ({ test, outcome }) =>
         outcome === true && !rewrite.source(test).includes("!") && SPEAKS_OF_TIME.test(rewrite.source(test)),
     );
-  const isUndivided = returns.length === 1 || !SPEAKS_OF_TIME.test(rewrite.source(clause));
+  // A helper may wrap a timeout in an error of the program's own, which an earlier branch then takes.
+  const takesOwnErrors = findAll(clause, isInstanceTest).some(({ right }) => isOwnClass(refTo(right, rewrite)));
+  const isUndivided = !takesOwnErrors && (returns.length === 1 || !SPEAKS_OF_TIME.test(rewrite.source(clause)));
   const last = isUndivided ? clause.body.body.at(-1) : undefined;
   // Past `if (error.code !== "declined") throw error`, it is a refusal that is left, and not the rest.
   const isForRest =
@@ -94,6 +97,11 @@ function answerToTimeout(rewrite: Rewrite, clause: TSESTree.CatchClause): Node |
     );
   return returns.find(isForTimeout) ?? (isForRest ? last : undefined);
 }
+
+const isInstanceTest = (node: Node): node is TSESTree.BinaryExpression =>
+  node.type === "BinaryExpression" && node.operator === "instanceof" && node.parent.type === "IfStatement";
+
+const isOwnClass = (name: Ref): boolean => resolve(name).some(({ kind }) => kind === "expression");
 
 /** The `return` under `if (result === "timeout")` or `if (!result)`, just after the race. */
 function answerToStandIn(rewrite: Rewrite, handler: Handler, race: Ref): Node | undefined {

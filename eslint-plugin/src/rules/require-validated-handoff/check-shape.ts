@@ -60,7 +60,8 @@ function passesErrorOn(clause: Node): boolean {
 const MAX_CALLS_IN_LOADER = 10;
 const NOT_MISSING = /^\(?([\w$]+)(?: as [^()]+\))?\??\.code !==? ["']ENOENT["']$/;
 
-function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: read, frame }: Ref): void {
+/** The `catch` must be about this file alone. */
+export function needOwnCatch(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: read, frame }: Ref): void {
   // A missing file must arrive as `ENOENT`, and not as some error of the program's own.
   const isThrow = (node: Node): node is Node => node.type === "ThrowStatement";
   const isInTry = frame.file === rewrite.file && contains(clause.parent.block, read);
@@ -70,7 +71,6 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: r
     "broadCatch",
   );
   need(isInTry || catchesAround(read).length === 0, "broadCatch");
-  // The `catch` must be about this file alone.
   const statements = clause.parent.block.body;
   need(findAll(clause.parent.block, isCall).length <= MAX_CALLS_IN_LOADER, "broadCatch");
   need(
@@ -82,6 +82,10 @@ function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, { node: r
     ),
     "broadCatch",
   );
+}
+
+function stopForgiving(rewrite: Rewrite, clause: TSESTree.CatchClause, read: Ref): void {
+  needOwnCatch(rewrite, clause, read);
   const error = errorNameOf(rewrite, clause);
   // Where the code already tells the other errors apart, to log them, a second test would leave that branch dead.
   const [first] = clause.body.body;

@@ -5,9 +5,15 @@ import {
   accessPath,
   argumentsOf,
   callTaking,
+  calleeName,
   calleeOf,
+  closest,
+  contains,
   endOf,
+  functionAround,
   isCall,
+  isFunction,
+  isLoop,
   offsetsOf,
   receiverOf,
 } from "../../analysis/syntax/nodes.ts";
@@ -18,7 +24,25 @@ import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
-export function decodeStream({ stream, chunk, listener }: SplitText): Repair {
+export const usesTextDecoder = ({ at: { node } }: SplitText): boolean => isCall(node) && calleeName(node) === "decode";
+
+/** The decoder must last from one chunk to the next, and serve no other stream. */
+function keepHalfCharacters({ at: { node, frame }, listener }: SplitText): Repair {
+  return attempt(frame, (rewrite) => {
+    const decoder = isCall(node) ? receiverOf(node) : undefined;
+    const binding = decoder?.type === "Identifier" ? bindingOf(frame.file, decoder) : undefined;
+    const repeated = closest(node, (outer) => isLoop(outer) || isFunction(outer));
+    need(isCall(node) && binding?.kind === "const" && repeated && !contains(repeated, binding.id), "ownDecoder");
+    const owner = functionAround(binding.id);
+    need(owner && owner === functionAround(listener) && referencesTo(frame.file, binding).length === 1, "ownDecoder");
+    rewrite.insert(endOf(argumentsOf(node)[0] ?? node), ", { stream: true }");
+    return { title: "Have the decoder keep half a character for the next chunk" };
+  });
+}
+
+export function decodeStream(text: SplitText): Repair {
+  if (usesTextDecoder(text)) return keepHalfCharacters(text);
+  const { stream, chunk, listener } = text;
   return attempt(stream.frame, (rewrite) => {
     const binding = bindingOf(rewrite.file, chunk);
     const uses = otherUsesOf(stream, listener);

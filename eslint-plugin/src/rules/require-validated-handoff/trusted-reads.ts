@@ -50,6 +50,8 @@ export interface TrustedRead {
   readonly at: Ref;
   /** The file holds settings, the loss is accepted in a comment, or the program only reads what it wrote itself. */
   readonly isDoubtful: boolean;
+  /** Whether `recommended` would still ask for a check of its shape, were damage not taken for empty. */
+  readonly wantsCheck: boolean;
 }
 
 export function trustedReadsIn(frame: Frame): TrustedRead[] {
@@ -72,7 +74,8 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
     const emptying = forgiving ?? fallback;
     const isDoubtful =
       !!file && (holdsSettings(file.operation) || (emptying ? isAccepted(emptying) : isOwnWriting(file, isLine)));
-    return [{ parse, source, file, isChecked, forgiving, fallback, writer, at, isDoubtful }];
+    const wantsCheck = !isChecked && !(file && emptying && isOwnWriting(file, isLine));
+    return [{ parse, source, file, isChecked, forgiving, fallback, writer, at, isDoubtful, wantsCheck }];
   };
   const fromFiles = fileAccessesIn(frame)
     .filter((access) => access.operation.does === "read" && holdsState(access))
