@@ -30,6 +30,10 @@ export async function bundle() {
     external: Object.keys(dependencies),
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" }, // Its default build hides its requires from a bundler.
     banner: { js: COMMONJS_GLOBALS },
+    // Less to scan at each start. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
     metafile: true,
     write: false,
   });

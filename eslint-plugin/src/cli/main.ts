@@ -15,9 +15,10 @@ import { printable } from "./terminal.ts";
 const isServer = process.argv[2] === "lsp";
 if (process.versions.node.startsWith("20.") && !isServer)
   for (const flag of ["--no-turbo-inlining", "--interrupt-budget=300000"]) setFlagsFromString(flag);
-// By default, the heap grows to four times what is in use, and dropped trees fill it. The server gains more from room
-// for young objects, where the tree of one keystroke dies.
-setFlagsFromString(isServer ? "--semi-space-growth-factor=16" : "--heap-growing-percent=40");
+// Most trees die young, if there is room for that from the start.
+setFlagsFromString("--semi-space-growth-factor=16");
+// By default, the heap grows to four times what is in use, and dropped trees fill it.
+if (!isServer) setFlagsFromString("--heap-growing-percent=40");
 // Some trees are kept and most are not, so V8 would allocate them all as old, and recompile at each change of mind.
 setFlagsFromString("--no-allocation-site-pretenuring");
 

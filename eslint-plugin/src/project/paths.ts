@@ -24,7 +24,8 @@ export function finderOf(names: readonly string[]): (folder: string) => string |
   const known = new Map<string, string | undefined>();
   return function find(folder): string | undefined {
     if (!known.has(folder)) {
-      const own = names.map((name) => join(folder, name)).find((path) => existsSync(path));
+      const prefix = folder.endsWith(sep) ? folder : folder + sep;
+      const own = names.map((name) => prefix + name).find((path) => existsSync(path));
       known.set(folder, own ?? (dirname(folder) === folder ? undefined : find(dirname(folder))));
     }
     return known.get(folder);
@@ -36,7 +37,7 @@ export function pathBelow(folder: string, path: string): string | undefined {
   // `relative` is slow enough to show in the walk of a large tree.
   const steps = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : relative(folder, path);
   if (isAbsolute(steps) || steps === ".." || steps.startsWith(`..${sep}`)) return undefined;
-  return steps.replaceAll(sep, "/");
+  return sep === "/" ? steps : steps.replaceAll(sep, "/");
 }
 
 /** With links followed. A path that does not exist, as of an unsaved document, stays as it is. */

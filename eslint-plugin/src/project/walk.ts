@@ -49,7 +49,7 @@ export function walk(root: string, { looseRoot, configIn, staysInPackage, links,
     const config = configIn(folder);
     const isPackage = entries.some(({ name }) => name === "package.json");
     if (staysInPackage && isPackage && folder !== root) return;
-    const prefix = join(folder, sep);
+    const prefix = folder.endsWith(sep) ? folder : folder + sep;
     for (const entry of entries) {
       const path = prefix + entry.name;
       const isFolder = entry.isDirectory();
@@ -122,9 +122,8 @@ function gitignoresAbove(root: string, looseRoot: string): Gitignore[] {
 /** The nearest file that has an opinion decides. */
 function isIgnored(gitignores: readonly Gitignore[], path: string, isFolder: boolean): boolean {
   for (const { folder, patterns, hint } of gitignores) {
-    const steps = `${pathBelow(folder, path)}${isFolder ? "/" : ""}`;
-    if (!hint.test(steps)) continue;
-    const { ignored, unignored } = patterns.test(steps);
+    if (!hint.test(sep === "/" ? path.slice(folder.length) : (pathBelow(folder, path) ?? ""))) continue;
+    const { ignored, unignored } = patterns.test(`${pathBelow(folder, path)}${isFolder ? "/" : ""}`);
     if (ignored || unignored) return ignored;
   }
   return false;

@@ -11,6 +11,8 @@ import { filterOf, hashOf, holdsWord, mayHold, type WordFilter } from "./words.t
 
 /** A larger file is generated or bundled. It holds every word, and would be parsed for every question. */
 const MAX_INDEXED_BYTES = 500_000;
+/** To make the filters costs about as much as this many plain searches. */
+const SCANS_PER_FILTER = 12;
 const PACKAGE_MARKERS = ["package.json", "deno.json", "deno.jsonc", ".git"];
 
 interface Entry {
@@ -25,6 +27,8 @@ export interface Package {
   readonly folder: string;
   readonly files: readonly Entry[];
   readonly answers: Map<string, readonly string[]>;
+  /** How often all its texts have been searched. */
+  scans: number;
 }
 
 /** Which files of a package hold which words. A package is read when it is first asked about. */
@@ -48,8 +52,8 @@ export class WordIndex {
     return found;
   }
 
-  protected search({ files }: Package, search: TextSearch): readonly string[] {
-    return matching(files, search);
+  protected search(within: Package, search: TextSearch): readonly string[] {
+    return matching(within.files, search, ++within.scans > SCANS_PER_FILTER);
   }
 
   /** The same object for all the files of one package, until the next refresh. */
@@ -59,7 +63,10 @@ export class WordIndex {
     let found = this.#byFolder.get(folder);
     if (!found) {
       const paths = sourcesIn(folder, marker !== undefined).sort();
-      this.#byFolder.set(folder, (found = { folder, files: paths.map((one) => this.#read(one)), answers: new Map() }));
+      this.#byFolder.set(
+        folder,
+        (found = { folder, files: paths.map((one) => this.#read(one)), answers: new Map(), scans: 0 }),
+      );
     }
     return found;
   }
@@ -106,9 +113,9 @@ export class WordIndex {
 export const keyOf = ({ words, patterns = [] }: TextSearch): string => `${words.join(" ")} ${patterns.join(" ")}`;
 
 /** The paths of the files that a search picks. */
-export function matching(files: readonly Entry[], { words, patterns = [] }: TextSearch): string[] {
+export function matching(files: readonly Entry[], { words, patterns = [] }: TextSearch, byFilter = false): string[] {
   let left = files;
-  for (const hash of words.map(hashOf))
+  for (const hash of byFilter ? words.map(hashOf) : [])
     left = left.filter((file) => mayHold((file.words ??= filterOf(file.text ?? "")), hash));
   const matches = ({ text = "" }: Entry): boolean =>
     words.every((word) => holdsWord(text, word)) && patterns.every((pattern) => pattern.test(text));

@@ -47,7 +47,7 @@ export class KeptIndex extends WordIndex {
     const comparison = { before, now: { marks, answers: new Map() }, changed };
     // A run that has nothing to add writes no file.
     if (changed.length > 0) {
-      const entry = { path: folder, stamp: "", value: comparison.now, restsOn: new Uint32Array() };
+      const entry = { path: folder, stamp: "", value: comparison.now, restsOn: [] };
       this.records.entries.set(`index ${folder}`, entry);
     }
     this.#comparisons.set(within, comparison);

@@ -10,8 +10,8 @@ interface Entry {
   /** Stands for the settings under which it was made. */
   readonly stamp: string;
   readonly value: unknown;
-  /** Places in `observations`. */
-  readonly restsOn: Uint32Array;
+  /** Places in `observations`. A plain list, as a typed one takes a call of its own to store and to load. */
+  readonly restsOn: readonly number[];
 }
 
 export class Records implements RecordsData {

@@ -27,13 +27,13 @@ export class Trace implements Basis {
   }
 }
 
-export function observationsBehind(traces: Iterable<Trace>): Uint32Array {
+export function observationsBehind(traces: Iterable<Trace>): number[] {
   const [reached, found] = [new Set(traces), new Set<number>()];
   for (const { observations, next } of reached) {
     for (const number of observations) found.add(number);
     for (const trace of next) reached.add(trace);
   }
-  return new Uint32Array(found);
+  return [...found];
 }
 
 export interface Watch extends Sources {
