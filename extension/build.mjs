@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { dist, licencesOf } from "../scripts/bundle.mjs";
 import { root } from "../scripts/npm.mjs";
+import { quickFlatMap } from "../scripts/quick-flat-map.mjs";
 
 const here = join(root, "extension");
 const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -38,7 +39,7 @@ export async function buildExtension(folder) {
     target: "node20.18",
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" }, // Its default build hides its requires from a bundler.
     external: ["vscode"],
-    plugins: [portable],
+    plugins: [portable, quickFlatMap],
     define: { "import.meta.url": "__fileUrl" },
     banner: { js: '"use strict"; const __fileUrl = require("node:url").pathToFileURL(__filename).href;' },
     metafile: true,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import writeFileAtomic from "write-file-atomic";
 import { root } from "./npm.mjs";
+import { quickFlatMap } from "./quick-flat-map.mjs";
 
 export const dist = join(root, "dist");
 
@@ -34,6 +35,7 @@ export async function bundle() {
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
+    plugins: [quickFlatMap],
     metafile: true,
     write: false,
   });

@@ -8,7 +8,7 @@ import type { Ref } from "../analysis/values/frame.ts";
 export function ownerName(ref: Ref, handler: Handler | undefined): string {
   const isInHandler =
     handler !== undefined && handler.fn.frame.file === ref.frame.file && contains(handler.fn.node, ref.node);
-  const functions = [...ancestorsOf(ref.node)].filter(isFunction).map(declaredName);
+  const functions = ancestorsOf(ref.node).filter(isFunction).map(declaredName);
   const fileName = ref.frame.file.path.replace(/^.*[\\/]|\.[^.]*$/g, "");
   const isTelling = (name: string | undefined): boolean => name !== undefined && !ANY_HANDLER.test(name);
   return (isInHandler ? toolNameAt(handler, ref) : undefined) ?? functions.find(isTelling) ?? fileName;

@@ -144,6 +144,6 @@ function casesFor(choice: Ref<TSESTree.SwitchStatement>, variant: Variant): Node
 
 function getsTo(node: Node, choice: TSESTree.SwitchStatement, cases: readonly Node[]): boolean {
   if (contains(choice, node)) return contains(choice.discriminant, node) || cases.some((one) => contains(one, node));
-  const follows = startOf(node) >= endOf(choice) && [...ancestorsOf(node)].includes(choice.parent);
+  const follows = startOf(node) >= endOf(choice) && ancestorsOf(node).includes(choice.parent);
   return !follows || !leaves(cases.at(-1));
 }

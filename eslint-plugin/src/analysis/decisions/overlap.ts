@@ -63,7 +63,9 @@ const MAX_LOCKED_CALLERS_UP = 3;
 export function takesTurns(code: Ref, callers: "some" | "every", depth = 0): boolean {
   if (isUnderLock(code, code.node) || routeTo(code).some(isBehindBusyFlag)) return true;
   const start = routeTo(code)[0] ?? code;
-  const fn = [...ancestorsOf(start.node)].filter(isFunction).find((outer) => !isCallback(refTo(outer, start)));
+  const fn = ancestorsOf(start.node)
+    .filter(isFunction)
+    .find((outer) => !isCallback(refTo(outer, start)));
   const sites = fn && depth < MAX_LOCKED_CALLERS_UP ? callSitesOf(refTo(fn, start)).slice(0, MAX_CALLERS) : [];
   return sites.length > 0 && sites[callers]((site) => takesTurns(site, callers, depth + 1));
 }

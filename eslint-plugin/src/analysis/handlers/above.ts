@@ -19,7 +19,9 @@ export interface Runner {
 
 /** The function that some code runs as a part of. */
 export function ownerOf(code: Ref): Ref<FunctionNode> | undefined {
-  const node = [...ancestorsOf(code.node)].filter(isFunction).find((one) => !isCallback(refTo(one, code)));
+  const node = ancestorsOf(code.node)
+    .filter(isFunction)
+    .find((one) => !isCallback(refTo(one, code)));
   return node && refTo(node, code);
 }
 

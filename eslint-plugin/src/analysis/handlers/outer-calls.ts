@@ -6,7 +6,7 @@ export const outerCallsAround = (ref: Ref): Ref<CallNode>[] =>
   routeTo(ref)
     .reverse()
     .flatMap((stop) =>
-      [...ancestorsOf(stop.node)].flatMap((outer) => {
+      ancestorsOf(stop.node).flatMap((outer) => {
         const outerCall = isFunction(outer) ? callTaking(outer) : undefined;
         return outerCall ? refTo(outerCall, stop) : [];
       }),

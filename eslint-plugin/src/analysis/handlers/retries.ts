@@ -18,9 +18,7 @@ import { handlerRegisteredBy } from "./declared.ts";
 
 /** The retry loops, retry callbacks and workflow steps around `ref` in its own file, innermost first. */
 export function repeatersAround(ref: Ref): Node[] {
-  return [...ancestorsOf(ref.node)].filter(
-    (outer) => isRetryLoop(outer) || repeaterKind(refTo(outer, ref)) !== undefined,
-  );
+  return ancestorsOf(ref.node).filter((outer) => isRetryLoop(outer) || repeaterKind(refTo(outer, ref)) !== undefined);
 }
 
 /** Whether a function is a step, whose result is kept, or the callback of a retry helper. */

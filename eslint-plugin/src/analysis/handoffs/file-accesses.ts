@@ -134,5 +134,5 @@ export function counterpartOf(access: FileAccess): FileAccess | undefined {
 /** The names of the functions and classes that an access is made from. */
 export const namesAround = ({ operation }: Pick<FileAccess, "operation">): string[] =>
   routeTo(operation.call)
-    .flatMap(({ node }) => [...ancestorsOf(node)])
+    .flatMap(({ node }) => ancestorsOf(node))
     .flatMap((outer) => (isFunction(outer) || isClass(outer) ? (declaredName(outer) ?? []) : []));

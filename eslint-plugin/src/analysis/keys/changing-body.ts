@@ -9,7 +9,7 @@ import { keySlotOf } from "./slots.ts";
 type Sending = Pick<Effect, "entry" | "operation">;
 
 /** What the provider compares with the first request when it sees a key again. */
-function comparedBy({ operation }: Sending): Ref[] {
+function comparedBy({ operation }: Sending): readonly Ref[] {
   const slot = keySlotOf(operation);
   if (!slot?.comparesBody) return [];
   if (slot.header) return payloadOf(operation);

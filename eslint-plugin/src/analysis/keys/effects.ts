@@ -1,3 +1,4 @@
+import { attached } from "../attached.ts";
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
 import { SLACK_SETS_ONLY } from "../../catalog/repeats.ts";
 import { wordsIn } from "../../catalog/words.ts";
@@ -50,7 +51,7 @@ const SQL_ACCUMULATES = /\b(\w+)"?\s*=\s*"?\1"?\s*[-+*|]/i;
 const SKIPS_DUPLICATES = /on\s*conflict|on\s*duplicate|or (ignore|replace)|insert ignore|skipDuplicates|^[sz]add$/i;
 
 /** Setting or deleting a record twice leaves the same state. The others do not. */
-export function addsUp(write: KnownOperation): boolean {
+export const addsUp = attached((write: KnownOperation): boolean => {
   if (write.does === "create" || write.does === "send" || write.movesMoney) return true;
   const { statement } = write.known;
   if (statement) return SQL_ACCUMULATES.test(statement.text);
@@ -59,7 +60,7 @@ export function addsUp(write: KnownOperation): boolean {
     [write.end, ...payloadOf(write)].some((part) => spells(part.node, ACCUMULATES)) ||
     changesOf(write).some(({ isRelative }) => isRelative)
   );
-}
+});
 
 /** A write of any kind that leaves more behind each time. */
 export function isHarmfulTwice(operation: Operation): operation is KnownOperation {
@@ -136,7 +137,7 @@ function isKnownToAdd({ call, known: { request, api, spec } }: KnownOperation): 
   if (/[a-z]s\/\*+$/.test(request?.address ?? "")) return false;
   const last = /[^/*]+(?=[/*]*$)/.exec(request?.address.replace(/\?.*/, "") ?? "")?.[0];
   const address = CHAT_HOOK.test(request?.address ?? "") ? "message" : last;
-  const functions = routeTo(call).flatMap(({ node }) => [...ancestorsOf(node)].filter(isFunction).reverse());
+  const functions = routeTo(call).flatMap(({ node }) => ancestorsOf(node).filter(isFunction).reverse());
   const names = functions.map((fn) => spelled(declaredName(fn))).filter((name) => !SENDS_ANYTHING.test(name));
   const urlName = request?.url && address === undefined ? spellingsIn(request.url.node).join(" ") : undefined;
   const addsNothing = (words: string): boolean => ADDS_NOTHING.test(words) || DELIVERS_EVENT.test(words);

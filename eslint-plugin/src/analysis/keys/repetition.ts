@@ -74,7 +74,7 @@ function isReusedInLoop({ operation, source }: KeyUse): boolean {
   const making = routeTo(source).map(({ node }) => node);
   return (operation ? routeTo(operation.call) : []).some(({ node }) => {
     const loop = closest(node, isOpenEnded, functionAround(node));
-    return loop !== undefined && !making.some((one) => [...ancestorsOf(one)].includes(loop));
+    return loop !== undefined && !making.some((one) => ancestorsOf(one).includes(loop));
   });
 }
 
@@ -88,7 +88,7 @@ function laterUsesOf(slot: Ref): Ref[] {
 function isStored({ stops, slot, operation }: KeyUse): boolean {
   const sending = routeTo(operation?.call ?? slot).map(({ node }) => node);
   const isKept = ({ node, frame }: Ref): boolean =>
-    [...ancestorsOf(node, functionAround(node))].some((outer) => {
+    ancestorsOf(node, functionAround(node)).some((outer) => {
       if (contains(outer, slot.node) || sending.some((call) => contains(outer, call))) return false;
       // What is kept under the key itself cannot be found again without it.
       const [address, value] = isCall(outer) && calleeName(outer) === "set" ? argumentsOf(outer) : [];

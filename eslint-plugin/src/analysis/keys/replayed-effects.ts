@@ -78,7 +78,7 @@ function effectsAround(frame: Frame, entry: Entry, pauses: readonly Pause[]): Re
 function leadsTo({ node }: Ref, pause: Ref, { body }: Entry): boolean {
   return (
     canReach(node, pause.node) ||
-    [...ancestorsOf(node, body.node)].some((outer) => isLoop(outer) && contains(outer, pause.node))
+    ancestorsOf(node, body.node).some((outer) => isLoop(outer) && contains(outer, pause.node))
   );
 }
 
@@ -86,7 +86,7 @@ function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
   const { call, known } = operation;
   // A callback may be a step under a name of the user's own.
   const isHandedOver = routeTo(call).some((stop) =>
-    [...ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node)].some((outer) => {
+    ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node).some((outer) => {
       const name =
         isFunction(outer) && callTaking(outer) ? (calleeName(callTaking(outer) as CallNode) ?? "") : undefined;
       return (

@@ -1,3 +1,4 @@
+import { attached } from "../attached.ts";
 import { KEY_HEADER } from "../../catalog/http.ts";
 import type { KeySlot } from "../../catalog/key-facts.ts";
 import { KEY_HOSTS } from "../../catalog/key-hosts.ts";
@@ -23,7 +24,7 @@ export interface OperationSlot extends KeySlot {
   readonly header?: string;
 }
 
-export function keySlotOf(operation: KnownOperation): OperationSlot | undefined {
+export const keySlotOf = attached((operation: KnownOperation): OperationSlot | undefined => {
   const { api, spec, request } = operation.known;
   if (!spec.http) return spec.key?.onlyWith && !isFilled(operation, spec.key.onlyWith) ? undefined : spec.key;
   if (request?.method !== "POST") return undefined;
@@ -40,7 +41,7 @@ export function keySlotOf(operation: KnownOperation): OperationSlot | undefined 
   // The code sends the header for other callers, so the server takes it.
   const adds = ADDS_SOMETHING.test(wordsIn(route.replace(/.*\//, "")).join(" "));
   return adds && valuesIn(api, spec.http.headers, KEY_HEADER).length > 0 ? { at: [], put: null } : undefined;
-}
+});
 
 export const isPresent = (value: Ref): boolean => resolve(value).some((origin) => !isNothing(origin));
 

@@ -45,7 +45,7 @@ export interface Proof {
 /** The simple tests whose result is known wherever `ref` runs, in its function and in those that call it. */
 export function proofsOn(ref: Ref): Proof[] {
   return routeTo(ref).flatMap((stop) => {
-    const limit = stop.frame.call?.fn ?? [...ancestorsOf(stop.node)].findLast(isFunction) ?? stop.frame.file.ast;
+    const limit = stop.frame.call?.fn ?? ancestorsOf(stop.node).findLast(isFunction) ?? stop.frame.file.ast;
     return conditionsOn(stop.node, limit)
       .flatMap(({ test, outcome }) => provenBy(test, outcome))
       .map(({ node, holds }) => ({ test: refTo(node, stop), holds }));

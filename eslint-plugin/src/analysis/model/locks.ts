@@ -65,11 +65,15 @@ const protectionsAround = (ref: Ref): Protection[] =>
   routeTo(ref).flatMap((stop) => [...givenAround(stop), ...takenBefore(stop)]);
 
 const givenAround = (place: Ref): Protection[] =>
-  [...ancestorsOf(place.node)].filter(isFunction).flatMap((fn) => givenByRunner(refTo(fn, place)));
+  ancestorsOf(place.node)
+    .filter(isFunction)
+    .flatMap((fn) => givenByRunner(refTo(fn, place)));
 
 /** By the function that `place` runs as a part of. */
 function takenBefore(place: Ref): Protection[] {
-  const node = [...ancestorsOf(place.node)].filter(isFunction).find((outer) => !isCallback(refTo(outer, place)));
+  const node = ancestorsOf(place.node)
+    .filter(isFunction)
+    .find((outer) => !isCallback(refTo(outer, place)));
   if (!node) return [];
   const fn = refTo(node, place);
   if (RUNS_UNDER_LOCK.test(declaredName(node) ?? "")) return [{ kind: "lock", by: "name", at: fn }];

@@ -24,12 +24,12 @@ import { operationOf, type KnownOperation } from "./operation.ts";
 import { columnsTested } from "./sql.ts";
 
 /** What is written or sent. */
-export function payloadOf(operation: KnownOperation): Ref[] {
+export const payloadOf = attached((operation: KnownOperation): readonly Ref[] => {
   const { api, spec, statement } = operation.known;
   if (spec.movesFrom) return stagedWrites(operation).flatMap(payloadOf);
   if (statement) return statement.valuesIn(statement.text.replace(statement.where, ""));
   return valuesIn(api, spec.http?.body ?? spec.payload ?? ["*"]);
-}
+});
 
 /** The writes to the temporary file that a rename puts in place. */
 function stagedWrites({ call, known: { api, spec } }: KnownOperation): KnownOperation[] {
@@ -99,7 +99,7 @@ export interface KeyValue {
 }
 
 /** What the operation sends as its idempotency key. */
-export function keysOf(operation: KnownOperation): KeyValue[] {
+export const keysOf = attached((operation: KnownOperation): readonly KeyValue[] => {
   const { api, spec } = operation.known;
   if (spec.http) {
     const inBody = payloadOf(operation)
@@ -112,7 +112,7 @@ export function keysOf(operation: KnownOperation): KeyValue[] {
   }
   if (!spec.key || (spec.key.needs && valuesIn(api, [spec.key.needs]).length === 0)) return [];
   return valuesIn(api, spec.key.at).map((value) => ({ value, needsRepeat: spec.key?.namesWork === true }));
-}
+});
 
 /** The options that make the store refuse the write if the record has changed. */
 export function preconditionsOf({ known: { api, spec } }: KnownOperation): Ref[] {
@@ -153,7 +153,7 @@ export interface WrittenField {
 }
 
 /** The named values in the payload, as far as its object literals or its SQL spell them out. */
-export function fieldsOf(operation: KnownOperation): WrittenField[] {
+export const fieldsOf = attached((operation: KnownOperation): readonly WrittenField[] => {
   const { statement } = operation.known;
   if (!statement) {
     const objects = payloadOf(operation)
@@ -167,7 +167,7 @@ export function fieldsOf(operation: KnownOperation): WrittenField[] {
   return statement.assignments.flatMap(({ column, value }) =>
     /^\$\d+(::\w+)?$/.test(value) ? statement.valuesIn(value).map((one) => ({ name: column, value: one })) : [],
   );
-}
+});
 
 function fieldsIn(value: Ref, depth = 0): WrittenField[] {
   const object = depth < 4 ? soleExpression(value) : undefined;

@@ -1,3 +1,4 @@
+import { attached } from "../attached.ts";
 import type { TSESTree } from "@typescript-eslint/utils";
 import { wordsIn } from "../../catalog/words.ts";
 import { SKIPS_DUPLICATES, factsOfDialect } from "../../catalog/queries.ts";
@@ -49,7 +50,7 @@ function isRelativeValue(node: Node): boolean {
 export const isSum = (node: Node): node is TSESTree.BinaryExpression =>
   node.type === "BinaryExpression" && /^[-+]$/.test(node.operator);
 
-export function changesOf(write: KnownOperation): Change[] {
+export const changesOf = attached((write: KnownOperation): readonly Change[] => {
   const { statement, spec, api, sdk } = write.known;
   const relative = (name: string): Change => ({ name, value: undefined, constant: undefined, isRelative: true });
   if (statement) {
@@ -70,7 +71,7 @@ export function changesOf(write: KnownOperation): Change[] {
     return { name, value, constant: constantString(value), isRelative: isRelativeValue(value.node) };
   });
   return [...named, ...counted.map(relative)];
-}
+});
 
 function keysOf(object: Ref): string[] {
   const node = soleExpression(object)?.node;

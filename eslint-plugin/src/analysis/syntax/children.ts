@@ -9,7 +9,6 @@ const CHILD_KEYS = new Map<string, readonly string[]>([
   ...Object.entries(KEYS).map(
     ([type, keys]) => [type, DECORATED.includes(type) ? ["decorators", ...keys] : keys] as const,
   ),
-  ["TemplateLiteral", ["expressions"]],
   ["TSInterfaceDeclaration", []],
   ["TSTypeAliasDeclaration", []],
 ]);
@@ -44,6 +43,24 @@ export function forEachChild(node: Node, visit: Visit): void {
     case "VariableDeclarator":
       visit(node.id, node);
       return node.init ? visit(node.init, node) : undefined;
+    case "AwaitExpression":
+    case "UnaryExpression":
+    case "SpreadElement":
+      return visit(node.argument, node);
+    case "ReturnStatement":
+      return node.argument ? visit(node.argument, node) : undefined;
+    case "BinaryExpression":
+    case "LogicalExpression":
+    case "AssignmentExpression":
+      visit(node.left, node);
+      return visit(node.right, node);
+    case "TemplateLiteral":
+      return visitAll(node.expressions, node, visit);
+    case "ObjectPattern":
+      return visitAll(node.properties, node, visit);
+    case "ArrowFunctionExpression":
+      visitAll(node.params, node, visit);
+      return visit(node.body, node);
     case "JSXAttribute":
       visit(node.name, node);
       return node.value ? visit(node.value, node) : undefined;

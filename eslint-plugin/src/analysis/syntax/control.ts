@@ -228,7 +228,7 @@ export const catchAround = (node: Node, limit: Node): TSESTree.CatchClause | und
 
 /** The `catch` clauses inside `limit` that a throw from `node` meets, nearest first. */
 export function catchesFor(node: Node, limit: Node): TSESTree.CatchClause[] {
-  return [...ancestorsOf(node, limit)].flatMap((outer) =>
+  return ancestorsOf(node, limit).flatMap((outer) =>
     outer.type === "TryStatement" && outer.handler && contains(outer.block, node) ? outer.handler : [],
   );
 }

@@ -150,8 +150,10 @@ export function propertyNamed(object: Node | undefined, name: string | RegExp): 
   });
 }
 
-export function* ancestorsOf(node: Node, limit?: Node): Generator<Node> {
-  for (let at = node.parent; at && at !== limit; at = at.parent) yield at;
+export function ancestorsOf(node: Node, limit?: Node): Node[] {
+  const ancestors: Node[] = [];
+  for (let at = node.parent; at && at !== limit; at = at.parent) ancestors.push(at);
+  return ancestors;
 }
 
 export function closest<T extends Node>(node: Node, test: (node: Node) => node is T, limit?: Node): T | undefined;

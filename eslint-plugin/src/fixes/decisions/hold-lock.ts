@@ -60,7 +60,7 @@ export function holdLock(frame: Frame, race: Span): Repair {
 function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: Node[]; isTail: boolean } {
   const nodes = [read, mark, ...(effect ? [effect] : [])].map(({ site }) => site.call.node);
   const fn = functionAround(read.site.call.node);
-  const block = [...ancestorsOf(read.site.call.node, fn)].find(
+  const block = ancestorsOf(read.site.call.node, fn).find(
     (outer) => outer.type === "BlockStatement" && nodes.every((node) => contains(outer, node)),
   );
   need(fn?.async && !fn.generator && block, "notAsync");

@@ -28,7 +28,7 @@ export function lockEntry(rewrite: Rewrite, body: Ref<Body>, { site, operation }
   // A helper, or an argument that is waited for, may wait in turn for someone who needs the lock.
   need(sameRef(site.call, operation.call) && !holds(write, /^AwaitExpression$/), "lockAroundWait");
   // A lock that is taken inside a transaction is released before the commit, and one inside a lock may wait for ever.
-  const outerCalls = [...ancestorsOf(write, body.node.parent)].flatMap((outer) =>
+  const outerCalls = ancestorsOf(write, body.node.parent).flatMap((outer) =>
     isFunction(outer) ? (callTaking(outer) ?? []) : [],
   );
   need(

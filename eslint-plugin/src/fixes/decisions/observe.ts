@@ -161,7 +161,7 @@ export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
     repeatersAround(site.call).every((outer) => contains(outer, write)) &&
     // The function's own writes would make each later check fail.
     !between.some(({ operations }) => operations.some((one) => isWrite(one) && sameResource(one, operation))) &&
-    ![...ancestorsOf(write, body.node)].some((outer) => runsAgain(outer) && !isGuardCallback(outer))
+    !ancestorsOf(write, body.node).some((outer) => runsAgain(outer) && !isGuardCallback(outer))
   );
 }
 

@@ -39,10 +39,7 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
   need(isAwaited(write) || isReturned(write) || isSynchronous(act.operation), "notAwaited");
   for (const { site, operation } of inputs) {
     // The function's own earlier write, or an earlier turn of a loop, would already have changed the record.
-    need(
-      ![...ancestorsOf(write, body.node)].some((outer) => isLoop(outer) && !contains(outer, site.call.node)),
-      "ownWrite",
-    );
+    need(!ancestorsOf(write, body.node).some((outer) => isLoop(outer) && !contains(outer, site.call.node)), "ownWrite");
     const earlier = sitesNear(body, write).filter(
       ({ call, end }) =>
         canReach(site.end.node, call.node) && call.node !== act.site.call.node && canReach(end.node, write),

@@ -66,7 +66,7 @@ export const jumpsOutOf = (statement: Node): Jump[] =>
   findAll(statement, (node): node is Jump => /^(Break|Continue)Statement$/.test(node.type)).filter(
     (jump) =>
       jump.label ??
-      ![...ancestorsOf(jump, statement.parent)].some(
+      !ancestorsOf(jump, statement.parent).some(
         (outer) =>
           isLoop(outer) || isFunction(outer) || (outer.type === "SwitchStatement" && jump.type === "BreakStatement"),
       ),

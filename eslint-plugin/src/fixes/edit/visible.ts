@@ -69,7 +69,7 @@ export function safePartAt(file: SourceFile, access: Node, place: Node, hasRun =
 
 /** Whether a run that comes to `place` may pass `access` by, or survive its throw, for a reason that no test shows. */
 function mayBeSkipped(access: Node, place: Node): boolean {
-  const around = [...ancestorsOf(access)].filter((outer) => !contains(outer, place));
+  const around = ancestorsOf(access).filter((outer) => !contains(outer, place));
   return around.some(
     (outer) =>
       isFunction(outer) ||

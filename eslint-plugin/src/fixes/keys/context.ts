@@ -159,7 +159,7 @@ export function addIdInputs(
 
 /** A function's body, less the other cases of a `switch` around `place`: one handler may hold a thousand tools. */
 function codeOnTheWay(place: Node, body: Node): Node[] {
-  const branch = [...ancestorsOf(place, body)].findLast(({ type }) => type === "SwitchCase");
+  const branch = ancestorsOf(place, body).findLast(({ type }) => type === "SwitchCase");
   if (!branch?.parent) return [body];
   const around = [branch.parent, ...ancestorsOf(branch.parent, body)].flatMap(
     (inner) => (inner.parent && statementsOf(inner.parent))?.filter((other) => other !== inner) ?? [],

@@ -39,7 +39,7 @@ export function sendsOncePerRun(handler: Handler, { call }: KnownOperation): boo
   if (call.frame.file !== fn.frame.file || !contains(fn.node, call.node) || !isRegisteredInPlace(handler)) return false;
   const repeats = (outer: Node): boolean =>
     isLoop(outer) || (isFunction(outer) && repeaterKind(refTo(outer, call)) !== "step");
-  return ![...ancestorsOf(call.node, fn.node)].some(repeats) && !mayUndo(fn.node) && !handsOnItsRun(handler);
+  return !ancestorsOf(call.node, fn.node).some(repeats) && !mayUndo(fn.node) && !handsOnItsRun(handler);
 }
 
 /** A wrapper, or a caller that knows the function's name, may run it several times for one job. */
@@ -128,7 +128,7 @@ export function sendsOnlyInput(handler: Handler, { call }: KnownOperation, leftO
 
   const writesEnvironment = (): boolean =>
     (indexOf(file).identifiers.get("process") ?? []).some((id) =>
-      [...ancestorsOf(id)].some((outer) => outer.type === "AssignmentExpression" && contains(outer.left, id)),
+      ancestorsOf(id).some((outer) => outer.type === "AssignmentExpression" && contains(outer.left, id)),
     );
 
   return argumentsOf(call.node).every(isFixed);

@@ -50,14 +50,16 @@ const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|guard(Effect|Ste
 
 /** The function that `place` is part of, callbacks aside. */
 export function bodyAround(place: Ref): Ref<Body> {
-  const fn = [...ancestorsOf(place.node)].filter(isFunction).find((outer) => !isCallback(refTo(outer, place)));
+  const fn = ancestorsOf(place.node)
+    .filter(isFunction)
+    .find((outer) => !isCallback(refTo(outer, place)));
   return refTo(fn ?? place.frame.file.ast, place);
 }
 
 /** The loops around `place`, and the functions that are not known to run once or only as a retry. Innermost first. */
 export function turnsAround(place: Ref, limit: Node | undefined, operation?: KnownOperation): Node[] {
   const retry = operation && retryOf(operation)?.by.node;
-  return [...ancestorsOf(place.node, limit)].filter((outer) =>
+  return ancestorsOf(place.node, limit).filter((outer) =>
     isFunction(outer) ? !runsOnce(refTo(outer, place), retry) : isLoop(outer) && !endsOnSuccess(outer, place.node),
   );
 }

@@ -31,7 +31,7 @@ import { bodyAround } from "../keys/turns.ts";
 /** Whether a throw at the call would end the process, go unseen, cut a batch short, or have a retry repeat what is already done. */
 export function comesTooLateToThrow({ handler, operation }: UnreadFailure): boolean {
   const { end } = operation;
-  const outermost = handler?.fn.node ?? [...ancestorsOf(end.node)].findLast(isFunction);
+  const outermost = handler?.fn.node ?? ancestorsOf(end.node).findLast(isFunction);
   const path = outermost && failurePathOf(end, outermost);
   const isUnseen = path?.caught?.by.node.type === "CatchClause" && !path.caught.by.node.param;
   if (path?.ends === "dropped" || (isUnseen && handler?.spec.kind !== "tool")) return true;

@@ -119,7 +119,7 @@ function alwaysRunsOne(calls: readonly Node[], place: Node): boolean {
         closest(call, (outer) => outer === branch && outer.type === "ExpressionStatement"),
     );
   const choices = calls.flatMap((call) =>
-    [...ancestorsOf(call)].filter(
+    ancestorsOf(call).filter(
       (outer) => outer.type === "IfStatement" && runsIn(outer.consequent) && runsIn(outer.alternate),
     ),
   );

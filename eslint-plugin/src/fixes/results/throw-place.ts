@@ -50,7 +50,7 @@ export function placeOfThrow(statement: Node, readsBody: boolean): Node {
 export function needNoCleanUpAfter(place: Node): void {
   const fn = functionAround(place);
   const cleanUps = fn ? findAll(fn, isCall).filter((call) => cleansUp(call) && functionAround(call) === fn) : [];
-  const finalizers = [...ancestorsOf(place, fn)].flatMap(
+  const finalizers = ancestorsOf(place, fn).flatMap(
     (outer) => (outer.type === "TryStatement" && outer.finalizer) || [],
   );
   const afterThrow = [...finalizers, ...(fn ? catchesFor(place, fn) : [])];

@@ -25,7 +25,7 @@ export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): voi
   const turn = turnAround(work, handler);
   need(batch && turn?.body.type === "BlockStatement", "noAdapter");
   // A `catch` that asks for the job again must see its failure come out of the guard.
-  const tried = [...ancestorsOf(work.node, turn.body)].findLast(
+  const tried = ancestorsOf(work.node, turn.body).findLast(
     (outer) => outer.parent?.type === "TryStatement" && outer.parent.block === outer && outer.parent.handler,
   );
   const block = tried ?? turn.body;

@@ -67,7 +67,7 @@ export function servedAt(place: Ref): string[] | undefined {
 
 /** The values that the functions around a place name, and that mean the same there. */
 function valuesAt({ node, frame: { file } }: Ref): Node[] {
-  const functions = [...ancestorsOf(node)].filter(isFunction);
+  const functions = ancestorsOf(node).filter(isFunction);
   const outermost = functions.at(-1);
   const all = outermost
     ? [
@@ -88,10 +88,10 @@ function valuesAt({ node, frame: { file } }: Ref): Node[] {
 const isDeclaration = (node: Node): node is TSESTree.VariableDeclarator => node.type === "VariableDeclarator";
 
 const selfAt = (node: Node): Node | undefined =>
-  [...ancestorsOf(node)].find((outer) => isFunction(outer) && outer.type !== "ArrowFunctionExpression");
+  ancestorsOf(node).find((outer) => isFunction(outer) && outer.type !== "ArrowFunctionExpression");
 
 const isInSubclass = (node: Node): boolean =>
-  [...ancestorsOf(node)].some(
+  ancestorsOf(node).some(
     (outer) => "superClass" in outer && /Agent/.test(accessPath(outer.superClass ?? outer)?.names.at(-1) ?? ""),
   );
 
@@ -134,7 +134,7 @@ function idIn(holder: Ref): string | undefined {
 
 /** The messages with the ids that the client gave them. */
 function clientMessagesAt(place: Ref, values: readonly Node[]): Node | undefined {
-  const outermost = [...ancestorsOf(place.node)].findLast(isFunction);
+  const outermost = ancestorsOf(place.node).findLast(isFunction);
   const given = (
     outermost ? findAll(outermost, (node): node is Node => isCall(node) || node.type === "Property") : []
   ).flatMap((node) => {

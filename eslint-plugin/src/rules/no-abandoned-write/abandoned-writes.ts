@@ -131,7 +131,7 @@ function isCancelled({ body }: Entry, { known: { api } }: KnownOperation): boole
 function admitsDoubt({ node, frame }: Ref): boolean {
   const outer =
     frame.call?.fn ??
-    [...ancestorsOf(node)].find((one) => isFunction(one) && !isCallback({ node: one, frame })) ??
+    ancestorsOf(node).find((one) => isFunction(one) && !isCallback({ node: one, frame })) ??
     functionAround(node);
   // `error.message ?? "unknown"` speaks of the error, not of the outcome.
   const isFallback = ({ parent }: Node): boolean =>

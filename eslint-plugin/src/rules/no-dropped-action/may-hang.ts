@@ -46,7 +46,7 @@ function holdsSomething(stop: Ref): boolean {
     TAKES_LOCK.test(calleeName(call) ?? "") ||
     /[pP]ool\.(connect|getConnection|reserve)$/.test(dottedCalleeName(call)) ||
     /^\s*(begin|start transaction)\b|advisory_/i.test(stringOf(argumentsOf(call)[0]) ?? "");
-  return [...ancestorsOf(stop.node)].some(
+  return ancestorsOf(stop.node).some(
     (outer) =>
       isHolder(outer) ||
       (isFunction(outer) &&

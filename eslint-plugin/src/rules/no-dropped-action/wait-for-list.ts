@@ -38,7 +38,7 @@ export function waitForList(rewrite: Rewrite, { at, effect }: DroppedAction): De
     return member !== undefined && memberName(member) === "push";
   });
   need(
-    block && fn?.async && pushes.every((use) => [...ancestorsOf(use, fn)].filter(isFunction).every(runsAtOnce)),
+    block && fn?.async && pushes.every((use) => ancestorsOf(use, fn).filter(isFunction).every(runsAtOnce)),
     "listOfWork",
   );
 

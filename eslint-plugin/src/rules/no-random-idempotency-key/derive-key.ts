@@ -158,7 +158,7 @@ function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): b
     mentionsOfVariable(file, ref.node).flatMap((node) => (passed.has(node) ? [] : refTo(node, ref))),
   );
   const isPassedOn = (use: Ref): boolean =>
-    [...ancestorsOf(use.node, functionAround(use.node))].some((outer) => isCall(outer) && !isEveryday(outer));
+    ancestorsOf(use.node, functionAround(use.node)).some((outer) => isCall(outer) && !isEveryday(outer));
   need(!others.some(isPassedOn), "keyIsId");
   return others.length > 0;
 }

@@ -33,7 +33,7 @@ const NEW_INPUT = "The tool gains a required input, so a call without a read bef
 export function passVersion(write: BlindWrite): Repair {
   const { tool, lookup, act, at } = write;
   const isPlain = at === act.site.call && lookup.tool !== tool && lookup.site.call.frame === at.frame;
-  if (!isPlain || branchAt(tool, at) || [...ancestorsOf(at.node, tool.fn.node)].some(isLoop))
+  if (!isPlain || branchAt(tool, at) || ancestorsOf(at.node, tool.fn.node).some(isLoop))
     return refuse("toolInBranches");
   const by = (repair: typeof byColumn): Repair =>
     attempt(at.frame, (rewrite) => {

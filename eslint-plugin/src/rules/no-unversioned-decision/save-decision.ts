@@ -47,7 +47,7 @@ function saveAndRestore(rewrite: Rewrite, { body, handler, input, send, job }: Q
   const act = withContinuations(job.act.site.end.node);
   need(canReadAgain(body, input, send), "noSecondRead");
   need(isAwaited(act) || isReturned(act), "notAwaited");
-  need(![...ancestorsOf(act, job.handler.fn.node)].some(isLoop), "ownWrite");
+  need(!ancestorsOf(act, job.handler.fn.node).some(isLoop), "ownWrite");
   need(comparesReliably(input, fieldsUsed(input) && input.uses), "unsteadyRead");
   needNothingDone(job.handler.fn, act);
 

@@ -46,7 +46,9 @@ const MAX_CALLERS = 40;
 
 function isReachedByHandler(call: Ref, seen: Set<Node>): boolean {
   if (isRunByHandler(call)) return true;
-  const fn = [...ancestorsOf(call.node)].filter(isFunction).find((node) => !isCallback(refTo(node, call)));
+  const fn = ancestorsOf(call.node)
+    .filter(isFunction)
+    .find((node) => !isCallback(refTo(node, call)));
   if (!fn || seen.has(fn) || seen.add(fn).size > MAX_CALLERS) return false;
   return callSitesOf(refTo(fn, call)).some((site) => isReachedByHandler(site, seen));
 }

@@ -48,7 +48,7 @@ export function checkShape({ parse, source, isChecked, forgiving, fallback }: Tr
 }
 
 const catchesAround = (node: Node): TSESTree.CatchClause[] =>
-  catchesFor(node, functionAround(node) ?? [...ancestorsOf(node)].at(-1) ?? node);
+  catchesFor(node, functionAround(node) ?? ancestorsOf(node).at(-1) ?? node);
 
 /** Under any other `catch`, a new refusal would make data of an older form vanish unseen. */
 function passesErrorOn(clause: Node): boolean {
@@ -153,7 +153,7 @@ function statedType(parse: Node): Node | undefined {
 /** Whether the type means the same outside the function, which it does not with a type parameter or a local type. */
 function isVisibleAtTop(rewrite: Rewrite, type: Node, near: Node): boolean {
   const { types } = indexOf(rewrite.file);
-  const generics = [...ancestorsOf(near)].flatMap((outer) =>
+  const generics = ancestorsOf(near).flatMap((outer) =>
     "typeParameters" in outer ? (outer.typeParameters?.params ?? []) : [],
   );
   return (rewrite.source(type).match(/[\w$]+/g) ?? []).every((word) => {

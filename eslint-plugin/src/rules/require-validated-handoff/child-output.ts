@@ -129,7 +129,7 @@ function giverOf(stream: Ref): string | undefined {
 
 const commandOf = ({ node }: Ref<CallNode>): string => wordsOf(argumentsOf(node).slice(0, 2).flatMap(spellingsIn));
 
-const functionsAround = ({ node }: Ref): string => wordsOf([...ancestorsOf(node)].filter(isFunction).map(declaredName));
+const functionsAround = ({ node }: Ref): string => wordsOf(ancestorsOf(node).filter(isFunction).map(declaredName));
 
 /** Whether the command, or the function that runs it, speaks of an agent or a worker. */
 export function runsAgent(child: Ref<CallNode>, byFunction = true): boolean {
