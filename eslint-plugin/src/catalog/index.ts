@@ -39,3 +39,10 @@ export const mayRunTurn = (method: string): boolean => TURN_CALLS.test(`.${metho
 export const RUNTIME_PACKAGE = "surefoot-runtime";
 /** Its functions that run their callback once, in place, and give its result. Code means the same inside them. */
 export const RUNS_IN_PLACE = /^(guard(Job|Decision)|with(IntentScope|Turn|Lock))$/;
+/** Those that guard one effect. They run their callback once, or give what an earlier run of it gave. */
+export const GUARDS_EFFECT = /^guard(Effect|Step)$/;
+
+export const isRuntimeWrapper = (name = ""): boolean => RUNS_IN_PLACE.test(name) || GUARDS_EFFECT.test(name);
+
+/** Decorators of tools whose method may take a client before its input, which is last. */
+export const TAKES_INPUT_LAST = /^CreateAction$/;

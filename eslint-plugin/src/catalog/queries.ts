@@ -1,5 +1,5 @@
 import type { Slot } from "./slots.ts";
-import type { Dialect } from "./store-facts.ts";
+import type { Dialect, SqlDialect } from "./store-facts.ts";
 
 // How query builders and drivers spell the parts of a query.
 
@@ -51,20 +51,36 @@ interface DialectFacts {
   readonly hasColumnObjects?: true;
   /** Members of a write's result that tell whether it matched only if the query has this link or option. */
   readonly tellsOnlyWith?: Readonly<Record<string, string>>;
+  /** What a write throws when its condition fails, in a message's words. */
+  readonly conflictError?: string;
+  /** A query is sent by a link with such a name, and not by an `await`. */
+  readonly runsOnlyBy?: RegExp;
+  /** A write takes the columns to return as its last argument, and then gives rows and no count. */
+  readonly takesColumnsToReturn?: true;
+  /** An `update` gives a list that starts with its count. */
+  readonly countsInList?: true;
+  /** A column of floats equals no number that it has given out. */
+  readonly roundsFloats?: true;
+  /** PostgreSQL's own SQL. */
+  readonly isPostgres?: true;
+  /** The client may turn a column's name into another. */
+  readonly mayRenameColumns?: true;
 }
 
 const readsCommitted = true;
 
 const DIALECTS: Partial<Record<Dialect, DialectFacts>> = {
-  pg: { readsCommitted },
-  "postgres.js": { readsCommitted },
-  mysql: { readsCommitted },
-  prisma: { readsCommitted },
-  kysely: { readsCommitted },
-  knex: { readsCommitted },
+  pg: { readsCommitted, isPostgres: true },
+  "postgres.js": { readsCommitted, isPostgres: true, mayRenameColumns: true },
+  mysql: { readsCommitted, roundsFloats: true },
+  prisma: { readsCommitted, conflictError: "an error with the code P2025" },
+  kysely: { readsCommitted, runsOnlyBy: /^execute/ },
+  knex: { readsCommitted, takesColumnsToReturn: true },
+  sequelize: { countsInList: true },
   drizzle: { readsCommitted, hasColumnObjects: true },
   mongodb: { increments: "1.$inc" },
   dynamodb: {
+    conflictError: "a `ConditionalCheckFailedException`",
     updateExpression: {
       text: "0.UpdateExpression",
       names: "0.ExpressionAttributeNames",
@@ -76,5 +92,7 @@ const DIALECTS: Partial<Record<Dialect, DialectFacts>> = {
   },
 };
 
-export const factsOfDialect = ({ dialect }: { dialect?: Dialect }): DialectFacts =>
+export const factsOfDialect = ({ dialect }: { dialect?: Dialect | undefined }): DialectFacts =>
   (dialect && DIALECTS[dialect]) ?? {};
+
+export const isPostgres = (dialect: Dialect): dialect is SqlDialect => DIALECTS[dialect]?.isPostgres === true;

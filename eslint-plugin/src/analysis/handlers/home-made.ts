@@ -16,6 +16,7 @@ import {
   TOOL_FACTORY,
   TOOL_NAME,
 } from "../heuristics/tools.ts";
+import { TAKES_INPUT_LAST } from "../../catalog/index.ts";
 import { functionOf } from "../operations/callees.ts";
 import { isNamed, vocabularyAt } from "../operations/own-names.ts";
 import { returnedBy } from "../syntax/file-index.ts";
@@ -173,9 +174,8 @@ function toolOfDecorator(decorator: Ref, fn: Ref<FunctionNode> | undefined, name
   if (!TOOL_DECORATOR.test(calleeName(call) ?? "") && !configuredToolSpec(refTo(call, decorator))) return [];
   const [definition] = argumentsOf(call);
   const handler = homeMadeTool(fn, refTo(calleeOf(call), decorator), name, definition && refTo(definition, decorator));
-  // A client may come before the input, which is last.
   return [
-    calleeName(call) === "CreateAction"
+    TAKES_INPUT_LAST.test(calleeName(call) ?? "")
       ? { ...handler, spec: { kind: "tool", input: [String(fn.node.params.length - 1)] } }
       : handler,
   ];

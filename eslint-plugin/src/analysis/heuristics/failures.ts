@@ -28,8 +28,7 @@ export const SUCCESS_FLAG = /^(ok|success|succeeded)$/;
 export const KIND_OF_FAILURE = /status|code|^name$/i;
 
 /** A function that waits for its callback, and fails with it: `run`, `$transaction`, but not `subscribe`. */
-export const KEEPS_PROMISE =
-  /^(forEach|map|run|do|\$?transaction|guard(Effect|Decision|Step|Job)|with(IntentScope|Turn|Lock))$/;
+export const KEEPS_PROMISE = /^(forEach|map|run|do|\$?transaction)$/;
 
 /** An option that says which errors to retry: `shouldRetry`, `retryOn`, but not `retries`. */
 export const PICKS_ERRORS = /should|retry(If|On|able)|onFailedAttempt/i;

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { KEEPS_PROMISE } from "../heuristics/failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned, leaves } from "../syntax/control.ts";
 import {
@@ -122,7 +123,8 @@ const LOOPS = /^(forEach|map)$/;
 /** The call that fails when a callback does. What an unknown function does with its promise is not known. */
 function runnerOf(callback: FunctionNode): CallNode | undefined {
   const call = callTaking(callback);
-  const waits = call && (isAwaited(call) || isReturned(call) || KEEPS_PROMISE.test(calleeName(call) ?? ""));
+  const name = (call && calleeName(call)) ?? "";
+  const waits = call && (isAwaited(call) || isReturned(call) || KEEPS_PROMISE.test(name) || isRuntimeWrapper(name));
   return waits ? call : callOn(callback);
 }
 

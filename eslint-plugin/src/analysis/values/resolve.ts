@@ -1,4 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { byName } from "../../catalog/by-name.ts";
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -200,10 +202,10 @@ function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail
 const INTEROP = /^_*(importDefault|importStar|toESM|toCommonJS|interopRequire(Default|Wildcard))\d*$/;
 const IDENTITIES =
   /^(Object\.freeze|Promise\.(resolve|all)|structuredClone|Headers|Array\.from|(util\.)?promisify|guardTools)$/;
-const RETURNS_CALLBACK_RESULT =
-  /(^|\.)(step\.(run|do)|pRetry|retry|guard(Decision|Effect|Step|Job)|with(IntentScope|Turn|Lock))$/;
+const RETURNS_CALLBACK_RESULT = /(^|\.)(step\.(run|do)|pRetry|retry)$/;
 const MAY_PASS_THROUGH =
-  /^_|[rR]equire|[pP]arse|[rR]etry|^guard|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|then|run|do|with(IntentScope|Turn|Lock)|observe)$/;
+  /^_|[rR]equire|[pP]arse|[rR]etry|^guardTools$|^(freeze|resolve|all|structuredClone|Headers|from|promisify|assign|bind|then|run|do|observe)$/;
+const mayPassThrough = byName((name) => MAY_PASS_THROUGH.test(name) || isRuntimeWrapper(name));
 const NOT_A_SCHEMA = /^(JSON|JSON5|Date|path|url|URL|qs|querystring|yaml|YAML)$/;
 
 function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] {
@@ -216,7 +218,7 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
   // A client that is made on first use: `new Proxy({} as Stripe, { get: … })`.
   if (name === "Proxy" && first?.type === "TSAsExpression" && search.byType)
     return withType(search, next(calleeOf(call.node), [call, ...path]), call, first.typeAnnotation, path, trail);
-  if (first && MAY_PASS_THROUGH.test(name)) {
+  if (first && mayPassThrough(name)) {
     const receiver = receiverOf(call.node);
     const dotted = originalNames(call.frame.file, calleeOf(call.node)).join(".");
     const specifier = /^_*require$/.test(dotted) ? stringOf(first) : undefined;
@@ -230,7 +232,10 @@ function followCall(search: Search, call: Ref<CallNode>, path: Path, trail: Trai
     if (isSchemaCheck && /^safeParse(Async)?$/.test(name) && path[0] === "data") return next(first, path.slice(1));
     if (receiver && name === "bind" && values.length === 1 && !isCall(receiver)) return next(receiver);
     const callback = values.find(isFunction);
-    if (callback && (RETURNS_CALLBACK_RESULT.test(dotted) || (name === "then" && values.length === 1)))
+    if (
+      callback &&
+      (RETURNS_CALLBACK_RESULT.test(dotted) || isRuntimeWrapper(name) || (name === "then" && values.length === 1))
+    )
       return returnedBy(call.frame.file, callback).flatMap((node) => next(node));
     if (callback && name === "observe" && path[0] === "value") {
       return returnedBy(call.frame.file, callback).flatMap((node) => next(node, path.slice(1)));

@@ -18,6 +18,7 @@ import { writesTo } from "../../analysis/syntax/scope.ts";
 import { sourceOf } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isIdentifierName } from "../edit/style.ts";
@@ -106,7 +107,8 @@ function rowOf(use: Use, givesOneRow: boolean): Node | undefined {
 
 /** What a Drizzle table says about a column, where the read takes all its columns. */
 export function declaredKind({ operation }: Read, name: string): "integer" | "other" | undefined {
-  if (operation.known.sdk.dialect !== "drizzle" || argumentsOf(operation.call.node).length > 0) return undefined;
+  if (!factsOfDialect(operation.known.sdk).hasColumnObjects || argumentsOf(operation.call.node).length > 0)
+    return undefined;
   const [table] = valuesIn(operation.known.api, ["from:0"]).flatMap((value) => resolve(value));
   const [definition] = callsIn(table?.path ?? []);
   const column = definition && propertyNamed(argumentsOf(definition.node)[1], name);
@@ -138,10 +140,10 @@ function isScalar({ node, field }: Use, { act: { operation } }: StaleDecision): 
   const isEquality = parent?.type === "BinaryExpression" && /^[=!]==?$/.test(parent.operator);
   if (literal !== undefined && literal !== null && (isEquality || Number.isInteger(literal))) return true;
 
-  // A sum that goes back into its own column. MySQL's FLOAT equals no number that it has given out.
+  // A sum that goes back into its own column.
   const written = changesOf(operation).find(({ name }) => name === field)?.value;
   const sum = written && soleExpression(written)?.node;
   const isOwnSum =
     sum?.type === "BinaryExpression" && /^[-+*]$/.test(sum.operator) && accessPath(sum.left)?.names.at(-1) === field;
-  return isOwnSum && operation.known.sdk.dialect !== "mysql";
+  return isOwnSum && !factsOfDialect(operation.known.sdk).roundsFloats;
 }

@@ -3,6 +3,7 @@ import { isSynchronous, type KnownOperation } from "../../analysis/operations/op
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { calleeName, startOf, withWrappers, type Node } from "../../analysis/syntax/nodes.ts";
 import type { Dialect } from "../../catalog/store-facts.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import { countOf, resultOf } from "../edit/result-of.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 
@@ -28,7 +29,7 @@ export function missOf(rewrite: Rewrite, write: KnownOperation, statement: Node)
   if (spec.refuses) return `!${resultOf(rewrite, end, "accepted", statement)}`;
   if (/^findOneAnd/.test(method)) return `!${resultOf(rewrite, end, wanted, statement)}`;
   if (method.startsWith("$executeRaw")) return `${resultOf(rewrite, end, wanted, statement)} === 0`;
-  if (sdk.dialect === "sequelize" && method === "update")
+  if (factsOfDialect(sdk).countsInList && method === "update")
     return `${resultOf(rewrite, end, wanted, statement)}[0] === 0`;
   switch (dialectOf(write)) {
     case "mysql": {

@@ -10,6 +10,7 @@ import { accessPath, ancestorsOf, contains, isLoop, variablesIn, withWrappers } 
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { sameRef } from "../../analysis/values/frame.ts";
 import type { Dialect } from "../../catalog/store-facts.ts";
+import { factsOfDialect, isPostgres } from "../../catalog/queries.ts";
 import { ownerName } from "../action-name.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { statementsAfter } from "../edit/statements.ts";
@@ -58,10 +59,10 @@ export function addPrecondition(rewrite: Rewrite, decision: StaleDecision): Desc
     const { conflict, risk } = TOKEN_WRITERS[dialect](rewrite, decision, input);
     return { title: TITLE, ...unsafeBecause(riskOfRefusal(body, write, conflict), risk) };
   } else if (addConditions(rewrite, act.operation, columnsToCompare(rewrite, decision, input)) === "throws") {
-    const error = dialect === "prisma" ? "an error with the code P2025" : "a `ConditionalCheckFailedException`";
-    return refusing(`${sdk.name} throws ${error}`);
+    return refusing(`${sdk.name} throws ${factsOfDialect(sdk).conflictError ?? "an error"}`);
   }
-  if (dialect !== "supabase" && exitOnMiss(write)) return refusing("the code answers as it does when no row matches");
+  if (!factsOfDialect(sdk).tellsOnlyWith && exitOnMiss(write))
+    return refusing("the code answers as it does when no row matches");
   throwIfMissed(
     rewrite,
     act.operation,
@@ -86,7 +87,7 @@ export function addConditions(
 /** In PostgreSQL, one statement can test other rows too, and hold them until it commits. */
 function requireInputs(rewrite: Rewrite, decision: StaleDecision, dialect: Dialect): void {
   const { operation: write } = decision.act;
-  need((dialect === "pg" || dialect === "postgres.js") && write.does === "update", "otherRecords");
+  need(isPostgres(dialect) && write.does === "update", "otherRecords");
   const text = new SqlText(rewrite, write, dialect);
   for (const input of decision.inputs) {
     const columns = columnsToCompare(rewrite, decision, input);

@@ -3,6 +3,7 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { argumentsOf, contains, endOf, startOf, stringOf, type Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
 import type { SqlDialect } from "../../catalog/store-facts.ts";
+import { factsOfDialect, isPostgres } from "../../catalog/queries.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { endOfQuietLine, lineStart } from "../edit/style.ts";
 import type { Column } from "./columns.ts";
@@ -63,7 +64,7 @@ export class SqlText {
   }
 
   private get isPostgres(): boolean {
-    return this.dialect === "pg" || this.dialect === "postgres.js";
+    return isPostgres(this.dialect);
   }
 
   /** The placeholder for one more value. Call it in the order of the text. */
@@ -89,7 +90,7 @@ export class SqlText {
   name(column: string): string {
     if (/^[a-z_][a-z\d_]*$/.test(column) && !KEYWORD.test(column)) return column;
     // Postgres.js may have renamed the column on its way out.
-    need(this.dialect !== "postgres.js" && /^\w+$/.test(column), "sqlName");
+    need(!factsOfDialect({ dialect: this.dialect }).mayRenameColumns && /^\w+$/.test(column), "sqlName");
     need(this.isPostgres || !KEYWORD.test(column), "sqlName");
     return this.isPostgres ? this.escaped(`"${column}"`) : column;
   }

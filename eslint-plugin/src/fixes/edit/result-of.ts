@@ -12,6 +12,7 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, lookup } from "../../analysis/syntax/scope.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import { need, type Rewrite } from "./rewrite.ts";
 import { isIdentifierName } from "./style.ts";
 
@@ -98,8 +99,11 @@ export function countOf(rewrite: Rewrite, operation: KnownOperation, place: Node
     }
     default:
       need(typeof spec.count === "string" && !links.includes("returning"), "noCount");
-      // Knex takes the columns to return as a further argument, and then gives rows.
-      need(sdk.dialect !== "knex" || argumentsOf(operation.call.node).at(-1)?.type !== "ArrayExpression", "noCount");
+      need(
+        !factsOfDialect(sdk).takesColumnsToReturn ||
+          argumentsOf(operation.call.node).at(-1)?.type !== "ArrayExpression",
+        "noCount",
+      );
       return resultOf(rewrite, end, wanted, place, spec.count || undefined);
   }
 }

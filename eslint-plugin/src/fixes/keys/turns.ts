@@ -35,7 +35,7 @@ import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
-import { RUNS_IN_PLACE } from "../../catalog/index.ts";
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -46,7 +46,7 @@ import { isMadeOnTheWay, isReadAgain } from "./steady.ts";
 
 // Two turns of a loop are two actions, so they get two keys. Where they cannot be told apart, there is no fix.
 
-const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|guard(Effect|Step)|Promise)$/;
+const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|Promise)$/;
 
 /** The function that `place` is part of, callbacks aside. */
 export function bodyAround(place: Ref): Ref<Body> {
@@ -88,7 +88,9 @@ function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
   if (outerCall === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(outerCall, fn))))
     return fn.node.params.length === 0;
   return (
-    [RUNS_CALLBACK_ONCE, RUNS_IN_PLACE].some((name) => name.test(calleeName(outerCall) ?? "")) || isCalledOnceBy(fn)
+    RUNS_CALLBACK_ONCE.test(calleeName(outerCall) ?? "") ||
+    isRuntimeWrapper(calleeName(outerCall)) ||
+    isCalledOnceBy(fn)
   );
 }
 

@@ -14,6 +14,7 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock } from "../../fixes/edit/statements.ts";
 import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
@@ -28,11 +29,8 @@ import { waitForList } from "./wait-for-list.ts";
 export function awaitAction(drop: DroppedAction): Repair {
   const { kind, entry, effect, at } = drop;
   return attempt(at.frame, (rewrite): Description => {
-    // Waiting for a Kysely query does not run it.
-    need(
-      effect.known.sdk.dialect !== "kysely" || linksAfter(effect.call).some(({ name }) => name.startsWith("execute")),
-      "neverRuns",
-    );
+    const { runsOnlyBy } = factsOfDialect(effect.known.sdk);
+    need(!runsOnlyBy || linksAfter(effect.call).some(({ name }) => runsOnlyBy.test(name)), "neverRuns");
     need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)), "mayHang");
     if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);

@@ -17,6 +17,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, sameRef } from "../../analysis/values/frame.ts";
+import { GUARDS_EFFECT } from "../../catalog/index.ts";
 import { ownerName } from "../../fixes/action-name.ts";
 import { OTHER_WRITERS, lockEntry } from "../../fixes/decisions/lock.ts";
 import { canReadAgain, comparesReliably, fieldsOption, observeRead } from "../../fixes/decisions/observe.ts";
@@ -32,7 +33,7 @@ export function guardWrite(rewrite: Rewrite, decision: StaleDecision): Descripti
   const call = withContinuations(act.site.end.node);
   // Thrown inside `guardEffect`, a refusal would count as an unknown outcome.
   const guard = isFunction(call.parent) ? callTaking(call.parent) : undefined;
-  const write = guard && /^guard(Effect|Step)$/.test(runtimeFunctionOf(refTo(guard, body)) ?? "") ? guard : call;
+  const write = guard && GUARDS_EFFECT.test(runtimeFunctionOf(refTo(guard, body)) ?? "") ? guard : call;
   needNothingDone(body, write);
 
   const observed = [...new Map(inputs.map((input) => [input.site, input])).values()].map((input) =>

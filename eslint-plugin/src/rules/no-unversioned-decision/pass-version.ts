@@ -7,6 +7,7 @@ import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import { ancestorsOf, contains, functionAround, isLoop } from "../../analysis/syntax/nodes.ts";
 import { sameRef, sourceOf } from "../../analysis/values/frame.ts";
+import { factsOfDialect } from "../../catalog/queries.ts";
 import { ownerName } from "../../fixes/action-name.ts";
 import { declaredKind } from "../../fixes/decisions/columns.ts";
 import { staleError, throwIfMissed } from "../../fixes/decisions/conflict-check.ts";
@@ -73,7 +74,7 @@ function byColumn(rewrite: Rewrite, { tool, act, lookup, isSame }: BlindWrite): 
 
   const old = addInput(rewrite, tool, name, "number().int()", sourceNote(lookup, name), write.call.node);
   const [action, noun] = [ownerName(site.call, tool), nounOf(lookup.operation)];
-  const exit = write.known.sdk.dialect === "supabase" ? undefined : exitOnMiss(write.end.node);
+  const exit = factsOfDialect(write.known.sdk).tellsOnlyWith ? undefined : exitOnMiss(write.end.node);
   const isCounted = addConditions(rewrite, write, [{ name, old, nullness: "never", needsBump: !change }]) === "counts";
   const unsafe = `${NEW_INPUT} Every other writer must raise \`${name}\` too.`;
   if (!isCounted || !exit || exit.type === "BlockStatement") {
