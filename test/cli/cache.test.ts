@@ -92,7 +92,7 @@ describe("the command's cache", () => {
     symlinkSync(join(checkout, "node_modules"), join(other, "node_modules"), "junction");
     for (const name of readdirSync(join(other, "dist")).filter((name) => name.endsWith(".js"))) {
       const text = readFileSync(join(other, "dist", name), "utf8");
-      writeFileSync(join(other, "dist", name), text.replace("rule.check(facts, options.preset)", "[]"));
+      writeFileSync(join(other, "dist", name), text.replace(/[\w$]+\.check\([\w$]+, ?[\w$]+\.preset\)/, "[]"));
     }
     execFileSync(process.execPath, [join(other, "dist/cli.js"), "check"], { cwd: folder });
     assert.equal(cacheFiles().length, 1);

@@ -180,3 +180,29 @@ export const pool = open();
     });
   });
 });
+
+describe("the module that surefoot init writes", () => {
+  it("lies with the program, and not with its scripts or its build", () => {
+    const folder = projectWith({
+      "src/agent/tools/note.ts": TOOL,
+      "scripts/try.ts": `import "../dist/index.js";\n${TOOL}`,
+      "dist/index.js": TOOL,
+    });
+    assert.deepEqual(init(folder, "--store", "file").changed, [".gitignore", "src/agent/tools/surefoot-store.ts"]);
+  });
+
+  it("does not take the answer for a missing setting as the address", () => {
+    const listener = `import pg from "pg";
+function address() {
+  const url = process.env.EVENTS_URL;
+  if (!url) return null;
+  return url;
+}
+export async function listen() {
+  await new pg.Client({ connectionString: address() }).connect();
+}`;
+    const folder = projectWith({ "tools.ts": TOOL, "listen.ts": listener }, ["pg", "@types/pg"]);
+    init(folder, "--store", "postgres");
+    assert.match(read(folder, "surefoot-store.ts"), /connectionString: process\.env\.EVENTS_URL,/);
+  });
+});

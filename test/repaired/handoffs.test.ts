@@ -29,9 +29,10 @@ export function saveState(state: object) {
       }
       report(seen);`,
     );
-    assertLeft(safe, ATOMIC);
-    assertLeft(unsafe, ATOMIC);
-    assert.deepEqual(unsafe.result, [1, 2, 3]);
+    for (const stage of [safe, unsafe]) {
+      assert.ok(stage.reported.includes(ATOMIC));
+      assert.deepEqual(stage.result, [1, 2, 3]);
+    }
   });
 
   it("is replaced only when asked to, and keeps its content and mode", async () => {

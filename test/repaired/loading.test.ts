@@ -24,7 +24,9 @@ describe("a fix that imports the runtime", () => {
       const folder = folderWith(inPackage(JSON.stringify(manifest)));
       assert.match(squeezed(surefoot(folder, "fix")), step);
       assert.equal(read(folder, "runner/job.js"), SAFE_KEY);
-      const [, needs] = squeezed(surefoot(folder, "fix", "--unsafe")).split("Before you run the fixed code:");
+      const [, needs] = squeezed(surefoot(folder, "fix", "--unsafe", "--incomplete")).split(
+        "Before you run the fixed code:",
+      );
       assert.match(needs, step);
     });
   }

@@ -102,6 +102,7 @@ describe("repaired code", () => {
         plainFix = surefoot(folder, "fix");
         chargeAfterPlainFix = read(folder, "charge.ts");
         surefoot(folder, "fix", "--unsafe", "--incomplete");
+        surefoot(folder, "fix", "--unsafe", "--preset", "strict", "--rule", "require-structured-result");
         agent = await start(folder, connect);
       });
 

@@ -92,6 +92,7 @@ export const saveNote = tool({
         await app.linkDatabase.execute({ projectId: "p1" }, {}),
         await app.saveNote.execute({ id: "n1" }, {}).catch(String),
       ]);`,
+      "strict",
     );
     assert.deepEqual(safe.result, written.result);
     assert.deepEqual(unsafe.result, [

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { STORE } from "../cli/command.ts";
 import { assertHolds } from "./samples.ts";
 import { agent, repairedWhole, withClients } from "./whole.ts";
 
@@ -87,6 +88,27 @@ describe("a new throw for a failed call", () => {
       refusalsOf(repairedWhole(batch('await supabase.from("copies").delete().eq("id", orderId);'))),
       /goes on to delete/,
     );
+  });
+
+  it("is unsafe for a mail with no key, which a model would send again after a lost reply", () => {
+    const body = `await resend.emails.send({ from: "a@shop.test", to: orderId, subject: "News", text: reason });\n${DONE}`;
+    const files = { ...withClients({ "agent.ts": agent(body) }), "store.ts": "" };
+    assert.deepEqual(repairedWhole(files, false).changed, {});
+    assertHolds(
+      repairedWhole({ ...files, "store.ts": STORE }, false).text,
+      "guardStep(",
+      "if (error) throw new Error(",
+    );
+  });
+
+  it("does not call a tool's work failed for a row that only records it", () => {
+    const body = `try {
+  const { error } = await supabase.from("visits").insert({ orderId });
+  if (error) return { error: error.message };
+  await supabase.from("timeline").insert({ orderId, reason });
+  ${DONE}
+} catch (failure) { return { error: String(failure) }; }`;
+    assert.doesNotMatch(repaired(body, SUPABASE).text, /timeline\.insert failed/);
   });
 
   it("names its variable after the call where the usual name is taken", () => {

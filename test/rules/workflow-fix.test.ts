@@ -436,3 +436,61 @@ describe("a step that would not hold", () => {
     assert.match(left[0].fixes[0].needs.join(), /runner\/package\.json/);
   });
 });
+
+describe("the whole repair of a job, across files", () => {
+  const CARDS = `import { randomUUID } from "node:crypto";
+export async function buyCard(order) {
+  const reply = await fetch("https://cards.test/orders", { method: "POST", headers: { "Idempotency-Key": randomUUID() }, body: JSON.stringify(order) });
+  if (!reply.ok) throw new Error("refused");
+}`;
+  // The caller's function spans the same offsets as the helper's key does in its own file.
+  const buying = (loop) => ({
+    "cards.ts": CARDS,
+    "reward.ts": `import { buyCard } from "./cards.ts";
+export async function reward({ cents, quantity }) {
+  ${loop} await buyCard({ cents });
+  console.log("${"bought ".repeat(40)}");
+}`,
+    "worker.ts": worker("await reward(job.data);", 'import { reward } from "./reward.ts";'),
+  });
+
+  it("keeps the equal turns of a counted loop apart, as steps", () => {
+    const { text } = cured(buying("for (let count = 0; count < quantity; count++)"));
+    assertHolds(text, JOB, '"Idempotency-Key": key');
+    assert.doesNotMatch(text, /intentKey/);
+  });
+
+  it("gives no one key to a helper whose caller's turns cannot be told apart", () => {
+    refused(buying("while (wantsMore())"), /cannot be told apart/);
+  });
+
+  const withStore = (last) => ({
+    "env.ts": "export const env = { url: process.env.DATABASE_URL };",
+    "store.ts": `import { configure } from "surefoot-runtime";
+import { postgresStore } from "surefoot-runtime/postgres";
+import { env } from "./env.ts";
+let client;
+const query = (text, values) => (client ??= connect(env.url)).query(text, values);
+configure({ store: postgresStore({ query }) });
+${last}`,
+    "worker.ts": worker(`const { orderId, cents, reason } = job.data;\n${REFUND}`),
+  });
+
+  it("imports a store's module that reads the program's settings, but none that starts work", () => {
+    assertHolds(cured(withStore("")).text, JOB, 'import "./store.ts";');
+    assert.doesNotMatch(repaired(withStore("serve();")).text, /store\.ts/);
+  });
+
+  it("throws for a helper's failed mail, once the payment before it is a step", () => {
+    const { text } = cured({
+      "mail.ts": `export async function tell(to) {
+  await resend.emails.send({ from: "a@shop.test", to, subject: "Refunded", text: "Done" });
+}`,
+      "worker.ts": worker(
+        `const { orderId, cents, reason, email } = job.data;\n${REFUND}\nawait tell(email);`,
+        'import { tell } from "./mail.ts";',
+      ),
+    });
+    assertHolds(text, "if (error) throw new Error(");
+  });
+});

@@ -10,6 +10,8 @@ export interface FixOptions extends CheckOptions {
   readonly unsafe: boolean;
   /** Also the fixes after which the program throws until it is given a scope or a store. */
   readonly incomplete?: boolean;
+  /** Leaves the stopgaps for a later call. */
+  readonly withoutStopgaps?: boolean;
   readonly obstacle: Obstacle;
 }
 
@@ -44,7 +46,8 @@ export function fixFile(original: ParsedFile, draft: Draft, options: FixOptions)
       if (remaining.failure) return unchanged(remaining.failure);
       const fixes = remaining.problems
         .flatMap(({ finding }) => editable(finding.repair(), original.path, options.obstacle).fixes.slice(0, 1))
-        .filter((fix) => (options.unsafe || !fix.unsafe) && (options.incomplete || !isIncomplete(fix)));
+        .filter((fix) => (options.unsafe || !fix.unsafe) && (options.incomplete || !isIncomplete(fix)))
+        .filter((fix) => !(options.withoutStopgaps && fix.isStopgap));
       if (fixes.length === 0) return { file, applied, remaining };
       const obstacle = options.obstacle(original);
       if (obstacle) return unchanged(obstacle);

@@ -42,10 +42,16 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   const obstacle: Obstacle = ({ path }) =>
     given.has(realPath(path)) ? whyNotReplaceable(path) : "That file is ignored, or is not among the paths given.";
 
+  // A stopgap would clear a finding that can be cured once the other fixes are in, so it waits for them.
+  let withoutStopgaps = true;
+  const waiting = new Set<string>();
+
   function planFile({ path, realPath, config, looseRoot }: Target, earlier: readonly Fix[]): FilePlan {
     const { file, error } = draft.project.loadOnce(path);
     if (!file) return { path, realPath, applied: earlier, remaining: reportOfUnparsed(path, error), imports: [] };
-    const { applied, failure, ...after } = fixFile(file, draft, { ...settings, config, looseRoot, obstacle });
+    const options = { ...settings, config, looseRoot, obstacle, withoutStopgaps };
+    const { applied, failure, ...after } = fixFile(file, draft, options);
+    if (after.remaining.problems.some(({ finding }) => finding.repair().fixes[0]?.isStopgap)) waiting.add(path);
     const remaining = reportOf(after.file, after.remaining, { obstacle });
     const imports = [...after.remaining.imports.keys()];
     return { path, realPath, applied: [...earlier, ...applied], remaining, failure, imports };
@@ -72,6 +78,8 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
   }
 
   planUntilSettled(targets);
+  withoutStopgaps = false;
+  planUntilSettled(targets.filter(({ path }) => waiting.has(path)));
   const unformatted = new Map(draft.changes);
   formatDraft(draft);
   // What is left has moved to other lines.

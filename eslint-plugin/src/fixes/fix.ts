@@ -23,6 +23,8 @@ export interface Fix {
   readonly unsafe?: string;
   /** What the program lacks for the fixed code to run, each with the step that adds it. */
   readonly needs?: readonly string[];
+  /** It only makes do with the code as it is, and other fixes may open the way to a better one. */
+  readonly isStopgap?: boolean;
   /** To be applied together or not at all. A helper's file comes before its caller's. */
   readonly files: readonly FileEdits[];
 }
@@ -41,7 +43,7 @@ export const orInstead = (repair: Repair, other: () => Repair): Repair =>
   repair.refused ? offer(other().fixes, repair) : repair;
 
 /** What a fix says about itself. */
-export type Description = Pick<Fix, "title" | "unsafe">;
+export type Description = Pick<Fix, "title" | "unsafe" | "isStopgap">;
 
 /** Grades a fix by what it could break. With no risk, it is safe. */
 export function unsafeBecause(...risks: (string | false | undefined)[]): Pick<Description, "unsafe"> {

@@ -1,4 +1,4 @@
-import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { isRuntimeWrapper, RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { inputPathOf, parameterSlotOf } from "../handlers/handler.ts";
 import { schemaFields } from "../handlers/schema.ts";
@@ -6,7 +6,7 @@ import { OWNER_ID } from "../heuristics/ids.ts";
 import { BAG_OF_ARGUMENTS } from "../heuristics/keys.ts";
 import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
-import { accessPath, functionAround, keyName, startOf, type Node } from "../syntax/nodes.ts";
+import { accessPath, calleeName, callTaking, functionAround, keyName, startOf, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
@@ -98,6 +98,9 @@ function partFor(origin: Origin, { entry: { handler } }: Effect): Part | undefin
   const lookUp = callsIn(origin.path).findLast((call) => operationOf(call));
   const parameter = !lookUp && origin.kind === "parameter" ? origin : undefined;
   if (!parameter && !lookUp) return undefined;
+  // What a guard hands to its callback is a whole key, and comes from no caller.
+  const wrapper = parameter && callTaking(parameter.fn.node);
+  if (wrapper && isRuntimeWrapper(calleeName(wrapper))) return undefined;
   const steps = origin.path.slice(lookUp ? origin.path.indexOf(lookUp) + 1 : 0);
   // `id.toString()` is still the id, and so is `id` on its way through a rest parameter.
   const firstCall = steps.findIndex(isCallStep);

@@ -2,11 +2,11 @@ import { dirname } from "node:path";
 import type { Frame } from "../../analysis/values/frame.ts";
 import { pathBelow } from "../../project/paths.ts";
 import { ask, type Asking } from "../init-ask.ts";
-import { candidatesFor, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
+import { candidatesFor, isOneOff, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
 import { fileWiring } from "./files.ts";
 import { hostingOf } from "./hosting.ts";
 import { variablesOf } from "./settings.ts";
-import { holdsWork, packageOf, type App } from "./survey.ts";
+import { holdsWork, type App } from "./survey.ts";
 import type { StoreKind, Wiring } from "./wiring.ts";
 
 export interface ChoiceFlags extends Asking {
@@ -74,13 +74,18 @@ async function pick(best: Candidate, all: readonly Candidate[], flags: Asking): 
 }
 
 /** The file that a new module goes beside: the tool or job nearest to the top, where no framework takes it for a route. */
-function homeIn({ files, folder }: App): Frame | undefined {
-  const own = files.filter((frame) => packageOf(frame) === folder && !/\.config\.\w+$/.test(frame.file.path));
+function homeIn({ sources, folder }: App): Frame | undefined {
+  const own = sources.filter((frame) => !/\.config\.\w+$/.test(frame.file.path));
   const stepsTo = ({ file }: Frame): string[] =>
     (pathBelow(folder, dirname(file.path)) ?? "").split("/").filter(Boolean);
   const isLoadedByPlace = (frame: Frame): boolean =>
     stepsTo(frame).some((name) => /^(api|pages|routes|functions)$/.test(name));
+  // Some projects commit what their build writes, and the next build would wipe the module.
+  const isBuilt = (frame: Frame): boolean => /^(dist|build|out)$/.test(stepsTo(frame)[0] ?? "");
   const cost = (frame: Frame): number =>
-    (isLoadedByPlace(frame) ? 1000 : 0) + (holdsWork(frame) ? 0 : 100) + stepsTo(frame).length;
+    (isOneOff(frame) || isBuilt(frame) ? 10_000 : 0) +
+    (isLoadedByPlace(frame) ? 1000 : 0) +
+    (holdsWork(frame) ? 0 : 100) +
+    stepsTo(frame).length;
   return own.toSorted((a, b) => cost(a) - cost(b))[0];
 }

@@ -30,6 +30,8 @@ export function portable(option: string, ref: Ref, beside: Frame): Portable | un
   const style = styleOf(beside.file);
   const parts = sourcesOf(ref).map((source) => codeOfSource(source, style));
   if (parts.length === 0 || parts.includes(undefined)) return undefined;
+  // A literal beside others is a last resort. If it comes first, the order in which they are tried was lost.
+  if (parts.length > 1 && !parts[0]?.startsWith("process.")) return undefined;
   // Nothing after a literal is ever used.
   const code = parts.slice(0, parts.findIndex((part) => !part?.startsWith("process.")) + 1 || undefined).join(" ?? ");
   return { code: /^(port|db)$/.test(option) ? `Number(${code})` : code, imports: [] };

@@ -19,7 +19,7 @@ const MAX_DEPTH = 8;
 /** In the order in which the program tries them. None if any of them, or the choice between them, cannot be told. */
 export function sourcesOf(ref: Ref, depth = 0): Source[] {
   if (depth > MAX_DEPTH) return [];
-  const origins = resolve(ref).filter(({ kind }) => kind !== "absent");
+  const origins = resolve(ref).filter((origin) => origin.kind !== "absent" && !isNull(origin));
   // `env.PORT ? Number(env.PORT) : 6379` is a default, and `isLive ? a : b` is anybody's guess.
   const isOpenChoice = (stop: Ref): boolean => {
     const node = unwrap(stop.node);
@@ -33,6 +33,10 @@ export function sourcesOf(ref: Ref, depth = 0): Source[] {
   const sources = origins.map((origin) => sourcesAt(origin, depth + 1));
   return sources.some((one) => one.length === 0) ? [] : sources.flat();
 }
+
+/** What a function answers for a setting that is missing. No client is made with it. */
+const isNull = (origin: Origin): boolean =>
+  origin.kind === "expression" && origin.ref.node.type === "Literal" && origin.ref.node.raw === "null";
 
 function sourcesAt(origin: Origin, depth: number): Source[] {
   const names = namesIn(origin.path);

@@ -80,6 +80,8 @@ export const topLevelCallsIn = ({ file }: Frame): CallNode[] => indexOf(file).bo
 /** A package's code, as far as its store cares. */
 export interface App {
   readonly folder: string;
+  /** Its own files that are checked, and not only loaded. */
+  readonly sources: readonly Frame[];
   /** Its own files, and those of other packages that they load. */
   readonly files: readonly Frame[];
   /** For each process that runs a tool or a job, the files that it loads. */
@@ -106,6 +108,7 @@ export function appIn(folder: string, all: readonly Frame[]): App {
   const files = [...loadedBy(own)];
   return {
     folder,
+    sources: own,
     files,
     programs: [...programs, ...inCircles.map((frame) => loadedBy([frame]))],
     isLibrary: isLoadedByOthers && !canBeStarted,

@@ -52,12 +52,12 @@ export function need(condition: unknown, reason: Refusal): asserts condition {
 export function attempt(frame: Frame, write: (rewrite: Rewrite) => Description): Repair {
   try {
     const parts = new Map<SourceFile, Rewrite>();
-    const { title, unsafe } = write(new Rewrite(frame, parts));
+    const { unsafe, ...description } = write(new Rewrite(frame, parts));
     const rewrites = [...parts.values()];
     const needs = [...new Set(rewrites.flatMap((one) => [...one.needs]))];
     const risks = unsafeBecause(unsafe, ...rewrites.flatMap((one) => [...one.risks]), ...needs);
     const files = rewrites.toReversed().flatMap((one) => one.finish());
-    return { fixes: [{ title, ...risks, ...(needs.length > 0 && { needs }), files }] };
+    return { fixes: [{ ...description, ...risks, ...(needs.length > 0 && { needs }), files }] };
   } catch (error) {
     if (error instanceof NoSoundFix) return refuse(error.reason);
     throw error;

@@ -91,7 +91,7 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const error = errorOf(rewrite, operation, call);
   const text = `\`${nameInTemplate(operation)} failed: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
-  return { title: "Log the failure, as a throw here would stop or repeat other work" };
+  return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
 }
 
 /** What the nearest code logs its errors with. */
@@ -149,7 +149,8 @@ function isAllThatToolsDo(send: KnownOperation): boolean {
       sites.length > 0 && !world.project.isLibrary(file.path) && sites.every((site) => isOnlyInTools(site, depth + 1))
     );
   }
-  return send.does === "send" && isOnlyInTools(send.end, 0);
+  // A lost reply is a failure too, and a model that is told of it sends again.
+  return send.does === "send" && isProtectedBy(send, "key", "guard") && isOnlyInTools(send.end, 0);
 }
 
 const MAX_HELPERS = 4;

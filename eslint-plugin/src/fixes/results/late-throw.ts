@@ -61,7 +61,8 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
 export function onlyGoesWithWork({ operation }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
   const name = declaredName(body.node) ?? "";
-  if (isOutward(operation) || isLastUnderAnswer(operation.end, body)) return false;
+  // A row that is added last mostly records the work, and to call that work failed has it done again.
+  if (isOutward(operation) || (operation.does !== "create" && isLastUnderAnswer(operation.end, body))) return false;
   const [verb = ""] = ANSWERS_REQUEST.test(name) ? [] : wordsIn(name);
   return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
 }

@@ -24,7 +24,7 @@ import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 import { paramEntries } from "../keys/intent.ts";
 import { isMadeOnTheWay, isReadAgain } from "../keys/steady.ts";
-import { idOfItem, isId, itemAmong } from "./step-turns.ts";
+import { idOfItem, isId, itemAmong, onlyCounts } from "./step-turns.ts";
 
 // A step belongs to one call, whose owner and input are known. Its params only tell it from that call's other steps.
 
@@ -63,7 +63,7 @@ export function stepParams(
   const inLoops = own.flatMap(({ node }) => accessesIn(node)).filter(isUsable);
   const item = itemAmong([...sent, ...inLoops].map(at))?.node;
   const unspelled = loops.length > 0 && !item && own[0] ? idOfItem(own[0], site) : undefined;
-  need(loops.length === 0 || item || unspelled, "turns");
+  need(item || unspelled || loops.every((loop) => onlyCounts(loop, handler)), "turns");
 
   const chosen = [
     ...(item && loops.length > 0 ? [item] : []),

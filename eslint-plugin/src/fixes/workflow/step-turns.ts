@@ -1,8 +1,11 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { isRetryLoop } from "../../analysis/handlers/retries.ts";
 import { ADDRESS_FIELD } from "../../analysis/heuristics/turns.ts";
+import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { operationsBehind } from "../../analysis/model/claims.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
-import { accessPath, callTaking, calleeName, spells } from "../../analysis/syntax/nodes.ts";
+import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
+import { accessPath, callTaking, calleeName, spells, variablesIn } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, lookup } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
@@ -25,6 +28,20 @@ export function loopsAbove(place: Ref, operation: KnownOperation, { fn, spec }: 
       turnsAround(stop, stop.frame.call?.fn ?? bodyAround(stop).node, operation).map((node) => refTo(node, stop)),
     );
   return spec.batch && fn.node.params[0]?.type !== "ArrayPattern" ? loops.slice(0, -1) : loops;
+}
+
+/** A loop up to a number that each try agrees on, whose turns are all alike. Their order tells its steps apart. */
+export function onlyCounts(loop: Ref, handler: Handler): boolean {
+  const { node } = loop;
+  if (node.type !== "ForStatement" || !node.test || !node.init || isRetryLoop(node)) return false;
+  const counters = variablesDeclaredBy(node.init).map(({ name }) => name);
+  const bound = refTo(node.test, loop);
+  return (
+    counters.length > 0 &&
+    !variablesIn(node.body).some(({ name }) => counters.includes(name)) &&
+    !isReadAgain(bound) &&
+    !changesOnRetry(bound, handler)
+  );
 }
 
 const lastName = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";

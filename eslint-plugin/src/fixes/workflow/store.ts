@@ -1,8 +1,10 @@
 import { dirname, extname, relative, sep } from "node:path";
 import { mayPass, runtimeCallsNear } from "../../analysis/keys/runtime-calls.ts";
 import type { SourceFile } from "../../analysis/source.ts";
+import { statementAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { argumentsOf, findAll, isCall, spells, stringOf, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, functionAround, spellingsIn, spells, stringOf } from "../../analysis/syntax/nodes.ts";
+import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 import { requiredModule } from "../edit/imports.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -35,8 +37,23 @@ export function loadStore(from: Rewrite, frame: Frame): void {
   need(!file.scripts, "storeElsewhere");
   // To import a program's entry would start that program.
   const isEntry = !/\bexports?\b/.test(file.text) && specifiersIn(file).some((one) => one.startsWith("."));
-  need(!isEntry || findAll(file.ast, isCall).length <= 3, "storeElsewhere");
+  need(!isEntry || onlyChooses(choice), "storeElsewhere");
   from.at({ frame }).importForEffect(specifierOf(frame, file));
+}
+
+/** Whether all that loading the file runs is the choice, and the making of what that is given. */
+function onlyChooses({ node: choice, frame: { file } }: Ref<CallNode>): boolean {
+  const given = spellingsIn(choice);
+  const servesChoice = (call: CallNode): boolean => {
+    const statement = statementAround(call);
+    return (
+      statement === statementAround(choice) ||
+      requiredModule(call) !== undefined ||
+      (statement.type === "VariableDeclaration" &&
+        statement.declarations.every(({ id }) => id.type === "Identifier" && given.includes(id.name)))
+    );
+  };
+  return !functionAround(choice) && (indexOf(file).bodies.get(file.ast)?.calls ?? []).every(servesChoice);
 }
 
 /** The modules that loading a file loads. Compilers drop an import of types. */

@@ -53,8 +53,10 @@ function repairEach(at: Ref, reached: readonly Reach[], oldKeys: readonly KeyUse
 
 /** The same key, in the frames of another way to its request. */
 function asReachedIn(operation: KnownOperation, use: KeyUse): KeyUse[] {
-  const again = ({ node }: Ref): Ref | undefined => {
-    const frame = callersOf(operation.call.frame).findLast(({ call }) => call && contains(call.fn, node));
+  const again = ({ node, frame: { file } }: Ref): Ref | undefined => {
+    const frame = callersOf(operation.call.frame).find(
+      (one) => one.file === file && one.call && contains(one.call.fn, node),
+    );
     return frame && { node, frame };
   };
   const [slot, site] = [again(use.slot), again(use.site)];
@@ -77,7 +79,8 @@ function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefin
 
 /** Where there is no whole repair, one of the single effect. A reason that lies in the effect itself comes first. */
 export function wholeOr(whole: Repair, single: () => Repair): Repair {
-  if (!whole.refused || whole.refused === REFUSALS.freshValue) return whole;
+  // A single key is worked out in the helper alone, where a caller's loop is out of sight.
+  if (!whole.refused || whole.refused === REFUSALS.freshValue || whole.refused === REFUSALS.turns) return whole;
   const repair = single();
   if (whole.refused === REFUSALS.noAdapter || whole.refused === REFUSALS.noStore) return repair;
   return repair.refused || (whole.refused !== REFUSALS.noToolSet && repair.fixes.every(isIncomplete)) ? whole : repair;

@@ -93,7 +93,9 @@ function keyFromCaller({ uses, at }: RandomKey): Repair {
     const name = keyFor(rewrite, effect, slot, (place) => {
       // A helper that builds options may serve several requests.
       need(
-        routeTo(operation.call).some(({ node }) => contains(node, place.node)),
+        routeTo(operation.call).some(
+          ({ node, frame }) => frame.file === place.frame.file && contains(node, place.node),
+        ),
         "sharedKey",
       );
       return make(place);
@@ -165,7 +167,9 @@ function hasOtherUse({ file }: Rewrite, target: Ref, uses: readonly KeyUse[]): b
 
 /** A shared helper's parameter may be stable for one caller and hold a timestamp for another. */
 function staysStableFor({ slot, entry }: KeyUse, place: Ref, { ingredients }: Intent): boolean {
-  const frame = callersOf(slot.frame).find(({ call }: Frame) => call && contains(call.fn, place.node));
+  const frame = callersOf(slot.frame).find(
+    ({ call, file }: Frame) => file === place.frame.file && call && contains(call.fn, place.node),
+  );
   const changes = (value: Ref): boolean =>
     changesOnRetry(value, entry.handler) || (!isIdentity(value) && isReadAgain(value));
   return !frame || ingredients.every(({ node }) => !node || !changes({ node, frame }));

@@ -63,7 +63,8 @@ export function narrowRetry(effect: UnkeyedEffect): Repair {
 
 /** The refusal of a second write would start the first again. */
 function isOnlyEffect({ entry, operation }: UnkeyedEffect, { by }: Retry): boolean {
-  const isRetried = (one: Operation): boolean => routeTo(one.call).some(({ node }) => contains(by.node, node));
+  const isRetried = (one: Operation): boolean =>
+    routeTo(one.call).some(({ node, frame }) => frame.file === by.frame.file && contains(by.node, node));
   return !operationsIn(entry.body).some(
     (one) => isWrite(one) && one.call !== operation.call && isRetried(one) && isHarmfulTwice(one),
   );
