@@ -10,7 +10,7 @@ const LAYERS = [
   ["inventory"],
   ["rules"],
   ["fixes"],
-  ["analysis/keys", "analysis/decisions", "analysis/results", "analysis/actions", "analysis/handoffs"],
+  ["analysis/keys", "analysis/decisions", "analysis/results", "analysis/handoffs"],
   ["analysis/model"],
   ["analysis/handlers", "analysis/operations"],
   ["analysis/links"],

@@ -90,7 +90,7 @@ program
   .addOption(presetOption())
   .option("--rule <name>", "only this rule (may be repeated)", (name, names: string[] = []) => [...names, name])
   .option("--unsafe", "also apply fixes that could swallow or block a wanted action")
-  .option("--incomplete", "with --unsafe: also apply fixes whose scope or store you will add yourself")
+  .option("--incomplete", "with --unsafe: also apply fixes whose scope, store or runtime you will add")
   .option("--dry-run", "print the diff and change nothing")
   .option("--no-baseline", "also fix the findings that the baseline holds")
   .action(async (paths, options) => void (process.exitCode = (await import("./fix.ts")).fix(paths, options)));
