@@ -156,6 +156,11 @@ describe("the inventory: a tool that changes something is not read-only", () => 
   for (const [title, [code, ...effects]] of Object.entries(cases))
     it(title, () => assert.deepEqual(labels(toolsIn(code)[0].effects), effects));
 
+  it("behind a guard that gets its work by name", () => {
+    const { untraced } = toolWith(`const send = () => ${refund}; return guardEffect({ action: "refund" }, send);`);
+    assert.deepEqual(labels(untraced), ["guardEffect"]);
+  });
+
   it("in the branches of a dispatcher that a loop registers", () => {
     const tools = toolsIn(`async function run(name, input) {
         if (name === "give_back") return ${refund};

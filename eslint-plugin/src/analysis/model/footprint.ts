@@ -1,3 +1,4 @@
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isUnresolved } from "../links/linked-callees.ts";
 import { linksAfter } from "../operations/api.ts";
@@ -6,7 +7,15 @@ import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-ac
 import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import { shared } from "../shared.ts";
-import { argumentsOf, calleeName, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  isFunction,
+  unwrap,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { enter, fileFrame, isUnderWay, refTo, remembered, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isWaitedFor } from "./waiting.ts";
@@ -48,7 +57,7 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
       return void (isOpaque ? footprint.untraced.push(call) : footprint.operations.push(operation));
     }
     const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
-    let isComplete = !mayAct(call, isAwaited, called.length > 0);
+    let isComplete = !mayAct(call, isAwaited, called.length > 0) && !guardsByName(call.node);
     // A callback's calls count where it is written.
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
       if (isUnderWay(fn, call.frame)) continue;
@@ -62,6 +71,12 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
   visitFunction(root, true);
   return footprint;
 });
+
+/** The rules look into a guard's work only where that is written in place. */
+function guardsByName(call: CallNode): boolean {
+  const values = argumentsOf(call);
+  return isRuntimeWrapper(calleeName(call)) && values.length > 1 && !values.some((value) => isFunction(unwrap(value)));
+}
 
 /** The `refund` of `orders.map(refund)`. */
 function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
@@ -91,7 +106,7 @@ function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
 function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
   if (worksOnData(call.node))
     return passesForeignFunction(call) || functionsPassedTo(call).some((passed) => !isCallback(passed));
-  if (operationOf(call) || isUnresolved(call)) return true;
+  if (operationOf(call) || isUnresolved(call) || guardsByName(call.node)) return true;
   const called = functionsCalledBy(call);
   return (
     mayAct(call, isWaitedFor(call, fn, true), called.length > 0) ||
