@@ -23,6 +23,8 @@ export interface FixResult {
   readonly remaining: CheckResult;
   /** Why some fix that was on offer has not been applied. */
   readonly failure?: string;
+  /** A stopgap was left for a later call. */
+  readonly hasStopgap?: boolean;
 }
 
 // Fixes go in one by one while checking this much text again is cheap. Each then sees the work of those before it:
@@ -44,16 +46,16 @@ export function fixFile(original: ParsedFile, draft: Draft, options: FixOptions)
   try {
     for (let pass = 0; pass < 2 * before.problems.length + SPARE_PASSES; pass++) {
       if (remaining.failure) return unchanged(remaining.failure);
-      const fixes = remaining.problems
+      const offered = remaining.problems
         .flatMap(({ finding }) => editable(finding.repair(), original.path, options.obstacle).fixes.slice(0, 1))
-        .filter((fix) => (options.unsafe || !fix.unsafe) && (options.incomplete || !isIncomplete(fix)))
-        .filter((fix) => !(options.withoutStopgaps && fix.isStopgap));
-      if (fixes.length === 0) return { file, applied, remaining };
+        .filter((fix) => (options.unsafe || !fix.unsafe) && (options.incomplete || !isIncomplete(fix)));
+      const fixes = offered.filter((fix) => !(options.withoutStopgaps && fix.isStopgap));
+      const result = { file, applied, remaining, hasStopgap: fixes.length < offered.length };
+      if (fixes.length === 0) return result;
       const obstacle = options.obstacle(original);
       if (obstacle) return unchanged(obstacle);
       const step = firstStepThatParses(file, fixes);
-      if (!step)
-        return { file, applied, remaining, failure: `"${fixes[0]?.title}" would leave code that does not parse.` };
+      if (!step) return { ...result, failure: `"${fixes[0]?.title}" would leave code that does not parse.` };
       applied.push(...step.taken);
       for (const { next, text } of step.edited) {
         draft.edit(next.path, { before: text, after: next.text });

@@ -50,8 +50,8 @@ export function planFixes(targets: readonly Target[], settings: PlanOptions): Fi
     const { file, error } = draft.project.loadOnce(path);
     if (!file) return { path, realPath, applied: earlier, remaining: reportOfUnparsed(path, error), imports: [] };
     const options = { ...settings, config, looseRoot, obstacle, withoutStopgaps };
-    const { applied, failure, ...after } = fixFile(file, draft, options);
-    if (after.remaining.problems.some(({ finding }) => finding.repair().fixes[0]?.isStopgap)) waiting.add(path);
+    const { applied, failure, hasStopgap, ...after } = fixFile(file, draft, options);
+    if (hasStopgap) waiting.add(path);
     const remaining = reportOf(after.file, after.remaining, { obstacle });
     const imports = [...after.remaining.imports.keys()];
     return { path, realPath, applied: [...earlier, ...applied], remaining, failure, imports };
