@@ -9,7 +9,8 @@ import { canReach } from "../analysis/syntax/control.ts";
 import { ancestorsOf, contains, endOf, isFunction, startOf, walk, type Node } from "../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
 import type { Finding } from "../rules/rule.ts";
-import { handlersAbove, ownerOf, type Runner } from "../analysis/handlers/above.ts";
+import { handlersAbove, type Runner } from "../analysis/handlers/above.ts";
+import { ownerOf } from "../analysis/handlers/callbacks.ts";
 
 /** All that one finding stands for. Its message names only the first effect and the first handler. */
 export interface Stakes {

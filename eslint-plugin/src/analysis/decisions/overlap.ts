@@ -1,5 +1,5 @@
 import { attached } from "../attached.ts";
-import { isCallback } from "../handlers/callbacks.ts";
+import { isCallback, ownerOf } from "../handlers/callbacks.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { RUNS_ON_EVENTS } from "../heuristics/races.ts";
@@ -7,7 +7,6 @@ import { callSitesOf } from "../links/call-sites.ts";
 import { isUnderLock } from "../model/locks.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import {
-  ancestorsOf,
   awaitsIn,
   bodyAround,
   callTaking,
@@ -16,7 +15,6 @@ import {
   contains,
   declaredName,
   functionAround,
-  isFunction,
   isLoop,
   type Body,
   type FunctionNode,
@@ -63,10 +61,8 @@ const MAX_LOCKED_CALLERS_UP = 3;
 export function takesTurns(code: Ref, callers: "some" | "every", depth = 0): boolean {
   if (isUnderLock(code, code.node) || routeTo(code).some(isBehindBusyFlag)) return true;
   const start = routeTo(code)[0] ?? code;
-  const fn = ancestorsOf(start.node)
-    .filter(isFunction)
-    .find((outer) => !isCallback(refTo(outer, start)));
-  const sites = fn && depth < MAX_LOCKED_CALLERS_UP ? callSitesOf(refTo(fn, start)).slice(0, MAX_CALLERS) : [];
+  const fn = ownerOf(start);
+  const sites = fn && depth < MAX_LOCKED_CALLERS_UP ? callSitesOf(fn).slice(0, MAX_CALLERS) : [];
   return sites.length > 0 && sites[callers]((site) => takesTurns(site, callers, depth + 1));
 }
 

@@ -1,12 +1,12 @@
 import { branchAt } from "./branches.ts";
 import { registeredElsewhere } from "./by-flow.ts";
-import { isCallback } from "./callbacks.ts";
+import { ownerOf } from "./callbacks.ts";
 import { bareHandler } from "./declared.ts";
 import { handlersIn } from "./find.ts";
 import { standsAlone, type Handler } from "./handler.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { usesOfFunction } from "../links/function-uses.ts";
-import { ancestorsOf, callTaking, isFunction, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import { callTaking, isFunction, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 
 const MAX_FUNCTIONS = 500;
@@ -15,14 +15,6 @@ const MAX_FUNCTIONS = 500;
 export interface Runner {
   readonly handler: Handler;
   readonly branch: string | undefined;
-}
-
-/** The function that some code runs as a part of. */
-export function ownerOf(code: Ref): Ref<FunctionNode> | undefined {
-  const node = ancestorsOf(code.node)
-    .filter(isFunction)
-    .find((one) => !isCallback(refTo(one, code)));
-  return node && refTo(node, code);
 }
 
 const handlerAt = ({ node, frame }: Ref): Handler | undefined =>

@@ -2,6 +2,7 @@ import { RUNS_LATER } from "../heuristics/calls.ts";
 import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
+  ancestorsOf,
   argumentsOf,
   callOn,
   callTaking,
@@ -45,6 +46,14 @@ export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
     isAwaited(outerCall) || isReturned(outerCall) || isDiscarded(outerCall) || callTaking(outerCall) !== undefined;
   return runsNow || outerCall.type === "NewExpression" || receiverOf(outerCall) !== undefined;
 });
+
+/** The function that some code runs as a part of. */
+export function ownerOf(code: Ref): Ref<FunctionNode> | undefined {
+  const node = ancestorsOf(code.node)
+    .filter(isFunction)
+    .find((one) => !isCallback(refTo(one, code)));
+  return node && refTo(node, code);
+}
 
 /** The calls of a function and of its callbacks, in the order in which they finish. */
 export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {

@@ -1,4 +1,4 @@
-import { callsIn, isCallback } from "../handlers/callbacks.ts";
+import { callsIn, ownerOf } from "../handlers/callbacks.ts";
 import {
   BEGINS_TRANSACTION,
   RUNS_ALONE,
@@ -71,12 +71,9 @@ const givenAround = (place: Ref): Protection[] =>
 
 /** By the function that `place` runs as a part of. */
 function takenBefore(place: Ref): Protection[] {
-  const node = ancestorsOf(place.node)
-    .filter(isFunction)
-    .find((outer) => !isCallback(refTo(outer, place)));
-  if (!node) return [];
-  const fn = refTo(node, place);
-  if (RUNS_UNDER_LOCK.test(declaredName(node) ?? "")) return [{ kind: "lock", by: "name", at: fn }];
+  const fn = ownerOf(place);
+  if (!fn) return [];
+  if (RUNS_UNDER_LOCK.test(declaredName(fn.node) ?? "")) return [{ kind: "lock", by: "name", at: fn }];
   return takingsNear(fn, place.node).filter(({ at }) => endOf(at.node) <= startOf(place.node));
 }
 

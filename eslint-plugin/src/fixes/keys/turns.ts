@@ -1,4 +1,4 @@
-import { isCallback, isCalledOnceBy } from "../../analysis/handlers/callbacks.ts";
+import { isCalledOnceBy, ownerOf } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../../analysis/handlers/retries.ts";
@@ -50,10 +50,7 @@ const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|Promise)$/;
 
 /** The function that `place` is part of, callbacks aside. */
 export function bodyAround(place: Ref): Ref<Body> {
-  const fn = ancestorsOf(place.node)
-    .filter(isFunction)
-    .find((outer) => !isCallback(refTo(outer, place)));
-  return refTo(fn ?? place.frame.file.ast, place);
+  return ownerOf(place) ?? refTo(place.frame.file.ast, place);
 }
 
 /** The loops around `place`, and the functions that are not known to run once or only as a retry. Innermost first. */

@@ -1,5 +1,5 @@
 import { isFilled } from "../../analysis/keys/slots.ts";
-import { callsIn, isCallback } from "../../analysis/handlers/callbacks.ts";
+import { callsIn, ownerOf } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
@@ -11,8 +11,8 @@ import { isRunByHandler } from "../../analysis/links/linked-callees.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { ancestorsOf, dottedCalleeName, isFunction, type Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { dottedCalleeName, isFunction, type Node } from "../../analysis/syntax/nodes.ts";
+import { type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { SDKS } from "../../catalog/all.ts";
 
 // A payment needs a key wherever it is made: a browser, a proxy or a person can ask twice, as well as a model or a queue.
@@ -46,9 +46,7 @@ const MAX_CALLERS = 40;
 
 function isReachedByHandler(call: Ref, seen: Set<Node>): boolean {
   if (isRunByHandler(call)) return true;
-  const fn = ancestorsOf(call.node)
-    .filter(isFunction)
-    .find((node) => !isCallback(refTo(node, call)));
-  if (!fn || seen.has(fn) || seen.add(fn).size > MAX_CALLERS) return false;
-  return callSitesOf(refTo(fn, call)).some((site) => isReachedByHandler(site, seen));
+  const fn = ownerOf(call);
+  if (!fn || seen.has(fn.node) || seen.add(fn.node).size > MAX_CALLERS) return false;
+  return callSitesOf(fn).some((site) => isReachedByHandler(site, seen));
 }
