@@ -14,6 +14,30 @@ const inTool = (head, ...lines) =>
   `${head.includes(AI) ? "" : AI} ${head}\ntool({ execute: async ({ id, n }) => {\n${lines.join("\n")}\n} });`;
 
 describe(RULE, () => {
+  itReports("no-check-then-act", {
+    "credits that the calls of a map all spend": `import OpenAI from "openai"; const openai = new OpenAI(); let credits = 5;
+      async function draw(prompt) {
+        if (credits <= 0) return;
+        await openai.images.generate({ prompt });
+        credits -= 1; // <- inMemory
+      }
+      export const drawAll = (all) => Promise.all(all.map((one) => draw(one)));`,
+    "a limit in a helper that is named like a lock, and only traces": `import { trace } from "@opentelemetry/api"; import { tool } from "ai";
+      import postgres from "postgres"; const sql = postgres();
+      const withLock = (work) => trace.getTracer("a").startActiveSpan("b", (span) => work().finally(() => span.end()));
+      export const take = tool({ inputSchema, execute: ({ id, count }) => withLock(async () => {
+        const [row] = await sql\`select stock from parts where id = \${id}\`;
+        if (row.stock < count) return;
+        await sql\`update parts set stock = stock - \${count} where id = \${id}\`; // <- limit
+      }) });`,
+    "a note that is made in a second step before an outward act": `import { Octokit } from "@octokit/rest";
+      export async function take(log, id) {
+        if (await log.has(id)) return;
+        await log.add(id); // <- splitClaim
+        await new Octokit().rest.issues.create({ title: id });
+      }`,
+  });
+
   describe("limits", () => {
     // The set-up, the read and its test, and the write.
     const limits = {

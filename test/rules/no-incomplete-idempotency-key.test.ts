@@ -18,6 +18,17 @@ const queueing = (body) => `import { Queue } from "bullmq"; const queue = new Qu
 export async function add(userId, messageId, folderId, batch, list) {\n${body}\n}`;
 
 describe(RULE, () => {
+  itReports("no-incomplete-idempotency-key", {
+    "one key for the steps of a loop": `import { Inngest } from "inngest"; import Stripe from "stripe"; const stripe = new Stripe("k");
+      new Inngest({ id: "a" }).createFunction({ id: "pay" }, { event: "due" }, async ({ event, step }) => {
+        for (const share of event.data.shares)
+          await step.run("pay", async () => {
+            const options = { idempotencyKey: event.data.statementId }; // <- coarse
+            return (await stripe.transfers.create({ destination: share.account }, options)).id;
+          });
+      });`,
+  });
+
   describe("reports", () =>
     itReports(RULE, {
       "a team's id beside a person whom the model picks": inviting("tool({ execute: invite })", "// <- coarse"),

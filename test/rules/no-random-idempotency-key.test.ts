@@ -10,6 +10,18 @@ export const refund = tool({ inputSchema, execute: async (input, options) => {
 } });`;
 
 describe(RULE, () => {
+  itReports("no-random-idempotency-key", {
+    "a key from a function that is named like a store's": `import Stripe from "stripe"; const stripe = new Stripe("k");
+      const createKey = () => crypto.randomUUID();
+      export const pay = (to) => stripe.transfers.create({ destination: to }, { idempotencyKey: createKey() }); // <- random`,
+    "a key that a tool's class tells the model never to use again": `import { StructuredTool } from "@langchain/core/tools";
+      import Stripe from "stripe"; import { z } from "zod"; const stripe = new Stripe("k");
+      export class Pay extends StructuredTool {
+        schema = z.object({ to: z.string(), once: z.string().describe("Never use the same value twice.") });
+        _call({ to, once }) { return stripe.transfers.create({ destination: to }, { idempotencyKey: once }); } // <- model
+      }`,
+  });
+
   describe("sources", () => {
     const unstable = [
       ["crypto.randomUUID()", "random"],

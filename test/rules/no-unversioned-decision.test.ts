@@ -8,6 +8,35 @@ const PG = `${AI} import { Pool } from "pg"; const pool = new Pool();`;
 const FILES = `${AI} import fs from "node:fs/promises"; const load = async () => JSON.parse(await fs.readFile("state.json", "utf8")); const save = (state) => fs.writeFile("state.json", JSON.stringify(state));`;
 
 describe(RULE, () => {
+  itReports("no-unversioned-decision", {
+    "a list that is stored again under its own id": `import Redis from "ioredis"; const redis = new Redis();
+      async function add(id, entry) {
+        const chat = JSON.parse(await redis.get("chat:" + id));
+        chat.entries.push(entry);
+        await redis.set("chat:" + chat.id, JSON.stringify(chat)); // <- readModifyWrite
+      }
+      socket.on("message", ({ id, text }) => add(id, text));`,
+    "a field of a snapshot that a model rewrites": `import { getFirestore } from "firebase-admin/firestore"; import { generateText } from "ai";
+      export async function remember(id) {
+        const ref = getFirestore().collection("people").doc(id);
+        const known = (await ref.get()).get("likes");
+        const { text } = await generateText({ prompt: known });
+        await ref.update({ likes: text }); // <- acrossPause
+      }`,
+    "a history that is saved over a turn whose own tools use its table": `import { PrismaClient } from "@prisma/client";
+      import { generateText } from "ai"; const prisma = new PrismaClient();
+      async function turn(id, history) {
+        const { text } = await generateText({ messages: history });
+        await prisma.chat.findUnique({ where: { id } });
+        return [...history, text];
+      }
+      export async function answer(id) {
+        const chat = await prisma.chat.findUnique({ where: { id } });
+        const history = await turn(id, chat.history);
+        await prisma.chat.update({ where: { id }, data: { history } }); // <- acrossPause
+      }`,
+  });
+
   const afterModel = (
     data,
     marker,

@@ -18,6 +18,12 @@ export async function put(value: object) {
 }`;
 
 describe(RULE, () => {
+  itReports("require-atomic-handoff", {
+    "state that Bun writes": `export const save = (jobs) => Bun.write("data/jobs.json", JSON.stringify(jobs)); // <- inPlace`,
+    "state that Deno writes": `export const save = (jobs) => Deno.writeTextFile("data/jobs.json", JSON.stringify(jobs)); // <- inPlace`,
+    "not a line that Deno appends": `export const add = (job) => Deno.writeTextFile("data/jobs.jsonl", JSON.stringify(job), { append: true });`,
+  });
+
   itReports(RULE, {
     "a file that is named as state": reported('path.join(dir, "checkpoint.json")'),
     "a file for each of many": reported("`${dir}/${value.id}-state.json`"),

@@ -6,6 +6,13 @@ const PUT = `await fetch(url, { method: "PUT", body })`;
 const AI = `import { tool } from "ai";`;
 
 describe(RULE, () => {
+  itReports("require-structured-result", {
+    "not a success that follows a look at what was matched": `import { tool } from "ai"; import { Pool } from "pg"; const pool = new Pool();
+      const drop = async (id) => (await pool.query("DELETE FROM notes WHERE id = $1", [id])).rowCount > 0;
+      export const deleteNote = tool({ inputSchema, execute: async ({ id }) => ((await drop(id)) ? { ok: true } : { ok: false }) });
+      export const forget = tool({ inputSchema, execute: async ({ id }) => { if (!(await drop(id))) return { ok: false }; return { ok: true }; } });`,
+  });
+
   describe("tools", () => {
     const text = `async (input) => { ${PUT}; return "Saved."; }`;
     const mcp = `async (input) => { ${PUT}; return { content: [{ type: "text", text: "Saved." }] }; }`;

@@ -51,7 +51,7 @@ export const ENTRY_POINTS: readonly EntryPoint[] = [
 ];
 
 /** Code that reads the tool calls in a model's answer, and runs them itself. */
-export const RUNS_TOOL_CALLS = /\.tool_calls\b|["'`](tool_use|function_call)["'`]/;
+export const RUNS_TOOL_CALLS = /\.(tool_calls|functionCalls)\b|["'`](tool_use|function_call)["'`]/;
 
 /** What the SDKs call the tool calls in an answer. */
 export const TOOL_CALL_WORDS = [
@@ -65,3 +65,16 @@ export const TOOL_CALL_WORDS = [
 
 /** A word that a file with any of these has in it. */
 export const ENTRY_POINT_SIGN = new RegExp([...ENTRY_POINTS, ACTIVITY].map(({ shows }) => shows.source).join("|"), "i");
+
+/** Services that run a voice agent, and call its tools over HTTP. */
+export const VOICE_SERVICE = /vapi|retell|eleven_?labs|ultravox|synthflow|bland[._]?ai/i;
+
+/** Words that the code of a package has only if a platform runs it for each request, and freezes it in between. */
+export const SERVERLESS_WORDS = [
+  "maxDuration",
+  "VERCEL_URL",
+  "VERCEL_ENV",
+  "vercel",
+  "netlify",
+  "APIGatewayProxyEvent",
+];

@@ -56,6 +56,8 @@ export interface SdkOutcomeFacts {
     /** The slots may as well hold what it does not run, such as declarations, so only what is traced counts. */
     readonly needsToolSet?: true;
   };
+  /** The calls that only build a query, which is sent once something waits for it. Matched like a call. */
+  readonly lazyQueries?: RegExp;
   /** How a refused write shows. By default it throws. */
   readonly failure?: "status" | "errorField";
   /** A write gives a word such as "OK", and not a record. */

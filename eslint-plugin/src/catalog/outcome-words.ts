@@ -4,6 +4,8 @@
 export const STATUS_MEMBERS = ["ok", "status", "statusText", "statusCode"];
 /** Calls that turn a returned failure into a throw. */
 export const THROWS_INSTEAD = /^(throwOnError|unwrap)$/;
+/** Links that send a query which is otherwise only built. */
+export const SENDS_QUERY = /^(exec(ute\w*)?|run|all|get|asCallback|stream|pipe)$/;
 /** APIs that answer 200 to a refusal, with `ok: false` in the body. */
 export const REFUSES_IN_BODY = /\/\/slack\.com\/api\//;
 
@@ -33,3 +35,6 @@ export const COMMANDS = {
   events: /^(close|exit)$/,
   codes: /^(status|exitCode)$/,
 };
+
+/** Packages that only watch the work which they are given. */
+export const TRACING_PACKAGE = /^(@opentelemetry\/|@sentry\/|dd-trace$|langsmith|@langfuse\/)/;

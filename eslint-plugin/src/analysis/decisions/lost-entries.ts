@@ -9,7 +9,7 @@ import { indexOf } from "../syntax/file-index.ts";
 import { calleeName, contains, findAll, isFunction, receiverOf, type Body, type Node } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import type { Decision } from "./input.ts";
-import { handlerRunning, takesTurns } from "./overlap.ts";
+import { handlerRunning, runsOnEvents, runsSideBySide, takesTurns } from "./overlap.ts";
 import { usesOf } from "./uses.ts";
 
 /**
@@ -27,7 +27,8 @@ export function lostEntriesIn(frame: Frame, decisionsIn: (body: Ref<Body>) => De
         usesOf(body, input, collections, false).length > 0 &&
         !takesTurns(act.site.call, "every"),
     );
-    return decisions.length > 0 && isFunction(node) && handlerRunning(refTo(node, body)) ? decisions : [];
+    const fn = decisions.length > 0 && isFunction(node) ? refTo(node, body) : undefined;
+    return fn && (handlerRunning(fn) ?? (runsOnEvents(fn) || runsSideBySide(fn))) ? decisions : [];
   });
 }
 

@@ -37,10 +37,15 @@ export function handlerRunning(fn: Ref<FunctionNode>): Handler | undefined {
 }
 
 /** Whether a timer or an event starts the function, whether or not its last run has ended. */
-export const runsOnEvents = (fn: Ref<FunctionNode>): boolean =>
+export const runsOnEvents = (fn: Ref<FunctionNode>): boolean => isGivenTo(RUNS_ON_EVENTS, fn);
+
+/** Whether a `map` starts it for all of a list at once. */
+export const runsSideBySide = (fn: Ref<FunctionNode>): boolean => isGivenTo(/^map$/, fn);
+
+const isGivenTo = (runner: RegExp, fn: Ref<FunctionNode>): boolean =>
   withCallers(fn).some(({ node, frame }) => {
     const mentions = mentionsIn(frame.file, declaredName(node) ?? "", frame.file.ast);
-    return [node, ...mentions].map(callTaking).some((call) => call && RUNS_ON_EVENTS.test(calleeName(call) ?? ""));
+    return [node, ...mentions].map(callTaking).some((call) => call && runner.test(calleeName(call) ?? ""));
   });
 
 /** The function, those that it is a callback in, and those that call these. */

@@ -1,16 +1,18 @@
+import { derivesFrom } from "../handlers/dispatch.ts";
 import { NOT_AN_ID } from "../heuristics/accessors.ts";
 import { ID_FIELD } from "../heuristics/fields.ts";
 import { ONLY_ADDS_REMARKS, OWN_ID } from "../heuristics/records.ts";
+import { operationsBehind } from "../model/claims.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
 import { routeOf } from "../operations/http.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
-import { addressOf, columnsOf, filterOf, payloadOf, resourceOf } from "../operations/parts.ts";
+import { addressOf, columnsOf, filterOf, payloadOf, resourceOf, subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
-import { calleeName, isCall, spells, startOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, spells, startOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { liftTo, trace } from "../values/flow.ts";
-import { refTo, remembered, type Ref } from "../values/frame.ts";
+import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { usesIn, usesOf, type Read, type Use } from "./uses.ts";
 
@@ -21,7 +23,23 @@ export const sameStore = ({ known: a }: KnownOperation, { known: b }: KnownOpera
   a.sdk === b.sdk || Boolean((a.request && b.request) || (a.statement && b.statement));
 
 export const sameResource = (a: KnownOperation, b: KnownOperation): boolean =>
-  sameStore(a, b) && resourceOf(a) !== undefined && resourceOf(a) === resourceOf(b);
+  sameStore(a, b) &&
+  resourceOf(a) !== undefined &&
+  (resourceOf(a) === resourceOf(b) || putsBack(a, b) || putsBack(b, a));
+
+/** A record that is read under `key(id)`, and stored whole under `key(record.id)`. */
+function putsBack(read: KnownOperation, write: KnownOperation): boolean {
+  if (read.does !== "read" || write.does !== "replace" || subjectOf(read) !== subjectOf(write)) return false;
+  const isOwnId = (origin: Origin): boolean =>
+    OWN_ID.test(namesIn(origin.path).at(-1) ?? "") &&
+    callsIn(origin.path).some(
+      (call) =>
+        sameRef(call, read.call) ||
+        (isCall(call.node) &&
+          argumentsOf(call.node).some((node) => operationsBehind(refTo(node, call)).includes(read))),
+    );
+  return /\w/.test(subjectOf(read)) && addressOf(write).some((part) => derivesFrom(part, isOwnId));
+}
 
 export function relationOf(body: Ref<Body>, read: Read, write: KnownOperation): Relation {
   if (sameResource(read.operation, write)) {

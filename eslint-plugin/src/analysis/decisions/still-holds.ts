@@ -32,7 +32,7 @@ import { canChange, usesIn, type Act, type Read } from "./uses.ts";
 export function stillHolds(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
   return (
     hasPrecondition(body, read, act, relation) ||
-    isReadAgain(body, read, act, since) ||
+    isReadAgain(body, read, act, relation, since) ||
     isGuarded(body, read, act, since) ||
     isLocked(read, act) ||
     isClaimed(body, read, since) ||
@@ -90,7 +90,7 @@ export function testsMoreThanIdentity(read: KnownOperation, write: KnownOperatio
   );
 }
 
-function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolean {
+function isReadAgain(body: Ref<Body>, read: Read, act: Act, relation: Relation, since: Site): boolean {
   const isSameRead = (operation: Site["operations"][number]): boolean =>
     isRead(operation) && sameResource(operation, read.operation);
   const inHelper = act.site.operations.slice(0, act.site.operations.indexOf(act.operation));
@@ -100,6 +100,8 @@ function isReadAgain(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
   return sitesNear(body, act.site.call.node).some(
     (site) =>
       site !== read.site &&
+      // What a model's own tools read is no second look by the code that overwrites the record.
+      (site !== since || relation !== "same") &&
       site.operations.some(isSameRead) &&
       canReach(since.end.node, site.call.node) &&
       canReach(site.end.node, act.site.call.node),
@@ -120,6 +122,7 @@ function isConfirmed(body: Ref<Body>, read: Read, act: Act, since: Site): boolea
   return sitesNear(body, act.site.call.node).some(
     (site) =>
       site !== act.site &&
+      site !== since &&
       since !== read.site &&
       canReach(since.end.node, site.call.node) &&
       canReach(site.end.node, act.site.call.node) &&

@@ -9,6 +9,7 @@ import { sitesIn, type Site } from "../operations/reach.ts";
 import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
+  argumentsOf,
   callOn,
   callTaking,
   calleeName,
@@ -18,6 +19,7 @@ import {
   isCall,
   keyName,
   memberOn,
+  stringOf,
   unwrap,
   withWrappers,
 } from "../syntax/nodes.ts";
@@ -215,7 +217,9 @@ function membersIn(path: Path): string[] {
       continue;
     }
     const method = names.pop() ?? "";
-    if (/^(find|at|findLast)$/.test(method)) names.push(ELEMENT);
+    const field = method === "get" && names.at(-1) !== "headers" ? stringOf(argumentsOf(step.node)[0]) : undefined;
+    if (field !== undefined) names.push(field);
+    else if (/^(find|at|findLast)$/.test(method)) names.push(ELEMENT);
     else if (!DECODES.test(method)) break;
   }
   return names;

@@ -1,6 +1,7 @@
 import { RUNS_LATER } from "../heuristics/calls.ts";
 import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
+import { callGiven } from "../syntax/given.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -28,7 +29,7 @@ import { toolOfBuilder, toolOfFactory } from "./home-made.ts";
 export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
   if (!functionAround(fn.node)) return false;
   if (callOn(fn.node)) return true;
-  const outerCall = callTaking(fn.node);
+  const outerCall = callGiven(fn.frame.file, fn.node);
   if (
     !outerCall ||
     RUNS_LATER.test(calleeName(outerCall) ?? "") ||

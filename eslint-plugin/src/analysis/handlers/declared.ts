@@ -2,7 +2,7 @@ import { SDKS } from "../../catalog/all.ts";
 import { sdksOfPackage } from "../../catalog/index.ts";
 import { byName } from "../../catalog/by-name.ts";
 import type { HandlerSpec, Sdk } from "../../catalog/types.ts";
-import { HOLDS_DEFINITION } from "../heuristics/tools.ts";
+import { HOLDS_DEFINITION, ONLY_MAKES } from "../heuristics/tools.ts";
 import { apiCallsAt, valuesIn, type ApiCall } from "../operations/api.ts";
 import { isReturned } from "../syntax/control.ts";
 import {
@@ -207,8 +207,14 @@ function ownMethodNamedBy(name: Ref): Ref<FunctionNode> | undefined {
 /** `refund` for `const refund = tool(…)`, `const refund = (db) => tool(…)` and `refund = (db) => ({ tool: tool(…) })`. */
 function givenName({ node }: Ref): string | undefined {
   const [own, factory] = [declaredName(node), functionAround(node)];
-  if (own === undefined) return factory && isReturned(node) ? declaredName(factory) : undefined;
+  if (own === undefined) return factory && isReturned(node) ? nameOfFactory(factory) : undefined;
   return (HOLDS_DEFINITION.test(own) && factory && declaredName(factory)) || own;
+}
+
+/** In `refundTool = { create: (context) => tool(…) }`, the object has the name. */
+function nameOfFactory(factory: FunctionNode): string | undefined {
+  const [name, { parent }] = [declaredName(factory), factory];
+  return parent.type === "Property" && ONLY_MAKES.test(name ?? "") ? (declaredName(parent.parent) ?? name) : name;
 }
 
 export const bareHandler = (

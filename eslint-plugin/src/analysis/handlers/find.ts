@@ -17,6 +17,7 @@ import {
   toolOfFunction,
   toolOfObject,
 } from "./home-made.ts";
+import { toolRoutesIn } from "./tool-routes.ts";
 import {
   handlerByMembers,
   handlerByParameterType,
@@ -63,6 +64,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   add(functions, toolOfFunction);
   add([frame], handlersByDirective);
   add([frame], handlersByPath);
+  add([frame], () => toolRoutesIn(frame, functions));
   add([frame], () => entryPointsIn(frame, functions));
   add([frame], handlersByFlow);
   return [...byFunction.values()];

@@ -79,9 +79,9 @@ export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | 
   const run = propertyNamed(object.node, RUNS_TOOL);
   if (!run) return undefined;
   const nested = propertyNamed(object.node, HOLDS_DEFINITION);
-  const described = [object, nested && soleExpression(refTo(nested.value, object))].find((one) =>
-    describesTool(one?.node),
-  );
+  const spread = object.node.properties.flatMap((entry) => (entry.type === "SpreadElement" ? entry.argument : []));
+  const parts = [...(nested ? [nested.value] : []), ...spread].map((node) => soleExpression(refTo(node, object)));
+  const described = [object, ...parts].find((one) => describesTool(one?.node));
   const wrapper = object.node.parent;
   // A factory may look the description and the schema up by the name.
   const isNamed = isCall(wrapper) && MAKES_TOOL.test(calleeName(wrapper) ?? "") && propertyNamed(object.node, "name");
@@ -98,7 +98,10 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   if (configured) return toolOfConfiguredFactory(call, configured);
   const factory = calleeName(call.node) ?? "";
   const isNamedForTools = TOOL_FACTORY.test(factory);
-  if (argumentsOf(call.node).length < 2 || !(isNamedForTools || factory === "register")) return undefined;
+  // Whatever takes an input schema and a function makes a tool of them.
+  const takesSchema = argumentsOf(call.node).some((node) => propertyNamed(node, INPUT_SCHEMA));
+  if (argumentsOf(call.node).length < 2 || !(isNamedForTools || takesSchema || factory === "register"))
+    return undefined;
   const all = argumentsOf(call.node).map((node) => refTo(node, call));
   const declares = DECLARES_TOOL.test(factory);
   const takesServer = declares && constantString(all[0]) === undefined && constantString(all[1]) !== undefined;

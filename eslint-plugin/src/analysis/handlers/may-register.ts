@@ -1,5 +1,6 @@
 import { TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
 import { attached } from "../attached.ts";
+import { RUNS_ANY_TOOL } from "../heuristics/tools.ts";
 import type { SourceFile, TextSearch } from "../source.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -60,11 +61,14 @@ function signsOf(found: (typeof SPECS)[number]): Sign[] {
 
 const READS_NAME = new RegExp(String.raw`[a-z]_?[nN]ame\b|\.name\b|\bname${GAP}[,}:]`);
 
+const LOOKS_UP = /[\w)\]]\[[a-z_]|\.(get|find)\(/;
+
 const SIGNS: readonly Sign[] = [
   ...SPECS.flatMap(signsOf),
   // The AI SDK takes a plain object for a tool.
   ...["inputSchema", "parameters"].map((schema) => ({ words: ["execute", schema], patterns: [NOT_WRITTEN_OUT] })),
   ...TOOL_CALL_WORDS.map((word) => ({ words: [word], patterns: [READS_NAME] })),
+  { words: [], patterns: [new RegExp(String.raw`\b${RUNS_ANY_TOOL.source.slice(1, -1)}\b`), LOOKS_UP] },
 ];
 
 /** They see comments too, which can only make them pick more. `mayRegisterIn` has the last word. */
@@ -79,7 +83,9 @@ const BY_ENDING = new Map(
   ENDINGS.map((end) => [end, SIGNS.filter(({ callees }) => callees?.some((one) => end.endsWith(one)))]),
 );
 const WITHOUT_CALL = SIGNS.filter(({ callees }) => !callees);
-const ANY_FIRST_WORD = new RegExp(WITHOUT_CALL.map(({ words }) => words[0]).join("|"));
+const ANY_FIRST_WORD = new RegExp(
+  WITHOUT_CALL.map(({ words, patterns }) => words[0] ?? patterns?.[0]?.source).join("|"),
+);
 
 export const mayRegisterIn = attached((file: SourceFile): boolean => {
   const code = codeOf(file);

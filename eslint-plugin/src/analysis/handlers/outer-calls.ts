@@ -1,4 +1,5 @@
-import { ancestorsOf, callTaking, isFunction, type CallNode } from "../syntax/nodes.ts";
+import { callGiven } from "../syntax/given.ts";
+import { ancestorsOf, isFunction, type CallNode } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 
 /** The calls in whose callbacks `ref`, or a call that leads to it, lies. The innermost comes first. */
@@ -7,7 +8,7 @@ export const outerCallsAround = (ref: Ref): Ref<CallNode>[] =>
     .reverse()
     .flatMap((stop) =>
       ancestorsOf(stop.node).flatMap((outer) => {
-        const outerCall = isFunction(outer) ? callTaking(outer) : undefined;
+        const outerCall = isFunction(outer) ? callGiven(stop.frame.file, outer) : undefined;
         return outerCall ? refTo(outerCall, stop) : [];
       }),
     );

@@ -2,6 +2,7 @@ import { RUNS_TOOL_CALLS, TOOL_CALL_WORDS } from "../../catalog/entry-points.ts"
 import type { HandlerSpec } from "../../catalog/types.ts";
 import { isMethodOfData } from "../heuristics/member-names.ts";
 import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
+import { HOLDS_INPUT, RUNS_ANY_TOOL, TOOL_NAME } from "../heuristics/tools.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
 import { functionOf, isEveryday } from "../operations/callees.ts";
@@ -14,6 +15,7 @@ import {
   calleeName,
   calleeOf,
   contains,
+  declaredName,
   isFunction,
   propertyNamed,
   unwrap,
@@ -200,6 +202,31 @@ function innermost(fn: Ref<FunctionNode>): Ref<FunctionNode>[] {
 
 /** The members of `tools` in `tools[call.function.name](input)`, where code runs a model's calls itself. */
 function chosenByModel(frame: Frame): Registered[] {
+  return [...lookUpsInLoop(frame), ...lookUpsInDispatchers(frame)].flatMap((call) => {
+    const isInput = (node: Node): boolean => HOLDS_INPUT.test(accessPath(node)?.names.at(-1) ?? "");
+    const input = targetOf(call.node).values.findIndex(isInput);
+    const spec: HandlerSpec = input > 0 ? { kind: "tool", input: [String(input)] } : { kind: "tool" };
+    return calledBy(call).map((fn) => ({ fn, framework: undefined, spec, isInSight: false }));
+  });
+}
+
+/** A function such as `executeTool` shows by itself what its table holds, wherever the model's loop is. */
+function lookUpsInDispatchers(frame: Frame): Ref<CallNode>[] {
+  return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((fn) => {
+    if (!RUNS_ANY_TOOL.test(declaredName(fn) ?? "")) return [];
+    const isName = (value: Ref): boolean =>
+      resolve(value).some(
+        (origin) =>
+          origin.kind === "parameter" && origin.fn.node === fn && TOOL_NAME.test(namesOf(origin).at(-1) ?? ""),
+      );
+    return lookUpsAmong(
+      callsIn({ node: fn, frame }).map((node) => ({ node, frame })),
+      isName,
+    );
+  });
+}
+
+function lookUpsInLoop(frame: Frame): Ref<CallNode>[] {
   const text = codeOf(frame.file);
   if (!TOOL_CALL_WORDS.some((word) => text.includes(word))) return [];
   const readsBlocks = RUNS_TOOL_CALLS.test(text);
@@ -212,7 +239,5 @@ function chosenByModel(frame: Frame): Registered[] {
       return isNameOfToolCall(members) || (readsBlocks && mayBeNameOfBlock(members));
     });
   const calls = indexOf(frame.file).calls.map((node) => ({ node, frame }));
-  return lookUpsAmong(calls, isName)
-    .flatMap(calledBy)
-    .map((fn) => ({ fn, framework: undefined, spec: { kind: "tool" }, isInSight: false }));
+  return lookUpsAmong(calls, isName);
 }

@@ -1,6 +1,7 @@
 import { STATUS_MEMBERS } from "../../catalog/outcome-words.ts";
 import { RETRIES, namesAttempts } from "../heuristics/attempts.ts";
 import { statementsOf } from "../syntax/control.ts";
+import { callGiven } from "../syntax/given.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -23,7 +24,7 @@ export function repeatersAround(ref: Ref): Node[] {
 
 /** Whether a function is a step, whose result is kept, or the callback of a retry helper. */
 export function repeaterKind(fn: Ref): "step" | "retry" | undefined {
-  const outerCall = isFunction(fn.node) ? callTaking(fn.node) : undefined;
+  const outerCall = isFunction(fn.node) ? callGiven(fn.frame.file, fn.node) : undefined;
   if (!outerCall) return undefined;
   const kind = handlerRegisteredBy(refTo(outerCall, fn))?.spec.kind;
   if (kind === "step" || kind === "retry") return kind;

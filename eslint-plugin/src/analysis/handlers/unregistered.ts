@@ -12,7 +12,8 @@ import {
   type FunctionNode,
 } from "../syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { constantString, resolve } from "../values/resolve.ts";
+import { INSTANCE } from "../values/origin.ts";
+import { constantString, resolve, select } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 import { SPECS, bareHandler, handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
@@ -29,7 +30,8 @@ export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
     for (const sdk of sdksOf(base)) {
       const spec = sdk.handlers?.find(({ subclass }) => subclass?.of.test(dottedNames(namesOf(base))));
       const fn = spec && methodNamed(cls, new RegExp(`^${spec.subclass?.method}$`));
-      if (fn) return bareHandler(sdk.name, spec, fn, nameOfClass(cls));
+      const [inputSchema] = fn ? select(cls, [INSTANCE, "schema"]) : [];
+      if (fn) return { ...bareHandler(sdk.name, spec, fn, nameOfClass(cls)), inputSchema };
     }
   }
   return undefined;

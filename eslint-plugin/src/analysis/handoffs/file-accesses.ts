@@ -1,3 +1,4 @@
+import { FILE_GLOBALS } from "../../catalog/sdks/runtimes.ts";
 import { attached } from "../attached.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
 import { MAY_BE_FILE_HELPER, ONE_OFF_SOURCE } from "../heuristics/state-files.ts";
@@ -34,12 +35,15 @@ export interface FileAccess {
   readonly identity: string;
 }
 
-const TOUCHES_FILE = /^(read|write|output)(File|Json|JSON)(Atomic)?(Sync)?$|^(rename|move)(Sync)?$/;
+const TOUCHES_FILE = /^(read|write|output)((Text)?File|Json|JSON)(Atomic)?(Sync)?$|^(rename|move)(Sync)?$/;
 
 export const fileAccessesIn = perFile((frame): FileAccess[] => {
   if (isOneOff(frame.file.path)) return [];
-  const { calls } = indexOf(frame.file);
-  const aliases = aliasesIn(frame.file);
+  const { calls, identifiers } = indexOf(frame.file);
+  const aliases = new Set([
+    ...aliasesIn(frame.file),
+    ...FILE_GLOBALS.flatMap(({ name, methods }) => (identifiers.has(name) ? methods : [])),
+  ]);
   const direct = calls.filter(
     (call) => TOUCHES_FILE.test(calleeName(call) ?? "") || aliases.has(calleeName(call) ?? ""),
   );

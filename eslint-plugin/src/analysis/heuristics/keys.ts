@@ -34,8 +34,8 @@ export const HOLDS_HEADERS = /headers$/i;
 
 /** An input's description that has the model make a value up: `Generate a new UUID`, but not `The id of the order`. */
 export const ASKS_FOR_FRESH_VALUE =
-  /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time|request)|\bunique (uuid|guid)\b[^.]{0,20}\bthis (call|request)/i;
+  /\b(generate|make up|invent|create|use|provide|supply|pass)\b[^.]{0,30}\b(new|fresh|random)\b|\b(fresh|random|newly generated)\s+(uuid|key|id|value|string)|\b(generate|make up|invent)\b[^.]{0,30}\b(uuid|unique)|\b(unique|different|new)\b[^.]{0,30}\b(per|each|every) (call|attempt|invocation|time|request)|\bunique (uuid|guid)\b[^.]{0,20}\bthis (call|request)|(never|not|n't) (re-?use|use the same)/i;
 
 /** One that also says when to keep it: `Reuse it on a retry`, but not `Generate a new UUID`. */
 export const EXPLAINS_REUSE =
-  /re-?use|\bsame\b|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;
+  /(?<!(never|not|n't) (\w+ ){0,2})(re-?use|\bsame\b)|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;

@@ -74,3 +74,9 @@ export const MESSAGE_URL = /hooks?\b|slack|discord|telegram|mail|messages?\b|\bs
 
 /** An address that it does no harm to call twice: `/api/revalidate`, but not `/api/orders`. */
 export const REFRESH_URL = /revalidate|cache|refresh/i;
+
+/** The words of a table with a row for each event that has come: `stripe events`, `processed message`, but not `calendar event`. */
+export const RECEIPTS = /\b(processed|handled|dedup\w*|idempot\w+|webhooks?|deliver(y|ies))\b|(?<!calendar) events?$/;
+
+/** Its column for the sender's id: `id`, `eventId`, `stripe_event_id`, but not `userId`. */
+export const RECEIPT_ID = /^(id|key)$|(event|delivery|message)_?id$|idempoten/i;

@@ -8,3 +8,6 @@ export const MOUNTS_ROUTE = /^(get|post|put|patch|delete|all)$/;
 
 /** A call whose callback gets every request: `createServer`, `serve`, but not `server`. */
 export const SERVES_REQUESTS = /^(createServer|serve)$/;
+
+/** A folder, a file or a part of a path that holds a model's tools: `tools`, `voice-tools`, `tool-calls`, but not `toolbox`. */
+export const HOLDS_TOOL_ROUTES = /(^|[-_.])(tools?|(tool|function)-?calls?)([-_.]routes?)?$/i;

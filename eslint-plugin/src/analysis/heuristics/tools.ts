@@ -1,7 +1,7 @@
 // What gives away a tool that no catalogued SDK declares.
 
 /** A value by which one handler picks among tools or actions: `toolName`, `action`, but not `status`. */
-export const PICKS_BRANCH = /^(name|tool|tool_?name|action|operation|op|command|method|mode)$/i;
+export const PICKS_BRANCH = /^(name|tool|(tool|function|func|fn)_?name|action|operation|op|command|method|mode)$/i;
 
 /** The member that does the work: `execute`, `handler`, but not `render`. */
 export const RUNS_TOOL =
@@ -31,11 +31,11 @@ export const TOOL_CLASS = /Tool(Base|Handler)?$/;
 /** A decorator that declares one: `Tool`, `CreateAction`, but not `Injectable`. */
 export const TOOL_DECORATOR = /(^tool|Tool|^CreateAction)$/;
 
-/** A function that serves them all: `handleToolCall`, `executeTool`, but not `listTools`. */
-export const RUNS_ANY_TOOL = /^(handle|execute|run|call|dispatch|invoke|process)\w*Tool(Call|Use)?$/;
+/** A function that serves them all: `handleToolCall`, `executeTool`, `runFunctionCall`, but not `listTools`. */
+export const RUNS_ANY_TOOL = /^(handle|execute|run|call|dispatch|invoke|process)\w*(Tool(Call|Use)?|FunctionCall)$/;
 
-/** A value that names one: `name`, `tool_name`, but not `userName`. */
-export const TOOL_NAME = /^(name|tool|tool_?name)$/i;
+/** A value that names one: `name`, `tool_name`, `functionName`, but not `userName`. */
+export const TOOL_NAME = /^(name|tool|(tool|function|func|fn)_?name)$/i;
 
 /** A value that names one of its actions: `action`, `operation`, but not `type`. */
 export const ACTION_NAME = /^(action|operation|op|command)$/i;
@@ -58,3 +58,6 @@ export const GIVES_NAME = /^(with|set)?(name|id)$/i;
 
 /** The link that describes it: `withDescription`, `describe`, but not `withTitle`. */
 export const GIVES_DESCRIPTION = /^(with|set)?descri(ption|be)$/i;
+
+/** A member that makes a tool, and says nothing of which: `create`, `factory`, but not `createOrder`. */
+export const ONLY_MAKES = /^(create|make|build|factory)$/;

@@ -40,7 +40,7 @@ import {
 import { trace } from "../values/flow.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
-import { select } from "../values/resolve.ts";
+import { constantString, select } from "../values/resolve.ts";
 import { changesOnRetry } from "./instability.ts";
 import { keySlotOf } from "./slots.ts";
 
@@ -97,6 +97,7 @@ export const namesItsRequest = (write: KnownOperation, handler: Handler | undefi
   fieldsOf(write).some(
     ({ name, value }) =>
       IDENTIFIES_REQUEST.test(name) &&
+      constantString(value) === undefined &&
       !changesOnRetry(value, handler) &&
       operationsBehind(value).length === 0 &&
       !isUpToModel(value, handler),

@@ -6,13 +6,13 @@ import { OWNER_ID } from "../heuristics/ids.ts";
 import { BAG_OF_ARGUMENTS } from "../heuristics/keys.ts";
 import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
-import { accessPath, calleeName, callTaking, functionAround, keyName, startOf, type Node } from "../syntax/nodes.ts";
+import { accessPath, calleeName, callTaking, functionAround, startOf } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
-import { declaredType } from "../values/types.ts";
+import { declaredType, memberNames } from "../values/types.ts";
 import { annotationOf } from "../values/variables.ts";
 import { isUnstable } from "./instability.ts";
 import type { Effect } from "./repeatable.ts";
@@ -68,13 +68,6 @@ export function membersOf(whole: Part, { entry: { handler } }: Effect): Part[] {
     return memberNames(isNamed ? declaredType(origin.fn, sourceOf(refTo(written.typeName, origin.fn)))?.node : written);
   });
   return names.map((name) => ({ ...whole, path: [...whole.path, name], words: wordsIn(name).join(" "), member: name }));
-}
-
-function memberNames(type: Node | undefined): string[] {
-  if (type?.type === "TSTypeAliasDeclaration") return memberNames(type.typeAnnotation);
-  const members =
-    type?.type === "TSInterfaceDeclaration" ? type.body.body : type?.type === "TSTypeLiteral" ? type.members : [];
-  return members.flatMap((member) => (member.type === "TSPropertySignature" ? (keyName(member) ?? []) : []));
 }
 
 /** A key of the runtime's has a scope that the code around it may give. */

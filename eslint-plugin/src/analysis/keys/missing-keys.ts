@@ -3,14 +3,12 @@ import { isLimit, racesIn } from "../decisions/check-then-act.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
-import { lookupBefore, operationsBehind, proofsOn } from "../model/claims.ts";
+import { lookupBefore, proofsOn } from "../model/claims.ts";
 import { isOnOwnStore } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
-import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
-import { payloadOf, resourceOf } from "../operations/parts.ts";
-import { operationsIn } from "../operations/reach.ts";
+import { type KnownOperation } from "../operations/operation.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
@@ -18,7 +16,8 @@ import { indexOf } from "../syntax/file-index.ts";
 import { bodyAround, calleeName, spells, startOf } from "../syntax/nodes.ts";
 import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
-import { repeatableEffectsIn, stepAround, type RepeatableEffect } from "./repeatable.ts";
+import { stopsItsRepeat } from "./own-cures.ts";
+import { repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
 import { isInStep } from "./workflows.ts";
@@ -42,7 +41,7 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
       (lookupBefore(operation.call, retry?.by, operation) ||
         isProtectedBy(operation, "refusal") ||
         isCheckedForClash(effect));
-    return isFoundAgain || (!retry && (usesUpItsSource(operation) || isRecordedFirst(effect)))
+    return isFoundAgain || (!retry && stopsItsRepeat(effect, hasNoBetterCure && !operation.movesMoney))
       ? []
       : { ...effect, slot };
   }),
@@ -60,30 +59,6 @@ const isCheckedForClash = ({ harm, operation: { call } }: RepeatableEffect): boo
             CHECKS_FOR_CLASH.test(calleeName(node) ?? "") && isDiscarded(node) && alwaysPrecedes(node, stop.node),
         ),
     ));
-
-function usesUpItsSource(operation: KnownOperation): boolean {
-  const { drains } = operation.known.spec;
-  return (
-    drains !== undefined &&
-    payloadOf(operation)
-      .flatMap(operationsBehind)
-      .some(({ label }) => label === drains)
-  );
-}
-
-/** "Already there? Else record it, and send": a second run finds the record, and stops before the effect. */
-function isRecordedFirst({ entry, operation }: RepeatableEffect): boolean {
-  if (!isProtectedBy(operation, "lookup")) return false;
-  const [route, step] = [routeTo(operation.call), stepAround(operation.call)];
-  const earlier = operationsIn(entry.body).filter(
-    ({ call }) =>
-      call !== operation.call &&
-      route.some((stop) => stop.frame === call.frame && alwaysPrecedes(call.node, stop.node)) &&
-      stepAround(call) === step,
-  );
-  const read = new Set(earlier.filter(isRead).map(resourceOf));
-  return earlier.filter(isWrite).some((write) => write.does === "create" && read.has(resourceOf(write) ?? ""));
-}
 
 /** "Not yet sent? Send, and mark it" is one fault, which is reported as a race. */
 const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableEffect): boolean =>

@@ -9,6 +9,7 @@ import {
   ancestorsOf,
   argumentsOf,
   calleeName,
+  calleeOf,
   closest,
   contains,
   declaredName,
@@ -90,6 +91,8 @@ function isStored({ stops, slot, operation }: KeyUse): boolean {
   const isKept = ({ node, frame }: Ref): boolean =>
     ancestorsOf(node, functionAround(node)).some((outer) => {
       if (contains(outer, slot.node) || sending.some((call) => contains(outer, call))) return false;
+      // A function such as `createKey` keeps nothing by being called.
+      if (isCall(outer) && contains(calleeOf(outer), node)) return false;
       // What is kept under the key itself cannot be found again without it.
       const [address, value] = isCall(outer) && calleeName(outer) === "set" ? argumentsOf(outer) : [];
       if (isCall(outer))

@@ -1,4 +1,6 @@
+import { STORES } from "../../catalog/stores.ts";
 import { wordsIn } from "../../catalog/words.ts";
+import { ownerOf } from "../handlers/callbacks.ts";
 import {
   ALREADY_THERE,
   DONE_BEFORE,
@@ -12,6 +14,7 @@ import { functionsLinkedTo } from "../operations/callees.ts";
 import { textOf } from "../operations/filters.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
 import {
   accessPath,
@@ -55,6 +58,9 @@ export function proofsOn(ref: Ref): Proof[] {
 const saysThat = (pattern: RegExp, { node }: Ref): boolean =>
   spellingsIn(node).some((name) => pattern.test(wordsIn(name).join(" ")));
 
+/** The test asks how a call went, and not what it found. */
+export const isSaidOfCall = ({ test }: Proof): boolean => saysThat(TELLS_OF_CALL, test);
+
 /** `null`, `undefined`, `0`, or the -1 of a search. */
 const isAboutNothing = (node: Node): boolean =>
   node.type === "Literal" ? !node.value : node.type === "UnaryExpression" || accessPath(node)?.names[0] === "undefined";
@@ -63,7 +69,7 @@ const isAtLeastOne = ({ operator, right }: { operator: string; right: Node }): b
   right.type === "Literal" && right.value === 1 && /^(<|>=|[=!]==?)$/.test(operator);
 
 /** Whether the test's subject was there, or was more than nothing. */
-function isAffirmed({ test: { node }, holds }: Proof): boolean {
+export function isAffirmed({ test: { node }, holds }: Proof): boolean {
   if (node.type !== "BinaryExpression") return holds;
   const { operator, right } = node;
   const isNothing = isAboutNothing(right);
@@ -142,10 +148,13 @@ export function expectedRefusalOf({ end, does, movesMoney, known }: KnownOperati
 
 /** That `ref` runs only if a look at something outside the run did not find it done. With `within`, a look in there. */
 export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Evidence | undefined {
-  // A look at another table of the same store is for something else, such as the customer of an order.
+  // A look at another table of the same store is for something else, such as the customer of an order. So is one at
+  // records that the run never writes, such as a list of blocked numbers.
   const isTelling = (read: KnownOperation): boolean =>
     isRead(read) &&
-    !(write?.known.spec.filter && read.known.sdk === write.known.sdk && subjectOf(read) !== subjectOf(write));
+    (!write || read.known.sdk === write.known.sdk
+      ? !(write?.known.spec.filter && subjectOf(read) !== subjectOf(write))
+      : !STORES.includes(read.known.sdk) || otherWritesOf(write).some((one) => subjectOf(one) === subjectOf(read)));
   const isInside = ({ node, frame }: Ref): boolean =>
     !within || frame.depth > within.frame.depth || (frame === within.frame && contains(within.node, node));
   for (const proof of proofsOn(ref)) {
@@ -163,4 +172,10 @@ export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Ev
       return { by: "flow", at };
   }
   return undefined;
+}
+
+/** The other writes of the function from which a write is reached. */
+export function otherWritesOf(write: KnownOperation): KnownOperation[] {
+  const fn = ownerOf(routeTo(write.call)[0] ?? write.call);
+  return (fn ? operationsIn(fn) : []).filter(isWrite).filter(({ call }) => call.node !== write.call.node);
 }

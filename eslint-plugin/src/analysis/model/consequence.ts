@@ -148,7 +148,7 @@ function isMeant(
   return (
     harm === stated ||
     write.known.spec.consequence === "money" ||
-    distanceTo(write.call, handler.fn.frame) <= MAX_DISTANCE
+    distanceTo(write.call, handler.fn.frame) <= MAX_DISTANCE + Number(write.movesMoney)
   );
 }
 
@@ -163,6 +163,6 @@ function mainAmong(writes: readonly KnownOperation[], handler: Handler, stated: 
   return (
     rows.find((write) => own.includes(stem(wordsIn(subjectOf(write)).at(-1) ?? ""))) ??
     open.findLast((write) => !isOnOwnStore(write)) ??
-    (new Set(rows.map(({ call }) => call.node)).size === 1 && stated !== "message" ? rows[0] : undefined)
+    (new Set(rows.map(({ call }) => call.node)).size === 1 && stated === "duplicate" ? rows[0] : undefined)
   );
 }

@@ -1,9 +1,21 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { TRACING_PACKAGE } from "../../catalog/outcome-words.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
-import { calleeName, calleeOf, findAll, isCall, type CallNode, type Node } from "../syntax/nodes.ts";
+import {
+  callTaking,
+  calleeName,
+  calleeOf,
+  continuesPromise,
+  findAll,
+  isCall,
+  receiverOf,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";
-import { namesIn } from "../values/origin.ts";
+import { refTo } from "../values/frame.ts";
+import { namesIn, type Origin } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { isLogger } from "./logging.ts";
 
@@ -34,14 +46,27 @@ export function isIdle(call: Ref<CallNode>): boolean {
   const functions = functionsCalledBy(call);
   return (
     functions.length > 0 &&
-    functions.every(({ node: fn, frame: { file } }) => {
+    functions.every(({ node: fn, frame }) => {
+      const { file } = frame;
       const isGiven = (callee: Node): boolean =>
         callee.type === "Identifier" && bindingOf(file, callee)?.declaration === fn;
       const doesWork = (node: Node): node is Node =>
         isCall(node)
-          ? !isLogger(calleeOf(node)) && !isGiven(calleeOf(node))
+          ? !isLogger(calleeOf(node)) && !isGiven(calleeOf(node)) && !onlyWatches({ node, frame })
           : /^(Assignment|Update)Expression$|^(If|While)Statement$/.test(node.type);
       return findAll(fn.body, doesWork).length === 0;
     })
   );
+}
+
+/** A tracer's call, one on the span that it gives, or what follows the work's promise. */
+function onlyWatches(call: Ref<CallNode>): boolean {
+  const isTracer = (at: Ref<CallNode>): boolean =>
+    calleesOf(at).some((origin) => origin.kind === "package" && TRACING_PACKAGE.test(origin.name));
+  const isOnSpan = (origin: Origin): boolean => {
+    const tracer = origin.kind === "parameter" && origin.path.length > 0 ? callTaking(origin.fn.node) : undefined;
+    return !!tracer && isTracer(refTo(tracer, call));
+  };
+  const follows = continuesPromise(calleeName(call.node)) && isCall(receiverOf(call.node));
+  return follows || isTracer(call) || calleesOf(call).some(isOnSpan);
 }

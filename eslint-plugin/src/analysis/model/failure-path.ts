@@ -2,6 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { KEEPS_PROMISE } from "../heuristics/failures.ts";
 import { catchesFor, isAwaited, isDiscarded, isReturned, leaves } from "../syntax/control.ts";
+import { callGiven } from "../syntax/given.ts";
 import {
   argumentsOf,
   callOn,
@@ -112,7 +113,7 @@ export function* hopsFrom(call: Ref, isThrown = false): Generator<Hop> {
     yield { is: "left", at, site, fn: refTo(fn, at) };
     const isStillThrown: boolean = failure.isThrown && !fn.async;
     if (at.frame.call?.fn === fn) site = at.frame.call.site;
-    const node: Node | undefined = at.frame.call?.fn === fn ? site.node : runnerOf(fn);
+    const node: Node | undefined = at.frame.call?.fn === fn ? site.node : runnerOf(refTo(fn, at));
     const isOfEach = isCall(node) && node === callTaking(fn) && LOOPS.test(calleeName(node) ?? "");
     failure = node && { node, isThrown: isStillThrown, isOfEach };
   }
@@ -121,8 +122,8 @@ export function* hopsFrom(call: Ref, isThrown = false): Generator<Hop> {
 const LOOPS = /^(forEach|map)$/;
 
 /** The call that fails when a callback does. What an unknown function does with its promise is not known. */
-function runnerOf(callback: FunctionNode): CallNode | undefined {
-  const call = callTaking(callback);
+function runnerOf({ node: callback, frame }: Ref<FunctionNode>): CallNode | undefined {
+  const call = callGiven(frame.file, callback);
   const name = (call && calleeName(call)) ?? "";
   const waits = call && (isAwaited(call) || isReturned(call) || KEEPS_PROMISE.test(name) || isRuntimeWrapper(name));
   return waits ? call : callOn(callback);

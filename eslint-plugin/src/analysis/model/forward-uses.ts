@@ -1,11 +1,11 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { isCallback } from "../handlers/callbacks.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
+import { callGiven } from "../syntax/given.ts";
 import {
   accessPath,
   argumentsOf,
   callOn,
-  callTaking,
   calleeName,
   calleeOf,
   closest,
@@ -92,7 +92,7 @@ export function forwardUsesOf(start: Ref, isDeclaration = false): Use[] {
 
   function leave(fn: Ref<FunctionNode>, value: Ref, held: Held): void {
     if (fn.frame.call?.fn === fn.node) return follow(fn.frame.call.site, held);
-    const outerCall = isCallback(fn) ? (callOn(fn.node) ?? callTaking(fn.node)) : undefined;
+    const outerCall = isCallback(fn) ? (callOn(fn.node) ?? callGiven(fn.frame.file, fn.node)) : undefined;
     if (!outerCall) note("return", value, held);
     else if (/^(filter|find\w*|some|every)$/.test(calleeName(outerCall) ?? "")) note("test", value, held);
     else if (calleeName(outerCall) !== "forEach") follow(refTo(outerCall, fn), held);

@@ -13,6 +13,7 @@ import { isRead, isWrite, type KnownOperation, type Operation } from "../operati
 import { isOwnGuard } from "../operations/own-names.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { setsIfAbsent } from "../operations/written.ts";
+import { callGiven } from "../syntax/given.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -80,7 +81,8 @@ function takenBefore(place: Ref): Protection[] {
 /** What the call that runs a function gives it: as its argument, or as the `run` of `withLock({ key, run })`. */
 const givenByRunner = remembered((callback: Ref): Protection[] => {
   const isOption = callback.node.parent?.type === "Property";
-  const node = callTaking(callback.node.parent?.type === "Property" ? callback.node.parent.parent : callback.node);
+  const { parent } = callback.node;
+  const node = parent?.type === "Property" ? callTaking(parent.parent) : callGiven(callback.frame.file, callback.node);
   if (!node || (isEveryday(node) && calleeName(node) !== "then")) return [];
   const at = refTo(node, callback);
   const all = (by: Evidence["by"], kinds: Partial<Record<Protection["kind"], boolean>>): Protection[] =>

@@ -5,6 +5,7 @@ import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { SAYS_NO_MORE_THAN_YES } from "../heuristics/answers.ts";
 import { MAKES_RECORD } from "../heuristics/verbs.ts";
+import { isSaidOfCall, proofsOn } from "../model/claims.ts";
 import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { isInferred } from "../model/inferred.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
@@ -32,7 +33,7 @@ export function hiddenBy(exit: Exit, answer: VagueAnswer): Hidden | undefined {
   const known = exit.changes.filter((change) => !isInferred(change) && !isOnFile(change) && !isBookkeeping(change));
   // A POST also stands for updates and actions, and a store may be rewritten to add one entry. The tool's name tells.
   const isMaker = wordsIn(toolNameAt(exit.handler, exit.exit) ?? "").some((word) => MAKES_RECORD.test(word));
-  if (!isMaker && known.some((change) => mayMatchNothing(exit, change))) return "miss";
+  if (!isMaker && !testsResult(exit) && known.some((change) => mayMatchNothing(exit, change))) return "miss";
   if (known.some((change) => hasNewId(exit, change, isMaker))) return "id";
   const saysNothing = wordsIn(answer.words).every((word) => SAYS_NO_MORE_THAN_YES.test(word));
   // Words in another script are not split, and may say anything.
@@ -41,11 +42,22 @@ export function hiddenBy(exit: Exit, answer: VagueAnswer): Hidden | undefined {
     : undefined;
 }
 
-function quotesResult({ changes }: Exit, { sentences }: VagueAnswer): boolean {
+const quotesResult = (exit: Exit, { sentences }: VagueAnswer): boolean => comesFromChange(exit, sentences);
+
+/** A helper that says whether it found its record has been asked. An `error` says nothing of that. */
+function testsResult(exit: Exit): boolean {
+  const proofs = proofsOn(exit.exit).filter((proof) => !isSaidOfCall(proof));
+  return comesFromChange(
+    exit,
+    proofs.map(({ test }) => test),
+  );
+}
+
+function comesFromChange({ changes }: Exit, values: readonly Ref[]): boolean {
   const calls = new Set(changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node)));
   const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
   const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
-  return sentences.some((sentence) => derivesFrom(sentence, isOfChange, { until }));
+  return values.some((value) => derivesFrom(value, isOfChange, { until }));
 }
 
 /** A store takes such a write without a word. A tool that has read the record knows that it is there. */

@@ -26,7 +26,14 @@ import { resolve, select } from "../values/resolve.ts";
 import { piecesOf, sketch } from "../values/text.ts";
 import { speaksForItself, unflaggedAnswer, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { earlierThan } from "./earlier.ts";
-import { answeringHandlersIn, effectSitesIn, lastStopIn, stopsTo, type EffectSite } from "./effects.ts";
+import {
+  answeringHandlersIn,
+  effectSitesIn,
+  lastStopIn,
+  promisedEffectsOf,
+  stopsTo,
+  type EffectSite,
+} from "./effects.ts";
 import { helperHandedTo, rejectionHandlerOf, wrappersOf } from "./stand-ins.ts";
 import { followsFailure, meansFailure, waysOut } from "./ways-out.ts";
 
@@ -93,7 +100,9 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
       return sharedExitFailure(handler, fn, exit, purpose ? undefined : effectBeside, checked);
 
     const effect = effectBeside(exit, clause);
-    const answer = purpose || effect ? unflaggedAnswer(exit) : undefined;
+    const isInTry = ({ call }: KnownOperation): boolean =>
+      !!clause && call.frame === fn.frame && contains(clause.parent.block, call.node);
+    const answer = purpose || effect || promisedEffectsOf(handler).some(isInTry) ? unflaggedAnswer(exit) : undefined;
     if (!answer || STATES_DOUBT.test(answer.words) || STATES_PART.test(answer.words)) return [];
     const words = answer.sentences[0] ? sketch(piecesOf(answer.sentences[0])) : "";
     // "Failed run deleted successfully" is about a failure, and is none.

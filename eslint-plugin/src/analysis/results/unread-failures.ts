@@ -5,6 +5,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { WRITE_VERB } from "../heuristics/verbs.ts";
 import { callSitesOf } from "../links/call-sites.ts";
+import { harmOfCall } from "../model/consequence.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { failurePathOf, type Hop } from "../model/failure-path.ts";
@@ -16,23 +17,13 @@ import { preconditionsOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, isAwaited, isDiscarded, isLetGo, isReturned, statementsOf } from "../syntax/control.ts";
-import {
-  argumentsOf,
-  callTaking,
-  calleeName,
-  closest,
-  functionAround,
-  isCall,
-  memberOn,
-  unwrap,
-  type Node,
-} from "../syntax/nodes.ts";
+import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
-import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
-import { saysYes } from "./answer.ts";
+import { isClaimedAsDone, isNamesake } from "./claims-of-success.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
 import { namedLike, reachesPersonOrMoney } from "./outward.ts";
 import { isSideWrite } from "./side-writes.ts";
@@ -121,7 +112,9 @@ const foundIn = remembered(({ frame }: Ref): UnreadFailure[] => {
         return [{ handler, operation, sign: GRAPHQL_ERRORS, at: lastStopIn(frame, operation.call, handler) }];
       const logged = noticed.length > 0 ? onlyLoggedTest(handler, operation, noticed) : undefined;
       if (noticed.length > 0 && !logged) return [];
-      const isDoubtful = isSideWrite(operation, stopsTo(operation, handler.fn));
+      // A bot's menu or a button's spinner is set on the way, and again on the next event.
+      const isSetUp = handler.spec.kind === "route" && operation.does === "create" && harmOfCall(operation) === "none";
+      const isDoubtful = isSetUp || isSideWrite(operation, stopsTo(operation, handler.fn));
       return [{ handler, operation, sign, logged, isDoubtful, at: lastStopIn(frame, operation.call, handler) }];
     }),
   );
@@ -178,7 +171,7 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     const expectsThrow = hops.some((hop) => hop.is === "caught");
     const isWanted = known.spec.runsTool
       ? mayAct(operation)
-      : failsWhole && (isOutward || expectsThrow || isClaimedAsDone(end));
+      : failsWhole && (isOutward || expectsThrow || isClaimedAsDone(end) || isNamesake(operation, { node: fn, frame }));
     return {
       handler: undefined,
       operation,
@@ -187,18 +180,6 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
       isDoubtful: !isWanted || isOneOff(frame.file.path) || isSideWrite(operation, [operation.call]),
     };
   });
-}
-
-/** The next statement counts the write, or answers that it worked. */
-function isClaimedAsDone(write: Ref): boolean {
-  const statement = closest(write.node, (outer) => !!outer.parent && !!statementsOf(outer.parent));
-  const siblings = (statement?.parent && statementsOf(statement.parent)) ?? [];
-  const next = siblings.slice(siblings.findIndex((one) => one === statement) + 1).find((one) => !onlyLogs(one));
-  if (next?.type === "ExpressionStatement") return next.expression.type === "UpdateExpression";
-  const answer = next?.type === "ReturnStatement" && next.argument ? unwrap(next.argument) : undefined;
-  // `Response.json({ success: true })` says the same.
-  const values = answer ? [answer, ...(isCall(answer) ? argumentsOf(answer).slice(0, 1) : [])] : [];
-  return values.some((node) => saysYes(refTo(node, write)));
 }
 
 /** A tool that the code names itself may only read. */

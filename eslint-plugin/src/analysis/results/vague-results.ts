@@ -13,6 +13,7 @@ import { calleeName, contains, findAll, isCall, memberName, memberOn, spells, un
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
 import { callersOf, refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
+import { isPurposeOf } from "./effects.ts";
 import { hiddenBy, type Hidden } from "./hidden.ts";
 import { NO_ANSWER, vagueAnswer, type VagueAnswer } from "./answer.ts";
 import { isToolsChange } from "./changes.ts";
@@ -150,6 +151,8 @@ function isReportable({ handler, exit, changes }: Exit, { kind, words }: VagueAn
   return (
     statedPurpose(handler, exit) === "writes" ||
     CLAIMS_CHANGE.test(words) ||
-    (kind === "prose" ? isSure && words.length < 20 : isSure || kind === "bare")
+    (kind === "prose"
+      ? isSure && (words.length < 20 || changes.some((one) => isPurposeOf(handler, one)))
+      : isSure || kind === "bare")
   );
 }

@@ -213,9 +213,18 @@ export function provenBy(test: Node, outcome: boolean | undefined): { node: Node
   if (outcome === undefined) return [];
   if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome);
   if (node.type !== "LogicalExpression") return [{ node, holds: outcome }];
+  if (node.operator === (outcome ? "||" : "&&") && onlyGuardsAccess(node)) return provenBy(node.right, outcome);
   return node.operator === (outcome ? "&&" : "||")
     ? [node.left, node.right].flatMap((side) => provenBy(side, outcome))
     : [];
+}
+
+/** `rows && rows.length > 0` and `!rows || rows.length === 0` are one test each. */
+function onlyGuardsAccess({ operator, left, right }: TSESTree.LogicalExpression): boolean {
+  const value = operator === "&&" ? left : left.type === "UnaryExpression" && left.operator === "!" && left.argument;
+  const subject =
+    right.type === "BinaryExpression" ? right.left : right.type === "UnaryExpression" ? right.argument : right;
+  return !!value && subject.type === "MemberExpression" && isSameAccess(subject.object, value);
 }
 
 /** The statement of a block that holds `node`. */

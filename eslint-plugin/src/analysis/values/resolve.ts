@@ -154,7 +154,8 @@ function followObject(search: Search, object: Ref<TSESTree.ObjectExpression>, pa
       found.push(...members);
       // A member that the spread surely has hides those written before it.
       const isSure = (origin: Origin): boolean => origin.kind === "expression" && origin.path.length === 0;
-      if (members.length > 0 && members.length === spread.length && members.every(isSure)) return found;
+      const hides = step !== ELEMENT && members.length > 0 && members.length === spread.length;
+      if (hides && members.every(isSure)) return found;
       continue;
     }
     const name = keyName(property) ?? spelledName(object.frame.file, property.key);

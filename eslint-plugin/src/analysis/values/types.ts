@@ -109,3 +109,11 @@ export function declaredType(at: Ref, name: string): Ref | undefined {
   const node = source && indexOf(source).types.get(keyName({ key: specifier.imported, computed: false }) ?? "");
   return source && node ? { node, frame: fileFrame(world, source) } : undefined;
 }
+
+/** The properties that a type spells out. */
+export function memberNames(type: Node | undefined): string[] {
+  if (type?.type === "TSTypeAliasDeclaration") return memberNames(type.typeAnnotation);
+  const members =
+    type?.type === "TSInterfaceDeclaration" ? type.body.body : type?.type === "TSTypeLiteral" ? type.members : [];
+  return members.flatMap((member) => (member.type === "TSPropertySignature" ? (keyName(member) ?? []) : []));
+}

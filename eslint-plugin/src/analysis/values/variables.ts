@@ -19,7 +19,7 @@ import { ELEMENT, bindingOf, placeInPattern, referencesTo, writesTo } from "../s
 import { followDecorated } from "./decorators.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "./frame.ts";
 import { followModule } from "./modules.ts";
-import { callsIn, followEach, isByCall, memberNamedBy, orElse, passes, stepMatches } from "./origin.ts";
+import { callsIn, followEach, isByCall, isCallStep, memberNamedBy, orElse, passes, stepMatches } from "./origin.ts";
 import type { Origin, Path, Search, Step, Trail } from "./origin.ts";
 import { withType } from "./types.ts";
 
@@ -109,6 +109,11 @@ function followDeclaration(search: Search, binding: Binding, frame: Frame, path:
   const { declaration, id } = binding;
   const place = (binding.place ??= placeInPattern(id));
   const full = place.path.length === 0 ? path : [...place.path, ...path];
+  if (declaration.type === "TSDeclareFunction" && isCallStep(path[0])) {
+    const unseen: Origin = { kind: "opaque", name: id.name, path, trail };
+    const type = declaration.returnType?.typeAnnotation;
+    return withType(search, [unseen], { node: declaration, frame }, type, path.slice(1), trail);
+  }
   let origins: Origin[] = [];
   if (isFunction(declaration)) {
     const index = (declaration.params as Node[]).indexOf(place.pattern);

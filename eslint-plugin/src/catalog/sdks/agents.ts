@@ -131,6 +131,7 @@ export const AGENTS: readonly Sdk[] = [
     turns: { call: /runTools$/, tools: ["0.tools"] },
     calls: [
       { match: /(chat\.completions|responses)\.(create|parse|stream|runTools)$/, does: "model", distinctive: true },
+      { match: /\.(images\.(generate|edit)|audio\.(speech|transcriptions)\.create)$/, does: "model" },
       { match: /(^|\.)(createAndPoll|chat\.complete)$|^(default|Ollama)\.(chat|generate)$/, does: "model" },
     ],
     handlers: [

@@ -6,6 +6,7 @@ export const drizzle: Sdk = {
   name: "Drizzle",
   packages: ["drizzle-orm"],
   dialect: "drizzle",
+  lazyQueries: /^/,
   calls: [
     { match: /\.select(Distinct)?$/, does: "read", distinctive: "from:0", resource: ["from:0"], filter },
     {

@@ -8,6 +8,7 @@ export const knex: Sdk = {
   packages: ["knex"],
   clientNames: /^knex$/i,
   dialect: "knex",
+  lazyQueries: /^/,
   calls: [
     { ...rows, match: /\.(select|first|pluck)$/, does: "read" },
     { ...rows, match: /\.(count|sum)$/, does: "read", tallies: true },

@@ -6,6 +6,7 @@ export const kysely: Sdk = {
   name: "Kysely",
   packages: ["kysely"],
   dialect: "kysely",
+  lazyQueries: /^/,
   calls: [
     { ...rows, match: /\.selectFrom$/, does: "read" },
     { ...rows, match: /\.insertInto$/, does: "create", payload: ["values:0"] },

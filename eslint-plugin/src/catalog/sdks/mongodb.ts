@@ -6,6 +6,8 @@ export const mongodb: Sdk = {
   name: "MongoDB",
   packages: ["mongodb", "mongoose"],
   dialect: "mongodb",
+  // Those of a Mongoose model. The driver sends at once.
+  lazyQueries: /(^|\.)model\.(update|replace|delete|find)\w*$/,
   liveMembers: /^(insertedIds?|upsertedIds?|_id)$/,
   calls: [
     { ...documents, match: /\.(findOne|findById|find|exists)$/, does: "read", distinctive: "0._id" },

@@ -7,6 +7,7 @@ export const prisma: Sdk = {
   packages: ["@prisma/client"],
   clientNames: /^prisma$/i,
   dialect: "prisma",
+  lazyQueries: /^/,
   calls: [
     { ...rows, match: /\w\.findUnique(OrThrow)?$/, does: "read", distinctive: true },
     { ...rows, match: /(?<!\.query)\.\w+\.(findFirst(OrThrow)?|findMany)$/, does: "read" },

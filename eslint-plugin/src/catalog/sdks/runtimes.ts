@@ -74,6 +74,15 @@ export const RUNTIME_STORES: readonly Sdk[] = [
     isFileSystem: true,
     calls: [
       { ...file, ...write, match: /^(Bun\.)?write$/, makesFolder: true },
+      { ...file, ...write, match: /^Deno\.write(Text)?File$/, when: ["2.append", /^/], does: "create" },
+      {
+        ...file,
+        ...write,
+        match: /^Deno\.write(Text)?FileSync$/,
+        when: ["2.append", /^/],
+        does: "create",
+        synchronous: true,
+      },
       { ...file, ...write, match: /^Deno\.write(Text)?File$/ },
       { ...file, ...write, match: /^Deno\.write(Text)?FileSync$/, synchronous: true },
       { ...lazyFile, ...write, match: /^(Bun\.)?file\.write$/, payload: ["0"] },
@@ -148,3 +157,6 @@ export const RUNTIME_STORES: readonly Sdk[] = [
     ],
   },
 ];
+
+/** Globals whose methods for whole files have names that are too common to look at elsewhere. */
+export const FILE_GLOBALS = [{ name: "Bun", methods: ["write", "json", "text"] }];

@@ -13,6 +13,7 @@ export const supabase: Sdk = {
   clientNames: /^supabase$/i,
   failure: "errorField",
   dialect: "supabase",
+  lazyQueries: /(?<!storage)\.from\.\w+$/,
   calls: [
     { ...object, match: /\.storage\.from\.update$/, does: "replace", payload: ["1"] },
     { ...rows, match: /\.from\.select$/, does: "read", data: "data" },

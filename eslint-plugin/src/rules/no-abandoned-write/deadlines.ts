@@ -25,7 +25,7 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { bindingOf, originalNames, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { enter, refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, isCallStep } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve, select } from "../../analysis/values/resolve.ts";
@@ -187,7 +187,7 @@ function timerIn(rival: Ref): Timer | undefined {
     const inner = receiver && timerIn(refTo(receiver, call));
     if (inner) return { ...inner, rejects: /\b(throw|reject)\b/.test(sourceOf(call)) };
     const [delay] = argumentsOf(node);
-    if (delay && TIMER_NAME.test(calleeName(node) ?? ""))
+    if (delay && TIMER_NAME.test(originalNames(call.frame.file, calleeOf(node)).at(-1) ?? ""))
       return { timer: call, milliseconds: refTo(delay, call), rejects: false };
   }
   return undefined;

@@ -7,6 +7,7 @@ import {
   handlerRunning,
   ownWaitsIn,
   runsOnEvents,
+  runsSideBySide,
   takesTurns,
   waitsBetween,
 } from "../../analysis/decisions/overlap.ts";
@@ -158,7 +159,7 @@ function raceIn(gap: Gap): MemoryRace | undefined {
     wait: act && canReach(act.end.node, place) ? act.call : refTo(gap.wait, fn),
     at: refTo(place, fn),
     // Two copies of a singleton can only be made as the program starts.
-    isDoubtful: act ? !handler && !runsOnEvents(fn) : isTwin && !change.isKeyed,
+    isDoubtful: act ? !handler && !runsOnEvents(fn) && !(isLimit && runsSideBySide(fn)) : isTwin && !change.isKeyed,
   };
 }
 

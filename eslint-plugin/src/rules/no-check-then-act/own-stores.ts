@@ -86,7 +86,9 @@ function claimBy(trip: RoundTrip, { test, holds }: Proof): SplitClaim | undefine
 
   // Code that claims first, or that tests for the very state which it sets, expects a second run.
   const claimsFirst = precedes(write, work);
-  const expectsOverlap = isNote ? claimsFirst && CLAIM.test(describeKey(read)) : compared === state;
+  const expectsOverlap = isNote
+    ? claimsFirst && (acts.length > 0 || CLAIM.test(describeKey(read)))
+    : compared === state;
   const isDoubtful = !expectsOverlap && !((claimsFirst || acts.length > 0) && (!!handler || runsOnEvents(fn)));
   return { ...trip, test, work, handler, at, isDoubtful };
 }

@@ -31,7 +31,8 @@ export function awaitAction(drop: DroppedAction): Repair {
   return attempt(at.frame, (rewrite): Description => {
     const { runsOnlyBy } = factsOfDialect(effect.known.sdk);
     need(!runsOnlyBy || linksAfter(effect.call).some(({ name }) => runsOnlyBy.test(name)), "neverRuns");
-    need(kind === "muted" || kind === "settled" || (!isLeftRunning(drop) && !mayHang(drop)), "mayHang");
+    const isWaitedFor = kind === "muted" || kind === "settled";
+    need(isWaitedFor || ((kind === "unsent" || !isLeftRunning(drop)) && !mayHang(drop)), "mayHang");
     if (kind === "shelved") return waitForList(rewrite, drop);
     const fn = functionAround(at.node);
     const { parent } = withWrappers(at.node);
@@ -65,6 +66,7 @@ export function awaitAction(drop: DroppedAction): Repair {
     return {
       title: kind === "muted" ? "Let the error through" : "Wait for it",
       ...unsafeBecause(
+        kind === "unsent" && "The write is now made, where it never was.",
         kind !== "muted" && "The function now takes as long as this work does, so its caller may time out.",
         needsCheck ? CHECK_RISK : "A failure that went unseen now stops the code after it.",
       ),

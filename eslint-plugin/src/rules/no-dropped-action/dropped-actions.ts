@@ -18,6 +18,7 @@ import {
   isPurposeOf,
   promisedEffectsOf,
 } from "../../analysis/results/effects.ts";
+import { reachesPersonOrMoney } from "../../analysis/results/outward.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -35,12 +36,14 @@ import {
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { looseEffectsIn } from "./loose-effects.ts";
+import { SERVERLESS_WORDS } from "../../catalog/entry-points.ts";
+import { looseEffectsIn, type LooseEffect } from "./loose-effects.ts";
+import { unsentQueriesIn } from "./unsent-queries.ts";
 import { endsRequest, owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
 
 export interface DroppedAction {
   /** `muted`: it is waited for, and its rejection is thrown away. */
-  readonly kind: Dropped["how"] | "muted" | "callback";
+  readonly kind: Dropped["how"] | "muted" | "callback" | "unsent";
   readonly entry: Entry;
   readonly effect: KnownOperation;
   /** The expression whose promise is dropped. */
@@ -67,7 +70,8 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
     );
   });
   const loose = looseEffectsIn(frame).filter(({ kind, effect }) => kind === "callback" || givesPromise(effect));
-  return oncePerPlace([...found, ...loose.map((one) => ({ ...one, isDeliberate: false }))]);
+  const unmeant = (one: LooseEffect): DroppedAction => ({ ...one, isDeliberate: false });
+  return oncePerPlace([...unsentQueriesIn(frame).map(unmeant), ...found, ...loose.map(unmeant)]);
 }
 
 /** `ids.forEach(archive)`, where `archive` is an async function. */
@@ -153,13 +157,14 @@ function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): b
   return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
 }
 
-/** A model's turn and its reply, left running by a serverless route. The platform may freeze the process once the route has answered. */
+/** A model's work, a payment or a message, left running by a serverless route. The platform may freeze the process once the route has answered. */
 function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): boolean {
-  return (
-    endsRequest(body) &&
-    functionAround(site.node) === body.node &&
-    isCall(site.node) &&
-    (effect.movesMoney || consequenceOf(effect) === "message") &&
-    operationsAt(refTo(site.node, site)).some(({ does }) => does === "model")
-  );
+  if (!endsRequest(body) || functionAround(site.node) !== body.node || !isCall(site.node)) return false;
+  const asksModel = operationsAt(refTo(site.node, site)).some(({ does }) => does === "model");
+  const isOutward = effect.movesMoney || consequenceOf(effect) === "message";
+  // Next.js also runs as a server, which goes on with the work.
+  return (asksModel && isOutward) || ((asksModel || reachesPersonOrMoney(effect)) && isServerless(body.frame));
 }
+
+const isServerless = ({ world, file }: Frame): boolean =>
+  SERVERLESS_WORDS.some((word) => world.project.filesWith(file.path, { words: [word] }, Infinity).length > 0);

@@ -30,7 +30,7 @@ import { wordsIn } from "../../catalog/words.ts";
 // What any async function lets go: its caller takes its end for the end of its work.
 
 export interface LooseEffect {
-  readonly kind: "floating" | "callback";
+  readonly kind: "floating" | "callback" | "unsent";
   readonly entry: Entry;
   readonly effect: KnownOperation;
   readonly at: Ref<CallNode>;
@@ -53,14 +53,13 @@ export function looseEffectsIn(frame: Frame): LooseEffect[] {
     const isOfAsync = (): boolean =>
       isCountedOn || callSitesOf({ node: fn, frame }).some((site) => functionAround(site.node)?.async);
     if (found && !isOfAsync()) return [];
-    const entry =
-      found &&
-      entriesIn(frame).findLast(
-        ({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node),
-      );
+    const entry = found && entryAround(at);
     return entry ? { ...found, entry, at, isDoubtful: found.isDoubtful || isOneOff(frame.file.path) } : [];
   });
 }
+
+export const entryAround = ({ node, frame }: Ref): Entry | undefined =>
+  entriesIn(frame).findLast(({ body }) => isFunction(body.node) && body.frame === frame && contains(body.node, node));
 
 type Found = Pick<LooseEffect, "kind" | "effect" | "isDoubtful">;
 

@@ -26,6 +26,8 @@ export const noDroppedAction: Rule = {
       "Nothing reads what `allSettled` gives, so {{handler}} ends as a success even if every {{effect}} failed. Look at the results, or use `Promise.all`.",
     callback:
       "Nothing waits for the callback of {{effect}}, so {{handler}} resolves before it has happened and never learns if it fails. Await its promise instead.",
+    unsent:
+      "{{effect}} is only built here: its client sends a query when something waits for it, and nothing does. So it never happens. Await it.",
     signal:
       "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
     seen: "The event is marked as seen before {{work}} has run, and stays so when that fails, so its next delivery is dropped and the work is never done. Mark it afterwards, or release the mark on a failure.",

@@ -1,11 +1,19 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { ANSWERS_REQUEST, ENDS_STREAM, STARTS_STREAM } from "../../analysis/heuristics/host-loop.ts";
 import { asCalled } from "../../analysis/links/as-called.ts";
+import { nameOfFunction } from "../../analysis/links/function-uses.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { codeOf } from "../../analysis/syntax/comments.ts";
 import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { callTaking, calleeName, declaredName, functionAround, isFunction } from "../../analysis/syntax/nodes.ts";
+import {
+  callTaking,
+  calleeName,
+  declaredName,
+  functionAround,
+  isFunction,
+  stringOf,
+} from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode } from "../../analysis/syntax/nodes.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 
@@ -14,7 +22,7 @@ import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/fra
 // Quick tests that pick the files and functions worth following.
 const ASKS_MODEL = /await [\w.]*(generate(Text|Object)|(completions|messages|responses)\.create)\(/;
 const MAY_OWE_ANSWER = new RegExp(
-  `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
+  `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|use server|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
 );
 const MAY_LOOP = /\.(forEach|map)\(\s*async\b|\.forEach\([\w.]+\)/;
 
@@ -53,10 +61,13 @@ export function owesAnswer(body: Ref<Body>): boolean {
 }
 
 /** Whether a serverless platform calls the function. */
-export function endsRequest({ node }: Ref<Body>): boolean {
+export function endsRequest({ node, frame }: Ref<Body>): boolean {
   if (!isFunction(node) || !node.async) return false;
   const name = declaredName(node) ?? "";
   const isWorker = name === "fetch" && node.parent.type === "Property" && node.params.length > 1;
+  const [first] = frame.file.ast.body;
+  const isAction = first?.type === "ExpressionStatement" && stringOf(first.expression) === "use server";
+  if (isAction && nameOfFunction(frame.file, node).isExported && !functionAround(node)) return true;
   return isWorker || (!functionAround(node) && ANSWERS_REQUEST.test(name));
 }
 

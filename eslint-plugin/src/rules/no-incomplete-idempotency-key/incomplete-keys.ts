@@ -24,7 +24,16 @@ import { addressOf, payloadOf } from "../../analysis/operations/parts.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { oncePerPlace, ownedBy } from "../../analysis/ownership.ts";
 import { alwaysPrecedes, catchAround } from "../../analysis/syntax/control.ts";
-import { argumentsOf, closest, contains, isFunction, isLoop, spells } from "../../analysis/syntax/nodes.ts";
+import {
+  ancestorsOf,
+  argumentsOf,
+  callTaking,
+  closest,
+  contains,
+  isFunction,
+  isLoop,
+  spells,
+} from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { trace } from "../../analysis/values/flow.ts";
@@ -185,7 +194,9 @@ function turnsMissingFrom(key: Ref, sent: readonly Ref[], call: Ref): Ref[] {
     const loop = closest(stop.node, runsPerItem, stop.frame.call?.fn);
     const body = loop && "body" in loop && !Array.isArray(loop.body) ? loop.body : undefined;
     // A loop that is left after the effect only looks for one item.
-    if (!loop || !body || (isLoop(loop) && courseAfter(stop, 200) !== loop)) continue;
+    const callback = loop && ancestorsOf(stop.node, loop).findLast(isFunction);
+    const inLoop = refTo((callback && callTaking(callback)) ?? stop.node, stop);
+    if (!loop || !body || (isLoop(loop) && courseAfter(inLoop, 200) !== loop)) continue;
     const isItem = ({ node, frame }: Ref): boolean => {
       const id =
         node.type === "Identifier" && frame.file === stop.frame.file ? bindingOf(frame.file, node)?.id : undefined;

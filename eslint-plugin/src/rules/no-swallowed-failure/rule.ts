@@ -3,10 +3,12 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
+import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { contains, startOf } from "../../analysis/syntax/nodes.ts";
+import { calleeName, contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { orInstead, type Repair } from "../../fixes/fix.ts";
@@ -24,6 +26,7 @@ import {
   unflaggedHelpersIn,
   type UnflaggedHelper,
 } from "./error-helpers.ts";
+import { checkVerdict, ignoredVerdictsIn, type IgnoredVerdict } from "./ignored-verdicts.ts";
 import { killedCommandsIn, type KilledCommand } from "./killed-commands.ts";
 import { mutedRejectionsIn, type MutedRejection } from "./muted-rejections.ts";
 import { misreportedResultsIn, type MisreportedResult } from "./tool-result-blocks.ts";
@@ -51,6 +54,8 @@ export const noSwallowedFailure: Rule = {
       "{{effect}} resolves even when the server refuses it, and nothing checks its status, so {{handler}} goes on as if it had worked. Check {{member}}.",
     unread:
       "{{effect}} does not throw when it fails, and nothing checks its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
+    verdict:
+      "{{helper}} tells of a failure in what it returns, and nothing looks at that, so {{handler}} reports a success although {{effect}} failed. Check its result.",
     relayed:
       "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
     missing:
@@ -75,6 +80,7 @@ export const noSwallowedFailure: Rule = {
       ...facts.answer(misreportedResultsIn).filter(isNew).map(misreported),
       ...facts.answer(mutedRejectionsIn).map(muted),
       ...wanted(facts.answer(unreadFailuresIn), preset).filter(isNotLeftToHandler).map(unread),
+      ...facts.answer(ignoredVerdictsIn).map(ignored),
       ...wanted(facts.answer(silencedFailuresIn), preset).map(silenced),
       ...wanted(facts.answer(killedCommandsIn), preset).map(killed),
       ...facts.answer(emptiedArgumentsIn).map(emptied),
@@ -197,12 +203,39 @@ function unread(failure: UnreadFailure): Finding {
     related: chain(place, [
       ...(handler ? [start(handler), ...callsDownTo(operation.call, handler.fn)] : []),
       link(operation.call, "This call resolves although it failed."),
+      operation.known.spec.runsTool && linkToRelay(operation),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),
     repair: () =>
       operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call))
         ? checkResult(failure)
         : refuse("otherFile"),
+  };
+}
+
+function linkToRelay({ end }: KnownOperation): ReturnType<typeof link> | undefined {
+  const relay = forwardUsesOf(end).findLast(({ ref }) => ref.node.type === "ObjectExpression");
+  return relay && link(relay.ref, "Its content goes on as a success.");
+}
+
+function ignored(verdict: IgnoredVerdict): Finding {
+  const { handler, effect, at, failure, claim } = verdict;
+  const place = placeOf(at);
+  return {
+    messageId: "verdict",
+    consequence: consequenceOf(effect, handler),
+    data: {
+      helper: quote(calleeName(at.node) ?? ""),
+      effect: quote(effect.label),
+      handler: handler ? describeHandler(handler) : "this function",
+    },
+    place,
+    related: chain(place, [
+      handler && start(handler),
+      link(failure, "The failure is returned here."),
+      link(claim, "This answer has the form of a success."),
+    ]),
+    repair: () => checkVerdict(verdict),
   };
 }
 

@@ -1,9 +1,11 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
+import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { isPickedAtRunTime, runsUnseenTool } from "../../analysis/model/tool-calls.ts";
+import { isPickedAtRunTime, mayHoldToolCalls, runsUnseenTool } from "../../analysis/model/tool-calls.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { isWrite, operationOf } from "../../analysis/operations/operation.ts";
@@ -14,14 +16,15 @@ import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
-  calleeName,
   callTaking,
+  calleeName,
   closest,
   contains,
   findAll,
   functionAround,
   isCall,
   isFunction,
+  keyName,
   propertyNamed,
   receiverOf,
   stringOf,
@@ -32,6 +35,7 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { enter, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { calleesOf, resolve } from "../../analysis/values/resolve.ts";
 import { valuesPassedFor } from "../../analysis/links/as-called.ts";
+import { memberNames } from "../../analysis/values/types.ts";
 import { ERROR_FLAGS, RESULT_MESSAGES } from "../../catalog/outcome-words.ts";
 
 // What a dispatcher makes of the outcome of the tool that it has run.
@@ -60,6 +64,7 @@ export function misreportedResultsIn(frame: Frame): MisreportedResult[] {
   const flagged = [...new Set([...answers, ...fixed, ...messagesIn(frame).filter((node) => formOf(node)?.flag)])];
   return [
     ...flagged.flatMap((node) => unflagged({ node, frame }, formOf(node)?.flag ?? "isError") ?? []),
+    ...(mayHoldToolCalls(frame) ? indexOf(frame.file).objects : []).flatMap((node) => stamped({ node, frame }) ?? []),
     ...messagesIn(frame).flatMap((node) => missing({ node, frame }) ?? []),
   ];
 }
@@ -91,6 +96,23 @@ function unflagged(at: Ref, flag: string): MisreportedResult | undefined {
     // A call of another program's tool is reported where its flag goes unread.
     .find((call) => !operationOf(call) && givesToolResult(call, !!value) && !isFlagRead(call));
   return cause && { kind: "relayed", at, cause, flag };
+}
+
+/** `{ ok: true, output: result.text }`, where the file's type for such a result has a flag of its own. */
+function stamped(at: Ref<TSESTree.ObjectExpression>): MisreportedResult | undefined {
+  const flag = propertyNamed(at.node, SUCCESS_FLAG);
+  if (flag?.value.type !== "Literal" || flag.value.value !== true) return undefined;
+  for (const entry of at.node.properties) {
+    const path = entry.type === "Property" ? accessPath(entry.value) : undefined;
+    const [, member, further] = path?.names ?? [];
+    const cause = path && member && !further ? resultHolding(refTo(path.root, at), true) : undefined;
+    const isItsType = (names: readonly string[]): boolean =>
+      names.includes(member ?? "") && names.some((name) => ERROR_FLAGS.includes(name));
+    if (!cause || operationOf(cause) || !runsUnseenTool(cause) || isFlagRead(cause)) continue;
+    if ([...indexOf(at.frame.file).types.values()].map(memberNames).some(isItsType))
+      return { kind: "relayed", at, cause, flag: keyName(flag) ?? "" };
+  }
+  return undefined;
 }
 
 /** Beside a flag that is fixed, a function that is passed in counts as a tool too. */

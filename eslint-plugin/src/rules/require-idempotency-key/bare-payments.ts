@@ -36,7 +36,7 @@ export function barePaymentsIn(frame: Frame): UnkeyedEffect[] {
     const entry = entriesIn(frame).findLast(
       ({ body }) => body.frame === frame && isFunction(body.node) && callsIn(body).includes(node),
     );
-    if (!entry || isProtectedBy(operation, "guard", "claim") || isReachedByHandler(operation.call, new Set()))
+    if (!entry || isProtectedBy(operation, "guard", "claim", "lookup") || isReachedByHandler(operation.call, new Set()))
       return [];
     return { entry, operation, slot, at: operation.call, repeatedBy: undefined, retry: undefined };
   });

@@ -1,4 +1,6 @@
+import { handlersAbove } from "../../analysis/handlers/above.ts";
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { Harm } from "../../analysis/heuristics/harm.ts";
 import {
   missingKeysIn,
@@ -8,6 +10,7 @@ import {
 } from "../../analysis/keys/missing-keys.ts";
 import { isSurelyEmpty } from "../../analysis/keys/slots.ts";
 import { isInStep } from "../../analysis/keys/workflows.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
@@ -80,6 +83,7 @@ function findingFor(effect: UnkeyedEffect): Finding {
     },
     place,
     related: chain(place, [
+      repeatedBy && linkToRegistration(repeatedBy),
       repeatedBy && link(repeatedBy.declaration, `${capitalised(describeHandler(repeatedBy))} can be run again.`),
       retry && linkToRetry(retry),
       ...linksToEffect(effect, "takes a retry for a new request."),
@@ -87,4 +91,13 @@ function findingFor(effect: UnkeyedEffect): Finding {
     standsFor: () => reportedWith(effect),
     repair: () => ((repeatedBy ?? retry) ? addKey(effect) : refuse("noCaller")),
   };
+}
+
+/** A function that is known by its answer alone is run by a tool elsewhere, which has the name that the model sees. */
+function linkToRegistration({ spec, framework, definitions, fn }: Handler): ReturnType<typeof link> | undefined {
+  const sites = spec.kind === "tool" && !framework && definitions.length === 0 ? callSitesOf(fn) : [];
+  const [runner] = sites.slice(0, 1).flatMap(handlersAbove);
+  return runner?.handler.name === undefined
+    ? undefined
+    : link(runner.handler.declaration, `${capitalised(describeHandler(runner.handler))} runs it.`);
 }

@@ -81,7 +81,7 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
     .filter((access) => access.operation.does === "read" && holdsState(access))
     .flatMap((access) => {
       const { call, known } = access.operation;
-      if (/Json|JSON/.test(known.api.dotted)) return judge(call, call, access);
+      if (/json/i.test(known.api.dotted)) return judge(call, call, access);
       return forwardUsesOf(call)
         .filter(isWholeOrLine)
         .flatMap((use) =>

@@ -1,0 +1,125 @@
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
+import { entriesIn } from "../../analysis/handlers/find.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
+import { ADMITS_FAILURE } from "../../analysis/heuristics/answers.ts";
+import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
+import { STATES_DONE } from "../../analysis/heuristics/outcomes.ts";
+import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
+import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { vagueAnswer } from "../../analysis/results/answer.ts";
+import { isClaimedAsDone, statementAfter } from "../../analysis/results/claims-of-success.ts";
+import { effectSitesIn } from "../../analysis/results/effects.ts";
+import { isSideWrite } from "../../analysis/results/side-writes.ts";
+import { followsFailure, waysOut } from "../../analysis/results/ways-out.ts";
+import { canReach, catchAround, isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
+import { returnedBy } from "../../analysis/syntax/file-index.ts";
+import {
+  calleeName,
+  closest,
+  functionAround,
+  isFunction,
+  isLoop,
+  keyName,
+  propertyNamed,
+  startOf,
+  unwrap,
+  withWrappers,
+  withoutCasts,
+  type CallNode,
+  type FunctionNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import type { Frame, Ref } from "../../analysis/values/frame.ts";
+import { refTo } from "../../analysis/values/frame.ts";
+import { wordsIn } from "../../catalog/words.ts";
+import { attempt, need } from "../../fixes/edit/rewrite.ts";
+import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
+import { CHECK_RISK } from "../../fixes/results/check-result.ts";
+import { throwEndsRun } from "../../fixes/results/throw-place.ts";
+
+/** A helper tells of its failure in what it returns. Its caller, which has no other work, drops that and claims success. */
+export interface IgnoredVerdict {
+  readonly handler: Handler | undefined;
+  readonly effect: KnownOperation;
+  readonly at: Ref<CallNode>;
+  /** One of the helper's returns after a failure. */
+  readonly failure: Ref;
+  /** The member that is false then. Undefined where the result itself is. */
+  readonly flag: string | undefined;
+  readonly claim: Ref;
+}
+
+export function ignoredVerdictsIn(frame: Frame): IgnoredVerdict[] {
+  return entriesIn(frame).flatMap(({ body, handler }) => {
+    const fn = isFunction(body.node) && body.node.async && body.frame === frame ? refTo(body.node, body) : undefined;
+    if (!fn || isOneOff(frame.file.path)) return [];
+    return callsIn(fn).flatMap((node) =>
+      isAwaited(node) && isDiscarded(node) && !isEveryday(node) && functionAround(node) === fn.node
+        ? (verdictAt(refTo(node, fn), fn, handler) ?? [])
+        : [],
+    );
+  });
+}
+
+function verdictAt(at: Ref<CallNode>, fn: Ref<FunctionNode>, handler: Handler | undefined): IgnoredVerdict | undefined {
+  const isWork =
+    handler?.spec.kind === "tool" || wordsIn(calleeName(at.node) ?? "").some((word) => WRITE_VERB.test(word));
+  const claim = !isWork || catchAround(at.node, fn.node) ? undefined : claimAfter(at, handler);
+  const [helper, other] = claim ? functionsCalledBy(at) : [];
+  const verdict = helper && !other ? failureReturnedBy(helper) : undefined;
+  if (!claim || !verdict) return undefined;
+  const sites = effectSitesIn(handler, fn);
+  const effect = sites.find(({ call }) => call.node === at.node)?.effects.find((one) => !isSideWrite(one, []));
+  // A notice beside the real work is often left to chance on purpose.
+  const hasOtherWork = sites.some(({ call, end }) => call.node !== at.node && canReach(end.node, at.node));
+  return effect && !hasOtherWork && !closest(at.node, isLoop, fn.node)
+    ? { handler, effect, at, claim, ...verdict }
+    : undefined;
+}
+
+function claimAfter(call: Ref, handler: Handler | undefined): Ref | undefined {
+  const next = statementAfter(call.node);
+  if (next?.type !== "ReturnStatement" || !next.argument) return undefined;
+  const answer = refTo(next.argument, call);
+  const words = handler?.spec.kind === "tool" ? vagueAnswer(answer)?.words : undefined;
+  const isClaim = words ? STATES_DONE.test(words) && !ADMITS_FAILURE.test(words) : isClaimedAsDone(call);
+  // What a webhook answers only tells its sender to stop.
+  return isClaim && handler?.spec.kind !== "route" ? answer : undefined;
+}
+
+function failureReturnedBy(helper: Ref<FunctionNode>): Pick<IgnoredVerdict, "failure" | "flag"> | undefined {
+  const isFalse = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === false;
+  for (const exit of returnedBy(helper.frame.file, helper.node)) {
+    if (!catchAround(exit, helper.node) && !followsFailure(exit, helper.node)) continue;
+    const [value, failure] = [unwrap(exit), refTo(exit, helper)];
+    const flag = propertyNamed(value, SUCCESS_FLAG);
+    if (flag ? isFalse(withoutCasts(flag.value)) : isFalse(value)) return { failure, flag: flag && keyName(flag) };
+  }
+  return undefined;
+}
+
+export function checkVerdict({ handler, at, flag }: IgnoredVerdict): Repair {
+  return attempt(at.frame, (rewrite) => {
+    const [statement, value] = [statementAround(at.node), withWrappers(at.node)];
+    need(value.parent === statement, "resultInUse");
+    need(!handler || !throwEndsRun(handler), "throwEndsRun");
+    const [helper] = functionsCalledBy(at);
+    const exits = helper ? waysOut(helper).map(unwrap) : [];
+    // The test must hold for no success.
+    const tells = (exit: Node): boolean =>
+      flag ? !!propertyNamed(exit, flag) : exit.type === "Literal" && typeof exit.value === "boolean";
+    need(exits.length > 0 && exits.every(tells), "ownFailure");
+    const name = rewrite.freshName(flag ? "result" : "worked", at.node, statement.parent ?? undefined);
+    const text = rewrite.string(`${calleeName(at.node) ?? "The call"} failed`);
+    rewrite.insert(startOf(statement), `const ${name} = `);
+    rewrite.addAfter(
+      statement,
+      flag
+        ? `if (!${name}.${flag}) throw new Error(${text}, { cause: ${name} })`
+        : `if (!${name}) throw new Error(${text})`,
+    );
+    return { title: "Throw when the result tells of a failure", ...unsafeBecause(CHECK_RISK) };
+  });
+}
