@@ -96,6 +96,15 @@ describe("the store that surefoot init chooses", () => {
     assert.equal(surefoot(projectWith(files), "init", "--store", "mysql").status, 2);
   });
 
+  it("is no Redis on a serverless platform, unless that is seen to be durable or is asked for", () => {
+    const cache = 'import Redis from "ioredis";\nexport const cache = new Redis(process.env.REDIS_URL);\n';
+    const files = { "tools.ts": TOOL, "cache.ts": cache, "vercel.json": "{}" };
+    const { stdout, changed } = init(projectWith(files));
+    assert.deepEqual(changed, []);
+    assert.match(stdout, /its Redis is not seen to be durable/);
+    assert.deepEqual(init(projectWith(files), "--store", "redis").changed, ["cache.ts"]);
+  });
+
   it("does not hang on a pool that the environment may turn off", () => {
     const opening = (without) => `import pg from "pg";
 function open(env = process.env) {

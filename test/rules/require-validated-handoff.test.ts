@@ -258,18 +258,14 @@ export const save = (dir, all) => writeFile(join(dir, "state.json"), JSON.string
       const needsBytes = {
         "an offset": LISTEN.replace("+= chunk", `+= chunk.toString("utf8", 4)`),
         "a tagged template": LISTEN.replace("chunk; }", "chunk; show`${chunk}`; }"),
-        "a cast": LISTEN.replace("+= chunk", "+= (chunk as Buffer).toString()"),
-        "`arguments`": `child.stdout.on("data", function (chunk) { text += chunk; arguments[0].readUInt8(0); });`,
       };
       for (const [kind, listener] of Object.entries(needsBytes))
         it(`is not offered where ${kind} counts on bytes`, () => assertNoFix(RULE, child(listener)));
 
-      it("is not offered in the statement that declares the child", () => {
+      it("does not name the stream before the statement that declares the child", () => {
         const declared = `const child = spawn("a"), output = ${LISTEN}`;
-        assertNoFix(
-          RULE,
-          `import { spawn } from "node:child_process"; let text = "";\n${declared} child.on("close", () => JSON.parse(text));`,
-        );
+        const sample = `import { spawn } from "node:child_process"; let text = "";\n${declared} child.on("close", () => JSON.parse(text));`;
+        assert.doesNotMatch(fixed(sample, { rule: RULE }).text, /setEncoding/);
       });
 
       it("keeps apart a line that starts with a bracket, in code with no semicolons", () => {
@@ -307,9 +303,53 @@ export async function run() {
         "record(child);",
         "void (async () => { for await (const part of child.stdout) keep(part); })();",
       ];
-      for (const reader of readers) it(`is withheld beside ${reader}`, () => assertNoFix(RULE, child(LISTEN + reader)));
-      it("is withheld where the bytes are also saved", () =>
-        assertNoFix(RULE, child(LISTEN.replace("text +=", "file.write(chunk); text +="))));
+      const ownBytes = [
+        LISTEN.replace("text +=", "size += chunk.length; text +="),
+        LISTEN.replace("text +=", "file.write(chunk); text +="),
+        LISTEN.replace("+= chunk", "+= (chunk as Buffer).toString()"),
+        `child.stdout.on("data", function (chunk) { text += chunk; arguments[0].readUInt8(0); });`,
+      ];
+      for (const code of [...readers.map((reader) => LISTEN + reader), ...ownBytes])
+        it(`leaves the stream its bytes, and decodes for itself, in ${code.replace(LISTEN, "")}`, () => {
+          const { text, applied } = fixed(child(code), { rule: RULE });
+          assertHolds(text, 'const decoder = new StringDecoder("utf8");', "text += decoder.write(chunk);");
+          assert.doesNotMatch(text, /setEncoding/);
+          assert.equal(applied[0].unsafe, undefined);
+        });
+
+      it("gives a decoder no chunk twice, and skips none", () => {
+        for (const body of ["text += chunk; log += chunk;", "if (isOn) text += chunk;"])
+          assertNoFix(RULE, child(`child.stdout.on("data", (chunk) => { ${body} }); record(child);`));
+      });
+
+      const halves = `Buffer.from([34, 195]), Buffer.from([169, 34])`;
+      const splitters = {
+        "beside another reader": `import { spawn } from "node:child_process";
+          export const run = () => new Promise((done) => {
+            const child = spawn(process.execPath, ["-e", ""]);
+            let text = "";
+            child.stdout.on("data", (chunk) => { text += chunk.toString(); });
+            child.stdout.on("data", (bytes) => bytes.readUInt8(0));
+            for (const half of [${halves}]) child.stdout.emit("data", half);
+            child.on("close", () => done(JSON.parse(text)));
+          });`,
+        "with a new TextDecoder for each chunk": `export async function run() {
+            const response = new Response(ReadableStream.from([${halves}]));
+            let text = "";
+            for await (const chunk of response.body) {
+              text += new TextDecoder().decode(chunk);
+            }
+            return JSON.parse(text);
+          }`,
+      };
+      for (const [kind, sample] of Object.entries(splitters))
+        it(`joins a character that is cut in two, ${kind}`, async () => {
+          const { original, text } = fixed(sample, { rule: RULE, preset: "strict" });
+          const folder = folderWith({ "before.mjs": original, "after.mjs": text });
+          const run = async (name) => (await import(pathToFileURL(join(folder, name)).href)).run();
+          assert.notEqual(await run("before.mjs"), "é");
+          assert.equal(await run("after.mjs"), "é");
+        });
     });
 
     it("adds no check whose refusal would pass for a missing file", () => {
@@ -321,10 +361,9 @@ export async function run() {
       assertNoFix(RULE, load(body));
     });
 
-    it("offers nothing where the code states no shape, or needs the bytes", () => {
+    it("offers nothing where the code states no shape", () => {
       assertNoFix(RULE, load(`return ${PARSE};`));
       assertNoFix(RULE, load(`return ${PARSE} as T;`).replace("load()", "load<T>()"));
-      assertNoFix(RULE, child(`child.stdout.on("data", (chunk) => { size += chunk.length; text += chunk; });`));
     });
 
     it("leaves code that compiles under strict", () => programs.assertAllCompile());

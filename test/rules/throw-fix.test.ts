@@ -13,6 +13,26 @@ const repaired = (body, more = "", files = {}) =>
 const refusalsOf = ({ left }) => left.map(({ refusal }) => refusal).join();
 
 describe("a new throw for a failed call", () => {
+  it("is not held back by the making of a client", () => {
+    const route = `${SUPABASE} const createSupabase = async () => supabase;
+export async function DELETE({ orderId, reason }) {
+  const supabase = await createSupabase();
+  ${UPDATE}
+  return Response.json({ success: true });
+}`;
+    assertHolds(repairedWhole({ "route.ts": route }).text, "if (error) throw new Error(");
+  });
+
+  it("is not written where a listener would let it end the process", () => {
+    const bot = (listener) => `async function tell(text) {
+  await fetch("https://api.telegram.org/bot1/sendMessage", { method: "POST", body: text });
+}
+socket.on("message", async (text) => { ${listener} });`;
+    assert.match(refusalsOf(repairedWhole({ "bot.ts": bot("await tell(text);") })), /would end the process/);
+    const caught = "try { await tell(text); } catch (error) { console.error(error); }";
+    assertHolds(repairedWhole({ "bot.ts": bot(caught) }).text, "if (!response.ok) throw");
+  });
+
   it("comes after the logs and the clean-up that follow the call", () => {
     const helper = `async function put(orderId, reason, client) {
   const reply = ${PUT};

@@ -50,11 +50,21 @@ describe("work that outlives a request", () => {
   itReports("no-dropped-action", {
     "on a serverless platform": route("export const maxDuration = 60;", " // <- floating"),
     "not where nothing shows one": route("", ""),
+    "not a webhook's work on a server that has answered, and that catches its failure": `${PG} import express from "express";
+      express().post("/webhook", async ({ body: { id } }, response) => {
+        response.sendStatus(200);
+        (async () => { try { await pool.query("DELETE FROM notes WHERE id = $1", [id]); } catch (error) { console.error(error); } })();
+      });`,
     "in a server action": `"use server"; ${PG}
       async function flush() { try { await pool.query("DELETE FROM outbox"); } catch (error) { console.error(error); } }
       export async function signUp() {
         flush(); // <- floating
       }`,
+  });
+
+  it("is awaited, and its failure stays caught", () => {
+    const { text } = fixed(route("export const maxDuration = 60;", ""), { rule: "no-dropped-action" });
+    assert.ok(text.includes("await tell(to).catch(console.error);"));
   });
 });
 

@@ -21,6 +21,12 @@ function refused(files, reason) {
   assert.match(left.map(({ refusal }) => refusal).join(), reason);
 }
 
+function stepless(files, reason) {
+  const { text, left } = repaired(files);
+  assert.doesNotMatch(text, /guardStep/);
+  assert.match(left.map(({ refusal }) => refusal).join(), reason);
+}
+
 describe("the whole repair of a tool", () => {
   it("is safe with a key: a step, the adapter, the turn and the store", () => {
     const { text } = cured({ "agent.ts": agent(`${REFUND}\nreturn { id };`) }, false);
@@ -103,8 +109,28 @@ ${tool("refund")}\n${tool("refund_part")}`,
       const save = 'const save = (id) => pool.query("insert into tickets (ref, state) values ($1, 1)", [id]);';
       const { text, left } = repaired({ "agent.ts": agent(body, save) });
       assert.doesNotMatch(text, /INSERT tickets/);
-      assert.match(left.map(({ refusal }) => refusal).join(), /random value that later code uses/);
+      assert.match(left.map(({ refusal }) => refusal).join(), /new value that other code uses/);
     }
+  });
+
+  it("makes no step of a message with a new token that other code keeps", () => {
+    const body = `const token = crypto.randomUUID();
+    pending.set(token, orderId);
+    await slack.chat.postMessage({ channel: "#help", text: token });`;
+    refused({ "agent.ts": agent(body, "const pending = new Map();", "sendMessage") }, /new value that other code uses/);
+  });
+
+  it("makes no step of an upload to an address that was made for this try", () => {
+    const body = `const { upload_url } = await slack.files.getUploadURLExternal({ filename: orderId });
+    await fetch(upload_url, { method: "POST", body: reason });`;
+    stepless({ "agent.ts": agent(body, "", "sendMessage") }, /new value that other code uses/);
+  });
+
+  it("does not guard a notice in place of a payment that is out of sight", () => {
+    const body = `await venue.publishIntent({ orderId, cents });
+    await venue.submitDepositTx({ orderId });`;
+    const head = 'import { Venue } from "venue-sdk"; const venue = new Venue();';
+    stepless({ "agent.ts": agent(body, head, "withdraw") }, /Only the tool's name says/);
   });
 
   it("goes into a callback that the program's own helper calls once, and into no other", () => {

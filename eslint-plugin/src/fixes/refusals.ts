@@ -92,7 +92,7 @@ export const REFUSALS = {
   alsoReads:
     "The same call also serves the tool's reads, which a step would answer from its record. Give the actions that change something a call of their own.",
   freshValue:
-    "The record gets a random value that later code uses, and a retry would make another. Derive it from `stepKey()` inside a step, and return it from there.",
+    "The call gets a new value that other code uses too, and a retry would make another. Derive it from `stepKey()` inside a step, and return it from there.",
   hidesFailure:
     "A helper hides how the request failed, so a refusal cannot be told from a doubt. Have it `throw Object.assign(new Error(…), { status: response.status })`.",
 
@@ -173,6 +173,7 @@ export const REFUSALS = {
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
+  endsProcess: "A caller catches nothing, so a throw would end the process. Catch it there, and then check the result.",
   deletesNext: "The code goes on to delete, and a throw would stop other work. Skip the delete when `error` is set.",
   skipsCleanUp: "A throw here would skip the clean-up below it. Move that into a `finally`, and then throw.",
   throwIsRetried: "A throw here would have the code send it again. Return the failure, or give the call a key first.",

@@ -5,6 +5,7 @@ import { ask, type Asking } from "../init-ask.ts";
 import { candidatesFor, isOneOff, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
 import { fileWiring } from "./files.ts";
 import { hostingOf } from "./hosting.ts";
+import { checkRedis } from "./server-set-up.ts";
 import { variablesOf } from "./settings.ts";
 import { holdsWork, type App } from "./survey.ts";
 import type { StoreKind, Wiring } from "./wiring.ts";
@@ -33,6 +34,10 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
   for (const server of ["postgres", "redis"] as const) {
     if (store !== undefined && store !== server) continue;
     const candidates = candidatesFor(app, server, hosting.is === "local" && store === undefined);
+    // Hosted services do not write each change to disk, so every guard would refuse to act.
+    const isHosted = server === "redis" && store === undefined && hosting.isServerless && candidates[0];
+    if (isHosted && !(await checkRedis(isHosted.settings, app.folder)).isDurable)
+      return { advice: `${hosting.why}, and its Redis is not seen to be durable. ${ADD_A_SERVER}` };
     if (candidates[0]) return pick(candidates[0], candidates, flags);
     if (store) return { wiring: onVariable(server, beside, USUAL_VARIABLES[server]) };
   }

@@ -11,6 +11,8 @@ import { specifiersIn, type App } from "./survey.ts";
 export interface Hosting {
   /** `workers` can share no connection between requests, and `spread` no disk. `unknown` may be one server or many. */
   readonly is: "local" | "workers" | "spread" | "unknown";
+  /** Its Redis is then a hosted one. */
+  readonly isServerless?: true;
   /** The evidence, as a clause. */
   readonly why: string;
 }
@@ -46,7 +48,8 @@ export function hostingOf({ folder, files }: App): Hosting {
   const workers = fileAmong(WORKERS_FILES) ?? importOf(/^cloudflare:/);
   if (workers) return { is: "workers", why: `it runs on Cloudflare Workers (${workers})` };
   const serverless = fileAmong(SERVERLESS_FILES) ?? importOf(SERVERLESS_PACKAGES);
-  if (serverless) return { is: "spread", why: `its instances share no lasting disk (${serverless})` };
+  if (serverless)
+    return { is: "spread", isServerless: true, why: `its instances share no lasting disk (${serverless})` };
   if (files.some(servesOverStdio)) return { is: "local", why: "it is an MCP server on standard input" };
   const database = importOf(LOCAL_DATABASES) ?? (prismaProviderIn(folder) === "sqlite" ? "SQLite" : undefined);
   if (database) return { is: "local", why: `it keeps its own data on this machine (${database})` };

@@ -1,11 +1,12 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { MADE_IN_MEMORY } from "../../analysis/heuristics/outcomes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
 import { functionsInSight, isEveryday } from "../../analysis/operations/callees.ts";
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { canReach, isAwaited } from "../../analysis/syntax/control.ts";
-import { calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
+import { canReach, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { argumentsOf, calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
@@ -20,10 +21,14 @@ export function followsEffect(body: Ref<Body>, write: Node): boolean {
   const acts = (call: Ref<CallNode>, depth: number): boolean => {
     const operations = operationsAt(call);
     if (operations.some((one) => isWrite(one) && !isBookkeeping(one))) return true;
-    if (!isAwaited(call.node) || isEveryday(call.node)) return false;
-    // A client that the catalog does not know, here or in a helper.
-    if (operations.length === 0 && WRITE_VERB.test(wordsIn(calleeName(call.node) ?? "")[0] ?? "")) return true;
+    const name = calleeName(call.node) ?? "";
+    if (!(isAwaited(call.node) || isReturned(call.node)) || isEveryday(call.node) || MADE_IN_MEMORY.test(name))
+      return false;
     const helpers = depth < MAX_HELPERS && !operations.some(isWrite) ? functionsInSight(call) : [];
+    const [verb = ""] = wordsIn(name);
+    // A client that the catalog does not know, or a helper with work of its own. One that is given nothing makes a client.
+    const isMaker = verb === "create" && argumentsOf(call.node).length === 0;
+    if (operations.length === 0 && WRITE_VERB.test(verb) && !isMaker) return true;
     return helpers.some((fn) => callsIn(fn).some((inner) => acts(refTo(inner, fn), depth + 1)));
   };
   const isEarlier = (call: Node): boolean => !contains(call, write) && !contains(write, call) && canReach(call, write);

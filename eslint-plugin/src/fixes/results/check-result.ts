@@ -47,7 +47,7 @@ import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { formsBeside, soleForm } from "./forms.ts";
-import { comesTooLateToThrow, onlyGoesWithWork } from "./late-throw.ts";
+import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -58,7 +58,10 @@ export function checkResult(failure: UnreadFailure): Repair {
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
     const isError = sign.members[0] === "error";
-    const isTooLate = !logged && ((isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));
+    const endsProcess = !handler && mayEndProcess(operation.end);
+    need(!endsProcess || isError, "endsProcess");
+    const isTooLate =
+      !logged && (endsProcess || (isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");

@@ -6,23 +6,28 @@ import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { sdksOf } from "../../analysis/operations/api.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
+  callTaking,
+  calleeName,
   closest,
   contains,
   declaredName,
   findAll,
+  functionAround,
   isFunction,
   isLoop,
   spells,
   type Body,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { fileFrame, refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { calleesOf } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { followsEffect } from "../decisions/refusal.ts";
 import { returnsIn } from "../edit/statements.ts";
@@ -85,3 +90,23 @@ function isLastUnderAnswer(write: Ref, body: Ref<Body>): boolean {
 
 const isErrorStatus = (node: Node): node is Node =>
   node.type === "Literal" && typeof node.value === "number" && node.value >= 400 && node.value < 600;
+
+const MAX_CALLERS_UP = 4;
+
+/** Whether a throw at the call can get out of a listener, a timer or a promise that nobody holds, which ends the process. */
+export function mayEndProcess(call: Ref, depth = 0): boolean {
+  const fn = functionAround(call.node);
+  const { ends } = fn ? failurePathOf(call, fn) : { ends: "unknown" };
+  if (!fn || ends !== "propagates") return ends === "dropped";
+  const runner = callTaking(fn);
+  if (
+    runner &&
+    /^(on|once|addListener|addEventListener|setTimeout|setInterval|setImmediate)$/.test(calleeName(runner) ?? "")
+  )
+    return calleesOf(refTo(runner, call)).every((origin) => !sdksOf(origin).some(({ handlers }) => handlers));
+  const { world, file } = call.frame;
+  const own = { node: fn, frame: fileFrame(world, file) };
+  return (
+    depth < MAX_CALLERS_UP && !world.isHandler(own) && callSitesOf(own).some((site) => mayEndProcess(site, depth + 1))
+  );
+}

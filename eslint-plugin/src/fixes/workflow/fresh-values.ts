@@ -1,10 +1,12 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { MAKES_NEW } from "../../analysis/heuristics/key-values.ts";
 import { unstableIn } from "../../analysis/keys/instability.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isAwaited } from "../../analysis/syntax/control.ts";
 import { calleeName, contains, isCall, unwrap, type Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import { stopsOn, type Trail } from "../../analysis/values/origin.ts";
+import { callsIn, stopsOn, type Trail } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
@@ -48,3 +50,9 @@ function isShared(stops: readonly Trail[], site: Ref): boolean {
     return isOwn && mentionsOfVariable(frame.file, node).some((use) => use !== binding.id && !isOnWay(use));
   });
 }
+
+/** An address that an earlier request made for this try, as for an upload. The retry gets another, with nothing sent to it. */
+export const goesToFreshAddress = ({ known: { request } }: KnownOperation): boolean =>
+  !!request?.url &&
+  !/\w/.test(request.address) &&
+  resolve(request.url).some(({ path }) => callsIn(path).some(({ node }) => isAwaited(node)));

@@ -29,7 +29,7 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
 import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
-import { sendsFreshValue } from "./fresh-values.ts";
+import { goesToFreshAddress, sendsFreshValue } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { mayFailInOwnWords, needHooksKeepCause } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
@@ -43,8 +43,6 @@ const CLIENT_RETRIES =
 const BY_ITS_WORDS = "Such an error is told from a refusal by its words, where it has no HTTP status.";
 const IN_TRANSACTION =
   "The step keeps its record while a transaction is open. If the store uses the same pool, that needs a second connection.";
-const FRESH_VALUE =
-  "It sends a random value that other code uses too. A retry makes a new one, which is then not the one that was sent.";
 /** What `keyed: true` stands for. */
 const USUAL_KEPT_MS = 20 * 60 * 60_000;
 const KEY_LENGTH = 36;
@@ -83,10 +81,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     replaced.length === 0 && keySlotOf(operation)?.at[0]?.endsWith(".idempotencyKey") ? "idempotencyKey" : "key",
     node,
   );
-  if (sendsFreshValue(site, handler, leftOut)) {
-    need(!isOnOwnStore(operation), "freshValue");
-    rewrite.risks.add(FRESH_VALUE);
-  }
+  need(!sendsFreshValue(site, handler, leftOut) && !goesToFreshAddress(operation), "freshValue");
   const keyAt = (place: Ref): string =>
     place.frame === site.frame ? name : `${from.at(place).imported("stepKey", place.node)}()`;
   for (const old of replaced) if (from.isFirst("key", old.node)) from.at(old).replace(old.node, keyAt(old));

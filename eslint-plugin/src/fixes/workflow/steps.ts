@@ -4,7 +4,9 @@ import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
 import { isInCatch, needsStep, writesBeside } from "../../analysis/keys/steps.ts";
 import { isInStep } from "../../analysis/keys/workflows.ts";
-import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { isInferred } from "../../analysis/model/inferred.ts";
+import { statedHarm } from "../../analysis/model/purpose.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { tellTurnsApart, writeStep } from "./step.ts";
@@ -20,6 +22,7 @@ export function makeSteps(
 ): boolean {
   need(!stepAround(operation.call) && startsOf(operation.call).every(({ kind }) => kind !== "queue"), "noAdapter");
   const writes = writesBeside(operation, handler);
+  need(!leavesPaymentOut(operation, handler), "guessedEffect");
   const made = isInStep(operation) ? [] : [operation];
   if (made.length > 0) writeStep(rewrite, { operation, handler, oldKeys, isReported: true });
   for (const write of writes.filter(isInStep)) if (tellTurnsApart(rewrite, write, handler)) made.push(write);
@@ -37,4 +40,14 @@ export function makeSteps(
   if (writes.some((write) => (write.does === "delete" || write.movesMoney) && isInCatch(write)))
     rewrite.risks.add(UNDONE);
   return made.length > 0;
+}
+
+/** The tool is there to move money, and no call that is known to do so is in sight. A step would only guard what goes with that. */
+function leavesPaymentOut(operation: KnownOperation, handler: Handler): boolean {
+  if (statedHarm(handler, operation.call) !== "money") return false;
+  const others = writesBeside(operation, handler).filter(({ call }) => call.node !== operation.call.node);
+  const pays = (write: KnownOperation): boolean => !isInferred(write) && harmOfCall(write) === "money";
+  const mayPay = (write: KnownOperation): boolean =>
+    isInferred(write) && write.does !== "update" && write.does !== "delete";
+  return ![operation, ...others].some(pays) && (others.some(mayPay) || harmOfCall(operation) === "message");
 }

@@ -62,13 +62,14 @@ export function awaitAction(drop: DroppedAction): Repair {
       rewrite.replaceRange(startOf(parent), startOf(parent) + "void".length, "await");
     else if (!isAwaited(at.node)) rewrite.insert(startOf(parent), "await ");
 
-    letErrorThrough(rewrite, drop);
+    const staysCaught = drop.isAside && calleeName(at.node) === "catch";
+    if (!staysCaught) letErrorThrough(rewrite, drop);
     return {
       title: kind === "muted" ? "Let the error through" : "Wait for it",
       ...unsafeBecause(
         kind === "unsent" && "The write is now made, where it never was.",
         kind !== "muted" && "The function now takes as long as this work does, so its caller may time out.",
-        needsCheck ? CHECK_RISK : "A failure that went unseen now stops the code after it.",
+        needsCheck ? CHECK_RISK : !staysCaught && "A failure that went unseen now stops the code after it.",
       ),
     };
   });

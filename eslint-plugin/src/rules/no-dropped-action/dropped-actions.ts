@@ -1,7 +1,9 @@
 import { registeredElsewhere } from "../../analysis/handlers/by-flow.ts";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import type { Entry } from "../../analysis/handlers/find.ts";
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
+import { SENDS_RESPONSE } from "../../analysis/heuristics/host-loop.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
@@ -17,9 +19,10 @@ import {
   holdsAllWork,
   isPurposeOf,
   promisedEffectsOf,
+  stopsTo,
 } from "../../analysis/results/effects.ts";
 import { reachesPersonOrMoney } from "../../analysis/results/outward.ts";
-import { isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { canReach, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   callTaking,
@@ -27,6 +30,7 @@ import {
   closest,
   contains,
   continuesPromise,
+  dottedCalleeName,
   functionAround,
   isCall,
   isFunction,
@@ -50,6 +54,8 @@ export interface DroppedAction {
   readonly at: Ref<CallNode>;
   /** Whether the code says, by `void` or `catch`, that it means not to wait. */
   readonly isDeliberate: boolean;
+  /** It only goes with the real work, so its failure may stay caught. */
+  readonly isAside?: boolean;
   readonly isDoubtful?: boolean;
 }
 
@@ -118,13 +124,9 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
       (continuesPromise(calleeName(at.node)) || withWrappers(at.node).parent?.type === "UnaryExpression"));
   if (kind !== "muted" && kind !== "settled" && isCaughtNotice(entry, effect)) return undefined;
   const stop = kind === "settled" ? at : wholeLoopOf(hop.site, at);
-  if (
-    isDeliberate &&
-    !isWhatItIsFor(entry, effect, stop) &&
-    !(kind === "floating" && outlivesRequest(entry, effect, hop.site))
-  )
-    return undefined;
-  return { entry, effect, at: refTo(at.node, at), kind, isDeliberate };
+  const isAside = isDeliberate && !isWhatItIsFor(entry, effect, stop);
+  if (isAside && !(kind === "floating" && outlivesRequest(entry, effect, hop.site))) return undefined;
+  return { entry, effect, at: refTo(at.node, at), kind, isDeliberate, isAside };
 }
 
 /** The `map` around a call, where it is the promise of all its turns that is let go. */
@@ -144,10 +146,19 @@ const isMuted = (hop: Hop): boolean =>
 /** A helper that catches its own failures is written to be left alone. */
 function isCaughtNotice({ handler }: Entry, effect: KnownOperation): boolean {
   const helper = effect.call.frame.call?.fn;
+  // A server that keeps running may answer a webhook first, and see to the work's failure itself.
+  if (handler?.spec.kind === "route" && !endsRequest(handler.fn) && isAnsweredFirst(handler, effect)) return true;
   if (!handler || !helper || helper === handler.fn.node) return false;
   // A timer has no use for its outcome.
   if (handler.spec.neverRepeats) return failurePathOf(effect.end, handler.fn.node).caught?.by.frame.call !== undefined;
   return failurePathOf(effect.end, helper).ends === "swallowed" && isAfterthought(handler, effect);
+}
+
+function isAnsweredFirst({ fn }: Handler, effect: KnownOperation): boolean {
+  const [site] = stopsTo(effect, fn);
+  const answers = (call: CallNode): boolean =>
+    SENDS_RESPONSE.test(dottedCalleeName(call)) && !!site && canReach(call, site.node);
+  return failurePathOf(effect.end, fn.node).caught !== undefined && callsIn(fn).some(answers);
 }
 
 /** Not to wait for a notice is a fair choice. Not to wait for the one change that a handler is for is none. */

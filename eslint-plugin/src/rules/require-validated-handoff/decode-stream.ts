@@ -1,4 +1,5 @@
 import { isInReach } from "../../fixes/edit/visible.ts";
+import { addDecoder } from "./add-decoder.ts";
 import { decodingOf, type SplitText } from "./child-output.ts";
 import { statementsOf } from "../../analysis/syntax/control.ts";
 import {
@@ -21,7 +22,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
-import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
+import { orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
 export const usesTextDecoder = ({ at: { node } }: SplitText): boolean => isCall(node) && calleeName(node) === "decode";
@@ -40,8 +41,10 @@ function keepHalfCharacters({ at: { node, frame }, listener }: SplitText): Repai
   });
 }
 
-export function decodeStream(text: SplitText): Repair {
-  if (usesTextDecoder(text)) return keepHalfCharacters(text);
+export const decodeStream = (text: SplitText): Repair =>
+  orInstead(usesTextDecoder(text) ? keepHalfCharacters(text) : setEncoding(text), () => addDecoder(text));
+
+function setEncoding(text: SplitText): Repair {
   const { stream, chunk, listener } = text;
   return attempt(stream.frame, (rewrite) => {
     const binding = bindingOf(rewrite.file, chunk);
