@@ -18,6 +18,7 @@ describe("harmful repeats", () => {
       "a job's message": inJob(SLACK, `await ${POST}; // <- noSlot`),
       "a request, by its address": inTool("", `${post("/v2/bookings")} // <- noSlot`),
       "a request, by the tool's name": named("buy_shares", "", `${post("/v2/do")} // <- noSlot`),
+      "a purchase of what is otherwise only set up": named("buy_token", "", `${post("/v2/do")} // <- noSlot`),
       "a mutation, by its field": inTool(
         "",
         `await fetch("https://x.test/graphql", { method: "POST", body: JSON.stringify({ query: "mutation { issueCreate(a: 1) { id } }" }) }); // <- noSlot`,

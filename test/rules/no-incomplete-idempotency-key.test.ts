@@ -19,6 +19,10 @@ export async function add(userId, messageId, folderId, batch, list) {\n${body}\n
 
 describe(RULE, () => {
   itReports("no-incomplete-idempotency-key", {
+    "a guard of a message that leaves out whom it goes to": `import { tool } from "ai"; import { Bot } from "grammy";
+      import { guardEffect } from "surefoot-runtime"; const { api } = new Bot("t");
+      export const warn = tool({ inputSchema, execute: ({ chatId, sailing }) =>
+        guardEffect({ action: "warn", params: { sailing }, scope: "a" }, () => api.sendMessage(chatId, sailing)) }); // <- coarse`,
     "one key for the steps of a loop": `import { Inngest } from "inngest"; import Stripe from "stripe"; const stripe = new Stripe("k");
       new Inngest({ id: "a" }).createFunction({ id: "pay" }, { event: "due" }, async ({ event, step }) => {
         for (const share of event.data.shares)

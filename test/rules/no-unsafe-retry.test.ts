@@ -29,6 +29,17 @@ const withAxios = (options, mark = "") =>
   );
 
 describe(RULE, () => {
+  itReports("no-unsafe-retry", {
+    "a turn that is given to the next model of a list": `import { generateText } from "ai";
+      export async function answer(prompt, tools) {
+        for (const model of ["big", "small"]) {
+          try {
+            return await generateText({ model, prompt, tools }); // <- turn
+          } catch (error) { console.warn(error); }
+        }
+      }`,
+  });
+
   describe("reports", () =>
     itReports(RULE, {
       "p-retry": sending(

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { assertHolds, assertNoFix, findings, fixed } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports } from "./samples.ts";
 
 const HEAD = `import { guardEffect as guarded, intentKey, isRefusal, withIntentScope } from "surefoot-runtime";
 import { tool } from "ai"; import { Worker } from "bullmq"; import Stripe from "stripe"; const stripe = new Stripe("k");\n`;
@@ -13,6 +13,15 @@ const [RANDOM, INCOMPLETE, RETRY] = ["no-random-idempotency-key", "no-incomplete
 const reportedIn = (sample) => [RANDOM, INCOMPLETE, RETRY].flatMap((rule) => findings(rule, sample).map(() => rule));
 
 describe("the runtime's own guards and keys", () => {
+  itReports("no-unsafe-retry", {
+    "a notApplied that takes a timeout": `import { guardEffect } from "surefoot-runtime";
+      const didNotGo = (error) => error.code === "ECONNREFUSED" || error.code === "ETIMEDOUT";
+      export const send = (id) => guardEffect({ action: "a", params: { id }, scope: id, notApplied: didNotGo }, () => post(id)); // <- openGuard`,
+    "not one that takes only refusals": `import { guardEffect } from "surefoot-runtime";
+      const didNotGo = (error) => error.code === "ECONNREFUSED" || error.status === 429;
+      export const send = (id) => guardEffect({ action: "a", params: { id }, scope: id, notApplied: didNotGo }, () => post(id));`,
+  });
+
   const faulty = {
     "a scope that is the tool call's id": [RANDOM, guard(`${WHOLE}, scope: toolCallId`)],
     "a random scope": [RANDOM, guard(`${WHOLE}, scope: crypto.randomUUID()`)],

@@ -7,6 +7,12 @@ const AI = `import { tool } from "ai";`;
 
 describe(RULE, () => {
   itReports("require-structured-result", {
+    "a success that follows only a look at the error": `import { tool } from "ai"; import { createClient } from "@supabase/supabase-js";
+      async function drop(id) { const { error } = await createClient().from("notes").delete().eq("id", id); return !error; }
+      export const deleteNote = tool({ inputSchema, execute: async ({ id }) => {
+        if (!(await drop(id))) return { ok: false };
+        return { ok: true }; // <- bare
+      } });`,
     "not a success that follows a look at what was matched": `import { tool } from "ai"; import { Pool } from "pg"; const pool = new Pool();
       const drop = async (id) => (await pool.query("DELETE FROM notes WHERE id = $1", [id])).rowCount > 0;
       export const deleteNote = tool({ inputSchema, execute: async ({ id }) => ((await drop(id)) ? { ok: true } : { ok: false }) });

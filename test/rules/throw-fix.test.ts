@@ -33,6 +33,24 @@ socket.on("message", async (text) => { ${listener} });`;
     assertHolds(repairedWhole({ "bot.ts": bot(caught) }).text, "if (!response.ok) throw");
   });
 
+  describe("in a helper of another file", () => {
+    const SMS = `export async function sendSms(body) { await fetch("https://sms.test/messages", { method: "POST", body }); }`;
+    const through = (more) =>
+      repaired(`await sendSms(reason);\n${DONE}`, `import { sendSms } from "./sms.ts";\n${more}`, { "sms.ts": SMS });
+
+    it("is written there, and says that other callers get it", () => {
+      const { changed, risks } = through("export const remind = async (text) => { await sendSms(text); };");
+      assertHolds(changed["sms.ts"], "if (!response.ok) throw new Error(");
+      assert.match(risks, /throws for its other callers too/);
+    });
+
+    it("is not written where another caller would end the process", () => {
+      const result = through("setInterval(async () => { await sendSms('Alive'); }, 1000);");
+      assert.doesNotMatch(result.changed["sms.ts"] ?? "", /throw/);
+      assert.match(refusalsOf(result), /a caller that has already acted, or that does not wait/);
+    });
+  });
+
   it("comes after the logs and the clean-up that follow the call", () => {
     const helper = `async function put(orderId, reason, client) {
   const reply = ${PUT};

@@ -133,6 +133,21 @@ ${tool("refund")}\n${tool("refund_part")}`,
     stepless({ "agent.ts": agent(body, head, "withdraw") }, /Only the tool's name says/);
   });
 
+  it("leaves room for a second read before a step, and for a wait under a lock", () => {
+    const body = `const { rows } = await pool.query("select * from requests where id = $1", [job.data.id]);
+  if (rows[0].status !== "open") return;
+  const { text } = await generateText({ model: "m", prompt: rows[0].message });
+  if (text === "yes") await stripe.refunds.create({ charge: rows[0].charge, amount: rows[0].cents });`;
+    assertHolds(
+      cured({ "worker.ts": worker(body, 'import { generateText } from "ai";') }).text,
+      "guardDecision(",
+      "guardStep(",
+    );
+    const locked = `await withLock(job.data.id, async () => { slack.chat.postMessage({ channel: "#a", text: "b" }); });`;
+    const head = 'import { withLock } from "surefoot-runtime";';
+    assertHolds(repaired({ "worker.ts": worker(locked, head) }).text, "async () => { await ");
+  });
+
   it("goes into a callback that the program's own helper calls once, and into no other", () => {
     const through = (helper) => ({
       "agent.ts": agent(`return await tidily(async () => { ${REFUND} return { id }; });`, helper),

@@ -38,3 +38,6 @@ export const COMMANDS = {
 
 /** Packages that only watch the work which they are given. */
 export const TRACING_PACKAGE = /^(@opentelemetry\/|@sentry\/|dd-trace$|langsmith|@langfuse\/)/;
+
+/** Packages whose locks bind only those who hold the same object. */
+export const LOCK_PACKAGE = /^(async-mutex|async-lock|await-lock|async-sema|p-queue)$/;

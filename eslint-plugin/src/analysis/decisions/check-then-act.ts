@@ -59,7 +59,7 @@ export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undef
 function isDoubtful(check: Check): boolean {
   const { gate, effect, read } = check;
   if (isLimit(check)) return (gate !== undefined && spells(gate.test.node, TROUBLE_COUNT)) || isSoftCap(check);
-  return !effect && !looksForClash(read.operation);
+  return !effect && check.asks !== "free" && !looksForClash(read.operation);
 }
 
 /** A bound on how many messages or settings one may keep. One too many costs nothing, unlike a seat, a sum or a model's run. */
@@ -121,6 +121,7 @@ function checkOf(body: Ref<Body>, read: Read, mark: Act): Check | undefined {
 }
 
 function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
+  if (asks === "free") return true;
   if (!effect) return asks === "absent" && mark.operation.does === "create" && !mark.operation.known.spec.adds;
   if (asks !== "waiting" && asks !== "picked") return true;
   // Across a model or a person, the state may have changed for any reason. That is a stale decision.

@@ -1,12 +1,32 @@
 import { HOW_MANY, STILL_TO_DO } from "../heuristics/accessors.ts";
+import { callsNear } from "../model/nearby.ts";
+import { functionsInSight, isEveryday } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
-import { conditionsOn, leaves, provenBy, type Condition } from "../syntax/control.ts";
+import {
+  alwaysPrecedes,
+  conditionsOn,
+  isDiscarded,
+  leaves,
+  provenBy,
+  statementsOf,
+  type Condition,
+} from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
-import { calleeName, endOf, findAll, isCall, unwrap, type Body, type Node } from "../syntax/nodes.ts";
+import {
+  argumentsOf,
+  calleeName,
+  endOf,
+  findAll,
+  isCall,
+  startOf,
+  unwrap,
+  type Body,
+  type CallNode,
+  type Node,
+} from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
-import { refTo, routeTo, sameRef, type Ref } from "../values/frame.ts";
-import { pauseInside } from "./pauses.ts";
+import { enter, refTo, routeTo, sameRef, type Ref } from "../values/frame.ts";
 import { testsIn, usesAt, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A simple test of what was read, which decides whether some later code runs. */
@@ -24,6 +44,7 @@ export function gatesOn(body: Ref<Body>, read: Read, node: Node): Gate[] {
   const own = conditionsOn(node, body.node)
     .filter(({ test }) => endOf(test) >= endOf(read.site.end.node))
     .flatMap((condition) => gatesIn(body, read, condition.test, condition.outcome, condition));
+  own.push(...assertionsBefore(body, read, node));
   if (sameRef(read.operation.call, read.site.call)) return own;
   // `isNew(id)` says the opposite of the read inside it.
   const isFlipped = STILL_TO_DO.test(calleeName(read.site.call.node) ?? "");
@@ -36,28 +57,59 @@ export function gatesOn(body: Ref<Body>, read: Read, node: Node): Gate[] {
   return [...inner, ...outer];
 }
 
-/** The same on the way to an act, with the tests of a helper that is given what was read, waits, and then writes. */
+/** The same on the way to an act, with the tests of a helper that is given what was read, and then writes. */
 export const gatesBefore = (body: Ref<Body>, read: Read, act: Act): Gate[] => [
   ...gatesOn(body, read, act.site.call.node),
   ...gatesInside(body, read, act),
 ];
 
 export function gatesInside(body: Ref<Body>, read: Read, act: Act): Gate[] {
-  const stops = pauseInside(act)
-    ? routeTo(act.operation.call).filter(({ frame }) => frame.depth > body.frame.depth)
-    : [];
+  const stops = routeTo(act.operation.call).filter(
+    ({ frame }) => frame.depth > body.frame.depth && frame.depth <= body.frame.depth + MAX_HELPERS,
+  );
   return stops.flatMap((stop) =>
-    conditionsOn(stop.node, stop.frame.call?.fn ?? stop.node).flatMap(({ test: whole, outcome }) =>
-      testsIn(whole).flatMap((node) => {
-        const test = refTo(node, stop);
-        const [uses, holds] = [
-          usesAt(body, read, test),
-          provenBy(whole, outcome).find((one) => one.node === node)?.holds,
-        ];
-        return uses.length > 0 ? { test, holds, uses, condition: undefined } : [];
-      }),
+    conditionsOn(stop.node, stop.frame.call?.fn ?? stop.node).flatMap(({ test, outcome }) =>
+      gatesGiven(body, read, refTo(test, stop), outcome),
     ),
   );
+}
+
+const MAX_HELPERS = 3;
+
+/** The tests of a helper that is given what was read, and throws if it will not do. */
+function assertionsBefore(body: Ref<Body>, read: Read, node: Node): Gate[] {
+  const isAssertion = (call: CallNode): boolean =>
+    isDiscarded(call) &&
+    !isEveryday(call) &&
+    endOf(read.site.end.node) <= startOf(call) &&
+    endOf(call) <= startOf(node) &&
+    usesOf(body, read, argumentsOf(call), false).length > 0 &&
+    alwaysPrecedes(call, node);
+  return callsNear(body, node)
+    .filter(isAssertion)
+    .flatMap((call) => {
+      const [helper] = functionsInSight(refTo(call, body));
+      const frame = helper && enter(helper, refTo(call, body));
+      const statements = (frame && statementsOf(helper.node.body)) ?? [];
+      return statements.flatMap((one) => {
+        const throws =
+          one.type === "IfStatement" &&
+          leaves(one.consequent) &&
+          findAll(one, (inner) => inner.type === "ReturnStatement").length === 0;
+        return throws && frame ? gatesGiven(body, read, { node: one.test, frame }, false) : [];
+      });
+    });
+}
+
+function gatesGiven(body: Ref<Body>, read: Read, whole: Ref, outcome: boolean | undefined): Gate[] {
+  return testsIn(whole.node).flatMap((node) => {
+    const test = refTo(node, whole);
+    const [uses, holds] = [
+      usesAt(body, read, test),
+      provenBy(whole.node, outcome).find((one) => one.node === node)?.holds,
+    ];
+    return uses.length > 0 ? { test, holds, uses, condition: undefined } : [];
+  });
 }
 
 function gatesIn(body: Ref<Body>, read: Read, whole: Node, outcome?: boolean, condition?: Condition): Gate[] {

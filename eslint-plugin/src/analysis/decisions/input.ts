@@ -11,7 +11,7 @@ import type { Ref } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { takesFreshVersion } from "./fresh-version.ts";
 import { gatesInside } from "./gates.ts";
-import { pauseBetween, waitsLong, type Pause } from "./pauses.ts";
+import { pauseBetween, pauseInside, waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
 import { isLocked, stillHolds } from "./still-holds.ts";
@@ -56,7 +56,7 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
     .flatMap(({ test }) => testsIn(test));
   const testedDirectly = [
     ...tests.flatMap((test) => usesOf(body, read, [test], false).filter((use) => !onlyTestsPresence(test, use))),
-    ...gatesInside(body, read, act).flatMap(({ test, uses }) =>
+    ...(pauseInside(act) ? gatesInside(body, read, act) : []).flatMap(({ test, uses }) =>
       uses.filter((use) => !onlyTestsPresence(test.node, use)),
     ),
   ];

@@ -10,10 +10,11 @@ import {
   NOT_A_MARK,
   REFRESH_URL,
   START_FIELD,
+  TAKEN_BY,
 } from "../heuristics/records.ts";
 import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { subjectOf } from "../operations/parts.ts";
+import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, sameName, type Change } from "../operations/written.ts";
 import { calleeName, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
@@ -28,9 +29,10 @@ import { usesOf, type Act, type Read } from "./uses.ts";
 
 /**
  * How a test asks "is it done already?". `absent`: by a record that the write adds. `unmarked`: by the very value that
- * the write stores. `waiting`: by a state that the write ends, and that other things can end too.
+ * the write stores. `waiting`: by a state that the write ends, and that other things can end too. `free`: by the
+ * column for whoever has taken the record.
  */
-export type Question = "absent" | "unmarked" | "waiting";
+export type Question = "absent" | "unmarked" | "waiting" | "free";
 
 export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Question | undefined {
   const { holds, test, uses } = gate;
@@ -42,6 +44,8 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));
   if (!change || change.isRelative || relationOf(body, read, write) !== "same") return undefined;
   const { node } = test;
+  const isEmpty = holds !== undefined && isFilled(node, holds) === false;
+  if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
   if (ID_FIELD.test(change.name))
     return holds !== undefined && isFilled(node, holds) === false && keepsNewId(body, change) ? "unmarked" : undefined;
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
@@ -83,7 +87,7 @@ export function picksUnmarked(body: Ref<Body>, read: Read, { operation: write }:
 export function looksForClash(read: KnownOperation): boolean {
   const ordered = [...comparisonsOf(read)].flatMap(([column, how]) => (how === "order" ? column : []));
   return (
-    BOOKING.test(subjectOf(read)) ||
+    [subjectOf(read), ...columnsOf(read)].some((name) => BOOKING.test(name)) ||
     /\boverlaps\b|&&/i.test(read.known.statement?.where ?? "") ||
     (ordered.length > 1 && ordered.some((column) => START_FIELD.test(column)))
   );

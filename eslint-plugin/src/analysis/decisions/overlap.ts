@@ -4,7 +4,8 @@ import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { RUNS_ON_EVENTS } from "../heuristics/races.ts";
 import { callSitesOf } from "../links/call-sites.ts";
-import { isUnderLock } from "../model/locks.ts";
+import { usesOfFunction } from "../links/function-uses.ts";
+import { isGivenToLock, isUnderLock } from "../model/locks.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
 import {
   awaitsIn,
@@ -67,7 +68,10 @@ export function takesTurns(code: Ref, callers: "some" | "every", depth = 0): boo
   if (isUnderLock(code, code.node) || routeTo(code).some(isBehindBusyFlag)) return true;
   const start = routeTo(code)[0] ?? code;
   const fn = ownerOf(start);
-  const sites = fn && depth < MAX_LOCKED_CALLERS_UP ? callSitesOf(fn).slice(0, MAX_CALLERS) : [];
+  if (!fn || depth >= MAX_LOCKED_CALLERS_UP) return false;
+  const sites = callSitesOf(fn).slice(0, MAX_CALLERS);
+  const isQueued = usesOfFunction(fn).some((use) => callTaking(use.node) && isGivenToLock(use));
+  if (isQueued && (callers === "some" || sites.length === 0)) return true;
   return sites.length > 0 && sites[callers]((site) => takesTurns(site, callers, depth + 1));
 }
 

@@ -15,9 +15,7 @@ import {
   callTaking,
   contains,
   endOf,
-  findAll,
   functionAround,
-  keyName,
   propertyNamed,
   startOf,
   variablesIn,
@@ -63,11 +61,7 @@ function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relati
     return true;
   // So does Prisma's `where: { supplier: { onHold: false } }`.
   const related = relation === "same" ? "" : subjectOf(read.operation);
-  const filtersBy = (value: Ref): boolean =>
-    findAll(value.node, (node) => node.type === "Property").some(
-      (entry) => keyName(entry) === related && entry.value.type === "ObjectExpression",
-    );
-  if (filter.some(filtersBy)) return true;
+  if (related && columnsOf(operation).includes(related)) return true;
   if (
     usesIn(body, read, [...conditions, ...filter]).some(
       (use) => use.field !== undefined && canChange(use) && !columnsOf(read.operation).includes(use.field),

@@ -89,6 +89,8 @@ const writesDescription = ({ operation }: FileAccess): boolean =>
 export function isCalledState(access: FileAccess): boolean {
   const { text, name, nameWords, isFixed } = access.path;
   if (STATE_FILE.test(wordsOf([name]))) return true;
+  // One file for each session or task, in a folder that says so.
+  if (name === "*.json" && STATE_FILE.test(wordsOf(text.split("/").slice(-2, -1)))) return true;
   if (isFixed) return STATE_FILE.test(nameWords) || IN_STATE_FOLDER.test(text);
   return !/\w/.test(name) && namesAround(access).some((one) => KEEPS_STATE.test(one));
 }

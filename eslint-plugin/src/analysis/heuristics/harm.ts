@@ -47,6 +47,9 @@ export const WORK_ITEM = /^(task|job|item|event|lead|deal|case|reminder|cron|aut
 export const PREPARATION =
   /^(draft|template|link|url|session|token|webhook|hook|label|tag|folder|list|filter|rule|config|setting|type|method|source|category|categorie|status|state|intent|quote|preview|report|summary|field|column|attachment|reaction|domain|channel|account|address|identity|key|log|history|typing|indicator|action|data|context|prompt|content|body|schema|payload|instruction|id)s?$/;
 
+/** Those of them that can also be bought or booked: `tokens`, `session`, `domain`, but not `link`. */
+export const FOR_SALE = /^(session|token|label|tag|domain|account|key)s?$/;
+
 /** What is sent to a program, and not to a person: `command`, `keys`, `agent`, but not `customer`. */
 export const FOR_A_PROGRAM =
   /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc|speech|sql)s?$/;
@@ -93,7 +96,8 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   );
   if (MOVES_VALUE.test(verb)) return hasMoney || words.length + rest.length === 1 ? "money" : undefined;
   if (verb === "send" && /^tokens?$/.test(head)) return "money";
-  if ((verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
+  const isBought = (PAYS.test(verb) || BOOKS.test(verb)) && at < words.length - 1 && FOR_SALE.test(head);
+  if (!isBought && (verb === "send" ? SIGN_OF_PRESENCE : PREPARATION).test(head)) return "none";
   if (verb !== "send" && objects[0] === "draft") return "none";
   // What is owed can be paid only once.
   if (PAYS.test(verb)) return verb === "pay" && /^invoices?$/.test(head) ? "none" : "money";

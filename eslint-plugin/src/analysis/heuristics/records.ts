@@ -80,3 +80,6 @@ export const RECEIPTS = /\b(processed|handled|dedup\w*|idempot\w+|webhooks?|deli
 
 /** Its column for the sender's id: `id`, `eventId`, `stripe_event_id`, but not `userId`. */
 export const RECEIPT_ID = /^(id|key)$|(event|delivery|message)_?id$|idempoten/i;
+
+/** A column that one taker fills for good: `redeemedBy`, `claimed_by`, `assigneeId`, but not `updatedBy`. */
+export const TAKEN_BY = /^(used|redeemed|claimed|taken|booked|reserved|held|locked|accepted)_?by|^assign(ee|ed_?to)/i;

@@ -2,9 +2,10 @@ import { KEY_FIELD, KEY_HEADER } from "../../catalog/http.ts";
 import { valuesIn } from "../operations/api.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { payloadOf, withoutEncoding } from "../operations/parts.ts";
-import { keyName } from "../syntax/nodes.ts";
+import { argumentsOf, keyName } from "../syntax/nodes.ts";
 import type { Ref } from "../values/frame.ts";
-import { select } from "../values/resolve.ts";
+import { refTo } from "../values/frame.ts";
+import { select, soleExpression } from "../values/resolve.ts";
 import { isFilled, isPresent, keySlotOf, lacksKey, sentKeysOf } from "./slots.ts";
 
 /** A value that is meant as a key, and that the provider does not take for one. */
@@ -32,7 +33,10 @@ export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefi
     // A place that is listed as both holds the options in older versions, provided that it holds nothing else.
     const [key, ...others] = sentKeysOf(operation);
     if (!key || others.length > 0 || !ignored.some(({ node }) => node === key.node)) return undefined;
-    const object = key.node.parent?.parent;
+    const holdsKey = (object: Ref | undefined): boolean =>
+      object?.node.type === "ObjectExpression" && select(object, [KEY_FIELD]).some(({ node }) => node === key.node);
+    const given = argumentsOf(api.call.node).map((node) => soleExpression(refTo(node, api.call)));
+    const object = given.find(holdsKey)?.node ?? key.node.parent?.parent;
     const isAmongParams =
       object?.type === "ObjectExpression" &&
       object.properties.some((entry) => entry.type === "Property" && !REQUEST_OPTION.test(keyName(entry) ?? ""));

@@ -8,6 +8,7 @@ import { hopsFrom } from "../model/failure-path.ts";
 import { UNCLEAR_ENDINGS, truthOfFunction, type Ending } from "../model/failure-tests.ts";
 import { functionOf, functionsCalledBy } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import {
   argumentsOf,
@@ -120,6 +121,8 @@ function endsOnSuccess(loop: Node, call: Ref): boolean {
   };
   if (
     isOverItems &&
+    // Another model is given the same turn.
+    !(isCall(call.node) && operationsAt(refTo(call.node, call)).some(({ does }) => does === "model")) &&
     !ignoresItem(loop.left) &&
     ![loop.left, loop.right].some(countsAttempts) &&
     !isOverDelays(loop.right)

@@ -168,8 +168,10 @@ export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Ev
       !saysThat(TELLS_OF_CALL, at) &&
       (subject.type !== "MemberExpression" || SHOWS_A_FIND.test(memberName(subject) ?? "")) &&
       (at.node.type !== "BinaryExpression" || isAboutNothing(at.node.right) || isAtLeastOne(at.node));
-    if ((saysDone || asksIfFound) && operationsBehind(at).some(saysDone ? isRead : isTelling))
-      return { by: "flow", at };
+    // What was read before a retry began is as old on each try.
+    const reads =
+      saysDone || asksIfFound ? operationsBehind(at).filter(({ call }) => routeTo(call).some(isInside)) : [];
+    if (reads.some(saysDone ? isRead : isTelling)) return { by: "flow", at };
   }
   return undefined;
 }

@@ -113,7 +113,8 @@ function stopsRetries(statement: Node, body: Body): boolean {
 function copyIn(code: Node, call: Ref): Node | undefined {
   const first = call.node;
   if (!isCall(first) || !catchAround(code, bodyAround(code)) || contains(code, first)) return undefined;
-  const isAlike = (a: Node, b: Node | undefined): boolean => !!b && spellingsIn(a).join() === spellingsIn(b).join();
+  const isAlike = (a: Node, b: Node | undefined): boolean =>
+    !!b && spellingsIn(a).sort().join() === spellingsIn(b).sort().join();
   const isCopy = (other: CallNode): boolean =>
     isAlike(calleeOf(other), calleeOf(first)) &&
     argumentsOf(other).length >= Math.min(argumentsOf(first).length, 2) &&

@@ -1,5 +1,5 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import { TRACING_PACKAGE } from "../../catalog/outcome-words.ts";
+import { LOCK_PACKAGE, TRACING_PACKAGE } from "../../catalog/outcome-words.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
 import {
   callTaking,
@@ -7,16 +7,17 @@ import {
   calleeOf,
   continuesPromise,
   findAll,
+  functionAround,
   isCall,
   receiverOf,
   type CallNode,
   type Node,
 } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scope.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import type { Ref } from "../values/frame.ts";
 import { refTo } from "../values/frame.ts";
-import { namesIn, type Origin } from "../values/origin.ts";
-import { calleesOf } from "../values/resolve.ts";
+import { callsIn, namesIn, type Origin } from "../values/origin.ts";
+import { calleesOf, resolve } from "../values/resolve.ts";
 import { isLogger } from "./logging.ts";
 
 export interface Evidence {
@@ -52,7 +53,10 @@ export function isIdle(call: Ref<CallNode>): boolean {
         callee.type === "Identifier" && bindingOf(file, callee)?.declaration === fn;
       const doesWork = (node: Node): node is Node =>
         isCall(node)
-          ? !isLogger(calleeOf(node)) && !isGiven(calleeOf(node)) && !onlyWatches({ node, frame })
+          ? !isLogger(calleeOf(node)) &&
+            !isGiven(calleeOf(node)) &&
+            !onlyWatches({ node, frame }) &&
+            !makesOrUsesOwnLock({ node, frame })
           : /^(Assignment|Update)Expression$|^(If|While)Statement$/.test(node.type);
       return findAll(fn.body, doesWork).length === 0;
     })
@@ -70,3 +74,20 @@ function onlyWatches(call: Ref<CallNode>): boolean {
   const follows = continuesPromise(calleeName(call.node)) && isCall(receiverOf(call.node));
   return follows || isTracer(call) || calleesOf(call).some(isOnSpan);
 }
+
+/** `new Mutex().runExclusive(…)`: a lock that is made for one call keeps nobody out. */
+export function isOnOwnObject(call: Ref<CallNode>): boolean {
+  const [fn, receiver] = [functionAround(call.node), receiverOf(call.node)];
+  const isMadeHere = (origin: Origin): boolean => {
+    const [making, other] = origin.kind === "package" && LOCK_PACKAGE.test(origin.name) ? callsIn(origin.path) : [];
+    return !!making && !other && making.frame === call.frame && functionAround(making.node) === fn;
+  };
+  const binding = receiver?.type === "Identifier" ? bindingOf(call.frame.file, receiver) : undefined;
+  const isKept = !!binding && referencesTo(call.frame.file, binding).length > 1;
+  return !!fn && !!receiver && !isKept && resolve(refTo(receiver, call)).every(isMadeHere);
+}
+
+const makesOrUsesOwnLock = (call: Ref<CallNode>): boolean =>
+  isOnOwnObject(call) ||
+  (call.node.type === "NewExpression" &&
+    calleesOf(call).some((one) => one.kind === "package" && LOCK_PACKAGE.test(one.name)));

@@ -1,3 +1,4 @@
+import { TASK_QUEUES } from "../../catalog/task-queues.ts";
 import { callsIn, ownerOf } from "../handlers/callbacks.ts";
 import {
   BEGINS_TRANSACTION,
@@ -39,9 +40,10 @@ import {
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { enter, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
-import { resolve } from "../values/resolve.ts";
+import { calleesOf, resolve, soleExpression } from "../values/resolve.ts";
 import { claimBefore, lookupBefore } from "./claims.ts";
-import { isIdle, runtimeFunctionOf, type Evidence, type Protection } from "./evidence.ts";
+import { callsIn as callsOnPath } from "../values/origin.ts";
+import { isIdle, isOnOwnObject, runtimeFunctionOf, type Evidence, type Protection } from "./evidence.ts";
 import { nearby } from "./nearby.ts";
 
 // The guards, locks and transactions that some code runs in.
@@ -98,7 +100,8 @@ const givenByRunner = remembered((callback: Ref): Protection[] => {
   const configured = all("config", { guard: isOwnGuard(at, "repeats"), lock: isOwnGuard(at, "races") });
   if (configured.length > 0 || isIdle(at)) return configured;
 
-  if (waitsItsTurn(at)) return all("flow", { lock: true });
+  if (isOnOwnObject(at)) return [];
+  if (waitsItsTurn(at) || takesOneAtATime(at)) return all("flow", { lock: true });
 
   const name = dottedCalleeName(node);
   const transaction = RUNS_IN_TRANSACTION.test(name);
@@ -146,6 +149,22 @@ function waitsItsTurn(call: Ref<CallNode>): boolean {
   const origins = resolve(refTo(stateIn(receiver, "catch"), call), [], { until });
   return origins.some((origin) => origin.kind === "expression" && until(origin.ref));
 }
+
+/** A queue of tasks, such as `p-queue`'s, that is made with a concurrency of 1. */
+const takesOneAtATime = (call: Ref<CallNode>): boolean =>
+  calleesOf(call).some((origin) => {
+    const isQueue = origin.kind === "package" && TASK_QUEUES.some((queue) => queue.package === origin.name);
+    const [making] = isQueue ? callsOnPath(origin.path) : [];
+    const [given] = making ? argumentsOf(making.node) : [];
+    const limit =
+      given &&
+      making &&
+      (soleExpression(refTo(given, making), ["concurrency"]) ?? soleExpression(refTo(given, making)));
+    return !!limit && limit.node.type === "Literal" && limit.node.value === 1;
+  });
+
+/** Whether a function is handed by name to a call that runs it alone. */
+export const isGivenToLock = (use: Ref): boolean => givenByRunner(use).some(({ kind }) => kind === "lock");
 
 /** The calls after which a function holds a lock or is in a transaction. */
 const takingsNear = nearby(

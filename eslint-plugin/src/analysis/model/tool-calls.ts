@@ -1,8 +1,10 @@
 import { wordsIn } from "../../catalog/words.ts";
 import { lookUpsAmong } from "../handlers/dispatch.ts";
 import { RUNS_TOOL, TOOL_CALLS } from "../heuristics/host-loop.ts";
+import { WRITE_VERB } from "../heuristics/verbs.ts";
+import { valuesIn } from "../operations/api.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
-import { operationOf } from "../operations/operation.ts";
+import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { codeOf } from "../syntax/comments.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import {
@@ -17,6 +19,7 @@ import {
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
 import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
 
 // The host's side of an agent's loop: the tool calls in a model's answer, and the calls that run them.
@@ -69,3 +72,9 @@ export const runsUnseenTool = (call: Ref<CallNode>): boolean =>
   argumentsOf(call.node).length > 0 &&
   (isPickedAtRunTime(call) ||
     (RUNS_TOOL.test(calleeName(call.node) ?? "") && !operationOf(call) && functionsCalledBy(call).length === 0));
+
+/** A tool that the code names itself may only read. */
+export function mayActAsTool({ known }: KnownOperation): boolean {
+  const words = wordsIn(constantString(valuesIn(known.api, ["0.name"])[0]) ?? "");
+  return words.length === 0 || words.some((word) => WRITE_VERB.test(word));
+}

@@ -12,7 +12,8 @@ import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { unwrap } from "../syntax/nodes.ts";
+import { returnedBy } from "../syntax/file-index.ts";
+import { findAll, functionAround, unwrap } from "../syntax/nodes.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
 import type { VagueAnswer } from "./answer.ts";
@@ -47,9 +48,18 @@ const quotesResult = (exit: Exit, { sentences }: VagueAnswer): boolean => comesF
 /** A helper that says whether it found its record has been asked. An `error` says nothing of that. */
 function testsResult(exit: Exit): boolean {
   const proofs = proofsOn(exit.exit).filter((proof) => !isSaidOfCall(proof));
-  return comesFromChange(
-    exit,
-    proofs.map(({ test }) => test),
+  const asksMore = ({ call: { node, frame } }: KnownOperation): boolean => {
+    const helper = functionAround(node);
+    const tests = helper ? findAll(helper, (one) => one.type === "IfStatement").map(({ test }) => test) : [];
+    const verdicts = helper ? returnedBy(frame.file, helper).filter(({ type }) => type !== "Literal") : [];
+    return [...tests, ...verdicts].some((test) => !isSaidOfCall({ test: { node: test, frame }, holds: true }));
+  };
+  return (
+    exit.changes.some(asksMore) &&
+    comesFromChange(
+      exit,
+      proofs.map(({ test }) => test),
+    )
   );
 }
 

@@ -148,7 +148,10 @@ function rejectionsIn(
   return (sites?.length === 0 ? [] : waysOut(fn)).flatMap((node) => {
     const exit = refTo(node, fn);
     const answer = /Statement$/.test(node.type) ? undefined : unflaggedAnswer(exit);
-    if (!answer || !tellsOfFailure(answer)) return [];
+    const [error] = fn.node.params;
+    const quotesError = error?.type === "Identifier" && variablesIn(node).some(({ name }) => name === error.name);
+    const isForAnyError = quotesError && answer?.isMcp && conditionsOn(node, fn.node).length === 0;
+    if (!answer || !(tellsOfFailure(answer) || (isForAnyError && !STATES_DOUBT.test(answer.words)))) return [];
     const at = lastStopIn(checked, exit, handler);
     return { ...AFTER_THROW, handler, fn, exit, answer, effect: sites?.[0]?.effects[0], at };
   });

@@ -1,11 +1,10 @@
-import { wordsIn } from "../../catalog/words.ts";
 import { REFUSES_IN_BODY, RUNS_AFTER_ANSWER, STATUS_MEMBERS, THROWS_INSTEAD } from "../../catalog/outcome-words.ts";
 import { FAILURE_MEMBER } from "../heuristics/outcomes.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
-import { WRITE_VERB } from "../heuristics/verbs.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { harmOfCall } from "../model/consequence.ts";
+import { mayActAsTool } from "../model/tool-calls.ts";
 import { isEveryday } from "../operations/callees.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { failurePathOf, type Hop } from "../model/failure-path.ts";
@@ -21,7 +20,7 @@ import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
 import { fileFrame, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { constantString, resolve } from "../values/resolve.ts";
+import { resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
 import { isClaimedAsDone, isNamesake } from "./claims-of-success.ts";
 import { answeringHandlersIn, holdsAllWork, isEffect, lastStopIn, stopsTo } from "./effects.ts";
@@ -170,7 +169,7 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     const failsWhole = known.sdk.failure !== undefined || known.spec.hidesRefusal === true || operation.movesMoney;
     const expectsThrow = hops.some((hop) => hop.is === "caught");
     const isWanted = known.spec.runsTool
-      ? mayAct(operation)
+      ? mayActAsTool(operation)
       : failsWhole && (isOutward || expectsThrow || isClaimedAsDone(end) || isNamesake(operation, { node: fn, frame }));
     return {
       handler: undefined,
@@ -180,12 +179,6 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
       isDoubtful: !isWanted || isOneOff(frame.file.path) || isSideWrite(operation, [operation.call]),
     };
   });
-}
-
-/** A tool that the code names itself may only read. */
-function mayAct({ known }: KnownOperation): boolean {
-  const words = wordsIn(constantString(valuesIn(known.api, ["0.name"])[0]) ?? "");
-  return words.length === 0 || words.some((word) => WRITE_VERB.test(word));
 }
 
 /** GraphQL answers 200 to most refusals. */

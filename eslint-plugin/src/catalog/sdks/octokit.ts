@@ -19,6 +19,7 @@ export const octokit: Sdk = {
       payload: ["0.content"],
       precondition: ["0.sha"],
     },
+    { match: /\.paginate$/, does: "read", data: null },
     { ...issue, match: /\.(issues|pulls)\.get$/, does: "read", data: "data" },
     { match: /\.(search\.\w+|(issues|pulls)\.list\w*)$/, does: "read", data: "data" },
     { ...issue, match: /\.pulls\.merge$/, does: "update", precondition: ["0.sha"] },

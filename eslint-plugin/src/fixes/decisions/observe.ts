@@ -21,6 +21,7 @@ import type { Body, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, sameRef, type Ref } from "../../analysis/values/frame.ts";
 import { isCallStep } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
+import { GUARDS_EFFECT } from "../../catalog/index.ts";
 import { STORES } from "../../catalog/stores.ts";
 import { accessesIn, holds, pinAccesses, withContinuations } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -167,5 +168,5 @@ export function canReadAgain(body: Ref<Body>, input: Read, act: Act): boolean {
 
 const isGuardCallback = (node: Node): boolean => {
   const outerCall = isFunction(node) ? callTaking(node) : undefined;
-  return outerCall !== undefined && calleeName(outerCall) === "guardEffect";
+  return outerCall !== undefined && GUARDS_EFFECT.test(calleeName(outerCall) ?? "");
 };

@@ -34,6 +34,8 @@ export const noCheckThenAct: Rule = {
     twin: "Calls that miss {{variable}} while {{effect}} is under way each make an object of their own, and only the last is kept. Store the promise before the `await`, or look again after it.",
     splitClaim:
       "Two runs can both pass {{test}} before either gets to {{write}}, so both do the work. Claim it in one step that only one run can win, such as a set-if-absent or a conditional update.",
+    taken:
+      "Two runs can both pass {{test}} before either gets to {{write}}, so both take the record and the later one wins. Make that write conditional, and go on only if it matched.",
     absent:
       "Two runs can both find nothing in {{read}} before either gets to {{write}}, and both add a record. Let a constraint refuse the second, or hold a lock over both.",
   },
@@ -52,7 +54,7 @@ export const noCheckThenAct: Rule = {
 function messageFor(race: Race): string {
   const { effect, mark } = race;
   if (isLimit(race)) return "limit";
-  if (!effect) return "absent";
+  if (!effect) return race.asks === "free" ? "taken" : "absent";
   return startOf(effect.site.call.node) < startOf(mark.site.call.node) ? "sendThenMark" : "markThenSend";
 }
 

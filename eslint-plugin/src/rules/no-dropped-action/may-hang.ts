@@ -1,6 +1,8 @@
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { RUNS_ALONE, RUNS_IN_TRANSACTION, TAKES_LOCK } from "../../analysis/heuristics/protections.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
+import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { finalBranchAround } from "../../analysis/results/earlier.ts";
 import {
@@ -33,9 +35,20 @@ export function isLeftRunning({ at }: DroppedAction): boolean {
 
 /** Whether a wait for the work might never end: it may need what its caller holds, or what its caller does next. */
 export const mayHang = ({ entry, at }: DroppedAction): boolean =>
-  routeTo(at).slice(entry.body.frame.depth).some(holdsSomething) ||
+  (routeTo(at).slice(entry.body.frame.depth).some(holdsSomething) && !onlySends(at)) ||
   operationsAt(at).some(({ does }) => does === "person") ||
   waitsForSignal(at, new Set());
+
+/** Work that only talks to another service, and takes no lock of its own, needs nothing that its caller holds. */
+const onlySends = (work: Ref<CallNode>): boolean =>
+  operationsAt(work).every(
+    (one) =>
+      isWrite(one) &&
+      !isOnOwnStore(one) &&
+      !routeTo(one.call)
+        .slice(work.frame.depth + 1)
+        .some(holdsSomething),
+  );
 
 /** A lock, a transaction, or a connection of a pool that may have no other. */
 function holdsSomething(stop: Ref): boolean {

@@ -162,7 +162,10 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation,
     (one, at) =>
       sent.findIndex(({ path }) => path.join() === one.path.join()) === at && !parts.some((part) => covers(part, one)),
   );
-  if (parts.length === 0)
+  // What the framework gives to a tool is the same for all its calls in a conversation.
+  const isOfRun = ({ isGiven, words, path }: Part): boolean =>
+    !isGiven && !path[0]?.startsWith("call") && OWNER_ID.test(words);
+  if (parts.length === 0 || (entry.handler?.spec.kind === "tool" && parts.every(isOfRun)))
     return left.filter(({ isGiven, words, member }) => isGiven && !member && !SETTING_ID.test(words));
 
   const given = left.filter(({ isGiven }) => isGiven);
@@ -182,6 +185,10 @@ function missingFrom(parts: readonly Part[], sent: readonly Part[], { operation,
         (/ id$/.test(one.words) && !isOwner(one) && !SETTING_ID.test(one.words)),
     );
   const partIds = PARTS_OF.filter(([parent]) => ids.every((part) => isOwner(part) || parent.test(part.words)));
+  // With no id in its params, a guard of a tool's message takes each person for the first.
+  const hasNoId = ids.every(({ words }) => !/\b(id|number|key|ref\w*)$/.test(words));
+  if (hasNoId && entry.handler?.spec.kind === "tool" && operation.does === "send" && soleGuardOf(operation))
+    return given.filter(isOwner);
   if (partIds.length === 0) return [];
   // An order is charged once, but it can be paid back in parts.
   const paysBack = GIVES_BACK.test(operation.label) && ids.length === parts.length;

@@ -5,17 +5,19 @@ import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationOf } from "../../analysis/operations/operation.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { calleeName, contains, startOf } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
-import { orInstead, type Repair } from "../../fixes/fix.ts";
+import { offer, orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
+import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "../../fixes/results/late-throw.ts";
 import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
@@ -209,7 +211,7 @@ function unread(failure: UnreadFailure): Finding {
     repair: () =>
       operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call))
         ? checkResult(failure)
-        : refuse("otherFile"),
+        : checkInSharedHelper(failure),
   };
 }
 
@@ -257,6 +259,23 @@ function silenced(failure: SilencedFailure): Finding {
     ]),
     repair: () => rethrow(failure),
   };
+}
+
+/** A helper that is there for this one write throws for all its callers, if each of them can take that. */
+function checkInSharedHelper(failure: UnreadFailure): Repair {
+  const { call, label } = failure.operation;
+  const operation = operationOf({ node: call.node, frame: fileFrame(call.frame.world, call.frame.file) });
+  if (operation?.label !== label || call.frame.world.project.isLibrary(call.frame.file.path))
+    return refuse("otherFile");
+  const alone = { ...failure, operation, handler: undefined };
+  if (mayEndProcess(operation.end) || comesTooLateToThrow(alone) || onlyGoesWithWork(alone))
+    return refuse("sharedThrow");
+  const repair = checkResult(failure);
+  const risk = "The helper now throws for its other callers too.";
+  return offer(
+    repair.fixes.map((fix) => ({ ...fix, ...unsafeBecause(risk, fix.unsafe) })),
+    repair,
+  );
 }
 
 /** Whether each helper on the way to a call serves this way alone. */

@@ -1,5 +1,7 @@
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { optionOf, runtimeCallsIn, soleGuardOf, writesInside } from "../../analysis/keys/runtime-calls.ts";
+import { UNCLEAR_ENDINGS, truthOfFunction } from "../../analysis/model/failure-tests.ts";
+import { functionOf } from "../../analysis/operations/callees.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { conditionsOn } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
@@ -8,7 +10,7 @@ import type { Frame, Ref } from "../../analysis/values/frame.ts";
 import type { Origin } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
 
-/** A guard whose `notApplied` takes every error for proof that nothing happened, and so lets each retry through. */
+/** A guard whose `notApplied` takes a lost reply for proof that nothing happened, and so lets each retry through. */
 export interface OpenGuard {
   readonly guard: Ref<CallNode>;
   readonly test: Ref;
@@ -18,12 +20,17 @@ export interface OpenGuard {
 export const openGuardsIn = (frame: Frame): OpenGuard[] =>
   runtimeCallsIn(frame, "guardEffect").flatMap((guard) => {
     const test = optionOf(guard, "notApplied");
-    if (!test || !resolve(test).every(takesAnyError)) return [];
+    if (!test || !resolve(test).every((origin) => takesAnyError(origin) || takesDoubt(origin))) return [];
     const all = writesInside(guard);
     const writes = all.filter((write) => isHarmfulTwice(write) && soleGuardOf(write));
     // A call that the catalog does not know does harm twice, or it would have no guard.
     return all.length === 0 || writes.length > 0 ? { guard, test, writes } : [];
   });
+
+function takesDoubt(origin: Origin): boolean {
+  const fn = origin.kind === "expression" ? functionOf(origin) : undefined;
+  return !!fn && UNCLEAR_ENDINGS.some((ending) => truthOfFunction(fn, ending) === true);
+}
 
 function takesAnyError(origin: Origin): boolean {
   if (origin.kind === "global") return origin.name === "Boolean" && origin.path.length === 0;

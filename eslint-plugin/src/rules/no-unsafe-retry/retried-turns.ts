@@ -11,6 +11,7 @@ import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
 import { asCalled } from "../../analysis/links/as-called.ts";
 import { inferredEffectsOf } from "../../analysis/model/inferred.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { mayActAsTool } from "../../analysis/model/tool-calls.ts";
 import { dottedNames, namesOf, sdksOf, valuesIn } from "../../analysis/operations/api.ts";
 import type { Operation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
@@ -28,7 +29,8 @@ import { RUNTIME_PACKAGE, mayRunTurn } from "../../catalog/index.ts";
 export interface RetriedTurn {
   readonly turn: Operation;
   readonly retry: Retry;
-  readonly tool: ActingTool;
+  /** Undefined where what is run again is one call of another program's tool. */
+  readonly tool: ActingTool | undefined;
   readonly at: Ref;
 }
 
@@ -49,14 +51,22 @@ export function retriedTurnsIn(frame: Frame): RetriedTurn[] {
         : [entry.body, ...(retriesGivenAgent(entry.body) ? asCalled(entry.body) : [])].flatMap((body) =>
             operationsInRetries({ ...entry, body }, callbacks),
           );
-      return operations.flatMap((turn) => {
+      const turns = operations.flatMap((turn): RetriedTurn[] => {
         const retry = turn.does === "model" ? retryOfFailed(turn.end) : undefined;
         if (!retry || !isInFile(frame, retry.by)) return [];
         const tool = toolsOf(turn) ?? relayedTool(operations, retry);
-        return tool ? { turn, retry, tool, at: lastStopIn(frame, turn.call, entry.handler) } : [];
+        return tool ? [{ turn, retry, tool, at: lastStopIn(frame, turn.call, entry.handler) }] : [];
       });
+      return turns.length > 0 ? turns : operations.flatMap((call) => retriedRelay(frame, call) ?? []);
     }),
   );
+}
+
+function retriedRelay(frame: Frame, relay: Operation): RetriedTurn | undefined {
+  const { known, call, end } = relay;
+  const retry =
+    known?.spec.runsTool && isInFile(frame, call) && mayActAsTool({ ...relay, known }) ? retryOfFailed(end) : undefined;
+  return retry && isInFile(frame, retry.by) ? { turn: relay, retry, tool: undefined, at: call } : undefined;
 }
 
 /** Whether a function may retry a turn of an agent that only its callers know. */

@@ -23,8 +23,10 @@ export const noUnsafeRetry: Rule = {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",
     turn: "{{retry}} runs the whole turn again, so the tools that have acted in it act again. Retry only the model's request, or guard the tools within one scope.",
+    relayed:
+      "{{retry}} calls another program's tool again after {{failure}}, when that may already have acted. Retry only on errors that prove nothing was sent.",
     openGuard:
-      "This `notApplied` takes every error for proof that nothing happened, so after a timeout the guard lets a retry act twice. Accept only a refusal.",
+      "This `notApplied` takes a timeout or a server error for proof that nothing happened, so the guard lets a retry act twice. Accept only a refusal.",
   },
   check: (facts) => [
     ...facts.answer(unsafeRetriesIn).flatMap(findingFor),
@@ -60,7 +62,7 @@ function findingInGuard(open: OpenGuard): Finding {
     data: {},
     place,
     related: chain(place, [
-      link(test, "This is true for any error."),
+      link(test, "This is true although the request may have arrived."),
       link(callee, "The guard then runs the effect again."),
     ]),
     repair: () => narrowGuard(open),
@@ -69,6 +71,12 @@ function findingInGuard(open: OpenGuard): Finding {
 
 function findingInTurn({ turn, retry, tool, at }: RetriedTurn): Finding {
   const place = placeOf(at);
+  if (!tool) {
+    const failure = retry.after === "lost" ? "a timeout or a lost reply" : "a server error";
+    const data = { retry: capitalised(describeRetry(retry)), failure };
+    const related = chain(place, [linkToRetry(retry)]);
+    return { messageId: "relayed", data, place, related, repair: () => refuse("unclearErrors") };
+  }
   return {
     messageId: "turn",
     data: { retry: capitalised(describeRetry(retry)) },

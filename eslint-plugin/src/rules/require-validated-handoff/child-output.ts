@@ -10,6 +10,7 @@ import {
 import { wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { TEXT, forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { dottedNames, namesOf } from "../../analysis/operations/api.ts";
+import { oncePerPlace } from "../../analysis/ownership.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
@@ -25,6 +26,7 @@ import {
   isFunction,
   isLoop,
   keyName,
+  memberName,
   memberOn,
   receiverOf,
   spellingsIn,
@@ -35,7 +37,7 @@ import {
   type Identifier,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../../analysis/syntax/scope.ts";
+import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../../analysis/values/origin.ts";
 import { calleesOf, resolve, soleExpression } from "../../analysis/values/resolve.ts";
@@ -98,6 +100,9 @@ function takerOfChunks(frame: Frame, listener: CallNode): { listener: Node; stre
     return isFunction(fn?.node) && fn.frame === frame ? { listener, stream, chunk: fn.node.params[0] } : undefined;
   }
   const holder = name === "read" && !event && closest(listener, isLoop) ? withWrappers(listener).parent : undefined;
+  // In `const next = await reader.read()`, the chunk is a member.
+  const whole = holder && variableHolding(frame.file, listener);
+  if (whole) return { listener, stream, chunk: whole.id };
   const parts = holder?.type === "VariableDeclarator" && holder.id.type === "ObjectPattern" ? holder.id.properties : [];
   const part = parts.find((one) => one.type === "Property" && keyName(one) === "value");
   return part && { listener, stream, chunk: part.value };
@@ -110,11 +115,20 @@ function givesBytes(origin: Origin): boolean {
 
 /** The code itself says that a chunk is bytes: by its type, or by giving it to a `TextDecoder`. */
 function isTakenAsBytes({ node, frame }: Ref<Identifier>): boolean {
-  const [type, binding] = [annotationOf(node), bindingOf(frame.file, node)];
+  const type = annotationOf(node);
   return (
     (type?.type === "TSTypeReference" && spells(type.typeName, /^(Buffer|Uint8Array)$/)) ||
-    (!!binding && referencesTo(frame.file, binding).some((use) => forgetfulDecoding({ node: use, frame })))
+    usesOfChunk({ node, frame }).some((use) => forgetfulDecoding({ node: use, frame }))
   );
+}
+
+/** The mentions of a chunk, or of the `value` of what a reader gave. */
+function usesOfChunk({ node, frame: { file } }: Ref<Identifier>): Node[] {
+  const binding = bindingOf(file, node);
+  return (binding ? referencesTo(file, binding) : []).map((use) => {
+    const member = memberOn(use);
+    return member && memberName(member) === "value" ? member : use;
+  });
 }
 
 /** For the `req` of `createServer((req) => …)` and the `res` of `https.get(url, (res) => …)`, that function's name. */
@@ -158,9 +172,8 @@ export interface SplitText extends ChunkReader {
 }
 
 export function splitTextsIn(frame: Frame): SplitText[] {
-  return chunkReadersIn(frame).flatMap((reader): SplitText[] => {
-    const binding = reader.isDecoded ? undefined : bindingOf(frame.file, reader.chunk);
-    for (const node of (binding ? referencesTo(frame.file, binding) : []).flatMap(
+  const found = chunkReadersIn(frame).flatMap((reader): SplitText[] => {
+    for (const node of (reader.isDecoded ? [] : usesOfChunk(refTo(reader.chunk, reader.stream))).flatMap(
       (one) => decodingOf(one) ?? forgetfulDecoding({ node: one, frame }) ?? [],
     )) {
       const at = { node, frame };
@@ -177,6 +190,8 @@ export function splitTextsIn(frame: Frame): SplitText[] {
     }
     return [];
   });
+  // A loop may read before its first turn, and again after each.
+  return oncePerPlace(found);
 }
 
 /** A line that only gives a port or a status holds nothing but ASCII. */
