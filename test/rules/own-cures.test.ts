@@ -44,6 +44,9 @@ describe("a run that stops its own repeat", () => {
       "one that writes the state which it needs": tool(
         `${FIND} if (draft.stage !== "open") return; ${update(`{ stage: "open" }`)} ${REPORTED}`,
       ),
+      "one that needs its record only in one branch": tool(
+        `if (cents) { ${FIND} if (!draft) return; } ${REPORTED} await prisma.draft.delete({ where: { id } });`,
+      ),
       "one that deletes something else": tool(
         `${FIND} if (!draft) return; ${REPORTED} await prisma.note.delete({ where: { id } });`,
       ),

@@ -1,4 +1,6 @@
+import { wordsIn } from "../../catalog/words.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { harmOfThing } from "../heuristics/harm.ts";
 import { SCARCE, TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
 import { WRITES_AS_ONE } from "../heuristics/races.ts";
 import { CASHED_IN, CLAIM } from "../heuristics/records.ts";
@@ -67,7 +69,9 @@ function isSoftCap({ gate, read, mark: { operation: write }, effect, pause }: Ch
   const isCounter = /^(h?incr|decr)/i.test(calleeName(write.call.node) ?? "");
   if (write.does !== "create" || isCounter || !isOnOwnStore(write)) return false;
   if (isSummed(read.operation) || effect?.operation.movesMoney) return false;
-  if ((pause && waitsLong(pause.operation)) || harmOfCall(write) !== undefined) return false;
+  // A daily quota of chat messages is overshot by the few that one person sends at once.
+  const isChat = harmOfThing(wordsIn(subjectOf(write))) === "message";
+  if ((pause && waitsLong(pause.operation) && !isChat) || harmOfCall(write) !== undefined) return false;
   return !SCARCE.test([subjectOf(write), ...(gate ? spellingsIn(gate.test.node) : [])].join(" "));
 }
 

@@ -17,6 +17,7 @@ import { alwaysPrecedes, catchAround, conditionsOn, isAwaited } from "../syntax/
 import {
   bodyAround,
   calleeName,
+  closest,
   functionAround,
   isCall,
   isSameAccess,
@@ -83,7 +84,13 @@ function followsReceipt({ entry, operation }: Effect): boolean {
 
 /** The effect needs a record or a state, such as a token, a full cart or `pending`, that the same run takes away. */
 function closesItsGate(effect: KnownOperation, countsLater: boolean): boolean {
-  const proofs = proofsOn(effect.call);
+  // A test in one branch does not stop a run that takes another.
+  const isOnEveryWay = ({ test }: Proof): boolean => {
+    const statement = closest(test.node, ({ type }) => type === "IfStatement");
+    const whole = statement?.type === "IfStatement" ? statement.test : test.node;
+    return routeTo(effect.call).some((stop) => stop.frame === test.frame && alwaysPrecedes(whole, stop.node));
+  };
+  const proofs = proofsOn(effect.call).filter(isOnEveryWay);
   if (proofs.some(takesEntry)) return true;
   const writes = otherWritesOf(effect).filter(
     ({ call, does }) =>

@@ -47,7 +47,8 @@ const ONE_OFF =
   /(^|\/)(scripts?|migrations?|seeds?|examples?|bench\w*)\/|(^|\/)(migrate|seed|reset|setup|backfill)[^/]*$|\.config\.\w+$/i;
 
 /** A script or an example, which a deployment may leave out. */
-export const isOneOff = (frame: Frame): boolean => ONE_OFF.test(pathBelow(packageOf(frame), frame.file.path) ?? "");
+export const isLeftOutOfDeploy = (frame: Frame): boolean =>
+  ONE_OFF.test(pathBelow(packageOf(frame), frame.file.path) ?? "");
 
 export const USUAL_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
 const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
@@ -56,7 +57,7 @@ const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
 export function candidatesFor(app: App, server: Server, isLocal: boolean): Candidate[] {
   const isInUse = (frame: Frame): boolean => app.programs.some((program) => program.has(frame));
   const clients = app.files
-    .filter((frame) => isInUse(frame) || !isOneOff(frame))
+    .filter((frame) => isInUse(frame) || !isLeftOutOfDeploy(frame))
     .toSorted((a, b) => Number(isInUse(b)) - Number(isInUse(a)))
     .flatMap(clientsIn)
     .filter((client) => client.server === server && !hasOption(client, "sentinels"));

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Frame } from "../../analysis/values/frame.ts";
 import { pathBelow } from "../../project/paths.ts";
 import { ask, type Asking } from "../init-ask.ts";
-import { candidatesFor, isOneOff, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
+import { candidatesFor, isLeftOutOfDeploy, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
 import { fileWiring } from "./files.ts";
 import { hostingOf } from "./hosting.ts";
 import { checkRedis } from "./server-set-up.ts";
@@ -88,7 +88,7 @@ function homeIn({ sources, folder }: App): Frame | undefined {
   // Some projects commit what their build writes, and the next build would wipe the module.
   const isBuilt = (frame: Frame): boolean => /^(dist|build|out)$/.test(stepsTo(frame)[0] ?? "");
   const cost = (frame: Frame): number =>
-    (isOneOff(frame) || isBuilt(frame) ? 10_000 : 0) +
+    (isLeftOutOfDeploy(frame) || isBuilt(frame) ? 10_000 : 0) +
     (isLoadedByPlace(frame) ? 1000 : 0) +
     (holdsWork(frame) ? 0 : 100) +
     stepsTo(frame).length;
