@@ -270,3 +270,41 @@ describe("no-unversioned-decision, on any store", () => {
     "not with no pause": reply("await chats.set(id, [...chat, 1]);"),
   });
 });
+
+describe("a file that is read, and saved after a model's call", () => {
+  const memory = (
+    start,
+    mark,
+  ) => `import { generateText } from "ai"; import { readFile, writeFile } from "node:fs/promises";
+export class Memory {
+  tail = Promise.resolve();
+  learn(said) { ${start} }
+  async add(said) {
+    const memory = JSON.parse(await readFile("memory.json", "utf8"));
+    const { text } = await generateText({ model: "m", prompt: memory.facts + said });
+    memory.facts.push(text);
+    await writeFile("memory.json", JSON.stringify(memory));${mark}
+  }
+}`;
+  itReports("no-unversioned-decision", {
+    "by calls that overlap": memory("return this.add(said);", " // <- acrossPause"),
+    "not by calls that queue up": memory(
+      "const run = this.tail.then(() => this.add(said)); this.tail = run.catch(() => {}); return run;",
+      "",
+    ),
+  });
+});
+
+describe("a quota across a model's call", () => {
+  const quota = (table, mark) => `import { generateText } from "ai"; import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+export async function answer(userId, prompt) {
+  if ((await prisma.${table}.count({ where: { userId } })) >= 50) return;
+  const { text } = await generateText({ model: "m", prompt });
+  await prisma.${table}.create({ data: { userId, text } });${mark}
+}`;
+  itReports("no-check-then-act", {
+    "of images": quota("image", " // <- limit"),
+    "not of chat messages": quota("message", ""),
+  });
+});

@@ -34,9 +34,10 @@ socket.on("message", async (text) => { ${listener} });`;
   });
 
   describe("in a helper of another file", () => {
-    const SMS = `export async function sendSms(body) { await fetch("https://sms.test/messages", { method: "POST", body }); }`;
-    const through = (more) =>
-      repaired(`await sendSms(reason);\n${DONE}`, `import { sendSms } from "./sms.ts";\n${more}`, { "sms.ts": SMS });
+    const through = (more, method = "PUT") =>
+      repaired(`await sendSms(reason);\n${DONE}`, `import { sendSms } from "./sms.ts";\n${more}`, {
+        "sms.ts": `export async function sendSms(body) { await fetch("https://sms.test/outbox/1", { method: "${method}", body }); }`,
+      });
 
     it("is written there, and says that other callers get it", () => {
       const { changed, risks } = through("export const remind = async (text) => { await sendSms(text); };");
@@ -48,6 +49,32 @@ socket.on("message", async (text) => { ${listener} });`;
       const result = through("setInterval(async () => { await sendSms('Alive'); }, 1000);");
       assert.doesNotMatch(result.changed["sms.ts"] ?? "", /throw/);
       assert.match(refusalsOf(result), /a caller that has already acted, or that does not wait/);
+    });
+
+    it("is not written there either once the call is a step", () => {
+      const { changed } = through("export const ping = () => { void sendSms('Alive'); };", "POST");
+      assertHolds(changed["sms.ts"], "guardStep(");
+      assert.doesNotMatch(changed["sms.ts"], /throw/);
+    });
+  });
+
+  describe("in the `catch` of a helper in another file", () => {
+    const PAGE = `export async function page(text) {
+  try { await fetch("https://pager.test/alarm", { method: "PUT", body: text }); } catch (error) { console.error(error); }
+}`;
+    const through = (more) =>
+      repaired("await page(reason);\nreturn { paged: orderId };", `import { page } from "./page.ts";\n${more}`, {
+        "page.ts": PAGE,
+      });
+
+    it("is written where the tool is its one caller", () => {
+      assertHolds(through("").changed["page.ts"], "{ cause: error }");
+    });
+
+    it("is left to the user where it has others", () => {
+      const result = through("export const ping = async () => { await page('Alive'); };");
+      assert.doesNotMatch(result.changed["page.ts"] ?? "", /cause: error/);
+      assert.match(refusalsOf(result), /count on the helper never throwing/);
     });
   });
 

@@ -115,3 +115,21 @@ describe("other failures that nobody hears of", () => {
     "not one that has no flag": gadgets("{ detail: string }", ""),
   });
 });
+
+describe("a field of an unchecked reply", () => {
+  const saving = (use, mark) =>
+    aiTool(
+      `const response = await fetch("https://claims.test/claims", { method: "POST", body: id });${mark}
+      const claim = await response.json();
+      ${use};
+      return { submitted: true };`,
+      PG,
+    );
+  itReports("no-swallowed-failure", {
+    "that is only stored": saving(
+      `await pool.query("update invoices set claim = $1 where id = $2", [claim.reference, id])`,
+      " // <- status",
+    ),
+    "not one that an unknown function may reject": saving("assertString(claim.reference)", ""),
+  });
+});

@@ -137,7 +137,9 @@ ${tool("refund")}\n${tool("refund_part")}`,
     const body = `const { rows } = await pool.query("select * from requests where id = $1", [job.data.id]);
   if (rows[0].status !== "open") return;
   const { text } = await generateText({ model: "m", prompt: rows[0].message });
-  if (text === "yes") await stripe.refunds.create({ charge: rows[0].charge, amount: rows[0].cents });`;
+  if (text !== "yes") return;
+  await stripe.refunds.create({ charge: rows[0].charge, amount: rows[0].cents });
+  await slack.chat.postMessage({ channel: "#refunds", text: job.data.id });`;
     assertHolds(
       cured({ "worker.ts": worker(body, 'import { generateText } from "ai";') }).text,
       "guardDecision(",

@@ -174,6 +174,8 @@ export const REFUSALS = {
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
   endsProcess: "A caller catches nothing, so a throw would end the process. Catch it there, and then check the result.",
+  sharedCatch:
+    "Other callers may count on the helper never throwing. Have it return whether it worked, and check that here.",
   sharedThrow:
     "A throw in the helper would reach a caller that has already acted, or that does not wait. Have it return the failure.",
   deletesNext: "The code goes on to delete, and a throw would stop other work. Skip the delete when `error` is set.",

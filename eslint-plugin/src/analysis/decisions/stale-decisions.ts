@@ -16,6 +16,7 @@ import { inputOf, type Decision, type Input } from "./input.ts";
 import { isTally } from "./limits.ts";
 import { lostEntriesIn } from "./lost-entries.ts";
 import { isQueued } from "./marks.ts";
+import { takesTurns } from "./overlap.ts";
 import { waitsLong } from "./pauses.ts";
 import { sameResource } from "./relation.ts";
 import { canChange, readsBehind, readsNear, variableNameOf, type Act, type Read } from "./uses.ts";
@@ -43,6 +44,8 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
       const { call } = decision.act.site;
       const at = placeFor(program.frame, call, handler);
       if (!isRaced || !at || byAct.has(call.node)) continue;
+      // A file has no writers but the program, whose callers may queue up for it.
+      if (isOnFile(decision.act.operation) && takesTurns(decision.inputs[0].site.call, "every")) continue;
       const isDoubtful = !isHarmful(body, decision.inputs, decision.act, handler);
       byAct.set(call.node, { ...decision, at, handler, isDoubtful });
     }

@@ -1,7 +1,7 @@
 import { STATUS_MEMBERS } from "../../catalog/outcome-words.ts";
 import { RETRIES, namesAttempts } from "../heuristics/attempts.ts";
 import { statementsOf } from "../syntax/control.ts";
-import { callGiven } from "../syntax/given.ts";
+import { TAKES_EACH_ELEMENT, callGiven } from "../syntax/given.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -14,7 +14,6 @@ import {
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 
 /** The retry loops, retry callbacks and workflow steps around `ref` in its own file, innermost first. */

@@ -11,6 +11,7 @@ import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { canReach, conditionsOn, isDiscarded } from "../syntax/control.ts";
+import { TAKES_EACH_ELEMENT } from "../syntax/given.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -26,7 +27,6 @@ import { trace } from "../values/flow.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
-import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
 import { stepAround, type Effect } from "./repeatable.ts";
 import { keySlotOf, lacksKey } from "./slots.ts";

@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { isCallback } from "../handlers/callbacks.ts";
 import { functionsCalledBy } from "../operations/callees.ts";
-import { callGiven } from "../syntax/given.ts";
+import { TAKES_EACH_ELEMENT, callGiven } from "../syntax/given.ts";
 import {
   accessPath,
   argumentsOf,
@@ -23,7 +23,6 @@ import {
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, bindingOf, referencesTo } from "../syntax/scope.ts";
 import { enter, frameOwning, refTo, type Frame, type Ref } from "../values/frame.ts";
-import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 
 // `resolve` asks where a value comes from. This asks where it goes.
 

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { callsIn } from "../handlers/callbacks.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import { MAY_FAIL } from "../heuristics/outcomes.ts";
@@ -36,6 +37,7 @@ export interface SilencedFailure {
   readonly tellsInData: boolean;
   /** A step of a longer workflow is often allowed to fail on purpose, and a comment may say so. */
   readonly isDoubtful: boolean;
+  /** The clause, or the call of a helper in another file that holds it. */
   readonly at: Ref;
 }
 
@@ -49,7 +51,7 @@ export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
           ...promisedEffectsOf(handler),
         ].flatMap((one) => silencing(handler, one)),
       )
-      .filter(({ clause }) => isInFile(frame, clause)),
+      .filter(({ at }) => isInFile(frame, at)),
   );
 }
 
@@ -83,14 +85,18 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     exit,
     tellsInData: false,
     isDoubtful: isCalledAsStep(handler) || isSaidToBeOptional(refTo(clause, stop)),
-    at: refTo(clause, stop),
+    at: stop.frame.file === site.frame.file ? refTo(clause, stop) : site,
   };
   if (handler.spec.kind === "tool") {
     const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(end, node);
     const branch = finalBranchAround(end, handler.fn.node) ?? handler.fn.node;
     const answers = waysOut(handler.fn).filter((node) => contains(branch, node) && isAfter(node));
+    // A helper that keeps its failure to itself leaves the tool one answer for both outcomes, unless it looks again.
+    const isSameEitherWay =
+      stop !== site && !callsIn(handler.fn).some((call) => isAwaited(call) && !contains(part, call) && isAfter(call));
     const claimsSuccess =
-      answers.length === 1 && answers.every((node) => vagueAnswer(refTo(node, site)) ?? saysYes(refTo(node, site)));
+      answers.length === 1 &&
+      answers.every((node) => isSameEitherWay || (vagueAnswer(refTo(node, site)) ?? saysYes(refTo(node, site))));
     return !exit && claimsSuccess && isPurposeOf(handler, effect) ? [found] : [];
   }
   // A job that takes no input is a sweep, and its next run finds the same work.

@@ -13,13 +13,13 @@ import { onlyLogs } from "../model/logging.ts";
 import { linksOf, valuesIn } from "../operations/api.ts";
 import { isWrite, operationOf, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
-import { operationsIn } from "../operations/reach.ts";
+import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
 import { catchAround, isAwaited, isDiscarded, isLetGo, isReturned, statementsOf } from "../syntax/control.ts";
 import { callTaking, calleeName, closest, functionAround, isCall, memberOn, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { distanceTo } from "../values/distance.ts";
-import { fileFrame, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
 import { isAfterthought } from "./afterthoughts.ts";
 import { isClaimedAsDone, isNamesake } from "./claims-of-success.ts";
@@ -236,6 +236,7 @@ function notices(handler: Handler | undefined, sign: FailureSign, { kind, ref, m
   const isContent = first === "content" || (first === "structuredContent" && members.length === 1 && kind !== "test");
   if (sign.members[0] === "isError" && (isContent || (!first && kind === "test"))) return false;
   if (first !== undefined && sign.members.includes(first)) return kind !== "member";
+  const isBodyField = first === "json" && members.length === 2 && members[1] !== TEXT;
   switch (kind) {
     case "member":
       // The `data` of a failed call is null, so taking a member of it throws.
@@ -244,7 +245,8 @@ function notices(handler: Handler | undefined, sign: FailureSign, { kind, ref, m
             (members.length > 1 && first === "data" && !(ref.node.type === "MemberExpression" && ref.node.optional))
         : members.slice(1).some((name) => FAILURE_MEMBER.test(name));
     case "argument":
-      return !isFollowed;
+      // A field that a refusal's body lacks is undefined, and a write takes that without a word.
+      return !isFollowed && !(isBodyField && !!outerCall && operationsAt(refTo(outerCall, ref)).some(isWrite));
     case "return":
       // A model sees the `error` of a result that a tool hands on. A queue does not.
       return !handler || functionAround(ref.node) !== handler.fn.node || (isWhole && handler.spec.kind !== "job");

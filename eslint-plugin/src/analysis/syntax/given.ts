@@ -1,9 +1,10 @@
 import type { SourceFile } from "../source.ts";
-import { TAKES_EACH_ELEMENT } from "../values/variables.ts";
 import { conditionsOn } from "./control.ts";
 import type { CallNode, Node } from "./nodes.ts";
 import { callTaking, calleeName, closest, endOf, functionAround, isFunction, isLoop, startOf } from "./nodes.ts";
 import { lookup, referencesTo, variableHolding } from "./scope.ts";
+
+export const TAKES_EACH_ELEMENT = /^(map|forEach|flatMap|filter|find|findLast|findIndex|some|every)$/;
 
 /**
  * The call that a function is given to: in place, or by the name that it gets just before, as in

@@ -1,5 +1,6 @@
 import { attached } from "../attached.ts";
 import type { Binding } from "../syntax/file-index.ts";
+import { TAKES_EACH_ELEMENT } from "../syntax/given.ts";
 import {
   accessPath,
   argumentsOf,
@@ -137,8 +138,6 @@ export function annotationOf(pattern: Node): Node | undefined {
   const isTyped = pattern.type === "Identifier" || pattern.type === "ObjectPattern" || pattern.type === "ArrayPattern";
   return isTyped ? pattern.typeAnnotation?.typeAnnotation : undefined;
 }
-
-export const TAKES_EACH_ELEMENT = /^(map|forEach|flatMap|filter|find|findLast|findIndex|some|every)$/;
 
 function followParameter(
   search: Search,

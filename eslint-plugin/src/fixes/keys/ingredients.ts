@@ -4,6 +4,7 @@ import { operationOf } from "../../analysis/operations/operation.ts";
 import { forEachChild } from "../../analysis/syntax/children.ts";
 import { conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";
 import type { Binding, Write } from "../../analysis/syntax/file-index.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
 import {
   accessPath,
   argumentsOf,
@@ -24,7 +25,6 @@ import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";

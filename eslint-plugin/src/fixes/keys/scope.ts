@@ -1,10 +1,10 @@
 import { inputSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { mentionsOf } from "../../analysis/keys/retrying.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
 import { argumentsOf, callOn, callTaking, calleeName, contains, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo } from "../../analysis/values/frame.ts";
-import { TAKES_EACH_ELEMENT } from "../../analysis/values/variables.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { parameterCode, parameterCodes } from "./context.ts";

@@ -10,6 +10,7 @@ import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
 import { canReach, isReturned, leaves } from "../../analysis/syntax/control.ts";
 import { namesBoundBy, variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
+import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -34,7 +35,7 @@ import type { Body, FunctionNode, Identifier, Node } from "../../analysis/syntax
 import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
-import { TAKES_EACH_ELEMENT, annotationOf } from "../../analysis/values/variables.ts";
+import { annotationOf } from "../../analysis/values/variables.ts";
 import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn, holds } from "../edit/callback.ts";

@@ -58,7 +58,10 @@ export function checkResult(failure: UnreadFailure): Repair {
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
   return attempt(operation.call.frame, (rewrite) => {
     const isError = sign.members[0] === "error";
-    const endsProcess = !handler && mayEndProcess(operation.end);
+    const { node, frame } = operation.end;
+    // A helper has other callers than this handler.
+    const endsProcess =
+      (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
     const isTooLate =
       !logged && (endsProcess || (isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));

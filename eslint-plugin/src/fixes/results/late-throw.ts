@@ -32,6 +32,7 @@ import { wordsIn } from "../../catalog/words.ts";
 import { followsEffect } from "../decisions/refusal.ts";
 import { returnsIn } from "../edit/statements.ts";
 import { bodyAround } from "../keys/turns.ts";
+import { throughGuards } from "./outcome.ts";
 
 /** Whether a throw at the call would end the process, go unseen, cut a batch short, or have a retry repeat what is already done. */
 export function comesTooLateToThrow({ handler, operation }: UnreadFailure): boolean {
@@ -94,7 +95,8 @@ const isErrorStatus = (node: Node): node is Node =>
 const MAX_CALLERS_UP = 4;
 
 /** Whether a throw at the call can get out of a listener, a timer or a promise that nobody holds, which ends the process. */
-export function mayEndProcess(call: Ref, depth = 0): boolean {
+export function mayEndProcess(guarded: Ref, depth = 0): boolean {
+  const call = refTo(throughGuards(guarded.node), guarded);
   const fn = functionAround(call.node);
   const { ends } = fn ? failurePathOf(call, fn) : { ends: "unknown" };
   if (!fn || ends !== "propagates") return ends === "dropped";

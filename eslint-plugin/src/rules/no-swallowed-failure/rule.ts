@@ -50,6 +50,7 @@ export const noSwallowedFailure: Rule = {
       "{{tool}} catches an error and answers that it worked, so the model reports a change that was not made. {{cure}}",
     silenced:
       "This `catch` drops the failure of {{effect}}, so {{handler}} ends as a success with its work not done. Throw the error again.",
+    kept: "This helper catches the failure of {{effect}} and only logs it, so {{handler}} ends as a success with its work not done. Let the error through.",
     returned:
       "This `catch` turns the failure of {{effect}} into a value, so {{handler}} counts as a success and is not retried. Throw the error again.",
     status:
@@ -242,10 +243,11 @@ function ignored(verdict: IgnoredVerdict): Finding {
 }
 
 function silenced(failure: SilencedFailure): Finding {
-  const { handler, effect, clause, exit } = failure;
-  const place = { ...placeOf(clause), end: startOf(clause.node.body) + 1 };
+  const { handler, effect, clause, exit, at } = failure;
+  const isHere = at.node === clause.node;
+  const place = isHere ? { ...placeOf(clause), end: startOf(clause.node.body) + 1 } : placeOf(at);
   return {
-    messageId: failure.tellsInData ? "returned" : "silenced",
+    messageId: !isHere ? "kept" : failure.tellsInData ? "returned" : "silenced",
     consequence: consequenceOf(effect, handler),
     data: { effect: quote(effect.label), handler: describeHandler(handler) },
     place,
@@ -257,7 +259,7 @@ function silenced(failure: SilencedFailure): Finding {
         .slice(-1)
         .map((last) => link(refTo(last, clause), exit ? "It returns normally." : "The error goes no further.")),
     ]),
-    repair: () => rethrow(failure),
+    repair: () => (isHere || hasOneCaller(clause) ? rethrow(failure) : refuse("sharedCatch")),
   };
 }
 
