@@ -91,6 +91,14 @@ describe("harmful repeats", () => {
         `await acme.placeOrder({ clientOrderId: id, cents }); // <- inferred`,
       ).replace("z.string()", "z.string().optional()"),
       "a payment that no handler makes": inFunction(STRIPE, `await ${CHARGE}; // <- missing`),
+      "a payment through a function that gives the client": inFunction(
+        `${STRIPE} const getStripe = () => stripe;`,
+        `await getStripe().transfers.create({ amount: cents, destination: id }); // <- missing`,
+      ),
+      "a payment that a timer makes": `${STRIPE} import cron from "node-cron";
+        cron.schedule("0 * * * *", async () => {
+          for (const { id, cents } of await due()) await stripe.transfers.create({ amount: cents, destination: id }); // <- missing
+        });`,
       "a confirmed intent": inFunction(
         STRIPE,
         `await stripe.paymentIntents.create({ amount: cents, confirm: true }); // <- missing`,

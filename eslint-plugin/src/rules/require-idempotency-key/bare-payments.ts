@@ -1,3 +1,4 @@
+import { handlersAbove } from "../../analysis/handlers/above.ts";
 import { isFilled } from "../../analysis/keys/slots.ts";
 import { callsIn, ownerOf } from "../../analysis/handlers/callbacks.ts";
 import { entriesIn } from "../../analysis/handlers/find.ts";
@@ -11,7 +12,7 @@ import { isRunByHandler } from "../../analysis/links/linked-callees.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
-import { dottedCalleeName, isFunction, type Node } from "../../analysis/syntax/nodes.ts";
+import { calleeOf, isFunction, memberName, withoutCasts, type Node } from "../../analysis/syntax/nodes.ts";
 import { type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { SDKS } from "../../catalog/all.ts";
 
@@ -26,7 +27,7 @@ const PAYMENT_CALL = new RegExp(
 /** The payments with an empty key slot in this file that no handler is seen to reach. */
 export function barePaymentsIn(frame: Frame): UnkeyedEffect[] {
   return indexOf(frame.file).calls.flatMap((node) => {
-    const name = dottedCalleeName(node);
+    const name = lastNamesOf(calleeOf(node));
     const isCandidate = PAYMENT_CALL.test(name) || PAYMENT_CALL.test(`.${name}`);
     const operation = isCandidate ? operationOf({ node, frame }) : undefined;
     const slot = operation?.movesMoney ? keySlotOf(operation) : undefined;
@@ -36,10 +37,23 @@ export function barePaymentsIn(frame: Frame): UnkeyedEffect[] {
     const entry = entriesIn(frame).findLast(
       ({ body }) => body.frame === frame && isFunction(body.node) && callsIn(body).includes(node),
     );
-    if (!entry || isProtectedBy(operation, "guard", "claim", "lookup") || isReachedByHandler(operation.call, new Set()))
-      return [];
+    if (!entry || isProtectedBy(operation, "guard", "claim", "lookup") || isLeftToHandler(operation.call)) return [];
     return { entry, operation, slot, at: operation.call, repeatedBy: undefined, retry: undefined };
   });
+}
+
+/** `.refunds.create` for `getStripe().refunds.create`. */
+function lastNamesOf(callee: Node): string {
+  const node = withoutCasts(callee);
+  if (node.type === "MemberExpression") return `${lastNamesOf(node.object)}.${memberName(node) ?? ""}`;
+  return node.type === "Identifier" ? node.name : "";
+}
+
+/** A timer repeats no run, so its own effects are let be. But its next run takes up a payment that this one did not record. */
+function isLeftToHandler(call: Ref): boolean {
+  if (!isReachedByHandler(call, new Set())) return false;
+  const runners = handlersAbove(call);
+  return runners.length === 0 || runners.some(({ handler }) => !handler.spec.neverRepeats);
 }
 
 const MAX_CALLERS = 40;
