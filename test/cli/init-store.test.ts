@@ -215,3 +215,24 @@ export async function listen() {
     assert.match(read(folder, "surefoot-store.ts"), /connectionString: process\.env\.EVENTS_URL,/);
   });
 });
+
+describe("the module that surefoot init writes", () => {
+  const PRISMA = 'import { PrismaClient } from "@prisma/client";\nexport const prisma = new PrismaClient();\n';
+  const SCHEMA = 'datasource db {\n  provider = "postgresql"\n  url = env("DATABASE_URL")\n}\n';
+
+  it("lies neither among scripts nor in a route's folder", () => {
+    const files = {
+      "app/[token]/db.ts": PRISMA,
+      "a/seed/db.ts": PRISMA,
+      "src/lib/deep/db.ts": PRISMA,
+      "src/tools.ts": TOOL,
+    };
+    const folder = projectWith({ ...files, "prisma/schema.prisma": SCHEMA }, ["pg", "@types/pg"]);
+    assert.deepEqual(init(folder).changed, ["src/lib/deep/surefoot-store.ts"]);
+  });
+
+  it("does not take its server from a script that loads the tools", () => {
+    const folder = projectWith({ "scripts/try.ts": `import "../tools.ts";\n${POOL}`, "tools.ts": TOOL }, ["pg"]);
+    assert.ok(!init(folder).changed.some((name) => name.startsWith("scripts/")));
+  });
+});

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { packageRoot } from "../package-info.ts";
 import { declaredRange, inFolder } from "./init-packages.ts";
 import type { Step } from "./init-step.ts";
@@ -17,9 +17,14 @@ export async function planRuntimeInstall(root: string): Promise<Step> {
   const isOursToKeep =
     source !== undefined && (isOurCopy(source) || (source.endsWith(".tgz") && liesOutside(root, source)));
   const isSettled = isOursToKeep ? source === path && existsSync(path) : declaredRange(root, RUNTIME) !== undefined;
-  if (isSettled && isInstalled(RUNTIME, root)) return { outcome: `${RUNTIME} is already installed${inFolder(root)}.` };
+  if (isSettled && isInstalled(RUNTIME, root))
+    return {
+      ...(source === path && { tarballs: dirname(path) }),
+      outcome: `${RUNTIME} is already installed${inFolder(root)}.`,
+    };
   return {
     change,
+    tarballs: dirname(path),
     outcome: `Installed ${RUNTIME}${inFolder(root)} from ${way}. Commit that folder: package.json refers to it.`,
   };
 }

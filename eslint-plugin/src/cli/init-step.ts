@@ -8,6 +8,8 @@ export interface Change {
 export interface Step {
   /** Absent when there is nothing to do. */
   readonly change?: Change;
+  /** The folder of tarballs that package.json then refers to. */
+  readonly tarballs?: string;
   /** What to tell the user afterwards. */
   readonly outcome: string;
   /** What is tried after the change, and may fail without harm. It gives a sentence for the user. */

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { findUp, realPath } from "../project/paths.ts";
 import { EXIT_CLEAN, UsageError } from "./exit.ts";
 import { isConfirmed } from "./init-ask.ts";
+import { planImages } from "./init-docker.ts";
 import { planEslintSetup } from "./init-eslint.ts";
 import { planOwnTarball } from "./init-own-tarball.ts";
 import { planRuntimeInstall } from "./init-runtime.ts";
@@ -52,5 +53,12 @@ async function planInit(root: string, flags: ChoiceFlags): Promise<Step[]> {
     installs.push(await planRuntimeInstall(folder));
   const others = below.filter((app) => !members.includes(app)).map(({ folder }) => shownPath(folder));
   const hint = `These have tools or jobs, and are no part of this package or workspace. Run \`surefoot init\` in each: ${others.join(", ")}.`;
-  return [...installs, ...stores.steps, planEslintSetup(root), ...(others.length > 0 ? [{ outcome: hint }] : [])];
+  const images = planImages(installs.flatMap(({ tarballs }) => tarballs ?? []));
+  return [
+    ...installs,
+    ...images,
+    ...stores.steps,
+    planEslintSetup(root),
+    ...(others.length > 0 ? [{ outcome: hint }] : []),
+  ];
 }

@@ -5,11 +5,11 @@ import { argumentsOf, declaredName, functionAround, spellingsIn } from "../../an
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { select } from "../../analysis/values/resolve.ts";
 import { isOlder } from "../../analysis/versions.ts";
-import { pathBelow } from "../../project/paths.ts";
 import { whyNotReplaceable } from "../replace-file.ts";
 import { shownPath } from "../terminal.ts";
 import { addressOf, clientsIn, isCalledWith, type Client, type Server } from "./clients.ts";
 import { getterOf, holderOf, placeOfOptions } from "./holders.ts";
+import { homeAmong, isLeftOutOfDeploy } from "./home.ts";
 import { withClient, withDuplicate, withOptions } from "./in-place.ts";
 import { modulePathBeside, postgresModule, redisModule, type PortableAddress } from "./new-module.ts";
 import { portable, type Portable } from "./portable.ts";
@@ -43,12 +43,6 @@ const OCCUPIES =
 const FOR_LISTENING = /^sub$|subscriber|[a-z]Sub$|^sub[A-Z_]/;
 const NOT_FOR_RECORDS = /replica|read_?only|reader|vector/i;
 const SIDELINE = /analytics|warehouse|reporting|rate.?limit|evict|(^|_)(ro|read)(_|$)/i;
-const ONE_OFF =
-  /(^|\/)(scripts?|migrations?|seeds?|examples?|bench\w*)\/|(^|\/)(migrate|seed|reset|setup|backfill)[^/]*$|\.config\.\w+$/i;
-
-/** A script or an example, which a deployment may leave out. */
-export const isLeftOutOfDeploy = (frame: Frame): boolean =>
-  ONE_OFF.test(pathBelow(packageOf(frame), frame.file.path) ?? "");
 
 export const USUAL_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
 const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
@@ -56,8 +50,10 @@ const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
 /** With `isLocal`, a client that some runs do without is passed over, since files are always there. */
 export function candidatesFor(app: App, server: Server, isLocal: boolean): Candidate[] {
   const isInUse = (frame: Frame): boolean => app.programs.some((program) => program.has(frame));
+  // A script that loads the tools makes no server the program's own.
+  const isAllScripts = !app.files.some((frame) => !isLeftOutOfDeploy(frame) && holdsWork(frame));
   const clients = app.files
-    .filter((frame) => isInUse(frame) || !isLeftOutOfDeploy(frame))
+    .filter((frame) => (isAllScripts && isInUse(frame)) || !isLeftOutOfDeploy(frame))
     .toSorted((a, b) => Number(isInUse(b)) - Number(isInUse(a)))
     .flatMap(clientsIn)
     .filter((client) => client.server === server && !hasOption(client, "sentinels"));
@@ -165,12 +161,15 @@ function guessed({ server, call, name }: Client, { files }: App): Candidate[] {
 
 function withNoClientInSight({ files }: App): Candidate[] {
   const importing = (pattern: RegExp): Frame | undefined =>
-    files.find((frame) => specifiersIn(frame).some((specifier) => pattern.test(specifier)));
+    homeAmong(files.filter((frame) => specifiersIn(frame).some((specifier) => pattern.test(specifier))));
   const prisma = importing(/^@prisma\/client|generated\/(prisma|client)/);
   const variable = [...new Set([...(prisma ? [prisma] : []), ...files].map(packageOf))]
     .map(prismaVariableIn)
     .find(Boolean);
-  const [beside, vercel] = [prisma ?? files.find(holdsWork), importing(/^@vercel\/postgres$/)];
+  const [beside, vercel] = [
+    prisma && !isLeftOutOfDeploy(prisma) ? prisma : (homeAmong(files.filter(holdsWork)) ?? prisma),
+    importing(/^@vercel\/postgres$/),
+  ];
   return [
     ...(variable && beside ? [onVariable("postgres", beside, variable, `Prisma's ${variable}`)] : []),
     ...(vercel ? [onVariable("postgres", vercel, "POSTGRES_URL", "Vercel's POSTGRES_URL")] : []),

@@ -1,13 +1,11 @@
-import { dirname } from "node:path";
-import type { Frame } from "../../analysis/values/frame.ts";
-import { pathBelow } from "../../project/paths.ts";
 import { ask, type Asking } from "../init-ask.ts";
-import { candidatesFor, isLeftOutOfDeploy, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
+import { candidatesFor, onVariable, USUAL_VARIABLES, type Candidate } from "./candidates.ts";
 import { fileWiring } from "./files.ts";
+import { homeAmong } from "./home.ts";
 import { hostingOf } from "./hosting.ts";
 import { checkRedis } from "./server-set-up.ts";
 import { variablesOf } from "./settings.ts";
-import { holdsWork, type App } from "./survey.ts";
+import { type App } from "./survey.ts";
 import type { StoreKind, Wiring } from "./wiring.ts";
 
 export interface ChoiceFlags extends Asking {
@@ -25,7 +23,7 @@ const ON_WORKERS =
 
 export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice> {
   const { store } = flags;
-  const beside = homeIn(app);
+  const beside = homeAmong(app.sources);
   if (!beside) return { advice: "there is no source file to choose it in." };
   const hosting = hostingOf(app);
   if (hosting.is === "workers") return { advice: `${hosting.why}. ${ON_WORKERS}` };
@@ -76,21 +74,4 @@ async function pick(best: Candidate, all: readonly Candidate[], flags: Asking): 
   const answer = await ask("Which should hold the records?", sorted.map(labelOf), flags);
   const doubt = `It could also be ${sorted.slice(1).map(labelOf).join(", or ")}.`;
   return { wiring: sorted[answer ?? 0] ?? best, doubt: answer === undefined ? doubt : undefined };
-}
-
-/** The file that a new module goes beside: the tool or job nearest to the top, where no framework takes it for a route. */
-function homeIn({ sources, folder }: App): Frame | undefined {
-  const own = sources.filter((frame) => !/\.config\.\w+$/.test(frame.file.path));
-  const stepsTo = ({ file }: Frame): string[] =>
-    (pathBelow(folder, dirname(file.path)) ?? "").split("/").filter(Boolean);
-  const isLoadedByPlace = (frame: Frame): boolean =>
-    stepsTo(frame).some((name) => /^(api|pages|routes|functions)$/.test(name));
-  // Some projects commit what their build writes, and the next build would wipe the module.
-  const isBuilt = (frame: Frame): boolean => /^(dist|build|out)$/.test(stepsTo(frame)[0] ?? "");
-  const cost = (frame: Frame): number =>
-    (isLeftOutOfDeploy(frame) || isBuilt(frame) ? 10_000 : 0) +
-    (isLoadedByPlace(frame) ? 1000 : 0) +
-    (holdsWork(frame) ? 0 : 100) +
-    stepsTo(frame).length;
-  return own.toSorted((a, b) => cost(a) - cost(b))[0];
 }

@@ -1,0 +1,76 @@
+// An image that installs from package.json alone would lack the tarballs that it names.
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import { pathBelow } from "../project/paths.ts";
+import { readSource } from "../project/read.ts";
+import { UsageError } from "./exit.ts";
+import type { Step } from "./init-step.ts";
+import { workspaceAround } from "./init-workspace.ts";
+import { replaceFile } from "./replace-file.ts";
+import { shownPath } from "./terminal.ts";
+
+const DOCKERFILE = /^(Dockerfile|Containerfile)(\.(?!dockerignore$|md$)\w+)?$|\.Dockerfile$/;
+const INSTALLS = /^\s*RUN\b.*\b(npm (ci|i|install)|(pnpm|bun) (i|install)|yarn( install| --.*| &&.*)?$)/is;
+
+/** `copies` are the folders that hold tarballs. Each image of their package, or of its workspace, gets them before it installs. */
+export function planImages(copies: readonly string[]): Step[] {
+  const contexts = new Set(copies.map(dirname).flatMap((folder) => [folder, workspaceAround(folder) ?? folder]));
+  return [...contexts].flatMap((context) =>
+    readdirSync(context)
+      .filter((name) => DOCKERFILE.test(name))
+      .flatMap((name): Step[] => {
+        const path = join(context, name);
+        const before = readSource(path).text ?? "";
+        const after = copies.reduce(
+          (text, copy) => withCopy(text, pathBelow(context, dirname(copy)), basename(copy)),
+          before,
+        );
+        if (after === before) return [];
+        const make = (): void => {
+          const problem = replaceFile(path, before, after);
+          if (problem) throw new UsageError(`${shownPath(path)}: ${problem}`);
+        };
+        const intent = `have ${shownPath(path)} copy the tarballs before it installs`;
+        return [
+          { change: { intent, make }, outcome: `${shownPath(path)} now copies the tarballs before it installs.` },
+        ];
+      }),
+  );
+}
+
+/** `way` leads from the image's context to the package. */
+function withCopy(text: string, way: string | undefined, name: string): string {
+  if (way === undefined) return text;
+  const [own, newline] = [posix.join(way, name), text.includes("\r\n") ? "\r\n" : "\n"];
+  const instructions = text.split(/(?<=(?<!\\\r?)\n)/);
+  const isManifest = (source: string): boolean =>
+    posix.dirname(source) === posix.normalize(way) && /^package(\.json\*?|\*(\.json)?)$/.test(posix.basename(source));
+  const bringsIt = (instruction: string): boolean =>
+    copyIn(instruction)?.sources.some((source) => source === "." || `${own}/`.startsWith(`${source}/`)) ?? false;
+  return instructions
+    .map((instruction, at) => {
+      const copy = copyIn(instruction);
+      if (!copy?.sources.some(isManifest)) return instruction;
+      const end = instructions.findIndex(
+        (next, index) => index > at && (INSTALLS.test(next.trim()) || /^\s*FROM\b/i.test(next)),
+      );
+      const start = instructions.findLastIndex((earlier, index) => index < at && /^\s*FROM\b/i.test(earlier));
+      if (!INSTALLS.test(instructions[end]?.trim() ?? "") || instructions.slice(start + 1, end).some(bringsIt))
+        return instruction;
+      const target = posix.join(copy.target.replace(/package\.json$/, ""), name);
+      return `${instruction}COPY ${[...copy.flags, own, target].join(" ")}${newline}`;
+    })
+    .join("");
+}
+
+/** A `COPY` from the context, in either of its forms. */
+function copyIn(instruction: string): { flags: string[]; sources: string[]; target: string } | undefined {
+  const [verb = "", ...words] = instruction.split(/[\s\\,"[\]]+/).filter(Boolean);
+  const flags = words.filter((word) => word.startsWith("--"));
+  const paths = words
+    .filter((word) => !flags.includes(word))
+    .map((word) => posix.normalize(word).replace(/(?<=.)\/$/, ""));
+  const target = paths.pop();
+  const isFromContext = verb.toUpperCase() === "COPY" && !flags.some((flag) => flag.startsWith("--from"));
+  return isFromContext && target ? { flags, sources: paths, target } : undefined;
+}
