@@ -20,6 +20,18 @@ describe("tools of a program's own making", () => {
           const table = { ...chat, ...clock };
           export const runToolCall = async ({ name, args }, db) => table[name](db, args);`,
       }),
+      "that is a switch on the names of described tools": `${SLACK}
+        export const described = [{ name: "tell", description: "Tells.", parameters: {} }, { name: "now", description: "Now.", parameters: {} }];
+        export async function perform(name, input) {
+          switch (name) {
+            case "now": return Date.now();
+            case "tell": ${POST} // <- noSlot
+          }
+        }`,
+      "not a switch on other names": `${SLACK}
+        export async function perform(name, input) {
+          switch (name) { case "now": return Date.now(); case "tell": ${POST} }
+        }`,
       "not one that other code picks from": `${SLACK}
         const table = { tell: async (input) => { ${POST} } };
         export async function runCommand(name, input) { return table[name](input); }`,

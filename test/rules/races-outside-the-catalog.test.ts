@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import { itReports, itReportsInStrictOnly } from "./samples.ts";
+import { repairedWhole } from "./whole.ts";
 
 const RULE = "no-check-then-act";
 const lines = (...all) => all.join("\n");
@@ -306,5 +308,25 @@ export async function answer(userId, prompt) {
   itReports("no-check-then-act", {
     "of images": quota("image", " // <- limit"),
     "not of chat messages": quota("message", ""),
+  });
+});
+
+describe("the fix for a budget across a model's call", () => {
+  const budget = (data) => ({
+    "ask.ts": `import { generateText } from "ai"; import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+export async function ask(userId, prompt) {
+  const spent = await prisma.charge.aggregate({ _sum: { cents: true }, where: { userId } });
+  if (spent._sum.cents >= 500) return;
+  const { text, usage } = await generateText({ model: "m", prompt });
+  if (text !== "yes") return;
+  await prisma.charge.create({ data: { userId, cents: ${data} } });
+}`,
+  });
+  it("tests again before a write that the model decides on", () => {
+    assert.match(repairedWhole(budget("20")).text, /guardDecision/);
+  });
+  it("never refuses to record what the model has cost", () => {
+    assert.equal(repairedWhole(budget("usage.totalTokens")).text, "");
   });
 });

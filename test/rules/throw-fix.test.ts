@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { STORE } from "../cli/command.ts";
 import { assertHolds } from "./samples.ts";
-import { agent, repairedWhole, withClients } from "./whole.ts";
+import { agent, repairedWhole, withClients, worker } from "./whole.ts";
 
 const PUT = 'await fetch(`https://api.shop.test/orders/${orderId}`, { method: "PUT", body: reason })';
 const UPDATE = 'await supabase.from("orders").update({ reason }).eq("id", orderId);';
@@ -21,6 +21,44 @@ export async function DELETE({ orderId, reason }) {
   return Response.json({ success: true });
 }`;
     assertHolds(repairedWhole({ "route.ts": route }).text, "if (error) throw new Error(");
+  });
+
+  it("is a returned failure, in a function that returns its others", () => {
+    const saving = (reason) =>
+      repairedWhole({
+        "orders.ts": `${SUPABASE}
+export async function updateOrder(orderId, reason) {
+  const { error: unknown } = await supabase.from("orders").select("id").eq("id", orderId).single();
+  if (unknown) return { ok: false, error: ${reason} };
+  ${UPDATE}
+  return { ok: true };
+}`,
+      }).text;
+    assertHolds(saving("unknown.message"), "if (error) return { ok: false, error: error.message };");
+    assertHolds(saving('"No such order."'), 'if (error) return { ok: false, error: "The change could not be made." };');
+    assertHolds(saving('"not_found"'), "if (error) throw");
+  });
+
+  it("is a log line under a page that catches nothing", () => {
+    const under = (click) =>
+      repairedWhole({
+        "orders.ts": `${SUPABASE}\nexport async function updateOrder(orderId, reason) {\n  ${UPDATE}\n}`,
+        "page.tsx": `import { updateOrder } from "./orders.ts";\nexport const Page = () => <button onClick={async () => { ${click} }} />;`,
+      }).text;
+    assertHolds(under('await updateOrder("1", "a"); close();'), "if (error) console.error(");
+    assertHolds(under('try { await updateOrder("1", "a"); } catch { warn(); }'), "if (error) throw");
+  });
+
+  it("does not replace a log while a catch would only log it again", () => {
+    const under = (comment) =>
+      repairedWhole({
+        "worker.ts": worker(`try {
+    const response = await fetch("https://api.shop.test/orders/" + job.data.id, { method: "PUT" });
+    if (!response.ok) { console.error("Refused"); return; }
+  } catch (error) { ${comment}console.error(error); }`),
+      });
+    assertHolds(under("").text, "throw new Error(", "throw error");
+    assert.match(refusalsOf(under("/* Best effort. */ ")), /would only log the throw/);
   });
 
   it("is not written where a listener would let it end the process", () => {

@@ -50,6 +50,10 @@ describe("work that outlives a request", () => {
   itReports("no-dropped-action", {
     "on a serverless platform": route("export const maxDuration = 60;", " // <- floating"),
     "not where nothing shows one": route("", ""),
+    "not in a standalone build": {
+      ...route("export const maxDuration = 60;", ""),
+      "next.config.ts": `export default { output: "standalone" };`,
+    },
     "not a webhook's work on a server that has answered, and that catches its failure": `${PG} import express from "express";
       express().post("/webhook", async ({ body: { id } }, response) => {
         response.sendStatus(200);
@@ -131,5 +135,21 @@ describe("a field of an unchecked reply", () => {
       " // <- status",
     ),
     "not one that an unknown function may reject": saving("assertString(claim.reference)", ""),
+  });
+});
+
+describe("a message whose refusal nobody reads", () => {
+  const webhook = (notice, mark) => `import express from "express";
+async function send(to) {
+  await fetch("https://graph.facebook.com/v21.0/1/messages", { method: "POST", body: to });${mark}
+}
+async function answer(to) { await ${notice}; }
+express().post("/webhook", async ({ body }, response) => {
+  await answer(body.from).catch(console.error);
+  response.sendStatus(200);
+});`;
+  itReports("no-swallowed-failure", {
+    "far below a catch around all the work": webhook("send(to)", " // <- status"),
+    "not one that is left to chance itself": webhook("send(to).catch(console.error)", ""),
   });
 });

@@ -133,6 +133,23 @@ ${tool("refund")}\n${tool("refund_part")}`,
     stepless({ "agent.ts": agent(body, head, "withdraw") }, /Only the tool's name says/);
   });
 
+  it("makes no step of a helper in which no effect is seen", () => {
+    const head = "async function sendSms(text) { return { ok: await browser.click(text) }; }";
+    stepless({ "agent.ts": agent("return await sendSms(reason);", head, "sendSms2") }, /Only the tool's name says/);
+  });
+
+  it("guards no tools for a turn that is retried and has no id", () => {
+    const text = agent('await slack.chat.postMessage({ channel: "#a", text: reason });').replace(
+      /export async function POST[^]*/,
+      `export async function ask(prompt) {
+  for (const model of ["a", "b"]) {
+    try { return await generateText({ model, prompt, tools: { act } }); } catch (error) { console.error(error); }
+  }
+}`,
+    );
+    stepless({ "agent.ts": text }, /no id shows that its attempts are one/);
+  });
+
   it("leaves room for a second read before a step, and for a wait under a lock", () => {
     const body = `const { rows } = await pool.query("select * from requests where id = $1", [job.data.id]);
   if (rows[0].status !== "open") return;

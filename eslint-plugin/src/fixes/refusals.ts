@@ -81,6 +81,8 @@ export const REFUSALS = {
   noToolSet:
     'No framework is seen to be given this tool. Where it is, pass `guardTools(tools, { owner: [userId, chatId], turn: messageId })`, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
   toolsByFunction: "A function gives the tools. Have it return `guardTools(tools)`, and run this fix again.",
+  retriedTurn: "The turn is retried, and no id shows that its attempts are one. Put `withTurn` around the retry.",
+  loggedAgain: "A `catch` around it would only log the throw. Throw here, and throw again there.",
   noTurn:
     "No ids that a resend keeps are at hand. Pass them here, and start the turn in `withTurn({ owner: [userId, chatId], turn: messageId }, () => …)`.",
   storeElsewhere:

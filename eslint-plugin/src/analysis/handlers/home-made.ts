@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import { attached } from "../attached.ts";
 import {
   CALL_ID,
   DECLARES_TOOL,
@@ -19,7 +20,8 @@ import {
 import { TAKES_INPUT_LAST } from "../../catalog/index.ts";
 import { functionOf } from "../operations/callees.ts";
 import { isNamed, vocabularyAt } from "../operations/own-names.ts";
-import { returnedBy } from "../syntax/file-index.ts";
+import type { SourceFile } from "../source.ts";
+import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -31,6 +33,7 @@ import {
   isCall,
   isClass,
   isFunction,
+  isSameAccess,
   keyName,
   propertyNamed,
   receiverOf,
@@ -213,15 +216,35 @@ const choosesByName = (node: Node): node is Node =>
     TOOL_NAME.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
     stringOf(node.test.right) !== undefined);
 
+const declaredToolsIn = attached(
+  (file: SourceFile) =>
+    new Set(
+      indexOf(file).objects.flatMap((one) => (describesTool(one) && stringOf(propertyNamed(one, "name")?.value)) || []),
+    ),
+);
+
+/** `(name, input) => { switch (name) … }`, whose cases are the names of tools that the file describes for a model. */
+function switchesOnDeclaredTools({ node: { params, body }, frame }: Ref<FunctionNode>): boolean {
+  const [subject, input] = params;
+  if (subject?.type !== "Identifier" || !input || body.type !== "BlockStatement") return false;
+  return body.body
+    .flatMap((statement) => (statement.type === "TryStatement" ? statement.block.body : statement))
+    .some(
+      (statement) =>
+        statement.type === "SwitchStatement" &&
+        isSameAccess(statement.discriminant, subject) &&
+        statement.cases.filter(({ test }) => test && declaredToolsIn(frame.file).has(stringOf(test) ?? "")).length > 1,
+    );
+}
+
 /** A function that answers in MCP's shape, or picks a branch by a tool's name, wherever it is registered. */
 export function toolOfFunction(fn: Ref<FunctionNode>): Handler | undefined {
   const name = declaredName(fn.node);
   if (!fn.node.async || name === undefined) return undefined;
   const declaration = refTo(fn.node.id ?? fn.node.params[0] ?? fn.node, fn);
-  if (RUNS_ANY_TOOL.test(name) && fn.node.params.length > 0) {
-    if (findAll(fn.node, choosesByName).length > 0)
-      return { ...homeMadeTool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
-  }
+  const isNamedSo = RUNS_ANY_TOOL.test(name) && fn.node.params.length > 0;
+  if (isNamedSo ? findAll(fn.node, choosesByName).length > 0 : switchesOnDeclaredTools(fn))
+    return { ...homeMadeTool(fn, declaration, undefined), spec: { kind: "tool", input: ["1"] } };
   const isMcpResult = (node: Node): boolean => {
     const content = propertyNamed(unwrap(node), "content")?.value;
     const block = content?.type === "ArrayExpression" ? content.elements[0] : undefined;

@@ -10,7 +10,7 @@ export const SETTLED_TOOL =
   /^((npm|pnpm|yarn|git|gh) (ls|list|view|info|outdated|log|status|api|pr|issue)|(docker|podman|kubectl) (inspect|ps|images|get)|ps|which|pgrep|lsof|secret tool|plutil|ffprobe|exiftool|security find|defaults read)( |$)/;
 
 /** A function that only asks a program about itself: `get version`, `is installed`, but not `run task`. */
-export const PROBES_PROGRAM = /usage|version|install/;
+export const PROBES_PROGRAM = /usage|version|install|availab|probe/;
 
 /** A command that runs a script of the project's own: `node sync js`, `process exec path job mjs`, but not `node v`. */
 export const OWN_SCRIPT = /^(node|tsx|bun|deno|python3?|process exec path) .*\b([cm]?[jt]s|py)\b/;

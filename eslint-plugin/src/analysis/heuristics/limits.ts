@@ -31,3 +31,6 @@ export const TAKES_SEVERAL = /\b(limit|take) ([2-9]|\d\d)/i;
 /** What runs out, so that one too many wrongs somebody: `capacity`, `seats`, `budget`, but not `maxMessages`. */
 export const SCARCE =
   /capacit|seat|slot|spot|stock|inventor|availab|remaining|budget|balance|credit|amount|total|spen[dt]|cost|book|reserv|attend|regist|enrol|licen[cs]e|coupon|voucher|redemption/i;
+
+/** What a model's call has cost: `usage`, `promptTokens`, `costUsd`, but not `token`. */
+export const MODEL_USAGE = /^usage$|tokens$|^cost/i;

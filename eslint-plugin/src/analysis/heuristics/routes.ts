@@ -11,3 +11,6 @@ export const SERVES_REQUESTS = /^(createServer|serve)$/;
 
 /** A folder, a file or a part of a path that holds a model's tools: `tools`, `voice-tools`, `tool-calls`, but not `toolbox`. */
 export const HOLDS_TOOL_ROUTES = /(^|[-_.])(tools?|(tool|function)-?calls?)([-_.]routes?)?$/i;
+
+/** A file of a user interface: `page.tsx`, `Form.vue`, but not `route.ts`. */
+export const PAGE_FILE = /\.([jt]sx|vue|svelte)$/;

@@ -208,7 +208,10 @@ function isLeftToChance(handler: Handler, operation: KnownOperation): boolean {
   const stops = stopsTo(operation, handler.fn);
   const limitOf = ({ frame }: Ref): Node => frame.call?.fn ?? handler.fn.node;
   if (stops.some((stop) => closest(stop.node, isAside, limitOf(stop)))) return true;
-  const isIgnored = failurePathOf(operation.end, handler.fn.node).hops.some(ignores);
+  // A net under all of a handler's work is no choice about a message or a payment far inside it.
+  const isAboutIt = ({ at }: Hop): boolean =>
+    at.frame.depth + 1 >= operation.call.frame.depth || !reachesPersonOrMoney(operation);
+  const isIgnored = failurePathOf(operation.end, handler.fn.node).hops.some((hop) => ignores(hop) && isAboutIt(hop));
   // So far from the handler, what a helper's callers expect of it cannot be told.
   const isRemote =
     operation.call.frame.file !== handler.fn.frame.file &&

@@ -46,6 +46,8 @@ import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
+import type { FailureAnswer } from "./failure-answer.ts";
+import { failureAnswerAround } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
@@ -60,15 +62,22 @@ export function checkResult(failure: UnreadFailure): Repair {
     const isError = sign.members[0] === "error";
     const { node, frame } = operation.end;
     // A helper has other callers than this handler.
+    const answer =
+      isError &&
+      !logged &&
+      functionAround(throughGuards(node)) !== handler?.fn.node &&
+      failureAnswerAround(operation.end);
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
     const isTooLate =
       !logged && (endsProcess || (isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));
+    if (answer && !onlyGoesWithWork(failure)) return returnFailure(rewrite, operation, answer);
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
     need(sign.kind !== "status" || !othersReadRefusal(operation), "sharedRefusal");
+    need(!logged || !handler || failurePathOf(operation.end, handler.fn.node).ends !== "swallowed", "loggedAgain");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);
     return {
@@ -98,6 +107,22 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const text = `\`${nameInTemplate(operation)} failed: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
+}
+
+/** The function's callers look for a failure in what it returns, and are not ready for a throw. */
+function returnFailure(
+  rewrite: Rewrite,
+  operation: KnownOperation,
+  { flag, reason, showsCause }: FailureAnswer,
+): Description {
+  const call = throughGuards(operation.end.node);
+  const error = errorOf(rewrite, operation, call);
+  const text = showsCause ? `${error}.message` : rewrite.string("The change could not be made.");
+  rewrite.addAfter(
+    placeOfThrow(statementAround(call), false),
+    `if (${error}) return { ${flag}: false, ${reason}: ${text} }`,
+  );
+  return { title: "Return the failure, as the function does its others", ...unsafeBecause(CHECK_RISK) };
 }
 
 /** What the nearest code logs its errors with. */

@@ -1,4 +1,5 @@
 import { ANSWERS_REQUEST } from "../../analysis/heuristics/host-loop.ts";
+import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
 import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
 import { READ_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
@@ -44,6 +45,13 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   const stops: Ref[] = routeTo(end).filter(({ frame }) => frame.depth >= (handler?.fn.frame.depth ?? 0));
   const fn = bodyAround(end);
   if (!handler && isFunction(fn.node)) stops.push(...callSitesOf(refTo(fn.node, fn)));
+  // A page that catches nothing is left as it was, with no word to its user.
+  const breaksPage = (stop: Ref): boolean => {
+    const caller =
+      stop.frame.file !== end.frame.file && PAGE_FILE.test(stop.frame.file.path) && functionAround(stop.node);
+    return !!caller && failurePathOf(stop, caller).caught === undefined;
+  };
+  if (!handler && !path?.caught && stops.some(breaksPage)) return true;
   const isTool = handler?.spec.kind === "tool" || handler?.spec.kind === "job";
   return stops.some((stop) => {
     const body = bodyAround(stop);

@@ -10,6 +10,7 @@ import { keySlotOf, lacksKey, stepKeyOf } from "../../analysis/keys/slots.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf, resourceOf } from "../../analysis/operations/parts.ts";
 import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";
@@ -58,6 +59,8 @@ export interface Step {
 export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReported }: Step): void {
   // Only the tool's name points at such a call, which may be one of its lesser parts.
   need(!isInferred(operation) || harmOfCall(operation) || operation.call.frame === handler.fn.frame, "guessedEffect");
+  // No effect was seen in the helper, so nothing says that it has one, or how it tells of a failure.
+  need(!isInferred(operation) || functionsInSight(operation.call).length === 0, "guessedEffect");
   // What `execute` or `request` runs may hide its own failure, or serve other work too.
   need(!isInferred(operation) || !RUNS_ANY_REQUEST.test(calleeName(operation.call.node) ?? ""), "injected");
   need(!servesReads(operation, handler), "alsoReads");

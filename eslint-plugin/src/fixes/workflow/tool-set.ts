@@ -1,4 +1,5 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
 import { flowFrom, flowOfTool, hostAt, type ToolHost } from "../../analysis/keys/tool-turns.ts";
 import { isOpenSet } from "../../analysis/keys/workflows.ts";
@@ -68,7 +69,14 @@ function guardAt(rewrite: Rewrite, { call, tools, sdk }: ToolHost): void {
     ids ? `, { ${ids.join(", ")} })` : ")",
   );
   if (!ids) {
+    // With no ids, each attempt of a retried turn would be a turn of its own, and act again.
+    const isRetried = (turn: ToolHost["call"]): boolean =>
+      startsWithoutTurn(turn).some(({ way }) => way.some(retryOfFailed));
     const areSet = turns.map((turn) => setTurn(rewrite, turn, sdk.needsTurn === true));
+    need(
+      turns.every((turn, at) => areSet[at] === true || !isRetried(turn)),
+      "retriedTurn",
+    );
     need(!sdk.needsTurn || (turns.length > 0 && areSet.every(Boolean)), "noTurn");
   }
   loadStore(rewrite, tools.frame);

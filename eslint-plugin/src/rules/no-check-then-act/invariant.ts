@@ -1,9 +1,18 @@
 import type { Race } from "../../analysis/decisions/check-then-act.ts";
 import { gatesOn } from "../../analysis/decisions/gates.ts";
 import { usesOf, variableNameOf } from "../../analysis/decisions/uses.ts";
+import { MODEL_USAGE } from "../../analysis/heuristics/limits.ts";
 import { payloadOf } from "../../analysis/operations/parts.ts";
 import { conditionsOn, isAwaited, isReturned, type Condition } from "../../analysis/syntax/control.ts";
-import { accessPath, argumentsOf, contains, findAll, variablesIn, withWrappers } from "../../analysis/syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  contains,
+  findAll,
+  spells,
+  variablesIn,
+  withWrappers,
+} from "../../analysis/syntax/nodes.ts";
 import type { Identifier, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, placeInPattern } from "../../analysis/syntax/scope.ts";
 import { liftTo } from "../../analysis/values/flow.ts";
@@ -62,6 +71,8 @@ export function guardLimit(rewrite: Rewrite, race: Race): Description {
 /** Where nothing waits for a model's verdict, the model call may be the very work that the limit is for. */
 export function onlyDecides({ body, read, mark, pause }: Race): boolean {
   if (pause?.operation.does !== "model") return true;
+  // What the model has cost must be recorded, whatever the limit says by then.
+  if (payloadOf(mark.operation).some(({ node }) => spells(node, MODEL_USAGE))) return false;
   const verdicts = conditionsOn(mark.site.call.node, body.node).map(({ test }) => test);
   return usesOf(body, { site: pause.site, operation: read.operation }, verdicts, false).length > 0;
 }

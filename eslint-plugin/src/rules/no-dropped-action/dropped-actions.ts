@@ -22,6 +22,7 @@ import {
   stopsTo,
 } from "../../analysis/results/effects.ts";
 import { reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import type { SourceFile } from "../../analysis/source.ts";
 import { canReach, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -177,5 +178,10 @@ function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): bo
   return (asksModel && isOutward) || ((asksModel || reachesPersonOrMoney(effect)) && isServerless(body.frame));
 }
 
-const isServerless = ({ world, file }: Frame): boolean =>
-  SERVERLESS_WORDS.some((word) => world.project.filesWith(file.path, { words: [word] }, Infinity).length > 0);
+function isServerless({ world, file }: Frame): boolean {
+  const filesWith = (word: string): readonly SourceFile[] =>
+    world.project.filesWith(file.path, { words: [word] }, Infinity);
+  // Next.js's standalone build is a server of one's own.
+  const isSelfHosted = (): boolean => filesWith("standalone").some(({ path }) => /next\.config\.\w+$/.test(path));
+  return SERVERLESS_WORDS.some((word) => filesWith(word).length > 0) && !isSelfHosted();
+}

@@ -1,6 +1,7 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
@@ -110,8 +111,7 @@ function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
 function forgottenWrite(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
   const [verb = ""] = wordsIn(calleeName(call.node) ?? "");
   // A page lives on after its event handler, and `setOpen` only sets its state.
-  if (!fn.async || verb === "set" || !WRITE_VERB.test(verb) || /\.([jt]sx|vue|svelte)$/.test(call.frame.file.path))
-    return undefined;
+  if (!fn.async || verb === "set" || !WRITE_VERB.test(verb) || PAGE_FILE.test(call.frame.file.path)) return undefined;
   if (!functionsInSight(call).some(({ node }) => node.async)) return undefined;
   const effect = operationsAt(call).find((one) => isEffect(undefined, one) && !isSynchronous(one));
   if (!effect || !isWrite(effect) || isSideWrite(effect, [])) return undefined;
