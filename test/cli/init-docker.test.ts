@@ -4,16 +4,16 @@ import { planImages } from "../../eslint-plugin/src/cli/init-docker.ts";
 import { folderWith } from "../project/folder.ts";
 import { read } from "./command.ts";
 
-function afterInit(lines, { member = "", newline = "\n" } = {}) {
+function afterInit(lines, { member = "", newline = "\n", file = "Dockerfile" } = {}) {
   const folder = folderWith({
     "package.json": JSON.stringify(member ? { workspaces: [member] } : {}),
     ...(member && { [`${member}/package.json`]: "{}" }),
-    Dockerfile: lines.join(newline),
+    [file]: lines.join(newline),
   });
   const plan = () => planImages([join(folder, member, ".surefoot")]);
   for (const { change } of plan()) change?.make();
   assert.deepEqual(plan(), []);
-  return read(folder, "Dockerfile").split(newline);
+  return read(folder, file).split(newline);
 }
 
 describe("a Dockerfile after surefoot init", () => {
@@ -38,12 +38,13 @@ describe("a Dockerfile after surefoot init", () => {
     ]);
   });
 
-  it("copies those of a workspace's member", () => {
+  it("copies those of a workspace's member, from the root", () => {
     const lines = ["COPY package.json .", "COPY apps/web/package.json apps/web/package.json", "RUN npm ci"];
-    assert.deepEqual(
-      afterInit(lines, { member: "apps/web" }),
-      lines.toSpliced(2, 0, "COPY apps/web/.surefoot apps/web/.surefoot"),
-    );
+    for (const file of ["Dockerfile", "apps/web/Dockerfile"])
+      assert.deepEqual(
+        afterInit(lines, { member: "apps/web", file }),
+        lines.toSpliced(2, 0, "COPY apps/web/.surefoot apps/web/.surefoot"),
+      );
   });
 
   for (const [name, lines] of Object.entries({

@@ -39,6 +39,21 @@ export async function updateOrder(orderId, reason) {
     assertHolds(saving('"not_found"'), "if (error) throw");
   });
 
+  it("is logged by the program's own logger only if a text is all that it needs", () => {
+    const withLogger = (more) =>
+      repairedWhole({
+        "log.ts": `export const logger = { error(text: string, ${more}: unknown) { console.log(text, cause); } };`,
+        "orders.ts": `${SUPABASE} import { logger } from "./log.ts";
+export const complain = (cause) => logger.error("Failed", cause);
+export async function updateOrder(orderId, reason) {
+  ${UPDATE}
+}
+setInterval(async () => { await updateOrder("1", "a"); }, 1000);`,
+      }).text;
+    assertHolds(withLogger("cause?"), "if (error) logger.error(");
+    assertHolds(withLogger("cause"), "if (error) console.error(");
+  });
+
   it("is a log line under a page that catches nothing", () => {
     const under = (click) =>
       repairedWhole({

@@ -14,13 +14,15 @@ const INSTALLS = /^\s*RUN\b.*\b(npm (ci|i|install)|(pnpm|bun) (i|install)|yarn( 
 
 /** `copies` are the folders that hold tarballs. Each image of their package, or of its workspace, gets them before it installs. */
 export function planImages(copies: readonly string[]): Step[] {
-  const contexts = new Set(copies.map(dirname).flatMap((folder) => [folder, workspaceAround(folder) ?? folder]));
-  return [...contexts].flatMap((context) =>
-    readdirSync(context)
+  const places = new Set(copies.map(dirname).flatMap((folder) => [folder, workspaceAround(folder) ?? folder]));
+  return [...places].flatMap((place) =>
+    readdirSync(place)
       .filter((name) => DOCKERFILE.test(name))
       .flatMap((name): Step[] => {
-        const path = join(context, name);
+        const path = join(place, name);
         const before = readSource(path).text ?? "";
+        // A member is built from its workspace's root, which holds the lockfile.
+        const context = workspaceAround(place) ?? place;
         const after = copies.reduce(
           (text, copy) => withCopy(text, pathBelow(context, dirname(copy)), basename(copy)),
           before,

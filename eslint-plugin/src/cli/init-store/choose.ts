@@ -5,7 +5,7 @@ import { homeAmong } from "./home.ts";
 import { hostingOf } from "./hosting.ts";
 import { checkRedis } from "./server-set-up.ts";
 import { variablesOf } from "./settings.ts";
-import { type App } from "./survey.ts";
+import type { App } from "./survey.ts";
 import type { StoreKind, Wiring } from "./wiring.ts";
 
 export interface ChoiceFlags extends Asking {

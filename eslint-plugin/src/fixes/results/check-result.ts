@@ -7,6 +7,7 @@ import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { isLogger } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
@@ -34,6 +35,7 @@ import {
   offsetsOf,
   startOf,
   withWrappers,
+  type FunctionNode,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
@@ -46,8 +48,7 @@ import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
-import type { FailureAnswer } from "./failure-answer.ts";
-import { failureAnswerAround } from "./failure-answer.ts";
+import { failureAnswerAround, type FailureAnswer } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
@@ -61,12 +62,13 @@ export function checkResult(failure: UnreadFailure): Repair {
   return attempt(operation.call.frame, (rewrite) => {
     const isError = sign.members[0] === "error";
     const { node, frame } = operation.end;
-    // A helper has other callers than this handler.
     const answer =
+      operation.known.sdk.failure === "errorField" &&
       isError &&
       !logged &&
       functionAround(throughGuards(node)) !== handler?.fn.node &&
       failureAnswerAround(operation.end);
+    // A helper has other callers than this handler.
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
@@ -127,13 +129,17 @@ function returnFailure(
 
 /** What the nearest code logs its errors with. */
 function errorLoggerAt(rewrite: Rewrite, place: Node): string {
-  const { file } = rewrite;
+  const { file, frame } = rewrite;
   const isInReach = (callee: Node): boolean => {
     const binding = rootBinding(file, callee);
     return !binding ? accessPath(callee)?.root.type === "Identifier" : isDeclaredAt(file, binding, place);
   };
+  const needsMoreThanText = ({ node: { params } }: Ref<FunctionNode>): boolean =>
+    params
+      .slice(1)
+      .some((one) => !/^(AssignmentPattern|RestElement)$/.test(one.type) && !("optional" in one && one.optional));
   const [nearest] = indexOf(file)
-    .calls.filter((call) => calleeName(call) === "error")
+    .calls.filter((node) => calleeName(node) === "error" && !functionsCalledBy({ node, frame }).some(needsMoreThanText))
     .map(calleeOf)
     .filter((callee) => isLogger(callee) && isInReach(callee))
     .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
