@@ -69,7 +69,6 @@ export function ask(script: string, done: (name: string) => void) {
 }`;
   const ask = (done) => `app.ask(${JSON.stringify(CHILD)}, ${done})`;
   const counting = (child) => `const parts = [];\n${child}.stdout.on("data", (part) => parts.push(part));`;
-  const LENGTH = "() => report(Buffer.concat(parts).length)";
 
   it("keeps a character whole", async () => {
     const { written, safe } = await run(asking(""), ask("report"));
@@ -78,13 +77,13 @@ export function ask(script: string, done: (name: string) => void) {
   });
 
   it("still gives bytes to a second reader in the file", async () => {
-    const { safe, unsafe } = await run(
+    const { written, safe } = await run(
       asking(`const alias = child;\n${counting("alias")}\nreturn parts;`),
-      `const parts = ${ask(LENGTH)};`,
+      `const parts = ${ask("(name) => report([name, Buffer.concat(parts).length])")};`,
     );
-    assertLeft(safe, VALIDATED);
-    assertLeft(unsafe, VALIDATED);
-    assert.equal(unsafe.result, 13);
+    assert.deepEqual(written.result, ["\ufffd\ufffd", 13]);
+    assert.deepEqual(safe.result, ["é", 13]);
+    assert.deepEqual(safe.reported, []);
   });
 
   it("is left by a safe fix to a reader in another file", async () => {
