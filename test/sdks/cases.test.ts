@@ -12,9 +12,13 @@ const WITHOUT_FIX = new Set([
   "guard-without-a-store",
   "interrupt-caught-as-failure",
   "killed-command-exits-zero",
+  "loan-rechecked-but-not-borrower",
+  "mcp-client-recalls-after-reconnect",
   "record-saved-after-model",
+  "slot-counted-then-inserted",
   "tool-batch-loses-results",
   "turn-without-a-scope",
+  "voucher-read-then-marked-used",
   "whole-turn-retried",
 ]);
 

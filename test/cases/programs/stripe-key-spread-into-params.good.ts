@@ -1,4 +1,4 @@
-import { tool } from "@openai/agents";
+import { tool } from "@openai/agents-core";
 import Stripe from "stripe";
 import { z } from "zod";
 
