@@ -46,11 +46,10 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const { node } = test;
   const isEmpty = holds !== undefined && isFilled(node, holds) === false;
   if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
-  if (ID_FIELD.test(change.name))
-    return holds !== undefined && isFilled(node, holds) === false && keepsNewId(body, change) ? "unmarked" : undefined;
+  if (ID_FIELD.test(change.name)) return isEmpty && keepsNewId(body, change) ? "unmarked" : undefined;
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
   if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
-  if (isFilled(node, holds) === false) return isMark(change.name) ? "unmarked" : undefined;
+  if (isEmpty) return isMark(change.name) ? "unmarked" : undefined;
   if (node.type !== "BinaryExpression") return undefined;
   // A pause between two sends, such as one reminder a day.
   if (/^[<>]/.test(node.operator)) return isMark(change.name) && TIME_FIELD.test(change.name) ? "unmarked" : undefined;

@@ -40,6 +40,9 @@ export const stopsItsRepeat = (effect: Effect, countsLater: boolean): boolean =>
   followsReceipt(effect) ||
   closesItsGate(effect.operation, countsLater);
 
+const isOnEveryWayTo = (call: Ref, earlier: Ref): boolean =>
+  routeTo(call).some((stop) => stop.frame === earlier.frame && alwaysPrecedes(earlier.node, stop.node));
+
 function usesUpItsSource(operation: KnownOperation): boolean {
   const { drains } = operation.known.spec;
   return (
@@ -53,12 +56,9 @@ function usesUpItsSource(operation: KnownOperation): boolean {
 /** "Already there? Else record it, and send": a second run finds the record, and stops before the effect. */
 function isRecordedFirst({ entry, operation }: Effect): boolean {
   if (!isProtectedBy(operation, "lookup")) return false;
-  const [route, step] = [routeTo(operation.call), stepAround(operation.call)];
+  const step = stepAround(operation.call);
   const earlier = operationsIn(entry.body).filter(
-    ({ call }) =>
-      call !== operation.call &&
-      route.some((stop) => stop.frame === call.frame && alwaysPrecedes(call.node, stop.node)) &&
-      stepAround(call) === step,
+    ({ call }) => call !== operation.call && isOnEveryWayTo(operation.call, call) && stepAround(call) === step,
   );
   const read = new Set(earlier.filter(isRead).map(resourceOf));
   return earlier.filter(isWrite).some((write) => write.does === "create" && read.has(resourceOf(write) ?? ""));
@@ -76,9 +76,7 @@ function followsReceipt({ entry, operation }: Effect): boolean {
       !failureSignOf(write) &&
       !/conflict|ignore|skipDuplicates/i.test(textOf(write)) &&
       fieldsOf(write).some(isOfRequest) &&
-      routeTo(operation.call).some(
-        (stop) => stop.frame === write.call.frame && alwaysPrecedes(write.call.node, stop.node),
-      ),
+      isOnEveryWayTo(operation.call, write.call),
   );
 }
 
@@ -88,7 +86,7 @@ function closesItsGate(effect: KnownOperation, countsLater: boolean): boolean {
   const isOnEveryWay = ({ test }: Proof): boolean => {
     const statement = closest(test.node, ({ type }) => type === "IfStatement");
     const whole = statement?.type === "IfStatement" ? statement.test : test.node;
-    return routeTo(effect.call).some((stop) => stop.frame === test.frame && alwaysPrecedes(whole, stop.node));
+    return isOnEveryWayTo(effect.call, refTo(whole, test));
   };
   const proofs = proofsOn(effect.call).filter(isOnEveryWay);
   if (proofs.some(takesEntry)) return true;

@@ -72,9 +72,9 @@ export function checkResult(failure: UnreadFailure): Repair {
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
-    const isTooLate =
-      !logged && (endsProcess || (isError && comesTooLateToThrow(failure)) || onlyGoesWithWork(failure));
-    if (answer && !onlyGoesWithWork(failure)) return returnFailure(rewrite, operation, answer);
+    const isAside = !logged && onlyGoesWithWork(failure);
+    if (answer && !isAside) return returnFailure(rewrite, operation, answer);
+    const isTooLate = isAside || (!logged && (endsProcess || (isError && comesTooLateToThrow(failure))));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
