@@ -90,10 +90,10 @@ describe(RULE, () => {
       ),
       "only the branches that write": `${MCP} ${PG}
         server.server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: { id } } }) => {
-          switch (name) {
-            case "get_note": if (!id) return ${TEXT('"Error: no id"')}; break;
+          const found = await find(id); switch (name) {
+            case "get_note": if (!found.ok) return ${TEXT('"Error: no note"')}; break;
             case "add_note":
-              if (!id) return ${TEXT('"Error: no id"')}; // <- refused
+              if (!found.ok) return ${TEXT('"Error: no note"')}; // <- refused
               ${INSERT}
           }
         });`,

@@ -204,7 +204,7 @@ describe(RULE, () => {
     assert.deepEqual(data, {
       effect: "`charges.create`",
       harm: "the money moves twice",
-      repeat: "the tool `act` is run again",
+      repeat: "the tool `act` is called again after a timeout or a lost answer",
       slot: "`idempotencyKey` in argument 2",
     });
     assert.deepEqual(related.map(lineOf), [3, 4]);

@@ -291,7 +291,10 @@ export async function run() {
         "its bytes are shown": child(LISTEN.replace("text +=", "process.stdout.write(chunk); text +=")),
       };
       for (const [kind, sample] of Object.entries(reachable))
-        it(`is unsafe where ${kind}`, () => assert.ok(riskOf(sample)));
+        it(`decodes for itself, which is safe, where ${kind}`, () => {
+          assert.equal(riskOf(sample), undefined);
+          assert.doesNotMatch(fixed(sample, { rule: RULE }).text, /setEncoding/);
+        });
 
       const readers = [
         "child.stdout?.pipe(file);",

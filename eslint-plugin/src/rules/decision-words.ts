@@ -1,9 +1,11 @@
 import { variableNameOf, type Read } from "../analysis/decisions/uses.ts";
+import { handlersAbove } from "../analysis/handlers/above.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { callSitesOf } from "../analysis/links/call-sites.ts";
 import type { Operation } from "../analysis/operations/operation.ts";
 import type { Site } from "../analysis/operations/reach.ts";
-import { calleeName } from "../analysis/syntax/nodes.ts";
-import { sameRef } from "../analysis/values/frame.ts";
+import { calleeName, declaredName, isFunction, type Body } from "../analysis/syntax/nodes.ts";
+import { refTo, sameRef, type Ref } from "../analysis/values/frame.ts";
 import { capitalised } from "../catalog/words.ts";
 import { callsDownTo, describeHandler, link, quote } from "./chain.ts";
 import type { RelatedPlace } from "./rule.ts";
@@ -32,3 +34,13 @@ export const linkToRunner = (handler: Handler | undefined): RelatedPlace | undef
 
 export const linksFrom = (handler: Handler | undefined, { site }: Pick<Step, "site">): (RelatedPlace | undefined)[] =>
   handler ? [linkToRunner(handler), ...callsDownTo(site.call, handler.fn)] : [];
+
+/** A helper is judged by itself. A handler that calls it shows how two runs can meet there. */
+export function linksFromCaller(body: Ref<Body>): (RelatedPlace | undefined)[] {
+  for (const site of isFunction(body.node) ? callSitesOf(refTo(body.node, body)) : []) {
+    const handler = handlersAbove(site).find(({ handler: { fn } }) => fn.frame.file === site.frame.file)?.handler;
+    if (handler)
+      return [linkToRunner(handler), link(site, `It calls ${quote(declaredName(body.node) ?? "this helper")}.`)];
+  }
+  return [];
+}

@@ -1,14 +1,14 @@
 import { wordsIn } from "../../catalog/words.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { harmOfThing } from "../heuristics/harm.ts";
-import { SCARCE, TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
+import { MODEL_USAGE, SCARCE, TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
 import { WRITES_AS_ONE } from "../heuristics/races.ts";
 import { CASHED_IN, CLAIM } from "../heuristics/records.ts";
 import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { beginsTransaction } from "../model/locks.ts";
 import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
 import { isOnFile, isRead, isWrite } from "../operations/operation.ts";
-import { addressOf, payloadOf, subjectOf } from "../operations/parts.ts";
+import { addressOf, fieldsOf, payloadOf, subjectOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { changesOf } from "../operations/written.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
@@ -68,6 +68,8 @@ function isDoubtful(check: Check): boolean {
 function isSoftCap({ gate, read, mark: { operation: write }, effect, pause }: Check): boolean {
   const isCounter = /^(h?incr|decr)/i.test(calleeName(write.call.node) ?? "");
   if (write.does !== "create" || isCounter || !isOnOwnStore(write)) return false;
+  // What a model's call costs is known only after it, so the last call passes such a bound with or without a race.
+  if (fieldsOf(write).some(({ name }) => MODEL_USAGE.test(name))) return true;
   if (isSummed(read.operation) || effect?.operation.movesMoney) return false;
   // A daily quota of chat messages is overshot by the few that one person sends at once.
   const isChat = harmOfThing(wordsIn(subjectOf(write))) === "message";

@@ -14,6 +14,7 @@ import { textOf } from "../operations/filters.ts";
 import { isOnFile, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, hasPlainChanges, isConditional, isSum, sameName, type Change } from "../operations/written.ts";
+import { isOutward } from "../operations/summaries.ts";
 import type { SourceFile } from "../source.ts";
 import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -37,9 +38,9 @@ import {
 } from "../syntax/nodes.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { variableHolding } from "../syntax/scope.ts";
-import { liftTo } from "../values/flow.ts";
+import { liftTo, trace } from "../values/flow.ts";
 import { callersOf, routeTo, type Ref } from "../values/frame.ts";
-import { soleExpression } from "../values/resolve.ts";
+import { resolve, soleExpression } from "../values/resolve.ts";
 import { gatesBefore, type Gate } from "./gates.ts";
 import { isNamedMode, replacedBySummary, type Input } from "./input.ts";
 import { waitsLong, type Pause } from "./pauses.ts";
@@ -77,7 +78,7 @@ export function isHarmful(body: Ref<Body>, inputs: readonly Input[], act: Act, h
 function doesHarm(one: Case): boolean {
   const { pause, relation } = one.input;
   if (isUpkeep(one) || hasOneWriter(one)) return false;
-  if (!pause) return isWithinSight(one);
+  if (!pause) return isWithinSight(one) && !isQuickMerge(one);
   if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable)
     return relation === "same" && (losesChange(one) || movesTestedState(one)) && isWithinSight(one);
   const asksPerson = pause.operation.does === "person";
@@ -145,6 +146,36 @@ function isWithinSight({ body, act: { operation: write }, handler, changes }: Ca
   return [...changes.flatMap(({ value }) => value ?? []), ...payloadOf(write)].some((value) =>
     isSum((soleExpression(value) ?? value).node),
   );
+}
+
+/**
+ * A key that is merged into one record's details, or a place in a document, straight after the read. It meets another
+ * change far less often than a sum or a list does, to which each run adds.
+ */
+function isQuickMerge({ body, input, act: { site, operation: write }, changes }: Case): boolean {
+  const values = changes.flatMap(({ value }) => value ?? []);
+  const editsDocument = write.does === "replace" && write.known.sdk.isEditedByPeople;
+  const merges = write.does === "update" && values.some(isMerge) && !values.some(accumulates);
+  if (!editsDocument && !merges) return false;
+  // A call to another service in between leaves time for a change.
+  return !sitesNear(body, site.call.node).some(
+    ({ call, end, operations }) =>
+      operations.some(isOutward) && canReach(input.site.end.node, call.node) && canReach(end.node, site.call.node),
+  );
+}
+
+const isMerge = (value: Ref): boolean =>
+  resolve(value).some((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression");
+
+function accumulates(value: Ref): boolean {
+  let found = false;
+  const adds = (node: Node): boolean =>
+    isSum(node) || (node.type === "ArrayExpression" && node.elements.some((one) => one?.type === "SpreadElement"));
+  trace(value, (origin) => {
+    found ||= origin.kind === "expression" && origin.ref.frame === value.frame && adds(origin.ref.node);
+    return !found;
+  });
+  return found;
 }
 
 const losesChange = ({ body, input, act, sent }: Case): boolean =>

@@ -2,8 +2,20 @@ import { callsIn } from "../handlers/callbacks.ts";
 import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
-import { canReach, conditionsOn, isAwaited, statementAround } from "../syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, endOf, isLoop, type Body, type Node } from "../syntax/nodes.ts";
+import { canReach, conditionsOn, isAwaited, isLetGo, statementAround } from "../syntax/control.ts";
+import {
+  argumentsOf,
+  callOn,
+  calleeName,
+  closest,
+  contains,
+  endOf,
+  isFunction,
+  isLoop,
+  withWrappers,
+  type Body,
+  type Node,
+} from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callOfSite, nearby, sitesNear } from "../model/nearby.ts";
@@ -27,7 +39,14 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     // A loop that polls reads again after each wait.
     const loop = closest(call.node, isLoop, body.node);
     const polls = loop && contains(loop, read.site.call.node) && !contains(loop, act.site.call.node);
-    return !polls && canReach(read.site.end.node, call.node) && canReach(end.node, act.site.call.node);
+    const isLeftRunning = (outer: Node): boolean =>
+      isFunction(outer) && !contains(outer, act.site.call.node) && isLetGo(callOn(withWrappers(outer)) ?? outer);
+    return (
+      !polls &&
+      !closest(call.node, isLeftRunning, body.node) &&
+      canReach(read.site.end.node, call.node) &&
+      canReach(end.node, act.site.call.node)
+    );
   };
   const pauses = sitesNear(body, act.site.call.node)
     .filter(liesBetween)

@@ -1,6 +1,6 @@
 import { PICKS_BRANCH } from "../heuristics/tools.ts";
-import { conditionsOn } from "../syntax/control.ts";
-import { accessPath, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
+import { conditionsOn, type Condition } from "../syntax/control.ts";
+import { accessPath, bodyAround, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
 import type { Handler } from "./handler.ts";
@@ -25,14 +25,17 @@ export interface Branch {
 /** The innermost `case` or `if` on a tool's or an action's name that leads to `ref`. */
 export function branchAt(handler: Handler, ref: Ref): Branch | undefined {
   for (const stop of routeTo(ref).slice(handler.fn.frame.depth).reverse()) {
-    for (const { test, outcome, encloses } of conditionsOn(stop.node, stop.frame.call?.fn ?? handler.fn.node)) {
-      const label = outcome === undefined ? caseLabel(stop, test) : comparedValue(refTo(test, stop), outcome, encloses);
+    for (const condition of conditionsOn(stop.node, stop.frame.call?.fn ?? handler.fn.node)) {
+      const label = labelOf(stop, condition);
       const name = label && (stringOf(label) ?? constantString(refTo(label, stop)) ?? accessPath(label)?.names.at(-1));
       if (label && name) return { name, label: refTo(label, stop) };
     }
   }
   return undefined;
 }
+
+const labelOf = (place: Ref, { test, outcome, encloses }: Condition): Node | undefined =>
+  outcome === undefined ? caseLabel(place, test) : comparedValue(refTo(test, place), outcome, encloses);
 
 function caseLabel(place: Ref, subject: Node): Node | undefined {
   const branch = picksBranch(refTo(subject, place))
@@ -49,6 +52,18 @@ function comparedValue(test: Ref, outcome: boolean, encloses: boolean): Node | u
     : /^!==?$/.test(comparison.operator) && !outcome;
   const isName = stringOf(comparison.right) !== undefined || comparison.right.type === "MemberExpression";
   return holds && isName && picksBranch(refTo(comparison.left, test)) ? comparison.right : undefined;
+}
+
+const MAX_DEPTH_OF_DISPATCHER = 3;
+
+/** Whether a call lies in a branch of a helper's choice by a tool's name, the first on its way. Such a branch has bounds of its own. */
+export function isToolOfDispatcher(call: Ref): boolean {
+  const isInBranch = (ref: Ref): boolean =>
+    conditionsOn(ref.node, bodyAround(ref.node)).some((condition) => labelOf(ref, condition));
+  const { depth } = call.frame;
+  return (
+    depth > 0 && depth <= MAX_DEPTH_OF_DISPATCHER && isInBranch(call) && !routeTo(call).slice(0, -1).some(isInBranch)
+  );
 }
 
 /** The name of the tool, or of its branch, that `ref` belongs to. */

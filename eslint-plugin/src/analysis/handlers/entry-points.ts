@@ -1,5 +1,6 @@
 import { ACTIVITY, ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER, WEBHOOK } from "../../catalog/entry-points.ts";
 import { WEBHOOK_PATH } from "../../catalog/sdks/routes.ts";
+import { TIMED_ROUTE } from "../heuristics/routes.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -80,3 +81,7 @@ const functionsOfTable = (table: Ref): Ref<FunctionNode>[] =>
   select(table, [ELEMENT])
     .flatMap((member) => handlerFunction(member) ?? [])
     .filter(({ frame }) => frame === table.frame);
+
+/** A route that a scheduler calls. Unlike an event's sender, that does not call again because an answer is slow. */
+export const isTimedRoute = ({ fn }: Handler): boolean =>
+  TIMED_ROUTE.test(fn.frame.file.path) || spells(fn.node, TIMED_ROUTE);

@@ -52,7 +52,7 @@ export const FOR_SALE = /^(session|token|label|tag|domain|account|key)s?$/;
 
 /** What is sent to a program, and not to a person: `command`, `keys`, `agent`, but not `customer`. */
 export const FOR_A_PROGRAM =
-  /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc|speech|sql)s?$/;
+  /^(command|key|keystroke|request|response|input|signal|event|heartbeat|ping|metric|telemetry|progress|update|agent|subagent|session|assistant|model|llm|prompt|worker|queue|terminal|process|socket|stream|thread|run|sandbox|test|tool|function|rpc|speech|sql)s?$/;
 
 /** A word after which a name goes on to say for whom or how: `to`, `with`, but not `order`. */
 export const PREPOSITION = /^(to|for|from|with|in|into|on|by|via|as|at|and|or|using|of)$/;
@@ -73,6 +73,9 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
     .filter(
       (word) => !/^(tool|handler|v\d+|async|service|client|api|repo|repository|manager|provider|sdk|json)$/.test(word),
     );
+  // In `resend_create_contact` and `notify_add_rule`, the first word is the product.
+  if (all.length > 2 && /^(create|add|delete|remove|list|get)$/.test(all[1] ?? "") && !isThing(all[0] ?? "", true))
+    all.shift();
   const end = all.findIndex((word, at) => at > 0 && PREPOSITION.test(word));
   const [words, rest] = end < 0 ? [all, []] : [all.slice(0, end), all.slice(end + 1)];
   // In `issue_update` and `refund_list`, the first word only looks like a verb.
@@ -133,10 +136,13 @@ export const SUM_OF_MONEY = /^amount|cents$/i;
 
 /** A field by which a service or a unique index can know a repeat: `clientOrderId`, `dedupe_key`, `external_id`, but not `customerId`. */
 export const IDENTIFIES_REQUEST =
-  /idempoten|dedup|^(client|external|request|provider|stripe|source|transaction|txn?)_?\w*(id|oid)$|^(id|key|hash|nonce|reference|(client|order|payment)_?ref\w*)$/i;
+  /idempoten|dedup|^(client|external|request|provider|stripe|source|transaction|txn?)_?\w*(id|oid)$|[a-z]_?(payment|event)_?id$|^(id|key|hash|nonce|reference|(client|order|payment)_?ref\w*)$/i;
 
 /** A field of what is sent that shows a person at the other end: `to`, `chatId`, but not `QueueUrl`. */
 export const ADDRESSES_PERSON = /^(to|recipients?|subject|chat_?id|phone\w*|email\w*|channel)$/i;
 
 /** What a chat shows for a moment, or only once: `typing`, `reaction`, but not `voice`. */
 export const SIGN_OF_PRESENCE = /^(typing|action|indicator|presence|reaction|seen|read|ack)s?$/;
+
+/** A call that is given a transaction which is not yet signed: `deserialize`, `signTransaction`, but not `signIn`. */
+export const TAKES_UNSIGNED = /^(deserialize|sign(All)?Transactions?|signAndSend\w*|signTypedData)$/;

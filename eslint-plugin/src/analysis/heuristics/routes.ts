@@ -14,3 +14,6 @@ export const HOLDS_TOOL_ROUTES = /(^|[-_.])(tools?|(tool|function)-?calls?)([-_.
 
 /** A file of a user interface: `page.tsx`, `Form.vue`, but not `route.ts`. */
 export const PAGE_FILE = /\.([jt]sx|vue|svelte)$/;
+
+/** The path or the secret of a route that a scheduler calls: `/api/cron/digest`, `CRON_SECRET`, but not `/api/chronicle`. */
+export const TIMED_ROUTE = /[\\/]crons?[\\/]|^CRON_SECRET$/;

@@ -29,7 +29,7 @@ export const NOT_STATE_CODE = anyOf("\\w*caches? cached manifest");
 
 /** Programs that run once, by hand or in a build: `/scripts/sync.ts`, `/src/seed-users.ts`, but not `/src/sync.ts`. */
 export const ONE_OFF_SOURCE =
-  /\/(scripts?|tooling|test-utils|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)\/|\.config\.\w+$|\/((test|generate)-|seed[-A-Z.])[^/]*$|-test\.\w+$/;
+  /\/(scripts?|tooling|testing|test-utils|bench(marks?)?|evals?|codemods?|migrations?|playground|fixtures?)\/|\.config\.\w+$|\/((test|generate)-|seed[-A-Z.])[^/]*$|-test\.\w+$/;
 
 /** Files that are there to be read by another process: `ipc`, `agent inbox`, but not `data`. */
 export const SHARED_FILE = anyOf("handoffs? handover ipc inbox outbox mailbox spool shared");

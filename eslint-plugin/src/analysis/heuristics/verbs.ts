@@ -32,3 +32,6 @@ export const CLEANS_UP = /^(close|end|disconnect|quit|destroy|dispose|release(Lo
 
 /** A verb whose tool makes a record that has an id: `create`, `book`, but not `save`. */
 export const MAKES_RECORD = /^(create|add|insert|new|place|open|file|book|reserve|schedule|register)$/;
+
+/** The verb of a tool that may only put something on a record: `add`, `append`, `like`, but not `create`. */
+export const ATTACHES = /^(add|append|like|react)$/;

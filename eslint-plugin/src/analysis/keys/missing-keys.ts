@@ -1,14 +1,17 @@
 import { APPROVAL_OPTIONS } from "../../catalog/repeats.ts";
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
+import { precedes } from "../decisions/round-trips.ts";
+import { isTimedRoute } from "../handlers/entry-points.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
 import { lookupBefore, proofsOn } from "../model/claims.ts";
-import { isOnOwnStore } from "../model/consequence.ts";
+import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
-import { type KnownOperation } from "../operations/operation.ts";
+import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
@@ -71,11 +74,22 @@ const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableE
 /** Its API takes a key, or its repeat does harm. */
 function wantsKey(effect: UnkeyedEffect): boolean {
   const { slot, harm, repeatedBy, operation } = effect;
+  if (isLastAndCaught(effect)) return false;
   if ((slot && slot.wanted === undefined) || effect.isLeftOut) return true;
   if (!harm || !repeatedBy || repeatedBy.spec.seldomRetried || isUnsafeRetry(effect)) return false;
   return (
     harm === "money" || !(isApprovedEachTime(repeatedBy) || (harm === "message" && isNotice(repeatedBy, operation)))
   );
+}
+
+/** A job or a timed route is run again when it fails. Neither this message nor anything after it can make it fail. */
+function isLastAndCaught({ operation: message, repeatedBy: by, retry }: UnkeyedEffect): boolean {
+  if (!by || retry || consequenceOf(message) !== "message" || isInStep(message)) return false;
+  if (by.spec.kind !== "job" && !(by.spec.kind === "route" && isTimedRoute(by))) return false;
+  const isPassedOver = ({ end }: Operation): boolean =>
+    /^(swallowed|dropped)$/.test(failurePathOf(end, by.fn.node).ends);
+  const later = operationsIn(by.fn).filter((one) => isWrite(one) && precedes(message.call, one.call));
+  return isPassedOver(message) && later.every(isPassedOver);
 }
 
 const isApprovedEachTime = (handler: Handler): boolean =>

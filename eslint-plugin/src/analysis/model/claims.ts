@@ -28,6 +28,7 @@ import {
   isFunction,
   memberName,
   spellingsIn,
+  spells,
   startOf,
   unwrap,
 } from "../syntax/nodes.ts";
@@ -37,6 +38,7 @@ import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/fram
 import { callsIn, type Origin } from "../values/origin.ts";
 import type { Evidence } from "./evidence.ts";
 import { hopsFrom } from "./failure-path.ts";
+import { forwardUsesOf } from "./forward-uses.ts";
 
 // The tests by which code finds out that some work is its own to do.
 
@@ -143,7 +145,13 @@ export function expectedRefusalOf({ end, does, movesMoney, known }: KnownOperati
     const test = tests.find((node) => spellingsIn(node).some((text) => REFUSED_AS_EXISTING.test(text)));
     if (test) return { by: "flow", at: refTo(test, hop.at) };
   }
-  return undefined;
+  // A client that resolves when it fails has its `error` tested instead.
+  const tests =
+    known.sdk.failure === "errorField" ? forwardUsesOf(end).filter(({ members }) => members[0] === "error") : [];
+  const use = tests.find(
+    ({ ref }) => ref.node.parent?.type === "BinaryExpression" && spells(ref.node.parent, ALREADY_THERE),
+  );
+  return use && { by: "flow", at: use.ref };
 }
 
 /** That `ref` runs only if a look at something outside the run did not find it done. With `within`, a look in there. */

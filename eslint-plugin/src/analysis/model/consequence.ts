@@ -4,6 +4,7 @@ import type { Consequence } from "../../catalog/types.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
+import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import {
   ADDRESSES_PERSON,
@@ -11,6 +12,7 @@ import {
   MOVES_VALUE,
   SIGN_OF_PRESENCE,
   SUM_OF_MONEY,
+  TAKES_UNSIGNED,
   harmOfAction,
   harmOfThing,
 } from "../heuristics/harm.ts";
@@ -23,9 +25,11 @@ import { fieldsOf, payloadOf, subjectOf } from "../operations/parts.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { changesOf } from "../operations/written.ts";
 import { catchAround } from "../syntax/control.ts";
-import { declaredName } from "../syntax/nodes.ts";
+import { indexOf } from "../syntax/file-index.ts";
+import { argumentsOf, bodyAround, calleeName, declaredName, unwrap } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
-import { callersOf, routeTo } from "../values/frame.ts";
+import { callersOf, refTo, routeTo, type Ref } from "../values/frame.ts";
+import type { Origin } from "../values/origin.ts";
 import { constantString } from "../values/resolve.ts";
 import { isInferred } from "./inferred.ts";
 import { statedHarm, statedPurpose } from "./purpose.ts";
@@ -88,6 +92,7 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
     );
   }
   if (!request) return undefined;
+  if (isSignedAfterwards(write)) return "none";
   const mutation = mutationAmong(payloadOf(write));
   if (mutation) return harmOfAction(mutation);
   if (CHAT_HOOK.test(request.address)) return "message";
@@ -111,6 +116,18 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
     harmOfAmount(write, thing)
   );
 });
+
+/** The request only builds a transaction, which does nothing until it is signed and sent. */
+function isSignedAfterwards({ call }: KnownOperation): boolean {
+  return routeTo(call).some((stop) => {
+    const until = ({ node }: Ref): boolean => unwrap(node) === stop.node;
+    const isAnswer = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
+    return (indexOf(stop.frame.file).bodies.get(bodyAround(stop.node))?.calls ?? [])
+      .filter((node) => TAKES_UNSIGNED.test(calleeName(node) ?? ""))
+      .flatMap(argumentsOf)
+      .some((node) => derivesFrom(refTo(node, stop), isAnswer, { until }));
+  });
+}
 
 /** What is posted to a collection, with a sum of money, is worth that sum, whatever it is called. */
 function harmOfAmount(write: KnownOperation, collection: string): Harm | undefined {

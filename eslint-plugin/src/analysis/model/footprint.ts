@@ -1,4 +1,5 @@
 import { isRuntimeWrapper } from "../../catalog/index.ts";
+import { isToolOfDispatcher } from "../handlers/branches.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isUnresolved } from "../links/linked-callees.ts";
 import { linksAfter } from "../operations/api.ts";
@@ -40,8 +41,8 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
   function visitFunction(fn: Ref<FunctionNode>, isResultAwaited: boolean): void {
     footprint.functions.push(fn);
     for (const node of fn === root ? callsIn(fn) : callsThatMayAct(fn)) {
-      if (fn === root) remaining = MAX_CALLS_PER_SITE;
       const call = refTo(node, fn);
+      if (fn === root || isToolOfDispatcher(call)) remaining = MAX_CALLS_PER_SITE;
       if (node.type === "NewExpression" || links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
       remaining--;
       visitCall(call, isWaitedFor(call, fn.node, isResultAwaited));

@@ -137,7 +137,9 @@ function byItsVerb(call: Ref<CallNode>, isInWritingTool: boolean): KnownOperatio
   const isForeign = isOfPackage(call);
   // A generated client may put the verb last, as in `chatPostMessage`.
   const verb = (isForeign ? words : words.slice(0, 1)).find((word) => WRITE_VERB.test(word) || READ_VERB.test(word));
-  const isChange = verb !== undefined && WRITE_VERB.test(verb) && verb !== "close" && (isForeign || isInWritingTool);
+  // A browser or a connection is launched and closed around the work.
+  const isAboutSession = verb === "close" || words.join() === "launch";
+  const isChange = verb !== undefined && WRITE_VERB.test(verb) && !isAboutSession && (isForeign || isInWritingTool);
   return isChange ? effectAt(call, actionOf(words.join(" "))) : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { isToolOfDispatcher } from "../handlers/branches.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isRunByHandler } from "../links/linked-callees.ts";
 import { catchAround } from "../syntax/control.ts";
@@ -56,9 +57,14 @@ export const operationsAt = remembered((start: Ref<CallNode>): readonly Operatio
       const calls = isCallback(fn) ? [] : callsThatMatter(fn, interest);
       const frame = calls.length > 0 ? enter(fn, call) : undefined;
       if (!frame) continue;
-      for (const node of leftIn(frame, fn.node, calls)) inner.push({ call: { node, frame }, inner: [], own: [] });
+      for (const node of leftIn(frame, fn.node, calls)) {
+        const next = { node, frame };
+        const isApart = isInHandler && isToolOfDispatcher(next);
+        const part: Expansion = { call: next, inner: [], own: isApart ? operationsAt(next) : [] };
+        inner.push(part);
+        if (!isApart) queue.push(part);
+      }
     }
-    queue.push(...inner);
   }
   return inOrder(root);
 });

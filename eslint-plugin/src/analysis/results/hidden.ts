@@ -4,10 +4,12 @@ import { toolNameAt } from "../handlers/branches.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { SAYS_NO_MORE_THAN_YES } from "../heuristics/answers.ts";
-import { MAKES_RECORD } from "../heuristics/verbs.ts";
+import { ID_FIELD } from "../heuristics/fields.ts";
+import { ATTACHES, MAKES_RECORD } from "../heuristics/verbs.ts";
 import { isSaidOfCall, proofsOn } from "../model/claims.ts";
 import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { isInferred } from "../model/inferred.ts";
+import { statedHarm } from "../model/purpose.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
@@ -15,7 +17,7 @@ import { operationsIn } from "../operations/reach.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { findAll, functionAround, unwrap } from "../syntax/nodes.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import type { VagueAnswer } from "./answer.ts";
 
 /** One way out of a tool, after some changes. */
@@ -35,7 +37,7 @@ export function hiddenBy(exit: Exit, answer: VagueAnswer): Hidden | undefined {
   // A POST also stands for updates and actions, and a store may be rewritten to add one entry. The tool's name tells.
   const isMaker = wordsIn(toolNameAt(exit.handler, exit.exit) ?? "").some((word) => MAKES_RECORD.test(word));
   if (!isMaker && !testsResult(exit) && known.some((change) => mayMatchNothing(exit, change))) return "miss";
-  if (known.some((change) => hasNewId(exit, change, isMaker))) return "id";
+  if (known.some((change) => hasNewId(exit, change, isMaker))) return quotesServicesId(answer) ? undefined : "id";
   const saysNothing = wordsIn(answer.words).every((word) => SAYS_NO_MORE_THAN_YES.test(word));
   // Words in another script are not split, and may say anything.
   return answer.kind !== "bare" && saysNothing && !/[^\p{Script=Latin}\P{L}]|\*/u.test(answer.words)
@@ -44,6 +46,15 @@ export function hiddenBy(exit: Exit, answer: VagueAnswer): Hidden | undefined {
 }
 
 const quotesResult = (exit: Exit, { sentences }: VagueAnswer): boolean => comesFromChange(exit, sentences);
+
+/** The call that gave the id may be one that the catalog lacks. */
+const quotesServicesId = ({ sentences }: VagueAnswer): boolean =>
+  sentences.some((sentence) =>
+    derivesFrom(
+      sentence,
+      ({ kind, path }) => kind === "package" && callsIn(path).length > 0 && ID_FIELD.test(namesIn(path).at(-1) ?? ""),
+    ),
+  );
 
 /** A helper that says whether it found its record has been asked. An `error` says nothing of that. */
 function testsResult(exit: Exit): boolean {
@@ -80,9 +91,12 @@ function mayMatchNothing({ handler }: Exit, change: KnownOperation): boolean {
   return !before.some((one) => isRead(one) && sameResource(one, change));
 }
 
-function hasNewId({ handler }: Exit, change: KnownOperation, isMaker: boolean): boolean {
+function hasNewId({ handler, exit }: Exit, change: KnownOperation, isMaker: boolean): boolean {
   const { does, known } = change;
   if (does !== "create" || known.spec.adds || consequenceOf(change, handler) === "message") return false;
   const isCollection = known.request ? /\/[\w-]+s$/.test(routeOf(known.request)) : !isOnOwnStore(change);
-  return isMaker || change.movesMoney || isCollection;
+  // A label, a reaction or a paragraph that is put on a record is found again by that record.
+  const words = wordsIn(toolNameAt(handler, exit) ?? "");
+  const attaches = words.some((word) => ATTACHES.test(word)) && (!isMaker || statedHarm(handler, exit) === "none");
+  return change.movesMoney || (!attaches && (isMaker || isCollection));
 }

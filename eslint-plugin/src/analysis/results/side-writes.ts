@@ -1,17 +1,23 @@
 import { wordsIn } from "../../catalog/words.ts";
-import { TOUCHED, TRAIL_OF_WORK } from "../heuristics/records.ts";
-import { isOnOwnStore } from "../model/consequence.ts";
-import type { KnownOperation } from "../operations/operation.ts";
-import { subjectOf } from "../operations/parts.ts";
-import { changesOf, hasPlainChanges } from "../operations/written.ts";
-import { catchAround } from "../syntax/control.ts";
-import { functionAround } from "../syntax/nodes.ts";
-import type { Ref } from "../values/frame.ts";
+import { STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
+import { harmOfThing } from "../heuristics/harm.ts";
+import { WORTH } from "../heuristics/limits.ts";
+import { DONE, OWN_UPKEEP, TOUCHED, TRAIL_OF_WORK, UNDER_WAY } from "../heuristics/records.ts";
+import { consequenceOf, harmOfCall, isOnOwnStore } from "../model/consequence.ts";
+import { isRead, type KnownOperation } from "../operations/operation.ts";
+import { columnsOf, subjectOf } from "../operations/parts.ts";
+import { operationsIn } from "../operations/reach.ts";
+import { changesOf, guardedChanges, hasPlainChanges, sameName, type Change } from "../operations/written.ts";
+import { canReach, catchAround, conditionsOn, leaves, provenBy } from "../syntax/control.ts";
+import { accessPath, bodyAround, contains, functionAround, type Body, type Node } from "../syntax/nodes.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import { isClaimedAsDone } from "./claims-of-success.ts";
+import { effectSitesIn } from "./effects.ts";
 import { followsFailure } from "./ways-out.ts";
 
 /**
- * A write to the program's own store whose loss nobody would answer with a failure: a trail of the real work, or a note
- * or a rollback on a path that has failed already. `stops` are the calls that lead to it.
+ * A write to the program's own store whose loss nobody would answer with a failure: a trail of the real work, a note of
+ * its progress, a detail beside it, or a rollback on a path that has failed already. `stops` are the calls that lead to it.
  */
 export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boolean {
   if (!isOnOwnStore(write)) return false;
@@ -19,11 +25,63 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
   return (
     stops.some(isOnFailedPath) ||
     (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
-    (changes.length > 0 && changes.every(({ name }) => TOUCHED.test(name)))
+    (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
+    (!settlesSomething(write) && (goesWithOtherWork(write) || fillsGap(write, changes)))
   );
 }
 
 function isOnFailedPath({ node }: Ref): boolean {
   const fn = functionAround(node);
   return !!fn && (catchAround(node, fn) !== undefined || followsFailure(node, fn));
+}
+
+const onlyTellsOfProgress = ({ name, constant }: Change): boolean =>
+  TOUCHED.test(name) || OWN_UPKEEP.test(name) || (STATE_FIELD.test(name) && UNDER_WAY.test(constant ?? ""));
+
+const bodyOf = ({ call }: KnownOperation): Ref<Body> => refTo(bodyAround(call.node), call);
+
+/** Whether the answer or a later run goes by this write, as when it adds or removes a record, moves money, or sets a state or a mark. */
+function settlesSomething(write: KnownOperation): boolean {
+  const table = wordsIn(subjectOf(write));
+  if (write.does === "create") return harmOfThing(table) !== "message";
+  if (write.does === "work") return false;
+  if (write.does === "delete" || harmOfCall(write) || consequenceOf(write) === "money") return true;
+  if (isClaimedAsDone(write.end) && changesOf(write).every(({ name }) => !TIME_FIELD.test(name) || TOUCHED.test(name)))
+    return true;
+  const pickedBy = operationsIn(bodyOf(write))
+    .filter(isRead)
+    .filter((read) => subjectOf(read) === subjectOf(write))
+    .flatMap(columnsOf);
+  return changesOf(write).some(({ name, value }) =>
+    TIME_FIELD.test(name)
+      ? DONE.test(name) || pickedBy.some((column) => sameName(column, name))
+      : STATE_FIELD.test(name) || WORTH.test(name) || value?.node.type === "Literal",
+  );
+}
+
+/** It sets a column only where that is empty, so the next run that meets the record tries again. */
+function fillsGap(write: KnownOperation, [change, ...others]: readonly Change[]): boolean {
+  const { node } = write.call;
+  const emptyOnes = conditionsOn(node, bodyAround(node))
+    .flatMap(({ test, outcome }) => provenBy(test, outcome))
+    .flatMap(({ node: tested, holds }) => (holds ? [] : (accessPath(tested)?.names.at(-1) ?? [])));
+  const isTested = emptyOnes.some((name) => sameName(name, change?.name)) || guardedChanges(write).length > 0;
+  return others.length === 0 && isTested;
+}
+
+/** It follows another change in its function, or is an optional step on the way to one. */
+function goesWithOtherWork(write: KnownOperation): boolean {
+  const [body, { node }] = [bodyOf(write), write.call];
+  const others = effectSitesIn(undefined, body).filter(({ call }) => !contains(write.end.node, call.node));
+  const optional = conditionsOn(node, body.node).flatMap(({ test, encloses }): Node[] => {
+    const statement = test.parent;
+    return encloses && statement?.type === "IfStatement" && !statement.alternate && !leaves(statement.consequent, true)
+      ? [statement]
+      : [];
+  });
+  return others.some(
+    ({ call, end }) =>
+      (canReach(end.node, node) && !canReach(write.end.node, call.node)) ||
+      (canReach(write.end.node, call.node) && optional.some((step) => !contains(step, call.node))),
+  );
 }

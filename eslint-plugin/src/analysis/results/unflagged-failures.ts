@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { precedes } from "../decisions/round-trips.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../heuristics/answers.ts";
@@ -13,6 +14,7 @@ import {
   STATES_PART,
 } from "../heuristics/outcomes.ts";
 import { consequenceOf } from "../model/consequence.ts";
+import { inferredEffectsOf } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
@@ -55,7 +57,7 @@ export interface UnflaggedFailure {
   readonly effect: KnownOperation | undefined;
   /** Whether successes take this way out too, so that it cannot just be flagged. */
   readonly isShared?: boolean;
-  /** Its words tell the model of the failure, and no flag is at hand that would say more. */
+  /** Its words tell the model of the failure, and a flag would say little more, or is not at hand. */
   readonly isDoubtful?: boolean;
   readonly at: Ref;
 }
@@ -63,7 +65,9 @@ export interface UnflaggedFailure {
 export function unflaggedFailuresIn(frame: Frame): UnflaggedFailure[] {
   const exitsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ exit }) => exit);
   return oncePerPlace(
-    foundIn({ node: frame.file.ast, frame }).filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile)),
+    foundIn({ node: frame.file.ast, frame })
+      .filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile))
+      .sort((a, b) => Number(a.isDoubtful ?? false) - Number(b.isDoubtful ?? false)),
   );
 }
 
@@ -133,7 +137,14 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
     const at = lastStopIn(checked, exit, handler);
     const isOfPayment =
       !!effect && consequenceOf(effect, handler) === "money" && (!!clause || followsFailure(node, fn.node));
-    const isDoubtful = admits && !answer.isMcp && !handler.spec.answersOverMcp && !(handler.framework && isOfPayment);
+    const hasFlag = answer.isMcp || handler.spec.answersOverMcp;
+    // "No such order", before anything is tried, is an answer that the model acts on rightly.
+    const isPlainRefusal =
+      !clause &&
+      !mayHaveActed &&
+      !followsFailure(node, fn.node) &&
+      !inferredEffectsOf(handler).some(({ call }) => precedes(call, exit));
+    const isDoubtful = admits && (hasFlag ? isPlainRefusal : !(handler.framework && isOfPayment));
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, isDoubtful, at }];
   });
 }

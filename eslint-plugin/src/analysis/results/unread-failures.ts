@@ -153,7 +153,11 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     if ((!isAwaited(end.node) && !isReturned(end.node)) || (known.request && !isOutward)) return [];
     const { hops } = failurePathOf(end, fn);
     if (closest(node, isAside, fn) || hops.some(ignores) || catchAround(node, fn)) return [];
-    const uses = forwardUsesOf(end).filter((use) => notices(undefined, sign, use));
+    // With no handler to answer, to log the failure is a fair choice.
+    const uses = forwardUsesOf(end).filter(
+      (use) =>
+        notices(undefined, sign, use) || (use.kind === "argument" && sign.members.includes(use.members[0] ?? "")),
+    );
     // A helper may hand the result on, to callers of which none looks at it.
     const isHandedOn =
       isOutward &&

@@ -8,7 +8,7 @@ import { functionsCalledBy } from "../operations/callees.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { sitesIn } from "../operations/reach.ts";
 import { isInFile, oncePerPlace, showsInOtherFile } from "../ownership.ts";
-import { catchAround, conditionsOn, endOfBlock } from "../syntax/control.ts";
+import { catchAround, conditionsOn, endOfBlock, leaves } from "../syntax/control.ts";
 import { calleeName, contains, findAll, isCall, memberName, memberOn, spells, unwrap } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, writesTo } from "../syntax/scope.ts";
@@ -84,6 +84,8 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
   return waysOut(fn).flatMap((node): Exit[] => {
     const exit = refTo(node, fn);
     const isEnd = node === fn.node.body && node.type === "BlockStatement";
+    // Types show that a `switch` whose cases all answer has no other way out.
+    if (isEnd && endsInSwitch(node)) return [];
     const before = isEnd
       ? sitesBefore(endOfBlock(node)).filter(({ end }) => contains(node, end.node))
       : sitesBefore(node);
@@ -112,6 +114,12 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
       ? []
       : [isReportable(found, answer) ? found : { ...found, answer: undefined }];
   });
+}
+
+function endsInSwitch(node: Node | undefined): boolean {
+  if (node?.type === "BlockStatement") return endsInSwitch(node.body.at(-1));
+  if (node?.type === "TryStatement") return endsInSwitch(node.block) && (!node.handler || leaves(node.handler.body));
+  return node?.type === "SwitchStatement" && node.cases.every((one) => one.consequent.length === 0 || leaves(one));
 }
 
 /** The call in `return call()`, and in `const result = await call(); return result`. */

@@ -60,7 +60,9 @@ export function candidatesFor(app: App, server: Server, isLocal: boolean): Candi
   const isNamed = (client: Client, pattern: RegExp): boolean => namesOf(client).some((name) => pattern.test(name));
   const usable = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS) && !(isLocal && isOptional(client.call)));
   const candidates = usable.flatMap((client) => {
-    const penalty = isNamed(client, SIDELINE) ? PENALTY.sideline : 0;
+    // A file that no program loads may be an experiment, with a server of its own.
+    const isStray = !isInUse(client.call.frame) && usable.some(({ call }) => isInUse(call.frame));
+    const penalty = isNamed(client, SIDELINE) || isStray ? PENALTY.sideline : 0;
     return [...inPlace(client, app), ...inOwnModule(client)].map((one) => ({ ...one, rank: one.rank + penalty }));
   });
   const others = [
@@ -162,7 +164,9 @@ function guessed({ server, call, name }: Client, { files }: App): Candidate[] {
 function withNoClientInSight({ files }: App): Candidate[] {
   const importing = (pattern: RegExp): Frame | undefined =>
     homeAmong(files.filter((frame) => specifiersIn(frame).some((specifier) => pattern.test(specifier))));
-  const prisma = importing(/^@prisma\/client|generated\/(prisma|client)/);
+  // Many files import its types. The store belongs beside the one that makes the client.
+  const makers = files.filter(({ file }) => /\bnew PrismaClient\b/.test(file.text));
+  const prisma = homeAmong(makers) ?? importing(/^@prisma\/client|generated\/(prisma|client)/);
   const variable = [...new Set([...(prisma ? [prisma] : []), ...files].map(packageOf))]
     .map(prismaVariableIn)
     .find(Boolean);

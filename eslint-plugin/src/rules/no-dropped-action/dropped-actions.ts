@@ -127,7 +127,8 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
   const stop = kind === "settled" ? at : wholeLoopOf(hop.site, at);
   const isAside = isDeliberate && !isWhatItIsFor(entry, effect, stop);
   if (isAside && !(kind === "floating" && outlivesRequest(entry, effect, hop.site))) return undefined;
-  return { entry, effect, at: refTo(at.node, at), kind, isDeliberate, isAside };
+  const isDoubtful = kind === "floating" && !effect.movesMoney && seesToItself(entry, effect);
+  return { entry, effect, at: refTo(at.node, at), kind, isDeliberate, isAside, isDoubtful };
 }
 
 /** The `map` around a call, where it is the promise of all its turns that is let go. */
@@ -178,10 +179,19 @@ function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): bo
   return (asksModel && isOutward) || ((asksModel || reachesPersonOrMoney(effect)) && isServerless(body.frame));
 }
 
-function isServerless({ world, file }: Frame): boolean {
-  const filesWith = (word: string): readonly SourceFile[] =>
-    world.project.filesWith(file.path, { words: [word] }, Infinity);
-  // Next.js's standalone build is a server of one's own.
-  const isSelfHosted = (): boolean => filesWith("standalone").some(({ path }) => /next\.config\.\w+$/.test(path));
-  return SERVERLESS_WORDS.some((word) => filesWith(word).length > 0) && !isSelfHosted();
+/** Work that catches its own failure is written to be left running, and a server of one's own lets it finish. */
+function seesToItself({ handler, body }: Entry, effect: KnownOperation): boolean {
+  if (handler && handler.spec.kind !== "route") return false;
+  const isCaught = failurePathOf(effect.end, body.node).hops.find(({ is }) => is !== "left")?.is === "caught";
+  return isCaught && (endsRequest(body) ? isSelfHosted(body.frame) : !isServerless(body.frame));
 }
+
+const filesWith = ({ world, file }: Frame, word: string): readonly SourceFile[] =>
+  world.project.filesWith(file.path, { words: [word] }, Infinity);
+
+/** Next.js's standalone build is a server of one's own. */
+const isSelfHosted = (frame: Frame): boolean =>
+  filesWith(frame, "standalone").some(({ path }) => /next\.config\.\w+$/.test(path));
+
+const isServerless = (frame: Frame): boolean =>
+  SERVERLESS_WORDS.some((word) => filesWith(frame, word).length > 0) && !isSelfHosted(frame);

@@ -7,7 +7,7 @@ import { placeOf, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote } from "../chain.ts";
-import { describeInput, linksFrom, linksTo, nameOf } from "../decision-words.ts";
+import { describeInput, linksFrom, linksFromCaller, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
 import { passVersion } from "./pass-version.ts";
 import { orLock, protectDecision } from "./protect-decision.ts";
@@ -74,7 +74,7 @@ function findingFor(decision: StaleDecision): Finding {
     },
     place,
     related: chain(place, [
-      ...linksFrom(handler, act),
+      ...(handler ? linksFrom(handler, act) : linksFromCaller(body)),
       ...inputs.flatMap((input) => linksTo(input, `${capitalised(describeInput(input))} is read here.`)),
       pause && link(pause.site.call, `Time passes in ${nameOf(pause)}.`),
       ...linksTo(act, "The write does not check it again."),

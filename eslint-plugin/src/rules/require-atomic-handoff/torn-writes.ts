@@ -2,6 +2,7 @@ import { takesTurns } from "../../analysis/decisions/overlap.ts";
 import { callsIn as callsOfBody } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { accessesAt, counterpartOf, fileAccessesIn, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { standsInForDatabase } from "../../analysis/handoffs/stand-in-files.ts";
 import { holdsSettings, holdsState, isCalledState, isShared } from "../../analysis/handoffs/state-files.ts";
 import { wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { ASKS_IF_THERE, DOCUMENT_TEXT, TEMPORARY_FILE } from "../../analysis/heuristics/state-files.ts";
@@ -39,7 +40,7 @@ export interface TornWrite {
   readonly target: FileAccess;
   /** Set where the write goes to a temporary file whose name every writer shares. */
   readonly rename: KnownOperation | undefined;
-  /** It holds settings, or only a second process could do harm and nothing speaks of one. */
+  /** It holds settings, stands in for a database, or only a second process could do harm and nothing speaks of one. */
   readonly isDoubtful: boolean;
   readonly reader: FileAccess | undefined;
   readonly at: Ref;
@@ -66,6 +67,7 @@ const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
     const isAlone = rename && isSynchronous(write) && handlersIn(frame).length === 0;
     const isDoubtful =
       holdsSettings(target.operation) ||
+      standsInForDatabase(write.call) ||
       (!!isAlone && !isShared(target.path) && !(isCalledState(target) && expectsOtherProcesses(frame)));
     const at = lastStopIn(frame, write.call, undefined);
     return [{ write, target, rename: rename?.operation, isDoubtful, reader: counterpartOf(target), at }];

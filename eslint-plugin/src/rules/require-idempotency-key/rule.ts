@@ -68,7 +68,7 @@ function findingFor(effect: UnkeyedEffect): Finding {
   const repeat = retry
     ? `${describeRetry(retry)} tries again`
     : named
-      ? `${describeHandler(named)} is run again`
+      ? `${describeHandler(named)} ${named.spec.kind === "tool" ? "is called again after a timeout or a lost answer" : "is run again"}`
       : "its caller tries again";
   const inStore = effect.isLeftOut ? "leftOut" : "ownStore";
   const slotless = isInferred(operation) ? "inferred" : isOnOwnStore(operation) ? inStore : "noSlot";

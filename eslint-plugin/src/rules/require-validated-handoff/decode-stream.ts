@@ -41,8 +41,13 @@ function keepHalfCharacters({ at: { node, frame }, listener }: SplitText): Repai
   });
 }
 
-export const decodeStream = (text: SplitText): Repair =>
-  orInstead(usesTextDecoder(text) ? keepHalfCharacters(text) : setEncoding(text), () => addDecoder(text));
+export function decodeStream(text: SplitText): Repair {
+  const short = usesTextDecoder(text) ? keepHalfCharacters(text) : setEncoding(text);
+  // A decoder of the listener's own changes nothing for other code.
+  return short.fixes.some(({ unsafe }) => unsafe)
+    ? orInstead(addDecoder(text), () => short)
+    : orInstead(short, () => addDecoder(text));
+}
 
 function setEncoding(text: SplitText): Repair {
   const { stream, chunk, listener } = text;

@@ -1,4 +1,5 @@
 import { counterpartOf, fileAccessesIn, startOfRoute, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
+import { standsInForDatabase } from "../../analysis/handoffs/stand-in-files.ts";
 import { holdsSettings, holdsState, isShared } from "../../analysis/handoffs/state-files.ts";
 import { MAY_RUN_PROGRAM } from "../../analysis/heuristics/child-processes.ts";
 import { CHECKS_FIELD, CHECKS_VALUE, FORMAT_FIELD } from "../../analysis/heuristics/shape-checks.ts";
@@ -73,7 +74,10 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
       commentsAt(frame.file, clause).some((comment) => ACCEPTS_DAMAGE.test(comment));
     const emptying = forgiving ?? fallback;
     const isDoubtful =
-      !!file && (holdsSettings(file.operation) || (emptying ? isAccepted(emptying) : isOwnWriting(file, isLine)));
+      !!file &&
+      (holdsSettings(file.operation) ||
+        standsInForDatabase(file.operation.call) ||
+        (emptying ? isAccepted(emptying) : isOwnWriting(file, isLine)));
     const wantsCheck = !isChecked && !(file && emptying && isOwnWriting(file, isLine));
     return [{ parse, source, file, isChecked, forgiving, fallback, writer, at, isDoubtful, wantsCheck }];
   };

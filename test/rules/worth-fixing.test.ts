@@ -1,0 +1,214 @@
+import { MCP, PG, aiTool, job, mcpTool } from "./outcome-samples.ts";
+import { itReports, itReportsInStrictOnly } from "./samples.ts";
+
+// Pairs of faults that differ only in what makes one worth a report by default.
+
+const SUPABASE = `import { createClient } from "@supabase/supabase-js"; const db = createClient("u", "k");`;
+const RESEND = `import { Resend } from "resend"; const resend = new Resend();`;
+const MAIL = `resend.emails.send({ to: id, subject: "Hi" })`;
+const text = (words) => `{ content: [{ type: "text", text: ${words} }] }`;
+
+describe("the unread failure of a write to the program's own store", () => {
+  const RULE = "no-swallowed-failure";
+  const update = (fields) => `await db.from("leads").update({ ${fields} }).eq("id", id); // <- unread`;
+  const afterMail = (write) =>
+    job(`const { error } = await ${MAIL};\n if (error) throw error;\n ${write}`, `${SUPABASE} ${RESEND}`);
+
+  itReports(RULE, {
+    "a state after the work": afterMail(update('status: "contacted"')),
+    "a flag after the work": afterMail(update("welcomed: true")),
+    "a mark of the send": afterMail(update("sent_at: new Date()")),
+    "a time by which the records are picked": job(
+      `const { data } = await db.from("leads").select().is("avisado_at", null);
+       const { error } = await ${MAIL};\n if (error) throw error;\n ${update("avisado_at: new Date()")}`,
+      `${SUPABASE} ${RESEND}`,
+    ),
+    "a balance after the work": afterMail(update("credits: id")),
+    "a plain column that is the work": job(update("address: id"), SUPABASE),
+    "a plain column that other work follows": job(
+      `${update("address: id")}\n const { error } = await ${MAIL};\n if (error) throw error;`,
+      `${SUPABASE} ${RESEND}`,
+    ),
+  });
+  itReportsInStrictOnly(RULE, {
+    "a detail after the work": afterMail(update("preview: id")),
+    "a copy of the message": afterMail(`await db.from("messages").insert({ body: id }); // <- unread`),
+    "a procedure after the work": afterMail(`await db.rpc("emit", { kind: "sent" }); // <- unread`),
+    "a state that only says that work is under way": job(update('status: "sending"'), SUPABASE),
+    "a column that is filled where it is empty": job(
+      `const lead = await find(id);\n if (!lead.phone)\n ${update("phone: id")}`,
+      SUPABASE,
+    ),
+    "an optional step before the work": job(
+      `if (id.length > 9) {\n${update("context: id")}\n}\n const { error } = await ${MAIL};\n if (error) throw error;`,
+      `${SUPABASE} ${RESEND}`,
+    ),
+  });
+  itReports(RULE, {
+    "not one that a plain function logs": `${SUPABASE} export async function saveLead(id) {
+      const result = await db.from("leads").update({ status: "won" }).eq("id", id);
+      console.log("saved", { error: result.error });
+    }`,
+  });
+});
+
+describe("a refusal in words, with no error flag", () => {
+  const INSERT = `await pool.query("INSERT INTO notes (id) VALUES ($1)", [id]);`;
+  const refusal = `if (!id) return ${text('"Error: no id"')};`;
+  itReportsInStrictOnly("no-swallowed-failure", {
+    "before anything is tried": mcpTool(`${refusal} // <- refused\n ${INSERT}`, PG),
+  });
+  itReports("no-swallowed-failure", {
+    "after an unknown client was asked for the change": mcpTool(
+      `const note = await acme.notes.create({ id });\n if (!note) return ${text('"Failed to save"')}; // <- refused`,
+      'import acme from "acme";',
+    ),
+    "does not hide a caught error of the same helper": {
+      "main.ts": `${MCP} import { save } from "./save";
+        server.registerTool("save_note", { inputSchema: { id: z.string() } }, ({ id }) => save(id)); // <- caught`,
+      "save.ts": `${PG} const answer = (words) => (${text("words")});
+        export async function save(id) {
+          if (!id) return answer("Error: no id");
+          try { ${INSERT} } catch (error) { return answer("Failed to save: " + error); }
+        }`,
+    },
+  });
+});
+
+describe("a message from a job", () => {
+  const RULE = "require-idempotency-key";
+  const caught = `try {\n await ${MAIL}; // <- missing\n } catch (error) { console.error(error); }`;
+  itReports(RULE, {
+    "whose failure has the job run again": job(`await ${MAIL}; // <- missing`, RESEND),
+    "that a write follows which can fail": job(
+      `${caught}\n await pool.query("DELETE FROM trials WHERE id = $1", [id]);`,
+      `${RESEND} ${PG}`,
+    ),
+  });
+  itReportsInStrictOnly(RULE, { "after which nothing can fail the job": job(caught, RESEND) });
+});
+
+describe("what only looks like a harmful repeat", () => {
+  const named = (name, body, head = "") => aiTool(body, head).replace("saveNote", name);
+  const post = (path) => `await fetch("https://api.test${path}", { method: "POST", body: id })`;
+  const BUILD = `const reply = ${post("/swap")};`;
+  itReports("require-idempotency-key", {
+    "a product's name that is also a verb": named("notify_create_contact", `${post("/contacts")};`),
+    "a prompt that goes to a model": named("send_prompt", `${post("/run")};`),
+    "a transaction that is only built": named(
+      "swap",
+      `${BUILD}\n const { tx } = await reply.json();\n return Transaction.deserialize(Buffer.from(tx, "base64"));`,
+    ),
+    "but one that is made": named("swap", `${BUILD} // <- noSlot\n return reply.json();`),
+    "a row whose duplicate is expected": named(
+      "create_order",
+      `const { error } = await db.from("orders").insert({ item: id });
+       if (error?.code === "23505") return { ok: false };`,
+      SUPABASE,
+    ),
+  });
+});
+
+describe("a tool far down a dispatcher", () => {
+  const readers = Array.from({ length: 400 }, (_, at) => `case "get_${at}": return await read("/things/${at}");`);
+  itReports("require-idempotency-key", {
+    "is followed as far as the first": `${MCP} import Stripe from "stripe"; const stripe = new Stripe("k");
+      async function read(path) { return await fetch("https://api.test" + path); }
+      async function giveBack(charge) {
+        return await stripe.refunds.create({ charge, amount: 5 }); // <- missing
+      }
+      async function route(name, input) {
+        switch (name) { ${readers.join(" ")} case "undo": return await giveBack(input.id); }
+      }
+      server.server.setRequestHandler(CallToolRequestSchema, ({ params }) => route(params.name, params.arguments));`,
+  });
+});
+
+describe("a read and a write with no pause", () => {
+  const RULE = "no-unversioned-decision";
+  const PRISMA = `import { PrismaClient } from "@prisma/client"; const prisma = new PrismaClient(); ${RESEND}`;
+  const rewriting = (data, between = "") =>
+    aiTool(
+      `const user = await prisma.user.findUniqueOrThrow({ where: { id } }); ${between}
+       await prisma.user.update({ where: { id }, data: { ${data} } }); // <- readModifyWrite`,
+      PRISMA,
+    );
+  const MERGE = "details: { ...user.details, seen: id }";
+  itReports(RULE, {
+    "that add to a list": rewriting("tags: [...user.tags, id]"),
+    "that add to a sum inside an object": rewriting("details: { ...user.details, n: user.details.n + 1 }"),
+    "that merge a key across a send": rewriting(MERGE, `await ${MAIL};`),
+  });
+  itReportsInStrictOnly(RULE, { "that merge a key": rewriting(MERGE) });
+});
+
+describe("a model's call that is left running beside a send", () => {
+  const sample = (call, mark) => `${PG} ${RESEND} import { generateText } from "ai";
+    export async function alert(id) {
+      const { rows: [survey] } = await pool.query("SELECT status FROM surveys WHERE id = $1", [id]);
+      if (survey.status !== "open") return;
+      ${call}(async () => { await generateText({ model, prompt: id }); })();
+      await ${MAIL};${mark}
+    }`;
+  itReports("no-unversioned-decision", {
+    "is no pause": sample("void ", ""),
+    "unless it is awaited": sample("await ", " // <- acrossPause"),
+  });
+});
+
+describe("a cap on what a model's calls have cost", () => {
+  const capped = (column) =>
+    aiTool(
+      `const { _sum } = await prisma.entry.aggregate({ where: { id }, _sum: { ${column}: true } });
+       if (_sum.${column} >= 100) throw new Error();
+       await prisma.entry.create({ data: { id, ${column}: 1 } }); // <- limit`,
+      `import { PrismaClient } from "@prisma/client"; const prisma = new PrismaClient();`,
+    );
+  itReportsInStrictOnly("no-check-then-act", { "is soft": capped("outputTokens") });
+  itReports("no-check-then-act", { "unlike one on a sum of money": capped("amount") });
+});
+
+describe("a file that stands in for a database", () => {
+  const store = (first) => `${PG} import { readFileSync, writeFileSync } from "node:fs";
+    const load = () => JSON.parse(readFileSync("data/tasks.json", "utf8"));
+    function save(tasks) {
+      writeFileSync("data/tasks.json", JSON.stringify(tasks)); // <- inPlace
+    }
+    export async function add(task) { ${first} save([...load(), task]); }`;
+  const INSERT = `await pool.query("INSERT INTO tasks (id) VALUES ($1)", [task.id]);`;
+  itReportsInStrictOnly("require-atomic-handoff", {
+    "where there is none": store(`if (process.env.DATABASE_URL) { ${INSERT} return; }`),
+    "where that fails": store(`try { if (pool) { ${INSERT} return; } } catch (error) { console.warn(error); }`),
+  });
+  itReports("require-atomic-handoff", { "but not one that is written as well": store(INSERT) });
+});
+
+describe("a send that catches its own failure, and is left running", () => {
+  const route = (config, mark) => ({
+    "route.ts": `${RESEND} async function confirm(id) { try { await ${MAIL}; } catch (error) { console.error(error); } }
+      export async function POST({ id }) {
+        confirm(id);${mark}
+        return Response.json({ ok: true });
+      }`,
+    "package.json": "{}",
+    "next.config.ts": `export default { ${config} };`,
+  });
+  itReports("no-dropped-action", {
+    "where the process may be frozen": route("", " // <- floating"),
+    "not on a server of one's own": route('output: "standalone"', ""),
+  });
+});
+
+describe("an answer with no id", () => {
+  const answering = (name, body) => aiTool(body).replace("saveNote", name);
+  const POST = `await fetch("https://api.test/labels", { method: "POST", body: id });`;
+  itReports("require-structured-result", {
+    "after a label is made": answering("create_label", `${POST}\n return \`The label \${id} is made\`; // <- prose`),
+    "not after one is put on a record": answering("add_label", `${POST}\n return \`The label \${id} is added\`;`),
+    "not at the end of a switch whose cases all answer": answering(
+      "create_label",
+      `const { kind } = await (${POST.slice(0, -1)}).json();
+       switch (kind) { case "made": return { id, kind }; case "known": return { id, kind }; }`,
+    ),
+  });
+});
