@@ -231,6 +231,37 @@ describe("the module that surefoot init writes", () => {
     assert.deepEqual(init(folder).changed, ["src/lib/deep/surefoot-store.ts"]);
   });
 
+  it("lies beside Prisma's client, and not beside a file that imports its types", () => {
+    const files = {
+      "ui/list.ts": 'import { Role } from "@prisma/client";\n',
+      "src/lib/db.ts": PRISMA,
+      "tools.ts": TOOL,
+    };
+    const folder = projectWith({ ...files, "prisma/schema.prisma": SCHEMA }, ["pg", "@types/pg"]);
+    assert.deepEqual(init(folder).changed, ["src/lib/surefoot-store.ts"]);
+  });
+
+  it("does not copy an object of settings without what is put into it later", () => {
+    const trial = `import pg from "pg";
+const env: Record<string, string> = {};
+for (const [name, value] of readSettings()) env[name] = value;
+await new pg.Pool({ connectionString: env.SHOP_URL }).query("SELECT 1");`;
+    const folder = projectWith({ "tools.ts": TOOL, "trial.ts": trial }, ["pg", "@types/pg"]);
+    init(folder, "--store", "postgres");
+    assert.match(read(folder, "surefoot-store.ts"), /connectionString: process\.env\.\w+_URL\b/);
+  });
+
+  it("takes the server of the program, and not that of a file which it never loads", () => {
+    const opening = (name) =>
+      `import pg from "pg";\nexport const open = (max) => new pg.Pool({ connectionString: process.env.${name}, max });\n`;
+    const files = {
+      "a/trial.ts": opening("DATABASE_URL"),
+      "db.ts": opening("SHOP_URL"),
+      "tools.ts": `import "./db.ts";\n${TOOL}`,
+    };
+    assert.match(init(projectWith(files, ["pg", "@types/pg"])).stdout, /Pool in db\.ts\.\n(?!.*could also be)/);
+  });
+
   it("does not take its server from a script that loads the tools", () => {
     const folder = projectWith({ "scripts/try.ts": `import "../tools.ts";\n${POOL}`, "tools.ts": TOOL }, ["pg"]);
     assert.ok(!init(folder).changed.some((name) => name.startsWith("scripts/")));

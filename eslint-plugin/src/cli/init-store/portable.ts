@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { applyEdits } from "../../check/edits.ts";
 import { accessPath, startOf, variablesIn, walk } from "../../analysis/syntax/nodes.ts";
 import type { Identifier, Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, isReassigned } from "../../analysis/syntax/scope.ts";
+import { bindingOf, writesTo } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { importedFile } from "../../analysis/values/modules.ts";
 import { namesIn } from "../../analysis/values/origin.ts";
@@ -95,7 +95,8 @@ function importOf({ node, frame }: Ref<Identifier>, beside: Frame): Portable | u
 /** What the variable was given: one step back, to a declaration or to a caller's argument. */
 function valueOfVariable(ref: Ref<Identifier>, beside: Frame, depth: number): Portable | undefined {
   const binding = bindingOf(ref.frame.file, ref.node);
-  if (!binding || isReassigned(ref.frame.file, binding)) return undefined;
+  // An object that is filled afterwards is not what it was given.
+  if (!binding || writesTo(ref.frame.file, binding).length > 0) return undefined;
   const [origin, ...others] = resolve(ref, [], { until: ({ node }) => node !== ref.node });
   if (origin?.kind !== "expression" || others.length > 0 || origin.path.length !== namesIn(origin.path).length)
     return undefined;
