@@ -196,6 +196,20 @@ describe("installing", () => {
     assert.match(run(folder, "npx surefoot init --yes"), /^surefoot-runtime is already installed.*already chosen/s);
   });
 
+  it("so that those who install a published package get the runtime with it", () => {
+    const manifest = { name: "desk", version: "1.0.0", type: "module", files: ["key.js"], exports: "./key.js" };
+    const folder = projectWith(`"${plugin}"`, {
+      "package.json": JSON.stringify(manifest),
+      "key.js": 'export { intentKey } from "surefoot-runtime";',
+    });
+    run(folder, "npx surefoot init --yes --store none && npm ci --no-audit --no-fund && npm pack");
+    const download = join(folderWith(), "desk.tgz");
+    cpSync(join(folder, "desk-1.0.0.tgz"), download);
+    rmSync(folder, { recursive: true });
+    const use = 'import { intentKey } from "desk"; console.log(intentKey("pay", 1, { scope: 1 }))';
+    assert.match(run(projectWith(`"${download}"`), `node --input-type=module -e '${use}'`), /^[0-9a-f-]{36}\n$/);
+  });
+
   const managers = {
     npm: { spec: "", install: "npm install", frozen: "npm ci", files: {} },
     "Yarn 1": { spec: "yarn@1", install: "yarn install", frozen: "yarn install --frozen-lockfile", files: {} },

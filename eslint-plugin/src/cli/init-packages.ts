@@ -75,15 +75,22 @@ function addingFromRoot(root: string, folder: string, packages: readonly Depende
   return { intent: `add ${specs} to ${shownPath(path)}, and run \`yarn install\`${inFolder(root)}`, make };
 }
 
-/** As a package manager writes it: sorted, and with the file's indentation and line ends. */
-function withDependencies(text: string, packages: readonly Dependency[], list: string): string {
-  const manifest = JSON.parse(withoutBom(text)) as Record<string, Record<string, string> | undefined>;
-  for (const [name] of packages) Reflect.deleteProperty(manifest.devDependencies ?? {}, name);
-  const entries = Object.entries({ ...manifest[list], ...Object.fromEntries(packages) });
-  manifest[list] = Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+type Manifest = Record<string, unknown>;
+
+/** As a package manager writes it: with the file's indentation and line ends. */
+export function withManifest(text: string, change: (manifest: Manifest) => void): string {
+  const manifest = JSON.parse(withoutBom(text)) as Manifest;
+  change(manifest);
   const json = `${JSON.stringify(manifest, null, /^[ \t]+(?=")/m.exec(text)?.[0] ?? 2)}\n`;
   return text.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json;
 }
+
+const withDependencies = (text: string, packages: readonly Dependency[], list: string): string =>
+  withManifest(text, (manifest) => {
+    for (const [name] of packages) Reflect.deleteProperty(manifest.devDependencies ?? {}, name);
+    const entries = Object.entries({ ...(manifest[list] as object | undefined), ...Object.fromEntries(packages) });
+    manifest[list] = Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
 
 function run(command: string, cwd: string): void {
   // Through a shell, which Windows needs to start npm. No word of the command comes from the user.

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { findUp, realPath } from "../project/paths.ts";
 import { EXIT_CLEAN, UsageError } from "./exit.ts";
 import { isConfirmed } from "./init-ask.ts";
+import { planBundling } from "./init-bundle.ts";
 import { planImages } from "./init-docker.ts";
 import { planEslintSetup } from "./init-eslint.ts";
 import { planOwnTarball } from "./init-own-tarball.ts";
@@ -49,8 +50,10 @@ async function planInit(root: string, flags: ChoiceFlags): Promise<Step[]> {
 
   // The runtime comes first, so that no code imports it in vain if its installation fails.
   const installs: Step[] = await planOwnTarball(root);
-  for (const folder of new Set([...served.map((app) => app.folder), ...stores.folders]))
-    installs.push(await planRuntimeInstall(folder));
+  for (const folder of new Set([...served.map((app) => app.folder), ...stores.folders])) {
+    const install = await planRuntimeInstall(folder);
+    installs.push(install, ...(install.tarballs ? planBundling(folder) : []));
+  }
   const others = below.filter((app) => !members.includes(app)).map(({ folder }) => shownPath(folder));
   const hint = `These have tools or jobs, and are no part of this package or workspace. Run \`surefoot init\` in each: ${others.join(", ")}.`;
   const images = planImages(installs.flatMap(({ tarballs }) => tarballs ?? []));

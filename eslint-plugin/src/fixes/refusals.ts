@@ -108,6 +108,8 @@ export const REFUSALS = {
 
   // Decisions
   afterEffect: "Something has already happened by this write, so a refusal would come too late. Check before that.",
+  stopsRequest:
+    "A refusal would stop the request's other work. Add \"is still empty\" to the write's filter, and go on either way.",
   inTransaction: "A lock inside a transaction may deadlock. Lock the row there, with `FOR UPDATE`.",
   lockAroundWait:
     "The lock would be held while a helper or an argument waits. Guard the write itself, with its `lock`.",

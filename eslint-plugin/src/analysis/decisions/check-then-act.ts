@@ -3,7 +3,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { harmOfThing } from "../heuristics/harm.ts";
 import { MODEL_USAGE, SCARCE, TROUBLE_COUNT, WORTH } from "../heuristics/limits.ts";
 import { WRITES_AS_ONE } from "../heuristics/races.ts";
-import { CASHED_IN, CLAIM } from "../heuristics/records.ts";
+import { BOOKING, CASHED_IN, CLAIM, END_OF_RUN } from "../heuristics/records.ts";
 import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { beginsTransaction } from "../model/locks.ts";
 import { callOfSite, callsNear, nearby } from "../model/nearby.ts";
@@ -16,6 +16,7 @@ import { calleeName, spellingsIn, spells, startOf, type Body, type Node } from "
 import { liftTo } from "../values/flow.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
+import { namesStakes } from "./candidates.ts";
 import type { Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesBefore, gatesOn, type Gate } from "./gates.ts";
@@ -53,9 +54,18 @@ const foundIn = remembered((program: Ref): Race[] => {
   return races;
 });
 
-export function canBeRaced({ body, mark, asks }: Check, handler: Handler | undefined): boolean {
-  if (handler || mark.operation.known.sdk.isSharedByRuns) return true;
+export function canBeRaced(check: Check, handler: Handler | undefined): boolean {
+  const { body, mark, asks } = check;
+  if (handler || mark.operation.known.sdk.isSharedByRuns || hasHighStakes(check)) return true;
   return asks !== "picked" && sitesIn(body).some(({ operations }) => operations.some(waitsLong));
+}
+
+/** The loser of the race overdraws a balance, is paid or credited again, or books a place that is taken. */
+function hasHighStakes({ body, read, gate, mark, asks, effect }: Check): boolean {
+  if (!gate || !namesStakes(body) || !isOnOwnStore(mark.operation) || isOnFile(mark.operation)) return false;
+  if (asks === "record") return gate.uses.some(({ field }) => WORTH.test(field ?? ""));
+  if (effect) return effect.operation.movesMoney || isCredit(body, effect, mark);
+  return mark.operation.does === "create" && BOOKING.test(subjectOf(mark.operation)) && looksForClash(read.operation);
 }
 
 function isDoubtful(check: Check): boolean {
@@ -135,16 +145,17 @@ function isRepeatable({ body, read, asks, effect, mark }: Check): boolean {
   return !pause || !waitsLong(pause.operation) || (asks === "picked" && !effect.operation.movesMoney);
 }
 
-/** A sum that is added before its event is noted as handled. In one transaction, a unique index would undo it. */
+/** A sum that is added for a record, which is marked as used, or for an event, which is then noted as handled. */
 function isCredit(body: Ref<Body>, { site, operation }: Act, mark: Act): boolean {
-  const isNote =
-    mark.operation.does === "update"
-      ? changesOf(mark.operation).some(({ name, constant }) => CASHED_IN.test(constant ?? name))
-      : CLAIM.test(subjectOf(mark.operation));
+  if (!changesOf(operation).some(({ name, isRelative }) => isRelative && WORTH.test(name))) return false;
+  // An update with no condition works for both runs, in a transaction too. There, a unique index would undo a second note.
+  if (mark.operation.does === "update")
+    return changesOf(mark.operation).some(
+      ({ name, constant }) => CASHED_IN.test(constant ?? name) || END_OF_RUN.test(constant ?? ""),
+    );
   return (
-    isNote &&
+    CLAIM.test(subjectOf(mark.operation)) &&
     canReach(site.end.node, mark.site.call.node) &&
-    changesOf(operation).some(({ name, isRelative }) => isRelative && WORTH.test(name)) &&
     !callsNear(body, site.call.node).some(
       (call) => beginsTransaction(call) || WRITES_AS_ONE.test(calleeName(call) ?? ""),
     )

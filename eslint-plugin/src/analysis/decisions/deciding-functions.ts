@@ -8,7 +8,7 @@ import { canReach } from "../syntax/control.ts";
 import type { Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { callersOf, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import { mayDecide } from "./candidates.ts";
+import { mayDecide, namesStakes } from "./candidates.ts";
 import { waitsLong } from "./pauses.ts";
 import { sameResource } from "./relation.ts";
 import type { Act } from "./uses.ts";
@@ -26,11 +26,13 @@ export const decidingFunctionsIn = remembered(({ frame }: Ref): DecidingFunction
   }),
 );
 
-/** Any function that waits on a model or a person can be raced. The others need a handler, or a store that runs share. */
+/** Any function that waits on a model or a person can be raced. The others need a handler, a store that runs share, or much at stake. */
 export const racedFunctionsIn = remembered((program: Ref): DecidingFunction[] =>
   decidingFunctionsIn(program).filter(
     ({ body, handler }) =>
-      handler ?? operationsIn(body).some((one) => waitsLong(one) || (isWrite(one) && one.known.sdk.isSharedByRuns)),
+      handler ??
+      (namesStakes(body) ||
+        operationsIn(body).some((one) => waitsLong(one) || (isWrite(one) && one.known.sdk.isSharedByRuns))),
   ),
 );
 

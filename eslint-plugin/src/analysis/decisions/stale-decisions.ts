@@ -1,12 +1,16 @@
 import type { Handler } from "../handlers/handler.ts";
 import { holdsSettings } from "../handoffs/state-files.ts";
 import { CACHED } from "../heuristics/accessors.ts";
+import { HOLDS_MONEY } from "../heuristics/harm.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { isOnFile, isRead } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
+import { changesOf, isSum } from "../operations/written.ts";
 import { canReach, catchAround } from "../syntax/control.ts";
-import type { Body, Node } from "../syntax/nodes.ts";
+import { findAll, type Body, type Node } from "../syntax/nodes.ts";
 import { remembered, type Frame, type Ref } from "../values/frame.ts";
+import { soleExpression } from "../values/resolve.ts";
+import { namesStakes } from "./candidates.ts";
 import { canBeRaced, checksNear, isLimit } from "./check-then-act.ts";
 import type { Check } from "./check.ts";
 import { actsIn, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
@@ -36,10 +40,11 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
   const byAct = new Map<Node, StaleDecision>();
   for (const { body, handler } of racedFunctionsIn(program)) {
     for (const decision of decisionsIn(body, handler)) {
-      // Any function that waits on a model or a person can be raced. The others need a handler to show it.
+      // Any function that waits on a model or a person can be raced. The others need a handler, or much at stake.
       const isRaced =
         handler !== undefined ||
         decision.act.operation.known.sdk.isSharedByRuns ||
+        (namesStakes(body) && addsToBalance(decision.act)) ||
         decision.inputs.some(({ pause }) => pause && waitsLong(pause.operation));
       const { call } = decision.act.site;
       const at = placeFor(program.frame, call, handler);
@@ -58,6 +63,17 @@ const foundIn = remembered((program: Ref): StaleDecision[] => {
   }
   return [...byAct.values()];
 });
+
+/** The new balance is worked out in the program, so of two payments at once only one is counted. */
+const addsToBalance = ({ operation }: Act): boolean =>
+  !isOnFile(operation) &&
+  changesOf(operation).some(
+    ({ name, value, isRelative }) =>
+      HOLDS_MONEY.test(name) &&
+      !isRelative &&
+      !!value &&
+      findAll((soleExpression(value) ?? value).node, isSum).length > 0,
+  );
 
 /** Limits and "already done?" tests have a rule of their own. What else the act takes from that read is left for this. */
 function isSelfCheck(check: Check, input: Input, act: Act): boolean {

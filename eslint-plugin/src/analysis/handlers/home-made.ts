@@ -216,7 +216,7 @@ const choosesByName = (node: Node): node is Node =>
     TOOL_NAME.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
     stringOf(node.test.right) !== undefined);
 
-const declaredToolsIn = attached(
+export const declaredToolsIn = attached(
   (file: SourceFile) =>
     new Set(
       indexOf(file).objects.flatMap((one) => (describesTool(one) && stringOf(propertyNamed(one, "name")?.value)) || []),

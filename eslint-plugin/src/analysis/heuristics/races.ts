@@ -34,3 +34,6 @@ export const PROMPT = /prompt$/i;
 
 /** A variable that may hold a store which runs share: `store`, `memoryStore`, but not `order`. */
 export const MAY_BE_STORE = /store/i;
+
+/** What code names where one lost race costs money, or gives a place away twice: `balance`, `bookings`, but not `title`. */
+export const HIGH_STAKES = /balance|credits?(?![a-z])|wallet|stock|refund|payout|book(ing|ed)|appointment|reserv|slot/i;

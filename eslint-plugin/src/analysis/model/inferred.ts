@@ -25,10 +25,11 @@ import { onlyComputes } from "../operations/may-act.ts";
 import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
-import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { catchAround, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
+  bodyAround,
   calleeName,
   calleeOf,
   isCall,
@@ -153,6 +154,7 @@ const changesInMemory = ({ fn }: Handler): Ref<CallNode>[] =>
 
 const mayBeTheWork = ({ node }: Ref<CallNode>): boolean => {
   const name = calleeName(node) ?? "";
+  if (catchAround(node, bodyAround(node))) return false;
   return RUNS_ANY_REQUEST.test(name) || !(READ_VERB.test(wordsIn(name)[0] ?? "") || PREPARES_OR_TIDIES.test(name));
 };
 

@@ -9,6 +9,7 @@ import {
   argumentsOf,
   calleeName,
   declaredName,
+  findAll,
   isCall,
   unwrap,
   type FunctionNode,
@@ -40,6 +41,17 @@ export function isClaimedAsDone(write: Ref): boolean {
   // `Response.json({ success: true })` says the same.
   const values = answer ? [answer, ...(isCall(answer) ? argumentsOf(answer).slice(0, 1) : [])] : [];
   return values.some((node) => saysYes(refTo(node, write)));
+}
+
+export const isErrorStatus = (node: Node): node is Node =>
+  node.type === "Literal" && typeof node.value === "number" && node.value >= 400 && node.value < 600;
+
+/** The next statement throws, or answers a request with an error. */
+export function precedesFailure(write: Node): boolean {
+  const next = statementAfter(write);
+  return (
+    next?.type === "ThrowStatement" || (next?.type === "ReturnStatement" && findAll(next, isErrorStatus).length > 0)
+  );
 }
 
 /** The function is named for a change, and this is its first. Its callers take its end for that change. */

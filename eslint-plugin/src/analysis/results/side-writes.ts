@@ -11,7 +11,7 @@ import { changesOf, guardedChanges, hasPlainChanges, sameName, type Change } fro
 import { canReach, catchAround, conditionsOn, leaves, provenBy } from "../syntax/control.ts";
 import { accessPath, bodyAround, contains, functionAround, type Body, type Node } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { isClaimedAsDone } from "./claims-of-success.ts";
+import { isClaimedAsDone, precedesFailure } from "./claims-of-success.ts";
 import { effectSitesIn } from "./effects.ts";
 import { followsFailure } from "./ways-out.ts";
 
@@ -32,7 +32,7 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
 
 function isOnFailedPath({ node }: Ref): boolean {
   const fn = functionAround(node);
-  return !!fn && (catchAround(node, fn) !== undefined || followsFailure(node, fn));
+  return !!fn && (catchAround(node, fn) !== undefined || followsFailure(node, fn) || precedesFailure(node));
 }
 
 const onlyTellsOfProgress = ({ name, constant }: Change): boolean =>

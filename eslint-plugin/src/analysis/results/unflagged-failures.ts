@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { precedes } from "../decisions/round-trips.ts";
+import { groupedBy } from "../grouped.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { ADMITS_FAILURE, CLAIMS_CHANGE } from "../heuristics/answers.ts";
@@ -17,7 +18,7 @@ import { consequenceOf } from "../model/consequence.ts";
 import { inferredEffectsOf } from "../model/inferred.ts";
 import { statedPurpose } from "../model/purpose.ts";
 import { isOnFile, operationOf, type KnownOperation } from "../operations/operation.ts";
-import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
+import { showsInOtherFile } from "../ownership.ts";
 import { alwaysPrecedes, catchAround, catchesFor, conditionsOn } from "../syntax/control.ts";
 import { awaitsIn, contains, isCall, spellingsIn, unwrap, variablesIn } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
@@ -60,14 +61,17 @@ export interface UnflaggedFailure {
   /** Its words tell the model of the failure, and a flag would say little more, or is not at hand. */
   readonly isDoubtful?: boolean;
   readonly at: Ref;
+  /** The other such ways out of a helper in another file, which are reported at the same call. */
+  readonly others?: readonly UnflaggedFailure[];
 }
 
 export function unflaggedFailuresIn(frame: Frame): UnflaggedFailure[] {
   const exitsOfFile = (program: Ref): Ref[] => foundIn(program).map(({ exit }) => exit);
-  return oncePerPlace(
-    foundIn({ node: frame.file.ast, frame })
-      .filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile))
-      .sort((a, b) => Number(a.isDoubtful ?? false) - Number(b.isDoubtful ?? false)),
+  const found = foundIn({ node: frame.file.ast, frame })
+    .filter(({ exit }) => !showsInOtherFile(frame, exit, exitsOfFile))
+    .sort((a, b) => Number(a.isDoubtful ?? false) - Number(b.isDoubtful ?? false));
+  return [...groupedBy(found, ({ at }) => at.node).values()].flatMap(([first, ...others]) =>
+    first ? { ...first, others } : [],
   );
 }
 

@@ -1,6 +1,7 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
+import { OWN_ID } from "../../analysis/heuristics/records.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
@@ -9,6 +10,7 @@ import { isLogger } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { filterOf } from "../../analysis/operations/parts.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import {
@@ -25,6 +27,8 @@ import {
   calleeName,
   calleeOf,
   closest,
+  contains,
+  declaredName,
   endOf,
   findAll,
   functionAround,
@@ -34,6 +38,7 @@ import {
   namesVariable,
   offsetsOf,
   startOf,
+  stringOf,
   withWrappers,
   type FunctionNode,
 } from "../../analysis/syntax/nodes.ts";
@@ -106,9 +111,18 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   );
   need(!later.some(({ operations }) => operations.some(({ does }) => does === "delete")), "deletesNext");
   const error = errorOf(rewrite, operation, call);
-  const text = `\`${nameInTemplate(operation)} failed: \${${error}.message}\``;
+  const id = idPickedBy(operation);
+  const text = `\`${nameInTemplate(operation)} failed${id ? ` for \${${rewrite.source(id)}}` : ""}: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
+}
+
+/** The `order.id` of `.eq("id", order.id)`, by which a reader of the log finds the record. */
+function idPickedBy(operation: KnownOperation): Node | undefined {
+  const values = filterOf(operation).filter(({ frame }) => frame === operation.call.frame);
+  const column = values.findIndex(({ node }) => OWN_ID.test(stringOf(node) ?? ""));
+  const id = column < 0 ? undefined : values[column + 1]?.node;
+  return id && accessPath(id) && contains(operation.end.node, id) ? id : undefined;
 }
 
 /** The function's callers look for a failure in what it returns, and are not ready for a throw. */
@@ -302,6 +316,9 @@ const mayThrow = (handler: Handler | undefined, { end }: KnownOperation): boolea
 function nameOf({ call: { node, frame }, label, known: { request } }: KnownOperation): string {
   const alone = request && frame.call ? operationOf({ node, frame: fileFrame(frame.world, frame.file) }) : undefined;
   const [own, method] = alone ? [alone.label, alone.known.request?.method] : [label, request?.method];
+  const helper = declaredName(bodyAround({ node, frame }).node);
+  // An address that is mostly unknown parts tells a reader less than the name of its function.
+  if (request && helper && own.split("*").length > 2) return helper;
   return request && (SECRET_PATH.test(own) || own === "request") ? `${method ?? "The"} request` : own;
 }
 

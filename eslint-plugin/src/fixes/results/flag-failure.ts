@@ -47,6 +47,11 @@ export function flagFailure(failure: UnflaggedFailure): Repair {
     need((answer.isMcp && !claimsSuccess) || !isAnswerRead(handler, exit, answer.words, false), "answerIsRead");
     if (!claimsSuccess) {
       stateFailure(rewrite, failure, "mcp");
+      for (const other of answer.isMcp ? (failure.others ?? []) : []) {
+        const isFlagged = other.answer.isMcp && !other.claimsSuccess && other.exit.node !== exit.node;
+        if (isFlagged && rewrite.isFirst("flag", other.exit.node))
+          rewrite.tryTo(() => stateFailure(rewrite.at(other.exit), other, "mcp"));
+      }
       return answer.isMcp
         ? { title: "Mark the result as an error", ...unsafeBecause(FLAG_RISK) }
         : { title: "Throw the sentence as an error", ...unsafeBecause(THROW_RISK) };

@@ -6,10 +6,13 @@ import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
+import { isWrite } from "../../analysis/operations/operation.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
+import { isErrorStatus } from "../../analysis/results/claims-of-success.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
 import {
@@ -31,7 +34,6 @@ import { fileFrame, refTo, routeTo, type Ref } from "../../analysis/values/frame
 import { calleesOf } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { followsEffect } from "../decisions/refusal.ts";
-import { returnsIn } from "../edit/statements.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { throughGuards } from "./outcome.ts";
 
@@ -56,7 +58,10 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   return stops.some((stop) => {
     const body = bodyAround(stop);
     const loop = closest(stop.node, isLoop, body.node);
-    if (loop && !isTool && catchesFor(stop.node, loop).length === 0) return true;
+    // A page that says "not saved" shows its user what to do again.
+    const isShown =
+      PAGE_FILE.test(stop.frame.file.path) && operation.does === "update" && isLastUnderAnswer(stop, body);
+    if (loop && !isTool && !isShown && catchesFor(stop.node, loop).length === 0) return true;
     const earlier = sitesIn(body).filter(
       ({ end: other }) => other.node !== stop.node && canReach(other.node, stop.node),
     );
@@ -87,18 +92,16 @@ function isLastUnderAnswer(write: Ref, body: Ref<Body>): boolean {
   if (!clause) return false;
   const isLater = (node: Node): boolean =>
     contains(clause.parent.block, node) && canReach(write.node, node) && node !== write.node;
-  const answersWithFailure = returnsIn(clause).some(
-    (exit) => spells(exit, TELLS_OF_ERROR) || findAll(exit, isErrorStatus).length > 0,
+  const answersWithFailure = clause.body.body.some(
+    (one) => !onlyLogs(one) && (spells(one, TELLS_OF_ERROR) || findAll(one, isErrorStatus).length > 0),
   );
+  const claims = findAll(clause.parent.block, (node): node is Node => /^(Return|Expression)Statement$/.test(node.type));
   return (
     answersWithFailure &&
-    returnsIn(clause.parent.block).some(isLater) &&
-    !sitesIn(body).some(({ end }) => isLater(end.node))
+    claims.some((one) => isLater(one) && !contains(one, write.node) && !onlyLogs(one)) &&
+    !sitesIn(body).some(({ end, operations }) => isLater(end.node) && operations.some(isWrite))
   );
 }
-
-const isErrorStatus = (node: Node): node is Node =>
-  node.type === "Literal" && typeof node.value === "number" && node.value >= 400 && node.value < 600;
 
 const MAX_CALLERS_UP = 4;
 

@@ -1,5 +1,5 @@
 import { consequenceOf } from "../../analysis/model/consequence.ts";
-import { calleeName, startOf } from "../../analysis/syntax/nodes.ts";
+import { calleeName, dottedCalleeName, startOf } from "../../analysis/syntax/nodes.ts";
 import { placeOf } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { refuse } from "../../fixes/refusals.ts";
@@ -7,6 +7,7 @@ import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { awaitAction } from "./await-action.ts";
 import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";
+import { closedEarlyIn, waitBeforeClosing, type ClosedEarly } from "./closed-early.ts";
 import { droppedActionsIn, type DroppedAction } from "./dropped-actions.ts";
 import { earlyMarksIn, type EarlyMark } from "./early-marks.ts";
 
@@ -28,6 +29,8 @@ export const noDroppedAction: Rule = {
       "Nothing waits for the callback of {{effect}}, so {{handler}} resolves before it has happened and never learns if it fails. Await its promise instead.",
     unsent:
       "{{effect}} is only built here: its client sends a query when something waits for it, and nothing does. So it never happens. Await it.",
+    closed:
+      "Nothing waits for {{work}} before the `finally` runs {{closing}}, so {{effect}} comes too late for its connection. Await it.",
     signal:
       "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
     seen: "The event is marked as seen before {{work}} has run, and stays so when that fails, so its next delivery is dropped and the work is never done. Mark it afterwards, or release the mark on a failure.",
@@ -36,11 +39,16 @@ export const noDroppedAction: Rule = {
     muted:
       "This `catch` throws the failure of {{effect}} away, so {{handler}} ends as a success with its work not done. Let the error through.",
   },
-  check: (facts, preset) => [
-    ...wanted(facts.answer(droppedActionsIn), preset).map(findingFor),
-    ...facts.answer(caughtSignalsIn).map(findingInCatch),
-    ...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark),
-  ],
+  check(facts, preset) {
+    const drops = wanted(facts.answer(droppedActionsIn), preset);
+    const isNew = ({ at }: ClosedEarly): boolean => drops.every((drop) => drop.at.node !== at.node);
+    return [
+      ...drops.map(findingFor),
+      ...facts.answer(closedEarlyIn).filter(isNew).map(findingAtClosing),
+      ...facts.answer(caughtSignalsIn).map(findingInCatch),
+      ...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark),
+    ];
+  },
 };
 
 function findingFor(drop: DroppedAction): Finding {
@@ -58,6 +66,26 @@ function findingFor(drop: DroppedAction): Finding {
       link(effect.call, `${quote(effect.label)} changes state.`),
     ]),
     repair: () => (drop.kind === "callback" ? refuse("takesCallback") : awaitAction(drop)),
+  };
+}
+
+function findingAtClosing(early: ClosedEarly): Finding {
+  const { at, effect, closing } = early;
+  const place = placeOf(at);
+  return {
+    messageId: "closed",
+    consequence: consequenceOf(effect),
+    data: {
+      work: quote(calleeName(at.node) ?? ""),
+      closing: quote(dottedCalleeName(closing.node)),
+      effect: quote(effect.label),
+    },
+    place,
+    related: chain(place, [
+      link(closing, "This runs first."),
+      link(effect.call, `${quote(effect.label)} changes state.`),
+    ]),
+    repair: () => waitBeforeClosing(early),
   };
 }
 
