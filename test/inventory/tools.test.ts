@@ -361,3 +361,24 @@ describe("the inventory: tool sets of others", () => {
       ["(MCP)", true, "unknown"],
     ]));
 });
+
+describe("the inventory: a turn that runs the model's calls in its own branches", () => {
+  const tools = toolsIn(`const TOOLS = [
+      { name: "devolver", description: "Refunds.", parameters: {} },
+      { name: "anotar", description: "Takes a note.", parameters: {} },
+    ];
+    export async function responder(request) {
+      const pedido = await perguntar(request, TOOLS);
+      let nota;
+      if (request.method === "HEAD") await prisma.ping.create({ data: {} });
+      if (pedido.nome === "devolver") await stripe.refunds.create({ charge: pedido.id });
+      else if (pedido.nome === "anotar") nota = String(pedido.texto);
+      await prisma.turn.create({ data: { nota } });
+    }`);
+
+  it("has a tool for each described name, with the effects of its branch alone", () =>
+    assert.deepEqual(
+      tools.map(({ name, effects }) => [name, labels(effects)]),
+      [["devolver", ["refunds.create"]]],
+    ));
+});

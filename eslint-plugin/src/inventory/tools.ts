@@ -1,5 +1,9 @@
-import { handlersIn } from "../analysis/handlers/find.ts";
+import { branchAt } from "../analysis/handlers/branches.ts";
+import { callsIn } from "../analysis/handlers/callbacks.ts";
+import { isDescribedTool } from "../analysis/handlers/described.ts";
+import { entriesIn, handlersIn } from "../analysis/handlers/find.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { mayHaveToolLoop, toolLoopAt } from "../analysis/handlers/tool-loops.ts";
 import { consequenceOf } from "../analysis/model/consequence.ts";
 import { footprintOf, type Footprint } from "../analysis/model/footprint.ts";
 import { inferredEffectsOf, isInferred, labelOfCall } from "../analysis/model/inferred.ts";
@@ -10,7 +14,7 @@ import { isWrite, type KnownOperation } from "../analysis/operations/operation.t
 import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
 import type { Place } from "../analysis/source.ts";
 import { accessPath, calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
-import { placeOf, refTo, sameRef, type Frame, type Ref } from "../analysis/values/frame.ts";
+import { placeOf, refTo, routeTo, sameRef, type Frame, type Ref } from "../analysis/values/frame.ts";
 import type { Consequence, WriteAction } from "../catalog/types.ts";
 import { wordsIn } from "../catalog/words.ts";
 import { changesInMemory } from "./in-memory.ts";
@@ -62,7 +66,13 @@ export const outlinesIn = (frame: Frame): (Outline & Pick<Tool, "untraced">)[] =
 function judgedToolsIn<T>(frame: Frame, judge: Judge<T>): ((Outline & T) | Tool)[] {
   const handlers = handlersIn(frame).filter(({ spec }) => spec.kind === "tool");
   const own = withoutHelpers(handlers.flatMap((handler) => toolsOf(handler, judge)));
-  return [...own, ...toolSetsIn(frame).map(unseenTools)].sort((a, b) => a.place.start - b.place.start);
+  const loops = (mayHaveToolLoop(frame) ? entriesIn(frame) : []).flatMap(
+    ({ body, handler }) => (handler?.spec.kind !== "tool" && toolLoopAt(body)) || [],
+  );
+  const inLoops = loops
+    .flatMap((loop) => toolsInLoop(loop, judge))
+    .filter(({ name }) => own.every((tool) => tool.name !== name));
+  return [...own, ...inLoops, ...toolSetsIn(frame).map(unseenTools)].sort((a, b) => a.place.start - b.place.start);
 }
 
 function unseenTools({ call, sdk }: ToolSet): Tool {
@@ -86,14 +96,35 @@ export function withoutHelpers<T extends Pick<Tool, "guessedFrom" | "runs">>(too
 
 const idOf = ({ node, frame }: Ref): string => `${frame.file.path}@${startOf(node)}`;
 
-function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
+function actsOf(handler: Handler): Footprint & Required<Acts> {
   const seen = footprintOf(handler.fn);
   const inferred = inferredEffectsOf(handler);
   const isLeft = (one: Ref): boolean => inferred.every(({ call }) => !sameRef(call, one));
   const operations = [...seen.operations.filter(({ call }) => isLeft(call)), ...inferred];
   let inMemoryFound: Ref[] | undefined;
   const inMemory = (): Ref[] => (inMemoryFound ??= changesInMemory(seen.functions));
-  const footprint = { ...seen, operations, untraced: seen.untraced.filter(isLeft), inMemory };
+  return { ...seen, operations, untraced: seen.untraced.filter(isLeft), inMemory };
+}
+
+/** The rest of such a function is the turn, and no tool's work. How a branch answers the model is not known. */
+function toolsInLoop<T>(loop: Handler, judge: Judge<T>): (Outline & T)[] {
+  const { operations, untraced } = actsOf(loop);
+  const nameAt = (call: Ref): string | undefined => branchAt(loop, routeTo(call)[loop.fn.frame.depth] ?? call)?.name;
+  const branches = callsIn(loop.fn).flatMap((node) => branchAt(loop, refTo(node, loop.fn)) ?? []);
+  return [...new Map(branches.map((branch) => [branch.name, branch])).values()].flatMap(({ name, label }) => {
+    const acts = {
+      operations: operations.filter(({ call }) => nameAt(call) === name),
+      untraced: untraced.filter((call) => nameAt(call) === name),
+    };
+    // A branch that only notes the call leaves the work to later code, and must not pass for read-only.
+    if (acts.operations.length + acts.untraced.length === 0 || !isDescribedTool(loop.fn.frame, name)) return [];
+    return { name, place: placeOf(label), runs: [], ...judge(loop, acts, () => []) };
+  });
+}
+
+function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
+  const footprint = actsOf(handler);
+  const { inMemory } = footprint;
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
   const shared = {

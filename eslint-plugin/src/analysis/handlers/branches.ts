@@ -3,6 +3,7 @@ import { conditionsOn, type Condition } from "../syntax/control.ts";
 import { accessPath, bodyAround, closest, stringOf, unwrap, type Node } from "../syntax/nodes.ts";
 import { refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
+import { describedToolsIn } from "./described.ts";
 import type { Handler } from "./handler.ts";
 
 /** By its own name, or by that of the member which it was taken from. */
@@ -37,11 +38,14 @@ export function branchAt(handler: Handler, ref: Ref): Branch | undefined {
 const labelOf = (place: Ref, { test, outcome, encloses }: Condition): Node | undefined =>
   outcome === undefined ? caseLabel(place, test) : comparedValue(refTo(test, place), outcome, encloses);
 
+/** Whatever is compared with the name of a tool that the file describes is the name of a tool. */
+const picks = (subject: Ref, label: Node): boolean =>
+  picksBranch(subject) || describedToolsIn(subject.frame.file).has(stringOf(label) ?? "");
+
 function caseLabel(place: Ref, subject: Node): Node | undefined {
-  const branch = picksBranch(refTo(subject, place))
-    ? closest(place.node, (outer) => outer.parent === subject.parent)
-    : undefined;
-  return branch?.type === "SwitchCase" ? (branch.test ?? undefined) : undefined;
+  const branch = closest(place.node, (outer) => outer.parent === subject.parent);
+  const label = branch?.type === "SwitchCase" ? branch.test : undefined;
+  return label && picks(refTo(subject, place), label) ? label : undefined;
 }
 
 function comparedValue(test: Ref, outcome: boolean, encloses: boolean): Node | undefined {
@@ -51,7 +55,7 @@ function comparedValue(test: Ref, outcome: boolean, encloses: boolean): Node | u
     ? outcome && encloses
     : /^!==?$/.test(comparison.operator) && !outcome;
   const isName = stringOf(comparison.right) !== undefined || comparison.right.type === "MemberExpression";
-  return holds && isName && picksBranch(refTo(comparison.left, test)) ? comparison.right : undefined;
+  return holds && isName && picks(refTo(comparison.left, test), comparison.right) ? comparison.right : undefined;
 }
 
 const MAX_DEPTH_OF_DISPATCHER = 3;

@@ -1,6 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { HandlerSpec } from "../../catalog/types.ts";
-import { attached } from "../attached.ts";
 import {
   CALL_ID,
   DECLARES_TOOL,
@@ -20,8 +19,7 @@ import {
 import { TAKES_INPUT_LAST } from "../../catalog/index.ts";
 import { functionOf } from "../operations/callees.ts";
 import { isNamed, vocabularyAt } from "../operations/own-names.ts";
-import type { SourceFile } from "../source.ts";
-import { indexOf, returnedBy } from "../syntax/file-index.ts";
+import { returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -46,6 +44,7 @@ import { refTo, type Ref } from "../values/frame.ts";
 import { INSTANCE } from "../values/origin.ts";
 import { constantString, resolve, select, soleExpression } from "../values/resolve.ts";
 import { handlerFunction, methodNamed, nameOfClass } from "./declared.ts";
+import { describedToolsIn, describesTool } from "./described.ts";
 import type { Handler } from "./handler.ts";
 
 // Tools that no catalogued SDK declares, recognised by their structure.
@@ -72,10 +71,6 @@ export function homeMadeTool(
     inputSchema: schema ?? (definition && select(definition, [HOLDS_SCHEMA])[0]),
   };
 }
-
-export const describesTool = (object: Node | undefined): boolean =>
-  propertyNamed(object, INPUT_SCHEMA) !== undefined ||
-  (propertyNamed(object, "description") !== undefined && propertyNamed(object, HOLDS_SCHEMA) !== undefined);
 
 /** `{ name, description, inputSchema, handler }`, also with the description one level down. */
 export function toolOfObject(object: Ref<TSESTree.ObjectExpression>): Handler | undefined {
@@ -216,13 +211,6 @@ const choosesByName = (node: Node): node is Node =>
     TOOL_NAME.test(accessPath(node.test.left)?.names.at(-1) ?? "") &&
     stringOf(node.test.right) !== undefined);
 
-export const declaredToolsIn = attached(
-  (file: SourceFile) =>
-    new Set(
-      indexOf(file).objects.flatMap((one) => (describesTool(one) && stringOf(propertyNamed(one, "name")?.value)) || []),
-    ),
-);
-
 /** `(name, input) => { switch (name) … }`, whose cases are the names of tools that the file describes for a model. */
 function switchesOnDeclaredTools({ node: { params, body }, frame }: Ref<FunctionNode>): boolean {
   const [subject, input] = params;
@@ -233,7 +221,7 @@ function switchesOnDeclaredTools({ node: { params, body }, frame }: Ref<Function
       (statement) =>
         statement.type === "SwitchStatement" &&
         isSameAccess(statement.discriminant, subject) &&
-        statement.cases.filter(({ test }) => test && declaredToolsIn(frame.file).has(stringOf(test) ?? "")).length > 1,
+        statement.cases.filter(({ test }) => test && describedToolsIn(frame.file).has(stringOf(test) ?? "")).length > 1,
     );
 }
 

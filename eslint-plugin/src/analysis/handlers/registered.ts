@@ -29,7 +29,7 @@ import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 import { handlerFunction, hasRegisteringName, registersTable, registrationsAt, type Registration } from "./declared.ts";
 import { delegationsIn, derivesFrom, lookUpsAmong, targetOf } from "./dispatch.ts";
-import { describesTool } from "./home-made.ts";
+import { describesTool } from "./described.ts";
 
 /** A function, in any file, that one file hands to a framework or lets a model call. */
 export interface Registered {

@@ -1,9 +1,9 @@
-import { RUNS_TOOL_CALLS } from "../../catalog/entry-points.ts";
 import { branchAt } from "../handlers/branches.ts";
-import { bareHandler, handlerRegisteredBy } from "../handlers/declared.ts";
+import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { entriesIn, handlersIn, type Entry } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
+import { toolLoopAt } from "../handlers/tool-loops.ts";
 import type { Harm } from "../heuristics/harm.ts";
 import { RUNS_ANY_REQUEST } from "../heuristics/verbs.ts";
 import { harmfulRepeatsAmong } from "../model/consequence.ts";
@@ -15,8 +15,8 @@ import { operationsIn } from "../operations/reach.ts";
 import { mutationAmong, textsIn } from "../operations/texts.ts";
 import { isInFile } from "../ownership.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { calleeName, functionAround, isFunction } from "../syntax/nodes.ts";
-import { callersOf, fileFrame, perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
+import { calleeName, functionAround } from "../syntax/nodes.ts";
+import { callersOf, fileFrame, perFile, routeTo, type Frame, type Ref } from "../values/frame.ts";
 import { addsToOwnStore, isHarmfulTwice, isOutwardEffect, namesItsRequest } from "./effects.ts";
 import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
@@ -49,9 +49,8 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
     handlersIn(frame).flatMap((handler) => (standsAlone(handler) ? [] : [[handler.fn.node, handler] as const])),
   );
   const mayRetry = callbacks.size > 0 || /catch|retr[yi]|\b(for|while) ?\(/i.test(codeOf(frame.file));
-  const hasToolLoop = RUNS_TOOL_CALLS.test(codeOf(frame.file));
   return entriesIn(frame).flatMap((entry) => {
-    const loop = entry.handler || !hasToolLoop ? undefined : toolLoopAt(entry.body);
+    const loop = entry.handler ? undefined : toolLoopAt(entry.body);
     const operations =
       entry.handler || loop ? operationsIn(entry.body) : mayRetry ? operationsInRetries(entry, callbacks) : [];
     const handler = entry.handler ?? loop;
@@ -89,13 +88,6 @@ const isAnotherTools = ({ world, file }: Frame, { body }: Entry, { call }: Known
         ({ fn, spec }) => fn.node === frame.call?.fn && spec.kind === "tool",
       ),
   );
-
-/** In a function that runs a model's calls itself, each branch on a tool's name is a tool. */
-function toolLoopAt(body: Ref): Handler | undefined {
-  return isFunction(body.node) && RUNS_TOOL_CALLS.test(sourceOf(body))
-    ? bareHandler(undefined, { kind: "tool" }, refTo(body.node, body), undefined)
-    : undefined;
-}
 
 function repeaterOf({ handler }: Entry, { call }: KnownOperation): Handler | undefined {
   if (handler && runsOnce(handler)) return undefined;

@@ -1,6 +1,6 @@
 import { RUNTIME_PACKAGE, sdkNamed } from "../../catalog/index.ts";
 import { handlersAbove } from "../handlers/above.ts";
-import { declaredToolsIn } from "../handlers/home-made.ts";
+import { describedToolsIn } from "../handlers/described.ts";
 import { branchAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
@@ -76,7 +76,8 @@ export const nameOfTool = (handler: Handler, { call }: KnownOperation): string |
 /** One function for all of a server's tools, or for a group of those that its file describes. */
 const isOneOfMany = (handler: Handler, call: Ref): boolean =>
   handler.spec.onlyNamed !== undefined ||
-  (handler.definitions.length === 0 && declaredToolsIn(handler.fn.frame.file).has(branchAt(handler, call)?.name ?? ""));
+  (handler.definitions.length === 0 &&
+    describedToolsIn(handler.fn.frame.file).has(branchAt(handler, call)?.name ?? ""));
 
 export const serverSdkOf = ({ framework }: Handler): boolean => sdkNamed(framework)?.toolServers !== undefined;
 

@@ -1,6 +1,6 @@
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { definedValues, type Handler } from "../../analysis/handlers/handler.ts";
-import { declaredToolsIn } from "../../analysis/handlers/home-made.ts";
+import { isDescribedTool } from "../../analysis/handlers/described.ts";
 import { guardsServer, nameOfTool, serverSdkOf, toolGuardsNear, type Reach } from "../../analysis/keys/workflows.ts";
 import { asPattern, framesWith } from "../../analysis/links/mentions.ts";
 import { apiCallsAt } from "../../analysis/operations/api.ts";
@@ -58,7 +58,9 @@ function targetOf({ handler, operation }: Reach): Target {
   // The name of a function or a class need not be the one that clients see.
   const isListed =
     name !== undefined &&
-    (registration !== undefined || definedValues(handler, "name").length > 0 || isDeclaredName(handler, name)) &&
+    (registration !== undefined ||
+      definedValues(handler, "name").length > 0 ||
+      isDescribedTool(handler.fn.frame, name)) &&
     /^[\w.-]+$/.test(name);
   const [made, other] = serversNear(handler);
   const place = made && !other ? made : registration;
@@ -68,10 +70,6 @@ function targetOf({ handler, operation }: Reach): Target {
   need(server && (place === made || accessPath(server)), "noToolSet");
   return { place, server, name: isListed ? name : undefined };
 }
-
-/** A dispatcher's branch has the name under which the package describes a tool to clients. */
-const isDeclaredName = ({ fn }: Handler, name: string): boolean =>
-  framesWith(fn.frame, { words: name.match(/\w+/g) ?? [] }).some(({ file }) => declaredToolsIn(file).has(name));
 
 /** With no names, the guard covers all tools. */
 function guardServer(rewrite: Rewrite, { place, server }: Target, names: readonly string[]): void {
