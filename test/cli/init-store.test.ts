@@ -122,6 +122,15 @@ export const pool = open();
     assert.deepEqual(changedBy("return undefined", TOOL), ["surefoot-store.ts"]);
   });
 
+  it("is no server whose address is a guess, where the program keeps its own data on one machine", () => {
+    const recorder = `import pg from "pg";
+export const open = (options) => new pg.Pool({ connectionString: options.url });
+export const usual = () => process.env.DATABASE_URL;`;
+    const choiceWith = (head) => init(projectWith({ "recorder.ts": recorder, "tools.ts": head + TOOL }, ["pg"])).stdout;
+    assert.match(choiceWith(""), /The store is PostgreSQL/);
+    assert.match(choiceWith('import "better-sqlite3";\n'), /The store is files/);
+  });
+
   it("is said to be a guess where it is one", () => {
     const two = { "a.ts": POOL.replace("DATABASE_URL", "SHOP_URL"), "b.ts": POOL, "tools.ts": TOOL };
     assert.match(init(projectWith(two)).stdout, /Pool in b\.ts\.\n.*could also be .*a\.ts \(SHOP_URL\)/);

@@ -25,11 +25,13 @@ export function run(done: (value: unknown) => void) {
 }`;
 const fromReader = (options, mark = "") => `export async function ask(response) {
   const reader = response.body.getReader();
+  let rest = "";
   const text = new TextDecoder();
   for (;;) {
     const { done, value } = await reader.read();
     if (done) break;
-    const lines = text.decode(value${options}).split("\\n");${mark}
+    const lines = (rest + text.decode(value${options})).split("\\n");${mark}
+    rest = lines.pop();
     for (const line of lines) show(JSON.parse(line).content);
   }
 }`;

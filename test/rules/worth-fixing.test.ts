@@ -1,5 +1,6 @@
+import assert from "node:assert/strict";
 import { MCP, PG, aiTool, job, mcpTool } from "./outcome-samples.ts";
-import { itReports, itReportsInStrictOnly } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports, itReportsInStrictOnly } from "./samples.ts";
 
 // Pairs of faults that differ only in what makes one worth a report by default.
 
@@ -98,6 +99,12 @@ describe("what only looks like a harmful repeat", () => {
     "a transaction that is only built": named(
       "swap",
       `${BUILD}\n const { tx } = await reply.json();\n return Transaction.deserialize(Buffer.from(tx, "base64"));`,
+    ),
+    "but one that is then sent": named(
+      "swap",
+      `${BUILD} // <- noSlot\n const { tx } = await reply.json();
+       return await new Connection("u").sendRawTransaction(Transaction.deserialize(tx).serialize());`,
+      'import { Connection, Transaction } from "@solana/web3.js";',
     ),
     "but one that is made": named("swap", `${BUILD} // <- noSlot\n return reply.json();`),
     "a row whose duplicate is expected": named(
@@ -211,4 +218,93 @@ describe("an answer with no id", () => {
        switch (kind) { case "made": return { id, kind }; case "known": return { id, kind }; }`,
     ),
   });
+});
+
+describe("a tool whose one effect is a command", () => {
+  itReports("require-idempotency-key", {
+    "is warned of, although its catch tries another": aiTool(
+      `try {\n await run(\`tell \${id}\`); // <- inferred\n } catch { await run(\`text \${id}\`); }`,
+      `import { execa as run } from "execa";`,
+    ).replace("saveNote", "send_sms"),
+  });
+});
+
+describe("a loop that only looks like a retry of this write", () => {
+  const POST = `await fetch("https://shop.test/orders", { method: "POST", body })`;
+  const counted = (options) => `async function request(url, body, options = {}) {
+      const most = options.retries ?? 3;
+      for (let attempt = 0; attempt <= most; attempt++) {
+        try {
+          return await fetch(url, { method: "POST", body });
+        } catch {}
+      }
+    }
+    export const order = (body) => request("https://shop.test/orders", body, ${options});`;
+  const count = (sample) =>
+    findings("no-unsafe-retry", aiTool("await order(id);", sample).replace("saveNote", "placeOrder")).length;
+  const waiting = (test) => `function delayFor(error) { ${test} return error.wait; }
+    async function order(body) {
+      for (let attempt = 0; attempt < 3; attempt++) {
+        try { return ${POST}; } catch (error) { const retryAfter = delayFor(error); if (retryAfter !== null) continue; throw error; }
+      }
+    }`;
+  it("has one turn for a caller that asks for no retry", () =>
+    assert.deepEqual([count(counted("{ retries: 0 }")), count(counted("{ retries: 1 }"))], [0, 1]));
+  it("goes round only after a refusal", () =>
+    assert.deepEqual([count(waiting("if (error.status !== 429) return null;")), count(waiting("return 5;"))], [0, 1]));
+});
+
+describe("rows that a tool adds", () => {
+  const filling = (where, mark) =>
+    aiTool(
+      `await pool.query("DELETE FROM orders ${where}", [id]);
+       await pool.query("INSERT INTO orders (item) VALUES ($1)", [id]);${mark}`,
+      PG,
+    ).replace("saveNote", "placeOrder");
+  itReports("require-idempotency-key", {
+    "are not added twice where they replace all earlier ones": filling("WHERE shop = $1", ""),
+    "but are where one other is removed": filling("WHERE id = $1", " // <- ownStore"),
+  });
+});
+
+describe("a class with the fields of a tool", () => {
+  itReports("require-idempotency-key", {
+    "is one, whatever it is called": `import Stripe from "stripe"; const stripe = new Stripe("k");
+      async function post(shop, args) {
+        await fetch("https://chat.test/v1/messages", { method: "POST", body: args.text }); // <- noSlot
+      }
+      export class Announce { name = "send_message"; description = "Sends."; argsSchema = schema; func = post; }`,
+  });
+});
+
+describe("work that is let go inside a block which is itself left running", () => {
+  const sample = (start, mark) =>
+    aiTool(
+      `await pool.query("DELETE FROM drafts WHERE id = $1", [id]);
+       ${start} (async () => {
+         pool.query("DELETE FROM notes WHERE id = $1", [id]);${mark}
+       })().catch(console.error);`,
+      PG,
+    );
+  itReports("no-dropped-action", {
+    "is no fault of its own": sample("void", ""),
+    "but is one where the block is awaited": sample("await", " // <- floating"),
+  });
+});
+
+describe("a chunk that is cut into lines", () => {
+  const reading = (text) => `export async function* lines(response) {
+      const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
+      let rest = "";
+      for (;;) {
+        const { value } = await reader.read();
+        const text = ${text}; // <- split
+        for (const line of text.split("\\n")) yield JSON.parse(line).text;
+      }
+    }`;
+  const RULE = "require-validated-handoff";
+  it("by itself has no fix, as its split line would still be lost", () =>
+    assert.match(assertNoFix(RULE, reading("decoder.decode(value)")), /spans two chunks/));
+  it("with what the last one left has one", () =>
+    assertHolds(fixed(reading("rest + decoder.decode(value)"), { rule: RULE }).text, "{ stream: true }"));
 });

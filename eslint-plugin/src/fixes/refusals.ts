@@ -234,6 +234,8 @@ export const REFUSALS = {
   needsBytes: "The chunks are also used as bytes. Decode them with a `StringDecoder`.",
   ownDecoder:
     "The decoder is shared, or made anew for each chunk. Make one for this stream, and pass `{ stream: true }`.",
+  splitLine:
+    "A line that spans two chunks would still be lost. Keep the unfinished one for the next chunk, and decode with `{ stream: true }`.",
   streamPlace: "There is no place before the listener to name the stream. Call `setEncoding` where it is made.",
 } as const;
 

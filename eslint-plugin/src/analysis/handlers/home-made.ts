@@ -6,6 +6,7 @@ import {
   GIVES_DESCRIPTION,
   GIVES_NAME,
   HOLDS_DEFINITION,
+  HOLDS_INPUT,
   HOLDS_SCHEMA,
   INPUT_SCHEMA,
   MAKES_TOOL,
@@ -152,8 +153,26 @@ function toolOfConfiguredFactory(call: Ref<CallNode>, { at }: HandlerSpec): Hand
 export function toolOfClass(cls: Ref<ClassNode>): Handler | undefined {
   const { superClass } = cls.node;
   const names = [declaredName(cls.node), superClass && accessPath(superClass)?.names.at(-1)];
-  const fn = names.some((name) => name && TOOL_CLASS.test(name)) ? workOfClass(cls) : undefined;
-  return fn && homeMadeTool(fn, refTo(cls.node.id ?? fn.node, cls), nameOfClass(cls));
+  const fn = names.some((name) => name && TOOL_CLASS.test(name)) ? workOfClass(cls) : workInFields(cls);
+  if (!fn) return undefined;
+  const tool = homeMadeTool(
+    fn,
+    refTo(cls.node.id ?? (fn.frame === cls.frame ? fn.node : cls.node), cls),
+    nameOfClass(cls),
+  );
+  // A wallet or a client may be passed before the input.
+  const input = fn.node.params.findIndex((one) => one.type === "Identifier" && HOLDS_INPUT.test(one.name));
+  return input > 0 && !tool.spec.input ? { ...tool, spec: { kind: "tool", input: [String(input)] } } : tool;
+}
+
+/** A class of any name whose fields are those of a tool: a description, a schema and a function. */
+function workInFields(cls: Ref<ClassNode>): Ref<FunctionNode> | undefined {
+  const fields = cls.node.body.body.flatMap((one) => (one.type === "PropertyDefinition" && one.value ? one : []));
+  const valueOf = (name: RegExp): Node | undefined =>
+    fields.find((one) => name.test(keyName(one) ?? ""))?.value ?? undefined;
+  if (!valueOf(/^description$/) || !valueOf(HOLDS_SCHEMA)) return undefined;
+  const run = valueOf(RUNS_TOOL);
+  return run ? handlerFunction(refTo(run, cls)) : methodNamed(cls, RUNS_TOOL);
 }
 
 /** Its own `execute`, or the method that its base's `execute` leaves to it. A base that leaves one is no tool. */

@@ -48,7 +48,8 @@ export const RECORDING_STEP = /^(log|audit|track)([-_ A-Z]|$)/;
 export const ARITHMETIC = /^add (two )?(numbers?|integers?)$/;
 
 /** An answer that the request itself was given up: `The upload was cancelled`, but not `The order was cancelled`. */
-export const WAS_CALLED_OFF = /\b(request|upload|operation|prompt) was (cancell?ed|aborted)/i;
+export const WAS_CALLED_OFF =
+  /\b(request|upload|operation|prompt) was (cancell?ed|aborted)|\b(cancell?ed|declined) by (the )?user\b/i;
 
 /** A sentence that tells of something done: `Saved`, `The mail was sent`, but not `Nothing to do`. */
 export const STATES_DONE = /\b(\w+ed|ok|done|success\w*|set|sent|paid|made|put|written|wrote|is now)\b/i;

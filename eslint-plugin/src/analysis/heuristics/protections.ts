@@ -48,4 +48,5 @@ export const ALREADY_THERE = /23505|P2002|11000|ER_DUP|EEXIST|ConditionalCheckFa
 export const REFUSED_AS_EXISTING = /\b409\b|already.?exists/i;
 
 /** A test or a helper that refuses a second booking of one slot: `hasConflict`, `ensureAvailability`, but not `availableCredit`. */
-export const CHECKS_FOR_CLASH = /conflict|overlap|clash|(ensure|assert|check)\w*Availab/i;
+export const CHECKS_FOR_CLASH =
+  /conflict|overlap|clash|(ensure|assert|check|still|slot)\w*Availab|(still|slot)(Is)?(Open|Free|Taken)/i;

@@ -22,6 +22,7 @@ import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { valuesIn } from "../operations/api.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
+import { functionsInSight } from "../operations/callees.ts";
 import { isOnFile, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { columnsOf, fieldsOf, payloadOf } from "../operations/parts.ts";
 import { changesOf } from "../operations/written.ts";
@@ -92,7 +93,11 @@ export function addsToOwnStore(operation: KnownOperation): boolean {
 /** Whether the write carries an id of the request's own, by which a service or a unique index knows it again. */
 export const namesItsRequest = (write: KnownOperation, handler: Handler | undefined): boolean =>
   sendsKeyInBody(write) ||
-  (isInferred(write) && routeTo(write.call).some(({ node }) => spells(functionAround(node) ?? node, NAMES_KEY))) ||
+  (isInferred(write) &&
+    [
+      ...routeTo(write.call).map(({ node }) => functionAround(node) ?? node),
+      ...functionsInSight(write.call).map(({ node }) => node),
+    ].some((code) => spells(code, NAMES_KEY))) ||
   valuesIn(write.known.api, write.known.spec.http?.headers, EVENT_ID_HEADER).length > 0 ||
   fieldsOf(write).some(
     ({ name, value }) =>

@@ -3,7 +3,7 @@ import { keptChangesIn } from "../decisions/kept-values.ts";
 import { sameStore } from "../decisions/relation.ts";
 import { precedes } from "../decisions/round-trips.ts";
 import { STATE_FIELD } from "../heuristics/fields.ts";
-import { RECEIPTS, RECEIPT_ID } from "../heuristics/records.ts";
+import { RECEIPTS, RECEIPT_ID, UNIQUE_COLUMN } from "../heuristics/records.ts";
 import { isAffirmed, isSaidOfCall, operationsBehind, proofsOn, otherWritesOf, type Proof } from "../model/claims.ts";
 import { isOnOwnStore } from "../model/consequence.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -36,6 +36,7 @@ import { stepAround } from "./repeatable.ts";
 /** With `countsLater`, also by what it changes after the effect, which a crash between the two would skip. */
 export const stopsItsRepeat = (effect: Effect, countsLater: boolean): boolean =>
   usesUpItsSource(effect.operation) ||
+  replacesRows(effect.operation) ||
   isRecordedFirst(effect) ||
   followsReceipt(effect) ||
   closesItsGate(effect.operation, countsLater);
@@ -52,6 +53,18 @@ function usesUpItsSource(operation: KnownOperation): boolean {
       .some(({ label }) => label === drains)
   );
 }
+
+/** The table is emptied, or a parent's rows are, and then filled again. */
+const replacesRows = (insert: KnownOperation): boolean =>
+  insert.does === "create" &&
+  isOnOwnStore(insert) &&
+  otherWritesOf(insert).some(
+    (write) =>
+      write.does === "delete" &&
+      isOnSubjectOf(write, insert) &&
+      !columnsOf(write).some((name) => UNIQUE_COLUMN.test(name)) &&
+      isOnEveryWayTo(insert.call, write.call),
+  );
 
 /** "Already there? Else record it, and send": a second run finds the record, and stops before the effect. */
 function isRecordedFirst({ entry, operation }: Effect): boolean {

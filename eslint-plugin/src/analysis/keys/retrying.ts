@@ -94,8 +94,22 @@ function retryBy(course: Exclude<Course, "throws">, call: Ref, ending: Ending, d
     const site = call.frame.call?.fn === functionAround(call.node) ? call.frame.call?.site : undefined;
     return site && afterFailedAnswer(site, ending, depth);
   }
-  const isRetry = !isLoop(course) || endsOnSuccess(course, call);
+  const isRetry = !isLoop(course) || (endsOnSuccess(course, call) && !hasOneTurn(refTo(course, call)));
   return isRetry ? { by: refTo(course, call), around: call, after: ending } : undefined;
+}
+
+/** `for (let attempt = 0; attempt <= retries; …)`, for a caller that passes 0. */
+function hasOneTurn(loop: Ref): boolean {
+  const { init, test } = loop.node.type === "ForStatement" ? loop.node : {};
+  const first = init?.type === "VariableDeclaration" ? init.declarations[0]?.init : undefined;
+  if (!first || test?.type !== "BinaryExpression" || !/^<=?$/.test(test.operator)) return false;
+  const [from, to] = [numberGiven(refTo(first, loop)), numberGiven(refTo(test.right, loop))];
+  return from !== undefined && to !== undefined && to - from + Number(test.operator === "<=") <= 1;
+}
+
+function numberGiven(value: Ref): number | undefined {
+  const node = soleExpression(value)?.node;
+  return node?.type === "Literal" && typeof node.value === "number" ? node.value : undefined;
 }
 
 /** The places where a function is named. */

@@ -22,11 +22,12 @@ import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { fieldsOf, payloadOf, subjectOf } from "../operations/parts.ts";
+import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { changesOf } from "../operations/written.ts";
 import { catchAround } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, bodyAround, calleeName, declaredName, unwrap } from "../syntax/nodes.ts";
+import { argumentsOf, bodyAround, calleeName, declaredName, unwrap, type CallNode } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { callersOf, refTo, routeTo, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
@@ -92,7 +93,7 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
     );
   }
   if (!request) return undefined;
-  if (isSignedAfterwards(write)) return "none";
+  if (onlyBuildsTransaction(write)) return "none";
   const mutation = mutationAmong(payloadOf(write));
   if (mutation) return harmOfAction(mutation);
   if (CHAT_HOOK.test(request.address)) return "message";
@@ -117,15 +118,20 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   );
 });
 
-/** The request only builds a transaction, which does nothing until it is signed and sent. */
-function isSignedAfterwards({ call }: KnownOperation): boolean {
+/** The request only builds a transaction, which does nothing until it is sent, and this function does not send it. */
+function onlyBuildsTransaction({ call }: KnownOperation): boolean {
   return routeTo(call).some((stop) => {
     const until = ({ node }: Ref): boolean => unwrap(node) === stop.node;
     const isAnswer = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
-    return (indexOf(stop.frame.file).bodies.get(bodyAround(stop.node))?.calls ?? [])
-      .filter((node) => TAKES_UNSIGNED.test(calleeName(node) ?? ""))
-      .flatMap(argumentsOf)
-      .some((node) => derivesFrom(refTo(node, stop), isAnswer, { until }));
+    const calls = indexOf(stop.frame.file).bodies.get(bodyAround(stop.node))?.calls ?? [];
+    const sends = (node: CallNode): boolean =>
+      node !== stop.node && operationsAt(refTo(node, stop)).some(({ movesMoney }) => movesMoney);
+    return (
+      calls
+        .filter((node) => TAKES_UNSIGNED.test(calleeName(node) ?? ""))
+        .flatMap(argumentsOf)
+        .some((node) => derivesFrom(refTo(node, stop), isAnswer, { until })) && !calls.some(sends)
+    );
   });
 }
 

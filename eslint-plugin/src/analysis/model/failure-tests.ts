@@ -15,7 +15,7 @@ import { accessPath, calleeName, isCall, isFunction, spellingsIn, unwrap } from 
 import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import { enter, refTo, type Ref } from "../values/frame.ts";
+import { enter, refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 
 // What the tests in retry code give for one way in which a request can end.
@@ -48,7 +48,7 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
     return node.operator === "&&"
       ? not(or(not(of(node.left)), not(of(node.right))))
       : or(of(node.left), of(node.right));
-  if (node.type === "BinaryExpression") return truthOfComparison(refTo(node, test), ending);
+  if (node.type === "BinaryExpression") return truthOfComparison(refTo(node, test), ending, depth);
   if (isCall(node)) return truthOfCall(refTo(node, test), ending, depth);
 
   const name = accessPath(node)?.names.at(-1) ?? "";
@@ -65,8 +65,17 @@ export function truthOf(test: Ref, ending: Ending, depth = 0): Truth {
   return mentionsCounter(test.frame.file, node) || isAboutAttempts(name) ? "either" : "unknown";
 }
 
-function truthOfComparison(test: Ref<Extract<Node, { type: "BinaryExpression" }>>, ending: Ending): Truth {
+function truthOfComparison(
+  test: Ref<Extract<Node, { type: "BinaryExpression" }>>,
+  ending: Ending,
+  depth: number,
+): Truth {
   const { left, right, operator } = test.node;
+  // `delay !== null` asks what `delay` does.
+  if (/^[=!]==?$/.test(operator) && /^(null|undefined)$/.test(sourceOf(refTo(right, test)))) {
+    const isSet = truthOf(refTo(left, test), ending, depth + 1);
+    return operator.startsWith("!") ? isSet : not(isSet);
+  }
   if (operator === "in" || (left.type === "UnaryExpression" && left.operator === "typeof")) return "either";
   if (operator === "instanceof") {
     const type = accessPath(right)?.names.at(-1) ?? "";

@@ -2,6 +2,7 @@ import { wordsIn } from "../../catalog/words.ts";
 import { STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { harmOfThing } from "../heuristics/harm.ts";
 import { WORTH } from "../heuristics/limits.ts";
+import { RECORDING_STEP } from "../heuristics/outcomes.ts";
 import { DONE, OWN_UPKEEP, TOUCHED, TRAIL_OF_WORK, UNDER_WAY } from "../heuristics/records.ts";
 import { consequenceOf, harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { isRead, type KnownOperation } from "../operations/operation.ts";
@@ -9,7 +10,16 @@ import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { changesOf, guardedChanges, hasPlainChanges, sameName, type Change } from "../operations/written.ts";
 import { canReach, catchAround, conditionsOn, leaves, provenBy } from "../syntax/control.ts";
-import { accessPath, bodyAround, contains, functionAround, type Body, type Node } from "../syntax/nodes.ts";
+import {
+  accessPath,
+  argumentsOf,
+  bodyAround,
+  contains,
+  functionAround,
+  stringOf,
+  type Body,
+  type Node,
+} from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { isClaimedAsDone, precedesFailure } from "./claims-of-success.ts";
 import { effectSitesIn } from "./effects.ts";
@@ -25,6 +35,7 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
   return (
     stops.some(isOnFailedPath) ||
     (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
+    (write.does === "work" && RECORDING_STEP.test(stringOf(argumentsOf(write.call.node)[0]) ?? "")) ||
     (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
     (!settlesSomething(write) && (goesWithOtherWork(write) || fillsGap(write, changes)))
   );

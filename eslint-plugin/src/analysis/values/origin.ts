@@ -105,10 +105,6 @@ export function passes(trail: Trail | undefined, test: (ref: Ref) => boolean): b
 }
 
 /** Whether the value is surely there, so that a fallback after it is never used. */
-function isDefined(origins: readonly Origin[]): boolean {
-  return origins.length > 0 && origins.every(isDefinedOrigin);
-}
-
 function isDefinedOrigin(origin: Origin): boolean {
   if (origin.kind === "package") return /^(surefoot-runtime|crypto|uuid)$/.test(origin.name);
   if (origin.kind !== "expression") return false;
@@ -119,8 +115,16 @@ function isDefinedOrigin(origin: Origin): boolean {
   return /^(TemplateLiteral|(Object|Array|Function|ArrowFunction)Expression)$/.test(node.type);
 }
 
-/** The value of `first ?? fallback`. */
-export function orElse(first: readonly Origin[], fallback: () => Origin[]): Origin[] {
+/** `0`, `false` and `""` give way to the other side of `||`, but not of `??`, nor to a default. */
+const isFalsyButGiven = (origin: Origin): boolean =>
+  origin.kind === "expression" &&
+  origin.path.length === 0 &&
+  origin.ref.node.type === "Literal" &&
+  origin.ref.node.value !== null;
+
+/** The value of `first ?? fallback`, or with `takesFalsy` false, of `first || fallback`. */
+export function orElse(first: readonly Origin[], fallback: () => Origin[], takesFalsy = true): Origin[] {
   const present = first.filter((origin) => origin.kind !== "absent");
-  return isDefined(first) ? present : [...present, ...fallback()];
+  const isGiven = (origin: Origin): boolean => isDefinedOrigin(origin) || (takesFalsy && isFalsyButGiven(origin));
+  return first.length > 0 && first.every(isGiven) ? present : [...present, ...fallback()];
 }

@@ -121,7 +121,9 @@ function followExpression(search: Search, ref: Ref, path: Path, trail: Trail): O
     case "ImportExpression":
       return followModule(search, ref.frame, stringOf(node.source) ?? "", path, trail);
     case "LogicalExpression":
-      return node.operator === "&&" ? next(node.right) : orElse(next(node.left), () => next(node.right));
+      return node.operator === "&&"
+        ? next(node.right)
+        : orElse(next(node.left), () => next(node.right), node.operator === "??");
     case "ConditionalExpression":
       return [...next(node.consequent), ...next(node.alternate)];
     case "AssignmentExpression":

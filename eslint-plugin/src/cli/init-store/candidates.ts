@@ -47,7 +47,7 @@ const SIDELINE = /analytics|warehouse|reporting|rate.?limit|evict|(^|_)(ro|read)
 export const USUAL_VARIABLES = { postgres: "DATABASE_URL", redis: "REDIS_URL" };
 const SERVER_NAMES = { postgres: "PostgreSQL", redis: "Redis" };
 
-/** With `isLocal`, a client that some runs do without is passed over, since files are always there. */
+/** With `isLocal`, a client that some runs do without, or whose address is a guess, is passed over, since files are always there. */
 export function candidatesFor(app: App, server: Server, isLocal: boolean): Candidate[] {
   const isInUse = (frame: Frame): boolean => app.programs.some((program) => program.has(frame));
   // A script that loads the tools makes no server the program's own.
@@ -67,7 +67,7 @@ export function candidatesFor(app: App, server: Server, isLocal: boolean): Candi
   });
   const others = [
     ...(server === "postgres" ? withNoClientInSight(app) : []),
-    ...(usable[0] ? guessed(usable[0], app) : []),
+    ...(usable[0] && !isLocal ? guessed(usable[0], app) : []),
   ];
   return [...candidates, ...others].sort((a, b) => a.rank - b.rank);
 }

@@ -2,13 +2,13 @@ import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
 import { OWN_ID } from "../../analysis/heuristics/records.ts";
+import { addsUp } from "../../analysis/keys/effects.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
-import { isLogger } from "../../analysis/model/logging.ts";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
-import { functionsCalledBy } from "../../analysis/operations/callees.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { filterOf } from "../../analysis/operations/parts.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
@@ -21,11 +21,8 @@ import {
   statementAround,
   statementsOf,
 } from "../../analysis/syntax/control.ts";
-import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
-  calleeName,
-  calleeOf,
   closest,
   contains,
   declaredName,
@@ -40,22 +37,22 @@ import {
   startOf,
   stringOf,
   withWrappers,
-  type FunctionNode,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
+import { errorLoggerAt } from "../edit/logger.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
+import { statementsAfter } from "../edit/statements.ts";
 import { indentAt } from "../edit/style.ts";
-import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { failureAnswerAround, type FailureAnswer } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
-import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
+import { comesTooLateToThrow, goesToOwnCatch, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -77,12 +74,16 @@ export function checkResult(failure: UnreadFailure): Repair {
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
-    const isAside = !logged && onlyGoesWithWork(failure);
+    const isExpected = isError && goesToOwnCatch(operation);
+    const isAside = !logged && !isExpected && onlyGoesWithWork(failure);
     if (answer && !isAside) return returnFailure(rewrite, operation, answer);
-    const isTooLate = isAside || (!logged && (endsProcess || (isError && comesTooLateToThrow(failure))));
+    const isTooLate = isAside || (!logged && (endsProcess || (isError && !isExpected && comesTooLateToThrow(failure))));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
-    need(!retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"), "throwIsRetried");
+    need(
+      !addsUp(operation) || !retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"),
+      "throwIsRetried",
+    );
     need(sign.kind !== "status" || !othersReadRefusal(operation), "sharedRefusal");
     need(!logged || !handler || failurePathOf(operation.end, handler.fn.node).ends !== "swallowed", "loggedAgain");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
@@ -114,6 +115,10 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const id = idPickedBy(operation);
   const text = `\`${nameInTemplate(operation)} failed${id ? ` for \${${rewrite.source(id)}}` : ""}: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
+  // A line that logs the success must not follow the one that logs the failure.
+  const [next] = statementsAfter(call);
+  const isAdjacent = next && rewrite.file.text.slice(endOf(statementAround(call)), startOf(next)).trim() === "";
+  if (isAdjacent && next.type === "ExpressionStatement" && onlyLogs(next)) rewrite.insert(startOf(next), "else ");
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
 }
 
@@ -139,25 +144,6 @@ function returnFailure(
     `if (${error}) return { ${flag}: false, ${reason}: ${text} }`,
   );
   return { title: "Return the failure, as the function does its others", ...unsafeBecause(CHECK_RISK) };
-}
-
-/** What the nearest code logs its errors with. */
-function errorLoggerAt(rewrite: Rewrite, place: Node): string {
-  const { file, frame } = rewrite;
-  const isInReach = (callee: Node): boolean => {
-    const binding = rootBinding(file, callee);
-    return !binding ? accessPath(callee)?.root.type === "Identifier" : isDeclaredAt(file, binding, place);
-  };
-  const needsMoreThanText = ({ node: { params } }: Ref<FunctionNode>): boolean =>
-    params
-      .slice(1)
-      .some((one) => !/^(AssignmentPattern|RestElement)$/.test(one.type) && !("optional" in one && one.optional));
-  const [nearest] = indexOf(file)
-    .calls.filter((node) => calleeName(node) === "error" && !functionsCalledBy({ node, frame }).some(needsMoreThanText))
-    .map(calleeOf)
-    .filter((callee) => isLogger(callee) && isInReach(callee))
-    .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
-  return nearest ? rewrite.source(nearest) : "console.error";
 }
 
 /** Code for the result's `error`, which a discarded result is taken apart for. */

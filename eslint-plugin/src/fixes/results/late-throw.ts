@@ -1,7 +1,9 @@
-import { ANSWERS_REQUEST } from "../../analysis/heuristics/host-loop.ts";
+import type { TSESTree } from "@typescript-eslint/utils";
+import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { ANSWERS_REQUEST, MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
 import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
 import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
-import { READ_VERB } from "../../analysis/heuristics/verbs.ts";
+import { READ_VERB, RUNS_ANY_REQUEST } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
@@ -9,12 +11,12 @@ import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
-import { isWrite } from "../../analysis/operations/operation.ts";
-import { sitesIn } from "../../analysis/operations/reach.ts";
+import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
 import { isErrorStatus } from "../../analysis/results/claims-of-success.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { canReach, catchesFor } from "../../analysis/syntax/control.ts";
+import { canReach, catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -80,8 +82,10 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
 export function onlyGoesWithWork({ operation }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
   const name = declaredName(body.node) ?? "";
+  if (isOutward(operation)) return false;
+  if (followsUnseenSend(operation.end, body)) return true;
   // A row that is added last mostly records the work, and to call that work failed has it done again.
-  if (isOutward(operation) || (operation.does !== "create" && isLastUnderAnswer(operation.end, body))) return false;
+  if (operation.does !== "create" && isLastUnderAnswer(operation.end, body)) return false;
   const [verb = ""] = ANSWERS_REQUEST.test(name) ? [] : wordsIn(name);
   return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
 }
@@ -92,14 +96,45 @@ function isLastUnderAnswer(write: Ref, body: Ref<Body>): boolean {
   if (!clause) return false;
   const isLater = (node: Node): boolean =>
     contains(clause.parent.block, node) && canReach(write.node, node) && node !== write.node;
-  const answersWithFailure = clause.body.body.some(
-    (one) => !onlyLogs(one) && (spells(one, TELLS_OF_ERROR) || findAll(one, isErrorStatus).length > 0),
-  );
   const claims = findAll(clause.parent.block, (node): node is Node => /^(Return|Expression)Statement$/.test(node.type));
   return (
-    answersWithFailure &&
+    answersWithFailure(clause) &&
     claims.some((one) => isLater(one) && !contains(one, write.node) && !onlyLogs(one)) &&
     !sitesIn(body).some(({ end, operations }) => isLater(end.node) && operations.some(isWrite))
+  );
+}
+
+const answersWithFailure = (clause: TSESTree.CatchClause): boolean =>
+  clause.body.body.some(
+    (one) => !onlyLogs(one) && (spells(one, TELLS_OF_ERROR) || findAll(one, isErrorStatus).length > 0),
+  );
+
+/** Another service was asked to do something, and a failure would have that asked again. */
+const followsUnseenSend = (write: Ref, body: Ref<Body>): boolean =>
+  callsIn(body).some(
+    (call) =>
+      isAwaited(call) &&
+      [MAY_SEND_OR_PAY, RUNS_ANY_REQUEST].some((name) => name.test(calleeName(call) ?? "")) &&
+      !contains(write.node, call) &&
+      canReach(call, write.node) &&
+      operationsAt(refTo(call, body)).length === 0,
+  );
+
+/** The write opens a `try` that was written for its failure, and whose `catch` calls no earlier work failed. */
+export function goesToOwnCatch({ end }: KnownOperation): boolean {
+  const body = bodyAround(end);
+  const [clause] = catchesFor(end.node, body.node);
+  if (!clause?.param || closest(end.node, isLoop, clause.parent)) return false;
+  const others = sitesIn(body).filter(
+    ({ call, operations }) =>
+      contains(clause.parent.block, call.node) && !contains(end.node, call.node) && operations.some(isWrite),
+  );
+  const tellsOfFailure = (exit: Node): boolean =>
+    exit.type === "ThrowStatement" || findAll(exit, isErrorStatus).length > 0 || spells(exit, /^(false|error)$/);
+  const exits = findAll(clause, (node): node is Node => /^(Return|Throw)Statement$/.test(node.type));
+  return (
+    (onlyLogs(clause.body) ? others.length === 0 : exits.length > 0 && !exits.some(tellsOfFailure)) &&
+    !others.some(({ call }) => canReach(call.node, end.node))
   );
 }
 

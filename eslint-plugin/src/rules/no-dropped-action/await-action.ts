@@ -1,5 +1,6 @@
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
+import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
 import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import {
@@ -13,8 +14,10 @@ import {
   startOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { FunctionNode } from "../../analysis/syntax/nodes.ts";
+import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { factsOfDialect } from "../../catalog/queries.ts";
+import { followsEffect } from "../../fixes/decisions/refusal.ts";
+import { errorLoggerAt } from "../../fixes/edit/logger.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { addToBlock } from "../../fixes/edit/statements.ts";
 import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
@@ -22,9 +25,13 @@ import { CHECK_RISK, addCheck } from "../../fixes/results/check-result.ts";
 import { throwOf } from "../../fixes/results/flag-failure.ts";
 import { isAnswerRead } from "../../fixes/results/readers.ts";
 import type { DroppedAction } from "./dropped-actions.ts";
+import { isServerless } from "./hosting.ts";
 import { isLeftRunning, mayHang } from "./may-hang.ts";
 import { waitForEach } from "./wait-for-each.ts";
 import { waitForList } from "./wait-for-list.ts";
+import { endsRequest } from "./waiting-functions.ts";
+
+const TAKES_LONGER = "The function now takes as long as this work does, so its caller may time out.";
 
 export function awaitAction(drop: DroppedAction): Repair {
   const { kind, entry, effect, at } = drop;
@@ -48,6 +55,7 @@ export function awaitAction(drop: DroppedAction): Repair {
         ),
       };
     }
+    if (followsFinishedWork(drop)) return catchFailure(rewrite, drop, parent);
     const wasAsync = fn.async;
     if (!wasAsync) makeAsync(rewrite, drop, fn);
     if (kind === "each") return waitForEach(rewrite, at, entry.handler);
@@ -68,11 +76,29 @@ export function awaitAction(drop: DroppedAction): Repair {
       title: kind === "muted" ? "Let the error through" : "Wait for it",
       ...unsafeBecause(
         kind === "unsent" && "The write is now made, where it never was.",
-        kind !== "muted" && "The function now takes as long as this work does, so its caller may time out.",
+        kind !== "muted" && TAKES_LONGER,
         needsCheck ? CHECK_RISK : !staysCaught && "A failure that went unseen now stops the code after it.",
       ),
     };
   });
+}
+
+/** A request has made its change by now. Its caller would take a throw for the failure of that. */
+function followsFinishedWork({ kind, entry: { handler, body }, effect, at, isDeliberate }: DroppedAction): boolean {
+  if (kind !== "floating" || isDeliberate || effect.movesMoney || (handler && handler.spec.kind !== "route"))
+    return false;
+  const isHelper = functionsInSight(at).some(({ node }) => node.async);
+  return isHelper && functionAround(at.node)?.async === true && followsEffect(body, at.node);
+}
+
+function catchFailure(rewrite: Rewrite, { entry: { body }, at }: DroppedAction, statement: Node): Description {
+  const error = rewrite.localName("error", at.node);
+  const name = (calleeName(at.node) ?? "The call").replaceAll("$", "\\$");
+  const log = `${errorLoggerAt(rewrite, at.node)}(\`${name} failed: \${String(${error})}\`)`;
+  rewrite.insert(endOf(at.node), `.catch((${error}) => ${log})`);
+  if (!endsRequest(body) && !isServerless(body.frame)) return { title: "Log its failure, which would end the process" };
+  rewrite.insert(startOf(statement), "await ");
+  return { title: "Wait for it, and log its failure", ...unsafeBecause(TAKES_LONGER) };
 }
 
 /** Only a handler that is written in place: its framework waits for what it returns, and nobody else calls it. */

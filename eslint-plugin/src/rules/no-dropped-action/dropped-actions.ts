@@ -22,10 +22,10 @@ import {
   stopsTo,
 } from "../../analysis/results/effects.ts";
 import { reachesPersonOrMoney } from "../../analysis/results/outward.ts";
-import type { SourceFile } from "../../analysis/source.ts";
-import { canReach, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
+import { canReach, isAwaited, isDiscarded, isLetGo } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
+  callOn,
   callTaking,
   calleeName,
   closest,
@@ -38,10 +38,11 @@ import {
   spellingsIn,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
-import type { CallNode } from "../../analysis/syntax/nodes.ts";
+import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
-import { SERVERLESS_WORDS } from "../../catalog/entry-points.ts";
+import { withContinuations } from "../../fixes/edit/callback.ts";
+import { isSelfHosted, isServerless } from "./hosting.ts";
 import { looseEffectsIn, type LooseEffect } from "./loose-effects.ts";
 import { unsentQueriesIn } from "./unsent-queries.ts";
 import { endsRequest, owesAnswer, waitingFunctionsIn } from "./waiting-functions.ts";
@@ -76,7 +77,9 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
         isInFile(frame, at) && givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),
     );
   });
-  const loose = looseEffectsIn(frame).filter(({ kind, effect }) => kind === "callback" || givesPromise(effect));
+  const loose = looseEffectsIn(frame)
+    .filter(({ kind, effect }) => kind === "callback" || givesPromise(effect))
+    .filter(({ at, entry }) => !isInDetachedWork(at.node, entry.body.node));
   const unmeant = (one: LooseEffect): DroppedAction => ({ ...one, isDeliberate: false });
   return oncePerPlace([...unsentQueriesIn(frame).map(unmeant), ...found, ...loose.map(unmeant)]);
 }
@@ -127,8 +130,16 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
   const stop = kind === "settled" ? at : wholeLoopOf(hop.site, at);
   const isAside = isDeliberate && !isWhatItIsFor(entry, effect, stop);
   if (isAside && !(kind === "floating" && outlivesRequest(entry, effect, hop.site))) return undefined;
+  // What is let go inside work that is itself left running stands or falls with that.
+  if (kind === "floating" && isInDetachedWork(at.node, entry.body.node)) return undefined;
   const isDoubtful = kind === "floating" && !effect.movesMoney && seesToItself(entry, effect);
   return { entry, effect, at: refTo(at.node, at), kind, isDeliberate, isAside, isDoubtful };
+}
+
+function isInDetachedWork(call: Node, body: Node): boolean {
+  const fn = functionAround(call);
+  const start = fn && fn !== body ? callOn(withWrappers(fn)) : undefined;
+  return !!start && isLetGo(withContinuations(start));
 }
 
 /** The `map` around a call, where it is the promise of all its turns that is let go. */
@@ -185,13 +196,3 @@ function seesToItself({ handler, body }: Entry, effect: KnownOperation): boolean
   const isCaught = failurePathOf(effect.end, body.node).hops.find(({ is }) => is !== "left")?.is === "caught";
   return isCaught && (endsRequest(body) ? isSelfHosted(body.frame) : !isServerless(body.frame));
 }
-
-const filesWith = ({ world, file }: Frame, word: string): readonly SourceFile[] =>
-  world.project.filesWith(file.path, { words: [word] }, Infinity);
-
-/** Next.js's standalone build is a server of one's own. */
-const isSelfHosted = (frame: Frame): boolean =>
-  filesWith(frame, "standalone").some(({ path }) => /next\.config\.\w+$/.test(path));
-
-const isServerless = (frame: Frame): boolean =>
-  SERVERLESS_WORDS.some((word) => filesWith(frame, word).length > 0) && !isSelfHosted(frame);

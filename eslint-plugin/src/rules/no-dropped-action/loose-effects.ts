@@ -1,6 +1,7 @@
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { TRAIL_OF_WORK } from "../../analysis/heuristics/records.ts";
 import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
@@ -109,7 +110,8 @@ function sentOrPaid(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
 
 /** An async helper that stores something and lets its failure through, in a function that awaits its other work. */
 function forgottenWrite(call: Ref<CallNode>, fn: FunctionNode): Found | undefined {
-  const [verb = ""] = wordsIn(calleeName(call.node) ?? "");
+  const [verb = "", ...object] = wordsIn(calleeName(call.node) ?? "");
+  if (TRAIL_OF_WORK.test(object.join(" "))) return undefined;
   // A page lives on after its event handler, and `setOpen` only sets its state.
   if (!fn.async || verb === "set" || !WRITE_VERB.test(verb) || PAGE_FILE.test(call.frame.file.path)) return undefined;
   if (!functionsInSight(call).some(({ node }) => node.async)) return undefined;

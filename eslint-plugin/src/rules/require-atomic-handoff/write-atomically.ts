@@ -130,5 +130,6 @@ function dropRename(rewrite: Rewrite, write: Node, temporary: Node, rename: Call
   );
   rewrite.replace(temporary, rewrite.source(target));
   rewrite.replaceRange(endOfQuietLine(rewrite.file.text, endOf(first)) ?? endOf(first), endOf(second), "");
+  rewrite.drop(temporary);
   rewrite.drop(second);
 }

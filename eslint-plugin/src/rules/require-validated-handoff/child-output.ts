@@ -167,6 +167,8 @@ export interface SplitText extends ChunkReader {
   /** The expression that turns a chunk into text. */
   readonly at: Ref;
   readonly parse: Ref | undefined;
+  /** Each chunk is cut into lines by itself, so the line with the split character is lost whole. */
+  readonly isCutAlone: boolean;
   /** It is only handed on and is no answer of an agent or a model, or it is the answer to a plain request. */
   readonly isDoubtful: boolean;
 }
@@ -185,8 +187,10 @@ export function splitTextsIn(frame: Frame): SplitText[] {
       const isAnswer = child
         ? runsAgent(child) || runsAnyProgram(child)
         : isCall(node) && calleeName(node) === "decode";
+      const isCutAlone =
+        uses.some(({ members }) => members[0] === "split") && uses.every(({ members }) => members[0] !== TEXT);
       const isDoubtful = parse ? MAKES_REQUEST.test(giverOf(reader.stream) ?? "") : !isAnswer;
-      if (parse ?? isKept) return [{ ...reader, at, parse, isDoubtful }];
+      if (parse ?? isKept) return [{ ...reader, at, parse, isCutAlone, isDoubtful }];
     }
     return [];
   });

@@ -23,6 +23,7 @@ import { bindingOf, mentionsIn, referencesTo } from "../../analysis/syntax/scope
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
+import { refuse } from "../../fixes/refusals.ts";
 import { otherUsesOf } from "./stream-uses.ts";
 
 export const usesTextDecoder = ({ at: { node } }: SplitText): boolean => isCall(node) && calleeName(node) === "decode";
@@ -42,6 +43,7 @@ function keepHalfCharacters({ at: { node, frame }, listener }: SplitText): Repai
 }
 
 export function decodeStream(text: SplitText): Repair {
+  if (text.isCutAlone) return refuse("splitLine");
   const short = usesTextDecoder(text) ? keepHalfCharacters(text) : setEncoding(text);
   // A decoder of the listener's own changes nothing for other code.
   return short.fixes.some(({ unsafe }) => unsafe)

@@ -1,4 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
+import { onlyLogs } from "../../analysis/model/logging.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
   argumentsOf,
@@ -16,6 +17,7 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { holds } from "../../fixes/edit/callback.ts";
+import { errorLoggerAt } from "../../fixes/edit/logger.ts";
 import { attempt, need, type Rewrite } from "../../fixes/edit/rewrite.ts";
 import { endOfQuietLine, indentAt } from "../../fixes/edit/style.ts";
 import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
@@ -34,21 +36,23 @@ export function setAside({ parse, source }: TrustedRead, clause: TSESTree.CatchC
     const value = outsideOf(rewrite, clause.parent.block, path);
     const isPlain = value.type === "Identifier" || value.type === "MemberExpression";
     const name = isPlain ? rewrite.source(value) : rewrite.freshName("damaged", clause);
-    const [exists, copy] = ["existsSync", "copyFileSync"].map((one) => fromFs(rewrite, one, source.node, clause));
+    const copy = fromFs(rewrite, "copyFileSync", source.node, clause);
     const { newline, indent, semicolon } = rewrite.style;
     const outer = newline + indentAt(rewrite.file.text, endOf(clause) - 1) + indent;
-    const copyName = `\`\${${name}}.damaged\``;
+    const note = `\`\${${name}} cannot be read. A copy is kept as \${${name}}.damaged\``;
     const lines = [
       ...(isPlain ? [] : [`const ${name} = ${rewrite.source(value)}${semicolon}`]),
-      `if (${exists}(${name})) {`,
-      `${indent}${copy}(${name}, ${copyName})${semicolon}`,
-      `${indent}console.error(\`\${${name}} cannot be read. A copy is kept as \${${name}}.damaged\`)${semicolon}`,
+      "try {",
+      `${indent}${copy}(${name}, \`\${${name}}.damaged\`)${semicolon}`,
+      ...(clause.body.body.some(onlyLogs) ? [] : [`${indent}${errorLoggerAt(rewrite, clause)}(${note})${semicolon}`]),
+      "} catch {",
+      `${indent}// There is no file to keep.`,
       "}",
     ];
     startBlock(rewrite, clause.body, lines.join(outer), outer);
     return {
       title: "Keep a copy of a damaged file before starting afresh",
-      ...unsafeBecause("A `.damaged` copy appears beside such a file. Where it cannot be made, the read now throws."),
+      ...unsafeBecause("A `.damaged` copy appears beside such a file."),
     };
   });
 }

@@ -1,0 +1,33 @@
+import { isLogger } from "../../analysis/model/logging.ts";
+import { functionsCalledBy } from "../../analysis/operations/callees.ts";
+import { indexOf } from "../../analysis/syntax/file-index.ts";
+import {
+  accessPath,
+  calleeName,
+  calleeOf,
+  startOf,
+  type FunctionNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
+import type { Rewrite } from "./rewrite.ts";
+import { isDeclaredAt, rootBinding } from "./visible.ts";
+
+/** What the nearest code logs its errors with. */
+export function errorLoggerAt(rewrite: Rewrite, place: Node): string {
+  const { file, frame } = rewrite;
+  const isInReach = (callee: Node): boolean => {
+    const binding = rootBinding(file, callee);
+    return !binding ? accessPath(callee)?.root.type === "Identifier" : isDeclaredAt(file, binding, place);
+  };
+  const needsMoreThanText = ({ node: { params } }: Ref<FunctionNode>): boolean =>
+    params
+      .slice(1)
+      .some((one) => !/^(AssignmentPattern|RestElement)$/.test(one.type) && !("optional" in one && one.optional));
+  const [nearest] = indexOf(file)
+    .calls.filter((node) => calleeName(node) === "error" && !functionsCalledBy({ node, frame }).some(needsMoreThanText))
+    .map(calleeOf)
+    .filter((callee) => isLogger(callee) && isInReach(callee))
+    .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
+  return nearest ? rewrite.source(nearest) : "console.error";
+}

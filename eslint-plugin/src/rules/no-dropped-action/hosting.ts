@@ -1,0 +1,15 @@
+import type { SourceFile } from "../../analysis/source.ts";
+import type { Frame } from "../../analysis/values/frame.ts";
+import { SERVERLESS_WORDS } from "../../catalog/entry-points.ts";
+
+// Whether a process goes on once its request is answered, as far as the package's code tells.
+
+const filesWith = ({ world, file }: Frame, word: string): readonly SourceFile[] =>
+  world.project.filesWith(file.path, { words: [word] }, Infinity);
+
+/** Next.js's standalone build is a server of one's own. */
+export const isSelfHosted = (frame: Frame): boolean =>
+  filesWith(frame, "standalone").some(({ path }) => /next\.config\.\w+$/.test(path));
+
+export const isServerless = (frame: Frame): boolean =>
+  SERVERLESS_WORDS.some((word) => filesWith(frame, word).length > 0) && !isSelfHosted(frame);
