@@ -382,3 +382,13 @@ describe("the inventory: a turn that runs the model's calls in its own branches"
       [["devolver", ["refunds.create"]]],
     ));
 });
+
+describe("the inventory: a function that a setter is given", () => {
+  it("is not taken for read-only", () => {
+    const [{ effects, untraced }] = toolsIn(`let upload = null;
+      const setUpload = (fn) => { upload = fn; };
+      export const attach = tool({ execute: async ({ path }) => { await upload(path); return path; } });
+      export function start(chat) { setUpload(async (path) => { await chat.uploadFile(path); }); }`);
+    assert.deepEqual(labels([...effects, ...untraced]), ["upload"]);
+  });
+});

@@ -52,6 +52,18 @@ describe("walking a folder", () => {
     assert.deepEqual(filesIn(folder, "dist"), ["dist/alone.js", "dist/index.js", "dist/tools/pay.mjs"]);
   });
 
+  it("leaves out a bundle of the project's own sources, wherever it lies", () => {
+    const bundleOf = (...names) => names.map((name) => `// ${name}\nrun();\n`).join("");
+    const folder = folderWith({
+      ...empty("src/a.ts", "src/b.ts"),
+      "tsconfig.json": "{}",
+      "api/own.js": bundleOf("src/a.ts", "src/b.ts"),
+      "api/ported.js": bundleOf("src/a.ts"),
+      "api/vendor.js": bundleOf("lib/c.ts", "lib/d.ts"),
+    });
+    assert.deepEqual(filesIn(folder), ["api/ported.js", "api/vendor.js", "src/a.ts", "src/b.ts"]);
+  });
+
   it("does not take a project that is kept in a folder named tests for a test", () => {
     const folder = folderWith({ "tests/app/package.json": "{}", ...empty("tests/app/a.ts", "tests/app/tests/b.ts") });
     assert.deepEqual(filesIn(folder), ["tests/app/a.ts"]);

@@ -77,6 +77,18 @@ describe("the repair of an unread failure", () => {
       fixed(underCatch([SEND, ""], 'await warn(id); return { ok: true, note: "not stored" };'), { rule }).text,
       "if (error) throw new Error(",
     ));
+  for (const [where, sample] of Object.entries({
+    "a row was just added": underCatch(
+      ["", 'await db.from("orders").insert({ id }).throwOnError();'],
+      "return { error };",
+    ),
+    "a helper has just run some work": underCatch(["", "await runJob(id);"], "return { error };"),
+    "the function answers the same without the write": `${SUPABASE} export async function poll(id) {
+      try { if (await isOnline(id)) { ${update("id")} } return { id }; } catch (error) { return { error }; } }`,
+    "a caller notes a failure with it": `${SUPABASE} async function markLeads(id) {\n${update("id")}\n}
+      export async function sync(id) { try { await pull(id); } catch (error) { await markLeads(id); throw error; } }`,
+  }))
+    it(`is a log where ${where}`, () => assertHolds(fixed(sample, { rule }).text, "if (error) console.error("));
   it("keeps a log of the success from following that of the failure", () => {
     const sample = `${SUPABASE} export async function save(leads) {
       try { for (const { id } of leads) {\n${update("id")}\nconsole.log("saved");\n} } catch (error) { report(error); }

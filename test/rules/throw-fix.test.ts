@@ -156,9 +156,9 @@ socket.on("message", async (text) => { ${listener} });`;
     assertHolds(repairedWhole({ "reasons.ts": caching }).text, "if (error) console.error(");
   });
 
-  it("is made for the last write before a success, where a catch answers for a failure", () => {
+  it("is made for a last change of state before a success, where a catch answers for a failure", () => {
     const route = `${SUPABASE}\nexport async function GET({ orderId, reason }) {
-  try {\nawait supabase.from("people").delete().eq("id", orderId).throwOnError();\n${UPDATE}\nreturn Response.json({ success: true });
+  try {\nawait supabase.from("people").delete().eq("id", orderId).throwOnError();\n${UPDATE.replace("{ reason }", "{ status: reason }")}\nreturn Response.json({ success: true });
   } catch (error) { return Response.json({}, { status: 400 }); } }`;
     assertHolds(repairedWhole({ "route.ts": route }).text, "if (error) throw new Error(");
   });

@@ -34,6 +34,11 @@ describe("the unread failure of a write to the program's own store", () => {
   itReportsInStrictOnly(RULE, {
     "a detail after the work": afterMail(update("preview: id")),
     "a copy of the message": afterMail(`await db.from("messages").insert({ body: id }); // <- unread`),
+    "a pending choice that is cleared after the work": afterMail(update("pending: null")),
+    "the pruning of old rows": job(`await db.from("drafts").delete().lt("created_at", id); // <- unread`, SUPABASE),
+    "a row of a cache": job(`await db.from("cached_leads").delete().eq("id", id); // <- unread`, SUPABASE),
+    "a procedure that logs": job(`await db.rpc("log_access", { id }); // <- unread`, SUPABASE),
+    "a note before an answer of failure": job(`${update('status: "lost"')}\n throw new Error(id);`, SUPABASE),
     "a procedure after the work": afterMail(`await db.rpc("emit", { kind: "sent" }); // <- unread`),
     "a state that only says that work is under way": job(update('status: "sending"'), SUPABASE),
     "a column that is filled where it is empty": job(
@@ -95,6 +100,7 @@ describe("what only looks like a harmful repeat", () => {
   const BUILD = `const reply = ${post("/swap")};`;
   itReports("require-idempotency-key", {
     "a product's name that is also a verb": named("notify_create_contact", `${post("/contacts")};`),
+    "but a message on Signal": named("send_signal_message", `${post("/v2/do")}; // <- noSlot`),
     "a prompt that goes to a model": named("send_prompt", `${post("/run")};`),
     "a transaction that is only built": named(
       "swap",
@@ -307,4 +313,43 @@ describe("a chunk that is cut into lines", () => {
     assert.match(assertNoFix(RULE, reading("decoder.decode(value)")), /spans two chunks/));
   it("with what the last one left has one", () =>
     assertHolds(fixed(reading("rest + decoder.decode(value)"), { rule: RULE }).text, "{ stream: true }"));
+});
+
+describe("a request whose method depends on whether it has a body", () => {
+  const asking = (values, mark) =>
+    aiTool(
+      `await chat(${values});${mark}`,
+      `const chat = (path, body) => fetch("https://chat.test" + path, { method: body ? "POST" : "GET", body });`,
+    ).replace("saveNote", "notify");
+  itReports("require-idempotency-key", {
+    "sends where the caller gives one": asking('"/messages", id', " // <- noSlot"),
+    "and only reads where it gives none": asking('"/messages"', ""),
+  });
+});
+
+describe("a helper's failure that is dropped", () => {
+  const resetting = (early, mark) => `${PG}
+    async function sendLink(id) { try { await pool.query("INSERT INTO links (id) VALUES ($1)", [id]); return true; } catch { return false; } }
+    export async function reset(id) {
+      if (!(await find(id))) return { ok: ${early} };
+      await sendLink(id);${mark}
+      return { ok: true };
+    }`;
+  itReports("no-swallowed-failure", {
+    "before an answer that speaks of it": resetting("false", " // <- verdict"),
+    "not before one that is also given with nothing to do": resetting("true", ""),
+  });
+});
+
+describe("a `Promise.all` in the loop over a model's calls", () => {
+  const turn = (list, mark) => `${PG}
+    const save = async (one) => pool.query("INSERT INTO notes (id) VALUES ($1)", [one.id]);
+    export async function turn(message) {
+      const results = await Promise.all(message.tool_calls.map((call) => look(call)));
+      await Promise.all(${list}.map(save));${mark}
+    }`;
+  itReports("no-abandoned-write", {
+    "over the calls": turn("message.tool_calls", " // <- batch"),
+    "not over their results": turn("results", ""),
+  });
 });

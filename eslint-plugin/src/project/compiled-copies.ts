@@ -1,19 +1,30 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { pathBelow } from "./paths.ts";
+import { dirname, join } from "node:path";
+import { findUp, pathBelow } from "./paths.ts";
+import { readSource } from "./read.ts";
 
 const IN_OUTPUT_FOLDER = /^(.*\/)?(?:dist|build|out)\/(?:(?:esm|cjs)\/)?(.+)\.([cm]?)js$/;
 
 /**
- * Whether a file in a build's folder below `root` has its TypeScript source at the matching place. Its findings would
+ * Whether a file in a build's folder below `root` has its TypeScript source at the matching place, or any file is a bundle of such sources. Its findings would
  * repeat those of the source, and the next build would undo a fix.
  */
 export function isCompiledCopy(path: string, root: string): boolean {
   const match = path.endsWith("js") ? IN_OUTPUT_FOLDER.exec(pathBelow(root, path) ?? "") : null;
-  if (!match) return false;
+  if (!match) return path.endsWith("js") && isBundle(path, root);
   const [, project = "", stem = "", format = ""] = match;
   const extensions = format ? [`${format}ts`, "ts", "tsx"] : ["ts", "tsx"];
   return ["src", "."].some((sources) =>
     extensions.some((extension) => existsSync(join(root, project, sources, `${stem}.${extension}`))),
   );
+}
+
+/** esbuild, and so tsup and Bun, start each module of a bundle with its path. */
+function isBundle(path: string, root: string): boolean {
+  const config = findUp(dirname(path), ["tsconfig.json"]);
+  if (!config || pathBelow(root, config) === undefined) return false;
+  const sources = [...(readSource(path).text ?? "").matchAll(/^\/\/ (\S+\.[cm]?tsx?)\r?$/gm)].map(
+    ([, source = ""]) => source,
+  );
+  return new Set(sources.filter((source) => existsSync(join(dirname(config), source)))).size > 1;
 }

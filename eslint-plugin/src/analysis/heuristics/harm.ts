@@ -106,7 +106,8 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (PAYS.test(verb)) return verb === "pay" && /^invoices?$/.test(head) ? "none" : "money";
   if (BOOKS.test(verb) || (verb === "schedule" && head === "calendar")) return "duplicate";
   const harm = MAKES.test(verb) ? harmOfThing(objects, takesWorkItems && verb !== "send") : undefined;
-  const isForProgram = [...words, ...rest].some((word) => FOR_A_PROGRAM.test(word));
+  // Before `message`, `signal` is the messenger.
+  const isForProgram = [...words, ...rest].some((word) => FOR_A_PROGRAM.test(word) && !(word === "signal" && harm));
   if (harm === "message" || (!harm && (verb === "send" || REACHES_PERSON.test(verb))))
     return isForProgram && !/^(reply|comment)/.test(verb) ? "none" : "message";
   return harm;

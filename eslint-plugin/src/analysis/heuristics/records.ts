@@ -84,3 +84,6 @@ export const RECEIPT_ID = /^(id|key)$|(event|delivery|message)_?id$|idempoten/i;
 
 /** A column that one taker fills for good: `redeemedBy`, `claimed_by`, `assigneeId`, but not `updatedBy`. */
 export const TAKEN_BY = /^(used|redeemed|claimed|taken|booked|reserved|held|locked|accepted)_?by|^assign(ee|ed_?to)/i;
+
+/** The words of a table whose rows are made again, or run out, by themselves: `cached tasks`, `upload locks`, but not `blocks`. */
+export const KEPT_FOR_A_WHILE = /(^| )(cached?|locks)( |$)/;

@@ -35,3 +35,6 @@ export const MAKES_RECORD = /^(create|add|insert|new|place|open|file|book|reserv
 
 /** The verb of a tool that may only put something on a record: `add`, `append`, `like`, but not `create`. */
 export const ATTACHES = /^(add|append|like|react)$/;
+
+/** A helper that carries out whatever it is given: `runJob`, `executeTool`, but not `runtime`. */
+export const RUNS_WORK = /^(run|execute|perform|dispatch)[A-Z]/;

@@ -11,6 +11,7 @@ import { shared } from "../shared.ts";
 import {
   argumentsOf,
   calleeName,
+  contains,
   isFunction,
   unwrap,
   type CallNode,
@@ -59,7 +60,10 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     }
     const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
     let isComplete = !mayAct(call, isAwaited, called.length > 0) && !guardsByName(call.node);
-    // A callback's calls count where it is written.
+    // A callback's calls count where it is written, which may be in code that this run does not pass.
+    const isPassed = ({ node, frame }: Ref): boolean =>
+      footprint.functions.some((one) => one.frame.file === frame.file && contains(one.node, node));
+    if (isAwaited && called.some((fn) => isCallback(fn) && !isPassed(fn))) isComplete = false;
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
       if (isUnderWay(fn, call.frame)) continue;
       const frame = remaining > 0 ? enter(fn, call) : undefined;

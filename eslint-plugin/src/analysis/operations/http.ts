@@ -3,8 +3,10 @@ import type { Action, HttpShape } from "../../catalog/types.ts";
 import { QUERY_ENDPOINT } from "../heuristics/calls.ts";
 import { QUESTION_URL } from "../heuristics/requests.ts";
 import { stringOf } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
-import type { Ref } from "../values/frame.ts";
+import { refTo, type Ref } from "../values/frame.ts";
+import type { Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { piecesOf, piecesOfOrigin, sketch } from "../values/text.ts";
 import { slotArguments, valuesIn, type ApiCall } from "./api.ts";
@@ -32,11 +34,23 @@ function methodOf(api: ApiCall, shape: HttpShape): string | undefined {
     );
   });
   const methods = origins.flatMap((origin) =>
-    origin.kind === "absent" ? [] : sketch(piecesOfOrigin(origin) ?? ["*"]).toUpperCase(),
+    origin.kind === "absent" || isOtherChoice(origin) ? [] : sketch(piecesOfOrigin(origin) ?? ["*"]).toUpperCase(),
   );
   const writes = methods.filter((method) => /^(POST|PUT|PATCH|DELETE)$/.test(method));
   if (writes.length > 0) return writes.length === methods.length ? writes[0] : undefined;
   return methods.every((method) => /^(GET|HEAD|OPTIONS)$/.test(method)) ? "GET" : undefined;
+}
+
+/** In `body ? "POST" : "GET"`, the caller chooses by passing a body or none. */
+function isOtherChoice(origin: Origin): boolean {
+  const choice = origin.kind === "expression" ? origin.ref.node.parent : undefined;
+  if (origin.kind !== "expression" || choice?.type !== "ConditionalExpression") return false;
+  const { file, call } = origin.ref.frame;
+  const binding = choice.test.type === "Identifier" ? bindingOf(file, choice.test) : undefined;
+  const at = call?.fn.params.findIndex((parameter) => parameter === binding?.id) ?? -1;
+  if (!call || at < 0) return false;
+  const kinds = resolve(refTo(choice.test, origin.ref)).map(({ kind }) => kind === "absent");
+  return kinds.length > 0 && kinds.every((isAbsent) => isAbsent === (origin.ref.node === choice.consequent));
 }
 
 export function actionOf(api: ApiCall, shape: HttpShape, { method, address }: Request): Action | undefined {

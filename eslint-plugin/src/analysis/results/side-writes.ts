@@ -1,10 +1,11 @@
 import { wordsIn } from "../../catalog/words.ts";
-import { STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
+import { ID_FIELD, STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { harmOfThing } from "../heuristics/harm.ts";
 import { WORTH } from "../heuristics/limits.ts";
 import { RECORDING_STEP } from "../heuristics/outcomes.ts";
-import { DONE, OWN_UPKEEP, TOUCHED, TRAIL_OF_WORK, UNDER_WAY } from "../heuristics/records.ts";
+import { DONE, KEPT_FOR_A_WHILE, OWN_UPKEEP, TOUCHED, TRAIL_OF_WORK, UNDER_WAY } from "../heuristics/records.ts";
 import { consequenceOf, harmOfCall, isOnOwnStore } from "../model/consequence.ts";
+import { comparisonsOf } from "../operations/filters.ts";
 import { isRead, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
@@ -34,6 +35,8 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
   const changes = write.does === "update" && hasPlainChanges(write) ? changesOf(write) : [];
   return (
     stops.some(isOnFailedPath) ||
+    KEPT_FOR_A_WHILE.test(wordsIn(subjectOf(write)).join(" ")) ||
+    prunes(write) ||
     (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
     (write.does === "work" && RECORDING_STEP.test(stringOf(argumentsOf(write.call.node)[0]) ?? "")) ||
     (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
@@ -46,6 +49,11 @@ function isOnFailedPath({ node }: Ref): boolean {
   return !!fn && (catchAround(node, fn) !== undefined || followsFailure(node, fn) || precedesFailure(node));
 }
 
+/** What is too old today is too old for the next run too. */
+const prunes = (write: KnownOperation): boolean =>
+  write.does === "delete" &&
+  [...comparisonsOf(write)].some(([column, how]) => how === "order" && TIME_FIELD.test(column));
+
 const onlyTellsOfProgress = ({ name, constant }: Change): boolean =>
   TOUCHED.test(name) || OWN_UPKEEP.test(name) || (STATE_FIELD.test(name) && UNDER_WAY.test(constant ?? ""));
 
@@ -55,7 +63,7 @@ const bodyOf = ({ call }: KnownOperation): Ref<Body> => refTo(bodyAround(call.no
 function settlesSomething(write: KnownOperation): boolean {
   const table = wordsIn(subjectOf(write));
   if (write.does === "create") return harmOfThing(table) !== "message";
-  if (write.does === "work") return false;
+  if (write.does === "work" || onlyClears(write)) return false;
   if (write.does === "delete" || harmOfCall(write) || consequenceOf(write) === "money") return true;
   if (isClaimedAsDone(write.end) && changesOf(write).every(({ name }) => !TIME_FIELD.test(name) || TOUCHED.test(name)))
     return true;
@@ -67,6 +75,13 @@ function settlesSomething(write: KnownOperation): boolean {
     TIME_FIELD.test(name)
       ? DONE.test(name) || pickedBy.some((column) => sameName(column, name))
       : STATE_FIELD.test(name) || WORTH.test(name) || value?.node.type === "Literal",
+  );
+}
+
+function onlyClears(write: KnownOperation): boolean {
+  const changes = changesOf(write).filter(({ name }) => !TOUCHED.test(name) && !ID_FIELD.test(name));
+  return (
+    changes.length > 0 && changes.every(({ value }) => value?.node.type === "Literal" && value.node.value === null)
   );
 }
 
@@ -84,15 +99,18 @@ function fillsGap(write: KnownOperation, [change, ...others]: readonly Change[])
 function goesWithOtherWork(write: KnownOperation): boolean {
   const [body, { node }] = [bodyOf(write), write.call];
   const others = effectSitesIn(undefined, body).filter(({ call }) => !contains(write.end.node, call.node));
-  const optional = conditionsOn(node, body.node).flatMap(({ test, encloses }): Node[] => {
-    const statement = test.parent;
-    return encloses && statement?.type === "IfStatement" && !statement.alternate && !leaves(statement.consequent, true)
-      ? [statement]
-      : [];
-  });
+  const optional = optionalStepsAround(write.call);
   return others.some(
     ({ call, end }) =>
       (canReach(end.node, node) && !canReach(write.end.node, call.node)) ||
       (canReach(write.end.node, call.node) && optional.some((step) => !contains(step, call.node))),
   );
 }
+
+/** The `if`s around a call that have no other branch, and after which the function goes on either way. */
+export const optionalStepsAround = ({ node }: Ref): Node[] =>
+  conditionsOn(node, bodyAround(node)).flatMap(({ test: { parent: statement }, encloses }) =>
+    encloses && statement?.type === "IfStatement" && !statement.alternate && !leaves(statement.consequent, true)
+      ? [statement]
+      : [],
+  );

@@ -23,6 +23,7 @@ import {
 } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
+  argumentsOf,
   closest,
   contains,
   declaredName,
@@ -110,15 +111,21 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const later = sitesIn(bodyAround(operation.end)).filter(
     ({ end }) => startOf(end.node) > endOf(call) && canReach(call, end.node),
   );
-  need(!later.some(({ operations }) => operations.some(({ does }) => does === "delete")), "deletesNext");
+  // What failed may be the copy of what is deleted next.
+  need(
+    operation.does === "delete" || !later.some(({ operations }) => operations.some(({ does }) => does === "delete")),
+    "deletesNext",
+  );
   const error = errorOf(rewrite, operation, call);
   const id = idPickedBy(operation);
   const text = `\`${nameInTemplate(operation)} failed${id ? ` for \${${rewrite.source(id)}}` : ""}: \${${error}.message}\``;
   rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
-  // A line that logs the success must not follow the one that logs the failure.
+  // A line that logs or counts the success must not follow the one that logs the failure.
   const [next] = statementsAfter(call);
   const isAdjacent = next && rewrite.file.text.slice(endOf(statementAround(call)), startOf(next)).trim() === "";
-  if (isAdjacent && next.type === "ExpressionStatement" && onlyLogs(next)) rewrite.insert(startOf(next), "else ");
+  const tellsOfSuccess =
+    next?.type === "ExpressionStatement" && (onlyLogs(next) || next.expression.type === "UpdateExpression");
+  if (isAdjacent && tellsOfSuccess) rewrite.insert(startOf(next), "else ");
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
 }
 
@@ -299,7 +306,9 @@ const mayThrow = (handler: Handler | undefined, { end }: KnownOperation): boolea
   !handler || !throwEndsRun(handler) || failurePathOf(end, handler.fn.node).ends === "answered";
 
 /** A helper's error must also fit its other callers, who send elsewhere. */
-function nameOf({ call: { node, frame }, label, known: { request } }: KnownOperation): string {
+function nameOf({ call: { node, frame }, label, does, known: { request } }: KnownOperation): string {
+  const procedure = does === "work" && !request ? stringOf(argumentsOf(node)[0]) : undefined;
+  if (procedure && /^[\w.-]+$/.test(procedure)) return procedure;
   const alone = request && frame.call ? operationOf({ node, frame: fileFrame(frame.world, frame.file) }) : undefined;
   const [own, method] = alone ? [alone.label, alone.known.request?.method] : [label, request?.method];
   const helper = declaredName(bodyAround({ node, frame }).node);

@@ -1,10 +1,11 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
 import { ANSWERS_REQUEST, MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
+import { OWN_STATE } from "../../analysis/heuristics/records.ts";
 import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
 import { TELLS_OF_ERROR } from "../../analysis/heuristics/shape-checks.ts";
-import { READ_VERB, RUNS_ANY_REQUEST } from "../../analysis/heuristics/verbs.ts";
-import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { READ_VERB, RUNS_ANY_REQUEST, RUNS_WORK } from "../../analysis/heuristics/verbs.ts";
+import { addsUp, isHarmfulTwice } from "../../analysis/keys/effects.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
@@ -14,9 +15,12 @@ import { sdksOf } from "../../analysis/operations/api.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
+import { changesOf } from "../../analysis/operations/written.ts";
+import { saysYes } from "../../analysis/results/answer.ts";
 import { isErrorStatus } from "../../analysis/results/claims-of-success.ts";
+import { optionalStepsAround } from "../../analysis/results/side-writes.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { canReach, catchesFor, isAwaited } from "../../analysis/syntax/control.ts";
+import { canReach, catchAround, catchesFor, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -78,16 +82,48 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   });
 }
 
-/** Whether the write only goes with the function's work: it follows a change that stays, or keeps a copy of what is read. */
-export function onlyGoesWithWork({ operation }: UnreadFailure): boolean {
+/** Whether the write only goes with other work: it follows a change that stays, tidies up before one, or keeps a copy of what is read. */
+export function onlyGoesWithWork({ operation, handler }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
-  const name = declaredName(body.node) ?? "";
   if (isOutward(operation)) return false;
-  if (followsUnseenSend(operation.end, body)) return true;
-  // A row that is added last mostly records the work, and to call that work failed has it done again.
-  if (operation.does !== "create" && isLastUnderAnswer(operation.end, body)) return false;
+  if (followsUnseenWork(operation.end, body) || (operation.does === "delete" && precedesWrite(operation.end)))
+    return true;
+  if (!handler && isFunction(body.node) && callSitesOf(refTo(body.node, body)).some(isBesideCallersWork)) return true;
+  // A request that answers the same with or without the write only brings a copy up to date.
+  if (!handler && operation.does === "update" && optionalStepsAround(operation.call).length > 0) return true;
+  if (endsOwnChanges(operation, body)) return false;
+  const name = declaredName(body.node) ?? "";
   const [verb = ""] = ANSWERS_REQUEST.test(name) ? [] : wordsIn(name);
   return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
+}
+
+const precedesWrite = (call: Ref): boolean =>
+  sitesIn(bodyAround(call)).some(
+    ({ call: later, operations }) =>
+      !contains(call.node, later.node) && canReach(call.node, later.node) && operations.some(isWrite),
+  );
+
+/** A helper that notes a status around its caller's work, or after its failure, must not take that work's place. */
+function isBesideCallersWork(site: Ref): boolean {
+  const body = bodyAround(site);
+  return (
+    !!catchAround(site.node, body.node) ||
+    followsEffect(body, site.node) ||
+    (isDiscarded(site.node) && precedesWrite(site))
+  );
+}
+
+/** The write sets the state that the answer speaks of, after changes that do no harm when a failure has them made again. */
+function endsOwnChanges(write: KnownOperation, body: Ref<Body>): boolean {
+  const earlier = sitesIn(body).filter(({ end }) => end.node !== write.end.node && canReach(end.node, write.end.node));
+  return (
+    write.does === "update" &&
+    changesOf(write).some(({ name }) => OWN_STATE.test(name)) &&
+    earlier.every(({ call, operations }) =>
+      operations.filter(isWrite).every((one) => one.call.node === call.node && isOnOwnStore(one) && !addsUp(one)),
+    ) &&
+    isLastUnderAnswer(write.end, body)
+  );
 }
 
 /** The code ends in success right after the write, and has a `catch` that answers for a failure. So it counts on a throw. */
@@ -109,16 +145,14 @@ const answersWithFailure = (clause: TSESTree.CatchClause): boolean =>
     (one) => !onlyLogs(one) && (spells(one, TELLS_OF_ERROR) || findAll(one, isErrorStatus).length > 0),
   );
 
-/** Another service was asked to do something, and a failure would have that asked again. */
-const followsUnseenSend = (write: Ref, body: Ref<Body>): boolean =>
-  callsIn(body).some(
-    (call) =>
-      isAwaited(call) &&
-      [MAY_SEND_OR_PAY, RUNS_ANY_REQUEST].some((name) => name.test(calleeName(call) ?? "")) &&
-      !contains(write.node, call) &&
-      canReach(call, write.node) &&
-      operationsAt(refTo(call, body)).length === 0,
-  );
+/** Other code was asked to act, out of sight or in too many ways to follow, and a failure would have that asked again. */
+const followsUnseenWork = (write: Ref, body: Ref<Body>): boolean =>
+  callsIn(body).some((call) => {
+    const name = calleeName(call) ?? "";
+    if (!isAwaited(call) || contains(write.node, call) || !canReach(call, write.node)) return false;
+    const isUnseen = (): boolean => operationsAt(refTo(call, body)).length === 0;
+    return RUNS_WORK.test(name) || ((MAY_SEND_OR_PAY.test(name) || RUNS_ANY_REQUEST.test(name)) && isUnseen());
+  });
 
 /** The write opens a `try` that was written for its failure, and whose `catch` calls no earlier work failed. */
 export function goesToOwnCatch({ end }: KnownOperation): boolean {
@@ -129,11 +163,11 @@ export function goesToOwnCatch({ end }: KnownOperation): boolean {
     ({ call, operations }) =>
       contains(clause.parent.block, call.node) && !contains(end.node, call.node) && operations.some(isWrite),
   );
-  const tellsOfFailure = (exit: Node): boolean =>
-    exit.type === "ThrowStatement" || findAll(exit, isErrorStatus).length > 0 || spells(exit, /^(false|error)$/);
+  const makesDo = (exit: Node): boolean =>
+    exit.type === "ReturnStatement" && !!exit.argument && saysYes(refTo(exit.argument, body));
   const exits = findAll(clause, (node): node is Node => /^(Return|Throw)Statement$/.test(node.type));
   return (
-    (onlyLogs(clause.body) ? others.length === 0 : exits.length > 0 && !exits.some(tellsOfFailure)) &&
+    (onlyLogs(clause.body) ? others.length === 0 : exits.length > 0 && exits.every(makesDo)) &&
     !others.some(({ call }) => canReach(call.node, end.node))
   );
 }

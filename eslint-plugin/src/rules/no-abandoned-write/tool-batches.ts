@@ -53,10 +53,19 @@ export function toolBatchesIn(frame: Frame): ToolBatch[] {
 function together(all: Ref<CallNode>): ToolBatch[] {
   const map = listGivenTo(all);
   const [list, callback] = isCall(map) && calleeName(map) === "map" ? [receiverOf(map), argumentsOf(map)[0]] : [];
-  if (!list || !callback || !isFromToolCalls(refTo(list, all))) return [];
+  if (!list || !callback || !isFromToolCalls(refTo(list, all)) || holdsResults(refTo(list, all))) return [];
   const [fn] = resolve(refTo(callback, all)).flatMap((origin) => functionOf(origin) ?? []);
   const tool = fn && throwingTool(fn, fn.node, (run) => failurePathOf(run, fn.node).ends === "propagates");
   return tool ? [{ at: refTo(calleeOf(all.node), all), tool: tool.call, from: fn, isDoubtful: false }] : [];
+}
+
+/** What an earlier batch gave is no list of calls. */
+function holdsResults(list: Ref): boolean {
+  const until = ({ node }: Ref): boolean => {
+    const value = unwrap(node);
+    return isCall(value) && dottedCalleeName(value).startsWith("Promise.all");
+  };
+  return resolve(list, [], { until }).some((origin) => origin.kind === "expression" && until(origin.ref));
 }
 
 function listGivenTo({ node, frame }: Ref<CallNode>): Node | undefined {

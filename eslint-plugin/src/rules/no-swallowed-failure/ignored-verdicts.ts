@@ -23,6 +23,7 @@ import {
   isLoop,
   keyName,
   propertyNamed,
+  spellingsIn,
   startOf,
   unwrap,
   withWrappers,
@@ -69,7 +70,7 @@ function verdictAt(at: Ref<CallNode>, fn: Ref<FunctionNode>, handler: Handler | 
   const claim = !isWork || catchAround(at.node, fn.node) ? undefined : claimAfter(at, handler);
   const [helper, other] = claim ? functionsCalledBy(at) : [];
   const verdict = helper && !other ? failureReturnedBy(helper) : undefined;
-  if (!claim || !verdict) return undefined;
+  if (!claim || !verdict || isGivenWithNoWork(claim, fn, at)) return undefined;
   const sites = effectSitesIn(handler, fn);
   const effect = sites.find(({ call }) => call.node === at.node)?.effects.find((one) => !isSideWrite(one, []));
   // A notice beside the real work is often left to chance on purpose.
@@ -78,6 +79,10 @@ function verdictAt(at: Ref<CallNode>, fn: Ref<FunctionNode>, handler: Handler | 
     ? { handler, effect, at, claim, ...verdict }
     : undefined;
 }
+
+/** One answer for "done" and for "nothing to do" hides on purpose which it was, as a password reset does. */
+const isGivenWithNoWork = (claim: Ref, fn: Ref<FunctionNode>, call: Ref): boolean =>
+  waysOut(fn).some((exit) => !canReach(call.node, exit) && spellingsIn(exit).join() === spellingsIn(claim.node).join());
 
 function claimAfter(call: Ref, handler: Handler | undefined): Ref | undefined {
   const next = statementAfter(call.node);
