@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { assertLeft, stages } from "./stages.ts";
 
-const [ATOMIC, VALIDATED] = ["require-atomic-handoff", "require-validated-handoff"];
+const ATOMIC = "require-atomic-handoff";
 const FS = `import fs from "node:fs";`;
 
 const run = (program, driver) => stages({ "app.ts": program }, `import * as app from "../app.ts";\n${FS}\n${driver}`);
@@ -86,12 +86,14 @@ export function ask(script: string, done: (name: string) => void) {
     assert.deepEqual(safe.reported, []);
   });
 
-  it("is left by a safe fix to a reader in another file", async () => {
-    const { safe, unsafe } = await run(
+  it("still gives bytes to a reader in another file", async () => {
+    const { written, safe, unsafe } = await run(
       asking("return child;"),
-      counting(ask("() => report(parts.map(Buffer.isBuffer)[0])")),
+      counting(ask("(name) => report([name, parts.every(Buffer.isBuffer)])")),
     );
-    assertLeft(safe, VALIDATED);
-    assert.deepEqual([safe.result, unsafe.result], [true, false]);
+    assert.deepEqual(written.result, ["\ufffd\ufffd", true]);
+    assert.deepEqual(safe.result, ["é", true]);
+    assert.deepEqual(unsafe.result, safe.result);
+    assert.deepEqual(safe.reported, []);
   });
 });
