@@ -26,6 +26,11 @@ describe("a Dockerfile after surefoot init", () => {
     ]);
   });
 
+  it("copies them too where package.json comes from another stage", () => {
+    const lines = ["FROM node", "COPY --from=build --chown=node /app/package.json ./", "RUN npm ci --omit=dev"];
+    assert.deepEqual(afterInit(lines), lines.toSpliced(2, 0, "COPY --chown=node .surefoot .surefoot"));
+  });
+
   it("keeps continued lines whole, and its line ends", () => {
     const [copy, install] = [
       ["COPY package.json \\", "  pnpm-lock.yaml ./"],
@@ -50,7 +55,12 @@ describe("a Dockerfile after surefoot init", () => {
   for (const [name, lines] of Object.entries({
     "copies everything first": ["COPY package.json .", "COPY . .", "RUN npm ci"],
     "installs nothing": ["FROM node", "COPY package.json .", "RUN yarn build", "FROM node", "RUN npm i -g pm2"],
-    "takes package.json from another stage": ["COPY --from=build package.json .", "RUN npm ci"],
+    "takes the tarballs from another stage": [
+      "COPY --from=build /app/package.json .",
+      "COPY --from=build /app/.surefoot .surefoot",
+      "RUN npm ci",
+    ],
+    "installs what another package needs": ["COPY --from=build /app/node_modules/x/package.json .", "RUN npm i"],
   }))
     it(`is left alone where it ${name}`, () => assert.deepEqual(afterInit(lines), lines));
 });

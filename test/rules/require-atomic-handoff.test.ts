@@ -118,6 +118,14 @@ describe(RULE, () => {
       assert.doesNotMatch(text, /rename|next/);
     });
 
+    it("takes a temporary name that a helper makes, unless the helper also acts", () => {
+      const madeBy = (body) =>
+        `let made = 0; const beside = (name: string) => ${body};\n${staged('beside("state.json")')}`;
+      const after = (body) => fixed(madeBy(body), { rule: RULE }).text;
+      assert.doesNotMatch(after("`${name}.tmp`"), /const next/);
+      assert.match(after("{ made++; return `${name}.tmp`; }"), /beside\("state.json"\)/);
+    });
+
     it("writes what fs-extra wrote, in the file's module style", () => {
       const { text } = fixed({
         "main.cjs": `const fse = require("fs-extra");\nfse.writeJsonSync("jobs.json", [], { spaces: 2 });`,

@@ -322,6 +322,11 @@ export async function run() {
           assert.equal(applied[0].unsafe, undefined);
         });
 
+      it("names a decoder after its chunk where the plain name is taken", () => {
+        const { text } = fixed(child(`const decoder = 1; record(child, decoder); ${LISTEN}`), { rule: RULE });
+        assertHolds(text, "text += chunkDecoder.write(chunk);");
+      });
+
       it("gives a decoder no chunk twice, and skips none", () => {
         for (const body of ["text += chunk; log += chunk;", "if (isOn) text += chunk;"])
           assertNoFix(RULE, child(`child.stdout.on("data", (chunk) => { ${body} }); record(child);`));

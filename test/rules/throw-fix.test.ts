@@ -156,6 +156,51 @@ socket.on("message", async (text) => { ${listener} });`;
     assertHolds(repairedWhole({ "reasons.ts": caching }).text, "if (error) console.error(");
   });
 
+  it("is refused for a mail that the other recipients got", () => {
+    const mailer = 'import nodemailer from "nodemailer"; const mailer = nodemailer.createTransport({});';
+    const result = repaired(`await mailer.sendMail({ to: orderId, cc: reason });\n${DONE}`, mailer);
+    assert.doesNotMatch(result.text, /rejected/);
+    assert.match(refusalsOf(result), /other recipients got the mail/);
+  });
+
+  it("gives way to a log where it would lose what was read under the same catch", () => {
+    const looking = (first) =>
+      repairedWhole({
+        "reasons.ts": `${SUPABASE}\nexport async function lookUpReason(orderId, reason) {
+  try {\n${first}\n${UPDATE}\nreturn reason; } catch (cause) { console.warn(cause); } }`,
+      }).text;
+    assertHolds(looking('reason = await (await fetch("https://a.test/reason")).text();'), "if (error) console.error(");
+    assertHolds(looking(""), "if (error) throw");
+  });
+
+  it("gives way to a log for old rows that are put right before the work", () => {
+    const sweeping = (filter) =>
+      repairedWhole({
+        "route.ts": `${SUPABASE}\nexport async function GET({ orderId, reason }) {
+  try {
+  await supabase.from("orders").update({ status: "cancelled" })${filter};
+  await supabase.from("orders").update({ reason }).eq("id", orderId).throwOnError();
+  return Response.json({ success: true });
+  } catch (cause) { return Response.json({ error: String(cause) }, { status: 500 }); }\n}`,
+      }).text;
+    assertHolds(sweeping('.lt("started_at", reason)'), "if (error) console.error(");
+    assertHolds(sweeping('.eq("id", orderId)'), "if (error) throw");
+  });
+
+  it("leaves a count of earlier work as it was, where it gives way to a log", () => {
+    const { text } = repairedWhole({
+      "route.ts": `${SUPABASE}\nexport async function GET({ orders }) {
+  let sent = 0;
+  for (const { orderId } of orders) {
+    await sendReminder(orderId);
+    ${UPDATE.replace("{ reason }", "{ reminded: true }")}
+    sent++;
+  }
+  return Response.json({ success: true, sent });\n}`,
+    });
+    assertHolds(text, "${error.message}`); sent++;");
+  });
+
   it("is made for a last change of state before a success, where a catch answers for a failure", () => {
     const route = `${SUPABASE}\nexport async function GET({ orderId, reason }) {
   try {\nawait supabase.from("people").delete().eq("id", orderId).throwOnError();\n${UPDATE.replace("{ reason }", "{ status: reason }")}\nreturn Response.json({ success: true });

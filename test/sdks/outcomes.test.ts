@@ -111,11 +111,6 @@ const CLIENTS = {
     "String(result.resultCode)",
   ],
   SNS: [...command("SNS", "PublishBatch", `{ TopicArn: id, PublishBatchRequestEntries: [] }`), "result.Failed?.length"],
-  Nodemailer: [
-    `import nodemailer from "nodemailer"; const transport = nodemailer.createTransport({});`,
-    `await transport.sendMail({ to: [id, "b@a.test"], text: "t" });`,
-    "result.rejected.length > 0",
-  ],
   "openapi-fetch": [OPENAPI, `await client.POST("/notes", { body: id });`, "if (error)"],
   ioredis: [
     `import { Redis } from "ioredis"; const redis = new Redis();`,
@@ -129,7 +124,7 @@ const CLIENTS = {
   ],
 };
 
-const CHECKED = /^(error|ok|isError|Failed|Errors|rejected|UnprocessedItems|resultCode|0)$/;
+const CHECKED = /^(error|ok|isError|Failed|Errors|UnprocessedItems|resultCode|0)$/;
 
 describe("the fixes of the outcome rules, with the real SDK types", () => {
   const swallowed = fixer(import.meta.dirname, "no-swallowed-failure");

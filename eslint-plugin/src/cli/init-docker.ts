@@ -47,12 +47,19 @@ function withCopy(text: string, way: string | undefined, name: string): string {
   const instructions = text.split(/(?<=(?<!\\\r?)\n)/);
   const isManifest = (source: string): boolean =>
     posix.dirname(source) === posix.normalize(way) && /^package(\.json\*?|\*(\.json)?)$/.test(posix.basename(source));
-  const bringsIt = (instruction: string): boolean =>
-    copyIn(instruction)?.sources.some((source) => source === "." || `${own}/`.startsWith(`${source}/`)) ?? false;
+  const bringsIt = (instruction: string): boolean => {
+    const { sources = [], stage } = copyIn(instruction) ?? {};
+    return sources.some((source) =>
+      stage ? posix.basename(source) === name : source === "." || `${own}/`.startsWith(`${source}/`),
+    );
+  };
+  // Another stage has the package below a folder of its own. Its tarballs are taken from the context all the same.
+  const isManifestOfStage = (source: string): boolean =>
+    !source.includes("node_modules") && isManifest(source.split("/").slice(-own.split("/").length).join("/"));
   return instructions
     .map((instruction, at) => {
       const copy = copyIn(instruction);
-      if (!copy?.sources.some(isManifest)) return instruction;
+      if (!copy?.sources.some(copy.stage ? isManifestOfStage : isManifest)) return instruction;
       const end = instructions.findIndex(
         (next, index) => index > at && (INSTALLS.test(next.trim()) || /^\s*FROM\b/i.test(next)),
       );
@@ -65,14 +72,23 @@ function withCopy(text: string, way: string | undefined, name: string): string {
     .join("");
 }
 
-/** A `COPY` from the context, in either of its forms. */
-function copyIn(instruction: string): { flags: string[]; sources: string[]; target: string } | undefined {
+interface Copy {
+  /** The `--from` flag, which is not among the `flags`. */
+  readonly stage: string | undefined;
+  readonly flags: string[];
+  readonly sources: string[];
+  readonly target: string;
+}
+
+/** A `COPY`, in either of its forms. */
+function copyIn(instruction: string): Copy | undefined {
   const [verb = "", ...words] = instruction.split(/[\s\\,"[\]]+/).filter(Boolean);
   const flags = words.filter((word) => word.startsWith("--"));
   const paths = words
     .filter((word) => !flags.includes(word))
     .map((word) => posix.normalize(word).replace(/(?<=.)\/$/, ""));
   const target = paths.pop();
-  const isFromContext = verb.toUpperCase() === "COPY" && !flags.some((flag) => flag.startsWith("--from"));
-  return isFromContext && target ? { flags, sources: paths, target } : undefined;
+  const stage = flags.find((flag) => flag.startsWith("--from"));
+  if (verb.toUpperCase() !== "COPY" || !target) return undefined;
+  return { stage, flags: flags.filter((flag) => flag !== stage), sources: paths, target };
 }

@@ -140,8 +140,7 @@ export const REFUSALS = {
   jobData: "The job's data has a declared type, or is built elsewhere. Add `saveDecision(…)` to it.",
   noCounter: "The count cannot be taken first as it is written. Increment it first, and test the new total.",
   noPause: "Nothing but the store lies between the test and the write. Make the test part of the write.",
-  claimFirst:
-    "The work is done before the record is written. Claim the record first, by a write that only one run wins.",
+  claimFirst: "Other work rests on the test. Claim the record before that work, by a write that only one run wins.",
   fromOldValue:
     "The write is worked out from the value that was tested. Make it relative, with the test in its filter.",
   complexTest: "The test cannot be made again at the write. Make it part of the write, or hold a lock across both.",
@@ -177,6 +176,8 @@ export const REFUSALS = {
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
+  othersGotIt:
+    "The other recipients got the mail, and a throw would have a retry send it to them again. Put `rejected` in the answer.",
   endsProcess: "A caller catches nothing, so a throw would end the process. Catch it there, and then check the result.",
   sharedCatch:
     "Other callers may count on the helper never throwing. Have it return whether it worked, and check that here.",

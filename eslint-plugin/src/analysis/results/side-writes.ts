@@ -36,7 +36,7 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
   return (
     stops.some(isOnFailedPath) ||
     KEPT_FOR_A_WHILE.test(wordsIn(subjectOf(write)).join(" ")) ||
-    prunes(write) ||
+    (write.does === "delete" && picksByAge(write)) ||
     (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
     (write.does === "work" && RECORDING_STEP.test(stringOf(argumentsOf(write.call.node)[0]) ?? "")) ||
     (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
@@ -50,8 +50,7 @@ function isOnFailedPath({ node }: Ref): boolean {
 }
 
 /** What is too old today is too old for the next run too. */
-const prunes = (write: KnownOperation): boolean =>
-  write.does === "delete" &&
+export const picksByAge = (write: KnownOperation): boolean =>
   [...comparisonsOf(write)].some(([column, how]) => how === "order" && TIME_FIELD.test(column));
 
 const onlyTellsOfProgress = ({ name, constant }: Change): boolean =>

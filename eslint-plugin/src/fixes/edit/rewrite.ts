@@ -1,5 +1,3 @@
-import { sdksOf } from "../../analysis/operations/api.ts";
-import { operationOf } from "../../analysis/operations/operation.ts";
 import type { SourceFile } from "../../analysis/source.ts";
 import { statementAround } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
@@ -7,7 +5,6 @@ import {
   ancestorsOf,
   endOf,
   functionAround,
-  isCall,
   isFunction,
   isLoop,
   namesVariable,
@@ -16,7 +13,6 @@ import {
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
-import { resolve } from "../../analysis/values/resolve.ts";
 import { isOlder } from "../../analysis/versions.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { capitalised } from "../../catalog/words.ts";
@@ -35,6 +31,7 @@ import {
   styleOf,
 } from "./style.ts";
 import type { Style } from "./style.ts";
+import { isHarmless } from "./harmless.ts";
 import { removeUnused } from "./unused.ts";
 
 /** Thrown where a step finds that no sound fix exists. `attempt` turns it into a refusal. */
@@ -318,7 +315,7 @@ export class Rewrite {
       this.file,
       this.dropped,
       (name) => words.has(name),
-      (call) => this.isHarmless(call),
+      (node) => isHarmless({ node, frame: this.frame }),
     );
     const additions = [...this.imports].map(([module, names]) => addImports(this.file, module, names, this.typeNames));
     additions.push(...[...this.loaded].map((module) => addImports(this.file, module, new Map(), this.typeNames)));
@@ -351,12 +348,6 @@ export class Rewrite {
   private needRuntime(): void {
     const missing = runtimeNeed(this.frame.world.project.dependencyOn(this.file.path, RUNTIME_PACKAGE));
     if (missing) this.needs.add(missing);
-  }
-
-  /** Whether leaving out a call changes nothing, as with one that only makes an id or reads the clock. */
-  private isHarmless(node: Node): boolean {
-    const call = isCall(node) ? { node, frame: this.frame } : undefined;
-    return !!call && !operationOf(call) && resolve(call).every((origin) => sdksOf(origin).some((sdk) => sdk.unstable));
   }
 
   private keepingComments({ start, end, text }: TextEdit): TextEdit {

@@ -43,6 +43,7 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
+import { followsEffect } from "../decisions/refusal.ts";
 import { errorLoggerAt } from "../edit/logger.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -62,6 +63,7 @@ import { needNoCleanUpAfter, placeOfThrow, throwEndsRun } from "./throw-place.ts
 export function checkResult(failure: UnreadFailure): Repair {
   const { handler, operation, sign, logged } = failure;
   if (sign === GRAPHQL_ERRORS) return refuse("ownFailure");
+  if (operation.known.spec.recipients) return refuse("othersGotIt");
   return attempt(operation.call.frame, (rewrite) => {
     const isError = sign.members[0] === "error";
     const { node, frame } = operation.end;
@@ -123,8 +125,10 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   // A line that logs or counts the success must not follow the one that logs the failure.
   const [next] = statementsAfter(call);
   const isAdjacent = next && rewrite.file.text.slice(endOf(statementAround(call)), startOf(next)).trim() === "";
-  const tellsOfSuccess =
-    next?.type === "ExpressionStatement" && (onlyLogs(next) || next.expression.type === "UpdateExpression");
+  // After other work, a count may be of that work, which was done.
+  const counts = (code: Node): boolean =>
+    code.type === "UpdateExpression" && !followsEffect(bodyAround(operation.end), call);
+  const tellsOfSuccess = next?.type === "ExpressionStatement" && (onlyLogs(next) || counts(next.expression));
   if (isAdjacent && tellsOfSuccess) rewrite.insert(startOf(next), "else ");
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
 }
@@ -349,7 +353,6 @@ function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {
     isError: `if (${field}) ${shown(`${name}.content`)}`,
     Failed: `if (${field}?.length) ${shown(field)}`,
     Errors: `if (${field}?.length) ${shown(field)}`,
-    rejected: `if (${field}.length > 0) ${shown(field)}`,
     UnprocessedItems: `if (Object.keys(${field} ?? {}).length > 0) ${throwing(operation, "left items unprocessed")}`,
     resultCode: `if (/^(Refused|Error|Cancelled)$/.test(String(${field}))) ${shown(`${name}.refusalReason`)}`,
     0: `for (const [error] of ${name} ?? []) if (error) throw error`,

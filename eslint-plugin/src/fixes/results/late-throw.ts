@@ -18,7 +18,7 @@ import { isOutward } from "../../analysis/operations/summaries.ts";
 import { changesOf } from "../../analysis/operations/written.ts";
 import { saysYes } from "../../analysis/results/answer.ts";
 import { isErrorStatus } from "../../analysis/results/claims-of-success.ts";
-import { optionalStepsAround } from "../../analysis/results/side-writes.ts";
+import { optionalStepsAround, picksByAge } from "../../analysis/results/side-writes.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchAround, catchesFor, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
 import {
@@ -86,8 +86,8 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
 export function onlyGoesWithWork({ operation, handler }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
   if (isOutward(operation)) return false;
-  if (followsUnseenWork(operation.end, body) || (operation.does === "delete" && precedesWrite(operation.end)))
-    return true;
+  const tidiesUp = operation.does === "delete" || picksByAge(operation);
+  if (followsUnseenWork(operation.end, body) || (tidiesUp && precedesWrite(operation.end))) return true;
   if (!handler && isFunction(body.node) && callSitesOf(refTo(body.node, body)).some(isBesideCallersWork)) return true;
   // A request that answers the same with or without the write only brings a copy up to date.
   if (!handler && operation.does === "update" && optionalStepsAround(operation.call).length > 0) return true;
@@ -163,11 +163,19 @@ export function goesToOwnCatch({ end }: KnownOperation): boolean {
     ({ call, operations }) =>
       contains(clause.parent.block, call.node) && !contains(end.node, call.node) && operations.some(isWrite),
   );
+  // A `catch` that only logs may be there for what is read first, and a throw would lose that too.
+  const followsRead = sitesIn(body).some(
+    ({ call, operations }) =>
+      contains(clause.parent.block, call.node) &&
+      !contains(end.node, call.node) &&
+      canReach(call.node, end.node) &&
+      operations.length > 0,
+  );
   const makesDo = (exit: Node): boolean =>
     exit.type === "ReturnStatement" && !!exit.argument && saysYes(refTo(exit.argument, body));
   const exits = findAll(clause, (node): node is Node => /^(Return|Throw)Statement$/.test(node.type));
   return (
-    (onlyLogs(clause.body) ? others.length === 0 : exits.length > 0 && exits.every(makesDo)) &&
+    (onlyLogs(clause.body) ? others.length === 0 && !followsRead : exits.length > 0 && exits.every(makesDo)) &&
     !others.some(({ call }) => canReach(call.node, end.node))
   );
 }

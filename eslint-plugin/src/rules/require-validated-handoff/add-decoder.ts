@@ -29,7 +29,8 @@ export function addDecoder({ at: { node, frame }, chunk, listener }: SplitText):
     const statement = isCall(listener) ? rewrite.statementRunning(listener) : repeated;
     need(statement.parent && statementsOf(statement.parent) && contains(statement, repeated), "streamPlace");
 
-    const name = rewrite.freshName("decoder", statement, statement.parent);
+    const plain = rewrite.freshName("decoder", statement, statement.parent);
+    const name = plain === "decoder" ? plain : rewrite.freshName(`${chunk.name}Decoder`, statement, statement.parent);
     const maker = isCall(node) && calleeName(node) === "decode" ? receiverOf(node) : undefined;
     if (maker) {
       const isPlain = maker.type === "NewExpression" && variablesIn(maker).length === 1;
