@@ -330,3 +330,52 @@ export async function ask(userId, prompt) {
     assert.equal(repairedWhole(budget("usage.totalTokens")).text, "");
   });
 });
+
+describe(`${RULE}, for the items of a kept list`, () => {
+  const DUE = 'this.items.filter((one) => one.state === "open")';
+  const outbox = ({ list = DUE, before = "", first = "", mark = "", start = "setInterval" }) =>
+    lines(
+      `import { WebClient } from "@slack/web-api"; const slack = new WebClient();`,
+      `export class Outbox { items = []; busy = false; taken = new Set();`,
+      `start() { ${start}(() => this.flush(), 1000); }`,
+      `async flush() { ${before}`,
+      `const due = ${list};`,
+      `for (const item of due) { ${first}`,
+      `const { id } = item; ${SEND}`,
+      `item.state = "sent";${mark}`,
+      "} } }",
+    );
+  const mark = " // <- inMemory";
+  itReports(RULE, {
+    "that a timer picks, sends and then marks": outbox({ mark }),
+    "that the loop itself picks": outbox({
+      list: "[...this.items]",
+      first: 'if (item.state !== "open") continue;',
+      mark,
+    }),
+    "not behind a busy flag": outbox({ before: "if (this.busy) return; this.busy = true;" }),
+    "not where each is marked first": outbox({ first: 'item.state = "sending";' }),
+    "not where each is noted as taken": outbox({ first: "if (this.taken.has(item)) continue; this.taken.add(item);" }),
+    "not where they are taken off the list": outbox({ list: DUE.replace("items", "items.splice(0)") }),
+    "not where it runs once": outbox({ start: "setTimeout" }),
+  });
+});
+
+describe(`${RULE}, for a comparison that is no limit`, () => {
+  const testing = (test, mark = "") =>
+    lines(
+      `import { tool } from "ai"; import { PrismaClient } from "@prisma/client"; const prisma = new PrismaClient();`,
+      "export const act = tool({ execute: async ({ id, cents }) => {",
+      "const row = await prisma.account.findUniqueOrThrow({ where: { id } });",
+      "const [gap, left] = [Math.abs(row.balance - cents), row.balance - cents];",
+      "const [from, to] = [Date.parse(row.balance), Date.parse(cents)];",
+      `if (${test}) return;`,
+      `await prisma.account.update({ where: { id }, data: { balance: { decrement: cents } } });${mark}`,
+      "} });",
+    );
+  itReports(RULE, {
+    "a tolerance": testing("gap < 0.5"),
+    "the order of two times": testing("to <= from"),
+    "but what is left is one": testing("left < 0", " // <- limit"),
+  });
+});

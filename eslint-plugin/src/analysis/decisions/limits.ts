@@ -1,6 +1,7 @@
 import { HOW_MANY } from "../heuristics/accessors.ts";
 import { TIME_FIELD } from "../heuristics/fields.ts";
 import { ADDS_OR_TAKES, CLOCK, SEQUENCE, TALLIES, WHAT_IS_LEFT } from "../heuristics/limits.ts";
+import { namesOf } from "../operations/api.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
@@ -21,8 +22,8 @@ import {
 import type { Body, CallNode, Node } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { stopsOn } from "../values/origin.ts";
-import { soleExpression } from "../values/resolve.ts";
+import { stopsOn, type Origin } from "../values/origin.ts";
+import { resolve, soleExpression } from "../values/resolve.ts";
 import { foundBy, type Gate } from "./gates.ts";
 import { relationOf } from "./relation.ts";
 import { isOrder, usesIn, type Act, type Read, type Use } from "./uses.ts";
@@ -48,6 +49,7 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   const { node } = gate.test;
   const number = node.type === "BinaryExpression" && node.right.type === "Literal" ? node.right.value : undefined;
   if (!(isOrder(node) || number === 0) || spells(node, CLOCK) || spells(node, SEQUENCE)) return undefined;
+  if (comparesTimesOrGap(gate.test)) return undefined;
   const uses = gate.uses.filter(({ field }) => !TIME_FIELD.test(field ?? ""));
   const tallies = isTally(read.operation);
 
@@ -81,6 +83,16 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
     columnsOf(read.operation).some((column) => sameName(column, name)) ||
     new RegExp(String.raw`sum\W+(\w+\.)?${name.replace(/\W/g, "")}\b`, "i").test(textOf(read.operation));
   return write.does === "delete" || changesOf(write).some(isTaken) ? "records" : undefined;
+}
+
+/** Two times are in order or not, and a gap either way is within a tolerance or not. Nothing is used up. */
+function comparesTimesOrGap(test: Ref): boolean {
+  const { node } = test;
+  if (node.type !== "BinaryExpression") return false;
+  const sides = [node.left, node.right].map((side) => resolve(refTo(side, test)));
+  const isGap = (origin: Origin): boolean => origin.kind === "global" && namesOf(origin).join(".") === "Math.abs";
+  const isTime = (origin: Origin): boolean => origin.kind === "global" && origin.name === "Date";
+  return sides.flat().some(isGap) || sides.every((origins) => origins.some(isTime));
 }
 
 const isRemainder = (value: Ref): boolean =>

@@ -15,7 +15,6 @@ import { isMarker } from "../../analysis/decisions/round-trips.ts";
 import { isOrder, testsIn } from "../../analysis/decisions/uses.ts";
 import { groupedBy } from "../../analysis/grouped.ts";
 import { derivesFrom } from "../../analysis/handlers/dispatch.ts";
-import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
 import { MESSAGE_URL, UNDER_WAY } from "../../analysis/heuristics/records.ts";
@@ -53,20 +52,8 @@ import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";
-
-/** A function that tests a value which outlives it, awaits, and only then changes the value. */
-export interface MemoryRace {
-  /** `busy`: a flag that keeps other runs out. `once`: a limit, or a note of what is done. `twin`: a missing entry. */
-  readonly kind: "busy" | "once" | "twin";
-  readonly handler: Handler | undefined;
-  readonly state: Node;
-  readonly test: Ref;
-  /** The first `await` after the test, or the act that is awaited. */
-  readonly wait: Ref;
-  readonly at: Ref;
-  /** Nothing shows that two runs overlap. */
-  readonly isDoubtful: boolean;
-}
+import { dueItemRacesIn } from "./due-items.ts";
+import type { MemoryRace } from "./memory-race.ts";
 
 /** A test of a kept value, and the change that follows it too late. */
 interface Gap {
@@ -89,7 +76,8 @@ export function memoryRacesIn(frame: Frame): MemoryRace[] {
       : placesOf(frame, change).flatMap((place) => gapsBefore(refTo(place, { frame }), change)),
   );
   const tests = new Set<Node>();
-  return oncePerPlace(gaps.flatMap((gap) => raceIn(gap) ?? [])).filter(
+  const due = changes.length > 0 ? dueItemRacesIn(frame) : [];
+  return oncePerPlace([...gaps.flatMap((gap) => raceIn(gap) ?? []), ...due]).filter(
     ({ test }) => tests.size < tests.add(test.node).size,
   );
 }

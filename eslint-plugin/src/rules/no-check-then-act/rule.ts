@@ -8,7 +8,8 @@ import { REFUSALS, refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
 import { linkToRunner, linksFrom, linksTo, nameOf } from "../decision-words.ts";
 import type { Finding, Rule } from "../rule.ts";
-import { memoryRacesIn, type MemoryRace } from "./in-memory.ts";
+import { memoryRacesIn } from "./in-memory.ts";
+import type { MemoryRace } from "./memory-race.ts";
 import { splitClaimsIn, type SplitClaim } from "./own-stores.ts";
 import { protectCheck } from "./protect-check.ts";
 
