@@ -392,3 +392,22 @@ describe("the inventory: a function that a setter is given", () => {
     assert.deepEqual(labels([...effects, ...untraced]), ["upload"]);
   });
 });
+
+describe("the inventory: a table that is registered in a loop", () => {
+  it("has one tool for an entry, whose optional hook is none", () => {
+    const tools = toolsIn(`import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+      class Refunder { async perform({ id }) { await stripe.refunds.create({ charge: id }); } }
+      const table = [{ name: "refund", worker: Refunder, prepare: (input) => ({ ...input, id: input.id.trim() }) }];
+      const server = new McpServer({ name: "n" });
+      for (const one of table)
+        server.registerTool(one.name, {}, async (given) => {
+          const input = one.prepare ? one.prepare(given) : given;
+          const worker = new one.worker();
+          return worker.perform(input);
+        });`);
+    assert.deepEqual(
+      tools.map(({ name, effects }) => [name, labels(effects)]),
+      [["refund", ["refunds.create"]]],
+    );
+  });
+});

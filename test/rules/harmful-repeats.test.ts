@@ -217,3 +217,27 @@ describe("what only looks like a harmful repeat", () => {
     "but a message that is sent again": named("resend_welcome_email", "", `${post("/v2/do")} // <- noSlot`),
   });
 });
+
+describe("a call that only looks like a tool's effect", () => {
+  const tracing = `import { AsyncLocalStorage } from "node:async_hooks"; const storage = new AsyncLocalStorage();`;
+  const wallet = `import { createWalletClient } from "viem"; const wallet = createWalletClient({});`;
+  const writing = (name) => `await wallet.writeContract({ functionName: "${name}", args: [id] });`;
+  const helper = (path) => `async function placeOrder(id, cents) { ${post(path)} }`;
+  itReports(RULE, {
+    "an approval of all tokens": inTool(wallet, writing("setApprovalForAll")),
+    "but not a transfer": inTool(wallet, `${writing("transfer")} // <- noSlot`),
+    "a sign of life on the way to an order": inTool(helper("/heartbeat"), "await placeOrder(id, cents);"),
+    "but not the order": inTool(helper("/do"), "await placeOrder(id, cents); // <- noSlot"),
+  });
+
+  const acts = (head, body) => findings("require-structured-result", named("send_reply", head, body)).length > 0;
+  it("a protocol's command that reads", () => {
+    assert.equal(acts(ACME, 'await acme.send("Page.getTree", { id });'), false);
+    assert.equal(acts(ACME, 'await acme.send("Page.submit", { id });'), true);
+  });
+  it("a context for a callback", () => {
+    const running = "await storage.run({ id }, async () => id);";
+    assert.equal(acts(tracing, running), false);
+    assert.equal(acts(tracing.replace("node:async_hooks", "acme-sdk"), running), true);
+  });
+});

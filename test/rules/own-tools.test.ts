@@ -1,4 +1,5 @@
-import { itReports } from "./samples.ts";
+import assert from "node:assert/strict";
+import { findings, itReports } from "./samples.ts";
 
 const RULE = "require-idempotency-key";
 const STRIPE = `import Stripe from "stripe"; const stripe = new Stripe("k");`;
@@ -93,3 +94,49 @@ describe("tools of a program's own making", () => {
     });
   });
 });
+
+describe("what an MCP server registers", () => {
+  const MCP = `import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+    import { CallToolRequestSchema, GetPromptRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+    import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";`;
+  const serving = (request, mark) => `${MCP} ${SLACK} const server = new Server({ name: "n" });
+    export const listed = [{ name: "tell", description: "Tells.", parameters: {} }, { name: "now", description: "Now.", parameters: {} }];
+    server.setRequestHandler(${request}, async ({ params: { name, arguments: input } }) => {
+      switch (name) {
+        case "now": return {};
+        case "tell": ${POST}${mark}
+      }
+    });`;
+  itReports(RULE, {
+    "is a tool for a tool's request": serving("CallToolRequestSchema", " // <- noSlot"),
+    "is none for a prompt's": serving("GetPromptRequestSchema", ""),
+  });
+
+  it("is the class in a table, by the table's name for it", () => {
+    const sample = project({
+      "tell.ts": `${SLACK} export class Teller { async perform(input) { ${POST} } }`,
+      "table.ts": `${MCP} import { Teller } from "./tell"; const server = new McpServer({ name: "n" });
+        class Clock { perform() {} }
+        for (const one of [{ name: "tell_user", worker: Teller }, { name: "now", worker: Clock }])
+          server.registerTool(one.name, {}, (input) => new one.worker().perform(input));`,
+    });
+    assert.match(findings(RULE, sample)[0].data.repeat, /the tool `tell_user`/);
+  });
+
+  const unnamed = (body) => `${MCP} ${SLACK}
+    export function add(server: McpServer, name, run) { server.registerTool(name, {}, async (input) => {
+      ${body}
+    }); }`;
+  itReports(RULE, {
+    "sends its own message, though it has no name in sight": unnamed(`${POST} // <- noSlot`),
+    "but not one that goes with whatever tool it was given": unnamed(`await run(input); ${POST}`),
+  });
+});
+
+describe("a tool that is a file's default export", () =>
+  itReports(RULE, {
+    "sends its own message": `import { tool } from "ai"; ${SLACK}
+      export default tool({ execute: async (input) => {
+        ${POST} // <- noSlot
+      } });`,
+  }));

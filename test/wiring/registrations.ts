@@ -22,6 +22,21 @@ export const REGISTRATION_WIRINGS = {
 for (const skill of SKILLS) server.registerTool(skill.label, { description: skill.about }, async (input) => ${AS_TEXT("await skill.perform(input)")});`,
   })),
 
+  "a table that is handed to a function, entry by entry": wiring((head, work) => ({
+    "skills.ts": `${head}\nexport const SKILLS = [${others((name) => `{ label: "${name}", run: async () => 1 }`)},
+{ label: "handle_case", run: async ({ id, text }) => ${work} }];`,
+    "offer.ts": `${MCP}\nexport function offer(skill) { server.registerTool(skill.label, {}, async (input) => ${AS_TEXT("await skill.run(input)")}); }`,
+    "server.ts": `import { offer } from "./offer.js";\nimport { SKILLS } from "./skills.js";\nSKILLS.forEach(offer);`,
+  })),
+
+  "a table of classes, one of which each call makes": wiring((head, work) => ({
+    "case.ts": `${head}\nexport class Case { async run({ id, text }) ${work} }\nexport class Other { run() {} }`,
+    "server.ts": `${MCP}\nimport { Case, Other } from "./case.js";
+const serve = (skill) => async (input) => { const worker = new skill.kind(); return ${AS_TEXT("await worker.run(input)")}; };
+const offer = (skill) => server.registerTool(skill.label, {}, serve(skill));
+[{ label: "handle_case", kind: Case }, { label: "other", kind: Other }].map(offer);`,
+  })),
+
   "a factory with places for names": wiring((head, work) => ({
     "make.ts": `${IMPORTS}\nexport const skill = (about, shape, perform) => tool({ description: about, inputSchema: shape, execute: perform });`,
     "skills.ts": `${head}\nimport { skill } from "./make.js";\nexport const handleCase = skill("Handles the case.", z.object({}), async ({ id, text }) => ${work});`,

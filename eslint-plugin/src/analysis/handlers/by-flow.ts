@@ -1,9 +1,20 @@
 import type { HandlerSpec } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
+import { importsOf } from "../links/mentions.ts";
 import type { Basis, FactAbout, PackageQuestion, SourceFile } from "../source.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { ancestorsOf, declaredName, isClass, isFunction, withWrappers, type FunctionNode } from "../syntax/nodes.ts";
+import {
+  ancestorsOf,
+  declaredName,
+  isClass,
+  isFunction,
+  withWrappers,
+  type ClassNode,
+  type FunctionNode,
+} from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { fileFrame, perFile, refTo, type Frame, type Ref } from "../values/frame.ts";
+import { constantString } from "../values/resolve.ts";
 import { bareHandler, nameOfClass } from "./declared.ts";
 import type { Handler } from "./handler.ts";
 import { homeMadeTool } from "./home-made.ts";
@@ -82,6 +93,18 @@ export const registeredElsewhere = (frame: Frame): Handler[] =>
     .filter(({ isInSight }) => isInSight)
     .map(({ fn, framework, spec }) => describe(fn, framework, spec));
 
+/** The `name` of `{ name: "refund", handler: RefundHandler }`, which is what a model calls the class. */
+function nameInTable({ node, frame }: Ref<ClassNode>): string | undefined {
+  const binding = node.id ? bindingOf(frame.file, node.id) : undefined;
+  if (!binding) return undefined;
+  const own = referencesTo(frame.file, binding).map((use) => ({ node: use, frame }));
+  const [name, other] = [...own, ...importsOf(frame, binding.id.name, node)].flatMap((use) => {
+    const { parent } = use.node;
+    return (parent?.type === "Property" && constantString(refTo(parent.parent, use), ["name"])) || [];
+  });
+  return other === undefined ? name : undefined;
+}
+
 function describe(fn: Ref<FunctionNode>, framework: string | undefined, spec: HandlerSpec): Handler {
   const { parent } = withWrappers(fn.node);
   const owner = parent?.type === "Property" ? parent.parent : undefined;
@@ -93,7 +116,7 @@ function describe(fn: Ref<FunctionNode>, framework: string | undefined, spec: Ha
   const name = isDefinition
     ? declaredName(owner)
     : cls && isClass(cls)
-      ? nameOfClass(refTo(cls, fn))
+      ? (nameInTable(refTo(cls, fn)) ?? nameOfClass(refTo(cls, fn)))
       : declaredName(fn.node);
   const bare = bareHandler(framework, spec, fn, name);
   return isDefinition ? { ...homeMadeTool(fn, bare.declaration, name, refTo(owner, fn)), spec, framework } : bare;

@@ -142,14 +142,17 @@ export interface Registration {
   readonly spec: HandlerSpec;
 }
 
-export const registrationsAt = (call: Ref<CallNode>): Registration[] =>
+export const registrationsAt = (call: Ref<CallNode>): Registration[] => candidatesAt(call).filter(hasWantedName);
+
+/** A call that registers a tool for one kind of request, and is given another kind, such as that for a prompt. */
+export const registersOtherRequest = (call: Ref<CallNode>): boolean =>
+  hasRegisteringName(call) && candidatesAt(call).some((one) => !!one.spec.onlyNamed && !hasWantedName(one));
+
+const candidatesAt = (call: Ref<CallNode>): Registration[] =>
   apiCallsAt(call).flatMap((api) => {
     const matches = (spec: HandlerSpec): boolean => spec.call?.test(api.dotted) === true;
     const own = api.sdks.flatMap((sdk) => sdk.handlers?.filter(matches).map((spec) => ({ sdk, spec })) ?? []);
-    return own
-      .concat(DISTINCTIVE.filter(({ spec }) => matches(spec)))
-      .map(({ sdk, spec }) => ({ api, sdk, spec }))
-      .filter(hasWantedName);
+    return own.concat(DISTINCTIVE.filter(({ spec }) => matches(spec))).map(({ sdk, spec }) => ({ api, sdk, spec }));
   });
 
 function hasWantedName({ api, spec }: Registration): boolean {

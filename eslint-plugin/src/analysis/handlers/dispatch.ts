@@ -11,9 +11,11 @@ import {
   functionAround,
   isCall,
   isFunction,
+  isSameAccess,
   receiverOf,
   unwrap,
   variablesIn,
+  withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf } from "../syntax/scope.ts";
@@ -83,10 +85,33 @@ export function delegationsIn(fn: Ref<FunctionNode>, described: readonly Ref[]):
   const isOutside = (holder: Holder): boolean => typeof holder === "string" || !contains(fn.node, holder);
   return callsIn(fn)
     .map((node) => refTo(node, fn))
-    .filter((call) => !isEveryday(call.node) && isMemberOrName(targetOf(call.node).callee))
-    .filter((call) =>
-      holdersOf(refTo(targetOf(call.node).callee, call)).some((one) => holders.has(one) && isOutside(one)),
-    );
+    .filter((call) => !isEveryday(call.node) && !isOptionalHook(call.node))
+    .filter((call) => {
+      const callee = refTo(targetOf(call.node).callee, call);
+      return [callee, ...classBehind(callee)]
+        .filter(({ node }) => isMemberOrName(node))
+        .flatMap(holdersOf)
+        .some((one) => holders.has(one) && isOutside(one));
+    });
+}
+
+/** The `one.worker` of `new one.worker().perform`, also where the instance is given a name first. */
+function classBehind(callee: Ref): Ref[] {
+  const method = unwrap(callee.node);
+  const object = method.type === "MemberExpression" ? unwrap(method.object) : undefined;
+  const declaration = object?.type === "Identifier" ? bindingOf(callee.frame.file, object)?.declaration : undefined;
+  const made = declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : object;
+  return made?.type === "NewExpression" ? [refTo(made.callee, callee)] : [];
+}
+
+/** `one.prepare ? one.prepare(input) : input` only works on the input, for the entries that want it. */
+function isOptionalHook(call: CallNode): boolean {
+  const { parent } = withWrappers(call);
+  return (
+    parent?.type === "ConditionalExpression" &&
+    isSameAccess(parent.test, calleeOf(call)) &&
+    argumentsOf(call).some((input) => isSameAccess(input, parent.alternate))
+  );
 }
 
 /** What a call runs, and with what. `method.call(self, input)` runs `method` with `input`. */

@@ -1,8 +1,8 @@
 import { RUNS_TOOL_CALLS } from "../../catalog/entry-points.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { findAll, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
+import { callTaking, findAll, isFunction, stringOf, type Node } from "../syntax/nodes.ts";
 import { perFile, refTo, sourceOf, type Ref } from "../values/frame.ts";
-import { bareHandler } from "./declared.ts";
+import { bareHandler, registersOtherRequest } from "./declared.ts";
 import { describedToolsIn } from "./described.ts";
 import type { Handler } from "./handler.ts";
 
@@ -17,6 +17,8 @@ export const mayHaveToolLoop = perFile(
 export function toolLoopAt(body: Ref): Handler | undefined {
   const { node, frame } = body;
   if (!isFunction(node) || !mayHaveToolLoop(frame)) return undefined;
+  const registration = callTaking(node);
+  if (registration && registersOtherRequest(refTo(registration, body))) return undefined;
   const names = describedToolsIn(frame.file);
   const isLabel = (one: Node): one is Node =>
     /^(SwitchCase|BinaryExpression)$/.test(one.parent?.type ?? "") && names.has(stringOf(one) ?? "");

@@ -145,5 +145,8 @@ export const ADDRESSES_PERSON = /^(to|recipients?|subject|chat_?id|phone\w*|emai
 /** What a chat shows for a moment, or only once: `typing`, `reaction`, but not `voice`. */
 export const SIGN_OF_PRESENCE = /^(typing|action|indicator|presence|reaction|seen|read|ack)s?$/;
 
+/** What is sent again and again to show that a client is alive: `heartbeat`, `keep-alive`, but not `heartbeat-alert`. */
+export const SIGN_OF_LIFE = /^(heart-?beats?|keep-?alive)$/i;
+
 /** A call that is given a transaction which is not yet signed: `deserialize`, `signTransaction`, but not `signIn`. */
 export const TAKES_UNSIGNED = /^(deserialize|sign(All)?Transactions?|signAndSend\w*|signTypedData)$/;

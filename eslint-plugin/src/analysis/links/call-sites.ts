@@ -27,10 +27,15 @@ const MAX_STEPS = 200;
 type Callable = Ref<FunctionNode | ClassNode>;
 
 /** The calls in the package that may run a function. It follows the function's value forward, as `resolve` goes back. */
-export const callSitesOf = remembered((fn: Ref<FunctionNode>): CallSite[] => {
-  const sites: CallSite[] = [];
-  new Flow(fn, (site) => sites.push(site), new Set()).start();
-  return sites;
+export const callSitesOf = (fn: Ref<FunctionNode>): CallSite[] => flowOf(fn).sites;
+
+/** The calls that are given a function as their first argument, such as `tools.forEach(register)`. */
+export const callsGiven = (fn: Ref<FunctionNode>): Ref<CallNode>[] => flowOf(fn).given;
+
+const flowOf = remembered((fn: Ref<FunctionNode>) => {
+  const [sites, given]: [CallSite[], Ref<CallNode>[]] = [[], []];
+  new Flow(fn, (site) => sites.push(site), new Set(), given).start();
+  return { sites, given };
 });
 
 class Flow {
@@ -38,6 +43,7 @@ class Flow {
     private readonly callable: Callable,
     private readonly onCall: (site: CallSite) => void,
     private readonly seen: Set<Node>,
+    private readonly given: Ref<CallNode>[] = [],
   ) {}
 
   start(): void {
@@ -119,6 +125,7 @@ class Flow {
   }
 
   private followArgument(call: Ref<CallNode>, index: number): void {
+    if (index === 0) this.given.push(call);
     for (const origin of calleesOf(call)) {
       const callee = origin.kind === "expression" && origin.path.length === 0 ? origin.ref : undefined;
       const fn = callee && (isClass(callee.node) ? constructorOf(callee.node) : callee.node);

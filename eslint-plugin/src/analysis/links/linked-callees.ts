@@ -21,7 +21,7 @@ import { fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame
 import { isCallStep, isUntraced, namesIn, type Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { annotationOf } from "../values/variables.ts";
-import { callSitesOf } from "./call-sites.ts";
+import { callSitesOf, callsGiven } from "./call-sites.ts";
 import { isOwnClass, isSameType, typesClaimedBy, type TypeName } from "./declared-types.ts";
 import { definitionsOf, type Definition } from "./definitions.ts";
 
@@ -43,7 +43,8 @@ export function resolveInProject(value: Ref, limit = MAX_EXPRESSIONS): InProject
   const types: OwnerType[] = [];
   const noteType = (name: string, at: Ref, declaration?: Ref): void =>
     void types.push({ name, at, methods: declaration ? methodsDemandedBy(declaration.node) : [] });
-  return { origins: resolve(value, [], { byType: true, inProject: { limit, callSitesOf, noteType } }), types };
+  const inProject = { limit, callSitesOf, callsGiven, noteType };
+  return { origins: resolve(value, [], { byType: true, inProject }), types };
 }
 
 function methodsDemandedBy(declaration: Node): string[] {

@@ -4,12 +4,14 @@ import type { Consequence } from "../../catalog/types.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
+import { isForEveryTool } from "../handlers/for-every-tool.ts";
 import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import {
   ADDRESSES_PERSON,
   HOLDS_MONEY,
   MOVES_VALUE,
+  SIGN_OF_LIFE,
   SIGN_OF_PRESENCE,
   SUM_OF_MONEY,
   TAKES_UNSIGNED,
@@ -69,7 +71,7 @@ function harmsInBranch(writes: readonly KnownOperation[], handler: Handler | und
   });
   // A message that a dispatcher sends for every tool only tells of their work.
   const isNotice = ([write, harm]: [KnownOperation, Harm]): boolean =>
-    harm === "message" && handler?.spec.kind === "tool" && !handler.name && !branchAt(handler, write.call);
+    harm === "message" && !!handler && isForEveryTool(handler, write.call);
   if (!handler || !stated || stated === "none") return told.filter((one) => !isNotice(one));
   // The message that follows an order is repeated with it, and cured with it.
   const own = stated === "message" ? told : told.filter(([, harm]) => harm !== "message");
@@ -107,7 +109,7 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
     .reverse()
     .filter((part) => /[a-z]/i.test(part));
   // A POST to one record, like `/invoices/*`, changes that record.
-  if (/[a-z]s\/\*+$/.test(request.address)) return "none";
+  if (/[a-z]s\/\*+$/.test(request.address) || SIGN_OF_LIFE.test(last)) return "none";
   const [thing, owner] = [last.replace(/\.json$/, ""), before.replace(/\W/g, " ")];
   return (
     harmOfAction(thing) ??

@@ -36,6 +36,7 @@ import {
   isFunction,
   memberOn,
   stringOf,
+  unwrap,
   type CallNode,
 } from "../syntax/nodes.ts";
 import { spreadOf } from "../values/flow.ts";
@@ -114,9 +115,18 @@ function mayBeEffect(call: Ref<CallNode>, mayBeUnawaited = false): boolean {
     isWaitedFor &&
     !isFactory &&
     !runsCallback &&
+    !onlyAsks(call.node) &&
     !BOOKKEEPING.test(wordsIn(labelOfCall(call)).join(" ")) &&
     !isGivenByFramework(call)
   );
+}
+
+/** `session.send("Page.getTree")`: a protocol's client is told the command, whose verb says more than the method's. */
+function onlyAsks(call: CallNode): boolean {
+  const name = calleeName(call) ?? "";
+  const command = name === "send" || RUNS_ANY_REQUEST.test(name) ? stringOf(unwrap(argumentsOf(call)[0] ?? call)) : "";
+  const words = /^\w+(\.\w+)+$/.test(command ?? "") ? wordsIn(command?.split(".").at(-1) ?? "") : [];
+  return READ_VERB.test(words[0] ?? "") && !words.some((word) => WRITE_VERB.test(word));
 }
 
 /** `extra.sendNotification(…)` and `context.log(…)` talk to the host. */

@@ -20,7 +20,7 @@ const CONTAINER_METHOD =
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
 const HOLDS_VALUES = /^(Object|Array|Promise|(Weak)?(Map|Set))$/;
-const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
+const HARMLESS_PACKAGE = /^(path|url|os|util|assert|async_hooks|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
 const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
 const RUNTIME_WRITES = /^write/;
 

@@ -48,6 +48,7 @@ export interface ProjectSearch {
   /** How many expressions it may look at. */
   readonly limit: number;
   callSitesOf(fn: Ref<FunctionNode>): readonly CallSite[];
+  callsGiven(fn: Ref<FunctionNode>): readonly Ref<CallNode>[];
   /** Is told of each type whose member is the value in question, with its declaration if it is an interface. */
   noteType(name: string, at: Ref, declaration?: Ref): void;
 }

@@ -151,11 +151,8 @@ function followParameter(
   if (call?.fn === fn.node) return followArgument(search, call.site, fn.node, index, path, trail);
 
   const outerCall = callTaking(fn.node);
-  const [method = "", receiver] = outerCall ? [calleeName(outerCall), receiverOf(outerCall)] : [];
-  if (receiver && index === 0 && method === "then") return search.follow(refTo(receiver, fn), path, trail);
-  if (receiver && index === 0 && TAKES_EACH_ELEMENT.test(method)) {
-    return search.follow(refTo(receiver, fn), [ELEMENT, ...path], trail);
-  }
+  const handed = outerCall && index === 0 && followHanded(search, refTo(outerCall, fn), path, trail);
+  if (handed) return handed;
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
   const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
     if (!isByCall(site)) return followDecorated(search, site, index, path, trail);
@@ -164,7 +161,20 @@ function followParameter(
       ? []
       : followArgument(search, site, fn.node, index, path, trail);
   });
-  return [unbound, ...passed, ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : [])];
+  const given = index === 0 ? (search.inProject?.callsGiven(fn) ?? []) : [];
+  return [
+    unbound,
+    ...passed,
+    ...followEach(search, given, (site) => followHanded(search, site, path, trail) ?? []),
+    ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : []),
+  ];
+}
+
+/** What `promise.then(…)` or `list.map(…)` hands to its callback. Undefined for any other call. */
+function followHanded(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] | undefined {
+  const [method = "", receiver] = [calleeName(call.node), receiverOf(call.node)];
+  if (!receiver || !(method === "then" || TAKES_EACH_ELEMENT.test(method))) return undefined;
+  return search.follow(refTo(receiver, call), method === "then" ? path : [ELEMENT, ...path], trail);
 }
 
 /** What is put into one registry does not come out of another of its class. */

@@ -56,7 +56,12 @@ export const PAYMENTS: readonly Sdk[] = [
         match: /(^|\.)(sendRawTransaction|sendAndConfirmRawTransaction|broadcastTransaction)$/,
         isRepeatable: true,
       },
-      { ...payment, match: /(^|\.)writeContract$/, when: ["0.functionName", /^approve$/], isRepeatable: true },
+      {
+        ...payment,
+        match: /(^|\.)writeContract$/,
+        when: ["0.functionName", /^(approve|setApprovalForAll)$/],
+        isRepeatable: true,
+      },
       {
         ...payment,
         match: /(^|\.)((send|sendAndConfirm|signAndSend)Transaction|writeContract|sendCalls|nativeTransfer)$/,
