@@ -411,3 +411,33 @@ describe("the inventory: a table that is registered in a loop", () => {
     );
   });
 });
+
+describe("the inventory: a tool whose function is found nowhere", () => {
+  const untracedOf = (code) => toolsIn(code).map(({ name, untraced }) => [name, labels(untraced)]);
+
+  it("is listed as not traced", () =>
+    assert.deepEqual(untracedOf("export const act = tool({ execute: sdk.work });"), [["act", ["sdk.work"]]]));
+
+  it("is not a tool that its client runs", () => assert.deepEqual(untracedOf("export const ask = tool({});"), []));
+
+  it("is not a factory whose callers are in sight", () => {
+    const factory = "const make = (work) => tool({ execute: work });";
+    assert.deepEqual(
+      toolsIn(`${factory} export const now = make(async () => 1);`).flatMap(({ untraced }) => untraced),
+      [],
+    );
+  });
+});
+
+describe("the inventory: work that runs in a context", () => {
+  const within = (work) =>
+    toolWith(
+      `await helper(${work});`,
+      `import { AsyncLocalStorage } from "node:async_hooks"; const storage = new AsyncLocalStorage();
+      export const helper = (work) => storage.run({}, work);`,
+    );
+
+  it("is traced where it is a callback", () => assert.deepEqual(within("async () => input.id").untraced, []));
+
+  it("is not where it is passed by name", () => assert.deepEqual(labels(within("sdk.work").untraced), ["storage.run"]));
+});

@@ -3,6 +3,7 @@ import { callsIn } from "../analysis/handlers/callbacks.ts";
 import { isDescribedTool } from "../analysis/handlers/described.ts";
 import { entriesIn, handlersIn } from "../analysis/handlers/find.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
+import { lostToolsIn, type LostTool } from "../analysis/handlers/registered.ts";
 import { mayHaveToolLoop, toolLoopAt } from "../analysis/handlers/tool-loops.ts";
 import { consequenceOf } from "../analysis/model/consequence.ts";
 import { footprintOf, type Footprint } from "../analysis/model/footprint.ts";
@@ -13,7 +14,7 @@ import { isBookkeeping } from "../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../analysis/operations/operation.ts";
 import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
 import type { Place } from "../analysis/source.ts";
-import { accessPath, calleeOf, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
+import { accessPath, calleeOf, declaredName, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo, routeTo, sameRef, type Frame, type Ref } from "../analysis/values/frame.ts";
 import type { Consequence, WriteAction } from "../catalog/types.ts";
 import { wordsIn } from "../catalog/words.ts";
@@ -72,18 +73,29 @@ function judgedToolsIn<T>(frame: Frame, judge: Judge<T>): ((Outline & T) | Tool)
   const inLoops = loops
     .flatMap((loop) => toolsInLoop(loop, judge))
     .filter(({ name }) => own.every((tool) => tool.name !== name));
-  return [...own, ...inLoops, ...toolSetsIn(frame).map(unseenTools)].sort((a, b) => a.place.start - b.place.start);
+  const unseen = [...toolSetsIn(frame).map(unseenTools), ...lostToolsIn(frame).map(lostTool)];
+  return [...own, ...inLoops, ...unseen].sort((a, b) => a.place.start - b.place.start);
 }
+
+const UNKNOWN = { keyed: "unknown", versioned: "unknown", structured: "unknown" } as const;
+
+const lostTool = ({ call, value }: LostTool): Tool => ({
+  name: declaredName(call.node),
+  place: placeOfCallee(call),
+  effects: [],
+  untraced: [{ label: accessPath(value.node)?.names.join(".") ?? labelOfCall(call), place: placeOf(value) }],
+  ...UNKNOWN,
+  runs: [],
+});
 
 function unseenTools({ call, sdk }: ToolSet): Tool {
   const place = placeOfCallee(call);
-  const verdicts = { keyed: "unknown", versioned: "unknown", structured: "unknown" } as const;
   return {
     name: `(${sdk})`,
     place,
     effects: [],
     untraced: [{ label: labelOfCall(call), place }],
-    ...verdicts,
+    ...UNKNOWN,
     isToolSet: true,
     runs: [],
   };

@@ -27,7 +27,14 @@ import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
-import { handlerFunction, hasRegisteringName, registersTable, registrationsAt, type Registration } from "./declared.ts";
+import {
+  handlerFunction,
+  handlerRegisteredBy,
+  hasRegisteringName,
+  registersTable,
+  registrationsAt,
+  type Registration,
+} from "./declared.ts";
 import { delegationsIn, derivesFrom, lookUpsAmong, targetOf } from "./dispatch.ts";
 import { describesTool } from "./described.ts";
 
@@ -67,6 +74,23 @@ export function registeredBy(frame: Frame): Registered[] {
     .flatMap((node) => slotOfObject({ node, frame }))
     .filter(({ value }) => !ofCalls.some((slot) => slot.value.node === value.node));
   return [...[...ofCalls, ...ofObjects].flatMap(behind), ...chosenByModel(frame)];
+}
+
+/** A registration, and the value in it that should be the tool's function but leads to none. */
+export interface LostTool {
+  readonly call: Ref<CallNode>;
+  readonly value: Ref;
+}
+
+export function lostToolsIn(frame: Frame): LostTool[] {
+  return indexOf(frame.file).calls.flatMap((node) => {
+    const call = { node, frame };
+    if (!hasRegisteringName(call) || handlerRegisteredBy(call)) return [];
+    const slots = registrationsAt(call)
+      .filter(({ api, sdk, spec }) => spec.kind === "tool" && api.sdks.includes(sdk))
+      .flatMap(slotsOf);
+    return slots[0] && slots.every((slot) => behind(slot).length === 0) ? { call, value: slots[0].value } : [];
+  });
 }
 
 function slotsOf({ api, sdk, spec }: Registration): Slot[] {

@@ -1,5 +1,5 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
-import { callsIn } from "../handlers/callbacks.ts";
+import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { repeaterKind } from "../handlers/retries.ts";
 import { LENDS_TO_CALLBACK, LOGGING_OBJECT, SETTLES_PROMISE } from "../heuristics/calls.ts";
 import { isAwaited as hasAwait, isDiscarded, isReturned } from "../syntax/control.ts";
@@ -20,7 +20,7 @@ const CONTAINER_METHOD =
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
 const HOLDS_VALUES = /^(Object|Array|Promise|(Weak)?(Map|Set))$/;
-const HARMLESS_PACKAGE = /^(path|url|os|util|assert|async_hooks|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
+const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
 const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
 const RUNTIME_WRITES = /^write/;
 
@@ -35,7 +35,7 @@ export function mayAct(call: Ref<CallNode>, isAwaited: boolean, isEntered: boole
   if (worksOnData(call.node) || (isMethod && (UNPACKS.test(name) || (CONTAINER_METHOD.test(name) && !isAwaited))))
     return false;
   if (accessPath(calleeOf(call.node))?.names.some((part) => LOGGING_OBJECT.test(part))) return false;
-  if (onlyRunsCallback(call, name)) return false;
+  if (onlyRunsCallback(call, name) || (name === "run" && onlySetsContext(call))) return false;
 
   const origins = calleesOf(call).filter(({ kind }) => kind !== "absent");
   const isSystem = (origin: Origin): boolean => origin.kind === "package" && /^(fs|child_process)$/.test(origin.name);
@@ -79,6 +79,14 @@ export function passesForeignFunction(call: Ref<CallNode>): boolean {
 function onlyRunsCallback(call: Ref<CallNode>, name: string): boolean {
   const callback = argumentsOf(call.node).find(isFunction);
   return !!callback && (LENDS_TO_CALLBACK.test(name) || repeaterKind(refTo(callback, call)) !== undefined);
+}
+
+/** `storage.run(context, work)` does what `work` does. Only a callback's calls are counted where it is written. */
+function onlySetsContext(call: Ref<CallNode>): boolean {
+  const [, work] = argumentsOf(call.node);
+  const isStorage = (origin: Origin): boolean => origin.kind === "package" && origin.name === "async_hooks";
+  const functions = work && calleesOf(call).some(isStorage) ? resolve(refTo(work, call)).map(functionOf) : [];
+  return functions.length > 0 && functions.every((fn) => fn && isCallback(fn));
 }
 
 function isHarmless(origin: Origin, isAwaited: boolean): boolean {
