@@ -37,6 +37,12 @@ const offer = (skill) => server.registerTool(skill.label, {}, serve(skill));
 [{ label: "handle_case", kind: Case }, { label: "other", kind: Other }].map(offer);`,
   })),
 
+  "a table that is folded into an object": wiring((head, work) => ({
+    "skills.ts": `${head}\nexport const SKILLS = [${others((name) => `{ label: "${name}", go() {} }`)}, { label: "handle_case", go: async ({ id, text }) => ${work} }];`,
+    "agent.ts": `${IMPORTS}\nimport { SKILLS } from "./skills.js";
+export const tools = SKILLS.reduce((all, one) => ({ ...all, [one.label]: tool({ inputSchema: z.any(), execute: one.go }) }), {});`,
+  })),
+
   "a factory with places for names": wiring((head, work) => ({
     "make.ts": `${IMPORTS}\nexport const skill = (about, shape, perform) => tool({ description: about, inputSchema: shape, execute: perform });`,
     "skills.ts": `${head}\nimport { skill } from "./make.js";\nexport const handleCase = skill("Handles the case.", z.object({}), async ({ id, text }) => ${work});`,

@@ -176,6 +176,8 @@ export const REFUSALS = {
   throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
+  passedByName:
+    "A helper on the way is passed by name. Call it in a callback, as in `map((item) => send(item))`, and fix again.",
   othersGotIt:
     "The other recipients got the mail, and a throw would have a retry send it to them again. Put `rejected` in the answer.",
   endsProcess: "A caller catches nothing, so a throw would end the process. Catch it there, and then check the result.",

@@ -114,7 +114,8 @@ export function* hopsFrom(call: Ref, isThrown = false): Generator<Hop> {
     const isStillThrown: boolean = failure.isThrown && !fn.async;
     if (at.frame.call?.fn === fn) site = at.frame.call.site;
     const node: Node | undefined = at.frame.call?.fn === fn ? site.node : runnerOf(refTo(fn, at));
-    const isOfEach = isCall(node) && node === callTaking(fn) && LOOPS.test(calleeName(node) ?? "");
+    const isGiven = at.frame.call?.fn === fn ? at.frame.call.isPassed : node === callTaking(fn);
+    const isOfEach = isCall(node) && isGiven && LOOPS.test(calleeName(node) ?? "");
     failure = node && { node, isThrown: isStillThrown, isOfEach };
   }
 }

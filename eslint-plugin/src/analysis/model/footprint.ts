@@ -3,7 +3,7 @@ import { isToolOfDispatcher } from "../handlers/branches.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isUnresolved } from "../links/linked-callees.ts";
 import { linksAfter } from "../operations/api.ts";
-import { functionOf, functionsCalledBy } from "../operations/callees.ts";
+import { functionsCalledBy, functionsPassedTo } from "../operations/callees.ts";
 import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
@@ -19,7 +19,6 @@ import {
   type Node,
 } from "../syntax/nodes.ts";
 import { enter, fileFrame, isUnderWay, refTo, remembered, type Ref } from "../values/frame.ts";
-import { resolve } from "../values/resolve.ts";
 import { isWaitedFor } from "./waiting.ts";
 
 /** All that running a function can do. It also holds what is not known. */
@@ -32,7 +31,6 @@ export interface Footprint {
 }
 
 const MAX_CALLS_PER_SITE = 300;
-const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
 
 export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
   const footprint: Footprint = { operations: [], untraced: [], functions: [] };
@@ -66,7 +64,7 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     if (isAwaited && called.some((fn) => isCallback(fn) && !isPassed(fn))) isComplete = false;
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
       if (isUnderWay(fn, call.frame)) continue;
-      const frame = remaining > 0 ? enter(fn, call) : undefined;
+      const frame = remaining > 0 ? enter(fn, call, !called.includes(fn)) : undefined;
       if (frame) visitFunction({ node: fn.node, frame }, isAwaited);
       else isComplete = false;
     }
@@ -81,13 +79,6 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
 function guardsByName(call: CallNode): boolean {
   const values = argumentsOf(call);
   return isRuntimeWrapper(calleeName(call)) && values.length > 1 && !values.some((value) => isFunction(unwrap(value)));
-}
-
-/** The `refund` of `orders.map(refund)`. */
-function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
-  const [first] = argumentsOf(call.node);
-  if (!first || !RUNS_ITS_ARGUMENT.test(calleeName(call.node) ?? "")) return [];
-  return resolve(refTo(first, call)).flatMap((origin) => functionOf(origin) ?? []);
 }
 
 /** For each of `callsIn`, whether it can. */

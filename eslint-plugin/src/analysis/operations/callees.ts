@@ -3,7 +3,7 @@ import { argumentsOf, calleeName, isCall, isFunction, receiverOf } from "../synt
 import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { isCallStep, isUntraced, type Origin } from "../values/origin.ts";
-import { calleesOf } from "../values/resolve.ts";
+import { calleesOf, resolve } from "../values/resolve.ts";
 
 /** A callee that can be more functions than this is picked from a table at run time, and is none of them. */
 const MAX_ALTERNATIVES = 3;
@@ -20,6 +20,22 @@ export const functionsLinkedTo = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
 
 /** The same, as far as the file and its imports tell. */
 export const functionsInSight = (call: Ref<CallNode>): Ref<FunctionNode>[] => functionsAmong(calleesOf(call));
+
+const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
+const RUNS_IT_AS_ITS_WORK = /^(map|flatMap|forEach|then)$/;
+
+/** The `refund` of `orders.map(refund)`. */
+export function functionsPassedTo(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const [first] = argumentsOf(call.node);
+  if (!first || !RUNS_ITS_ARGUMENT.test(calleeName(call.node) ?? "")) return [];
+  return resolve(refTo(first, call)).flatMap((origin) => functionOf(origin) ?? []);
+}
+
+/** Whether a call runs a function that it is given by name, now and on its usual path. */
+export function runsByName(call: CallNode): boolean {
+  const [first] = argumentsOf(call);
+  return !!first && !isFunction(first) && !!receiverOf(call) && RUNS_IT_AS_ITS_WORK.test(calleeName(call) ?? "");
+}
 
 /** Whether it can run too many functions to follow, unless a caller's argument picks one. */
 export const isPickedFromTable = (call: Ref<CallNode>): boolean =>

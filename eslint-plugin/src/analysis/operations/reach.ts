@@ -5,7 +5,7 @@ import { catchAround } from "../syntax/control.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { enter, fileFrame, refTo, remembered, routeTo, type Ref } from "../values/frame.ts";
-import { functionsCalledBy, isEveryday } from "./callees.ts";
+import { functionsCalledBy, functionsPassedTo, isEveryday, runsByName } from "./callees.ts";
 import type { Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 import { leftIn, possibleIn } from "./ruled-out.ts";
@@ -38,7 +38,7 @@ interface Expansion {
 /** All that happens because of a call, in order. */
 export const operationsAt = remembered((start: Ref<CallNode>): readonly Operation[] => {
   const own = ownOperationsAt(start);
-  if (own.length > 0 || isEveryday(start.node)) return own;
+  if (own.length > 0 || (isEveryday(start.node) && !runsByName(start.node))) return own;
   const root: Expansion = { call: start, inner: [], own };
   const [queue, isInHandler] = [[root], isRunByHandler(start)];
   let found = 0;
@@ -52,10 +52,11 @@ export const operationsAt = remembered((start: Ref<CallNode>): readonly Operatio
     if (ownOperationsAt(call).length > 0) continue;
     const interest = isFull ? "outward" : interestBelow(call, isInHandler);
     if (interest === "outward" && routeTo(call).some(reportsError)) continue;
-    for (const fn of functionsCalledBy(call)) {
+    const isPassed = runsByName(call.node);
+    for (const fn of isPassed ? functionsPassedTo(call) : functionsCalledBy(call)) {
       // A callback's calls count where it is written.
       const calls = isCallback(fn) ? [] : callsThatMatter(fn, interest);
-      const frame = calls.length > 0 ? enter(fn, call) : undefined;
+      const frame = calls.length > 0 ? enter(fn, call, isPassed) : undefined;
       if (!frame) continue;
       for (const node of leftIn(frame, fn.node, calls)) {
         const next = { node, frame };

@@ -3,7 +3,7 @@ import { isUnresolved } from "../links/linked-callees.ts";
 import { shared, type Shared } from "../shared.ts";
 import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
-import { functionsInSight, isEveryday, isPickedFromTable } from "./callees.ts";
+import { functionsInSight, functionsPassedTo, isEveryday, isPickedFromTable, runsByName } from "./callees.ts";
 import { configuredOperation, takesItsOperation, type Operation } from "./operation.ts";
 import { namedPauseAt, ownOperationsAt } from "./own-operations.ts";
 
@@ -44,8 +44,10 @@ function isOne(call: Ref<CallNode>, interest: Interest): boolean {
 }
 
 /** A callback's calls count where it is written. */
-const helpersOf = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
-  isSkipped(call) ? [] : functionsInSight(call).flatMap((fn) => (isCallback(fn) ? [] : alone(fn)));
+function helpersOf(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const run = runsByName(call.node) ? functionsPassedTo(call) : isSkipped(call) ? [] : functionsInSight(call);
+  return run.flatMap((fn) => (isCallback(fn) ? [] : alone(fn)));
+}
 
 /** Breadth first, and only until one is found: in most programs that is a step or two away. */
 function leadsToOne(start: Ref<FunctionNode>, interest: Interest): boolean {

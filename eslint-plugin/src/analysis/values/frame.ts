@@ -23,6 +23,8 @@ export interface Frame {
     readonly site: Ref<CallNode>;
     /** The frame in which the function was written. */
     readonly closure: Frame;
+    /** `site` does not call the function but is given it, as in `orders.map(refund)`. */
+    readonly isPassed: boolean;
   };
   readonly depth: number;
   entered: Map<Node, Frame[]> | undefined;
@@ -58,13 +60,13 @@ export function fileFrame(world: World, file: SourceFile): Frame {
 const MAX_CALL_DEPTH = 64;
 
 /** The frame of `fn` when `site` calls it. Undefined for recursion, and past the depth that is followed. */
-export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>): Frame | undefined {
+export function enter(fn: Ref<FunctionNode>, site: Ref<CallNode>, isPassed = false): Frame | undefined {
   const caller = site.frame;
   const siblings = caller.entered?.get(site.node) ?? [];
   for (const known of siblings) if (known.call?.fn === fn.node && known.call.closure === fn.frame) return known;
   if (caller.depth >= MAX_CALL_DEPTH || isUnderWay(fn, caller)) return undefined;
   const { world, file } = fn.frame;
-  const call = { fn: fn.node, site, closure: fn.frame };
+  const call = { fn: fn.node, site, closure: fn.frame, isPassed };
   const frame: Frame = { world, file, call, depth: caller.depth + 1, entered: undefined, answers: [] };
   (caller.entered ??= new Map()).set(site.node, siblings.concat(frame));
   return frame;
@@ -79,6 +81,9 @@ export function isUnderWay(fn: Ref<FunctionNode>, caller: Frame): boolean {
 
 /** The frame itself, then its caller's, and so on. */
 export const callersOf = (frame: Frame): Frame[] => [frame, ...(frame.call ? callersOf(frame.call.site.frame) : [])];
+
+/** Whether some function on the way to a frame is passed by name. No argument can be added to its calls. */
+export const isBehindPassing = (frame: Frame): boolean => callersOf(frame).some(({ call }) => call?.isPassed);
 
 /** The calls that lead to `ref`, outermost first, ending with `ref` itself. */
 export const routeTo = (ref: Ref): Ref[] => [...(ref.frame.call ? routeTo(ref.frame.call.site) : []), ref];

@@ -148,10 +148,13 @@ function followParameter(
   trail: Trail,
 ): Origin[] {
   const { call } = fn.frame;
-  if (call?.fn === fn.node) return followArgument(search, call.site, fn.node, index, path, trail);
+  if (call?.fn === fn.node) {
+    if (!call.isPassed) return followArgument(search, call.site, fn.node, index, path, trail);
+    return followHanded(search, call.site, index, path, trail) ?? [{ kind: "opaque", name, path, trail }];
+  }
 
   const outerCall = callTaking(fn.node);
-  const handed = outerCall && index === 0 && followHanded(search, refTo(outerCall, fn), path, trail);
+  const handed = outerCall && followHanded(search, refTo(outerCall, fn), index, path, trail);
   if (handed) return handed;
   const unbound: Origin = { kind: "parameter", name, fn, index, path, trail };
   const passed = followEach(search, search.inProject?.callSitesOf(fn) ?? [], (site) => {
@@ -161,19 +164,27 @@ function followParameter(
       ? []
       : followArgument(search, site, fn.node, index, path, trail);
   });
-  const given = index === 0 ? (search.inProject?.callsGiven(fn) ?? []) : [];
+  const given = search.inProject?.callsGiven(fn) ?? [];
   return [
     unbound,
     ...passed,
-    ...followEach(search, given, (site) => followHanded(search, site, path, trail) ?? []),
+    ...followEach(search, given, (site) => followHanded(search, site, index, path, trail) ?? []),
     ...(search.byType ? followCallbackArgument(search, fn, index, path, trail) : []),
   ];
 }
 
 /** What `promise.then(…)` or `list.map(…)` hands to its callback. Undefined for any other call. */
-function followHanded(search: Search, call: Ref<CallNode>, path: Path, trail: Trail): Origin[] | undefined {
+function followHanded(
+  search: Search,
+  call: Ref<CallNode>,
+  index: number,
+  path: Path,
+  trail: Trail,
+): Origin[] | undefined {
   const [method = "", receiver] = [calleeName(call.node), receiverOf(call.node)];
-  if (!receiver || !(method === "then" || TAKES_EACH_ELEMENT.test(method))) return undefined;
+  const isHanded =
+    index === 0 ? method === "then" || TAKES_EACH_ELEMENT.test(method) : index === 1 && /^reduce(Right)?$/.test(method);
+  if (!receiver || !isHanded) return undefined;
   return search.follow(refTo(receiver, call), method === "then" ? path : [ELEMENT, ...path], trail);
 }
 

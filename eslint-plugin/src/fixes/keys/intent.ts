@@ -8,7 +8,7 @@ import { operationsIn } from "../../analysis/operations/reach.ts";
 import { isDiscarded } from "../../analysis/syntax/control.ts";
 import { calleeName, contains, memberName, memberOn, offsetsOf, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import type { Body, Node } from "../../analysis/syntax/nodes.ts";
-import { remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { isBehindPassing, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { ownerName } from "../action-name.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -65,6 +65,7 @@ export function intentAt(
 ): Intent {
   const body = bodyAround(place);
   const handler = entry.handler?.fn.node === body.node ? entry.handler : undefined;
+  need(!isBehindPassing(operation.call.frame), "passedByName");
   need(!repeatsBelow(place.frame, operation), "turns");
   const scope = isForGood
     ? { code: "null", isOwn: false, parts: [], risks: [] }

@@ -29,7 +29,7 @@ import {
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import { fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { fileFrame, isBehindPassing, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -43,6 +43,7 @@ import { passFailureOn, refusesByBody } from "./helper-failures.ts";
  * call of a helper that does nothing else. A write in a transaction stands or falls with it, so there it is that.
  */
 export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Frame): Ref<CallNode> {
+  need(!isBehindPassing(operation.call.frame), "passedByName");
   const saving = isOnFile(operation) ? savingOfLongerList(operation) : undefined;
   if (saving) return checked(saving);
   const transaction = isOnOwnStore(operation) ? outermostTransaction(operation.call) : undefined;
