@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findUp, pathBelow } from "./paths.ts";
+import { pathBelow } from "./paths.ts";
 import { readSource } from "./read.ts";
+
+type Finder = (folder: string) => string | undefined;
 
 const IN_OUTPUT_FOLDER = /^(.*\/)?(?:dist|build|out)\/(?:(?:esm|cjs)\/)?(.+)\.([cm]?)js$/;
 
 /**
- * Whether a file in a build's folder below `root` has its TypeScript source at the matching place, or any file is a bundle of such sources. Its findings would
- * repeat those of the source, and the next build would undo a fix.
+ * Whether a file in a build's folder below `root` has its TypeScript source at the matching place, or any file is a
+ * bundle of such sources. Its findings would repeat those of the source, and the next build would undo a fix.
  */
-export function isCompiledCopy(path: string, root: string): boolean {
+export function isCompiledCopy(path: string, root: string, tsconfigIn: Finder): boolean {
   const match = path.endsWith("js") ? IN_OUTPUT_FOLDER.exec(pathBelow(root, path) ?? "") : null;
-  if (!match) return path.endsWith("js") && isBundle(path, root);
+  if (!match) return path.endsWith("js") && isBundle(path, root, tsconfigIn);
   const [, project = "", stem = "", format = ""] = match;
   const extensions = format ? [`${format}ts`, "ts", "tsx"] : ["ts", "tsx"];
   return ["src", "."].some((sources) =>
@@ -20,8 +22,8 @@ export function isCompiledCopy(path: string, root: string): boolean {
 }
 
 /** esbuild, and so tsup and Bun, start each module of a bundle with its path. */
-function isBundle(path: string, root: string): boolean {
-  const config = findUp(dirname(path), ["tsconfig.json"]);
+function isBundle(path: string, root: string, tsconfigIn: Finder): boolean {
+  const config = tsconfigIn(dirname(path));
   if (!config || pathBelow(root, config) === undefined) return false;
   const sources = [...(readSource(path).text ?? "").matchAll(/^\/\/ (\S+\.[cm]?tsx?)\r?$/gm)].map(
     ([, source = ""]) => source,

@@ -5,7 +5,7 @@ import { byName } from "../catalog/by-name.ts";
 import { ignorePatterns, type ConfigFinder } from "./config.ts";
 import { isCompiledCopy } from "./compiled-copies.ts";
 import { isDeclarationFile, isSourceFile } from "./file-kinds.ts";
-import { findUp, foldersUpFrom, pathBelow } from "./paths.ts";
+import { finderOf, findUp, foldersUpFrom, pathBelow } from "./paths.ts";
 import { readSource, withoutBom } from "./read.ts";
 import { isTestFile, isTestFolder } from "./test-files.ts";
 
@@ -39,6 +39,7 @@ const MINIFIED = /\.min\.[cm]?js$/i;
  */
 export function walk(root: string, { looseRoot, configIn, staysInPackage, links, ignored }: WalkOptions): string[] {
   const files: string[] = [];
+  const tsconfigIn = finderOf(["tsconfig.json"]);
   // A folder that was asked for is walked even if something above ignores it.
   const overruled = configIn(root).ignores(root, true) ? configIn(root).ignores : undefined;
 
@@ -64,7 +65,7 @@ export function walk(root: string, { looseRoot, configIn, staysInPackage, links,
       }
       if (entry.isSymbolicLink()) links?.add(path);
       if (isFolder) visit(path, gitignores);
-      else if (!isTestFile(path, looseRoot) && !isCompiledCopy(path, root)) files.push(path);
+      else if (!isTestFile(path, looseRoot) && !isCompiledCopy(path, root, tsconfigIn)) files.push(path);
     }
   }
 

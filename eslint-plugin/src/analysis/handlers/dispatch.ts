@@ -18,7 +18,7 @@ import {
   withWrappers,
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scope.ts";
+import { bindingOf, declaredValueOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { enter, refTo, type Ref } from "../values/frame.ts";
 import { stopsOn, type Origin, type SearchOptions } from "../values/origin.ts";
@@ -98,9 +98,7 @@ export function delegationsIn(fn: Ref<FunctionNode>, described: readonly Ref[]):
 /** The `one.worker` of `new one.worker().perform`, also where the instance is given a name first. */
 function classBehind(callee: Ref): Ref[] {
   const method = unwrap(callee.node);
-  const object = method.type === "MemberExpression" ? unwrap(method.object) : undefined;
-  const declaration = object?.type === "Identifier" ? bindingOf(callee.frame.file, object)?.declaration : undefined;
-  const made = declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : object;
+  const made = method.type === "MemberExpression" ? declaredValueOf(callee.frame.file, method.object) : undefined;
   return made?.type === "NewExpression" ? [refTo(made.callee, callee)] : [];
 }
 

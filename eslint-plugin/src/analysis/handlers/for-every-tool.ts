@@ -1,7 +1,7 @@
 import { functionsCalledBy, isEveryday } from "../operations/callees.ts";
 import { argumentsOf, contains, type CallNode } from "../syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { isParameterOf, type Origin } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { branchAt } from "./branches.ts";
 import { callsIn } from "./callbacks.ts";
@@ -21,7 +21,7 @@ export function isForEveryTool(handler: Handler, call: Ref): boolean {
 
 /** It passes the input on, to a function that the handler's maker was given or that a table holds. */
 function runsSomeTool({ fn, spec }: Handler, call: Ref<CallNode>): boolean {
-  const isOwn = (origin: Origin): boolean => origin.kind === "parameter" && origin.fn.node === fn.node;
+  const isOwn = (origin: Origin): boolean => isParameterOf(origin, fn.node);
   const isOpen = (origin: Origin): boolean => origin.kind === "parameter" && !isOwn(origin);
   return (
     argumentsOf(call.node).some((node) => derivesFrom(refTo(node, call), isOwn)) &&

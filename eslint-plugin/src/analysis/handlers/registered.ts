@@ -24,7 +24,7 @@ import {
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { isCallStep, type Origin } from "../values/origin.ts";
+import { isCallStep, isParameterOf, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 import {
@@ -128,7 +128,7 @@ function partsBeside(argument: Node, handler: Node): Node[] {
 function behind({ value, framework, spec, described }: Slot): Registered[] {
   const fn = handlerFunction(value);
   if (!fn) return functionsBehind(value).map((one) => ({ fn: one, framework, spec, isInSight: false }));
-  const isOwnParameter = (origin: Origin): boolean => origin.kind === "parameter" && origin.fn.node === fn.node;
+  const isOwnParameter = (origin: Origin): boolean => isParameterOf(origin, fn.node);
   const isGiven = (part: Ref): boolean => derivesFrom(part, isOwnParameter);
   const isName = (part: Ref): boolean => resolve(part).some(isOwnParameter);
   const servesMany = spec.kind === "job" || spec.onlyNamed !== undefined;
@@ -239,10 +239,7 @@ function lookUpsInDispatchers(frame: Frame): Ref<CallNode>[] {
   return [...indexOf(frame.file).bodies.keys()].filter(isFunction).flatMap((fn) => {
     if (!RUNS_ANY_TOOL.test(declaredName(fn) ?? "")) return [];
     const isName = (value: Ref): boolean =>
-      resolve(value).some(
-        (origin) =>
-          origin.kind === "parameter" && origin.fn.node === fn && TOOL_NAME.test(namesOf(origin).at(-1) ?? ""),
-      );
+      resolve(value).some((origin) => isParameterOf(origin, fn) && TOOL_NAME.test(namesOf(origin).at(-1) ?? ""));
     return lookUpsAmong(
       callsIn({ node: fn, frame }).map((node) => ({ node, frame })),
       isName,

@@ -21,7 +21,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
-import { refTo, type Ref } from "../values/frame.ts";
+import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { onlyLogs } from "./logging.ts";
 
 // Where the failure of a call goes: along its promise, into `catch` clauses, and out through callbacks and callers.
@@ -112,9 +112,10 @@ export function* hopsFrom(call: Ref, isThrown = false): Generator<Hop> {
     if (!fn) return;
     yield { is: "left", at, site, fn: refTo(fn, at) };
     const isStillThrown: boolean = failure.isThrown && !fn.async;
-    if (at.frame.call?.fn === fn) site = at.frame.call.site;
-    const node: Node | undefined = at.frame.call?.fn === fn ? site.node : runnerOf(refTo(fn, at));
-    const isGiven = at.frame.call?.fn === fn ? at.frame.call.isPassed : node === callTaking(fn);
+    const entry: Frame["call"] = at.frame.call?.fn === fn ? at.frame.call : undefined;
+    if (entry) site = entry.site;
+    const node: Node | undefined = entry ? site.node : runnerOf(refTo(fn, at));
+    const isGiven = entry ? entry.isPassed : node === callTaking(fn);
     const isOfEach = isCall(node) && isGiven && LOOPS.test(calleeName(node) ?? "");
     failure = node && { node, isThrown: isStillThrown, isOfEach };
   }

@@ -59,9 +59,9 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
     let isComplete = !mayAct(call, isAwaited, called.length > 0) && !guardsByName(call.node);
     // A callback's calls count where it is written, which may be in code that this run does not pass.
-    const isPassed = ({ node, frame }: Ref): boolean =>
+    const isOnTheWay = ({ node, frame }: Ref): boolean =>
       footprint.functions.some((one) => one.frame.file === frame.file && contains(one.node, node));
-    if (isAwaited && called.some((fn) => isCallback(fn) && !isPassed(fn))) isComplete = false;
+    if (isAwaited && called.some((fn) => isCallback(fn) && !isOnTheWay(fn))) isComplete = false;
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
       if (isUnderWay(fn, call.frame)) continue;
       const frame = remaining > 0 ? enter(fn, call, !called.includes(fn)) : undefined;

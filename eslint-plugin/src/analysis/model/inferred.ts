@@ -41,7 +41,7 @@ import {
 } from "../syntax/nodes.ts";
 import { spreadOf } from "../values/flow.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
-import { namesIn } from "../values/origin.ts";
+import { isParameterOf, namesIn } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { footprintOf } from "./footprint.ts";
 import { statedPurpose } from "./purpose.ts";
@@ -170,10 +170,7 @@ const mayBeTheWork = ({ node }: Ref<CallNode>): boolean => {
 
 const takesInput = (handler: Handler, call: Ref<CallNode>): boolean =>
   argumentsOf(call.node).some((node) =>
-    derivesFrom(
-      refTo(spreadOf(node), call),
-      (origin) => origin.kind === "parameter" && origin.fn.node === handler.fn.node,
-    ),
+    derivesFrom(refTo(spreadOf(node), call), (origin) => isParameterOf(origin, handler.fn.node)),
   );
 
 function actionOf(name: string): WriteAction {

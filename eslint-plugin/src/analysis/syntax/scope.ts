@@ -13,6 +13,7 @@ import {
   memberOn,
   startOf,
   stringOf,
+  unwrap,
   withWrappers,
 } from "./nodes.ts";
 import type { Identifier, Node } from "./nodes.ts";
@@ -141,4 +142,11 @@ export function variableHolding(file: SourceFile, node: Node): Binding | undefin
   if (parent?.type === "VariableDeclarator" && parent.id.type === "Identifier") return bindingOf(file, parent.id);
   const isAssigned = parent?.type === "AssignmentExpression" && parent.right === outer;
   return isAssigned && parent.left.type === "Identifier" ? bindingOf(file, parent.left) : undefined;
+}
+
+/** What a variable is declared with. Any other expression stands for itself. */
+export function declaredValueOf(file: SourceFile, node: Node): Node {
+  const value = unwrap(node);
+  const declaration = value.type === "Identifier" ? bindingOf(file, value)?.declaration : undefined;
+  return declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : value;
 }

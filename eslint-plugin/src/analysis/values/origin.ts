@@ -1,5 +1,5 @@
 import type { TSESTree } from "@typescript-eslint/utils";
-import { stringOf, type CallNode, type FunctionNode } from "../syntax/nodes.ts";
+import { stringOf, type CallNode, type FunctionNode, type Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import type { Ref } from "./frame.ts";
 
@@ -76,6 +76,9 @@ export function followEach<T>(search: Search, all: readonly T[], follow: (one: T
 
 /** The search lost its way, as at its bound, so the value could be anything. */
 export const isUntraced = (origin: Origin | undefined): boolean => origin?.kind === "opaque" && origin.name === "";
+
+export const isParameterOf = (origin: Origin, fn: Node): boolean =>
+  origin.kind === "parameter" && origin.fn.node === fn;
 
 export const isCallStep = (step: Step | undefined): step is Ref<CallNode> =>
   typeof step === "object" && !(step instanceof RegExp);

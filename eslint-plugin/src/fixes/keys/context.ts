@@ -7,7 +7,7 @@ import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import { accessPath, ancestorsOf, endOf, isFunction, propertyNamed, type Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, lookup } from "../../analysis/syntax/scope.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
-import type { Origin } from "../../analysis/values/origin.ts";
+import { isParameterOf, type Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { SDKS } from "../../catalog/all.ts";
@@ -127,7 +127,7 @@ export function addIdInputs(
   if (!isFunction(fn)) return;
   const isGiven = (node: Node): boolean =>
     resolve(refTo(node, place)).some((origin) =>
-      handler ? inputPathOf(handler, origin) !== undefined : origin.kind === "parameter" && origin.fn.node === fn,
+      handler ? inputPathOf(handler, origin) !== undefined : isParameterOf(origin, fn),
     );
   for (const access of [...fn.params.flatMap(namesBoundBy), ...codeOnTheWay(place.node, fn.body).flatMap(accessesIn)]) {
     if (!namesIntent(accessPath(access)?.names.at(-1) ?? "")) continue;

@@ -159,18 +159,12 @@ export function goesToOwnCatch({ end }: KnownOperation): boolean {
   const body = bodyAround(end);
   const [clause] = catchesFor(end.node, body.node);
   if (!clause?.param || closest(end.node, isLoop, clause.parent)) return false;
-  const others = sitesIn(body).filter(
-    ({ call, operations }) =>
-      contains(clause.parent.block, call.node) && !contains(end.node, call.node) && operations.some(isWrite),
+  const beside = sitesIn(body).filter(
+    ({ call }) => contains(clause.parent.block, call.node) && !contains(end.node, call.node),
   );
+  const others = beside.filter(({ operations }) => operations.some(isWrite));
   // A `catch` that only logs may be there for what is read first, and a throw would lose that too.
-  const followsRead = sitesIn(body).some(
-    ({ call, operations }) =>
-      contains(clause.parent.block, call.node) &&
-      !contains(end.node, call.node) &&
-      canReach(call.node, end.node) &&
-      operations.length > 0,
-  );
+  const followsRead = beside.some(({ call }) => canReach(call.node, end.node));
   const makesDo = (exit: Node): boolean =>
     exit.type === "ReturnStatement" && !!exit.argument && saysYes(refTo(exit.argument, body));
   const exits = findAll(clause, (node): node is Node => /^(Return|Throw)Statement$/.test(node.type));

@@ -20,7 +20,7 @@ import {
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
-import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
+import { bindingOf, declaredValueOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 
@@ -69,9 +69,8 @@ function holdsResults(list: Ref): boolean {
 }
 
 function listGivenTo({ node, frame }: Ref<CallNode>): Node | undefined {
-  const [list] = argumentsOf(node).map(unwrap);
-  const declaration = list?.type === "Identifier" ? bindingOf(frame.file, list)?.declaration : undefined;
-  return declaration?.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : list;
+  const [list] = argumentsOf(node);
+  return list && declaredValueOf(frame.file, list);
 }
 
 /** A loop that puts each result, or its promise, in a new list which is handed on after it. */

@@ -28,9 +28,9 @@ import type { MemoryRace } from "./memory-race.ts";
 
 // A timer picks the items of a kept list that are still to do, sends for each, and marks each only afterwards.
 
-export function dueItemRacesIn(frame: Frame): MemoryRace[] {
+export function dueItemRacesIn(frame: Frame, changes: readonly KeptChange[]): MemoryRace[] {
   const loops = new Set<Node>();
-  return keptChangesIn(frame).flatMap((change): MemoryRace[] => {
+  return changes.flatMap((change): MemoryRace[] => {
     const [node, loop] = [functionAround(change.node), loopOverOwnerOf(frame, change)];
     if (!node || !loop || loops.has(loop) || !contains(node, loop)) return [];
     const fn = { node, frame };

@@ -76,8 +76,7 @@ export function memoryRacesIn(frame: Frame): MemoryRace[] {
       : placesOf(frame, change).flatMap((place) => gapsBefore(refTo(place, { frame }), change)),
   );
   const tests = new Set<Node>();
-  const due = changes.length > 0 ? dueItemRacesIn(frame) : [];
-  return oncePerPlace([...gaps.flatMap((gap) => raceIn(gap) ?? []), ...due]).filter(
+  return oncePerPlace([...gaps.flatMap((gap) => raceIn(gap) ?? []), ...dueItemRacesIn(frame, changes)]).filter(
     ({ test }) => tests.size < tests.add(test.node).size,
   );
 }
