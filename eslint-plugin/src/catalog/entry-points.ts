@@ -63,9 +63,6 @@ export const TOOL_CALL_WORDS = [
   "functionCalls",
 ];
 
-/** A word that a file with any of these has in it. */
-export const ENTRY_POINT_SIGN = new RegExp([...ENTRY_POINTS, ACTIVITY].map(({ shows }) => shows.source).join("|"), "i");
-
 /** Services that run a voice agent, and call its tools over HTTP. */
 export const VOICE_SERVICE = /vapi|retell|eleven_?labs|ultravox|synthflow|bland[._]?ai/i;
 

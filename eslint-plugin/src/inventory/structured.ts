@@ -4,7 +4,7 @@ import { vagueAnswer } from "../analysis/results/answer.ts";
 import type { Exit } from "../analysis/results/vague-results.ts";
 import { calleeName, propertyNamed } from "../analysis/syntax/nodes.ts";
 import { ELEMENT } from "../analysis/syntax/scope.ts";
-import { trace } from "../analysis/values/flow.ts";
+import { derivesFrom } from "../analysis/values/flow.ts";
 import type { Ref } from "../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../analysis/values/origin.ts";
 import { resolve, select } from "../analysis/values/resolve.ts";
@@ -30,11 +30,4 @@ function isData(origin: Origin): boolean {
 
 const serialises = ({ path }: Origin): boolean => callsIn(path).some(({ node }) => calleeName(node) === "stringify");
 
-function holdsJson(text: Ref): boolean {
-  let found = false;
-  trace(text, (origin) => {
-    found ||= serialises(origin);
-    return origin.kind === "expression";
-  });
-  return found;
-}
+const holdsJson = (text: Ref): boolean => derivesFrom(text, serialises, {}, ({ kind }) => kind === "expression");

@@ -38,7 +38,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { Body, Node } from "../syntax/nodes.ts";
 import { variableHolding } from "../syntax/scope.ts";
-import { liftTo, trace } from "../values/flow.ts";
+import { derivesFrom, liftTo } from "../values/flow.ts";
 import { callersOf, routeTo, type Ref } from "../values/frame.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { gatesBefore, type Gate } from "./gates.ts";
@@ -168,14 +168,12 @@ const isMerge = (value: Ref): boolean =>
   resolve(value).some((origin) => origin.kind === "expression" && origin.ref.node.type === "ObjectExpression");
 
 function accumulates(value: Ref): boolean {
-  let found = false;
   const adds = (node: Node): boolean =>
     isSum(node) || (node.type === "ArrayExpression" && node.elements.some((one) => one?.type === "SpreadElement"));
-  trace(value, (origin) => {
-    found ||= origin.kind === "expression" && origin.ref.frame === value.frame && adds(origin.ref.node);
-    return !found;
-  });
-  return found;
+  return derivesFrom(
+    value,
+    (origin) => origin.kind === "expression" && origin.ref.frame === value.frame && adds(origin.ref.node),
+  );
 }
 
 const losesChange = ({ body, input, act, sent }: Case): boolean =>

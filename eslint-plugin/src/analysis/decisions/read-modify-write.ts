@@ -7,7 +7,7 @@ import { changesOf } from "../operations/written.ts";
 import type { Write } from "../syntax/file-index.ts";
 import { accessPath, calleeName, stringOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
 import { bindingOf, writesTo } from "../syntax/scope.ts";
-import { liftTo, trace } from "../values/flow.ts";
+import { derivesFrom, liftTo, trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -85,9 +85,7 @@ function isSharedFile(operation: KnownOperation): boolean {
   return !isGivenWhole && (hasName || (!hasInput && holdsJson(operation)));
 }
 
-export function holdsJson(operation: KnownOperation): boolean {
-  let isJson = false;
-  for (const value of payloadOf(operation))
-    trace(value, (origin) => !(isJson ||= origin.kind === "global" && origin.name === "JSON"));
-  return isJson;
-}
+export const holdsJson = (operation: KnownOperation): boolean =>
+  payloadOf(operation).some((value) =>
+    derivesFrom(value, (origin) => origin.kind === "global" && origin.name === "JSON"),
+  );

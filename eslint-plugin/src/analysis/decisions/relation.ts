@@ -1,4 +1,3 @@
-import { derivesFrom } from "../handlers/dispatch.ts";
 import { NOT_AN_ID } from "../heuristics/accessors.ts";
 import { ID_FIELD } from "../heuristics/fields.ts";
 import { ONLY_ADDS_REMARKS, OWN_ID } from "../heuristics/records.ts";
@@ -11,7 +10,7 @@ import { addressOf, columnsOf, filterOf, payloadOf, resourceOf, subjectOf } from
 import type { Site } from "../operations/reach.ts";
 import { isAwaited } from "../syntax/control.ts";
 import { argumentsOf, calleeName, isCall, spells, startOf, unwrap, type Body, type Node } from "../syntax/nodes.ts";
-import { liftTo, trace } from "../values/flow.ts";
+import { derivesFrom, liftTo, trace } from "../values/flow.ts";
 import { refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import { usesIn, usesOf, type Read, type Use } from "./uses.ts";

@@ -3,7 +3,7 @@ import { DECODES, ENVELOPE, GIVES_RECORD, HOLDS_WRAPPING, TELLS_PRESENCE } from 
 import { FIXED_FIELD, ID_FIELD } from "../heuristics/fields.ts";
 import { callOfSite, nearby } from "../model/nearby.ts";
 import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
-import { isPause, isRead, type KnownOperation } from "../operations/operation.ts";
+import { isPause, isRead, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { filterOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
@@ -52,13 +52,15 @@ export function readsIn(body: Ref<Body>): Read[] {
 /** Those of a helper's reads that a value is made from. */
 function readsGiving({ operations }: Site, value: Ref): KnownOperation[] {
   const found = new Set<KnownOperation>();
+  const madeAt = (place: Ref): Operation | undefined =>
+    operations.find(({ call }) => call.frame === place.frame && call.node === unwrap(place.node));
   const visit = (origin: Origin): boolean => {
-    const passed = operations.filter(({ call }) => callsIn(origin.path).some((step) => sameRef(step, call)));
-    const read = passed.find(isRead);
-    if (read) found.add(read);
-    return passed.length === 0;
+    const operation = origin.kind === "expression" ? madeAt(origin.ref) : undefined;
+    if (operation && isRead(operation)) found.add(operation);
+    return !operation;
   };
-  trace(value, visit, { byType: true, functionsRunBy: functionsLinkedTo });
+  // Where the client comes from is a long way, and tells nothing more.
+  trace(value, visit, { byType: true, functionsRunBy: functionsLinkedTo, until: (ref) => !!madeAt(ref) });
   return [...found];
 }
 

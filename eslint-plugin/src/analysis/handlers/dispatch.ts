@@ -19,19 +19,12 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, declaredValueOf } from "../syntax/scope.ts";
-import { trace } from "../values/flow.ts";
 import { enter, refTo, type Ref } from "../values/frame.ts";
-import { stopsOn, type Origin, type SearchOptions } from "../values/origin.ts";
+import { stopsOn } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 
 // Calls that run one of several handlers: the one with the name that a model or a job gives, or the one being registered.
-
-export function derivesFrom(value: Ref, isSource: (origin: Origin) => boolean, options?: SearchOptions): boolean {
-  let derives = false;
-  trace(value, (origin) => !(derives ||= isSource(origin)), options);
-  return derives;
-}
 
 const MAX_HELPERS = 3;
 

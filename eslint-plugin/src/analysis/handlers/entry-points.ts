@@ -1,4 +1,4 @@
-import { ACTIVITY, ENTRY_POINTS, ENTRY_POINT_SIGN, VERIFIES_SENDER, WEBHOOK } from "../../catalog/entry-points.ts";
+import { ACTIVITY, ENTRY_POINTS, VERIFIES_SENDER, WEBHOOK } from "../../catalog/entry-points.ts";
 import { WEBHOOK_PATH } from "../../catalog/sdks/routes.ts";
 import { TIMED_ROUTE } from "../heuristics/routes.ts";
 import { codeOf } from "../syntax/comments.ts";
@@ -17,6 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
+import { exportsOf } from "../values/exports.ts";
 import { sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { select } from "../values/resolve.ts";
 import { bareHandler, handlerFunction } from "./declared.ts";
@@ -24,16 +25,17 @@ import type { Handler } from "./handler.ts";
 import { exportedFunctionsIn } from "./unregistered.ts";
 
 /** Handlers that no call in the file registers, and that their own code gives away. */
-export function entryPointsIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
-  const decorated = functions.flatMap(decoratedWebhook);
-  if (!ENTRY_POINT_SIGN.test(codeOf(frame.file))) return decorated;
-  return [...decorated, ...functions.flatMap(consumerOf), ...webhooksIn(frame, functions), ...activitiesIn(frame)];
-}
+export const entryPointsIn = (frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] => [
+  ...functions.flatMap(decoratedWebhook),
+  ...functions.flatMap(consumerOf),
+  ...webhooksIn(frame, functions),
+  ...activitiesIn(frame),
+];
 
 function consumerOf(fn: Ref<FunctionNode>): Handler[] {
   const outerCall = callTaking(fn.node);
   const name = functionAround(fn.node) ? undefined : (declaredName(fn.node) ?? (outerCall && calleeName(outerCall)));
-  const found = ENTRY_POINTS.find(({ named, shows }) => named.test(name ?? "") && shows.test(sourceOf(fn)));
+  const found = name && ENTRY_POINTS.find(({ named, shows }) => named.test(name) && shows.test(sourceOf(fn)));
   return found ? [bareHandler(found.framework, found.spec, fn, name)] : [];
 }
 
@@ -48,8 +50,9 @@ function decoratedWebhook(fn: Ref<FunctionNode>): Handler[] {
 }
 
 function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
-  if (!VERIFIES_SENDER.test(codeOf(frame.file))) return [];
-  const exported = exportedFunctionsIn(frame).filter(({ name }) => /^(GET|POST|handler)$/.test(name ?? ""));
+  const isRoute = (name = ""): boolean => /^(GET|POST|handler)$/.test(name);
+  const mayBeOne = [...exportsOf(frame.file).named.keys()].some(isRoute) && VERIFIES_SENDER.test(codeOf(frame.file));
+  const exported = mayBeOne ? exportedFunctionsIn(frame).filter(({ name }) => isRoute(name)) : [];
   const mounted = functions.flatMap((fn) => {
     const outerCall = callTaking(fn.node);
     const name = outerCall && stringOf(argumentsOf(outerCall)[0]);

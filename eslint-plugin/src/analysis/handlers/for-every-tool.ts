@@ -1,11 +1,11 @@
 import { functionsCalledBy, isEveryday } from "../operations/callees.ts";
 import { argumentsOf, contains, type CallNode } from "../syntax/nodes.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { isParameterOf, type Origin } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { branchAt } from "./branches.ts";
 import { callsIn } from "./callbacks.ts";
-import { derivesFrom } from "./dispatch.ts";
 import type { Handler } from "./handler.ts";
 
 /** Whether a handler that serves many tools makes the call whichever of them it runs. To lack a name is not to serve many. */

@@ -23,6 +23,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { isCallStep, isParameterOf, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
@@ -35,7 +36,7 @@ import {
   registrationsAt,
   type Registration,
 } from "./declared.ts";
-import { delegationsIn, derivesFrom, lookUpsAmong, targetOf } from "./dispatch.ts";
+import { delegationsIn, lookUpsAmong, targetOf } from "./dispatch.ts";
 import { describesTool } from "./described.ts";
 
 /** A function, in any file, that one file hands to a framework or lets a model call. */

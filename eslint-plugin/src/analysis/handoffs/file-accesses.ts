@@ -1,3 +1,4 @@
+import { byName } from "../../catalog/by-name.ts";
 import { FILE_GLOBALS } from "../../catalog/sdks/runtimes.ts";
 import { attached } from "../attached.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
@@ -117,7 +118,7 @@ function aliasesIn(file: SourceFile): Set<string> {
 }
 
 /** Only the nearest folders count: a whole project may lie in one that is called `scripts`. */
-export const isOneOff = (path: string): boolean => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`);
+export const isOneOff = byName((path) => ONE_OFF_SOURCE.test(`/${path.split(/[\\/]/).slice(-3).join("/")}`));
 
 const isWholeFileAccess = (operation: Operation): operation is KnownOperation =>
   isOnFile(operation) && (operation.does === "read" || operation.does === "replace");

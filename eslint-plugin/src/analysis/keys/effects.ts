@@ -2,7 +2,6 @@ import { attached } from "../attached.ts";
 import { CHAT_HOOK } from "../../catalog/outcome-words.ts";
 import { SLACK_SETS_ONLY } from "../../catalog/repeats.ts";
 import { wordsIn } from "../../catalog/words.ts";
-import { derivesFrom } from "../handlers/dispatch.ts";
 import { inputPathOf, type Handler } from "../handlers/handler.ts";
 import { schemaField } from "../handlers/schema.ts";
 import { CALLBACK_URL } from "../heuristics/calls.ts";
@@ -38,7 +37,7 @@ import {
   spellingsIn,
   spells,
 } from "../syntax/nodes.ts";
-import { trace } from "../values/flow.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 import { stopsOn, type Trail } from "../values/origin.ts";
 import { constantString, select } from "../values/resolve.ts";
@@ -126,10 +125,9 @@ function isUpToModel(value: Ref, handler: Handler | undefined): boolean {
 function sendsKeyInBody(operation: KnownOperation): boolean {
   const isNamedKey = ({ ref: { node } }: Trail): boolean =>
     NAMES_KEY.test((isCall(node) ? calleeName(node) : accessPath(node)?.names.at(-1)) ?? "");
-  let sends = false;
-  for (const body of payloadOf(operation))
-    trace(body, ({ kind, trail }) => !(sends ||= kind !== "absent" && stopsOn(trail).some(isNamedKey)));
-  return sends;
+  return payloadOf(operation).some((body) =>
+    derivesFrom(body, ({ kind, trail }) => kind !== "absent" && stopsOn(trail).some(isNamedKey)),
+  );
 }
 
 const spelled = (name: string | undefined): string => wordsIn(name ?? "").join(" ");

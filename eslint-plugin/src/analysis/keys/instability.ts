@@ -24,7 +24,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, isReassigned, writesTo } from "../syntax/scope.ts";
-import { trace } from "../values/flow.ts";
+import { derivesFrom, trace } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { importedPackage } from "../values/modules.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
@@ -71,21 +71,13 @@ function makingCall(path: Path): Ref<CallNode> | undefined {
 
 /** Whether any part of a value may differ on a retry, by any route: a date and a model's answer count too. */
 export function changesOnRetry(value: Ref, handler: Handler | undefined): boolean {
-  let changes = false;
   const isModelCall = (call: Ref<CallNode>): boolean => operationOf(call)?.does === "model";
-
-  trace(
-    value,
-    (origin) => {
-      const calls = callsIn(origin.path);
-      changes ||=
-        (instabilityOf(origin, handler) !== undefined || calls.some(isModelCall)) && !isKeptByStep(origin, value);
-      // What a store or a server gives back does not hold the request's own ids and times.
-      return !changes && !calls.some((call) => operationOf(call));
-    },
-    { until: isAttemptCounter },
-  );
-  return changes;
+  const changes = (origin: Origin): boolean =>
+    (instabilityOf(origin, handler) !== undefined || callsIn(origin.path).some(isModelCall)) &&
+    !isKeptByStep(origin, value);
+  // What a store or a server gives back does not hold the request's own ids and times.
+  const isComputed = ({ path }: Origin): boolean => !callsIn(path).some((call) => operationOf(call));
+  return derivesFrom(value, changes, { until: isAttemptCounter }, isComputed);
 }
 
 /** A finished step is not run again: its result is stored. */

@@ -8,7 +8,7 @@ import { sdksOf } from "../operations/api.ts";
 import { operationOf } from "../operations/operation.ts";
 import { accessPath, calleeName, callTaking, functionAround, startOf } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
-import { trace } from "../values/flow.ts";
+import { derivesFrom, trace } from "../values/flow.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, namesIn, stopsOn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -71,11 +71,8 @@ export function membersOf(whole: Part, { entry: { handler } }: Effect): Part[] {
 }
 
 /** A key of the runtime's has a scope that the code around it may give. */
-function usesRuntime(value: Ref): boolean {
-  let uses = false;
-  trace(value, (origin) => !(uses ||= origin.kind === "package" && origin.name === RUNTIME_PACKAGE));
-  return uses;
-}
+const usesRuntime = (value: Ref): boolean =>
+  derivesFrom(value, (origin) => origin.kind === "package" && origin.name === RUNTIME_PACKAGE);
 
 function isTransparent(origin: Origin): boolean {
   if (origin.kind === "expression") return !/^(Update|This|Class|Yield)/.test(origin.ref.node.type);

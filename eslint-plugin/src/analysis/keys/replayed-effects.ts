@@ -23,9 +23,9 @@ import {
   receiverOf,
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
-import { trace } from "../values/flow.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
-import { namesIn } from "../values/origin.ts";
+import { namesIn, type Origin } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
 import { isHarmfulTwice, isHarmlessRequest } from "./effects.ts";
 import { stepAround, type Effect } from "./repeatable.ts";
@@ -140,12 +140,7 @@ function pausesOf(handler: Handler): Pause[] {
 
 /** Whether the call is made only before the pause, or only after it. */
 function dependsOnResume(call: Ref, { body }: Entry, { resumed }: Suspension): boolean {
-  let depends = false;
-  for (const { test } of conditionsOn(call.node, body.node)) {
-    trace(refTo(test, call), (origin) => {
-      depends ||= origin.kind === "parameter" && namesIn(origin.path).some((name) => resumed.test(name));
-      return !depends;
-    });
-  }
-  return depends;
+  const isResumed = ({ kind, path }: Origin): boolean =>
+    kind === "parameter" && namesIn(path).some((name) => resumed.test(name));
+  return conditionsOn(call.node, body.node).some(({ test }) => derivesFrom(refTo(test, call), isResumed));
 }

@@ -121,7 +121,7 @@ export function isRunByHandler(ref: Ref): boolean {
 
 /** What the whole package says of a call that a handler makes, and that its own file leaves open. */
 export const linkedCalleesOf = remembered((call: Ref<CallNode>): readonly Origin[] => {
-  if (!isRunByHandler(call) || !isUnresolved(call) || isNotification(call)) return [];
+  if (!isUnresolved(call) || !isRunByHandler(call) || isNotification(call)) return [];
   const found = resolveInProject(refTo(calleeOf(call.node), call));
   const isAnswer = (origin: Origin): boolean =>
     isOwnFunction(origin) || (isInCatalog(origin) && !mayHoldOwnValue(origin));

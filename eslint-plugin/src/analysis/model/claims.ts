@@ -10,7 +10,7 @@ import {
   TELLS_OF_CALL,
   WON_CLAIM,
 } from "../heuristics/protections.ts";
-import { functionsLinkedTo } from "../operations/callees.ts";
+import { functionsLinkedTo, isEveryday } from "../operations/callees.ts";
 import { textOf } from "../operations/filters.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
@@ -35,7 +35,7 @@ import {
 import type { Node } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, remembered, routeTo, type Frame, type Ref } from "../values/frame.ts";
-import { callsIn, type Origin } from "../values/origin.ts";
+import { type Origin } from "../values/origin.ts";
 import type { Evidence } from "./evidence.ts";
 import { hopsFrom } from "./failure-path.ts";
 import { forwardUsesOf } from "./forward-uses.ts";
@@ -82,12 +82,16 @@ export function isAffirmed({ test: { node }, holds }: Proof): boolean {
 /** The operations whose results a value is made from. */
 export const operationsBehind = remembered((value: Ref): readonly KnownOperation[] => {
   const found: KnownOperation[] = [];
-  const visit = (origin: Origin): boolean => {
-    const operations = callsIn(origin.path).flatMap((call) => operationOf(call) ?? []);
-    found.push(...operations);
-    return operations.length === 0;
+  const madeAt = (place: Ref): KnownOperation | undefined => {
+    const node = unwrap(place.node);
+    return isCall(node) && !isEveryday(node) ? operationOf(refTo(node, place)) : undefined;
   };
-  trace(value, visit, { functionsRunBy: functionsLinkedTo });
+  const visit = (origin: Origin): boolean => {
+    const operation = origin.kind === "expression" ? madeAt(origin.ref) : undefined;
+    if (operation) found.push(operation);
+    return !operation;
+  };
+  trace(value, visit, { functionsRunBy: functionsLinkedTo, until: (ref) => !!madeAt(ref) });
   return found;
 });
 

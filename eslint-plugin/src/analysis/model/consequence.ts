@@ -5,7 +5,6 @@ import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import { isForEveryTool } from "../handlers/for-every-tool.ts";
-import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import {
   ADDRESSES_PERSON,
@@ -31,6 +30,7 @@ import { catchAround } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { argumentsOf, bodyAround, calleeName, declaredName, unwrap, type CallNode } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { callersOf, refTo, routeTo, type Ref } from "../values/frame.ts";
 import type { Origin } from "../values/origin.ts";
 import { constantString } from "../values/resolve.ts";

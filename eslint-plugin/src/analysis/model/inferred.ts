@@ -3,7 +3,6 @@ import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { branchAt } from "../handlers/branches.ts";
 import { callsIn } from "../handlers/callbacks.ts";
-import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { BOOKKEEPING } from "../heuristics/calls.ts";
 import { HOLDS_OWN_OBJECTS } from "../heuristics/member-names.ts";
@@ -39,7 +38,7 @@ import {
   unwrap,
   type CallNode,
 } from "../syntax/nodes.ts";
-import { spreadOf } from "../values/flow.ts";
+import { derivesFrom, spreadOf } from "../values/flow.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { isParameterOf, namesIn } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";

@@ -1,7 +1,6 @@
 import { wordsIn } from "../../catalog/words.ts";
 import { sameResource } from "../decisions/relation.ts";
 import { toolNameAt } from "../handlers/branches.ts";
-import { derivesFrom } from "../handlers/dispatch.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { SAYS_NO_MORE_THAN_YES } from "../heuristics/answers.ts";
 import { ID_FIELD } from "../heuristics/fields.ts";
@@ -16,6 +15,7 @@ import { isOnFile, isRead, type KnownOperation } from "../operations/operation.t
 import { operationsIn } from "../operations/reach.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { findAll, functionAround, unwrap } from "../syntax/nodes.ts";
+import { derivesFrom } from "../values/flow.ts";
 import { routeTo, type Ref } from "../values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../values/origin.ts";
 import type { VagueAnswer } from "./answer.ts";

@@ -22,20 +22,32 @@ const MAX_PARTS = 300;
  * and the arguments of calls that cannot be entered. `visit` returns false to leave an origin's parts alone.
  */
 export function trace(start: Ref, visit: (origin: Origin) => boolean, options: SearchOptions = {}): void {
+  derivesFrom(start, () => false, options, visit);
+}
+
+/** Whether `trace` would come to such an origin. It ends at the first, and looks into the others that `goesOn` accepts. */
+export function derivesFrom(
+  start: Ref,
+  isSource: (origin: Origin) => boolean,
+  options: SearchOptions = {},
+  goesOn: (origin: Origin) => boolean = () => true,
+): boolean {
   const seen = new Map<Node, Frame[]>();
   let remaining = MAX_PARTS;
-  const explore = (ref: Ref, from: Trail | undefined): void => {
+  const explore = (ref: Ref, from: Trail | undefined): boolean => {
     const frames = seen.get(ref.node);
-    if (frames?.includes(ref.frame) || remaining-- <= 0) return;
+    if (frames?.includes(ref.frame) || remaining-- <= 0) return false;
     if (frames) frames.push(ref.frame);
     else seen.set(ref.node, [ref.frame]);
     for (const origin of resolve(ref, [], options, from)) {
-      if (!visit(origin) || remaining <= 0) continue;
-      for (const part of partsOf(origin)) explore(part, origin.trail);
-      for (const part of additionsOn(origin, from)) explore(part, origin.trail);
+      if (isSource(origin)) return true;
+      if (!goesOn(origin) || remaining <= 0) continue;
+      for (const part of partsOf(origin)) if (explore(part, origin.trail)) return true;
+      for (const part of additionsOn(origin, from)) if (explore(part, origin.trail)) return true;
     }
+    return false;
   };
-  explore(start, undefined);
+  return explore(start, undefined);
 }
 
 function partsOf(origin: Origin): Ref[] {

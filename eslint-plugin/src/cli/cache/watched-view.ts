@@ -46,7 +46,7 @@ const observationOf = attached((): { text?: string } => ({}));
 
 /** A view that notes in `traces`, by real path, all that it is asked. */
 export function watched(view: ProjectView, checked: SourceFile, traces: Map<string, Trace>, watch: Watch): ProjectView {
-  const { records, resolver, index, manifests } = watch;
+  const { records, resolver, index } = watch;
   const checkedPath = watch.realPathOf(checked.path);
   const real = (path: string): string => (path === checked.path ? checkedPath : path);
 
@@ -66,19 +66,20 @@ export function watched(view: ProjectView, checked: SourceFile, traces: Map<stri
     traceOf(real(from)).restOn(traceOf(path));
   }
 
-  const askManifests = Object.keys(manifests).map((method) => [
-    method,
-    (path: string, ...args: unknown[]): unknown => {
-      const answer: unknown = Reflect.apply(view[method as keyof Manifests], undefined, [path, ...args]);
+  const ofManifest = <Method extends keyof Manifests>(method: Method): Manifests[Method] =>
+    ((path: string, ...args: unknown[]): unknown => {
+      const answer: unknown = Reflect.apply(view[method], undefined, [path, ...args]);
       note(path, ofManifests(path, method, args, answer));
       return answer;
-    },
-  ]);
+    }) as Manifests[Method];
 
   reach(checkedPath, checkedPath);
   // Nothing is spread in from the view, so that a new kind of question cannot pass unnoted.
   return {
-    ...(Object.fromEntries(askManifests) as Manifests),
+    mayDependOn: ofManifest("mayDependOn"),
+    dependencyOn: ofManifest("dependencyOn"),
+    isLibrary: ofManifest("isLibrary"),
+    versionOf: ofManifest("versionOf"),
     imports: view.imports,
     asked: view.asked,
     vocabulary: view.vocabulary,

@@ -4,8 +4,9 @@ import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { awaitsIn, calleeName, findAll, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
 import { isFunction, isLoop, unwrap, type Body, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
 import { exportsOf } from "../../analysis/values/exports.ts";
-import { trace } from "../../analysis/values/flow.ts";
+import { derivesFrom } from "../../analysis/values/flow.ts";
 import { fileFrame, perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import type { Origin } from "../../analysis/values/origin.ts";
 import { calleesOf } from "../../analysis/values/resolve.ts";
 import { topLevelCallsIn } from "./survey.ts";
 
@@ -80,12 +81,7 @@ export function isOptional({ node, frame }: Ref): boolean {
 const isFatal = (node: Node): node is Node =>
   node.type === "ThrowStatement" || (isCall(node) && calleeName(node) === "exit");
 
-function readsEnvironment(test: Ref): boolean {
-  let reads = false;
-  trace(test, (origin) => {
-    reads ||= origin.kind === "global" && origin.path[0] === "env" && origin.path[1] !== "NODE_ENV";
-    // A client that is kept for reuse is made from the environment too, but is no setting.
-    return !reads && origin.kind !== "package";
-  });
-  return reads;
-}
+const isSetting = ({ kind, path }: Origin): boolean => kind === "global" && path[0] === "env" && path[1] !== "NODE_ENV";
+
+/** A client that is kept for reuse is made from the environment too, but is no setting. */
+const readsEnvironment = (test: Ref): boolean => derivesFrom(test, isSetting, {}, ({ kind }) => kind !== "package");

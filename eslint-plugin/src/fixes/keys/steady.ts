@@ -11,8 +11,8 @@ import { conditionsOn, isAwaited, isLetGo } from "../../analysis/syntax/control.
 import { accessPath, calleeName, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { writesTo } from "../../analysis/syntax/scope.ts";
-import { trace } from "../../analysis/values/flow.ts";
-import { refTo, type Ref } from "../../analysis/values/frame.ts";
+import { derivesFrom } from "../../analysis/values/flow.ts";
+import { refTo, remembered, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, isUntraced, stopsOn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
@@ -24,6 +24,9 @@ import { rootBinding } from "../edit/visible.ts";
 const MADE_OF_PARTS =
   /Literal$|^(Binary|Unary|Logical|Conditional|Array|Object|Function|ArrowFunction)Expression$|^FunctionDeclaration$/;
 
+/** Many ways to a value pass the same choice. */
+const isChanging = remembered((choice: Ref): boolean => changesOnRetry(choice, undefined));
+
 /**
  * Whether a part of the value is looked up anew on each try: in a store, by unknown code, or in shared state.
  * What `isGiven` accepts is not looked into.
@@ -31,33 +34,27 @@ const MADE_OF_PARTS =
 export function isReadAgain(value: Ref, isGiven: (ref: Ref) => boolean = () => false, seen = new Set<Node>()): boolean {
   if (seen.has(value.node)) return false;
   seen.add(value.node);
-  const steers = (choice: Ref): boolean => changesOnRetry(choice, undefined) || isReadAgain(choice, isGiven, seen);
-  let isRead = false;
-  const visit = (origin: Origin): boolean => {
-    if ((origin.kind === "expression" && isGiven(origin.ref)) || isKeptByStep(origin, value)) return false;
-    isRead ||=
-      isUntraced(origin) ||
-      (origin.kind === "expression" && !MADE_OF_PARTS.test(origin.ref.node.type) && !countsTurns(origin.ref.node)) ||
-      passesSharedState(origin) ||
-      callsIn(origin.path).some((call) => looksUp(call, origin)) ||
-      stopsOn(origin.trail).some(({ ref }) => choicesAt(ref).some((node) => steers(refTo(node, ref))));
-    return !isRead;
-  };
-  trace(value, visit, { until: isGiven });
-  return isRead;
+  const steers = (choice: Ref): boolean => isChanging(choice) || isReadAgain(choice, isGiven, seen);
+  const isOpen = (origin: Origin): boolean =>
+    !(origin.kind === "expression" && isGiven(origin.ref)) && !isKeptByStep(origin, value);
+  const isRead = (origin: Origin): boolean =>
+    isUntraced(origin) ||
+    (origin.kind === "expression" && !MADE_OF_PARTS.test(origin.ref.node.type) && !countsTurns(origin.ref.node)) ||
+    passesSharedState(origin) ||
+    callsIn(origin.path).some((call) => looksUp(call, origin)) ||
+    stopsOn(origin.trail).some(({ ref }) => choicesAt(ref).some((node) => steers(refTo(node, ref))));
+  return derivesFrom(value, (origin) => isOpen(origin) && isRead(origin), { until: isGiven }, isOpen);
 }
 
 /** Whether the value holds what a framework keeps about a run beside its input, such as a job or its last error. */
 export function isRunState(value: Ref, handler: Handler | undefined): boolean {
   if (!handler || handler.spec.kind === "tool") return false;
-  let isState = false;
-  trace(value, (origin) => {
-    const slot = parameterSlotOf(handler, origin);
-    const isPlainMember = origin.kind === "parameter" && callsIn(origin.path).length === 0;
-    isState ||= isPlainMember && slot !== undefined && !inputPathOf(handler, origin) && !isIdentity(value);
-    return !isState && origin.kind === "expression";
-  });
-  return isState;
+  const isState = (origin: Origin): boolean =>
+    origin.kind === "parameter" &&
+    callsIn(origin.path).length === 0 &&
+    parameterSlotOf(handler, origin) !== undefined &&
+    !inputPathOf(handler, origin);
+  return !isIdentity(value) && derivesFrom(value, isState, {}, ({ kind }) => kind === "expression");
 }
 
 /** Whether a member of an object at the top of a file may differ between calls: a getter gives it, or other code fills it in. */

@@ -8,7 +8,7 @@ import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
 import { accessPath, callTaking, calleeName, spells, variablesIn } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, lookup } from "../../analysis/syntax/scope.ts";
-import { trace } from "../../analysis/values/flow.ts";
+import { derivesFrom } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { stopsOn } from "../../analysis/values/origin.ts";
 import { accessesIn } from "../edit/callback.ts";
@@ -69,14 +69,8 @@ export function idOfItem(loop: Ref, place: Ref): Ingredient | undefined {
   return isShown ? { names: [`${item.name}Id`], code } : undefined;
 }
 
-function isOfItem(value: Ref): boolean {
-  let isItem = false;
-  trace(value, ({ path, trail }) => {
-    isItem ||= path.includes(ELEMENT) || stopsOn(trail).some(({ ref }) => namesItem(ref));
-    return !isItem;
-  });
-  return isItem;
-}
+const isOfItem = (value: Ref): boolean =>
+  derivesFrom(value, ({ path, trail }) => path.includes(ELEMENT) || stopsOn(trail).some(({ ref }) => namesItem(ref)));
 
 /** The variable of a `for`, or a parameter of a callback. */
 function namesItem({ node, frame: { file } }: Ref): boolean {

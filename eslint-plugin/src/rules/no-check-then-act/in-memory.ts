@@ -14,7 +14,6 @@ import {
 import { isMarker } from "../../analysis/decisions/round-trips.ts";
 import { isOrder, testsIn } from "../../analysis/decisions/uses.ts";
 import { groupedBy } from "../../analysis/grouped.ts";
-import { derivesFrom } from "../../analysis/handlers/dispatch.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
 import { MESSAGE_URL, UNDER_WAY } from "../../analysis/heuristics/records.ts";
@@ -49,6 +48,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
+import { derivesFrom } from "../../analysis/values/flow.ts";
 import { fileFrame, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, type Origin } from "../../analysis/values/origin.ts";
 import { resolve, soleExpression } from "../../analysis/values/resolve.ts";

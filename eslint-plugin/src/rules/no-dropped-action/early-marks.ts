@@ -58,7 +58,7 @@ const MAY_MARK =
   /\b(x?ack|xAck|ackAll|acknowledge|completeMessage)\(|DeleteMessage|seen|processed|handled|dedup|duplicate|idempoten|webhook_?event|\bnx\b|setnx/i;
 
 export function earlyMarksIn(frame: Frame): EarlyMark[] {
-  if (!MAY_MARK.test(codeOf(frame.file))) return [];
+  if (!frame.file.text.includes("async") || !MAY_MARK.test(codeOf(frame.file))) return [];
   const functions = new Set<Node>();
   return indexOf(frame.file).calls.flatMap((node) => {
     const [at, fn] = [{ node, frame }, functionAround(node)];

@@ -36,7 +36,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
-import { trace } from "../../analysis/values/flow.ts";
+import { derivesFrom, trace } from "../../analysis/values/flow.ts";
 import { perFile, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { identityOf } from "../../analysis/values/text.ts";
 import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
@@ -119,8 +119,7 @@ function coveredBy(guard: Ref<CallNode>, params: Ref, { entry: { handler } }: Ef
   if (!action) return undefined;
   if (handler?.spec.kind !== "tool") return scope && [action, params, scope];
   if (!scope) return mayPass(guard, 0, "scope") ? undefined : [action, params];
-  let isOfCall = changesOnRetry(scope, handler);
-  trace(scope, (origin) => !(isOfCall ||= inputPathOf(handler, origin) !== undefined));
+  const isOfCall = changesOnRetry(scope, handler) || derivesFrom(scope, (origin) => !!inputPathOf(handler, origin));
   return isOfCall ? [action, params, scope] : [action, params];
 }
 

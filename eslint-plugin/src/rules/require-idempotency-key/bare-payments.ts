@@ -10,11 +10,13 @@ import { keySlotOf, lacksKey } from "../../analysis/keys/slots.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isRunByHandler } from "../../analysis/links/linked-callees.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { isEveryday } from "../../analysis/operations/callees.ts";
 import { operationOf } from "../../analysis/operations/operation.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { calleeOf, isFunction, memberName, withoutCasts, type Node } from "../../analysis/syntax/nodes.ts";
 import { type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { SDKS } from "../../catalog/all.ts";
+import { byName } from "../../catalog/by-name.ts";
 
 // A payment needs a key wherever it is made: a browser, a proxy or a person can ask twice, as well as a model or a queue.
 
@@ -23,13 +25,13 @@ const PAYMENT_CALL = new RegExp(
     calls.flatMap(({ consequence, key, match }) => (consequence === "money" && key ? match.source : [])),
   ).join("|"),
 );
+const mayPay = byName((name) => PAYMENT_CALL.test(name) || PAYMENT_CALL.test(`.${name}`));
 
 /** The payments with an empty key slot in this file that no handler is seen to reach. */
 export function barePaymentsIn(frame: Frame): UnkeyedEffect[] {
   return indexOf(frame.file).calls.flatMap((node) => {
-    const name = lastNamesOf(calleeOf(node));
-    const isCandidate = PAYMENT_CALL.test(name) || PAYMENT_CALL.test(`.${name}`);
-    const operation = isCandidate ? operationOf({ node, frame }) : undefined;
+    const operation =
+      !isEveryday(node) && mayPay(lastNamesOf(calleeOf(node))) ? operationOf({ node, frame }) : undefined;
     const slot = operation?.movesMoney ? keySlotOf(operation) : undefined;
     if (!operation || !slot || slot.wanted || !isHarmfulTwice(operation) || !lacksKey(operation)) return [];
     const needed = slot.repeatsWith ?? slot.paysOnlyWith;
