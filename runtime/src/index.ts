@@ -1,5 +1,6 @@
 export { guardTools } from "./adapters/guard-tools.ts";
 export type { GuardToolsOptions } from "./adapters/options.ts";
+export { guardToolCall, newTurn, type LoopCall, type LoopTurn } from "./adapters/own-loop.ts";
 export { MissingScopeError, MissingStoreError, StoreError, WaitTimeoutError } from "./core/errors.ts";
 export { configure, type Settings } from "./core/settings.ts";
 export type { AuditRecord } from "./decisions/audit-record.ts";

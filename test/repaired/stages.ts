@@ -30,7 +30,7 @@ async function run(folder, env) {
 /**
  * `driver` is a module that uses the program, as `../NAME.ts`, and ends with `report(value)`. Each stage gives that
  * `result`, the rules that are still `reported`, apart from them those that ask for `setUp`, whether the fix `changed` a
- * file, and what the command `said`. The driver sets the scope and the store, out of the command's sight.
+ * file, its `folder`, and what the command `said`. The driver sets the scope and the store, out of the command's sight.
  */
 export async function stages(files, driver, { env = {}, preset = "recommended" } = {}) {
   const report = "function report(value) { console.log(JSON.stringify(value)); process.exit(0); }";
@@ -49,7 +49,7 @@ export async function stages(files, driver, { env = {}, preset = "recommended" }
       done.set(text, { reported, setUp, result: await run(folder, env) });
     }
     const changed = text !== Object.values(files).join("\n");
-    return { ...done.get(text), changed, text, said: fixing?.stdout.replace(/\s+/g, " ") };
+    return { ...done.get(text), changed, text, folder, said: fixing?.stdout.replace(/\s+/g, " ") };
   }
   return { written: await stage(), safe: await stage("fix"), unsafe: await stage("fix", "--unsafe", "--incomplete") };
 }

@@ -50,6 +50,36 @@ describe("the whole repair of a tool", () => {
     assert.match(risks, /`chat.postMessage` is sent with no key/);
   });
 
+  it("leaves out of a step's params an id that a service gives anew on each try", () => {
+    const swap = `async function swap(walletId: string) {
+      const { quoteId } = await (await fetch("https://dex.test/quote?wallet=" + walletId)).json();
+      const { id } = await stripe.transfers.create({ amount: 5, currency: "usd", destination: "a", transfer_group: quoteId });
+      return { id };
+    }`;
+    assertHolds(cured({ "agent.ts": agent("return await swap(orderId);", swap) }).text, "params: { walletId }, keyed");
+    const own = `const { rows: [{ chargeId }] } = await pool.query("select charge_id from orders where id = $1", [orderId]);
+    const { id } = await stripe.refunds.create({ charge: chargeId });
+    return { id };`;
+    assertHolds(cured({ "agent.ts": agent(own) }).text, "params: { chargeId }, keyed");
+  });
+
+  it("makes a step inside a lock or a tracer that runs its callback once, and not in a helper that may not", () => {
+    const inside = (helper) => ({
+      "agent.ts": agent(`return await around(async () => { ${REFUND} return { id }; });`, helper),
+    });
+    const lock =
+      "let last = Promise.resolve();\nfunction around(work) { const mine = last.then(work, work); last = mine.catch(() => {}); return mine; }";
+    const tracer = `import { AsyncLocalStorage } from "node:async_hooks";\nconst spans = new AsyncLocalStorage();
+      async function around(work) { if (!process.env.TRACE) return work(); return spans.run({}, async () => await work()); }`;
+    const mutex = `import { Mutex } from "async-mutex";\nconst mutex = new Mutex();\nconst around = (work) => mutex.runExclusive(work);`;
+    for (const helper of [lock, tracer, mutex]) assertHolds(cured(inside(helper)).text, "guardStep(");
+    for (const helper of [
+      "const around = (work) => shards.map(() => work());",
+      "const around = (work) => both(work, work);",
+    ])
+      stepless(inside(helper), /Two turns/);
+  });
+
   it("finds the tools where a helper makes the agent from its options", () => {
     const { changed } = cured({
       "make.ts": `import { Agent } from "@mastra/core/agent";\nexport const make = (given) => new Agent({ model: "m", ...given });`,
@@ -296,10 +326,10 @@ export const act = (prompt) => generateText({ model: "m", prompt, tools: { refun
     const tool = `import { tool } from "ai";
 import { Sms } from "unknown-sms";
 export const sendSms = tool({ description: "Text a customer", execute: ({ to, text }) => new Sms().sendSms({ to, text }) });`;
-    refused({ "tools.ts": tool }, /No framework is seen/);
+    refused({ "tools.ts": tool }, /What runs this tool is out of sight/);
     const other =
       'import { generateText } from "ai";\nexport const ask = (prompt) => generateText({ prompt, tools: {} });';
-    refused({ "tools.ts": tool, "ask.ts": other }, /No framework is seen/);
+    refused({ "tools.ts": tool, "ask.ts": other }, /What runs this tool is out of sight/);
   });
 });
 

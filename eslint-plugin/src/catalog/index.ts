@@ -38,7 +38,7 @@ export const mayRunTurn = (method: string): boolean => TURN_CALLS.test(`.${metho
 
 export const RUNTIME_PACKAGE = "surefoot-runtime";
 /** Its functions that run their callback once, in place, and give its result. Code means the same inside them. */
-export const RUNS_IN_PLACE = /^(guard(Job|Decision)|with(IntentScope|Turn|Lock))$/;
+export const RUNS_IN_PLACE = /^(guard(Job|Decision|ToolCall)|with(IntentScope|Turn|Lock))$/;
 /** Those that guard one effect. They run their callback once, or give what an earlier run of it gave. */
 export const GUARDS_EFFECT = /^guard(Effect|Step)$/;
 

@@ -10,3 +10,6 @@ export const TASK_QUEUES: readonly TaskQueue[] = [
   { package: "p-limit", keepsContextSince: "5" },
   { package: "p-queue" },
 ];
+
+/** The packages that run each function that they are given once: queues, locks and contexts. */
+export const RUN_TASK_ONCE = ["p-limit", "p-queue", "async-mutex", "async-lock", "async_hooks", "@opentelemetry/api"];

@@ -79,7 +79,9 @@ export const REFUSALS = {
   noAdapter:
     'No adapter knows what runs this. Start the work in `guardJob([queueName, id], () => …)`, with ids that a retry keeps, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
   noToolSet:
-    'No framework is seen to be given this tool. Where it is, pass `guardTools(tools, { owner: [userId, chatId], turn: messageId })`, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
+    'What runs this tool is out of sight. Give a framework `guardTools(tools, { owner: [userId, chatId], turn: messageId })`, or run each call of your own loop in `guardToolCall({ turn, tool, input }, …)`. Wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
+  ownLoop:
+    "The loop's call of the tool cannot be taken apart. Add `const turn = newTurn()` before the loop, and run the tool in `guardToolCall({ turn, tool: name, input }, (input) => …)`.",
   toolsByFunction: "A function gives the tools. Have it return `guardTools(tools)`, and run this fix again.",
   retriedTurn: "The turn is retried, and no id shows that its attempts are one. Put `withTurn` around the retry.",
   loggedAgain: "A `catch` around it would only log the throw. Throw here, and throw again there.",

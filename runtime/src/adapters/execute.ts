@@ -6,7 +6,7 @@ import { listOf, membersOf, textOf, toolWith, type Members, type Method } from "
 import type { GuardToolsOptions } from "./options.ts";
 import { isStream, Relay } from "./relay.ts";
 import { inOwnFailure, throwResult, withNotice } from "./telling.ts";
-import { guardToolCall, type ToolCall } from "./tool-call.ts";
+import { adaptCall, type ToolCall } from "./tool-call.ts";
 import { seenIn, sinceUser, turnOfRun } from "./turn-of-call.ts";
 
 type View = Pick<ToolCall, "turn" | "callId" | "hasSeen" | "isPause">;
@@ -24,7 +24,7 @@ export function guardExecute(name: string, tool: Members, options: GuardToolsOpt
     const hasFixedForm = isReworded || (tool.outputSchema !== undefined && !wrapper);
     const mustReturn = (wrapper || isBeforeVersion5) && !isReworded;
     const relay = new Relay();
-    const answer = guardToolCall(
+    const answer = adaptCall(
       {
         ...(wrapper
           ? oldMastraView(wrapper, context)

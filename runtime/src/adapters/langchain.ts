@@ -5,7 +5,7 @@ import { listOf, membersOf, textOf, toolWith, type Members, type Method } from "
 import type { GuardToolsOptions } from "./options.ts";
 import { Relay } from "./relay.ts";
 import { withNotice } from "./telling.ts";
-import { guardToolCall } from "./tool-call.ts";
+import { adaptCall } from "./tool-call.ts";
 import { seenIn, sinceUser, turnOfRun } from "./turn-of-call.ts";
 
 export function guardLangChainTool(name: string, tool: Members, options: GuardToolsOptions): Members {
@@ -17,7 +17,7 @@ export function guardLangChainTool(name: string, tool: Members, options: GuardTo
       const { configurable, state, toolCall } = membersOf(config);
       const graph = membersOf(configurable);
       const messages = listOf(membersOf(state ?? membersOf(graph.__pregel_scratchpad).currentTaskInput).messages);
-      const answer: Promise<unknown> = guardToolCall(
+      const answer: Promise<unknown> = adaptCall(
         {
           tool: name,
           input,

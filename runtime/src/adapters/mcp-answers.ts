@@ -2,7 +2,7 @@
 import type { ToolResult } from "../results/result.ts";
 import { listOf, membersOf, toolWith, type Members, type Method } from "./members.ts";
 import type { GuardToolsOptions } from "./options.ts";
-import { guardToolCall } from "./tool-call.ts";
+import { adaptCall } from "./tool-call.ts";
 
 export const MCP_ANSWERS = {
   // No `structuredContent`: a client would check it against the tool's own output schema.
@@ -18,7 +18,7 @@ export const MCP_ANSWERS = {
 
 export function guardHandler(name: string, tool: Members, options: GuardToolsOptions): Members {
   const handler = (input: unknown, extra: unknown): Promise<unknown> =>
-    guardToolCall(
+    adaptCall(
       { ...MCP_ANSWERS, tool: name, input, run: (given) => (tool.handler as Method).call(tool, given, extra) },
       options,
     );

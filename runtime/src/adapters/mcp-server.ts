@@ -4,7 +4,7 @@ import { MCP_ANSWERS } from "./mcp-answers.ts";
 import { ownerOfRequest } from "./mcp-owner.ts";
 import { listOf, membersOf, type Members, type Method } from "./members.ts";
 import { isGuarded, type GuardToolsOptions } from "./options.ts";
-import { guardToolCall } from "./tool-call.ts";
+import { adaptCall } from "./tool-call.ts";
 
 type Handler = (request: Members, context: unknown) => Promise<unknown>;
 /** The SDK's low-level `Server`. The first generation has no middleware, and both keep their handlers in this map. */
@@ -66,7 +66,7 @@ export function guardServer(server: Members, protocol: Protocol, added: GuardToo
     if (!options || params.task !== undefined) return next(request, context);
     const isOurs = !hasOwnRepeat(tool);
     const owners = all.filter((one) => "owner" in one).map((one) => one.owner);
-    return guardToolCall(
+    return adaptCall(
       {
         ...MCP_ANSWERS,
         tool: name,

@@ -3,7 +3,7 @@ import { parsed } from "../workflows/answers.ts";
 import { membersOf, textOf, toolWith, type Members, type Method } from "./members.ts";
 import type { GuardToolsOptions } from "./options.ts";
 import { withNotice } from "./telling.ts";
-import { guardToolCall } from "./tool-call.ts";
+import { adaptCall } from "./tool-call.ts";
 import { seenIn, turnOfRun } from "./turn-of-call.ts";
 
 /** The SDK makes one for each run. The context will not do alone, since a caller may give its own to two. */
@@ -19,7 +19,7 @@ export function guardFunctionTool(name: string, tool: Members, options: GuardToo
     const { toolCall } = membersOf(details);
     const recorder: unknown = Reflect.get(membersOf(details), USAGE_RECORDER);
     const { toJSON } = membersOf(context);
-    return guardToolCall(
+    return adaptCall(
       {
         tool: name,
         input,

@@ -32,7 +32,7 @@ export interface ToolCall extends Pick<Call, "tool" | "input" | "run" | "callId"
 /** How MCP's SDKs and Mastra say that a tool's own code never ran. */
 const INVALID_INPUT = /input validation (error|failed)|MCP error -32602: (Invalid|Tool)/i;
 
-export async function guardToolCall(call: ToolCall, options: GuardToolsOptions): Promise<unknown> {
+export async function adaptCall(call: ToolCall, options: GuardToolsOptions): Promise<unknown> {
   const { outcome, remark, stuckAt } = await runCall(call, options);
   if (stuckAt) {
     const result = resultOf(stuckAt, outcome);

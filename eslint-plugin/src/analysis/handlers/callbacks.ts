@@ -1,5 +1,5 @@
 import { RUNS_LATER } from "../heuristics/calls.ts";
-import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { callGiven } from "../syntax/given.ts";
 import {
@@ -8,19 +8,14 @@ import {
   callOn,
   callTaking,
   calleeName,
-  closest,
   endOf,
   functionAround,
   isFunction,
-  isLoop,
   receiverOf,
   stringOf,
-  unwrap,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
-import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import type { Body, CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
-import { calleesOf } from "../values/resolve.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { standsAlone } from "./handler.ts";
 import { toolOfBuilder, toolOfFactory } from "./home-made.ts";
@@ -62,27 +57,3 @@ export const callsIn = remembered((body: Ref<Body>): readonly CallNode[] => {
   const inCallbacks = index?.functions.flatMap((fn) => (isCallback(refTo(fn, body)) ? callsIn(refTo(fn, body)) : []));
   return [...(index?.calls ?? []), ...(inCallbacks ?? [])].sort((a, b) => endOf(a) - endOf(b));
 });
-
-/** Whether the project's own helper that takes this callback calls it at most once, as one that words errors does. */
-export function isCalledOnceBy(callback: Ref, passed: readonly Node[] = []): boolean {
-  const call = callTaking(callback.node);
-  const at = call ? argumentsOf(call).findIndex((argument) => unwrap(argument) === callback.node) : -1;
-  if (!call || at < 0 || passed.includes(call)) return false;
-  const helpers = calleesOf(refTo(call, callback));
-  return (
-    helpers.length > 0 &&
-    helpers.every((helper) => {
-      if (helper.kind !== "expression" || helper.path.length > 0 || !isFunction(helper.ref.node)) return false;
-      const [fn, { file }] = [helper.ref.node, helper.ref.frame];
-      const parameter = fn.params[at];
-      const binding = parameter?.type === "Identifier" ? bindingOf(file, parameter) : undefined;
-      const uses = binding ? referencesTo(file, binding) : [];
-      const runsOnce = (use: Node): boolean =>
-        functionAround(use) === fn &&
-        !closest(use, isLoop, fn) &&
-        uses.every((other) => other === use || !canReach(use, other)) &&
-        (callOn(use) !== undefined || isCalledOnceBy(refTo(use, helper.ref), [...passed, call]));
-      return uses.length > 0 && uses.every(runsOnce);
-    })
-  );
-}

@@ -180,7 +180,7 @@ function isTakenApart({ node, frame: { file } }: Ref<CallNode>): boolean {
   return isDiscarded(node) || (binding ? referencesTo(file, binding) : [node]).some(isRead);
 }
 
-function calledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
+export function calledBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
   const { callee } = targetOf(call.node);
   const behind = functionsBehind(refTo(calleeOf(call.node), call), calleeName(call.node));
   return behind.length > 0 || callee === calleeOf(call.node) ? behind : functionsBehind(refTo(callee, call));

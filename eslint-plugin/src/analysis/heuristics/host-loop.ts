@@ -3,6 +3,15 @@
 /** A model's tool calls, or one of them: `tool_calls`, `pendingToolCalls`, `tool_use`, `FunctionCall`, but not `calls`. */
 export const TOOL_CALLS = /(tool|function)[-_]?(call|use)/i;
 
+/** What tells whether a model's answer has any: `toolCalls`, `stop_reason`, `finish_reason`, but not `content`. */
+export const TELLS_OF_CALLS = new RegExp(`${TOOL_CALLS.source}|^(stop|finish)_?reason$`, "i");
+
+/** The member of a tool call that holds its input: `arguments`, `input`, `args`, but not `id`. */
+export const INPUT_OF_CALL = /^(arguments|input|args)$/;
+
+/** The one that holds its id: `id`, `call_id`, `toolCallId`, but not `orderId`. */
+export const ID_OF_CALL = /^(id|(tool_?)?call_?id)$/i;
+
 /** The text of a call's arguments: `arguments`, `partial_json`, `rawArgs`, `inputJson`, but not `content`. */
 export const ARGUMENTS_TEXT =
   /^(arguments|partial_?json)$|^(raw|tool)_?(args|arguments|input)$|^(args?|arguments|input)_?(json|text|str|string|buffer|raw)$/i;

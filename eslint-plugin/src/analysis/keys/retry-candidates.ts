@@ -5,10 +5,9 @@ import { isRetryLoop } from "../handlers/retries.ts";
 import { RETRIES } from "../heuristics/attempts.ts";
 import { MAY_TAKE_TRIES } from "../heuristics/calls.ts";
 import { inferredEffectAt } from "../model/inferred.ts";
-import { isEveryday } from "../operations/callees.ts";
+import { mayBeWaitedFor } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
-import { isAwaited, isReturned } from "../syntax/control.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -62,9 +61,6 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
     isRepeated(call) ? (inferredEffectAt(refTo(call, body)) ?? operationsAt(refTo(call, body))) : [],
   );
 }
-
-const mayBeWaitedFor = (call: CallNode): boolean =>
-  (isAwaited(call) || isReturned(call) || memberOn(call) !== undefined) && !isEveryday(call);
 
 function isHandedToRetry(callback: Node): boolean {
   const outerCall = callTaking(callback);

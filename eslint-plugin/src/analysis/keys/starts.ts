@@ -145,7 +145,7 @@ export const setsScope = (call: Ref<CallNode>): boolean =>
   ["withIntentScope", "withTurn", "guardJob"].some((name) => isRuntimeCall(call, name));
 
 /** The ways to a model call on which nothing says whose turn it is. A tool passes its own turn on. */
-export function startsWithoutTurn(turn: Ref<CallNode>): Start[] {
+export function startsWithoutTurn(turn: Ref): Start[] {
   const starts = startsOf(turn, setsScope).filter(({ kind }) => kind !== "queue" && kind !== "tool");
   const isSet = startsOf(turn).length > 0 || outerCallsAround(turn).some(setsScope);
   return starts.length > 0 || isSet ? starts : [{ kind: "turn", at: turn, way: [turn], passesUnknownCode: false }];

@@ -8,9 +8,10 @@ import { callSitesOf } from "../links/call-sites.ts";
 import { sdksOf } from "../operations/api.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
-import { argumentsOf, calleeName, stringOf, type CallNode } from "../syntax/nodes.ts";
-import { perFile, refTo, routeTo, sourceOf, type Ref } from "../values/frame.ts";
+import { argumentsOf, calleeName, findAll, isCall, stringOf, type CallNode } from "../syntax/nodes.ts";
+import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, resolve, select } from "../values/resolve.ts";
+import { dispatchersNear, loopCallsTo, mayRun } from "./own-loops.ts";
 import { isRuntimeCall, runtimeCallsNear } from "./runtime-calls.ts";
 import { flowFrom, flowOfTool } from "./tool-turns.ts";
 
@@ -20,6 +21,8 @@ const isAround = (place: Ref, name: string): boolean =>
   outerCallsAround(place).some(
     (call) => calleeName(call.node)?.toLowerCase().includes(name.toLowerCase()) && isRuntimeCall(call, name),
   );
+
+export const isInGuardedCall = (place: Ref): boolean => isAround(place, "guardToolCall");
 
 export const isInStep = ({ call }: KnownOperation): boolean => isAround(call, "guardStep");
 
@@ -36,13 +39,15 @@ export interface Reach {
 const hasAdapter = (handler: Handler): boolean => /^(tool|job)$/.test(handler.spec.kind);
 
 /** The writes that `isMeant` accepts, in each tool or job that leads to some code. */
-export const reachesFrom = (code: Ref, isMeant: (write: KnownOperation) => boolean): Reach[] =>
-  [...new Set(handlersAbove(code).map(({ handler }) => handler))].filter(hasAdapter).flatMap((handler) =>
+export function reachesFrom(code: Ref, isMeant: (write: KnownOperation) => boolean): Reach[] {
+  const above = [...new Set(handlersAbove(code).map(({ handler }) => handler))].filter(hasAdapter);
+  return (above.length > 0 ? above : dispatchersNear(code.frame)).flatMap((handler) =>
     operationsIn(handler.fn)
       .filter(isWrite)
       .filter(isMeant)
       .map((operation) => ({ operation, handler })),
   );
+}
 
 /** A fault that shows in a helper alone, or in its retry, is reported there. Its cure lies in the helper's callers. */
 export function reachesOf(operation: KnownOperation, handler: Handler | undefined): Reach[] {
@@ -51,12 +56,16 @@ export function reachesOf(operation: KnownOperation, handler: Handler | undefine
 }
 
 export function isInWorkflow(operation: KnownOperation, handler: Handler | undefined): boolean {
-  if (isAround(operation.call, "guardJob")) return true;
+  if (isAround(operation.call, "guardJob") || isInGuardedCall(operation.call)) return true;
   if (!handler || handler.spec.kind === "retry") {
     const reaches = reachesOf(operation, handler);
     return reaches.length > 0 && reaches.every((reach) => isInWorkflow(reach.operation, reach.handler));
   }
-  if (handler.spec.kind === "tool") return guardsOf(handler, operation).length > 0;
+  if (handler.spec.kind === "tool") {
+    if (toolCallGuardsNear(handler.declaration.frame).length === 0) return guardsOf(handler, operation).length > 0;
+    if (!loopCallsTo(handler).every(({ call }) => isInGuardedCall(call))) return false;
+    return guardsOf(handler, operation).length > 0 || isRunByGuardedCall(handler);
+  }
   const sites = callSitesOf(handler.fn);
   return sites.length > 0 && sites.every((site) => isAround(site, "guardJob"));
 }
@@ -81,12 +90,27 @@ const isOneOfMany = (handler: Handler, call: Ref): boolean =>
 
 export const serverSdkOf = ({ framework }: Handler): boolean => sdkNamed(framework)?.toolServers !== undefined;
 
-export const toolGuardsNear = perFile((frame) =>
-  frame.world.project.dependencyOn(frame.file.path, RUNTIME_PACKAGE).is !== "missing" ||
-  frame.file.text.includes(RUNTIME_PACKAGE)
-    ? runtimeCallsNear([frame], "guardTools")
-    : [],
-);
+const guardsNamed = (name: string): ((frame: Frame) => Ref<CallNode>[]) =>
+  perFile((frame) =>
+    frame.world.project.dependencyOn(frame.file.path, RUNTIME_PACKAGE).is !== "missing" ||
+    frame.file.text.includes(RUNTIME_PACKAGE)
+      ? runtimeCallsNear([frame], name)
+      : [],
+  );
+
+export const toolGuardsNear = guardsNamed("guardTools");
+const toolCallGuardsNear = guardsNamed("guardToolCall");
+
+/** Whether some `guardToolCall` runs the tool, and no framework is seen to get it bare. */
+const isRunByGuardedCall = (handler: Handler): boolean =>
+  !serverSdkOf(handler) &&
+  flowOfTool(handler.fn).hosts.length === 0 &&
+  toolCallGuardsNear(handler.declaration.frame).some((guard) =>
+    argumentsOf(guard.node)
+      .slice(1)
+      .flatMap((run) => findAll(run, isCall))
+      .some((node) => mayRun(refTo(node, guard), handler)),
+  );
 
 /** The calls of `guardTools` that cover a tool. None if some framework is seen to get it bare. */
 export function guardsOf(handler: Handler, operation: KnownOperation): readonly Ref<CallNode>[] {

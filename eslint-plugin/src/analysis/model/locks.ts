@@ -91,7 +91,8 @@ const givenByRunner = remembered((callback: Ref): Protection[] => {
     Object.entries(kinds).flatMap(([kind, holds]) => (holds ? { kind: kind as Protection["kind"], by, at } : []));
 
   const own = runtimeFunctionOf(at);
-  if (own === "guardStep" || own === "guardJob") return all("catalog", { guard: own === "guardStep" && !isOption });
+  if (own === "guardJob" || own === "guardToolCall") return [];
+  if (own === "guardStep") return all("catalog", { guard: !isOption });
   if (own === "guardEffect" || own === "guardDecision") {
     const [options] = argumentsOf(node);
     const lock = !!options && resolve(refTo(options, at), ["lock"]).some(({ kind }) => kind !== "absent");

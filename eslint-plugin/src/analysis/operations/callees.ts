@@ -1,5 +1,6 @@
 import { linkedCalleesOf } from "../links/linked-callees.ts";
-import { argumentsOf, calleeName, isCall, isFunction, receiverOf } from "../syntax/nodes.ts";
+import { isAwaited, isReturned } from "../syntax/control.ts";
+import { argumentsOf, calleeName, isCall, isFunction, memberOn, receiverOf } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { isCallStep, isUntraced, type Origin } from "../values/origin.ts";
@@ -67,6 +68,9 @@ const EVERYDAY_METHOD =
 /** Later links of a query or a schema. The call that starts the chain speaks for them. */
 const CHAIN_LINK =
   /^(where|andWhere|orderBy|groupBy|having|limit|offset|returning|values|(inner|left|right)Join|eq|in|is|order|single|maybeSingle|lean|as|onConflict\w+|min|max|int|positive|nullable|nullish|default|array|enum|extend|refine|transform|url|email)$/;
+
+export const mayBeWaitedFor = (call: CallNode): boolean =>
+  (isAwaited(call) || isReturned(call) || memberOn(call) !== undefined) && !isEveryday(call);
 
 export function isEveryday(call: CallNode): boolean {
   const [name = "", receiver] = [calleeName(call), receiverOf(call)];

@@ -173,7 +173,7 @@ function followParameter(
   ];
 }
 
-/** What `promise.then(…)` or `list.map(…)` hands to its callback. Undefined for any other call. */
+/** What `promise.then(…)`, `list.map(…)` or `guardToolCall` hands to its callback. Undefined for any other call. */
 function followHanded(
   search: Search,
   call: Ref<CallNode>,
@@ -182,6 +182,8 @@ function followHanded(
   trail: Trail,
 ): Origin[] | undefined {
   const [method = "", receiver] = [calleeName(call.node), receiverOf(call.node)];
+  const [options] = method === "guardToolCall" && index === 0 ? argumentsOf(call.node) : [];
+  if (options) return search.follow(refTo(options, call), ["input", ...path], trail);
   const isHanded =
     index === 0 ? method === "then" || TAKES_EACH_ELEMENT.test(method) : index === 1 && /^reduce(Right)?$/.test(method);
   if (!receiver || !isHanded) return undefined;

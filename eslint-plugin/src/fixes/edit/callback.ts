@@ -134,9 +134,14 @@ function canNarrow(access: Node): boolean {
 }
 
 /** Puts the fragile accesses of `node` into constants before its statement, and gives what replaces each. */
-export function pinAccesses(rewrite: Rewrite, node: Node): { access: Node; code: string }[] {
+export function pinAccesses(
+  rewrite: Rewrite,
+  node: Node,
+  isPassed: (access: Node) => boolean = () => false,
+): { access: Node; code: string }[] {
   const names = new Map<string, string>();
-  return fragileAccesses(rewrite, [node]).map((inner) => {
+  const fragile = fragileAccesses(rewrite, [node]).filter((access) => !isPassed(access));
+  return fragile.map((inner) => {
     const access = inner.parent?.type === "ChainExpression" ? inner.parent : inner;
     const [statement, source] = [rewrite.statementRunning(access), rewrite.source(access)];
     need(!memberOn(access) || access.type !== "ChainExpression", "narrowed");
@@ -197,8 +202,10 @@ export function wrapInCallback(
   outerCall: string,
   entries: readonly string[],
   parameter = "",
+  /** Whether an access is to what the parameter holds. */
+  isPassed?: (access: Node) => boolean,
 ): void {
-  const pinned = pinAccesses(rewrite, code);
+  const pinned = pinAccesses(rewrite, code, isPassed);
   const { newline, indent } = rewrite.style;
   const outer = newline + rewrite.indentOf(code);
   const options = entries.length > 0 ? `{ ${entries.join(", ")} }` : "{}";

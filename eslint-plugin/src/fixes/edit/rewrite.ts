@@ -83,7 +83,7 @@ export class Rewrite {
   /** The ranges whose later lines move one level to the right. */
   private readonly indented: (readonly [number, number])[] = [];
   /** What this fix has done, by the node that it was done to. */
-  private readonly done: (readonly [what: string, node: Node])[] = [];
+  private readonly done: (readonly [what: string, node: Node, made?: string])[] = [];
 
   readonly frame: Frame;
 
@@ -134,6 +134,13 @@ export class Rewrite {
     const isDone = [...this.parts.values()].some(({ done }) => done.some((one) => one[0] === what && one[1] === node));
     if (!isDone) this.done.push([what, node]);
     return !isDone;
+  }
+
+  /** What `make` gave when this fix first asked for `what` at the node. */
+  once(what: string, node: Node, make: () => string): string {
+    const made = this.done.find((one) => one[0] === what && one[1] === node)?.[2] ?? make();
+    this.done.push([what, node, made]);
+    return made;
   }
 
   /** The name, with a number if this fix has given it before in the same function. */

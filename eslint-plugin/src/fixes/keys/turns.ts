@@ -1,4 +1,4 @@
-import { isCalledOnceBy, ownerOf } from "../../analysis/handlers/callbacks.ts";
+import { ownerOf } from "../../analysis/handlers/callbacks.ts";
 import { handlerRegisteredBy } from "../../analysis/handlers/declared.ts";
 import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../../analysis/handlers/retries.ts";
@@ -36,18 +36,16 @@ import { bindingOf, isReassigned, lookup, writesTo } from "../../analysis/syntax
 import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
-import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { appendParameter } from "../edit/arguments.ts";
 import { accessesIn, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { statementsAfter } from "../edit/statements.ts";
 import { rootBinding } from "../edit/visible.ts";
+import { isCalledAtMostOnce } from "./called-once.ts";
 import type { Ingredients } from "./ingredients.ts";
 import { isMadeOnTheWay, isReadAgain } from "./steady.ts";
 
 // Two turns of a loop are two actions, so they get two keys. Where they cannot be told apart, there is no fix.
-
-const RUNS_CALLBACK_ONCE = /^(then|catch|finally|\$?transaction|Promise)$/;
 
 /** The function that `place` is part of, callbacks aside. */
 export function bodyAround(place: Ref): Ref<Body> {
@@ -85,11 +83,7 @@ function runsOnce(fn: Ref<FunctionNode>, retry: Node | undefined): boolean {
   // A helper that is only named like a retry may go on after a success, or hand its callback one item after another.
   if (outerCall === retry || (repeaterKind(fn) && handlerRegisteredBy(refTo(outerCall, fn))))
     return fn.node.params.length === 0;
-  return (
-    RUNS_CALLBACK_ONCE.test(calleeName(outerCall) ?? "") ||
-    isRuntimeWrapper(calleeName(outerCall)) ||
-    isCalledOnceBy(fn)
-  );
+  return isCalledAtMostOnce(fn);
 }
 
 /** A loop of attempts, which the code leaves once the call has worked. */

@@ -3,6 +3,9 @@ import { FREE_TEXT_FIELD, ID_FIELD, LARGE_FIELD, SECRET_FIELD, STATE_FIELD } fro
 import { AMOUNT } from "../../analysis/heuristics/ids.ts";
 import { MEANS_FIELD } from "../../analysis/heuristics/turns.ts";
 import { changesOnRetry } from "../../analysis/keys/instability.ts";
+import { operationsBehind } from "../../analysis/model/claims.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { isOnFile } from "../../analysis/operations/operation.ts";
 import {
   accessPath,
   argumentsOf,
@@ -24,6 +27,7 @@ import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 import { paramEntries } from "../keys/intent.ts";
 import { isMadeOnTheWay, isReadAgain } from "../keys/steady.ts";
+import { bodyAround } from "../keys/turns.ts";
 import { idOfItem, isId, itemAmong, onlyCounts } from "./step-turns.ts";
 
 // A step belongs to one call, whose owner and input are known. Its params only tell it from that call's other steps.
@@ -48,9 +52,23 @@ export function stepParams(
   // The record shows them to an operator, and any other value could be a client or a credential.
   const isInput = (node: Node): boolean =>
     resolve(at(node)).every((origin) => (inputPathOf(handler, origin)?.length ?? 0) > 0);
-  const ids = sent.filter((node) => isId(at(node)));
+  const named = sent.filter((node) => isId(at(node)));
+  const given = named.filter((node) => !isAskedFor(at(node)));
+  // A quote or a session has a new id on each try. What the function was called with stands in for it.
+  const ids =
+    given.length < named.length
+      ? [
+          ...given,
+          ...parametersAt(site)
+            .filter(isUsable)
+            .filter((node) => isId(at(node))),
+        ]
+      : given;
   const amounts = sent.filter(
-    (node) => AMOUNT.test(wordsIn(nameOf(node)).join(" ")) && (ids.length === 0 || !isReadAgain(at(node))),
+    (node) =>
+      AMOUNT.test(wordsIn(nameOf(node)).join(" ")) &&
+      !isAskedFor(at(node)) &&
+      (ids.length === 0 || !isReadAgain(at(node))),
   );
 
   // `note(id, "failed")` and a retry's `note(id, "sent")` are two steps.
@@ -76,6 +94,20 @@ export function stepParams(
   const ingredients = ranked.map((node) => ({ names: namesFor(node, ranked), code: rewrite.source(node) }));
   return paramEntries(rewrite, unspelled ? [unspelled, ...ingredients].slice(0, MOST_PARAMS) : ingredients);
 }
+
+/** Whether the function gets the value from another service, which need not give the same one twice. */
+function isAskedFor(value: Ref): boolean {
+  const { file } = value.frame;
+  const isPassed = ({ node, frame }: Ref): boolean =>
+    frame === value.frame && rootBinding(file, node)?.kind === "parameter";
+  const behind = operationsBehind(value);
+  return (
+    isReadAgain(value, isPassed) && !(behind.length > 0 && behind.every((one) => isOnOwnStore(one) || isOnFile(one)))
+  );
+}
+
+const parametersAt = (site: Ref): Node[] =>
+  accessesIn(bodyAround(site).node).filter((node) => rootBinding(site.frame.file, node)?.kind === "parameter");
 
 const nameOf = (node: Node): string => accessPath(node)?.names.at(-1) ?? "";
 

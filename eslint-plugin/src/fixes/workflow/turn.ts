@@ -1,6 +1,6 @@
 import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
 import { isAwaited, isLetGo, isReturned } from "../../analysis/syntax/control.ts";
-import { isCall, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { isCall } from "../../analysis/syntax/nodes.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { fragileAccesses, holds, wrapInCallback } from "../edit/callback.ts";
 import type { Rewrite } from "../edit/rewrite.ts";
@@ -12,7 +12,7 @@ import { turnIdsAt } from "./turn-ids.ts";
  * Tells a model call whose turn it is, on each way to it: by the job that runs it, or by the nearest ids that a resend
  * keeps. With `isNeeded`, a way that has none gets a turn of its own. False if some way is left without.
  */
-export function setTurn(rewrite: Rewrite, turn: Ref<CallNode>, isNeeded = false): boolean {
+export function setTurn(rewrite: Rewrite, turn: Ref, isNeeded = false): boolean {
   return startsWithoutTurn(turn)
     .map(({ kind, handler, way }) => {
       const [work = turn] = way;

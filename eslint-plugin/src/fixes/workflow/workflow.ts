@@ -1,3 +1,4 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import type { Effect } from "../../analysis/keys/repeatable.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { isInWorkflow, reachesFrom, reachesOf, serverSdkOf, type Reach } from "../../analysis/keys/workflows.ts";
@@ -11,6 +12,7 @@ import { isIncomplete } from "../edit/set-up.ts";
 import { titleOf, type Repair } from "../fix.ts";
 import { REFUSALS, refuse } from "../refusals.ts";
 import { guardJob } from "./job.ts";
+import { guardLoopCalls } from "./own-loop.ts";
 import { guardServers } from "./server.ts";
 import { makeSteps } from "./steps.ts";
 import { storeNear } from "./store.ts";
@@ -71,11 +73,15 @@ function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefin
   for (const reach of bare) {
     const { operation, handler } = reach;
     if (handler.spec.kind === "job") guardJob(rewrite, handler, operation.call);
-    else if (serverSdkOf(handler) || !guardToolSet(rewrite, handler)) served.push(reach);
+    else if (serverSdkOf(handler) || !guardRunners(rewrite, handler)) served.push(reach);
   }
   guardServers(rewrite, served);
   return bare[0] && (bare[0].handler.spec.kind === "job" ? "guard the job" : "guard the tools");
 }
+
+/** A framework and the program's own loop may both run a tool. False if neither is seen to. */
+const guardRunners = (rewrite: Rewrite, handler: Handler): boolean =>
+  [guardToolSet(rewrite, handler), guardLoopCalls(rewrite, handler)].includes(true);
 
 /** Where there is no whole repair, one of the single effect. A reason that lies in the effect itself comes first. */
 export function wholeOr(whole: Repair, single: () => Repair): Repair {

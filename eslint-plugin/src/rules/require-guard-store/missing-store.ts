@@ -5,7 +5,7 @@ import { startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
 import type { Frame, Ref } from "../../analysis/values/frame.ts";
 
 /** Which argument could hold a `store`. */
-const OPTIONS_AT = { guardEffect: 0, guardTools: 1, guardJob: 2, withLock: 2 };
+const OPTIONS_AT = { guardEffect: 0, guardTools: 1, guardJob: 2, newTurn: 0, withLock: 2 };
 
 /** The guards and locks of a file that have no store, in a program that chooses none. They are one fault. */
 export function guardsWithoutStoreIn(frame: Frame): Ref<CallNode>[] {

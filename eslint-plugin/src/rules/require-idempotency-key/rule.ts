@@ -46,7 +46,7 @@ export const requireIdempotencyKey: Rule = {
     noSlot: "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Guard it, so that it acts once.",
     leftOut: "The effects beside {{effect}} act once, but it is in no step. So it alone adds up when {{repeat}}.",
     idleStep:
-      "{{effect}} is in a step, but no `guardTools` or `guardJob` is around that. So it acts twice when {{repeat}}.",
+      "{{effect}} is in a step, but no `guardTools`, `guardToolCall` or `guardJob` is around that. So it acts twice when {{repeat}}.",
     ownStore:
       "Nothing lets {{effect}} know a repeat, so when {{repeat}}, {{harm}}. Write a key under a unique index, or guard it.",
     inferred:
