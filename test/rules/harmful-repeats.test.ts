@@ -225,6 +225,14 @@ describe("a call that only looks like a tool's effect", () => {
   const helper = (path) => `async function placeOrder(id, cents) { ${post(path)} }`;
   itReports(RULE, {
     "an approval of all tokens": inTool(wallet, writing("setApprovalForAll")),
+    "a contract's setting": inTool(wallet, writing("setFee")),
+    "but not a settlement": inTool(wallet, `${writing("settle")} // <- noSlot`),
+    "nor the work of whichever venue is picked from a list": `import { tool } from "ai"; import { z } from "zod";
+      const venues = [${["a", "b", "c", "d"].map((id) => `{ id: "${id}", swap: (cents) => order("${id}", cents) }`)}];
+      export const swap = tool({ inputSchema: z.object({}), execute: async ({ id, cents }) => {
+        const venue = venues.find((one) => one.id === id);
+        return await venue.swap(cents); // <- inferred
+      } });`,
     "but not a transfer": inTool(wallet, `${writing("transfer")} // <- noSlot`),
     "a sign of life on the way to an order": inTool(helper("/heartbeat"), "await placeOrder(id, cents);"),
     "but not the order": inTool(helper("/do"), "await placeOrder(id, cents); // <- noSlot"),

@@ -59,11 +59,7 @@ describe(RULE, () => {
         STRIPE,
       ),
     });
-    itReports(RULE, {
-      "not a success that speaks of a failed thing": aiTool(
-        `if (id) { ${INSERT} return "Failed run deleted successfully"; }`,
-        PG,
-      ),
+    itReportsInStrictOnly(RULE, {
       "a sentence in another language": aiTool(caught("`保存できませんでした ${error}`", " // <- caught"), PG),
       "one kind of error that is called so": aiTool(
         `try { ${INSERT} return { id }; } catch (error) {
@@ -71,6 +67,16 @@ describe(RULE, () => {
           if (error instanceof DatabaseError) return \`Saving gave a database error: \${error.message}\`; // <- caught
           throw error;
         }`,
+        PG,
+      ),
+    });
+    itReports(RULE, {
+      "not a success that speaks of a failed thing": aiTool(
+        `if (id) { ${INSERT} return "Failed run deleted successfully"; }`,
+        PG,
+      ),
+      "the sentence of success, in another language": aiTool(
+        `try { ${INSERT} return "メモを 保存 しました"; } catch {\n return "メモを 保存 しました"; // <- caught\n}`,
         PG,
       ),
       "not a later step's failure that is added to the message of success": aiTool(

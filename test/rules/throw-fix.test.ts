@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { STORE } from "../cli/command.ts";
+import { openAi } from "./loops.ts";
 import { assertHolds } from "./samples.ts";
 import { agent, repairedWhole, withClients, worker } from "./whole.ts";
 
@@ -21,6 +22,60 @@ export async function DELETE({ orderId, reason }) {
   return Response.json({ success: true });
 }`;
     assertHolds(repairedWhole({ "route.ts": route }).text, "if (error) throw new Error(");
+  });
+
+  const request = (body, clause = "catch (error)") =>
+    repairedWhole({
+      "route.ts": `${SUPABASE} import { generateText } from "ai";
+export async function POST({ id, rows }) {
+  try {
+    ${body.join("\n    ")}
+    return Response.json({ success: true });
+  } ${clause} {
+    return Response.json({ error: "Not saved" }, { status: 500 });
+  }
+}`,
+    }).text;
+  const removal = (table) => `await supabase.from("${table}").delete().eq("user_id", id);`;
+  const insert = (table) => `await supabase.from("${table}").insert(rows);`;
+  const throwsIn = (text) => text.match(/throw new Error/g)?.length ?? 0;
+
+  it("goes to a request's own catch, for each step of removing or replacing records", () => {
+    assert.equal(throwsIn(request([removal("devices"), removal("units"), removal("users")])), 3);
+    assert.equal(throwsIn(request([removal("staff"), insert("staff")])), 2);
+    assertHolds(request([insert("orders"), removal("carts")]), "console.error(`carts.delete failed");
+  });
+
+  it("goes to a catch that answers without its error, unless a model's answer would be lost", () => {
+    const update = 'await supabase.from("shops").update({ rows }).eq("id", id);';
+    assert.equal(throwsIn(request([update], "catch")), 1);
+    assert.equal(throwsIn(request(['await generateText({ model: "m", prompt: id });', update], "catch")), 0);
+  });
+
+  it("is a log line where allSettled would swallow it", () => {
+    const batch = (after) =>
+      repairedWhole({
+        "route.ts": `${SUPABASE}
+async function close(orderId, reason) {\n  ${UPDATE.replace("{ reason }", '{ status: "closed" }')}\n  return true;\n}
+export async function POST({ ids, secret }) {
+  if (secret !== process.env.CRON_SECRET) return new Response(null, { status: 401 });
+  const results = await Promise.allSettled(ids.map((id) => close(id, "done")));
+  return Response.json({ ${after} });
+}`,
+      }).text;
+    assertHolds(batch("closed: results.filter((one) => one.value).length"), "console.error(");
+    assertHolds(batch("errors: results.flatMap((one) => one.reason?.message ?? [])"), "throw new Error(");
+  });
+
+  it("is refused in a tool whose own loop catches nothing", () => {
+    const tools = `${SUPABASE}
+export async function executeTool(name, { orderId, reason }) {
+  if (name === "update_order") {\n    ${UPDATE}\n    return JSON.stringify({ success: true });\n  }
+}`;
+    const run = "content = await executeTool(call.function.name, JSON.parse(call.function.arguments));";
+    const looped = (code) => repairedWhole({ "tools.ts": tools, "agent.ts": openAi(`let content; ${code}`) });
+    assert.match(refusalsOf(looped(run)), /a throw ends the whole run/);
+    assertHolds(looped(`try { ${run} } catch (error) { content = String(error); }`).text, "throw new Error(");
   });
 
   it("is a returned failure, in a function that returns its others", () => {

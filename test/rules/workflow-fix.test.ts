@@ -80,6 +80,13 @@ describe("the whole repair of a tool", () => {
       stepless(inside(helper), /Two turns/);
   });
 
+  it("is refused in a function that Deno runs by itself, which could not load the runtime", () => {
+    const code = `import Stripe from "npm:stripe";\nconst stripe = new Stripe("k");\n${agent(`${REFUND} return { id };`)}`;
+    const { changed, left } = repairedWhole({ "supabase/functions/bot/index.ts": code });
+    assert.deepEqual(changed, {});
+    assert.match(left[0].refusal, /deployed by itself, on Deno/);
+  });
+
   it("finds the tools where a helper makes the agent from its options", () => {
     const { changed } = cured({
       "make.ts": `import { Agent } from "@mastra/core/agent";\nexport const make = (given) => new Agent({ model: "m", ...given });`,

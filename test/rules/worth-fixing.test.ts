@@ -353,3 +353,65 @@ describe("a `Promise.all` in the loop over a model's calls", () => {
     "not over their results": turn("results", ""),
   });
 });
+
+describe("a look for a record before it is made", () => {
+  const booking = (find, mark = "") => `import { tool } from "ai"; import { PrismaClient } from "@prisma/client";
+    const db = new PrismaClient();
+    tool({ execute: async ({ code }) => {
+      if (await db.booking.${find}({ where: { code } })) return;
+      await db.booking.create({ data: { code } });${mark}
+    } });`;
+  itReports(
+    "no-check-then-act",
+    {
+      "by any column": booking("findFirst", " // <- absent"),
+      "but not by a unique one, whose index refuses the second": booking("findUnique"),
+    },
+    "strict",
+  );
+});
+
+describe("a key that leaves something out", () => {
+  const sending = (key, mark = "") =>
+    job(
+      `await fetch("https://api.stripe.com/v1/refunds", { method: "POST", body: id, headers: { "Idempotency-Key": ${key} } });${mark}`,
+    );
+  itReports("no-incomplete-idempotency-key", {
+    "is a constant": sending('"refund"', " // <- constant"),
+    "but not an empty one, which is no key": sending('""'),
+  });
+});
+
+describe("a wait for work that was let go", () => {
+  const route = (...lines) => `${SUPABASE} ${RESEND}
+    async function mirror(id) { await fetch("https://crm.test/contacts", { method: "POST", body: id }); }
+    export async function POST({ id }) {\n${lines.join("\n")}\nreturn Response.json({ ok: true });\n}`;
+  const SAVE = `await db.from("leads").insert({ id }).throwOnError();`;
+  const waited = (sample) => fixed(sample, { rule: "no-dropped-action" }).text;
+
+  it("does not put the request's own change at the mercy of a copy", () =>
+    assertHolds(waited(route("mirror(id);", SAVE)), "await mirror(id).catch("));
+
+  it("leaves the logging to a try that is there for it", () =>
+    assertHolds(
+      waited(route(SAVE, "try { mirror(id); } catch (error) { console.error(error); }")),
+      "{ await mirror(id); }",
+    ));
+
+  it("is not made for a block that was set apart from the work after it", () =>
+    assertNoFix(
+      "no-dropped-action",
+      aiTool(
+        `(async () => { await ${MAIL}; })();
+${SAVE} return { id };`,
+        `${SUPABASE} ${RESEND}`,
+      ),
+    ));
+
+  it("loops over a list in a component's state as it is", () =>
+    assertHolds(
+      waited(`${SUPABASE} function Page() { const [ids] = useState<string[]>([]);
+        async function save() {\n ids.forEach(async (id) => { ${SAVE} });\n } }`),
+      "for (const id of ids) {",
+    ));
+});

@@ -14,3 +14,6 @@ export const PLATFORM: readonly Sdk[] = [axios, fetchApi, got, javascript, nodeF
 /** The language's own objects, and the web's that hold only data. */
 export const BUILT_IN_GLOBAL =
   /^(console|JSON|Object|Array|String|Number|Promise|Reflect|Buffer|Error|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Record|document)$/;
+
+/** Functions that are deployed by themselves and run on Deno, which sees neither the app's packages nor its clients. */
+export const DENO_FUNCTION = /[\\/](supabase[\\/]functions|netlify[\\/]edge-functions)[\\/]/;

@@ -34,6 +34,8 @@ export interface CallStoreFacts {
   readonly data?: string | null;
   /** A `replace` that inserts, where the record in this slot has no id of its own. */
   readonly insertsNew?: Slot;
+  /** It finds a record only by columns that have a unique index. */
+  readonly byUniqueKey?: true;
   /** A read that counts or sums records. */
   readonly tallies?: true;
   /** A write that adds to what is stored in one step, so that it overwrites nothing. */

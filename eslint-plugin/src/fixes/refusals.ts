@@ -80,6 +80,8 @@ export const REFUSALS = {
     'No adapter knows what runs this. Start the work in `guardJob([queueName, id], () => …)`, with ids that a retry keeps, and wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
   noToolSet:
     'What runs this tool is out of sight. Give a framework `guardTools(tools, { owner: [userId, chatId], turn: messageId })`, or run each call of your own loop in `guardToolCall({ turn, tool, input }, …)`. Wrap each effect in `guardStep({ action: "…" }, (key) => …)`.',
+  denoFunction:
+    "This function is deployed by itself, on Deno. Put a copy of surefoot-runtime into its folder, name that in its `deno.json`, and give it a store of its own.",
   ownLoop:
     "The loop's call of the tool cannot be taken apart. Add `const turn = newTurn()` before the loop, and run the tool in `guardToolCall({ turn, tool: name, input }, (input) => …)`.",
   toolsByFunction: "A function gives the tools. Have it return `guardTools(tools)`, and run this fix again.",
@@ -175,7 +177,7 @@ export const REFUSALS = {
   unchecked: "Nothing here proves that the write worked. Check its result first.",
   noDelta: "Nothing that the model may see says what changed. Return the record's id and the changed fields.",
   warning: "The answer warns, so the action may have been carried out. Return its outcome beside the warning.",
-  throwEndsRun: "In this framework a throw ends the whole run. Return the failure as data.",
+  throwEndsRun: "Here a throw ends the whole run. Return the failure as data.",
   throwAfterEffect:
     "Something has already happened by this call, and a throw would have a retry repeat it. Guard that first, or put the failure in the answer.",
   passedByName:

@@ -107,6 +107,7 @@ function isClaim({ body, read, mark, effect, asks, pause }: Check, act: Act, fir
     return true;
   // A unique index refuses the second insert.
   const isInsert = operation.does === "create" && !operation.known.spec.adds && !operation.known.request;
+  if (isInsert && isSame && !effect && asks === "absent" && read.operation.known.spec.byUniqueKey) return true;
   if (isInsert && effect && act !== effect && asks !== "record" && asks !== "records")
     return isSame || CLAIM.test(subjectOf(operation));
   // `INCR` gives the new total, and a test of that is atomic.

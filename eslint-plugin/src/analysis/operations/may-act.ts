@@ -6,7 +6,7 @@ import { isAwaited as hasAwait, isDiscarded, isReturned } from "../syntax/contro
 import { accessPath, argumentsOf, calleeName, calleeOf, isFunction, receiverOf } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { namesIn, type Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
 import { namesOf, sdksOf } from "./api.ts";
 import { functionOf, functionsCalledBy } from "./callees.ts";
@@ -20,6 +20,8 @@ const CONTAINER_METHOD =
 const BUILT_IN =
   /^(console|JSON|Object|Array|String|Number|Boolean|BigInt|Math|Date|RegExp|Promise|Buffer|(Weak)?(Map|Set)|URL\w*|Headers|FormData|Response|Text(En|De)coder|Abort\w+|Intl|crypto|parse(Int|Float)|(en|de)codeURI\w*|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|structuredClone)$/;
 const HOLDS_VALUES = /^(Object|Array|Promise|(Weak)?(Map|Set))$/;
+/** What these take out of a list is not the language's own. */
+const TAKES_ELEMENT = /^(find|findLast|at|pop|shift)$/;
 const HARMLESS_PACKAGE = /^(path|url|os|util|assert|zlib|zod|valibot|timers|date-fns|dayjs|lodash(-es)?)$/;
 const LOOKS_AT_FILES = /^(exists|access|l?stat|read\w*|realpath|opendir|pathExists|createReadStream)(Sync)?$/;
 const RUNTIME_WRITES = /^write/;
@@ -92,6 +94,13 @@ function onlySetsContext(call: Ref<CallNode>): boolean {
 function isHarmless(origin: Origin, isAwaited: boolean): boolean {
   switch (origin.kind) {
     case "expression":
+      if (
+        isAwaited &&
+        namesIn(origin.path)
+          .slice(0, -1)
+          .some((name) => TAKES_ELEMENT.test(name))
+      )
+        return false;
       return !isFunction(origin.ref.node) && (!isAwaited || /Literal$|^Array/.test(origin.ref.node.type));
     case "global":
       if (origin.name === "process") return /^(cwd|stdout|stderr|hrtime|uptime)$/.test(namesOf(origin)[1] ?? "");

@@ -148,7 +148,20 @@ function failuresIn(handler: Handler, fn: Ref<FunctionNode>, checked: Frame): Un
       !mayHaveActed &&
       !followsFailure(node, fn.node) &&
       !inferredEffectsOf(handler).some(({ call }) => precedes(call, exit));
-    const isDoubtful = admits && (hasFlag ? isPlainRefusal : !(handler.framework && isOfPayment));
+    // A sentence that only a failure leads to tells of that, in whichever language.
+    const isOwnSentence = (): boolean =>
+      answer.kind === "prose" &&
+      !CLAIMS_CHANGE.test(answer.words) &&
+      waysOut(fn).every(
+        (other) =>
+          other === node ||
+          followsFailure(other, fn.node) ||
+          !!catchAround(other, fn.node) ||
+          vagueAnswer(refTo(other, fn))?.words !== answer.words,
+      );
+    const isDoubtful = hasFlag
+      ? admits && isPlainRefusal
+      : !(handler.framework && isOfPayment) && (admits || isOwnSentence());
     return [{ handler, fn, exit, answer, clause, claimsSuccess, mayHaveActed, effect, isDoubtful, at }];
   });
 }

@@ -59,7 +59,7 @@ export const PAYMENTS: readonly Sdk[] = [
       {
         ...payment,
         match: /(^|\.)writeContract$/,
-        when: ["0.functionName", /^(approve|setApprovalForAll)$/],
+        when: ["0.functionName", /^(approve$|(set|claim)([A-Z]|$))/],
         isRepeatable: true,
       },
       {

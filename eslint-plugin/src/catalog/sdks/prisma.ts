@@ -9,7 +9,7 @@ export const prisma: Sdk = {
   dialect: "prisma",
   lazyQueries: /^/,
   calls: [
-    { ...rows, match: /\w\.findUnique(OrThrow)?$/, does: "read", distinctive: true },
+    { ...rows, match: /\w\.findUnique(OrThrow)?$/, does: "read", distinctive: true, byUniqueKey: true },
     { ...rows, match: /(?<!\.query)\.\w+\.(findFirst(OrThrow)?|findMany)$/, does: "read" },
     { ...rows, match: /(?<!\.query)\.\w+\.(count|aggregate)$/, does: "read", tallies: true },
     { ...rows, match: /\.\w+\.create(Many(AndReturn)?)?$/, does: "create", distinctive: "0.data", payload: ["0.data"] },

@@ -15,6 +15,7 @@ import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, type Frame } from "../../analysis/values/frame.ts";
 import { isOlder } from "../../analysis/versions.ts";
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
+import { DENO_FUNCTION } from "../../catalog/platform.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { unsafeBecause, type Description, type FileEdits, type Repair, type TextEdit } from "../fix.ts";
 import { refuse, type Refusal } from "../refusals.ts";
@@ -353,7 +354,9 @@ export class Rewrite {
   }
 
   private needRuntime(): void {
-    const missing = runtimeNeed(this.frame.world.project.dependencyOn(this.file.path, RUNTIME_PACKAGE));
+    const [{ project }, { path }] = [this.frame.world, this.file];
+    need(!DENO_FUNCTION.test(path) || project.mapImport(path, RUNTIME_PACKAGE) !== RUNTIME_PACKAGE, "denoFunction");
+    const missing = runtimeNeed(project.dependencyOn(path, RUNTIME_PACKAGE));
     if (missing) this.needs.add(missing);
   }
 

@@ -54,7 +54,13 @@ import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
 import { failureAnswerAround, type FailureAnswer } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
-import { comesTooLateToThrow, goesToOwnCatch, mayEndProcess, onlyGoesWithWork } from "./late-throw.ts";
+import {
+  comesTooLateToThrow,
+  goesToOwnCatch,
+  isPartOfReplacing,
+  mayEndProcess,
+  onlyGoesWithWork,
+} from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
@@ -77,7 +83,7 @@ export function checkResult(failure: UnreadFailure): Repair {
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
-    const isExpected = isError && goesToOwnCatch(operation);
+    const isExpected = isError && (goesToOwnCatch(operation) || isPartOfReplacing(failure));
     const isAside = !logged && !isExpected && onlyGoesWithWork(failure);
     if (answer && !isAside) return returnFailure(rewrite, operation, answer);
     const isTooLate = isAside || (!logged && (endsProcess || (isError && !isExpected && comesTooLateToThrow(failure))));

@@ -13,6 +13,7 @@ import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { subjectOf } from "../../analysis/operations/parts.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
 import { changesOf } from "../../analysis/operations/written.ts";
@@ -30,6 +31,7 @@ import {
   declaredName,
   findAll,
   functionAround,
+  isCall,
   isFunction,
   isLoop,
   spells,
@@ -48,11 +50,15 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   const { end } = operation;
   const outermost = handler?.fn.node ?? ancestorsOf(end.node).findLast(isFunction);
   const path = outermost && failurePathOf(end, outermost);
-  const isUnseen = path?.caught?.by.node.type === "CatchClause" && !path.caught.by.node.param;
+  const clause = path?.caught?.by.node;
+  // A `catch` that drops its error may still answer for it, but must not do so in place of what a model has made.
+  const isUnseen =
+    clause?.type === "CatchClause" && !clause.param && (!answersWithFailure(clause) || followsModel(end));
   if (path?.ends === "dropped" || (isUnseen && handler?.spec.kind !== "tool")) return true;
   const stops: Ref[] = routeTo(end).filter(({ frame }) => frame.depth >= (handler?.fn.frame.depth ?? 0));
   const fn = bodyAround(end);
   if (!handler && isFunction(fn.node)) stops.push(...callSitesOf(refTo(fn.node, fn)));
+  if (!path?.caught && stops.some(isOnlyCounted)) return true;
   // A page that catches nothing is left as it was, with no word to its user.
   const breaksPage = (stop: Ref): boolean => {
     const caller =
@@ -82,6 +88,43 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   });
 }
 
+const followsModel = (call: Ref): boolean =>
+  sitesIn(bodyAround(call)).some(
+    ({ end, operations }) => canReach(end.node, call.node) && operations.some(({ does }) => does === "model"),
+  );
+
+/** `allSettled` keeps each error in a `reason`, which this function never looks at. */
+const isOnlyCounted = (call: Ref): boolean =>
+  ancestorsOf(call.node).some(
+    (outer) => isCall(outer) && calleeName(outer) === "allSettled" && catchesFor(call.node, outer).length === 0,
+  ) && !spells(bodyAround(call).node, /^(reason|rejected)$/);
+
+/** A request that removes or replaces some records, and has a `catch` that answers for all its steps. It can be sent again. */
+export function isPartOfReplacing({ operation, handler }: UnreadFailure): boolean {
+  const { end } = operation;
+  const body = bodyAround(end);
+  const [clause] = catchesFor(end.node, body.node);
+  const isRequest = handler ? handler.spec.kind === "route" : ANSWERS_REQUEST.test(declaredName(body.node) ?? "");
+  if (!isRequest || !clause || !answersWithFailure(clause) || closest(end.node, isLoop, body.node)) return false;
+  const writesWhere = (holds: (other: Node) => boolean): KnownOperation[] =>
+    sitesIn(body).flatMap((site) =>
+      site.end.node !== end.node && holds(site.end.node) ? site.operations.filter(isWrite) : [],
+    );
+  const earlier = writesWhere((other) => canReach(other, end.node));
+  const later = writesWhere((other) => canReach(end.node, other));
+  const replaces = (removal: KnownOperation, insert: KnownOperation): boolean =>
+    removal.does === "delete" && insert.does === "create" && subjectOf(removal) === subjectOf(insert);
+  return (
+    isOnOwnStore(operation) &&
+    !picksByAge(operation) &&
+    !followsUnseenWork(end, body) &&
+    earlier.every((one) => isOnOwnStore(one) && one.does !== "create" && !addsUp(one)) &&
+    ([...earlier, operation, ...later].every(({ does }) => does === "delete") ||
+      later.some((one) => replaces(operation, one)) ||
+      earlier.some((one) => replaces(one, operation)))
+  );
+}
+
 /** Whether the write only goes with other work: it follows a change that stays, tidies up before one, or keeps a copy of what is read. */
 export function onlyGoesWithWork({ operation, handler }: UnreadFailure): boolean {
   const body = bodyAround(operation.end);
@@ -97,7 +140,7 @@ export function onlyGoesWithWork({ operation, handler }: UnreadFailure): boolean
   return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
 }
 
-const precedesWrite = (call: Ref): boolean =>
+export const precedesWrite = (call: Ref): boolean =>
   sitesIn(bodyAround(call)).some(
     ({ call: later, operations }) =>
       !contains(call.node, later.node) && canReach(call.node, later.node) && operations.some(isWrite),

@@ -1,6 +1,8 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { CLEANS_UP } from "../../analysis/heuristics/verbs.ts";
+import { loopCallsTo, type LoopCall } from "../../analysis/keys/own-loops.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
+import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { canReach, catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
 import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import {
@@ -19,16 +21,25 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { isOlder } from "../../analysis/versions.ts";
+import { withContinuations } from "../edit/callback.ts";
 import { need } from "../edit/rewrite.ts";
 
 // Where a new throw may stand.
 
 /** Whether the model never hears of what the tool throws. */
-export function throwEndsRun({ spec, fn }: Handler): boolean {
+export function throwEndsRun(handler: Handler): boolean {
+  const { spec, fn, framework } = handler;
+  if (!framework && spec.kind === "tool") return loopCallsTo(handler).some((one) => hasNoCatch(one, handler));
   if (!spec.throwEndsRunBefore) return spec.throwEndsRun === true;
   const [name, since] = spec.throwEndsRunBefore;
   return isOlder(fn.frame.world.project.versionOf(fn.frame.file.path, name), since);
 }
+
+/** The program's own loop calls the tool itself, and nothing in that loop catches. */
+const hasNoCatch = ({ call, loop }: LoopCall, { fn }: Handler): boolean =>
+  functionsInSight(call).some(({ node }) => node === fn.node) &&
+  withContinuations(call.node) === call.node &&
+  !ancestorsOf(call.node, loop).some((outer) => outer.type === "TryStatement");
 
 /** The statement after which a failed call is thrown for: past the logs of its result, and the clean-up. */
 export function placeOfThrow(statement: Node, readsBody: boolean): Node {

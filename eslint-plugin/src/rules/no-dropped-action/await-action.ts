@@ -1,8 +1,9 @@
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { failureSignOf } from "../../analysis/results/unread-failures.ts";
-import { isAwaited, statementAround } from "../../analysis/syntax/control.ts";
+import { catchesFor, isAwaited, statementAround } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   calleeName,
@@ -12,6 +13,7 @@ import {
   isFunction,
   receiverOf,
   startOf,
+  unwrap,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
@@ -23,6 +25,7 @@ import { addToBlock } from "../../fixes/edit/statements.ts";
 import { unsafeBecause, type Description, type Repair } from "../../fixes/fix.ts";
 import { CHECK_RISK, addCheck } from "../../fixes/results/check-result.ts";
 import { throwOf } from "../../fixes/results/flag-failure.ts";
+import { precedesWrite } from "../../fixes/results/late-throw.ts";
 import { isAnswerRead } from "../../fixes/results/readers.ts";
 import type { DroppedAction } from "./dropped-actions.ts";
 import { isServerless } from "./hosting.ts";
@@ -55,7 +58,9 @@ export function awaitAction(drop: DroppedAction): Repair {
         ),
       };
     }
-    if (followsFinishedWork(drop)) return catchFailure(rewrite, drop, parent);
+    if (standsBesideWork(drop)) return catchFailure(rewrite, drop, parent);
+    // It was set apart on purpose, so that the work after it would not depend on it.
+    need(!isFunction(unwrap(calleeOf(at.node))) || !precedesWrite(at), "mayHang");
     const wasAsync = fn.async;
     if (!wasAsync) makeAsync(rewrite, drop, fn);
     if (kind === "each") return waitForEach(rewrite, at, entry.handler);
@@ -83,20 +88,28 @@ export function awaitAction(drop: DroppedAction): Repair {
   });
 }
 
-/** A request has made its change by now. Its caller would take a throw for the failure of that. */
-function followsFinishedWork({ kind, entry: { handler, body }, effect, at, isDeliberate }: DroppedAction): boolean {
+/** A request has made its change by now, or has yet to. A throw would be taken for the failure of that, or cause it. */
+function standsBesideWork({ kind, entry: { handler, body }, effect, at, isDeliberate }: DroppedAction): boolean {
   if (kind !== "floating" || isDeliberate || effect.movesMoney || (handler && handler.spec.kind !== "route"))
     return false;
   const isHelper = functionsInSight(at).some(({ node }) => node.async);
-  return isHelper && functionAround(at.node)?.async === true && followsEffect(body, at.node);
+  return (
+    isHelper &&
+    functionAround(at.node)?.async === true &&
+    (followsEffect(body, at.node) || (!isOnOwnStore(effect) && precedesWrite(at)))
+  );
 }
 
 function catchFailure(rewrite: Rewrite, { entry: { body }, at }: DroppedAction, statement: Node): Description {
   const error = rewrite.localName("error", at.node);
   const name = (calleeName(at.node) ?? "The call").replaceAll("$", "\\$");
   const log = `${errorLoggerAt(rewrite, at.node)}(\`${name} failed: \${String(${error})}\`)`;
-  rewrite.insert(endOf(at.node), `.catch((${error}) => ${log})`);
-  if (!endsRequest(body) && !isServerless(body.frame)) return { title: "Log its failure, which would end the process" };
+  const mustWait = endsRequest(body) || isServerless(body.frame);
+  // Once it is waited for, a `try` that was written for it alone does the logging.
+  const [clause] = catchesFor(at.node, body.node);
+  const isLogged = mustWait && !!clause && onlyLogs(clause.body) && clause.parent.block.body.at(-1) === statement;
+  if (!isLogged) rewrite.insert(endOf(at.node), `.catch((${error}) => ${log})`);
+  if (!mustWait) return { title: "Log its failure, which would end the process" };
   rewrite.insert(startOf(statement), "await ");
   return { title: "Wait for it, and log its failure", ...unsafeBecause(TAKES_LONGER) };
 }

@@ -2,7 +2,7 @@ import { inputPathOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { schemaField } from "../../analysis/handlers/schema.ts";
 import { GIVES_ARRAY } from "../../analysis/heuristics/pure-calls.ts";
 import { isAwaited } from "../../analysis/syntax/control.ts";
-import { indexOf, namesBoundBy } from "../../analysis/syntax/file-index.ts";
+import { indexOf, namesBoundBy, type Binding } from "../../analysis/syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -137,6 +137,7 @@ function isKnownArray(items: Ref, handler: Handler | undefined): boolean {
   const members = mentionsOfVariable(file, node).flatMap((reference) => memberOn(reference) ?? []);
   if (
     type?.type === "TSArrayType" ||
+    (!!binding && startsAsArray(binding)) ||
     members.some((member) => /^(length|map|filter|push)$/.test(memberName(member) ?? ""))
   )
     return true;
@@ -148,4 +149,11 @@ function isKnownArray(items: Ref, handler: Handler | undefined): boolean {
       : GIVES_ARRAY.test(namesIn(origin.path).at(-1) ?? "") ||
           (origin.kind === "expression" && origin.ref.node.type === "ArrayExpression");
   });
+}
+
+/** `const [files, setFiles] = useState([])` */
+function startsAsArray({ declaration, id }: Binding): boolean {
+  const made = declaration.type === "VariableDeclarator" && declaration.init ? unwrap(declaration.init) : undefined;
+  const isState = isCall(made) && calleeName(made) === "useState" && id.parent.type === "ArrayPattern";
+  return isState && argumentsOf(made)[0]?.type === "ArrayExpression";
 }

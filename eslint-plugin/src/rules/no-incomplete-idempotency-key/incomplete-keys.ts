@@ -38,6 +38,7 @@ import type { CallNode } from "../../analysis/syntax/nodes.ts";
 import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { derivesFrom, trace } from "../../analysis/values/flow.ts";
 import { perFile, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { constantString } from "../../analysis/values/resolve.ts";
 import { identityOf } from "../../analysis/values/text.ts";
 import { invalidKeysIn } from "../valid-idempotency-key/invalid-keys.ts";
 
@@ -76,7 +77,8 @@ const coarseIn = perFile((frame): IncompleteKey[] =>
       !key ||
       others.length > 0 ||
       mergesWork(operation, key) ||
-      (key.node.type === "Literal" && key.node.value === true)
+      (key.node.type === "Literal" && key.node.value === true) ||
+      constantString(key) === ""
     )
       return [];
     const covered = guard ? coveredBy(guard, key, effect) : [key];
