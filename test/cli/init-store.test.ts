@@ -49,6 +49,10 @@ describe("the store that surefoot init chooses", () => {
       { "app/api/chat/route.ts": `import "next/server";\n${TOOL}` },
       /no lasting disk \(next\/server\).*--store postgres/,
     ],
+    "a serverless app that has only Supabase's client": [
+      { "vercel.json": "{}", "tools.ts": `import "@supabase/supabase-js";\n${TOOL}` },
+      /Its Supabase project is a PostgreSQL database/,
+    ],
     "a Worker": [{ "wrangler.toml": "", "tools.ts": TOOL, "db.ts": POOL }, /Cloudflare Workers.*Hyperdrive/],
     "a server on MySQL": [
       {

@@ -87,6 +87,20 @@ describe("the whole repair of a tool", () => {
     assert.match(left[0].refusal, /deployed by itself, on Deno/);
   });
 
+  it("asks for a store, where that is all that a helper's step lacks", () => {
+    const mail = `import { slack } from "./clients.ts";
+export async function tell(channel) {
+  const { user } = await slack.users.info({ user: channel });
+  await slack.chat.postMessage({ channel, text: user.name });
+}`;
+    const files = withClients({
+      "agent.ts": agent("await tell(orderId); return { ok: true };", 'import { tell } from "./tell.ts";', "notify"),
+    });
+    const { left } = repairedWhole({ ...files, "tell.ts": mail, "store.ts": "" });
+    assert.match(left[0].refusal, /has no store/);
+    assert.deepEqual(repairedWhole({ ...files, "tell.ts": mail }).left, []);
+  });
+
   it("finds the tools where a helper makes the agent from its options", () => {
     const { changed } = cured({
       "make.ts": `import { Agent } from "@mastra/core/agent";\nexport const make = (given) => new Agent({ model: "m", ...given });`,

@@ -64,6 +64,16 @@ describe("the PostgreSQL store", () => {
     assert.deepEqual(rows, [{ schemaname: schema }, { schemaname: "public" }]);
   });
 
+  it("keeps its table from the roles of a web API, which get every new table by default", async () => {
+    const { client, store } = await open({}, { schema: "served" });
+    await client.query(`CREATE ROLE anon; CREATE ROLE authenticated; CREATE ROLE service_role; CREATE SCHEMA served;
+      ALTER DEFAULT PRIVILEGES IN SCHEMA served GRANT ALL ON TABLES TO anon, authenticated, service_role`);
+    await charge(store, () => 1);
+    const { rows } = await client.query(`SELECT role FROM unnest(ARRAY['anon', 'authenticated', 'service_role']) AS role
+      WHERE has_table_privilege(role, 'served.surefoot_records', 'SELECT, INSERT, UPDATE, DELETE')`);
+    assert.deepEqual(rows, [{ role: "service_role" }]);
+  });
+
   it("makes a missing schema, also in a race", async () => {
     const stores = await Promise.all([1, 2, 3, 4].map(() => open({}, { schema: "missing" })));
     assert.deepEqual(await Promise.all(stores.map(({ store }) => store.get("key"))), [null, null, null, null]);

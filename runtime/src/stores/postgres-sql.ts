@@ -4,6 +4,10 @@ type Statement = "makeTable" | "get" | `${"create" | "replace"}${"" | "IfDurable
 
 export const PAGE_SIZE = 500;
 
+/** The roles as which Supabase's and Neon's web APIs serve browsers. A new table may be granted to them by default. */
+export const WEB_ROLES = `SELECT rolname::text FROM pg_roles
+  WHERE rolname IN ('anon', 'anonymous', 'authenticated') AND rolname <> current_user`;
+
 /** `table` is quoted already. */
 export function statements(table: string): Record<Statement, string> {
   const milliseconds = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::text`;

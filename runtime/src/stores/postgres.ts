@@ -1,7 +1,7 @@
 import { check, checkOptionNames, checkText, isObject } from "../core/arguments.ts";
 import { acceptsDataLoss, dataLossError, type DataLossOption } from "./data-loss.ts";
 import { queryPromptly, type PostgresPool } from "./postgres-pool.ts";
-import { PAGE_SIZE, statements } from "./postgres-sql.ts";
+import { PAGE_SIZE, WEB_ROLES, statements } from "./postgres-sql.ts";
 import type { Store, StoreEntry } from "./store.ts";
 
 export interface PostgresStoreOptions extends DataLossOption {
@@ -53,9 +53,15 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
       } catch (error) {
         const code = codeOf(error);
         if (tries === MOST_TRIES || (code !== UNDEFINED_TABLE && code !== SERIALIZATION_FAILURE)) throw error;
-        if (code === UNDEFINED_TABLE) await make(sql.makeTable);
+        if (code === UNDEFINED_TABLE) await makeTable();
       }
     }
+  }
+
+  /** Records hold what tools answer, and a forged one would stop an effect. So the table is never open to a web API. */
+  async function makeTable(): Promise<void> {
+    const roles = (await queryPromptly(pool, WEB_ROLES)).rows as { rolname: string }[];
+    await make([sql.makeTable, ...roles.map(({ rolname }) => `REVOKE ALL ON ${name} FROM ${rolname}`)].join(";\n"));
   }
 
   async function make(statement: string): Promise<void> {

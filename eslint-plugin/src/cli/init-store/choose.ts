@@ -5,7 +5,7 @@ import { homeAmong } from "./home.ts";
 import { hostingOf } from "./hosting.ts";
 import { checkRedis } from "./server-set-up.ts";
 import { variablesOf } from "./settings.ts";
-import type { App } from "./survey.ts";
+import { specifiersIn, type App } from "./survey.ts";
 import type { StoreKind, Wiring } from "./wiring.ts";
 
 export interface ChoiceFlags extends Asking {
@@ -18,6 +18,8 @@ export type Choice =
 
 const ADD_A_SERVER =
   "Give it a PostgreSQL database and run `surefoot init --store postgres`, or a durable Redis and `--store redis`.";
+const ON_SUPABASE =
+  "Its Supabase project is a PostgreSQL database: put the pooler's connection string in DATABASE_URL, and run `surefoot init --store postgres`.";
 const ON_WORKERS =
   "A connection cannot be shared between its requests, so make a pg Pool in each (through Hyperdrive, with caching off) and give the guards `store: postgresStore(pool)`.";
 
@@ -43,7 +45,9 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
   if (app.programs.length === 0)
     return { advice: "no tool or job was found, and no PostgreSQL or Redis client. `--store` chooses one anyway." };
   if (hosting.is === "spread")
-    return { advice: `${hosting.why}, and it has no PostgreSQL or Redis client that a store can use. ${ADD_A_SERVER}` };
+    return {
+      advice: `${hosting.why}, and it has no PostgreSQL or Redis client that a store can use. ${usesSupabase(app) ? ON_SUPABASE : ADD_A_SERVER}`,
+    };
   const wiring = fileWiring(beside, hosting.why);
   if (hosting.is === "local") return { wiring };
   const answer = await ask(
@@ -57,6 +61,9 @@ export async function chooseStore(app: App, flags: ChoiceFlags): Promise<Choice>
     doubt: answer === undefined ? "Nothing shows how many machines it runs on, so one is assumed." : undefined,
   };
 }
+
+const usesSupabase = ({ files }: App): boolean =>
+  files.some((frame) => specifiersIn(frame).some((name) => name.startsWith("@supabase/")));
 
 /** Clients that are as good as each other, but lead to different servers, are the user's to choose from. */
 async function pick(best: Candidate, all: readonly Candidate[], flags: Asking): Promise<Choice> {

@@ -83,11 +83,15 @@ function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefin
 const guardRunners = (rewrite: Rewrite, handler: Handler): boolean =>
   [guardToolSet(rewrite, handler), guardLoopCalls(rewrite, handler)].includes(true);
 
+/** What stops a single key or guard, and not a step, which goes into the helper and has its call's owner. */
+const ONLY_OF_GUARDS: unknown[] = [REFUSALS.otherWork, REFUSALS.deepHelper, REFUSALS.lookedUp, REFUSALS.sender];
+
 /** Where there is no whole repair, one of the single effect. A reason that lies in the effect itself comes first. */
 export function wholeOr(whole: Repair, single: () => Repair): Repair {
   // A single key is worked out in the helper alone, where a caller's loop is out of sight.
   if (!whole.refused || whole.refused === REFUSALS.freshValue || whole.refused === REFUSALS.turns) return whole;
   const repair = single();
+  if (whole.refused === REFUSALS.noStore && ONLY_OF_GUARDS.includes(repair.refused)) return whole;
   if (whole.refused === REFUSALS.noAdapter || whole.refused === REFUSALS.noStore) return repair;
   return repair.refused || (whole.refused !== REFUSALS.noToolSet && repair.fixes.every(isIncomplete)) ? whole : repair;
 }
