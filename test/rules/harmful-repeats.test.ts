@@ -27,6 +27,20 @@ describe("harmful repeats", () => {
         POOL,
         `await pool.query("INSERT INTO orders (buyer) VALUES ($1)", [id]); // <- ownStore`,
       ),
+      "a row of a tool that is named as if it only set a state": named(
+        "confirm_booking",
+        POOL,
+        `await pool.query("INSERT INTO bookings (guest) VALUES ($1)", [id]); // <- ownStore`,
+      ),
+      "a row of a model": inTool(
+        `import { Sequelize } from "sequelize"; const Order = new Sequelize().define("order", {});`,
+        "await Order.create({ buyer: id }); // <- ownStore",
+      ),
+      "a row that a helper for any table adds": inTool(
+        `import { drizzle } from "drizzle-orm/node-postgres"; import { notes, orders } from "./schema"; const db = drizzle();
+        const add = (table, row) => db.insert(table).values(row);`,
+        "await add(notes, { buyer: id });\nawait add(orders, { buyer: id }); // <- ownStore",
+      ),
       "a row under a random id": inTool(
         POOL,
         `await pool.query("INSERT INTO tickets (id, buyer) VALUES ($1, $2)", [crypto.randomUUID(), id]); // <- ownStore`,

@@ -154,7 +154,8 @@ function harmOfHelpers({ call }: KnownOperation): Harm | "none" | undefined {
 function harmInOwnStore(write: KnownOperation): Harm | undefined {
   if (write.does !== "create")
     return changesOf(write).some(({ name, isRelative }) => isRelative && HOLDS_MONEY.test(name)) ? "money" : undefined;
-  const harm = write.known.spec.filter || write.known.statement ? harmOfThing(wordsIn(subjectOf(write))) : undefined;
+  const hasTables = write.known.statement ?? write.known.sdk.calls?.some(({ filter }) => filter);
+  const harm = hasTables ? harmOfThing(wordsIn(subjectOf(write))) : undefined;
   return harm === "message" ? undefined : harm;
 }
 
@@ -167,8 +168,9 @@ function isMeant(
 ): boolean {
   if (!handler) return true;
   if (handler.spec.kind === "tool" && statedPurpose(handler, write.call) === "reads") return false;
-  // To cancel is harmless twice, but the refund that goes with it is not.
-  if (stated === "none" && harm !== "money") return false;
+  // To cancel or confirm is harmless twice, but the refund or the new booking that goes with it is not.
+  const addsOne = harm === "duplicate" && (isOnOwnStore(write) || !!write.known.spec.duplicatesHarm);
+  if (stated === "none" && harm !== "money" && !addsOne) return false;
   if (routeTo(write.call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? handler.fn.node))) return false;
   return (
     harm === stated ||

@@ -13,6 +13,7 @@ import {
   stringOf,
   unwrap,
 } from "../syntax/nodes.ts";
+import { bindingOf } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { namesIn } from "../values/origin.ts";
@@ -75,8 +76,14 @@ export function subjectOf(operation: KnownOperation): string {
   return request ? routeOf(request) : (resourceOf(operation) ?? "").replace(/‹.*›/s, "*");
 }
 
-const tableName = (table: Ref): string =>
-  constantString(table) ?? accessPath(table.node)?.names.at(-1) ?? identityOf(table);
+/** A helper for any table is told which by its caller. */
+function tableName(table: Ref): string {
+  const isOwn = ({ node, frame }: Ref): boolean =>
+    node.type !== "Identifier" || bindingOf(frame.file, node)?.kind !== "parameter";
+  const [origin] = resolve(table, [], { until: isOwn });
+  const given = origin?.kind === "expression" && origin.path.length === 0 ? origin.ref : table;
+  return constantString(table) ?? accessPath(given.node)?.names.at(-1) ?? identityOf(table);
+}
 
 /** The object that a request's body is made from, looking through `JSON.stringify` and the like. */
 export function withoutEncoding(body: Ref): Ref[] {
