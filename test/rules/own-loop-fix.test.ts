@@ -39,9 +39,9 @@ describe("the whole repair of a loop that is written by hand", () => {
     assert.deepEqual([text.match(/newTurn\(/g).length, text.match(/guardToolCall\(/g).length], [1, 2]);
   });
 
-  it("makes a turn of one run where no ids are at hand", () => {
+  it("makes a turn of one run where the message has no id, and still names its owner", () => {
     const { text, left } = repaired(AGENT.replaceAll("messageId", "topic"));
-    assertHolds(text, "const turn = newTurn();");
+    assertHolds(text, "const turn = newTurn({ owner: [userId] });");
     assert.deepEqual(left, []);
   });
 

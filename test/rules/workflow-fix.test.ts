@@ -605,3 +605,26 @@ ${last}`,
     assertHolds(text, "if (error) throw new Error(");
   });
 });
+
+describe("a lock that all callers share", () => {
+  const booking = (start) =>
+    repairedWhole({
+      "route.ts": `import { PrismaClient } from "@prisma/client";
+const db = new PrismaClient();
+export async function POST(request: Request) {
+  const parsed = Booking.safeParse(await request.json());
+  if (!parsed.data) return new Response(null, { status: 400 });
+  const { start, end } = parsed.data;
+  const clash = await db.reservation.findFirst({ where: { start: { lt: end }, end: { gt: start } } });
+  if (clash) return new Response(null, { status: 409 });
+  return Response.json(await db.reservation.create({ data: { start: ${start}, end } }));
+}`,
+    });
+
+  it("starts at the read", () => assert.match(booking("start").text, /request\.json[^]*withLock\(/));
+
+  it("is refused where it would also be held while a caller sends its request", () => {
+    const { changed, left } = booking("parsed.data.start");
+    assert.deepEqual([changed, left.length], [{}, 1]);
+  });
+});

@@ -21,6 +21,13 @@ describe("a tool call in a loop that is written by hand", () => {
     assert.deepEqual(answers, [1, 1, 2, 3]);
   });
 
+  it("carries a doubt into its owner's next turn where the turns have no ids, and no success", async () => {
+    const next = (owner) => call(newTurn({ owner }), api.keyed);
+    api.faults.push("lost");
+    await assert.rejects(next("ann"));
+    assert.deepEqual([await next("bob"), await next("ann"), await next("ann")], [{ id: 2 }, { id: 1 }, { id: 3 }]);
+  });
+
   it("keeps the turn of the user's message while the loop adds its own", async () => {
     const messages = [{ role: "user", id: "m1", content: "Refund" }];
     const turn = ids(messages);

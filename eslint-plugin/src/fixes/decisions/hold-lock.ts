@@ -6,7 +6,16 @@ import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/opera
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isAwaited, isReturned, statementsOf } from "../../analysis/syntax/control.ts";
 import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
-import { ancestorsOf, argumentsOf, contains, findAll, functionAround } from "../../analysis/syntax/nodes.ts";
+import {
+  ancestorsOf,
+  argumentsOf,
+  awaitsIn,
+  contains,
+  endOf,
+  findAll,
+  functionAround,
+  startOf,
+} from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
@@ -112,6 +121,11 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
     .flatMap((value) => codeAt(rewrite, value, body, contains(place, site.call.node) ? site.call.node : place) ?? [])
     .find(({ parts }) => parts.every(({ access }) => isOutside(access.node)))?.code;
   need(id ?? kind, "lockName");
+  // A lock for all callers must not be held while one of them signs in, or sends its request's body.
+  const waitsFirst = awaitsIn(body.node).some(
+    (one) => startOf(one) >= startOf(place) && endOf(one) <= startOf(site.call.node),
+  );
+  need(id ?? !waitsFirst, "lockAroundWait");
   if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
 }

@@ -24,7 +24,7 @@ import { accessesIn, fragileAccesses, holds, withContinuations, wrapInCallback }
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { isDeclaredAt, rootBinding } from "../edit/visible.ts";
 import { loadStore } from "./store.ts";
-import { turnIdsAt } from "./turn-ids.ts";
+import { idsAt } from "./turn-ids.ts";
 import { setTurn } from "./turn.ts";
 
 /** Puts `guardToolCall` around each call by which the program's own loops run the tool. False if there is no such loop. */
@@ -131,12 +131,12 @@ function turnOf(rewrite: Rewrite, { call, loop }: LoopCall): string {
 
 function declareTurn(rewrite: Rewrite, loop: Ref): string {
   const lacking = startsWithoutTurn(loop);
-  const ids = lacking.length > 0 ? turnIdsAt(loop) : undefined;
+  const ids = lacking.length > 0 ? idsAt(loop) : [];
   // With no ids, each attempt of a retried turn would be a turn of its own, and act again.
   const isRetried = lacking.some(({ way }) => way.slice(0, -1).some(retryOfFailed));
-  need(ids ?? (setTurn(rewrite, loop) || !isRetried), "retriedTurn");
+  need(ids.length > 1 || setTurn(rewrite, loop) || !isRetried, "retriedTurn");
   const name = rewrite.freshName("turn", loop.node);
-  const code = `${rewrite.imported("newTurn", loop.node)}(${ids ? `{ ${ids.join(", ")} }` : ""})`;
+  const code = `${rewrite.imported("newTurn", loop.node)}(${ids.length > 0 ? `{ ${ids.join(", ")} }` : ""})`;
   rewrite.addBefore(loop.node, `const ${name} = ${code}`);
   return name;
 }

@@ -22,7 +22,7 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { loadStore } from "./store.ts";
 import { setTurn } from "./turn.ts";
 import { startsWithoutTurn } from "../../analysis/keys/starts.ts";
-import { turnIdsAt } from "./turn-ids.ts";
+import { idsAt } from "./turn-ids.ts";
 
 const MAX_GUESSED_HOSTS = 3;
 
@@ -60,15 +60,15 @@ function guardAt(rewrite: Rewrite, { call, tools, sdk }: ToolHost): void {
   const lacksTurn = turns.length === 0 || turns.some((turn) => startsWithoutTurn(turn).length > 0);
   // A set that is kept for later turns must not keep the ids of the first.
   const isForOneTurn = turns.some((turn) => turn.node === call.node) || isUsedAtOnce(call, turns);
-  const ids = lacksTurn && isForOneTurn ? turnIdsAt(call) : undefined;
+  const ids = lacksTurn && isForOneTurn ? idsAt(call) : [];
   const isShorthand = node.parent?.type === "Property" && node.parent.shorthand;
   const name = rewrite.imported("guardTools", node);
   rewrite.wrap(
     node,
     `${isShorthand ? `${rewrite.source(node)}: ` : ""}${name}(`,
-    ids ? `, { ${ids.join(", ")} })` : ")",
+    ids.length > 0 ? `, { ${ids.join(", ")} })` : ")",
   );
-  if (!ids) {
+  if (ids.length < 2) {
     // With no ids, each attempt of a retried turn would be a turn of its own, and act again.
     const isRetried = (turn: ToolHost["call"]): boolean =>
       startsWithoutTurn(turn).some(({ way }) => way.some(retryOfFailed));

@@ -33,11 +33,17 @@ import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
 
 /** The entries `owner` and `turn`. Undefined unless both can be named, and the owner leaves nobody out. */
 export function turnIdsAt(place: Ref): string[] | undefined {
+  const ids = idsAt(place);
+  return ids.length > 1 ? ids : undefined;
+}
+
+/** The same, or else the `owner` alone. That knows no resend, but carries a doubt into the owner's "try again". */
+export function idsAt(place: Ref): string[] {
   const values = valuesAt(place);
   const messages = clientMessagesAt(place, values);
   const turn = messages ?? values.find((value) => MESSAGE_ID.test(wordsOf(value)) && isGiven(refTo(value, place)));
   const served = servedAt(place);
-  if (!turn || !served) return undefined;
+  if (!served) return [];
   const conversations = values.filter(
     (value) =>
       CONVERSATION_ID.test(wordsOf(value)) || (messages && namesChat(refTo(value, place), refTo(messages, place))),
@@ -50,7 +56,7 @@ export function turnIdsAt(place: Ref): string[] | undefined {
   const owner = [
     ...new Set([...served, ...onePerKind(conversations).map((value) => codeAt(place, value)), ...instance]),
   ];
-  return owner.length > 0 ? [`owner: [${owner.join(", ")}]`, `turn: ${codeAt(place, turn)}`] : undefined;
+  return owner.length > 0 ? [`owner: [${owner.join(", ")}]`, ...(turn ? [`turn: ${codeAt(place, turn)}`] : [])] : [];
 }
 
 /** Who is served here. Undefined if a variable says so, and has no id that is known. */
