@@ -227,6 +227,13 @@ describe("what only looks like a harmful repeat", () => {
       "",
       `await fetch("https://chat.test/v1/messages", { method: "POST", body: JSON.stringify({ status: "read", id }) });`,
     ),
+    "a typing sign at that address": inJob(
+      "",
+      `await fetch("https://chat.test/v1/messages", { method: "POST", body: JSON.stringify({ sender_action: id }) });`,
+    ),
+    "a draft that is sent, and then gone": named("send_mail", "", post("/me/drafts/send")),
+    "but a new mail": named("send_mail", "", `${post("/me/messages/send")} // <- noSlot`),
+    "a picture from a model": named("picture", "", post("/v1/text-to-image")),
     "a change that is posted to a collection": named("reassign_ticket", "", post("/tickets")),
     "but a message that is sent again": named("resend_welcome_email", "", `${post("/v2/do")} // <- noSlot`),
   });

@@ -67,6 +67,27 @@ export async function POST({ ids, secret }) {
     assertHolds(batch("errors: results.flatMap((one) => one.reason?.message ?? [])"), "throw new Error(");
   });
 
+  it("is a log line after a stored procedure has made the change", () => {
+    const after = (name) =>
+      request([`await supabase.rpc("${name}", { id }).throwOnError();`, insert("orders")], "catch");
+    assert.deepEqual([throwsIn(after("get_cart")), throwsIn(after("charge_cart"))], [1, 0]);
+  });
+
+  it("is refused for the copy of a message that went out, and where allSettled would swallow it", () => {
+    const mail = (to) =>
+      `await fetch("https://api.resend.com/emails", { method: "POST", body: JSON.stringify({ to: ${to} }) });`;
+    const told = (body) =>
+      repairedWhole({ "tell.ts": `export async function tell(user, users) {\n${body}\nreturn { success: true };\n}` });
+    assert.equal(throwsIn(told(mail("user")).text), 1);
+    for (const body of [
+      `const sent = ${mail('"team"')}\nif (!sent.ok) return { success: false };\n${mail("user")}`,
+      `await Promise.allSettled(users.map(async (one) => { ${mail("one")} }));`,
+    ]) {
+      const { changed, left } = told(body);
+      assert.deepEqual([changed, left.length], [{}, 1]);
+    }
+  });
+
   it("is refused in a tool whose own loop catches nothing", () => {
     const tools = `${SUPABASE}
 export async function executeTool(name, { orderId, reason }) {

@@ -80,6 +80,32 @@ describe("the whole repair of a tool", () => {
       stepless(inside(helper), /Two turns/);
   });
 
+  it("puts the key in place of an `undefined` that holds its place, and shows no bank account", () => {
+    const body = `const iban = reason;
+    await stripe.refunds.create({ charge: orderId, metadata: { iban } }, { idempotencyKey: undefined });
+    return { orderId };`;
+    const { text } = repaired({ "agent.ts": agent(body) });
+    assertHolds(text, "params: { orderId }");
+    assert.doesNotMatch(text, /undefined/);
+  });
+
+  it("spells the store's import as files are found, which a workspace's package does not show", () => {
+    const importOf = (dependencies) =>
+      /import "(.*store.*)"/.exec(
+        repairedWhole({
+          "package.json": JSON.stringify({
+            private: true,
+            workspaces: ["packages/*"],
+            dependencies: { "surefoot-runtime": "file:runtime.tgz", "@shop/pay": "*", ...dependencies },
+          }),
+          "packages/pay/package.json": '{ "name": "@shop/pay", "main": "index.ts" }',
+          "packages/pay/index.ts": 'import Stripe from "stripe";\nexport const stripe = new Stripe("k");',
+          "agent.ts": agent(`${REFUND}\nreturn { id };`, 'import { stripe } from "@shop/pay";'),
+        }).text,
+      )?.[1];
+    assert.deepEqual([importOf({}), importOf({ next: "15" })], ["./store.js", "./store"]);
+  });
+
   it("is refused in a function that Deno runs by itself, which could not load the runtime", () => {
     const code = `import Stripe from "npm:stripe";\nconst stripe = new Stripe("k");\n${agent(`${REFUND} return { id };`)}`;
     const { changed, left } = repairedWhole({ "supabase/functions/bot/index.ts": code });

@@ -12,11 +12,13 @@ const text = (words) => `{ content: [{ type: "text", text: ${words} }] }`;
 describe("the unread failure of a write to the program's own store", () => {
   const RULE = "no-swallowed-failure";
   const update = (fields) => `await db.from("leads").update({ ${fields} }).eq("id", id); // <- unread`;
+  const procedure = (status) => `await db.rpc("set_job", { p_job_id: id, p_status: "${status}" }); // <- unread`;
   const afterMail = (write) =>
     job(`const { error } = await ${MAIL};\n if (error) throw error;\n ${write}`, `${SUPABASE} ${RESEND}`);
 
   itReports(RULE, {
     "a state after the work": afterMail(update('status: "contacted"')),
+    "a procedure that ends the work": job(procedure("done"), SUPABASE),
     "a flag after the work": afterMail(update("welcomed: true")),
     "a mark of the send": afterMail(update("sent_at: new Date()")),
     "a time by which the records are picked": job(
@@ -38,6 +40,8 @@ describe("the unread failure of a write to the program's own store", () => {
     "the pruning of old rows": job(`await db.from("drafts").delete().lt("created_at", id); // <- unread`, SUPABASE),
     "a row of a cache": job(`await db.from("cached_leads").delete().eq("id", id); // <- unread`, SUPABASE),
     "a procedure that logs": job(`await db.rpc("log_access", { id }); // <- unread`, SUPABASE),
+    "a procedure that adds to a trail": job(`await db.rpc("add_job_step", { id }); // <- unread`, SUPABASE),
+    "a procedure that only says that work is under way": job(procedure("running"), SUPABASE),
     "a note before an answer of failure": job(`${update('status: "lost"')}\n throw new Error(id);`, SUPABASE),
     "a procedure after the work": afterMail(`await db.rpc("emit", { kind: "sent" }); // <- unread`),
     "a state that only says that work is under way": job(update('status: "sending"'), SUPABASE),

@@ -28,7 +28,7 @@ export const STATE_FIELD = /status|state|stage|phase/i;
 
 /** What must not be shown: `password`, `apiKey`, but not `user`. */
 export const SECRET_FIELD =
-  /secret|passw|token|api_?key|private_?key|credential|authorization|card_?number|cv[vc]|ssn|signature|mnemonic|^pin$/i;
+  /secret|passw|token|api_?key|private_?key|credential|authorization|(card|account|routing)_?number|(?<![a-z])iban|iban$|cv[vc]|ssn|signature|mnemonic|^pin$/i;
 
 /** What is too long to show: `body`, `pageHtml`, but not `title`. */
 export const LARGE_FIELD =

@@ -6,7 +6,7 @@ export const ADDS_SOMETHING =
 
 /** One that asks, signs in or reports on the program: `search`, `token`, but not `refunds`. */
 export const ADDS_NOTHING =
-  /\b(get|list|search|query|read|token|auth|session|login|completions?|embeddings?|llm|model|generate|logs?|metrics?|telemetry|analytics|track|clicks?|page ?views?|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload|methods|status|details)\b/;
+  /\b(get|list|search|query|read|token|auth|session|login|completions?|embed(dings?)?|llm|model|generate|logs?|metrics?|telemetry|analytics|track|clicks?|page ?views?|traces?|heartbeat|upsert|update|sync|rpc|mcp|upload|methods|status|details)\b/;
 
 /** An event for a receiver that has to expect repeats: `send webhook`, but not `slack webhook`. */
 export const DELIVERS_EVENT = /^(?!.*\b(slack|discord|telegram|teams)\b).*\b(webhooks?|callback)\b/;
@@ -20,6 +20,9 @@ export const SENDS_ANYTHING = /\b(request|fetch|http)\b| api$|^send( (with|data|
 /** A path that asks a question or signs in: `/v1/search`, `/oauth/token`, but not `/v1/orders`. */
 export const QUESTION_URL =
   /(^|[/:._-])(search|query|find|list|lookup|read|get|filter|count|retrieve|batchGet|batch-get|validate|verify|check|preview|estimate|quotes?|simulate|calculate|score|analy[sz]e|classify|translate|scrape|extract|embeddings?|rerank|token|oauth2?|login|auth|authenticate)([/?]\W*|[?].*)?$/i;
+
+/** A path that sends a saved draft, which is then gone: `/drafts/send`, but not `/messages/send`. */
+export const SENDS_DRAFT = /\/(drafts(\/\*+)?|messages\/\*+)\/send$/;
 
 /** A path at which money moves: `/refunds`, `/v1/pay`, but not `/payroll`. */
 export const MONEY_URL =

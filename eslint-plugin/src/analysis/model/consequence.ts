@@ -18,11 +18,11 @@ import {
   harmOfThing,
 } from "../heuristics/harm.ts";
 import type { Harm } from "../heuristics/harm.ts";
-import { ADDS_NOTHING, QUESTION_URL, SENDS_ANYTHING } from "../heuristics/requests.ts";
+import { ADDS_NOTHING, QUESTION_URL, SENDS_ANYTHING, SENDS_DRAFT } from "../heuristics/requests.ts";
 import { READ_VERB } from "../heuristics/verbs.ts";
 import { routeOf } from "../operations/http.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
-import { fieldsOf, payloadOf, subjectOf } from "../operations/parts.ts";
+import { fieldsOf, payloadOf, subjectOf, type WrittenField } from "../operations/parts.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { mutationAmong } from "../operations/texts.ts";
 import { changesOf } from "../operations/written.ts";
@@ -99,11 +99,10 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   const mutation = mutationAmong(payloadOf(write));
   if (mutation) return harmOfAction(mutation);
   if (CHAT_HOOK.test(request.address)) return "message";
-  // Some chat APIs take a read receipt at the address of their messages.
-  if (
-    fieldsOf(write).some(({ name, value }) => name === "status" && SIGN_OF_PRESENCE.test(constantString(value) ?? ""))
-  )
-    return "none";
+  // Some chat APIs take a read receipt or a typing sign at the address of their messages.
+  const isPresence = ({ name, value }: WrittenField): boolean =>
+    name === "sender_action" || (name === "status" && SIGN_OF_PRESENCE.test(constantString(value) ?? ""));
+  if (fieldsOf(write).some(isPresence) || SENDS_DRAFT.test(request.address)) return "none";
   const [last = "", before = ""] = routeOf(request)
     .split("/")
     .reverse()

@@ -38,9 +38,22 @@ export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boole
     KEPT_FOR_A_WHILE.test(wordsIn(subjectOf(write)).join(" ")) ||
     (write.does === "delete" && picksByAge(write)) ||
     (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
-    (write.does === "work" && RECORDING_STEP.test(stringOf(argumentsOf(write.call.node)[0]) ?? "")) ||
+    (write.does === "work" && isSideProcedure(write)) ||
     (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
     (!settlesSomething(write) && (goesWithOtherWork(write) || fillsGap(write, changes)))
+  );
+}
+
+/** A stored procedure is judged by its name and its arguments, as a statement is by its table and its columns. */
+function isSideProcedure(write: KnownOperation): boolean {
+  const [given] = argumentsOf(write.call.node);
+  const name =
+    given?.type === "TemplateLiteral" ? given.quasis.map(({ value }) => value.raw).join("") : (stringOf(given) ?? "");
+  const changes = changesOf(write).filter((one) => !ID_FIELD.test(one.name));
+  return (
+    RECORDING_STEP.test(name) ||
+    TRAIL_OF_WORK.test(wordsIn(name).join(" ")) ||
+    (changes.length > 0 && changes.every(onlyTellsOfProgress))
   );
 }
 

@@ -21,8 +21,9 @@ export const xero: Sdk = {
       match: /accountingApi\.create(Account|ContactGroup|ExpenseClaims|LinkedTransaction|TrackingCategory)$/,
       key: { ...keyAt(2), wanted: "strict" },
     },
-    // A second contact of one name is refused.
+    // A second contact of one name is refused, and so is a second item of one code.
     { ...batch, match: /accountingApi\.createContacts$/, key: { ...keyAt(3), wanted: "strict" } },
+    { ...batch, match: /accountingApi\.createItems$/, isRepeatable: true },
     { ...create, match: /accountingApi\.emailInvoice$/, consequence: "message", key: keyAt(3) },
     { ...batch, match: /accountingApi\.create(Payments|BatchPayment)$/, consequence: "money", key: keyAt(3) },
     {

@@ -6,7 +6,7 @@ import { functionsInSight, isEveryday } from "../../analysis/operations/callees.
 import { isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { canReach, isAwaited, isReturned } from "../../analysis/syntax/control.ts";
-import { argumentsOf, calleeName, closest, contains, isLoop } from "../../analysis/syntax/nodes.ts";
+import { argumentsOf, calleeName, closest, contains, isLoop, stringOf } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
@@ -21,6 +21,8 @@ export function followsEffect(body: Ref<Body>, write: Node): boolean {
   const acts = (call: Ref<CallNode>, depth: number): boolean => {
     const operations = operationsAt(call);
     if (operations.some((one) => isWrite(one) && !isBookkeeping(one))) return true;
+    const [procedure = ""] = wordsIn(stringOf(argumentsOf(call.node)[0]) ?? "");
+    if (operations.some(({ does }) => does === "work") && WRITE_VERB.test(procedure)) return true;
     const name = calleeName(call.node) ?? "";
     if (!(isAwaited(call.node) || isReturned(call.node)) || isEveryday(call.node) || MADE_IN_MEMORY.test(name))
       return false;

@@ -57,6 +57,7 @@ import { formsBeside, soleForm } from "./forms.ts";
 import {
   comesTooLateToThrow,
   goesToOwnCatch,
+  isNoPlaceToThrow,
   isPartOfReplacing,
   mayEndProcess,
   onlyGoesWithWork,
@@ -86,7 +87,9 @@ export function checkResult(failure: UnreadFailure): Repair {
     const isExpected = isError && (goesToOwnCatch(operation) || isPartOfReplacing(failure));
     const isAside = !logged && !isExpected && onlyGoesWithWork(failure);
     if (answer && !isAside) return returnFailure(rewrite, operation, answer);
-    const isTooLate = isAside || (!logged && (endsProcess || (isError && !isExpected && comesTooLateToThrow(failure))));
+    const isTooLate =
+      isAside ||
+      (!logged && (endsProcess || (isError ? !isExpected && comesTooLateToThrow(failure) : isNoPlaceToThrow(failure))));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(

@@ -88,6 +88,25 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   });
 }
 
+/** For a request's status: nobody would read the error, or a person would be told that a message which went out did not. */
+export function isNoPlaceToThrow({ handler, operation }: UnreadFailure): boolean {
+  const { end } = operation;
+  const body = bodyAround(end);
+  if (catchesFor(end.node, body.node).length === 0 && isOnlyCounted(end)) return true;
+  const isRetried = handler?.spec.kind === "tool" || handler?.spec.kind === "job";
+  const isSameKind = (one: KnownOperation): boolean => isOutward(one) && subjectOf(one) === subjectOf(operation);
+  return (
+    !isRetried &&
+    isDiscarded(end.node) &&
+    sitesIn(body).some(
+      (site) =>
+        canReach(site.end.node, end.node) &&
+        !isDiscarded(site.end.node) &&
+        site.operations.filter(isWrite).some(isSameKind),
+    )
+  );
+}
+
 const followsModel = (call: Ref): boolean =>
   sitesIn(bodyAround(call)).some(
     ({ end, operations }) => canReach(end.node, call.node) && operations.some(({ does }) => does === "model"),

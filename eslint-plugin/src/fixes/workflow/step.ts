@@ -181,6 +181,11 @@ function addKey(from: Rewrite, operation: KnownOperation, keyAt: (place: Ref) =>
     need(lacksKey(operation), "slotTaken");
     if (!from.isFirst("key", call.node)) return;
     if (!own) putKey(from.at(call), operation, slot, keyAt(call));
+    else if (
+      contains(call.node, own.value.node) &&
+      /^(undefined|null|void 0)$/.test(from.at(call).source(own.value.node))
+    )
+      from.at(call).replace(own.value.node, keyAt(call));
     else {
       need(contains(call.node, own.value.node) && accessPath(own.value.node), "ownKey");
       from.at(call).replace(own.value.node, `${from.at(call).source(own.value.node)} ?? ${keyAt(call)}`);

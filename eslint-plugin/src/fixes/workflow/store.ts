@@ -94,9 +94,14 @@ function specifierOf({ world: { project }, file }: Frame, target: SourceFile): s
   const own = specifiersIn(file).filter((one) => project.importFile(file.path, one));
   const [written, path] = [extname(target.path), target.path.replaceAll(sep, "/")];
   const compiled = written.replace(/tsx?$/, "js");
-  const usual = own.find((one) => /\.[cm]?[jt]sx?$/.test(one));
-  // The compiled name resolves everywhere but under Node's type stripping, where the neighbours show it.
-  const extension = usual ? (/tsx?$/.test(usual) ? written : compiled) : own.length > 0 ? "" : compiled;
+  // A workspace's package is found by its `exports`, so its name shows nothing of how files are found.
+  const isPackage = (one: string): boolean =>
+    project.dependencyOn(file.path, /^(@[^/]+\/)?[^/]*/.exec(one)?.[0] ?? "").is !== "missing";
+  const files = own.filter((one) => !isPackage(one));
+  const usual = files.find((one) => /\.[cm]?[jt]sx?$/.test(one));
+  // The compiled name resolves everywhere but in Next.js, and under Node's type stripping, where the neighbours show it.
+  const needsNone = files.length > 0 || isPackage("next");
+  const extension = usual ? (/tsx?$/.test(usual) ? written : compiled) : needsNone ? "" : compiled;
   const stem = path.slice(0, -written.length).replace(/\/index$/, extension ? "$&" : "");
   // An alias stands for a folder, which the file's own import shows. A workspace's `@scope/` stands for none.
   const aliased = own.flatMap((one) => {
