@@ -111,8 +111,43 @@ export async function updateOrder(orderId, reason) {
 }`,
       }).text;
     assertHolds(saving("unknown.message"), "if (error) return { ok: false, error: error.message };");
-    assertHolds(saving('"No such order."'), 'if (error) return { ok: false, error: "The change could not be made." };');
+    assertHolds(
+      saving('"No such order."'),
+      `  if (error) {
+    console.error(\`orders.update failed for \${orderId}: \${error.message}\`);
+    return { ok: false, error: "The change could not be made." };
+  }\n`,
+    );
     assertHolds(saving('"not_found"'), "if (error) throw");
+  });
+
+  const closing = (refusal, before = "") =>
+    repairedWhole({
+      "route.ts": `${SUPABASE}
+export async function POST(request, res) {
+  const { orderId, reason } = await request.json();
+  if (!reason) return ${refusal};
+  ${before}
+  ${UPDATE.replace("{ reason }", '{ status: "closed" }')}
+  return Response.json({ ok: true });
+}`,
+    }).text;
+  const REFUSAL = 'Response.json(\n{ error: "No reason given" },\n{ status: 400 },\n)';
+  const FAILED = 'return Response.json({ error: "The change could not be made." }, { status: 500 });';
+
+  it("is a route's own kind of answer, as the server's fault", () => {
+    assertHolds(closing(REFUSAL), FAILED);
+    assertHolds(closing("Response.json({ error: parsed.error.message }, { status: 400 })"), FAILED);
+    assertHolds(closing("Response.json({ error: cause.message }, { status: 400 })"), "{ error: error.message }");
+    assertHolds(closing('res.status(400).json({ error: "No reason given" })'), "return res.status(500).json({");
+    assertHolds(closing('{ ok: false, url: request.url, error: "No reason" }'), 'url: request.url, error: "The change');
+    for (const other of ['field: "reason"', "orderId"])
+      assertHolds(closing(`Response.json({ ${other}, error: "No reason" }, { status: 400 })`), "if (error) throw");
+  });
+
+  it("is that answer after changes that can be made again, but a log line after a new row", () => {
+    assertHolds(closing(REFUSAL, 'await supabase.from("jobs").update({ reason }).throwOnError();'), FAILED);
+    assert.doesNotMatch(closing(REFUSAL, 'await supabase.from("refunds").insert({ reason }).throwOnError();'), /500/);
   });
 
   it("is logged by the program's own logger only if a text is all that it needs", () => {

@@ -249,6 +249,7 @@ export class Rewrite {
   private statementCode(code: string, beside: Node): string {
     const { newline, indent, semicolon } = this.style;
     const outer = this.indentOf(beside);
+    if (/^if \(.*\) \{\r?\n/.test(code)) return code;
     const [, test, exit] =
       outer.length + code.length < LONGEST_LINE ? [] : (/^(if \(.*?\)) ((?:throw|return) .*)$/.exec(code) ?? []);
     return exit ? `${test} {${newline}${outer}${indent}${exit}${semicolon}${newline}${outer}}` : code + semicolon;

@@ -57,8 +57,10 @@ import { formsBeside, soleForm } from "./forms.ts";
 import {
   comesTooLateToThrow,
   goesToOwnCatch,
+  hasOwnCatch,
   isNoPlaceToThrow,
   isPartOfReplacing,
+  isSafeToFail,
   mayEndProcess,
   onlyGoesWithWork,
 } from "./late-throw.ts";
@@ -78,24 +80,24 @@ export function checkResult(failure: UnreadFailure): Repair {
       operation.known.sdk.failure === "errorField" &&
       isError &&
       !logged &&
-      functionAround(throughGuards(node)) !== handler?.fn.node &&
+      (handler?.spec.kind === "route" || functionAround(throughGuards(node)) !== handler?.fn.node) &&
       failureAnswerAround(operation.end);
     // A helper has other callers than this handler.
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
     const isExpected = isError && (goesToOwnCatch(operation) || isPartOfReplacing(failure));
-    const isAside = !logged && !isExpected && onlyGoesWithWork(failure);
-    if (answer && !isAside) return returnFailure(rewrite, operation, answer);
+    const isOwed = isError && (!!answer || hasOwnCatch(operation.end)) && isSafeToFail(failure);
+    const isAside = !logged && !isExpected && !isOwed && onlyGoesWithWork(failure);
+    const isSafeToRetry = (): boolean =>
+      !addsUp(operation) || !retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard");
+    if (answer && !isAside && isSafeToRetry()) return returnFailure(rewrite, operation, answer);
     const isTooLate =
       isAside ||
       (!logged && (endsProcess || (isError ? !isExpected && comesTooLateToThrow(failure) : isNoPlaceToThrow(failure))));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
-    need(
-      !addsUp(operation) || !retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard"),
-      "throwIsRetried",
-    );
+    need(isSafeToRetry(), "throwIsRetried");
     need(sign.kind !== "status" || !othersReadRefusal(operation), "sharedRefusal");
     need(!logged || !handler || failurePathOf(operation.end, handler.fn.node).ends !== "swallowed", "loggedAgain");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
@@ -128,9 +130,7 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
     "deletesNext",
   );
   const error = errorOf(rewrite, operation, call);
-  const id = idPickedBy(operation);
-  const text = `\`${nameInTemplate(operation)} failed${id ? ` for \${${rewrite.source(id)}}` : ""}: \${${error}.message}\``;
-  rewrite.addAfter(statementAround(call), `if (${error}) ${errorLoggerAt(rewrite, call)}(${text})`);
+  rewrite.addAfter(statementAround(call), `if (${error}) ${logLine(rewrite, operation, call, error)}`);
   // A line that logs or counts the success must not follow the one that logs the failure.
   const [next] = statementsAfter(call);
   const isAdjacent = next && rewrite.file.text.slice(endOf(statementAround(call)), startOf(next)).trim() === "";
@@ -140,6 +140,12 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const tellsOfSuccess = next?.type === "ExpressionStatement" && (onlyLogs(next) || counts(next.expression));
   if (isAdjacent && tellsOfSuccess) rewrite.insert(startOf(next), "else ");
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
+}
+
+function logLine(rewrite: Rewrite, operation: KnownOperation, call: Node, error: string): string {
+  const id = idPickedBy(operation);
+  const subject = `${nameInTemplate(operation)} failed${id ? ` for \${${rewrite.source(id)}}` : ""}`;
+  return `${errorLoggerAt(rewrite, call)}(\`${subject}: \${${error}.message}\`)`;
 }
 
 /** The `order.id` of `.eq("id", order.id)`, by which a reader of the log finds the record. */
@@ -154,15 +160,18 @@ function idPickedBy(operation: KnownOperation): Node | undefined {
 function returnFailure(
   rewrite: Rewrite,
   operation: KnownOperation,
-  { flag, reason, showsCause }: FailureAnswer,
+  { codeWith, showsCause }: FailureAnswer,
 ): Description {
   const call = throughGuards(operation.end.node);
   const error = errorOf(rewrite, operation, call);
-  const text = showsCause ? `${error}.message` : rewrite.string("The change could not be made.");
-  rewrite.addAfter(
-    placeOfThrow(statementAround(call), false),
-    `if (${error}) return { ${flag}: false, ${reason}: ${text} }`,
-  );
+  const answer = `return ${codeWith(showsCause ? `${error}.message` : rewrite.string("The change could not be made."))}`;
+  const { newline, indent, semicolon } = rewrite.style;
+  const place = placeOfThrow(statementAround(call), false);
+  // What the caller is not shown must still be on record.
+  const lines = showsCause ? [] : [logLine(rewrite, operation, call, error), answer];
+  const margin = newline + indentAt(rewrite.file.text, startOf(place));
+  const block = `{${lines.map((line) => margin + indent + line + semicolon).join("")}${margin}}`;
+  rewrite.addAfter(place, `if (${error}) ${showsCause ? answer : block}`);
   return { title: "Return the failure, as the function does its others", ...unsafeBecause(CHECK_RISK) };
 }
 

@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { callsIn } from "../../analysis/handlers/callbacks.ts";
+import { SUM_OF_MONEY } from "../../analysis/heuristics/harm.ts";
 import { ANSWERS_REQUEST, MAY_SEND_OR_PAY } from "../../analysis/heuristics/host-loop.ts";
 import { OWN_STATE } from "../../analysis/heuristics/records.ts";
 import { PAGE_FILE } from "../../analysis/heuristics/routes.ts";
@@ -12,13 +13,14 @@ import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
+import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { subjectOf } from "../../analysis/operations/parts.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
 import { changesOf } from "../../analysis/operations/written.ts";
 import { saysYes } from "../../analysis/results/answer.ts";
-import { isErrorStatus } from "../../analysis/results/claims-of-success.ts";
+import { isErrorStatus, statementAfter } from "../../analysis/results/claims-of-success.ts";
 import { optionalStepsAround, picksByAge } from "../../analysis/results/side-writes.ts";
 import type { UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import { canReach, catchAround, catchesFor, isAwaited, isDiscarded } from "../../analysis/syntax/control.ts";
@@ -141,6 +143,35 @@ export function isPartOfReplacing({ operation, handler }: UnreadFailure): boolea
     ([...earlier, operation, ...later].every(({ does }) => does === "delete") ||
       later.some((one) => replaces(operation, one)) ||
       earlier.some((one) => replaces(one, operation)))
+  );
+}
+
+/** A `catch` of the call's own function answers for a failure, so a throw gets no further. */
+export function hasOwnCatch(call: Ref): boolean {
+  const [clause] = catchesFor(call.node, bodyAround(call).node);
+  return !!clause && answersWithFailure(clause) && !closest(call.node, isLoop, clause.parent);
+}
+
+/** The function does nothing before this update that it cannot do again, and what it does after rests on the update. */
+export function isSafeToFail({ operation }: UnreadFailure): boolean {
+  const { end } = operation;
+  const body = bodyAround(end);
+  const others = sitesIn(body).filter((site) => site.end.node !== end.node);
+  const earlier = others.filter((site) => canReach(site.end.node, end.node)).flatMap(({ operations }) => operations);
+  const later = others.filter((site) => canReach(end.node, site.end.node)).flatMap(({ operations }) => operations);
+  const isRepeatable = (one: KnownOperation): boolean =>
+    isBookkeeping(one) || (isOnOwnStore(one) && one.does !== "create" && !addsUp(one));
+  const sets = (kind: RegExp): boolean => changesOf(operation).some(({ name }) => kind.test(name));
+  const isOptional =
+    optionalStepsAround(operation.call).length > 0 && statementAfter(end.node)?.type !== "ReturnStatement";
+  return (
+    operation.does === "update" &&
+    isOnOwnStore(operation) &&
+    !followsUnseenWork(end, body) &&
+    earlier.every((one) => one.does !== "model" && (!isWrite(one) || isRepeatable(one))) &&
+    !picksByAge(operation) &&
+    (!isOptional || sets(SUM_OF_MONEY)) &&
+    (sets(OWN_STATE) || later.filter(isWrite).every(isBookkeeping))
   );
 }
 
