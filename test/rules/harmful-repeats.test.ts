@@ -233,6 +233,16 @@ describe("what only looks like a harmful repeat", () => {
     ),
     "a draft that is sent, and then gone": named("send_mail", "", post("/me/drafts/send")),
     "but a new mail": named("send_mail", "", `${post("/me/messages/send")} // <- noSlot`),
+    "a draft that is only saved": named(
+      "send_mail",
+      'import { google } from "googleapis"; const gmail = google.gmail("v1");',
+      "await gmail.users.drafts.create({ requestBody: { id } });",
+    ),
+    "but a booking that Neon's function inserts": named(
+      "book_table",
+      'import { neon } from "@neondatabase/serverless"; const run = neon("url");',
+      "await run`INSERT INTO bookings (guest) VALUES (${id})`; // <- ownStore",
+    ),
     "a picture from a model": named("picture", "", post("/v1/text-to-image")),
     "a change that is posted to a collection": named("reassign_ticket", "", post("/tickets")),
     "but a message that is sent again": named("resend_welcome_email", "", `${post("/v2/do")} // <- noSlot`),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { CHARGE, inFunction, inTool, MESSAGE, STRIPE, TELEGRAM } from "./effects.ts";
 import { PG } from "./outcome-samples.ts";
-import { assertHolds, findings, fixed, itReports } from "./samples.ts";
+import { assertHolds, assertNoFix, findings, fixed, itReports } from "./samples.ts";
 
 const RULE = "no-unsafe-retry";
 const sending = (body, head = "") => inFunction(`${TELEGRAM} ${head}`, body);
@@ -223,6 +223,10 @@ describe(RULE, () => {
         fix(sending(`while (true) try { return await ${MESSAGE}; } catch {}`)),
         `catch (error) { if (!isRefusal(error)) throw error; }`,
       );
+    });
+    it("is not made where callers know the last failure by its class", () => {
+      assertNoFix(RULE, loop("if (attempt === 2) throw new MaybeSent(error);"));
+      assertHolds(fix(loop("if (attempt === 2) throw new Error(error);")), "isRefusal");
     });
     it("leaves a shared helper alone, and guards the effect", () =>
       assertHolds(

@@ -73,6 +73,27 @@ export async function POST({ ids, secret }) {
     assert.deepEqual([throwsIn(after("get_cart")), throwsIn(after("charge_cart"))], [1, 0]);
   });
 
+  it("goes to the catch by which a helper says that it did not send, whatever its callers did before", () => {
+    const { text } = repairedWhole(
+      withClients({
+        "invite.ts": `export async function sendInvite(to) {
+  try {
+    await resend.emails.send({ to, subject: "Join" });
+    return { sent: true };
+  } catch (error) {
+    console.error(error);
+    return { sent: false };
+  }
+}
+export async function invite(to) {
+  await slack.chat.postMessage({ channel: "#team", text: to });
+  return await sendInvite(to);
+}`,
+      }),
+    );
+    assertHolds(text, "if (error) throw new Error(");
+  });
+
   it("is refused for the copy of a message that went out, and where allSettled would swallow it", () => {
     const mail = (to) =>
       `await fetch("https://api.resend.com/emails", { method: "POST", body: JSON.stringify({ to: ${to} }) });`;

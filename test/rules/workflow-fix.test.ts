@@ -106,6 +106,15 @@ describe("the whole repair of a tool", () => {
     assert.deepEqual([importOf({}), importOf({ next: "15" })], ["./store.js", "./store"]);
   });
 
+  it("is refused for the row that only goes with a message, which is out of sight", () => {
+    const row = 'await pool.query("insert into voice_calls (order_id) values ($1)", [orderId]);';
+    const calling = (after) => ({
+      "agent.ts": agent(`${row}\n${after}\nreturn { orderId };`, 'import acme from "acme";', "send_voice_call"),
+    });
+    cured(calling(""));
+    refused(calling("await acme.phone.outbound({ orderId });"), /Wrap the call that acts/);
+  });
+
   it("is refused in a function that Deno runs by itself, which could not load the runtime", () => {
     const code = `import Stripe from "npm:stripe";\nconst stripe = new Stripe("k");\n${agent(`${REFUND} return { id };`)}`;
     const { changed, left } = repairedWhole({ "supabase/functions/bot/index.ts": code });

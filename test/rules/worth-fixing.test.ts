@@ -419,3 +419,66 @@ ${SAVE} return { id };`,
       "for (const id of ids) {",
     ));
 });
+
+describe("a count that a plain function tests against a limit", () => {
+  const using = (test, mark = "") => `${SUPABASE} export async function redeem(code) {
+    const { data } = await db.from("codes").select("id, uses, max_uses").eq("code", code).single();
+    if (${test}) return false;
+    await db.from("codes").update({ uses: data.uses + 1 }).eq("id", data.id);${mark}
+  }`;
+  itReports("no-check-then-act", {
+    "in the same record, as a voucher's": using("data.uses >= data.max_uses", " // <- limit"),
+    "but not a fixed one": using("data.uses >= 100"),
+  });
+});
+
+describe("work that is left running", () => {
+  const route = (before, mark = "") => ({
+    "main.ts": `${SUPABASE} import type { VercelRequest } from "@vercel/node";
+    export const maxDuration = 10;
+    export default async function handler(req: VercelRequest, res) {
+      ${before}
+      fetch("https://app.test/api/process", { method: "POST", body: req.body }).catch(console.error);${mark}
+      return res.status(200).json({ ok: true });
+    }`,
+    "package.json": "{}",
+  });
+  itReports("no-dropped-action", {
+    "and is all that a serverless route does": route("", " // <- floating"),
+    "but not a request beside its work": route(`await db.from("leads").insert(req.body).throwOnError();`),
+  });
+  itReportsInStrictOnly("no-dropped-action", {
+    "by a timer in the process": `${PG} import cron from "node-cron";
+      async function tidy() { await pool.query("DELETE FROM drafts WHERE id = 1"); }
+      cron.schedule("0 9 * * *", () => {
+        tidy(); // <- floating
+      });`,
+  });
+});
+
+describe("a message in the helpers of a tool with other work", () => {
+  const calling = (helper, mark = "") => ({
+    "main.ts": aiTool(`await ${helper}(id);${mark}`, `import { ${helper} } from "./credit";`),
+    "credit.ts": `${RESEND} export async function warn(id) { await pause(); await ${MAIL}; }
+      async function meter(id) { if (await isLow(id)) await warn(id); } export async function spend(id) { await take(id); await meter(id); }`,
+  });
+  itReports("require-idempotency-key", {
+    "near the tool": calling("warn", " // <- missing"),
+    "but not far down": calling("spend"),
+  });
+});
+
+describe("what is looked up before a model's call", () => {
+  const resuming = (name, mark = "") =>
+    aiTool(
+      `const ${name} = await latest(id);
+     const { text } = await generateText({ model: "m", prompt: ${name} });
+     await db.from("claims").update({ status: text }).eq("id", id);${mark}`,
+      `${SUPABASE} import { generateText } from "ai";
+     async function latest(id) { return (await db.from("claims").select().eq("id", id).single()).data; }`,
+    );
+  itReports("no-unversioned-decision", {
+    "may change": resuming("claim", " // <- acrossPause"),
+    "unless it is an id": resuming("threadId"),
+  });
+});

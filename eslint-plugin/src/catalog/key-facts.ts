@@ -98,6 +98,8 @@ export interface HandlerKeyFacts {
   readonly runsOnceWith?: readonly [path: string, value: number];
   /** Nothing repeats a run that failed, as with a timer inside the process. */
   readonly neverRepeats?: true;
+  /** Its process goes on after a run, and nothing is told how that ended. So a wait in it changes nothing. */
+  readonly outlivesRun?: true;
   /** A failed run is tried again only where its owner asks for that, which few do. */
   readonly seldomRetried?: true;
   /** Its code outside steps runs again whenever the workflow wakes. This is the function that makes a step. */

@@ -97,6 +97,8 @@ export interface Sdk extends SdkKeyFacts, SdkStoreFacts, SdkOutcomeFacts {
    * `getStripeClient` and `_stripeApi` are tested as `Stripe` and `stripe`.
    */
   readonly clientNames?: RegExp;
+  /** The export that makes a client which is itself called, as `sql` is in `const sql = neon(url)`. */
+  readonly makesCallableClient?: string;
   readonly calls?: readonly CallSpec[];
   readonly handlers?: readonly HandlerSpec[];
   /** The calls that give a model tools whose code is not in the project, matched like a `CallSpec`. */

@@ -3,7 +3,7 @@ import { attached } from "../attached.ts";
 import { callsIn } from "../handlers/callbacks.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { ASKS_STORE } from "../heuristics/accessors.ts";
-import { HIGH_STAKES, MAY_BE_STORE, STARTS_STREAM } from "../heuristics/races.ts";
+import { HIGH_STAKES, MAY_BE_STORE } from "../heuristics/races.ts";
 import { PAGE_FILE } from "../heuristics/routes.ts";
 import { isLogger } from "../model/logging.ts";
 import { isEveryday } from "../operations/callees.ts";
@@ -30,10 +30,9 @@ import { refTo, sourceOf, type Ref } from "../values/frame.ts";
 export function mayDecide(body: Ref<Body>): boolean {
   const all = callsIn(body);
   const calls = all.filter((call) => !isEveryday(call));
-  // A stream is not awaited where it starts, so only the last links of the queries around it may be.
-  const ends = calls.some((call) => STARTS_STREAM.test(calleeName(call) ?? "")) ? all : calls;
-  const awaited = ends.filter(isAwaited);
-  const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
+  // Of a query, it is the last link that is awaited, and that may be as plain as `eq` or `where`.
+  const awaited = all.filter(isAwaited);
+  const last = all.findLast((call) => isAwaited(call) || isReturned(call));
   if (awaited.length === 0 || !last || calls.length < 2) return false;
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>

@@ -63,7 +63,9 @@ export function canBeRaced(check: Check, handler: Handler | undefined): boolean 
 /** The loser of the race overdraws a balance, is paid or credited again, or books a place that is taken. */
 function hasHighStakes({ body, read, gate, mark, asks, effect }: Check): boolean {
   if (!gate || !namesStakes(body) || !isOnOwnStore(mark.operation) || isOnFile(mark.operation)) return false;
-  if (asks === "record") return gate.uses.some(({ field }) => WORTH.test(field ?? ""));
+  // A record that holds its own limit beside its count is a voucher or a room, and each one past that is a gift.
+  const fields = new Set(gate.uses.flatMap(({ field }) => field ?? []));
+  if (asks === "record") return fields.size > 1 || [...fields].some((field) => WORTH.test(field));
   if (effect) return effect.operation.movesMoney || isCredit(body, effect, mark);
   return mark.operation.does === "create" && BOOKING.test(subjectOf(mark.operation)) && looksForClash(read.operation);
 }

@@ -15,7 +15,16 @@ import { pauseBetween, pauseInside, waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
 import { isLocked, stillHolds } from "./still-holds.ts";
-import { canChange, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
+import {
+  canChange,
+  onlyTestsPresence,
+  testsIn,
+  usesOf,
+  variableNameOf,
+  type Act,
+  type Read,
+  type Use,
+} from "./uses.ts";
 
 /** A read that a write depends on, and that nothing checks again. */
 export interface Input extends Read {
@@ -67,6 +76,9 @@ export function inputOf(body: Ref<Body>, read: Read, act: Act, reads: readonly R
   const written = [...usesOf(body, read, sent, true), ...(pause ? replacedBySummary(body, read, act, pause) : [])];
   const uses = [...written, ...testedDirectly, ...judged];
   if (!uses.some(canChange)) return undefined;
+
+  // A helper that looks up an id gives nothing that can change.
+  if (pause && /^id$|[a-z](Id|_id)$/.test(variableNameOf(read) ?? "")) return undefined;
 
   const relation = relationOf(body, read, operation);
   const input: Input = { ...read, relation, pause, uses };

@@ -26,9 +26,6 @@ export const ASKS_AT_TERMINAL = /^(?!.*approv).*(question|confirm|prompt|input|s
 /** A call that tells of what has happened, and decides nothing: `sendWebhook`, but not `sendMail`. */
 export const ONLY_TELLS = /webhook/i;
 
-/** A call that starts a model's stream, and is not awaited: `streamText`, but not `stream`. */
-export const STARTS_STREAM = /^stream[A-Z]/;
-
 /** What is given to a model whose client is out of sight: `prompt`, `systemPrompt`, but not `promptId`. */
 export const PROMPT = /prompt$/i;
 
@@ -36,4 +33,5 @@ export const PROMPT = /prompt$/i;
 export const MAY_BE_STORE = /store/i;
 
 /** What code names where one lost race costs money, or gives a place away twice: `balance`, `bookings`, but not `title`. */
-export const HIGH_STAKES = /balance|credits?(?![a-z])|wallet|stock|refund|payout|book(ing|ed)|appointment|reserv|slot/i;
+export const HIGH_STAKES =
+  /balance|credits?(?![a-z])|wallet|stock|refund|payout|book(ing|ed)|appointment|reserv|slot|capacity|max_?(uses|redemptions)|usage_?limit/i;

@@ -17,6 +17,7 @@ import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { bodyAround, calleeName, spells, startOf } from "../syntax/nodes.ts";
+import { distanceTo } from "../values/distance.ts";
 import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { stopsItsRepeat } from "./own-cures.ts";
@@ -74,7 +75,7 @@ const isSentThenMarked = (frame: Frame, { at, operation: { call } }: RepeatableE
 /** Its API takes a key, or its repeat does harm. */
 function wantsKey(effect: UnkeyedEffect): boolean {
   const { slot, harm, repeatedBy, operation } = effect;
-  if (isLastAndCaught(effect)) return false;
+  if (isLastAndCaught(effect) || isDeepAlert(effect)) return false;
   if ((slot && slot.wanted === undefined) || effect.isLeftOut) return true;
   if (!harm || !repeatedBy || repeatedBy.spec.seldomRetried || isUnsafeRetry(effect)) return false;
   return (
@@ -91,6 +92,15 @@ function isLastAndCaught({ operation: message, repeatedBy: by, retry }: UnkeyedE
   const later = operationsIn(by.fn).filter((one) => isWrite(one) && precedes(message.call, one.call));
   return isPassedOver(message) && later.every(isPassedOver);
 }
+
+/** A message that lies deep in the helpers of a tool with other work, such as a warning of low credit, is not that tool's to key. */
+const isDeepAlert = (effect: UnkeyedEffect): boolean =>
+  effect.repeatedBy?.spec.kind === "tool" &&
+  !effect.harm &&
+  !effect.retry &&
+  !effect.isLeftOut &&
+  consequenceOf(effect.operation) === "message" &&
+  distanceTo(effect.operation.call, effect.repeatedBy.fn.frame) > 2;
 
 const isApprovedEachTime = (handler: Handler): boolean =>
   APPROVAL_OPTIONS.flatMap((name) => definedValues(handler, name)).some(

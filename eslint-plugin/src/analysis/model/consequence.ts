@@ -188,7 +188,7 @@ function mainAmong(writes: readonly KnownOperation[], handler: Handler, stated: 
   const rows = open.filter((write) => isOnOwnStore(write) && write.does === "create");
   return (
     rows.find((write) => own.includes(stem(wordsIn(subjectOf(write)).at(-1) ?? ""))) ??
-    open.findLast((write) => !isOnOwnStore(write)) ??
+    open.findLast((write) => !isOnOwnStore(write) && !/\bdrafts\.create$/.test(write.label)) ??
     (new Set(rows.map(({ call }) => call.node)).size === 1 && stated === "duplicate" ? rows[0] : undefined)
   );
 }

@@ -99,7 +99,7 @@ export function configuredOperation(call: Ref<CallNode>): KnownOperation | undef
 function isOnResult({ path }: ApiCall, sdk: Sdk): boolean {
   return path.some((step, at) => {
     const before = isCallStep(step) ? dottedNames(namesIn(path.slice(0, at))) : "";
-    const isClient = before === "" || before === "default";
+    const isClient = before === "" || before === "default" || before === sdk.makesCallableClient;
     return !isClient && sdk.calls?.some(({ match }) => match.test(before));
   });
 }

@@ -48,7 +48,15 @@ export const QUEUES: readonly Sdk[] = [
   {
     name: "cron",
     packages: ["node-cron", "cron", "croner", "node-schedule"],
-    handlers: [{ kind: "route", call: /(^|\.)(schedule|scheduleJob|CronJob|Cron)$/, at: "1", neverRepeats: true }],
+    handlers: [
+      {
+        kind: "route",
+        call: /(^|\.)(schedule|scheduleJob|CronJob|Cron)$/,
+        at: "1",
+        neverRepeats: true,
+        outlivesRun: true,
+      },
+    ],
   },
   {
     name: "Pub/Sub",

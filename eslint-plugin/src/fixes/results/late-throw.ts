@@ -248,7 +248,8 @@ const followsUnseenWork = (write: Ref, body: Ref<Body>): boolean =>
   });
 
 /** The write opens a `try` that was written for its failure, and whose `catch` calls no earlier work failed. */
-export function goesToOwnCatch({ end }: KnownOperation): boolean {
+export function goesToOwnCatch(write: KnownOperation): boolean {
+  const { end } = write;
   const body = bodyAround(end);
   const [clause] = catchesFor(end.node, body.node);
   if (!clause?.param || closest(end.node, isLoop, clause.parent)) return false;
@@ -261,8 +262,17 @@ export function goesToOwnCatch({ end }: KnownOperation): boolean {
   const makesDo = (exit: Node): boolean =>
     exit.type === "ReturnStatement" && !!exit.argument && saysYes(refTo(exit.argument, body));
   const exits = findAll(clause, (node): node is Node => /^(Return|Throw)Statement$/.test(node.type));
+  // The message is all of the function's work, and the `catch` is how it says that none went out.
+  const isItsAnswer = (exit: Node): boolean =>
+    exit.type === "ReturnStatement" &&
+    write.does === "send" &&
+    others.length === 0 &&
+    !followsEffect(body, end.node) &&
+    !followsUnseenWork(end, body);
   return (
-    (onlyLogs(clause.body) ? others.length === 0 && !followsRead : exits.length > 0 && exits.every(makesDo)) &&
+    (onlyLogs(clause.body)
+      ? others.length === 0 && !followsRead
+      : exits.length > 0 && exits.every((one) => makesDo(one) || isItsAnswer(one))) &&
     !others.some(({ call }) => canReach(call.node, end.node))
   );
 }

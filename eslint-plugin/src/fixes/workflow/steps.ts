@@ -1,3 +1,4 @@
+import { precedes } from "../../analysis/decisions/round-trips.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { stepAround } from "../../analysis/keys/repeatable.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
@@ -5,9 +6,11 @@ import { startsOf } from "../../analysis/keys/starts.ts";
 import { isInCatch, needsStep, writesBeside } from "../../analysis/keys/steps.ts";
 import { isInStep } from "../../analysis/keys/workflows.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { footprintOf } from "../../analysis/model/footprint.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { statedHarm } from "../../analysis/model/purpose.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isAwaited } from "../../analysis/syntax/control.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { tellTurnsApart, writeStep } from "./step.ts";
 
@@ -22,7 +25,7 @@ export function makeSteps(
 ): boolean {
   need(!stepAround(operation.call) && startsOf(operation.call).every(({ kind }) => kind !== "queue"), "noAdapter");
   const writes = writesBeside(operation, handler);
-  need(!leavesPaymentOut(operation, handler), "guessedEffect");
+  need(!leavesPaymentOut(operation, handler) && !leavesMessageOut(operation, handler), "guessedEffect");
   const made = isInStep(operation) ? [] : [operation];
   if (made.length > 0) writeStep(rewrite, { operation, handler, oldKeys, isReported: true });
   for (const write of writes.filter(isInStep)) if (tellTurnsApart(rewrite, write, handler)) made.push(write);
@@ -51,3 +54,10 @@ function leavesPaymentOut(operation: KnownOperation, handler: Handler): boolean 
     isInferred(write) && write.does !== "update" && write.does !== "delete";
   return ![operation, ...others].some(pays) && (others.some(mayPay) || harmOfCall(operation) === "message");
 }
+
+/** A row reaches nobody. If the tool then waits for a call that is out of sight, that one may be the message. */
+const leavesMessageOut = (row: KnownOperation, handler: Handler): boolean =>
+  isOnOwnStore(row) &&
+  statedHarm(handler, row.call) === "message" &&
+  writesBeside(row, handler).every(isOnOwnStore) &&
+  footprintOf(handler.fn).untraced.some((call) => isAwaited(call.node) && precedes(row.call, call));

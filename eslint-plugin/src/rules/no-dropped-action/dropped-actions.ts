@@ -10,7 +10,7 @@ import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/fail
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { operationsAt } from "../../analysis/operations/reach.ts";
+import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import { isAfterthought } from "../../analysis/results/afterthoughts.ts";
 import {
@@ -132,7 +132,8 @@ function dropOf(entry: Entry, effect: KnownOperation): DroppedAction | undefined
   if (isAside && !(kind === "floating" && outlivesRequest(entry, effect, hop.site))) return undefined;
   // What is let go inside work that is itself left running stands or falls with that.
   if (kind === "floating" && isInDetachedWork(at.node, entry.body.node)) return undefined;
-  const isDoubtful = kind === "floating" && !effect.movesMoney && seesToItself(entry, effect);
+  const isDoubtful =
+    kind === "floating" && !effect.movesMoney && (seesToItself(entry, effect) || !!entry.handler?.spec.outlivesRun);
   return { entry, effect, at: refTo(at.node, at), kind, isDeliberate, isAside, isDoubtful };
 }
 
@@ -181,13 +182,18 @@ function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): b
   return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
 }
 
-/** A model's work, a payment or a message, left running by a serverless route. The platform may freeze the process once the route has answered. */
+/** A model's work, a payment, a message or a request that is all its work, left running by a serverless route. The platform may freeze the process once the route has answered. */
 function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): boolean {
   if (!endsRequest(body) || functionAround(site.node) !== body.node || !isCall(site.node)) return false;
   const asksModel = operationsAt(refTo(site.node, site)).some(({ does }) => does === "model");
   const isOutward = effect.movesMoney || consequenceOf(effect) === "message";
   // Next.js also runs as a server, which goes on with the work.
-  return (asksModel && isOutward) || ((asksModel || reachesPersonOrMoney(effect)) && isServerless(body.frame));
+  const isAllItDoes =
+    effect.known.request?.method === "POST" &&
+    !sitesIn(body).some(({ call, operations }) => !contains(site.node, call.node) && operations.length > 0);
+  return (
+    (asksModel && isOutward) || ((asksModel || isAllItDoes || reachesPersonOrMoney(effect)) && isServerless(body.frame))
+  );
 }
 
 /** Work that catches its own failure is written to be left running, and a server of one's own lets it finish. */

@@ -9,12 +9,14 @@ import { catchesFor } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   callTaking,
+  calleeName,
   contains,
   findAll,
   functionAround,
   isCall,
   offsetsOf,
   propertyNamed,
+  startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo } from "../../analysis/values/frame.ts";
@@ -34,6 +36,7 @@ const GIVES_UP =
 
 export function narrowRetry(effect: UnkeyedEffect): Repair {
   const { retry, operation, at } = effect;
+  if (retry && !retry.handler && endsInOwnError(retry)) return refuse("ownLastError");
   const narrowed = attempt(at.frame, (rewrite) => {
     // A shared helper's other callers may be reading, and they keep their retries.
     need(retry && retry.by.frame === effect.entry.body.frame && retry.by.frame.file === rewrite.file, "sharedRetry");
@@ -59,6 +62,15 @@ export function narrowRetry(effect: UnkeyedEffect): Repair {
   if (!whole.refused) return offer([...whole.fixes, ...narrowed.fixes], whole);
   const guarded = wholeOr(whole, () => guardEffect(effect));
   return offer([...narrowed.fixes, ...guarded.fixes], guarded);
+}
+
+/** Its callers know a doubtful end by the error's class, and would take any other error for a refusal. */
+function endsInOwnError({ by, around }: Retry): boolean {
+  const fn = functionAround(around.node);
+  const isOwn = (node: Node): node is Node =>
+    node.type === "ThrowStatement" && node.argument.type === "NewExpression" && calleeName(node.argument) !== "Error";
+  const [clause] = fn && by.frame === around.frame ? catchesFor(around.node, fn) : [];
+  return !!fn && !!clause && findAll(fn, isOwn).some((one) => startOf(one) > startOf(clause));
 }
 
 /** The refusal of a second write would start the first again. */
