@@ -20,8 +20,10 @@ import {
   contains,
   endOf,
   functionAround,
+  isCall,
   isFunction,
   memberOn,
+  receiverOf,
 } from "../syntax/nodes.ts";
 import type { Body, CallNode } from "../syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../values/frame.ts";
@@ -31,8 +33,9 @@ export function mayDecide(body: Ref<Body>): boolean {
   const all = callsIn(body);
   const calls = all.filter((call) => !isEveryday(call));
   // Of a query, it is the last link that is awaited, and that may be as plain as `eq` or `where`.
-  const awaited = all.filter(isAwaited);
-  const last = all.findLast((call) => isAwaited(call) || isReturned(call));
+  const ends = all.filter((call) => !isEveryday(call) || isCall(receiverOf(call)));
+  const awaited = ends.filter(isAwaited);
+  const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
   if (awaited.length === 0 || !last || calls.length < 2) return false;
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>
