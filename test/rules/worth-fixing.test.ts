@@ -19,6 +19,7 @@ describe("the unread failure of a write to the program's own store", () => {
   itReports(RULE, {
     "a state after the work": afterMail(update('status: "contacted"')),
     "a procedure that ends the work": job(procedure("done"), SUPABASE),
+    "a user's own progress": job(`await db.from("lesson_progress").insert({ id }); // <- unread`, SUPABASE),
     "a flag after the work": afterMail(update("welcomed: true")),
     "a mark of the send": afterMail(update("sent_at: new Date()")),
     "a time by which the records are picked": job(

@@ -35,7 +35,7 @@ export const TOUCHED = /^(updated|last_?(seen|used|active|activity|message|login
 
 /** The words of a table that only tells of work done elsewhere: `order event`, `activity`, but not `calendar event`. */
 export const TRAIL_OF_WORK =
-  /(^| )(activit(y|ies|ie)|history|attempts?|stats?|impressions?|views?|progress|(job|run|agent) steps?)$|(?<!calendar) events?$/;
+  /(^| )(activit(y|ies|ie)|history|attempts?|stats?|impressions?|views?|(job|run|agent) steps?)$|(?<!calendar) events?$/;
 
 /** A column that says who has taken a record: `ownerId`, `claimedBy`, but not `orderId`. */
 export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;
