@@ -6,7 +6,7 @@ import { branchAt } from "../handlers/branches.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
 import { lookupBefore, proofsOn } from "../model/claims.ts";
-import { consequenceOf, isOnOwnStore } from "../model/consequence.ts";
+import { MAX_DISTANCE, consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -100,7 +100,7 @@ const isDeepAlert = (effect: UnkeyedEffect): boolean =>
   !effect.retry &&
   !effect.isLeftOut &&
   consequenceOf(effect.operation) === "message" &&
-  distanceTo(effect.operation.call, effect.repeatedBy.fn.frame) > 2;
+  distanceTo(effect.operation.call, effect.repeatedBy.fn.frame) > MAX_DISTANCE;
 
 const isApprovedEachTime = (handler: Handler): boolean =>
   APPROVAL_OPTIONS.flatMap((name) => definedValues(handler, name)).some(

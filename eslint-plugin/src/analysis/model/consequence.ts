@@ -178,7 +178,8 @@ function isMeant(
   );
 }
 
-const MAX_DISTANCE = 2;
+/** How many helpers may lie between a handler and an effect that it is for. */
+export const MAX_DISTANCE = 2;
 
 /** The write that a tool is named for: a row in a table of that name, its last write elsewhere, or its only new row. */
 function mainAmong(writes: readonly KnownOperation[], handler: Handler, stated: Harm): KnownOperation | undefined {

@@ -14,7 +14,7 @@ import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { sdksOf } from "../../analysis/operations/api.ts";
 import { isBookkeeping } from "../../analysis/operations/bookkeeping.ts";
-import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { isWrite, type KnownOperation, type Operation } from "../../analysis/operations/operation.ts";
 import { subjectOf } from "../../analysis/operations/parts.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isOutward } from "../../analysis/operations/summaries.ts";
@@ -120,26 +120,33 @@ const isOnlyCounted = (call: Ref): boolean =>
     (outer) => isCall(outer) && calleeName(outer) === "allSettled" && catchesFor(call.node, outer).length === 0,
   ) && !spells(bodyAround(call).node, /^(reason|rejected)$/);
 
+const operationsBefore = (call: Ref): Operation[] =>
+  sitesIn(bodyAround(call)).flatMap(({ end, operations }) =>
+    end.node !== call.node && canReach(end.node, call.node) ? operations : [],
+  );
+
+const writesAfter = (call: Ref): KnownOperation[] =>
+  sitesIn(bodyAround(call)).flatMap(({ end, operations }) =>
+    end.node !== call.node && canReach(call.node, end.node) ? operations.filter(isWrite) : [],
+  );
+
+const canBeMadeAgain = (write: KnownOperation): boolean =>
+  isOnOwnStore(write) && write.does !== "create" && !addsUp(write);
+
 /** A request that removes or replaces some records, and has a `catch` that answers for all its steps. It can be sent again. */
 export function isPartOfReplacing({ operation, handler }: UnreadFailure): boolean {
   const { end } = operation;
   const body = bodyAround(end);
-  const [clause] = catchesFor(end.node, body.node);
   const isRequest = handler ? handler.spec.kind === "route" : ANSWERS_REQUEST.test(declaredName(body.node) ?? "");
-  if (!isRequest || !clause || !answersWithFailure(clause) || closest(end.node, isLoop, body.node)) return false;
-  const writesWhere = (holds: (other: Node) => boolean): KnownOperation[] =>
-    sitesIn(body).flatMap((site) =>
-      site.end.node !== end.node && holds(site.end.node) ? site.operations.filter(isWrite) : [],
-    );
-  const earlier = writesWhere((other) => canReach(other, end.node));
-  const later = writesWhere((other) => canReach(end.node, other));
+  if (!isRequest || !hasOwnCatch(end) || closest(end.node, isLoop, body.node)) return false;
+  const [earlier, later] = [operationsBefore(end).filter(isWrite), writesAfter(end)];
   const replaces = (removal: KnownOperation, insert: KnownOperation): boolean =>
     removal.does === "delete" && insert.does === "create" && subjectOf(removal) === subjectOf(insert);
   return (
     isOnOwnStore(operation) &&
     !picksByAge(operation) &&
     !followsUnseenWork(end, body) &&
-    earlier.every((one) => isOnOwnStore(one) && one.does !== "create" && !addsUp(one)) &&
+    earlier.every(canBeMadeAgain) &&
     ([...earlier, operation, ...later].every(({ does }) => does === "delete") ||
       later.some((one) => replaces(operation, one)) ||
       earlier.some((one) => replaces(one, operation)))
@@ -156,11 +163,6 @@ export function hasOwnCatch(call: Ref): boolean {
 export function isSafeToFail({ operation }: UnreadFailure): boolean {
   const { end } = operation;
   const body = bodyAround(end);
-  const others = sitesIn(body).filter((site) => site.end.node !== end.node);
-  const earlier = others.filter((site) => canReach(site.end.node, end.node)).flatMap(({ operations }) => operations);
-  const later = others.filter((site) => canReach(end.node, site.end.node)).flatMap(({ operations }) => operations);
-  const isRepeatable = (one: KnownOperation): boolean =>
-    isBookkeeping(one) || (isOnOwnStore(one) && one.does !== "create" && !addsUp(one));
   const sets = (kind: RegExp): boolean => changesOf(operation).some(({ name }) => kind.test(name));
   const isOptional =
     optionalStepsAround(operation.call).length > 0 && statementAfter(end.node)?.type !== "ReturnStatement";
@@ -168,10 +170,12 @@ export function isSafeToFail({ operation }: UnreadFailure): boolean {
     operation.does === "update" &&
     isOnOwnStore(operation) &&
     !followsUnseenWork(end, body) &&
-    earlier.every((one) => one.does !== "model" && (!isWrite(one) || isRepeatable(one))) &&
+    operationsBefore(end).every(
+      (one) => one.does !== "model" && (!isWrite(one) || isBookkeeping(one) || canBeMadeAgain(one)),
+    ) &&
     !picksByAge(operation) &&
     (!isOptional || sets(SUM_OF_MONEY)) &&
-    (sets(OWN_STATE) || later.filter(isWrite).every(isBookkeeping))
+    (sets(OWN_STATE) || writesAfter(end).every(isBookkeeping))
   );
 }
 

@@ -45,11 +45,14 @@ function guard(rewrite: Rewrite, loopCall: LoopCall): void {
   const turn = turnOf(rewrite, loopCall);
   const entry = (name: string, value: string): string => (name === value ? name : `${name}: ${value}`);
   const entries = [entry("turn", turn), entry("tool", nameOf(rewrite, loopCall)), entry("input", code)];
-  const isInput = (access: Node): boolean => inputSourcesOf(refTo(access, call), loopCall.loop).length > 0;
+  const isInput = (access: Node): boolean => takesFromModel(access, loopCall);
   wrapInCallback(rewrite, call.node, rewrite.imported("guardToolCall", call.node), entries, parameter, isInput);
   if (replaced) rewrite.moveOut(replaced, parameter);
   loadStore(rewrite, call.frame);
 }
+
+const takesFromModel = (node: Node, { call, loop }: LoopCall): boolean =>
+  inputSourcesOf(refTo(node, call), loop).length > 0;
 
 interface Input {
   readonly code: string;
@@ -61,8 +64,8 @@ interface Input {
 
 /** It must hold all that the call takes from the model, or two calls that differ would count as one. */
 function inputOf(rewrite: Rewrite, loopCall: LoopCall): Input {
-  const { call, loop } = loopCall;
-  const isFromModel = (node: Node): boolean => inputSourcesOf(refTo(node, call), loop).length > 0;
+  const { call } = loopCall;
+  const isFromModel = (node: Node): boolean => takesFromModel(node, loopCall);
   const [first, ...others] = argumentsOf(call.node).filter(isFromModel);
   need(first && !accessesIn(calleeOf(call.node)).some(isFromModel), "ownLoop");
   const accesses = [first, ...others].flatMap(accessesIn).filter(isFromModel);
