@@ -44,6 +44,17 @@ describe("the store that surefoot init chooses", () => {
     });
   }
 
+  it("is the database alone where the environment only picks one of two ways to it", () => {
+    const db = `import pg from "pg";
+export const pool = process.env.DATABASE_URL
+  ? new pg.Pool({ connectionString: process.env.DATABASE_URL })
+  : new pg.Pool({ host: process.env.DB_HOST });
+`;
+    const { stdout } = init(projectWith({ "db.ts": db, "tools.ts": `import "./db.js";\n${TOOL}` }, ["pg"]));
+    assert.match(stdout, /The store is PostgreSQL/);
+    assert.doesNotMatch(stdout, /or files/);
+  });
+
   const withNone = {
     "a Next.js app with no database": [
       { "app/api/chat/route.ts": `import "next/server";\n${TOOL}` },
@@ -123,7 +134,7 @@ export const pool = open();
         .changed;
     assert.deepEqual(changedBy('throw new Error("No database")', STDIO_SERVER), ["db.ts"]);
     assert.deepEqual(changedBy("return undefined", STDIO_SERVER), [".gitignore", "surefoot-store.ts"]);
-    assert.deepEqual(changedBy("return undefined", TOOL), ["surefoot-store.ts"]);
+    assert.deepEqual(changedBy("return undefined", TOOL), [".gitignore", "surefoot-store.ts"]);
   });
 
   it("is no server whose address is a guess, where the program keeps its own data on one machine", () => {

@@ -42,6 +42,29 @@ const CLOSE_WORKER = `const { worker } = await import("./src/worker.ts"); await 
 const END_POOL = `const { pool } = await import("./src/db.ts"); await guard(); await pool.end();`;
 
 export const POSTGRES_STYLES: Record<string, Style> = {
+  "a pool that is opened only in runs that have its address": {
+    packages: ["pg"],
+    files: {
+      "src/db.ts": `import pg from "pg";
+
+export let pool: pg.Pool | undefined;
+
+function open(connectionString: string) {
+  pool = new pg.Pool({ connectionString });
+}
+
+export function start() {
+  const url = process.env.DATABASE_URL;
+  if (!url) return;
+  open(url);
+}
+`,
+      "src/tools.ts": `import { start } from "./db.js";\n${TOOL}start();\n`,
+    },
+    wired: "src/surefoot-store.ts",
+    holds: ["? postgresStore({ query })", ": fileStore("],
+    says: /PostgreSQL.*, or files in .* in a run without DATABASE_URL/,
+  },
   "a pool in a module of its own, and not that of a migration or a replica": {
     packages: ["pg"],
     files: {
@@ -353,7 +376,7 @@ export function getRedis(): Redis {
     },
     wired: "src/surefoot-store.ts",
     holds: ['new Redis(process.env.REDIS_URL ?? "redis://localhost:6379")'],
-    says: /a client of its own/,
+    says: /a client of its own.*, or files in/,
   },
   "a home-made queue whose client blocks": {
     packages: ["ioredis"],

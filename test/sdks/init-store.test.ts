@@ -102,5 +102,21 @@ describe("the store that surefoot init wires", () => {
         ["mail"],
       );
     });
+
+    if (!style.says.source.includes("or files")) continue;
+    it(`works with no server for ${name}`, () => {
+      const folder = projectOf(style);
+      node(folder, join(checkout, "dist/cli.js"), "init", "--yes");
+      const loader = join(checkout, "node_modules/tsx/dist/loader.mjs");
+      const run = () =>
+        spawnSync(process.execPath, ["--import", loader, "run.test.mjs", name], {
+          cwd: folder,
+          env: { PATH: env.PATH, HOME: env.HOME },
+          encoding: "utf8",
+        });
+      const first = run();
+      assert.match(first.stdout, /^\d+\n$/, first.stderr);
+      assert.equal(run().stdout, first.stdout);
+    });
   }
 });

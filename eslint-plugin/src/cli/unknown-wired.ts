@@ -2,7 +2,7 @@
 import { argumentsOf, findAll, calleeOf, isCall, isFunction } from "../analysis/syntax/nodes.ts";
 import type { CallNode } from "../analysis/syntax/nodes.ts";
 import { refTo, type Frame, type Ref } from "../analysis/values/frame.ts";
-import { callsIn, namesIn } from "../analysis/values/origin.ts";
+import { INSTANCE, callsIn, namesIn, type Origin } from "../analysis/values/origin.ts";
 import { resolve, select } from "../analysis/values/resolve.ts";
 import { RUNTIME_PACKAGE } from "../catalog/index.ts";
 import { clientMadeBy, type Client, type Server } from "./init-store/clients.ts";
@@ -15,10 +15,17 @@ export interface WiredStore {
 }
 
 export function storesIn(files: readonly Frame[]): WiredStore[] {
-  const origins = storeChoicesIn(files).flatMap((call) => {
+  return storeChoicesIn(files).flatMap((call) => {
     const settings = argumentAt(call, 0);
-    return settings ? resolve(settings, ["store"]) : [];
+    const given = settings ? storesAmong(resolve(settings, ["store"])) : [];
+    if (!settings || given.length > 0) return given;
+    // Of the stores that a function chooses between, the files are for runs that have no server.
+    const chosen = storesAmong(resolve(settings, ["store", INSTANCE]));
+    return chosen.filter(({ kind }) => kind !== "file" || chosen.every((one) => one.kind === "file"));
   });
+}
+
+function storesAmong(origins: readonly Origin[]): WiredStore[] {
   return origins.flatMap((origin) => {
     const [call] = origin.kind === "package" && origin.name === RUNTIME_PACKAGE ? callsIn(origin.path) : [];
     const kind = (["postgres", "redis", "file"] as const).find((one) => namesIn(origin.path).at(-1) === `${one}Store`);

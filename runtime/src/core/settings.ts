@@ -1,5 +1,5 @@
 import type { AuditRecord } from "../decisions/audit-record.ts";
-import { checkStore, type Store } from "../stores/store.ts";
+import { checkStore, chosenOnFirstUse, type Store } from "../stores/store.ts";
 import { checkDuration, checkOptionalFunctions, checkOptionNames } from "./arguments.ts";
 import { processWide } from "./process-wide.ts";
 
@@ -21,10 +21,11 @@ export function settings(): Settings {
 }
 
 /** Sets defaults for the whole process. A setting left out keeps its value; `undefined` resets it. */
-export function configure(changes: Settings): void {
+export function configure(changes: Omit<Settings, "store"> & { store?: Store | (() => Store) | undefined }): void {
   checkOptionNames("The argument of configure", changes, ["store", "audit", "warn", "storeTimeoutMs"]);
-  if (changes.store !== undefined) checkStore(changes.store);
+  const store = typeof changes.store === "function" ? chosenOnFirstUse(changes.store) : changes.store;
+  if (store !== undefined) checkStore(store);
   if (changes.storeTimeoutMs !== undefined) checkDuration("storeTimeoutMs", changes.storeTimeoutMs);
   checkOptionalFunctions({ audit: changes.audit, warn: changes.warn });
-  Object.assign(settings(), changes);
+  Object.assign(settings(), changes, store && { store });
 }

@@ -21,7 +21,7 @@ export function isRefusal(error: unknown): boolean {
 
 /** How clients word a reply that never came, was broken, or was the server's own failure. */
 const LOST_REPLY =
-  /time[ds]?[ _-]?out|deadline|abort|socket|network|connection|fetch failed|terminated|ECONN|EPIPE|unavailable|gateway|internal|server[ _]?error|not confirmed|expired|\b(5\d\d|408|409)\b/i;
+  /time[ds]?[ _-]?out|deadline|abort|socket|network|connection|fetch failed|terminated|ECONN|EPIPE|unavailable|gateway|internal|server[ _]?error|not confirmed|TransactionExpired|block ?height|\b(5\d\d|408|409)\b/i;
 
 /**
  * A `notApplied` for a client whose errors prove little. It takes an error for a refusal unless that has the status of a

@@ -46,3 +46,18 @@ export function checkStore(store: unknown): void {
     typeof store.listLasting === "function";
   check(valid, "store", "made by memoryStore, fileStore, postgresStore or redisStore, or be a Store", store);
 }
+
+/** For a choice that rests on the environment, which a program may load after its imports. */
+export function chosenOnFirstUse(choose: () => Store): Store {
+  let chosen: Store | undefined;
+  function store(): Store {
+    const found = chosen ?? choose();
+    checkStore(found);
+    return (chosen = found);
+  }
+  return {
+    get: async (key) => await store().get(key),
+    swap: async (key, expected, next) => await store().swap(key, expected, next),
+    listLasting: (onProgress) => store().listLasting(onProgress),
+  };
+}

@@ -1,7 +1,7 @@
 // What a step makes of its effect's end. A step has no `notApplied` written for its client, so it knows the usual ones.
 import { isObject } from "../core/arguments.ts";
-import { isResponse } from "../core/kinds.ts";
-import { isRefusal } from "../effects/refusal.ts";
+import { isPlainObject, isResponse } from "../core/kinds.ts";
+import { isRefusal, unlessInDoubt } from "../effects/refusal.ts";
 import type { Verdict } from "../effects/verdict.ts";
 
 /** The statement was turned down: SQLSTATE classes, then MySQL, SQLite, Prisma and MongoDB. */
@@ -30,13 +30,28 @@ function isClientsRefusal(error: Record<string, unknown>): boolean {
 export async function stepVerdict(verdict: Verdict, evidence: unknown): Promise<Verdict> {
   if (verdict.state === "done") {
     const body = isResponse(evidence) ? await jsonOf(evidence) : bodyOf(evidence);
-    const isRefused =
-      isObject(body) &&
-      (body.ok === false || body.success === false || [body.status, body.resultCode].some(saysRefused));
-    return isRefused ? { state: "failed", error: "an answer that is not ok", spendsKey: true } : verdict;
+    if (!isObject(body) || !isNotOk(body)) return verdict;
+    // A client that returns its errors also returns those of a request whose reply was lost.
+    const causes = body === evidence ? [body, body.error, body.reason].filter(Boolean) : [];
+    const isRefused = isKnownRefusal(body) || causes.every((cause) => isKnownRefusal(cause) || unlessInDoubt(cause));
+    return isRefused && !SLACK_MAY_HAVE_ACTED.test(String(body.error))
+      ? { state: "failed", error: NOT_OK, spendsKey: true }
+      : { state: "unknown", error: NOT_OK };
   }
   // A provider keeps no answer to a request that it never took up, and a client's own earlier try may have acted.
   return verdict.state === "failed" ? { ...verdict, spendsKey: wasConsidered(evidence) } : verdict;
+}
+
+const NOT_OK = "an answer that is not ok";
+/** What an answer may hold beside its `error`, and still hold no record that was made. */
+const ABOUT_ERROR = /^(error\w*|message|reason|code|status(Code)?|details?|hint)$/;
+
+function isNotOk(body: Record<string, unknown>): boolean {
+  if (body.ok === false || body.success === false || [body.status, body.resultCode].some(saysRefused)) return true;
+  const isEmpty = (name: string): boolean => body[name] === undefined || body[name] === null;
+  return (
+    isPlainObject(body) && !!body.error && Object.keys(body).every((name) => ABOUT_ERROR.test(name) || isEmpty(name))
+  );
 }
 
 const saysRefused = (state: unknown): boolean =>

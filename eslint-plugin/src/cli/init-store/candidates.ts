@@ -5,9 +5,11 @@ import { argumentsOf, declaredName, functionAround, spellingsIn } from "../../an
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { select } from "../../analysis/values/resolve.ts";
 import { isOlder } from "../../analysis/versions.ts";
+import { bodyAround } from "../../fixes/keys/turns.ts";
 import { whyNotReplaceable } from "../replace-file.ts";
 import { shownPath } from "../terminal.ts";
 import { addressOf, clientsIn, isCalledWith, type Client, type Server } from "./clients.ts";
+import { folderFor } from "./files.ts";
 import { getterOf, holderOf, placeOfOptions } from "./holders.ts";
 import { homeAmong, isLeftOutOfDeploy } from "./home.ts";
 import { withClient, withDuplicate, withOptions } from "./in-place.ts";
@@ -15,7 +17,7 @@ import { modulePathBeside, postgresModule, redisModule, type PortableAddress } f
 import { portable, type Portable } from "./portable.ts";
 import { prismaVariableIn } from "./prisma.ts";
 import { partsOf, settingsOf, variablesOf, type Settings } from "./settings.ts";
-import { isOptional, isQuiet, runsAtStart } from "./start-up.ts";
+import { isOnlyInSomeRuns, isQuiet, runsAtStart } from "./start-up.ts";
 import { holdsWork, packageOf, specifiersIn, type App } from "./survey.ts";
 import type { Wiring } from "./wiring.ts";
 
@@ -58,16 +60,22 @@ export function candidatesFor(app: App, server: Server, isLocal: boolean): Candi
     .flatMap(clientsIn)
     .filter((client) => client.server === server && !hasOption(client, "sentinels"));
   const isNamed = (client: Client, pattern: RegExp): boolean => namesOf(client).some((name) => pattern.test(name));
-  const usable = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS) && !(isLocal && isOptional(client.call)));
+  const forRecords = clients.filter((client) => !isNamed(client, NOT_FOR_RECORDS));
+  // Two clients in one function are a choice between two ways to connect.
+  const hasRival = ({ call }: Client): boolean =>
+    clients.some((other) => other.call !== call && bodyAround(other.call).node === bodyAround(call).node);
+  const isOptional = (client: Client): boolean => isOnlyInSomeRuns(client.call) && !hasRival(client);
+  const usable = forRecords.filter((client) => !(isLocal && isOptional(client)));
   const candidates = usable.flatMap((client) => {
     // A file that no program loads may be an experiment, with a server of its own.
     const isStray = !isInUse(client.call.frame) && usable.some(({ call }) => isInUse(call.frame));
     const penalty = isNamed(client, SIDELINE) || isStray ? PENALTY.sideline : 0;
-    return [...inPlace(client, app), ...inOwnModule(client)].map((one) => ({ ...one, rank: one.rank + penalty }));
+    const ways = isOptional(client) ? inOwnModule(client, true) : [...inPlace(client, app), ...inOwnModule(client)];
+    return ways.map((one) => ({ ...one, rank: one.rank + penalty }));
   });
   const others = [
     ...(server === "postgres" ? withNoClientInSight(app) : []),
-    ...(usable[0] && !isLocal ? guessed(usable[0], app) : []),
+    ...(usable[0] && !isLocal ? guessed(usable[0], app, usable.every(isOptional)) : []),
   ];
   return [...candidates, ...others].sort((a, b) => a.rank - b.rank);
 }
@@ -139,7 +147,7 @@ function isFitForStore(client: Client): boolean {
   return !(client.gives === "sql" && hasOption(client, "transform"));
 }
 
-function inOwnModule(client: Client): Candidate[] {
+function inOwnModule(client: Client, isOptional = false): Candidate[] {
   const { server, call, name } = client;
   const address = addressOf(client);
   const copies = partsOf(address, server).map(
@@ -150,7 +158,7 @@ function inOwnModule(client: Client): Candidate[] {
   const isKnown = copies.length > 0 || (argumentsOf(call.node).length === 0 && !name.startsWith("Vercel"));
   if (!isWhole || !isKnown || holdsSecret(copies)) return [];
   const on = `the address of the ${name} in ${shownPath(call.frame.file.path)}`;
-  return [ownModule(server, call.frame, new Map(copies), settingsOf(address, server), on)];
+  return [ownModule(server, call.frame, new Map(copies), settingsOf(address, server), { on, isOptional })];
 }
 
 /** A password that is written out, for a server on another machine, must not get into one more file. */
@@ -161,11 +169,12 @@ function holdsSecret(parts: readonly (readonly [option: string, value: Portable]
 }
 
 /** For a client whose address cannot be followed, in a program that reads the usual variable. */
-function guessed({ server, call, name }: Client, { files }: App): Candidate[] {
+function guessed({ server, call, name }: Client, { files }: App, isOptional: boolean): Candidate[] {
   const variable = USUAL_VARIABLES[server];
   if (!files.some(({ file }) => file.text.includes(variable) && spellingsIn(file.ast).includes(variable))) return [];
   const caveat = `The address of the ${name} in ${shownPath(call.frame.file.path)} could not be followed. Check that ${variable} alone reaches that server, TLS included.`;
-  return [{ ...onVariable(server, call.frame, variable), rank: RANK.guess, caveat }];
+  const wiring = onVariable(server, call.frame, variable, { on: variable, isOptional });
+  return [{ ...wiring, rank: RANK.guess, caveat }];
 }
 
 function withNoClientInSight({ files }: App): Candidate[] {
@@ -182,18 +191,28 @@ function withNoClientInSight({ files }: App): Candidate[] {
     importing(/^@vercel\/postgres$/),
   ];
   return [
-    ...(variable && beside ? [onVariable("postgres", beside, variable, `Prisma's ${variable}`)] : []),
-    ...(vercel ? [onVariable("postgres", vercel, "POSTGRES_URL", "Vercel's POSTGRES_URL")] : []),
+    ...(variable && beside ? [onVariable("postgres", beside, variable, { on: `Prisma's ${variable}` })] : []),
+    ...(vercel ? [onVariable("postgres", vercel, "POSTGRES_URL", { on: "Vercel's POSTGRES_URL" })] : []),
   ].map((one) => ({ ...one, rank: RANK.noClient }));
 }
 
-export function onVariable(server: Server, beside: Frame, variable: string, what = variable): Candidate {
-  const address = new Map([["url", { code: `process.env.${variable}`, imports: [] }]]);
-  return ownModule(server, beside, address, new Map([["url", [{ variable }]]]), what);
+interface Use {
+  /** The address, in words. */
+  readonly on: string;
+  /** Some runs of the program do without the server. */
+  readonly isOptional?: boolean;
 }
 
-function ownModule(server: Server, beside: Frame, address: PortableAddress, settings: Settings, on: string): Candidate {
+export function onVariable(server: Server, beside: Frame, variable: string, use: Use = { on: variable }): Candidate {
+  const address = new Map([["url", { code: `process.env.${variable}`, imports: [] }]]);
+  return ownModule(server, beside, address, new Map([["url", [{ variable }]]]), use);
+}
+
+function ownModule(server: Server, beside: Frame, address: PortableAddress, settings: Settings, use: Use): Candidate {
   const path = modulePathBeside(beside);
+  const variables = use.isOptional ? [...new Set(variablesOf(settings.get("url") ?? settings.get("host") ?? []))] : [];
+  const fallback = variables.length > 0 ? { variables, folder: folderFor(beside) } : undefined;
+  const otherwise = fallback ? `, or files in ${fallback.folder.shown} in a run without ${variables.join(" or ")}` : "";
   const [write, name, what] =
     server === "postgres" ? [postgresModule, "pg", "pool"] : [redisModule, "ioredis", "client"];
   return {
@@ -201,9 +220,12 @@ function ownModule(server: Server, beside: Frame, address: PortableAddress, sett
     rank: RANK.ownModule,
     path,
     beside: beside.file.path,
-    description: `${SERVER_NAMES[server]}, through a ${what} of its own on ${on}`,
+    description: `${SERVER_NAMES[server]}, through a ${what} of its own on ${use.on}${otherwise}`,
     packages: [name],
     settings,
-    changes: (options) => [{ path, after: write(beside, address, options) }],
+    changes: (options) => [
+      ...(fallback?.folder.changes() ?? []),
+      { path, after: write(beside, address, { ...options, fallback }) },
+    ],
   };
 }

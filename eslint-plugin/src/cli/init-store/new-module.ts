@@ -6,9 +6,10 @@ import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { styleOf } from "../../fixes/edit/style.ts";
 import { manifestIn } from "../../project/manifests.ts";
 import { compilerOptionsOf } from "./build.ts";
+import type { Server } from "./clients.ts";
 import type { Portable } from "./portable.ts";
 import { packageOf } from "./survey.ts";
-import { optionsCode, type StoreOptions } from "./wiring.ts";
+import { optionsCode, type FileChange, type StoreOptions, type Wiring } from "./wiring.ts";
 
 /** A free name next to a file, with that file's extension. */
 export function modulePathBeside({ file }: Frame): string {
@@ -54,15 +55,53 @@ export class ModuleText {
     );
   }
 
-  finish(store: "postgres" | "redis" | "file", body: readonly string[], copied: readonly Portable[] = []): string {
+  finish(stores: readonly Wiring["kind"][], body: readonly string[], copied: readonly Portable[] = []): string {
     const { newline, indent, semicolon } = styleOf(this.beside.file);
     this.import("{ configure }", RUNTIME_PACKAGE);
-    this.import(`{ ${store}Store }`, `${RUNTIME_PACKAGE}/${store}`);
+    for (const store of stores) this.import(`{ ${store}Store }`, `${RUNTIME_PACKAGE}/${store}`);
     const own = new Set(copied.flatMap(({ imports }) => imports.map((line) => `${line};`)));
     return ["// Where Surefoot's guards record what has been done.", ...this.#imports, ...own, "", ...body, ""]
       .map((line) => line.replace(/^( {2})+/, (spaces) => indent.repeat(spaces.length / 2)).replace(/;$/, semicolon))
       .join(newline);
   }
+}
+
+/** Where a file store lies. */
+export interface Folder {
+  readonly shown: string;
+  /** A sentence for a comment. */
+  readonly why: string;
+  /** Adds the imports that the code needs. */
+  codeIn(text: ModuleText): string;
+  /** What else must change for it. */
+  changes(): FileChange[];
+}
+
+export interface ModuleOptions extends StoreOptions {
+  /** For a server that the program does without when none of these variables is set. */
+  readonly fallback?: { readonly variables: readonly string[]; readonly folder: Folder };
+}
+
+/** A module's `configure` call. `client` is the code for the store's first argument. */
+function configuring(
+  text: ModuleText,
+  server: Server,
+  client: string,
+  { fallback, ...options }: ModuleOptions,
+): { stores: Wiring["kind"][]; lines: string[] } {
+  const store = `${server}Store(${client}${optionsCode(options, text.string("").charAt(0))})`;
+  if (!fallback) return { stores: [server], lines: [`configure({ store: ${store} });`] };
+  const lines = [
+    "",
+    "// The program also runs without this server. Such a run keeps its records in files, which bind one machine.",
+    "configure({",
+    "  store: () =>",
+    `    ${fallback.variables.map((name) => `process.env.${name}`).join(" || ")}`,
+    `      ? ${store}`,
+    `      : fileStore(${fallback.folder.codeIn(text)}),`,
+    "});",
+  ];
+  return { stores: ["file", server], lines };
 }
 
 /** By option, with the URL under `url`. */
@@ -78,7 +117,7 @@ function objectLines(start: string, entries: readonly string[], end: string): st
 
 const LATE = "// Made on first use, when the environment has been loaded. It does not keep the process alive.";
 
-export function postgresModule(beside: Frame, address: PortableAddress, options: StoreOptions): string {
+export function postgresModule(beside: Frame, address: PortableAddress, options: ModuleOptions): string {
   const text = new ModuleText(beside);
   // Older releases of pg have no named exports for `import`, and TypeScript may know no default one for `require`.
   const isNamed = runsAsCommonJs(beside);
@@ -98,12 +137,12 @@ export function postgresModule(beside: Frame, address: PortableAddress, options:
     "}",
     "",
     `const query = (text${text.typed(": string")}, values${text.typed("?: unknown[]")}) => (client ??= connect()).query(text, values);`,
-    `configure({ store: postgresStore({ query }${optionsCode(options, text.string("").charAt(0))}) });`,
   ];
-  return text.finish("postgres", body, [...address.values()]);
+  const { stores, lines } = configuring(text, "postgres", "{ query }", options);
+  return text.finish(stores, [...body, ...lines], [...address.values()]);
 }
 
-export function redisModule(beside: Frame, address: PortableAddress, options: StoreOptions): string {
+export function redisModule(beside: Frame, address: PortableAddress, options: ModuleOptions): string {
   const text = new ModuleText(beside);
   text.import("{ Redis }", "ioredis");
   const url = address.get("url")?.code;
@@ -123,7 +162,7 @@ export function redisModule(beside: Frame, address: PortableAddress, options: St
     "}",
     "",
     `const call = (command${text.typed(": string")}, ...values${text.typed(": string[]")}) => (client ??= connect()).call(command, ...values);`,
-    `configure({ store: redisStore({ call }${optionsCode(options, text.string("").charAt(0))}) });`,
   ];
-  return text.finish("redis", body, [...address.values()]);
+  const { stores, lines } = configuring(text, "redis", "{ call }", options);
+  return text.finish(stores, [...body, ...lines], [...address.values()]);
 }

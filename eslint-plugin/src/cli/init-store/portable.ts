@@ -21,7 +21,8 @@ export interface Portable {
 
 const MAX_DEPTH = 6;
 /** The names that the new module has for itself. */
-const TAKEN = /^(pg|Pool|Redis|createClient|configure|postgresStore|redisStore|connect|client|made|query|call)$/;
+const TAKEN =
+  /^(pg|Pool|Redis|createClient|configure|(postgres|redis|file)Store|homedir|join|connect|client|made|query|call)$/;
 
 /** The expression itself where that can be done, since it has the defaults. Else the variables that it reads. */
 export function portable(option: string, ref: Ref, beside: Frame): Portable | undefined {

@@ -1,4 +1,5 @@
 // What loading a file does.
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { conditionsOn } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import { awaitsIn, calleeName, findAll, functionAround, isCall } from "../../analysis/syntax/nodes.ts";
@@ -71,11 +72,21 @@ export function runsAtStart({ node, frame }: Ref, program: ReadonlySet<Frame>): 
 }
 
 /** Whether the environment decides if this code runs, and the program goes on without it. */
-export function isOptional({ node, frame }: Ref): boolean {
+function isOptional({ node, frame }: Ref): boolean {
   return conditionsOn(node, functionAround(node) ?? frame.file.ast).some(({ test, encloses }) => {
     const isRequirement = !encloses && test.parent !== undefined && findAll(test.parent, isFatal).length > 0;
     return !isRequirement && readsEnvironment({ node: test, frame });
   });
+}
+
+const MAX_CALLERS_UP = 3;
+
+/** The same, also where it is its callers that the environment decides. */
+export function isOnlyInSomeRuns(call: Ref, depth = 0): boolean {
+  if (isOptional(call)) return true;
+  const fn = functionAround(call.node);
+  const sites = fn && depth < MAX_CALLERS_UP ? callSitesOf(refTo(fn, call)) : [];
+  return sites.length > 0 && sites.every((site) => isOnlyInSomeRuns(site, depth + 1));
 }
 
 const isFatal = (node: Node): node is Node =>
