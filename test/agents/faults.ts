@@ -11,6 +11,16 @@ export const FAULTS: Record<string, Record<string, Stage>> = {
     "killed during the charge, model retries": "unsafe",
     "two clients charged in parallel": "safe",
   },
+  clinic: {
+    "deposit reply lost, model retries": "unsafe",
+    "deposit paid on two instances at once": "safe",
+    "two patients take one slot at once": "safe",
+    "refund refused during a cancellation, patient asks again": "unsafe",
+    "summary mail refused, model retries": "unsafe",
+    "balance payment declined": "unsafe",
+    "$40 and $30 of the balance paid at once": "safe",
+    "Slack reply lost, model rewords the refill note": "unsafe",
+  },
   helpdesk: {
     "model outage after a gift card, the next run rewords it": "unsafe",
     "Slack 429 after the agent's work": "unsafe",
@@ -28,6 +38,16 @@ export const FAULTS: Record<string, Record<string, Stage>> = {
     "a new sale arrives before the retry": "safe",
     "worker killed in the middle of the loop": "safe",
     "two payout jobs for one seller at once": "safe",
+  },
+  renewals: {
+    "renewal reply lost, job retried": "unsafe",
+    "worker killed during the charge": "unsafe",
+    "seat order delivered twice": "unsafe",
+    "two different seat orders at once": "safe",
+    "notice mail refused once": "unsafe",
+    "CRM down after the notice, model rewords on the retry": "unsafe",
+    "second of three price mails refused once": "unsafe",
+    "Redis full when the webhook arrives": "unsafe",
   },
   studio: {
     "charge reply lost, client retries": "unsafe",

@@ -406,6 +406,34 @@ socket.on("message", async (text) => { ${listener} });`;
     assert.doesNotMatch(repaired(body, SUPABASE).text, /timeline\.insert failed/);
   });
 
+  it("is a log line for an optional row on the way to a message", () => {
+    const text = request([
+      `if (rows.length > 0) {\n${insert("contacts")}\n}`,
+      'await fetch("https://api.resend.com/emails", { method: "POST", body: id }).then((reply) => reply.ok);',
+    ]);
+    assertHolds(text, "console.error(`contacts.insert failed");
+  });
+
+  it("is the function's own failure, where that falls back on a text or is a lone error", () => {
+    const action = (failure) =>
+      repairedWhole({
+        "actions.ts": `${SUPABASE}
+export async function move(orderId, reason) {
+  const { data, error } = await supabase.from("orders").select().eq("id", orderId);
+  if (error || !data) return ${failure};
+  ${UPDATE}
+  return { ok: true };
+}`,
+      }).text;
+    assertHolds(action('{ ok: false, error: error?.message ?? "gone" }'), "{ ok: false, error: updateError.message }");
+    assertHolds(action('{ error: error?.message ?? "gone" }'), "return { error: updateError.message }");
+  });
+
+  it("is refused where it would leave a session open for good", () => {
+    const body = `try { await stripe.refunds.create({ charge: orderId }, { idempotencyKey: orderId }); } catch {}\nsession = null;\n${DONE}`;
+    assert.match(refusalsOf(repaired(body, "let session;")), /skip the clean-up/);
+  });
+
   it("names its variable after the call where the usual name is taken", () => {
     const body = `const { error } = await look();\nif (error) throw error;\n${UPDATE}\n${DONE}`;
     assertHolds(repaired(body, SUPABASE).text, "const { error: updateError } =");

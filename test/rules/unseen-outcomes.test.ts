@@ -77,6 +77,19 @@ describe("work that outlives a request", () => {
     "not in another default export": byDefault("netlify/lib/notes.ts", ""),
   });
 
+  const saving = (rest) => ({
+    "route.ts": `${PG} export const maxDuration = 60;
+    export async function POST(request) {
+      pool.query("UPDATE orders SET status = 'paid' WHERE id = $1", [request.id]).catch(console.error);${rest}
+      return Response.json({ ok: true });
+    }`,
+    "package.json": "{}",
+  });
+  itReports("no-dropped-action", {
+    "a row that is written last": saving(" // <- floating"),
+    "not one that has time to land": saving("\nawait fetch(request.url);"),
+  });
+
   it("is awaited, and its failure stays caught", () => {
     const { text } = fixed(route("export const maxDuration = 60;", ""), { rule: "no-dropped-action" });
     assert.ok(text.includes("await tell(to).catch(console.error);"));

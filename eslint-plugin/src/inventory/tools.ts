@@ -3,7 +3,7 @@ import { callsIn } from "../analysis/handlers/callbacks.ts";
 import { isDescribedTool } from "../analysis/handlers/described.ts";
 import { entriesIn, handlersIn } from "../analysis/handlers/find.ts";
 import type { Handler } from "../analysis/handlers/handler.ts";
-import { lostToolsIn, type LostTool } from "../analysis/handlers/registered.ts";
+import { lostToolsIn, standsForTable, type LostTool } from "../analysis/handlers/registered.ts";
 import { mayHaveToolLoop, toolLoopAt } from "../analysis/handlers/tool-loops.ts";
 import { BOOKKEEPING } from "../analysis/heuristics/calls.ts";
 import { consequenceOf } from "../analysis/model/consequence.ts";
@@ -17,6 +17,8 @@ import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
 import type { Place } from "../analysis/source.ts";
 import { accessPath, calleeOf, declaredName, startOf, type CallNode } from "../analysis/syntax/nodes.ts";
 import { placeOf, refTo, routeTo, sameRef, type Frame, type Ref } from "../analysis/values/frame.ts";
+import { isParameterOf } from "../analysis/values/origin.ts";
+import { calleesOf } from "../analysis/values/resolve.ts";
 import type { Consequence, WriteAction } from "../catalog/types.ts";
 import { wordsIn } from "../catalog/words.ts";
 import { changesInMemory } from "./in-memory.ts";
@@ -66,7 +68,7 @@ export const outlinesIn = (frame: Frame): (Outline & Pick<Tool, "untraced">)[] =
   judgedToolsIn(frame, (handler, acts) => ({ untraced: untracedIn(handler, acts) }));
 
 function judgedToolsIn<T>(frame: Frame, judge: Judge<T>): ((Outline & T) | Tool)[] {
-  const handlers = handlersIn(frame).filter(({ spec }) => spec.kind === "tool");
+  const handlers = handlersIn(frame).filter((handler) => handler.spec.kind === "tool" && !standsForTable(handler));
   const own = withoutHelpers(handlers.flatMap((handler) => toolsOf(handler, judge)));
   const loops = (mayHaveToolLoop(frame) ? entriesIn(frame) : []).flatMap(
     ({ body, handler }) => (handler?.spec.kind !== "tool" && toolLoopAt(body)) || [],
@@ -138,11 +140,20 @@ function toolsInLoop<T>(loop: Handler, judge: Judge<T>): (Outline & T)[] {
   });
 }
 
+/** A wrapper such as `safely(() => …)` has a tool's answer, and no work of its own. */
+const onlyRunsCallback = ({ fn }: Handler, { operations, untraced }: Acts): boolean =>
+  operations.length === 0 &&
+  untraced.length > 0 &&
+  untraced.every((call) =>
+    calleesOf(call).every((origin) => isParameterOf(origin, fn.node) && origin.path.length === 0),
+  );
+
 function toolsOf<T>(handler: Handler, judge: Judge<T>): (Outline & T)[] {
   const footprint = actsOf(handler);
   const { inMemory } = footprint;
   const variants = variantsOf(handler, footprint.functions);
   const isGuess = handler.framework === undefined && handler.definitions.length === 0 && !handler.spec.changing;
+  if (isGuess && onlyRunsCallback(handler, footprint)) return [];
   const shared = {
     declaredAt: placeOf(handler.declaration).start,
     guessedFrom: isGuess ? idOf(handler.fn) : undefined,

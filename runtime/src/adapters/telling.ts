@@ -46,7 +46,7 @@ function ownWords(outcome: Ending["outcome"]): string | undefined {
 export function noticeOf(remark: NonNullable<Ending["remark"]>, hasTurns: boolean): string {
   const again = hasTurns ? "call it again" : 'call it again with "repeat": true';
   return remark === "repeated"
-    ? `This was already done by an earlier call, so nothing was done now. Only if the user wants it a second time, ${again}.`
+    ? `This was already done by an earlier call, so nothing was done now. Only if the user wants it a second time, or it has been undone since, ${again}.`
     : "An earlier call with other wording had an unknown outcome. That call has now been completed, as it was worded, " +
         `and this one was not sent. Only if the user wants both, ${again}.`;
 }

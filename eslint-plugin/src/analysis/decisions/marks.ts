@@ -20,7 +20,8 @@ import { calleeName, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
-import { constantString } from "../values/resolve.ts";
+import { constantString, soleExpression } from "../values/resolve.ts";
+import { identityOf } from "../values/text.ts";
 import { actsNear } from "./deciding-functions.ts";
 import { foundBy, isFilled, type Gate } from "./gates.ts";
 import { isTally } from "./limits.ts";
@@ -46,11 +47,13 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const { node } = test;
   const isEmpty = holds !== undefined && isFilled(node, holds) === false;
   if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
-  if (ID_FIELD.test(change.name)) return isEmpty && keepsNewId(body, change) ? "unmarked" : undefined;
+  if (isEmpty && (keepsNewId(body, change) || raisesFlag(change))) return "unmarked";
+  if (ID_FIELD.test(change.name)) return undefined;
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
   if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
   if (isEmpty) return isMark(change.name) ? "unmarked" : undefined;
   if (node.type !== "BinaryExpression") return undefined;
+  if (isCaughtUpWith(gate, change, holds)) return "unmarked";
   // A pause between two sends, such as one reminder a day.
   if (/^[<>]/.test(node.operator)) return isMark(change.name) && TIME_FIELD.test(change.name) ? "unmarked" : undefined;
   const compared = constantString(refTo(node.right, test));
@@ -69,6 +72,19 @@ function keepsNewId(body: Ref<Body>, { name, value }: Change): boolean {
     actsNear(body, node).some((act) => isOutward(act.operation, body) && usesOf(body, act, [node], false).length > 0),
   );
 }
+
+/** The code goes on while a column is below a value, such as a month, or differs from it. The write sets it to that value. */
+function isCaughtUpWith({ test }: Gate, { value }: Change, holds: boolean): boolean {
+  const { node } = test;
+  if (node.type !== "BinaryExpression" || !value || constantString(value) !== undefined) return false;
+  const goesOnWhileBehind = holds ? /^(<|!==?)$/ : /^(>=|===?)$/;
+  return goesOnWhileBehind.test(node.operator) && identityOf(refTo(node.right, test)) === identityOf(value);
+}
+
+const raisesFlag = ({ value }: Change): boolean => {
+  const node = value && soleExpression(value)?.node;
+  return node?.type === "Literal" && node.value === true;
+};
 
 const isMark = (name: string): boolean =>
   !NOT_A_MARK.test(name) && [FLAG_FIELD, DONE_FLAG, STATE_FIELD].some((guess) => guess.test(name));

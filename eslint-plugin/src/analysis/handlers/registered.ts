@@ -12,6 +12,7 @@ import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
+  callOn,
   calleeName,
   calleeOf,
   contains,
@@ -25,7 +26,7 @@ import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../syntax/scope.ts";
 import { derivesFrom } from "../values/flow.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
-import { isCallStep, isParameterOf, type Origin } from "../values/origin.ts";
+import { isCallStep, isParameterOf, isUntraced, type Origin } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import { callsIn } from "./callbacks.ts";
 import {
@@ -38,6 +39,7 @@ import {
 } from "./declared.ts";
 import { delegationsIn, lookUpsAmong, targetOf } from "./dispatch.ts";
 import { describesTool } from "./described.ts";
+import type { Handler } from "./handler.ts";
 
 /** A function, in any file, that one file hands to a framework or lets a model call. */
 export interface Registered {
@@ -92,6 +94,19 @@ export function lostToolsIn(frame: Frame): LostTool[] {
       .flatMap(slotsOf);
     return slots[0] && slots.every((slot) => behind(slot).length === 0) ? { call, value: slots[0].value } : [];
   });
+}
+
+/** Whether a registered function only stands for the entries of a table, each of which is a handler in its own place. */
+export function standsForTable({ declaration, fn, name }: Handler): boolean {
+  const call = name === undefined ? callOn(declaration.node) : undefined;
+  const slots = call ? registrationsAt(refTo(call, declaration)).flatMap(slotsOf) : [];
+  const isInSight = (delegation: Ref<CallNode>): boolean =>
+    calledBy(delegation).length > 0 &&
+    !resolveInProject(refTo(calleeOf(delegation.node), delegation), MAX_EXPRESSIONS).origins.some(
+      (origin) => origin.kind === "package" || isUntraced(origin),
+    );
+  const delegations = slots.flatMap(({ described }) => delegationsIn(fn, described));
+  return delegations.length > 0 && delegations.every(isInSight);
 }
 
 function slotsOf({ api, sdk, spec }: Registration): Slot[] {

@@ -1,5 +1,5 @@
 import { wordsIn } from "../../catalog/words.ts";
-import { READ_VERB, WRITE_VERB } from "./verbs.ts";
+import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "./verbs.ts";
 
 // What the name of an action, such as a tool, a method or a route, says that a second one would do.
 
@@ -101,6 +101,7 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (isSold || (verb === "launch" && /^(token|coin)s?$/.test(objects.at(-1) ?? ""))) return "money";
   if (verb === "set" && /^(reminder|alarm)s?$/.test(objects.at(-1) ?? "")) return "duplicate";
   if (verb === "post" && /^(thread|channel|chat)$/.test(objects.at(-1) ?? "")) return "message";
+  if (ONLY_SOUNDS_LIKE_READING.test(all.slice(at).join(" "))) return undefined;
   if (READ_VERB.test(verb) || SETS_STATE.test(verb)) return "none";
 
   const head = objects.at(-1) ?? "";

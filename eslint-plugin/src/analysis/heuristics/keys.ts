@@ -39,3 +39,6 @@ export const ASKS_FOR_FRESH_VALUE =
 /** One that also says when to keep it: `Reuse it on a retry`, but not `Generate a new UUID`. */
 export const EXPLAINS_REUSE =
   /(?<!(never|not|n't) (\w+ ){0,2})(re-?use|\bsame\b)|(will be|is|auto-?) ?generated|if (not|omitted|absent|none)|defaults? to/i;
+
+/** The id that a webhook's sender gives to an event: `event.id`, `body.event_id`, `deliveryId`, but not `order.id`. */
+export const ID_OF_EVENT = /^(event|evt)\.id$|(^|\.)(event|delivery)_?id$/i;

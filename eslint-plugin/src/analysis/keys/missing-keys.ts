@@ -24,6 +24,7 @@ import { distanceTo } from "../values/distance.ts";
 import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { stopsItsRepeat } from "./own-cures.ts";
+import { queuesHarm } from "./queued-work.ts";
 import { repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
@@ -80,6 +81,7 @@ function wantsKey(effect: UnkeyedEffect): boolean {
   const { slot, harm, repeatedBy, operation } = effect;
   if (isLastAndCaught(effect) || isDeepAlert(effect) || isOfSchedule(effect) || isSideMessage(effect)) return false;
   if ((slot && slot.wanted === undefined) || effect.isLeftOut) return true;
+  if (slot && repeatedBy?.spec.kind === "route" && !isTimedRoute(repeatedBy) && queuesHarm(operation)) return true;
   if (!harm || !repeatedBy || repeatedBy.spec.seldomRetried || isUnsafeRetry(effect)) return false;
   return (
     harm === "money" || !(isApprovedEachTime(repeatedBy) || (harm === "message" && isNotice(repeatedBy, operation)))

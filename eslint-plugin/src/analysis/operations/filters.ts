@@ -1,5 +1,6 @@
 import { COMPARISONS, type Comparison } from "../../catalog/queries.ts";
 import { attached } from "../attached.ts";
+import { OWN_ID } from "../heuristics/records.ts";
 import {
   accessPath,
   argumentsOf,
@@ -14,6 +15,7 @@ import {
   type Node,
 } from "../syntax/nodes.ts";
 import { trace } from "../values/flow.ts";
+import { refTo, type Ref } from "../values/frame.ts";
 import { callsIn } from "../values/origin.ts";
 import type { KnownOperation } from "./operation.ts";
 import { columnsOf, filterOf } from "./parts.ts";
@@ -82,3 +84,20 @@ export const comparisonsOf = attached((operation: KnownOperation): ReadonlyMap<s
     }),
   );
 });
+
+/** The value that a filter demands of the record's own id. */
+export function ownIdPickedBy(operation: KnownOperation): Ref | undefined {
+  const [column] = [...comparisonsOf(operation)].find(([name, how]) => how === "equal" && OWN_ID.test(name)) ?? [];
+  if (column === undefined) return undefined;
+  const { statement } = operation.known;
+  if (statement)
+    return statement.valuesIn(/(?<![\w.])(?:\w+\.)?"?_?id"?\s*=\s*\S+/.exec(statement.where)?.[0] ?? "")[0];
+  const valueAt = (node: Node): Node | undefined => {
+    if (node.type === "Property") return keyName(node) === column ? node.value : undefined;
+    const values = isCall(node) ? argumentsOf(node) : [];
+    return values.length > 1 && values[0] && lastName(values[0]) === column ? values.at(-1) : undefined;
+  };
+  const [test] = findAll(operation.end.node, (node): node is Node => valueAt(node) !== undefined);
+  const value = test && valueAt(test);
+  return value && refTo(value, operation.end);
+}

@@ -16,19 +16,30 @@ import type { Body, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, declaredValueOf } from "../syntax/scope.ts";
 import { fileFrame, refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
 import { constantString, resolve } from "../values/resolve.ts";
+import { cannotMatch } from "./text-tests.ts";
 
 /** Whether this caller's arguments choose another branch, as `request("GET", …)` does for `if (method === "POST")`. */
 export function isRuledOut(place: Ref, fn: FunctionNode): boolean {
   return conditionsOn(place.node, fn).some(({ test, outcome }) => {
     if (outcome === undefined) return skipsCase(place, test);
     if (isSetUp(place, fn, test, outcome)) return true;
-    const comparison = unwrap(test);
-    if (outcome && isLeftOut(refTo(comparison, place))) return true;
-    if (comparison.type !== "BinaryExpression" || !/^[=!]==?$/.test(comparison.operator)) return false;
-    const wanted = stringOf(comparison.right);
-    const actual = wanted === undefined ? undefined : valueTested(refTo(comparison.left, place));
-    return actual !== undefined && ((actual === wanted) === comparison.operator.startsWith("=")) !== outcome;
+    return (outcome && isLeftOut(refTo(unwrap(test), place))) || cannotGive(refTo(test, place), outcome);
   });
+}
+
+function cannotGive(test: Ref, outcome: boolean): boolean {
+  const node = unwrap(test.node);
+  if (node.type === "UnaryExpression" && node.operator === "!") return cannotGive(refTo(node.argument, test), !outcome);
+  if (node.type === "LogicalExpression" && node.operator !== "??") {
+    const sides = [node.left, node.right];
+    const needsBoth = (node.operator === "&&") === outcome;
+    return sides[needsBoth ? "some" : "every"]((side) => cannotGive(refTo(side, test), outcome));
+  }
+  if (node.type === "CallExpression") return outcome && cannotMatch(refTo(node, test));
+  if (node.type !== "BinaryExpression" || !/^[=!]==?$/.test(node.operator)) return false;
+  const wanted = stringOf(node.right);
+  const actual = wanted === undefined ? undefined : valueTested(refTo(node.left, test));
+  return actual !== undefined && ((actual === wanted) === node.operator.startsWith("=")) !== outcome;
 }
 
 /** What a getter does once, beside making the client that it keeps, is not the work of whoever asks first. */

@@ -1,5 +1,6 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import { callsIn } from "../handlers/callbacks.ts";
+import { isTimedRoute } from "../handlers/entry-points.ts";
 import type { Handler } from "../handlers/handler.ts";
 import { isRetryLoop, repeaterKind } from "../handlers/retries.ts";
 import { MAY_FAIL } from "../heuristics/outcomes.ts";
@@ -11,10 +12,11 @@ import { isInFile, oncePerPlace } from "../ownership.ts";
 import { commentsAt } from "../syntax/comments.ts";
 import { canReach, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
-import { closest, contains, functionAround, spellingsIn, type Node } from "../syntax/nodes.ts";
+import { closest, contains, findAll, functionAround, spellingsIn, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { saysYes, vagueAnswer } from "./answer.ts";
+import { isErrorStatus, statementAfter } from "./claims-of-success.ts";
 import { finalBranchAround } from "./earlier.ts";
 import {
   answeringHandlersIn,
@@ -55,10 +57,13 @@ export function silencedFailuresIn(frame: Frame): SilencedFailure[] {
   );
 }
 
-/** A graph's node and a route report a failure in what they return. */
-const isJudgedByThrow = ({ spec }: Handler): boolean => spec.kind !== "route" && !spec.failsInAnswer;
+/** A graph's node reports a failure in what it returns. */
+const isJudgedByThrow = ({ spec }: Handler): boolean => spec.kind === "route" || !spec.failsInAnswer;
 
 function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] {
+  // Many a webhook gives up on work that would only fail again. To queue it could work the next time.
+  const isRoute = handler.spec.kind === "route";
+  if (isRoute && (!effect.known.sdk.isQueue || isTimedRoute(handler))) return [];
   const [site] = stopsTo(effect, handler.fn);
   const { caught } = failurePathOf(effect.end, handler.fn.node, isSynchronous(effect));
   const clause = caught?.by.node;
@@ -87,6 +92,12 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
     isDoubtful: isCalledAsStep(handler) || isSaidToBeOptional(refTo(clause, stop)),
     at: stop.frame.file === site.frame.file ? refTo(clause, stop) : site,
   };
+  if (isRoute) {
+    // What is answered first cannot tell of the failure, and a test after the `catch` may.
+    const next = statementAfter(clause.parent);
+    const answers = !!next && !onlyLogs(next) && /^(Return|Expression)Statement$/.test(next.type);
+    return stop === site && !exit && answers && findAll(next, isErrorStatus).length === 0 ? [found] : [];
+  }
   if (handler.spec.kind === "tool") {
     const isAfter = (node: Node): boolean => node.type !== "BlockStatement" && canReach(end, node);
     const branch = finalBranchAround(end, handler.fn.node) ?? handler.fn.node;

@@ -27,6 +27,7 @@ import {
   type Node,
 } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
+import { writtenIn } from "../syntax/wrappers.ts";
 import { distanceTo } from "../values/distance.ts";
 import { fileFrame, refTo, remembered, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { resolve } from "../values/resolve.ts";
@@ -167,7 +168,7 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
     if (known.spec.runsTool && !known.api.isTraced && valuesIn(known.api, ["0.name"]).length === 0) return [];
     const isOutward = isWrite(operation) && reachesPersonOrMoney(operation);
     if (!isWaitedOn(end.node) || (known.request && !isOutward)) return [];
-    const { hops } = failurePathOf(end, fn);
+    const { hops } = failurePathOf(end, writtenIn(node) ?? fn);
     if (closest(node, isAside, fn) || hops.some(ignores) || catchAround(node, fn)) return [];
     // With no handler to answer, to log the failure is a fair choice.
     const uses = forwardUsesOf(end).filter(
@@ -193,7 +194,10 @@ function outsideHandlers(frame: Frame): UnreadFailure[] {
       ? mayActAsTool(operation)
       : operation.does === "wait" ||
         (failsWhole &&
-          (isOutward || expectsThrow || isClaimedAsDone(end) || isNamesake(operation, { node: fn, frame })));
+          (isOutward ||
+            expectsThrow ||
+            isClaimedAsDone(end) ||
+            isNamesake(operation, { node: writtenIn(node) ?? fn, frame })));
     return {
       handler: undefined,
       operation,

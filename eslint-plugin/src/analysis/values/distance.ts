@@ -1,6 +1,17 @@
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { attached } from "../attached.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
-import { awaitsIn, contains, withWrappers, type FunctionNode, type Node } from "../syntax/nodes.ts";
+import {
+  awaitsIn,
+  calleeName,
+  contains,
+  functionAround,
+  isCall,
+  withWrappers,
+  type FunctionNode,
+  type Node,
+} from "../syntax/nodes.ts";
+import { wrapperRunning } from "../syntax/wrappers.ts";
 import type { Frame, Ref } from "./frame.ts";
 
 /** How many helpers with work of their own lie between a frame and `ref`. A layer that passes the call on is none. */
@@ -12,11 +23,16 @@ const awaitsOf = attached(awaitsIn);
 
 /** It always makes the call, and waits for that and for nothing else. It may check its input, log or shape the result. */
 function passesOn(fn: FunctionNode, call: Node): boolean {
+  const inner = functionAround(call);
+  const wrapper = inner && inner !== fn ? wrapperRunning(inner) : undefined;
+  if (inner && wrapper) return passesOn(inner, call) && passesOn(fn, wrapper);
   const { parent } = withWrappers(call);
   const statement = parent?.type === "VariableDeclarator" ? parent.parent : parent;
   return (
     (isAwaited(call) || isReturned(call)) &&
     (statement === fn || statement?.parent === fn.body) &&
-    awaitsOf(fn).every((one) => contains(one, call))
+    awaitsOf(fn).every(
+      (one) => contains(one, call) || (isCall(call) && isRuntimeWrapper(calleeName(call)) && contains(call, one)),
+    )
   );
 }

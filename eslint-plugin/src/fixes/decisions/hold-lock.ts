@@ -1,6 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Check } from "../../analysis/decisions/check.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
+import { ownIdPickedBy } from "../../analysis/operations/filters.ts";
 import { isOnFile, isPause, isSynchronous } from "../../analysis/operations/operation.ts";
 import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
@@ -104,7 +105,7 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: N
 const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);
 
-/** The kind of record, and the first id by which the read picks it. Two runs that read the same have the same id. */
+/** The kind of record, and its own id, or else the first by which the read picks it. Two runs that read the same have the same id. */
 function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, place: Node): string {
   if (isOnFile(operation)) return fileLockName(rewrite, resourceOf(operation) ?? "");
   const isByKey = !operation.known.statement && !operation.known.spec.filter;
@@ -113,7 +114,11 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
   )?.[0];
   const picks = isByKey
     ? addressOf(operation)
-    : [...filterOf(operation), ...argumentsOf(site.call.node).map((node) => refTo(node, site.call))];
+    : [
+        ...[ownIdPickedBy(operation) ?? []].flat(),
+        ...filterOf(operation),
+        ...argumentsOf(site.call.node).map((node) => refTo(node, site.call)),
+      ];
   const isOutside = (access: Node): boolean => !contains(place, rootBinding(rewrite.file, access)?.id ?? place);
   const id = picks
     .flatMap(valuesPutInto)

@@ -8,6 +8,7 @@ import { refTo } from "../../analysis/values/frame.ts";
 import type { ScopeImport } from "../../catalog/key-facts.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { parameterCode, parameterCodes } from "./context.ts";
+import { eventIdAt } from "./delivery.ts";
 import type { Ingredient } from "./ingredients.ts";
 import { bodyAround, turnsAround } from "./turns.ts";
 
@@ -25,6 +26,7 @@ export interface Scope {
 const REUSED = "A later run that is given the same id counts as a retry, and does not act.";
 const SHARED = "If one run comes here twice with the same values, as in a loop over this step, it acts once.";
 const BY_TYPE = "If other code calls this function twice for one job, the second call counts as a retry.";
+const BY_EVENT = "Two events with one id and the same values count as one.";
 const IMPORTED = "The function now throws when it is called outside its framework, as in a unit test.";
 
 export function scopeAt(
@@ -56,7 +58,10 @@ export function scopeAt(
   const given = ids && (ids.length > 1 ? `\`${ids.map((id) => `\${${id}}`).join(":")}\`` : ids[0]);
   const code =
     given ?? (spec.scopeImport && imported(spec.scopeImport, spec.directive)) ?? (fallback && imported(fallback));
-  if (!code) return { code, isOwn: false, parts, risks: [] };
+  if (!code) {
+    const event = eventIdAt(rewrite, handler, place);
+    return { code: event && `String(${event})`, isOwn: false, parts, risks: event ? [BY_EVENT] : [] };
+  }
 
   need(!isRerunOnPurpose(rewrite, handler), "rerun");
   const isRegistered = spec.call ?? spec.subclass ?? spec.functionType;

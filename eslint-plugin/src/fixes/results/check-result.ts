@@ -3,7 +3,6 @@ import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
 import { LEVEL_OF_TROUBLE } from "../../analysis/heuristics/outcomes.ts";
-import { OWN_ID } from "../../analysis/heuristics/records.ts";
 import { addsUp } from "../../analysis/keys/effects.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
@@ -11,8 +10,8 @@ import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
+import { ownIdPickedBy } from "../../analysis/operations/filters.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
-import { filterOf } from "../../analysis/operations/parts.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import {
@@ -70,6 +69,7 @@ import {
 import { throughGuards } from "./outcome.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
+import { sendersOf, shieldOthers, type Senders } from "./shared-send.ts";
 import { needNoCleanUpAfter, placeOfThrow, throwEndsRun } from "./throw-place.ts";
 
 export function checkResult(failure: UnreadFailure): Repair {
@@ -85,6 +85,8 @@ export function checkResult(failure: UnreadFailure): Repair {
       !logged &&
       (handler?.spec.kind === "route" || functionAround(throughGuards(node)) !== handler?.fn.node) &&
       failureAnswerAround(operation.end);
+    const senders = isError && !answer && !logged ? sendersOf(operation) : undefined;
+    if (senders) return throwToSenders(rewrite, operation, sign, senders);
     // A helper has other callers than this handler.
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
@@ -113,6 +115,17 @@ export function checkResult(failure: UnreadFailure): Repair {
       ),
     };
   });
+}
+
+/** A log line would leave a tool or a job to say that the message went out. */
+function throwToSenders(rewrite: Rewrite, send: KnownOperation, sign: FailureSign, senders: Senders): Description {
+  shieldOthers(rewrite, send, senders);
+  addCheck(rewrite.at(send.end), undefined, send, sign);
+  const isOnlyWork = senders.others.length === 0 && isAllThatToolsDo(send);
+  return {
+    title: `Throw when the result tells of a failure${senders.others.length > 0 ? ", and log it where other work goes on" : ""}`,
+    ...unsafeBecause(!isOnlyWork && CHECK_RISK),
+  };
 }
 
 /** A helper hands the body of any reply to its callers, and some of them take the server's own error out of it. */
@@ -157,9 +170,7 @@ function logLine(rewrite: Rewrite, operation: KnownOperation, call: Node, error:
 
 /** The `order.id` of `.eq("id", order.id)`, by which a reader of the log finds the record. */
 function idPickedBy(operation: KnownOperation): Node | undefined {
-  const values = filterOf(operation).filter(({ frame }) => frame === operation.call.frame);
-  const column = values.findIndex(({ node }) => OWN_ID.test(stringOf(node) ?? ""));
-  const id = column < 0 ? undefined : values[column + 1]?.node;
+  const id = ownIdPickedBy(operation)?.node;
   return id && accessPath(id) && contains(operation.end.node, id) ? id : undefined;
 }
 

@@ -51,7 +51,8 @@ function answerIn({ node: exit, frame: { file } }: Ref, fn: FunctionNode): Failu
   if (body?.type !== "ObjectExpression") return undefined;
   const [status] = isReply ? findAll(exit, isErrorStatus).filter((one) => !contains(body, one)) : [];
   const [flag, reason] = [propertyNamed(body, SUCCESS_FLAG), propertyNamed(body, /^(error|message|reason)$/)];
-  const isFailure = isReply ? !!status : flag?.value.type === "Literal" && flag.value.value === false;
+  const isLoneError = body.properties.length === 1 && !!propertyNamed(body, "error");
+  const isFailure = isReply ? !!status : isLoneError || (flag?.value.type === "Literal" && flag.value.value === false);
   if (!reason || !isFailure) return undefined;
 
   // The rest is copied, so it must mean the same anywhere in the function, and say nothing of that other failure.
@@ -65,7 +66,9 @@ function answerIn({ node: exit, frame: { file } }: Ref, fn: FunctionNode): Failu
     one.type === "Identifier" && namesVariable(one) && !contains(reason, one);
   if (!body.properties.every(isPlain) || !findAll(exit, isCopied).every(isSameEverywhere)) return undefined;
 
-  const { names = [] } = accessPath(reason.value) ?? {};
+  // `error?.message ?? "Not found"`
+  const cause = reason.value.type === "LogicalExpression" ? reason.value.left : reason.value;
+  const { names = [] } = accessPath(cause) ?? {};
   const isMessage = names.at(-1) === "message";
   // A request that is told why its input was refused, by `parsed.error.message`, need not see the database's words.
   const showsCause = isMessage && (!isReply || names.length === 2);

@@ -9,7 +9,9 @@ import type { UnflaggedFailure } from "../../analysis/results/unflagged-failures
 import { canReach, catchesFor, conditionsOn, isAwaited } from "../../analysis/syntax/control.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
 import {
+  accessPath,
   calleeName,
+  calleeOf,
   closest,
   endOf,
   findAll,
@@ -23,6 +25,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, sourceOf, type Ref } from "../../analysis/values/frame.ts";
+import { waysOut } from "../../analysis/results/ways-out.ts";
 import { STATES_FAILURE } from "../../analysis/heuristics/outcomes.ts";
 import { passAsArgument } from "../edit/arguments.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -31,7 +34,7 @@ import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import type { Form } from "./forms.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
-import { throwEndsRun } from "./throw-place.ts";
+import { needNoCleanUpAfter, throwEndsRun } from "./throw-place.ts";
 
 export const FLAG_RISK = "A client that took this answer for an ordinary one now gets an error, and may stop or retry.";
 export const THROW_RISK = "Code that calls the tool now gets a throw where it got a sentence.";
@@ -181,9 +184,28 @@ export const onlyBuildsValue = (code: Ref): boolean =>
     (call) => /^(String|toString|stringify)$/.test(calleeName(call) ?? "") || onlyComputes(refTo(call, code)),
   );
 
+/** Where a route writes to a response that it is given, a throw may end the process. */
+function answerWithError(rewrite: Rewrite, { fn }: Handler, clause: TSESTree.CatchClause): Description {
+  const [, response] = fn.node.params;
+  const isWrittenTo = (call: CallNode): boolean => {
+    const [root, method = ""] = accessPath(calleeOf(call))?.names ?? [];
+    return response?.type === "Identifier" && root === response.name && /^(status|sendStatus|json|send)$/.test(method);
+  };
+  const lines =
+    response && callsIn(fn).some(isWrittenTo)
+      ? [`${rewrite.source(response)}.status(500).send(${rewrite.string("Try again")})`, "return"]
+      : [`throw ${errorNameOf(rewrite, clause)}`];
+  need(lines.length > 1 || waysOut(fn).some((exit) => isCall(unwrap(exit))), "answerForm");
+  need(clause.body.body.length > 0 || lines.length === 1, "answerForm");
+  for (const line of lines) addToBlock(rewrite, clause.body, line, "last");
+  return { title: "Answer with a server error", ...unsafeBecause("The sender now delivers the event again.") };
+}
+
 export function rethrow({ clause, exit, handler }: SilencedFailure): Repair {
   return attempt(clause.frame, (rewrite) => {
+    if (handler.spec.kind === "route") return answerWithError(rewrite, handler, clause.node);
     const code = throwOfCaught(rewrite, handler, clause.node);
+    if (!exit) needNoCleanUpAfter(clause.node.parent, rewrite.file);
     if (exit) throwInPlaceOf(rewrite, refTo(exit, clause), code);
     else addToBlock(rewrite, clause.node.body, code, "last");
     const risk =

@@ -38,6 +38,7 @@ import {
   isLoop,
   spells,
   type Body,
+  type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
@@ -59,7 +60,11 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   if (path?.ends === "dropped" || (isUnseen && handler?.spec.kind !== "tool")) return true;
   const stops: Ref[] = routeTo(end).filter(({ frame }) => frame.depth >= (handler?.fn.frame.depth ?? 0));
   const fn = bodyAround(end);
-  if (!handler && isFunction(fn.node)) stops.push(...callSitesOf(refTo(fn.node, fn)));
+  // The throw goes into the helper, for all its callers.
+  const own = fileFrame(end.frame.world, end.frame.file);
+  const sites = isFunction(fn.node) && fn.node !== handler?.fn.node ? callSitesOf({ node: fn.node, frame: own }) : [];
+  const otherCallers = sites.filter((site) => stops.every(({ node }) => node !== site.node));
+  stops.push(...otherCallers);
   if (!path?.caught && stops.some(isOnlyCounted)) return true;
   // A page that catches nothing is left as it was, with no word to its user.
   const breaksPage = (stop: Ref): boolean => {
@@ -84,7 +89,7 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
       .some(
         (write) =>
           write.call.node !== operation.call.node &&
-          !(isTool && isOnOwnStore(write)) &&
+          !(isTool && isOnOwnStore(write) && !otherCallers.includes(stop as Ref<CallNode>)) &&
           !isProtectedBy(write, "key", "guard"),
       );
   });
@@ -188,10 +193,19 @@ export function onlyGoesWithWork({ operation, handler }: UnreadFailure): boolean
   if (!handler && isFunction(body.node) && callSitesOf(refTo(body.node, body)).some(isBesideCallersWork)) return true;
   // A request that answers the same with or without the write only brings a copy up to date.
   if (!handler && operation.does === "update" && optionalStepsAround(operation.call).length > 0) return true;
+  if (precedesOtherWork(operation.end)) return true;
   if (endsOwnChanges(operation, body)) return false;
   const name = declaredName(body.node) ?? "";
   const [verb = ""] = ANSWERS_REQUEST.test(name) ? [] : wordsIn(name);
   return READ_VERB.test(verb) || followsEffect(body, operation.end.node);
+}
+
+/** The call is an optional step, and a request that is made with or without it follows. */
+export function precedesOtherWork(call: Ref): boolean {
+  const optional = optionalStepsAround(call);
+  const goesOnAnyway = (later: KnownOperation): boolean =>
+    !isOnOwnStore(later) && optional.some((step) => routeTo(later.call).every(({ node }) => !contains(step, node)));
+  return writesAfter(call).some(goesOnAnyway);
 }
 
 export const precedesWrite = (call: Ref): boolean =>

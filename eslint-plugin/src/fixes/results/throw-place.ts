@@ -3,18 +3,22 @@ import { CLEANS_UP } from "../../analysis/heuristics/verbs.ts";
 import { loopCallsTo, type LoopCall } from "../../analysis/keys/own-loops.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
+import type { SourceFile } from "../../analysis/source.ts";
 import { canReach, catchesFor, statementsOf } from "../../analysis/syntax/control.ts";
 import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import {
+  accessPath,
   ancestorsOf,
   argumentsOf,
   calleeName,
   calleeOf,
   contains,
+  endOf,
   findAll,
   functionAround,
   isCall,
   isSameAccess,
+  offsetsOf,
   startOf,
   unwrap,
   variablesIn,
@@ -23,6 +27,7 @@ import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { isOlder } from "../../analysis/versions.ts";
 import { withContinuations } from "../edit/callback.ts";
 import { need } from "../edit/rewrite.ts";
+import { rootBinding } from "../edit/visible.ts";
 
 // Where a new throw may stand.
 
@@ -58,7 +63,7 @@ export function placeOfThrow(statement: Node, readsBody: boolean): Node {
 }
 
 /** A throw there must not leave open what the function goes on to close. */
-export function needNoCleanUpAfter(place: Node): void {
+export function needNoCleanUpAfter(place: Node, file?: SourceFile): void {
   const fn = functionAround(place);
   const cleanUps = fn ? findAll(fn, isCall).filter((call) => cleansUp(call) && functionAround(call) === fn) : [];
   const finalizers = ancestorsOf(place, fn).flatMap(
@@ -72,6 +77,20 @@ export function needNoCleanUpAfter(place: Node): void {
   const isSkipped = (call: CallNode): boolean =>
     startOf(call) > startOf(place) && !contains(place, call) && canReach(place, call) && !runsAnyway(call);
   need(!cleanUps.some(isSkipped), "skipsCleanUp");
+  need(!fn || !file || !forgetsStateAfter(place, fn, file), "skipsCleanUp");
+}
+
+/** `session = null` after a `try`: the code lets go of what it held, however the attempt ended. */
+function forgetsStateAfter(place: Node, fn: Node, file: SourceFile): boolean {
+  const outlivesCall = (target: Node): boolean => {
+    const binding = rootBinding(file, target);
+    return !!accessPath(target) && (!binding || !contains(fn, binding.id));
+  };
+  const forgets = (node: Node): node is Node =>
+    node.type === "AssignmentExpression" &&
+    /^(null|undefined|false)$/.test(file.text.slice(...offsetsOf(node.right))) &&
+    outlivesCall(node.left);
+  return findAll(fn, forgets).some((node) => startOf(node) > endOf(place) && canReach(place, node));
 }
 
 const cleansUp = (call: CallNode): boolean =>

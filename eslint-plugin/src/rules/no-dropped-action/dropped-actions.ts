@@ -5,7 +5,7 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { SENDS_RESPONSE } from "../../analysis/heuristics/host-loop.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
-import { consequenceOf } from "../../analysis/model/consequence.ts";
+import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
@@ -22,6 +22,7 @@ import {
   stopsTo,
 } from "../../analysis/results/effects.ts";
 import { reachesPersonOrMoney } from "../../analysis/results/outward.ts";
+import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { canReach, isAwaited, isDiscarded, isLetGo } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
@@ -39,6 +40,7 @@ import {
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
+import { writtenIn } from "../../analysis/syntax/wrappers.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { withContinuations } from "../../fixes/edit/callback.ts";
@@ -182,18 +184,23 @@ function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): b
   return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
 }
 
-/** A model's work, a payment, a message or a request that is all its work, left running by a serverless route. The platform may freeze the process once the route has answered. */
+/** Work that matters, left running by a serverless route. The platform may freeze the process once the route has answered. */
 function outlivesRequest({ body }: Entry, effect: KnownOperation, site: Ref): boolean {
-  if (!endsRequest(body) || functionAround(site.node) !== body.node || !isCall(site.node)) return false;
+  if (!endsRequest(body) || writtenIn(site.node) !== body.node || !isCall(site.node)) return false;
   const asksModel = operationsAt(refTo(site.node, site)).some(({ does }) => does === "model");
   const isOutward = effect.movesMoney || consequenceOf(effect) === "message";
   // Next.js also runs as a server, which goes on with the work.
   const isAllItDoes =
     effect.known.request?.method === "POST" &&
     !sitesIn(body).some(({ call, operations }) => !contains(site.node, call.node) && operations.length > 0);
-  return (
-    (asksModel && isOutward) || ((asksModel || isAllItDoes || reachesPersonOrMoney(effect)) && isServerless(body.frame))
-  );
+  // What the route waits for after that gives a quick write the time to land.
+  const isLastWrite = (): boolean =>
+    isOnOwnStore(effect) &&
+    effect.does !== "delete" &&
+    !isSideWrite(effect, []) &&
+    !callsIn(body).some((call) => isAwaited(call) && writtenIn(call) === body.node && canReach(site.node, call));
+  const matters = asksModel || isAllItDoes || reachesPersonOrMoney(effect) || isLastWrite();
+  return (asksModel && isOutward) || (matters && isServerless(body.frame));
 }
 
 /** Work that catches its own failure is written to be left running, and a server of one's own lets it finish. */

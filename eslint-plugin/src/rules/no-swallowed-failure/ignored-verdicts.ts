@@ -7,18 +7,19 @@ import { SUCCESS_FLAG } from "../../analysis/heuristics/failures.ts";
 import { STATES_DONE } from "../../analysis/heuristics/outcomes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
-import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
+import { operationsAt } from "../../analysis/operations/reach.ts";
 import { vagueAnswer } from "../../analysis/results/answer.ts";
 import { isClaimedAsDone, statementAfter } from "../../analysis/results/claims-of-success.ts";
 import { effectSitesIn } from "../../analysis/results/effects.ts";
 import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { followsFailure, waysOut } from "../../analysis/results/ways-out.ts";
 import { canReach, catchAround, isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
-import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
   calleeName,
   closest,
   functionAround,
+  isCall,
   isFunction,
   isLoop,
   keyName,
@@ -32,15 +33,17 @@ import {
   type FunctionNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
-import type { Frame, Ref } from "../../analysis/values/frame.ts";
-import { refTo } from "../../analysis/values/frame.ts";
+import { declaredValueOf } from "../../analysis/syntax/scope.ts";
+import { writtenIn } from "../../analysis/syntax/wrappers.ts";
+import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { CHECK_RISK } from "../../fixes/results/check-result.ts";
+import { precedesWrite } from "../../fixes/results/late-throw.ts";
 import { throwEndsRun } from "../../fixes/results/throw-place.ts";
 
-/** A helper tells of its failure in what it returns. Its caller, which has no other work, drops that and claims success. */
+/** A helper tells of its failure in what it returns. Its caller drops that, and claims success or goes on as if it had paid. */
 export interface IgnoredVerdict {
   readonly handler: Handler | undefined;
   readonly effect: KnownOperation;
@@ -49,7 +52,7 @@ export interface IgnoredVerdict {
   readonly failure: Ref;
   /** The member that is false then. Undefined where the result itself is. */
   readonly flag: string | undefined;
-  readonly claim: Ref;
+  readonly claim: Ref | undefined;
 }
 
 export function ignoredVerdictsIn(frame: Frame): IgnoredVerdict[] {
@@ -57,7 +60,7 @@ export function ignoredVerdictsIn(frame: Frame): IgnoredVerdict[] {
     const fn = isFunction(body.node) && body.node.async && body.frame === frame ? refTo(body.node, body) : undefined;
     if (!fn || isOneOff(frame.file.path)) return [];
     return callsIn(fn).flatMap((node) =>
-      isAwaited(node) && isDiscarded(node) && !isEveryday(node) && functionAround(node) === fn.node
+      isAwaited(node) && isDiscarded(node) && !isEveryday(node) && writtenIn(node) === fn.node
         ? (verdictAt(refTo(node, fn), fn, handler) ?? [])
         : [],
     );
@@ -65,12 +68,16 @@ export function ignoredVerdictsIn(frame: Frame): IgnoredVerdict[] {
 }
 
 function verdictAt(at: Ref<CallNode>, fn: Ref<FunctionNode>, handler: Handler | undefined): IgnoredVerdict | undefined {
+  const [helper, other] = catchAround(at.node, fn.node) ? [] : functionsCalledBy(at);
+  const verdict = helper && !other ? failureReturnedBy(helper) : undefined;
+  if (!verdict) return undefined;
   const isWork =
     handler?.spec.kind === "tool" || wordsIn(calleeName(at.node) ?? "").some((word) => WRITE_VERB.test(word));
-  const claim = !isWork || catchAround(at.node, fn.node) ? undefined : claimAfter(at, handler);
-  const [helper, other] = claim ? functionsCalledBy(at) : [];
-  const verdict = helper && !other ? failureReturnedBy(helper) : undefined;
-  if (!claim || !verdict || isGivenWithNoWork(claim, fn, at)) return undefined;
+  const claim = isWork ? claimAfter(at, handler) : undefined;
+  const payment = operationsAt(at).find((one): one is KnownOperation => isWrite(one) && one.movesMoney);
+  if (payment && precedesWrite(at) && !closest(at.node, isLoop, fn.node))
+    return { handler, effect: payment, at, claim, ...verdict };
+  if (!claim || isGivenWithNoWork(claim, fn, at)) return undefined;
   const sites = effectSitesIn(handler, fn);
   const effect = sites.find(({ call }) => call.node === at.node)?.effects.find((one) => !isSideWrite(one, []));
   // A notice beside the real work is often left to chance on purpose.
@@ -94,11 +101,23 @@ function claimAfter(call: Ref, handler: Handler | undefined): Ref | undefined {
   return isClaim && handler?.spec.kind !== "route" ? answer : undefined;
 }
 
+const MAX_HELPERS = 3;
+
+/** What a helper gives back, also where it passes on what another gave to it. */
+function exitsOf(helper: Ref<FunctionNode>, depth = 0): Ref[] {
+  return waysOut(helper).flatMap((node) => {
+    const value = declaredValueOf(helper.frame.file, node);
+    const [inner, other] = isCall(value) && depth < MAX_HELPERS ? functionsCalledBy(refTo(value, helper)) : [];
+    return inner?.node.async && !other ? exitsOf(inner, depth + 1) : refTo(node, helper);
+  });
+}
+
 function failureReturnedBy(helper: Ref<FunctionNode>): Pick<IgnoredVerdict, "failure" | "flag"> | undefined {
   const isFalse = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === false;
-  for (const exit of returnedBy(helper.frame.file, helper.node)) {
-    if (!catchAround(exit, helper.node) && !followsFailure(exit, helper.node)) continue;
-    const [value, failure] = [unwrap(exit), refTo(exit, helper)];
+  for (const failure of exitsOf(helper)) {
+    const [value, fn] = [unwrap(failure.node), functionAround(failure.node)];
+    if (!fn || !(isFalse(value) || value.type === "ObjectExpression")) continue;
+    if (!catchAround(value, fn) && !followsFailure(value, fn)) continue;
     const flag = propertyNamed(value, SUCCESS_FLAG);
     if (flag ? isFalse(withoutCasts(flag.value)) : isFalse(value)) return { failure, flag: flag && keyName(flag) };
   }
@@ -107,24 +126,32 @@ function failureReturnedBy(helper: Ref<FunctionNode>): Pick<IgnoredVerdict, "fai
 
 export function checkVerdict({ handler, at, flag }: IgnoredVerdict): Repair {
   return attempt(at.frame, (rewrite) => {
-    const [statement, value] = [statementAround(at.node), withWrappers(at.node)];
-    need(value.parent === statement, "resultInUse");
+    const statement = withWrappers(at.node).parent;
+    need(statement?.type === "ExpressionStatement", "resultInUse");
     need(!handler || !throwEndsRun(handler), "throwEndsRun");
     const [helper] = functionsCalledBy(at);
-    const exits = helper ? waysOut(helper).map(unwrap) : [];
+    const exits = helper ? exitsOf(helper).map(({ node }) => unwrap(node)) : [];
     // The test must hold for no success.
     const tells = (exit: Node): boolean =>
       flag ? !!propertyNamed(exit, flag) : exit.type === "Literal" && typeof exit.value === "boolean";
     need(exits.length > 0 && exits.every(tells), "ownFailure");
     const name = rewrite.freshName(flag ? "result" : "worked", at.node, statement.parent ?? undefined);
     const text = rewrite.string(`${calleeName(at.node) ?? "The call"} failed`);
-    rewrite.insert(startOf(statement), `const ${name} = `);
-    rewrite.addAfter(
-      statement,
-      flag
-        ? `if (!${name}.${flag}) throw new Error(${text}, { cause: ${name} })`
-        : `if (!${name}) throw new Error(${text})`,
-    );
+    const check = flag
+      ? `if (!${name}.${flag}) throw new Error(${text}, { cause: ${name} })`
+      : `if (!${name}) throw new Error(${text})`;
+    if (statement === statementAround(at.node)) {
+      rewrite.insert(startOf(statement), `const ${name} = `);
+      rewrite.addAfter(statement, check);
+    } else {
+      const { newline, indent, semicolon } = rewrite.style;
+      const margin = newline + rewrite.indentOf(statement);
+      rewrite.wrap(
+        statement,
+        `{${margin}${indent}const ${name} = `,
+        `${margin}${indent}${check}${semicolon}${margin}}`,
+      );
+    }
     return { title: "Throw when the result tells of a failure", ...unsafeBecause(CHECK_RISK) };
   });
 }

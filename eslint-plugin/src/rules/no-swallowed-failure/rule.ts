@@ -50,6 +50,7 @@ export const noSwallowedFailure: Rule = {
       "{{tool}} catches an error and answers that it worked, so the model reports a change that was not made. {{cure}}",
     silenced:
       "This `catch` drops the failure of {{effect}}, so {{handler}} ends as a success with its work not done. Throw the error again.",
+    lost: "This `catch` drops the failure of {{effect}}, so {{handler}} tells its sender that the event was taken, and it is lost. Answer with a server error.",
     kept: "This helper catches the failure of {{effect}} and only logs it, so {{handler}} ends as a success with its work not done. Let the error through.",
     returned:
       "This `catch` turns the failure of {{effect}} into a value, so {{handler}} counts as a success and is not retried. Throw the error again.",
@@ -58,7 +59,7 @@ export const noSwallowedFailure: Rule = {
     unread:
       "{{effect}} does not throw when it fails, and nothing checks its {{member}}, so {{handler}} goes on as if it had worked. Check {{member}}.",
     verdict:
-      "{{helper}} tells of a failure in what it returns, and nothing looks at that, so {{handler}} reports a success although {{effect}} failed. Check its result.",
+      "{{helper}} tells of a failure in what it returns, and nothing looks at that, so {{handler}} goes on as if {{effect}} had worked. Check its result.",
     relayed:
       "This result takes a tool's content and leaves its error flag behind, so each failure counts as a success. Pass {{flag}} on.",
     missing:
@@ -75,11 +76,12 @@ export const noSwallowedFailure: Rule = {
   check(facts, preset) {
     const answers = facts.answer(unflaggedFailuresIn);
     const isNew = ({ at }: MisreportedResult): boolean => !answers.some(({ exit }) => contains(exit.node, at.node));
+    const own = wanted(answers, preset).filter(({ exit, at }) => !isLeftToHelper(exit, at));
+    const isUntold = ({ result }: UnflaggedHelper): boolean =>
+      !own.some(({ exit }) => contains(exit.node, result.node));
     return [
-      ...wanted(answers, preset)
-        .filter(({ exit }) => !isLeftToHelper(exit))
-        .map(unflagged),
-      ...facts.answer(unflaggedHelpersIn).map(inHelper),
+      ...own.map(unflagged),
+      ...facts.answer(unflaggedHelpersIn).filter(isUntold).map(inHelper),
       ...facts.answer(misreportedResultsIn).filter(isNew).map(misreported),
       ...facts.answer(mutedRejectionsIn).map(muted),
       ...wanted(facts.answer(unreadFailuresIn), preset).filter(isNotLeftToHandler).map(unread),
@@ -236,7 +238,7 @@ function ignored(verdict: IgnoredVerdict): Finding {
     related: chain(place, [
       handler && start(handler),
       link(failure, "The failure is returned here."),
-      link(claim, "This answer has the form of a success."),
+      claim && link(claim, "This answer has the form of a success."),
     ]),
     repair: () => checkVerdict(verdict),
   };
@@ -247,7 +249,8 @@ function silenced(failure: SilencedFailure): Finding {
   const isHere = at.node === clause.node;
   const place = isHere ? { ...placeOf(clause), end: startOf(clause.node.body) + 1 } : placeOf(at);
   return {
-    messageId: !isHere ? "kept" : failure.tellsInData ? "returned" : "silenced",
+    messageId:
+      handler.spec.kind === "route" ? "lost" : !isHere ? "kept" : failure.tellsInData ? "returned" : "silenced",
     consequence: consequenceOf(effect, handler),
     data: { effect: quote(effect.label), handler: describeHandler(handler) },
     place,

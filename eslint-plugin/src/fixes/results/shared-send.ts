@@ -1,0 +1,71 @@
+// A helper sends for several callers. For some the message is the work, and for others it only goes with theirs.
+import { handlersAbove } from "../../analysis/handlers/above.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { isProtectedBy } from "../../analysis/model/protection.ts";
+import type { KnownOperation } from "../../analysis/operations/operation.ts";
+import { isOutward } from "../../analysis/operations/summaries.ts";
+import { catchAround, catchesFor, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import {
+  awaitsIn,
+  closest,
+  contains,
+  functionAround,
+  endOf,
+  isLoop,
+  memberName,
+  memberOn,
+} from "../../analysis/syntax/nodes.ts";
+import { fileFrame, type Ref } from "../../analysis/values/frame.ts";
+import { followsEffect } from "../decisions/refusal.ts";
+import { holds } from "../edit/callback.ts";
+import { errorLoggerAt } from "../edit/logger.ts";
+import { need, type Rewrite } from "../edit/rewrite.ts";
+import { bodyAround } from "../keys/turns.ts";
+import { mayEndProcess, precedesOtherWork } from "./late-throw.ts";
+import { throughGuards } from "./outcome.ts";
+import { throwEndsRun } from "./throw-place.ts";
+
+export interface Senders {
+  /** The calls whose tool or job has failed if the message has. */
+  readonly relying: readonly Ref[];
+  /** Those that must go on without it, as they do now. */
+  readonly others: readonly Ref[];
+}
+
+/** The callers of the helper around a send, if a tool or a job relies on one of them. */
+export function sendersOf(send: KnownOperation): Senders | undefined {
+  const { world, file } = send.end.frame;
+  const node = functionAround(throughGuards(send.end.node));
+  if (!node?.async || !isOutward(send) || catchesFor(send.end.node, node).length > 0) return undefined;
+  const helper = { node, frame: fileFrame(world, file) };
+  const sites: Ref[] = world.isHandler(helper) || world.project.isLibrary(file.path) ? [] : callSitesOf(helper);
+  const relying = sites.filter(isReliedOn);
+  return relying.length > 0 ? { relying, others: sites.filter((site) => !relying.includes(site)) } : undefined;
+}
+
+function isReliedOn(site: Ref): boolean {
+  const body = bodyAround(site);
+  if (!(isAwaited(site.node) || isReturned(site.node)) || catchAround(site.node, body.node)) return false;
+  if (followsEffect(body, site.node) || precedesOtherWork(site) || mayEndProcess(site)) return false;
+  const handlers = handlersAbove(site).map(({ handler }) => handler);
+  return handlers.length > 0 && handlers.every((one) => /^(tool|job)$/.test(one.spec.kind) && !throwEndsRun(one));
+}
+
+/** Lets the helper's new throw reach only the callers that rely on it. The others log it. */
+export function shieldOthers(from: Rewrite, send: KnownOperation, { relying, others }: Senders): void {
+  // A retry would send to the earlier turns again.
+  const isInLoop = (site: Ref): boolean => !!closest(site.node, isLoop, bodyAround(site).node);
+  need(!relying.some(isInLoop) || isProtectedBy(send, "key", "guard"), "throwIsRetried");
+  const call = throughGuards(send.end.node);
+  const helper = functionAround(call)?.body ?? call;
+  const hasOtherFailures = holds(helper, /^ThrowStatement$/) || awaitsIn(helper).some((one) => !contains(one, call));
+  for (const site of others) {
+    const next = memberOn(site.node);
+    if (next && memberName(next) === "catch") continue;
+    // A `catch` at the call would also take the failures that stop this caller today.
+    need(isDiscarded(site.node) && !hasOtherFailures, "sharedThrow");
+    const rewrite = from.at(site);
+    const log = `${errorLoggerAt(rewrite, site.node)}(String(error))`;
+    rewrite.insert(endOf(site.node), `.catch((error${rewrite.style.isTypeScript ? ": unknown" : ""}) => ${log})`);
+  }
+}
