@@ -73,6 +73,8 @@ export interface HandlerSpec extends HandlerKeyFacts, HandlerOutcomeFacts {
   readonly functionType?: RegExp;
   /** Or: the handlers are the exported functions of a file whose path matches. */
   readonly exportsOf?: RegExp;
+  /** Or: it is the default export of such a file, and is named after that. */
+  readonly defaultExportOf?: RegExp;
   readonly name?: readonly Slot[];
   /** The name must match, where the call registers other things too. */
   readonly onlyNamed?: RegExp;

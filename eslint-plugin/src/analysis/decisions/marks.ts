@@ -16,7 +16,7 @@ import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, sameName, type Change } from "../operations/written.ts";
-import { calleeName, type Body } from "../syntax/nodes.ts";
+import { calleeName, findAll, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
@@ -48,7 +48,8 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const isEmpty = holds !== undefined && isFilled(node, holds) === false;
   if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
   if (isEmpty && (keepsNewId(body, change) || raisesFlag(change))) return "unmarked";
-  if (ID_FIELD.test(change.name)) return undefined;
+  if (ID_FIELD.test(change.name))
+    return isEmpty && change.constant === undefined && turnsAway(gate) ? "free" : undefined;
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
   if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
   if (isEmpty) return isMark(change.name) ? "unmarked" : undefined;
@@ -80,6 +81,12 @@ function isCaughtUpWith({ test }: Gate, { value }: Change, holds: boolean): bool
   const goesOnWhileBehind = holds ? /^(<|!==?)$/ : /^(>=|===?)$/;
   return goesOnWhileBehind.test(node.operator) && identityOf(refTo(node.right, test)) === identityOf(value);
 }
+
+/** The second to come gets an error, so the column says who has the record. To fill a gap, the code would just go on. */
+const turnsAway = ({ condition }: Gate): boolean =>
+  !!condition?.test.parent &&
+  !condition.encloses &&
+  findAll(condition.test.parent, (node) => node.type === "ThrowStatement").length > 0;
 
 const raisesFlag = ({ value }: Change): boolean => {
   const node = value && soleExpression(value)?.node;

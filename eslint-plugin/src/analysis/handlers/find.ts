@@ -21,6 +21,7 @@ import { toolRoutesIn } from "./tool-routes.ts";
 import {
   handlerByMembers,
   handlerByParameterType,
+  handlerOfFile,
   handlerOfSubclass,
   handlersByDecorator,
   handlersByDirective,
@@ -64,6 +65,7 @@ const handlersOfProgram = remembered(({ frame }: Ref): Handler[] => {
   add(functions, toolOfFunction);
   add([frame], handlersByDirective);
   add([frame], handlersByPath);
+  add([frame], handlerOfFile);
   add([frame], () => toolRoutesIn(frame, functions));
   add([frame], () => entryPointsIn(frame, functions));
   add([frame], handlersByFlow);

@@ -1,3 +1,4 @@
+import { stemOf } from "../links/mentions.ts";
 import { dottedNames, namesOf, sdksOf } from "../operations/api.ts";
 import { codeOf } from "../syntax/comments.ts";
 import { indexOf } from "../syntax/file-index.ts";
@@ -12,6 +13,7 @@ import {
   type ClassNode,
   type FunctionNode,
 } from "../syntax/nodes.ts";
+import { exportsOf } from "../values/exports.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { INSTANCE } from "../values/origin.ts";
 import { constantString, resolve, select } from "../values/resolve.ts";
@@ -24,6 +26,7 @@ import type { Handler } from "./handler.ts";
 const BY_DIRECTIVE = SPECS.filter(({ spec }) => spec.directive);
 const BY_TYPE = SPECS.filter(({ spec }) => spec.parameterType ?? spec.functionType);
 const BY_MEMBERS = SPECS.filter(({ spec }) => spec.members);
+const BY_FILE = SPECS.filter(({ spec }) => spec.defaultExportOf);
 const BY_PATH = SPECS.filter(({ spec }) => spec.exportsOf);
 
 export function handlerOfSubclass(cls: Ref<ClassNode>): Handler | undefined {
@@ -101,6 +104,24 @@ export function handlersByDirective(frame: Frame): Handler[] {
       return directive === spec.directive ? bareHandler(sdk.name, spec, { node, frame }, declaredName(node)) : [];
     });
   });
+}
+
+export function handlerOfFile(frame: Frame): Handler | undefined {
+  const { world, file } = frame;
+  const found = BY_FILE.find(
+    ({ sdk, spec }) =>
+      spec.defaultExportOf?.test(file.path) &&
+      sdk.packages.some(
+        (name) =>
+          world.project.dependencyOn(file.path, name).folder !== undefined &&
+          world.project.mayDependOn(file.path, [name]),
+      ),
+  );
+  if (!found) return undefined;
+  const { named, whole } = exportsOf(file);
+  const [node] = [...whole, ...(named.get("default") ?? []).flatMap((one) => ("node" in one ? one.node : []))];
+  const fn = node && handlerFunction({ node, frame });
+  return fn?.frame === frame ? bareHandler(found.sdk.name, found.spec, fn, stemOf(file.path)) : undefined;
 }
 
 export function handlersByPath(frame: Frame): Handler[] {

@@ -27,3 +27,9 @@ export const MEANS_FIELD =
 
 /** An option that names a framework's thread: `thread_id`, `threadId`, but not `threshold`. */
 export const NAMES_THREAD = /^thread(_id|Id)?$/;
+
+/** What the answer to a request from nobody holds: `401`, `Unauthorized`, but not `404`. */
+export const REFUSES_STRANGER = /^40[13]$|unauth|forbidden/i;
+
+/** An option of a turn whose values its tools get: `context`, `configurable`, `tools`, but not `messages`. */
+export const REACHES_TOOLS = /^(tools|configurable|(experimental_|runtime|request)?context)$/i;

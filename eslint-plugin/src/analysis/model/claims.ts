@@ -175,7 +175,7 @@ export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Ev
     const at = proof.test;
     if (isAffirmed(proof) || !isInside(at)) continue;
     const subject = unwrap(at.node.type === "BinaryExpression" ? at.node.left : at.node);
-    const saysDone = saysThat(DONE_BEFORE, at);
+    const saysDone = saysThat(DONE_BEFORE, at) && !isSumAgainstLimit(at.node);
     if (saysDone && (findAll(at.node, isCall).length > 0 || saysThat(SURELY_DONE_BEFORE, at)))
       return { by: "name", at };
     const asksIfFound =
@@ -189,6 +189,13 @@ export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Ev
   }
   return undefined;
 }
+
+/** In `refunded + amount > total`, a repeat passes while there is room for it. */
+const isSumAgainstLimit = (test: Node): boolean =>
+  test.type === "BinaryExpression" &&
+  /^[<>]/.test(test.operator) &&
+  [test.left, test.right].some((side) => side.type === "BinaryExpression" && /^[+-]$/.test(side.operator)) &&
+  !spells(test, /^(now|getTime)$/);
 
 /** The other writes of the function from which a write is reached. */
 export function otherWritesOf(write: KnownOperation): KnownOperation[] {

@@ -130,7 +130,7 @@ function describe(call: Ref<CallNode>, known: Known): KnownOperation | undefined
     };
   }
   const does = spec.insertsNew && valuesIn(api, [spec.insertsNew]).some(isNewRecord) ? "create" : spec.does;
-  return { call, end, does, label: labelOf(api), movesMoney: spec.consequence === "money", known };
+  return { call, end, does, label: labelOf(api, spec), movesMoney: spec.consequence === "money", known };
 }
 
 /** An object that is written out with no id, as it is or in `repository.create(…)`. */
@@ -144,7 +144,7 @@ function isNewRecord(value: Ref): boolean {
   return others.length === 0 && node?.type === "ObjectExpression" && node.properties.every(isOtherField);
 }
 
-function labelOf(api: ApiCall): string {
+function labelOf(api: ApiCall, spec: CallSpec): string {
   const { call, dotted } = api;
   // In `from("orders").update(…)`, the table says more than `from`.
   const table = /\.(from|collection|table)\.\w+$/.test(dotted)
@@ -153,7 +153,8 @@ function labelOf(api: ApiCall): string {
   if (table) return `${table}.${dotted.split(".").at(-1)}`;
 
   const written = accessPath(calleeOf(call.node))?.names.filter((name) => name !== "this");
-  return (written ?? dotted.split(".")).slice(-2).join(".");
+  const picked = !written && spec.filter ? constantString(valuesIn(api, spec.resource).at(-1)) : undefined;
+  return picked ? `${picked}.${dotted.split(".").at(-1)}` : (written ?? dotted.split(".")).slice(-2).join(".");
 }
 
 /** Whether a caller's argument decides what the call is, as with `pool.query(sql)` and `client.send(command)`. */

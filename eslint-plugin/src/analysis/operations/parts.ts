@@ -68,7 +68,9 @@ function nameResource({ known: { api, spec, statement, request } }: KnownOperati
   if (spec.resourceName) return spec.resourceName;
   if (statement) return statement.table;
   if (request) return request.url && identityOf(request.url).replace(/\?.*/, "");
-  const values = valuesIn(api, spec.resource);
+  const given = valuesIn(api, spec.resource);
+  // In `knex(settings)("orders")`, both calls have no name.
+  const values = spec.filter && spec.resource?.[0]?.includes("|:") ? given.slice(-1) : given;
   if (values.length > 0) return values.map((value) => (spec.filter ? tableName(value) : identityOf(value))).join("/");
   if (!spec.resource?.includes("^")) return undefined;
   const receiver = receiverOf(api.call.node);

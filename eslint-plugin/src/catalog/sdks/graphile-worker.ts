@@ -22,5 +22,6 @@ export const graphileWorker: Sdk = {
   handlers: [
     { ...task, parameterType: /^JobHelpers$/, typedParameter: 1, functionType: /^Task$/ },
     { ...task, call: /^(run|runOnce)$/, at: "0.taskList.[]" },
+    { ...task, defaultExportOf: /[\\/]tasks[\\/](\w[\w-]*[\\/])*[\w-]+\.[cm]?[jt]s$/ },
   ],
 };

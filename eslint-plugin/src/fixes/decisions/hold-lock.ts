@@ -1,7 +1,7 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Check } from "../../analysis/decisions/check.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
-import { ownIdPickedBy } from "../../analysis/operations/filters.ts";
+import { comparisonsOf, ownIdPickedBy } from "../../analysis/operations/filters.ts";
 import { isOnFile, isPause, isSynchronous } from "../../analysis/operations/operation.ts";
 import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
@@ -120,9 +120,10 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
         ...argumentsOf(site.call.node).map((node) => refTo(node, site.call)),
       ];
   const isOutside = (access: Node): boolean => !contains(place, rootBinding(rewrite.file, access)?.id ?? place);
-  const id = picks
-    .flatMap(valuesPutInto)
-    .filter((value) => isByKey || isIdentity(value))
+  const values = picks.flatMap(valuesPutInto);
+  // A record whose key has no such name is still picked by the first value that a column must equal.
+  const isEqualTo = !isByKey && [...comparisonsOf(operation).values()].every((how) => how === "equal");
+  const id = [...values.filter((value) => isByKey || isIdentity(value)), ...(isEqualTo ? values : [])]
     .flatMap((value) => codeAt(rewrite, value, body, contains(place, site.call.node) ? site.call.node : place) ?? [])
     .find(({ parts }) => parts.every(({ access }) => isOutside(access.node)))?.code;
   need(id ?? kind, "lockName");

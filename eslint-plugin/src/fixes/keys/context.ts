@@ -2,6 +2,7 @@ import { inputPathOf, inputSlotOf, type Handler } from "../../analysis/handlers/
 import { schemaFields } from "../../analysis/handlers/schema.ts";
 import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import { NOT_AN_INTENT } from "../../analysis/heuristics/key-values.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { canReach, statementsOf } from "../../analysis/syntax/control.ts";
 import { namesBoundBy } from "../../analysis/syntax/file-index.ts";
 import { accessPath, ancestorsOf, endOf, isFunction, propertyNamed, type Node } from "../../analysis/syntax/nodes.ts";
@@ -60,15 +61,17 @@ export function memberCode(rewrite: Rewrite, pattern: Node, member: string, plac
 
 function addParameter(
   rewrite: Rewrite,
-  { fn: { node: fn }, spec }: Handler,
+  handler: Handler,
   slots: readonly ParameterSlot[],
   place: Node,
 ): string | undefined {
+  const [fn, spec] = [handler.fn.node, handler.spec];
   const [slot = ""] = slots;
   const [index, last] = [Number.parseInt(slot), fn.params.at(-1)];
 
   const hasBrackets = !last || /^\s*[,)]/.test(rewrite.file.text.slice(endOf(last), endOf(fn)));
-  if (!isWrittenInPlace(fn) || !hasBrackets || last?.type === "RestElement") return undefined;
+  const isOnlyRunBySdk = isWrittenInPlace(fn) || (!!spec.defaultExportOf && callSitesOf(handler.fn).length === 0);
+  if (!isOnlyRunBySdk || !hasBrackets || last?.type === "RestElement") return undefined;
   // A function that takes nothing has no use for its input, so only the scope is worth a parameter. A tool with no
   // input may get its context first, but a job's never moves.
   if (!last && (slots !== spec.scope || (index > 0 && spec.kind !== "job"))) return undefined;

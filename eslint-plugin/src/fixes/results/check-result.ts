@@ -9,10 +9,12 @@ import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
+import { harmOfCall } from "../../analysis/model/consequence.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { ownIdPickedBy } from "../../analysis/operations/filters.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn, sitesIn } from "../../analysis/operations/reach.ts";
+import { isOutward } from "../../analysis/operations/summaries.ts";
 import { GRAPHQL_ERRORS, type FailureSign, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
 import {
   canReach,
@@ -54,6 +56,7 @@ import { indentAt } from "../edit/style.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { refuse } from "../refusals.ts";
+import { failuresOfLoop, loopOverItems } from "./after-loop.ts";
 import { failureAnswerAround, type FailureAnswer } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import {
@@ -115,6 +118,13 @@ export function checkResult(failure: UnreadFailure): Repair {
       ),
     };
   });
+}
+
+/** For a helper whose callers cannot all take a throw. */
+export function throwToRelying({ operation, sign, logged }: UnreadFailure): Repair | undefined {
+  const isStatus = sign.kind === "status" && harmOfCall(operation) === "message" && !othersReadRefusal(operation);
+  const senders = (isStatus || sign.members[0] === "error") && !logged ? sendersOf(operation) : undefined;
+  return senders && attempt(operation.call.frame, (rewrite) => throwToSenders(rewrite, operation, sign, senders));
 }
 
 /** A log line would leave a tool or a job to say that the message went out. */
@@ -287,14 +297,11 @@ export function addCheck(
   if (isAwaited(call) && pattern?.type === "ObjectPattern") {
     need(sign.members[0] === "error", "resultInUse");
     need(mayThrow(handler, operation), "throwEndsRun");
-    return rewrite.addAfter(
-      placeOfThrow(statement, false),
-      errorCheck(operation, resultOf(rewrite, call, wanted, statement, "error")),
-    );
+    return checkError(rewrite, operation, statement, resultOf(rewrite, call, wanted, statement, "error"));
   }
   if (sign.members[0] === "error" && isDiscarded(call) && isAwaited(call) && parent === statement) {
     need(mayThrow(handler, operation), "throwEndsRun");
-    return rewrite.addAfter(placeOfThrow(statement, false), errorCheck(operation, errorOf(rewrite, operation, call)));
+    return checkError(rewrite, operation, statement, errorOf(rewrite, operation, call));
   }
   const isAssigned = parent?.type === "AssignmentExpression" && parent.parent === statement && accessPath(parent.left);
   if ((isDiscarded(call) && parent === statement) || (isAwaited(call) && (pattern ?? isAssigned))) {
@@ -366,6 +373,21 @@ const throwing = (operation: KnownOperation, detail: string): string =>
 function errorCheck(operation: KnownOperation, error: string): string {
   const text = operation.known.sdk.failure === "errorField" ? `${error}.message` : `JSON.stringify(${error})`;
   return `if (${error}) ${throwing(operation, `failed: \${${text}}`)}`;
+}
+
+/** In a loop over people, the others are still served, and the throw comes at its end. */
+function checkError(rewrite: Rewrite, operation: KnownOperation, statement: Node, error: string): void {
+  const place = placeOfThrow(statement, false);
+  const loop = isOutward(operation) && operation.known.sdk.failure === "errorField" && loopOverItems(statement);
+  if (!loop) return rewrite.addAfter(place, errorCheck(operation, error));
+  const { newline, indent, semicolon } = rewrite.style;
+  const margin = newline + rewrite.indentOf(statement);
+  const note = `${failuresOfLoop(rewrite, loop)}.push(\`${nameInTemplate(operation)} failed: \${${error}.message}\`)`;
+  const lines = [note, ...(statementsAfter(place).length > 0 ? ["continue"] : [])];
+  rewrite.addAfter(
+    place,
+    `if (${error}) {${lines.map((line) => margin + indent + line + semicolon).join("")}${margin}}`,
+  );
 }
 
 function checkCode(rewrite: Rewrite, subject: Subject, name: string): string[] {

@@ -4,6 +4,7 @@ import { fieldsNamed, schemaFields } from "../../analysis/handlers/schema.ts";
 import { ID_FIELD, LARGE_FIELD, SECRET_FIELD } from "../../analysis/heuristics/fields.ts";
 import { SECRET_WORD } from "../../analysis/heuristics/outcomes.ts";
 import { CONVERTS } from "../../analysis/heuristics/pure-calls.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isOnFile, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf, withoutEncoding } from "../../analysis/operations/parts.ts";
 import type { VagueResult } from "../../analysis/results/vague-results.ts";
@@ -100,7 +101,11 @@ function entriesOf(rewrite: Rewrite, result: VagueResult, change: KnownOperation
     (entry) => isFit(entry.name) && !isAddress(entry) && !isContract(entry) && isSetOnce(entry),
   );
   // A constant tells what became of a record, but not which one was made.
-  return /^(create|send)$/.test(change.does ?? "") && fit.every(({ code }) => PLAIN_LITERAL.test(code)) ? [] : fit;
+  if (!/^(create|send)$/.test(change.does ?? "")) return fit;
+  const given = fit.filter(({ code }) => !PLAIN_LITERAL.test(code));
+  // A provider's flags, such as `confirm`, say how to do it, and nothing of what was made.
+  const isOption = ({ code }: Entry): boolean => !isOnOwnStore(change) && /^(true|false)$/.test(code);
+  return given.length === 0 ? [] : fit.filter((entry) => !isOption(entry));
 }
 
 /** Whether each field of the payload ends up as it is given: not added to, and not on one of two paths. */

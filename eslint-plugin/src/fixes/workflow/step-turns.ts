@@ -6,8 +6,21 @@ import { operationsBehind } from "../../analysis/model/claims.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
-import { accessPath, callTaking, calleeName, spells, variablesIn } from "../../analysis/syntax/nodes.ts";
-import { ELEMENT, lookup } from "../../analysis/syntax/scope.ts";
+import {
+  accessPath,
+  argumentsOf,
+  callTaking,
+  calleeName,
+  findAll,
+  isCall,
+  isFunction,
+  receiverOf,
+  spells,
+  variablesIn,
+  type Identifier,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { ELEMENT, lookup, placeInPattern } from "../../analysis/syntax/scope.ts";
 import { derivesFrom } from "../../analysis/values/flow.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { stopsOn } from "../../analysis/values/origin.ts";
@@ -56,17 +69,34 @@ export function itemAmong(values: readonly Ref[]): Ref | undefined {
 
 /** `row.id`, where the loop does not use it, but the query or other code shows that it is there. */
 export function idOfItem(loop: Ref, place: Ref): Ingredient | undefined {
-  const [item] = itemsOf(loop.node).filter(
-    ({ parent }) => parent.type !== "Property" && parent.type !== "ArrayPattern",
-  );
+  const list = loop.node.type === "ForOfStatement" ? loop.node.right : undefined;
+  const isEntry = (id: Identifier): boolean =>
+    isCall(list) &&
+    calleeName(list) === "entries" &&
+    argumentsOf(list).length === 0 &&
+    placeInPattern(id).path.join() === "1";
+  const [item] = itemsOf(loop.node).filter((id) => placeInPattern(id).path.length === 0 || isEntry(id));
   if (!item || lookup(loop.frame.file, item.name, place.node)?.id !== item) return undefined;
   const code = `${item.name}.id`;
   const isSelected = ({ known: { statement }, end }: KnownOperation): boolean =>
-    statement ? /^\s*select\s+(\S+,\s*)*(\w+\.)?id\b/i.test(statement.text) : spells(end.node, /^id$/);
+    statement
+      ? /^\s*select\s+((\S+,\s*)*|\*.*\border by\s+)(\w+\.)?id\b/is.test(statement.text)
+      : spells(end.node, /^id$/);
   const isShown =
     accessesIn(bodyAround(place).node).some((node) => accessPath(node)?.names.join(".") === code) ||
-    operationsBehind(refTo(item, loop)).some(isSelected);
+    operationsBehind(refTo(item, loop)).some(isSelected) ||
+    (!!list && mapsToIds(list, bodyAround(place).node));
   return isShown ? { names: [`${item.name}Id`], code } : undefined;
+}
+
+/** Other code takes `id` from each entry of the same list. */
+function mapsToIds(list: Node, body: Node): boolean {
+  const [name] = variablesIn(list);
+  return findAll(body, isCall).some((call) => {
+    const [receiver, [callback]] = [receiverOf(call), argumentsOf(call)];
+    const isOfList = receiver?.type === "Identifier" && receiver.name === name?.name;
+    return isOfList && isFunction(callback) && accessPath(callback.body)?.names.at(-1) === "id";
+  });
 }
 
 const isOfItem = (value: Ref): boolean =>

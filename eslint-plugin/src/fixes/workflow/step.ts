@@ -8,6 +8,7 @@ import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import type { KeyUse } from "../../analysis/keys/repetition.ts";
 import { keySlotOf, lacksKey, stepKeyOf } from "../../analysis/keys/slots.ts";
 import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
@@ -21,10 +22,12 @@ import {
   contains,
   declaredName,
   isCall,
+  spells,
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { callsIn } from "../../analysis/values/origin.ts";
 import { accessesIn, holds, wrapInCallback } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
@@ -104,9 +107,18 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     // Whatever the arguments wait for would run inside the step, and its failure would count as the effect's.
     need(!holds(node, /^AwaitExpression$/), "awaitsInside");
     need(!isRetriedForEver(node), "endless");
-    rewrite.risks.add(HOLDS_BACK.replace("{{effect}}", () => operation.label));
-    if (operation.known.sdk.retriesItself) rewrite.risks.add(CLIENT_RETRIES);
-    if (isGuessed) rewrite.risks.add(BY_ITS_WORDS);
+    // A notice whose failure is only logged was never sent again for its own sake.
+    const isLeftToChance =
+      !isReported &&
+      harmOfCall(operation) === "message" &&
+      failurePathOf(operation.end, handler.fn.node).ends === "swallowed";
+    const setsRetries = callsIn(operation.known.api.path).some((call) => spells(call.node, /retr(y|ies)/i));
+    const risks = [
+      HOLDS_BACK.replace("{{effect}}", () => operation.label),
+      operation.known.sdk.retriesItself && !setsRetries && CLIENT_RETRIES,
+      isGuessed && BY_ITS_WORDS,
+    ];
+    for (const risk of isLeftToChance ? [] : risks) if (risk) rewrite.risks.add(risk);
   }
   const entries = [
     `action: ${rewrite.string(rewrite.numbered(actionOf(operation, site, handler), node))}`,

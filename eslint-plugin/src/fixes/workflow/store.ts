@@ -70,7 +70,8 @@ function specifiersIn(file: SourceFile): string[] {
     (one) =>
       ("source" in one && one.type !== "ImportDeclaration" && one.exportKind !== "type" && stringOf(one.source)) || [],
   );
-  const required = calls.flatMap((call) => (call.parent.parent?.parent === file.ast && requiredModule(call)) || []);
+  const isAtTop = (call: CallNode): boolean => !functionAround(call) && statementAround(call).parent === file.ast;
+  const required = calls.flatMap((call) => (isAtTop(call) && requiredModule(call)) || []);
   return [...imports.filter((one) => !isOfTypes(one)).map(({ source }) => source.value), ...passedOn, ...required];
 }
 

@@ -28,6 +28,7 @@ import { wordsIn } from "../../catalog/words.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { isIdentifierName } from "../edit/style.ts";
 import { isDeclaredAt, rootBinding, safePartAt } from "../edit/visible.ts";
+import { keyOfRecord, signedInAt } from "./signed-in.ts";
 
 // The ids that are at hand where a turn starts, as code.
 
@@ -67,8 +68,14 @@ export function servedAt(place: Ref): string[] | undefined {
     return ids.map((id) => codeAt(place, id));
   const holders = values.filter((value) => value.type === "Identifier" && SERVED.test(wordsOf(value)));
   const inHolders = holders.flatMap((holder) => idIn(refTo(holder, place)) ?? []).slice(0, 1);
-  const isLeftOut = holders.length > 0 && inHolders.length === 0 && ids.length === 0;
-  return isLeftOut ? undefined : [...inHolders, ...ids.map((id) => codeAt(place, id))];
+  if (holders.length > 0 && inHolders.length === 0 && ids.length === 0) return undefined;
+  const isNamed = (one: Node): boolean =>
+    [...holders, ...ids].some((value) => accessPath(value)?.names[0] === accessPath(one)?.names[0]);
+  const keys = (inHolders.length > 0 ? [] : signedInAt(place))
+    .filter((one) => !isNamed(one))
+    .map((one) => keyOfRecord(one, place) ?? idIn(refTo(one, place)));
+  if (!keys.every((key) => key !== undefined)) return undefined;
+  return [...new Set([...inHolders, ...ids.map((id) => codeAt(place, id)), ...keys.flat()])];
 }
 
 /** The values that the functions around a place name, and that mean the same there. */

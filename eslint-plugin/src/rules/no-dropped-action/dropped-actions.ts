@@ -5,9 +5,11 @@ import type { Handler } from "../../analysis/handlers/handler.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { SENDS_RESPONSE } from "../../analysis/heuristics/host-loop.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
+import { writesBeside } from "../../analysis/keys/steps.ts";
 import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
+import { statedHarm } from "../../analysis/model/purpose.ts";
 import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
@@ -179,9 +181,14 @@ function isAnsweredFirst({ fn }: Handler, effect: KnownOperation): boolean {
 
 /** Not to wait for a notice is a fair choice. Not to wait for the one change that a handler is for is none. */
 function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): boolean {
-  if (!handler || stop.frame !== handler.fn.frame || !isPurposeOf(handler, effect)) return false;
+  if (!handler || !isPurposeOf(handler, effect)) return false;
+  const isOnlyMessage = (): boolean =>
+    consequenceOf(effect) === "message" &&
+    statedHarm(handler, effect.call) === "message" &&
+    writesBeside(effect, handler).every(({ call }) => call.node === effect.call.node);
+  const isAllWork = (stop.frame === handler.fn.frame && holdsAllWork(handler, stop.node)) || isOnlyMessage();
   // A tool may start long work, and say so.
-  return holdsAllWork(handler, stop.node) && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
+  return isAllWork && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
 }
 
 /** Work that matters, left running by a serverless route. The platform may freeze the process once the route has answered. */

@@ -9,13 +9,15 @@ import { operationOf } from "../../analysis/operations/operation.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { calleeName, contains, startOf } from "../../analysis/syntax/nodes.ts";
+import { isReturned } from "../../analysis/syntax/control.ts";
+import { returnedBy } from "../../analysis/syntax/file-index.ts";
+import { calleeName, contains, functionAround, startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
 import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { offer, orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { answerInData } from "../../fixes/results/answer-in-data.ts";
-import { checkResult } from "../../fixes/results/check-result.ts";
+import { checkResult, throwToRelying } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
 import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "../../fixes/results/late-throw.ts";
 import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
@@ -211,11 +213,23 @@ function unread(failure: UnreadFailure): Finding {
       operation.known.spec.runsTool && linkToRelay(operation),
       logged && link(logged, "The failure is logged, and that is all."),
     ]),
-    repair: () =>
-      operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call))
-        ? checkResult(failure)
-        : checkInSharedHelper(failure),
+    repair() {
+      if (operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call)))
+        return checkResult(failure);
+      const call = sign.kind === "status" ? takerOfResponse(operation.end) : operation.end;
+      const isOwn = call !== operation.end && hasOneCaller(call);
+      return isOwn
+        ? checkResult({ ...failure, operation: { ...operation, call, end: call } })
+        : checkInSharedHelper(failure);
+    },
   };
+}
+
+/** A request function hands each response on, so it is for its caller to check. */
+function takerOfResponse(call: Ref<CallNode>): Ref<CallNode> {
+  const helper = call.frame.call;
+  const handsOn = helper && isReturned(call.node) && functionAround(call.node) === helper.fn;
+  return handsOn && returnedBy(call.frame.file, helper.fn).length === 1 ? takerOfResponse(helper.site) : call;
 }
 
 function linkToRelay({ end }: KnownOperation): ReturnType<typeof link> | undefined {
@@ -274,7 +288,7 @@ function checkInSharedHelper(failure: UnreadFailure): Repair {
     return refuse("otherFile");
   const alone = { ...failure, operation, handler: undefined };
   if (mayEndProcess(operation.end) || comesTooLateToThrow(alone) || onlyGoesWithWork(alone))
-    return refuse("sharedThrow");
+    return throwToRelying(failure) ?? refuse("sharedThrow");
   const repair = checkResult(failure);
   const risk = "The helper now throws for its other callers too.";
   return offer(
