@@ -33,6 +33,14 @@ describe("what a run says that it covered", () => {
     });
   });
 
+  it("counts a job once, where one file has it and another registers it", () => {
+    const files = {
+      "pay.ts": 'import type { Job } from "bullmq";\nexport default async function pay(job: Job) {}',
+      "main.ts": 'import { Worker } from "bullmq";\nimport pay from "./pay.ts";\nnew Worker("pay", pay);',
+    };
+    assert.match(surefoot(folderWith(files), "check").stdout, /^Covered 0 tools and 1 job\./);
+  });
+
   it("counts an import that cannot be read", () => {
     const files = {
       "a.js": 'import { tool } from "ai";\nimport { act } from "./b.js";\n' + toolThat("await act(id);"),

@@ -172,3 +172,152 @@ describe("a side message whose failure is only logged", () => {
     assertHolds(repairedWhole(withClients({ "agent.ts": agent(body) }), false).text, "{ idempotencyKey }");
   });
 });
+
+describe("a job that a `switch` hands to a helper, whose `catch` only logs", () => {
+  const dispatching = (branch, after = "") => `
+    import { Worker } from "bullmq";
+    import twilio from "twilio";
+    async function alert({ to }) {
+      try { await twilio().messages.create({ to, body: "Hot" }); } catch (error) { console.error(error); } ${after ? "" : "// <- silenced"}
+    }
+    new Worker("work", async (job) => {
+      switch (job.name) {
+        case "alert": ${branch}
+        default: throw new Error("Unknown");
+      }
+      ${after}
+    });`;
+  itReports("no-swallowed-failure", {
+    "ends as a success where it returns the helper's promise": dispatching("return alert(job.data);"),
+    "or where it leaves by `break`": dispatching("await alert(job.data); break;"),
+    "and may not where more follows": dispatching("await alert(job.data); break;", "await tryAnotherWay(job);"),
+  });
+});
+
+describe("a tool whose description starts with the first word of its name", () => {
+  const mailing = (description, mark = "") => `
+    import { tool } from "ai";
+    import twilio from "twilio";
+    async function send(to) {
+      try { await twilio().messages.create({ to, body: "Hi" }); } catch (error) { console.error(error); } ${mark}
+    }
+    export const text_price_list = tool({ description: "${description}", execute: async ({ to }) => {
+      await send(to);
+      return { to };
+    } });`;
+  itReports("no-swallowed-failure", {
+    "has that for its verb": mailing("Text the prices to a pub", "// <- silenced"),
+    "unless it is a noun there": mailing("Text prices, by country"),
+  });
+});
+
+describe("an announcement that a tool is named for, beside a change", () => {
+  const announcing = (callback) =>
+    agent(
+      `await pool.query("UPDATE beers SET sold = true WHERE id = $1", [orderId]);
+    slack.chat.postMessage({ channel: "c", text: reason }).catch(${callback});
+    return { orderId };`,
+      "",
+      "announceRelease",
+    );
+  for (const callback of ["console.error", "(error) => console.error(error)"]) {
+    it(`is waited for, and ${callback} goes on to a throw that keeps the cause from the model`, () => {
+      const { text } = repairedWhole(withClients({ "agent.ts": announcing(callback) }));
+      assertHolds(text, ".catch((error) => { console.error(error); throw new Error(", "{ cause: error }); });");
+    });
+  }
+});
+
+describe("a message for whoever finds a record's id empty", () => {
+  itReports("no-check-then-act", {
+    "goes to both of two runs": `
+      import { PrismaClient } from "@prisma/client";
+      import { Worker } from "bullmq";
+      import twilio from "twilio";
+      const db = new PrismaClient();
+      new Worker("work", async ({ data: { id, personId, to } }) => {
+        const project = await db.project.findUnique({ where: { id } });
+        if (project.personId) return;
+        await twilio().messages.create({ to, body: "It is yours" });
+        await db.project.update({ where: { id }, data: { personId } }); // <- sendThenMark
+      });`,
+  });
+});
+
+describe("a lock", () => {
+  const admitting = (where, rest = "") => `
+    import { PrismaClient } from "@prisma/client";
+    import { Worker } from "bullmq";
+    const db = new PrismaClient();
+    new Worker("work", async ({ data: { tenantId, roomId, id } }) => {
+      const taken = await db.booking.count({ where: ${where} });
+      if (taken >= 2) return;
+      await db.booking.create({ data: { tenantId, roomId } });
+      ${rest}
+    });`;
+  const lockedBy = (...parts) => repairedWhole({ "worker.ts": admitting(...parts) }).text;
+
+  it("is named by every id that the read demands", () => {
+    assertHolds(lockedBy("{ tenantId, roomId }"), "withLock(`booking:${tenantId}:${roomId}`");
+  });
+
+  it("is not named by an id that is only one choice", () => {
+    assertHolds(lockedBy("{ tenantId, OR: [{ roomId }, { wing: 1 }] }"), "withLock(`booking:${tenantId}`");
+  });
+
+  it("is not held through the long work that the limit admits", () => {
+    const work = ["open", "signIn", "fill", "submit", "close"].map((step) => `await browser.${step}(id);`).join("\n");
+    assert.doesNotMatch(lockedBy("{ tenantId }", work), /withLock/);
+  });
+});
+
+describe("a helper that a serverless route lets go with `void`, after its own change", () => {
+  it("is waited for, and does not fail the request", () => {
+    const { text } = repairedWhole(
+      withClients({
+        "route.ts": `export const maxDuration = 60;
+async function tell(to) {
+  await slack.chat.postMessage({ channel: to, text: "Saved" });
+}
+export async function POST(request: Request) {
+  const { id, to } = await request.json();
+  await pool.query("UPDATE notes SET open = false WHERE id = $1", [id]);
+  void tell(to);
+  return Response.json({ id });
+}`,
+      }),
+    );
+    assertHolds(text, "await tell(to).catch((error) => console.error(");
+  });
+});
+
+describe("the harm of a call that is known by names", () => {
+  const calling = (name, call, mark = "") => `
+    import { tool } from "ai";
+    import { Client } from "unknown-client";
+    const client = new Client();
+    export const ${name} = tool({ execute: async (input) => {
+      return await ${call}; ${mark}
+    } });`;
+  itReports("require-idempotency-key", {
+    "is its tool's, for a request of any method": calling(
+      "sendEmail",
+      "fetch(input.url, { method: client.method, body: input.text })",
+      "// <- inferred",
+    ),
+    "is none for a page of a list": calling("act", "client.tweetReplies(input.id, input.cursor)"),
+    "is money where funds are withdrawn": calling("act", "client.withdrawFunds(input.id)", "// <- inferred"),
+    "is none where an offer is": calling("act", "client.withdrawOffer(input.id)"),
+    "nor at an offer's address": calling(
+      "act",
+      'fetch(`https://a.test/offer/${input.id}/withdraw`, { method: "POST" })',
+    ),
+  });
+});
+
+describe("a request whose `.catch` says nothing", () => {
+  it("gets no check, whose throw would end there", () => {
+    const body = 'await fetch("https://a.test/orders/1", { method: "PUT" }).catch(() => {}); return "Done!";';
+    assert.doesNotMatch(repairedWhole({ "agent.ts": agent(body, "", "updateOrder") }).text, /\.then\(/);
+  });
+});

@@ -38,8 +38,8 @@ export function coverageOf(
   const imported = parts.flatMap(({ agentSdks }) => agentSdks);
   return {
     tools,
-    jobs: parts.reduce((sum, { jobs }) => sum + jobs, 0),
-    routes: parts.reduce((sum, { routes }) => sum + routes, 0),
+    jobs: new Set(parts.flatMap(({ jobs }) => jobs)).size,
+    routes: new Set(parts.flatMap(({ routes }) => routes)).size,
     toolSets: all.length - tools,
     untracedCalls: new Set(parts.flatMap(({ untraced }) => untraced)).size,
     ...skipped,

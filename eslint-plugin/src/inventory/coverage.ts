@@ -3,15 +3,16 @@ import { footprintOf } from "../analysis/model/footprint.ts";
 import type { Place } from "../analysis/source.ts";
 import { indexOf } from "../analysis/syntax/file-index.ts";
 import { argumentsOf, callOn, stringOf } from "../analysis/syntax/nodes.ts";
-import type { Frame } from "../analysis/values/frame.ts";
+import { placeOf, type Frame } from "../analysis/values/frame.ts";
 import { sdksOfPackage } from "../catalog/index.ts";
 import { outlinesIn, untracedIn, type Tool } from "./tools.ts";
 
 /** What the rules have looked at in one file. Plain data. */
 export interface FileCoverage {
   readonly tools: readonly Pick<Tool, "name" | "isToolSet" | "guessedFrom" | "runs">[];
-  readonly jobs: number;
-  readonly routes: number;
+  /** Each is named by its function's place, as the file that registers it may know it too. */
+  readonly jobs: readonly string[];
+  readonly routes: readonly string[];
   /** The calls of its handlers that lead out of sight. Each is named by its place, as handlers may share one. */
   readonly untraced: readonly string[];
   /** The imported packages that declare tools. */
@@ -35,8 +36,8 @@ export function coverageIn(frame: Frame): FileCoverage {
   ];
   return {
     tools: tools.map(({ name, isToolSet, guessedFrom, runs }) => ({ name, isToolSet, guessedFrom, runs })),
-    jobs: jobs.length,
-    routes: routes.length,
+    jobs: jobs.map(({ fn }) => nameOf(placeOf(fn))),
+    routes: routes.map(({ fn }) => nameOf(placeOf(fn))),
     untraced: [...new Set(untraced.map(({ place }) => nameOf(place)))],
     agentSdks: agentSdksIn(frame),
   };

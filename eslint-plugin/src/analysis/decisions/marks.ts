@@ -48,8 +48,10 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   const isEmpty = holds !== undefined && isFilled(node, holds) === false;
   if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
   if (isEmpty && (keepsNewId(body, change) || raisesFlag(change))) return "unmarked";
-  if (ID_FIELD.test(change.name))
-    return isEmpty && change.constant === undefined && turnsAway(gate) ? "free" : undefined;
+  if (ID_FIELD.test(change.name)) {
+    if (!isEmpty || change.constant !== undefined || gate.condition?.encloses !== false) return undefined;
+    return turnsAway(gate) ? "free" : KEPT_COPY.test(change.name) ? undefined : "unmarked";
+  }
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.
   if (holds === undefined) return isMark(change.name) && DONE.test(change.name) ? "unmarked" : undefined;
   if (isEmpty) return isMark(change.name) ? "unmarked" : undefined;
@@ -84,9 +86,7 @@ function isCaughtUpWith({ test }: Gate, { value }: Change, holds: boolean): bool
 
 /** The second to come gets an error, so the column says who has the record. To fill a gap, the code would just go on. */
 const turnsAway = ({ condition }: Gate): boolean =>
-  !!condition?.test.parent &&
-  !condition.encloses &&
-  findAll(condition.test.parent, (node) => node.type === "ThrowStatement").length > 0;
+  !!condition?.test.parent && findAll(condition.test.parent, (node) => node.type === "ThrowStatement").length > 0;
 
 const raisesFlag = ({ value }: Change): boolean => {
   const node = value && soleExpression(value)?.node;

@@ -6,6 +6,9 @@ import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "./verbs.ts";
 /** A repeat moves money, reaches a person, or makes a second thing that somebody must find and undo. */
 export type Harm = "money" | "message" | "duplicate";
 
+/** What is withdrawn with no money moving: `offer`, `application`, but not `deposit`. */
+export const PROPOSAL = /^(offer|application|bid|proposal|consent|invitation|invite|submission|complaint)s?$/;
+
 /** A verb that moves money, whatever follows it: `refund`, `withdraw`, `buy`, but not `cancel`. */
 export const PAYS =
   /^(pay|repay|charge|refund|payout|disburse|donate|airdrop|tip|topup|recharge|withdraw|deposit|buy|sell|purchase|trade|stake|lend|borrow|bet)$/;
@@ -103,6 +106,7 @@ export function harmOfAction(name: string, takesWorkItems = false): Harm | "none
   if (verb === "post" && /^(thread|channel|chat)$/.test(objects.at(-1) ?? "")) return "message";
   if (ONLY_SOUNDS_LIKE_READING.test(all.slice(at).join(" "))) return undefined;
   if (READ_VERB.test(verb) || SETS_STATE.test(verb)) return "none";
+  if (verb === "withdraw" && objects.some((word) => PROPOSAL.test(word))) return "none";
 
   const head = objects.at(-1) ?? "";
   const hasMoney = [...objects, ...rest].some(

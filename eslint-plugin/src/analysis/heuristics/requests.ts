@@ -27,3 +27,6 @@ export const SENDS_DRAFT = /\/(drafts(\/\*+)?|messages\/\*+)\/send$/;
 /** A path at which money moves: `/refunds`, `/v1/pay`, but not `/payroll`. */
 export const MONEY_URL =
   /refund|charge|payment|payout|transfer|transaction|withdraw|deposit|credit|purchase|\bpay\b|capture/i;
+
+/** An argument that asks for the next page of a list: `cursor`, `pageToken`, but not `page`. */
+export const NEXT_PAGE = /^(next_?)?(cursor|page_?token)$/i;

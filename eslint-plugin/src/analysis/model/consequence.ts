@@ -12,6 +12,7 @@ import {
   HOLDS_MONEY,
   MOVES_VALUE,
   ONLY_PREPARES,
+  PROPOSAL,
   SIGN_OF_LIFE,
   SIGN_OF_PRESENCE,
   SUM_OF_MONEY,
@@ -91,6 +92,8 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   if (isOnOwnStore(write)) return harmInOwnStore(write);
   if (isInferred(write)) {
     const names = write.label.replace(CALL_STYLE_SUFFIX, "").split(".").reverse();
+    // A bare `fetch` is an effect only by its tool's word, so that also tells the harm.
+    if (READ_VERB.test(names[0] ?? "")) return undefined;
     // Many a client sends commands.
     if (names[0] === "send" && !fieldsOf(write).some(({ name }) => ADDRESSES_PERSON.test(name))) return undefined;
     // What `repos.transfer` moves is told by its object.
@@ -114,6 +117,7 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
   // A POST to one record, like `/invoices/*`, changes that record.
   if (/[a-z]s\/\*+$/.test(request.address) || SIGN_OF_LIFE.test(last)) return "none";
   const [thing, owner] = [last.replace(/\.json$/, ""), before.replace(/\W/g, " ")];
+  if (PROPOSAL.test(before) && harmOfAction(`${before} ${thing}`) === "none") return "none";
   // `/contracts/call` and `/tools/call` phone nobody.
   if (thing === "call" && /^[a-z]+s$/.test(before)) return harmOfHelpers(write);
   return (

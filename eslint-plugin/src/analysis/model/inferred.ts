@@ -10,6 +10,7 @@ import { BOOKKEEPING } from "../heuristics/calls.ts";
 import { harmOfAction, type Harm } from "../heuristics/harm.ts";
 import { HOLDS_OWN_OBJECTS } from "../heuristics/member-names.ts";
 import { MADE_IN_MEMORY } from "../heuristics/outcomes.ts";
+import { NEXT_PAGE } from "../heuristics/requests.ts";
 import {
   OVERWRITES,
   PREPARES_OR_TIDIES,
@@ -188,6 +189,7 @@ function mayBeEffect(call: Ref<CallNode>, mayBeUnawaited = false): boolean {
 /** `session.send("Page.getTree")`: a protocol's client is told the command, whose verb says more than the method's. */
 function onlyAsks(call: CallNode): boolean {
   const name = calleeName(call) ?? "";
+  if (argumentsOf(call).some((one) => NEXT_PAGE.test(accessPath(one)?.names.at(-1) ?? ""))) return true;
   const command = name === "send" || RUNS_ANY_REQUEST.test(name) ? stringOf(unwrap(argumentsOf(call)[0] ?? call)) : "";
   const words = /^\w+(\.\w+)+$/.test(command ?? "") ? wordsIn(command?.split(".").at(-1) ?? "") : [];
   return READ_VERB.test(words[0] ?? "") && !words.some((word) => WRITE_VERB.test(word));

@@ -35,6 +35,7 @@ function purposeOf(handler: Handler, branch: string | undefined): Purpose {
     const words = wordsIn(name ?? "");
     if (ARITHMETIC.test(words.join(" "))) return "reads";
     if (RUNS_ANY_COMMAND.test(words.join(" "))) return "writes";
+    if (words.length > 0 && words[0] === actNamedFirst(handler)) return "writes";
     const verb = words.find((word) => READ_VERB.test(word) || WRITE_VERB.test(word));
     if (verb && ONLY_SOUNDS_LIKE_READING.test(words.slice(words.indexOf(verb)).join(" "))) continue;
     // "get or create" writes, but in "get post" the second word is a noun.
@@ -49,6 +50,13 @@ function openingOf(handler: Handler): string {
   const [description = describingArgument(handler)] = definedValues(handler, "description");
   const [start] = description ? piecesOf(description) : [];
   return typeof start === "string" ? start.slice(0, 120).replace(BEFORE_THE_VERB, "") : "";
+}
+
+/** "Email the price list" shows that the `email` of `email_price_list` is its verb. */
+function actNamedFirst(handler: Handler): string | undefined {
+  const [first = "", next = ""] = wordsIn(openingOf(handler));
+  const harm = /^(an?|the)$/.test(next) ? harmOfAction(first) : undefined;
+  return harm && harm !== "none" ? first : undefined;
 }
 
 /** The second argument of `server.tool("name", "Does this.", schema, fn)`. */

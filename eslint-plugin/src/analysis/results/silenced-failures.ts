@@ -10,7 +10,7 @@ import { onlyLogs } from "../model/logging.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { commentsAt } from "../syntax/comments.ts";
-import { canReach, isAwaited, isDiscarded, isReturned, statementAround } from "../syntax/control.ts";
+import { canReach, isAwaited, isDiscarded, isReturned, statementAround, statementsOf } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { closest, contains, findAll, functionAround, spellingsIn, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
@@ -113,16 +113,27 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   // A job that takes no input is a sweep, and its next run finds the same work.
   if (handler.spec.kind === "job" && !step && !takesInput(handler)) return [];
   // With work left to do after the `catch`, the job may find another way.
-  const fn = functionAround(end);
-  const statements: readonly Node[] = fn?.body.type === "BlockStatement" ? fn.body.body : [];
-  const rest = statements.slice(statements.indexOf(part) + 1);
-  const ending = exit ?? rest.find((statement) => !onlyLogs(statement));
-  if (!statements.includes(part) || (ending && ending.type !== "ReturnStatement")) return [];
+  const rest = stop !== site && isReturned(site.node) ? [] : restOfRun(part);
+  const ending = exit ?? rest?.find((statement) => !onlyLogs(statement));
+  if (!rest || (ending && ending.type !== "ReturnStatement")) return [];
   const value = ending?.argument;
   const tellsInData = !!value && !saysYes(refTo(value, site)) && !vagueAnswer(refTo(value, site)) && !onlyLogs(value);
   // A step's value goes to its workflow, which can read it.
   const isRead = step ? !isDiscarded(step) && !isReturned(step) : isCalledAsStep(handler);
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
+}
+
+/** The statements that follow one at the top of its function, or of a `case` there. */
+function restOfRun(statement: Node): Node[] | undefined {
+  const { parent } = statement;
+  const siblings: readonly Node[] = (parent && statementsOf(parent)) ?? [];
+  const rest = siblings.slice(siblings.indexOf(statement) + 1);
+  if (parent === functionAround(statement)?.body) return rest;
+  const branch = parent?.type === "BlockStatement" ? parent.parent : parent;
+  if (branch?.type !== "SwitchCase") return undefined;
+  if (rest.at(-1)?.type !== "BreakStatement") return rest.at(-1)?.type === "ReturnStatement" ? rest : undefined;
+  const afterSwitch = restOfRun(branch.parent);
+  return afterSwitch && [...rest.slice(0, -1), ...afterSwitch];
 }
 
 const isSaidToBeOptional = ({ node, frame }: Ref<TSESTree.CatchClause>): boolean =>
@@ -135,6 +146,8 @@ const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
 function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TSESTree.CatchClause>): boolean {
   const { body } = frame.call?.fn ?? {};
   const effects = effectSitesIn(handler, handler.fn).find(({ call }) => call.node === site.node)?.effects ?? [];
+  // A queue does not read what a job returns.
+  const isJobsEnd = handler.spec.kind === "job" && isReturned(site.node);
   const isInside = (effect: KnownOperation): boolean =>
     stopsTo(effect, handler.fn).some((stop) => stop.frame === frame && contains(clause.parent.block, stop.node));
   return (
@@ -143,8 +156,7 @@ function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TS
     body.body.at(-1) === clause.parent &&
     clause.body.body.length > 0 &&
     clause.body.body.every(onlyLogs) &&
-    isDiscarded(site.node) &&
-    (isAwaited(site.node) || !frame.call.fn.async) &&
+    (isDiscarded(site.node) ? isAwaited(site.node) || !frame.call.fn.async : isJobsEnd) &&
     effects.every(isInside)
   );
 }

@@ -1,13 +1,15 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Check } from "../../analysis/decisions/check.ts";
+import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
-import { comparisonsOf, ownIdPickedBy } from "../../analysis/operations/filters.ts";
-import { isOnFile, isPause, isSynchronous } from "../../analysis/operations/operation.ts";
+import { comparisonsOf, ownIdPickedBy, textOf } from "../../analysis/operations/filters.ts";
+import { isOnFile, isPause, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isAwaited, isReturned, statementsOf } from "../../analysis/syntax/control.ts";
 import { variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import {
+  accessPath,
   ancestorsOf,
   argumentsOf,
   awaitsIn,
@@ -99,8 +101,12 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: N
   const endsFunction = block === fn.body || last?.type === "ReturnStatement";
   const statements = [all.slice(start), [...all]].find(isMovable);
   need(endsFunction && statements && statements.flatMap(jumpsOutOf).length === 0, "complexTest");
+  // A lock that stays on through the work that it admits turns a limit of several into a limit of one.
+  need(all.slice(end).flatMap(awaitsIn).length <= MAX_WAITS_AFTER, "lockAroundWait");
   return { statements, isTail: true };
 }
+
+const MAX_WAITS_AFTER = 4;
 
 const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);
@@ -123,9 +129,14 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
   const values = picks.flatMap(valuesPutInto);
   // A record whose key has no such name is still picked by the first value that a column must equal.
   const isEqualTo = !isByKey && [...comparisonsOf(operation).values()].every((how) => how === "equal");
-  const id = [...values.filter((value) => isByKey || isIdentity(value)), ...(isEqualTo ? values : [])]
-    .flatMap((value) => codeAt(rewrite, value, body, contains(place, site.call.node) ? site.call.node : place) ?? [])
-    .find(({ parts }) => parts.every(({ access }) => isOutside(access.node)))?.code;
+  const codesOf = (list: readonly Ref[]): string[] =>
+    list
+      .flatMap((value) => codeAt(rewrite, value, body, contains(place, site.call.node) ? site.call.node : place) ?? [])
+      .flatMap(({ parts, code }) => (parts.every(({ access }) => isOutside(access.node)) ? code : []));
+  const [first] = codesOf([...values.filter((value) => isByKey || isIdentity(value)), ...(isEqualTo ? values : [])]);
+  // A tenant's id alone would make all its work wait.
+  const ids = isEqualTo && !ownIdPickedBy(operation) ? new Set(codesOf(idsDemandedBy(operation))) : undefined;
+  const id = ids && ids.size > 1 ? [...ids].join("}:${") : first;
   need(id ?? kind, "lockName");
   // A lock for all callers must not be held while one of them signs in, or sends its request's body.
   const waitsFirst = awaitsIn(body.node).some(
@@ -134,6 +145,13 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
   need(id ?? !waitsFirst, "lockAroundWait");
   if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
+}
+
+/** The ids in a filter that asks for all of them at once. */
+function idsDemandedBy(read: KnownOperation): Ref[] {
+  const isId = ({ node }: Ref): boolean => ID_FIELD.test(accessPath(node)?.names.at(-1) ?? "");
+  const values = /\bor(Where\w*)?\b/i.test(textOf(read)) ? [] : filterOf(read).flatMap(valuesPutInto);
+  return values.filter((value) => isId(value) && isIdentity(value));
 }
 
 /** The variables in a filter or a key, also where a helper builds that from its arguments. */

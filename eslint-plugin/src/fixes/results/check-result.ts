@@ -28,6 +28,7 @@ import {
   accessPath,
   argumentsOf,
   closest,
+  callOn,
   contains,
   declaredName,
   endOf,
@@ -35,6 +36,7 @@ import {
   functionAround,
   isCall,
   isLoop,
+  memberName,
   memberOn,
   namesVariable,
   offsetsOf,
@@ -331,6 +333,9 @@ export function addCheck(
       name,
     );
   }
+  const next = memberOn(call);
+  const catching = next && memberName(next) === "catch" ? callOn(next) : undefined;
+  need(!catching || !argumentsOf(catching).every(onlyLogs), "loggedAgain");
   const indent = indentAt(rewrite.file.text, endOf(call));
   const lines = [...check(name, false), `return ${name}`];
   const body = lines.map((line) => `${newline}${indent}${rewrite.style.indent}${line}${semicolon}`).join("");

@@ -1,3 +1,4 @@
+import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { linksAfter } from "../../analysis/operations/api.ts";
@@ -8,8 +9,10 @@ import {
   argumentsOf,
   calleeName,
   calleeOf,
+  continuesPromise,
   endOf,
   functionAround,
+  isCall,
   isFunction,
   receiverOf,
   startOf,
@@ -92,8 +95,13 @@ export function awaitAction(drop: DroppedAction): Repair {
 }
 
 /** A request has made its change by now, or has yet to. A throw would be taken for the failure of that, or cause it. */
-function standsBesideWork({ kind, entry: { handler, body }, effect, at, isDeliberate }: DroppedAction): boolean {
-  if (kind !== "floating" || isDeliberate || effect.movesMoney || (handler && handler.spec.kind !== "route"))
+function standsBesideWork({ kind, entry: { handler, body }, effect, at }: DroppedAction): boolean {
+  if (
+    kind !== "floating" ||
+    continuesPromise(calleeName(at.node)) ||
+    effect.movesMoney ||
+    (handler && handler.spec.kind !== "route")
+  )
     return false;
   const isHelper = functionsInSight(at).some(({ node }) => node.async);
   return (
@@ -110,10 +118,13 @@ function catchFailure(rewrite: Rewrite, { entry: { body }, at }: DroppedAction, 
   const mustWait = endsRequest(body) || isServerless(body.frame);
   // Once it is waited for, a `try` that was written for it alone does the logging.
   const [clause] = catchesFor(at.node, body.node);
-  const isLogged = mustWait && !!clause && onlyLogs(clause.body) && clause.parent.block.body.at(-1) === statement;
+  const isLogged =
+    mustWait && !!clause && onlyLogs(clause.body) && clause.parent.block.body.at(-1) === statementAround(at.node);
   if (!isLogged) rewrite.insert(endOf(at.node), `.catch((${error}) => ${log})`);
   if (!mustWait) return { title: "Log its failure, which would end the process" };
-  rewrite.insert(startOf(statement), "await ");
+  if (statement.type === "UnaryExpression")
+    rewrite.replaceRange(startOf(statement), startOf(statement) + "void".length, "await");
+  else rewrite.insert(startOf(statement), "await ");
   return { title: "Wait for it, and log its failure", ...unsafeBecause(TAKES_LONGER) };
 }
 
@@ -134,11 +145,24 @@ function letErrorThrough(rewrite: Rewrite, { at: { node: call }, entry: { handle
   const [error] = isFunction(callback) ? callback.params : [];
   if (body?.type === "BlockStatement" && body.body.length > 0 && error?.type === "Identifier")
     return addToBlock(rewrite, body, throwOf(rewrite, handler, error.name), "last");
-  // The model would be shown an error that was kept from it.
-  need(
-    handler?.spec.kind !== "tool" && !rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"),
-    "hiddenError",
-  );
+  need(!rewrite.file.text.slice(endOf(receiver), startOf(callback)).includes(")"), "hiddenError");
+  // The model must not be shown an error that was kept from it.
+  if (handler?.spec.kind === "tool") return logAndThrow(rewrite, handler, callback);
   rewrite.replaceRange(endOf(receiver), endOf(call), "");
   rewrite.drop(callback);
+}
+
+/** For `.catch(console.error)` and `.catch((error) => log(error))`. */
+function logAndThrow(rewrite: Rewrite, handler: Handler, callback: Node): void {
+  const [parameter] = isFunction(callback) ? callback.params : [];
+  const name = parameter?.type === "Identifier" ? parameter.name : rewrite.localName("error", callback);
+  const { newline, indent, semicolon } = rewrite.style;
+  const margin = newline + rewrite.indentOf(statementAround(callback));
+  const [open, close] = [
+    `{${margin}${indent}`,
+    `${semicolon}${margin}${indent}${throwOf(rewrite, handler, name)}${semicolon}${margin}}`,
+  ];
+  if (!isFunction(callback)) return rewrite.wrap(callback, `(${name}) => ${open}`, `(${name})${close}`);
+  need(parameter?.type === "Identifier" && isCall(callback.body), "hiddenError");
+  rewrite.wrap(callback.body, open, close);
 }

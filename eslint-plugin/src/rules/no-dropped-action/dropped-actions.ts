@@ -6,7 +6,7 @@ import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { SENDS_RESPONSE } from "../../analysis/heuristics/host-loop.ts";
 import { CALLBACK_NAME, LEFT_RUNNING, NO_PROMISE } from "../../analysis/heuristics/outcomes.ts";
 import { writesBeside } from "../../analysis/keys/steps.ts";
-import { consequenceOf, isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { consequenceOf, harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf, type Dropped, type Hop } from "../../analysis/model/failure-path.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
 import { statedHarm } from "../../analysis/model/purpose.ts";
@@ -14,7 +14,7 @@ import { linksOf } from "../../analysis/operations/api.ts";
 import { isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt, sitesIn } from "../../analysis/operations/reach.ts";
 import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
-import { isAfterthought } from "../../analysis/results/afterthoughts.ts";
+import { isAfterthought, postsToChat } from "../../analysis/results/afterthoughts.ts";
 import {
   answeringHandlersIn,
   effectSitesIn,
@@ -183,9 +183,9 @@ function isAnsweredFirst({ fn }: Handler, effect: KnownOperation): boolean {
 function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): boolean {
   if (!handler || !isPurposeOf(handler, effect)) return false;
   const isOnlyMessage = (): boolean =>
-    consequenceOf(effect) === "message" &&
+    (consequenceOf(effect) === "message" || postsToChat(effect)) &&
     statedHarm(handler, effect.call) === "message" &&
-    writesBeside(effect, handler).every(({ call }) => call.node === effect.call.node);
+    writesBeside(effect, handler).every((one) => one.call.node === effect.call.node || harmOfCall(one) === undefined);
   const isAllWork = (stop.frame === handler.fn.frame && holdsAllWork(handler, stop.node)) || isOnlyMessage();
   // A tool may start long work, and say so.
   return isAllWork && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
