@@ -321,3 +321,155 @@ describe("a request whose `.catch` says nothing", () => {
     assert.doesNotMatch(repairedWhole({ "agent.ts": agent(body, "", "updateOrder") }).text, /\.then\(/);
   });
 });
+
+describe("a retry around steps", () => {
+  const texting = (call) =>
+    withClients({
+      "worker.ts": worker(
+        `await ${call};`,
+        `import pRetry from "p-retry";
+const tell = (channel) => slack.chat.postMessage({ channel, text: "Rain" });`,
+      ),
+    });
+  const leftOf = (call) => repairedWhole(texting(call)).left.map(({ messageId }) => messageId);
+
+  it("is still reported where it runs a whole list again", () => {
+    assert.deepEqual(leftOf("pRetry(() => Promise.all(job.data.crew.map((one) => tell(one))))"), ["items"]);
+  });
+
+  it("is not where each item has its own", () => {
+    assert.deepEqual(leftOf("Promise.all(job.data.crew.map((one) => pRetry(() => tell(one))))"), []);
+  });
+});
+
+describe("a job of a batch that is one expression", () => {
+  it("is guarded by its id, and a query function that also reads gets no step", () => {
+    const { changed } = repairedWhole(
+      withClients({
+        "db.ts":
+          "export async function one(sql, values) {\n  const { rows } = await pool.query(sql, values);\n  return rows[0];\n}",
+        "worker.ts": `import PgBoss from "pg-boss";
+import { one } from "./db.ts";
+async function collect({ id, cents }) {
+  await stripe.charges.create({ amount: cents });
+  await one("INSERT INTO payments (order_id) VALUES ($1) RETURNING id", [id]);
+}
+await new PgBoss("").work("collect", ([job]) => collect(job.data));`,
+      }),
+    );
+    assertHolds(changed["worker.ts"], "guardJob(job.id, () => collect(job.data))", 'action: "INSERT payments"');
+    assert.equal(changed["db.ts"], undefined);
+  });
+});
+
+describe("jobs that fill in a method of their base class", () => {
+  it("are each repaired, under one guard in that class", () => {
+    const names = ["A", "B", "C", "D", "E"];
+    const { changed } = repairedWhole(
+      withClients({
+        "base.ts": `import type { Job } from "bullmq";
+export abstract class Handler {
+  protected abstract perform(data): Promise<unknown>;
+  async process(job: Job) {
+    return await this.perform(job.data);
+  }
+}`,
+        "jobs.ts": `import { Handler } from "./base.ts";\n${names
+          .map(
+            (name) =>
+              `export class ${name} extends Handler {\n  async perform({ cents }) {\n    await stripe.charges.create({ amount: cents });\n  }\n}`,
+          )
+          .join("\n")}`,
+        "main.ts": worker(
+          "return registry.get(job.name).process(job);",
+          `import type { Handler } from "./base.ts";
+import { ${names} } from "./jobs.ts";
+const registry = new Map<string, Handler>();
+for (const Kind of [${names}]) registry.set(Kind.name, new Kind());`,
+        ),
+      }),
+    );
+    assertHolds(changed["base.ts"], "return guardJob([job.queueQualifiedName, job.id, job.timestamp]");
+    assert.equal(changed["jobs.ts"].split("{ idempotencyKey }").length - 1, names.length);
+  });
+});
+
+describe("a service that reaches its provider through an interface", () => {
+  const program = (work) =>
+    withClients({
+      "result.ts":
+        "export const ok = (value) => ({ ok: true, value });\nexport const err = (error) => ({ ok: false, error });",
+      "port.ts": "export interface Mailer {\n  send(to: string): Promise<{ ok: boolean }>;\n}",
+      "mailer.ts": `import type { Mailer } from "./port.ts";
+import { err, ok } from "./result.ts";
+export class ResendMailer implements Mailer {
+  async send(to: string) {
+    const { error } = await resend.emails.send({ from: "a@shop.test", to, subject: "Hi", text: "Hi" });
+    return error ? err(error.message) : ok(to);
+  }
+}`,
+      "service.ts": `import type { Mailer } from "./port.ts";
+import { ok } from "./result.ts";
+export class Lessons {
+  constructor(private readonly mailer: Mailer) {}
+  async tell(to: string) {
+    ${work} this.mailer.send(to);
+    return ok({ to });
+  }
+}`,
+      "agent.ts": agent(
+        "return lessons.tell(orderId);",
+        `import { ResendMailer } from "./mailer.ts";
+import { Lessons } from "./service.ts";
+const lessons = new Lessons(new ResendMailer());`,
+        "sendEmail",
+      ),
+    });
+  for (const work of ["await", "void"]) {
+    it(`must look at the result of the tool's message, after \`${work}\``, () => {
+      const { changed } = repairedWhole(program(work));
+      assertHolds(changed["service.ts"], "const result = await this.mailer.send(to); if (!result.ok) throw");
+    });
+  }
+});
+
+describe("a stock in Redis", () => {
+  const taking = (amount, mark = "") => `
+    import { tool } from "ai";
+    import { Redis } from "ioredis";
+    const redis = new Redis();
+    export const hire = tool({ execute: async ({ sku }) => {
+      const machine = await redis.hgetall(\`machine:\${sku}\`);
+      if (machine.inYard < 1) throw new Error("None is left");
+      await redis.hincrby(\`machine:\${sku}\`, "inYard", ${amount}); ${mark}
+    } });`;
+  itReports("no-check-then-act", {
+    "is overdrawn by a negative increment": taking("-1", "// <- limit"),
+    "and not by one that adds": taking("1"),
+  });
+});
+
+describe("a wait between a read and its write", () => {
+  const paying = (charge) =>
+    withClients({
+      "worker.ts": worker(
+        `const { rows } = await pool.query("SELECT balance FROM accounts WHERE id = $1", [job.data.id]);
+  if (rows[0].balance < job.data.cents) return;
+  await charge(job.data.cents, job.id);
+  await pool.query("UPDATE accounts SET balance = balance - $2 WHERE id = $1", [job.data.id, job.data.cents]);`,
+        `import { setTimeout as sleep } from "node:timers/promises";
+const pay = (amount, idempotencyKey) => stripe.charges.create({ amount }, { idempotencyKey });
+async function charge(cents, key) { ${charge} }`,
+      ),
+    });
+
+  it("may lie under the lock if it is a retry's backoff", () => {
+    const retried =
+      "for (let n = 0; ; n++) { try { return await pay(cents, key); } catch (error) { if (n > 2) throw error; await sleep(100); } }";
+    assertHolds(repairedWhole(paying(retried)).text, "withLock(");
+  });
+
+  it("and no other", () => {
+    assert.doesNotMatch(repairedWhole(paying("await sleep(60_000); return pay(cents, key);")).text, /withLock\(/);
+  });
+});

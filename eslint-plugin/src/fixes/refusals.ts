@@ -87,6 +87,7 @@ export const REFUSALS = {
     "The loop's call of the tool cannot be taken apart. Add `const turn = newTurn()` before the loop, and run the tool in `guardToolCall({ turn, tool: name, input }, (input) => …)`.",
   toolsByFunction: "A function gives the tools. Have it return `guardTools(tools)`, and run this fix again.",
   retriedTurn: "The turn is retried, and no id shows that its attempts are one. Put `withTurn` around the retry.",
+  retriesList: "Move the retry into the loop, as in `items.map((item) => retry(() => send(item)))`.",
   loggedAgain: "A `catch` around it would only log the throw. Throw here, and throw again there.",
   noTurn:
     "No ids that a resend keeps are at hand. Pass them here, and start the turn in `withTurn({ owner: [userId, chatId], turn: messageId }, () => …)`.",

@@ -63,8 +63,11 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   const { spec, statement, request } = write.known;
   if (!spec.filter && !statement && !request && !write.known.sdk.savesEntities) {
     // A key that holds a number.
+    const takesAway =
+      /^decr/.test(calleeName(write.call.node) ?? "") ||
+      payloadOf(write).some(({ node }) => node.type === "UnaryExpression" && node.operator === "-");
     const isMoved = spec.adds
-      ? !onlyAsksIfAny || /^decr/.test(calleeName(write.call.node) ?? "")
+      ? !onlyAsksIfAny || takesAway
       : !isOnFile(write) && payloadOf(write).some((value) => addsToRead(body, read, value));
     return isMoved && uses.length > 0 && (isOrder(node) || spec.adds) ? "record" : undefined;
   }

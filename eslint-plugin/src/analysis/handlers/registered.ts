@@ -5,9 +5,9 @@ import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts"
 import { HOLDS_INPUT, RUNS_ANY_TOOL, TOOL_NAME } from "../heuristics/tools.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
-import { functionOf, isEveryday } from "../operations/callees.ts";
+import { functionOf, functionsCalledBy, isEveryday } from "../operations/callees.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { isDiscarded, isReturned } from "../syntax/control.ts";
+import { catchAround, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -19,6 +19,7 @@ import {
   declaredName,
   isFunction,
   propertyNamed,
+  receiverOf,
   unwrap,
   withWrappers,
 } from "../syntax/nodes.ts";
@@ -165,7 +166,21 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
       isInSight: false,
     }));
   });
-  return [{ fn, framework, spec, isInSight: !registersTable(spec) }, ...dispatched];
+  const all = [{ fn, framework, spec, isInSight: !registersTable(spec) }, ...dispatched];
+  return [...all, ...all.flatMap(overridesRunBy)];
+}
+
+/** A base class runs each job through a method that it leaves open, and too many fill that in to follow them from there. */
+function overridesRunBy({ fn, framework, spec }: Registered): Registered[] {
+  const isOwnParameter = (origin: Origin): boolean => isParameterOf(origin, fn.node);
+  return (spec.kind === "job" ? callsIn(fn) : []).flatMap((node) => {
+    const call = refTo(node, fn);
+    const isOpen = receiverOf(node)?.type === "ThisExpression" && !catchAround(node, fn.node);
+    const at = isOpen ? argumentsOf(node).findIndex((value) => derivesFrom(refTo(value, fn), isOwnParameter)) : -1;
+    const overrides = at >= 0 && functionsCalledBy(call).length === 0 ? calledBy(call) : [];
+    const own = specBehind(call, fn, spec, at);
+    return overrides.map((one) => ({ fn: one, framework, spec: own, isInSight: false }));
+  });
 }
 
 /** The framework's slots hold for a function only if it gets the same first argument, and its answer only if that is passed on. */

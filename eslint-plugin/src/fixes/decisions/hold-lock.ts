@@ -1,9 +1,16 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Check } from "../../analysis/decisions/check.ts";
+import { isRetryLoop } from "../../analysis/handlers/retries.ts";
 import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
 import { comparisonsOf, ownIdPickedBy, textOf } from "../../analysis/operations/filters.ts";
-import { isOnFile, isPause, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
+import {
+  isOnFile,
+  isPause,
+  isSynchronous,
+  type KnownOperation,
+  type Operation,
+} from "../../analysis/operations/operation.ts";
 import { addressOf, filterOf, resourceOf, subjectOf } from "../../analysis/operations/parts.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
 import { isAwaited, isReturned, statementsOf } from "../../analysis/syntax/control.ts";
@@ -13,6 +20,7 @@ import {
   ancestorsOf,
   argumentsOf,
   awaitsIn,
+  closest,
   contains,
   endOf,
   findAll,
@@ -20,7 +28,7 @@ import {
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
-import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { accessesIn, fragileAccesses, holds } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -51,7 +59,7 @@ export function holdLock(frame: Frame, race: Span): Repair {
       .filter(({ call }) => statements.some((one) => contains(one, call.node)))
       .flatMap(({ operations }) => operations);
     // A model or a person may take long, or may need the lock in turn.
-    need(!inside.some(isPause), "lockAroundWait");
+    need(!inside.some((one) => isPause(one) && !isBackoff(one)), "lockAroundWait");
     need(
       inside.every(({ call }) => !protectionAround(call, "lock")),
       "lockAroundWait",
@@ -67,6 +75,9 @@ export function holdLock(frame: Frame, race: Span): Repair {
     return { title: "Hold a lock from the read to the write" };
   });
 }
+
+const isBackoff = ({ does, call }: Operation): boolean =>
+  does === "wait" && routeTo(call).some(({ node }) => closest(node, isRetryLoop, functionAround(node)));
 
 /** From the read to the last act. If later code needs what they declare, or they leave the function, then to its end. */
 function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: Node[]; isTail: boolean } {

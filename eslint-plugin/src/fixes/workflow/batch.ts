@@ -9,6 +9,7 @@ import {
   isCall,
   isFunction,
   receiverOf,
+  startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
@@ -23,7 +24,8 @@ import { loadStore } from "./store.ts";
 export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): void {
   const { batch } = handler.spec;
   const turn = turnAround(work, handler);
-  need(batch && turn?.body.type === "BlockStatement", "noAdapter");
+  need(batch && turn, "noAdapter");
+  if (turn.body.type !== "BlockStatement") return guardExpression(rewrite, turn, batch.id, work);
   // A `catch` that asks for the job again must see its failure come out of the guard.
   const tried = ancestorsOf(work.node, turn.body).findLast(
     (outer) => outer.parent?.type === "TryStatement" && outer.parent.block === outer && outer.parent.handler,
@@ -48,8 +50,24 @@ export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): voi
   loadStore(rewrite, work.frame);
 }
 
+/** For `([job]) => run(job.data)` and `jobs.map((job) => run(job.data))`. */
+function guardExpression(rewrite: Rewrite, { body, item }: Turn, idMember: string, work: Ref): void {
+  if (!rewrite.isFirst("job", body)) return;
+  need(body.parent?.type === "ArrowFunctionExpression" && !holds(body, /^AwaitExpression$/), "loopForm");
+  need(rewrite.file.text.slice(0, startOf(body)).trimEnd().endsWith("=>"), "noAdapter");
+  const id = memberCode(rewrite, item, idMember, work.node);
+  need(id, "noScope");
+  rewrite.wrapOnNextLine(body, `${rewrite.imported("guardJob", body)}(${id}, () => `, ")");
+  loadStore(rewrite, work.frame);
+}
+
+interface Turn {
+  readonly body: Node;
+  readonly item: Node;
+}
+
 /** The code that runs for one job, and the pattern that takes that job. */
-function turnAround(work: Ref, handler: Handler): { body: Node; item: Node } | undefined {
+function turnAround(work: Ref, handler: Handler): Turn | undefined {
   const { fn, spec } = handler;
   const isBatch = (list: Node | undefined): boolean =>
     list !== undefined &&

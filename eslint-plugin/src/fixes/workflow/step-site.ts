@@ -99,7 +99,7 @@ const operationsInside = (call: Ref<CallNode>): KnownOperation[] =>
 
 /** Whether the call is this effect whoever calls its function. */
 function standsForItself({ node, frame }: Ref<CallNode>, operation: KnownOperation): boolean {
-  if (!operation.known.request || !frame.call) return true;
+  if (!(operation.known.request ?? operation.known.statement) || !frame.call) return true;
   const start = node === operation.end.node ? operation.call.node : node;
   return operationsAt({ node: start, frame: fileFrame(frame.world, frame.file) }).some(
     ({ label }) => label === operation.label,

@@ -20,6 +20,7 @@ import {
   effectSitesIn,
   holdsAllWork,
   isPurposeOf,
+  lastStopIn,
   promisedEffectsOf,
   stopsTo,
 } from "../../analysis/results/effects.ts";
@@ -58,6 +59,8 @@ export interface DroppedAction {
   readonly effect: KnownOperation;
   /** The expression whose promise is dropped. */
   readonly at: Ref<CallNode>;
+  /** The call that leads to it, where it lies in another file. */
+  readonly shownAt?: Ref;
   /** Whether the code says, by `void` or `catch`, that it means not to wait. */
   readonly isDeliberate: boolean;
   /** It only goes with the real work, so its failure may stay caught. */
@@ -76,10 +79,15 @@ export function droppedActionsIn(frame: Frame): DroppedAction[] {
     const drops = [...known, ...(entry.handler ? promisedEffectsOf(entry.handler) : [])].flatMap(
       (effect) => dropOf(entry, effect) ?? [],
     );
-    return [...drops, ...loopsByName(entry)].filter(
-      ({ at, kind, effect }) =>
-        isInFile(frame, at) && givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),
-    );
+    // Only the handler shows that what a service lets go on purpose is the work itself.
+    const isOwnWork = ({ isDeliberate, isAside }: DroppedAction): boolean =>
+      isDeliberate && !isAside && entry.handler?.spec.kind === "tool" && isInFile(frame, entry.body);
+    return [...drops, ...loopsByName(entry)]
+      .filter((drop) => isInFile(frame, drop.at) || isOwnWork(drop))
+      .filter(
+        ({ kind, effect }) => givesPromise(effect) && (entry.handler ?? (kind === "each" || owesAnswer(entry.body))),
+      )
+      .map((drop) => ({ ...drop, shownAt: lastStopIn(frame, drop.at, entry.handler) }));
   });
   const loose = looseEffectsIn(frame)
     .filter(({ kind, effect }) => kind === "callback" || givesPromise(effect))

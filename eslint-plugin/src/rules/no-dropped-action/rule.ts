@@ -53,7 +53,7 @@ export const noDroppedAction: Rule = {
 
 function findingFor(drop: DroppedAction): Finding {
   const { entry, effect } = drop;
-  const place = placeOf(drop.at);
+  const place = placeOf(drop.shownAt ?? drop.at);
   const handler = entry.handler ? describeHandler(entry.handler) : "this function";
   return {
     messageId: drop.kind,

@@ -9,9 +9,10 @@ import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { functionsCalledBy, isEveryday } from "../../analysis/operations/callees.ts";
 import { isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
+import { oncePerPlace } from "../../analysis/ownership.ts";
 import { vagueAnswer } from "../../analysis/results/answer.ts";
 import { isClaimedAsDone, statementAfter } from "../../analysis/results/claims-of-success.ts";
-import { effectSitesIn } from "../../analysis/results/effects.ts";
+import { effectSitesIn, lastStopIn } from "../../analysis/results/effects.ts";
 import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { followsFailure, waysOut } from "../../analysis/results/ways-out.ts";
 import { canReach, catchAround, isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
@@ -35,7 +36,8 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import { declaredValueOf } from "../../analysis/syntax/scope.ts";
 import { writtenIn } from "../../analysis/syntax/wrappers.ts";
-import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { soleExpression } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { attempt, need } from "../../fixes/edit/rewrite.ts";
 import { unsafeBecause, type Repair } from "../../fixes/fix.ts";
@@ -48,6 +50,8 @@ export interface IgnoredVerdict {
   readonly handler: Handler | undefined;
   readonly effect: KnownOperation;
   readonly at: Ref<CallNode>;
+  /** The call that leads to it, where it lies in another file. */
+  readonly shownAt?: Ref;
   /** One of the helper's returns after a failure. */
   readonly failure: Ref;
   /** The member that is false then. Undefined where the result itself is. */
@@ -57,13 +61,30 @@ export interface IgnoredVerdict {
 
 export function ignoredVerdictsIn(frame: Frame): IgnoredVerdict[] {
   return entriesIn(frame).flatMap(({ body, handler }) => {
-    const fn = isFunction(body.node) && body.node.async && body.frame === frame ? refTo(body.node, body) : undefined;
+    const fn = isFunction(body.node) && body.frame === frame ? refTo(body.node, body) : undefined;
     if (!fn || isOneOff(frame.file.path)) return [];
-    return callsIn(fn).flatMap((node) =>
-      isAwaited(node) && isDiscarded(node) && !isEveryday(node) && writtenIn(node) === fn.node
-        ? (verdictAt(refTo(node, fn), fn, handler) ?? [])
-        : [],
+    const own = callsIn(fn).flatMap(
+      (node) => (isDropped(node, fn.node) && verdictAt(refTo(node, fn), fn, handler)) || [],
     );
+    return handler ? [...own, ...verdictsBehindPorts(frame, handler)] : own;
+  });
+}
+
+const isDropped = (call: CallNode, fn: Node): boolean =>
+  isAwaited(call) && isDiscarded(call) && !isEveryday(call) && writtenIn(call) === fn;
+
+/** What a service calls through an interface is known only on the way from a handler. */
+function verdictsBehindPorts(frame: Frame, handler: Handler): IgnoredVerdict[] {
+  const stops = effectSitesIn(handler, handler.fn).flatMap(({ effects }) =>
+    effects.flatMap(({ call }) => routeTo(call)),
+  );
+  return oncePerPlace(stops.map((at) => ({ at }))).flatMap(({ at: stop }) => {
+    const [{ node }, fn] = [stop, stop.frame.call?.fn];
+    if (!fn?.async || stop.frame.depth <= handler.fn.frame.depth || !isCall(node) || !isDropped(node, fn)) return [];
+    const at = refTo(node, stop);
+    const isSeenThere = functionsCalledBy({ node, frame: fileFrame(frame.world, at.frame.file) }).length > 0;
+    const verdict = isSeenThere ? undefined : verdictAt(at, refTo(fn, at), undefined);
+    return verdict ? { ...verdict, handler, shownAt: lastStopIn(frame, at, handler) } : [];
   });
 }
 
@@ -112,12 +133,18 @@ function exitsOf(helper: Ref<FunctionNode>, depth = 0): Ref[] {
   });
 }
 
+/** The object that `ok(value)` or `err(reason)` makes. */
+function shapeOf(exit: Ref): Node {
+  const node = unwrap(exit.node);
+  return (isCall(node) ? soleExpression(exit)?.node : undefined) ?? node;
+}
+
 function failureReturnedBy(helper: Ref<FunctionNode>): Pick<IgnoredVerdict, "failure" | "flag"> | undefined {
   const isFalse = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === false;
   for (const failure of exitsOf(helper)) {
-    const [value, fn] = [unwrap(failure.node), functionAround(failure.node)];
+    const [value, fn] = [shapeOf(failure), functionAround(failure.node)];
     if (!fn || !(isFalse(value) || value.type === "ObjectExpression")) continue;
-    if (!catchAround(value, fn) && !followsFailure(value, fn)) continue;
+    if (!catchAround(failure.node, fn) && !followsFailure(unwrap(failure.node), fn)) continue;
     const flag = propertyNamed(value, SUCCESS_FLAG);
     if (flag ? isFalse(withoutCasts(flag.value)) : isFalse(value)) return { failure, flag: flag && keyName(flag) };
   }
@@ -130,7 +157,7 @@ export function checkVerdict({ handler, at, flag }: IgnoredVerdict): Repair {
     need(statement?.type === "ExpressionStatement", "resultInUse");
     need(!handler || !throwEndsRun(handler), "throwEndsRun");
     const [helper] = functionsCalledBy(at);
-    const exits = helper ? exitsOf(helper).map(({ node }) => unwrap(node)) : [];
+    const exits = helper ? exitsOf(helper).map(shapeOf) : [];
     // The test must hold for no success.
     const tells = (exit: Node): boolean =>
       flag ? !!propertyNamed(exit, flag) : exit.type === "Literal" && typeof exit.value === "boolean";

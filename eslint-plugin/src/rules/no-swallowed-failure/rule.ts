@@ -238,8 +238,8 @@ function linkToRelay({ end }: KnownOperation): ReturnType<typeof link> | undefin
 }
 
 function ignored(verdict: IgnoredVerdict): Finding {
-  const { handler, effect, at, failure, claim } = verdict;
-  const place = placeOf(at);
+  const { handler, effect, at, failure, claim, shownAt = at } = verdict;
+  const place = placeOf(shownAt);
   return {
     messageId: "verdict",
     consequence: consequenceOf(effect, handler),
@@ -251,6 +251,7 @@ function ignored(verdict: IgnoredVerdict): Finding {
     place,
     related: chain(place, [
       handler && start(handler),
+      shownAt.node !== at.node && link(at, "Its result is dropped here."),
       link(failure, "The failure is returned here."),
       claim && link(claim, "This answer has the form of a success."),
     ]),

@@ -12,6 +12,7 @@ import { describeEffect, describeRetry, linkToRetry, linksToEffect } from "../ef
 import type { Finding, Rule } from "../rule.ts";
 import { narrowGuard, narrowRetry } from "./narrow-retry.ts";
 import { openGuardsIn, type OpenGuard } from "./open-guards.ts";
+import { retriedStepsIn, type RetriedStep } from "./retried-steps.ts";
 import { retriedTurnsIn, type RetriedTurn } from "./retried-turns.ts";
 
 export const noUnsafeRetry: Rule = {
@@ -24,6 +25,8 @@ export const noUnsafeRetry: Rule = {
     unsafe:
       "{{retry}} repeats {{effect}} after {{failure}}, when it may already have happened, and it has no idempotency key. Retry only on errors that prove nothing was applied.",
     turn: "{{retry}} runs the whole turn again, so the tools that have acted in it act again. Retry only the model's request, or guard the tools within one scope.",
+    items:
+      "{{retry}} runs every item again when one fails, so {{effect}} acts again for those that had worked. A step does not prevent that within one run. Retry each item by itself.",
     relayed:
       "{{retry}} calls another program's tool again after {{failure}}, when that may already have acted. Retry only on errors that prove nothing was sent.",
     openGuard:
@@ -31,6 +34,7 @@ export const noUnsafeRetry: Rule = {
   },
   check: (facts) => [
     ...facts.answer(unsafeRetriesIn).flatMap(findingFor),
+    ...facts.answer(retriedStepsIn).map(findingInList),
     ...facts.answer(openGuardsIn).map(findingInGuard),
     ...facts.answer(retriedTurnsIn).map(findingInTurn),
   ],
@@ -56,6 +60,18 @@ function findingFor(effect: UnsafeRetry): Finding[] {
         retry.isInClient ? refuse("clientRetries") : isInferred(operation) ? refuse("inferred") : narrowRetry(effect),
     },
   ];
+}
+
+function findingInList({ at, operation, retry }: RetriedStep): Finding {
+  const place = placeOf(at);
+  return {
+    messageId: "items",
+    consequence: consequenceOf(operation),
+    data: { retry: capitalised(describeRetry(retry)), effect: describeEffect(operation) },
+    place,
+    related: chain(place, [linkToRetry(retry), link(operation.call, "This is the step.")]),
+    repair: () => refuse("retriesList"),
+  };
 }
 
 const MAX_OTHERS = 10;
