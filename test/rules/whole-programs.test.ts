@@ -258,7 +258,8 @@ describe("a lock", () => {
   const lockedBy = (...parts) => repairedWhole({ "worker.ts": admitting(...parts) }).text;
 
   it("is named by every id that the read demands", () => {
-    assertHolds(lockedBy("{ tenantId, roomId }"), "withLock(`booking:${tenantId}:${roomId}`");
+    for (const where of ["{ tenantId, roomId }", "{ roomId, tenantId }"])
+      assertHolds(lockedBy(where), "withLock(`booking:${roomId}:${tenantId}`");
   });
 
   it("is not named by an id that is only one choice", () => {
@@ -471,5 +472,41 @@ async function charge(cents, key) { ${charge} }`,
 
   it("and no other", () => {
     assert.doesNotMatch(repairedWhole(paying("await sleep(60_000); return pay(cents, key);")).text, /withLock\(/);
+  });
+});
+
+describe("a function that sends any command of an AWS client", () => {
+  it("gets no step, since it also serves reads", () => {
+    const { changed } = repairedWhole({
+      "aws.ts": `import { SESClient } from "@aws-sdk/client-ses";
+const client = new SESClient({});
+export async function run(command) {
+  return await client.send(command);
+}`,
+      "worker.ts": worker(
+        "await run(new SendEmailCommand({ Destination: { ToAddresses: [job.data.to] } }));",
+        'import { SendEmailCommand } from "@aws-sdk/client-ses";\nimport { run } from "./aws.ts";',
+      ),
+    });
+    assert.equal(changed["aws.ts"], undefined);
+    assertHolds(changed["worker.ts"], "guardStep(");
+  });
+});
+
+describe("a query that is written out, for a client that is passed in", () => {
+  it("is a step where it stands, beside the helper's other work", () => {
+    const { changed } = repairedWhole(
+      withClients({
+        "books.ts": `export async function record(db, id) {
+  await db.query("INSERT INTO payments (order_id) VALUES ($1)", [id]);
+  await db.query("UPDATE orders SET paid = true WHERE id = $1", [id]);
+}`,
+        "worker.ts": worker(
+          "await stripe.charges.create({ amount: 1 });\n  await record(pool, job.data.id);",
+          'import { record } from "./books.ts";',
+        ),
+      }),
+    );
+    assertHolds(changed["books.ts"], 'action: "INSERT payments"');
   });
 });

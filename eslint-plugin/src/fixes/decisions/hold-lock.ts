@@ -158,11 +158,13 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
 }
 
-/** The ids in a filter that asks for all of them at once. */
+/** The ids in a filter that asks for all of them at once, in one order however it is written. */
 function idsDemandedBy(read: KnownOperation): Ref[] {
-  const isId = ({ node }: Ref): boolean => ID_FIELD.test(accessPath(node)?.names.at(-1) ?? "");
+  const nameOf = ({ node }: Ref): string => accessPath(node)?.names.at(-1) ?? "";
   const values = /\bor(Where\w*)?\b/i.test(textOf(read)) ? [] : filterOf(read).flatMap(valuesPutInto);
-  return values.filter((value) => isId(value) && isIdentity(value));
+  return values
+    .filter((value) => ID_FIELD.test(nameOf(value)) && isIdentity(value))
+    .sort((a, b) => nameOf(a).localeCompare(nameOf(b), "en"));
 }
 
 /** The variables in a filter or a key, also where a helper builds that from its arguments. */

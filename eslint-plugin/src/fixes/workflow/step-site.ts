@@ -30,6 +30,8 @@ import {
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, isBehindPassing, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { namesIn, type Origin } from "../../analysis/values/origin.ts";
+import { resolve } from "../../analysis/values/resolve.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
@@ -99,11 +101,27 @@ const operationsInside = (call: Ref<CallNode>): KnownOperation[] =>
 
 /** Whether the call is this effect whoever calls its function. */
 function standsForItself({ node, frame }: Ref<CallNode>, operation: KnownOperation): boolean {
-  if (!(operation.known.request ?? operation.known.statement) || !frame.call) return true;
+  if (!frame.call) return true;
+  const own = fileFrame(frame.world, frame.file);
   const start = node === operation.end.node ? operation.call.node : node;
-  return operationsAt({ node: start, frame: fileFrame(frame.world, frame.file) }).some(
-    ({ label }) => label === operation.label,
-  );
+  if (operation.known.request)
+    return operationsAt({ node: start, frame: own }).some(({ label }) => label === operation.label);
+  return !isGivenItsWork(operation) || !passesWorkOn({ node: start, frame: own }, start === operation.call.node);
+}
+
+/** A query or a command, which a function of the program's may take from its caller. */
+const isGivenItsWork = ({ known }: KnownOperation): boolean => !!known.statement || /Command$/.test(known.api.dotted);
+
+/** The client takes the query first. A helper above it may take it anywhere, but has to write it out to stand for it. */
+function passesWorkOn(call: Ref<CallNode>, isClient: boolean): boolean {
+  const origins = argumentsOf(call.node)
+    .slice(0, isClient ? 1 : undefined)
+    .flatMap((node) => resolve(refTo(node, call)));
+  const isWrittenOut = (origin: Origin): boolean =>
+    origin.kind === "expression"
+      ? /^(Literal|Template|Tagged|Binary)/.test(origin.ref.node.type)
+      : origin.kind === "package" && namesIn(origin.path).some((name) => name.endsWith("Command"));
+  return origins.some(({ kind }) => kind === "parameter") && !origins.some(isWrittenOut);
 }
 
 /** Nothing else can come between two synchronous calls, and an `await` must not change that. */
