@@ -16,7 +16,7 @@ import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, sameName, type Change } from "../operations/written.ts";
-import { calleeName, findAll, type Body } from "../syntax/nodes.ts";
+import { calleeName, findAll, isTrue, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
@@ -88,10 +88,7 @@ function isCaughtUpWith({ test }: Gate, { value }: Change, holds: boolean): bool
 const turnsAway = ({ condition }: Gate): boolean =>
   !!condition?.test.parent && findAll(condition.test.parent, (node) => node.type === "ThrowStatement").length > 0;
 
-const raisesFlag = ({ value }: Change): boolean => {
-  const node = value && soleExpression(value)?.node;
-  return node?.type === "Literal" && node.value === true;
-};
+const raisesFlag = ({ value }: Change): boolean => isTrue(value && soleExpression(value)?.node);
 
 const isMark = (name: string): boolean =>
   !NOT_A_MARK.test(name) && [FLAG_FIELD, DONE_FLAG, STATE_FIELD].some((guess) => guess.test(name));

@@ -19,7 +19,7 @@ import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { bodyAround, calleeName, spells, startOf } from "../syntax/nodes.ts";
+import { bodyAround, calleeName, isTrue, spells, startOf } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
@@ -127,9 +127,7 @@ const isDeepAlert = (effect: UnkeyedEffect): boolean =>
   distanceTo(effect.operation.call, effect.repeatedBy.fn.frame) > MAX_DISTANCE;
 
 const isApprovedEachTime = (handler: Handler): boolean =>
-  APPROVAL_OPTIONS.flatMap((name) => definedValues(handler, name)).some(
-    ({ node }) => node.type === "Literal" && node.value === true,
-  );
+  APPROVAL_OPTIONS.flatMap((name) => definedValues(handler, name)).some(({ node }) => isTrue(node));
 
 /** A word to the team after a job's real work, or a message whose failure the job passes over. */
 const isNotice = (handler: Handler, message: KnownOperation): boolean =>

@@ -16,6 +16,7 @@ import { textOf } from "../operations/filters.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
+import { isSum } from "../operations/written.ts";
 import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
 import {
   accessPath,
@@ -194,7 +195,7 @@ export function lookupBefore(ref: Ref, within?: Ref, write?: KnownOperation): Ev
 const isSumAgainstLimit = (test: Node): boolean =>
   test.type === "BinaryExpression" &&
   /^[<>]/.test(test.operator) &&
-  [test.left, test.right].some((side) => side.type === "BinaryExpression" && /^[+-]$/.test(side.operator)) &&
+  [test.left, test.right].some(isSum) &&
   !spells(test, /^(now|getTime)$/);
 
 /** The other writes of the function from which a write is reached. */

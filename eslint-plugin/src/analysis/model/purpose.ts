@@ -7,7 +7,7 @@ import { definedValues, type Handler } from "../handlers/handler.ts";
 import { BOOKS, SAYS_IT_SPENDS, harmOfAction, type Harm } from "../heuristics/harm.ts";
 import { BEFORE_THE_VERB, NAMED_AFTER_FACTORY, RUNS_ANY_COMMAND } from "../heuristics/tools.ts";
 import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "../heuristics/verbs.ts";
-import { argumentsOf, callOn, declaredName, functionAround } from "../syntax/nodes.ts";
+import { argumentsOf, callOn, declaredName, functionAround, isTrue } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
 import { piecesOf } from "../values/text.ts";
 
@@ -22,12 +22,10 @@ export function statedPurpose(handler: Handler, ref: Ref): Purpose {
   return purposes.get(branch);
 }
 
-const isTrue = ({ node }: Ref): boolean => node.type === "Literal" && node.value === true;
-
 function purposeOf(handler: Handler, branch: string | undefined): Purpose {
   const hints = [...definedValues(handler, "annotations", "readOnlyHint"), ...definedValues(handler, "readOnlyHint")];
-  if (hints.some(isTrue)) return "reads";
-  const isDestructive = definedValues(handler, "annotations", "destructiveHint").some(isTrue);
+  if (hints.some(({ node }) => isTrue(node))) return "reads";
+  const isDestructive = definedValues(handler, "annotations", "destructiveHint").some(({ node }) => isTrue(node));
   if (isDestructive && branch === undefined) return "writes";
   // Among the actions of a tool that only looks, `book` is a noun.
   if (branch && BOOKS.test(branch) && purposeByDescription(handler) === "reads") return "reads";

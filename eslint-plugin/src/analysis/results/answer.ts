@@ -1,7 +1,7 @@
 import { HOLDS_SENTENCE, HOLDS_VERDICT, SAYS_YES, SERIALISES, TELLS_OUTCOME } from "../heuristics/answers.ts";
 import { SUCCESS_FLAG } from "../heuristics/failures.ts";
 import { withoutEncoding } from "../operations/parts.ts";
-import { argumentsOf, calleeName, isCall, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, isTrue, keyName, propertyNamed, stringOf, unwrap } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
 import { trace } from "../values/flow.ts";
@@ -150,4 +150,4 @@ function wordsOf(text: Ref): string | undefined {
 export const saysYes = (answer: Ref): boolean =>
   [answer, ...select(answer, ["content", ELEMENT, "text"])]
     .flatMap(withoutEncoding)
-    .some((data) => select(data, [SUCCESS_FLAG]).some(({ node }) => node.type === "Literal" && node.value === true));
+    .some((data) => select(data, [SUCCESS_FLAG]).some(({ node }) => isTrue(node)));

@@ -276,3 +276,5 @@ export function firstFrom(nodes: readonly Node[], offset: number): number {
   }
   return low;
 }
+
+export const isTrue = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === true;

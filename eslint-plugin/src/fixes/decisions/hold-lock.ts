@@ -122,17 +122,18 @@ const MAX_WAITS_AFTER = 4;
 const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);
 
-/** The kind of record, and its own id, or else the first by which the read picks it. Two runs that read the same have the same id. */
+/** The kind of record, and its own id, or else the values that pick it. Two runs that read the same get the same name. */
 function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, place: Node): string {
   if (isOnFile(operation)) return fileLockName(rewrite, resourceOf(operation) ?? "");
   const isByKey = !operation.known.statement && !operation.known.spec.filter;
   const kind = /^[\w/:-]*\w/.exec(
     isByKey ? subjectOf(operation) : (resourceOf(operation) ?? "").replace(/^.*\.|"/g, ""),
   )?.[0];
+  const ownId = isByKey ? undefined : ownIdPickedBy(operation);
   const picks = isByKey
     ? addressOf(operation)
     : [
-        ...[ownIdPickedBy(operation) ?? []].flat(),
+        ...(ownId ? [ownId] : []),
         ...filterOf(operation),
         ...argumentsOf(site.call.node).map((node) => refTo(node, site.call)),
       ];
@@ -146,7 +147,7 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
       .flatMap(({ parts, code }) => (parts.every(({ access }) => isOutside(access.node)) ? code : []));
   const [first] = codesOf([...values.filter((value) => isByKey || isIdentity(value)), ...(isEqualTo ? values : [])]);
   // A tenant's id alone would make all its work wait.
-  const ids = isEqualTo && !ownIdPickedBy(operation) ? new Set(codesOf(idsDemandedBy(operation))) : undefined;
+  const ids = isEqualTo && !ownId ? new Set(codesOf(idsDemandedBy(operation))) : undefined;
   const id = ids && ids.size > 1 ? [...ids].join("}:${") : first;
   need(id ?? kind, "lockName");
   // A lock for all callers must not be held while one of them signs in, or sends its request's body.

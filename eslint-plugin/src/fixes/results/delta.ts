@@ -102,10 +102,10 @@ function entriesOf(rewrite: Rewrite, result: VagueResult, change: KnownOperation
   );
   // A constant tells what became of a record, but not which one was made.
   if (!/^(create|send)$/.test(change.does ?? "")) return fit;
-  const given = fit.filter(({ code }) => !PLAIN_LITERAL.test(code));
+  if (fit.every(({ code }) => PLAIN_LITERAL.test(code))) return [];
   // A provider's flags, such as `confirm`, say how to do it, and nothing of what was made.
   const isOption = ({ code }: Entry): boolean => !isOnOwnStore(change) && /^(true|false)$/.test(code);
-  return given.length === 0 ? [] : fit.filter((entry) => !isOption(entry));
+  return fit.filter((entry) => !isOption(entry));
 }
 
 /** Whether each field of the payload ends up as it is given: not added to, and not on one of two paths. */

@@ -38,7 +38,6 @@ import {
   isLoop,
   spells,
   type Body,
-  type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
@@ -63,7 +62,7 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
   // The throw goes into the helper, for all its callers.
   const own = fileFrame(end.frame.world, end.frame.file);
   const sites = isFunction(fn.node) && fn.node !== handler?.fn.node ? callSitesOf({ node: fn.node, frame: own }) : [];
-  const otherCallers = sites.filter((site) => stops.every(({ node }) => node !== site.node));
+  const otherCallers: Ref[] = sites.filter((site) => stops.every(({ node }) => node !== site.node));
   stops.push(...otherCallers);
   if (!path?.caught && stops.some(isOnlyCounted)) return true;
   // A page that catches nothing is left as it was, with no word to its user.
@@ -89,7 +88,7 @@ export function comesTooLateToThrow({ handler, operation }: UnreadFailure): bool
       .some(
         (write) =>
           write.call.node !== operation.call.node &&
-          !(isTool && isOnOwnStore(write) && !otherCallers.includes(stop as Ref<CallNode>)) &&
+          !(isTool && isOnOwnStore(write) && !otherCallers.includes(stop)) &&
           !isProtectedBy(write, "key", "guard"),
       );
   });

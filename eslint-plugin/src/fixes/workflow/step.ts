@@ -112,13 +112,12 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
       !isReported &&
       harmOfCall(operation) === "message" &&
       failurePathOf(operation.end, handler.fn.node).ends === "swallowed";
-    const setsRetries = callsIn(operation.known.api.path).some((call) => spells(call.node, /retr(y|ies)/i));
-    const risks = [
-      HOLDS_BACK.replace("{{effect}}", () => operation.label),
-      operation.known.sdk.retriesItself && !setsRetries && CLIENT_RETRIES,
-      isGuessed && BY_ITS_WORDS,
-    ];
-    for (const risk of isLeftToChance ? [] : risks) if (risk) rewrite.risks.add(risk);
+    if (!isLeftToChance) {
+      const setsRetries = callsIn(operation.known.api.path).some((call) => spells(call.node, /retr(y|ies)/i));
+      rewrite.risks.add(HOLDS_BACK.replace("{{effect}}", () => operation.label));
+      if (operation.known.sdk.retriesItself && !setsRetries) rewrite.risks.add(CLIENT_RETRIES);
+      if (isGuessed) rewrite.risks.add(BY_ITS_WORDS);
+    }
   }
   const entries = [
     `action: ${rewrite.string(rewrite.numbered(actionOf(operation, site, handler), node))}`,

@@ -77,9 +77,7 @@ export function awaitAction(drop: DroppedAction): Repair {
       need(wasAsync, "notAsync");
       need(parent === statementAround(at.node), "resultInUse");
       addCheck(rewrite, entry.handler, effect, sign);
-    } else if (parent.type === "UnaryExpression")
-      rewrite.replaceRange(startOf(parent), startOf(parent) + "void".length, "await");
-    else if (!isAwaited(at.node)) rewrite.insert(startOf(parent), "await ");
+    } else if (parent.type === "UnaryExpression" || !isAwaited(at.node)) addAwait(rewrite, parent);
 
     const staysCaught = drop.isAside && calleeName(at.node) === "catch";
     if (!staysCaught) letErrorThrough(rewrite, drop);
@@ -92,6 +90,13 @@ export function awaitAction(drop: DroppedAction): Repair {
       ),
     };
   });
+}
+
+/** Before a statement, or in place of a `void`. */
+function addAwait(rewrite: Rewrite, holder: Node): void {
+  if (holder.type === "UnaryExpression")
+    rewrite.replaceRange(startOf(holder), startOf(holder) + "void".length, "await");
+  else rewrite.insert(startOf(holder), "await ");
 }
 
 /** A request has made its change by now, or has yet to. A throw would be taken for the failure of that, or cause it. */
@@ -122,9 +127,7 @@ function catchFailure(rewrite: Rewrite, { entry: { body }, at }: DroppedAction, 
     mustWait && !!clause && onlyLogs(clause.body) && clause.parent.block.body.at(-1) === statementAround(at.node);
   if (!isLogged) rewrite.insert(endOf(at.node), `.catch((${error}) => ${log})`);
   if (!mustWait) return { title: "Log its failure, which would end the process" };
-  if (statement.type === "UnaryExpression")
-    rewrite.replaceRange(startOf(statement), startOf(statement) + "void".length, "await");
-  else rewrite.insert(startOf(statement), "await ");
+  addAwait(rewrite, statement);
   return { title: "Wait for it, and log its failure", ...unsafeBecause(TAKES_LONGER) };
 }
 

@@ -61,8 +61,9 @@ const isUnflagged = (node: Node): node is TSESTree.ObjectExpression =>
 function caughtResultsOf({ node: fn, frame }: Ref<FunctionNode>): UnflaggedHelper[] {
   return returnedBy(frame.file, fn).flatMap((exit) => {
     const node = unwrap(exit);
-    const clause = isUnflagged(node) ? catchAround(node, fn) : undefined;
-    if (!clause || !isUnflagged(node) || STATES_DOUBT.test(spellingsIn(node).join(" "))) return [];
+    if (!isUnflagged(node)) return [];
+    const clause = catchAround(node, fn);
+    if (!clause || STATES_DOUBT.test(spellingsIn(node).join(" "))) return [];
     const [wrapper] = findAll(clause.parent.block, isCall).flatMap((call) => {
       const callee = unwrap(calleeOf(call));
       const binding = callee.type === "Identifier" ? bindingOf(frame.file, callee) : undefined;

@@ -89,23 +89,21 @@ function verdictsBehindPorts(frame: Frame, handler: Handler): IgnoredVerdict[] {
 }
 
 function verdictAt(at: Ref<CallNode>, fn: Ref<FunctionNode>, handler: Handler | undefined): IgnoredVerdict | undefined {
-  const [helper, other] = catchAround(at.node, fn.node) ? [] : functionsCalledBy(at);
+  if (catchAround(at.node, fn.node) || closest(at.node, isLoop, fn.node)) return undefined;
+  const [helper, other] = functionsCalledBy(at);
   const verdict = helper && !other ? failureReturnedBy(helper) : undefined;
   if (!verdict) return undefined;
   const isWork =
     handler?.spec.kind === "tool" || wordsIn(calleeName(at.node) ?? "").some((word) => WRITE_VERB.test(word));
   const claim = isWork ? claimAfter(at, handler) : undefined;
   const payment = operationsAt(at).find((one): one is KnownOperation => isWrite(one) && one.movesMoney);
-  if (payment && precedesWrite(at) && !closest(at.node, isLoop, fn.node))
-    return { handler, effect: payment, at, claim, ...verdict };
+  if (payment && precedesWrite(at)) return { handler, effect: payment, at, claim, ...verdict };
   if (!claim || isGivenWithNoWork(claim, fn, at)) return undefined;
   const sites = effectSitesIn(handler, fn);
   const effect = sites.find(({ call }) => call.node === at.node)?.effects.find((one) => !isSideWrite(one, []));
   // A notice beside the real work is often left to chance on purpose.
   const hasOtherWork = sites.some(({ call, end }) => call.node !== at.node && canReach(end.node, at.node));
-  return effect && !hasOtherWork && !closest(at.node, isLoop, fn.node)
-    ? { handler, effect, at, claim, ...verdict }
-    : undefined;
+  return effect && !hasOtherWork ? { handler, effect, at, claim, ...verdict } : undefined;
 }
 
 /** One answer for "done" and for "nothing to do" hides on purpose which it was, as a password reset does. */

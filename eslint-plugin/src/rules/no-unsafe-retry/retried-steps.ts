@@ -2,6 +2,7 @@
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { runsPerItem } from "../../analysis/handlers/retries.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import type { Retry } from "../../analysis/keys/retry.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { isInStep } from "../../analysis/keys/workflows.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -14,7 +15,7 @@ import { routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 export interface RetriedStep {
   readonly at: Ref;
   readonly operation: KnownOperation;
-  readonly retry: NonNullable<ReturnType<typeof retryOfFailed>>;
+  readonly retry: Retry;
 }
 
 /** The steps that run for each item of a list, all of which one retry runs again. */
