@@ -12,6 +12,7 @@ import { subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isConditional } from "../operations/written.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import {
   argumentsOf,
   calleeName,
@@ -31,7 +32,7 @@ import type { Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
 import { sameResource } from "./relation.ts";
 import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
-import { isOrder, testsIn, usesOf, type Act } from "./uses.ts";
+import { isOrder, usesOf, type Act } from "./uses.ts";
 
 /** Whether something keeps two runs from both passing the test and both acting. */
 export function isAtomic(check: Check, handler: Handler | undefined): boolean {

@@ -2,11 +2,12 @@ import { VERSION_FIELD } from "../heuristics/fields.ts";
 import { filterOf, payloadOf, preconditionsOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import type { Body } from "../syntax/nodes.ts";
 import { liftTo } from "../values/flow.ts";
 import type { Ref } from "../values/frame.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, onlyTestsPresence, readsNear, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
+import { canChange, onlyTestsPresence, readsNear, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /**
  * Whether the write's condition is a version that was fetched after the pause, and for nothing else.

@@ -14,6 +14,7 @@ import {
   type Condition,
 } from "../syntax/control.ts";
 import { returnedBy } from "../syntax/file-index.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import {
   argumentsOf,
   calleeName,
@@ -26,9 +27,8 @@ import {
   type CallNode,
   type Node,
 } from "../syntax/nodes.ts";
-import { bindingOf } from "../syntax/scope.ts";
 import { enter, refTo, routeTo, sameRef, type Ref } from "../values/frame.ts";
-import { testsIn, usesAt, usesOf, type Act, type Read, type Use } from "./uses.ts";
+import { usesAt, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A simple test of what was read, which decides whether some later code runs. */
 export interface Gate {
@@ -117,21 +117,9 @@ function gatesIn(body: Ref<Body>, read: Read, whole: Node, outcome?: boolean, co
   const proven = provenBy(whole, outcome);
   return testsIn(whole).flatMap((test): Gate[] => {
     const holds = proven.find(({ node }) => node === test)?.holds;
-    const named = namedTest(refTo(test, body));
-    if (named) return gatesIn(body, read, named, holds, condition);
     const uses = usesOf(body, read, [test], false);
     return uses.length > 0 ? [{ test: refTo(test, body), holds, uses, condition }] : [];
   });
-}
-
-/** The test behind the `isFull` of `const isFull = used >= limit`. */
-function namedTest({ node, frame }: Ref): Node | undefined {
-  const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
-  const { declaration, id } = binding?.kind === "const" ? binding : {};
-  const value = declaration?.type === "VariableDeclarator" && declaration.id === id && declaration.init;
-  const test = value ? unwrap(value) : undefined;
-  const isBoolean = test && "operator" in test && /^([<>]=?|[=!]==?|!|&&)$/.test(test.operator);
-  return isBoolean && endOf(test) <= endOf(node) ? test : undefined;
 }
 
 function gatesInHelpers(body: Ref<Body>, operation: KnownOperation, isVerdictTested: boolean): Gate[] {

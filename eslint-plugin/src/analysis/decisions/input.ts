@@ -4,6 +4,7 @@ import { isOnFile, isWrite, type KnownOperation } from "../operations/operation.
 import { fieldsOf, filterOf, payloadOf } from "../operations/parts.ts";
 import { isConditional } from "../operations/written.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import { endOf, stringOf, withWrappers, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
@@ -15,16 +16,7 @@ import { pauseBetween, pauseInside, waitsLong, type Pause } from "./pauses.ts";
 import { isReadModifyWrite } from "./read-modify-write.ts";
 import { relationOf, sameResource, type Relation } from "./relation.ts";
 import { isLocked, stillHolds } from "./still-holds.ts";
-import {
-  canChange,
-  onlyTestsPresence,
-  testsIn,
-  usesOf,
-  variableNameOf,
-  type Act,
-  type Read,
-  type Use,
-} from "./uses.ts";
+import { canChange, onlyTestsPresence, usesOf, variableNameOf, type Act, type Read, type Use } from "./uses.ts";
 
 /** A read that a write depends on, and that nothing checks again. */
 export interface Input extends Read {

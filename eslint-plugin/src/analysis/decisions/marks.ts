@@ -38,8 +38,8 @@ export type Question = "absent" | "unmarked" | "waiting" | "free";
 export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation: write }: Act): Question | undefined {
   const { holds, test, uses } = gate;
   const adds = write.does === "create" || write.does === "replace" || calleeName(write.call.node) === "upsert";
-  if (foundBy(gate, isTally(read.operation)) === false)
-    return adds && !listsHistory(read.operation) ? "absent" : undefined;
+  const foundNone = foundBy(gate, isTally(read.operation)) === false;
+  if (foundNone && adds) return listsHistory(read.operation) ? undefined : "absent";
   if (write.does === "create") return undefined;
 
   const change = changesOf(write).find(({ name }) => uses.some(({ field }) => sameName(field, name)));

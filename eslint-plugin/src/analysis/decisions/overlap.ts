@@ -7,6 +7,7 @@ import { callSitesOf } from "../links/call-sites.ts";
 import { usesOfFunction } from "../links/function-uses.ts";
 import { isGivenToLock, isUnderLock } from "../model/locks.ts";
 import { canReach, conditionsOn } from "../syntax/control.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import {
   awaitsIn,
   bodyAround,
@@ -24,7 +25,6 @@ import {
 import { mentionsIn } from "../syntax/scope.ts";
 import { fileFrame, refTo, routeTo, type Ref } from "../values/frame.ts";
 import { keptChangesIn, mentionsOf } from "./kept-values.ts";
-import { testsIn } from "./uses.ts";
 
 const MAX_CALLERS_UP = 2;
 const MAX_CALLERS = 8;

@@ -3,6 +3,7 @@ import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { canReach, conditionsOn, isAwaited, isLetGo, statementAround } from "../syntax/control.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import {
   argumentsOf,
   callOn,
@@ -20,7 +21,7 @@ import { liftTo } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { callOfSite, nearby, sitesNear } from "../model/nearby.ts";
 import { sameResource } from "./relation.ts";
-import { canChange, isUnseen, onlyTestsPresence, testsIn, usesOf, type Act, type Read, type Use } from "./uses.ts";
+import { canChange, isUnseen, onlyTestsPresence, usesOf, type Act, type Read, type Use } from "./uses.ts";
 
 export interface Pause {
   readonly site: Site;

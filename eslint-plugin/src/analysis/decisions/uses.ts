@@ -8,6 +8,7 @@ import { filterOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
+import { testsIn } from "../syntax/named-values.ts";
 import {
   argumentsOf,
   callOn,
@@ -230,13 +231,6 @@ function membersIn(path: Path): string[] {
 /** Whether the used part can change while the record stays the same record. */
 export const canChange = ({ field }: Use): boolean =>
   field === undefined || !(ID_FIELD.test(field) || FIXED_FIELD.test(field));
-
-/** The simple tests that a condition is made of. */
-export function testsIn(condition: Node): Node[] {
-  const node = unwrap(condition);
-  if (node.type === "UnaryExpression" && node.operator === "!") return testsIn(node.argument);
-  return node.type === "LogicalExpression" ? [...testsIn(node.left), ...testsIn(node.right)] : [node];
-}
 
 export const isOrder = (test: Node): boolean => test.type === "BinaryExpression" && /^[<>]=?$/.test(test.operator);
 

@@ -2,6 +2,7 @@ import { STATUS_MEMBERS } from "../../catalog/outcome-words.ts";
 import { RETRIES, namesAttempts } from "../heuristics/attempts.ts";
 import { statementsOf } from "../syntax/control.ts";
 import { TAKES_EACH_ELEMENT, callGiven } from "../syntax/given.ts";
+import { testMeantBy } from "../syntax/named-values.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -59,8 +60,10 @@ export function isRetryLoop(node: Node): boolean {
   const endsAtBottom = last !== undefined && endsLoop(last);
   return statements.some((statement) => {
     if (statement.type === "TryStatement") return endsAtBottom || findAll(statement.block, endsLoop).length > 0;
-    if (statement.type !== "IfStatement" || !looksAtStatus(statement.test)) return false;
-    const isOk = statement.test.type === "MemberExpression" && memberName(statement.test) === "ok";
+    if (statement.type !== "IfStatement") return false;
+    const test = testMeantBy(statement.test);
+    if (!looksAtStatus(test)) return false;
+    const isOk = test.type === "MemberExpression" && memberName(test) === "ok";
     return endsAtBottom || (isOk && findAll(statement.consequent, endsLoop).length > 0);
   });
 }

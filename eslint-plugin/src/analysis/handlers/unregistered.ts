@@ -13,7 +13,8 @@ import {
   type ClassNode,
   type FunctionNode,
 } from "../syntax/nodes.ts";
-import { exportsOf } from "../values/exports.ts";
+import { bindingOf } from "../syntax/scope.ts";
+import { exportedValuesIn, exportsOf } from "../values/exports.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { INSTANCE } from "../values/origin.ts";
 import { constantString, resolve, select } from "../values/resolve.ts";
@@ -139,17 +140,15 @@ function namedIn({ node, frame }: Ref): Ref<FunctionNode> | undefined {
   return fn?.frame === frame ? fn : undefined;
 }
 
+/** The file's own functions that it exports by name, however the export is written. */
 export function exportedFunctionsIn(frame: Frame): { fn: Ref<FunctionNode>; name: string | undefined }[] {
-  return frame.file.ast.body.flatMap((statement) => {
-    const declaration = statement.type === "ExportNamedDeclaration" ? statement.declaration : null;
-    const values =
-      declaration?.type === "VariableDeclaration" ? declaration.declarations.map(({ init }) => init) : [declaration];
-    return values.flatMap((node) => {
-      const fn =
-        node && (isFunction(node) || isCall(node))
-          ? (handlerFunction({ node, frame }) ?? namedIn({ node, frame }))
-          : undefined;
-      return fn && node ? { fn, name: declaredName(node) } : [];
-    });
+  return exportedValuesIn(frame.file).flatMap(({ name, node: exported }) => {
+    const declaration = exported.type === "Identifier" ? bindingOf(frame.file, exported)?.declaration : exported;
+    const node = declaration?.type === "VariableDeclarator" ? declaration.init : declaration;
+    const fn =
+      name !== "default" && node && (isFunction(node) || isCall(node))
+        ? (handlerFunction({ node, frame }) ?? namedIn({ node, frame }))
+        : undefined;
+    return fn ? { fn, name } : [];
   });
 }

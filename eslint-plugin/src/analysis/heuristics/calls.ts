@@ -22,7 +22,7 @@ export const AROUND_CLIENT_NAME = /^([_#]|get|create)|(Client|Api|Sdk|Instance|A
 export const LOGGING_OBJECT = /^_?(console|log|logger|debug|span)$|Logger$/i;
 
 /** A function that does nothing but run its callback: `$transaction`, `startActiveSpan`, but not `schedule`. */
-export const LENDS_TO_CALLBACK = /^(\$?transaction|runTransaction|runExclusive|startActiveSpan)$/;
+export const LENDS_TO_CALLBACK = /^(\$?transaction|runTransaction|runExclusive|start(Active)?Span)$/;
 
 /** A parameter that only settles a promise: `resolve`, `reject`, but not `send`. */
 export const SETTLES_PROMISE = /^_?(resolve|reject)$/;

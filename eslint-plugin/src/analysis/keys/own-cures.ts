@@ -162,6 +162,6 @@ function takesEntry(proof: Proof): boolean {
         conditionsOn(change.node, bodyAround(node)).every(({ encloses }) => !encloses),
     );
   };
-  const origins = isAffirmed(proof) && proof.test.node.type === "Identifier" ? resolve(proof.test, [], { until }) : [];
+  const origins = isAffirmed(proof) ? resolve(proof.test, [], { until }) : [];
   return origins.some((origin) => origin.kind === "expression" && until(origin.ref) && isTaken(origin.ref));
 }

@@ -69,7 +69,7 @@ function effectsAround(frame: Frame, entry: Entry, pauses: readonly Pause[]): Re
       lies === "after" ? canReach(pause.node, node) : node !== pause.node && leadsTo(site.end, pause, entry),
     );
     if (!pause || (suspension && dependsOnResume(site.call, entry, suspension))) return [];
-    const operation = site.operations.filter(isHarmfulTwice).find((one) => isUnprotected(one, entry));
+    const operation = site.operations.filter(isHarmfulTwice).find((one) => isUnprotected(one, entry, pause.pause));
     const at = isInFile(frame, site.call) ? site.call : entry.handler?.declaration;
     return operation && at ? { entry, operation, at, site, ...pause } : [];
   });
@@ -82,13 +82,15 @@ function leadsTo({ node }: Ref, pause: Ref, { body }: Entry): boolean {
   );
 }
 
-function isUnprotected(operation: KnownOperation, { body }: Entry): boolean {
+function isUnprotected(operation: KnownOperation, { body }: Entry, pause: Ref): boolean {
   const { call, known } = operation;
-  // A callback may be a step under a name of the user's own.
+  // A callback may be a step under a name of the user's own, unless the pause is in it too.
   const isHandedOver = routeTo(call).some((stop) =>
     ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node).some((outer) => {
       const name =
-        isFunction(outer) && callTaking(outer) ? (calleeName(callTaking(outer) as CallNode) ?? "") : undefined;
+        isFunction(outer) && callTaking(outer) && !(stop.frame === pause.frame && contains(outer, pause.node))
+          ? (calleeName(callTaking(outer) as CallNode) ?? "")
+          : undefined;
       return (
         name !== undefined && ![TAKES_EACH_ELEMENT, RUNS_CALLBACK_AT_ONCE, RUNS_IN_PLACE].some((one) => one.test(name))
       );

@@ -2,6 +2,7 @@ import type { SourceFile } from "../source.ts";
 import type { Binding } from "../syntax/file-index.ts";
 import { accessPath, declaredName, type FunctionNode, type Identifier, type Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
+import { exportedNamesOf } from "../values/exports.ts";
 import { fileFrame, type Ref } from "../values/frame.ts";
 import { passes } from "../values/origin.ts";
 import { resolve } from "../values/resolve.ts";
@@ -11,20 +12,19 @@ import { framesWith, importsOf, membersNamed, usesOfName } from "./mentions.ts";
 export function nameOfFunction(file: SourceFile, fn: FunctionNode): { binding?: Binding; isExported: boolean } {
   const binding = lookup(file, declaredName(fn) ?? "", fn.parent);
   if (!binding || (binding.declaration !== fn && binding.declaration !== fn.parent)) return { isExported: true };
-  const statement = fn.type === "FunctionDeclaration" ? fn : fn.parent.parent;
-  const isListed = referencesTo(file, binding).some(({ parent }) => parent.type === "ExportSpecifier");
-  return { binding, isExported: isListed || !!statement?.parent?.type.startsWith("Export") };
+  return { binding, isExported: exportedNamesOf(file, binding).length > 0 };
 }
 
 /** The expressions in the package that name a function, less those that only import or export it. */
 export function usesOfFunction({ node: fn, frame }: Ref<FunctionNode>): Ref[] {
   const top = fileFrame(frame.world, frame.file);
-  const { binding, isExported } = nameOfFunction(frame.file, fn);
+  const { binding } = nameOfFunction(frame.file, fn);
   const own = (binding ? referencesTo(frame.file, binding) : []).map((node) => ({ node, frame: top }));
   const isDefault = fn.parent.type === "ExportDefaultDeclaration";
   const name = isDefault ? undefined : declaredName(fn);
   const isMember = /^(Property|MethodDefinition|PropertyDefinition|AssignmentExpression)$/.test(fn.parent.type);
-  const imported = isDefault || (binding && isExported) ? importsOf(top, name, fn) : [];
+  const exported = binding ? exportedNamesOf(frame.file, binding) : isDefault ? ["default"] : [];
+  const imported = exported.flatMap((one) => importsOf(top, one === "default" ? undefined : one, fn));
   return [...own, ...(name && isMember ? membersNamed(top, name, fn) : imported)].filter(({ node }) => !isLink(node));
 }
 

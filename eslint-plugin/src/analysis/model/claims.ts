@@ -2,6 +2,7 @@ import { STORES } from "../../catalog/stores.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { picksByName } from "../handlers/branches.ts";
 import { ownerOf } from "../handlers/callbacks.ts";
+import { CLOCK } from "../heuristics/limits.ts";
 import {
   ALREADY_THERE,
   DONE_BEFORE,
@@ -18,6 +19,7 @@ import { subjectOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { isSum } from "../operations/written.ts";
 import { conditionsOn, provenBy, statementsOf } from "../syntax/control.ts";
+import { nameOfTest } from "../syntax/named-values.ts";
 import {
   accessPath,
   ancestorsOf,
@@ -61,7 +63,7 @@ export function proofsOn(ref: Ref): Proof[] {
 }
 
 const saysThat = (pattern: RegExp, { node }: Ref): boolean =>
-  spellingsIn(node).some((name) => pattern.test(wordsIn(name).join(" ")));
+  [...spellingsIn(node), nameOfTest(node) ?? ""].some((name) => pattern.test(wordsIn(name).join(" ")));
 
 /** The test asks how a call went, and not what it found. */
 export const isSaidOfCall = ({ test }: Proof): boolean => saysThat(TELLS_OF_CALL, test);
@@ -196,7 +198,7 @@ const isSumAgainstLimit = (test: Node): boolean =>
   test.type === "BinaryExpression" &&
   /^[<>]/.test(test.operator) &&
   [test.left, test.right].some(isSum) &&
-  !spells(test, /^(now|getTime)$/);
+  !spells(test, CLOCK);
 
 /** The other writes of the function from which a write is reached. */
 export function otherWritesOf(write: KnownOperation): KnownOperation[] {

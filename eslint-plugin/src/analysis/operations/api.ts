@@ -44,8 +44,13 @@ export function sdksOf(origin: Origin): readonly Sdk[] {
 }
 
 /** The names that the catalog's patterns are tested against. A package's own name is not among them. */
-export const namesOf = (origin: Origin): string[] =>
-  origin.kind === "package" || !("name" in origin) ? namesIn(origin.path) : [origin.name, ...namesIn(origin.path)];
+export function namesOf(origin: Origin): string[] {
+  const names = namesIn(origin.path);
+  if (origin.kind !== "package") return "name" in origin ? [origin.name, ...names] : names;
+  // What `require` gives, where it is called or constructed, is what an import calls `default`.
+  const [first = INSTANCE] = origin.path;
+  return first === INSTANCE || isCallStep(first) ? ["default", ...names] : names;
+}
 
 export const tracedCalls = (call: Ref<CallNode>, origins: readonly Origin[]): ApiCall[] =>
   origins.flatMap((origin): ApiCall[] => {

@@ -5,9 +5,12 @@ import { onlyLogs } from "../model/logging.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
 import { canReach, statementAround, statementsOf } from "../syntax/control.ts";
+import { answerMeantBy } from "../syntax/named-values.ts";
 import {
   argumentsOf,
+  awaitsIn,
   calleeName,
+  contains,
   declaredName,
   findAll,
   isCall,
@@ -26,9 +29,13 @@ import { effectSitesIn } from "./effects.ts";
 export function statementAfter(node: Node): Node | undefined {
   const statement = statementAround(node);
   const siblings = (statement.parent && statementsOf(statement.parent)) ?? [];
+  const last = siblings.at(-1);
+  const answer = last?.type === "ReturnStatement" && last.argument ? answerMeantBy(last.argument) : undefined;
+  const namesAnswer = (one: Node): boolean =>
+    one !== last && !!answer && contains(one, answer) && awaitsIn(one).length === 0;
   const isAside = (one: Node): boolean => {
     const call = one.type === "ExpressionStatement" ? unwrap(one.expression) : undefined;
-    return onlyLogs(one) || (isCall(call) && RECORDING_HELPER.test(calleeName(call) ?? ""));
+    return onlyLogs(one) || namesAnswer(one) || (isCall(call) && RECORDING_HELPER.test(calleeName(call) ?? ""));
   };
   return siblings.slice(siblings.indexOf(statement) + 1).find((one) => !isAside(one));
 }
@@ -37,7 +44,7 @@ export function statementAfter(node: Node): Node | undefined {
 export function isClaimedAsDone(write: Ref): boolean {
   const next = statementAfter(write.node);
   if (next?.type === "ExpressionStatement") return next.expression.type === "UpdateExpression";
-  const answer = next?.type === "ReturnStatement" && next.argument ? unwrap(next.argument) : undefined;
+  const answer = next?.type === "ReturnStatement" && next.argument ? answerMeantBy(next.argument) : undefined;
   // `Response.json({ success: true })` says the same.
   const values = answer ? [answer, ...(isCall(answer) ? argumentsOf(answer).slice(0, 1) : [])] : [];
   return values.some((node) => saysYes(refTo(node, write)));

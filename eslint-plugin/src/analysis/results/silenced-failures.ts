@@ -14,6 +14,7 @@ import { canReach, isAwaited, isDiscarded, isReturned, statementAround, statemen
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { closest, contains, findAll, functionAround, spellingsIn, type Node } from "../syntax/nodes.ts";
 import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import { writtenIn } from "../syntax/wrappers.ts";
 import { refTo, type Frame, type Ref } from "../values/frame.ts";
 import { saysYes, vagueAnswer } from "./answer.ts";
 import { isErrorStatus, statementAfter } from "./claims-of-success.ts";
@@ -123,12 +124,16 @@ function silencing(handler: Handler, effect: KnownOperation): SilencedFailure[] 
   return tellsInData && (isRead || stop !== site) ? [] : [{ ...found, tellsInData }];
 }
 
-/** The statements that follow one at the top of its function, or of a `case` there. */
+/** The statements that follow one at the top of its function, of a `try` there, or of a `case`. */
 function restOfRun(statement: Node): Node[] | undefined {
   const { parent } = statement;
   const siblings: readonly Node[] = (parent && statementsOf(parent)) ?? [];
   const rest = siblings.slice(siblings.indexOf(statement) + 1);
   if (parent === functionAround(statement)?.body) return rest;
+  if (parent?.parent?.type === "TryStatement" && parent.parent.block === parent) {
+    const afterTry = restOfRun(parent.parent);
+    return afterTry && [...rest, ...afterTry];
+  }
   const branch = parent?.type === "BlockStatement" ? parent.parent : parent;
   if (branch?.type !== "SwitchCase") return undefined;
   if (rest.at(-1)?.type !== "BreakStatement") return rest.at(-1)?.type === "ReturnStatement" ? rest : undefined;
@@ -144,7 +149,6 @@ const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
 
 /** Whether a helper that the handler calls is one `try`, and gives no sign of what its `catch` has met. */
 function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TSESTree.CatchClause>): boolean {
-  const { body } = frame.call?.fn ?? {};
   const effects = effectSitesIn(handler, handler.fn).find(({ call }) => call.node === site.node)?.effects ?? [];
   // A queue does not read what a job returns.
   const isJobsEnd = handler.spec.kind === "job" && isReturned(site.node);
@@ -152,8 +156,8 @@ function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TS
     stopsTo(effect, handler.fn).some((stop) => stop.frame === frame && contains(clause.parent.block, stop.node));
   return (
     frame.call?.site.node === site.node &&
-    body?.type === "BlockStatement" &&
-    body.body.at(-1) === clause.parent &&
+    writtenIn(clause) === frame.call.fn &&
+    restOfRun(clause.parent)?.every(onlyLogs) === true &&
     clause.body.body.length > 0 &&
     clause.body.body.every(onlyLogs) &&
     (isDiscarded(site.node) ? isAwaited(site.node) || !frame.call.fn.async : isJobsEnd) &&

@@ -83,7 +83,7 @@ function exitsIn(handler: Handler, fn: Ref<FunctionNode>, earlier: readonly Know
   const sitesBefore = earlierThan(sites, ({ end }) => end.node, fn.node);
   return waysOut(fn).flatMap((node): Exit[] => {
     const exit = refTo(node, fn);
-    const isEnd = node === fn.node.body && node.type === "BlockStatement";
+    const isEnd = node.type === "BlockStatement";
     // Types show that a `switch` whose cases all answer has no other way out.
     if (isEnd && endsInSwitch(node)) return [];
     const before = isEnd

@@ -2,6 +2,7 @@ import type { TSESTree } from "@typescript-eslint/utils";
 import type { Event } from "./graph.ts";
 import { attached } from "../attached.ts";
 import { dominates, followEdge, graphOf, reaches, statementIn, type Graph, type Span } from "./graph.ts";
+import { testMeantBy } from "./named-values.ts";
 import {
   ancestorsOf,
   bodyAround,
@@ -13,7 +14,6 @@ import {
   isSameAccess,
   startOf,
   stringOf,
-  unwrap,
   withWrappers,
   withoutCasts,
 } from "./nodes.ts";
@@ -130,7 +130,7 @@ interface Equality {
 }
 
 function equalityIn(test: Node): Equality | undefined {
-  const node = unwrap(test);
+  const node = testMeantBy(test);
   const value = node.type === "BinaryExpression" && /^===?$/.test(node.operator) ? stringOf(node.right) : undefined;
   return node.type === "BinaryExpression" && value !== undefined ? { subject: node.left, value } : undefined;
 }
@@ -208,14 +208,18 @@ function earlyExits(statement: Node | null): Condition[] {
 }
 
 /** The simple tests whose result follows from the result of the whole. */
-export function provenBy(test: Node, outcome: boolean | undefined): { node: Node; holds: boolean }[] {
-  const node = unwrap(test);
-  if (outcome === undefined) return [];
-  if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome);
+export function provenBy(
+  test: Node,
+  outcome: boolean | undefined,
+  seen = new Set<Node>(),
+): { node: Node; holds: boolean }[] {
+  const node = testMeantBy(test);
+  if (outcome === undefined || seen.size === seen.add(node).size) return [];
+  if (node.type === "UnaryExpression" && node.operator === "!") return provenBy(node.argument, !outcome, seen);
   if (node.type !== "LogicalExpression") return [{ node, holds: outcome }];
-  if (node.operator === (outcome ? "||" : "&&") && onlyGuardsAccess(node)) return provenBy(node.right, outcome);
+  if (node.operator === (outcome ? "||" : "&&") && onlyGuardsAccess(node)) return provenBy(node.right, outcome, seen);
   return node.operator === (outcome ? "&&" : "||")
-    ? [node.left, node.right].flatMap((side) => provenBy(side, outcome))
+    ? [node.left, node.right].flatMap((side) => provenBy(side, outcome, seen))
     : [];
 }
 

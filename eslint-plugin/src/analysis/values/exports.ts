@@ -1,6 +1,6 @@
 import { attached } from "../attached.ts";
 import type { SourceFile } from "../source.ts";
-import { indexOf, namesBoundBy } from "../syntax/file-index.ts";
+import { indexOf, namesBoundBy, type Binding } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -12,6 +12,7 @@ import {
   unwrap,
 } from "../syntax/nodes.ts";
 import type { Node } from "../syntax/nodes.ts";
+import { lookup } from "../syntax/scope.ts";
 
 type Export = { readonly node: Node } | { readonly from: string; readonly name: string | undefined };
 
@@ -30,6 +31,37 @@ export const exportsOf = attached((file: SourceFile): Exports => {
   addCommonJsExports(file, table);
   return table;
 });
+
+/** The names under which other files can have a variable. `default` also stands for the whole of `module.exports`. */
+export const exportedNamesOf = (file: SourceFile, binding: Binding): readonly string[] =>
+  namesByBinding(file).get(binding) ?? [];
+
+const namesByBinding = attached((file: SourceFile): Map<Binding | undefined, string[]> => {
+  const names = new Map<Binding | undefined, string[]>();
+  for (const { name, node } of exportedValuesIn(file)) {
+    const id = isFunction(node) && node.id ? node.id : unwrap(node);
+    const binding = id.type === "Identifier" ? lookup(file, id.name, file.ast) : undefined;
+    names.set(binding, [...(names.get(binding) ?? []), name]);
+  }
+  return names;
+});
+
+/** What the file's own code gives to each name, the members of `module.exports = { … }` included. */
+export function exportedValuesIn(file: SourceFile): { name: string; node: Node }[] {
+  const { named, whole } = exportsOf(file);
+  const membersOf = (value: Node): { name: string; node: Node }[] =>
+    value.type === "ObjectExpression"
+      ? value.properties.flatMap((one) =>
+          one.type === "Property" ? { name: keyName(one) ?? "", node: one.value } : [],
+        )
+      : [{ name: "default", node: value }];
+  return [
+    ...[...named].flatMap(([name, entries]) =>
+      entries.flatMap((one) => ("node" in one ? { name, node: one.node } : [])),
+    ),
+    ...whole.map(unwrap).flatMap(membersOf),
+  ];
+}
 
 function add({ named }: Exports, name: string | undefined, entry: Export): void {
   if (name !== undefined) named.set(name, [...(named.get(name) ?? []), entry]);

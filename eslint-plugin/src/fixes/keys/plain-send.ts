@@ -27,6 +27,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { referencesTo, writesTo } from "../../analysis/syntax/scope.ts";
+import { exportedNamesOf } from "../../analysis/values/exports.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
@@ -113,7 +114,7 @@ export function sendsOnlyInput(handler: Handler, { call }: KnownOperation, leftO
     if (isInput(refTo(access, call), handler)) return true;
     const { declaration, id, kind } = binding;
     if (kind !== "const" || declaration.type !== "VariableDeclarator" || declaration.id !== id) return false;
-    const isShared = declaration.parent.parent.type === "ExportNamedDeclaration";
+    const isShared = exportedNamesOf(file, binding).length > 0;
     if (!declaration.init || !isFixed(declaration.init)) return false;
     return !isObject(declaration.init) || !(isShared || referencesTo(file, binding).some(mayChange));
   }

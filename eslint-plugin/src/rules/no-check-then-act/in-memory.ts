@@ -12,7 +12,7 @@ import {
   waitsBetween,
 } from "../../analysis/decisions/overlap.ts";
 import { isMarker } from "../../analysis/decisions/round-trips.ts";
-import { isOrder, testsIn } from "../../analysis/decisions/uses.ts";
+import { isOrder } from "../../analysis/decisions/uses.ts";
 import { groupedBy } from "../../analysis/grouped.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { SEQUENCE, TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
@@ -24,6 +24,7 @@ import { isInFile, oncePerPlace } from "../../analysis/ownership.ts";
 import type { SourceFile } from "../../analysis/source.ts";
 import { canReach, catchAround, conditionsOn, isAwaited, provenBy } from "../../analysis/syntax/control.ts";
 import { indexOf, returnedBy } from "../../analysis/syntax/file-index.ts";
+import { testsIn } from "../../analysis/syntax/named-values.ts";
 import {
   accessPath,
   awaitsIn,
@@ -210,7 +211,7 @@ function actOf({ fn, change, place, test }: Gap): Site | undefined {
   const isNote = isMarker(change.value);
   const isAllowed = ({ call, end }: Site): boolean =>
     canReach(test, call.node) &&
-    conditionsOn(call.node, fn.node).some((condition) => contains(condition.test, test)) &&
+    conditionsOn(call.node, fn.node).some((condition) => testsIn(condition.test).includes(test)) &&
     (canReach(end.node, place) ? isAwaited(end.node) : (isLimit || isNote) && canReach(place, call.node));
   return sitesIn(fn).find((site) => isAllowed(site) && site.operations.some((one) => counts(site, one)));
 }

@@ -1,3 +1,4 @@
+import { handlerFunction } from "../../analysis/handlers/declared.ts";
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { ANSWERS_REQUEST, ENDS_STREAM, STARTS_STREAM } from "../../analysis/heuristics/host-loop.ts";
 import { asCalled } from "../../analysis/links/as-called.ts";
@@ -13,8 +14,10 @@ import {
   functionAround,
   isFunction,
   stringOf,
+  type Node,
 } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode } from "../../analysis/syntax/nodes.ts";
+import { exportedValuesIn } from "../../analysis/values/exports.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { SERVERLESS_FILE } from "../../catalog/platform.ts";
 
@@ -65,7 +68,9 @@ export function owesAnswer(body: Ref<Body>): boolean {
 /** Whether a serverless platform calls the function. */
 export function endsRequest({ node, frame }: Ref<Body>): boolean {
   if (!isFunction(node) || !node.async) return false;
-  if (node.parent.type === "ExportDefaultDeclaration" && SERVERLESS_FILE.test(frame.file.path)) return true;
+  const isDefault = (one: { name: string; node: Node }): boolean =>
+    one.name === "default" && handlerFunction({ node: one.node, frame })?.node === node;
+  if (SERVERLESS_FILE.test(frame.file.path) && exportedValuesIn(frame.file).some(isDefault)) return true;
   const name = declaredName(node) ?? "";
   const isWorker = name === "fetch" && node.parent.type === "Property" && node.params.length > 1;
   const [first] = frame.file.ast.body;

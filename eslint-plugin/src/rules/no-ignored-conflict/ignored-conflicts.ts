@@ -18,17 +18,21 @@ import { guardedChanges } from "../../analysis/operations/written.ts";
 import { canReach, catchAround, conditionsOn, isDiscarded, isLetGo } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import {
+  argumentsOf,
   calleeName,
   contains,
   endOf,
+  isCall,
   isFunction,
   propertyNamed,
+  receiverOf,
   spells,
   startOf,
   unwrap,
 } from "../../analysis/syntax/nodes.ts";
 import type { Body, CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import { constantString } from "../../analysis/values/resolve.ts";
 import { MAY_BE_CONDITIONAL, MAY_WRITE } from "../../catalog/queries.ts";
 import { quietConditionOf, silenceOf, type Condition } from "./conditions.ts";
 import { ALL_TELLS, resultUseOf } from "./result-use.ts";
@@ -68,7 +72,13 @@ function conditionalWriters(frame: Frame): DecidingFunction[] {
   };
   return entriesIn(frame).flatMap(({ body, handler }) => {
     const calls = handler || !isFunction(body.node) ? [] : callsIn(body).filter(mayWrite);
-    if (calls.length === 0 || !spells(body.node, MAY_BE_CONDITIONAL)) return [];
+    const textsGiven = (call: CallNode): string[] =>
+      [call, receiverOf(call)]
+        .filter(isCall)
+        .flatMap((one) => argumentsOf(one).map((node) => constantString(refTo(node, body)) ?? ""));
+    const isConditional = (text: string): boolean => MAY_BE_CONDITIONAL.test(text);
+    if (calls.length === 0 || !(spells(body.node, MAY_BE_CONDITIONAL) || calls.flatMap(textsGiven).some(isConditional)))
+      return [];
     const writes = calls.flatMap((call) => operationOf(refTo(call, body)) ?? []).filter(isWrite);
     return writes.some((write) => isIgnoredAt(write) && quietConditionOf(body, write)) ? { body, handler } : [];
   });

@@ -16,6 +16,7 @@ import { effectSitesIn, lastStopIn } from "../../analysis/results/effects.ts";
 import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { followsFailure, waysOut } from "../../analysis/results/ways-out.ts";
 import { canReach, catchAround, isAwaited, isDiscarded, statementAround } from "../../analysis/syntax/control.ts";
+import { answerMeantBy } from "../../analysis/syntax/named-values.ts";
 import {
   calleeName,
   closest,
@@ -133,7 +134,7 @@ function exitsOf(helper: Ref<FunctionNode>, depth = 0): Ref[] {
 
 /** The object that `ok(value)` or `err(reason)` makes. */
 function shapeOf(exit: Ref): Node {
-  const node = unwrap(exit.node);
+  const node = answerMeantBy(exit.node);
   return (isCall(node) ? soleExpression(exit)?.node : undefined) ?? node;
 }
 

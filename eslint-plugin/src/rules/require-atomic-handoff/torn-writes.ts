@@ -13,6 +13,7 @@ import { oncePerPlace, showsInOtherFile } from "../../analysis/ownership.ts";
 import { lastStopIn } from "../../analysis/results/effects.ts";
 import type { SourceFile } from "../../analysis/source.ts";
 import { catchAround, conditionsOn, provenBy, type Condition } from "../../analysis/syntax/control.ts";
+import { testsIn } from "../../analysis/syntax/named-values.ts";
 import {
   argumentsOf,
   bodyAround,
@@ -109,7 +110,8 @@ function startsMissingFile(write: KnownOperation): boolean {
   const isConstant = payloadOf(write)
     .flatMap(withoutEncoding)
     .every((value) => variablesIn(value.node).length === 0);
-  const asksIfThere = ({ test, encloses }: Condition): boolean => encloses && spells(test, ASKS_IF_THERE);
+  const asksIfThere = ({ test, encloses }: Condition): boolean =>
+    encloses && testsIn(test).some((one) => spells(one, ASKS_IF_THERE));
   if (isConstant && (catchAround(node, fn) || conditionsOn(node, fn).some(asksIfThere))) return true;
   return routeTo(write.call).some(passesMissingFile);
 }

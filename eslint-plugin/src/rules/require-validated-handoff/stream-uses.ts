@@ -15,6 +15,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, isReassigned, referencesTo } from "../../analysis/syntax/scope.ts";
+import { exportedNamesOf } from "../../analysis/values/exports.ts";
 import type { Ref } from "../../analysis/values/frame.ts";
 import { isCallStep, namesIn } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
@@ -58,7 +59,7 @@ function follower(file: SourceFile, listener: Node): (node: Node, members: reado
     }
     const binding = pattern.type === "Identifier" ? bindingOf(file, pattern) : undefined;
     if (!binding || isReassigned(file, binding)) return ["escapes"];
-    const isExported = binding.declaration.parent?.parent?.type === "ExportNamedDeclaration";
+    const isExported = exportedNamesOf(file, binding).length > 0;
     const uses = referencesTo(file, binding).flatMap((reference) => follow(reference, members));
     return isExported ? [...uses, "escapes"] : uses;
   }
