@@ -4,6 +4,9 @@
 export const READ_VERB =
   /^(get|list|search|read|fetch|find|query|lookup|look|describe|count|check|show|view|retrieve|browse|inspect|analy[sz]e|preview|validate|verify|calculate|estimate|simulate|explain|summari[sz]e|ask|scrape|crawl|extract|translate|ping|whoami|think)$/;
 
+/** One that reads or sends, by whom it is put to: `ask`, but not `task`. */
+export const ASKS = /^asks?$/;
+
 /** Words that only start like a read, unless a question follows: `check in a guest`, `ask the team to call`, but not `check in stock`. */
 export const ONLY_SOUNDS_LIKE_READING =
   /^(looks? after|gets? rid|checks? (in|out|off)|asks? (the |an? |our )?\w+ to)\b(?! (stock|of (stock|office))\b|.*\b(if|whether|status|times?)\b)/;

@@ -17,7 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
-import { enter, refTo, remembered, type Ref } from "../values/frame.ts";
+import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { isByCall, type CallSite } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { importsOf, membersNamed } from "./mentions.ts";
@@ -28,6 +28,12 @@ type Callable = Ref<FunctionNode | ClassNode>;
 
 /** The calls in the package that may run a function. It follows the function's value forward, as `resolve` goes back. */
 export const callSitesOf = (fn: Ref<FunctionNode>): CallSite[] => flowOf(fn).sites;
+
+/** Whether each helper on the way to a call serves this way alone. */
+export const hasOneCaller = ({ frame }: Ref): boolean =>
+  callersOf(frame).every(
+    ({ call, ...own }) => !call || callSitesOf({ node: call.fn, frame: fileFrame(own.world, own.file) }).length <= 1,
+  );
 
 /** The calls that are given a function as their first argument, such as `tools.forEach(register)`. */
 export const callsGiven = (fn: Ref<FunctionNode>): Ref<CallNode>[] => flowOf(fn).given;

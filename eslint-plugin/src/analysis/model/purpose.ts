@@ -6,7 +6,8 @@ import { handlersIn } from "../handlers/find.ts";
 import { definedValues, type Handler } from "../handlers/handler.ts";
 import { BOOKS, SAYS_IT_SPENDS, harmOfAction, type Harm } from "../heuristics/harm.ts";
 import { BEFORE_THE_VERB, NAMED_AFTER_FACTORY, RUNS_ANY_COMMAND } from "../heuristics/tools.ts";
-import { ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "../heuristics/verbs.ts";
+import { ASKS, ONLY_SOUNDS_LIKE_READING, READ_VERB, WRITE_VERB } from "../heuristics/verbs.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { argumentsOf, callOn, declaredName, functionAround, isTrue } from "../syntax/nodes.ts";
 import { fileFrame, refTo, type Ref } from "../values/frame.ts";
 import { piecesOf } from "../values/text.ts";
@@ -26,7 +27,7 @@ function purposeOf(handler: Handler, branch: string | undefined): Purpose {
   const hints = [...definedValues(handler, "annotations", "readOnlyHint"), ...definedValues(handler, "readOnlyHint")];
   if (hints.some(({ node }) => isTrue(node))) return "reads";
   const isDestructive = definedValues(handler, "annotations", "destructiveHint").some(({ node }) => isTrue(node));
-  if (isDestructive && branch === undefined) return "writes";
+  if (branch === undefined && (isDestructive || asksPerson(handler))) return "writes";
   // Among the actions of a tool that only looks, `book` is a noun.
   if (branch && BOOKS.test(branch) && purposeByDescription(handler) === "reads") return "reads";
   for (const name of [branch, ownName(handler)]) {
@@ -42,6 +43,12 @@ function purposeOf(handler: Handler, branch: string | undefined): Purpose {
   }
   return purposeByDescription(handler);
 }
+
+/** To ask a database or a model is to read. A tool that does its asking by a message has sent one. */
+const asksPerson = (handler: Handler): boolean =>
+  [ownName(handler) ?? "", openingOf(handler)].some((text) => ASKS.test(wordsIn(text)[0] ?? "")) &&
+  operationsIn(handler.fn).every(({ does }) => does !== "model") &&
+  operationsIn(handler.fn).some(({ known }) => known?.spec.consequence === "message");
 
 /** The start of a tool's description, from its verb on. */
 function openingOf(handler: Handler): string {
@@ -68,6 +75,7 @@ function describingArgument({ declaration }: Handler): Ref | undefined {
 export function statedHarm(handler: Handler, ref: Ref): Harm | "none" | undefined {
   if (handler.spec.kind !== "tool") return undefined;
   const [branch, own = ""] = [branchAt(handler, ref)?.name, ownName(handler)];
+  if (!branch && asksPerson(handler)) return "message";
   // The `create` of a tool `orders` is named by both.
   const byName = branch
     ? (harmOfAction(branch, true) ?? harmOfAction(`${branch} ${own}`, true))

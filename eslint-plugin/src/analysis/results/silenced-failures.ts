@@ -147,20 +147,28 @@ const isSaidToBeOptional = ({ node, frame }: Ref<TSESTree.CatchClause>): boolean
 const isCalledAsStep = ({ spec, fn }: Handler): boolean =>
   spec.kind === "step" || spellingsIn(fn.node).includes("use step");
 
-/** Whether a helper that the handler calls is one `try`, and gives no sign of what its `catch` has met. */
+/** Whether a helper on the handler's way ends in a `try`, and gives no sign of what its `catch` has met. */
 function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TSESTree.CatchClause>): boolean {
+  if (!frame.call) return false;
+  const { fn, site: call } = frame.call;
   const effects = effectSitesIn(handler, handler.fn).find(({ call }) => call.node === site.node)?.effects ?? [];
   // A queue does not read what a job returns.
-  const isJobsEnd = handler.spec.kind === "job" && isReturned(site.node);
+  const isJobsEnd = handler.spec.kind === "job" && isReturned(call.node) && isReturned(site.node);
+  // A service between the two may look again, unless this is the last that it waits for.
+  const isLastOfService = (): boolean =>
+    call.frame.call?.site.node === site.node &&
+    !callsIn({ node: call.frame.call.fn, frame: call.frame }).some(
+      (one) => one !== call.node && isAwaited(one) && canReach(call.node, one),
+    );
   const isInside = (effect: KnownOperation): boolean =>
     stopsTo(effect, handler.fn).some((stop) => stop.frame === frame && contains(clause.parent.block, stop.node));
   return (
-    frame.call?.site.node === site.node &&
-    writtenIn(clause) === frame.call.fn &&
+    (call.node === site.node || isLastOfService()) &&
+    writtenIn(clause) === fn &&
     restOfRun(clause.parent)?.every(onlyLogs) === true &&
     clause.body.body.length > 0 &&
     clause.body.body.every(onlyLogs) &&
-    (isDiscarded(site.node) ? isAwaited(site.node) || !frame.call.fn.async : isJobsEnd) &&
+    (isDiscarded(call.node) ? isAwaited(call.node) || !fn.async : isJobsEnd) &&
     effects.every(isInside)
   );
 }

@@ -1,10 +1,13 @@
 import type { CallOutcomeFacts } from "../outcome-facts.ts";
 import type { Sdk } from "../types.ts";
 
-/** A `validateStatus` that accepts every status switches the throw off. */
+/** A `validateStatus` that accepts refusals, as `status < 500` does, switches the throw off. */
 const lenientWith = (...at: string[]): CallOutcomeFacts => ({
   failsIn: ["status", "statusText"],
-  resolvesIf: { at: at.map((options) => `${options}.validateStatus`), is: /^(null|.*=>\s*true)$/ },
+  resolvesIf: {
+    at: at.map((options) => `${options}.validateStatus`),
+    is: /^(null|.*=>\s*true)$|<=?\s*(4[1-9]\d|[5-9]\d\d)\b/,
+  },
 });
 
 export const axios: Sdk = {

@@ -1,3 +1,5 @@
+import type { Act } from "../../analysis/decisions/uses.ts";
+import { hasOneCaller } from "../../analysis/links/call-sites.ts";
 import { framesWith } from "../../analysis/links/mentions.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { isRead, isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
@@ -8,6 +10,8 @@ import { namedLike } from "../../analysis/results/outward.ts";
 import { TOUCHED } from "../../analysis/heuristics/records.ts";
 import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { indexOf } from "../../analysis/syntax/file-index.ts";
+import type { Body } from "../../analysis/syntax/nodes.ts";
+import type { Ref } from "../../analysis/values/frame.ts";
 import { bodyAround } from "../keys/turns.ts";
 
 const MAX_FILES = 200;
@@ -33,3 +37,7 @@ export function hasBlindWriter(write: KnownOperation): boolean {
     .filter((other) => isOnTable(other) && setsColumn(other) && !isProtectedBy(other, "lock"))
     .some((other) => !operationsIn(bodyAround(other.call)).filter(isRead).some(isOnTable));
 }
+
+/** A write that is reported from another file can be repaired where it is, if no other caller comes that way. */
+export const canRepairAt = (reported: Ref, { site }: Act, body: Ref<Body>): boolean =>
+  (reported === site.call && body.frame.file === reported.frame.file) || hasOneCaller(site.call);

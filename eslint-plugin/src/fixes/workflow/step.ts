@@ -1,3 +1,4 @@
+import type { TSESTree } from "@typescript-eslint/utils";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { outerCallsAround } from "../../analysis/handlers/outer-calls.ts";
 import { SECRET_PATH } from "../../analysis/heuristics/fields.ts";
@@ -22,10 +23,13 @@ import {
   contains,
   declaredName,
   isCall,
+  isFunction,
   spells,
   type CallNode,
+  type FunctionNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
+import { bindingOf } from "../../analysis/syntax/scope.ts";
 import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn } from "../../analysis/values/origin.ts";
 import { accessesIn, holds, wrapInCallback } from "../edit/callback.ts";
@@ -90,7 +94,7 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
   need(!sendsFreshValue(site, handler, leftOut) && !goesToFreshAddress(operation), "freshValue");
   const keyAt = (place: Ref): string =>
     place.frame === site.frame ? name : `${from.at(place).imported("stepKey", place.node)}()`;
-  for (const old of replaced) if (from.isFirst("key", old.node)) from.at(old).replace(old.node, keyAt(old));
+  for (const old of replaced) if (from.isFirst("key", old.node)) replaceKey(from.at(old), old, keyAt(old));
   if (!isOnOwnStore(operation) && isProtectedBy(operation, "transaction")) rewrite.risks.add(IN_TRANSACTION);
   const present = stepKeyOf(operation);
   const keyed = replaced[0] ?? present ?? addKey(from, operation, keyAt);
@@ -212,9 +216,31 @@ function oldKeyAt(use: KeyUse, site: Ref<CallNode>): Ref {
     frame === site.frame ? contains(site.node, node) && node !== site.node : frame.depth > site.frame.depth;
   need((keySlotOf(use.operation as KnownOperation)?.maxLength ?? KEY_LENGTH) >= KEY_LENGTH, "noSlot");
   // A key that code supplies still wins over one that was only made up in its place.
-  const old = isFallback(use) ? use.site : use.slot;
+  const old = isFallback(use) && !defaultOf(use.slot) ? use.site : use.slot;
   need(isInside(old) && use.is !== "model" && use.is !== "default", "sharedKey");
   const isAlsoId = (node: Node): boolean => mentionsOfVariable(old.frame.file, node).length > 1;
-  need(!isAlsoId(old.node) && rootBinding(old.frame.file, old.node)?.kind !== "parameter", "keyIsId");
+  const isGiven =
+    rootBinding(old.frame.file, old.node)?.kind === "parameter" && defaultOf(old)?.right !== use.site.node;
+  need(!isAlsoId(old.node) && !isGiven, "keyIsId");
   return old;
+}
+
+/** The `key = randomUUID()` among the parameters, for a use of `key`. */
+function defaultOf({ node, frame }: Ref): TSESTree.AssignmentPattern | undefined {
+  const { parent } = (node.type === "Identifier" ? bindingOf(frame.file, node)?.id : undefined) ?? {};
+  return parent?.type === "AssignmentPattern" && isFunction(parent.parent) ? parent : undefined;
+}
+
+/** A default is made before the step starts. So it goes, and the step's key stands in where the caller gives none. */
+function replaceKey(rewrite: Rewrite, old: Ref, key: string): void {
+  const pattern = defaultOf(old);
+  if (!pattern) return rewrite.replace(old.node, key);
+  const { params } = pattern.parent as FunctionNode;
+  const name = rewrite.source(old.node);
+  const { isTypeScript } = rewrite.style;
+  const type = params.slice(params.indexOf(pattern)).every((one) => one.type === "AssignmentPattern")
+    ? "?: string"
+    : ": string | undefined";
+  rewrite.replace(pattern, isTypeScript ? name + type : name);
+  rewrite.replace(old.node, `${name} ?? ${key}`);
 }

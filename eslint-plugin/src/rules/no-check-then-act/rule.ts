@@ -3,6 +3,7 @@ import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
 import { holdLock } from "../../fixes/decisions/hold-lock.ts";
+import { canRepairAt } from "../../fixes/decisions/other-writers.ts";
 import { offer } from "../../fixes/fix.ts";
 import { REFUSALS, refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote, quoteCode } from "../chain.ts";
@@ -84,8 +85,8 @@ function findingFor(race: Race): Finding {
       const atWrite =
         pause?.site === mark.site
           ? refuse("pauseInHelper")
-          : race.at === mark.site.call && body.frame.file === place.file
-            ? protectCheck(race)
+          : canRepairAt(race.at, mark, body)
+            ? protectCheck({ ...race, at: mark.site.call })
             : refuse("otherFile");
       const locked = holdLock(race.at.frame, race);
       // The lock changes no answer, so it is the safe one of the two.

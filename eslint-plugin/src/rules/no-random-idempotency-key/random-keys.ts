@@ -10,16 +10,25 @@ import {
   writesInside,
 } from "../../analysis/keys/runtime-calls.ts";
 import { sentKeysOf } from "../../analysis/keys/slots.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isRead, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf, type KeyValue } from "../../analysis/operations/parts.ts";
 import { isInFile, showsInOtherFile } from "../../analysis/ownership.ts";
-import { contains, functionAround, startOf, type CallNode, type Node } from "../../analysis/syntax/nodes.ts";
-import { callersOf, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
+import {
+  contains,
+  functionAround,
+  isCall,
+  isFunction,
+  startOf,
+  type CallNode,
+  type Node,
+} from "../../analysis/syntax/nodes.ts";
+import { callersOf, enter, refTo, remembered, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { operationsToCheck } from "../../analysis/keys/candidates.ts";
-import { callsIn } from "../../analysis/values/origin.ts";
+import { callsIn, type CallSite } from "../../analysis/values/origin.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { keyHeadersIn } from "./headers.ts";
-import { unstableIn } from "../../analysis/keys/instability.ts";
+import { isFallback, unstableIn } from "../../analysis/keys/instability.ts";
 import { differsOnRetry, type KeyUse } from "../../analysis/keys/repetition.ts";
 
 export interface RandomKey {
@@ -95,5 +104,21 @@ function usesOf(entry: Entry, { value: slot, needsRepeat }: KeyValue, operation:
       return site ? [{ ...unstable, entry, slot, operation, site }] : [];
     })
     .find((candidate) => differsOnRetry(candidate, needsRepeat));
-  return use ? [use] : [];
+  return use && !isAlwaysGiven(use) ? [use] : [];
+}
+
+/** A helper's fallback, which no caller in the program leaves it to use. */
+function isAlwaysGiven(use: KeyUse): boolean {
+  const { slot, entry, source } = use;
+  const { node: fn, frame } = entry.body;
+  if (entry.handler || !isFallback(use) || !isFunction(fn) || slot.frame !== frame) return false;
+  const sites = frame.world.project.isLibrary(frame.file.path) ? [] : callSitesOf({ node: fn, frame });
+  const givesKey = (site: CallSite): boolean => {
+    const inner = isCall(site.node) ? enter({ node: fn, frame }, refTo(site.node, site)) : undefined;
+    return (
+      !!inner &&
+      unstableIn({ node: slot.node, frame: inner }, undefined).every((one) => one.source.node !== source.node)
+    );
+  };
+  return sites.length > 0 && sites.every(givesKey);
 }

@@ -1,7 +1,7 @@
 import { toolNameAt } from "../../analysis/handlers/branches.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { startsOf } from "../../analysis/keys/starts.ts";
-import { callSitesOf } from "../../analysis/links/call-sites.ts";
+import { hasOneCaller } from "../../analysis/links/call-sites.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
@@ -12,7 +12,7 @@ import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unr
 import { isReturned } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
 import { calleeName, contains, functionAround, startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
-import { callersOf, fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
+import { fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { offer, orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
 import { refuse } from "../../fixes/refusals.ts";
@@ -20,6 +20,7 @@ import { answerInData } from "../../fixes/results/answer-in-data.ts";
 import { checkResult, throwToRelying } from "../../fixes/results/check-result.ts";
 import { flagFailure, rethrow, takesData } from "../../fixes/results/flag-failure.ts";
 import { comesTooLateToThrow, mayEndProcess, onlyGoesWithWork } from "../../fixes/results/late-throw.ts";
+import { throughGuards } from "../../fixes/results/outcome.ts";
 import { callsDownTo, chain, describeHandler, link, quote } from "../chain.ts";
 import { wanted, type Finding, type Rule } from "../rule.ts";
 import { emptiedArgumentsIn, type EmptiedArguments } from "./emptied-arguments.ts";
@@ -216,7 +217,7 @@ function unread(failure: UnreadFailure): Finding {
     repair() {
       if (operation.call.frame.file === place.file || (member === "error" && hasOneCaller(operation.call)))
         return checkResult(failure);
-      const call = sign.kind === "status" ? takerOfResponse(operation.end) : operation.end;
+      const call = takerOfResponse(operation.end);
       const isOwn = call !== operation.end && hasOneCaller(call);
       return isOwn
         ? checkResult({ ...failure, operation: { ...operation, call, end: call } })
@@ -228,7 +229,8 @@ function unread(failure: UnreadFailure): Finding {
 /** A request function hands each response on, so it is for its caller to check. */
 function takerOfResponse(call: Ref<CallNode>): Ref<CallNode> {
   const helper = call.frame.call;
-  const handsOn = helper && isReturned(call.node) && functionAround(call.node) === helper.fn;
+  const node = throughGuards(call.node);
+  const handsOn = helper && isReturned(node) && functionAround(node) === helper.fn;
   return handsOn && returnedBy(call.frame.file, helper.fn).length === 1 ? takerOfResponse(helper.site) : call;
 }
 
@@ -297,9 +299,3 @@ function checkInSharedHelper(failure: UnreadFailure): Repair {
     repair,
   );
 }
-
-/** Whether each helper on the way to a call serves this way alone. */
-const hasOneCaller = ({ frame }: Ref): boolean =>
-  callersOf(frame).every(
-    ({ call, ...own }) => !call || callSitesOf({ node: call.fn, frame: fileFrame(own.world, own.file) }).length <= 1,
-  );

@@ -5,6 +5,7 @@ import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { dottedCalleeName } from "../../analysis/syntax/nodes.ts";
 import { placeOf, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
+import { canRepairAt } from "../../fixes/decisions/other-writers.ts";
 import { refuse } from "../../fixes/refusals.ts";
 import { chain, link, quote } from "../chain.ts";
 import { describeInput, linksFrom, linksFromCaller, linksTo, nameOf } from "../decision-words.ts";
@@ -63,7 +64,6 @@ function findingFor(decision: StaleDecision): Finding {
   const place = placeOf(decision.at);
   const pause = inputs.find((input) => input.pause)?.pause;
   const hasFreshVersion = inputs.some((input) => input.hasFreshVersion);
-  const isFixable = decision.at === act.site.call && body.frame.file === place.file;
   return {
     messageId: hasFreshVersion ? "freshVersion" : pause ? "acrossPause" : "readModifyWrite",
     consequence: consequenceOf(act.operation, handler),
@@ -85,8 +85,8 @@ function findingFor(decision: StaleDecision): Finding {
         decision,
         pause?.site === act.site
           ? refuse("pauseInHelper")
-          : isFixable
-            ? protectDecision(decision)
+          : canRepairAt(decision.at, act, body)
+            ? protectDecision({ ...decision, at: act.site.call })
             : refuse("otherFile"),
       ),
   };
