@@ -202,3 +202,59 @@ export async function mailStaff() {
     assert.doesNotMatch(changed["mail.ts"], /result\.error/);
   });
 });
+
+describe("a repair does not depend on the code's layout", () => {
+  const CHARGE = "await stripe.charges.create({ amount: job.data.cents })";
+  const repaired = (text) => repairedWhole(withClients({ "worker.ts": text }));
+
+  it("closes a step before its job, where no semicolon lies between", () => {
+    const { text, left } = repaired(`import { Worker } from "bullmq"
+async function work(job) {
+  ${CHARGE}
+}
+new Worker("work", work)
+`);
+    assertHolds(text, "guardJob(", "guardStep(");
+    assert.deepEqual(left, []);
+  });
+
+  it("guards a job that returns its promise and is not async", () => {
+    const { text } = repaired(`import { Worker } from "bullmq";
+const pay = async (job) => ${CHARGE};
+new Worker("work", (job) => {
+  return pay(job);
+});
+`);
+    assertHolds(text, "guardJob([job.queueQualifiedName, job.id, job.timestamp], () => { return pay(job); })");
+  });
+
+  it("keys a request whose headers are made above it", () => {
+    const { text, left } = repaired(
+      worker(
+        "await order(job.data.sku);",
+        `async function order(sku) {
+  const headers = { "Idempotency-Key": crypto.randomUUID() };
+  const reply = await fetch("https://shop.test/orders", { method: "POST", headers, body: sku });
+  if (!reply.ok) throw new Error("Refused");
+}`,
+      ),
+    );
+    assertHolds(text, '{ "Idempotency-Key": stepKey() }', "keyed: true }, () => order(job.data.sku)");
+    assert.deepEqual(left, []);
+  });
+
+  const LIMIT = `const { rows } = await pool.query("SELECT count(*) AS n FROM seats WHERE team = $1", [job.data.team]);
+    if (rows[0].n >= 5) return;
+    await pool.query("INSERT INTO seats (team) VALUES ($1)", [job.data.team]);`;
+  const places = {
+    "a try": `try {\n    ${LIMIT}\n  } catch (error) {\n    console.error(error);\n    throw error;\n  }`,
+    "an else": `if (!job.data.team) {\n    console.warn("No team");\n  } else {\n    ${LIMIT}\n  }`,
+  };
+  for (const [place, body] of Object.entries(places)) {
+    it(`holds a lock in ${place} that ends its function`, () =>
+      assertHolds(repaired(worker(body)).text, "return await withLock(`seats:${job.data.team}`"));
+
+    it(`holds none in ${place} that more code follows, which its return would then reach`, () =>
+      assert.doesNotMatch(repaired(worker(`${body}\n  await job.log("Seated");`)).text, /withLock/));
+  }
+});

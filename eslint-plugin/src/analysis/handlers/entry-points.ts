@@ -20,7 +20,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT } from "../syntax/scope.ts";
-import { exportsOf } from "../values/exports.ts";
+import { exportedValuesIn } from "../values/exports.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { select } from "../values/resolve.ts";
 import { bareHandler, handlerFunction } from "./declared.ts";
@@ -54,7 +54,7 @@ function decoratedWebhook(fn: Ref<FunctionNode>): Handler[] {
 
 function webhooksIn(frame: Frame, functions: readonly Ref<FunctionNode>[]): Handler[] {
   const isRoute = (name = ""): boolean => /^(GET|POST|handler)$/.test(name);
-  const hasRoute = [...exportsOf(frame.file).named.keys()].some(isRoute);
+  const hasRoute = exportedValuesIn(frame.file).some(({ name }) => isRoute(name));
   const verifies = hasRoute && VERIFIES_SENDER.test(codeOf(frame.file));
   const exported = (hasRoute ? exportedFunctionsIn(frame) : []).filter(
     ({ fn, name }) => isRoute(name) && (verifies || (name === "POST" && withDelegate(fn).some(picksByEventType))),

@@ -17,6 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
+import { exportedNamesOf } from "../values/exports.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { isByCall, type CallSite } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
@@ -99,10 +100,6 @@ class Flow {
       case "ConditionalExpression":
       case "LogicalExpression":
         return this.follow(holder);
-      case "ExportSpecifier": {
-        const name = keyName({ key: node.exported, computed: false });
-        return this.followExport(holder, name === "default" ? undefined : name);
-      }
       case "ExportDefaultDeclaration":
         return this.followExport(holder);
       case "ClassDeclaration":
@@ -115,10 +112,8 @@ class Flow {
     const binding = node.type === "Identifier" ? bindingOf(frame.file, node) : undefined;
     if (!binding) return;
     for (const mention of referencesTo(frame.file, binding)) this.follow({ node: mention, frame });
-    const { declaration } = binding;
-    const statement = declaration.type === "VariableDeclarator" ? declaration.parent : declaration;
-    if (binding.kind !== "parameter" && statement.parent?.type === "ExportNamedDeclaration")
-      this.followExport({ node, frame }, binding.id.name);
+    for (const name of exportedNamesOf(frame.file, binding))
+      this.followExport({ node, frame }, name === "default" ? undefined : name);
   }
 
   /** With no name, the default export. */

@@ -17,6 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { ELEMENT, originalNames, spelledName } from "../syntax/scope.ts";
+import { wrapperRunning } from "../syntax/wrappers.ts";
 import { followClass, followMember, followThis } from "./classes.ts";
 import { followCollection } from "./collections.ts";
 import { decoratedMethodsNamedBy } from "./decorators.ts";
@@ -192,7 +193,9 @@ function followArray(
 function followFunction(search: Search, fn: Ref<FunctionNode>, path: Path, trail: Trail): Origin[] {
   const [step, rest] = [path[0], path.slice(1)];
   // `ReturnType<typeof f>` stands for the result of any call.
-  const frame = isCallStep(step) ? enter(fn, step) : step === INSTANCE ? fn.frame : undefined;
+  // A wrapper's callback is a part of the function that it is written in.
+  const isInPlace = step === INSTANCE || (isCallStep(step) && fn.node.params.length === 0 && wrapperRunning(fn.node));
+  const frame = isInPlace ? fn.frame : isCallStep(step) ? enter(fn, step) : undefined;
   if (!frame) return [{ kind: "opaque", name: "", path, trail }];
   const origins = followEach(search, returnedBy(frame.file, fn.node), (node) =>
     search.follow({ node, frame }, rest, trail),

@@ -25,6 +25,7 @@ import {
   endOf,
   findAll,
   functionAround,
+  isFunction,
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -80,7 +81,7 @@ const isBackoff = ({ does, call }: Operation): boolean =>
   does === "wait" && routeTo(call).some(({ node }) => closest(node, isRetryLoop, functionAround(node)));
 
 /** From the read to the last act. If later code needs what they declare, or they leave the function, then to its end. */
-function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: Node[]; isTail: boolean } {
+function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: readonly Node[]; isTail: boolean } {
   const nodes = [read, mark, ...(effect ? [effect] : [])].map(({ site }) => site.call.node);
   const fn = functionAround(read.site.call.node);
   const block = ancestorsOf(read.site.call.node, fn).find(
@@ -108,9 +109,10 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: N
     !isUsedOutside(span) && !assignsOutside(span) && fragileAccesses(rewrite, span).length === 0;
   if (isMovable(tight) && !tight.some((one) => holds(one, /^(Return|Break|Continue)Statement$/)))
     return { statements: tight, isTail: false };
-  const last = all.at(-1);
-  const endsFunction = block === fn.body || last?.type === "ReturnStatement";
-  const statements = [all.slice(start), [...all]].find(isMovable);
+  const endsFunction = all.at(-1)?.type === "ReturnStatement" || isLastInFunction(block);
+  // What an outer test has narrowed stays so only if that test moves along.
+  const spans = [all.slice(start), all, ...(isLastInFunction(block) ? [statementsOf(fn.body) ?? []] : [])];
+  const statements = spans.find(isMovable);
   need(endsFunction && statements && statements.flatMap(jumpsOutOf).length === 0, "complexTest");
   // A lock that stays on through the work that it admits turns a limit of several into a limit of one.
   need(all.slice(end).flatMap(awaitsIn).length <= MAX_WAITS_AFTER, "lockAroundWait");
@@ -118,6 +120,15 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: N
 }
 
 const MAX_WAITS_AFTER = 4;
+
+/** Whether nothing but a `finally` runs once this code has come to its end. */
+function isLastInFunction(code: Node): boolean {
+  const { parent } = code;
+  if (!parent || isFunction(parent)) return true;
+  if (parent.type === "BlockStatement") return parent.body.at(-1) === code && isLastInFunction(parent);
+  const isBranch = parent.type === "IfStatement" || (parent.type === "TryStatement" && parent.block === code);
+  return isBranch && isLastInFunction(parent);
+}
 
 const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);

@@ -74,7 +74,7 @@ export class Rewrite {
   readonly needs = new Set<string>();
   /** What a step on the way has had to assume. */
   readonly risks = new Set<string>();
-  private readonly edits: TextEdit[] = [];
+  private readonly edits: Edit[] = [];
   private readonly dropped: Node[] = [];
   private readonly imports = new Map<string, Map<string, string>>();
   private readonly typeNames = new Set<string>();
@@ -167,6 +167,11 @@ export class Rewrite {
 
   insert(at: number, text: string): void {
     this.edits.push({ start: at, end: at, text });
+  }
+
+  /** Ends a block that this fix opens at `opening`. With no semicolons, a call in the block may end at the same place. */
+  close(opening: number, at: number, text: string): void {
+    this.edits.push({ start: at, end: at, text, opening });
   }
 
   /** Replaces code that has been copied elsewhere, comments and all. */
@@ -386,4 +391,13 @@ function partsFromDirective({ text }: SourceFile, edit: TextEdit): boolean {
 }
 
 /** Insertions at one place keep the order in which they were made. */
-const inOrder = (edits: TextEdit[]): TextEdit[] => edits.sort((a, b) => a.start - b.start || a.end - b.end);
+interface Edit extends TextEdit {
+  /** Where the block starts that this edit closes. */
+  readonly opening?: number;
+}
+
+/** At one place, blocks are closed last, from the inside out. */
+const inOrder = (edits: Edit[]): TextEdit[] =>
+  edits
+    .sort((a, b) => a.start - b.start || a.end - b.end || (b.opening ?? b.end + 1) - (a.opening ?? a.end + 1))
+    .map(({ start, end, text }) => ({ start, end, text }));

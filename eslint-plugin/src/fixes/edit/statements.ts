@@ -56,7 +56,7 @@ export function wrapStatements(rewrite: Rewrite, statements: readonly Node[], he
   const [start, end] = [startOf(first) - above.length, endOfQuietLine(rewrite.file.text, endOf(last)) ?? endOf(last)];
   rewrite.insert(start, `${head}{${outer}${indent}`);
   rewrite.indent(start, end);
-  rewrite.insert(end, `${outer}})${semicolon}`);
+  rewrite.close(start, end, `${outer}})${semicolon}`);
 }
 
 type Jump = TSESTree.BreakStatement | TSESTree.ContinueStatement;

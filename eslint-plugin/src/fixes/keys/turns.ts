@@ -8,7 +8,7 @@ import { changesOnRetry } from "../../analysis/keys/instability.ts";
 import { retryOf } from "../../analysis/keys/retrying.ts";
 import type { KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsIn } from "../../analysis/operations/reach.ts";
-import { canReach, isReturned, leaves } from "../../analysis/syntax/control.ts";
+import { canReach, isReturned, leaves, provenBy } from "../../analysis/syntax/control.ts";
 import { namesBoundBy, variablesDeclaredBy } from "../../analysis/syntax/file-index.ts";
 import { TAKES_EACH_ELEMENT } from "../../analysis/syntax/given.ts";
 import {
@@ -110,13 +110,19 @@ function namesHolding(call: Node): Set<string> {
 /** Whether the statements leave the loop, unless the call's own result says that it failed. */
 function leadsOut(statements: readonly Node[], results: Set<string>): boolean {
   const isAboutResult = (node: Node): boolean => variablesIn(node).some(({ name }) => results.has(name));
-  const saysOk = (test: Node): boolean => /^(ok|success)$/.test(accessPath(test)?.names.at(-1) ?? "");
+  const saysOk = (test: Node, outcome: boolean): boolean => {
+    const [only, other] = provenBy(test, outcome);
+    return !!only?.holds && !other && /^(ok|success)$/.test(accessPath(only.node)?.names.at(-1) ?? "");
+  };
   for (const statement of statements) {
     if (leavesLoop(statement)) return true;
     if (statement.type === "VariableDeclaration" && isAboutResult(statement))
       for (const { name } of variablesDeclaredBy(statement)) results.add(name);
     const isOnResult = statement.type === "IfStatement" && isAboutResult(statement.test);
-    if (isOnResult && saysOk(statement.test) && leavesLoop(statement.consequent)) return true;
+    const ifOk =
+      isOnResult &&
+      (saysOk(statement.test, true) ? statement.consequent : saysOk(statement.test, false) && statement.alternate);
+    if (ifOk && leavesLoop(ifOk)) return true;
     if (!isOnResult && holds(statement, GOES_ROUND)) return false;
   }
   return false;

@@ -1,4 +1,5 @@
 // A helper sends for several callers. For some the message is the work, and for others it only goes with theirs.
+import type { TSESTree } from "@typescript-eslint/utils";
 import { handlersAbove } from "../../analysis/handlers/above.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
@@ -13,6 +14,7 @@ import {
   isAwaited,
   isDiscarded,
   isReturned,
+  leaves,
   statementAround,
 } from "../../analysis/syntax/control.ts";
 import {
@@ -30,7 +32,7 @@ import { followsEffect } from "../decisions/refusal.ts";
 import { holds } from "../edit/callback.ts";
 import { errorLoggerAt } from "../edit/logger.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { statementsAfter } from "../edit/statements.ts";
+import { returnsIn, statementsAfter } from "../edit/statements.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { failuresOfLoop, loopOverItems } from "./after-loop.ts";
 import { mayEndProcess, precedesOtherWork } from "./late-throw.ts";
@@ -49,12 +51,14 @@ export function sendersOf(send: KnownOperation): Senders | undefined {
   const { world, file } = send.end.frame;
   const node = functionAround(throughGuards(send.end.node));
   const isSend = isOutward(send) || harmOfCall(send) === "message";
-  if (!node?.async || !isSend || catchesFor(send.end.node, node).length > 0) return undefined;
+  if (!node?.async || !isSend || !catchesFor(send.end.node, node).every(throwsAgain)) return undefined;
   const helper = { node, frame: fileFrame(world, file) };
   const sites: Ref[] = world.isHandler(helper) || world.project.isLibrary(file.path) ? [] : callSitesOf(helper);
   const relying = sites.filter(isReliedOn);
   return relying.length > 0 ? { relying, others: sites.filter((site) => !relying.includes(site)) } : undefined;
 }
+
+const throwsAgain = ({ body }: TSESTree.CatchClause): boolean => leaves(body) && returnsIn(body).length === 0;
 
 function isReliedOn(site: Ref): boolean {
   const body = bodyAround(site);

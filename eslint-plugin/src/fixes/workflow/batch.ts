@@ -1,6 +1,6 @@
 import { parameterSlotOf, type Handler } from "../../analysis/handlers/handler.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
-import { statementsOf } from "../../analysis/syntax/control.ts";
+import { leaves, statementsOf } from "../../analysis/syntax/control.ts";
 import {
   ancestorsOf,
   callTaking,
@@ -10,13 +10,14 @@ import {
   isFunction,
   receiverOf,
   startOf,
+  type FunctionNode,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
 import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { fragileAccesses, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { jumpsOutOf, wrapStatements } from "../edit/statements.ts";
+import { jumpsOutOf, returnsIn, wrapStatements } from "../edit/statements.ts";
 import { memberCode } from "../keys/context.ts";
 import { loadStore } from "./store.ts";
 
@@ -41,7 +42,8 @@ export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): voi
   const onlySkips = block === turn.body && jumps.every((jump) => jump.type === "ContinueStatement" && !jump.label);
   need(jumps.length === 0 || onlySkips, "loopForm");
   need(isWhole || !statements.some((one) => holds(one, /^ReturnStatement$/)), "loopForm");
-  need(functionAround(block)?.async && fragileAccesses(rewrite, statements).length === 0, "notAsync");
+  const canWait = isFunction(block.parent) && isWhole ? givesPromise(block.parent) : functionAround(block)?.async;
+  need(canWait && fragileAccesses(rewrite, statements).length === 0, "notAsync");
   const id = memberCode(rewrite, turn.item, batch.id, work.node);
   need(id, "noScope");
   for (const jump of jumps) rewrite.replace(jump, `return${rewrite.style.semicolon}`);
@@ -49,6 +51,10 @@ export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): voi
   wrapStatements(rewrite, statements, head);
   loadStore(rewrite, work.frame);
 }
+
+/** A job that is not `async` and does not return its work may end by a callback, which a guard would not wait for. */
+export const givesPromise = ({ async, body }: FunctionNode): boolean =>
+  async || body.type !== "BlockStatement" || (leaves(body) && returnsIn(body).every(({ argument }) => !!argument));
 
 /** For `([job]) => run(job.data)` and `jobs.map((job) => run(job.data))`. */
 function guardExpression(rewrite: Rewrite, { body, item }: Turn, idMember: string, work: Ref): void {

@@ -8,7 +8,7 @@ import { wrapStatements } from "../edit/statements.ts";
 import { parameterCodes } from "../keys/context.ts";
 import { isRerunOnPurpose } from "../keys/scope.ts";
 import { bodyAround, turnsAround } from "../keys/turns.ts";
-import { guardInBatch } from "./batch.ts";
+import { givesPromise, guardInBatch } from "./batch.ts";
 import { loadStore } from "./store.ts";
 
 const REUSED = "A later run that is given the same id counts as a retry, and does not act.";
@@ -40,7 +40,7 @@ function guardBody(from: Rewrite, handler: Handler): void {
   const { body } = fn.node;
   // A durable engine has steps of its own, and runs the function many times on purpose.
   need(spec.scope && !spec.sharesScope && !spec.replaysAround && !spec.suspends && !spec.scopeImport, "noAdapter");
-  need(!fn.node.generator && (fn.node.async || body.type !== "BlockStatement"), "notAsync");
+  need(!fn.node.generator && givesPromise(fn.node), "notAsync");
   const sites = callSitesOf(fn);
   need(!isRerunOnPurpose(rewrite, handler), "rerun");
   need(sites.length <= 1 && sites.every((site) => turnsAround(site, bodyAround(site).node).length === 0), "rerun");

@@ -15,6 +15,7 @@ import {
   callOn,
   callTaking,
   calleeName,
+  contains,
   continuesPromise,
   findAll,
   functionAround,
@@ -44,7 +45,12 @@ import { passFailureOn, refusesByBody } from "./helper-failures.ts";
  * The call that acts. Where that also makes other requests for other callers, or cannot be awaited, it is the nearest
  * call of a helper that does nothing else. A write in a transaction stands or falls with it, so there it is that.
  */
-export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Frame): Ref<CallNode> {
+export function stepSiteOf(
+  rewrite: Rewrite,
+  operation: KnownOperation,
+  top: Frame,
+  oldKeys: readonly Ref[],
+): Ref<CallNode> {
   need(!isBehindPassing(operation.call.frame), "passedByName");
   const saving = isOnFile(operation) ? savingOfLongerList(operation) : undefined;
   if (saving) return checked(saving);
@@ -62,6 +68,7 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
     (stop) =>
       (isInferred(operation) || standsForItself(stop, operation)) &&
       canAwait(stop, operation) &&
+      !oldKeys.some((key) => isMadeBefore(key, stop) && stop.frame.depth > top.depth) &&
       !(stop.frame.depth > top.depth && refusesByBody(stop, operation)),
   );
   need(site, isSynchronous(operation) ? "notAsync" : "deepHelper");
@@ -90,6 +97,9 @@ export function stepSiteOf(rewrite: Rewrite, operation: KnownOperation, top: Fra
   need(isStorable && !(liveMembers && forwardUsesOf(refTo(node, site)).some(isLive)), "liveResult");
   return checked(refTo(node, site));
 }
+
+/** A key in `const headers = { … }` is out of reach of a step around the request below it. */
+const isMadeBefore = (key: Ref, call: Ref): boolean => key.frame === call.frame && !contains(call.node, key.node);
 
 function outermostTransaction(place: Ref): Ref | undefined {
   const at = protectionAround(place, "transaction")?.at;

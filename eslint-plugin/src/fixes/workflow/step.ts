@@ -71,9 +71,15 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
   // What `execute` or `request` runs may hide its own failure, or serve other work too.
   need(!isInferred(operation) || !RUNS_ANY_REQUEST.test(calleeName(operation.call.node) ?? ""), "injected");
   need(!servesReads(operation, handler), "alsoReads");
-  const site = stepSiteOf(from, operation, handler.fn.frame);
+  const ownKeys = oldKeys.filter((use) => use.operation === operation);
+  const site = stepSiteOf(
+    from,
+    operation,
+    handler.fn.frame,
+    ownKeys.map(({ slot }) => slot),
+  );
   const [rewrite, { node }] = [from.at(site), site];
-  const replaced = oldKeys.filter((use) => use.operation === operation).map((use) => oldKeyAt(use, site));
+  const replaced = ownKeys.map((use) => oldKeyAt(use, site));
   const leftOut = replaced.map((old) => old.node);
   const loops = loopsAbove(site, operation, handler);
   let params: string[] = [];
