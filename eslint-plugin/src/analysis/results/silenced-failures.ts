@@ -7,6 +7,7 @@ import { MAY_FAIL } from "../heuristics/outcomes.ts";
 import { consequenceOf } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { onlyLogs } from "../model/logging.ts";
+import { statedHarm } from "../model/purpose.ts";
 import { isSynchronous, type KnownOperation } from "../operations/operation.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
 import { commentsAt } from "../syntax/comments.ts";
@@ -154,8 +155,9 @@ function hidesAllOf(handler: Handler, site: Ref, { node: clause, frame }: Ref<TS
   const effects = effectSitesIn(handler, handler.fn).find(({ call }) => call.node === site.node)?.effects ?? [];
   // A queue does not read what a job returns.
   const isJobsEnd = handler.spec.kind === "job" && isReturned(call.node) && isReturned(site.node);
-  // A service between the two may look again, unless this is the last that it waits for.
+  // A service between the two may look again, or only tell of its work, unless the tool is there for this message.
   const isLastOfService = (): boolean =>
+    statedHarm(handler, site) === "message" &&
     call.frame.call?.site.node === site.node &&
     !callsIn({ node: call.frame.call.fn, frame: call.frame }).some(
       (one) => one !== call.node && isAwaited(one) && canReach(call.node, one),

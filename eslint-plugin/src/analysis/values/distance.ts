@@ -19,6 +19,14 @@ export function distanceTo({ node, frame: { call, depth } }: Ref, from: Frame): 
   return call && depth > from.depth ? Number(!passesOn(call.fn, node)) + distanceTo(call.site, from) : 0;
 }
 
+const isAlwaysRun = (statement: Node | undefined, fn: FunctionNode): boolean => {
+  const { parent: block } = statement ?? {};
+  return (
+    block === fn.body ||
+    (block?.parent?.type === "TryStatement" && block.parent.block === block && isAlwaysRun(block.parent, fn))
+  );
+};
+
 const awaitsOf = attached(awaitsIn);
 
 /** It always makes the call, and waits for that and for nothing else. It may check its input, log or shape the result. */
@@ -30,7 +38,7 @@ function passesOn(fn: FunctionNode, call: Node): boolean {
   const statement = parent?.type === "VariableDeclarator" ? parent.parent : parent;
   return (
     (isAwaited(call) || isReturned(call)) &&
-    (statement === fn || statement?.parent === fn.body) &&
+    (statement === fn || isAlwaysRun(statement, fn)) &&
     awaitsOf(fn).every(
       (one) => contains(one, call) || (isCall(call) && isRuntimeWrapper(calleeName(call)) && contains(call, one)),
     )

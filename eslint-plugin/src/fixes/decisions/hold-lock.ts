@@ -25,7 +25,6 @@ import {
   endOf,
   findAll,
   functionAround,
-  isFunction,
   startOf,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -33,7 +32,7 @@ import { refTo, routeTo, type Frame, type Ref } from "../../analysis/values/fram
 import { soleExpression } from "../../analysis/values/resolve.ts";
 import { accessesIn, fragileAccesses, holds } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
-import { jumpsOutOf, wrapStatements } from "../edit/statements.ts";
+import { isLastInFunction, jumpsOutOf, wrapStatements } from "../edit/statements.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
 import type { Repair } from "../fix.ts";
 import { isIdentity } from "../keys/steady.ts";
@@ -48,7 +47,6 @@ export function holdLock(frame: Frame, race: Span): Repair {
   return attempt(frame, (from) => {
     const { body, read } = race;
     const rewrite = from.at(body);
-    loadStore(rewrite, body.frame);
     need(!isSynchronous(read.operation) || race.effect, "noPause");
     // A lock inside a transaction would be released before the commit.
     const transaction = protectionAround(read.site.call, "transaction")?.at;
@@ -73,6 +71,7 @@ export function holdLock(frame: Frame, race: Span): Repair {
       need(fragileAccesses(rewrite, [first]).length === 0, "complexTest");
       rewrite.wrap(first, `${head}() => `, ")");
     }
+    loadStore(rewrite, body.frame);
     return { title: "Hold a lock from the read to the write" };
   });
 }
@@ -120,15 +119,6 @@ function spanOf(rewrite: Rewrite, { read, mark, effect }: Span): { statements: r
 }
 
 const MAX_WAITS_AFTER = 4;
-
-/** Whether nothing but a `finally` runs once this code has come to its end. */
-function isLastInFunction(code: Node): boolean {
-  const { parent } = code;
-  if (!parent || isFunction(parent)) return true;
-  if (parent.type === "BlockStatement") return parent.body.at(-1) === code && isLastInFunction(parent);
-  const isBranch = parent.type === "IfStatement" || (parent.type === "TryStatement" && parent.block === code);
-  return isBranch && isLastInFunction(parent);
-}
 
 const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);

@@ -14,6 +14,15 @@ export function statementsAfter(node: Node): readonly Node[] {
   return siblings.slice(siblings.indexOf(statement) + 1);
 }
 
+/** Whether nothing but a `finally` runs once this code has come to its end. */
+export function isLastInFunction(code: Node): boolean {
+  const { parent } = code;
+  if (!parent || isFunction(parent)) return true;
+  if (parent.type === "BlockStatement") return parent.body.at(-1) === code && isLastInFunction(parent);
+  const isBranch = parent.type === "IfStatement" || (parent.type === "TryStatement" && parent.block === code);
+  return isBranch && isLastInFunction(parent);
+}
+
 /** The name of the caught error. A clause that has none is given one. */
 export function errorNameOf(rewrite: Rewrite, clause: TSESTree.CatchClause): string {
   if (clause.param) {

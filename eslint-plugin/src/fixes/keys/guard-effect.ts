@@ -12,11 +12,14 @@ import {
   argumentsOf,
   callOn,
   closest,
+  continuesPromise,
   endOf,
   findAll,
   functionAround,
   isCall,
+  isFunction,
   isLoop,
+  memberName,
   memberOn,
 } from "../../analysis/syntax/nodes.ts";
 import type { Node } from "../../analysis/syntax/nodes.ts";
@@ -28,7 +31,7 @@ import { calleesOf } from "../../analysis/values/resolve.ts";
 import { holds, passAsCallback } from "../edit/callback.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
 import { objectCode } from "../edit/style.ts";
-import { usesOfResult } from "../edit/visible.ts";
+import { mentionsOfVariable, usesOfResult } from "../edit/visible.ts";
 import { unsafeBecause, type Description, type Repair } from "../fix.ts";
 import { needStore } from "../workflow/store.ts";
 import { attemptIntent, intentAt, needScope, paramEntries, type Intent, type IntentOptions } from "./intent.ts";
@@ -210,7 +213,16 @@ function keepStorable(rewrite: Rewrite, operation: KnownOperation): void {
 }
 
 /** Whether the code calls no method of the result. An awaited member is a getter that asks the server. */
-export function usesOnlyData({ file }: Rewrite, call: Node): boolean {
-  const members = usesOfResult(file, call).flatMap((use) => memberOn(use) ?? []);
+export function usesOnlyData(rewrite: Rewrite, call: Node): boolean {
+  const { file } = rewrite;
+  const link = isAwaited(call) ? undefined : memberOn(call);
+  const next = link && continuesPromise(memberName(link)) ? callOn(link) : undefined;
+  if (link && next && memberName(link) !== "then") return usesOnlyData(rewrite, next);
+  const [callback] = next ? argumentsOf(next) : [];
+  if (callback && !isFunction(callback)) return false;
+  const uses = callback
+    ? callback.params.slice(0, 1).flatMap((name) => mentionsOfVariable(file, name))
+    : usesOfResult(file, call);
+  const members = uses.flatMap((use) => memberOn(use) ?? []);
   return members.every((member) => !callOn(member) && !isAwaited(member));
 }

@@ -17,7 +17,7 @@ import { refTo, type Ref } from "../../analysis/values/frame.ts";
 import { resolve } from "../../analysis/values/resolve.ts";
 import { fragileAccesses, holds } from "../edit/callback.ts";
 import { need, type Rewrite } from "../edit/rewrite.ts";
-import { jumpsOutOf, returnsIn, wrapStatements } from "../edit/statements.ts";
+import { isLastInFunction, jumpsOutOf, returnsIn, wrapStatements } from "../edit/statements.ts";
 import { memberCode } from "../keys/context.ts";
 import { loadStore } from "./store.ts";
 
@@ -41,13 +41,15 @@ export function guardInBatch(rewrite: Rewrite, handler: Handler, work: Ref): voi
   const jumps = statements.flatMap(jumpsOutOf);
   const onlySkips = block === turn.body && jumps.every((jump) => jump.type === "ContinueStatement" && !jump.label);
   need(jumps.length === 0 || onlySkips, "loopForm");
-  need(isWhole || !statements.some((one) => holds(one, /^ReturnStatement$/)), "loopForm");
+  const endsTurn = isFunction(turn.body.parent) && isLastInFunction(block);
+  const returns = statements.some((one) => holds(one, /^ReturnStatement$/));
+  need(endsTurn || !returns, "loopForm");
   const canWait = isFunction(block.parent) && isWhole ? givesPromise(block.parent) : functionAround(block)?.async;
   need(canWait && fragileAccesses(rewrite, statements).length === 0, "notAsync");
   const id = memberCode(rewrite, turn.item, batch.id, work.node);
   need(id, "noScope");
   for (const jump of jumps) rewrite.replace(jump, `return${rewrite.style.semicolon}`);
-  const head = `${isWhole ? "return" : "await"} ${rewrite.imported("guardJob", block)}(${id}, async () => `;
+  const head = `${isWhole ? "return" : returns ? "return await" : "await"} ${rewrite.imported("guardJob", block)}(${id}, async () => `;
   wrapStatements(rewrite, statements, head);
   loadStore(rewrite, work.frame);
 }

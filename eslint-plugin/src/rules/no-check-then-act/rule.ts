@@ -90,9 +90,8 @@ function findingFor(race: Race): Finding {
             : refuse("otherFile");
       const locked = holdLock(race.at.frame, race);
       // The lock changes no answer, so it is the safe one of the two.
-      return locked.refused && atWrite.refused !== REFUSALS.otherFile
-        ? atWrite
-        : offer([...locked.fixes, ...atWrite.fixes], locked);
+      const isLockNearer = locked.refused === REFUSALS.noStore || atWrite.refused === REFUSALS.otherFile;
+      return offer([...locked.fixes, ...atWrite.fixes], isLockNearer ? locked : atWrite);
     },
   };
 }
