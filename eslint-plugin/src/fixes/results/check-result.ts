@@ -108,7 +108,7 @@ export function checkResult(failure: UnreadFailure): Repair {
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
     need(isSafeToRetry(), "throwIsRetried");
-    need(sign.kind !== "status" || !othersReadRefusal(operation), "sharedRefusal");
+    need(!(sign.kind === "status" || isError) || !othersReadRefusal(operation), "sharedRefusal");
     need(!logged || !handler || failurePathOf(operation.end, handler.fn.node).ends !== "swallowed", "loggedAgain");
     if (logged) throwAfterLog(rewrite, handler, operation, logged.node);
     else addCheck(rewrite, handler, operation, sign);

@@ -9,9 +9,9 @@ import { operationOf } from "../../analysis/operations/operation.ts";
 import { silencedFailuresIn, type SilencedFailure } from "../../analysis/results/silenced-failures.ts";
 import { unflaggedFailuresIn, type UnflaggedFailure } from "../../analysis/results/unflagged-failures.ts";
 import { unreadFailuresIn, type UnreadFailure } from "../../analysis/results/unread-failures.ts";
-import { isReturned } from "../../analysis/syntax/control.ts";
 import { returnedBy } from "../../analysis/syntax/file-index.ts";
-import { calleeName, contains, functionAround, startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
+import { answerMeantBy } from "../../analysis/syntax/named-values.ts";
+import { calleeName, contains, startOf, type CallNode } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, placeOf, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
 import { offer, orInstead, unsafeBecause, type Repair } from "../../fixes/fix.ts";
@@ -230,8 +230,8 @@ function unread(failure: UnreadFailure): Finding {
 function takerOfResponse(call: Ref<CallNode>): Ref<CallNode> {
   const helper = call.frame.call;
   const node = throughGuards(call.node);
-  const handsOn = helper && isReturned(node) && functionAround(node) === helper.fn;
-  return handsOn && returnedBy(call.frame.file, helper.fn).length === 1 ? takerOfResponse(helper.site) : call;
+  const [answer, other] = helper ? returnedBy(call.frame.file, helper.fn) : [];
+  return helper && answer && !other && answerMeantBy(answer) === node ? takerOfResponse(helper.site) : call;
 }
 
 function linkToRelay({ end }: KnownOperation): ReturnType<typeof link> | undefined {
