@@ -161,7 +161,7 @@ describe(RULE, () => {
         // One run or worker too many wrongs nobody.
         assert.equal(findings(RULE, sample).length, /"(runs|workers)"/.test(write) ? 0 : 1);
         assert.deepEqual(findings("no-unversioned-decision", sample), []);
-        assertReports(RULE, inTool(head, `await withLock(id, async () => { ${test} await ${write}; });`));
+        assertReports(RULE, inTool(head, `await withLock("all", async () => { ${test} await ${write}; });`));
       });
     }
 

@@ -258,3 +258,20 @@ new Worker("work", (job) => {
       assert.doesNotMatch(repaired(worker(`${body}\n  await job.log("Seated");`)).text, /withLock/));
   }
 });
+
+describe("a limit on many records", () => {
+  const paying = (lock, mark = "") => `${POOL} import { withLock } from "surefoot-runtime";
+    tool({ execute: ({ id, staffId }) => withLock(${lock}, async () => {
+      const { rows: [advance] } = await pool.query("SELECT * FROM advances WHERE id = $1", [id]);
+      const { rows: [{ owed }] } = await pool.query("SELECT sum(cents) AS owed FROM advances WHERE staff_id = $1 AND status = 'paid'", [staffId]);
+      if (owed + advance.cents > MOST) {
+        throw new Error("Too much");
+      } else {
+        await pool.query("UPDATE advances SET status = 'paid' WHERE id = $1", [advance.id]);${mark}
+      }
+    }) });`;
+  itReports(RACES, {
+    "is not kept by a lock on one of them": paying("`advance:${id}`", " // <- limit"),
+    "is kept by a lock on them all": paying("`staff:${staffId}`"),
+  });
+});

@@ -4,9 +4,11 @@ import { BOUNDS_RUNS, ISOLATES, ONE_RUN_PER_KEY, SETTLES_RACE } from "../heurist
 import { CLAIM } from "../heuristics/records.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
 import { isInStep } from "../keys/workflows.ts";
+import { operationsBehind } from "../model/claims.ts";
 import { runtimeFunctionOf } from "../model/evidence.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
+import { ownIdPickedBy } from "../operations/filters.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
 import { subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
@@ -28,11 +30,22 @@ import {
 } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
+import { identityOf, piecesOf } from "../values/text.ts";
 import type { Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
 import { sameResource } from "./relation.ts";
 import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
 import { isOrder, usesOf, type Act } from "./uses.ts";
+
+/** The limit is on many records, and the lock is named after the one that this run changes. Another run has another. */
+function locksOneOfMany({ asks, mark }: Check, { node, frame }: Ref): boolean {
+  const id = asks === "records" ? ownIdPickedBy(mark.operation) : undefined;
+  const [name] = id && isCall(node) ? argumentsOf(node) : [];
+  if (!id || !name) return false;
+  // `advance.id` is the id by which `advance` was read.
+  const ids = [id, ...operationsBehind(id).flatMap((read) => ownIdPickedBy(read) ?? [])].map((one) => identityOf(one));
+  return piecesOf({ node: name, frame }).some((piece) => typeof piece !== "string" && ids.includes(identityOf(piece)));
+}
 
 /** Whether something keeps two runs from both passing the test and both acting. */
 export function isAtomic(check: Check, handler: Handler | undefined): boolean {
@@ -42,7 +55,7 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
   return (
     runsInOneGo(check) ||
     (handler !== undefined && runsAlone(handler)) ||
-    isLocked(read, first, (transaction) => isolates(check, transaction)) ||
+    isLocked(read, first, ({ kind, at }) => (kind === "lock" ? !locksOneOfMany(check, at) : isolates(check, at))) ||
     isRechecked(check, first) ||
     isOnlyFirstLook(check, first) ||
     actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
@@ -137,8 +150,10 @@ function isOnlyFirstLook(check: Check, first: Act): boolean {
     startOf(node) >= endOf(read.site.end.node) && endOf(node) <= startOf(first.site.call.node);
   const isLockedRead = (site: Site, operation: Operation): boolean =>
     isRead(operation) &&
-    isLocked({ site, operation }, first, (transaction) =>
-      isolates({ ...check, read: { site, operation } }, transaction),
+    isLocked(
+      { site, operation },
+      first,
+      ({ kind, at: transaction }) => kind === "lock" || isolates({ ...check, read: { site, operation } }, transaction),
     );
   return (
     callsNear(body, read.site.call.node).some(

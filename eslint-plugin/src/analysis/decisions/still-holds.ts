@@ -1,5 +1,5 @@
 import { ID_FIELD, STATE_FIELD, VERSION_FIELD } from "../heuristics/fields.ts";
-import { runtimeFunctionOf } from "../model/evidence.ts";
+import { runtimeFunctionOf, type Protection } from "../model/evidence.ts";
 import { isUnderLock, locksRows } from "../model/locks.ts";
 import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -39,7 +39,7 @@ export function stillHolds(body: Ref<Body>, read: Read, act: Act, relation: Rela
 }
 
 /** Whether a lock is held from the read to the act. */
-export const isLocked = ({ site, operation }: Read, act: Act, isolates?: (transaction: Ref) => boolean): boolean =>
+export const isLocked = ({ site, operation }: Read, act: Act, isolates?: (held: Protection) => boolean): boolean =>
   locksRows(operation) || isUnderLock(site.call, act.site.call.node, isolates);
 
 function hasPrecondition(body: Ref<Body>, read: Read, { operation }: Act, relation: Relation): boolean {

@@ -52,11 +52,12 @@ const LOCKS_ROWS = /\bfor (no key )?(update|share)\b|forUpdate|advisory|\block t
 
 export const locksRows = (read: KnownOperation): boolean => LOCKS_ROWS.test(textOf(read));
 
-/** Whether a lock is held from `from` to `to`. `isolates` says whether a transaction counts as one. */
-export const isUnderLock = (from: Ref, to: Node, isolates: (transaction: Ref) => boolean = () => true): boolean =>
-  protectionsAround(from).some(({ kind, at }) => {
+/** Whether a lock or a transaction is held from `from` to `to`, of those that `isolates` takes to keep the runs apart. */
+export const isUnderLock = (from: Ref, to: Node, isolates: (held: Protection) => boolean = () => true): boolean =>
+  protectionsAround(from).some((held) => {
+    const { kind, at } = held;
     const hasEnded = at.frame === from.frame && contains(at.node, from.node) && !contains(at.node, to);
-    return !hasEnded && (kind === "lock" || (kind === "transaction" && isolates(at)));
+    return !hasEnded && (kind === "lock" || kind === "transaction") && isolates(held);
   });
 
 export function protectionAround(ref: Ref, kind: Protection["kind"]): Protection | undefined {

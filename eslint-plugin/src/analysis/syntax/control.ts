@@ -120,7 +120,7 @@ export interface Condition {
   readonly test: Node;
   /** What the test gave, where control went on. Undefined for the subject of a `switch`. */
   readonly outcome: boolean | undefined;
-  /** True when the node lies inside the branch, false when it follows an early exit. */
+  /** True when the node lies inside the branch, false when the other way is an early exit. */
   readonly encloses: boolean;
 }
 
@@ -174,7 +174,12 @@ function allConditionsOn(node: Node, limit: Node): Condition[] {
   let child = node;
   for (const parent of ancestorsOf(node, limit.parent ?? undefined)) {
     if ((parent.type === "IfStatement" || parent.type === "ConditionalExpression") && child !== parent.test) {
-      conditions.push({ test: parent.test, outcome: child === parent.consequent, encloses: true });
+      const outcome = child === parent.consequent;
+      conditions.push({
+        test: parent.test,
+        outcome,
+        encloses: !isEarlyExit(outcome ? parent.alternate : parent.consequent),
+      });
     } else if (parent.type === "LogicalExpression" && child === parent.right) {
       conditions.push({ test: parent.left, outcome: parent.operator === "&&", encloses: true });
     } else if (parent.type === "SwitchStatement" && child !== parent.discriminant) {
@@ -189,6 +194,13 @@ function allConditionsOn(node: Node, limit: Node): Condition[] {
     child = parent;
   }
   return conditions;
+}
+
+/** A branch that leaves is an early exit even with an `else` after it. So is an `else` that ends in a throw. */
+function isEarlyExit(branch: Node | null): boolean {
+  if (branch?.parent?.type !== "IfStatement") return false;
+  const last = statementsOf(branch)?.at(-1) ?? branch;
+  return branch === branch.parent.consequent ? leaves(branch, true) : last.type === "ThrowStatement";
 }
 
 /** Each call in a block asks about all the statements before it, and few of those can leave. */
