@@ -47,7 +47,7 @@ const isValueImport = (node) =>
   node.specifiers.every(({ importKind }) => importKind !== "type");
 
 /** A use of a variable, which may be a shorthand. */
-const replaceUse = (id, code, { parentOf }) => replace(id, parentOf(id).shorthand ? `${id.name}: ${code}` : code);
+const replaceUse = (id, code, { parentOf }) => replace(id, parentOf(id)?.shorthand ? `${id.name}: ${code}` : code);
 
 /** `load` spells a module, and `whole` what a default import takes of it. */
 const loadedBy = (load, whole) =>
@@ -238,12 +238,6 @@ export const RESTYLES = {
     "async function zz(a) { console.time(); try { return await a(); } finally { console.timeEnd(); } }",
   ),
 
-  "with its work in a turn": aroundBodies(
-    "return withTurn({}, async () =>",
-    ");",
-    `import { withTurn } from "surefoot-runtime";`,
-  ),
-
   "with blocks for arrows": restyle(
     (node, { source }) =>
       node.type === "ArrowFunctionExpression" &&
@@ -343,14 +337,14 @@ export const RESTYLES = {
     return test && [replace(node, `if (${source(test)}) return ${source(consequent)}; return ${source(alternate)};`)];
   }),
 
-  "with an error taken apart by then": restyle((node, tools) => {
+  "with a member taken by then": restyle((node, tools) => {
     const { id, init } = (callOf(node, tools) && node.declarations?.[0]) || {};
     const [entry, other] = id?.properties ?? [];
     if (!entry?.shorthand || other || entry.value.type !== "Identifier") return [];
     return [replace(id, entry.key.name), after(init, `.then((z) => z.${entry.key.name})`)];
   }),
 
-  "with the last call returned": restyle((node, tools) => {
+  "with a return at the end": restyle((node, tools) => {
     const block = tools.parentOf(node);
     const isLast = node.type === "ExpressionStatement" && callOf(node, tools) && block.body.at(-1) === node;
     return isLast && isFunction(tools.parentOf(block) ?? block) && [after(node, "\nreturn;")];

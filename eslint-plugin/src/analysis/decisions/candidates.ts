@@ -11,7 +11,7 @@ import { isRead } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
 import type { SourceFile } from "../source.ts";
 import { codeOf } from "../syntax/comments.ts";
-import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { isAwaitedOrJoined, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   argumentsOf,
@@ -34,12 +34,12 @@ export function mayDecide(body: Ref<Body>): boolean {
   const calls = all.filter((call) => !isEveryday(call));
   // Of a query, it is the last link that is awaited, and that may be as plain as `eq` or `where`.
   const ends = all.filter((call) => !isEveryday(call) || isCall(receiverOf(call)));
-  const awaited = ends.filter(isAwaited);
-  const last = ends.findLast((call) => isAwaited(call) || isReturned(call));
+  const awaited = ends.filter(isAwaitedOrJoined);
+  const last = ends.findLast((call) => isAwaitedOrJoined(call) || isReturned(call));
   if (awaited.length === 0 || !last || calls.length < 2) return false;
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>
-    !isAwaited(call) &&
+    !isAwaitedOrJoined(call) &&
     call.parent.type !== "ArrayExpression" &&
     awaited.some(
       (outer) =>
@@ -55,7 +55,7 @@ export function mayDecide(body: Ref<Body>): boolean {
 }
 
 const mayRead = (call: CallNode): boolean =>
-  isAwaited(call) ||
+  isAwaitedOrJoined(call) ||
   isReturned(call) ||
   memberOn(call) !== undefined ||
   wordsIn(calleeName(call) ?? "").some((word) => ASKS_STORE.test(word));

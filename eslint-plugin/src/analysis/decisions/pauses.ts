@@ -2,7 +2,7 @@ import { callsIn } from "../handlers/callbacks.ts";
 import { isRead, isWrite, type Operation } from "../operations/operation.ts";
 import { payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
-import { canReach, conditionsOn, isAwaited, isLetGo, statementAround } from "../syntax/control.ts";
+import { canReach, conditionsOn, isAwaitedOrJoined, isLetGo, statementAround } from "../syntax/control.ts";
 import { testsIn } from "../syntax/named-values.ts";
 import {
   argumentsOf,
@@ -54,7 +54,7 @@ export function pauseBetween(body: Ref<Body>, read: Read, act: Act): Pause | und
     .flatMap((site): Pause[] => {
       if (site === read.site || site === act.site || !isBetween(site)) return [];
       // A helper that also reads or writes waits only to try again.
-      const onlyWaits = isAwaited(site.end.node) && site.operations.every(({ does }) => does === "wait");
+      const onlyWaits = isAwaitedOrJoined(site.end.node) && site.operations.every(({ does }) => does === "wait");
       const operation = site.operations.find((one) => waitsLong(one) || onlyWaits);
       return operation && !(operation.does === "model" && runsBeside(site)) ? [{ site, operation }] : [];
     });
@@ -88,7 +88,8 @@ function consultationsIn(body: Ref<Body>): Pause[] {
     const site = sites.get(node) ?? { call, end: call, operations: [] };
     const asks = ({ does, known, movesMoney }: Operation): boolean =>
       does === "work" || (!!known?.request && !movesMoney && (does === "read" || does === "create"));
-    if (!isAwaited(node) || !(site.operations.length > 0 ? site.operations.every(asks) : isUnseen(call))) return [];
+    if (!isAwaitedOrJoined(node) || !(site.operations.length > 0 ? site.operations.every(asks) : isUnseen(call)))
+      return [];
     const label = site.operations[0]?.label ?? calleeName(node) ?? "";
     return [{ site, operation: { call, end: call, does: "work" as const, label, movesMoney: false } }];
   });

@@ -8,7 +8,7 @@ import { isWrite } from "../operations/operation.ts";
 import { withoutEncoding } from "../operations/parts.ts";
 import { operationsAt } from "../operations/reach.ts";
 import { isConditional, isSum } from "../operations/written.ts";
-import { canReach, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { canReach, isAwaited, isAwaitedOrJoined, isDiscarded, isReturned } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -96,7 +96,7 @@ export const tripsInMemory = (frame: Frame): RoundTrip[] =>
 function stepsOf(fn: Ref<FunctionNode>): Ref<CallNode>[] {
   const waitedIn = ({ node, frame }: Ref<FunctionNode>): Ref<CallNode>[] =>
     (indexOf(frame.file).bodies.get(node)?.calls ?? [])
-      .filter((call) => isAwaited(call) || (isReturned(call) && !isEveryday(call)))
+      .filter((call) => isAwaitedOrJoined(call) || (isReturned(call) && !isEveryday(call)))
       .sort((a, b) => endOf(a) - endOf(b))
       .map((call) => ({ node: call, frame }));
   const own = waitedIn(fn);
@@ -153,10 +153,11 @@ export function takenFrom(read: Ref<CallNode>, value: Ref): string[][] {
   const visit = (origin: Origin): boolean => {
     const node = origin.kind === "expression" ? unwrap(origin.ref.node) : undefined;
     if (node === read.node) taken.push(namesIn(origin.path));
-    return !!node && !isAwaited(node);
+    return !!node && !isAwaitedOrJoined(node);
   };
   const helper = read.frame.call?.site.node;
-  trace(value, visit, { until: ({ node }) => isCall(unwrap(node)) && unwrap(node) !== helper });
+  const gives = (node: Node): boolean => isCall(node) && node !== helper && dottedCalleeName(node) !== "Promise.all";
+  trace(value, visit, { until: ({ node }) => gives(unwrap(node)) });
   return taken;
 }
 

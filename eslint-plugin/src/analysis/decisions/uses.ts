@@ -6,7 +6,7 @@ import { functionsCalledBy, functionsLinkedTo } from "../operations/callees.ts";
 import { isPause, isRead, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { filterOf, payloadOf } from "../operations/parts.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
-import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { conditionsOn, isAwaitedOrJoined, isDiscarded, isReturned } from "../syntax/control.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import { testsIn } from "../syntax/named-values.ts";
 import {
@@ -174,12 +174,13 @@ function resultsIn(body: Ref<Body>, value: Ref, throughPauses: boolean): Result[
   const results: Result[] = [];
   const visit = (origin: Origin): boolean => {
     // What another program answers is its own word, whatever it was asked.
-    if (origin.kind !== "expression") return throughPauses || !callsIn(origin.path).some(({ node }) => isAwaited(node));
+    if (origin.kind !== "expression")
+      return throughPauses || !callsIn(origin.path).some(({ node }) => isAwaitedOrJoined(node));
     const node = unwrap(origin.ref.node);
     if (isOutside(origin.ref) || !isCall(node)) return !isOutside(origin.ref);
     results.push(origin);
     const site = sites.get(node);
-    return site ? throughPauses && site.operations.some(isPause) : throughPauses || !isAwaited(node);
+    return site ? throughPauses && site.operations.some(isPause) : throughPauses || !isAwaitedOrJoined(node);
   };
   trace(value, visit, { until });
   return results;

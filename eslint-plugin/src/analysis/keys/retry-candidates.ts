@@ -8,7 +8,7 @@ import { inferredEffectAt } from "../model/inferred.ts";
 import { mayBeWaitedFor } from "../operations/callees.ts";
 import type { Operation } from "../operations/operation.ts";
 import { operationsAt } from "../operations/reach.ts";
-import { isAwaited } from "../syntax/control.ts";
+import { isAwaitedOrJoined } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   ancestorsOf,
@@ -70,7 +70,7 @@ export function operationsInRetries({ body }: Entry, callbacks: ReadonlyMap<Node
 /** The names of the file's functions that wait in a retry loop. */
 const retryingHelpersIn = perFile(({ file }): ReadonlySet<string | undefined> => {
   const loops = indexOf(file)
-    .calls.filter(isAwaited)
+    .calls.filter(isAwaitedOrJoined)
     .flatMap((call) => closest(call, isLoop, bodyAround(call)) ?? []);
   const retrying = [...new Set(loops)].filter((loop) => "test" in loop && isRetryLoop(loop));
   return new Set(retrying.flatMap((loop) => declaredName(bodyAround(loop)) ?? []));

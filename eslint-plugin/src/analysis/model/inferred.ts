@@ -29,7 +29,7 @@ import { isOnFile, isWrite, operationOf, type KnownOperation, type Operation } f
 import { operationsAt } from "../operations/reach.ts";
 import { isOutward } from "../operations/summaries.ts";
 import { mutationAmong } from "../operations/texts.ts";
-import { catchAround, isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { catchAround, isAwaitedOrJoined, isDiscarded, isReturned } from "../syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -137,12 +137,12 @@ export const inferredEffectAt = (call: Ref<CallNode>): KnownOperation | undefine
 export function namedEffectAt(call: Ref<CallNode>): KnownOperation | undefined {
   // `return textResult(…)` only shapes an answer.
   const mayWait =
-    isAwaited(call.node) || !!receiverOf(call.node) || functionsCalledBy(call).some(({ node }) => node.async);
+    isAwaitedOrJoined(call.node) || !!receiverOf(call.node) || functionsCalledBy(call).some(({ node }) => node.async);
   const harm = mayBeWaitedFor(call.node) && mayWait ? harmOfAction(calleeName(call.node) ?? "") : undefined;
   if (!isHarm(harm) || operationOf(call) || operationsAt(call).some((one) => shows(one, call))) return undefined;
   const helpers = functionsCalledBy(call);
   const isUntraced =
-    helpers.length === 0 || helpers.some((fn) => footprintOf(fn).untraced.some(({ node }) => isAwaited(node)));
+    helpers.length === 0 || helpers.some((fn) => footprintOf(fn).untraced.some(({ node }) => isAwaitedOrJoined(node)));
   return isUntraced && mayBeEffect(call) ? effectAt(call, harm === "message" ? "send" : "create") : undefined;
 }
 
@@ -168,7 +168,7 @@ function mayBeEffect(call: Ref<CallNode>, mayBeUnawaited = false): boolean {
   const isFactory = MADE_IN_MEMORY.test(name) || (name === "create" && argumentsOf(call.node).length === 0);
   const isWaitedFor =
     mayBeUnawaited ||
-    isAwaited(call.node) ||
+    isAwaitedOrJoined(call.node) ||
     call.node.parent.type === "YieldExpression" ||
     isReturned(call.node) ||
     !!memberOn(call.node) ||
@@ -178,7 +178,7 @@ function mayBeEffect(call: Ref<CallNode>, mayBeUnawaited = false): boolean {
   return (
     isWaitedFor &&
     !isFactory &&
-    (!isEveryday(call.node) || isAwaited(call.node)) &&
+    (!isEveryday(call.node) || isAwaitedOrJoined(call.node)) &&
     !runsCallback &&
     !onlyAsks(call.node) &&
     !BOOKKEEPING.test(wordsIn(labelOfCall(call)).join(" ")) &&
@@ -242,7 +242,7 @@ function byItsVerb(call: Ref<CallNode>, isInWritingTool: boolean): KnownOperatio
 /** The user's own helpers that are named for a change, and that do more than work out a value. */
 const changesInMemory = ({ fn }: Handler): Ref<CallNode>[] =>
   callsIn(fn)
-    .filter((node) => isAwaited(node) && WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? ""))
+    .filter((node) => isAwaitedOrJoined(node) && WRITE_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? ""))
     .map((node) => refTo(node, fn))
     .filter((call) => functionsCalledBy(call).length > 0 && mayBeEffect(call) && !onlyComputes(call))
     .filter((call) => operationsAt(call).length === 0);

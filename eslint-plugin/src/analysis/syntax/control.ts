@@ -6,6 +6,8 @@ import { testMeantBy } from "./named-values.ts";
 import {
   ancestorsOf,
   bodyAround,
+  callTaking,
+  calleeName,
   closest,
   contains,
   endOf,
@@ -265,6 +267,13 @@ export function isAwaited(node: Node): boolean {
     parent !== null &&
     (parent.type === "AwaitExpression" || (withoutCasts(parent) !== parent && isAwaited(parent)))
   );
+}
+
+/** Awaited by itself, or with others in `await Promise.all([…])`. */
+export function isAwaitedOrJoined(node: Node): boolean {
+  const { parent } = withWrappers(node);
+  const join = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
+  return isAwaited(node) || (!!join && calleeName(join) === "all" && isAwaited(join));
 }
 
 export function isReturned(node: Node): boolean {
