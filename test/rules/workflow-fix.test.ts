@@ -186,7 +186,7 @@ ${tool("refund")}\n${tool("refund_part")}`,
     refused({ "api.ts": api("return { ok: false };"), "agent.ts": tool }, /hides how the request failed/);
   });
 
-  it("makes no step of a row whose new id later code uses, and says so", () => {
+  it("keeps the new id of a row, which later code uses, for the retry", () => {
     for (const fresh of ["crypto.randomUUID()", "generateId()"]) {
       const body = `const rowId = ${fresh};
     await save(rowId);
@@ -194,8 +194,9 @@ ${tool("refund")}\n${tool("refund_part")}`,
     return { id, rowId };`;
       const save = 'const save = (id) => pool.query("insert into tickets (ref, state) values ($1, 1)", [id]);';
       const { text, left } = repaired({ "agent.ts": agent(body, save) });
-      assert.doesNotMatch(text, /INSERT tickets/);
-      assert.match(left.map(({ refusal }) => refusal).join(), /new value that other code uses/);
+      assertHolds(text, `rowId = await guardStep({ action: "make rowId", ifUnknown: "retry" }, () => ${fresh}`);
+      assert.match(text, /INSERT tickets/);
+      assert.deepEqual(left, []);
     }
   });
 

@@ -29,7 +29,7 @@ import { ELEMENT, placeInPattern } from "../syntax/scope.ts";
 import { liftTo, trace } from "../values/flow.ts";
 import { callersOf, refTo, remembered, sameRef, type Ref } from "../values/frame.ts";
 import { callsIn, isCallStep, stopsOn, type Origin, type Path, type Trail } from "../values/origin.ts";
-import { calleesOf, soleExpression } from "../values/resolve.ts";
+import { calleesOf, resolve, soleExpression } from "../values/resolve.ts";
 
 /** A call whose value comes from a read. */
 export interface Read {
@@ -105,10 +105,26 @@ function usesAmong(read: Read, results: readonly Result[]): Use[] {
     // In `const { order, customer } = await loadBoth()`, each member is a record of its own.
     const [member, ...path] = origin.path;
     const own = typeof member === "string" ? readsByMember(read.site).get(member) : undefined;
-    if (!own) return useOf(read, origin);
+    if (!own) return useOf(read, origin.path.length > 0 ? origin : { ...origin, path: pathGivenBy(read) });
     return own.includes(read.operation) ? useOf(read, { ...origin, path }) : [];
   });
 }
+
+/** The part of the record that a helper such as `balanceOf` gives, if it always gives that one. */
+function pathGivenBy({ site, operation }: Read): Path {
+  const known = pathsGiven(site);
+  if (sameRef(operation.call, site.call) || known.has(operation)) return known.get(operation) ?? [];
+  const isResult = ({ node, frame }: Ref): boolean =>
+    frame === operation.end.frame && unwrap(node) === operation.end.node;
+  const paths = resolve(site.call, [], { until: isResult, byType: true, functionsRunBy: functionsLinkedTo }).flatMap(
+    (origin) => (origin.kind === "expression" && isResult(origin.ref) ? [origin.path] : []),
+  );
+  const [first = []] = paths;
+  const isOneField = paths.every((path) => membersIn(path).join() === membersIn(first).join());
+  return known.set(operation, isOneField ? first : []).get(operation) ?? [];
+}
+
+const pathsGiven = attached<Site, Map<KnownOperation, Path>>(() => new Map());
 
 const readsByMember = attached((site: Site): Map<string | undefined, KnownOperation[]> => {
   const object = site.operations.filter(isRead).length > 1 ? soleExpression(site.call) : undefined;

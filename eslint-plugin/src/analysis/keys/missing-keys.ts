@@ -11,6 +11,7 @@ import { lookupBefore, proofsOn } from "../model/claims.ts";
 import { MAX_DISTANCE, consequenceOf, isOnOwnStore } from "../model/consequence.ts";
 import { failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
+import { protectionAround } from "../model/locks.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { statedHarm } from "../model/purpose.ts";
 import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
@@ -19,14 +20,15 @@ import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
 import { alwaysPrecedes, catchAround, isDiscarded } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { bodyAround, calleeName, isTrue, spells, startOf } from "../syntax/nodes.ts";
+import { bodyAround, calleeName, isCall, isTrue, spells, startOf } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
-import { fileFrame, perFile, routeTo, type Frame } from "../values/frame.ts";
+import { fileFrame, perFile, refTo, routeTo, type Frame } from "../values/frame.ts";
 import { misplacedKeyOf } from "./misplaced.ts";
 import { stopsItsRepeat } from "./own-cures.ts";
 import { queuesHarm } from "./queued-work.ts";
 import { repeatableEffectsIn, type RepeatableEffect } from "./repeatable.ts";
 import { replayedEffectsIn } from "./replayed-effects.ts";
+import { isRuntimeCall } from "./runtime-calls.ts";
 import { keySlotOf, lacksKey, type OperationSlot } from "./slots.ts";
 import { isInStep } from "./workflows.ts";
 
@@ -43,7 +45,7 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
     if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.
-    const hasNoBetterCure = !slot || (operation.does === "create" && !operation.movesMoney);
+    const hasNoBetterCure = (!slot || (operation.does === "create" && !operation.movesMoney)) && !isOnlyLocked(effect);
     const isFoundAgain =
       hasNoBetterCure &&
       (lookupBefore(operation.call, retry?.by, operation) ||
@@ -54,6 +56,12 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
       : { ...effect, slot };
   }),
 );
+
+/** The runtime's lock cures "test, act, mark" of its race. A lost reply leaves no mark, and a step would cure that. */
+function isOnlyLocked({ operation, harm, retry }: RepeatableEffect): boolean {
+  const lock = harm && !retry && !isOnOwnStore(operation) ? protectionAround(operation.call, "lock")?.at : undefined;
+  return !!lock && isCall(lock.node) && isRuntimeCall(refTo(lock.node, lock), "withLock");
+}
 
 /** A booking that is refused where its slot is taken is also refused where it has taken that itself. */
 const isCheckedForClash = ({ harm, operation: { call } }: RepeatableEffect): boolean =>

@@ -1,7 +1,7 @@
 import { KEY_FIELD, KEY_HEADER, PRECONDITION_HEADER } from "../../catalog/http.ts";
 import { attached } from "../attached.ts";
 import { ENTITY_SUFFIX } from "../heuristics/records.ts";
-import { indexOf } from "../syntax/file-index.ts";
+import { indexOf, returnedBy } from "../syntax/file-index.ts";
 import {
   accessPath,
   argumentsOf,
@@ -10,6 +10,7 @@ import {
   functionAround,
   isCall,
   isClass,
+  isFunction,
   keyName,
   receiverOf,
   startOf,
@@ -183,6 +184,12 @@ export const fieldsOf = attached((operation: KnownOperation): readonly WrittenFi
   if (!statement) {
     const objects = payloadOf(operation)
       .flatMap(withoutEncoding)
+      // A query builder may take its values from a callback.
+      .flatMap((value) =>
+        isFunction(value.node) && !operation.known.request
+          ? returnedBy(value.frame.file, value.node).map((node) => refTo(node, value))
+          : value,
+      )
       .map((value) => fieldsIn(value));
     // Among all of a call's arguments, an object after the first holds options.
     return operation.known.spec.payload || operation.known.request

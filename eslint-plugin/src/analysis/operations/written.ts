@@ -39,12 +39,13 @@ export interface Change {
 export const sameName = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && wordsIn(a).join() === wordsIn(b).join();
 
-/** `{ increment: 1 }`, `increment(1)`, a piece of SQL that adds, or a function of the old value. */
+/** `{ increment: 1 }`, `increment(1)`, `eb("n", "+", 1)`, a piece of SQL that adds, or a function of the old value. */
 function isRelativeValue(node: Node): boolean {
   if (node.type === "ObjectExpression") return propertyNamed(node, WORKS_FROM_OLD) !== undefined;
   if (node.type === "TaggedTemplateExpression") return spells(node.quasi, /[-+|]/);
   if (isFunction(node)) return spells(node.body, /[-+]/) || findAll(node.body, isSum).length > 0;
-  return findAll(node, isCall).some((call) => WORKS_FROM_OLD.test(calleeName(call) ?? ""));
+  const adds = (call: CallNode): boolean => /^[-+]$/.test(stringOf(argumentsOf(call)[1]) ?? "");
+  return findAll(node, isCall).some((call) => WORKS_FROM_OLD.test(calleeName(call) ?? "") || adds(call));
 }
 
 export const isSum = (node: Node): node is TSESTree.BinaryExpression =>

@@ -87,7 +87,7 @@ export function stepSiteOf(
     }
   }
   const node = withChain(site.node);
-  const isFetch = below.length === 0 && operation.known.sdk.globals?.includes("fetch");
+  const isFetch = below.every((stop) => isReturned(stop.node)) && operation.known.sdk.globals?.includes("fetch");
   const isStorable = isFetch
     ? forwardUsesOf(site).every(({ members }) => members[0] !== "body")
     : usesOnlyData(rewrite.at(site), node) && !(operation.known.sdk.hasLazyResults && !isDiscarded(node));

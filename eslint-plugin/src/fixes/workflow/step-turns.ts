@@ -1,3 +1,4 @@
+import { handlersIn } from "../../analysis/handlers/find.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { isRetryLoop } from "../../analysis/handlers/retries.ts";
 import { ADDRESS_FIELD } from "../../analysis/heuristics/turns.ts";
@@ -22,7 +23,7 @@ import {
 } from "../../analysis/syntax/nodes.ts";
 import { ELEMENT, lookup, placeInPattern } from "../../analysis/syntax/scope.ts";
 import { derivesFrom } from "../../analysis/values/flow.ts";
-import { refTo, routeTo, type Ref } from "../../analysis/values/frame.ts";
+import { callersOf, fileFrame, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { stopsOn } from "../../analysis/values/origin.ts";
 import { accessesIn } from "../edit/callback.ts";
 import { rootBinding } from "../edit/visible.ts";
@@ -32,16 +33,20 @@ import { bodyAround, itemsOf, turnsAround } from "../keys/turns.ts";
 
 // A list that is read again may have lost its first items, so the order of a loop's steps does not tell them apart.
 
-/** The loops on the way from the handler to `place`, the innermost first. Each job of a batch has its own guard. */
+/** The loops on the way from the handler to `place`, the innermost first. Each job of a batch, and each call of a tool, has its own guard. */
 export function loopsAbove(place: Ref, operation: KnownOperation, { fn, spec }: Handler): Ref[] {
+  const tool = callersOf(place.frame).find(isOfTool);
   const loops = routeTo(place)
-    .filter(({ frame }) => frame.depth >= fn.frame.depth)
+    .filter(({ frame }) => frame.depth >= Math.max(fn.frame.depth, tool?.depth ?? 0))
     .reverse()
     .flatMap((stop) =>
       turnsAround(stop, stop.frame.call?.fn ?? bodyAround(stop).node, operation).map((node) => refTo(node, stop)),
     );
   return spec.batch && fn.node.params[0]?.type !== "ArrayPattern" ? loops.slice(0, -1) : loops;
 }
+
+const isOfTool = ({ world, file, call }: Frame): boolean =>
+  handlersIn(fileFrame(world, file)).some(({ fn, spec }) => spec.kind === "tool" && fn.node === call?.fn);
 
 /** A loop up to a number that each try agrees on, whose turns are all alike. Their order tells its steps apart. */
 export function onlyCounts(loop: Ref, handler: Handler): boolean {

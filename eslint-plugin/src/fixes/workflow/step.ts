@@ -37,7 +37,7 @@ import { need, type Rewrite } from "../edit/rewrite.ts";
 import { mentionsOfVariable, rootBinding } from "../edit/visible.ts";
 import { isRetriedForEver, usesOnlyData } from "../keys/guard-effect.ts";
 import { callForKey, putKey } from "../keys/put-key.ts";
-import { goesToFreshAddress, sendsFreshValue } from "./fresh-values.ts";
+import { goesToFreshAddress, keepFreshValues } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { mayFailInOwnWords, needHooksKeepCause } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
@@ -97,7 +97,8 @@ export function writeStep(from: Rewrite, { operation, handler, oldKeys, isReport
     replaced.length === 0 && keySlotOf(operation)?.at[0]?.endsWith(".idempotencyKey") ? "idempotencyKey" : "key",
     node,
   );
-  need(!sendsFreshValue(site, handler, leftOut) && !goesToFreshAddress(operation), "freshValue");
+  need(!goesToFreshAddress(operation), "freshValue");
+  keepFreshValues(from, site, handler, leftOut);
   const keyAt = (place: Ref): string =>
     place.frame === site.frame ? name : `${from.at(place).imported("stepKey", place.node)}()`;
   for (const old of replaced) if (from.isFirst("key", old.node)) replaceKey(from.at(old), old, keyAt(old));

@@ -14,6 +14,7 @@ import {
 import { RUNS_IN_TRANSACTION } from "../../analysis/heuristics/protections.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
 import { isHarmfulTwice } from "../../analysis/keys/effects.ts";
+import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { wordsBehind } from "../../analysis/model/tool-calls.ts";
@@ -104,7 +105,10 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
   )
     return "acknowledged";
   if (node.type === "NewExpression" || argumentsOf(node).some(isFunction)) return undefined;
-  if (MARKS.test(name) ? operationOf(call)?.does === "read" : !testsAndMarks(call)) return undefined;
+  const operation = operationOf(call);
+  if (MARKS.test(name) ? operation?.does === "read" : !testsAndMarks(call)) return undefined;
+  // A provider's call that is given a key is the work itself.
+  if (operation && isWrite(operation) && !isOnOwnStore(operation)) return undefined;
   const own = spellingsIn(node).flatMap(wordsIn).join(" ");
   const given = argumentsOf(node)
     .map((one) => wordsBehind(refTo(one, call)))
@@ -122,7 +126,7 @@ function kindOf(call: Ref<CallNode>, fn: FunctionNode): EarlyMark["kind"] | unde
         : SEEN_BEFORE.test(wordsBehind(refTo(test.test, call))) || !isDiscarded(node)),
   );
   const isUndoneByThrow =
-    operationOf(call)?.known.spec.isSerialised ??
+    operation?.known.spec.isSerialised ??
     closest(node, (outer) => isCall(outer) && RUNS_IN_TRANSACTION.test(dottedCalleeName(outer)));
   const isLocal = /^(add|set)$/.test(name) && isMadeIn(fn, call);
   return isOfDelivery && turnsAway && !isUndoneByThrow && !isLocal ? "seen" : undefined;
