@@ -114,3 +114,36 @@ describe("a job that runs a model's tools in a loop of its own", () => {
     assert.doesNotMatch(text, /params: \{[^}]*call\.id/);
   });
 });
+
+describe("a helper's early exit that lies in a branch", () => {
+  const sending = (exit, mark = "") => `import { tool } from "ai"; import { WebClient } from "@slack/web-api";
+    async function send(kind, list, text) {
+      ${exit}
+      await new WebClient().chat.postMessage({ channel: list, text });
+    }
+    export const sendOffer = tool({ execute: ({ list, text }) => send("offer", list, text) });${mark}`;
+  itReports("require-idempotency-key", {
+    "does not rule out what follows": sending(
+      `if (list) console.log(list); else if (kind === "offer") throw new Error("No list");`,
+      " // <- noSlot",
+    ),
+    "unlike one that each run comes to": sending(`if (kind === "offer") throw new Error("Not yet");`),
+  });
+});
+
+describe("the last branch of a dispatcher, before an else that throws", () =>
+  itReports("require-idempotency-key", {
+    "is a tool like the others": `${POOL} export async function executeTool(name, input) {
+      if (name === "list_visits") return [];
+      else if (name === "reserve_item") await pool.query("INSERT INTO holds (sku) VALUES ($1)", [input.sku]); // <- ownStore
+      else throw new Error("Unknown");
+    }`,
+  }));
+
+describe("a helper that declares a tool, with options after its function", () =>
+  itReports("require-idempotency-key", {
+    "names the tool": `import { defineTool } from "./define.ts"; import { Acme } from "acme-sdk"; const acme = new Acme();
+      export const register = (server, scopes) => defineTool(server, "send_email", "Sends.", {}, async (input) => {
+        await acme.outbox.add(input); // <- inferred
+      }, { destructiveHint: false }, ["send"], scopes);`,
+  }));

@@ -17,7 +17,7 @@ import { payloadOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, hasPlainChanges, isConditional, isSum, sameName, type Change } from "../operations/written.ts";
 import { isOutward } from "../operations/summaries.ts";
 import type { SourceFile } from "../source.ts";
-import { canReach, conditionsOn, isDiscarded, leaves, statementsOf } from "../syntax/control.ts";
+import { canReach, conditionsOn, isDiscarded, leaves, statementsOf, turnsRunsAway } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   argumentsOf,
@@ -95,7 +95,7 @@ function doesHarm(one: Case): boolean {
 function fillsCache({ body, input, gates }: Case): boolean {
   const givesKeptValue = ({ condition, uses, holds }: Gate): boolean => {
     const exit = condition?.test.parent;
-    if (exit?.type !== "IfStatement" || condition?.encloses || holds !== false) return false;
+    if (!condition || exit?.type !== "IfStatement" || !turnsRunsAway(condition) || holds !== false) return false;
     const answers = findAll(exit.consequent, (node) => node.type === "ReturnStatement").flatMap(
       ({ argument }) => argument ?? [],
     );

@@ -6,7 +6,7 @@ import { textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, payloadOf } from "../operations/parts.ts";
 import { changesOf, isSum, sameName, type Change } from "../operations/written.ts";
-import { statementsOf } from "../syntax/control.ts";
+import { statementsOf, turnsRunsAway } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import {
   accessPath,
@@ -83,7 +83,8 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   if (write.does === "create") return isThreshold(body, gate, write) ? undefined : "records";
   // A refusal protects what is left. A branch that runs when there are too many only tidies up.
   const keepsLastOne = typeof number === "number" && number <= 2;
-  if (((gate.condition?.encloses || onlySkips(gate)) && !keepsLastOne) || !(isCounted || tallies)) return undefined;
+  const isOptional = !!gate.condition && (!turnsRunsAway(gate.condition) || onlySkips(gate));
+  if ((isOptional && !keepsLastOne) || !(isCounted || tallies)) return undefined;
   const isTaken = ({ name }: Change): boolean =>
     columnsOf(read.operation).some((column) => sameName(column, name)) ||
     new RegExp(String.raw`sum\W+(\w+\.)?${name.replace(/\W/g, "")}\b`, "i").test(textOf(read.operation));

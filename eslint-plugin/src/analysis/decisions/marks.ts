@@ -16,6 +16,7 @@ import { comparisonsOf, textOf } from "../operations/filters.ts";
 import { isOnFile, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { changesOf, sameName, type Change } from "../operations/written.ts";
+import { turnsRunsAway } from "../syntax/control.ts";
 import { calleeName, findAll, isTrue, type Body } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
 import { liftTo } from "../values/flow.ts";
@@ -49,7 +50,8 @@ export function questionIn(body: Ref<Body>, read: Read, gate: Gate, { operation:
   if (isEmpty && change.constant === undefined && TAKEN_BY.test(change.name)) return "free";
   if (isEmpty && (keepsNewId(body, change) || raisesFlag(change))) return "unmarked";
   if (ID_FIELD.test(change.name)) {
-    if (!isEmpty || change.constant !== undefined || gate.condition?.encloses !== false) return undefined;
+    if (!isEmpty || change.constant !== undefined || !gate.condition || !turnsRunsAway(gate.condition))
+      return undefined;
     return turnsAway(gate) ? "free" : KEPT_COPY.test(change.name) ? undefined : "unmarked";
   }
   // As in `!lastSentAt || isOld(lastSentAt)`, where no one test decides.

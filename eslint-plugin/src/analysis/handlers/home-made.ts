@@ -118,8 +118,9 @@ export function toolOfFactory(call: Ref<CallNode>): Handler | undefined {
   const [first, second] = values.slice(0, 2).map((value) => constantString(value));
   const name = values.length > 4 && second && !second.includes(" ") ? second : first;
   if (!definition && (!isNamedForTools || name === undefined || values.length < 3)) return undefined;
+  // Options may follow the function of a helper that is named for declaring tools.
   const fn = values
-    .slice(definition ? 1 : declares && values.length > 3 ? -2 : -1)
+    .slice(definition || (declares && values.length > 3) ? 1 : -1)
     .map(handlerFunction)
     .findLast((one) => one !== undefined);
   const schema = definition || values.length < 4 ? undefined : values[2];

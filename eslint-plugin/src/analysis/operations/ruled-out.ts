@@ -20,7 +20,8 @@ import { cannotMatch } from "./text-tests.ts";
 
 /** Whether this caller's arguments choose another branch, as `request("GET", …)` does for `if (method === "POST")`. */
 export function isRuledOut(place: Ref, fn: FunctionNode): boolean {
-  return conditionsOn(place.node, fn).some(({ test, outcome }) => {
+  return conditionsOn(place.node, fn).some(({ test, outcome, mayBeSkipped }) => {
+    if (mayBeSkipped) return false;
     if (outcome === undefined) return skipsCase(place, test);
     if (isSetUp(place, fn, test, outcome)) return true;
     return (outcome && isLeftOut(refTo(unwrap(test), place))) || cannotGive(refTo(test, place), outcome);

@@ -218,7 +218,7 @@ const tellsOfFailure = ({ words }: VagueAnswer): boolean =>
 /** Whether this is what the tool says when a test has found a failure, and is no word of comfort. */
 function answersFailure({ node }: Ref, fn: FunctionNode, { kind, words }: VagueAnswer): boolean {
   if (!followsFailure(node, fn) || kind !== "prose" || COMFORTS.test(words)) return false;
-  const nearest = conditionsOn(node, fn).find(({ test }) => contains(test.parent ?? test, node));
+  const nearest = conditionsOn(node, fn).find(({ encloses }) => encloses);
   const isForAnyFailure =
     nearest?.test.type !== "BinaryExpression" &&
     nearest?.test.type !== "LogicalExpression" &&

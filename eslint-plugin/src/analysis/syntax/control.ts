@@ -122,9 +122,16 @@ export interface Condition {
   readonly test: Node;
   /** What the test gave, where control went on. Undefined for the subject of a `switch`. */
   readonly outcome: boolean | undefined;
-  /** True when the node lies inside the branch, false when the other way is an early exit. */
+  /** True when the node lies inside the branch, false when it follows an early exit. */
   readonly encloses: boolean;
+  /** It encloses the node, and its other branch is an early exit. */
+  readonly hasExit?: boolean;
+  /** The early exit lies in a branch, so some runs come to the node without the test. */
+  readonly mayBeSkipped?: boolean;
 }
+
+/** Whether the code turns away the runs that fail the test, and does not just skip a step for them. */
+export const turnsRunsAway = ({ encloses, hasExit }: Condition): boolean => !encloses || hasExit === true;
 
 interface Equality {
   readonly subject: Node;
@@ -177,11 +184,8 @@ function allConditionsOn(node: Node, limit: Node): Condition[] {
   for (const parent of ancestorsOf(node, limit.parent ?? undefined)) {
     if ((parent.type === "IfStatement" || parent.type === "ConditionalExpression") && child !== parent.test) {
       const outcome = child === parent.consequent;
-      conditions.push({
-        test: parent.test,
-        outcome,
-        encloses: !isEarlyExit(outcome ? parent.alternate : parent.consequent),
-      });
+      const hasExit = isEarlyExit(outcome ? parent.alternate : parent.consequent);
+      conditions.push({ test: parent.test, outcome, encloses: true, hasExit });
     } else if (parent.type === "LogicalExpression" && child === parent.right) {
       conditions.push({ test: parent.left, outcome: parent.operator === "&&", encloses: true });
     } else if (parent.type === "SwitchStatement" && child !== parent.discriminant) {
@@ -218,7 +222,7 @@ function earlyExits(statement: Node | null): Condition[] {
   const { test, consequent, alternate } = statement;
   if (leaves(consequent, true)) return [{ test, outcome: false, encloses: false }, ...earlyExits(alternate)];
   if (leaves(alternate, true)) return [{ test, outcome: true, encloses: false }, ...earlyExits(consequent)];
-  return [...earlyExits(consequent), ...earlyExits(alternate)];
+  return [...earlyExits(consequent), ...earlyExits(alternate)].map((exit) => ({ ...exit, mayBeSkipped: true }));
 }
 
 /** The simple tests whose result follows from the result of the whole. */
