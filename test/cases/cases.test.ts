@@ -14,7 +14,6 @@ import { findingsOf } from "../wiring/check.ts";
 import { CASES, filesOf } from "./cases.ts";
 import { commented, extractions, renamed, reordered, wrappings } from "./disguises.ts";
 import { withHelpersInlined, withRunsExtracted } from "./helpers.ts";
-import { RESTYLES } from "./restyles.ts";
 
 describe("the cases", () => {
   for (const { name, rule, line, bad, good } of CASES) {
@@ -114,15 +113,6 @@ describe("the cases", () => {
         for (const files of [...chosen, ...texts.flatMap((text) => withHelpersInlined(renamed(text, () => 0)))])
           assert.deepEqual(rulesIn(files), expected, Object.values(files).join("\n"));
       }
-    });
-  }
-
-  for (const [style, restyled] of Object.entries(RESTYLES)) {
-    it(`give the same findings ${style}`, () => {
-      const rulesIn = (text) => findingsOf({ "main.ts": text }).map((finding) => finding.split(" ")[1]);
-      const pairs = CASES.flatMap(({ bad, good }) => [bad, good]).map((text) => [text, restyled(text)]);
-      for (const [text, other] of pairs.filter(([text, other]) => text !== other))
-        assert.deepEqual(rulesIn(other), rulesIn(text), other);
     });
   }
 

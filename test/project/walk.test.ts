@@ -52,6 +52,11 @@ describe("walking a folder", () => {
     assert.deepEqual(filesIn(folder, "dist"), ["dist/alone.js", "dist/index.js", "dist/tools/pay.mjs"]);
   });
 
+  it("leaves out what tsc wrote beside a source, but not a script of the same name", () => {
+    const folder = folderWith(empty("a.ts", "a.js", "a.d.ts", "b.mts", "b.mjs", "b.d.mts", "c.ts", "c.js"));
+    assert.deepEqual(filesIn(folder), ["a.ts", "b.mts", "c.js", "c.ts"]);
+  });
+
   it("leaves out a bundle of the project's own sources, wherever it lies", () => {
     const bundleOf = (...names) => names.map((name) => `// ${name}\nrun();\n`).join("");
     const folder = folderWith({

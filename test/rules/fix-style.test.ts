@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fixed } from "./samples.ts";
+import { assertHolds, fixed } from "./samples.ts";
 
 const PAY = `fetch("/pay", { method: "POST", body, headers: { "Idempotency-Key": crypto.randomUUID() } })`;
 const KEYED = PAY.replace("crypto.randomUUID()", `intentKey("pay: POST /pay", { body })`);
@@ -61,8 +61,17 @@ describe("a fix keeps the form of a file", () => {
     const { text } = fixed(
       `import { observe } from "surefoot-runtime";\nexport const pay = (body, intentKey) => ${PAY};\nexport const undo = (body) => ${PAY};\n`,
     );
-    assert.match(text, /^import \{ observe, intentKey as surefootIntentKey \} from "surefoot-runtime";\nexport/);
+    assert.match(text, /^import \{ intentKey as surefootIntentKey, observe \} from "surefoot-runtime";\nexport/);
     assert.equal(text.match(/surefootIntentKey\(/g).length, 2);
+  });
+
+  it("imports among the packages, and leaves a list that is not sorted in its order", () => {
+    const pay = `export const pay = (body) => ${PAY};\n`;
+    assertHolds(
+      fixed(`import "dotenv/config";\nimport { log } from "./log.ts";\n${pay}`).text,
+      'import "dotenv/config"; import { intentKey } from "surefoot-runtime"; import { log }',
+    );
+    assertHolds(fixed(`import { withLock, observe } from "surefoot-runtime";\n${pay}`).text, "observe, intentKey }");
   });
 
   it("removes only the imports that it left unused", () => {

@@ -24,7 +24,7 @@ export const REACHES_PERSON =
 export const TELLS = /^(notify|announce)$/;
 
 /** A verb that takes a place or a time: `book`, `reserve`, but not `look`. */
-export const BOOKS = /^(book|reserve|order|reorder)$/;
+export const BOOKS = /^(book|reserve|order)$/;
 
 /** A verb that makes the thing which follows it: `create`, `place`, `submit`, but not `update`. */
 export const MAKES =

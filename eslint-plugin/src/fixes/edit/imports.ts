@@ -53,14 +53,18 @@ export function addImports(
   typeNames: ReadonlySet<string>,
 ): TextEdit {
   const style = styleOf(file);
-  const last = importsFrom(file, module).at(-1)?.node;
+  const present = importsFrom(file, module);
+  const last = present.at(-1)?.node;
   const isRequire = last ? last.type === "Property" : style.isCommonJs;
-  const list = [...names]
+  const added = [...names].sort(([a], [b]) => byName(a, b));
+  const list = added
     .map(
       ([name, local]) =>
         (typeNames.has(name) ? "type " : "") + (name === local ? name : `${name}${isRequire ? ":" : " as"} ${local}`),
     )
     .join(", ");
+  const next = nameAfter(present, added[0]?.[0] ?? "");
+  if (next) return { start: startOf(next), end: startOf(next), text: `${list}, ` };
   if (last) return { start: endOf(last), end: endOf(last), text: `, ${list}` };
 
   const neighbour = indexOf(file).imports.at(-1)?.source.raw;
@@ -69,12 +73,28 @@ export function addImports(
     ? [`require(${source})`, `const { ${list} } = require(${source})`]
     : [`import ${source}`, `import { ${list} } from ${source}`];
   const line = marginOf(file) + (list ? named : bare) + style.semicolon;
-  const { at, isFirst } = placeForImport(file);
+  const { at, isFirst } = placeForImport(file, module);
   const startsLine = at === 0 || file.text[at - 1] === "\n";
   const text = startsLine
     ? `${line}${style.newline.repeat(isFirst ? 2 : 1)}`
     : `${style.newline}${line}${style.newline}`;
   return { start: at, end: at, text };
+}
+
+const byName = (a: string, b: string): number => a.localeCompare(b, "en", { sensitivity: "base" });
+
+/** Many projects lint the order of their imports. So a list that is sorted stays so. */
+function nameAfter(present: readonly { name: string; node: Node }[], name: string): Node | undefined {
+  const isSorted = present.every((one, at) => at === 0 || byName(present[at - 1]?.name ?? "", one.name) <= 0);
+  return isSorted ? present.find((one) => byName(one.name, name) > 0)?.node : undefined;
+}
+
+const OWN_MODULE = /^(\.|[@~]\/)/;
+
+function isOwnImport(statement: Node): boolean {
+  const [first] = statement.type === "VariableDeclaration" ? statement.declarations : [];
+  const module = statement.type === "ImportDeclaration" ? statement.source.value : requiredModule(first?.init ?? null);
+  return OWN_MODULE.test(module ?? "");
 }
 
 const isImport = (statement: Node): boolean =>
@@ -85,10 +105,16 @@ const isImport = (statement: Node): boolean =>
 const isDirective = (statement: Node): boolean =>
   statement.type === "ExpressionStatement" && stringOf(statement.expression) !== undefined;
 
-function placeForImport({ ast, text, scripts: [script] = [] }: SourceFile): { at: number; isFirst: boolean } {
+function placeForImport(
+  { ast, text, scripts: [script] = [] }: SourceFile,
+  module: string,
+): { at: number; isFirst: boolean } {
   const statements: readonly TSESTree.Node[] = ast.body;
   const firstCode = statements.findIndex((statement) => !isImport(statement) && !isDirective(statement));
-  const previous = statements[(firstCode < 0 ? statements.length : firstCode) - 1];
+  const head = firstCode < 0 ? statements : statements.slice(0, firstCode);
+  // A package goes with the other packages, above the project's own modules.
+  const lastPackage = OWN_MODULE.test(module) ? undefined : head.findLast((one) => isImport(one) && !isOwnImport(one));
+  const previous = lastPackage ?? head.at(-1);
   if (previous) {
     const lineEnd = endOfQuietLine(text, endOf(previous));
     return {
