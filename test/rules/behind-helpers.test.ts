@@ -57,6 +57,17 @@ async function ship(id) {
     );
   });
 
+  it("needs no step under the lock, where the provider is asked first", () => {
+    const asking = `await withLock(job.data.id, async () => {
+    const found = await (await fetch(\`https://haulier.test/shipments?order=\${job.data.id}\`)).json();
+    if (found.length > 0) return;
+    await ship(job.data.id);
+  });`;
+    const more = `import { withLock } from "surefoot-runtime";\nimport "./store.ts";\n${CLIENT}`;
+    const { changed, left } = repairedWhole(withClients({ "worker.ts": worker(asking, more) }));
+    assert.deepEqual([changed, left], [{}, []]);
+  });
+
   it("gets a step around the helper that hands the response on", () => {
     const { text, left } = repairedWhole(files);
     assertHolds(text, 'guardStep({ action: "POST /shipments"', '() => post("/shipments", id)');

@@ -60,6 +60,14 @@ describe("a test that has a name", () => {
       await slack.chat.postMessage({ channel: id, text: "Hello" });
       done.add(id); // <- inMemory
     } });`,
+    "is not another variable of that name": `${SLACK} const done = new Set(); tool({ execute: async ({ id, items }) => {
+      const isDone = done.has(id) === true;
+      for (const { isDone } of items) {
+        if (isDone) return;
+        await slack.chat.postMessage({ channel: id, text: "Hello" });
+        done.add(id);
+      }
+    } });`,
     "costs no more for each name that it is built from": `${POOL} tool({ execute: async ({ id, n }) => {
       const t0 = n > 0;
       ${Array.from({ length: 60 }, (_, at) => `const t${at + 1} = t${at} && t${at};`).join(" ")}
@@ -75,6 +83,10 @@ describe("a test that is written another way", () =>
       if (invoice?.chargeId) return;
       const charge = await stripe.charges.create({ amount: 1 });
       await db.invoice.update({ where: { id }, data: { chargeId: charge.id } }); // <- sendThenMark
+    } });`,
+    "but not one that clears away a second copy": `${PRISMA} tool({ execute: async ({ id }) => {
+      const copies = await db.note.findMany({ where: { ref: id } });
+      if (copies.length > 1) await db.note.delete({ where: { id: copies[1].id } });
     } });`,
     "around the act": `${PRISMA} tool({ execute: async ({ id }) => {
       const owners = await db.member.count({ where: { role: "owner" } });

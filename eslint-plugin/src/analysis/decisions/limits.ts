@@ -83,8 +83,9 @@ export function limitIn(body: Ref<Body>, read: Read, gate: Gate, { operation: wr
   if (write.does === "create") return isThreshold(body, gate, write) ? undefined : "records";
   // A refusal protects what is left. A branch that runs when there are too many only tidies up.
   const keepsLastOne = typeof number === "number" && number <= 2;
-  const isOptional = !!gate.condition && (!turnsRunsAway(gate.condition) || onlySkips(gate));
-  if ((isOptional && !keepsLastOne) || !(isCounted || tallies)) return undefined;
+  const tidiesUp =
+    gate.condition && !turnsRunsAway(gate.condition) ? !(keepsLastOne && tallies) : onlySkips(gate) && !keepsLastOne;
+  if (tidiesUp || !(isCounted || tallies)) return undefined;
   const isTaken = ({ name }: Change): boolean =>
     columnsOf(read.operation).some((column) => sameName(column, name)) ||
     new RegExp(String.raw`sum\W+(\w+\.)?${name.replace(/\W/g, "")}\b`, "i").test(textOf(read.operation));

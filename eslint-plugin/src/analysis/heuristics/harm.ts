@@ -23,7 +23,7 @@ export const REACHES_PERSON =
 /** Those of them that are never a noun: `notify`, `announce`, but not `email`. */
 export const TELLS = /^(notify|announce)$/;
 
-/** A verb that takes a place or a time: `book`, `reserve`, but not `look`. */
+/** A verb that takes a place or a time: `book`, `reserve`, but not `reorder`. */
 export const BOOKS = /^(book|reserve|order)$/;
 
 /** A verb that makes the thing which follows it: `create`, `place`, `submit`, but not `update`. */

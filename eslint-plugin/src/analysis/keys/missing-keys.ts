@@ -1,6 +1,7 @@
 import { CALLS_ROUTE_AGAIN } from "../../catalog/entry-points.ts";
 import { APPROVAL_OPTIONS } from "../../catalog/repeats.ts";
 import { isLimit, racesIn } from "../decisions/check-then-act.ts";
+import { sameStore } from "../decisions/relation.ts";
 import { precedes } from "../decisions/round-trips.ts";
 import { isTimedRoute } from "../handlers/entry-points.ts";
 import { branchAt } from "../handlers/branches.ts";
@@ -14,7 +15,7 @@ import { isInferred } from "../model/inferred.ts";
 import { protectionAround } from "../model/locks.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { statedHarm } from "../model/purpose.ts";
-import { isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
@@ -58,9 +59,14 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
 );
 
 /** The runtime's lock cures "test, act, mark" of its race. A lost reply leaves no mark, and a step would cure that. */
-function isOnlyLocked({ operation, harm, retry }: RepeatableEffect): boolean {
+function isOnlyLocked({ entry, operation, harm, retry }: RepeatableEffect): boolean {
   const lock = harm && !retry && !isOnOwnStore(operation) ? protectionAround(operation.call, "lock")?.at : undefined;
-  return !!lock && isCall(lock.node) && isRuntimeCall(refTo(lock.node, lock), "withLock");
+  if (!lock || !isCall(lock.node) || !isRuntimeCall(refTo(lock.node, lock), "withLock")) return false;
+  // The provider itself knows of a request whose reply was lost.
+  const asksProvider = operationsIn(entry.body)
+    .filter(isRead)
+    .some((read) => sameStore(read, operation));
+  return !asksProvider && !isProtectedBy(operation, "refusal");
 }
 
 /** A booking that is refused where its slot is taken is also refused where it has taken that itself. */

@@ -48,7 +48,7 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     }
   }
 
-  function visitCall(call: Ref<CallNode>, isAwaitedOrJoined: boolean): void {
+  function visitCall(call: Ref<CallNode>, isAwaited: boolean): void {
     const operation = worksOnData(call.node) ? undefined : operationOf(call);
     if (operation) {
       for (const link of linksAfter(call)) links.add(link.call.node);
@@ -57,15 +57,15 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
       return void (isOpaque ? footprint.untraced.push(call) : footprint.operations.push(operation));
     }
     const called = worksOnData(call.node) ? [] : functionsCalledBy(call);
-    let isComplete = !mayAct(call, isAwaitedOrJoined, called.length > 0) && !guardsByName(call.node);
+    let isComplete = !mayAct(call, isAwaited, called.length > 0) && !guardsByName(call.node);
     // A callback's calls count where it is written, which may be in code that this run does not pass.
     const isOnTheWay = ({ node, frame }: Ref): boolean =>
       footprint.functions.some((one) => one.frame.file === frame.file && contains(one.node, node));
-    if (isAwaitedOrJoined && called.some((fn) => isCallback(fn) && !isOnTheWay(fn))) isComplete = false;
+    if (isAwaited && called.some((fn) => isCallback(fn) && !isOnTheWay(fn))) isComplete = false;
     for (const fn of [...called, ...functionsPassedTo(call)].filter((one) => !isCallback(one))) {
       if (isUnderWay(fn, call.frame)) continue;
       const frame = remaining > 0 ? enter(fn, call, !called.includes(fn)) : undefined;
-      if (frame) visitFunction({ node: fn.node, frame }, isAwaitedOrJoined);
+      if (frame) visitFunction({ node: fn.node, frame }, isAwaited);
       else isComplete = false;
     }
     if (!isComplete) footprint.untraced.push(call);

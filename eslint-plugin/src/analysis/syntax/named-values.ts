@@ -1,18 +1,33 @@
 // A constant that only gives a name to a test or an answer is read as if its value stood in its place.
 import { attached } from "../attached.ts";
-import { endOf, isFunction, startOf, unwrap, variablesIn, withoutCasts, type Identifier, type Node } from "./nodes.ts";
+import { forEachChild } from "./children.ts";
+import { namesBoundBy } from "./file-index.ts";
+import {
+  closest,
+  endOf,
+  functionAround,
+  startOf,
+  unwrap,
+  variablesIn,
+  withoutCasts,
+  type Identifier,
+  type Node,
+} from "./nodes.ts";
 
-/** By name, the values of a block's own constants. Those of its other variables are undefined. */
-const valuesOfBlock = attached((block: Node): Map<string, Node | undefined> => {
-  const statements = block.type === "BlockStatement" ? block.body : block.type === "SwitchCase" ? block.consequent : [];
+/** By name, the values of the constants that a block, a loop or a `catch` declares. Those of its other variables are undefined. */
+const valuesDeclaredIn = attached((scope: Node): Map<string, Node | undefined> => {
   const values = new Map<string, Node | undefined>();
-  for (const one of statements) {
-    if (one.type !== "VariableDeclaration") continue;
+  if (scope.type === "CatchClause") for (const { name } of namesBoundBy(scope.param)) values.set(name, undefined);
+  forEachChild(scope, (one) => {
+    if (one.type !== "VariableDeclaration") return;
     for (const { id, init } of one.declarations)
-      if (id.type === "Identifier") values.set(id.name, (one.kind === "const" && init) || undefined);
-  }
+      for (const bound of namesBoundBy(id))
+        values.set(bound.name, (one.kind === "const" && bound === id && init) || undefined);
+  });
   return values;
 });
+
+const DECLARES = /^(BlockStatement|SwitchCase|CatchClause|For\w*Statement)$/;
 
 const mentionsByName = attached((block: Node): Map<string, number> => {
   const counts = new Map<string, number>();
@@ -22,17 +37,11 @@ const mentionsByName = attached((block: Node): Map<string, number> => {
 
 /** The value of a constant of the function that reads it, and whether nothing else reads it. */
 function constantAt(id: Identifier): { value: Node; isReadOnce(): boolean } | undefined {
-  for (let block: Node | undefined = id.parent; block && !isFunction(block); block = block.parent) {
-    const [owner, values] = [
-      block,
-      /^(BlockStatement|SwitchCase)$/.test(block.type) ? valuesOfBlock(block) : undefined,
-    ];
-    if (!values?.has(id.name)) continue;
-    const value = values.get(id.name);
-    const isReadOnce = (): boolean => mentionsByName(owner).get(id.name) === DECLARED_AND_READ;
-    return value && endOf(value) <= startOf(id) ? { value, isReadOnce } : undefined;
-  }
-  return undefined;
+  const declares = (outer: Node): boolean => DECLARES.test(outer.type) && valuesDeclaredIn(outer).has(id.name);
+  const scope = closest(id, declares, functionAround(id));
+  const value = scope && valuesDeclaredIn(scope).get(id.name);
+  if (!scope || !value || endOf(value) > startOf(id)) return undefined;
+  return { value, isReadOnce: () => mentionsByName(scope).get(id.name) === DECLARED_AND_READ };
 }
 
 const DECLARED_AND_READ = 2;
