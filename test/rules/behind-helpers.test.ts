@@ -158,3 +158,19 @@ describe("a helper that declares a tool, with options after its function", () =>
         await acme.outbox.add(input); // <- inferred
       }, { destructiveHint: false }, ["send"], scopes);`,
   }));
+
+describe("an evaluation that runs the program's tools too", () => {
+  it("is left unguarded, and keeps no finding alive", () => {
+    const { changed, left } = repairedWhole({
+      ...withClients({
+        "agent.ts": `${agent("return await stripe.refunds.create({ amount: cents });")}export { act };\n`,
+      }),
+      "evals/replay.ts": `import { generateText } from "ai";
+import { act } from "../agent.ts";
+export const replay = (prompt: string) => generateText({ model: "m", prompt, tools: { act } });
+`,
+    });
+    assert.deepEqual(Object.keys(changed), ["agent.ts"]);
+    assert.deepEqual(left, []);
+  });
+});

@@ -172,7 +172,7 @@ describe("a helper behind a service, which keeps its failure to itself", () => {
 
 describe("a random key that is a parameter's default", () => {
   const gateway = `import { randomUUID } from "node:crypto";
-export async function charge(cents: number, key = randomUUID()) {
+export async function charge(cents: number, key = randomUUID(), note?: string) {
   return await stripe.charges.create({ amount: cents }, { idempotencyKey: key });
 }
 `;
@@ -181,7 +181,12 @@ export async function charge(cents: number, key = randomUUID()) {
 
   it("gives way to the step's key, where a caller passes none", () => {
     const { text, left } = repaired("await charge(job.data.cents);");
-    assertHolds(text, "charge(cents: number, key?: string)", "{ idempotencyKey: key ?? stepKey }", "guardJob(");
+    assertHolds(
+      text,
+      "charge(cents: number, key?: string, note?: string)",
+      "{ idempotencyKey: key ?? stepKey }",
+      "guardJob(",
+    );
     assert.deepEqual(left, []);
   });
 

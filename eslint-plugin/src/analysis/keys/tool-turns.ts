@@ -1,5 +1,6 @@
 import type { Sdk } from "../../catalog/types.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { isOneOff } from "../handoffs/file-accesses.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { usesOfFunction, usesOfVariable } from "../links/function-uses.ts";
 import { importsOf, usesOfName } from "../links/mentions.ts";
@@ -47,7 +48,13 @@ export interface ToolFlow {
 
 export const turnsWith = ({ fn }: Handler): readonly Ref<CallNode>[] => flowOfTool(fn).turns;
 
-export const flowOfTool = remembered((fn: Handler["fn"]): ToolFlow => flowFrom([fn, ...usesOfFunction(fn)]));
+/** An evaluation or a script that also runs a tool is not the program, and must not write to its store. */
+export const flowOfTool = remembered((fn: Handler["fn"]): ToolFlow => {
+  const flow = flowFrom([fn, ...usesOfFunction(fn)]);
+  const isLive = ({ frame }: Ref): boolean => !isOneOff(frame.file.path);
+  const hosts = flow.hosts.filter(({ call }) => isLive(call));
+  return hosts.length > 0 || flow.guards.some(isLive) ? { ...flow, hosts, turns: flow.turns.filter(isLive) } : flow;
+});
 
 /** `given` is where a helper that makes the host was handed its tools, if the helper's own code does not name them. */
 export function hostAt(call: Ref<CallNode>, given?: Omit<ToolHost, "sdk">): ToolHost | undefined {

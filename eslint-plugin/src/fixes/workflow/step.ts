@@ -245,9 +245,9 @@ function replaceKey(rewrite: Rewrite, old: Ref, key: string): void {
   const { params } = pattern.parent as FunctionNode;
   const name = rewrite.source(old.node);
   const { isTypeScript } = rewrite.style;
-  const type = params.slice(params.indexOf(pattern)).every((one) => one.type === "AssignmentPattern")
-    ? "?: string"
-    : ": string | undefined";
+  const mayBeLeftOut = (one: Node): boolean =>
+    /^(AssignmentPattern|RestElement)$/.test(one.type) || ("optional" in one && one.optional === true);
+  const type = params.slice(params.indexOf(pattern)).every(mayBeLeftOut) ? "?: string" : ": string | undefined";
   rewrite.replace(pattern, isTypeScript ? name + type : name);
   rewrite.replace(old.node, `${name} ?? ${key}`);
 }

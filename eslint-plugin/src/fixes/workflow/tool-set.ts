@@ -1,4 +1,5 @@
 import type { Handler } from "../../analysis/handlers/handler.ts";
+import { isOneOff } from "../../analysis/handoffs/file-accesses.ts";
 import { retryOfFailed } from "../../analysis/keys/retrying.ts";
 import { isRuntimeCall } from "../../analysis/keys/runtime-calls.ts";
 import { flowFrom, flowOfTool, hostAt, type ToolHost } from "../../analysis/keys/tool-turns.ts";
@@ -37,6 +38,7 @@ export function guardToolSet(rewrite: Rewrite, handler: Handler): boolean {
 /** Where a tool's way is out of sight: the sets of its framework that may hold anything. To guard one more does no harm. */
 function openHostsNear({ framework, fn }: Handler): ToolHost[] {
   const hosts = framesWith(fn.frame, { words: ["tools"] }, 200)
+    .filter(({ file }) => file === fn.frame.file || !isOneOff(file.path))
     .flatMap((frame) =>
       indexOf(frame.file).calls.flatMap((node) => (argumentsOf(node).length > 0 && hostAt({ node, frame })) || []),
     )
