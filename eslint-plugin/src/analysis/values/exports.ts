@@ -47,7 +47,7 @@ const namesByBinding = attached((file: SourceFile): Map<Binding | undefined, str
 });
 
 /** What the file's own code gives to each name, the members of `module.exports = { … }` included. */
-export function exportedValuesIn(file: SourceFile): { name: string; node: Node }[] {
+export const exportedValuesIn = attached((file: SourceFile): readonly { name: string; node: Node }[] => {
   const { named, whole } = exportsOf(file);
   const membersOf = (value: Node): { name: string; node: Node }[] =>
     value.type === "ObjectExpression"
@@ -61,7 +61,7 @@ export function exportedValuesIn(file: SourceFile): { name: string; node: Node }
     ),
     ...whole.map(unwrap).flatMap(membersOf),
   ];
-}
+});
 
 function add({ named }: Exports, name: string | undefined, entry: Export): void {
   if (name !== undefined) named.set(name, [...(named.get(name) ?? []), entry]);

@@ -390,13 +390,12 @@ function partsFromDirective({ text }: SourceFile, edit: TextEdit): boolean {
   return pushesCodeDown && /^\s*\/[/*]\s*@ts-(expect-error|ignore)/.test(above);
 }
 
-/** Insertions at one place keep the order in which they were made. */
 interface Edit extends TextEdit {
   /** Where the block starts that this edit closes. */
   readonly opening?: number;
 }
 
-/** At one place, blocks are closed last, from the inside out. */
+/** At one place, insertions keep the order in which they were made, and blocks are closed last, from the inside out. */
 const inOrder = (edits: Edit[]): TextEdit[] =>
   edits
     .sort((a, b) => a.start - b.start || a.end - b.end || (b.opening ?? b.end + 1) - (a.opening ?? a.end + 1))
