@@ -503,7 +503,8 @@ describe("the inventory: effects that only the tool's name shows", () => {
 describe("the inventory: a tool that only changes memory", () => {
   const effectsOf = (name, body) =>
     labels(
-      toolsIn(`let policy; const sessions = new Map(), cache = new Map();
+      toolsIn(`let policy, count = 0; const sessions = new Map(), cache = new Map(), table = {}, line = [];
+      const expire = (id) => void (sessions.get(id).expiresAt = 0); const end = (id) => expire(id);
       export const ${name} = tool({ execute: async (input) => { ${body} } });`)[0].effects,
     );
 
@@ -511,5 +512,12 @@ describe("the inventory: a tool that only changes memory", () => {
     assert.deepEqual(effectsOf("set_policy", "policy = input;"), ["policy in memory"]));
   it("nor where its name says nothing", () =>
     assert.deepEqual(effectsOf("session_end", "sessions.delete(input.id);"), ["sessions in memory"]));
+  it("nor where a helper's helper does it", () =>
+    assert.deepEqual(effectsOf("session_end", "end(input.id);"), ["state in memory"]));
+  it("nor by `delete`, `++` or `shift`", () =>
+    assert.deepEqual(
+      ["delete table[input.id];", "count++;", "return line.shift();"].flatMap((body) => effectsOf("next_one", body)),
+      ["table in memory", "count in memory", "line in memory"],
+    ));
   it("is where that is a cache", () => assert.deepEqual(effectsOf("weather", "cache.set(input.id, 1);"), []));
 });

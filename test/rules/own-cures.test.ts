@@ -65,3 +65,17 @@ describe("a run that stops its own repeat", () => {
       ),
     }));
 });
+
+describe("a booking that looks at its slot first", () => {
+  const booking = (test, mark = "") =>
+    tool(
+      `if (${test}) return { ok: false };
+       await prisma.booking.create({ data: { startsAt: id } });${mark}`,
+      `async function fits(startsAt) { return (await prisma.booking.findMany({ where: { startsAt } })).every(() => false); }
+       const taken = (startsAt) => prisma.booking.count({ where: { startsAt } });`,
+    );
+  itReports(RULE, {
+    "finds its own booking there, whatever the test is called": booking("!(await fits(id))"),
+    "unless the slot has room for several": booking("(await taken(id)) >= 8", " // <- ownStore"),
+  });
+});

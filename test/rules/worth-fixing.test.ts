@@ -550,3 +550,117 @@ it("names, of two tests of a quota, the one that adds up", () => {
     ["`use.used + id.length > 99`"],
   );
 });
+
+describe("the unread failure of a note on a run", () => {
+  const RULE = "no-swallowed-failure";
+  const update = (table, fields) => `await db.from("${table}").update({ ${fields} }).eq("id", id); // <- unread`;
+  const afterCheck = (write) =>
+    `const { error } = await db.from("notes").insert({ id });\n if (error) throw error;\n ${write}`;
+  const inJob = (body) => job(body, SUPABASE);
+  itReportsInStrictOnly(RULE, {
+    "how it ended": inJob(update("import_runs", 'status: "done", finished_at: new Date(), row_count: 3')),
+    "its last outcome on another record": inJob(update("feeds", "last_fetched_at: new Date(), last_error: null")),
+    "a flag after a write that is checked": inJob(afterCheck(update("threads", "pinned: false"))),
+  });
+  itReports(RULE, {
+    "but not with what the run has made": inJob(update("import_runs", 'status: "done", report: id')),
+    "nor the state of another record": inJob(update("feeds", 'status: "closed", last_error: null')),
+    "nor a link after a write that is checked": job(
+      `${afterCheck(update("threads", "note_id: id"))}\n return { success: true };`,
+      SUPABASE,
+    ),
+  });
+});
+
+describe("what is read before a model's call, and is not overwritten", () => {
+  const RULE = "no-unversioned-decision";
+  const HEAD = `${SUPABASE} import { generateText } from "ai";`;
+  const replying = (table) => `${HEAD} export async function reply(id) {
+    const { data: row } = await db.from("${table}").select().eq("id", id).single();
+    if (!row.is_active) return;
+    const { text } = await generateText({ model: "m", prompt: id });
+    await fetch("https://chat.test/messages", { method: "POST", body: JSON.stringify({ to: row.id, text }) }); // <- acrossPause
+  }`;
+  const noting = (fields) => `${HEAD} export async function run(id) {
+    const { data: routine } = await db.from("routines").select().eq("id", id).single();
+    if (routine.status !== "active") return;
+    const { text } = await generateText({ model: "m", prompt: routine.prompt });
+    await db.from("routines").update({ ${fields} }).eq("id", id); // <- acrossPause
+  }`;
+  itReportsInStrictOnly(RULE, {
+    "a switch in the settings": replying("bot_settings"),
+    "a schedule whose last run is noted": noting("last_run_at: new Date(), last_result: text"),
+  });
+  itReports(RULE, {
+    "unlike the state of a record": replying("contacts"),
+    "or a schedule whose state is set": noting('last_run_at: new Date(), status: "active"'),
+  });
+});
+
+describe("what a file holds", () => {
+  const FS = `import { readFileSync, writeFileSync } from "node:fs";`;
+  const status = (fields) => `${FS} interface State { ${fields} }
+    export function save(state: State) {
+      writeFileSync("state.json", JSON.stringify(state)); // <- inPlace
+    }`;
+  const keeper = (add, mark = "") => `${FS} export class TokenKeeper {
+    byOwner = {};
+    constructor(private path: string) { this.byOwner = JSON.parse(readFileSync(this.path, "utf8")); }
+    keep(owner, note) {
+      ${add}
+      writeFileSync(this.path, JSON.stringify(this.byOwner));${mark}
+    } }`;
+  itReportsInStrictOnly("require-atomic-handoff", {
+    "a few plain values": status("enabled: boolean; url: string | null"),
+    "the same, untyped": `${FS} export function tell(isUp: boolean) {
+      writeFileSync("state.json", JSON.stringify({ isUp, at: Date.now() })); // <- inPlace
+    }`,
+  });
+  itReports("require-atomic-handoff", {
+    "a list": status("enabled: boolean; urls: string[]"),
+    "a place in some work": status("enabled: boolean; cursor: string"),
+    "entries that are added one by one, under any name": keeper("this.byOwner[owner] = note;", " // <- inPlace"),
+    "but not a value that is replaced whole": keeper("this.byOwner = note;"),
+  });
+});
+
+describe("a request whose answer goes into a payment", () => {
+  const paying = (to, mark) =>
+    aiTool(
+      `const reply = await fetch("https://bridge.test/withdraw", { method: "POST", body: id });${mark}
+       const { address } = await reply.json();
+       return await wallet.sendTransaction({ to: ${to}, value: 1n }); // <- noSlot`,
+      'import { createWalletClient } from "viem"; const wallet = createWalletClient({});',
+    ).replace("saveNote", "withdraw");
+  itReports("require-idempotency-key", {
+    "only prepares it": paying("address", ""),
+    "unlike one beside it": paying("id", " // <- noSlot"),
+  });
+});
+
+describe("an error in words, from a tool that is given its call's id first", () =>
+  itReportsInStrictOnly("no-swallowed-failure", {
+    "whose host has no flag for it": `export const add = (api) => api.registerTool({
+      name: "save_note", description: "Saves a note.", parameters: {},
+      async execute(_id, { id }) {
+        try { await api.notes.save(id); return ${text("id")}; }
+        catch (error) {
+          return ${text("`Error: ${error.message}`")}; // <- caught
+        }
+      } });`,
+  }));
+
+describe("a message from a job that is not waited for, under a deadline", () => {
+  const HEAD = `${RESEND} const mail = (id) => Promise.race([${MAIL}, new Promise((_, reject) => setTimeout(reject, 900))]);`;
+  it("is not sent again, unless the job hears of the failure", () =>
+    assert.deepEqual(
+      ["await mail(id).catch(console.warn);", "await mail(id);"].map(
+        (body) =>
+          findings("no-abandoned-write", {
+            "main.ts": job(body, 'import { mail } from "./mail.ts";'),
+            "mail.ts": `${HEAD} export { mail };`,
+          }).length,
+      ),
+      [0, 1],
+    ));
+});

@@ -1,6 +1,8 @@
 import { attached } from "../attached.ts";
+import { isToolOfDispatcher } from "../handlers/branches.ts";
 import { isTimedRoute } from "../handlers/entry-points.ts";
 import type { Handler } from "../handlers/handler.ts";
+import { toolLoopAt } from "../handlers/tool-loops.ts";
 import { isOneOff } from "../handoffs/file-accesses.ts";
 import { pathUsedBy } from "../handoffs/paths.ts";
 import { holdsSettings, isShared } from "../handoffs/state-files.ts";
@@ -8,8 +10,17 @@ import { PUTS_BACK, SETTINGS_HELPER } from "../heuristics/accessors.ts";
 import { FLAG_FIELD, STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { CLOCK, WORTH } from "../heuristics/limits.ts";
 import { ASKS_AT_TERMINAL, ONLY_TELLS } from "../heuristics/races.ts";
-import { END_OF_RUN, NOT_A_MARK, OWN_STATE, OWN_UPKEEP, TOUCHED, VERSION_COLUMN } from "../heuristics/records.ts";
-import { SIGN_IN } from "../heuristics/state-files.ts";
+import {
+  END_OF_RUN,
+  HOW_IT_WENT,
+  NOT_A_MARK,
+  OWN_STATE,
+  OWN_UPKEEP,
+  TOUCHED,
+  VERSION_COLUMN,
+} from "../heuristics/records.ts";
+import { wordsOf } from "../heuristics/spelling.ts";
+import { SETTINGS, SIGN_IN } from "../heuristics/state-files.ts";
 import { sitesNear } from "../model/nearby.ts";
 import { textOf } from "../operations/filters.ts";
 import { isOnFile, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
@@ -66,6 +77,7 @@ interface Case {
  * others, such as a score from a description. An edit meanwhile is not lost then: the score is only a little old.
  */
 export function isHarmful(body: Ref<Body>, inputs: readonly Input[], act: Act, handler: Handler | undefined): boolean {
+  if (!inputs.some(({ relation }) => relation === "same") && isCallOfModel(body, act)) return false;
   if (act.operation.movesMoney) return true;
   if (!handler && isOneOff(body.frame.file.path)) return false;
   const sent = payloadOf(act.operation).flatMap((value) => liftTo(body, value));
@@ -83,13 +95,30 @@ function doesHarm(one: Case): boolean {
   if (!waitsLong(pause.operation) && !pause.operation.known?.spec.durable)
     return relation === "same" && (losesChange(one) || movesTestedState(one)) && isWithinSight(one);
   const asksPerson = pause.operation.does === "person";
-  if (relation !== "same") return asksPerson || (allowsAct(one) && !ownsRecord(one));
+  if (relation !== "same") return asksPerson || (allowsAct(one) && !ownsRecord(one) && !readsSettings(one));
   // "Delete this one?" is about which record it is, and not about its state.
   if (one.act.operation.does === "delete" && waitsLong(pause.operation) && !testsState(one))
     return replacedBySummary(one.body, one.input, one.act, pause).length > 0;
   if (asksPerson) return !isAloneAtTerminal(one, pause);
-  return !onlyStamps(one) && !onlyNotesEnd(one) && !onlyFollowsModel(one, pause) && overwritesEdit(one);
+  return (
+    !onlyStamps(one) && !onlyNotesRun(one) && !onlyNotesEnd(one) && !onlyFollowsModel(one, pause) && overwritesEdit(one)
+  );
 }
+
+/** The act is whichever tool the model has picked. What was read before only went into its prompt. */
+const isCallOfModel = (body: Ref<Body>, { site, operation }: Act): boolean =>
+  toolLoopAt(body) !== undefined &&
+  site.call.node !== operation.call.node &&
+  routeTo(operation.call).some(isToolOfDispatcher);
+
+/** A switch that its owner turns off takes effect with the next run, and nobody expects more. */
+const readsSettings = ({ input }: Case): boolean => SETTINGS.test(wordsOf([subjectOf(input.operation)]));
+
+/** When a schedule last ran, how that went and when it is due again. A person's edit changes none of these. */
+const onlyNotesRun = ({ act, changes }: Case): boolean =>
+  hasPlainChanges(act.operation) &&
+  changes.some(({ name }) => HOW_IT_WENT.test(name) && TIME_FIELD.test(name)) &&
+  changes.every(({ name }) => !WORTH.test(name) && (HOW_IT_WENT.test(name) || TIME_FIELD.test(name)));
 
 /** `if (user.summary) return user.summary` is a cache. Filling it twice costs a call, and loses nothing. */
 function fillsCache({ body, input, gates }: Case): boolean {

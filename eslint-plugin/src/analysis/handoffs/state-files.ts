@@ -24,16 +24,42 @@ import { payloadOf, withoutEncoding } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { accessPath, contains, functionAround, spellingsIn, spells } from "../syntax/nodes.ts";
 import { refTo } from "../values/frame.ts";
+import { holdsEntries, holdsStatus } from "./contents.ts";
 import { counterpartOf, namesAround, startOfRoute, type FileAccess } from "./file-accesses.ts";
 import { pathUsedBy, type FilePath } from "./paths.ts";
 
 /** Whether the file holds state that a later run or another process goes on from. */
 export function holdsState(access: FileAccess): boolean {
   const other = counterpartOf(access);
+  if (isStoreOfEntries(access, other)) return true;
   if (isSomethingElse(access, other)) return false;
   if (isShared(access.path)) return true;
   if (access.path.text.includes("?")) return false;
   return isCalledState(access) || isPartOfWork(access) || (other !== undefined && isStore(access, other));
+}
+
+/** The code loads a collection, adds to it and saves it. Only the file's own name can still say that it is no state. */
+function isStoreOfEntries(access: FileAccess, other = counterpartOf(access)): boolean {
+  const { text, name, nameWords, folderWords } = access.path;
+  if (!other || text.includes("?") || OTHER_FORMAT.test(name)) return false;
+  if (NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords) || SETTINGS.test(wordsOf([name])))
+    return false;
+  const write = access.operation.does === "read" ? other : access;
+  return !NOT_STATE_CODE.test(wordsOf(namesAround(access))) && holdsEntries(write.operation);
+}
+
+/** To lose it costs little: it holds settings, or a status that the next write gives again. */
+export function mattersLittle(access: FileAccess): boolean {
+  if (isStoreOfEntries(access)) return false;
+  const write = access.operation.does === "read" ? counterpartOf(access) : access;
+  const isOfHandler = (one: FileAccess): boolean => {
+    const site = startOfRoute(one);
+    return handlersIn(site.frame).some(({ fn }) => contains(fn.node, site.node));
+  };
+  return (
+    holdsSettings(access.operation) ||
+    (!!write && !isShared(access.path) && !isOfHandler(write) && holdsStatus(write.operation))
+  );
 }
 
 export const isShared = ({ nameWords, folderWords }: FilePath): boolean =>

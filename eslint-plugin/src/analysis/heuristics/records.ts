@@ -37,6 +37,13 @@ export const TOUCHED = /^(updated|last_?(seen|used|active|activity|message|login
 export const TRAIL_OF_WORK =
   /(^| )(activit(y|ies|ie)|history|attempts?|stats?|impressions?|views?|(job|run|agent) steps?)$|(?<!calendar) events?$/;
 
+/** The words of a table in which a program keeps the score of its own runs: `agent runs`, `import batches`, but not `orders`. */
+export const RUN_LEDGER = /(^| )(runs?|batch(es)?|imports?|syncs?|executions?|operations?|watermarks?|rate limits?)$/;
+
+/** A column that tells how some work went: `last_error`, `imported_rows`, `sync_status`, but not `last_name`, `account`. */
+export const HOW_IT_WENT =
+  /^last(?!_?name)|error|failure|sync_?stat|(?<!ac|dis)count$|.(rows|processed|skipped|found|imported|duration|_ms)$/i;
+
 /** A column that says who has taken a record: `ownerId`, `claimedBy`, but not `orderId`. */
 export const HOLDER = /owner|assignee|worker|holder|agent|claim|lock/i;
 

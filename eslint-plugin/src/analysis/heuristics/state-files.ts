@@ -92,3 +92,6 @@ export const ASKS_IF_THERE = /exists|ENOENT/i;
 
 /** A comment in a `catch` that accepts the loss: `corrupt, so start afresh`, but not `no file yet`. */
 export const ACCEPTS_DAMAGE = /corrupt|damaged|malformed|unparse?able/i;
+
+/** A field from which the next run goes on: `lastRun`, `nextPage`, `done`, but not `connected`. */
+export const PLACE_IN_WORK = /^(last|next|since|done|completed|page)/i;

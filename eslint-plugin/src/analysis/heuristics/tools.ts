@@ -13,8 +13,8 @@ export const HOLDS_SCHEMA = /^(input_?schema|parameters|schema|params|args|argum
 /** The start of a factory that may take a server first: `registerTool`, `defineTool`, but not `callTool`. */
 export const DECLARES_TOOL = /^(register|define|create|add|make)/;
 
-/** A first parameter that is no input: `toolCallId`, `_callId`, but not `orderId`. */
-export const CALL_ID = /^_?(toolCallId|callId|toolUseId)$/;
+/** A first parameter that is no input: `toolCallId`, `_callId`, `_id`, but not `orderId`. */
+export const CALL_ID = /^_?(toolCallId|callId|toolUseId)$|^_id$/;
 
 /** A member that only a tool has: `inputSchema`, `input_schema`, but not `schema`. */
 export const INPUT_SCHEMA = /^input_?schema$/i;

@@ -1,9 +1,10 @@
 import { wordsIn } from "../../catalog/words.ts";
 import { keptChangesIn } from "../decisions/kept-values.ts";
+import { isTally } from "../decisions/limits.ts";
 import { sameStore } from "../decisions/relation.ts";
 import { precedes } from "../decisions/round-trips.ts";
-import { STATE_FIELD } from "../heuristics/fields.ts";
-import { RECEIPTS, RECEIPT_ID, UNIQUE_COLUMN } from "../heuristics/records.ts";
+import { STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
+import { BOOKING, RECEIPTS, RECEIPT_ID, START_FIELD, UNIQUE_COLUMN } from "../heuristics/records.ts";
 import { isAffirmed, isSaidOfCall, operationsBehind, proofsOn, otherWritesOf, type Proof } from "../model/claims.ts";
 import { isOnOwnStore } from "../model/consequence.ts";
 import { isProtectedBy } from "../model/protection.ts";
@@ -39,6 +40,7 @@ export const stopsItsRepeat = (effect: Effect, countsLater: boolean): boolean =>
   replacesRows(effect.operation) ||
   isRecordedFirst(effect) ||
   followsReceipt(effect) ||
+  takesItsSlot(effect.operation) ||
   closesItsGate(effect.operation, countsLater);
 
 const isOnEveryWayTo = (call: Ref, earlier: Ref): boolean =>
@@ -92,6 +94,25 @@ function followsReceipt({ entry, operation }: Effect): boolean {
       isOnEveryWayTo(operation.call, write.call),
   );
 }
+
+/** The run goes on only if a look at the bookings allows it, and adds one. A second run finds that in its way. */
+function takesItsSlot(effect: KnownOperation): boolean {
+  const bookings = [effect, ...otherWritesOf(effect).filter(({ call }) => precedes(call, effect.call))].filter(
+    (write) => write.does === "create" && isOnOwnStore(write) && BOOKING.test(subjectOf(write)),
+  );
+  const findsBooking = (read: KnownOperation): boolean =>
+    isRead(read) && !isTally(read) && bookings.some((booking) => isOnSubjectOf(read, booking)) && picksByTime(read);
+  return (bookings.length > 0 ? proofsOn(effect.call) : []).some(
+    (proof) => !isSaidOfCall(proof) && !isCountAgainstLimit(proof) && operationsBehind(proof.test).some(findsBooking),
+  );
+}
+
+const picksByTime = (read: KnownOperation): boolean =>
+  columnsOf(read).some((name) => TIME_FIELD.test(name) || START_FIELD.test(name));
+
+/** Where several may share a slot, a repeat passes while there is room. */
+const isCountAgainstLimit = ({ test: { node } }: Proof): boolean =>
+  node.type === "BinaryExpression" && /^[<>]/.test(node.operator);
 
 /** The effect needs a record or a state, such as a token, a full cart or `pending`, that the same run takes away. */
 function closesItsGate(effect: KnownOperation, countsLater: boolean): boolean {

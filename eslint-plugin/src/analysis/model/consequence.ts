@@ -71,7 +71,7 @@ export function harmfulRepeatsAmong(
 function harmsInBranch(writes: readonly KnownOperation[], handler: Handler | undefined): [KnownOperation, Harm][] {
   const stated = handler && writes[0] && statedHarm(handler, writes[0].call);
   const told = writes.flatMap((write): [KnownOperation, Harm][] => {
-    const harm = harmOfCall(write);
+    const harm = preparesPayment(write, writes) ? undefined : harmOfCall(write);
     return harm && harm !== "none" && isMeant(write, harm, handler, stated) ? [[write, harm]] : [];
   });
   // A message that a dispatcher sends for every tool only tells of their work.
@@ -82,6 +82,18 @@ function harmsInBranch(writes: readonly KnownOperation[], handler: Handler | und
   const own = stated === "message" ? told : told.filter(([, harm]) => harm !== "message");
   const main = own.length === 0 ? mainAmong(writes, handler, stated) : undefined;
   return main ? [[main, stated]] : own.length > 0 ? own : told;
+}
+
+/** Only its address says that a request pays, and its answer goes into a call that is known to. */
+function preparesPayment(request: KnownOperation, writes: readonly KnownOperation[]): boolean {
+  const payments = request.known.request ? writes.filter(({ known }) => known.spec.consequence === "money") : [];
+  const until = ({ node }: Ref): boolean => unwrap(node) === request.call.node;
+  const isAnswer = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
+  return payments.some(
+    ({ call }) =>
+      call.node !== request.call.node &&
+      argumentsOf(call.node).some((node) => derivesFrom(refTo(node, call), isAnswer, { until })),
+  );
 }
 
 /** What the catalog says of the call, or else its table, its address or the functions on the way to it. */

@@ -247,11 +247,18 @@ const changesInMemory = ({ fn }: Handler): Ref<CallNode>[] =>
     .filter((call) => functionsCalledBy(call).length > 0 && mayBeEffect(call) && !onlyComputes(call))
     .filter((call) => operationsAt(call).length === 0);
 
-const mayBeTheWork = ({ node }: Ref<CallNode>): boolean => {
+const mayBeTheWork = (call: Ref<CallNode>): boolean => {
+  const { node } = call;
   const name = calleeName(node) ?? "";
-  if (catchAround(node, bodyAround(node))) return false;
+  if (catchAround(node, bodyAround(node)) || servesRead(call)) return false;
   return RUNS_ANY_REQUEST.test(name) || !(READ_VERB.test(wordsIn(name)[0] ?? "") || PREPARES_OR_TIDIES.test(name));
 };
+
+/** It lies behind two helpers that are named for reading. One alone may be a client's general `query` or `fetch`. */
+const servesRead = (call: Ref): boolean =>
+  routeTo(call)
+    .slice(0, -1)
+    .filter(({ node }) => isCall(node) && READ_VERB.test(wordsIn(calleeName(node) ?? "")[0] ?? "")).length > 1;
 
 const takesInput = (handler: Handler, call: Ref<CallNode>): boolean =>
   argumentsOf(call.node).some((node) =>

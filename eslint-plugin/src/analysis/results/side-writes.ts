@@ -3,14 +3,31 @@ import { ID_FIELD, STATE_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { harmOfThing } from "../heuristics/harm.ts";
 import { WORTH } from "../heuristics/limits.ts";
 import { RECORDING_STEP } from "../heuristics/outcomes.ts";
-import { DONE, KEPT_FOR_A_WHILE, OWN_UPKEEP, TOUCHED, TRAIL_OF_WORK, UNDER_WAY } from "../heuristics/records.ts";
+import {
+  DONE,
+  HOW_IT_WENT,
+  KEPT_FOR_A_WHILE,
+  OWN_UPKEEP,
+  RUN_LEDGER,
+  TOUCHED,
+  TRAIL_OF_WORK,
+  UNDER_WAY,
+} from "../heuristics/records.ts";
 import { consequenceOf, harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { comparisonsOf } from "../operations/filters.ts";
 import { isRead, type KnownOperation } from "../operations/operation.ts";
 import { columnsOf, subjectOf } from "../operations/parts.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { changesOf, guardedChanges, hasPlainChanges, sameName, type Change } from "../operations/written.ts";
-import { canReach, catchAround, conditionsOn, leaves, provenBy } from "../syntax/control.ts";
+import {
+  alwaysPrecedes,
+  canReach,
+  catchAround,
+  conditionsOn,
+  isDiscarded,
+  leaves,
+  provenBy,
+} from "../syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -32,15 +49,50 @@ import { followsFailure } from "./ways-out.ts";
  */
 export function isSideWrite(write: KnownOperation, stops: readonly Ref[]): boolean {
   if (!isOnOwnStore(write)) return false;
+  const table = wordsIn(subjectOf(write)).join(" ");
   const changes = write.does === "update" && hasPlainChanges(write) ? changesOf(write) : [];
   return (
     stops.some(isOnFailedPath) ||
-    KEPT_FOR_A_WHILE.test(wordsIn(subjectOf(write)).join(" ")) ||
+    KEPT_FOR_A_WHILE.test(table) ||
     (write.does === "delete" && picksByAge(write)) ||
-    (write.does === "create" && TRAIL_OF_WORK.test(wordsIn(subjectOf(write)).join(" "))) ||
+    (TRAIL_OF_WORK.test(table) && (write.does === "create" || isOptionalDelete(write))) ||
+    keepsScoreOfRun(write, table) ||
     (write.does === "work" && isSideProcedure(write)) ||
     (changes.length > 0 && changes.every(onlyTellsOfProgress)) ||
+    tidiesAfterCheckedWrite(write) ||
     (!settlesSomething(write) && (goesWithOtherWork(write) || fillsGap(write, changes)))
+  );
+}
+
+const isOptionalDelete = (write: KnownOperation): boolean =>
+  write.does === "delete" && optionalStepsAround(write.call).length > 0;
+
+/** How a run ended, when, and how much it did. One that stores what the run has made is its work. */
+function keepsScoreOfRun(write: KnownOperation, table: string): boolean {
+  const changes = write.does !== "delete" && hasPlainChanges(write) ? changesOf(write) : [];
+  const isLedger = RUN_LEDGER.test(table) || TRAIL_OF_WORK.test(table);
+  const tellsOutcome = ({ name }: Change): boolean => HOW_IT_WENT.test(name) && !WORTH.test(name) && !DONE.test(name);
+  const isScore = (change: Change): boolean =>
+    tellsOutcome(change) ||
+    TOUCHED.test(change.name) ||
+    (isLedger && [STATE_FIELD, TIME_FIELD, HOW_IT_WENT].some((kind) => kind.test(change.name)));
+  return changes.length > 0 && changes.every(isScore);
+}
+
+/** Its author has looked at the failure of the write before it, and lets this one go. */
+function tidiesAfterCheckedWrite(write: KnownOperation): boolean {
+  const isWeighty = ({ name }: Change): boolean => [STATE_FIELD, ID_FIELD, WORTH, DONE].some((kind) => kind.test(name));
+  const isLight = write.does === "update" && hasPlainChanges(write) && !changesOf(write).some(isWeighty);
+  return (
+    isLight &&
+    effectSitesIn(undefined, bodyOf(write)).some(
+      ({ call, end, effects: [first] }) =>
+        first.call.node === call.node &&
+        first.known.sdk === write.known.sdk &&
+        !isDiscarded(end.node) &&
+        alwaysPrecedes(end.node, write.call.node) &&
+        !contains(write.end.node, call.node),
+    )
   );
 }
 

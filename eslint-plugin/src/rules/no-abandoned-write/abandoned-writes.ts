@@ -74,6 +74,8 @@ function isHarmedByDoubt({ handler }: Entry, effect: KnownOperation): boolean {
       keysOf(effect).length > 0 ||
       isNamedForChange(effect)
     );
+  // Nothing runs a job or a route again for a failure that it never hears of.
+  if (handler && /^(swallowed|dropped)$/.test(failurePathOf(effect.end, handler.fn.node).ends)) return false;
   const repeats = /^(create|send)$/.test(effect.does ?? "") && keysOf(effect).length === 0;
   return repeats && (handler !== undefined || effect.movesMoney || effect.does === "send");
 }

@@ -3,7 +3,13 @@ import { callsIn as callsOfBody } from "../../analysis/handlers/callbacks.ts";
 import { handlersIn } from "../../analysis/handlers/find.ts";
 import { accessesAt, counterpartOf, fileAccessesIn, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { standsInForDatabase } from "../../analysis/handoffs/stand-in-files.ts";
-import { holdsSettings, holdsState, isCalledState, isShared } from "../../analysis/handoffs/state-files.ts";
+import {
+  holdsSettings,
+  holdsState,
+  isCalledState,
+  isShared,
+  mattersLittle,
+} from "../../analysis/handoffs/state-files.ts";
 import { wordsOf } from "../../analysis/heuristics/spelling.ts";
 import { ASKS_IF_THERE, DATABASE_FILE, DOCUMENT_TEXT, TEMPORARY_FILE } from "../../analysis/heuristics/state-files.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
@@ -67,7 +73,7 @@ const foundIn = remembered(({ frame }: Ref): TornWrite[] => {
     if (rename ? !sharesTemporaryName(access, target) : TEMPORARY_FILE.test(access.path.nameWords)) return [];
     const isAlone = rename && isSynchronous(write) && handlersIn(frame).length === 0;
     const isDoubtful =
-      holdsSettings(target.operation) ||
+      (rename ? holdsSettings(target.operation) : mattersLittle(access)) ||
       standsInForDatabase(write.call) ||
       (!!isAlone && !isShared(target.path) && !(isCalledState(target) && expectsOtherProcesses(frame)));
     const at = lastStopIn(frame, write.call, undefined);

@@ -1,6 +1,6 @@
 import { counterpartOf, fileAccessesIn, startOfRoute, type FileAccess } from "../../analysis/handoffs/file-accesses.ts";
 import { standsInForDatabase } from "../../analysis/handoffs/stand-in-files.ts";
-import { holdsSettings, holdsState, isShared } from "../../analysis/handoffs/state-files.ts";
+import { holdsState, isShared, mattersLittle } from "../../analysis/handoffs/state-files.ts";
 import { MAY_RUN_PROGRAM } from "../../analysis/heuristics/child-processes.ts";
 import { CHECKS_FIELD, CHECKS_VALUE, FORMAT_FIELD } from "../../analysis/heuristics/shape-checks.ts";
 import { spellingsOf } from "../../analysis/heuristics/spelling.ts";
@@ -75,7 +75,7 @@ const foundIn = remembered(({ frame }: Ref): TrustedRead[] => {
     const emptying = forgiving ?? fallback;
     const isDoubtful =
       !!file &&
-      (holdsSettings(file.operation) ||
+      (mattersLittle(file) ||
         standsInForDatabase(file.operation.call) ||
         (emptying ? isAccepted(emptying) : isOwnWriting(file, isLine)));
     const wantsCheck = !isChecked && !(file && emptying && isOwnWriting(file, isLine));
