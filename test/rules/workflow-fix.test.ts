@@ -675,3 +675,85 @@ export async function POST(request: Request) {
     assert.deepEqual([changed, left.length], [{}, 1]);
   });
 });
+
+describe("work that a claim strands when it fails", () => {
+  const CLAIM = `const { rowCount } = await pool.query(
+    "update orders set status = 'cancelled' where id = $1 and status = 'paid'", [job.data.id]);
+  if (!rowCount) return;`;
+  const PAY = "await stripe.refunds.create({ charge: job.data.id });";
+  const LEDGER = 'await pool.query("insert into ledger (order_id) values ($1)", [job.data.id]);';
+  const UNDO = `await pool.query("update orders set status = 'paid' where id = $1", [job.data.id]);`;
+  const claiming = (body, before = "") => ({ "worker.ts": worker(`${before}${CLAIM}\n${body}`) });
+  const isClean = (files) => assert.deepEqual(cured(files).changed, {});
+
+  it("gets a step for the claim, and for all that the claim kept from a repeat", () => {
+    const { text } = cured(claiming(`${PAY}\n${LEDGER}`), false);
+    assertHolds(text, JOB, 'action: "UPDATE orders"', 'action: "refunds.create"', 'action: "INSERT ledger"');
+  });
+
+  it("has no fix where an earlier test would turn the retry away", () => {
+    const look = `const { rows } = await pool.query("select status from orders where id = $1", [job.data.id]);
+    if (rows[0].status !== "paid") return;\n`;
+    refused(claiming(PAY, look), /Undo the claim/);
+  });
+
+  it("nor where the retry would repeat a call that is out of sight", () =>
+    refused(claiming(`${PAY}\nawait job.data.then.run();`), /Undo the claim/));
+
+  it("is none where the claim is given back", () =>
+    isClean(claiming(`try { ${PAY} } catch (error) { ${UNDO} throw error; }`)));
+
+  it("nor where the failure is passed over, and so brings no retry", () =>
+    assert.deepEqual(repaired(claiming(`try { ${PAY} } catch (error) { await alarm(error); }`)).changed, {}));
+
+  it("needs its other steps once the claim is one", () => {
+    const claim = CLAIM.replace("await pool", 'await guardStep({ action: "claim" }, () => pool').replace("]);", "]));");
+    const head = 'import { guardJob, guardStep } from "surefoot-runtime"; import "./store.ts";';
+    const { text } = cured({ "worker.ts": worker(`return ${JOB} async () => { ${claim}\n${PAY} });`, head) });
+    assertHolds(text, 'action: "refunds.create"');
+  });
+});
+
+describe("a write that is sent with others", () => {
+  const PAY = "await stripe.refunds.create({ charge: job.data.id });";
+
+  it("has its step around the `exec` of its batch", () => {
+    const body = `${PAY}\nconst batch = redis.multi().rpush("refunded", job.data.id);
+    for (const sku of job.data.skus) batch.hincrby("stock", sku, 1);\nawait batch.exec();`;
+    const { text } = repaired({ "worker.ts": worker(body, 'import Redis from "ioredis"; const redis = new Redis();') });
+    assertHolds(text, "() => batch.exec())", 'of job.data.skus) batch.hincrby("stock", sku, 1);');
+  });
+
+  it("or around the transaction that a builder starts", () => {
+    const body = `${PAY}\nawait db.transaction().execute(async (trx) => {
+      await trx.insertInto("ledger").values({ order: job.data.id }).execute();\n});`;
+    const { text } = cured({
+      "worker.ts": worker(body, 'import { Kysely } from "kysely"; const db = new Kysely({});'),
+    });
+    assert.match(text, /\(\) =>\s+db\.transaction\(\)/);
+  });
+});
+
+describe("a limit that is tested after a model's call", () => {
+  const assessing = (options = "") => ({
+    "worker.ts": worker(
+      `const { id } = job.data;
+  const { rows: [order] } = await pool.query("select refunded, total from orders where id = $1", [id]);
+  const { text } = await generateText({ model: "m", prompt: id${options} });
+  if (order.refunded + Number(text) > order.total) return;
+  await stripe.refunds.create({ charge: id, amount: Number(text) }, { idempotencyKey: job.data.claimId });
+  await pool.query("update orders set refunded = refunded + $2 where id = $1", [id, Number(text)]);`,
+      'import { generateText } from "ai";',
+    ),
+  });
+
+  it("gets a lock that is held while the model answers, which is unsafe", () => {
+    assert.deepEqual(repaired(assessing(), false).changed, {});
+    const { text, risks } = repaired(assessing());
+    assertHolds(text, "withLock(`orders:${id}`");
+    assert.match(risks, /held while the model answers/);
+  });
+
+  it("but not where the model has tools, which may need it", () =>
+    assert.doesNotMatch(repaired(assessing(", tools")).text, /withLock/));
+});

@@ -664,3 +664,44 @@ describe("a message from a job that is not waited for, under a deadline", () => 
       [0, 1],
     ));
 });
+
+describe("a request that a tool's service lets go", () => {
+  const served = (rest, mark = "") =>
+    aiTool(
+      `return await collect(id);`,
+      `import got from "got"; const ask = (id) => got.post("https://van.test/collections", { json: { id } }).json();
+       async function collect(id) {
+         ask(id).catch((error) => console.error(error));${mark}
+         ${rest}
+       }`,
+    ).replace("saveNote", "collectCrates");
+  itReports("no-dropped-action", {
+    "where it is all the work": served("return { booked: true };", " // <- floating"),
+    "but not beside other work": served(`return (await ${PUT}).json();`),
+    "nor where the answer says so": served('return { state: "queued" };'),
+  });
+});
+
+describe("a limit, beside a claim of something else", () =>
+  itReports("no-check-then-act", {
+    "is still raced": aiTool(
+      `const { rows: [member] } = await pool.query("select credit from members where id = $1", [id]);
+       if (member.credit < 5) return { ok: false };
+       const { rowCount } = await pool.query("insert into desks (day) values ($1) on conflict do nothing", [id]);
+       if (!rowCount) return { ok: false };
+       await pool.query("update members set credit = credit - 5 where id = $1", [id]); // <- limit`,
+      PG,
+    ),
+  }));
+
+describe("a client that retries a POST for a list of statuses", () => {
+  const booking = (more, mark = "") =>
+    aiTool(
+      `await api.post("bookings", { json: { id } });${mark}`,
+      `import got from "got"; const api = got.extend({ retry: { methods: ["POST"], statusCodes: [429]${more} } });`,
+    );
+  itReports("no-unsafe-retry", {
+    "also retries it after a broken connection": booking("", " // <- unsafe"),
+    "unless those errors are listed too": booking(', errorCodes: ["ECONNREFUSED"]'),
+  });
+});

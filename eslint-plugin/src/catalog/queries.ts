@@ -96,3 +96,6 @@ export const factsOfDialect = ({ dialect }: { dialect?: Dialect | undefined }): 
   (dialect && DIALECTS[dialect]) ?? {};
 
 export const isPostgres = (dialect: Dialect): dialect is SqlDialect => DIALECTS[dialect]?.isPostgres === true;
+
+/** What makes a batch of commands, which are sent together later. */
+export const STARTS_BATCH = /^(multi|pipeline)$/;

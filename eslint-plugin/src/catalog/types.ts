@@ -30,6 +30,8 @@ export interface CallSpec extends CallKeyFacts, CallStoreFacts, CallOutcomeFacts
   readonly distinctive?: true | Slot;
   /** Called on what an earlier call gave, like a loaded document's `save`. */
   readonly onResult?: true;
+  /** It is only noted in a batch, which a call of this method sends. */
+  readonly sentBy?: string;
   /** For a write. By default, `record`. */
   readonly consequence?: Consequence;
   /** A repeat makes a second thing that a person must find and undo, such as an issue, an order or a booking. */

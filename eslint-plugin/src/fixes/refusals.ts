@@ -216,6 +216,8 @@ export const REFUSALS = {
     "What the model may be told of an error is not known. Catch it for each call, and make it that call's result.",
   caughtSignal: "Each framework tells its pauses in its own way. Pause before the `try`, or throw that error again.",
   earlyMark: "A second run may repeat what the first did. Key the work, and mark the event only once it is done.",
+  strandedWork:
+    "A retry that got past the claim might repeat other work. Undo the claim in a `catch`, where the failure is a refusal.",
   takesCallback: "Not every client gives a promise without its callback. Use the form that does, and await it.",
   mayHang:
     "The work may be meant to go on, or may need what its caller holds. Hand it to a queue, and record its failure.",

@@ -10,7 +10,7 @@ import { consequenceOf } from "../analysis/model/consequence.ts";
 import { footprintOf, type Footprint } from "../analysis/model/footprint.ts";
 import { inferredEffectsOf, isInferred, labelOfCall } from "../analysis/model/inferred.ts";
 import { statedPurpose } from "../analysis/model/purpose.ts";
-import { valuesIn } from "../analysis/operations/api.ts";
+import { mayRunTools } from "../analysis/model/tool-calls.ts";
 import { isBookkeeping } from "../analysis/operations/bookkeeping.ts";
 import { isWrite, type KnownOperation } from "../analysis/operations/operation.ts";
 import { exitsOf, type Exit } from "../analysis/results/vague-results.ts";
@@ -262,12 +262,6 @@ export function untracedIn(handler: Handler, { operations, untraced: unseen }: A
     ...operations.filter(isDoubtful).map(({ label, call }) => ({ label, place: placeOfCallee(call) })),
   ]);
 }
-
-/** A model that is given tools, or an agent, which has its own, acts out of this tool's sight. */
-const mayRunTools = ({ known: { api, sdk } }: KnownOperation): boolean =>
-  valuesIn(api, ["0.tools"]).length > 0 ||
-  (sdk.turns?.call.test(api.dotted) === true && valuesIn(api, sdk.turns.tools).length > 0) ||
-  wordsIn(api.dotted).includes("agent");
 
 const placeOfCallee = (call: Ref<CallNode>): Place => placeOf(refTo(calleeOf(call.node), call));
 

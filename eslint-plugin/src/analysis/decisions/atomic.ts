@@ -119,8 +119,9 @@ const MAX_DISTANCE_OF_CLAIM = 1;
 function isClaim({ body, read, mark, effect, asks, pause }: Check, act: Act, first: Act): boolean {
   const { site, operation } = act;
   if (site !== first.site && !canReach(site.end.node, first.site.call.node)) return false;
-  if (isConditional(operation)) return true;
   const isSame = sameResource(read.operation, operation);
+  // Two runs that each win a claim of their own still share a limit.
+  if (isConditional(operation)) return isSame || (asks !== "record" && asks !== "records");
   if (isSame && operation.does !== "create" && asks !== "records" && testsMoreThanIdentity(read.operation, operation))
     return true;
   // A unique index refuses the second insert.

@@ -31,9 +31,11 @@ type Setting = Pick<Retry, "by" | "after">;
 /** got and ky leave a POST alone unless it is listed. */
 function retryByOption({ known: { api } }: KnownOperation): Setting | undefined {
   const [options] = valuesIn(api, ["1.retry", "create|extend:0.retry"]);
-  const isOnAnyError = options && !spells(options.node, /^(statusCodes|shouldRetry|calculateDelay|0)$/);
+  const isOnAnyError = options && !spells(options.node, /^(errorCodes|shouldRetry|calculateDelay|0)$/);
   const [methods] = isOnAnyError ? valuesIn(api, ["1.retry.methods", "create|extend:0.retry.methods"]) : [];
-  return methods && spells(methods.node, /^post$/i) ? { by: methods, after: 500 } : undefined;
+  // A list of statuses leaves the retries after a broken connection as they are.
+  const after = options && spells(options.node, /^statusCodes$/) ? "lost" : 500;
+  return methods && spells(methods.node, /^post$/i) ? { by: methods, after } : undefined;
 }
 
 const setUpsIn = perFile((frame: Frame) =>

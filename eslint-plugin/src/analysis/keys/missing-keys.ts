@@ -46,7 +46,8 @@ const unkeyedIn = perFile((frame): UnkeyedEffect[] =>
     if (replayedEffectsIn(frame).some((replayed) => replayed.operation === operation)) return [];
     if (!retry && isSentThenMarked(frame, effect)) return [];
     // Looking first is a cure, though a weaker one than a key.
-    const hasNoBetterCure = (!slot || (operation.does === "create" && !operation.movesMoney)) && !isOnlyLocked(effect);
+    const hasNoBetterCure =
+      (!slot || (operation.does === "create" && !operation.movesMoney)) && !isOnlyLocked(effect) && !retry?.isInClient;
     const isFoundAgain =
       hasNoBetterCure &&
       (lookupBefore(operation.call, retry?.by, operation) ||

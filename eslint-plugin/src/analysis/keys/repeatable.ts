@@ -22,7 +22,7 @@ import { operationsInRetries } from "./retry-candidates.ts";
 import type { Retry } from "./retry.ts";
 import { retryOf, runsOnce } from "./retrying.ts";
 import { keySlotOf } from "./slots.ts";
-import { isLeftOutOfSteps } from "./steps.ts";
+import { isClaimedOnce, isLeftOutOfSteps } from "./steps.ts";
 import { isInIdleStep, isOneEffect } from "./workflows.ts";
 
 /** An effect, as one entry reaches it. */
@@ -71,7 +71,7 @@ export const repeatableEffectsIn = perFile((frame): RepeatableEffect[] => {
       if (isAnotherTools(frame, entry, operation)) return [];
       const repeatedBy = loop && branchAt(loop, operation.call) ? loop : repeaterOf(entry, operation);
       const retry = retryOf(operation);
-      return (repeatedBy ?? retry) && !isProtectedBy(operation, "claim")
+      return (repeatedBy ?? retry) && !isClaimedOnce(operation)
         ? { entry, operation, at, repeatedBy, retry, harm, isLeftOut }
         : [];
     });

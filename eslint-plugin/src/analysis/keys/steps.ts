@@ -1,6 +1,6 @@
 import { branchAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
-import { operationsBehind } from "../model/claims.ts";
+import { claimsBefore, operationsBehind } from "../model/claims.ts";
 import { harmOfCall, isOnOwnStore } from "../model/consequence.ts";
 import { inferredEffectsOf, isInferred } from "../model/inferred.ts";
 import { protectionAround } from "../model/locks.ts";
@@ -36,8 +36,17 @@ const isFallback = (write: KnownOperation, handler: Handler): boolean =>
   !isOnOwnStore(write) &&
   writesBeside(write, handler).some((other) => other.label === write.label && !isInCatch(other));
 
+/** Whether a claim turns the retry away before this write. One that is a step lets the retry of its own run through. */
+export const isClaimedOnce = (write: KnownOperation): boolean =>
+  isProtectedBy(write, "claim") && !claimsBefore(write.call).some(isInStep);
+
 export function needsStep(write: KnownOperation, handler: Handler): boolean {
-  if ((isInCatch(write) && !isFallback(write, handler)) || isInferred(write) || isProtectedBy(write, "guard", "claim"))
+  if (
+    (isInCatch(write) && !isFallback(write, handler)) ||
+    isInferred(write) ||
+    isProtectedBy(write, "guard") ||
+    isClaimedOnce(write)
+  )
     return false;
   if (isOnFile(write)) return savingOfLongerList(write) !== undefined;
   if (isOnOwnStore(write)) return (isHarmfulTwice(write) || addsToWhatWasRead(write)) && !isTakenBack(write, handler);

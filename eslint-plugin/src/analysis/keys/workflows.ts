@@ -6,6 +6,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { outerCallsAround } from "../handlers/outer-calls.ts";
 import { callSitesOf } from "../links/call-sites.ts";
 import { sdksOf } from "../operations/api.ts";
+import { sendingOf } from "../operations/batches.ts";
 import { isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { argumentsOf, calleeName, findAll, isCall, stringOf, type CallNode } from "../syntax/nodes.ts";
@@ -24,7 +25,7 @@ const isAround = (place: Ref, name: string): boolean =>
 
 export const isInGuardedCall = (place: Ref): boolean => isAround(place, "guardToolCall");
 
-export const isInStep = ({ call }: KnownOperation): boolean => isAround(call, "guardStep");
+export const isInStep = (write: KnownOperation): boolean => isAround(sendingOf(write) ?? write.call, "guardStep");
 
 /** Whether the effect is in a step that nothing gives a record to. */
 export const isInIdleStep = (operation: KnownOperation, handler: Handler | undefined): boolean =>

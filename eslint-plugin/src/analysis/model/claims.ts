@@ -110,13 +110,20 @@ export function claimBefore(ref: Ref, onlyIn?: Frame): Evidence | undefined {
     if (!isAffirmed(proof)) {
       if (spellingsIn(at.node).some((text) => /^(23505|P2002)$/.test(text))) return { by: "catalog", at };
     } else if (!saysThat(TELLS_OF_CALL, at)) {
-      if (operationsBehind(at).some((write) => canBeLost(write) && isOfSameRun(write.call, at)))
-        return { by: "flow", at };
+      if (claimsBehind(proof).length > 0) return { by: "flow", at };
       if (saysThat(WON_CLAIM, at)) return { by: "name", at };
     }
   }
   return undefined;
 }
+
+/** The writes whose result a test on the way to `ref` takes for "this run has won". */
+export const claimsBefore = (ref: Ref): KnownOperation[] => proofsOn(ref).flatMap(claimsBehind);
+
+const claimsBehind = (proof: Proof): KnownOperation[] =>
+  isAffirmed(proof) && !isSaidOfCall(proof)
+    ? operationsBehind(proof.test).filter((write) => canBeLost(write) && isOfSameRun(write.call, proof.test))
+    : [];
 
 /** A write that another module only sets up, such as in the options of a session, is no claim of this run's. */
 const isOfSameRun = (a: Ref, b: Ref): boolean => routeTo(a)[0]?.frame === routeTo(b)[0]?.frame;

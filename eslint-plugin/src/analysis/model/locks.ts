@@ -106,13 +106,20 @@ const givenByRunner = remembered((callback: Ref): Protection[] => {
   if (waitsItsTurn(at) || takesOneAtATime(at)) return all("flow", { lock: true });
 
   const name = dottedCalleeName(node);
-  const transaction = RUNS_IN_TRANSACTION.test(name);
+  const transaction = RUNS_IN_TRANSACTION.test(name) || isOnTransactionBuilder(node);
   const guard = RUNS_ONCE.test(calleeName(node) ?? "");
   return [
     ...(isOption ? [] : givenInHelper(at, callback.node)).map(({ kind }) => ({ kind, by: "flow", at }) as const),
     ...all("name", { guard, transaction, lock: !transaction && RUNS_ALONE.test(name) }),
   ];
 });
+
+/** `db.transaction().execute(work)`, with any settings between the two. */
+function isOnTransactionBuilder(call: CallNode): boolean {
+  const link = receiverOf(call);
+  const begins = isCall(link) && argumentsOf(link).length === 0 && BEGINS_TRANSACTION.test(calleeName(link) ?? "");
+  return begins || (isCall(link) && isOnTransactionBuilder(link));
+}
 
 /** What a helper of the user's own has taken by the time that it runs its callback, or hands it on. */
 function givenInHelper(call: Ref<CallNode>, callback: Node): Protection[] {

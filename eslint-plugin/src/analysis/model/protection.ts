@@ -1,3 +1,4 @@
+import { sendingOf } from "../operations/batches.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { keysOf } from "../operations/parts.ts";
 import { isConditional } from "../operations/written.ts";
@@ -14,7 +15,7 @@ const FINDERS: Readonly<Record<Protection["kind"], (write: KnownOperation) => Ev
   claim: ({ call }) => claimBefore(call),
   lookup: (write) => lookupBefore(write.call, undefined, write),
   refusal: expectedRefusalOf,
-  guard: ({ call }) => protectionAround(call, "guard"),
+  guard: (write) => protectionAround(sendingOf(write) ?? write.call, "guard"),
   recheck: ({ call }) => protectionAround(call, "recheck"),
   lock: ({ call }) => protectionAround(call, "lock"),
   transaction: ({ call }) => protectionAround(call, "transaction"),

@@ -78,3 +78,9 @@ export function mayActAsTool({ known }: KnownOperation): boolean {
   const words = wordsIn(constantString(valuesIn(known.api, ["0.name"])[0]) ?? "");
   return words.length === 0 || words.some((word) => WRITE_VERB.test(word));
 }
+
+/** A model that is given tools, or an agent, which has its own, acts out of its caller's sight. */
+export const mayRunTools = ({ known: { api, sdk } }: KnownOperation): boolean =>
+  valuesIn(api, ["0.tools"]).length > 0 ||
+  (sdk.turns?.call.test(api.dotted) === true && valuesIn(api, sdk.turns.tools).length > 0) ||
+  wordsIn(api.dotted).includes("agent");

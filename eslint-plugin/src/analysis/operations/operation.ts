@@ -38,6 +38,8 @@ export interface Known {
 
 export type KnownOperation = Operation & { readonly known: Known };
 
+export const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
+
 export const isWrite = (operation: Operation): operation is KnownOperation =>
   /^(create|update|replace|delete|send)$/.test(operation.does ?? "");
 export const isRead = (operation: Operation): operation is KnownOperation => operation.does === "read";

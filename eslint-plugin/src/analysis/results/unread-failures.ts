@@ -11,7 +11,7 @@ import { failurePathOf, type Hop } from "../model/failure-path.ts";
 import { TEXT, forwardUsesOf, type Use } from "../model/forward-uses.ts";
 import { onlyLogs } from "../model/logging.ts";
 import { linksOf, valuesIn } from "../operations/api.ts";
-import { isWrite, operationOf, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { isKnown, isWrite, operationOf, type KnownOperation, type Operation } from "../operations/operation.ts";
 import { preconditionsOf } from "../operations/parts.ts";
 import { operationsAt, operationsIn } from "../operations/reach.ts";
 import { oncePerPlace, showsInOtherFile } from "../ownership.ts";
@@ -224,8 +224,6 @@ export const GRAPHQL_ERRORS: FailureSign = { kind: "body", members: ["errors"] }
 
 const readsOnlyStatusOfMutation = ({ known: { request } }: KnownOperation, uses: readonly Use[]): boolean =>
   /graphql/i.test(request?.address ?? "") && uses.every(({ members: [first = ""] }) => STATUS_MEMBERS.includes(first));
-
-const isKnown = (operation: Operation): operation is KnownOperation => operation.known !== undefined;
 
 const matters = (handler: Handler | undefined, operation: Operation): operation is KnownOperation =>
   (operation.known?.spec.failsIn !== undefined && /^(work|wait)$/.test(operation.does ?? "")) ||

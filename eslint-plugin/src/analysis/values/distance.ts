@@ -3,6 +3,7 @@ import { attached } from "../attached.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
 import {
   awaitsIn,
+  callOn,
   calleeName,
   contains,
   functionAround,
@@ -34,6 +35,10 @@ function passesOn(fn: FunctionNode, call: Node): boolean {
   const inner = functionAround(call);
   const wrapper = inner && inner !== fn ? wrapperRunning(inner) : undefined;
   if (inner && wrapper) return passesOn(inner, call) && passesOn(fn, wrapper);
+  const member = call.parent?.type === "MemberExpression" && call.parent.object === call ? call.parent : undefined;
+  const link = member && callOn(member);
+  // `post(…).json()` is one request.
+  if (link && /^(json|text)$/.test(calleeName(link) ?? "")) return passesOn(fn, link);
   const { parent } = withWrappers(call);
   const statement = parent?.type === "VariableDeclarator" ? parent.parent : parent;
   return (

@@ -26,7 +26,7 @@ const writes: readonly CallSpec[] = [
 /** In a batch a command is only noted. `exec` sends them all. */
 const queued = writes.map(({ match, does, payload, adds, isNotice }): CallSpec => {
   const inBatch = new RegExp(String.raw`\.(multi|pipeline)(\.\w+)*${match.source}`, match.flags);
-  return { ...key, match: inBatch, does, payload, adds, isNotice, onResult: true, synchronous: true };
+  return { ...key, match: inBatch, does, payload, adds, isNotice, onResult: true, synchronous: true, sentBy: "exec" };
 });
 
 export const redis: Sdk = {

@@ -3,8 +3,10 @@ import type { Check } from "../../analysis/decisions/check.ts";
 import { isRetryLoop } from "../../analysis/handlers/retries.ts";
 import { ID_FIELD } from "../../analysis/heuristics/fields.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
+import { mayRunTools } from "../../analysis/model/tool-calls.ts";
 import { comparisonsOf, ownIdPickedBy, textOf } from "../../analysis/operations/filters.ts";
 import {
+  isKnown,
   isOnFile,
   isPause,
   isSynchronous,
@@ -57,13 +59,15 @@ export function holdLock(frame: Frame, race: Span): Repair {
     const inside = sitesIn(body)
       .filter(({ call }) => statements.some((one) => contains(one, call.node)))
       .flatMap(({ operations }) => operations);
-    // A model or a person may take long, or may need the lock in turn.
-    need(!inside.some((one) => isPause(one) && !isBackoff(one)), "lockAroundWait");
+    // A person may take days, and a model's tools may need the lock in turn. With no act to hold back, a guard does better.
+    const pauses = inside.filter((one) => isPause(one) && !isBackoff(one));
+    need(pauses.length === 0 || (race.effect && !transaction && pauses.every(onlyAnswers)), "lockAroundWait");
+    if (pauses.length > 0) rewrite.risks.add(DURING_MODEL);
     need(
       inside.every(({ call }) => !protectionAround(call, "lock")),
       "lockAroundWait",
     );
-    const head = `${rewrite.imported("withLock", first)}(${lockName(rewrite, race, first)}, `;
+    const head = `${rewrite.imported("withLock", first)}(${lockName(rewrite, race, first, pauses.length > 0)}, `;
     if (!transaction) wrapStatements(rewrite, statements, `${isTail ? "return await" : "await"} ${head}async () => `);
     else {
       const holdsRead = transaction.frame === body.frame && contains(first, read.site.call.node);
@@ -75,6 +79,11 @@ export function holdLock(frame: Frame, race: Span): Repair {
     return { title: "Hold a lock from the read to the write" };
   });
 }
+
+const DURING_MODEL = "The lock is held while the model answers, so other runs for the same record wait that long.";
+
+const onlyAnswers = (pause: Operation): boolean =>
+  pause.does === "model" && isKnown(pause) && !mayRunTools(pause) && !/stream/i.test(pause.known.api.dotted);
 
 const isBackoff = ({ does, call }: Operation): boolean =>
   does === "wait" && routeTo(call).some(({ node }) => closest(node, isRetryLoop, functionAround(node)));
@@ -124,7 +133,12 @@ const declaredBy = (statement: Node): Node[] =>
   "id" in statement && statement.id ? [statement.id] : variablesDeclaredBy(statement);
 
 /** The kind of record, and its own id, or else the values that pick it. Two runs that read the same get the same name. */
-function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, place: Node): string {
+function lockName(
+  rewrite: Rewrite,
+  { body, read: { site, operation } }: Span,
+  place: Node,
+  holdsModelCall: boolean,
+): string {
   if (isOnFile(operation)) return fileLockName(rewrite, resourceOf(operation) ?? "");
   const isByKey = !operation.known.statement && !operation.known.spec.filter;
   const kind = /^[\w/:-]*\w/.exec(
@@ -156,6 +170,7 @@ function lockName(rewrite: Rewrite, { body, read: { site, operation } }: Span, p
     (one) => startOf(one) >= startOf(place) && endOf(one) <= startOf(site.call.node),
   );
   need(id ?? !waitsFirst, "lockAroundWait");
+  need(id ?? !holdsModelCall, "lockAroundWait");
   if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
 }

@@ -7,6 +7,7 @@ import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
 import { isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
 import { savingOfLongerList } from "../../analysis/keys/steps.ts";
+import { sendingOf } from "../../analysis/operations/batches.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
 import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
@@ -54,6 +55,12 @@ export function stepSiteOf(
   need(!isBehindPassing(operation.call.frame), "passedByName");
   const saving = isOnFile(operation) ? savingOfLongerList(operation) : undefined;
   if (saving) return checked(saving);
+  if (operation.known.spec.sentBy) {
+    // A step that is answered from its record would leave its command out of a batch that was never sent.
+    const sending = sendingOf(operation);
+    need(sending && isWaitedFor(sending.node), "notAwaited");
+    return checked(sending);
+  }
   const transaction = isOnOwnStore(operation) ? outermostTransaction(operation.call) : undefined;
   if (transaction) {
     const { node } = transaction;

@@ -68,7 +68,7 @@ function asReachedIn(operation: KnownOperation, use: KeyUse): KeyUse[] {
 }
 
 /** Gives what it did, if anything. */
-function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefined {
+export function addAdapters(rewrite: Rewrite, bare: readonly Reach[]): string | undefined {
   const served: Reach[] = [];
   for (const reach of bare) {
     const { operation, handler } = reach;

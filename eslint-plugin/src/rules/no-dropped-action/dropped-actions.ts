@@ -29,6 +29,7 @@ import { isSideWrite } from "../../analysis/results/side-writes.ts";
 import { canReach, isAwaited, isDiscarded, isLetGo } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
+  awaitsIn,
   callOn,
   callTaking,
   calleeName,
@@ -194,9 +195,24 @@ function isWhatItIsFor({ handler }: Entry, effect: KnownOperation, stop: Ref): b
     (consequenceOf(effect) === "message" || postsToChat(effect)) &&
     statedHarm(handler, effect.call) === "message" &&
     writesBeside(effect, handler).every((one) => one.call.node === effect.call.node || harmOfCall(one) === undefined);
-  const isAllWork = (stop.frame === handler.fn.frame && holdsAllWork(handler, stop.node)) || isOnlyMessage();
+  const isAllWork =
+    (stop.frame === handler.fn.frame ? holdsAllWork(handler, stop.node) : isAllOfService(handler, stop)) ||
+    isOnlyMessage();
   // A tool may start long work, and say so.
-  return isAllWork && !spellingsIn(handler.fn.node).some((text) => LEFT_RUNNING.test(text));
+  const code = [handler.fn.node, stop.frame.call?.fn ?? []].flat();
+  return isAllWork && !code.flatMap(spellingsIn).some((text) => LEFT_RUNNING.test(text));
+}
+
+/** A tool hands all its work to a helper, which waits for nothing and makes this one call. */
+function isAllOfService(handler: Handler, { node, frame }: Ref): boolean {
+  const service = frame.call;
+  if (!service || handler.spec.kind !== "tool" || service.site.frame !== handler.fn.frame) return false;
+  const body = { node: service.fn, frame };
+  return (
+    holdsAllWork(handler, service.site.node) &&
+    awaitsIn(service.fn).length === 0 &&
+    sitesIn(body).every(({ call }) => contains(node, call.node))
+  );
 }
 
 /** Work that matters, left running by a serverless route. The platform may freeze the process once the route has answered. */

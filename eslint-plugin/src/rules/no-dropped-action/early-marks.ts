@@ -172,7 +172,7 @@ function isWork(call: Ref<CallNode>, fn: FunctionNode): boolean {
   );
 }
 
-const isCleanUp = (node: Node): boolean =>
+export const isCleanUp = (node: Node): boolean =>
   node.type === "CatchClause" ||
   (node.parent?.type === "TryStatement" && node.parent.finalizer === node) ||
   (isCall(node) && calleeName(node) === "catch");

@@ -10,6 +10,8 @@ import { caughtSignalsIn, type CaughtSignal } from "./caught-signals.ts";
 import { closedEarlyIn, waitBeforeClosing, type ClosedEarly } from "./closed-early.ts";
 import { droppedActionsIn, type DroppedAction } from "./dropped-actions.ts";
 import { earlyMarksIn, type EarlyMark } from "./early-marks.ts";
+import { keepClaim } from "./keep-claim.ts";
+import { strandedWorkIn, type StrandedWork } from "./stranded-work.ts";
 
 export const noDroppedAction: Rule = {
   name: "no-dropped-action",
@@ -34,6 +36,8 @@ export const noDroppedAction: Rule = {
     signal:
       "{{signal}} pauses the run by a throw, and this `catch` takes that for an error, so the run goes on and what it waited for never happens. Throw it again.",
     seen: "The event is marked as seen before {{work}} has run, and stays so when that fails, so its next delivery is dropped and the work is never done. Mark it afterwards, or release the mark on a failure.",
+    stranded:
+      "{{claim}} claims the work before {{work}}, and stays when that fails, so the retry is turned away and the work is never done. Make both steps of a guarded call, or release the claim on a refusal.",
     acknowledged:
       "The message is acknowledged before {{work}} has run, so when that fails it is not delivered again and the work is never done. Acknowledge it afterwards.",
     muted:
@@ -47,6 +51,7 @@ export const noDroppedAction: Rule = {
       ...facts.answer(closedEarlyIn).filter(isNew).map(findingAtClosing),
       ...facts.answer(caughtSignalsIn).map(findingInCatch),
       ...wanted(facts.answer(earlyMarksIn), preset).map(findingAtMark),
+      ...wanted(facts.answer(strandedWorkIn), preset).map(findingAtClaim),
     ];
   },
 };
@@ -108,5 +113,22 @@ function findingAtMark({ kind, at, work }: EarlyMark): Finding {
     place,
     related: chain(place, [link(work, "This can fail after that.")]),
     repair: () => refuse("earlyMark"),
+  };
+}
+
+function findingAtClaim(stranded: StrandedWork): Finding {
+  const { handler, claim, work, at } = stranded;
+  const place = placeOf(at);
+  return {
+    messageId: "stranded",
+    consequence: consequenceOf(work, handler),
+    data: { claim: quote(claim.label), work: quote(work.label) },
+    place,
+    related: chain(place, [
+      link(handler.declaration, `${capitalised(describeHandler(handler))} is run again after a failure.`),
+      link(claim.call, "Only the first run gets past this write."),
+      link(work.call, `${quote(work.label)} can fail after that.`),
+    ]),
+    repair: () => keepClaim(stranded),
   };
 }
