@@ -144,6 +144,10 @@ describe("the inventory: a tool that changes something is not read-only", () => 
       "fetch",
     ],
     "by a client that answers with an event": [named("placeOrder", "sdk.placeOrder(input);"), "sdk.placeOrder"],
+    "in a callback whose promise is kept": [
+      named("act", 'const sent = sdk(() => fetch("https://x.test/cards", { method: "DELETE" })); return sent;'),
+      "DELETE /cards",
+    ],
     "in memory": [`const notes = []; ${named("saveNote", "notes.push(input); return 1;")}`, "notes in memory"],
     "in a record out of memory": [
       `const all = new Map(); ${named("cancelRental", 'const one = all.get(input.id); one.state = "ended";')}`,

@@ -1,3 +1,4 @@
+import { GATHERS } from "../../catalog/queries.ts";
 import { wordsIn } from "../../catalog/words.ts";
 import { attached } from "../attached.ts";
 import { callsIn } from "../handlers/callbacks.ts";
@@ -40,10 +41,11 @@ export function mayDecide(body: Ref<Body>): boolean {
   // The `openai("…")` in the arguments of an awaited call is a setting. In a list, as for `Promise.all`, it may be a read.
   const isSetting = (call: CallNode): boolean =>
     !isAwaitedOrJoined(call) &&
-    call.parent.type !== "ArrayExpression" &&
     awaited.some(
       (outer) =>
-        functionAround(outer) === functionAround(call) && argumentsOf(outer).some((value) => contains(value, call)),
+        !GATHERS.test(calleeName(outer) ?? "") &&
+        functionAround(outer) === functionAround(call) &&
+        argumentsOf(outer).some((value) => contains(value, call)),
     );
   const steps = calls.filter((call) => !isSetting(call) && !isLogger(calleeOf(call)));
   // A pause and a write must follow the read. On a shared store, or with much at stake, the write alone is enough.

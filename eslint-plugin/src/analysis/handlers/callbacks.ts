@@ -1,5 +1,6 @@
+import { isRuntimeWrapper } from "../../catalog/index.ts";
 import { RUNS_LATER } from "../heuristics/calls.ts";
-import { isAwaited, isDiscarded, isReturned } from "../syntax/control.ts";
+import { isDiscarded, isWaitedFor } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
 import { callGiven } from "../syntax/given.ts";
 import {
@@ -14,7 +15,8 @@ import {
   receiverOf,
   stringOf,
 } from "../syntax/nodes.ts";
-import type { Body, CallNode, FunctionNode } from "../syntax/nodes.ts";
+import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { referencesTo, variableHolding } from "../syntax/scope.ts";
 import { refTo, remembered, type Ref } from "../values/frame.ts";
 import { handlerRegisteredBy } from "./declared.ts";
 import { standsAlone } from "./handler.ts";
@@ -39,9 +41,24 @@ export const isCallback = remembered((fn: Ref<FunctionNode>): boolean => {
   }
   // A plain call whose result is kept, and not waited for, wraps the function for later.
   const runsNow =
-    isAwaited(outerCall) || isReturned(outerCall) || isDiscarded(outerCall) || callTaking(outerCall) !== undefined;
+    isWaitedFor(outerCall) ||
+    isDiscarded(outerCall) ||
+    callTaking(outerCall) !== undefined ||
+    isRuntimeWrapper(calleeName(outerCall)) ||
+    isKeptAsPromise(refTo(outerCall, fn));
   return runsNow || outerCall.type === "NewExpression" || receiverOf(outerCall) !== undefined;
 });
+
+/** `const sent = limit(() => …)`, which an async function then waits for or returns, and never calls. */
+function isKeptAsPromise({ node, frame: { file } }: Ref): boolean {
+  const holder = variableHolding(file, node.parent?.type === "ArrayExpression" ? node.parent : node);
+  const uses = holder && functionAround(node)?.async ? referencesTo(file, holder) : [];
+  const isJoined = (use: Node): boolean => {
+    const join = callTaking(use);
+    return !!join && calleeName(join) === "all" && isWaitedFor(join);
+  };
+  return uses.some((use) => isWaitedFor(use) || isJoined(use)) && !uses.some(callOn);
+}
 
 /** The function that some code runs as a part of. */
 export function ownerOf(code: Ref): Ref<FunctionNode> | undefined {

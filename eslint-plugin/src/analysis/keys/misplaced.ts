@@ -16,7 +16,8 @@ export interface MisplacedKey {
   readonly belongs: "elsewhere" | "nowhere" | "off" | "versioned";
 }
 
-const REQUEST_OPTION = /^(idempotencyKey|api(Key|Version)|stripe(Account|Context)|maxNetworkRetries|timeout|host)$/;
+const NO_REQUEST_OPTION =
+  /^(?!(idempotencyKey|api(Key|Version)|stripe(Account|Context)|maxNetworkRetries|timeout|host)$)/;
 
 export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefined {
   const { api, spec, sdk } = operation.known;
@@ -36,10 +37,8 @@ export function misplacedKeyOf(operation: KnownOperation): MisplacedKey | undefi
     const holdsKey = (object: Ref | undefined): boolean =>
       object?.node.type === "ObjectExpression" && select(object, [KEY_FIELD]).some(({ node }) => node === key.node);
     const given = argumentsOf(api.call.node).map((node) => soleExpression(refTo(node, api.call)));
-    const object = given.find(holdsKey)?.node ?? key.node.parent?.parent;
-    const isAmongParams =
-      object?.type === "ObjectExpression" &&
-      object.properties.some((entry) => entry.type === "Property" && !REQUEST_OPTION.test(keyName(entry) ?? ""));
+    const object = given.find(holdsKey) ?? refTo(key.node.parent?.parent ?? key.node, key);
+    const isAmongParams = select(object, [NO_REQUEST_OPTION]).length > 0;
     return { value: key, belongs: isAmongParams ? "elsewhere" : "versioned" };
   }
 

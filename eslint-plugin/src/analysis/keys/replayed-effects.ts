@@ -6,6 +6,7 @@ import { entriesIn, type Entry } from "../handlers/find.ts";
 import { parameterSlotOf, type Handler } from "../handlers/handler.ts";
 import { RUNS_CALLBACK_AT_ONCE } from "../heuristics/calls.ts";
 import { isProtectedBy } from "../model/protection.ts";
+import { functionsInSight } from "../operations/callees.ts";
 import type { KnownOperation } from "../operations/operation.ts";
 import { sitesIn, type Site } from "../operations/reach.ts";
 import { isInFile, oncePerPlace } from "../ownership.ts";
@@ -14,15 +15,21 @@ import { canReach, conditionsOn, isDiscarded } from "../syntax/control.ts";
 import { TAKES_EACH_ELEMENT } from "../syntax/given.ts";
 import {
   ancestorsOf,
+  argumentsOf,
+  callOn,
   callTaking,
   calleeName,
   calleeOf,
   contains,
+  functionAround,
   isFunction,
   isLoop,
   receiverOf,
+  type FunctionNode,
 } from "../syntax/nodes.ts";
 import type { CallNode } from "../syntax/nodes.ts";
+import { bindingOf, referencesTo } from "../syntax/scope.ts";
+import { wrapperRunning } from "../syntax/wrappers.ts";
 import { derivesFrom } from "../values/flow.ts";
 import { perFile, refTo, routeTo, sourceOf, type Frame, type Ref } from "../values/frame.ts";
 import { namesIn, type Origin } from "../values/origin.ts";
@@ -88,7 +95,10 @@ function isUnprotected(operation: KnownOperation, { body }: Entry, pause: Ref): 
   const isHandedOver = routeTo(call).some((stop) =>
     ancestorsOf(stop.node, stop.frame.call?.fn ?? body.node).some((outer) => {
       const name =
-        isFunction(outer) && callTaking(outer) && !(stop.frame === pause.frame && contains(outer, pause.node))
+        isFunction(outer) &&
+        callTaking(outer) &&
+        !isRunByHelper(refTo(outer, stop)) &&
+        !(stop.frame === pause.frame && contains(outer, pause.node))
           ? (calleeName(callTaking(outer) as CallNode) ?? "")
           : undefined;
       return (
@@ -101,6 +111,20 @@ function isUnprotected(operation: KnownOperation, { body }: Entry, pause: Ref): 
     lacksKey(operation) &&
     keySlotOf(operation)?.wanted !== "never" &&
     !isProtectedBy(operation, "guard", "claim", "lookup")
+  );
+}
+
+/** A helper that calls its callback itself, as a timer or a tracer does, is no step. */
+function isRunByHelper(fn: Ref<FunctionNode>): boolean {
+  const wrapper = wrapperRunning(fn.node);
+  const [helper, other] = wrapper ? functionsInSight(refTo(wrapper, fn)) : [];
+  const parameter = wrapper && helper?.node.params[argumentsOf(wrapper).indexOf(fn.node)];
+  const binding = helper && parameter?.type === "Identifier" ? bindingOf(helper.frame.file, parameter) : undefined;
+  return (
+    !!helper &&
+    !other &&
+    !!binding &&
+    referencesTo(helper.frame.file, binding).every((use) => callOn(use) && functionAround(use) === helper.node)
   );
 }
 

@@ -23,6 +23,8 @@ import {
   variablesIn,
 } from "../syntax/nodes.ts";
 import type { Body, CallNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { declaredValueOf } from "../syntax/scope.ts";
+import { spreadOf } from "../values/flow.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { runWith, truthOf, type Ending, type Truth } from "./failure-tests.ts";
 
@@ -113,14 +115,26 @@ function stopsRetries(statement: Node, body: Body): boolean {
 function copyIn(code: Node, call: Ref): Node | undefined {
   const first = call.node;
   if (!isCall(first) || !catchAround(code, bodyAround(code)) || contains(code, first)) return undefined;
-  const isAlike = (a: Node, b: Node | undefined): boolean =>
-    !!b && spellingsIn(a).sort().join() === spellingsIn(b).sort().join();
+  const spelled = (node: Node): string => spellingsWrittenFor(refTo(node, call)).sort().join();
+  const isAlike = (a: Node, b: Node | undefined): boolean => !!b && spelled(a) === spelled(b);
   const isCopy = (other: CallNode): boolean =>
     isAlike(calleeOf(other), calleeOf(first)) &&
     argumentsOf(other).length >= Math.min(argumentsOf(first).length, 2) &&
     argumentsOf(other).every((value, at) => isAlike(value, argumentsOf(first)[at]));
   return findAll(code, isCall).find(isCopy);
 }
+
+/** With each object that has a name spelled out, also where it is spread. */
+function spellingsWrittenFor({ node, frame }: Ref, depth = 0): string[] {
+  const value = depth < MAX_SPREADS ? declaredValueOf(frame.file, spreadOf(node)) : node;
+  return value.type === "ObjectExpression"
+    ? value.properties.flatMap((entry) =>
+        entry.type === "Property" ? spellingsIn(entry) : spellingsWrittenFor({ node: entry, frame }, depth + 1),
+      )
+    : spellingsIn(node);
+}
+
+const MAX_SPREADS = 3;
 
 /** A call of the function that the code lies in, or of the nearest one around it that has a name. */
 function selfCallIn(code: Node, body: Body): Node | undefined {

@@ -19,7 +19,7 @@ import {
   type Node,
 } from "../syntax/nodes.ts";
 import { enter, fileFrame, isUnderWay, refTo, remembered, type Ref } from "../values/frame.ts";
-import { isWaitedFor } from "./waiting.ts";
+import { isTakenForPromise } from "./waiting.ts";
 
 /** All that running a function can do. It also holds what is not known. */
 export interface Footprint {
@@ -44,7 +44,7 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
       if (fn === root || isToolOfDispatcher(call)) remaining = MAX_CALLS_PER_SITE;
       if (node.type === "NewExpression" || links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
       remaining--;
-      visitCall(call, isWaitedFor(call, fn.node, isResultAwaited));
+      visitCall(call, isTakenForPromise(call, fn.node, isResultAwaited));
     }
   }
 
@@ -105,7 +105,7 @@ function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
   if (operationOf(call) || isUnresolved(call) || guardsByName(call.node)) return true;
   const called = functionsCalledBy(call);
   return (
-    mayAct(call, isWaitedFor(call, fn, true), called.length > 0) ||
+    mayAct(call, isTakenForPromise(call, fn, true), called.length > 0) ||
     [...called, ...functionsPassedTo(call)].some((inner) => !isCallback(inner) && callsThatMayAct(inner).length > 0)
   );
 }

@@ -24,7 +24,7 @@ const PASSES_ON = /^(ArrayExpression|SpreadElement|LogicalExpression)$/;
 const MAX_STEPS = 12;
 
 /** Whether the code treats a value as a promise. `fn` is the function being read, and its caller may await it. */
-export function isWaitedFor({ node: start, frame }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
+export function isTakenForPromise({ node: start, frame }: Ref, fn: FunctionNode, isFnAwaited: boolean): boolean {
   const { file } = frame;
   const followed = new Set<Binding>();
 

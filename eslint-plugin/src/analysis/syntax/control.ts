@@ -6,20 +6,23 @@ import { testMeantBy } from "./named-values.ts";
 import {
   ancestorsOf,
   bodyAround,
+  callOn,
   callTaking,
   calleeName,
   closest,
   contains,
+  continuesPromise,
   endOf,
   firstFrom,
   isFunction,
   isSameAccess,
+  memberName,
   startOf,
   stringOf,
   withWrappers,
   withoutCasts,
 } from "./nodes.ts";
-import type { Node } from "./nodes.ts";
+import type { CallNode, Node } from "./nodes.ts";
 
 export function statementsOf(node: Node): readonly Node[] | undefined {
   if (node.type === "BlockStatement" || node.type === "Program") return node.body;
@@ -273,11 +276,26 @@ export function isAwaited(node: Node): boolean {
   );
 }
 
-/** Awaited by itself, or with others in `await Promise.all([…])`. */
-export function isAwaitedOrJoined(node: Node): boolean {
+/** The promise that settles after this one: that of a `.then(…)` on it, or of a `Promise.all([…])` around it. */
+function promiseAfter(node: Node): CallNode | undefined {
   const { parent } = withWrappers(node);
+  if (parent?.type === "MemberExpression") return continuesPromise(memberName(parent)) ? callOn(parent) : undefined;
   const join = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
-  return isAwaited(node) || (!!join && calleeName(join) === "all" && isAwaited(join));
+  return join && /^all(Settled)?$/.test(calleeName(join) ?? "") ? join : undefined;
+}
+
+/** Awaited by itself, or as a part of a promise that is. */
+export function isAwaitedOrJoined(node: Node): boolean {
+  if (isAwaited(node)) return true;
+  const outer = promiseAfter(node);
+  return outer !== undefined && isAwaitedOrJoined(outer);
+}
+
+/** Whether the code waits for the promise, or hands it to code that does. */
+export function isWaitedFor(node: Node): boolean {
+  if (isAwaited(node) || isReturned(node)) return true;
+  const outer = promiseAfter(node);
+  return outer !== undefined && isWaitedFor(outer);
 }
 
 export function isReturned(node: Node): boolean {

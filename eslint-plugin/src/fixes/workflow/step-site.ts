@@ -10,12 +10,10 @@ import { savingOfLongerList } from "../../analysis/keys/steps.ts";
 import { sendingOf } from "../../analysis/operations/batches.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { operationsAt } from "../../analysis/operations/reach.ts";
-import { conditionsOn, isAwaited, isDiscarded, isReturned } from "../../analysis/syntax/control.ts";
+import { conditionsOn, isAwaited, isDiscarded, isReturned, isWaitedFor } from "../../analysis/syntax/control.ts";
 import {
   argumentsOf,
   callOn,
-  callTaking,
-  calleeName,
   contains,
   continuesPromise,
   findAll,
@@ -27,7 +25,6 @@ import {
   spells,
   startOf,
   stringOf,
-  withWrappers,
   type CallNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
@@ -166,15 +163,6 @@ function checked(site: Ref<CallNode>): Ref<CallNode> {
   const type = fn.returnType?.typeAnnotation;
   need(fn.async || !type || (type.type === "TSTypeReference" && spells(type.typeName, /^Promise$/)), "notAsync");
   return site;
-}
-
-/** Whether the code waits for the call's promise, or hands it to code that does. */
-export function isWaitedFor(node: Node): boolean {
-  const { parent } = withWrappers(node);
-  const next = parent?.type === "MemberExpression" && continuesPromise(memberName(parent)) ? callOn(parent) : undefined;
-  const joined = parent?.type === "ArrayExpression" ? callTaking(parent) : undefined;
-  const outer = next ?? (joined && /^all(Settled)?$/.test(calleeName(joined) ?? "") ? joined : undefined);
-  return isAwaited(node) || isReturned(node) || (outer !== undefined && isWaitedFor(outer));
 }
 
 /** Whether the tool has a choice of actions, some of which only read, and all go through this call. */

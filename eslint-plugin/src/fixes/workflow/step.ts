@@ -15,7 +15,7 @@ import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { functionsInSight } from "../../analysis/operations/callees.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
 import { keysOf, resourceOf } from "../../analysis/operations/parts.ts";
-import { isAwaited, isReturned } from "../../analysis/syntax/control.ts";
+import { isAwaited, isReturned, isWaitedFor } from "../../analysis/syntax/control.ts";
 import {
   accessPath,
   argumentsOf,
@@ -41,7 +41,7 @@ import { goesToFreshAddress, keepFreshValues } from "./fresh-values.ts";
 import { bodyAround } from "../keys/turns.ts";
 import { mayFailInOwnWords, needHooksKeepCause } from "./helper-failures.ts";
 import { stepParams } from "./step-params.ts";
-import { isWaitedFor, servesReads, stepSiteOf } from "./step-site.ts";
+import { servesReads, stepSiteOf } from "./step-site.ts";
 import { itemAmong, loopsAbove } from "./step-turns.ts";
 
 const HOLDS_BACK =

@@ -18,13 +18,12 @@ import {
   memberName,
   memberOn,
   spellingsIn,
-  stringOf,
   withWrappers,
 } from "../../analysis/syntax/nodes.ts";
 import type { CallNode, Node } from "../../analysis/syntax/nodes.ts";
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { calleesOf } from "../../analysis/values/resolve.ts";
+import { calleesOf, constantString } from "../../analysis/values/resolve.ts";
 import { COMMANDS } from "../../catalog/outcome-words.ts";
 
 /** Code that takes the missing exit code of a command which a signal has ended for 0. */
@@ -58,7 +57,8 @@ const isOfCommand = (call: Ref<CallNode>): boolean =>
   );
 
 /** Where the exit code is read: in the listener of `close`, the callback of `exec`, or from the result. */
-function codesOf({ node, frame: { file } }: Ref<CallNode>): Node[] {
+function codesOf({ node, frame }: Ref<CallNode>): Node[] {
+  const { file } = frame;
   if (!COMMANDS.calls.test(calleeName(node) ?? "")) return [];
   const values = argumentsOf(node);
   const callback = values.at(-1);
@@ -66,7 +66,7 @@ function codesOf({ node, frame: { file } }: Ref<CallNode>): Node[] {
   const binding = first?.type === "Identifier" ? bindingOf(file, first) : variableHolding(file, node);
   const uses = binding ? referencesTo(file, binding) : [];
   if (/^(on|once)$/.test(calleeName(node) ?? ""))
-    return COMMANDS.events.test(stringOf(values[0]) ?? "") && first ? uses : [];
+    return first && values[0] && COMMANDS.events.test(constantString({ node: values[0], frame }) ?? "") ? uses : [];
   return uses.flatMap((use) => {
     const member = memberOn(use);
     const name = (member && memberName(member)) ?? "";

@@ -20,6 +20,7 @@ import {
   calleeName,
   closest,
   contains,
+  dottedCalleeName,
   findAll,
   functionAround,
   isCall,
@@ -142,7 +143,10 @@ function resultHolding(value: Ref, isWhole: boolean): Ref<CallNode> | undefined 
     const passed = isWhole ? [] : valuesPassedFor(refTo(binding.id, value));
     return passed.flatMap((given) => resultHolding(given, true) ?? [])[0];
   }
-  const until = ({ node }: Ref): boolean => isCall(unwrap(node));
+  const until = ({ node }: Ref): boolean => {
+    const call = unwrap(node);
+    return isCall(call) && dottedCalleeName(call) !== "Promise.all";
+  };
   const [origin, ...others] = resolve(refTo(path.root, value), [], { until });
   if (origin?.kind !== "expression" || others.length > 0) return undefined;
   const call = unwrap(origin.ref.node);

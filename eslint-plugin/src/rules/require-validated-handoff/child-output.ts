@@ -40,7 +40,7 @@ import {
 import { bindingOf, referencesTo, variableHolding } from "../../analysis/syntax/scope.ts";
 import { perFile, refTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
 import { callsIn, namesIn, type Origin } from "../../analysis/values/origin.ts";
-import { calleesOf, resolve, soleExpression } from "../../analysis/values/resolve.ts";
+import { calleesOf, constantString, resolve, soleExpression } from "../../analysis/values/resolve.ts";
 import { annotationOf } from "../../analysis/values/variables.ts";
 import { BYTE_STREAMS, HTTP_MODULE, MAKES_REQUEST } from "../../catalog/streams.ts";
 
@@ -95,7 +95,7 @@ export const chunkReadersIn = perFile((frame): ChunkReader[] => {
 /** `stream.on("data", (chunk) => …)`, or `const { value: chunk } = await reader.read()` in a loop. */
 function takerOfChunks(frame: Frame, listener: CallNode): { listener: Node; stream?: Node; chunk?: Node } | undefined {
   const [[event, callback], name, stream] = [argumentsOf(listener), calleeName(listener), receiverOf(listener)];
-  if (name === "on" && stringOf(event) === "data" && callback) {
+  if (name === "on" && event && callback && constantString({ node: event, frame }) === "data") {
     const fn = soleExpression({ node: callback, frame });
     return isFunction(fn?.node) && fn.frame === frame ? { listener, stream, chunk: fn.node.params[0] } : undefined;
   }
