@@ -705,3 +705,38 @@ describe("a client that retries a POST for a list of statuses", () => {
     "unless those errors are listed too": booking(', errorCodes: ["ECONNREFUSED"]'),
   });
 });
+
+describe("a message that a route leaves running", () => {
+  const routed = (mount, env, mark = "") => ({
+    "src/route.ts": `${RESEND} import { Hono } from "hono"; const app = new Hono();
+      async function tell(id) { return await ${MAIL}; }
+      export default ${mount} => {
+        tell(c.id).catch(console.error);${mark}
+        return { ok: true };
+      });`,
+    "src/env.ts": `export interface Env { DB: ${env} }`,
+    "package.json": "{}",
+  });
+  itReports("no-dropped-action", {
+    "is lost on Workers": routed('app.post("/bookings", async (c)', "D1Database", " // <- floating"),
+    "also under Nitro": routed("defineEventHandler(async (c)", "KVNamespace", " // <- floating"),
+    "but not on a server": routed('app.post("/bookings", async (c)', "Pool"),
+    "nor in a route of Node's own beside a Worker": routed('app.post("/bookings", async (c, res)', "D1Database"),
+  });
+});
+
+describe("a list that a tool adds to, in a file whose path is given", () =>
+  itReports("no-unversioned-decision", {
+    "loses an entry": `import { tool } from "ai"; import { readFile, writeFile } from "node:fs/promises";
+      const openShelf = (where) => ({
+        loadAll: async () => JSON.parse(await readFile(where, "utf8")),
+        saveAll: async (all) => await writeFile(where, JSON.stringify(all)),
+      });
+      export function toolAt(where) {
+        const shelf = openShelf(where);
+        return tool({ execute: async (entry) => {
+          const all = await shelf.loadAll();
+          await shelf.saveAll([...all, entry]); // <- readModifyWrite
+        } });
+      }`,
+  }));

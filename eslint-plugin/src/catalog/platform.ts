@@ -18,6 +18,15 @@ export const BUILT_IN_GLOBAL =
 /** Functions that are deployed by themselves and run on Deno, which sees neither the app's packages nor its clients. */
 export const DENO_FUNCTION = /[\\/](supabase[\\/]functions|netlify[\\/]edge-functions)[\\/]/;
 
+/** Supabase's functions, whose worker may be ended once its request is answered. */
+export const EDGE_FUNCTION_FILE = /[\\/]supabase[\\/]functions[\\/]/;
+
+/** The types of Cloudflare's bindings. A Worker's promises are cancelled once its request is answered. */
+export const WORKER_BINDINGS = ["D1Database", "KVNamespace", "R2Bucket"];
+
+/** Nitro's way to make a route of a function. */
+export const MAKES_ROUTE = /^(defineE|e)ventHandler$/;
+
 /** Files whose default export a platform calls for each request, and may freeze once that has answered. */
 export const SERVERLESS_FILE = /[\\/]netlify[\\/]functions[\\/]([^\\/]+[\\/]index|[^\\/]+)\.\w+$/;
 

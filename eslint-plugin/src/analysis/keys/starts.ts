@@ -107,7 +107,7 @@ export function startsOf(code: Ref, endsWay: (call: Ref<CallNode>) => boolean = 
   return starts;
 }
 
-function mountsRoute(call: CallNode): boolean {
+export function mountsRoute(call: CallNode): boolean {
   const name = calleeName(call) ?? "";
   return SERVES_REQUESTS.test(name) || (MOUNTS_ROUTE.test(name) && !!stringOf(argumentsOf(call)[0])?.startsWith("/"));
 }

@@ -1,6 +1,7 @@
 import { handlerFunction } from "../../analysis/handlers/declared.ts";
 import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { ANSWERS_REQUEST, ENDS_STREAM, STARTS_STREAM } from "../../analysis/heuristics/host-loop.ts";
+import { mountsRoute } from "../../analysis/keys/starts.ts";
 import { asCalled } from "../../analysis/links/as-called.ts";
 import { nameOfFunction } from "../../analysis/links/function-uses.ts";
 import { sitesIn } from "../../analysis/operations/reach.ts";
@@ -19,7 +20,8 @@ import {
 import type { Body, CallNode } from "../../analysis/syntax/nodes.ts";
 import { exportedValuesIn } from "../../analysis/values/exports.ts";
 import { refTo, sourceOf, type Frame, type Ref } from "../../analysis/values/frame.ts";
-import { SERVERLESS_FILE } from "../../catalog/platform.ts";
+import { MAKES_ROUTE, SERVERLESS_FILE } from "../../catalog/platform.ts";
+import { isOnEdge } from "./hosting.ts";
 
 // The functions, other than handlers, whose callers take their end for the end of their work.
 
@@ -28,13 +30,15 @@ const ASKS_MODEL = /await [\w.]*(generate(Text|Object)|(completions|messages|res
 const MAY_OWE_ANSWER = new RegExp(
   `(function|const|exports\\.) ?(GET|POST|PUT|PATCH|DELETE|handler)\\b|use server|async (scheduled|fetch)\\b|\\bon(Step)?Finish\\b|${ASKS_MODEL.source}`,
 );
+const MAY_MOUNT = /\b(serve|\w*[eE]ventHandler)\(|\.(get|post|put|patch|delete|all)\(\s*["'`]\//;
 const MAY_LOOP = /\.(forEach|map)\(\s*async\b|\.forEach\([\w.]+\)/;
 
 export function waitingFunctionsIn(frame: Frame): Entry[] {
   const text = codeOf(frame.file);
   const loops = MAY_LOOP.test(text) ? indexOf(frame.file).calls.filter(isUnawaitedLoop) : [];
   const withLoop = new Set(loops.map(functionAround));
-  const mayOwe = MAY_OWE_ANSWER.test(text) || SERVERLESS_FILE.test(frame.file.path);
+  const mayOwe =
+    MAY_OWE_ANSWER.test(text) || SERVERLESS_FILE.test(frame.file.path) || (MAY_MOUNT.test(text) && isOnEdge(frame));
   return (loops.length > 0 || mayOwe ? entriesIn(frame) : []).filter(
     ({ body, handler }) =>
       !handler &&
@@ -71,6 +75,9 @@ export function endsRequest({ node, frame }: Ref<Body>): boolean {
   const isDefault = (one: { name: string; node: Node }): boolean =>
     one.name === "default" && handlerFunction({ node: one.node, frame })?.node === node;
   if (SERVERLESS_FILE.test(frame.file.path) && exportedValuesIn(frame.file).some(isDefault)) return true;
+  // A route of Node's own servers is also given its response.
+  const mount = node.params.length === 1 ? callTaking(node) : undefined;
+  if (mount && (mountsRoute(mount) || MAKES_ROUTE.test(calleeName(mount) ?? ""))) return isOnEdge(frame);
   const name = declaredName(node) ?? "";
   const isWorker = name === "fetch" && node.parent.type === "Property" && node.params.length > 1;
   const [first] = frame.file.ast.body;

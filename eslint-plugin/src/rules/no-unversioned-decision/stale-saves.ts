@@ -1,5 +1,6 @@
 import { handlerRunning } from "../../analysis/decisions/overlap.ts";
 import { waitsLong } from "../../analysis/decisions/pauses.ts";
+import { holdsJson } from "../../analysis/decisions/read-modify-write.ts";
 import { sameResource } from "../../analysis/decisions/relation.ts";
 import {
   hasSameKey,
@@ -18,7 +19,7 @@ import { REPLACES_WHOLE, TELLS_STORE } from "../../analysis/heuristics/accessors
 import { TROUBLE_COUNT } from "../../analysis/heuristics/limits.ts";
 import { PROMPT } from "../../analysis/heuristics/races.ts";
 import { proofsOn } from "../../analysis/model/claims.ts";
-import { isOnFile, isRead, isWrite } from "../../analysis/operations/operation.ts";
+import { isOnFile, isRead, isSynchronous, isWrite } from "../../analysis/operations/operation.ts";
 import { operationsAt, operationsIn } from "../../analysis/operations/reach.ts";
 import { isSum } from "../../analysis/operations/written.ts";
 import { oncePerPlace } from "../../analysis/ownership.ts";
@@ -70,7 +71,7 @@ function staleSaveOf(trip: RoundTrip): StaleSave | undefined {
 const addsInHandler = (trip: RoundTrip): boolean =>
   valuesRemadeBy(trip).some((node) => node.type === "ArrayExpression" || isSum(node)) &&
   !spells(trip.write.node, TROUBLE_COUNT) &&
-  operationsAt(trip.write).length === 0 &&
+  operationsAt(trip.write).every((one) => isWrite(one) && isOnFile(one) && !isSynchronous(one) && holdsJson(one)) &&
   handlerRunning(trip.fn) !== undefined;
 
 function slowAnswerOf(call: Ref<CallNode>): StaleSave["pause"] {
