@@ -454,3 +454,40 @@ ${tool("a")}\n${tool("b")}`,
     assertHolds(text, "error.message }], isError: true }");
   });
 });
+
+describe("an unread error beside one that its function checks", () => {
+  const action = (body) =>
+    repairedWhole({
+      "actions.ts": `${SUPABASE}\nexport async function createView(view, id) {\n  ${body}\n  return { ok: true };\n}`,
+    }).text;
+  const CLEAR =
+    'if (view.isDefault) {\n    await supabase.from("views").update({ is_default: false }).eq("owner", id);\n  }';
+  const insert = (table) => `const { data, error } = await supabase.from("${table}").insert(view).select().single();
+  if (error) return { ok: false, error: error.message };`;
+
+  it("ends the function too, where it makes room for that write", () =>
+    assertHolds(
+      action(`${CLEAR}\n  ${insert("views")}`),
+      "if (updateError) return { ok: false, error: updateError.message }",
+    ));
+
+  it("or ties up what that write has made", () => {
+    const link = 'await supabase.from("boards").update({ view_id: data.id }).eq("id", id);';
+    assertHolds(action(`${insert("views")}\n  ${link}`), "if (updateError) return { ok: false");
+  });
+});
+
+describe("an unread error in a page's event handler", () => {
+  const page = (rest) =>
+    repairedWhole({
+      "List.tsx": `${SUPABASE} import { toast } from "sonner";
+export async function deleteBlock(id) {
+  await supabase.from("blocks").delete().eq("id", id);
+  toast.success("Gone");${rest}
+}`,
+    }).text;
+
+  it("is shown as its success is", () => assertHolds(page(""), "toast.error(error.message);\n    return;"));
+  it("unless a return would leave the page waiting", () =>
+    assert.doesNotMatch(page("\n  setBusy(false);"), /toast\.error/));
+});

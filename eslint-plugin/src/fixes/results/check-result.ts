@@ -9,7 +9,7 @@ import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { failurePathOf } from "../../analysis/model/failure-path.ts";
 import { TEXT, forwardUsesOf } from "../../analysis/model/forward-uses.ts";
 import { onlyLogs } from "../../analysis/model/logging.ts";
-import { harmOfCall } from "../../analysis/model/consequence.ts";
+import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { isProtectedBy } from "../../analysis/model/protection.ts";
 import { ownIdPickedBy } from "../../analysis/operations/filters.ts";
 import { isWrite, operationOf, type KnownOperation } from "../../analysis/operations/operation.ts";
@@ -49,7 +49,6 @@ import type { Node } from "../../analysis/syntax/nodes.ts";
 import { lookup, mentionsIn } from "../../analysis/syntax/scope.ts";
 import { fileFrame, refTo, type Ref } from "../../analysis/values/frame.ts";
 import { capitalised } from "../../catalog/words.ts";
-import { followsEffect } from "../decisions/refusal.ts";
 import { errorLoggerAt } from "../edit/logger.ts";
 import { resultOf } from "../edit/result-of.ts";
 import { attempt, need, type Rewrite } from "../edit/rewrite.ts";
@@ -63,6 +62,7 @@ import { failureAnswerAround, type FailureAnswer } from "./failure-answer.ts";
 import { formsBeside, soleForm } from "./forms.ts";
 import {
   comesTooLateToThrow,
+  followsUnseenWork,
   goesToOwnCatch,
   hasOwnCatch,
   isNoPlaceToThrow,
@@ -72,9 +72,11 @@ import {
   onlyGoesWithWork,
 } from "./late-throw.ts";
 import { throughGuards } from "./outcome.ts";
+import { noticeOfPage } from "./page-notice.ts";
 import { isAnswerRead } from "./readers.ts";
 import { mayHaveFixedForm } from "./shape.ts";
 import { sendersOf, shieldOthers, type Senders } from "./shared-send.ts";
+import { isPartOfCheckedChange } from "./sibling-checks.ts";
 import { needNoCleanUpAfter, placeOfThrow, throwEndsRun } from "./throw-place.ts";
 
 export function checkResult(failure: UnreadFailure): Repair {
@@ -96,8 +98,11 @@ export function checkResult(failure: UnreadFailure): Repair {
     const endsProcess =
       (!handler || frame !== handler.fn.frame) && mayEndProcess({ node, frame: fileFrame(frame.world, frame.file) });
     need(!endsProcess || isError, "endsProcess");
-    const isExpected = isError && (goesToOwnCatch(operation) || isPartOfReplacing(failure));
-    const isOwed = isError && (!!answer || hasOwnCatch(operation.end)) && isSafeToFail(failure);
+    const isAnswered = !!answer || hasOwnCatch(operation.end);
+    const isExpected =
+      isError &&
+      (goesToOwnCatch(operation) || isPartOfReplacing(failure) || (isAnswered && isPartOfCheckedChange(operation)));
+    const isOwed = isError && isAnswered && isSafeToFail(failure);
     const isAside = !logged && !isExpected && !isOwed && onlyGoesWithWork(failure);
     const isSafeToRetry = (): boolean =>
       !addsUp(operation) || !retryOfFailed(operation.end) || isProtectedBy(operation, "key", "guard");
@@ -107,6 +112,8 @@ export function checkResult(failure: UnreadFailure): Repair {
       (!logged && (endsProcess || (isError ? !isExpected && comesTooLateToThrow(failure) : isNoPlaceToThrow(failure))));
     if (isTooLate && isError && (!handler || handler.spec.kind === "route")) return logFailure(rewrite, operation);
     need(!isTooLate, "throwAfterEffect");
+    const notice = isError && !handler ? noticeOfPage(operation.end) : undefined;
+    if (notice) return showFailure(rewrite, operation, notice);
     need(isSafeToRetry(), "throwIsRetried");
     need(!(sign.kind === "status" || isError) || !othersReadRefusal(operation), "sharedRefusal");
     need(!logged || !handler || failurePathOf(operation.end, handler.fn.node).ends !== "swallowed", "loggedAgain");
@@ -163,12 +170,20 @@ function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {
   const [next] = statementsAfter(call);
   const isAdjacent = next && rewrite.file.text.slice(endOf(statementAround(call)), startOf(next)).trim() === "";
   // After other work, a count may be of that work, which was done.
-  const counts = (code: Node): boolean =>
-    code.type === "UpdateExpression" && !followsEffect(bodyAround(operation.end), call);
+  const counts = (code: Node): boolean => code.type === "UpdateExpression" && !followsOutwardWork(operation);
   const tellsOfSuccess = next?.type === "ExpressionStatement" && (logsSuccess(next) || counts(next.expression));
   if (isAdjacent && tellsOfSuccess) rewrite.insert(startOf(next), "else ");
   return { title: "Log the failure, as a throw here would stop or repeat other work", isStopgap: true };
 }
+
+const followsOutwardWork = ({ end }: KnownOperation): boolean =>
+  followsUnseenWork(end, bodyAround(end)) ||
+  sitesIn(bodyAround(end)).some(
+    (site) =>
+      site.end.node !== end.node &&
+      canReach(site.end.node, end.node) &&
+      site.operations.some((one) => isWrite(one) && !isOnOwnStore(one)),
+  );
 
 /** A line about anything else, such as another failure, is still wanted. */
 const logsSuccess = (line: Node): boolean =>
@@ -195,14 +210,24 @@ function returnFailure(
   const call = throughGuards(operation.end.node);
   const error = errorOf(rewrite, operation, call);
   const answer = `return ${codeWith(showsCause ? `${error}.message` : rewrite.string("The change could not be made."))}`;
+  // What the caller is not shown must still be on record.
+  leaveOnError(rewrite, call, error, showsCause ? [answer] : [logLine(rewrite, operation, call, error), answer]);
+  return { title: "Return the failure, as the function does its others", ...unsafeBecause(CHECK_RISK) };
+}
+
+function showFailure(rewrite: Rewrite, operation: KnownOperation, notice: string): Description {
+  const call = throughGuards(operation.end.node);
+  const error = errorOf(rewrite, operation, call);
+  leaveOnError(rewrite, call, error, [`${notice}(${error}.message)`, "return"]);
+  return { title: "Show the failure in place of the success", ...unsafeBecause(CHECK_RISK) };
+}
+
+function leaveOnError(rewrite: Rewrite, call: Node, error: string, lines: readonly string[]): void {
   const { newline, indent, semicolon } = rewrite.style;
   const place = placeOfThrow(statementAround(call), false);
-  // What the caller is not shown must still be on record.
-  const lines = showsCause ? [] : [logLine(rewrite, operation, call, error), answer];
   const margin = newline + indentAt(rewrite.file.text, startOf(place));
   const block = `{${lines.map((line) => margin + indent + line + semicolon).join("")}${margin}}`;
-  rewrite.addAfter(place, `if (${error}) ${showsCause ? answer : block}`);
-  return { title: "Return the failure, as the function does its others", ...unsafeBecause(CHECK_RISK) };
+  rewrite.addAfter(place, `if (${error}) ${lines.length > 1 ? block : lines.join()}`);
 }
 
 /** Code for the result's `error`, which a discarded result is taken apart for. */

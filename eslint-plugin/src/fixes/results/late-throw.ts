@@ -256,7 +256,7 @@ const answersWithFailure = (clause: TSESTree.CatchClause): boolean =>
   );
 
 /** Other code was asked to act, out of sight or in too many ways to follow, and a failure would have that asked again. */
-const followsUnseenWork = (write: Ref, body: Ref<Body>): boolean =>
+export const followsUnseenWork = (write: Ref, body: Ref<Body>): boolean =>
   callsIn(body).some((call) => {
     const name = calleeName(call) ?? "";
     if (!isAwaited(call) || contains(write.node, call) || !canReach(call, write.node)) return false;
