@@ -525,3 +525,23 @@ describe("the inventory: a tool that only changes memory", () => {
     ));
   it("is where that is a cache", () => assert.deepEqual(effectsOf("weather", "cache.set(input.id, 1);"), []));
 });
+
+describe("the inventory: a tool that makes an object of its own class", () => {
+  const toolOf = (classes) =>
+    toolsIn(`import { readFileSync, writeFileSync } from "node:fs"; ${classes}
+      const open = (id) => new Note(id);
+      export const note = tool({ execute: async (input) => open(input.id).text });`)[0];
+
+  it("is not traced where the constructor writes", () =>
+    assert.deepEqual(labels(toolOf(`class Note { constructor(id) { writeFileSync(id, ""); } }`).untraced), ["Note"]));
+  it("nor where a base's constructor does, through a method", () => {
+    const base = `class Base { constructor(id) { this.save(id); } save(id) { writeFileSync(id, ""); } }`;
+    assert.deepEqual(labels(toolOf(`${base} class Note extends Base {}`).untraced), ["Note"]);
+  });
+  it("is read-only where it only reads, also if it makes another of its class", () => {
+    const { effects, untraced } = toolOf(
+      `class Note { constructor(id) { this.text = readFileSync(id); this.next = id && new Note(""); } }`,
+    );
+    assert.deepEqual([effects, untraced], [[], []]);
+  });
+});

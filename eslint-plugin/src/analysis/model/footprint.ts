@@ -3,9 +3,9 @@ import { isToolOfDispatcher } from "../handlers/branches.ts";
 import { callsIn, isCallback } from "../handlers/callbacks.ts";
 import { isUnresolved } from "../links/linked-callees.ts";
 import { linksAfter } from "../operations/api.ts";
-import { functionsCalledBy, functionsPassedTo } from "../operations/callees.ts";
+import { constructorsRunBy, functionsCalledBy, functionsPassedTo } from "../operations/callees.ts";
 import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
-import { operationOf, type KnownOperation } from "../operations/operation.ts";
+import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import { shared } from "../shared.ts";
 import {
@@ -42,10 +42,25 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
     for (const node of fn === root ? callsIn(fn) : callsThatMayAct(fn)) {
       const call = refTo(node, fn);
       if (fn === root || isToolOfDispatcher(call)) remaining = MAX_CALLS_PER_SITE;
-      if (node.type === "NewExpression" || links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
+      if (links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
+      if (node.type === "NewExpression") {
+        visitConstructors(call);
+        continue;
+      }
       remaining--;
       visitCall(call, isTakenForPromise(call, fn.node, isResultAwaited));
     }
+  }
+
+  /** The rules do not look into a constructor, so one that writes is not traced. */
+  function visitConstructors(call: Ref<CallNode>): void {
+    const [known, run] = [footprint.operations.length, footprint.functions.length];
+    for (const fn of constructorsRunBy(call)) {
+      const frame = remaining > 0 && !isUnderWay(fn, call.frame) ? enter(fn, call) : undefined;
+      if (frame) visitFunction({ node: fn.node, frame }, false);
+    }
+    footprint.functions.splice(run);
+    if (footprint.operations.splice(known).some(isWrite)) footprint.untraced.push(call);
   }
 
   function visitCall(call: Ref<CallNode>, isAwaited: boolean): void {
@@ -91,8 +106,7 @@ function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
   const summary = summaries(alone);
   if (!summary.calls) {
     const all = (summary.calls = callsIn(alone)); // The answer for a recursion that comes back here.
-    const mayMatter = (node: CallNode): boolean =>
-      node.type !== "NewExpression" && matters(refTo(node, alone), fn.node);
+    const mayMatter = (node: CallNode): boolean => matters(refTo(node, alone), fn.node);
     const mattering = placesThatMayAct.get(alone) ?? placesThatMayAct.set(alone, all.map(mayMatter));
     summary.calls = all.filter((_, at) => mattering[at]);
   }
@@ -100,6 +114,7 @@ function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
 }
 
 function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
+  if (call.node.type === "NewExpression") return constructorsRunBy(call).some((one) => callsThatMayAct(one).length > 0);
   if (worksOnData(call.node))
     return passesForeignFunction(call) || functionsPassedTo(call).some((passed) => !isCallback(passed));
   if (operationOf(call) || isUnresolved(call) || guardsByName(call.node)) return true;

@@ -1,7 +1,8 @@
 import { linkedCalleesOf } from "../links/linked-callees.ts";
 import { isAwaited, isReturned } from "../syntax/control.ts";
-import { argumentsOf, calleeName, isCall, isFunction, memberOn, receiverOf } from "../syntax/nodes.ts";
-import type { CallNode, FunctionNode } from "../syntax/nodes.ts";
+import { argumentsOf, calleeName, isCall, isClass, isFunction, memberOn, receiverOf } from "../syntax/nodes.ts";
+import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
+import { constructorOf } from "../values/classes.ts";
 import { refTo, type Ref } from "../values/frame.ts";
 import { isCallStep, isUntraced, type Origin } from "../values/origin.ts";
 import { calleesOf, resolve } from "../values/resolve.ts";
@@ -21,6 +22,25 @@ export const functionsLinkedTo = (call: Ref<CallNode>): Ref<FunctionNode>[] =>
 
 /** The same, as far as the file and its imports tell. */
 export const functionsInSight = (call: Ref<CallNode>): Ref<FunctionNode>[] => functionsAmong(calleesOf(call));
+
+/** The constructors that a `new` of the user's own class runs: the class's, and those of its bases. */
+export function constructorsRunBy(call: Ref<CallNode>): Ref<FunctionNode>[] {
+  const classes = new Map<Node, Ref<ClassNode>>();
+  const add = (origins: readonly Origin[]): void => {
+    for (const origin of origins) {
+      if (origin.kind !== "expression" || origin.path.length > 0) continue;
+      const { node } = origin.ref;
+      if (!isClass(node) || classes.has(node)) continue;
+      classes.set(node, refTo(node, origin.ref));
+      if (node.superClass) add(resolve(refTo(node.superClass, origin.ref)));
+    }
+  };
+  add(calleesOf(call));
+  return [...classes.values()].flatMap((cls) => {
+    const fn = constructorOf(cls.node);
+    return fn ? [refTo(fn, cls)] : [];
+  });
+}
 
 const RUNS_ITS_ARGUMENT = /^(map|flatMap|forEach|then|catch|finally|setTimeout|setImmediate|queueMicrotask)$/;
 const RUNS_IT_AS_ITS_WORK = /^(map|flatMap|forEach|then)$/;

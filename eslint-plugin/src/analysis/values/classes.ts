@@ -73,6 +73,8 @@ const membersOf = attached((cls: ClassNode): Members => {
   return { construct, byName, elementsByName };
 });
 
+export const constructorOf = (cls: ClassNode): FunctionNode | undefined => membersOf(cls).construct;
+
 /** The type that is written on a field, or on the constructor's parameter that declares it. */
 export function typeOfField(cls: ClassNode, name: string): Node | undefined {
   const [member] = membersOf(cls).byName.get(name) ?? [];
