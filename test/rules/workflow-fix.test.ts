@@ -448,6 +448,33 @@ export const ship = (address) => post("/shipments", { address });`;
     assertHolds(cured({ "boss.ts": batch(caught) }).text, "try { await guardJob(id, async () => {");
   });
 
+  for (const [style, runner] of Object.entries({
+    "a loop over it": `import PgBoss from "pg-boss";
+for (const [name, run] of Object.entries(jobs)) new PgBoss("db").work(name, async ([job]) => run(job.data));`,
+    "a look-up by name": `import { Worker } from "bullmq";
+new Worker("work", async (job) => jobs[job.name](job.data));`,
+  }))
+    it(`guards a job from a table at ${style}`, () => {
+      const { changed } = cured({
+        "main.ts": `import { jobs } from "./table.ts";\n${runner}`,
+        "table.ts": `import { tell } from "./tell.ts";\nexport const jobs = { "tell-crew": tell };`,
+        "tell.ts": `export async function tell({ to }) {\n  await slack.chat.postMessage({ channel: to, text: "Hi" });\n}`,
+      });
+      assertHolds(changed["main.ts"], "guardJob(");
+      assertHolds(changed["tell.ts"], "guardStep(");
+    });
+
+  it("checks the status in a helper for any request only while it has one caller", () => {
+    const api = `const post = async (path, body) => {
+  const res = await fetch("https://depot.test" + path, { method: "POST", body: JSON.stringify(body) });
+  return res.json();
+};
+export const relabel = (id) => post("/parcels/" + id, { label: "new" });`;
+    const job = worker("await relabel(job.data.id);", 'import { relabel } from "./api.ts";');
+    assertHolds(cured({ "api.ts": api, "job.ts": job }).text, "if (!res.ok) throw");
+    refused({ "api.ts": `${api}\nexport const ping = () => post("/ping", {});`, "job.ts": job }, /another file/);
+  });
+
   it("reports a counter that is left out of the steps beside it, and makes it one", () => {
     const body = `return ${JOB} async () => {
     await pool.query("update members set visits = visits + 1 where id = $1", [job.data.memberId]);

@@ -355,6 +355,47 @@ describe("no-check-then-act, in whole programs", () =>
       }`,
       ["this.spent += amount;", "", "const transfer", "this.spent += amount; const transfer"],
     ],
+    "a send whose key is new each time": [
+      `
+      import { PrismaClient } from "@prisma/client";
+      import { task } from "@trigger.dev/sdk";
+      import { Resend } from "resend";
+      const prisma = new PrismaClient(), resend = new Resend("k");
+      export const remind = task({
+        id: "remind",
+        run: async ({ id }) => {
+          const invoice = await prisma.invoice.findUniqueOrThrow({ where: { id } });
+          if (invoice.remindedAt) return;
+          const { error } = await resend.emails.send({ to: invoice.email, subject: "Due" }, { idempotencyKey: crypto.randomUUID() });
+          if (error) throw error;
+          await prisma.invoice.update({ where: { id }, data: { remindedAt: new Date() } }); // <- sendThenMark
+        },
+      });`,
+      ["crypto.randomUUID()", '"remind:" + id'],
+    ],
+    "a seat that two people want, each with a key of their own": [
+      `
+      import { PrismaClient } from "@prisma/client";
+      import { tool } from "ai";
+      import Stripe from "stripe";
+      const prisma = new PrismaClient(), stripe = new Stripe("k");
+      export const takeSeat = tool({
+        inputSchema,
+        execute: async ({ id, guest }) => {
+          const seat = await prisma.seat.findUniqueOrThrow({ where: { id } });
+          if (seat.guestId) throw new Error("Taken");
+          const charge = await stripe.charges.create({ customer: guest, amount: 500 }, { idempotencyKey: id + guest });
+          await prisma.seat.update({ where: { id }, data: { guestId: guest } }); // <- taken
+          return { ok: true, charge: charge.id };
+        },
+      });`,
+      [
+        'if (seat.guestId) throw new Error("Taken");',
+        "await prisma.seat.update({ where: { id, guestId: null }, data: { guestId: guest } });",
+        "await prisma.seat.update({ where: { id }, data: { guestId: guest } });",
+        "",
+      ],
+    ],
     "a coupon that is redeemed once": [
       `
       import { PrismaClient } from "@prisma/client";

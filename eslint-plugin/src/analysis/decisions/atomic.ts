@@ -3,6 +3,7 @@ import type { Handler } from "../handlers/handler.ts";
 import { BOUNDS_RUNS, ISOLATES, ONE_RUN_PER_KEY, SETTLES_RACE } from "../heuristics/races.ts";
 import { CLAIM } from "../heuristics/records.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
+import { changesOnRetry } from "../keys/instability.ts";
 import { isInStep } from "../keys/workflows.ts";
 import { operationsBehind } from "../model/claims.ts";
 import { runtimeFunctionOf } from "../model/evidence.ts";
@@ -10,7 +11,7 @@ import { callsNear, sitesNear } from "../model/nearby.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { ownIdPickedBy } from "../operations/filters.ts";
 import { isOnFile, isRead, isSynchronous, isWrite, type Operation } from "../operations/operation.ts";
-import { subjectOf } from "../operations/parts.ts";
+import { keysOf, subjectOf } from "../operations/parts.ts";
 import type { Site } from "../operations/reach.ts";
 import { isConditional } from "../operations/written.ts";
 import { canReach, conditionsOn, isAwaited, isDiscarded } from "../syntax/control.ts";
@@ -51,7 +52,8 @@ function locksOneOfMany({ asks, mark }: Check, { node, frame }: Ref): boolean {
 export function isAtomic(check: Check, handler: Handler | undefined): boolean {
   const { body, read, mark, effect, asks } = check;
   const first = effect && canReach(effect.site.end.node, mark.site.call.node) ? effect : mark;
-  const isLimit = asks === "record" || asks === "records";
+  // Runs that share a limit, or want one record, are different requests, which no key tells to be the same.
+  const isRepeat = asks !== "record" && asks !== "records" && asks !== "free";
   return (
     runsInOneGo(check) ||
     (handler !== undefined && runsAlone(handler)) ||
@@ -59,7 +61,7 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
     isRechecked(check, first) ||
     isOnlyFirstLook(check, first) ||
     actsNear(body, mark.site.call.node).some((act) => isClaim(check, act, first)) ||
-    (!isLimit && effect !== undefined && (isDeduplicated(effect) || isProtectedBy(effect.operation, "refusal"))) ||
+    (isRepeat && effect !== undefined && (isDeduplicated(effect) || isProtectedBy(effect.operation, "refusal"))) ||
     (asks === "absent" && isDeduplicated(mark)) ||
     (asks === "waiting" && isSecondLook(check))
   );
@@ -67,7 +69,9 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
 
 /** A step stops a repeat of its own call or job, and not another one that wants the same. */
 export const isDeduplicated = ({ operation }: Act): boolean =>
-  isProtectedBy(operation, "key", "guard") && !isInStep(operation);
+  isProtectedBy(operation, "key", "guard") &&
+  !isInStep(operation) &&
+  !keysOf(operation).some(({ value }) => value && changesOnRetry(value, undefined));
 
 /** Nothing else in the process can come between two synchronous calls. Only a file is open to other processes. */
 function runsInOneGo({ body, read, mark }: Check): boolean {

@@ -81,10 +81,10 @@ const inputsOf = remembered((value: Ref): string[] => {
   return inputs;
 });
 
-/** By ids that the read was given, or by the id of a record that it gave. A further id means another record. */
 /** `rows.map((row) => row.id)` */
 const listsIds = (node: Node): boolean => isCall(node) && calleeName(node) === "map" && spells(node, OWN_ID);
 
+/** By ids that the read was given, or by the id of a record that it gave. A further id means another record. */
 function picksSameRecord(body: Ref<Body>, read: Read, write: KnownOperation): boolean {
   const [before, now] = [inputsIn(body, filterOf(read.operation)), inputsIn(body, filterOf(write))];
   const nodes = filterOf(write).flatMap((value) => liftTo(body, value));

@@ -1,3 +1,4 @@
+import { dirname, relative } from "node:path";
 import type { HandlerSpec } from "../../catalog/types.ts";
 import { attached } from "../attached.ts";
 import { importsOf } from "../links/mentions.ts";
@@ -9,6 +10,7 @@ import {
   isClass,
   isFunction,
   withWrappers,
+  type CallNode,
   type ClassNode,
   type FunctionNode,
 } from "../syntax/nodes.ts";
@@ -23,7 +25,9 @@ import { registeredBy, type Registered } from "./registered.ts";
 
 // A function is a handler if some file of its package passes it to a framework, whatever it is called on the way.
 
-interface HandlerFact extends FactAbout, Omit<Registered, "fn"> {
+interface HandlerFact extends FactAbout, Omit<Registered, "fn" | "pickedBy"> {
+  /** The file that picks it from a table. */
+  readonly pickedIn?: string;
   /** See `functionsByKey`. */
   readonly key: string;
 }
@@ -45,8 +49,9 @@ const functionsByKey = attached((file: SourceFile) => {
   return { byKey, keys };
 });
 
-const factOf = ({ fn: { node, frame }, ...rest }: Registered): HandlerFact => ({
+const factOf = ({ fn: { node, frame }, pickedBy, ...rest }: Registered): HandlerFact => ({
   ...rest,
+  ...(pickedBy && { pickedIn: pickedBy.frame.file.path }),
   path: frame.file.path,
   key: functionsByKey(frame.file).keys.get(node) ?? "",
 });
@@ -92,6 +97,23 @@ export const registeredElsewhere = (frame: Frame): Handler[] =>
   registeredIn(frame)
     .filter(({ isInSight }) => isInSight)
     .map(({ fn, framework, spec }) => describe(fn, framework, spec));
+
+/** The calls that pick a function from a table of handlers, such as `handlers[job.name](job.data)`. */
+export function callsPicking({ node, frame: { world, file } }: Ref<FunctionNode>): Ref<CallNode>[] {
+  const key = functionsByKey(file).keys.get(node);
+  const others = world.project
+    .factsAbout(file.path, REGISTRATIONS)
+    .flatMap(
+      (fact) =>
+        (fact.key === key &&
+          fact.pickedIn &&
+          world.project.importFile(file.path, `./${relative(dirname(file.path), fact.pickedIn)}`)) ||
+        [],
+    );
+  return [...new Set([file, ...others])]
+    .flatMap((one) => registeredBy(fileFrame(world, one)))
+    .flatMap(({ fn, pickedBy }) => (fn.node === node && pickedBy) || []);
+}
 
 /** The `name` of `{ name: "refund", handler: RefundHandler }`, which is what a model calls the class. */
 function nameInTable({ node, frame }: Ref<ClassNode>): string | undefined {

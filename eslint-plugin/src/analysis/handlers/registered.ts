@@ -49,6 +49,8 @@ export interface Registered {
   readonly spec: HandlerSpec;
   /** It is named in the registration itself, so the file that registers it answers for it. */
   readonly isInSight: boolean;
+  /** The call in the registered function that picks this one. */
+  readonly pickedBy?: Ref<CallNode>;
 }
 
 /** Enough for a table of several hundred tools. */
@@ -164,6 +166,7 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
       framework: own.kind === "job" ? framework : undefined,
       spec: own,
       isInSight: false,
+      pickedBy: call,
     }));
   });
   const all = [{ fn, framework, spec, isInSight: !registersTable(spec) }, ...dispatched];

@@ -1,5 +1,6 @@
 import { RUNTIME_PACKAGE } from "../../catalog/index.ts";
 import { TASK_QUEUES, type TaskQueue } from "../../catalog/task-queues.ts";
+import { callsPicking } from "../handlers/by-flow.ts";
 import { handlerRegisteredBy } from "../handlers/declared.ts";
 import { handlersIn } from "../handlers/find.ts";
 import { standsAlone, type Handler } from "../handlers/handler.ts";
@@ -11,12 +12,14 @@ import { functionsInSight, isEveryday } from "../operations/callees.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { namesBoundBy } from "../syntax/file-index.ts";
 import {
+  ancestorsOf,
   argumentsOf,
   callTaking,
   calleeName,
   calleeOf,
   declaredName,
   functionAround,
+  isFunction,
   stringOf,
   withWrappers,
 } from "../syntax/nodes.ts";
@@ -82,7 +85,19 @@ export function startsOf(code: Ref, endsWay: (call: Ref<CallNode>) => boolean = 
     const { kind, result } = handler.spec;
     // A server runs an MCP tool. Any other runs in the turn that is given it.
     if (kind === "tool" && result !== "mcp") for (const turn of turnsWith(handler)) from(turn, { ...walk, turn });
-    else if (kind !== "step" && kind !== "retry") starts.push({ ...walk, kind, handler, at: handler.declaration });
+    else if (kind !== "step" && kind !== "retry" && !endsWherePicked(handler))
+      starts.push({ ...walk, kind, handler, at: handler.declaration });
+  }
+
+  /** A job from a table is a start of its own, unless the call that picks it is already inside what ends the way. */
+  function endsWherePicked({ spec, fn }: Handler): boolean {
+    const isEnded = (pick: Ref): boolean =>
+      ancestorsOf(pick.node).some((outer) => {
+        const call = isFunction(outer) ? callTaking(outer) : undefined;
+        return call !== undefined && endsWay(refTo(call, pick));
+      });
+    const picks = spec.kind === "job" ? callsPicking(fn) : [];
+    return picks.length > 0 && picks.every(isEnded);
   }
 
   function fromCallback(callback: Ref, walk: Walk): void {

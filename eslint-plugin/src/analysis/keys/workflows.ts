@@ -1,5 +1,6 @@
 import { RUNTIME_PACKAGE, sdkNamed } from "../../catalog/index.ts";
 import { handlersAbove } from "../handlers/above.ts";
+import { callsPicking } from "../handlers/by-flow.ts";
 import { describedToolsIn } from "../handlers/described.ts";
 import { branchAt } from "../handlers/branches.ts";
 import type { Handler } from "../handlers/handler.ts";
@@ -67,7 +68,7 @@ export function isInWorkflow(operation: KnownOperation, handler: Handler | undef
     if (!loopCallsTo(handler).every(({ call }) => isInGuardedCall(call))) return false;
     return guardsOf(handler, operation).length > 0 || isRunByGuardedCall(handler);
   }
-  const sites = callSitesOf(handler.fn);
+  const sites = [...callSitesOf(handler.fn), ...callsPicking(handler.fn)];
   return sites.length > 0 && sites.every((site) => isAround(site, "guardJob"));
 }
 

@@ -17,6 +17,7 @@ import {
 } from "../syntax/nodes.ts";
 import type { CallNode, ClassNode, FunctionNode, Node } from "../syntax/nodes.ts";
 import { bindingOf, lookup, referencesTo } from "../syntax/scope.ts";
+import { constructorOf } from "../values/classes.ts";
 import { exportedNamesOf } from "../values/exports.ts";
 import { callersOf, enter, fileFrame, refTo, remembered, type Ref } from "../values/frame.ts";
 import { isByCall, type CallSite } from "../values/origin.ts";
@@ -152,9 +153,4 @@ class Flow {
     if (!construct) return this.from(cls, this.onCall);
     for (const call of findAll(construct, isCall)) if (calleeOf(call).type === "Super") this.onCall(refTo(call, cls));
   }
-}
-
-function constructorOf(cls: ClassNode): Node | undefined {
-  const member = cls.body.body.find((one) => one.type === "MethodDefinition" && one.kind === "constructor");
-  return member?.type === "MethodDefinition" ? member.value : undefined;
 }

@@ -6,6 +6,7 @@ import { linksAfter } from "../operations/api.ts";
 import { constructorsRunBy, functionsCalledBy, functionsPassedTo } from "../operations/callees.ts";
 import { mayAct, passesForeignFunction, worksOnData } from "../operations/may-act.ts";
 import { isWrite, operationOf, type KnownOperation } from "../operations/operation.ts";
+import { operationsIn } from "../operations/reach.ts";
 import { isRuledOut } from "../operations/ruled-out.ts";
 import { shared } from "../shared.ts";
 import {
@@ -44,23 +45,12 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
       if (fn === root || isToolOfDispatcher(call)) remaining = MAX_CALLS_PER_SITE;
       if (links.has(node) || (fn !== root && isRuledOut(call, fn.node))) continue;
       if (node.type === "NewExpression") {
-        visitConstructors(call);
+        if (writesAsItIsMade(call)) footprint.untraced.push(call);
         continue;
       }
       remaining--;
       visitCall(call, isTakenForPromise(call, fn.node, isResultAwaited));
     }
-  }
-
-  /** The rules do not look into a constructor, so one that writes is not traced. */
-  function visitConstructors(call: Ref<CallNode>): void {
-    const [known, run] = [footprint.operations.length, footprint.functions.length];
-    for (const fn of constructorsRunBy(call)) {
-      const frame = remaining > 0 && !isUnderWay(fn, call.frame) ? enter(fn, call) : undefined;
-      if (frame) visitFunction({ node: fn.node, frame }, false);
-    }
-    footprint.functions.splice(run);
-    if (footprint.operations.splice(known).some(isWrite)) footprint.untraced.push(call);
   }
 
   function visitCall(call: Ref<CallNode>, isAwaited: boolean): void {
@@ -90,6 +80,12 @@ export const footprintOf = remembered((root: Ref<FunctionNode>): Footprint => {
   return footprint;
 });
 
+/** The rules do not look into a constructor, so a `new` that writes is not traced. */
+const writesAsItIsMade = (call: Ref<CallNode>): boolean =>
+  constructorsRunBy(call).some(({ node, frame }) =>
+    operationsIn({ node, frame: fileFrame(frame.world, frame.file) }).some(isWrite),
+  );
+
 /** The rules look into a guard's work only where that is written in place. */
 function guardsByName(call: CallNode): boolean {
   const values = argumentsOf(call);
@@ -114,7 +110,7 @@ function callsThatMayAct(fn: Ref<FunctionNode>): readonly CallNode[] {
 }
 
 function matters(call: Ref<CallNode>, fn: FunctionNode): boolean {
-  if (call.node.type === "NewExpression") return constructorsRunBy(call).some((one) => callsThatMayAct(one).length > 0);
+  if (call.node.type === "NewExpression") return writesAsItIsMade(call);
   if (worksOnData(call.node))
     return passesForeignFunction(call) || functionsPassedTo(call).some((passed) => !isCallback(passed));
   if (operationOf(call) || isUnresolved(call) || guardsByName(call.node)) return true;

@@ -1,4 +1,5 @@
 import { handlersAbove } from "../../analysis/handlers/above.ts";
+import { callsPicking } from "../../analysis/handlers/by-flow.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { declaredName, startOf } from "../../analysis/syntax/nodes.ts";
@@ -22,7 +23,9 @@ export function guardJob(from: Rewrite, handler: Handler, work: Ref): void {
   if (spec.scope) return guardBody(from, handler);
   if (spec.batch)
     return guardInBatch(from.at(fn), handler, routeTo(work).find(({ frame }) => frame === fn.frame) ?? work);
-  const outer = callSitesOf(fn).flatMap((site) => handlersAbove(site).map((runner) => ({ site, ...runner })));
+  const outer = [...callSitesOf(fn), ...callsPicking(fn)].flatMap((site) =>
+    handlersAbove(site).map((runner) => ({ site, ...runner })),
+  );
   need(
     outer.length > 0 && outer.every((one) => one.handler.spec.kind === "job" && one.handler.fn.node !== fn.node),
     "noAdapter",

@@ -56,7 +56,8 @@ export const noCheckThenAct: Rule = {
 function messageFor(race: Race): string {
   const { effect, mark } = race;
   if (isLimit(race)) return "limit";
-  if (!effect) return race.asks === "free" ? "taken" : "absent";
+  if (race.asks === "free") return "taken";
+  if (!effect) return "absent";
   return startOf(effect.site.call.node) < startOf(mark.site.call.node) ? "sendThenMark" : "markThenSend";
 }
 

@@ -287,8 +287,9 @@ function silenced(failure: SilencedFailure): Finding {
 function checkInSharedHelper(failure: UnreadFailure): Repair {
   const { call, label } = failure.operation;
   const operation = operationOf({ node: call.node, frame: fileFrame(call.frame.world, call.frame.file) });
-  if (operation?.label !== label || call.frame.world.project.isLibrary(call.frame.file.path))
-    return refuse("otherFile");
+  if (call.frame.world.project.isLibrary(call.frame.file.path)) return refuse("otherFile");
+  // A helper for any request is as good, while this is its only one.
+  if (operation?.label !== label) return hasOneCaller(call) ? checkResult(failure) : refuse("otherFile");
   const alone = { ...failure, operation, handler: undefined };
   if (mayEndProcess(operation.end) || comesTooLateToThrow(alone) || onlyGoesWithWork(alone))
     return throwToRelying(failure) ?? refuse("sharedThrow");
