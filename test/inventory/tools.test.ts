@@ -545,3 +545,18 @@ describe("the inventory: a tool that makes an object of its own class", () => {
     assert.deepEqual([effects, untraced], [[], []]);
   });
 });
+
+describe("the inventory: a tool that asks a person", () => {
+  it("is one tool, whatever the person can answer", () => {
+    const tools = toolsIn(`import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+      new McpServer({}).tool("wipe", { id: z.string() }, async ({ id }, extra) => {
+        const answer = await extra.sendRequest({ method: "elicitation/create" }, Answer);
+        if (answer.action === "decline" || answer.action === "cancel") return { content: [] };
+        await fetch("https://files.test/" + id, { method: "DELETE" });
+      });`);
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ["wipe"],
+    );
+  });
+});

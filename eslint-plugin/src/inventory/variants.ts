@@ -1,10 +1,11 @@
 import type { TSESTree } from "@typescript-eslint/utils";
 import type { Handler } from "../analysis/handlers/handler.ts";
 import { ACTION_NAME, HOLDS_INPUT, NAMES_ONE_OF_MANY, TOOL_NAME } from "../analysis/heuristics/tools.ts";
-import { conditionsOn, leaves } from "../analysis/syntax/control.ts";
+import { conditionsOn, isAwaited, leaves } from "../analysis/syntax/control.ts";
 import {
   accessPath,
   ancestorsOf,
+  argumentsOf,
   contains,
   endOf,
   startOf,
@@ -16,7 +17,7 @@ import {
 import type { FunctionNode, Node } from "../analysis/syntax/nodes.ts";
 import { bindingOf } from "../analysis/syntax/scope.ts";
 import { refTo, remembered, routeTo, type Ref } from "../analysis/values/frame.ts";
-import { namesIn, type Origin } from "../analysis/values/origin.ts";
+import { callsIn, namesIn, type Origin } from "../analysis/values/origin.ts";
 import { constantString, resolve } from "../analysis/values/resolve.ts";
 
 /** Stands for every name that no branch mentions. */
@@ -62,6 +63,8 @@ function variantsBy(handler: Handler, functions: readonly Ref<FunctionNode>[], p
     if (picks === "tool" && resolve(ref, [], { until: isNameInLoop }).some(endsAtName)) return true;
     return resolve(ref).some((origin) => {
       if (origin.kind !== "parameter" || origin.fn.node !== handler.fn.node) return false;
+      // What a request through the tool's context answers, such as a person's `action`, is no input.
+      if (callsIn(origin.path).some(({ node }) => isAwaited(node) && argumentsOf(node).length > 0)) return false;
       const path = namesIn(origin.path);
       if (picks === "action") return ACTION_NAME.test(path.at(-1) ?? origin.name);
       const isArgument = [origin.name, ...path].slice(0, -1).some((name) => HOLDS_INPUT.test(name));
