@@ -560,3 +560,20 @@ describe("the inventory: a tool that asks a person", () => {
     );
   });
 });
+
+describe("the inventory: a server that keeps a client for each account", () => {
+  it("does not take that client's methods for tools", () => {
+    const tools = toolsIn(`import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+      import { CallToolRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+      class Mailbox { async wipe(id) { await fetch("https://mail.test/" + id, { method: "DELETE" }); } }
+      const boxes = new Map([["a", new Mailbox()]]);
+      new Server({}).setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+        const box = boxes.get(params.arguments.accountId);
+        if (params.name === "delete_mail") await box.wipe(params.arguments.id);
+      });`);
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ["delete_mail"],
+    );
+  });
+});

@@ -1,8 +1,10 @@
 import { RUNS_TOOL_CALLS, TOOL_CALL_WORDS } from "../../catalog/entry-points.ts";
 import type { HandlerSpec } from "../../catalog/types.ts";
+import { wordsIn } from "../../catalog/words.ts";
 import { isMethodOfData } from "../heuristics/member-names.ts";
 import { isNameOfToolCall, mayBeNameOfBlock } from "../heuristics/tool-calls.ts";
 import { HOLDS_INPUT, RUNS_ANY_TOOL, TOOL_NAME } from "../heuristics/tools.ts";
+import { CONVERSATION_ID, SERVED_ID } from "../heuristics/turns.ts";
 import { implementationsOf, isStub, resolveInProject } from "../links/linked-callees.ts";
 import { namesOf, valuesIn } from "../operations/api.ts";
 import { functionOf, functionsCalledBy, isEveryday } from "../operations/callees.ts";
@@ -149,7 +151,10 @@ function behind({ value, framework, spec, described }: Slot): Registered[] {
   if (!fn) return functionsBehind(value).map((one) => ({ fn: one, framework, spec, isInSight: false }));
   const isOwnParameter = (origin: Origin): boolean => isParameterOf(origin, fn.node);
   const isGiven = (part: Ref): boolean => derivesFrom(part, isOwnParameter);
-  const isName = (part: Ref): boolean => resolve(part).some(isOwnParameter);
+  // What is looked up by an account or a session is that one's client, and its methods are no handlers.
+  const isOwner = (origin: Origin): boolean =>
+    [SERVED_ID, CONVERSATION_ID].some((guess) => guess.test(namesOf(origin).slice(-2).flatMap(wordsIn).join(" ")));
+  const isName = (part: Ref): boolean => resolve(part).some((origin) => isOwnParameter(origin) && !isOwner(origin));
   const servesMany = spec.kind === "job" || spec.onlyNamed !== undefined;
   const lookUps = servesMany
     ? lookUpsAmong(
