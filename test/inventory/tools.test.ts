@@ -577,3 +577,15 @@ describe("the inventory: a server that keeps a client for each account", () => {
     );
   });
 });
+
+describe("the inventory: a tool whose name starts with its product's", () => {
+  const effectsOf = (description) =>
+    labels(
+      toolsIn(`import { wallet } from "some-wallet";
+      export const pay_index = tool({ description: "${description}", execute: async (input) => await wallet.index(input) });`)[0]
+        .effects,
+    );
+
+  it("has no effect by that name alone, where its description tells of a read", () =>
+    assert.deepEqual([effectsOf("Search for services."), effectsOf("For services.")], [[], ["wallet.index"]]));
+});

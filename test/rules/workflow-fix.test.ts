@@ -464,6 +464,33 @@ new Worker("work", async (job) => jobs[job.name](job.data));`,
       assertHolds(changed["tell.ts"], "guardStep(");
     });
 
+  it("puts no step into a helper that posts reads and writes to one address", () => {
+    const rpc = `export async function rpc(method, params) {
+  const res = await fetch(process.env.LEDGER_URL, { method: "POST", body: JSON.stringify({ method, params }) });
+  if (!res.ok) throw Object.assign(new Error("refused"), { status: res.status });
+  return res.json();
+}
+export const rates = () => rpc("getRates", {});`;
+    const tool = agent(
+      'return await rpc("createPayment", { orderId, cents });',
+      'import { rpc } from "./rpc.ts";',
+      "createPayment",
+    );
+    const { changed } = cured({ "rpc.ts": rpc, "agent.ts": tool });
+    assert.equal(changed["rpc.ts"], undefined);
+    assertHolds(changed["agent.ts"], "guardStep(", 'rpc("createPayment"');
+  });
+
+  it("does not throw in a helper whose other callers read the status", () => {
+    const api = `export const wipe = async (id) => {
+  const res = await fetch("https://depot.test/parcels/" + id, { method: "DELETE" });
+  return res;
+};
+export const isWiped = async (id) => (await wipe(id)).ok;`;
+    const job = worker("await wipe(job.data.id);", 'import { wipe } from "./api.ts";');
+    assert.equal(repaired({ "api.ts": api, "job.ts": job }).changed["api.ts"], undefined);
+  });
+
   it("checks the status in a helper for any request only while it has one caller", () => {
     const api = `const post = async (path, body) => {
   const res = await fetch("https://depot.test" + path, { method: "POST", body: JSON.stringify(body) });

@@ -50,7 +50,7 @@ import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { isParameterOf, namesIn } from "../values/origin.ts";
 import { calleesOf } from "../values/resolve.ts";
 import { footprintOf } from "./footprint.ts";
-import { statedHarm, statedPurpose } from "./purpose.ts";
+import { purposeByDescription, statedHarm, statedPurpose } from "./purpose.ts";
 import { isAwaitedByHelper } from "./waiting.ts";
 
 // Effects that the catalog does not know. A call that leads out of sight is taken for one when its verb says so, or
@@ -71,7 +71,11 @@ export const inferredEffectsOf = attached((handler: Handler): KnownOperation[] =
   const known = operations.filter((one) => isWrite(one) && !isBookkeeping(one));
   const inPlace = namedInTool(handler, [...known, ...named]);
   const explained = new Set([...known, ...named, ...inPlace].map(({ call }) => branchOf(call)));
-  const isOpen = (call: Ref): boolean => !explained.has(branchOf(call)) && statedPurpose(handler, call) === "writes";
+  // A name is all the evidence for these, and a description that tells of a read outweighs it.
+  const isOpen = (call: Ref): boolean =>
+    !explained.has(branchOf(call)) &&
+    statedPurpose(handler, call) === "writes" &&
+    (branchOf(call) !== undefined || purposeByDescription(handler) !== "reads");
   const namesItsVerb = (call: Ref<CallNode>, words: readonly string[]): boolean => {
     const verb = wordsIn(branchOf(call) ?? handler.name ?? "").find((word) => WRITE_VERB.test(word));
     return verb !== undefined && words.includes(verb);

@@ -103,7 +103,7 @@ function nameWithinSet({ name = "", declaration }: Handler): string {
 }
 
 /** "Fetches the latest prices": a description that starts with a verb. */
-function purposeByDescription(handler: Handler): Purpose {
+export function purposeByDescription(handler: Handler): Purpose {
   const [word = "", ...rest] = wordsIn(openingOf(handler));
   if (ONLY_SOUNDS_LIKE_READING.test([word, ...rest].join(" "))) return undefined;
   const isOneOf = (verbs: RegExp): boolean =>

@@ -24,10 +24,16 @@ export function errorLoggerAt(rewrite: Rewrite, place: Node): string {
     params
       .slice(1)
       .some((one) => !/^(AssignmentPattern|RestElement)$/.test(one.type) && !("optional" in one && one.optional));
-  const [nearest] = indexOf(file)
-    .calls.filter((node) => calleeName(node) === "error" && !functionsCalledBy({ node, frame }).some(needsMoreThanText))
-    .map(calleeOf)
-    .filter((callee) => isLogger(callee) && isInReach(callee))
-    .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
+  const usesOf = (level: string): Node[] =>
+    indexOf(file)
+      .calls.filter((node) => calleeName(node) === level && !functionsCalledBy({ node, frame }).some(needsMoreThanText))
+      .map(calleeOf)
+      .filter((callee) => isLogger(callee) && isInReach(callee))
+      .sort((a, b) => Math.abs(startOf(a) - startOf(place)) - Math.abs(startOf(b) - startOf(place)));
+  // The console may not reach the log of a program that has its own.
+  const [nearest] = [
+    ...usesOf("error"),
+    ...usesOf("warn").filter((callee) => accessPath(callee)?.names[0] !== "console"),
+  ];
   return nearest ? rewrite.source(nearest) : "console.error";
 }

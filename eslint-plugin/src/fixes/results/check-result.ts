@@ -147,11 +147,13 @@ function throwToSenders(rewrite: Rewrite, send: KnownOperation, sign: FailureSig
   };
 }
 
-/** A helper hands the body of any reply to its callers, and some of them take the server's own error out of it. */
+/** A helper hands the body of any reply to its callers, and some of them take the server's own error or status out of it. */
 function othersReadRefusal({ call }: KnownOperation): boolean {
   const helper = call.frame.call;
   const sites = helper ? callSitesOf({ node: helper.fn, frame: fileFrame(call.frame.world, call.frame.file) }) : [];
-  return sites.some((site) => forwardUsesOf(site).some(({ members: [first = ""] }) => first === "error"));
+  return sites.some((site) =>
+    forwardUsesOf(site).some(({ members: [first = ""] }) => /^(error|ok|status)$/.test(first)),
+  );
 }
 
 function logFailure(rewrite: Rewrite, operation: KnownOperation): Description {

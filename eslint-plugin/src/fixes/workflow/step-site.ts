@@ -1,10 +1,12 @@
 import { branchAt } from "../../analysis/handlers/branches.ts";
 import type { Handler } from "../../analysis/handlers/handler.ts";
 import { schemaFields } from "../../analysis/handlers/schema.ts";
+import { harmOfAction } from "../../analysis/heuristics/harm.ts";
 import { READ_VERB, WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
+import { callSitesOf } from "../../analysis/links/call-sites.ts";
 import { isInferred } from "../../analysis/model/inferred.ts";
 import { forwardUsesOf, type Use } from "../../analysis/model/forward-uses.ts";
-import { isOnOwnStore } from "../../analysis/model/consequence.ts";
+import { harmOfCall, isOnOwnStore } from "../../analysis/model/consequence.ts";
 import { protectionAround } from "../../analysis/model/locks.ts";
 import { savingOfLongerList } from "../../analysis/keys/steps.ts";
 import { sendingOf } from "../../analysis/operations/batches.ts";
@@ -16,6 +18,7 @@ import {
   callOn,
   contains,
   continuesPromise,
+  declaredName,
   findAll,
   functionAround,
   isCall,
@@ -26,6 +29,7 @@ import {
   startOf,
   stringOf,
   type CallNode,
+  type FunctionNode,
   type Node,
 } from "../../analysis/syntax/nodes.ts";
 import { fileFrame, isBehindPassing, refTo, routeTo, type Frame, type Ref } from "../../analysis/values/frame.ts";
@@ -118,10 +122,20 @@ function standsForItself({ node, frame }: Ref<CallNode>, operation: KnownOperati
   if (!frame.call) return true;
   const own = fileFrame(frame.world, frame.file);
   const start = node === operation.end.node ? operation.call.node : node;
-  if (operation.known.request)
-    return operationsAt({ node: start, frame: own }).some(({ label }) => label === operation.label);
+  if (operation.known.request) {
+    const alone = operationsAt({ node: start, frame: own })
+      .filter(isWrite)
+      .find(({ label }) => label === operation.label);
+    return alone !== undefined && !carriesAnyRequest({ node: frame.call.fn, frame: own }, alone);
+  }
   return !isGivenItsWork(operation) || !passesWorkOn({ node: start, frame: own }, start === operation.call.node);
 }
+
+/** SOAP, GraphQL and RPC post their reads to the address of their writes, so there only a caller stands for the effect. */
+const carriesAnyRequest = (helper: Ref<FunctionNode>, request: KnownOperation): boolean =>
+  harmOfCall(request) === undefined &&
+  harmOfAction(declaredName(helper.node) ?? "") === undefined &&
+  callSitesOf(helper).length > 1;
 
 /** A query or a command, which a function of the program's may take from its caller. */
 const isGivenItsWork = ({ known }: KnownOperation): boolean => !!known.statement || /Command$/.test(known.api.dotted);
