@@ -19,6 +19,19 @@ describe(RULE, () => {
       export const forget = tool({ inputSchema, execute: async ({ id }) => { if (!(await drop(id))) return { ok: false }; return { ok: true }; } });`,
   });
 
+  it("does not ask whether rows were there that are cleared to be written anew", () => {
+    const clearing = (more) => `${AI} import { Pool } from "pg"; const pool = new Pool();
+      export const resetPlan = tool({ inputSchema, execute: async ({ id, step }) => {
+        await pool.query("DELETE FROM steps WHERE plan_id = $1", [id]); ${more}
+        return "The plan now has one step.";
+      } });`;
+    const refill = `await pool.query("INSERT INTO steps (plan_id, step) VALUES ($1, $2)", [id, step]);`;
+    assert.deepEqual(
+      [refill, ""].map((more) => findings(RULE, clearing(more)).length),
+      [0, 1],
+    );
+  });
+
   describe("tools", () => {
     const text = `async (input) => { ${PUT}; return "Saved."; }`;
     const mcp = `async (input) => { ${PUT}; return { content: [{ type: "text", text: "Saved." }] }; }`;

@@ -161,6 +161,7 @@ describe("a request that only sounds like a harm", () => {
   itReports("require-idempotency-key", {
     "a contract's call": posting("act", "/contracts/call"),
     "a swap that is only built": posting("build_deposit", "/v1/swap"),
+    "a transaction that comes signed": posting("send_raw_transaction", "/v2/transactions"),
     "a helper that shapes the answer": aiTool(`return textResult({ id });`, `import { textResult } from "some-kit";`)
       .replace("saveNote", "send_sms")
       .replace("return textResult({ id });", "return textResult({ sent: false });"),

@@ -171,6 +171,18 @@ export async function POST(request, res) {
     assert.doesNotMatch(closing(REFUSAL, 'await supabase.from("refunds").insert({ reason }).throwOnError();'), /500/);
   });
 
+  it("is logged by the program's own logger, where the file only warns with it", () => {
+    const { text } = repairedWhole({
+      "orders.ts": `${SUPABASE} import { logger } from "some-logger";
+export const complain = () => logger.warn("Slow");
+export async function updateOrder(orderId, reason) {
+  ${UPDATE}
+}
+setInterval(async () => { await updateOrder("1", "a"); }, 1000);`,
+    });
+    assertHolds(text, "if (error) logger.warn(");
+  });
+
   it("is logged by the program's own logger only if a text is all that it needs", () => {
     const withLogger = (more) =>
       repairedWhole({

@@ -173,5 +173,8 @@ export const SAYS_IT_SPENDS = /\breal (money|funds)\b/i;
 /** The verb of a tool that leaves the act to someone else: `build`, `prepare`, but not `confirm`. */
 export const ONLY_PREPARES = /^(build|prepare|quote)$/;
 
+/** A tool that is handed a signed transaction, which a chain applies once: `send raw transaction`, `submit signed tx`, but not `sign and send transaction`. */
+export const RELAYS_SIGNED = /\b(raw|signed) (transaction|txn?)s?$/;
+
 /** A name whose ending tells how it is called, and not what it does: `sendMailSync`, `payAsync`, but not `syncOrders`. */
 export const CALL_STYLE_SUFFIX = /(Sync|Async)$/;

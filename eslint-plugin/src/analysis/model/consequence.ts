@@ -7,12 +7,13 @@ import { branchAt, toolNameAt } from "../handlers/branches.ts";
 import { isForEveryTool } from "../handlers/for-every-tool.ts";
 import type { Handler } from "../handlers/handler.ts";
 import {
-  CALL_STYLE_SUFFIX,
   ADDRESSES_PERSON,
+  CALL_STYLE_SUFFIX,
   HOLDS_MONEY,
   MOVES_VALUE,
   ONLY_PREPARES,
   PROPOSAL,
+  RELAYS_SIGNED,
   SIGN_OF_LIFE,
   SIGN_OF_PRESENCE,
   SUM_OF_MONEY,
@@ -195,6 +196,7 @@ function isMeant(
   if (stated === "none" && harm !== "money" && !addsOne) return false;
   // Only its address says that such a request pays, and the tool says that it makes the payment ready.
   if (write.known.request && ONLY_PREPARES.test(wordsIn(toolNameAt(handler, write.call) ?? "")[0] ?? "")) return false;
+  if (RELAYS_SIGNED.test(wordsIn(toolNameAt(handler, write.call) ?? "").join(" "))) return false;
   if (routeTo(write.call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? handler.fn.node))) return false;
   return (
     harm === stated ||

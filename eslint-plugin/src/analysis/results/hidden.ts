@@ -11,7 +11,7 @@ import { isInferred } from "../model/inferred.ts";
 import { statedHarm } from "../model/purpose.ts";
 import { isBookkeeping } from "../operations/bookkeeping.ts";
 import { routeOf } from "../operations/http.ts";
-import { isOnFile, isRead, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { returnedBy } from "../syntax/file-index.ts";
 import { findAll, functionAround, spells, unwrap } from "../syntax/nodes.ts";
@@ -102,7 +102,11 @@ function mayMatchNothing({ handler }: Exit, change: KnownOperation): boolean {
   if (does === "create" || !isOnOwnStore(change) || !takesFilter) return false;
   const all = operationsIn(handler.fn);
   const before = all.slice(0, Math.max(all.indexOf(change), 0));
-  return !before.some((one) => isRead(one) && sameResource(one, change));
+  // Rows that are cleared to be written anew need not have been there.
+  const isRefilled =
+    does === "delete" &&
+    all.slice(before.length).some((one) => isWrite(one) && one.does === "create" && sameResource(one, change));
+  return !isRefilled && !before.some((one) => isRead(one) && sameResource(one, change));
 }
 
 function hasNewId({ handler, exit }: Exit, change: KnownOperation, isMaker: boolean): boolean {
