@@ -76,6 +76,21 @@ describe("a test that has a name", () => {
   });
 });
 
+describe("a write whose fields are picked by a test", () => {
+  const marking = (work) => `${PRISMA} ${STRIPE}
+    async function settle(id) {
+      const invoice = await db.invoice.findUnique({ where: { id } });
+      ${work}
+    }
+    tool({ execute: async ({ id }) => {
+      const outcome = await settle(id);
+      await db.invoice.update({ where: { id }, data: outcome.ok ? { note: outcome.note } : outcome });`;
+  itReports("no-unversioned-decision", {
+    "stores what was read": `${marking("return invoice;")} // <- readModifyWrite\n} });`,
+    "not how a helper's payment went": `${marking("if (invoice.paid) return { ok: false, note: invoice.state }; return { ok: true, note: (await stripe.refunds.create({ charge: invoice.charge })).id };")} } });`,
+  });
+});
+
 describe("a test that is written another way", () =>
   itReports(RACES, {
     "with an optional chain": `${PRISMA} ${STRIPE} tool({ execute: async ({ id }) => {

@@ -1,7 +1,7 @@
 import { wordsIn } from "../../catalog/words.ts";
 import { FIXED_FIELD, TIME_FIELD } from "../heuristics/fields.ts";
 import { DATA_FILE, WHOLE_PATH } from "../heuristics/state-files.ts";
-import { isOnFile, isSynchronous, type KnownOperation } from "../operations/operation.ts";
+import { isOnFile, isSynchronous, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { addressOf, fieldsOf, payloadOf } from "../operations/parts.ts";
 import { changesOf } from "../operations/written.ts";
 import type { Write } from "../syntax/file-index.ts";
@@ -21,7 +21,11 @@ export function isReadModifyWrite(body: Ref<Body>, input: Read, { operation }: A
   if (operation.does === "replace") return sent.some((use) => canChange(use) && !givesFixedField(use));
   const written = fieldsOf(operation);
   const relative = changesOf(operation).filter(({ isRelative }) => isRelative);
-  if (written.length === 0) return operation.does === "update" && sent.some(canChange) && !operation.known.statement;
+  if (written.length === 0) {
+    // A helper that reads and then acts gives back how that went, and not the record.
+    const givesRecord = !input.site.operations.some(isWrite);
+    return operation.does === "update" && givesRecord && sent.some(canChange) && !operation.known.statement;
+  }
   return written.some(({ name, value }) => {
     const isThisField = (part: string | undefined): boolean =>
       part !== undefined && wordsIn(part).join() === wordsIn(name).join();
