@@ -482,13 +482,21 @@ export const rates = () => rpc("getRates", {});`;
   });
 
   it("does not throw in a helper whose other callers read the status", () => {
-    const api = `export const wipe = async (id) => {
+    const api = (other) => `export const wipe = async (id) => {
   const res = await fetch("https://depot.test/parcels/" + id, { method: "DELETE" });
   return res;
 };
-export const isWiped = async (id) => (await wipe(id)).ok;`;
-    const job = worker("await wipe(job.data.id);", 'import { wipe } from "./api.ts";');
-    assert.equal(repaired({ "api.ts": api, "job.ts": job }).changed["api.ts"], undefined);
+export async function wipeOld(id) {
+  const res = await wipe(id);
+  return ${other};
+}`;
+    const files = (other) => ({
+      "api.ts": api(other),
+      "drop.ts": 'import { wipe } from "./api.ts";\nexport async function drop(id) {\n  await wipe(id);\n}',
+      "job.ts": worker("await drop(job.data.id);\n  await drop(job.data.next);", 'import { drop } from "./drop.ts";'),
+    });
+    assertHolds(repaired(files("id")).changed["api.ts"], "if (!res.ok) throw");
+    assert.equal(repaired(files("res.ok")).changed["api.ts"], undefined);
   });
 
   it("checks the status in a helper for any request only while it has one caller", () => {
