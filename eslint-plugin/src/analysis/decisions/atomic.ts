@@ -32,7 +32,7 @@ import {
 import { distanceTo } from "../values/distance.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
 import { identityOf, piecesOf } from "../values/text.ts";
-import type { Check } from "./check.ts";
+import { isLimit, type Check } from "./check.ts";
 import { actsNear } from "./deciding-functions.ts";
 import { sameResource } from "./relation.ts";
 import { isGuarded, isLocked, testsMoreThanIdentity } from "./still-holds.ts";
@@ -53,7 +53,7 @@ export function isAtomic(check: Check, handler: Handler | undefined): boolean {
   const { body, read, mark, effect, asks } = check;
   const first = effect && canReach(effect.site.end.node, mark.site.call.node) ? effect : mark;
   // Runs that share a limit, or want one record, are different requests, which no key tells to be the same.
-  const isRepeat = asks !== "record" && asks !== "records" && asks !== "free";
+  const isRepeat = !isLimit(check) && asks !== "free";
   return (
     runsInOneGo(check) ||
     (handler !== undefined && runsAlone(handler)) ||
@@ -120,18 +120,19 @@ function isRechecked({ body, read, asks }: Check, first: Act): boolean {
 const MAX_DISTANCE_OF_CLAIM = 1;
 
 /** Whether a write, no later than the first act, lets only one run through. */
-function isClaim({ body, read, mark, effect, asks, pause }: Check, act: Act, first: Act): boolean {
+function isClaim(check: Check, act: Act, first: Act): boolean {
+  const { body, read, mark, effect, asks, pause } = check;
   const { site, operation } = act;
   if (site !== first.site && !canReach(site.end.node, first.site.call.node)) return false;
   const isSame = sameResource(read.operation, operation);
   // Two runs that each win a claim of their own still share a limit.
-  if (isConditional(operation)) return isSame || (asks !== "record" && asks !== "records");
+  if (isConditional(operation)) return isSame || !isLimit(check);
   if (isSame && operation.does !== "create" && asks !== "records" && testsMoreThanIdentity(read.operation, operation))
     return true;
   // A unique index refuses the second insert.
   const isInsert = operation.does === "create" && !operation.known.spec.adds && !operation.known.request;
   if (isInsert && isSame && !effect && asks === "absent" && read.operation.known.spec.byUniqueKey) return true;
-  if (isInsert && effect && act !== effect && asks !== "record" && asks !== "records")
+  if (isInsert && effect && act !== effect && !isLimit(check))
     return (
       isSame || (CLAIM.test(subjectOf(operation)) && distanceTo(operation.call, body.frame) <= MAX_DISTANCE_OF_CLAIM)
     );

@@ -22,7 +22,7 @@ import { liftTo } from "../values/flow.ts";
 import { refTo, remembered, type Frame, type Ref } from "../values/frame.ts";
 import { isAtomic } from "./atomic.ts";
 import { namesStakes } from "./candidates.ts";
-import type { Check } from "./check.ts";
+import { isLimit, type Check } from "./check.ts";
 import { actsIn, actsNear, ownFaults, placeFor, racedFunctionsIn } from "./deciding-functions.ts";
 import { gatesBefore, gatesOn, type Gate } from "./gates.ts";
 import { isSummed, limitIn } from "./limits.ts";
@@ -38,8 +38,6 @@ export interface Race extends Check {
   /** Often harmless, or stopped by something that the code does not show, such as a unique index. */
   readonly isDoubtful: boolean;
 }
-
-export const isLimit = ({ asks }: Check): boolean => asks === "record" || asks === "records";
 
 export const racesIn = (frame: Frame): Race[] => ownFaults(frame, foundIn, ({ mark }) => mark.site.call);
 

@@ -18,3 +18,5 @@ export interface Check {
   readonly effect: Act | undefined;
   readonly pause: Pause | undefined;
 }
+
+export const isLimit = ({ asks }: Check): boolean => asks === "record" || asks === "records";

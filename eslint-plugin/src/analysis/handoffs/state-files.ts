@@ -39,7 +39,7 @@ export function holdsState(access: FileAccess): boolean {
 }
 
 /** The code loads a collection, adds to it and saves it. Only the file's own name can still say that it is no state. */
-function isStoreOfEntries(access: FileAccess, other = counterpartOf(access)): boolean {
+function isStoreOfEntries(access: FileAccess, other: FileAccess | undefined): boolean {
   const { text, name, nameWords, folderWords } = access.path;
   if (!other || text.includes("?") || OTHER_FORMAT.test(name)) return false;
   if (NOT_STATE_FILE.test(nameWords) || NOT_STATE_FOLDER.test(folderWords) || SETTINGS.test(wordsOf([name])))
@@ -50,8 +50,9 @@ function isStoreOfEntries(access: FileAccess, other = counterpartOf(access)): bo
 
 /** To lose it costs little: it holds settings, or a status that the next write gives again. */
 export function mattersLittle(access: FileAccess): boolean {
-  if (isStoreOfEntries(access)) return false;
-  const write = access.operation.does === "read" ? counterpartOf(access) : access;
+  const other = counterpartOf(access);
+  if (isStoreOfEntries(access, other)) return false;
+  const write = access.operation.does === "read" ? other : access;
   const isOfHandler = (one: FileAccess): boolean => {
     const site = startOfRoute(one);
     return handlersIn(site.frame).some(({ fn }) => contains(fn.node, site.node));

@@ -1,6 +1,7 @@
 import { CALLS_ROUTE_AGAIN } from "../../catalog/entry-points.ts";
 import { APPROVAL_OPTIONS } from "../../catalog/repeats.ts";
-import { isLimit, racesIn } from "../decisions/check-then-act.ts";
+import { racesIn } from "../decisions/check-then-act.ts";
+import { isLimit } from "../decisions/check.ts";
 import { sameStore } from "../decisions/relation.ts";
 import { precedes } from "../decisions/round-trips.ts";
 import { isTimedRoute } from "../handlers/entry-points.ts";
@@ -10,12 +11,12 @@ import { CHECKS_FOR_CLASH } from "../heuristics/protections.ts";
 import { spellingsOf } from "../heuristics/spelling.ts";
 import { lookupBefore, proofsOn } from "../model/claims.ts";
 import { MAX_DISTANCE, consequenceOf, isOnOwnStore } from "../model/consequence.ts";
-import { failurePathOf } from "../model/failure-path.ts";
+import { failsUnheard, failurePathOf } from "../model/failure-path.ts";
 import { isInferred } from "../model/inferred.ts";
 import { protectionAround } from "../model/locks.ts";
 import { isProtectedBy } from "../model/protection.ts";
 import { statedHarm } from "../model/purpose.ts";
-import { isRead, isWrite, type KnownOperation, type Operation } from "../operations/operation.ts";
+import { isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { endsIn, isInFile, oncePerPlace, ownedBy } from "../ownership.ts";
 import { isAfterthought } from "../results/afterthoughts.ts";
@@ -107,10 +108,8 @@ function wantsKey(effect: UnkeyedEffect): boolean {
 function isLastAndCaught({ operation: message, repeatedBy: by, retry }: UnkeyedEffect): boolean {
   if (!by || retry || consequenceOf(message) !== "message" || isInStep(message)) return false;
   if (by.spec.kind !== "job" && !(by.spec.kind === "route" && isTimedRoute(by))) return false;
-  const isPassedOver = ({ end }: Operation): boolean =>
-    /^(swallowed|dropped)$/.test(failurePathOf(end, by.fn.node).ends);
   const later = operationsIn(by.fn).filter((one) => isWrite(one) && precedes(message.call, one.call));
-  return isPassedOver(message) && later.every(isPassedOver);
+  return [message, ...later].every(({ end }) => failsUnheard(end, by.fn.node));
 }
 
 /** A scheduler waits for the next time, and does not send a failed run again. A queue in its place does. */

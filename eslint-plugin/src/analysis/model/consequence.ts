@@ -34,11 +34,10 @@ import { mutationAmong } from "../operations/texts.ts";
 import { changesOf } from "../operations/written.ts";
 import { catchAround, conditionsOn } from "../syntax/control.ts";
 import { indexOf } from "../syntax/file-index.ts";
-import { argumentsOf, bodyAround, calleeName, declaredName, unwrap, type CallNode } from "../syntax/nodes.ts";
+import { argumentsOf, bodyAround, calleeName, declaredName, type CallNode } from "../syntax/nodes.ts";
 import { distanceTo } from "../values/distance.ts";
-import { derivesFrom } from "../values/flow.ts";
-import { callersOf, refTo, routeTo, type Ref } from "../values/frame.ts";
-import type { Origin } from "../values/origin.ts";
+import { derivesFromCall } from "../values/flow.ts";
+import { callersOf, refTo, routeTo } from "../values/frame.ts";
 import { constantString } from "../values/resolve.ts";
 import { isInferred } from "./inferred.ts";
 import { statedHarm, statedPurpose } from "./purpose.ts";
@@ -88,12 +87,10 @@ function harmsInBranch(writes: readonly KnownOperation[], handler: Handler | und
 /** Only its address says that a request pays, and its answer goes into a call that is known to. */
 function preparesPayment(request: KnownOperation, writes: readonly KnownOperation[]): boolean {
   const payments = request.known.request ? writes.filter(({ known }) => known.spec.consequence === "money") : [];
-  const until = ({ node }: Ref): boolean => unwrap(node) === request.call.node;
-  const isAnswer = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
   return payments.some(
     ({ call }) =>
       call.node !== request.call.node &&
-      argumentsOf(call.node).some((node) => derivesFrom(refTo(node, call), isAnswer, { until })),
+      argumentsOf(call.node).some((node) => derivesFromCall(refTo(node, call), [request.call.node])),
   );
 }
 
@@ -146,8 +143,6 @@ export const harmOfCall = attached((write: KnownOperation): Harm | "none" | unde
 /** The request only builds a transaction, which does nothing until it is sent, and this function does not send it. */
 function onlyBuildsTransaction({ call }: KnownOperation): boolean {
   return routeTo(call).some((stop) => {
-    const until = ({ node }: Ref): boolean => unwrap(node) === stop.node;
-    const isAnswer = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
     const calls = indexOf(stop.frame.file).bodies.get(bodyAround(stop.node))?.calls ?? [];
     const sends = (node: CallNode): boolean =>
       node !== stop.node && operationsAt(refTo(node, stop)).some(({ movesMoney }) => movesMoney);
@@ -155,7 +150,7 @@ function onlyBuildsTransaction({ call }: KnownOperation): boolean {
       calls
         .filter((node) => TAKES_UNSIGNED.test(calleeName(node) ?? ""))
         .flatMap(argumentsOf)
-        .some((node) => derivesFrom(refTo(node, stop), isAnswer, { until })) && !calls.some(sends)
+        .some((node) => derivesFromCall(refTo(node, stop), [stop.node])) && !calls.some(sends)
     );
   });
 }
@@ -194,9 +189,10 @@ function isMeant(
   // To cancel or confirm is harmless twice, but the refund or the new booking that goes with it is not.
   const addsOne = harm === "duplicate" && (isOnOwnStore(write) || !!write.known.spec.duplicatesHarm);
   if (stated === "none" && harm !== "money" && !addsOne) return false;
+  const words = wordsIn(toolNameAt(handler, write.call) ?? "");
   // Only its address says that such a request pays, and the tool says that it makes the payment ready.
-  if (write.known.request && ONLY_PREPARES.test(wordsIn(toolNameAt(handler, write.call) ?? "")[0] ?? "")) return false;
-  if (RELAYS_SIGNED.test(wordsIn(toolNameAt(handler, write.call) ?? "").join(" "))) return false;
+  if (write.known.request && ONLY_PREPARES.test(words[0] ?? "")) return false;
+  if (RELAYS_SIGNED.test(words.join(" "))) return false;
   if (routeTo(write.call).some(({ node, frame }) => catchAround(node, frame.call?.fn ?? handler.fn.node))) return false;
   return (
     harm === stated ||

@@ -197,3 +197,7 @@ export function promiseSettledIn({ node, frame: { file } }: Ref): Node | undefin
   const binding = resolve?.type === "Identifier" ? bindingOf(file, resolve) : undefined;
   return binding && referencesTo(file, binding).some((use) => contains(node, use)) ? executor?.parent : undefined;
 }
+
+/** Whether `fn` goes on as if nothing had happened when the call fails. */
+export const failsUnheard = (call: Ref, fn: FunctionNode): boolean =>
+  /^(swallowed|dropped)$/.test(failurePathOf(call, fn).ends);

@@ -14,10 +14,10 @@ import { routeOf } from "../operations/http.ts";
 import { isOnFile, isRead, isWrite, type KnownOperation } from "../operations/operation.ts";
 import { operationsIn } from "../operations/reach.ts";
 import { returnedBy } from "../syntax/file-index.ts";
-import { findAll, functionAround, spells, unwrap } from "../syntax/nodes.ts";
-import { derivesFrom } from "../values/flow.ts";
+import { findAll, functionAround, spells } from "../syntax/nodes.ts";
+import { derivesFrom, derivesFromCall } from "../values/flow.ts";
 import { refTo, routeTo, type Ref } from "../values/frame.ts";
-import { callsIn, namesIn, type Origin } from "../values/origin.ts";
+import { callsIn, namesIn } from "../values/origin.ts";
 import { resolve, soleExpression } from "../values/resolve.ts";
 import type { VagueAnswer } from "./answer.ts";
 
@@ -89,10 +89,8 @@ function testsResult(exit: Exit): boolean {
 }
 
 function comesFromChange({ changes }: Exit, values: readonly Ref[]): boolean {
-  const calls = new Set(changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node)));
-  const until = ({ node }: Ref): boolean => calls.has(unwrap(node));
-  const isOfChange = (origin: Origin): boolean => origin.kind === "expression" && until(origin.ref);
-  return values.some((value) => derivesFrom(value, isOfChange, { until }));
+  const calls = changes.flatMap((change) => [change.end, ...routeTo(change.call)].map(({ node }) => node));
+  return values.some((value) => derivesFromCall(value, calls));
 }
 
 /** A store takes such a write without a word. A tool that has read the record knows that it is there. */

@@ -278,3 +278,7 @@ export function firstFrom(nodes: readonly Node[], offset: number): number {
 }
 
 export const isTrue = (node: Node | undefined): boolean => node?.type === "Literal" && node.value === true;
+
+/** Whether a caller may give nothing for a parameter. */
+export const mayBeLeftOut = (parameter: Node): boolean =>
+  /^(AssignmentPattern|RestElement)$/.test(parameter.type) || ("optional" in parameter && parameter.optional === true);

@@ -131,3 +131,9 @@ function partsInside(body: Ref, value: Ref): Node[] {
   trace(value, collect, { until: isInside });
   return [...found];
 }
+
+/** Whether a value is made from what one of these calls gives. */
+export function derivesFromCall(value: Ref, calls: readonly Node[]): boolean {
+  const until = ({ node }: Ref): boolean => calls.includes(unwrap(node));
+  return derivesFrom(value, (origin) => origin.kind === "expression" && until(origin.ref), { until });
+}

@@ -169,8 +169,7 @@ function lockName(
   const waitsFirst = awaitsIn(body.node).some(
     (one) => startOf(one) >= startOf(place) && endOf(one) <= startOf(site.call.node),
   );
-  need(id ?? !waitsFirst, "lockAroundWait");
-  need(id ?? !holdsModelCall, "lockAroundWait");
+  need(id ?? !(waitsFirst || holdsModelCall), "lockAroundWait");
   if (!id) rewrite.risks.add("The read names no record, so all callers now wait for each other.");
   return id ? `\`${kind ?? "record"}:\${${id}}\`` : rewrite.string(kind ?? "");
 }

@@ -5,6 +5,7 @@ import {
   accessPath,
   calleeName,
   calleeOf,
+  mayBeLeftOut,
   startOf,
   type FunctionNode,
   type Node,
@@ -20,10 +21,7 @@ export function errorLoggerAt(rewrite: Rewrite, place: Node): string {
     const binding = rootBinding(file, callee);
     return !binding ? accessPath(callee)?.root.type === "Identifier" : isDeclaredAt(file, binding, place);
   };
-  const needsMoreThanText = ({ node: { params } }: Ref<FunctionNode>): boolean =>
-    params
-      .slice(1)
-      .some((one) => !/^(AssignmentPattern|RestElement)$/.test(one.type) && !("optional" in one && one.optional));
+  const needsMoreThanText = ({ node: { params } }: Ref<FunctionNode>): boolean => !params.slice(1).every(mayBeLeftOut);
   const usesOf = (level: string): Node[] =>
     indexOf(file)
       .calls.filter((node) => calleeName(node) === level && !functionsCalledBy({ node, frame }).some(needsMoreThanText))

@@ -24,6 +24,7 @@ import {
   declaredName,
   isCall,
   isFunction,
+  mayBeLeftOut,
   spells,
   type CallNode,
   type FunctionNode,
@@ -245,8 +246,6 @@ function replaceKey(rewrite: Rewrite, old: Ref, key: string): void {
   const { params } = pattern.parent as FunctionNode;
   const name = rewrite.source(old.node);
   const { isTypeScript } = rewrite.style;
-  const mayBeLeftOut = (one: Node): boolean =>
-    /^(AssignmentPattern|RestElement)$/.test(one.type) || ("optional" in one && one.optional === true);
   const type = params.slice(params.indexOf(pattern)).every(mayBeLeftOut) ? "?: string" : ": string | undefined";
   rewrite.replace(pattern, isTypeScript ? name + type : name);
   rewrite.replace(old.node, `${name} ?? ${key}`);

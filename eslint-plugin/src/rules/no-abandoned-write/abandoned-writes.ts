@@ -3,7 +3,7 @@ import { entriesIn, type Entry } from "../../analysis/handlers/find.ts";
 import { WARNS_OF_REPEAT } from "../../analysis/heuristics/answers.ts";
 import { DENIES_EFFECT, NAMES_COLLECTION, STATES_DOUBT } from "../../analysis/heuristics/outcomes.ts";
 import { WRITE_VERB } from "../../analysis/heuristics/verbs.ts";
-import { failurePathOf } from "../../analysis/model/failure-path.ts";
+import { failsUnheard, failurePathOf } from "../../analysis/model/failure-path.ts";
 import { statedPurpose } from "../../analysis/model/purpose.ts";
 import { valuesIn } from "../../analysis/operations/api.ts";
 import { isOnFile, isSynchronous, type KnownOperation } from "../../analysis/operations/operation.ts";
@@ -75,7 +75,7 @@ function isHarmedByDoubt({ handler }: Entry, effect: KnownOperation): boolean {
       isNamedForChange(effect)
     );
   // Nothing runs a job or a route again for a failure that it never hears of.
-  if (handler && /^(swallowed|dropped)$/.test(failurePathOf(effect.end, handler.fn.node).ends)) return false;
+  if (handler && failsUnheard(effect.end, handler.fn.node)) return false;
   const repeats = /^(create|send)$/.test(effect.does ?? "") && keysOf(effect).length === 0;
   return repeats && (handler !== undefined || effect.movesMoney || effect.does === "send");
 }

@@ -1,4 +1,5 @@
-import { isLimit, type Race } from "../../analysis/decisions/check-then-act.ts";
+import type { Race } from "../../analysis/decisions/check-then-act.ts";
+import { isLimit } from "../../analysis/decisions/check.ts";
 import { gatesOn } from "../../analysis/decisions/gates.ts";
 import type { Input } from "../../analysis/decisions/input.ts";
 import { changesOf } from "../../analysis/operations/written.ts";

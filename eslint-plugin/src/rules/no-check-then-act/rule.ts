@@ -1,4 +1,5 @@
-import { isLimit, racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { racesIn, type Race } from "../../analysis/decisions/check-then-act.ts";
+import { isLimit } from "../../analysis/decisions/check.ts";
 import { consequenceOf } from "../../analysis/model/consequence.ts";
 import { calleeName, dottedCalleeName, isCall, startOf, unwrap } from "../../analysis/syntax/nodes.ts";
 import { placeOf, refTo } from "../../analysis/values/frame.ts";
